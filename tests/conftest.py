@@ -1,12 +1,17 @@
 import itertools
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 
+from fitreport import artifacts
 from fitreport.analysis.records.findings import Findings
+from fitreport.analysis.records.manifest import Manifest, RowCounts
+from fitreport.analysis.records.summary import RunSummary
 from fitreport.runner.analysis import Analysis
 from fitreport.runner.plan import make_plan, write_plan
 from fitreport.stages.folder import Folder
+from fitreport.stored import history
 
 ANALYSING = ("classify", "envelope", "roc", "calibration", "validation", "shift")
 
@@ -47,5 +52,24 @@ def analyse(workflow):
     def run(config, frame=None):
         folder, checked = workflow(config, frame)
         return folder.load("tables/findings.msgpack", Findings), checked
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def approve(workflow):
+    """approve(config, frame) gives the path of a results folder with all that a later run reads, and no report."""
+
+    def run(config, frame):
+        folder, checked = workflow(config, frame)
+        files = folder.load("tables/files.msgpack", dict[str, str])
+        for name, text in files.items():
+            artifacts.write(folder.root / name, text)
+        outputs = {name: artifacts.digest(text.encode()) for name, text in files.items()}
+        blank = {"date": "", "rows": RowCounts(0, 0, {}), "seed": 1, "versions": {}, "inputs": {}}
+        artifacts.save(folder.root / "manifest.json", Manifest(config=checked.as_written(), outputs=outputs, **blank))
+        if "history" in config:
+            history.keep(Path(config["history"]), folder.load("summary.json", RunSummary))
+        return str(folder.root)
 
     return run

@@ -1,6 +1,6 @@
 """This run's figures less a baseline's."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from math import hypot, nan
 
 from fitreport.analysis.records.estimates import Estimate
@@ -17,10 +17,21 @@ def match_models(origins: dict[str, str], baseline: Iterable[str]) -> dict[str, 
     return {name: name if name in names else origin for name, origin in origins.items() if {name, origin} & set(names)}
 
 
-def changes(rows: Iterable[Estimate], baseline: RunSummary, counterpart: str, level: float) -> list[Change]:
-    stored = {(each.group, each.point, each.measure): each for each in baseline.models[counterpart]}
+def counterpart(name: str, known: Collection[str], key: Callable[[str], object]) -> str:
+    """The only one of `known` with the same key. Else, and above all if it is known, the name itself."""
+    alike = [] if name in known else [each for each in known if key(each) == key(name)]
+    return alike[0] if len(alike) == 1 else name
+
+
+def changes(
+    rows: list[Estimate], baseline: RunSummary, model: str, level: float, group_key: Callable[[str], object]
+) -> list[Change]:
+    """`model` is the baseline's name for it."""
+    stored = {(each.group, each.point, each.measure): each for each in baseline.models[model]}
+    known = {group for group, _, _ in stored}
+    groups = {group: counterpart(group, known, group_key) for group in {row.group for row in rows}}
     widen = critical_value(level) / critical_value(baseline.level)
-    pairs = ((row, stored.get((row.group, row.point, row.measure))) for row in rows)
+    pairs = ((row, stored.get((groups[row.group], row.point, row.measure))) for row in rows)
     return [change(row, before, widen) for row, before in pairs if before is not None]
 
 

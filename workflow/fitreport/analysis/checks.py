@@ -42,7 +42,7 @@ def judge(limit: Limit, row: Estimate, events: float, change: Change | None = No
         lower=lower,
         upper=upper,
         verdict=verdict,
-        note=note if isnan(lower) else "",
+        note=(note or "the figure has no interval") if isnan(lower) else "",
     )
     return _with_events_needed(result, row, events) if verdict == "inconclusive" and not isnan(lower) else result
 

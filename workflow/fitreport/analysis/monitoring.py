@@ -1,10 +1,12 @@
 """A run's findings held against its checks, its baseline and its history."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import isfinite
 
-from fitreport.analysis.changes import changes, match_models
+from fitreport.analysis.changes import changes, counterpart, match_models
 from fitreport.analysis.checks import judge
+from fitreport.analysis.oversight import check_alerts, drift_alerts, threshold_alerts
 from fitreport.analysis.records.estimates import Alert, Basis, Estimate
 from fitreport.analysis.records.findings import Findings, ModelFindings
 from fitreport.analysis.records.monitoring import Change, CheckResult, Monitoring, Shift, SinceBaseline
@@ -34,9 +36,16 @@ class _Model:
             group=key[0],
             point=key[1],
             measure=key[2],
-            note="this run has no such figure",
         )
-        return next((rows[each] for each in wanted if each in rows), absent)
+        found = next((rows[each] for each in wanted if each in rows), None)
+        return found or replace(absent, note=self._why_absent(key, wanted[-1]))
+
+    def _why_absent(self, key: Key, basis: Basis) -> str:
+        if (key[0], "", "n") not in self.by_basis:
+            return "no row used is in this group"
+        if key in self.by_basis:
+            return f"this run has that figure only on the basis {' or '.join(self.by_basis[key])}, not {basis}"
+        return "this run has no such figure"
 
     def events_behind(self, row: Estimate) -> float:
         """Corrected and out-of-bag figures rest on the rows that were learnt from, even where others are held out."""
@@ -49,66 +58,74 @@ class _Model:
 
 
 def monitor(
-    findings: Findings, batch: Batch, baseline: RunSummary | None, shifts: list[Shift]
-) -> tuple[Monitoring, RunSummary]:
-    models = {model.summary.name: _Model(model, {}) for model in findings.models}
-    for row in findings.estimates:
-        if row.model in models and row.point in ("", "chosen"):
-            models[row.model].by_basis.setdefault((row.group, row.point, row.measure), {})[row.basis] = row
+    findings: Findings, batch: Batch, baseline: RunSummary | None, shifts: list[Shift], match_case: bool
+) -> Monitoring:
+    models = _models(findings)
     matched = match_models(batch.origins, baseline.models) if baseline else {}
+
+    def group_key(group: str) -> tuple[str, str]:
+        column, _, value = (" ".join(part.split()) for part in group.partition("="))
+        return column.casefold(), value if match_case else value.casefold()
 
     def changed(rows: list[Estimate]) -> list[Change]:
         name = rows[0].model
-        return changes(rows, baseline, matched[name], batch.level) if baseline and name in matched else []
+        return changes(rows, baseline, matched[name], batch.level, group_key) if baseline and name in matched else []
 
     checks = []
     for limit in batch.limits:
         for model in (model for name, model in models.items() if limit.model in (None, name)):
-            row = model.find(_key(limit, model), limit.basis)
+            row = model.find(_key(limit, findings, group_key), limit.basis)
             checks.append(judge(limit, row, model.events_behind(row), next(iter(changed([row])), None)))
-    since, alerts = None, []
+    since, alerts = None, list(check_alerts(checks, findings))
     if baseline is not None:
         found = tuple(change for model in models.values() for change in changed(model.leading))
         since = SinceBaseline(baseline.as_of, baseline.cases, baseline.events, matched, found, tuple(shifts))
-        alerts = [
+        alerts += [*drift_alerts(shifts, baseline), *threshold_alerts(findings, since)]
+        alerts += [
             Alert("caution", "The baseline has no model of this name to compare with.", name)
             for name in models
             if name not in matched
         ]
-        if baseline.outcome.casefold() != findings.data.outcome.casefold():
-            alerts.append(Alert("grave", f"The baseline judged another outcome, '{baseline.outcome}'."))
     as_of = batch.as_of or findings.data.latest_time or batch.first_run
-    monitoring = Monitoring(as_of, tuple(checks), since, (), tuple(alerts))
-    return monitoring, _summary(findings, batch, monitoring, models)
+    return Monitoring(as_of, tuple(checks), since, (), tuple(alerts))
 
 
-def with_history(monitoring: Monitoring, earlier: list[RunSummary], own: RunSummary) -> Monitoring:
+def _models(findings: Findings) -> dict[str, _Model]:
+    models = {model.summary.name: _Model(model, {}) for model in findings.models}
+    for row in findings.estimates:
+        if row.model in models and row.point in ("", "chosen"):
+            models[row.model].by_basis.setdefault((row.group, row.point, row.measure), {})[row.basis] = row
+    return models
+
+
+def leading_up_to(as_of: str, batch: Batch, records: list[RunSummary]) -> list[RunSummary]:
     """Later batches stay out, so that running an old month again gives the report that it gave then.
 
     A batch that was judged under several configs counts once: under this one if it can.
     """
-    ranked = sorted(earlier, key=lambda record: record.config_sha256 == own.config_sha256)
+    ranked = sorted(records, key=lambda record: record.config_sha256 == batch.config_sha256)
     by_batch = {
         record.data_sha256: record
         for record in ranked
-        if record.as_of <= own.as_of and record.data_sha256 != own.data_sha256
+        if record.as_of <= as_of and record.data_sha256 != batch.data_sha256
     }
-    return replace(
-        monitoring, history=(*sorted(by_batch.values(), key=lambda record: (record.as_of, record.data_sha256)), own)
-    )
+    return sorted(by_batch.values(), key=lambda record: (record.as_of, record.data_sha256))
 
 
-def _key(limit: Limit, model: _Model) -> Key:
-    group = next((key[0] for key in model.by_basis if key[0].casefold() == limit.group.casefold()), limit.group)
+def _key(limit: Limit, findings: Findings, group_key: Callable[[str], object]) -> Key:
+    group = counterpart(limit.group, {each.name for each in findings.groups}, group_key)
     return group, "" if MEASURES[limit.measure] in OVERALL else "chosen", limit.measure
 
 
-def _summary(findings: Findings, batch: Batch, monitoring: Monitoring, models: dict[str, _Model]) -> RunSummary:
+def summarise(findings: Findings, batch: Batch, monitoring: Monitoring, inclusive: bool) -> RunSummary:
     return RunSummary(
         as_of=monitoring.as_of,
         data_sha256=batch.data_sha256,
         config_sha256=batch.config_sha256,
         outcome=findings.data.outcome,
+        positive=findings.data.positive,
+        negative=findings.data.negative,
+        positive_when="at_or_above" if inclusive else "above",
         cases=findings.data.cases,
         events=findings.data.events,
         level=batch.level,
@@ -127,7 +144,7 @@ def _summary(findings: Findings, batch: Batch, monitoring: Monitoring, models: d
             f"{alert.model}: {alert.text}" if alert.model else alert.text
             for alert in (*findings.alerts, *monitoring.alerts)
         ),
-        models={name: tuple(map(as_figure, model.leading)) for name, model in models.items()},
+        models={name: tuple(map(as_figure, model.leading)) for name, model in _models(findings).items()},
     )
 
 

@@ -1,6 +1,7 @@
 """Distributions as counts by bin, and how far today's rows have moved from a stored one."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -15,6 +16,10 @@ BINS = 10
 MOST_LEVELS = 30
 # A level rarer than this is pooled with the others: its PSI would be noise, and its name could point to a person.
 FEWEST_IN_A_LEVEL = 5
+# The usual mark of a major shift in credit scoring.
+SEVERE_PSI = 0.25
+# How often a batch with no drift may be warned of it, however small it is and however many columns it has.
+FALSE_WARNINGS = 0.01
 
 
 @dataclass(frozen=True)
@@ -25,10 +30,12 @@ class Values:
     weight: Floats
     effective_cases: float
     levels: tuple[str, ...] | None = None
+    dropped: Floats | None = None
+    """Weights as `weight`, which is then 0, for the rows that no figure is of."""
 
 
 def describe(column: Values) -> Distribution:
-    present = ~np.isnan(column.values)
+    present = ~np.isnan(column.values) & (column.weight > 0)
     values, weight = column.values[present], column.weight[present]
     if column.levels is not None:
         counts = np.bincount(values.astype(int), weight, len(column.levels))
@@ -49,26 +56,43 @@ def describe(column: Values) -> Distribution:
         if not len(edges) and len(below := values[values < values.max(initial=-np.inf)]):
             edges = below.max(keepdims=True)
         bins = Distribution(edges=tuple(edges.tolist()), counts=(), effective_cases=0)
-    counted = tuple(_count(column, bins).tolist())
-    return Distribution(edges=bins.edges, levels=bins.levels, counts=counted, effective_cases=column.effective_cases)
+    counts, dropped = (tuple(each.tolist()) for each in _count(column, bins, str))
+    return replace(bins, counts=counts, dropped=dropped, effective_cases=column.effective_cases)
 
 
 def shift(
-    kind: Literal["score", "predictor"], name: str, stored: Distribution, column: Values, level: float
+    kind: Literal["score", "predictor"],
+    name: str,
+    stored: Distribution,
+    column: Values,
+    level: float,
+    key: Callable[[str], str] = str,
 ) -> Shift | None:
-    """None if the column has turned from numbers to categories, or back."""
+    """Levels with one `key` are one level. None if the column has turned from numbers to categories, or back."""
     if (stored.levels is None) != (column.levels is None):
         return None
-    counts = _count(column, stored)
-    before, now = np.array(stored.counts) / sum(stored.counts), counts / counts.sum()
-    used, sizes = (before > 0) | (now > 0), (stored.effective_cases, column.effective_cases)
-    by_chance, limit = stability.psi_by_chance(before[used], now[used], *sizes, level)
+    # Format 1 lists such levels apart, but has all their cases under one.
+    is_coarse = key is str and stored.dropped is None and 0 in stored.counts[: len(stored.levels or ())]
+    key = str.casefold if is_coarse else key
+    (judged, dropped), (judged_now, dropped_now) = _stored_counts(stored, key), _count(column, stored, key)
+    # Today's dropped rows show a shift before their outcomes are known. So that like meets like, the baseline's
+    # dropped rows stand against them, but never as a larger share.
+    if dropped.any():
+        judged = judged + dropped * min(dropped_now.sum() / judged_now.sum() * judged.sum() / dropped.sum(), 1)
+    counts = judged_now + dropped_now
+    before, now = judged / judged.sum(), counts / counts.sum()
+    used = (before > 0) | (now > 0)
+    sizes = stored.effective_cases, column.effective_cases * counts.sum() / judged_now.sum()
+    psi = float(stability.psi(before[used], now[used], *sizes))
+    draws = stability.psi_by_chance(before[used], now[used], *sizes)
     return Shift(
         kind=kind,
         name=name,
-        psi=float(stability.psi(before, now, *sizes)),
-        by_chance=by_chance,
-        chance_limit=limit,
+        psi=psi,
+        by_chance=float(draws.mean()),
+        chance_limit=float(np.quantile(draws, level)),
+        p_value=float(np.mean(draws >= psi - 1e-12)),
+        is_coarse=is_coarse,
         cases=float(counts.sum()),
         bins=tuple(label for label, keep in zip(_labels(stored), used, strict=True) if keep),
         before=tuple(before[used].tolist()),
@@ -76,16 +100,42 @@ def shift(
     )
 
 
-def _count(column: Values, bins: Distribution) -> Floats:
+def graded(shifts: list[Shift]) -> list[Shift]:
+    """A severe shift is large, and beyond chance even after Bonferroni's correction for all that were compared."""
+    most = FALSE_WARNINGS / max(len(shifts), 1)
+    return [
+        replace(each, is_severe=each.psi >= SEVERE_PSI and each.is_beyond_chance and each.p_value <= most)
+        for each in shifts
+    ]
+
+
+def _stored_counts(stored: Distribution, key: Callable[[str], str]) -> list[Floats]:
+    counts = np.array(stored.counts)
+    if stored.dropped is None:
+        # Of format 1's dropped rows, only those with a gap here can be told from the rest.
+        parts = [np.append(counts[:-1], 0), np.append(0 * counts[:-1], counts[-1])]
+    else:
+        parts = [counts, np.array(stored.dropped)]
+    merged = _positions(stored.levels or (), stored.levels or (), key)
+    position = [*merged, *range(len(merged), len(counts))]
+    return [np.bincount(position, part, len(counts)) for part in parts]
+
+
+def _count(column: Values, bins: Distribution, key: Callable[[str], str]) -> list[Floats]:
+    """By bin: the cases that the figures are of, and those dropped."""
     missing = np.isnan(column.values)
     if bins.levels is None:
         size, position = len(bins.edges or ()) + 1, np.searchsorted(bins.edges or (), column.values)
     else:
-        known = {label.casefold(): k for k, label in enumerate(bins.levels)}
-        size = len(bins.levels) + 1
-        recoded = np.array([known.get(label.casefold(), size - 1) for label in (*(column.levels or ()), "")])
+        size, recoded = len(bins.levels) + 1, np.array(_positions((*(column.levels or ()), ""), bins.levels, key))
         position = recoded[np.where(missing, -1, column.values).astype(int)]
-    return np.bincount(np.where(missing, size, position), column.weight, size + 1)
+    weights = column.weight, 0 * column.weight if column.dropped is None else column.dropped
+    return [np.bincount(np.where(missing, size, position), weight, size + 1) for weight in weights]
+
+
+def _positions(labels: tuple[str, ...], levels: tuple[str, ...], key: Callable[[str], str]) -> list[int]:
+    known = {key(level): k for k, level in enumerate(levels)}
+    return [known.get(key(label), len(levels)) for label in labels]
 
 
 def _labels(bins: Distribution) -> list[str]:

@@ -54,10 +54,6 @@ def reading(change: Change) -> str:
     return moved
 
 
-def is_beyond_chance(shift: Shift) -> bool:
-    return shift.psi > shift.chance_limit
-
-
 def label(view: View, shift: Shift) -> str:
     if shift.kind == "predictor":
         return shift.name
@@ -68,12 +64,12 @@ def shifts(view: View) -> list[Shift]:
     """Scores, then predictors. Within each, those beyond chance come first, and then the largest."""
     since = baseline(view)
     found = since.shifts if since else ()
-    return sorted(found, key=lambda shift: (shift.kind != "score", not is_beyond_chance(shift), -shift.psi))
+    return sorted(found, key=lambda shift: (shift.kind != "score", not shift.is_beyond_chance, -shift.psi))
 
 
 def drawn_shifts(view: View) -> list[Shift]:
     found = shifts(view)
-    kept = sorted(found, key=lambda shift: (not is_beyond_chance(shift), -shift.psi))[:MOST_SHIFTS_DRAWN]
+    kept = sorted(found, key=lambda shift: (not shift.is_beyond_chance, -shift.psi))[:MOST_SHIFTS_DRAWN]
     return [shift for shift in found if shift in kept]
 
 

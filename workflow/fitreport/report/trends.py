@@ -9,6 +9,7 @@ from fitreport.analysis.records.summary import Figure, RunSummary
 from fitreport.report import checks, drift
 from fitreport.report.numbers import exact
 from fitreport.report.view import CHOSEN, View
+from fitreport.stored.events import Event
 
 MOST_TRENDS = 6
 UNCHECKED = (("auc", ""), ("observed_expected", ""), ("sensitivity", CHOSEN), ("specificity", CHOSEN))
@@ -65,7 +66,7 @@ def drawn(view: View) -> dict[str, Trend]:
 
 
 def is_comparable(view: View, record: RunSummary) -> bool:
-    return record.outcome.casefold() == view.findings.data.outcome.casefold()
+    return Event.of(record).shares_outcome(Event.of(view.findings.data))
 
 
 def _trend(view: View, subject: Subject, its_checks: list[CheckResult]) -> Trend:

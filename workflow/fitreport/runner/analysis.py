@@ -11,13 +11,11 @@ from fitreport.config.schema import Config
 from fitreport.errors import InputError
 from fitreport.report.custom.files import read_files
 from fitreport.stored import baseline
-from fitreport.stored.reading import read_stored
 
 if TYPE_CHECKING:
     from fitreport.stored.frozen import FrozenModel
 
 PATH_KEYS = ("path", "catalog", "frozen", "baseline", "history")
-PLAIN_EVENTS = {"1", "true", "yes"}
 
 
 @dataclass(frozen=True)
@@ -78,7 +76,7 @@ class Analysis:
 
     def _read_kept(self) -> dict[str, bytes]:
         kept = {
-            f"frozen-{position}.json": read_stored(self.locate(model.frozen), f"the frozen model '{name}'")
+            f"frozen-{position}.json": baseline.read_frozen(self.locate(model.frozen), f"the frozen model '{name}'")
             for position, (name, model) in enumerate(self.config.models.items(), 1)
             if model.frozen is not None
         }
@@ -93,25 +91,25 @@ class Analysis:
         """The config, with what it leaves unsaid taken from its frozen models. It may not contradict them."""
         config = self.config
         for name, model in self.frozen.items():
+            from fitreport.stored.events import Event  # Late: it loads NumPy.
+
             data = config.data
             if data.outcome is None:
                 data = data.model_copy(update={"outcome": model.outcome})
-            if data.outcome == model.outcome and data.positive is None and not _folded(model.positive) <= PLAIN_EVENTS:
-                data = data.model_copy(update={"positive": list(model.positive), "negative": list(model.negative)})
-            if data.outcome == model.outcome and _folded(data.positive or ()) & _folded(model.negative):
+            event, asked = Event.of(model), Event.of(data)
+            if fault := event.contradiction(asked):
                 raise InputError(
-                    f"`data.positive` names what the frozen model '{name}' takes for a non-event. Remove it."
+                    f"`data.positive` or `data.negative` contradicts the frozen model '{name}': the config names what "
+                    f"the model takes for a non-event as an event, or the reverse. It {fault}. Remove those keys."
                 )
+            if event.shares_outcome(asked) and data.positive is None and not event.is_plain:
+                data = data.model_copy(update={"positive": list(model.positive), "negative": list(model.negative)})
             if "positive_when" in config.model_fields_set and config.positive_when != model.positive_when:
                 raise InputError(
                     f"The model '{name}' was frozen with `positive_when: {model.positive_when}`. Set the same."
                 )
             config = config.model_copy(update={"data": data, "positive_when": model.positive_when})
         return config
-
-
-def _folded(labels: Any) -> set[str]:
-    return {label.strip().casefold() for label in labels}
 
 
 def _expanded(path: str) -> Path:

@@ -25,7 +25,8 @@ def batch_of(analysis: Analysis, inputs: dict[str, InputFile], out: Path) -> tup
     # Without the defaults, so that a key which a later release adds leaves the hash as it was.
     written = analysis.portable.model_dump(mode="json", exclude=COSMETIC, exclude_defaults=True)
     written["data"] |= {"path": ""}
-    others = {role: file.sha256 for role, file in inputs.items() if role != "data"}
+    # The baseline's manifest bears on no figure, and changes with the day on which the baseline was run.
+    others = {role: file.sha256 for role, file in inputs.items() if role not in ("data", "baseline/manifest")}
     batch = Batch(
         data_sha256=inputs["data"].sha256,
         config_sha256=hashlib.sha256(artifacts.to_json([written, others])).hexdigest(),

@@ -1,14 +1,17 @@
 """The distributions of the scores and predictors, for later runs, and their shifts from the baseline's."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from fitreport.analysis.changes import match_models
+from fitreport.analysis.changes import counterpart, match_models
 from fitreport.analysis.records.summary import Distribution, Distributions
-from fitreport.analysis.shifts import Values, describe, shift
+from fitreport.analysis.shifts import Values, describe, graded, shift
+from fitreport.dataset.request import Request
+from fitreport.formula.names import plain
 from fitreport.stages.folder import Folder, Outputs
 from fitreport.stages.study import Study
 from fitreport.stats.arrays import Floats
@@ -17,18 +20,30 @@ from fitreport.stats.cases import effective_size
 
 def run(folder: Folder, part: int) -> Outputs:
     study = Study(folder)
-    cases, origins = study.rows.cases, folder.load("plan/origins.json", dict[str, str])
+    rows, origins = study.rows, folder.load("plan/origins.json", dict[str, str])
     baseline = folder.load("plan/baseline-distributions.json", Distributions | None)
-    weight = np.concatenate([cases.weight, folder.load("ingest/unused.msgpack", np.ndarray)])
+    key = str if Request.from_json(folder.read("plan/data.json")).data.match_case else plain
+    has_holdout = rows.held_out.any()
+    judged = rows.held_out if has_holdout else ~rows.held_out
+    cases, unused = rows.cases.take(judged), folder.load("ingest/unused.msgpack", np.ndarray)
+    weight = np.concatenate([rows.cases.weight * judged, 0 * unused])
+    dropped = np.concatenate([0 * rows.cases.weight, unused * weight.sum() / rows.cases.weight.sum()])
     # Rows of one cluster may be alike, so a cluster counts as one case: chance then gets the benefit of the doubt.
-    effective = weight.sum() if cases.weighting == "frequency" else effective_size(weight)
+    effective = cases.n if cases.weighting == "frequency" else effective_size(cases.weight)
     effective *= 1 if cases.cluster is None else cases.units / cases.n
     shifts = []
 
     def take(
-        kind: Literal["score", "predictor"], name: str, column: Values, stored: Distribution | None
+        kind: Literal["score", "predictor"],
+        name: str,
+        stored: Distribution | None,
+        values: Floats,
+        levels: tuple[str, ...] | None = None,
     ) -> Distribution:
-        if stored is not None and (found := shift(kind, name, stored, column, study.resampling.level)):
+        column = Values(values, weight, float(effective), levels, dropped)
+        # A dropped row belongs to neither part, so it cannot count as held out.
+        today = replace(column, dropped=None) if has_holdout else column
+        if stored is not None and (found := shift(kind, name, stored, today, study.resampling.level, key)):
             shifts.append(found)
         return describe(column)
 
@@ -36,20 +51,18 @@ def run(folder: Folder, part: int) -> Outputs:
     for model, name in enumerate(origins):
         own = study.scored(model).scores
         values = np.concatenate([own.value(own.rank), folder.load(f"fit/{model}/unused.msgpack", np.ndarray)])
-        stored = baseline.scores[matched[name]] if name in matched else None
-        scores[name] = take("score", name, Values(values, weight, float(effective)), stored)
+        scores[name] = take("score", name, baseline.scores[matched[name]] if name in matched else None, values)
     files = [pq.ParquetFile(folder.root / f"ingest/{name}.parquet") for name in ("columns", "unused")]
-    before = {name.casefold(): each for name, each in baseline.predictors.items()} if baseline else {}
+    before = baseline.predictors if baseline else {}
     sources = folder.load("ingest/sources.json", dict[str, dict | str]).values()
+    names = dict.fromkeys(name for source in sources if isinstance(source, dict) for name in source["columns"])
     predictors = {}
-    for name in dict.fromkeys(name for source in sources if isinstance(source, dict) for name in source["columns"]):
-        values, levels = _joined([file.read([name])[name] for file in files])
-        predictors[name] = take(
-            "predictor", name, Values(values, weight, float(effective), levels), before.get(name.casefold())
-        )
+    for name in names:
+        stored = before.get(counterpart(name, before.keys() - (names.keys() - {name}), plain))
+        predictors[name] = take("predictor", name, stored, *_joined([file.read([name])[name] for file in files]))
     return {
         "shift/distributions.json": Distributions(scores=scores, predictors=predictors),
-        "shift/shifts.msgpack": shifts,
+        "shift/shifts.msgpack": graded(shifts),
     }
 
 

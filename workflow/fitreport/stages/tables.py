@@ -1,42 +1,58 @@
 """Gather what the stages found, hold it against the checks, and write the files that programs and later runs read."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from operator import add
+
+import msgspec
 
 from fitreport import artifacts
 from fitreport.analysis.assembly import assemble, model_findings, with_alerts
 from fitreport.analysis.binning import all_binned, without_small_groups
-from fitreport.analysis.monitoring import monitor, with_history
+from fitreport.analysis.monitoring import leading_up_to, monitor, summarise
 from fitreport.analysis.records.calibration import Calibration
 from fitreport.analysis.records.comparison import Comparison
 from fitreport.analysis.records.costs import CostAnalysis
 from fitreport.analysis.records.curves import Classification, Discrimination, Sweep
 from fitreport.analysis.records.data import DataSummary
+from fitreport.analysis.records.estimates import Alert
 from fitreport.analysis.records.findings import Findings
 from fitreport.analysis.records.grades import GradeTests
+from fitreport.analysis.records.manifest import Manifest
 from fitreport.analysis.records.models import ModelSummary
 from fitreport.analysis.records.monitoring import Shift
 from fitreport.analysis.records.subgroups import Subgroups
 from fitreport.analysis.records.summary import RunSummary
 from fitreport.analysis.records.validation import Validation
 from fitreport.analysis.settings import Batch, Policy
+from fitreport.dataset.request import Request
 from fitreport.report import csv_tables
 from fitreport.stages.folder import HALVES, Folder, Outputs
-from fitreport.stored import frozen, history
+from fitreport.stored import agreement, frozen, history
+from fitreport.stored.events import Event
 
 
 def run(folder: Folder, part: int) -> Outputs:
     findings, batch = _findings(folder), folder.load("plan/batch.json", Batch)
     kept = folder.load("plan/kept.json", dict[str, str])
-    baseline = (
-        artifacts.from_json(kept["baseline/summary.json"], RunSummary) if "baseline/summary.json" in kept else None
-    )
-    monitoring, summary = monitor(findings, batch, baseline, folder.load("shift/shifts.msgpack", list[Shift]))
+    asked = Request.from_json(folder.read("plan/data.json")).data
+    inclusive = folder.load("plan/policy.json", Policy).inclusive
+    baseline = msgspec.json.decode(kept.get("baseline/summary.json", "null"), type=RunSummary | None)
+    manifest = msgspec.json.decode(kept.get("baseline/manifest.json", "null"), type=Manifest | None)
+    shifts = folder.load("shift/shifts.msgpack", list[Shift])
+    monitoring = monitor(findings, batch, baseline, shifts, asked.match_case)
+    records = artifacts.from_json(kept.get("history.json", "[]"), list[RunSummary])
+    earlier = leading_up_to(monitoring.as_of, batch, records)
+    alerts = list(_frozen_alerts(findings, kept, manifest, monitoring.baseline.matched if monitoring.baseline else {}))
+    if baseline:
+        event = agreement.event_of(baseline, manifest, Event.of(asked))
+        alerts += agreement.with_baseline(findings.data, baseline, event, inclusive)
+    alerts += agreement.with_history(findings.data, earlier, batch.config_sha256)
+    monitoring = replace(monitoring, alerts=(*alerts, *monitoring.alerts))
+    summary = summarise(findings, batch, monitoring, inclusive)
     if "history.json" in kept:
-        monitoring = with_history(
-            monitoring, artifacts.from_json(kept["history.json"], list[RunSummary]), history.as_record(summary)
-        )
-        kept["history.json"] = artifacts.to_json(monitoring.history[:-1]).decode()
+        monitoring = replace(monitoring, history=(*earlier, history.as_record(summary)))
+        kept["history.json"] = artifacts.to_json(earlier).decode()
     findings = with_alerts(replace(findings, monitoring=monitoring), monitoring.alerts)
     if batch.bin_rows:
         findings, summary = all_binned(findings), without_small_groups(summary, findings)
@@ -69,6 +85,17 @@ def _findings(folder: Folder) -> Findings:
         folder.load("comparison/comparisons.msgpack", list[Comparison]) if "comparison" in jobs.optional else [],
         folder.load("subgroups/subgroups.msgpack", Subgroups) if "subgroups" in jobs.optional else Subgroups((), ()),
     )
+
+
+def _frozen_alerts(
+    findings: Findings, kept: dict[str, str], baseline: Manifest | None, matched: dict[str, str]
+) -> Iterator[Alert]:
+    for position, model in enumerate(findings.models, 1):
+        name, content = model.summary.name, kept.get(f"frozen-{position}.json", "").encode()
+        if content:
+            yield from agreement.with_frozen(findings.data, name, frozen.load_frozen(content, name))
+            if baseline and name in matched:
+                yield from agreement.with_approved(name, content, matched[name], baseline)
 
 
 def _frozen_models(folder: Folder, findings: Findings) -> dict[str, str]:

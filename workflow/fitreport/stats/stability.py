@@ -17,15 +17,12 @@ def psi(before: Floats, now: Floats, cases_before: float, cases_now: float) -> F
     return np.vecdot(now - before, np.log(np.divide(now, before, out=np.ones_like(now), where=before > 0)))
 
 
-def psi_by_chance(
-    before: Floats, now: Floats, cases_before: float, cases_now: float, level: float
-) -> tuple[float, float]:
-    """Its mean and upper limit, over pairs of samples drawn from the pooled shares.
+def psi_by_chance(before: Floats, now: Floats, cases_before: float, cases_now: float) -> Floats:
+    """Its values in pairs of samples drawn from the pooled shares.
 
     The usual chi-square approximation raises too many alarms in batches of a few hundred rows.
     """
     pooled, random = before * cases_before + now * cases_now, np.random.default_rng(0)
     sizes = max(round(cases_before), 1), max(round(cases_now), 1)
     first, second = (random.multinomial(size, pooled / pooled.sum(), DRAWS) / size for size in sizes)
-    draws = psi(first, second, *sizes)
-    return float(draws.mean()), float(np.quantile(draws, level))
+    return psi(first, second, *sizes)

@@ -1,6 +1,9 @@
 """What a later run needs of an earlier results folder: summaries, never rows."""
 
+from contextlib import suppress
 from pathlib import Path
+
+import msgspec
 
 from fitreport import artifacts
 from fitreport.analysis.records.manifest import MANIFEST_FORMAT, Manifest
@@ -25,7 +28,34 @@ def read_baseline(folder: Path) -> dict[str, bytes]:
             raise InputError(
                 f"The baseline's {folder / name} does not match its manifest. Restore it, or run it again."
             )
-    return files
+    return files | {"manifest.json": artifacts.to_json(manifest)}
+
+
+def read_frozen(path: Path, what: str) -> bytes:
+    """A frozen model's file. One that lies in a results folder must be as that folder's run wrote it."""
+    content = read_stored(path, what)
+    for folder in {each.parent.parent for each in (path, path.resolve()) if each.parent.name in ("models", "inputs")}:
+        try:
+            manifest = read_manifest(folder)
+        except InputError:
+            # A results folder's manifest is damaged. Elsewhere there is none, or it is another program's.
+            if all((folder / name).exists() for name in ("manifest.json", *FILES)):
+                raise
+            continue
+        if not vouches_for(manifest, content):
+            raise InputError(
+                f"{path}, {what}, does not match {folder / 'manifest.json'}: it is not as that run wrote it. "
+                "Restore it, or fit the model again. To judge a changed model, keep its file outside that folder."
+            )
+    return content
+
+
+def vouches_for(manifest: Manifest, content: bytes) -> bool:
+    """Whether its run wrote this JSON, but for line ends and indentation."""
+    forms = [content]
+    with suppress(msgspec.DecodeError, RecursionError):
+        forms.append(msgspec.json.format(content) + b"\n")
+    return any(artifacts.digest(form) in manifest.outputs.values() for form in forms)
 
 
 def load_summary(content: bytes, name: str) -> RunSummary:

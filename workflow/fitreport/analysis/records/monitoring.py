@@ -63,11 +63,20 @@ class Shift:
     """The mean PSI of two samples of these sizes from one population."""
     chance_limit: float
     """Chance alone keeps the PSI below this, as often as the config's level."""
+    p_value: float
+    """How often chance alone gives a PSI as large."""
+    is_severe: bool = False
+    is_coarse: bool = False
+    """The baseline is of format 1, and counted levels that differ in letter case as one."""
     cases: float
     bins: tuple[str, ...]
     before: tuple[float, ...]
     """Shares by bin, as `now`."""
     now: tuple[float, ...]
+
+    @property
+    def is_beyond_chance(self) -> bool:
+        return self.psi > self.chance_limit
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 SUMMARY_FORMAT = 1
-DISTRIBUTIONS_FORMAT = 1
+DISTRIBUTIONS_FORMAT = 2
+"""Format 1 counted all the rows that were read, those learnt from and those dropped among them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +40,10 @@ class RunSummary:
     config_sha256: str
     """Of the keys that bear on the figures."""
     outcome: str
+    positive: tuple[str, ...] = ()
+    """The values that count as an event. The first release stored neither these, `negative` nor `positive_when`."""
+    negative: tuple[str, ...] = ()
+    positive_when: Literal["above", "at_or_above"] | None = None
     cases: float
     events: float
     level: float
@@ -60,6 +65,9 @@ class Distribution:
     edges: tuple[float, ...] | None = None
     levels: tuple[str, ...] | None = None
     counts: tuple[float, ...]
+    """Of the rows that the run's figures are of: those held out, if any are."""
+    dropped: tuple[float, ...] | None = None
+    """Of the rows that it could not use, scaled down where only a part is held out. None in format 1."""
     effective_cases: float
     """How many independent, equally weighted rows they are worth."""
 

@@ -17,7 +17,7 @@ def indices(view: View) -> Axes:
     found = drift.drawn_shifts(view)
     axes = _by_row("Shift against chance", "PSI", [drift.label(view, shift) for shift in found])
     psi, limit = np.array([(shift.psi, shift.chance_limit) for shift in found]).T
-    moved, places = np.array([drift.is_beyond_chance(shift) for shift in found]), np.arange(len(found))
+    moved, places = np.array([shift.is_beyond_chance for shift in found]), np.arange(len(found))
     axes.barh(places, limit, min(0.6, 0.09 * len(found)), color=PALE_GREY)
     axes.plot(psi[moved], places[moved], "D", color=ORANGE, markersize=4, clip_on=False)
     axes.plot(psi[~moved], places[~moved], "o", color=BLUE, markersize=3.6, clip_on=False)

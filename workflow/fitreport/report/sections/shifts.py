@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from fitreport.analysis.records.monitoring import Shift
+from fitreport.analysis.shifts import SEVERE_PSI
 from fitreport.report import drift, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Figure, Panel, Paragraph, Table
 from fitreport.report.numbers import MAX_DECIMALS, counted, fixed
@@ -20,7 +21,10 @@ def blocks(view: View) -> Iterator[Block]:
             answer(view, found),
             "The population stability index (PSI) is 0 for two identical distributions and grows as they part; "
             "sampling alone makes it positive, the more so in a small batch. A shift does not by itself mean worse "
-            "predictions. Rows with no outcome yet count toward these shifts, though toward no measure above.",
+            "predictions.",
+            "Only held-out rows count toward these shifts."
+            if view.has_holdout
+            else "Rows with no outcome yet count toward these shifts, though toward no measure above.",
         ),
         "Have the cases changed?",
     )
@@ -31,7 +35,7 @@ def blocks(view: View) -> Iterator[Block]:
 def answer(view: View, found: list[Shift]) -> str:
     # Scores go last, or a predictor's name after them would read as another model's.
     in_order = sorted(found, key=lambda shift: shift.kind == "score")
-    moved = [_name(view, shift) for shift in in_order if drift.is_beyond_chance(shift)]
+    moved = [_name(view, shift) for shift in in_order if shift.is_beyond_chance]
     if not moved:
         return "No distribution that was compared has shifted by more than chance could explain."
     if len(moved) > MOST_NAMED:
@@ -56,17 +60,18 @@ def _table(view: View, found: list[Shift]) -> Table:
     smallest = min((shift.chance_limit for shift in found if shift.chance_limit > 0), default=1)
     decimals = next((places for places in range(3, MAX_DECIMALS) if smallest >= 10 ** (1 - places)), MAX_DECIMALS)
     for shift in found:
-        is_moved = drift.is_beyond_chance(shift)
+        is_moved = shift.is_beyond_chance
         indices = (shift.psi, shift.by_chance, shift.chance_limit)
         table.add(
             drift.label(view, shift),
             *(fixed(value, decimals) for value in indices),
-            Cell("beyond chance" if is_moved else "within chance", strong=is_moved),
+            Cell("severe" if shift.is_severe else "beyond chance" if is_moved else "within chance", strong=is_moved),
             _largest_move(view, shift),
         )
     return table.build(
         f"The PSI against the baseline, beside what two samples of these sizes from one population would give: its "
-        f"mean, and the limit that it keeps under {view.level} of the time. {_scope(found)}"
+        f"mean, and the limit that it keeps under {view.level} of the time. A severe shift has a PSI of "
+        f"{SEVERE_PSI} or more, and is beyond chance even among so many. {_scope(view, found)}"
     )
 
 
@@ -85,7 +90,7 @@ def _figure(view: View, found: list[Shift]) -> Figure:
         if scores
         else "",
         f"Only {len(scores)} models' scores are drawn." if len(scores) < sum(s.kind == "score" for s in found) else "",
-        _scope(found),
+        _scope(view, found),
     )
     panels = [Panel(drift.PSI_KEY, "The PSI of each distribution, against the range that chance would give.")]
     panels += [
@@ -95,5 +100,6 @@ def _figure(view: View, found: list[Shift]) -> Figure:
     return Figure(caption, tuple(panels))
 
 
-def _scope(found: list[Shift]) -> str:
-    return f"Now: {counted(max(shift.cases for shift in found), 'case')}, with an outcome or without."
+def _scope(view: View, found: list[Shift]) -> str:
+    which = "held out" if view.has_holdout else "with an outcome or without"
+    return f"Now: {counted(max(shift.cases for shift in found), 'case')}, {which}."

@@ -6,13 +6,18 @@ import pandas as pd
 import pytest
 
 from fitreport.errors import InputError
-from fitreport.formula import outcome_of, parse
+from fitreport.formula import left_side_of, parse
 
 COLUMNS = ["y", "x", "z", "Fare", "dose mg", "x-z"]
 
 
 def test_the_left_side_is_optional():
-    assert [outcome_of(text) for text in ("y ~ x", "`a ~ b` ~ x", "~ x", "x")] == ["y", "a ~ b", None, None]
+    assert [getattr(left_side_of(text), "column", None) for text in ("y ~ x", "`a ~ b` ~ x", "~ x", "x")] == [
+        "y",
+        "a ~ b",
+        None,
+        None,
+    ]
 
 
 def test_the_dot_leaves_out_the_outcome_and_only_used_columns_are_listed():
@@ -52,7 +57,7 @@ def test_awkward_names_are_usable(build):
         ("y ~ 2*x", r"inside I\("),
         ("y ~ x + (1 | z)", "cannot stand there"),
         ("y ~ log(x", "never closed"),
-        ("y ~ log(x, 2)", "does not take"),
+        ("y ~ log(x, 2, 3)", "does not take"),
         ("y ~ lg(x)", "Did you mean 'log'"),
         ("y ~ log(bs(x))", "several columns"),
         ("y ~ y + x", "also a predictor"),

@@ -5,9 +5,12 @@ from contextlib import AbstractContextManager
 from dataclasses import astuple, dataclass, replace
 
 from fitreport import artifacts
+from fitreport.dataset.cells import key_of
+from fitreport.dataset.outcome import PAIRS
 from fitreport.dataset.request import Request
 from fitreport.errors import InputError, prefixed
-from fitreport.formula import Formula, outcome_of, parse
+from fitreport.formula import Formula, left_side_of, parse
+from fitreport.formula.left_side import LeftSide
 from fitreport.formula.names import find_column, listed
 from fitreport.stored.frozen import Equation
 
@@ -45,6 +48,8 @@ class Plan:
     """By model, with the columns spelt as in this file."""
     grades: str | None = None
     """Not one of the roles: naming it must not take it out of a formula's `.`, and so change the model."""
+    chosen: LeftSide | None = None
+    """The left side that chooses the events, as `y == 'a'` does, if a formula has one."""
 
     @property
     def groupings(self) -> tuple[str, ...]:
@@ -96,7 +101,9 @@ def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
         )
     )
     grades = None if request.grades is None else _find("grades.column", request.grades, named, outcome)
-    return Plan(outcome, sources, columns, frozenset(numbers), categories, roles, subgroups, frozen, grades)
+    return Plan(
+        outcome, sources, columns, frozenset(numbers), categories, roles, subgroups, frozen, grades, _chosen(request)
+    )
 
 
 def positions_of(plan: Plan, names: Sequence[str]) -> list[int]:
@@ -178,14 +185,53 @@ def _outcome(request: Request, names: Sequence[str]) -> str:
             keys[find_column(request.data.outcome, names)] = "data.outcome"
     for model, source in request.models.items():
         with _under(key := f"models.{model}.formula"):
-            if source.formula is not None and (left := outcome_of(source.formula)) is not None:
-                keys.setdefault(find_column(left, names), key)
+            if source.formula is not None and (left := left_side_of(source.formula)):
+                keys.setdefault(find_column(left.column, names), key)
     if not keys:
         raise InputError("no outcome is named. Set `data.outcome` to the yes/no column.")
     if len(keys) > 1:
         clash = " and ".join(f"'{column}' in `{key}`" for column, key in keys.items())
         raise InputError(f"the outcome is {clash}. One report judges one outcome: keep one.")
     return next(iter(keys))
+
+
+def _chosen(request: Request) -> LeftSide | None:
+    """It must agree with every other word on the events. A bare `y` or a frozen model means 1, true or yes."""
+    sides = {model: left_side_of(source.formula) for model, source in request.models.items() if source.formula}
+    choices = {model: side for model, side in sides.items() if side and (side.positive or side.negative)}
+    if not choices:
+        return None
+    (model, chosen), data = next(iter(choices.items())), request.data
+    positive, negative = _keys(chosen.positive), _keys(chosen.negative)
+    clashes = [
+        f"`models.{other}.formula`"
+        for other, side in choices.items()
+        if (_keys(side.positive), _keys(side.negative)) != (positive, negative)
+    ]
+    for key, own, opposite in (("positive", positive, negative), ("negative", negative, positive)):
+        if (given := _keys(getattr(data, key) or ())) and (given & opposite or own not in (given, set())):
+            clashes.append(
+                f"`data.{key}` or a frozen model"
+                if any(each.frozen for each in request.models.values())
+                else f"`data.{key}`"
+            )
+    if not (data.positive or data.negative) and (positive == {"0"} or negative == {"1"}):
+        plain = [
+            name for name, each in request.models.items() if each.frozen or (sides.get(name) and name not in choices)
+        ]
+        clashes += [f"`models.{name}`" for name in plain]
+    if clashes:
+        raise InputError(
+            f"the left side of `models.{model}.formula` and {clashes[0]} choose different events. "
+            "One report judges one outcome: make them the same."
+        )
+    return chosen
+
+
+def _keys(labels: Sequence[str]) -> set[str]:
+    """With true and yes as 1, and false and no as 0."""
+    digits = {word: digit for pair in PAIRS for word, digit in zip(pair, "10", strict=True)}
+    return {digits.get(key, key) for key in map(key_of, labels)}
 
 
 def _columns(source: Formula | str) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ Importing this package loads NumPy only; formulaic, pandas and SciPy load when t
 
 from fitreport.formula.design import design_matrix, scorable
 from fitreport.formula.learning import learn
-from fitreport.formula.parsing import outcome_of, parse
+from fitreport.formula.parsing import left_side_of, parse
 from fitreport.formula.records import Encoding, Formula
 
-__all__ = ["Encoding", "Formula", "design_matrix", "learn", "outcome_of", "parse", "scorable"]
+__all__ = ["Encoding", "Formula", "design_matrix", "learn", "left_side_of", "parse", "scorable"]

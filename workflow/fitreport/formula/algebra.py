@@ -8,6 +8,12 @@ from fitreport.formula.limits import MAX_ORDER, MAX_PRODUCTS, MAX_TERMS
 
 POWER_HINT = "Outside I(...), ^ and ** cross terms, as in (a + b)^2. For a square, write I(x^2) or poly(x, 2)."
 _OPERATORS = ("+", "-", ":", "*", "/", "^")
+_NOT_TERMS = {
+    "|": "Random effects are not offered: for rows in groups, set `data.cluster`. For 'or', write I(a | b).",
+    "%in%": "For nesting, write a / b. For a choice of levels, write (g %in% c('a', 'b')).",
+    **dict.fromkeys(("<", "<=", ">", ">=", "==", "!=", "!", "&"), "Put a comparison in brackets, as in (x > 5)."),
+    "%%": "Arithmetic goes inside I(...).",
+}
 
 
 def expand(words: list[str], shown: dict[str, str]) -> tuple[bool, list[tuple[str, ...]]]:
@@ -30,6 +36,8 @@ def _check_order(words: list[str], shown: dict[str, str]) -> None:
         depth += (word == "(") - (word == ")")
         follows_term = before not in ("", "(", *_OPERATORS)
         text = shown.get(word, word)
+        if word in _NOT_TERMS:
+            raise InputError(f"'{word}' cannot stand there. {_NOT_TERMS[word]}")
         if word in _OPERATORS or word == ")":
             is_sign = (before == "" and word in ("+", "-")) or (before, word) == ("+", "-")
             if not (follows_term or is_sign) or (word != ")" and not after):

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from fitreport.errors import InputError
+from fitreport.formula.categories import as_list
 from fitreport.formula.limits import MAX_DEGREE, MAX_DF
 from fitreport.stats.arrays import Floats
 
@@ -15,8 +16,6 @@ def check_options(name: str, options: Options) -> None:
     degree, df, knots = _degree(name, options), options.get("df"), _given_knots(options)
     if type(degree) is not int or not 1 <= degree <= MAX_DEGREE:
         raise InputError(f"the degree of {name} must be a whole number from 1 to {MAX_DEGREE}.")
-    if options.get("raw", False) not in (True, False):
-        raise InputError("`raw` must be True or False.")
     if name == "poly":
         return
     if (df is not None and knots) or (df is None and not knots and name != "bs"):
@@ -26,6 +25,9 @@ def check_options(name: str, options: Options) -> None:
         raise InputError(f"the df of {name} must be a whole number from {least} to {MAX_DF}.")
     if len(knots) > MAX_DF or not all(type(knot) in (int, float) for knot in knots):
         raise InputError(f"the knots of {name} must be a list of at most {MAX_DF} numbers.")
+    ends = as_list(options.get("Boundary.knots", [0, 1]))
+    if len(ends) != 2 or not all(type(end) in (int, float) for end in ends) or ends[0] == ends[1]:
+        raise InputError(f"the `Boundary.knots` of {name} must be two different numbers.")
 
 
 def width(name: str, options: Options) -> int:
@@ -49,13 +51,18 @@ def learn_basis(name: str, options: Options, x: Floats) -> tuple[float, ...]:
         raise InputError(f"it needs {needed} distinct values and has {len(distinct)}. Lower its degree or df.")
     if name == "poly":
         return () if options.get("raw") else _recurrence(x, _degree(name, options))
+    if ends := options.get("Boundary.knots"):
+        x = x[(min(ends) <= x) & (x <= max(ends))]
+        if not len(x):
+            raise InputError("no row lies between its `Boundary.knots`. Widen them.")
+        distinct = np.unique([*x, *ends])
     if given := _given_knots(options):
         knots = np.array([distinct[0], *sorted(given), distinct[-1]])
         if (np.diff(knots) <= 0).any():
             raise InputError(f"its knots must differ and lie strictly between {knots[0]:g} and {knots[-1]:g}.")
         return tuple(knots.tolist())
     shares = np.linspace(0, 1, state_length(name, options))
-    knots = np.quantile(x, shares)
+    knots = np.r_[distinct[0], np.quantile(x, shares[1:-1]), distinct[-1]]
     # mgcv's cr always spreads its knots over the distinct values. For the others that is the way out of tied knots.
     if name == "cr" or (np.diff(knots) <= 0).any():
         knots = np.quantile(distinct, shares)
@@ -98,8 +105,7 @@ def _degree(name: str, options: Options) -> int:
 
 
 def _given_knots(options: Options) -> list[float]:
-    knots = options.get("knots", [])
-    return knots if isinstance(knots, list) else [knots]
+    return as_list(options.get("knots", []))
 
 
 def _columns_with_no_inner_knot(name: str, options: Options) -> int:

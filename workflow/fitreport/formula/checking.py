@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from fitreport.errors import InputError
 from fitreport.formula.bases import state_length, width
+from fitreport.formula.categories import as_list
 from fitreport.formula.expressions import columns_in, spelling, tree_of
 from fitreport.formula.functions import BASES, arguments, called
 from fitreport.formula.limits import MAX_COLUMNS
@@ -37,14 +38,18 @@ def _width(factor: str, encoding: Encoding) -> int:
     return width(name, arguments(tree)[1]) if isinstance(tree, ast.Call) and (name := called(tree)) in BASES else 1
 
 
-def _check_state(call: ast.Call, state: tuple[float, ...] | None) -> None:
-    name = called(call)
+def _check_state(call: ast.Call, state: tuple[float | str, ...] | None) -> None:
+    """Learnt levels need no check: a row whose level is not among them is refused."""
+    name, numbers = called(call), [each for each in state or () if not isinstance(each, str)]
     if name in BASES:
-        is_sound = state is not None and len(state) == state_length(name, arguments(call)[1])
-        is_sound &= name == "poly" or all(low < high for low, high in pairwise(state or ()))
-    elif name in ("center", "scale", "standardize"):
-        is_sound = state is not None and len(state) == 2 and state[1] > 0
+        length, rises = state_length(name, arguments(call)[1]), name != "poly"
+    elif name == "cut" and len(breaks := as_list(arguments(call)[1]["breaks"])) == 1:
+        length, rises = breaks[0] + 1, True
+    elif name in ("center", "scale", "standardize", "mean"):
+        length, rises = 1 if name == "mean" else 2, False
     else:
         return
-    if not is_sound:
+    is_sound = state is not None and len(state) == len(numbers) == length
+    is_sound &= not rises or all(low < high for low, high in pairwise(numbers))
+    if not is_sound or (name in ("center", "scale", "standardize") and numbers[1] <= 0):
         raise InputError(f"what {spelling(call)} learnt is missing or damaged.")

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fitreport.errors import InputError
-from fitreport.formula.evaluation import Category, Evaluator
+from fitreport.formula.categories import Category
+from fitreport.formula.evaluation import Evaluator
 from fitreport.formula.limits import MAX_CELLS
 from fitreport.formula.names import listed, shortened
 from fitreport.formula.records import Encoding
@@ -53,7 +54,7 @@ def scorable(encoding: Encoding, frame: pd.DataFrame) -> Bools:
         evaluator = Evaluator(frame[mask], np.flatnonzero(mask) + 1, encoding.state, undefined=bad)
         for factor in encoding.formula.factors:
             if factor in encoding.levels:
-                bad |= _codes(evaluator.category(factor), encoding.levels[factor]) < 0
+                bad |= evaluator.category(factor).positions(encoding.levels[factor]) < 0
             else:
                 evaluator.factor(factor)
         mask[mask] = ~bad
@@ -70,15 +71,9 @@ def _numbers(evaluator: Evaluator, factor: str) -> Floats:
     return value if value.ndim == 2 else value[:, None]
 
 
-def _codes(category: Category, levels: tuple[str, ...]) -> Ints:
-    """Each row's position in `levels`, or -1."""
-    position = {level: index for index, level in enumerate(levels)}
-    return np.array([position.get(label, -1) for label in category.labels], np.int32)[category.codes]
-
-
 def _known_codes(encoding: Encoding, evaluator: Evaluator, factor: str) -> Ints:
     category, levels = evaluator.category(factor), encoding.levels[factor]
-    codes = _codes(category, levels)
+    codes = category.positions(levels)
     if (codes < 0).any():
         first = codes.argmin()
         raise InputError(

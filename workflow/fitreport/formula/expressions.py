@@ -2,56 +2,33 @@
 
 import ast
 import copy
-import sys
-import warnings
 from collections.abc import Iterator, Sequence
 
 from fitreport.errors import InputError
 from fitreport.formula.bases import check_options
+from fitreport.formula.categories import check_cut
 from fitreport.formula.functions import BASES, OPERATORS, arguments, called, constant
+from fitreport.formula.grammar import Reader
 from fitreport.formula.limits import MAX_TOKENS_IN_FACTOR
-from fitreport.formula.names import RESERVED, quoted
+from fitreport.formula.names import quoted
 from fitreport.formula.tokens import Token, tokenise
-
-# As words, & and | bind more loosely than a comparison, as they do in R.
-_PYTHON = {"^": "**", "&": "and", "|": "or", "!": "not", "%%": "%", "%in%": "in", "TRUE": "True", "FALSE": "False"}
 
 
 def tree_of(factor: str) -> ast.expr:
-    return read(tokenise(factor))
+    columns_in(tree := read(tokenise(factor)))
+    return tree
 
 
 def read(tokens: Sequence[Token]) -> ast.expr:
-    """Python's parser sees a stand-in for each name, so `class`, `age.yrs` and `dose mg` are names like any other."""
     if len(tokens) == 1 and tokens[0].is_name:
         return ast.Name(tokens[0].name)
     if len(tokens) > MAX_TOKENS_IN_FACTOR:
         raise InputError(f"a call holds over {MAX_TOKENS_IN_FACTOR} names, numbers and signs. Make it a data column.")
-    names: dict[str, str] = {}
-    words = []
-    for token in tokens:
-        if token.is_name and token.text not in RESERVED:
-            words.append(f"name{len(names)}")
-            names[words[-1]] = token.name
-        else:
-            words.append(_PYTHON.get(token.text, token.text))
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(" ".join(words), mode="eval").body
-    except (SyntaxError, ValueError):
-        written = " ".join(token.text for token in tokens)
-        raise InputError(f"'{written}' cannot be read. Look for a missing operator or comma.") from None
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Name):
-            node.id = names[node.id]
-        elif isinstance(node, ast.keyword) and node.arg:
-            node.arg = names[node.arg]
-        elif isinstance(node, ast.Attribute):
-            node.attr = names[node.attr]
-        elif isinstance(node, ast.Constant) and isinstance(node.value, int | float) and node.value > sys.float_info.max:
-            raise InputError("a number in it is too large to compute with.")
-    columns_in(tree)
-    return tree
+    return Reader(tokens).whole()
+
+
+def is_comparison(tree: ast.expr) -> bool:
+    return isinstance(tree, ast.Compare | ast.BoolOp) or isinstance(getattr(tree, "op", None), ast.Not)
 
 
 def columns_in(tree: ast.expr) -> list[ast.Name]:
@@ -81,6 +58,8 @@ def _columns(node: ast.expr, outermost: bool = False) -> Iterator[ast.Name]:
                 if not outermost:
                     raise InputError(f"{name}(...) gives several columns, so it cannot stand inside another call.")
                 check_options(name, options)
+            elif name == "cut":
+                check_cut(options)
         case _:
             raise InputError(
                 f"'{ast.unparse(node)}' is not allowed. Use columns, numbers, arithmetic and single comparisons."
@@ -95,4 +74,4 @@ def spelling(tree: ast.expr) -> str:
     for node in ast.walk(tree):
         if isinstance(node, ast.Name):
             node.id = quoted(node.id)
-    return ast.unparse(tree)
+    return f"({ast.unparse(tree)})" if is_comparison(tree) else ast.unparse(tree)

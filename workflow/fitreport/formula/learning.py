@@ -7,11 +7,10 @@ from itertools import product
 from math import prod
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from fitreport.errors import InputError
 from fitreport.formula.algebra import codings
-from fitreport.formula.evaluation import Category, Evaluator
+from fitreport.formula.categories import Category
+from fitreport.formula.evaluation import Evaluator
 from fitreport.formula.expressions import tree_of
 from fitreport.formula.functions import called
 from fitreport.formula.limits import MAX_COLUMNS, MAX_LEVELS
@@ -70,8 +69,8 @@ def is_identifier(levels: int, rows: int) -> bool:
 
 
 def _levels(factor: str, category: Category) -> tuple[str, ...]:
-    present = np.flatnonzero(np.bincount(category.codes))
-    count, rows = len(present), len(category.codes)
+    levels = category.present
+    count, rows = len(levels), len(category.codes)
     if is_identifier(count, rows):
         raise InputError(
             f"The term {factor} has {count:,} different values in {rows:,} rows, so it looks like an identifier. "
@@ -79,7 +78,6 @@ def _levels(factor: str, category: Category) -> tuple[str, ...]:
         )
     if count > MAX_LEVELS:
         raise InputError(f"The term {factor} has {count:,} levels, and the limit is {MAX_LEVELS}. Group or remove it.")
-    levels = [category.labels[code] for code in present]
     if count == 1:
         raise InputError(
             f"The term {factor} is '{shortened(levels[0])}' in every row used, so it can predict nothing. "
@@ -87,7 +85,7 @@ def _levels(factor: str, category: Category) -> tuple[str, ...]:
         )
     if category.reference is not None and category.reference not in levels:
         raise InputError(f"The reference level of {factor} is in none of the rows fitted. Choose another.")
-    return tuple(sorted(levels, key=lambda level: level != category.reference))
+    return levels
 
 
 def _check_width(formula: Formula, blocks: list[list[list[tuple[str, bool]]]], suffixes: dict[str, list[str]]) -> None:

@@ -3,6 +3,7 @@
 MAX_LENGTH = 20_000
 MAX_NESTING = 20
 MAX_TOKENS_IN_FACTOR = 300
+MAX_RANGE = 101
 MAX_TERMS = 1_000
 MAX_PRODUCTS = 100_000
 """formulaic expands a power of n terms by listing all n^k products."""

@@ -1,10 +1,10 @@
 """How columns and levels are spelt and found."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 from fitreport.errors import InputError, nearest
+from fitreport.formula.characters import visible
 
 PLAIN_NAME = r"[^\W\d][\w.]*"
 RESERVED = {"and", "or", "not", "in", "True", "False", "TRUE", "FALSE"}
@@ -18,12 +18,12 @@ def quoted(column: str) -> str:
 
 
 def plain(name: str) -> str:
-    """What is left of a name or label without its letter case, its spacing and the encoding of its accents."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    """What is left of a name or label without its letter case, its spacing and what `visible` takes out."""
+    return " ".join(visible(name).casefold().split())
 
 
 def find_column(name: str, columns: Sequence[str]) -> str:
-    """The column so named, or else the only one that differs just in letter case or spacing."""
+    """The column so named, or else the only one that differs just in letter case, spacing or unseen characters."""
     if name in columns:
         return name
     alike = {column for column in columns if plain(column) == plain(name)}

@@ -7,19 +7,21 @@ from contextlib import AbstractContextManager
 
 from fitreport.errors import InputError, prefixed
 from fitreport.formula.algebra import expand
+from fitreport.formula.characters import visible
 from fitreport.formula.expressions import columns_in, read, spelling
-from fitreport.formula.functions import called
+from fitreport.formula.functions import arguments, called
+from fitreport.formula.left_side import LeftSide, read_left
 from fitreport.formula.limits import MAX_TERMS
-from fitreport.formula.names import find_column, quoted, shortened
+from fitreport.formula.names import find_column, plain, quoted, shortened
 from fitreport.formula.records import Formula
 from fitreport.formula.tokens import Token, nesting, tokenise
 
 _MOST_UNKNOWN = 20
+_COMPARING = {"<", "<=", ">", ">=", "==", "!=", "%in%", "in", "&", "and", "!", "not"}
 _QUOTED = r"`[^`]*`|\"[^\"]*\"|'[^']*'"
 
 
-def outcome_of(text: str) -> str | None:
-    """The column on the left of `~`, if there is one."""
+def left_side_of(text: str) -> LeftSide | None:
     with _blaming(text):
         return _sides(text)[0]
 
@@ -31,7 +33,7 @@ def parse(text: str, columns: Iterable[str], *, not_in_dot: Iterable[str] = ()) 
         _refuse_bare_names(text, columns)
         left, right, tokens = _sides(text)
         unknown: dict[str, str] = {}
-        outcome = None if left is None else columns_in(_resolved(ast.Name(left), columns, unknown))[0].id
+        outcome = None if left is None else columns_in(_resolved(ast.Name(left.column), columns, unknown))[0].id
         left_out = {outcome, "", *not_in_dot}
         words, trees = _stand_ins(tokens, columns, [column for column in columns if column not in left_out], unknown)
         factors = {name: spelling(tree) for name, tree in trees.items()}
@@ -57,28 +59,23 @@ def _blaming(text: str) -> AbstractContextManager[None]:
     return prefixed(f"In the formula '{shortened(' '.join(text.split()))}', ")
 
 
-def _sides(text: str) -> tuple[str | None, str, list[Token]]:
+def _sides(text: str) -> tuple[LeftSide | None, str, list[Token]]:
     """The outcome, and the right side as text and as tokens."""
     tokens = tokenise(text)
     tildes = [index for index, token in enumerate(tokens) if token.text == "~"]
     if len(tildes) > 1:
         raise InputError("there is more than one ~. Write outcome ~ predictors.")
     left, right = (tokens[: tildes[0]], tokens[tildes[0] + 1 :]) if tildes else ([], tokens)
-    if left and not (len(left) == 1 and left[0].is_name):
-        raise InputError(
-            "the left side must be one column, in backticks if its name has spaces or signs. "
-            "To choose which values are events, set `data.positive`."
-        )
     if not right:
         raise InputError("there are no predictors. Name some, or write 1 for a model with none.")
-    return left[0].name if left else None, text[tokens[tildes[0]].end if tildes else 0 :].strip(), right
+    return read_left(left) if left else None, text[tokens[tildes[0]].end if tildes else 0 :].strip(), right
 
 
 def _refuse_bare_names(text: str, columns: Sequence[str]) -> None:
     """A bare `income-tax` would otherwise be read as one column less another."""
     bare = re.sub(_QUOTED, "``", text)
     for column in columns:
-        unusual = quoted(column) != column and re.search(r"[^\W\d]", column) and not column.isalpha()
+        unusual = quoted(seen := visible(column)) != seen and re.search(r"[^\W\d]", column) and not column.isalpha()
         if unusual and column in bare and re.search(rf"(?<![\w.]){re.escape(column)}(?![\w.])", bare):
             raise InputError(f"the column '{column}' needs backticks: write {quoted(column)}.")
 
@@ -98,9 +95,9 @@ def _stand_ins(
     words: list[str] = []
     start = 0
     while start < len(tokens):
-        token, end = tokens[start], _end_of_factor(tokens, start)
-        if token.is_name:
-            words.append(stand_in(_resolved(read(tokens[start:end]), columns, unknown)))
+        token, end = tokens[start], end_of_factor(tokens, start)
+        if token.is_name or end > start + 1:
+            words.append(stand_in(_resolved(_with_truths(read(tokens[start:end]), columns), columns, unknown)))
         elif token.text == ".":
             if not 0 < len(dot) < MAX_TERMS:
                 raise InputError(f"`.` stands for {len(dot):,} columns. Name the predictors.")
@@ -124,13 +121,37 @@ def _drops_one(words: list[str], token: Token) -> bool:
     return words[-1:] == ["-"] and token.text == "1"
 
 
-def _end_of_factor(tokens: list[Token], start: int) -> int:
-    end = start + 1
-    if tokens[start].kind == "name" and end < len(tokens) and tokens[end].text == "(":
-        depth, end = 1, end + 1
-        while depth:
-            depth, end = depth + nesting(tokens[end]), end + 1
-    return end
+def end_of_factor(tokens: list[Token], start: int) -> int:
+    """A call is one factor, and so is a comparison in brackets. Other brackets group terms."""
+    opening = start + (tokens[start].kind == "name")
+    if opening == len(tokens) or tokens[opening].text != "(":
+        return start + 1
+    depth, end, own = 1, opening + 1, set()
+    while depth:
+        own |= {tokens[end].text} if depth == 1 else set()
+        depth, end = depth + nesting(tokens[end]), end + 1
+    # (x | g), with nothing compared, is a random effect to most who write it.
+    compares = own & _COMPARING or (own & {"|", "or"} and {token.text for token in tokens[start:end]} & _COMPARING)
+    return end if opening > start or compares else start + 1
+
+
+def _with_truths(tree: ast.expr, columns: list[str]) -> ast.expr:
+    """T and F as TRUE and FALSE. As in R, a column of that name comes first; `t` does only where no truth is likely."""
+    operands, likely = columns_in(tree), []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Eq | ast.NotEq):
+            likely += node.comparators
+        elif isinstance(node, ast.Call) and called(node) == "ifelse":
+            likely += arguments(node)[0][1:]
+
+    class Truths(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.expr:
+            if node.id not in ("T", "F") or node is tree:
+                return node
+            is_column = node.id in columns or (node not in likely and plain(node.id) in map(plain, columns))
+            return node if node in operands and is_column else ast.Constant(node.id == "T")
+
+    return Truths().visit(tree)
 
 
 def _resolved(tree: ast.expr, columns: list[str], unknown: dict[str, str]) -> ast.expr:
@@ -151,4 +172,5 @@ def _resolved(tree: ast.expr, columns: list[str], unknown: dict[str, str]) -> as
 def _is_plain_category(tree: ast.expr) -> bool:
     if not (isinstance(tree, ast.Call) and called(tree) == "C"):
         return False
-    return isinstance(tree.args[0], ast.Name) or _is_plain_category(tree.args[0])
+    [operand], _ = arguments(tree)
+    return isinstance(operand, ast.Name) or _is_plain_category(operand)

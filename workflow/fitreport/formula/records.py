@@ -44,5 +44,5 @@ class Encoding:
     """Each design column is the product of its parts. The intercept has none."""
     levels: dict[str, tuple[str, ...]]
     """By categorical factor, the reference level first."""
-    state: dict[str, tuple[float, ...]]
-    """By call: the mean, spread, knots or recurrence coefficients that it learnt."""
+    state: dict[str, tuple[float | str, ...]]
+    """By call: the mean, spread, knots, breaks, recurrence coefficients or levels that it learnt."""

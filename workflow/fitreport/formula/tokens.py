@@ -4,14 +4,16 @@ import re
 from dataclasses import dataclass
 
 from fitreport.errors import InputError
+from fitreport.formula.characters import visible
 from fitreport.formula.limits import MAX_LENGTH, MAX_NESTING
 from fitreport.formula.names import PLAIN_NAME
 
 _TOKEN = re.compile(
     rf"""(?P<quoted>`(?:[^`]|``)+`)
       | (?P<string>"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')
-      | (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
-      | (?P<name>{PLAIN_NAME})
+      | (?P<number>[0-9]+L\b|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
+      | (?P<name>(?:{PLAIN_NAME}:::?)?{PLAIN_NAME}(?:[\xad\u200b-\u200f\u2060\ufeff]+[\w.]+)*)
+      | (?P<unknown>%(?!in%)(?:[/*]|[a-zA-Z]+|[<>]+)%|&&|\|\|)
       | (?P<sign>%in%|%%|\*\*|[<>=!]=|[-+*/^:~.,()\[\]<>=!&|%])
       | (?P<stray>\S)""",
     re.VERBOSE,
@@ -37,9 +39,13 @@ class Token:
 def tokenise(text: str) -> list[Token]:
     if len(text) > MAX_LENGTH:
         raise InputError(f"it is over {MAX_LENGTH:,} characters long. Write `.` for all the other columns.")
-    tokens = [Token(str(match.lastgroup), match.group(), match.end()) for match in _TOKEN.finditer(text)]
+    # A name pasted from a header may bring an invisible character with it.
+    matches = (match for match in _TOKEN.finditer(text) if match.lastgroup != "stray" or visible(match.group()))
+    tokens = [Token(str(match.lastgroup), match.group(), match.end()) for match in matches]
     depth = 0
     for token in tokens:
+        if token.kind == "unknown":
+            raise InputError(f"{token.text} is not an operator that a formula may use. It has %%, %in%, & and |.")
         if token.kind == "stray":
             if token.text in "`'\"":
                 raise InputError(f"the {token.text} at character {token.end} is never closed.")

@@ -1,21 +1,25 @@
 """A fitted model as a JSON file that scores new rows by itself."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 from urllib.parse import quote
 
 from fitreport import artifacts
 from fitreport.errors import InputError
+from fitreport.formula.formats import as_format_1_meant, fits_format_1
 from fitreport.formula.records import Encoding
 from fitreport.stored.reading import decode_stored
 
-FROZEN_FORMAT = 1
+FROZEN_FORMAT = 2
 LONGEST_FILE_NAME = 120
 
 
 @dataclass(frozen=True)
 class FrozenTerm:
-    """It adds coefficient × (design column - centre) to the linear predictor. Centring keeps large values exact."""
+    """It adds coefficient × (design column - centre) to the linear predictor. Centring keeps large values exact.
+
+    So the intercept's coefficient is the linear predictor with every column at its centre, not at 0.
+    """
 
     name: str
     centre: float
@@ -34,7 +38,8 @@ class Equation:
 
 @dataclass(frozen=True, kw_only=True)
 class FrozenModel:
-    format: int = FROZEN_FORMAT
+    format: int = 0
+    """Left out, it is the oldest that holds the equation, so that earlier releases open all that they can."""
     name: str
     outcome: str
     positive: tuple[str, ...]
@@ -46,6 +51,10 @@ class FrozenModel:
     """Of the rows that it was fitted to; `events` likewise."""
     events: float
     equation: Equation
+
+    def __post_init__(self) -> None:
+        if not self.format:
+            object.__setattr__(self, "format", 1 if fits_format_1(self.equation.encoding) else 2)
 
 
 def load_frozen(content: bytes, name: str) -> FrozenModel:
@@ -64,9 +73,16 @@ def load_frozen(content: bytes, name: str) -> FrozenModel:
             raise InputError("its link is unknown.")
         if not 0 <= model.threshold <= 1:
             raise InputError("its threshold is not from 0 to 1.")
+        return _in_todays_words(model) if model.format == 1 else model
     except InputError as error:
         raise InputError(f"{name} is not a sound frozen model: {error} Use the file as fitreport wrote it.") from None
-    return model
+
+
+def _in_todays_words(model: FrozenModel) -> FrozenModel:
+    """The stored factors do the scoring, and mean what they did. The formula's text is what a report shows."""
+    encoding = model.equation.encoding
+    formula = replace(encoding.formula, text=as_format_1_meant(encoding.formula.text))
+    return replace(model, equation=replace(model.equation, encoding=replace(encoding, formula=formula)))
 
 
 def file_name(model: str) -> str:

@@ -1,0 +1,61 @@
+"""The left side of a formula: the outcome's column, and which of its values are events if it says so."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fitreport.errors import InputError
+from fitreport.formula.categories import as_list, text_of
+from fitreport.formula.expressions import read
+from fitreport.formula.functions import arguments, called, constant
+from fitreport.formula.tokens import Token
+
+
+@dataclass(frozen=True)
+class LeftSide:
+    """Where only one of the two lists has values, every other value belongs to the other."""
+
+    column: str
+    positive: tuple[str, ...] = ()
+    negative: tuple[str, ...] = ()
+
+
+def read_left(tokens: Sequence[Token]) -> LeftSide:
+    try:
+        return _left(read(tokens))
+    except InputError:
+        raise InputError(
+            f"the left side cannot be {' '.join(token.text for token in tokens)}. It must be one column, in backticks "
+            "if its name has spaces or signs, or factor(y), or a choice of events such as y == 'a', y != 'a' or "
+            "y %in% c('a', 'b')."
+        ) from None
+
+
+def _left(node: ast.expr) -> LeftSide:
+    match node:
+        case ast.Name(column):
+            return LeftSide(column)
+        case ast.Compare(ast.Name(column), [ast.Eq() | ast.In() | ast.NotEq() | ast.NotIn() as test], [values]) | (
+            ast.Compare(ast.Constant() as values, [ast.Eq() | ast.NotEq() as test], [ast.Name(column)])
+        ):
+            labels = tuple(map(text_of, as_list(constant(values))))
+            if len(labels) == 1 or (labels and isinstance(test, ast.In | ast.NotIn)):
+                return LeftSide(column, labels) if isinstance(test, ast.Eq | ast.In) else LeftSide(column, (), labels)
+        case ast.UnaryOp(ast.Not(), operand):
+            inner = _left(operand)
+            if inner.positive or inner.negative:
+                return LeftSide(inner.column, inner.negative, inner.positive)
+            return LeftSide(inner.column, ("FALSE",))
+        case ast.Call() if called(node) in ("I", "C", "as.numeric"):
+            [operand], options = arguments(node)
+            inner = _left(operand)
+            if not options.keys() - {"ordered"}:
+                return inner
+            # R takes a factor's first level for the non-event.
+            if inner == LeftSide(inner.column) and options.keys() <= {"levels", "labels"} and "levels" in options:
+                first, *others = map(text_of, as_list(options["levels"]))
+                if len(set(as_list(options.get("labels", [])))) in (0, len(others) + 1):
+                    return LeftSide(inner.column, tuple(others), (first,))
+            if inner == LeftSide(inner.column) and options.keys() == {"ref"} and isinstance(options["ref"], str):
+                return LeftSide(inner.column, (), (options["ref"],))
+    raise InputError("it is not an outcome.")

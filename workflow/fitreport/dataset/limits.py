@@ -3,6 +3,7 @@
 from fitreport.errors import InputError
 
 MAX_FILE_COLUMNS = 20_000
+MAX_ROW_CHARACTERS = 10_000_000
 MAX_WORKBOOK_BYTES = 400_000_000
 MAX_SHEET_CELLS = 15_000_000
 """Rows times columns, empty cells included: calamine holds the whole rectangle."""

@@ -48,6 +48,10 @@ class Data(Section):
     """The column names, for a file with no header."""
     header_row: Annotated[int, Field(ge=1, le=10_000)] | None = None
     """The row that names the columns, counted from 1 at the top, where it is not found unaided."""
+    row_names: bool | None = None
+    """Whether each row of text starts with a name that has no place in the header, as R's write.table gives it."""
+    pad_short_rows: bool = False
+    """Whether a row of text with too few cells is filled with empty ones at its end. If not, it is refused."""
     sheet: Name | None = None
     """The workbook's sheet, by name or by number from 1. By default, the largest."""
     catalog: str | None = None

@@ -1,13 +1,17 @@
 """One reader for each file format. To add a format, write a `Table` for it and pick it in `open_table`."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
+from fitreport.analysis.records.estimates import Alert
 from fitreport.config.schema import Data
 from fitreport.dataset.cells import Cells
 from fitreport.dataset.limits import check_width
 from fitreport.errors import InputError, nearest
+from fitreport.formula.names import listed, plain
 
 _NOT_READ = {".rds", ".rdata", ".rda", ".json", ".jsonl", ".zip", ".bz2", ".xz", ".7z", ".feather", ".numbers", ".pdf"}
 _PACKAGES = {".dta", ".sav", ".zsav", ".por", ".sas7bdat", ".xpt"}
@@ -39,6 +43,32 @@ def open_table(data: Data) -> Table:
     table = _reader(data, path.suffix.lower(), start)
     check_width(len(table.names))
     return table
+
+
+def doubts_of(table: Table, used: Sequence[str], lead: str = "") -> tuple[Alert, ...]:
+    """What may have been misread, once the `used` columns have been read. Only text and sheets have a layout."""
+    alerts = list(getattr(table, "alerts", ()))
+    for name in used:
+        key = plain(name).removesuffix(".")
+        # Names in another letter case are plainly two, as a statistician's x and X are.
+        alike = [other for other in table.names if plain(other).removesuffix(".") == key and other not in used]
+        if twins := [other for other in alike if other.casefold() != name.casefold()]:
+            text = (
+                f"The column '{name}' was used, and not {listed(twins)}, whose name differs only by a final full stop, "
+                "an invisible character or the width of its letters. If they are one column, join them in the file."
+            )
+            alerts.append(Alert("caution", text))
+    return tuple(replace(alert, text=lead + alert.text) for alert in alerts)
+
+
+@contextmanager
+def doubting(table: Table) -> Iterator[None]:
+    """Adds to any refusal the grave doubts about the layout, which may be its true cause."""
+    try:
+        yield
+    except InputError as error:
+        doubts = [alert.text for alert in doubts_of(table, ()) if alert.severity == "grave"]
+        raise InputError(" ".join([str(error), *doubts])) from None
 
 
 def _reader(data: Data, suffix: str, start: bytes) -> Table:

@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 
 from fitreport.dataset.readers.header import Header, is_note
 from fitreport.errors import InputError
-from fitreport.formula.names import listed, shortened
+from fitreport.formula.names import listed, plain, shortened
 from fitreport.stats.arrays import Bools
 
 FOOTER_ROWS = 30
+ROW_NAMES = "If each row starts with a name that has no place in the header, set `data.row_names: true`."
 _TOTAL = re.compile(r"(?i)((grand |sub-?)?total[se]?|totaal|sum(me|a)?|gesamt(ergebnis)?|合计|总计|合計):?")
 _STATISTIC = re.compile(r"(?i)(mean|average|avg|median|min|max|count|sd|std|all|overall|(grand )?total[ :(].*):?")
 
@@ -27,12 +28,17 @@ def gather(
     last: deque[list[str]] = deque(maxlen=FOOTER_ROWS)
     rows = empty = 0
     for batch in batches:
+        if not len(batch[0]):
+            continue
         if (blank := _blank(batch)).any():
             empty, batch = empty + int(blank.sum()), [column.filter(~blank) for column in batch]
+        for row in _like_header(batch, header):
+            refuse_header([column[row].as_py() for column in batch], header, f"row {rows + row + 1}")
         if batch[header.width :] and not (clear := _blank(batch[header.width :])).all():
             raise InputError(
                 f"row {rows + int(clear.argmin()) + 1} has {len(batch)} cells, but {len(header.names)} columns are "
                 "named. Name every column, in the file or under `data.columns`, and check `data.separator`."
+                + (f" {ROW_NAMES}" if len(batch) == header.width + 1 else "")
             )
         rows += len(batch[0])
         ends = (column[-FOOTER_ROWS:].to_pylist() for column in batch)
@@ -47,6 +53,27 @@ def gather(
     if footer:
         reading["Totals and notes skipped below the table"] = listed([shortened(cell, 30) for cell in footer], 3)
     return {position: columns[position][: rows - len(footer)] for position in positions}, reading
+
+
+def refuse_header(cells: list[str], header: Header, place: str) -> None:
+    # Files joined end to end leave a byte-order mark before the first name, and so its quotes are taken for text.
+    found = [name for cell in cells if (name := plain(cell.lstrip("\ufeff").strip('"')))]
+    if header.written and found == list(map(plain, header.written)):
+        raise InputError(
+            f"{place} repeats the header, as where files or pages were joined. Delete each repeat, with any title "
+            "above it; if a second table starts there, give it a file of its own."
+        )
+
+
+def _like_header(batch: list[pa.Array], header: Header) -> list[int]:
+    """The first few rows whose last named cell is that column's name."""
+    place = len(header.names) - 1
+    if not header.written or place >= len(batch):
+        return []
+    name = header.written[-1]
+    cells = pc.utf8_trim_whitespace(batch[place])
+    alike = pc.is_in(cells, pa.array({name, name.lower(), name.upper(), name.title()}))
+    return list(pc.indices_nonzero(alike)[:10].to_pylist())
 
 
 def is_footer(row: list[str]) -> bool:

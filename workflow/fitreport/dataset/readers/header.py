@@ -23,6 +23,8 @@ class Header:
     """A cell beyond this many belongs to no column."""
     reading: dict[str, str]
     advice: str
+    written: tuple[str, ...] = ()
+    """The header as the file has it, by which a repeat of it is known."""
 
 
 def find_header(rows: list[list[str]], data: Data) -> Header:
@@ -52,6 +54,11 @@ def find_header(rows: list[list[str]], data: Data) -> Header:
     return Header(names, start, len(names), reading, "" if data.columns else advice)
 
 
+def is_figure(cell: str) -> bool:
+    """A number or a date, however it is spelt."""
+    return _FIGURE.fullmatch(cell) is not None
+
+
 def is_note(row: list[str]) -> bool:
     """Words that stand alone in their row."""
     cells = [cell for cell in row if cell]
@@ -65,8 +72,11 @@ def _at(line: int, rows: list[list[str]], data: Data) -> Header:
     skipped = _skipped(rows[:line])
     doubtful = data.header_row is None and (skipped or len(names) < 3 or not all(names))
     advice = f" The names were taken from row {line + 1}; if they stand elsewhere, set `data.header_row`."
+    written = tuple(cell for cell in rows[line] if cell)
+    if len(written) < 2 or all(map(is_figure, written)) or set(written) & set(data.missing or ()):
+        written = ()
     width = max(len(names), 0 if data.columns else len(rows[line]))
-    return Header(names, line + 1, width, {"Column names": source} | skipped, advice if doubtful else "")
+    return Header(names, line + 1, width, {"Column names": source} | skipped, advice if doubtful else "", written)
 
 
 def _header_line(rows: list[list[str]], filled: list[int]) -> int | None:

@@ -1,20 +1,12 @@
 """The character between cells, by CleverCSV's consistency measure (van den Burg, Nazábal and Sutton, 2019)."""
 
-import csv
 import re
-from collections.abc import Iterable, Iterator
 
+from fitreport.dataset.readers.quotes import unclosed_in
 from fitreport.errors import InputError
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "vertical bar", " ": "space"}
 _SAMPLE_CHARACTERS = 100_000
-
-
-def records(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
-    if separator == " ":
-        # Spaces at a line's ends would count as more cells.
-        lines = (line.strip() + "\n" for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def find_separator(lines: list[str]) -> str:
@@ -33,5 +25,5 @@ def find_separator(lines: list[str]) -> str:
     best = [str(dialect.delimiter) for dialect in detector.get_best_dialects(scores)]
     if len(best) > 1:
         choices = " or ".join(f"a {SEPARATORS[mark]}" for mark in best)
-        raise InputError(f"its cells could be separated by {choices}. Set `data.separator`.")
+        raise InputError(f"its cells could be separated by {choices}. Set `data.separator`.{unclosed_in(lines)}")
     return best[0]

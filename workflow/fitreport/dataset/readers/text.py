@@ -1,70 +1,60 @@
-"""Opens a text file, gzipped or not, in the encoding that it or the config declares."""
+"""Decodes a text file, gzipped or not, in the encoding that it or the config declares."""
 
-import csv
-import gzip
-import json
-import zlib
+import codecs
+import io
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+
+from webencodings import Encoding, iter_decode
+from xopen import xopen
 
 from fitreport.config.schema import Data
 from fitreport.dataset.limits import FREE_EXPANSION_BYTES, MAX_EXPANSION
 from fitreport.errors import InputError
 
-_BLOCK = 1 << 22
+BLOCK = 1 << 20
 
 
 class TextFile:
     def __init__(self, data: Data) -> None:
-        self.path = Path(data.path)
-        with self.path.open("rb") as file:
-            self.gzipped = file.read(2) == b"\x1f\x8b"
-        with self.explaining(), (gzip.open if self.gzipped else open)(self.path, "rb") as file:
-            # Of three bytes, this reads only a byte-order mark, and answers utf-8 where there is none.
-            marked = json.detect_encoding(file.read(3))
-        self._codec = (data.encoding or marked) if marked == "utf-8" else marked
-        self.encoding = self._codec.replace("utf", "UTF").removesuffix("-sig")
+        self._path, self.encoding = Path(data.path), data.encoding or "UTF-8"
         try:
-            "".encode(self._codec)
-        except (LookupError, UnicodeError):
+            "".encode(self.encoding)
+        except (LookupError, ValueError):
             raise InputError(f"'{self.encoding}' is not a text encoding. Correct `data.encoding`.") from None
-
-    @contextmanager
-    def open(self) -> Iterator[TextIO]:
-        """Every kind of line end comes out as a line feed."""
-        with self.explaining(), (gzip.open if self.gzipped else open)(self.path, "rt", encoding=self._codec) as file:
-            yield file
+        self._declared = Encoding(self.encoding, codecs.lookup(self.encoding))
 
     def blocks(self) -> Iterator[str]:
-        """The whole text, checked for damage and for size."""
-        most, size, lines = max(FREE_EXPANSION_BYTES, MAX_EXPANSION * self.path.stat().st_size), 0, 0
-        with self.open() as file:
-            while block := file.read(_BLOCK):
-                if (size := size + len(block)) > most:
-                    raise InputError(
-                        f"it unpacks to over {MAX_EXPANSION} times its size, which is the limit. Unpack it yourself."
-                    )
-                if (nul := block.find("\0")) >= 0:
-                    line = lines + block.count("\n", 0, nul) + 1
-                    raise InputError(
-                        f"line {line} holds a NUL byte, so it is not plain text, or it is damaged. "
-                        "If it is UTF-16, set `data.encoding: utf-16-le`."
-                    )
-                lines += block.count("\n")
-                yield block
+        """The whole text, checked for damage and for size. Every kind of line end comes out as a line feed."""
+        most, size, lines = max(FREE_EXPANSION_BYTES, MAX_EXPANSION * self._path.stat().st_size), 0, 0
+        line_ends = io.IncrementalNewlineDecoder(None, translate=True)
+        for block in map(line_ends.decode, self._decoded()):
+            if (size := size + len(block)) > most:
+                raise InputError(
+                    f"it unpacks to over {MAX_EXPANSION} times its size, which is the limit. Unpack it yourself."
+                )
+            if (nul := block.find("\0")) >= 0:
+                line = lines + block.count("\n", 0, nul) + 1
+                raise InputError(
+                    f"line {line} holds a NUL byte, so it is not plain text, or it is damaged. "
+                    "If it is UTF-16, set `data.encoding: utf-16-le`."
+                )
+            lines += block.count("\n")
+            yield block
 
-    @contextmanager
-    def explaining(self) -> Iterator[None]:
+    def _decoded(self) -> Iterator[str]:
         try:
-            yield
+            # Opened by descriptor, so that its name has no say: browsers unpack a download and keep the .gz.
+            with open(os.open(self._path, os.O_RDONLY), "rb") as stored, xopen(stored, "rb", threads=0) as file:  # noqa: PTH123
+                text, used = iter_decode(iter(lambda: file.read(BLOCK), b""), self._declared, errors="strict")
+                self.encoding = used.name.replace("utf", "UTF").removesuffix("le").removesuffix("be").rstrip("-_")
+                yield from text
         except UnicodeError:
             raise InputError(
                 f"it is not {self.encoding} text. Set `data.encoding`: try cp1252, which Excel writes on Western "
                 "Windows (elsewhere cp1250, cp1251, gbk or shift_jis), or save the file as CSV UTF-8."
             ) from None
-        except csv.Error as error:
-            raise InputError(f"it cannot be split into cells ({error}). Look for a quote that is not closed.") from None
-        except (OSError, EOFError, zlib.error) as error:
+        # Each of the libraries that unpack has errors of its own.
+        except Exception as error:
             raise InputError(f"it cannot be read to its end ({error}). Copy or export it again.") from None

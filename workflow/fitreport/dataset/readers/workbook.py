@@ -7,16 +7,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from xml.parsers.expat import ExpatError
 
+import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from fitreport.analysis.records.estimates import Alert
 from fitreport.config.schema import Data
 from fitreport.dataset.cells import Text
 from fitreport.dataset.limits import MAX_LOADED_BYTES, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES
 from fitreport.dataset.readers.body import gather
 from fitreport.dataset.readers.extent import count_cells
 from fitreport.dataset.readers.header import SAMPLE_ROWS, Header, find_header
+from fitreport.dataset.readers.hidden import hidden_rows
+from fitreport.dataset.readers.side import side_blocks
 from fitreport.errors import InputError, nearest
 from fitreport.formula.names import listed, number_label
 
@@ -31,13 +36,18 @@ class Workbook:
             with Path(data.path).open("rb") as file:
                 book = CalamineWorkbook.from_filelike(file)
             self._sheet, others = self._choose(book)
-        self._header = self._header_of(self._sheet)
+        self._rows, beside = self._without_side_tables(self._sheet)
+        self._header = self._header_in(self._rows)
         self.names, self.advice = self._header.names, self._header.advice
         self.reading = {"Format": "workbook, with any error cells read as missing", "Sheet": self._sheet.name}
         if others:
             self.reading["Sheets not read"] = listed(others)
             self.advice += f" The sheet '{self._sheet.name}' was read; set `data.sheet` for {listed(others)}."
         self.reading |= self._header.reading
+        if beside:
+            self.reading["Side table skipped"] = beside
+            self.advice += f" A side table was skipped ({beside}); if it is part of the table, delete the empty column."
+        self.alerts = self._hidden()
 
     def read(self, positions: Sequence[int]) -> Iterator[Text]:
         columns, skipped = gather(self._batches(), self._header, positions)
@@ -70,33 +80,79 @@ class Workbook:
 
     def _names_in(self, sheet: CalamineSheet) -> set[str]:
         try:
-            return {name.casefold() for name in self._header_of(sheet).names if name}
+            rows = _cells_of(sheet, SAMPLE_ROWS + (self._data.header_row or 0))
+            return {name.casefold() for name in self._header_in(rows).names if name}
         except InputError:
             return set()
 
-    def _header_of(self, sheet: CalamineSheet) -> Header:
-        top, left = sheet.start or (0, 0)
-        rows = sheet.to_python(skip_empty_area=False, nrows=top + SAMPLE_ROWS + (self._data.header_row or 0))
-        return find_header([[self._text(cell) for cell in row[left:]] for row in rows], self._data)
+    def _header_in(self, rows: list[list[Any]]) -> Header:
+        top = next((place for place, row in enumerate(rows) if any(cell != "" for cell in row)), 0)
+        sample = rows[: top + SAMPLE_ROWS + (self._data.header_row or 0)]
+        return find_header([[self._text(cell) for cell in row] for row in sample], self._data)
+
+    def _without_side_tables(self, sheet: CalamineSheet) -> tuple[list[list[Any]], str]:
+        """The cells, with those of side tables emptied, and where such tables stood."""
+        rows, left = _cells_of(sheet), (sheet.start or (0, 0))[1]
+        filled = np.array([[cell != "" for cell in row] for row in rows], bool, ndmin=2)
+        blocks = [block for block in side_blocks(filled) if block[0] >= len(self._data.columns or ())]
+        for block in blocks:
+            for row in rows:
+                row[block[0] : block[-1] + 1] = [""] * len(block)
+        spans = [" to ".join(dict.fromkeys(_letters(left + place) for place in block[[0, -1]])) for block in blocks]
+        return rows, ", ".join(f"column{'s' * (' ' in span)} {span}" for span in spans)
+
+    def _hidden(self) -> tuple[Alert, ...]:
+        try:
+            spans = hidden_rows(self._data.path, self._sheet.name)
+        except (ExpatError, KeyError, ValueError):
+            spans = None
+        if spans is None:
+            self.reading["Hidden rows"] = "read, if there are any"
+            return ()
+        below = (
+            row for span in spans for row in range(max(span.start, self._header.start), min(span.stop, len(self._rows)))
+        )
+        rows = [row for row in below if any(cell != "" for cell in self._rows[row])]
+        if not rows:
+            return ()
+        self.reading["Hidden rows read"] = f"{len(rows):,}"
+        text = (
+            f"Rows that are hidden or filtered out in the sheet '{self._sheet.name}' were read with the others: "
+            f"{len(rows):,}, from row {rows[0] + 1:,} of the sheet. "
+            "To leave them out, copy the visible rows to a new sheet."
+        )
+        return (Alert("caution", text),)
 
     def _batches(self) -> Iterator[list[pa.Array]]:
-        sheet, start = self._sheet, self._header.start
+        sheet, rows, start = self._sheet, self._rows, self._header.start
         if len(self.names) > sheet.width:
             raise InputError(f"it has {sheet.width} columns, but {len(self.names)} are named. Correct `data.columns`.")
-        rows, left = sheet.to_python(skip_empty_area=False), (sheet.start or (0, 0))[1]
+        left = (sheet.start or (0, 0))[1]
         # A cell merged down a column shows its value in every row, but stores it only in the first.
         for (top, column), (bottom, right) in sheet.merged_cell_ranges or ():
-            if column == right < len(rows[0]) and top >= start:
+            if left <= column == right < left + sheet.width and top >= start:
                 for row in rows[top + 1 : bottom + 1]:
-                    row[column] = rows[top][column]
+                    row[column - left] = rows[top][column - left]
         for first in range(start, len(rows), _BATCH_ROWS):
-            columns = list(zip(*rows[first : first + _BATCH_ROWS], strict=True))[left:]
+            columns = zip(*rows[first : first + _BATCH_ROWS], strict=True)
             yield [pa.array(map(self._text, column), pa.string()) for column in columns]
 
     def _text(self, cell: Any) -> str:
         if isinstance(cell, float):
             return number_label(cell).replace(".", self._data.decimal or ".")
         return str(cell).upper() if isinstance(cell, bool) else str(cell)
+
+
+def _cells_of(sheet: CalamineSheet, most: int | None = None) -> list[list[Any]]:
+    """From the sheet's first row, so that rows keep their numbers, and from its first column with content."""
+    top, left = sheet.start or (0, 0)
+    rows = sheet.to_python(skip_empty_area=False, nrows=most and top + most)
+    return [row[left:] for row in rows] if left else rows
+
+
+def _letters(column: int) -> str:
+    """A column's name in the sheet, from its position."""
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
 
 
 def _check_size(path: str) -> None:

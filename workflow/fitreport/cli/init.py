@@ -1,6 +1,7 @@
 """Write a commented config for a data file, or a complete example."""
 
 import argparse
+import os
 import shlex
 import sys
 from pathlib import Path
@@ -10,6 +11,10 @@ from fitreport.errors import InputError
 _READING = {
     "sheet": "the sheet of a workbook, where several have the same columns",
     "encoding": "the text encoding, where it is not UTF-8",
+}
+_SWITCHES = {
+    "row_names": "each row starts with a name that has no place in the header, as from R's write.table",
+    "pad_short_rows": "fill a row that has too few cells with empty ones at its end",
 }
 
 
@@ -21,12 +26,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument("--example", choices=NAMES, help="write this example's config and data")
     for key, meaning in _READING.items():
         parser.add_argument(f"--{key}", help=meaning)
+    for key, meaning in _SWITCHES.items():
+        parser.add_argument(f"--{key.replace('_', '-')}", action="store_true", help=meaning)
     parser.add_argument("--out", type=Path, default=Path("config.yaml"), metavar="FILE", help="default: config.yaml")
 
 
 def main(args: argparse.Namespace) -> int:
     from fitreport import artifacts
 
+    notes: list[str] = []
     if args.example:
         from fitreport.examples import files_of
 
@@ -34,8 +42,9 @@ def main(args: argparse.Namespace) -> int:
     else:
         from fitreport.dataset.starter import starter_config
 
-        keys = {key: value for key in _READING if (value := getattr(args, key))}
-        files = {args.out: starter_config(args.data, args.out.absolute().parent, **keys).encode()}
+        keys = {key: value for key in _READING | _SWITCHES if (value := getattr(args, key))}
+        data = Path(os.path.expanduser(args.data))  # noqa: PTH111 - Path's own raises on a name such as ~loans.csv
+        files = {args.out: starter_config(data, args.out.absolute().parent, notes.append, **keys).encode()}
     for path, content in files.items():
         if path.is_dir() or (path.exists() and path.read_bytes() != content):
             raise InputError(
@@ -43,5 +52,7 @@ def main(args: argparse.Namespace) -> int:
             )
     for path, content in files.items():
         artifacts.write(path, content)
+    for note in notes:
+        print(note, file=sys.stderr)
     print(f"Wrote {args.out}. Read it, then: fitreport run {shlex.quote(str(args.out))}", file=sys.stderr)
     return 0

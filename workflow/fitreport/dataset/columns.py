@@ -1,21 +1,24 @@
 """Decides whether a column holds numbers or categories, and which of its cells are missing."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from fitreport.analysis.records.estimates import Alert
 from fitreport.config.schema import Data
-from fitreport.dataset.cells import ERRORS, MARKERS, Cells, Text, as_number, as_text
+from fitreport.dataset.cells import ERRORS, MARKERS, Cells, Text, as_number, as_seen, as_text
 from fitreport.dataset.conventions import Conventions, conventions_of
 from fitreport.dataset.numerals import Numerals, currencies, plain_numbers, read_numerals
 from fitreport.dataset.readers import Table
-from fitreport.dataset.spellings import usual_spellings
+from fitreport.dataset.spellings import keys_of, lookalikes, revealed, spelt_like, usual_spellings
 from fitreport.errors import InputError
+from fitreport.formula.characters import visible
 from fitreport.formula.names import listed, quoted, shortened
 from fitreport.stats.arrays import Bools, Floats
 
@@ -30,21 +33,19 @@ class Interpreter:
         self._missing_numbers = [number for word in data.missing or () if (number := as_number(word)) is not None]
         self.notes: dict[str, list[str]] = {}
         """Columns by what was assumed of them."""
-        self._merged: dict[str, list[str]] = {}
+        self._cautions: dict[tuple[str, str], str] = {}
 
     @property
     def alerts(self) -> tuple[Alert, ...]:
-        text = (
-            "Spellings of {} that differ only in letter case or spacing were merged: {}. "
-            "If they are different levels, set data.match_case to true."
-        )
-        return tuple(Alert("caution", text.format(name, listed(alike))) for name, alike in self._merged.items())
+        return tuple(Alert("caution", text) for text in self._cautions.values())
 
     def column(self, name: str, cells: Cells, *, category: bool = False, number: bool = False) -> Column:
         """`category` allows a mixture of numbers and words; `number` allows no words."""
         if not isinstance(cells, Text):
             return self._checked(name, cells)
         if cells.stored is not None and (number or not (category or cells.is_category)):
+            if cells.dates:
+                self._note("Dates used as the numbers that the file stores", name)
             return self._checked(name, np.where(self._blank(cells), np.nan, cells.stored)[cells.codes])
         if not (category or cells.is_category) and (numbers := self._plain(cells)) is not None:
             return self._checked(name, numbers[cells.codes])
@@ -71,16 +72,24 @@ class Interpreter:
         verb = "must hold" if number else "holds"
         raise InputError(f"the column '{name}' {verb} numbers, but row {row} has '{shortened(word)}'. {remedy}")
 
-    def labels(self, name: str, cells: Cells, exact: bool = False) -> pd.Categorical:
-        """The cells as they are written, so that 01 and 1 are two values. `exact` also keeps letter case."""
+    def labels(self, name: str, cells: Cells, exact: bool = False, known: Sequence[str] = ()) -> pd.Categorical:
+        """The cells as they are written, so that 01 and 1 are two values, but spelt as any `known` levels are.
+
+        `exact` is for identifiers: it keeps letter case, and sorts them as text.
+        """
         text = as_text(cells)
+        if exact and text.dates and text.stored is not None:
+            # Two moments of one day are two identifiers.
+            text = as_text(text.stored[text.codes])
         blank = self._blank(text)
         if self._missing_numbers:
             blank |= np.isin(self._numerals(text, ~blank)[1].numbers, self._missing_numbers)
-        return self._categories(name, text, blank, exact)
+        return self._categories(name, replace(text, rank=None) if exact else text, blank, exact, known)
 
     def _blank(self, cells: Text) -> Bools:
         blank = cells.among(["", *ERRORS, *(self._data.missing or ())])
+        if cells.labelled:
+            blank |= np.array([code in (self._data.missing or ()) for code in cells.labelled])
         return blank if cells.stored is None else blank | np.isin(cells.stored, self._missing_numbers)
 
     def _plain(self, cells: Text) -> Floats | None:
@@ -146,26 +155,56 @@ class Interpreter:
             numbers = np.where(infinite, np.nan, numbers)
         return numbers
 
-    def _categories(self, name: str, cells: Text, blank: Bools, exact: bool = False) -> pd.Categorical:
-        missing = blank.copy()
+    def _categories(
+        self, name: str, cells: Text, blank: Bools, exact: bool = False, known: Sequence[str] = ()
+    ) -> pd.Categorical:
+        """Ordered where the file gives the levels an order, and otherwise sorted."""
+        missing, fold = blank.copy(), not (exact or self._data.match_case)
         for code in np.flatnonzero(cells.among(MARKERS) & ~blank):
-            if (marker := cells.values[int(code)].as_py()) in MARKERS:
+            if (marker := visible(cells.values[int(code)].as_py())) in MARKERS:
                 missing[code] = self._marks_missing(name, marker, int(np.argmax(cells.codes == code)) + 1)
-        usual = usual_spellings(
-            replace(cells, values=pc.if_else(missing, "", cells.values)), not (exact or self._data.match_case)
-        )
+        usual = usual_spellings(replace(cells, values=pc.if_else(missing, "", cells.values)), fold, known)
         merged = ~missing & (usual != np.arange(len(usual)))
         if len(alike := cells.values.take(np.union1d(np.flatnonzero(merged), usual[merged])).unique()) > 1:
-            self._merged[name] = sorted(alike.to_pylist(), key=str.casefold)
-            self._note("Spellings merged", name)
-        if cells.stored is not None:
+            self._warn_of_merging(name, alike, fold)
+        if cells.labelled:
             self._note("Value labels used", name)
         order = pc.sort_indices(cells.values).to_numpy()
+        if cells.rank is not None:
+            earliest = pd.Series(cells.rank).groupby(usual).transform("min").to_numpy()
+            order = order[np.argsort(earliest[order], kind="stable")]
         order = order[~(missing | merged)[order]]
         position = np.full(len(missing), -1, np.int32)
         position[order] = np.arange(len(order))
-        levels = pd.Index(pd.array(cells.values.take(order), dtype="str"))
-        return pd.Categorical.from_codes(np.where(missing, -1, position[usual])[cells.codes], levels)
+        column = pd.Categorical.from_codes(
+            np.where(missing, -1, position[usual])[cells.codes],
+            pd.Index(pd.array(cells.values.take(order), dtype="str")),
+            ordered=cells.rank is not None,
+        )
+        column = spelt_like(column, known, fold) if len(known) else column
+        levels = pa.concat_arrays([pa.array(each, pa.large_string()) for each in (column.categories.to_numpy(), known)])
+        self._warn_of_lookalikes(name, levels.unique(), fold)
+        return column
+
+    def _warn_of_merging(self, name: str, alike: pa.Array, fold: bool) -> None:
+        seen = len(as_seen(alike).unique())
+        kinds = ["letter case or spacing"] * (seen > len(keys_of(alike, fold).unique()))
+        remedy = " If letter case tells levels apart, set data.match_case to true." * len(kinds)
+        kinds += ["invisible characters or the form of a letter"] * (seen < len(alike))
+        shown = listed([revealed(each) for each in sorted(alike.to_pylist(), key=str.casefold)])
+        text = f"Spellings of {name} that differ only in {', or in '.join(kinds)} were merged: {shown}.{remedy}"
+        self._cautions[name, "merged"] = text
+        self._note("Spellings merged", name)
+
+    def _warn_of_lookalikes(self, name: str, levels: pa.Array, fold: bool) -> None:
+        if not (alike := lookalikes(levels, fold)):
+            return
+        cause = (
+            "differ only by a final full stop, and were kept apart: {}. If they are one level, correct the file."
+            if len(keys_of(levels, fold).unique()) == len(levels)
+            else "look alike, and were kept apart because a frozen model knows each: {}. Fit it again to merge them."
+        )
+        self._cautions[name, "apart"] = f"Levels of {name} " + cause.format(listed([revealed(each) for each in alike]))
 
     def _marks_missing(self, name: str, marker: str, row: int) -> bool:
         if self._data.missing != [] and marker in self._conventions.markers:

@@ -1,29 +1,16 @@
 """Splits the rows into subgroups, periods and rating grades."""
 
-import re
-from collections.abc import Callable
-from datetime import date
-
 import numpy as np
 import pandas as pd
 
 from fitreport.analysis.rows import MISSING, Grouping
-from fitreport.dataset.cells import as_number
-from fitreport.dataset.dates import Dates
+from fitreport.dataset.cells import natural
+from fitreport.dataset.periods import LABELS, Dates, Period
 from fitreport.errors import InputError
 
 MAX_GROUPS = 100
 MAX_PERIODS = 400
 USUAL_PERIODS = 12
-
-_PERIODS: dict[str, Callable[[date], str]] = {
-    "day": date.isoformat,
-    "week": lambda day: "{:04}-W{:02}".format(*day.isocalendar()),
-    "month": lambda day: f"{day.year:04}-{day.month:02}",
-    "quarter": lambda day: f"{day.year:04}-Q{(day.month + 2) // 3}",
-    "year": lambda day: f"{day.year:04}",
-}
-"""Shortest first. Each label sorts as text in the order of time."""
 
 
 def subgroups_of(name: str, column: pd.Categorical) -> Grouping:
@@ -49,15 +36,16 @@ def grades_of(name: str, column: pd.Categorical) -> Grouping:
     return _by_label(name, column)
 
 
-def periods_of(name: str, dates: Dates, period: str | None) -> Grouping:
-    codes, distinct = pd.factorize(dates.days)
+def periods_of(name: str, dates: Dates, period: Period | None) -> Grouping:
+    codes, distinct = pd.factorize(dates.named_days)
     days = distinct.astype("datetime64[D]").tolist()
-    possible = list(_PERIODS)[list(_PERIODS).index(dates.precision) :]
+    longer = list(LABELS)[list(LABELS).index(dates.precision) + 1 :]
+    possible = [dates.precision, *(each for each in longer if each != "half-year")]
     if period is None:
-        period = next((each for each in possible if len(set(map(_PERIODS[each], days))) <= USUAL_PERIODS), "year")
+        period = next((each for each in possible if len(set(map(LABELS[each], days))) <= USUAL_PERIODS), "year")
     elif period not in possible:
         raise InputError(f"`data.period` is {period}, but '{name}' gives only the {dates.precision}. Lengthen it.")
-    labels, position = np.unique([_PERIODS[period](day) for day in days], return_inverse=True)
+    labels, position = np.unique([LABELS[period](day) for day in days], return_inverse=True)
     if len(labels) > MAX_PERIODS:
         raise InputError(
             f"'{name}' spans {len(labels):,} {period}s, and the limit is {MAX_PERIODS}. Set a longer `data.period`."
@@ -66,7 +54,8 @@ def periods_of(name: str, dates: Dates, period: str | None) -> Grouping:
 
 
 def _by_label(name: str, column: pd.Categorical) -> Grouping:
-    labels = sorted((label for label in column.categories if label != MISSING), key=_natural)
+    labels = [label for label in column.categories if label != MISSING]
+    labels = labels if column.ordered else sorted(labels, key=natural)
     return _grouping(name, labels, column.set_categories(labels).codes, is_time=False)
 
 
@@ -75,10 +64,3 @@ def _grouping(name: str, labels: list[str], codes: np.ndarray, is_time: bool) ->
     absent = codes < 0
     codes = np.where(absent, len(labels), codes.astype(np.int32))
     return Grouping(name, (*labels, MISSING) if absent.any() else tuple(labels), codes, is_time)
-
-
-def _natural(label: str) -> tuple[bool, float, list[str | float], str]:
-    """Numbers by value, then words, with "band 2" before "band 10"."""
-    number = as_number(label)
-    pieces = re.split("([0-9]+)", label.casefold())
-    return number is None, number or 0, [float(each) if odd % 2 else each for odd, each in enumerate(pieces)], label

@@ -10,9 +10,9 @@ import pandas as pd
 
 from fitreport.analysis.records.estimates import Alert
 from fitreport.dataset.cells import key_of
-from fitreport.dataset.dates import Dates
 from fitreport.dataset.draws import draw_cases, draw_clusters, draw_rows
 from fitreport.dataset.outcome import PAIRS
+from fitreport.dataset.periods import LABELS, ONE_DAY, Dates
 from fitreport.dataset.plan import Roles
 from fitreport.dataset.request import Request
 from fitreport.dataset.sheet import Sheet
@@ -86,17 +86,17 @@ def _last_day(after: str, dates: Dates) -> np.datetime64:
             last = _end_of(np.datetime64(after.strip()))
     if last is None:
         raise InputError(f"`data.holdout.after` is '{after}', which is not a date. Write it as 2024-01-31.")
-    period = last.astype(f"datetime64[{dates.precision[0].upper()}]")
-    if _end_of(period) != last and (dates.days == period).any():
+    if len(cut := np.flatnonzero((dates.days <= last) & (last < dates.last_days))):
+        period = LABELS[dates.precision](dates.named_days[cut[0]].item())
         raise InputError(
             f"`data.holdout.after` falls within {period}, but `data.time` gives only the {dates.precision}. "
-            f"Set it to the last day of a {dates.precision}, such as {_end_of(period)}."
+            f"Set it to the last day of a {dates.precision}, such as {dates.last_days[cut[0]]}."
         )
     return last
 
 
 def _end_of(period: np.datetime64) -> np.datetime64:
-    return (period + 1).astype("datetime64[D]") - np.timedelta64(1, "D")
+    return (period + np.timedelta64(1, np.datetime_data(period.dtype))).astype("datetime64[D]") - ONE_DAY
 
 
 def _by_value(sheet: Sheet, name: str, wanted: list[str]) -> Split:

@@ -26,7 +26,7 @@ from fitreport.stats.arrays import Floats
 @dataclass(frozen=True)
 class Ingested:
     frame: pd.DataFrame
-    """The predictors and scores on the rows used: float64, or categories of text with sorted levels."""
+    """The predictors and scores on the rows used: float64, or categories of text, sorted or in the file's order."""
     rows: Rows
     summary: DataSummary
     sources: dict[str, Formula | str]

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fitreport.dataset.cells import as_seen
 from fitreport.stats.arrays import Bools, Floats
 
 _PLAIN = r"^[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?|(?i:inf|infinity))$"
@@ -35,10 +36,7 @@ def read_numerals(values: pa.Array, decimal: str) -> Numerals:
     rest = np.flatnonzero(~plain)
     point, group = (r"\.", ",") if decimal == "." else (",", r"\.")
     grouping = f"({group}|'|’|{_GAP})"
-    text = pc.replace_substring(values.take(rest), "−", "-")
-    # East Asian keyboards type full-width digits. Normalising anything else would turn 2² into 22.
-    if (wide := _matches(text, "^[０-９．，－＋％0-9.,+%-]*[０-９][０-９．，－＋％0-9.,+%-]*$")).any():
-        text = pc.if_else(wide, pc.utf8_normalize(text, "NFKC"), text)
+    text = pc.replace_substring(as_seen(values.take(rest)), "−", "-")
     # Accountants write a negative amount in brackets, and some ledgers put the sign last.
     text = pc.replace_substring_regex(text, f"^({_CURRENCY}?){_GAP}*\\((.+)\\)$|^([0-9.,]+)-$", r"-\1\2\3")
     text = pc.replace_substring_regex(

@@ -10,7 +10,7 @@ import pandas as pd
 from fitreport.dataset.cells import MARKERS, Cells, Text, key_of
 from fitreport.errors import InputError, nearest
 from fitreport.formula.names import listed, number_label
-from fitreport.stats.arrays import Bools, Floats, Ints
+from fitreport.stats.arrays import Bools, Ints
 
 PAIRS = (("1", "0"), ("true", "false"), ("yes", "no"))
 """The codings that speak for themselves: the event, then the non-event."""
@@ -49,8 +49,8 @@ def outcome_in(
     if isinstance(cells, Text):
         _refuse_many(name, len(cells.values))
         codes, labels = cells.codes, cells.values.to_pylist()
-        if cells.stored is not None:
-            positive, negative, missing = _by_label(labels, cells.stored, positive, negative, missing)
+        if cells.labelled:
+            positive, negative, missing = _by_label(labels, cells.labelled, positive, negative, missing)
     else:
         codes, numbers = pd.factorize(cells, use_na_sentinel=False)
         _refuse_many(name, len(numbers))
@@ -59,10 +59,14 @@ def outcome_in(
 
 
 def _by_label(
-    labels: list[str], stored: Floats, positive: list[str] | None, negative: list[str] | None, missing: list[str] | None
+    labels: list[str],
+    coded: Sequence[str],
+    positive: list[str] | None,
+    negative: list[str] | None,
+    missing: list[str] | None,
 ) -> tuple[list[str], list[str], list[str]]:
     """The three lists, with the label in place of any code. A coding of 0 and 1 speaks for itself under any labels."""
-    by_code = {number_label(code): label for code, label in zip(stored, labels, strict=True) if not np.isnan(code)}
+    by_code = {key_of(code): label for code, label in zip(coded, labels, strict=True) if code}
     keys = set(map(key_of, labels))
 
     def spelt(words: list[str] | None) -> list[str]:

@@ -14,11 +14,11 @@ from fitreport.analysis.records.estimates import Alert
 from fitreport.config.schema import Data
 from fitreport.dataset.cells import Cells, Text
 from fitreport.dataset.columns import Column, Interpreter
-from fitreport.dataset.dates import Dates, read_dates
+from fitreport.dataset.dates import read_dates
 from fitreport.dataset.outcome import Outcome, outcome_in
+from fitreport.dataset.periods import Dates
 from fitreport.dataset.plan import Plan, positions_of
 from fitreport.dataset.readers import Table
-from fitreport.dataset.spellings import spelt_like
 from fitreport.errors import InputError
 from fitreport.formula.names import listed, number_label
 from fitreport.stats.arrays import Bools, Floats, Ints
@@ -49,7 +49,7 @@ class Sheet:
             columns={name: _taken(column, rows) for name, column in self.columns.items()},
             amounts={name: column[rows] for name, column in self.amounts.items()},
             labels={name: _taken(column, rows) for name, column in self.labels.items()},
-            dates=self.dates and replace(self.dates, days=self.dates.days[rows]),
+            dates=self.dates and self.dates.take(rows),
             row=self.row[rows],
             from_second_file=self.from_second_file[rows],
         )
@@ -72,15 +72,18 @@ def read_sheet(table: Table, data: Data, plan: Plan, first: Sheet | None = None)
     negative = data.negative or (list(first.outcome.negative) if first else None)
     outcome = outcome_in(plan.outcome, next(cells), positive, negative, data.missing)
     columns, amounts, labels, dates = {}, {}, {}, None
+    frozen = {name for equation in plan.frozen.values() for name in equation.encoding.formula.columns}
     for name, column in zip(plan.needed[1:], cells, strict=True):
         if first and name in plan.columns:
-            columns[name] = _like(first.columns[name], name, column, interpreter, data, "in the data file it holds")
+            columns[name] = _like(first.columns[name], name, column, interpreter, "in the data file it holds")
         elif name in plan.frozen_levels:
             levels = pd.Categorical([], categories=sorted(set(plan.frozen_levels[name])))
-            columns[name] = _like(levels, name, column, interpreter, data, "the frozen model knows it by")
+            columns[name] = _like(levels, name, column, interpreter, "the frozen model knows it by")
         elif name in plan.columns:
+            # A model that was frozen on codes goes on with codes, whatever labels the file gives them.
+            by_code = name in frozen and isinstance(column, Text) and column.stored is not None
             columns[name] = interpreter.column(
-                name, column, category=name in plan.categories, number=name in plan.numbers
+                name, column, category=name in plan.categories, number=by_code or name in plan.numbers
             )
         if name in (roles.weight, roles.false_positive, roles.false_negative):
             amounts[name] = np.asarray(interpreter.column(name, column, number=True))
@@ -89,9 +92,8 @@ def read_sheet(table: Table, data: Data, plan: Plan, first: Sheet | None = None)
             _refuse(amounts[name] < 0, "cost", name, amounts[name], "A cost cannot be negative: correct the cell.")
         if name in (roles.cluster, roles.part, *plan.groupings):
             # Identifiers such as aB3 and Ab3 are two.
-            labels[name] = interpreter.labels(name, column, exact=name == roles.cluster)
-            if first and name != roles.cluster and not data.match_case:
-                labels[name] = spelt_like(labels[name], first.labels[name])
+            known = list(first.labels[name].categories) if first else []
+            labels[name] = interpreter.labels(name, column, exact=name == roles.cluster, known=known)
         if name == roles.time:
             dates = read_dates(name, column, data.date_format, data.missing)
     rows = len(outcome.known)
@@ -101,10 +103,6 @@ def read_sheet(table: Table, data: Data, plan: Plan, first: Sheet | None = None)
 
 
 def stack(first: Sheet, second: Sheet) -> Sheet:
-    dates = None
-    if first.dates and second.dates:
-        coarser = max(first.dates.precision, second.dates.precision, key=["day", "month", "year"].index)
-        dates = Dates(_joined(first.dates.days, second.dates.days), coarser)
     own = {f"{what} (held-out file)": how for what, how in second.reading.items() if first.reading.get(what) != how}
     return Sheet(
         outcome=Outcome(
@@ -116,7 +114,7 @@ def stack(first: Sheet, second: Sheet) -> Sheet:
         columns={name: _joined(column, second.columns[name]) for name, column in first.columns.items()},
         amounts={name: _joined(column, second.amounts[name]) for name, column in first.amounts.items()},
         labels={name: _joined(column, second.labels[name]) for name, column in first.labels.items()},
-        dates=dates,
+        dates=first.dates and second.dates and first.dates.join(second.dates),
         row=_joined(first.row, second.row),
         from_second_file=_joined(first.from_second_file, second.from_second_file),
         reading=first.reading | own,
@@ -124,12 +122,11 @@ def stack(first: Sheet, second: Sheet) -> Sheet:
     )
 
 
-def _like(model: Column, name: str, cells: Cells, interpreter: Interpreter, data: Data, source: str) -> Column:
+def _like(model: Column, name: str, cells: Cells, interpreter: Interpreter, source: str) -> Column:
     if not isinstance(model, pd.Categorical):
         return interpreter.column(name, cells, number=True)
     # These rows may happen to hold only those levels that look like numbers.
-    column = interpreter.labels(name, cells)
-    column = column if data.match_case else spelt_like(column, model)
+    column = interpreter.labels(name, cells, known=list(model.categories))
     if len(column.categories) and not column.categories.isin(model.categories).any():
         numeric = not isinstance(cells, Text) or pd.to_numeric(column.categories, errors="coerce").notna().all()
         if numeric:
@@ -164,5 +161,6 @@ def _taken(column: Any, rows: Bools | Ints) -> Any:
 
 def _joined(first: Any, second: Any) -> Any:
     if isinstance(first, pd.Categorical):
-        return union_categoricals([first, second], sort_categories=True)
+        joined = union_categoricals([first, second], sort_categories=not first.ordered, ignore_order=True)
+        return joined.as_ordered() if first.ordered else joined
     return np.concatenate([first, second])

@@ -15,8 +15,8 @@ QUANTILES = np.linspace(0, 1, 5)
 def summarise(name: str, column: Column, missing: int, cases: Cases) -> ColumnSummary:
     if isinstance(column, pd.Categorical):
         shares = np.bincount(column.codes, cases.weight) / cases.n
-        commonest = np.argsort(-shares, kind="stable")[:LEVELS_SHOWN]
-        levels = tuple((str(column.categories[code]), float(shares[code])) for code in commonest)
+        shown = (np.arange(len(shares)) if column.ordered else np.argsort(-shares, kind="stable"))[:LEVELS_SHOWN]
+        levels = tuple((str(column.categories[code]), float(shares[code])) for code in shown)
         return ColumnSummary(name, "category", missing, len(shares), levels=levels)
     ordered = np.sort(column)
     distinct = 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))

@@ -77,7 +77,7 @@ def _loans(random: np.random.Generator, rows: int, first_day: str, days: int, de
         -2.1 + 0.9 * decay - 0.35 * income + 0.9 * (1 - decay) * debt + 0.45 * late + 0.3 * (housing == "rent")
     )
     table = {
-        "opened": np.sort(np.datetime64(first_day) + random.integers(days, size=rows)),
+        "opened": np.sort(np.datetime64(first_day) + random.integers(days, size=rows).astype("timedelta64[D]")),
         "income": np.round(42_000 * np.exp(0.4 * income), -2).astype(int),
         "debt_ratio": expit(-0.8 + 0.5 * debt + 0.2 * decay).round(3),
         "late_payments": late,

@@ -1,5 +1,7 @@
 """A model frozen when its columns were read differently goes on scoring as it was fitted."""
 
+import json
+
 import numpy as np
 import pyreadstat
 import pytest
@@ -19,8 +21,8 @@ def frozen(workflow):
 
 
 def read(folder, frozen, path):
-    (folder / "m.json").write_text(frozen)
-    return ingest(request_of(Config(data={"path": path, "outcome": "y"}, models={"m": {"frozen": "m.json"}}), folder))
+    settings = Config(data={"path": path, "outcome": "y"}, models={"m": {"frozen": "m.json"}})
+    return ingest(request_of(settings, folder, {"m": json.dumps(json.loads(frozen)["equation"])}))
 
 
 def test_levels_that_it_knows_apart_stay_apart_with_a_warning(frozen, tmp_path):
@@ -34,5 +36,9 @@ def test_levels_that_it_knows_apart_stay_apart_with_a_warning(frozen, tmp_path):
 def test_it_goes_on_with_the_numbers_behind_categories_and_dates(frozen, tmp_path):
     FRAME.astype({"k": "category", "m": "category"}).to_parquet(tmp_path / "data.parquet")
     pyreadstat.write_dta(FRAME, tmp_path / "data.dta", variable_format={"k": "%tm"})
+    pyreadstat.write_sav(
+        FRAME, tmp_path / "data.sav", variable_value_labels={"g": {"u": "up"} | dict.fromkeys("vw", "down")}
+    )
+    assert read(tmp_path, frozen, "data.sav").frame.g.tolist() == FRAME.g.tolist()
     for path in ("data.parquet", "data.dta"):
         np.testing.assert_array_equal(read(tmp_path, frozen, path).frame[["k", "m"]], FRAME[["k", "m"]])

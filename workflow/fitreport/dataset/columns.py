@@ -82,6 +82,9 @@ class Interpreter:
             # Two moments of one day are two identifiers.
             text = as_text(text.stored[text.codes])
         blank = self._blank(text)
+        if set(known) & set(text.labelled) and not text.among(list(known)).any():
+            # The levels are known by their codes, from a file without these labels.
+            text = Text(pa.array(text.labelled, pa.large_string()), text.codes)
         if self._missing_numbers:
             blank |= np.isin(self._numerals(text, ~blank)[1].numbers, self._missing_numbers)
         return self._categories(name, replace(text, rank=None) if exact else text, blank, exact, known)

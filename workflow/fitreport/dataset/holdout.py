@@ -96,7 +96,8 @@ def _last_day(after: str, dates: Dates) -> np.datetime64:
 
 
 def _end_of(period: np.datetime64) -> np.datetime64:
-    return (period + np.timedelta64(1, np.datetime_data(period.dtype))).astype("datetime64[D]") - ONE_DAY
+    one = np.ones((), period.dtype.name.replace("datetime", "timedelta"))
+    return np.datetime64(period + one, "D") - ONE_DAY
 
 
 def _by_value(sheet: Sheet, name: str, wanted: list[str]) -> Split:

@@ -12,7 +12,7 @@ from fitreport.analysis.records.estimates import Alert
 from fitreport.dataset.cells import key_of
 from fitreport.dataset.draws import draw_cases, draw_clusters, draw_rows
 from fitreport.dataset.outcome import PAIRS
-from fitreport.dataset.periods import LABELS, ONE_DAY, Dates
+from fitreport.dataset.periods import LABELS, Dates, Period
 from fitreport.dataset.plan import Roles
 from fitreport.dataset.request import Request
 from fitreport.dataset.sheet import Sheet
@@ -83,7 +83,7 @@ def _last_day(after: str, dates: Dates) -> np.datetime64:
     last = None
     if re.fullmatch(r"[0-9]{4}(-[0-9]{2}){0,2}", after.strip()):
         with suppress(ValueError):
-            last = _end_of(np.datetime64(after.strip()))
+            last = _end_of(after.strip())
     if last is None:
         raise InputError(f"`data.holdout.after` is '{after}', which is not a date. Write it as 2024-01-31.")
     if len(cut := np.flatnonzero((dates.days <= last) & (last < dates.last_days))):
@@ -95,9 +95,9 @@ def _last_day(after: str, dates: Dates) -> np.datetime64:
     return last
 
 
-def _end_of(period: np.datetime64) -> np.datetime64:
-    one = np.ones((), period.dtype.name.replace("datetime", "timedelta"))
-    return np.datetime64(period + one, "D") - ONE_DAY
+def _end_of(period: str) -> np.datetime64:
+    precisions: tuple[Period, ...] = ("year", "month", "day")
+    return Dates.starting(np.array([period], "datetime64[D]"), precisions[period.count("-")]).last_days[0]
 
 
 def _by_value(sheet: Sheet, name: str, wanted: list[str]) -> Split:

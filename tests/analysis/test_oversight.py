@@ -129,3 +129,10 @@ def test_a_group_is_found_in_the_baseline_in_another_case(approved, analyse):
     frame = simulated().assign(g=lambda frame: frame.g.str.upper())
     findings, _ = analyse(config(score="p", subgroups=["g"], checks=checks, baseline=approved), frame)
     assert findings.monitoring.checks[0].verdict == "pass"
+
+
+@pytest.mark.parametrize("data", [{}, {"holdout": {"fraction": 0.4}}])
+def test_an_approved_model_on_like_rows_draws_no_warning(approve, analyse, data):
+    baseline = approve(config("a + g", data=data, threshold="youden", replicates=20), simulated(500))
+    later = config() | {"models": {"kept": {"frozen": f"{baseline}/models/m.json"}}, "baseline": baseline}
+    assert analyse(later, simulated(80, 3))[0].monitoring.alerts == ()

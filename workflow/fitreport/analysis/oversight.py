@@ -12,12 +12,13 @@ from fitreport.analysis.records.summary import RunSummary
 from fitreport.analysis.shifts import SEVERE_PSI
 
 MOST_NAMED = 8
+KINDS = {"score": "the scores of", "predictor": "the column"}
 
 
 def drift_alerts(shifts: list[Shift], baseline: RunSummary) -> Iterator[Alert]:
     severe = sorted((each for each in shifts if each.is_severe), key=lambda each: (each.kind != "score", -each.psi))
     if severe:
-        names = [f"{'the scores of ' * (each.kind == 'score')}'{each.name}' (PSI {each.psi:.2f})" for each in severe]
+        names = [f"{KINDS[each.kind]} '{each.name}' (PSI {each.psi:.2f})" for each in severe]
         yield Alert(
             "grave",
             f"Severe drift since the baseline in {_few(names)}. A population stability index of {SEVERE_PSI} or more "
@@ -39,16 +40,20 @@ def threshold_alerts(findings: Findings, since: SinceBaseline) -> Iterator[Alert
     earlier = {each.model: each.before for each in since.changes if each.measure == "threshold" and not each.group}
     for model in findings.models:
         name, point = model.summary.name, model.classification.points[0]
-        before = earlier.get(name, point.threshold)
+        before, kind = earlier.get(name, point.threshold), model.summary.kind
+        # NaN flags all rows or none, which a frozen model stores as 0 or 1.
+        is_kept = before == point.threshold or (isnan(before) and (kind == "frozen" or isnan(point.threshold)))
         # A new fit is meant to get a new threshold from its rule.
-        if isnan(before) or before == point.threshold or (model.summary.kind == "fitted" and point.is_tuned):
+        if is_kept or (kind == "fitted" and point.is_tuned):
             continue
+        was = "set to flag all cases or none" if isnan(before) else f"{before:.15g}"
+        remedy = "" if isnan(before) else f" To keep the baseline's, give the model `threshold: {was}`."
         now = f"set to flag {point.flags}" if isnan(point.threshold) else f"{point.threshold:.15g}"
         origin = " by default" if point.by_default else ", tuned afresh" if point.is_tuned else ""
         yield Alert(
             "grave" if point.by_default else "caution",
-            f"The threshold is {now}{origin}, but the baseline's was {before:.15g}, so the measures and checks at "
-            f"the threshold judge another rule. To keep the baseline's, give the model `threshold: {before:.15g}`.",
+            f"The threshold is {now}{origin}, but the baseline's was {was}, so the measures and checks at "
+            f"the threshold judge another rule.{remedy}",
             name,
         )
 

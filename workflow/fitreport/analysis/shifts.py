@@ -56,8 +56,8 @@ def describe(column: Values) -> Distribution:
         if not len(edges) and len(below := values[values < values.max(initial=-np.inf)]):
             edges = below.max(keepdims=True)
         bins = Distribution(edges=tuple(edges.tolist()), counts=(), effective_cases=0)
-    counts, dropped = (tuple(each.tolist()) for each in _count(column, bins, str))
-    return replace(bins, counts=counts, dropped=dropped, effective_cases=column.effective_cases)
+    judged, dropped = (tuple(each.tolist()) for each in _count(column, bins, str))
+    return replace(bins, counts=judged, dropped=dropped, effective_cases=column.effective_cases)
 
 
 def shift(

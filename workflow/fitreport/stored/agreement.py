@@ -9,7 +9,7 @@ from fitreport.analysis.records.manifest import Manifest
 from fitreport.analysis.records.summary import RunSummary
 from fitreport.errors import InputError
 from fitreport.formula.names import listed
-from fitreport.stored.baseline import vouches_for
+from fitreport.stored.baseline import is_among
 from fitreport.stored.events import Event
 from fitreport.stored.frozen import FrozenModel, file_name
 from fitreport.stored.history import record_name
@@ -72,8 +72,10 @@ def with_frozen(data: DataSummary, name: str, model: FrozenModel) -> Iterator[Al
 
 def with_approved(name: str, content: bytes, counterpart: str, baseline: Manifest) -> Iterator[Alert]:
     """Not refused: a successor may rightly be held against the baseline of the model that it replaces."""
-    was_frozen = "frozen" in baseline.config["models"].get(counterpart, {})
-    if (was_frozen or file_name(counterpart) in baseline.outputs) and not vouches_for(baseline, content):
+    # The baseline either fitted the model, or was itself given a frozen file.
+    given = {each: f"inputs/frozen-{position}.json" for position, each in enumerate(baseline.config["models"], 1)}
+    own = baseline.outputs.get(file_name(counterpart)) or baseline.outputs.get(given.get(counterpart, ""))
+    if own and not is_among(content, [own]):
         yield Alert(
             "grave",
             f"The frozen file is not that of the baseline's model '{counterpart}': it was edited, or comes from "

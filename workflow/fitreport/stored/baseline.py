@@ -1,5 +1,6 @@
 """What a later run needs of an earlier results folder: summaries, never rows."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -42,7 +43,7 @@ def read_frozen(path: Path, what: str) -> bytes:
             if all((folder / name).exists() for name in ("manifest.json", *FILES)):
                 raise
             continue
-        if not vouches_for(manifest, content):
+        if not is_among(content, manifest.outputs.values()):
             raise InputError(
                 f"{path}, {what}, does not match {folder / 'manifest.json'}: it is not as that run wrote it. "
                 "Restore it, or fit the model again. To judge a changed model, keep its file outside that folder."
@@ -50,12 +51,12 @@ def read_frozen(path: Path, what: str) -> bytes:
     return content
 
 
-def vouches_for(manifest: Manifest, content: bytes) -> bool:
-    """Whether its run wrote this JSON, but for line ends and indentation."""
+def is_among(content: bytes, digests: Collection[str]) -> bool:
+    """Whether this JSON has one of the digests, but for line ends and indentation."""
     forms = [content]
     with suppress(msgspec.DecodeError, RecursionError):
         forms.append(msgspec.json.format(content) + b"\n")
-    return any(artifacts.digest(form) in manifest.outputs.values() for form in forms)
+    return any(artifacts.digest(form) in digests for form in forms)
 
 
 def load_summary(content: bytes, name: str) -> RunSummary:

@@ -3,8 +3,6 @@
 import csv
 import errno
 import json
-import os
-import signal
 import subprocess
 import sys
 import time
@@ -96,9 +94,7 @@ def test_a_killed_run_leaves_the_earlier_report_and_two_runs_at_once_take_turns(
     while "stage sweep" not in (log := (out / "logs/progress.log").read_text()) or "publish" in log:
         assert process.poll() is None
         time.sleep(0.01)
-    [snakemake] = subprocess.run(["pgrep", "-P", str(process.pid)], capture_output=True, text=True).stdout.split()
     process.kill()
-    os.killpg(int(snakemake), signal.SIGKILL)
     process.communicate()
     assert whole(out) == before
 
@@ -106,24 +102,24 @@ def test_a_killed_run_leaves_the_earlier_report_and_two_runs_at_once_take_turns(
     assert whole(out)["config"]["threshold"] == 0.3
 
 
-@pytest.mark.parametrize(("method", "survives"), [("write_bytes", True), ("unlink", False), ("replace", False)])
-def test_a_publication_cut_short_never_mixes_two_runs(tmp_path, monkeypatch, method, survives):
+@pytest.mark.parametrize("step", ["writing", "clearing", "placing"])
+def test_a_publication_that_fails_at_any_step_leaves_the_earlier_results(tmp_path, monkeypatch, step):
     names = ["report.html", "figures/a.svg", "measures.csv", "manifest.json"]
     publish.swap(tmp_path, dict.fromkeys([*names, "figures/old.svg"], b"old"))
-    real = getattr(Path, method)
+    real, place = Path.replace, {"writing": "publish/staging/new", "clearing": "publish/staging/old", "placing": ""}
+    failures = [tmp_path / place[step] / "measures.csv"]
 
-    def fails_midway(path, *arguments, **options):
-        target = Path(arguments[0]) if method == "replace" else path
-        if "measures.csv" in target.name and (method == "write_bytes" or target.parent == tmp_path):
+    def fails_once(path, target):
+        if target in failures:
+            failures.clear()
             raise OSError(errno.ENOSPC, "No space left on device")
-        return real(path, *arguments, **options)
+        return real(path, target)
 
-    with monkeypatch.context() as patch:
-        patch.setattr(Path, method, fails_midway)
-        with pytest.raises(OSError, match="No space"):
-            publish.swap(tmp_path, dict.fromkeys(names, b"new"))
-    assert len({(tmp_path / name).read_bytes() for name in names if (tmp_path / name).exists()}) == 1
-    assert (tmp_path / "manifest.json").exists() == survives
+    monkeypatch.setattr(Path, "replace", fails_once)
+    with pytest.raises(OSError, match="No space"):
+        publish.swap(tmp_path, dict.fromkeys(["grades.csv", *names], b"new"))
+    assert {(tmp_path / name).read_bytes() for name in [*names, "figures/old.svg"]} == {b"old"}
+    assert not (tmp_path / "grades.csv").exists()
 
     publish.swap(tmp_path, dict.fromkeys(names, b"new"))
     assert {(tmp_path / name).read_bytes() for name in names} == {b"new"}

@@ -39,7 +39,7 @@ def test_own_files_only_render_and_the_results_need_them_no_more(tmp_path, capsy
     config["report"] |= {"paper": "Letter", "notes": {"summary": "Mine."}}
     del config["report"]["logo"]
     path.write_text(yaml.safe_dump(config))
-    assert launch(Analysis.load(path), out, Options(quiet=True)) == ["html", "pdf", "publish"]
+    assert launch(Analysis.load(path), out, Options(quiet=True)).stages == ["html", "pdf", "publish"]
     assert len(list((tmp_path / "history").iterdir())) == 1
     assert not (out / "inputs/report/logo.svg").exists()
     manifest, page = json.loads((out / "manifest.json").read_text()), (out / "report.html").read_text()

@@ -10,6 +10,9 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.formula.api import logit
 
 from fitreport import InputError
+from fitreport.cli import main
+from fitreport.runner.analysis import Analysis
+from fitreport.runner.ownership import check_folder
 from fitreport.stored.baseline import read_manifest
 from fitreport.stored.history import read_history
 
@@ -63,3 +66,24 @@ def test_an_edited_baseline_is_refused(stored, analyse):
     summary.write_text(summary.read_text().replace("0.762", "0.562"))
     with pytest.raises(InputError, match="does not match its manifest"):
         analyse(later(stored))
+
+
+def test_a_stored_results_folder_verifies_and_recomputes(stored, capsys):
+    assert main(["verify", str(stored / "results")]) == 0
+    capsys.readouterr()
+    status = main(["verify", str(stored / "results"), "--recompute"])
+    said = capsys.readouterr().out
+    differences = [line for line in said.splitlines() if line.startswith("differs")]
+    assert "Figures that differ on recomputing" in said
+    # A later release may correct an interval, and must then say that the difference need not be an alteration.
+    assert not [line for line in differences if "estimate is" in line or "no such row" in line]
+    assert (status, "may be a correction" in said) == ((3, True) if differences else (0, False))
+
+
+def test_a_stored_results_folder_serves_as_a_baseline_and_can_be_run_into_again(stored, analyse):
+    models = {"m": {"frozen": str(stored / "results/models/m.json")}}
+    findings, _ = analyse(later(stored) | {"models": models, "baseline": str(stored / "results")})
+    data = pd.read_csv(stored / "data.csv")
+    [auc] = [each for each in findings.monitoring.baseline.changes if each.measure == "auc"]
+    assert auc.now == auc.before == pytest.approx(roc_auc_score(data.y, logit("y ~ a + b + g", data).fit().predict()))
+    check_folder(Analysis.load(stored / "config.yaml"), stored / "results")

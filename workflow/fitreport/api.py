@@ -7,6 +7,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fitreport.errors import InputError
+from fitreport.paths import as_path
+
 if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import ArrayLike
@@ -35,7 +38,7 @@ def evaluate(
     >>> round(table.query("measure == 'auc'").estimate.item(), 4)
     0.8333
     """
-    from fitreport.config.loading import check_config
+    from fitreport.config.loading import check_config, plain
     from fitreport.runner.in_process import evaluate_scores
 
     written = {
@@ -47,7 +50,7 @@ def evaluate(
         "costs": costs,
         "bootstrap": {"replicates": replicates, "seed": seed, "level": level},
     }
-    return evaluate_scores(y, score, check_config(written, "The call to evaluate"))
+    return evaluate_scores(y, score, check_config(plain(written), "The call to evaluate"))
 
 
 def run(
@@ -64,11 +67,14 @@ def run(
     for `data.path`. Bad input raises InputError, and leaves an earlier report as it was. A check that fails raises
     nothing: its verdict is in summary.json and checks.csv.
     """
+    from fitreport.config.loading import plain
     from fitreport.runner.analysis import Analysis
     from fitreport.runner.launch import Options, launch
 
-    analysis = Analysis.load(
-        dict(config) if isinstance(config, Mapping) else Path(config), Path(data) if data else None, as_of
-    )
-    launch(analysis, Path(out), Options(cores=cores, quiet=True))
-    return Path(out)
+    if cores is not None and not (str(cores).isdecimal() and int(cores) > 0):
+        raise InputError(f"Give a whole number from 1 up for `cores`, not {cores!r}.")
+    source = plain(config) if isinstance(config, Mapping) else as_path(config, "`config`")
+    folder = as_path(out, "`out`")
+    analysis = Analysis.load(source, None if data is None else as_path(data, "`data`"), plain(as_of))
+    launch(analysis, folder, Options(cores=cores, quiet=True))
+    return folder

@@ -38,8 +38,12 @@ def to_json(record: Any) -> bytes:
     return msgspec.json.format(msgspec.json.encode(record, enc_hook=lambda value: value.tolist())) + b"\n"
 
 
+def encode(path: Path, record: Any) -> bytes:
+    return to_json(record) if path.suffix == ".json" else msgspec.msgpack.encode(record, enc_hook=_pack)
+
+
 def save(path: Path, record: Any) -> None:
-    write(path, to_json(record) if path.suffix == ".json" else msgspec.msgpack.encode(record, enc_hook=_pack))
+    write(path, encode(path, record))
 
 
 def load(path: Path, kind: type[Record] | UnionType) -> Record:
@@ -49,6 +53,10 @@ def load(path: Path, kind: type[Record] | UnionType) -> Record:
 
 def from_json(content: bytes | str, kind: type[Record]) -> Record:
     return msgspec.json.decode(content, type=kind)
+
+
+def from_msgpack(content: bytes, kind: type[Record]) -> Record:
+    return msgspec.msgpack.decode(content, type=kind, dec_hook=_unpack)
 
 
 def digest(content: bytes) -> str:

@@ -1,7 +1,7 @@
 """The errors that reach users, and help for writing their messages."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -25,7 +25,9 @@ def prefixed(lead: str) -> Iterator[None]:
 
 def check_the_path(path: Path) -> str:
     """The remedy for a file that cannot be read, with the nearest name in its folder."""
-    beside = [each.name for each in path.parent.glob("*")]
+    beside = []
+    with suppress(OSError):
+        beside = [each.name for each in path.parent.iterdir()]
     hint = nearest(path.name, beside) if path.name not in beside else ""
     return f"Check the path; one in a config starts from the config's folder.{hint}"
 

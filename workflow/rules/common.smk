@@ -47,10 +47,10 @@ def record_graph(last):
         sources = [other.name for other in workflow.rules if any(map(other.is_producer, reader.input))]
         graph[reader.name] = sources
         pending += [name for name in sources if name not in graph]
-    text = json.dumps({each.name: graph[each.name] for each in workflow.rules if each.name in graph})
+    text = json.dumps({each.name: graph[each.name] for each in workflow.rules if each.name in graph}).encode()
     path = Path("plan/graph.json")
-    if not path.exists() or path.read_text(encoding="utf-8") != text:
-        path.write_text(text, encoding="utf-8")
+    if not path.exists() or path.read_bytes() != text:
+        path.write_bytes(text)
 
 
 def show_refusal():

@@ -15,6 +15,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     args = parser().parse_args(words[:end], argparse.Namespace(snakemake_args=words[end + 1 :]))
     # A scheduler ends a job with SIGTERM. Treated as Ctrl-C, it stops Snakemake and the stages too.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # So does a terminal that closes, unless under nohup.
+    if signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
         return args.command(args)
     except InputError as error:

@@ -2,18 +2,20 @@
 
 import argparse
 import sys
-from pathlib import Path
+
+from fitreport.cli.arguments import add_moved_files, moved_files, path_argument
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", type=Path, metavar="DIR", help="a results folder")
-    parser.add_argument("target", type=Path, metavar="NEW_DIR")
+    parser.add_argument("source", type=path_argument, metavar="DIR", help="a results folder")
+    parser.add_argument("target", type=path_argument, metavar="NEW_DIR")
+    add_moved_files(parser)
 
 
 def main(args: argparse.Namespace) -> int:
     from fitreport import artifacts
     from fitreport.runner.export import export
 
-    export(args.source, args.target)
+    export(args.source, args.target, moved_files(args))
     print(f"Wrote {args.target}. Digest: {artifacts.sha256(args.target / 'manifest.json')}", file=sys.stderr)
     return 0

@@ -3,25 +3,29 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fitreport.cli.arguments import path_argument
 from fitreport.errors import InputError
 
 if TYPE_CHECKING:
     from fitreport.runner.analysis import Analysis
 
-IN_PLACE_OF_A_CONFIG = ("formula", "outcome", "score", "positive", "threshold", "replicates")
-WRITTEN_BY_US = "# Written by `fitreport run`, which will write it again. Copy it before you edit it.\n"
+IN_PLACE_OF_A_CONFIG = ("formula", "outcome", "score", "positive")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Whatever follows -- goes to Snakemake."
-    parser.add_argument("source", type=Path, metavar="CONFIG|DATA", help="a .yaml config, or a data file")
-    parser.add_argument("--out", type=Path, default=Path("results"), metavar="DIR", help="default: results")
-    parser.add_argument("--data", type=Path, metavar="FILE", help="use this file in place of the config's data.path")
+    parser.add_argument("source", type=path_argument, metavar="CONFIG|DATA", help="a .yaml config, or a data file")
+    parser.add_argument("--out", type=path_argument, default=Path("results"), metavar="DIR", help="default: results")
+    parser.add_argument(
+        "--data", type=path_argument, metavar="FILE", help="use this file in place of the config's data.path"
+    )
+    parser.add_argument("--threshold", help="a number, or a rule such as youden, for every model")
+    parser.add_argument("--replicates", metavar="N", help="default: the config's, or else 2000")
     parser.add_argument("--cores", type=_at_least_one, metavar="N", help="default: all")
     parser.add_argument("--shards", type=_at_least_one, metavar="N", help="split the bootstrap into this many jobs")
     parser.add_argument("--slurm", action="store_true", help="submit the jobs to Slurm")
@@ -37,14 +41,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     direct.add_argument(
         "--positive", action="append", metavar="VALUE", help="the outcome that is the event; may repeat"
     )
-    direct.add_argument("--threshold", help="a number, or a rule such as youden")
-    direct.add_argument("--replicates", metavar="N", help="default: 2000")
 
 
 def main(args: argparse.Namespace) -> int:
     from fitreport import artifacts
     from fitreport.analysis.records.summary import RunSummary
-    from fitreport.runner import cluster
+    from fitreport.runner import cluster, saved_config
     from fitreport.runner.analysis import Analysis
     from fitreport.runner.launch import Options, launch
 
@@ -53,28 +55,30 @@ def main(args: argparse.Namespace) -> int:
     if is_config and given:
         raise InputError(f"--{given[0]} goes with a data file. With a config, set it in {args.source}.")
     analysis = Analysis.load(args.source if is_config else _config_from(args), args.data, args.as_of)
+    if is_config:
+        analysis = _overridden(analysis, args)
     # Snakemake's output is the point of most of its options, such as --dry-run.
     verbose = args.verbose or bool(args.snakemake_args and not args.quiet)
     passed_on = [*(cluster.slurm_arguments() if args.slurm else ()), *args.snakemake_args]
-    stages = launch(
+    outcome = launch(
         analysis,
         args.out,
         Options(cores=args.cores, shards=args.shards, quiet=args.quiet, verbose=verbose, snakemake_args=passed_on),
     )
-    if args.snakemake_args and "publish" not in stages:
+    if not outcome.summary:
         return 0
-    lines = [] if stages else ["Nothing has changed: the report is up to date."]
-    lines += ["", *artifacts.load(args.out / "report/headline.json", list[str]), ""]
+    lines = [] if outcome.stages else ["Nothing has changed: the report is up to date."]
+    lines += ["", *outcome.headline, ""]
     if not is_config:
-        lines.append(f"Config: {_keep_config(analysis, args.out)}")
-    lines.append(f"Digest: {artifacts.sha256(args.out / 'manifest.json')}")
+        lines.append(f"Config: {saved_config.save(analysis.config, args.out)}")
+    lines.append(f"Digest: {outcome.digest}")
     lines.append(f"Report: {args.out / 'report.html'} and {args.out / 'report.pdf'}")
-    verdict = artifacts.load(args.out / "summary.json", RunSummary).verdict
+    verdict = artifacts.from_json(outcome.summary, RunSummary).verdict
     has_failed = verdict == "fail" or (verdict == "inconclusive" and analysis.config.when_inconclusive == "fail")
     if has_failed or not args.quiet:
         print(*lines, sep="\n", file=sys.stderr)
     if args.json:
-        sys.stdout.write((args.out / "summary.json").read_text(encoding="utf-8"))
+        sys.stdout.write(outcome.summary)
     return 3 if has_failed else 0
 
 
@@ -95,17 +99,21 @@ def _config_from(args: argparse.Namespace) -> dict[str, Any]:
     }
 
 
-def _keep_config(analysis: Analysis, out: Path) -> Path:
-    """Save the config that the flags stood for, but never over one of the user's own."""
-    from fitreport import artifacts
-    from fitreport.config.loading import to_yaml
+def _overridden(analysis: Analysis, args: argparse.Namespace) -> Analysis:
+    from fitreport.config.loading import check_config
 
-    config, path = analysis.config, out / "config.yaml"
-    if path.exists() and not path.read_bytes().startswith(WRITTEN_BY_US.encode()):
-        path = out / "config.generated.yaml"
-    data = config.data.model_copy(update={"path": os.path.relpath(Path(config.data.path).resolve(), out.resolve())})
-    artifacts.write(path, WRITTEN_BY_US + to_yaml(config.model_copy(update={"data": data})))
-    return path
+    if args.replicates is None and args.threshold is None:
+        return analysis
+    written = analysis.config.as_written()
+    if args.replicates is not None:
+        written["bootstrap"]["replicates"] = args.replicates
+    if args.threshold is not None:
+        written["threshold"] = args.threshold
+        for model in written["models"].values():
+            # The general threshold does not reach these.
+            if "threshold" in model or "frozen" in model:
+                model["threshold"] = args.threshold
+    return replace(analysis, config=check_config(written, f"With its flags, {args.source}"))
 
 
 def _at_least_one(text: str) -> int:

@@ -1,6 +1,8 @@
 """From YAML text to a checked Config, or to one message that lists every mistake."""
 
+import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -100,6 +102,22 @@ def check_config(written: dict[str, Any], source: str = "The config") -> Config:
         mistakes = explain(error)
         count = "a mistake" if len(mistakes) == 1 else f"{len(mistakes)} mistakes"
         raise InputError(f"{source} has {count}:\n" + "\n".join(f"  {mistake}" for mistake in mistakes[:50])) from None
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """What a program passes, in the types that YAML would have given: no Path, tuple, or value of NumPy or pandas."""
+    if depth > MAX_CONFIG_DEPTH:
+        raise InputError(f"The config is nested more than {MAX_CONFIG_DEPTH} deep. Simplify it.")
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, Mapping):
+        return {str(key): plain(each, depth + 1) for key, each in value.items()}
+    if isinstance(value, list | tuple | range) or getattr(value, "ndim", 0):
+        return [plain(each, depth + 1) for each in value]
+    if not hasattr(value, "dtype") or not hasattr(value, "item"):
+        return value
+    # By way of text: a float32 0.3 would widen to more than 0.3, and a date in nanoseconds to an integer.
+    return float(str(value)) if value.dtype.kind == "f" else str(value) if value.dtype.kind == "M" else value.item()
 
 
 def to_yaml(config: Config) -> str:

@@ -1,10 +1,6 @@
 """What a run needs when its jobs go to a cluster."""
 
-import os
 import shutil
-import signal
-import subprocess
-from contextlib import suppress
 from importlib.util import find_spec
 
 from fitreport.errors import InputError
@@ -23,10 +19,3 @@ def slurm_arguments() -> list[str]:
         raise InputError("--slurm needs Slurm's sbatch, which is not on the PATH. Run this on a login node.")
     # A local run lifts the limit on the rate of jobs, and a profile cannot overrule the command line.
     return ["--profile", str(SLURM_PROFILE), "--max-jobs-per-timespan", "10/1s"]
-
-
-def cancel_jobs(snakemake: subprocess.Popen[bytes]) -> None:
-    """Have Snakemake cancel what it has submitted, which killing it would leave running."""
-    os.killpg(snakemake.pid, signal.SIGINT)
-    with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
-        snakemake.wait(SECONDS_TO_CANCEL)

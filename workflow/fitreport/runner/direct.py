@@ -8,8 +8,7 @@ from typing import BinaryIO
 from fitreport.errors import InputError
 from fitreport.resources import CONFIGS
 from fitreport.runner.analysis import Analysis
-from fitreport.runner.lock import lock
-from fitreport.runner.plan import make_plan, write_plan
+from fitreport.runner.plan import make_plan, take_folder, write_plan
 
 
 def prepare(config_files: Sequence[Path], out: Path, shards: object = None) -> BinaryIO:
@@ -21,8 +20,9 @@ def prepare(config_files: Sequence[Path], out: Path, shards: object = None) -> B
         if len(config_files) > 1:
             raise InputError("Give one --configfile: an analysis is not merged from several.")
         analysis = Analysis.load(Path(config_files[0]) if config_files else CONFIGS / "config.yaml")
-        plan = make_plan(analysis, out, _checked(shards))
-        held = lock(out, lambda line: print(line, file=sys.stderr))
+        count = _checked(shards)
+        held = take_folder(analysis, out, lambda line: print(line, file=sys.stderr))
+        plan = make_plan(analysis, out, count)
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(2)

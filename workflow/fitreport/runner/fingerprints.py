@@ -13,8 +13,12 @@ from fitreport.analysis.records.manifest import InputFile
 from fitreport.resources import PACKAGE, ROOT, SNAKEFILE, TEMPLATES
 from fitreport.stages.folder import Provenance
 
-ANALYSIS_LIBRARIES = ("fitreport", "numpy", "scipy", "pandas", "pyarrow", "formulaic", "statsmodels", "numba")
-REPORT_LIBRARIES = ("matplotlib", "jinja2", "weasyprint", "snakemake")
+READERS = ("clevercsv", "pyreadstat", "python-calamine")
+ANALYSIS_LIBRARIES = (
+    *("fitreport", "numpy", "scipy", "pandas", "pyarrow", "formulaic", "statsmodels", "numba"),
+    *READERS,
+)
+REPORT_LIBRARIES = ("matplotlib", "jinja2", "markdown-it-py", "pillow", "tinycss2", "weasyprint", "snakemake")
 
 
 def versions() -> dict[str, str]:
@@ -42,6 +46,11 @@ def provenance(
     sources = "".join(stamp["source"] for stamp in stamps.values())
     system = f"{platform.system()} {platform.machine()}"
     return Provenance(inputs, installed, system, _revision(), hashlib.sha256(sources.encode()).hexdigest())
+
+
+def current(inputs: dict[str, InputFile]) -> Provenance:
+    installed = versions()
+    return provenance(inputs, installed, code_stamps(installed))
 
 
 def _revision() -> str | None:

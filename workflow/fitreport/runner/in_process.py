@@ -21,6 +21,7 @@ from fitreport.stats.scores import Scores
 
 def evaluate_scores(y: Any, score: Any, config: Config) -> pd.DataFrame:
     [(name, model)] = config.models.items()
+    y, score = _one_column("y", y), _one_column("score", score)
     _check_alike(y=y, score=score)
     cases = Cases.of(events_of(y, config.data.positive))
     scored = Scored(name, Scores.of_column(_numbers("score", score), model.direction))
@@ -35,10 +36,22 @@ def evaluate_scores(y: Any, score: Any, config: Config) -> pd.DataFrame:
     return pd.DataFrame([vars(row) for row in estimates], columns=list(MEASURES))
 
 
+def _one_column(name: str, column: Any) -> Any:
+    """A table of one column, as Keras and `frame[["p"]]` give, is that column."""
+    try:
+        shape = np.shape(column)
+    except ValueError:
+        shape = ()
+    if shape[1:] == (1,):
+        return column.iloc[:, 0] if isinstance(column, pd.DataFrame) else np.asarray(column)[:, 0]
+    if len(shape) != 1:
+        hint = "Of predict_proba's result, pass [:, 1]" if shape else "Pass a list, array or Series"
+        raise InputError(f"`{name}` must be one column. {hint}.")
+    return column
+
+
 def _check_alike(**columns: Any) -> None:
     for name, column in columns.items():
-        if np.ndim(column) != 1:
-            raise InputError(f"`{name}` must be one column. Of predict_proba's result, pass [:, 1].")
         if len(column) != len(columns["y"]):
             raise InputError(
                 f"`{name}` has {len(column):,} values but `y` has {len(columns['y']):,}. Pass one for each case."

@@ -9,25 +9,31 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import gettempdir
 from typing import BinaryIO
 
+from fitreport import artifacts
 from fitreport.errors import InputError, WorkflowError
 from fitreport.resources import SNAKEFILE
 from fitreport.runner.analysis import Analysis
-from fitreport.runner.cluster import cancel_jobs
-from fitreport.runner.lock import lock
-from fitreport.runner.plan import is_done, make_plan, mark_done, write_plan
+from fitreport.runner.cleanup import process_group, scratch_folder
+from fitreport.runner.cluster import SECONDS_TO_CANCEL
+from fitreport.runner.plan import is_done, is_published, make_plan, mark_done, take_folder, write_plan
 from fitreport.runner.progress import Progress
-from fitreport.stages.folder import PROGRESS, REFUSAL
+from fitreport.stages.folder import HEADLINE, PROGRESS, REFUSAL
+from fitreport.stages.publish import MANIFEST
 
 LITTLE_ROOM = 1 << 20
 MOST_WARM_BYTES = 100e6
 # A socket's whole path must fit in 108 bytes.
-LONGEST_SOCKET_FOLDER = 80
+LONGEST_SOCKET_FOLDER = 100
+# A job that is moving the finished files into place holds off the signal until they are all there.
+SECONDS_TO_STOP = 1
+# A profile that was set for the user's own workflows would send this one's jobs elsewhere.
+NOT_INHERITED = ("SNAKEMAKE_PROFILE", "FITREPORT_WARM")
 NO_PANGO = (
     "The HTML report is written, but the PDF needs the Pango library. Install it and run again: "
-    "`apt install libpango-1.0-0 libpangoft2-1.0-0` on Debian or Ubuntu, `brew install pango` on macOS."
+    "`apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0` on Debian or Ubuntu, "
+    "`brew install pango` on macOS."
 )
 
 
@@ -39,51 +45,80 @@ class Options:
     shards: int | None = None
     quiet: bool = False
     verbose: bool = False
+    until: str | None = None
+    """The last stage to run, where nothing is to be published."""
     snakemake_args: Sequence[str] = ()
 
 
-def launch(analysis: Analysis, out: Path, options: Options) -> list[str]:
-    """Bring the folder up to date, and return the stages that had to run."""
-    plan = make_plan(analysis, out, options.shards)
-    with lock(out, lambda line: None if options.quiet else print(line, file=sys.stderr)) as held:
+@dataclass(frozen=True)
+class Outcome:
+    """Read while the folder was still ours. A run that stopped short of an up-to-date report has only `stages`."""
+
+    stages: list[str]
+    """Those that had to run."""
+    headline: Sequence[str] = ()
+    summary: str = ""
+    digest: str = ""
+
+
+def launch(analysis: Analysis, out: Path, options: Options) -> Outcome:
+    """Bring the folder up to date."""
+    with take_folder(analysis, out, lambda line: None if options.quiet else print(line, file=sys.stderr)) as held:
+        plan = make_plan(analysis, out, options.shards)
         if not options.snakemake_args and is_done(plan, out):
-            return []
+            return _outcome(out, [])
         write_plan(plan, out)
         config = analysis.config
         progress = Progress(out / PROGRESS, config.bootstrap.replicates * len(config.models), options.quiet)
-        status = _snakemake(_program(analysis, options), out, options, held, progress)
+        with scratch_folder() as private:
+            status = _snakemake(_environment(analysis, out, options, private), out, options, held, progress)
         if (out / REFUSAL).exists():
             raise InputError((out / REFUSAL).read_text(encoding="utf-8"))
         if status:
             raise WorkflowError(_failure(out, progress.stages))
-        if "pdf" in progress.stages and not (out / "report.pdf").exists():
+        if "pdf" in progress.stages and not (out / "report/report.pdf").stat().st_size:
             raise InputError(NO_PANGO)
-        if not options.snakemake_args:
+        if not (options.snakemake_args or options.until):
             mark_done(out)
-    return progress.stages
+        elif "publish" not in progress.stages and not is_published(plan, out):
+            return Outcome(progress.stages)
+        return _outcome(out, progress.stages)
 
 
-def _program(analysis: Analysis, options: Options) -> str:
-    """Snakemake itself, or Snakemake beside a warm process where that is safe and worth its memory."""
-    is_small = sum(path.stat().st_size for path in analysis.input_files.values()) < MOST_WARM_BYTES
-    has_room = len(os.fsencode(gettempdir())) < LONGEST_SOCKET_FOLDER
-    # macOS's system libraries do not survive a fork, and Snakemake's arguments may send the jobs to other machines.
-    is_safe = sys.platform == "linux" and not options.snakemake_args
-    return "fitreport.runner.warm" if is_small and has_room and is_safe else "snakemake"
+def _outcome(out: Path, stages: list[str]) -> Outcome:
+    summary = (out / "summary.json").read_text(encoding="utf-8")
+    return Outcome(stages, artifacts.load(out / HEADLINE, list[str]), summary, artifacts.sha256(out / MANIFEST))
 
 
-def _snakemake(program: str, out: Path, options: Options, held: BinaryIO, progress: Progress) -> int:
+def _environment(analysis: Analysis, out: Path, options: Options, private: Path) -> dict[str, str]:
+    """Only this user can enter `private`, and it goes when the run ends."""
+    # Left to itself, glibc hands each large array's memory back and faults it in again for the next.
+    environment = {"MALLOC_TOP_PAD_": str(1 << 26), "MALLOC_MMAP_THRESHOLD_": str(1 << 25)}
+    environment |= {name: value for name, value in os.environ.items() if name not in NOT_INHERITED}
+    if not os.access(os.path.expanduser("~"), os.W_OK):  # noqa: PTH111 - Path.home() fails where there is no home
+        environment.setdefault("XDG_CACHE_HOME", str(out.absolute() / ".snakemake/cache"))
+    # Snakemake's arguments may send the jobs to other machines, which have no such folder.
+    if not options.snakemake_args:
+        environment["TMPDIR"] = str(private)
+        is_small = sum(path.stat().st_size for path in analysis.input_files.values()) < MOST_WARM_BYTES
+        # A warm process, where it is worth its memory. macOS's system libraries do not survive a fork.
+        if is_small and sys.platform == "linux" and len(os.fsencode(private)) < LONGEST_SOCKET_FOLDER:
+            environment["FITREPORT_WARM"] = str(private / "jobs")
+    return environment
+
+
+def _snakemake(environment: dict[str, str], out: Path, options: Options, held: BinaryIO, progress: Progress) -> int:
+    program = "fitreport.runner.warm" if "FITREPORT_WARM" in environment else "snakemake"
     command = [
         *(sys.executable, "-P", "-m", program, "--snakefile", str(SNAKEFILE), "--config", "planned=1"),
         *("--cores", str(options.cores or "all"), "--nolock", "--rerun-incomplete", "--workflow-profile", "none"),
         *("--scheduler", "greedy", "--max-jobs-per-timespan", "1000/1s", "--rerun-triggers", "mtime", "input"),
+        *(("--until", options.until) if options.until else ()),
         *options.snakemake_args,
     ]
-    # Left to itself, glibc hands each large array's memory back and faults it in again for the next.
-    environment = {"MALLOC_TOP_PAD_": str(1 << 26), "MALLOC_MMAP_THRESHOLD_": str(1 << 25), **os.environ}
-    if not os.access(os.path.expanduser("~"), os.W_OK):  # noqa: PTH111 - Path.home() fails where there is no home
-        environment.setdefault("XDG_CACHE_HOME", str(out.absolute() / ".snakemake/cache"))
-    with (out / "logs/snakemake.log").open("wb") as log:
+    # SIGINT has Snakemake cancel what it has submitted, which killing it would leave running.
+    stop, seconds = (signal.SIGINT, SECONDS_TO_CANCEL) if options.snakemake_args else (signal.SIGTERM, SECONDS_TO_STOP)
+    with (out / "logs/snakemake.log").open("wb") as log, process_group(stop, seconds) as leader:
         chatter = sys.stderr if options.verbose else log
         # Snakemake inherits the lock, so the folder stays ours for as long as it lives, even if we are killed.
         child = subprocess.Popen(
@@ -94,7 +129,7 @@ def _snakemake(program: str, out: Path, options: Options, held: BinaryIO, progre
             stdout=chatter,
             stderr=chatter,
             pass_fds=[held.fileno()],
-            process_group=0,
+            process_group=leader.pid,
         )
         try:
             while child.poll() is None:
@@ -106,13 +141,12 @@ def _snakemake(program: str, out: Path, options: Options, held: BinaryIO, progre
                     break
             progress.catch_up()
         finally:
-            progress.close()
-            if options.snakemake_args and child.poll() is None:
-                cancel_jobs(child)
-            if child.poll() is None:
-                # Its jobs are in its process group. They write atomically, so they can be stopped at any point.
-                os.killpg(child.pid, signal.SIGKILL)
+            if child.poll() is None and leader.stdin:
+                leader.stdin.close()
+                if not options.snakemake_args:
+                    leader.wait()
                 child.wait()
+            progress.close()
     return child.returncode
 
 

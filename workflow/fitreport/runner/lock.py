@@ -7,6 +7,8 @@ from typing import BinaryIO
 
 from fitreport.errors import InputError
 
+LOCK = "plan/lock"
+
 
 def lock(out: Path, say: Callable[[str], None]) -> BinaryIO:
     """Wait for the folder, and hold it until the returned file is closed in every process that has it.
@@ -15,7 +17,7 @@ def lock(out: Path, say: Callable[[str], None]) -> BinaryIO:
     """
     try:
         (out / "plan").mkdir(parents=True, exist_ok=True)
-        file = (out / "plan/lock").open("ab")
+        file = (out / LOCK).open("ab")
     except OSError as error:
         raise InputError(
             f"Cannot write to the output folder {out}: {error.strerror}. Choose another with --out."

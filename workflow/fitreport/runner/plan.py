@@ -5,9 +5,10 @@ among its inputs, its slice of the config and hashes of its data and code, in fi
 """
 
 import os
+from collections.abc import Callable
 from math import ceil
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from fitreport import artifacts
 from fitreport.analysis.records.manifest import InputFile
@@ -15,12 +16,15 @@ from fitreport.config import settings
 from fitreport.dataset.request import request_of
 from fitreport.errors import InputError, check_the_path
 from fitreport.report.custom.files import copy_name
-from fitreport.runner import fingerprints
+from fitreport.runner import fingerprints, upkeep
 from fitreport.runner.analysis import Analysis
 from fitreport.runner.batch import batch_of
+from fitreport.runner.lock import lock
+from fitreport.runner.ownership import check_folder
 from fitreport.stages import publish
-from fitreport.stages.folder import PLAN_DIGEST, PROGRESS, REFUSAL, Jobs
+from fitreport.stages.folder import HEADLINE, PLAN_DIGEST, REFUSAL, Jobs, Provenance
 from fitreport.stored import history
+from fitreport.stored.baseline import read_manifest
 
 # Bytes of data times replicates that take about a minute. Each shard pays for its own start, so small runs get two.
 SHARD_WORK = 2e10
@@ -29,10 +33,20 @@ MOST_SHARDS = 64
 DONE = "report/done.txt"
 
 
+def take_folder(analysis: Analysis, out: Path, say: Callable[[str], None]) -> BinaryIO:
+    """Its lock. Plan only after this, as the run that was waited for may have added to the history."""
+    for role, path in analysis.input_files.items():
+        _read(role, path, lambda path: path.open("rb").close())
+    check_folder(analysis, out)
+    return lock(out, say)
+
+
 def make_plan(analysis: Analysis, out: Path, shards: int | None = None) -> dict[str, bytes]:
     """The plan's files by name. Nothing is written."""
     config, shown, frozen = analysis.config, analysis.portable.as_written(), analysis.frozen
-    rows = {role: _identify(role, path) for role, path in analysis.input_files.items()}
+    rows = {
+        role: InputFile(path.name, _read(role, path, artifacts.sha256)) for role, path in analysis.input_files.items()
+    }
     stored = {name: InputFile(f"inputs/{name}", artifacts.digest(content)) for name, content in analysis.kept.items()}
     inputs = rows | {name.removesuffix(".json"): file for name, file in stored.items()}
     # Not among `inputs`, which identify the run in its history.
@@ -40,7 +54,6 @@ def make_plan(analysis: Analysis, out: Path, shards: int | None = None) -> dict[
         role: InputFile(copy_name(role, content), artifacts.digest(content))
         for role, content in analysis.report_files.items()
     }
-    _refuse_to_overwrite(analysis, out)
     versions = fingerprints.versions()
     stamps = fingerprints.code_stamps(versions)
     batch, earlier = batch_of(analysis, inputs, out)
@@ -92,15 +105,16 @@ def make_plan(analysis: Analysis, out: Path, shards: int | None = None) -> dict[
 def write_plan(plan: dict[str, bytes], out: Path) -> None:
     """The caller holds the folder's lock."""
     (out / DONE).unlink(missing_ok=True)
+    afresh = upkeep.discard_unsound(out)
     for name, content in ({PLAN_DIGEST: _digest(plan)} | plan).items():
-        if not (out / name).exists() or (out / name).read_bytes() != content:
+        if afresh or not (out / name).exists() or (out / name).read_bytes() != content:
             artifacts.write(out / name, content)
-    if not publish.is_in_place(out):
+    upkeep.note_the_date(out)
+    if not _is_whole(out):
         (out / publish.RECEIPT).unlink(missing_ok=True)
     if (pdf := out / "report/report.pdf").exists() and not pdf.stat().st_size:
         pdf.unlink()
     (out / REFUSAL).unlink(missing_ok=True)
-    artifacts.write(out / PROGRESS, "")
 
 
 def mark_done(out: Path) -> None:
@@ -109,33 +123,29 @@ def mark_done(out: Path) -> None:
 
 def is_done(plan: dict[str, bytes], out: Path) -> bool:
     """Whether this very plan ran to its end and its files are in place, so that Snakemake need not even start."""
-    return (out / DONE).exists() and (out / DONE).read_bytes() == _digest(plan) and publish.is_in_place(out)
+    return (out / DONE).exists() and (out / DONE).read_bytes() == _digest(plan) and _is_whole(out)
+
+
+def is_published(plan: dict[str, bytes], out: Path) -> bool:
+    """Whether the files in place are of this plan's data, config and code, whichever run put them there."""
+    if not _is_whole(out):
+        return False
+    manifest = read_manifest(out)
+    same_inputs = Provenance.of(manifest) == artifacts.from_json(plan["plan/provenance.json"], Provenance)
+    return same_inputs and manifest.config == artifacts.from_json(plan["plan/config.json"], dict)
+
+
+def _is_whole(out: Path) -> bool:
+    return publish.is_in_place(out) and upkeep.is_intact(out, HEADLINE)
 
 
 def _digest(plan: dict[str, bytes]) -> bytes:
     return artifacts.digest(b"".join(plan.values())).encode()
 
 
-def _refuse_to_overwrite(analysis: Analysis, out: Path) -> None:
-    config = analysis.config
-    if config.baseline is not None and analysis.locate(config.baseline).resolve() == out.resolve():
-        raise InputError(f"The results would replace the baseline {out}. Choose another --out.")
-    for name, model in config.models.items():
-        if model.frozen is not None and analysis.locate(model.frozen).resolve().parent == (out / "models").resolve():
-            raise InputError(
-                f"The results would replace the folder of the frozen model '{name}'. Choose another --out."
-            )
-    for role, path in analysis.input_files.items():
-        if path.resolve().parent == out.resolve() and path.name in publish.TOP_LEVEL_NAMES:
-            raise InputError(f"The results would replace the {role} file {path}. Rename it, or choose another --out.")
-    for path in analysis.report_paths.values():
-        if path.resolve() in (out.resolve() / "report.html", out.resolve() / "report/report.html"):
-            raise InputError(f"The results would replace {path}. Rename it, or choose another --out.")
-
-
-def _identify(role: str, path: Path) -> InputFile:
+def _read(role: str, path: Path, reader: Callable[[Path], Any]) -> Any:
     try:
-        return InputFile(path.name, artifacts.sha256(path))
+        return reader(path)
     except OSError as error:
         raise InputError(f"Cannot read the {role} file {path}: {error.strerror}. {check_the_path(path)}") from None
 

@@ -3,30 +3,38 @@
 import csv
 import io
 import math
-import tempfile
 from collections.abc import Iterator
-from dataclasses import replace
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import msgspec
 
 from fitreport import artifacts
 from fitreport.analysis.records.manifest import Manifest
 from fitreport.config.loading import check_config
-from fitreport.errors import InputError
+from fitreport.errors import InputError, prefixed
 from fitreport.report.custom.files import COPIES
+from fitreport.runner import fingerprints, saved_config
 from fitreport.runner.analysis import Analysis
+from fitreport.runner.cleanup import scratch_folder
 from fitreport.runner.launch import Options, launch
+from fitreport.stages.folder import STAGE_FOLDERS, Folder
+from fitreport.stages.publish import MANIFEST, is_inside
+from fitreport.stored.baseline import load_summary
 
 # Another processor or library may sum in another order. A difference beyond both of these is more than that.
 RELATIVE_TOLERANCE = 1e-6
 ABSOLUTE_TOLERANCE = 1e-9
 KEY_COLUMNS = ("model", "against", "basis", "group", "grade", "point", "threshold", "measure", "term", "rule")
 WORDING = ("method", "note")
+SOURCE_MANIFEST = "inputs/source-manifest.json"
+"""In an export, the manifest of the folder that it was made from."""
 
 
 def altered_files(folder: Path, manifest: Manifest) -> Iterator[str]:
     for name, expected in manifest.outputs.items():
         path = folder / name
-        if Path(name).is_absolute() or ".." in Path(name).parts:
+        if not is_inside(name):
             yield f"altered: manifest.json lists {name}, which is outside the folder"
         elif not path.is_file():
             yield f"missing: {name}"
@@ -34,54 +42,109 @@ def altered_files(folder: Path, manifest: Manifest) -> Iterator[str]:
             yield f"altered: {name}"
 
 
+def added_files(folder: Path, manifest: Manifest) -> list[str]:
+    """What the manifest does not cover. A folder that holds none of its files is named once."""
+    listed = {Path(name) for name in (MANIFEST, *manifest.outputs)}
+    known = listed | {parent for path in listed for parent in path.parents}
+    if manifest.exported_from is None:
+        known |= {Path(name) for name in (*STAGE_FOLDERS, ".snakemake")}
+        known |= {Path(path.name) for path in folder.glob("config*.yaml") if saved_config.is_unedited(path)}
+    parents = {parent for path in listed if is_inside(str(path)) for parent in path.parents}
+    found = (path for parent in parents for path in (folder / parent).glob("*"))
+    return sorted(str(name) for path in found if (name := path.relative_to(folder)) not in known)
+
+
+def vouched_for(folder: Path, manifest: Manifest) -> list[str] | None:
+    """The files of an export that are its run's own, byte for byte. None where its claim to that run is false."""
+    if SOURCE_MANIFEST not in manifest.outputs:
+        return []  # The first release's exports hold no copy.
+    with suppress(OSError, msgspec.DecodeError):
+        content = (folder / SOURCE_MANIFEST).read_bytes()
+        if artifacts.digest(content) == manifest.exported_from:
+            source = artifacts.from_json(content, Manifest).outputs
+            return [name for name, sha in manifest.outputs.items() if source.get(name) == sha]
+    return None
+
+
 def find_input(folder: Path, manifest: Manifest, role: str, given: Path | None) -> Path:
     """The file with the recorded hash: where it was given, where it was at the time, or in or beside the folder."""
     wanted, places = manifest.inputs[role], [given] if given else []
     if not given:
-        if (plan := folder / "plan/locations.json").exists():
-            places += [folder / path for path in artifacts.load(plan, dict[str, list[str]]).get(role, [])]
-        places += [place / wanted.name for place in (folder, folder.absolute().parent, Path.cwd())]
+        with suppress(OSError, ValueError, msgspec.DecodeError):
+            locations = artifacts.load(folder / "plan/locations.json", dict[str, list[str]])
+            places += [folder / path for path in locations.get(role, [])]
+        names = (wanted.name, check_config(manifest.config, "The manifest's config").data.files[role])
+        places += [place / name for place in (folder, folder.absolute().parent, Path.cwd()) for name in names]
     for path in places:
-        if path.is_file() and artifacts.sha256(path) == wanted.sha256:
-            return path.absolute()
+        with suppress(OSError):
+            if path.is_file() and artifacts.sha256(path) == wanted.sha256:
+                return path.absolute()
     raise InputError(
         f"{f'{given} is not' if given else 'Cannot find'} the {role} file of this run: {wanted.name}, "
         f"with SHA-256 {wanted.sha256}. Give its path with --{role}."
     )
 
 
-def recompute(folder: Path, manifest: Manifest, files: dict[str, Path], options: Options) -> dict[str, str]:
-    """The tables that the recorded config gives now, from the folder's own copies of its baseline and models."""
-    data = manifest.config["data"] | {"path": str(files["data"])}
+def is_of_this_release(manifest: Manifest) -> bool:
+    return manifest.source_sha256 == fingerprints.current({}).source_sha256
+
+
+@contextmanager
+def recomputed(folder: Path, manifest: Manifest, given: dict[str, Path]) -> Iterator[Folder]:
+    """The recorded config run again as far as the tables, from the folder's own copies of its baseline and models."""
+    roles = [role for role in ("data", "holdout", "catalog") if role in manifest.inputs]
+    files = {role: str(find_input(folder, manifest, role, given.get(role))) for role in roles}
+    data = manifest.config["data"] | {"path": files["data"]}
     if "holdout" in files:
-        data["holdout"] = {"path": str(files["holdout"])}
+        data["holdout"] = {"path": files["holdout"]}
     if "catalog" in files:
-        data["catalog"] = str(files["catalog"])
-    config = check_config(manifest.config | {"data": data}, "The manifest's config")
-    names = [name for name in manifest.outputs if name.startswith("inputs/") and ".." not in Path(name).parts]
+        data["catalog"] = files["catalog"]
+    written = manifest.config | {"data": data}
+    # Or else a batch with no date of its own would be today's.
+    with suppress(InputError, OSError):
+        written.setdefault("as_of", load_summary((folder / "summary.json").read_bytes(), "summary.json").as_of)
+    config = check_config(written, "The manifest's config")
+    names = [name for name in manifest.outputs if name.startswith("inputs/") and is_inside(name)]
     # The logo, CSS and partials change no figure.
-    names = [name for name in names if not name.startswith(COPIES)]
+    names = [name for name in names if not name.startswith(COPIES) and name != SOURCE_MANIFEST]
     if lost := [name for name in names if not (folder / name).is_file()]:
         raise InputError(f"Cannot recompute without {folder / lost[0]}. Restore it.")
     analysis = Analysis(config, folder, {name.removeprefix("inputs/"): (folder / name).read_bytes() for name in names})
-    with tempfile.TemporaryDirectory() as scratch:
-        # Stopping at the tables also keeps this run out of the history.
-        launch(analysis, Path(scratch), replace(options, snakemake_args=("--until", "tables")))
-        tables = artifacts.load(Path(scratch, "tables/files.msgpack"), dict[str, str])
-    return {name: text for name, text in tables.items() if name.endswith(".csv")}
+    lead = "" if is_of_this_release(manifest) else f"Another release made {folder}, and this one refuses its input. "
+    with scratch_folder() as scratch:
+        with prefixed(lead):
+            # Stopping at the tables also keeps this run out of the history.
+            launch(analysis, scratch, Options(quiet=True, until="tables"))
+        yield Folder(scratch)
 
 
-def differing_figures(name: str, stored: str, recomputed: str) -> Iterator[str]:
-    """Rows and columns that a later version has added are no difference."""
-    new = dict(_keyed(recomputed))
-    for key, row in _keyed(stored):
-        where = f"differs: {name}, {' '.join(filter(None, key[0]))}"
-        if key not in new:
-            yield f"{where}: the recomputation has no such row"
+def compare(folder: Path, manifest: Manifest, again: Folder) -> tuple[list[str], list[str]]:
+    """The figures that differ, and the rows that only another release writes, which are no difference."""
+    tables = again.load("tables/files.msgpack", dict[str, str])
+    differences: list[str] = []
+    additions = differences if is_of_this_release(manifest) else []
+    for name in dict.fromkeys([*tables, *manifest.outputs]):
+        path = folder / name
+        # A table that is listed but missing has been reported as such.
+        if not name.endswith(".csv") or "/" in name or (name in manifest.outputs and not path.is_file()):
             continue
-        for column, value in row.items():
-            if column not in WORDING and not _agree(value or "", new[key].get(column, "")):
-                yield f"{where}: {column} is {value or 'empty'}, recomputed {new[key].get(column) or 'empty'}"
+        old = dict(_keyed(path.read_text("utf-8", "replace") if name in manifest.outputs else ""))
+        new = dict(_keyed(tables.get(name, "")))
+        for key in old | new:
+            where = f"differs: {name}, {' '.join(filter(None, key[0]))}"
+            if key not in old:
+                additions.append(f"{where}: only the recomputation has this row")
+            elif key not in new:
+                differences.append(f"{where}: the recomputation has no such row")
+            else:
+                differences += (f"{where}: {cell}" for cell in _differing_cells(old[key], new[key]))
+    return differences, [] if additions is differences else additions
+
+
+def _differing_cells(stored: dict[str, str], recomputed: dict[str, str]) -> Iterator[str]:
+    for column, value in stored.items():
+        if column not in WORDING and not _agree(value or "", recomputed.get(column, "")):
+            yield f"{column} is {value or 'empty'}, recomputed {recomputed.get(column) or 'empty'}"
 
 
 def _keyed(text: str) -> Iterator[tuple[tuple[tuple[str, ...], int], dict[str, str]]]:

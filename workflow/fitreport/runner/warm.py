@@ -6,17 +6,14 @@ and each job is a fork. A stage still has a process of its own, and still talks 
 
 import gc
 import os
-import signal
 import socket
 import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
-from pathlib import Path
 from select import select
 from socketserver import BaseRequestHandler, ForkingMixIn, UnixStreamServer
-from tempfile import TemporaryDirectory
 
 from fitreport.stages.entry import prepare_process, run_stage
 
@@ -51,19 +48,14 @@ class Server(ForkingMixIn, UnixStreamServer):
 
 def main(arguments: list[str]) -> int:
     prepare_process()
-    # Only this user can enter the folder, and so reach the socket.
-    with TemporaryDirectory(prefix="fitreport-") as private:
-        os.environ["FITREPORT_WARM"] = str(Path(private) / "jobs")
-        with Server(os.environ["FITREPORT_WARM"], Job) as server:
-            if not (snakemake := os.fork()):
-                server.socket.close()
-                os._exit(_snakemake(arguments))
-            steps = _warm_up()
-            while not (ended := os.waitpid(snakemake, os.WNOHANG))[0]:
-                if select([server], [], [], 0)[0] or not next(steps, False):
-                    server.handle_request()
-            for job in server.active_children or ():
-                os.kill(job, signal.SIGKILL)
+    with Server(os.environ["FITREPORT_WARM"], Job) as server:
+        if not (snakemake := os.fork()):
+            server.socket.close()
+            os._exit(_snakemake(arguments))
+        steps = _warm_up()
+        while not (ended := os.waitpid(snakemake, os.WNOHANG))[0]:
+            if select([server], [], [], 0)[0] or not next(steps, False):
+                server.handle_request()
     return int(ended[1] != 0)
 
 

@@ -12,6 +12,15 @@ from fitreport.analysis.records.manifest import InputFile, Manifest
 Record = TypeVar("Record")
 Outputs = dict[str, Any]
 
+STAGE_FOLDERS = (
+    *("plan", "logs", "ingest", "fit", "sweep", "bootstrap", "classify", "envelope", "roc", "calibration", "grades"),
+    *("validation", "comparison", "subgroups", "shift", "costs", "tables", "plots", "report", "publish"),
+)
+"""All that a run writes, other than the files that it publishes and Snakemake's own .snakemake."""
+HASHES = "plan/sha256"
+"""Holds the hash of each artifact, under the artifact's own name."""
+FINDINGS = "tables/findings.msgpack"
+HEADLINE = "report/headline.json"
 PROGRESS = "logs/progress.log"
 REFUSAL = "logs/refusal.log"
 PLAN_DIGEST = "plan/digest.txt"
@@ -70,9 +79,11 @@ class Folder:
         # A job can outlive a run that was killed. What it worked out for that run must not pass for the next one's.
         if self.read(PLAN_DIGEST) != plan:
             raise RuntimeError("A later run has taken over this folder.")
-        for name, content in outputs.items():
-            store = artifacts.write if isinstance(content, bytes | str) else artifacts.save
-            store(self.root / name, content)
+        for name, output in outputs.items():
+            content = output if isinstance(output, bytes | str) else artifacts.encode(Path(name), output)
+            content = content.encode() if isinstance(content, str) else content
+            artifacts.write(self.root / HASHES / name, artifacts.digest(content))
+            artifacts.write(self.root / name, content)
 
     def announce(self, event: str) -> None:
         """Leave a line for whoever shows progress, who may be on another machine."""

@@ -10,13 +10,13 @@ from fitreport.config.schema import Config
 from fitreport.report import captions, headline
 from fitreport.report.custom.files import copy_name
 from fitreport.report.html import render
-from fitreport.stages.folder import Folder, Outputs, Provenance
+from fitreport.stages.folder import FINDINGS, HEADLINE, Folder, Outputs, Provenance
 from fitreport.stages.publish import tables_and_figures
 
 
 def run(folder: Folder, part: int) -> Outputs:
     config = Config.model_validate_json(folder.read("plan/config.json"))
-    findings = folder.load("tables/findings.msgpack", Findings)
+    findings = folder.load(FINDINGS, Findings)
     provenance = folder.load("plan/provenance.json", Provenance)
     manifest = Manifest(
         date=clock.today().isoformat(),
@@ -24,6 +24,7 @@ def run(folder: Folder, part: int) -> Outputs:
         config=config.as_written(),
         seed=config.bootstrap.seed,
         workflow=folder.load("plan/graph.json", dict[str, list[str]]),
+        findings_sha256=artifacts.sha256(folder.root / FINDINGS),
         **vars(provenance),
         outputs={name: artifacts.digest(content) for name, content in tables_and_figures(folder).items()},
     )
@@ -37,5 +38,5 @@ def run(folder: Folder, part: int) -> Outputs:
         "report/extras.msgpack": extras,
         "report/config.yaml": to_yaml(config),
         "report/manifest.json": manifest,
-        "report/headline.json": headline.lines(findings, config),
+        HEADLINE: headline.lines(findings, config),
     }

@@ -3,8 +3,11 @@
 No rule declares those names, because Snakemake deletes a rule's outputs before it runs and after it fails.
 """
 
+import os
 import shutil
 import signal
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,11 +16,17 @@ import msgspec
 from fitreport import artifacts
 from fitreport.analysis.records.manifest import Manifest
 from fitreport.analysis.records.summary import RunSummary
+from fitreport.errors import InputError
 from fitreport.stages.folder import Folder, Outputs
 from fitreport.stored import history
+from fitreport.stored.baseline import read_manifest
 
 MANIFEST = "manifest.json"
-TOP_LEVEL_NAMES = ("measures.csv", "sweep.csv", "coefficients.csv", "comparisons.csv", "checks.csv", "grades.csv")
+TOP_LEVEL_NAMES = (
+    *("report.html", "report.pdf", MANIFEST, "summary.json", "distributions.json"),
+    *("measures.csv", "sweep.csv", "coefficients.csv", "comparisons.csv", "checks.csv"),
+)
+"""Those of every run."""
 RECEIPT = "publish/receipt.json"
 # Every name that may be in place, kept apart from the manifest so that a publication cut short can be cleared up.
 LEDGER = "publish/names.json"
@@ -51,28 +60,76 @@ def is_in_place(root: Path) -> bool:
             and "report.pdf" in receipt
             and all(artifacts.sha256(root / name) == sha for name, sha in receipt.items())
         )
-    except (OSError, msgspec.DecodeError):
+    except (OSError, ValueError, msgspec.DecodeError):
         return False
 
 
+def published_names(root: Path) -> list[str]:
+    """What earlier runs have put in place. Either record will do, as the stages' folders may have been deleted."""
+    names = []
+    with suppress(InputError):
+        names += [MANIFEST, *read_manifest(root).outputs]
+    with suppress(OSError, ValueError, msgspec.DecodeError):
+        names += artifacts.load(root / LEDGER, list[str])
+    return [name for name in dict.fromkeys(names) if is_inside(name)]
+
+
+def is_inside(name: str) -> bool:
+    return not Path(name).is_absolute() and ".." not in Path(name).parts
+
+
+def refuse_to_replace(root: Path, names: Iterable[str]) -> None:
+    """Unless each name is free, or holds a file that an earlier run wrote."""
+    paths = [Path(name) for name in names]
+    taken = [path for path in paths if os.path.lexists(root / path)]
+    # Where the file system ignores case, a model renamed from M to m meets its own earlier file.
+    ours = {name.casefold() for name in published_names(root)}
+    blocked = [path for path in taken if path.as_posix().casefold() not in ours or (root / path).is_dir()]
+    folders = {folder for path in paths for folder in path.parents[:-1]}
+    blocked += [folder for folder in folders if os.path.lexists(root / folder) and not (root / folder).is_dir()]
+    if blocked:
+        raise not_ours(blocked[0])
+
+
+def not_ours(name: Path) -> InputError:
+    return InputError(
+        f"The output folder holds {name}, which no earlier run wrote and which the results would replace or mix with. "
+        "Move it, or choose another --out."
+    )
+
+
 def swap(root: Path, files: dict[str, bytes]) -> None:
-    """All is written aside first, so a full disk harms nothing. Then the old files all go before any new one comes."""
-    staging = root / "publish/staging"
+    """All is written aside first, so a full disk harms nothing. Then the old files all go before any new one comes.
+
+    They go aside too, and come back if a step fails.
+    """
+    refuse_to_replace(root, files)
+    staging, earlier = root / "publish/staging", published_names(root)
     shutil.rmtree(staging, ignore_errors=True)
     for name, content in files.items():
-        artifacts.write(staging / name, content)
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-    earlier = artifacts.load(root / LEDGER, list[str]) if (root / LEDGER).exists() else []
-    names = list(dict.fromkeys([MANIFEST, *files, *earlier]))
-    artifacts.save(root / LEDGER, names)
+        artifacts.write(staging / "new" / name, content)
+    moves = [(root / name, staging / "old" / name) for name in earlier if _must_go(root, name, files)]
+    moves += [(staging / "new" / name, root / name) for name in files]
+    artifacts.save(root / LEDGER, list(dict.fromkeys([MANIFEST, *earlier, *files])))
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
     try:
-        for name in names:
-            if not Path(name).is_absolute() and ".." not in Path(name).parts:
-                (root / name).unlink(missing_ok=True)
-        for name in files:
-            (staging / name).replace(root / name)
+        with ExitStack() as undo:
+            undo.callback(artifacts.save, root / LEDGER, earlier)
+            for source, target in moves:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                source.replace(target)
+                undo.callback(target.replace, source)
+            undo.pop_all()
+        artifacts.save(root / LEDGER, list(files))
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-    artifacts.save(root / LEDGER, list(files))
     shutil.rmtree(staging)
+
+
+def _must_go(root: Path, name: str, files: dict[str, bytes]) -> bool:
+    """A file that this run does not write, and that has been edited since it was published, is now the user's."""
+    if not (root / name).is_file():
+        return False
+    with suppress(InputError, KeyError):
+        return name in files or artifacts.sha256(root / name) == read_manifest(root).outputs[name]
+    return True

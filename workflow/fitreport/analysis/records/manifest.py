@@ -41,6 +41,8 @@ class Manifest:
     """Each rule of the run, with those whose outputs it reads."""
     exported_from: str | None = None
     """In an export, the digest of the folder that it was made from."""
+    findings_sha256: str = ""
+    """Of the artifact that the report was written from, and that an export is written from too."""
     inputs: dict[str, InputFile]
     """By role, such as `data`, `logo` or `partial-header`."""
     outputs: dict[str, str]

@@ -1,0 +1,84 @@
+"""Verifying and exporting."""
+
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+from samples import config, simulated
+
+from fitreport import artifacts
+from fitreport.analysis.records.findings import Findings
+from fitreport.cli import main
+from fitreport.report.sharing import shareable
+from fitreport.runner import verify
+from fitreport.stages.folder import FINDINGS, Folder
+from fitreport.stored.baseline import read_manifest
+
+
+def test_an_empty_digest_is_refused_and_added_files_are_named(finished, capsys):
+    assert main(["verify", "results", "--digest", " "]) == 2
+    for name in ("report-final.pdf", "figures/extra.svg", "more/a.txt"):
+        artifacts.write(finished / name, "")
+    assert main(["verify", "results"]) == 0
+    added = [line.split()[1] for line in capsys.readouterr().out.splitlines() if line.startswith("added")]
+    assert added == ["figures/extra.svg", "more", "report-final.pdf"]
+
+
+def test_an_export_ignores_a_doctored_artifact_writes_nothing_in_its_source_and_knows_its_run(finished, capsys):
+    findings = artifacts.load(finished / FINDINGS, Findings)
+    estimates = tuple(replace(row, estimate=0.999) for row in findings.estimates)
+    artifacts.save(finished / FINDINGS, replace(findings, estimates=estimates))
+    shutil.rmtree(finished / "plan")
+    before = set(finished.rglob("*"))
+    assert main(["export", "results", "shared"]) == 0
+    assert set(finished.rglob("*")) == before
+    assert Path("shared/measures.csv").read_bytes() == (finished / "measures.csv").read_bytes()
+
+    assert main(["verify", "shared", "--digest", artifacts.sha256(finished / "manifest.json")]) == 0
+    [line] = [line for line in capsys.readouterr().out.splitlines() if "is an export" in line]
+    assert "report.pdf" in line
+    assert "measures.csv" not in line
+    manifest = json.loads(Path("shared/manifest.json").read_text())
+    Path("shared/manifest.json").write_text(json.dumps(manifest | {"exported_from": "0" * 64}))
+    assert main(["verify", "shared", "--digest", "0" * 64]) == 3
+
+
+def test_an_export_with_neither_artifacts_nor_data_asks_for_the_data(finished, capsys):
+    shutil.rmtree(finished / "tables")
+    Path("d.csv").unlink()
+    (finished / "plan/locations.json").write_text("{")
+    assert main(["export", "results", "shared"]) == 2
+    assert "with --data" in capsys.readouterr().err
+
+
+def test_a_row_that_the_folder_lacks_is_a_difference_unless_another_release_wrote_it(finished):
+    lines = (finished / "measures.csv").read_text().splitlines(keepends=True)
+    (finished / "measures.csv").write_text("".join(lines[:-1]))
+    manifest = read_manifest(finished)
+    assert list(map(len, verify.compare(finished, manifest, Folder(finished)))) == [1, 0]
+    assert list(map(len, verify.compare(finished, replace(manifest, source_sha256=""), Folder(finished)))) == [0, 1]
+
+
+def test_no_shared_file_has_figures_of_a_small_group_of_this_run_its_baseline_or_its_history(workflow, tmp_path):
+    def batch(seed, **sizes):
+        labels = [label for label, size in sizes.items() for _ in range(size)]
+        return simulated(len(labels), seed).assign(g=labels)
+
+    checks = [{"measure": "accuracy", "group": f"g={label}", "at_least": 0.1} for label in ("now", "then")]
+    settings = config(score="p", subgroups=["g"], checks=checks, history=str(tmp_path), report={"sections": ["checks"]})
+    first, _ = workflow(settings | {"as_of": "2026-01-31"}, batch(0, all=60, now=30, then=3), last="publish")
+    second, _ = workflow(settings | {"baseline": str(first.root)}, batch(1, all=60, now=3, then=30))
+    findings, files = shareable(second.load(FINDINGS, Findings), second.load("tables/files.msgpack", dict[str, str]))
+
+    def groups(record):
+        return {row["group"] for row in record["models"]["m"] + record["checks"] if row["estimate"] is not None}
+
+    assert groups(json.loads(files["summary.json"])) == {"", "g=all", "g=then"}
+    assert groups(json.loads(files["inputs/baseline/summary.json"])) == {"", "g=all", "g=now"}
+    assert groups(json.loads(files["inputs/history.json"])[0]) == {"", "g=now"}
+    assert {change.group for change in findings.monitoring.baseline.changes} == {"", "g=all"}
+    (tmp_path / "checks.csv").write_text(files["checks.csv"])
+    table = pd.read_csv(tmp_path / "checks.csv")
+    assert (list(table.estimate.isna()), table.verdict.notna().all()) == ([True, False], True)

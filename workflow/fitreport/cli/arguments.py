@@ -1,0 +1,25 @@
+"""Kinds of argument that the commands share."""
+
+import argparse
+from pathlib import Path
+
+from fitreport.errors import InputError
+from fitreport.paths import as_path
+
+ROLES = ("data", "holdout", "catalog")
+
+
+def path_argument(text: str) -> Path:
+    try:
+        return as_path(text)
+    except InputError:
+        raise argparse.ArgumentTypeError("give the name of a file or folder") from None
+
+
+def add_moved_files(parser: argparse.ArgumentParser) -> None:
+    for role in ROLES:
+        parser.add_argument(f"--{role}", type=path_argument, metavar="FILE", help=f"the {role} file, if it has moved")
+
+
+def moved_files(args: argparse.Namespace) -> dict[str, Path]:
+    return {role: path for role in ROLES if (path := getattr(args, role))}

@@ -1,0 +1,82 @@
+"""The findings and files of a run without single rows or small groups: for `bin_rows`, and for an export."""
+
+from dataclasses import replace
+from math import isnan, nan
+
+from fitreport import artifacts
+from fitreport.analysis.binning import FEWEST_SHOWN, all_binned, without_small_groups
+from fitreport.analysis.records.findings import Findings
+from fitreport.analysis.records.monitoring import CheckResult
+from fitreport.analysis.records.summary import CheckOutcome, RunSummary
+from fitreport.report import csv_tables
+from fitreport.report.privacy import ROW_NUMBER
+
+SUMMARY, BASELINE, HISTORY = "summary.json", "inputs/baseline/summary.json", "inputs/history.json"
+WITHHELD = f"figures of fewer than {FEWEST_SHOWN} cases are left out"
+
+
+def shareable(findings: Findings, files: dict[str, str]) -> tuple[Findings, dict[str, str]]:
+    """`files` are by their names in the results folder. A check on a small group keeps its verdict, and no figure."""
+    summary = without_small_groups(artifacts.from_json(files[SUMMARY], RunSummary), findings)
+    small = {(group.name, group.held_out) for group in findings.groups if round(group.cases, 6) < FEWEST_SHOWN}
+    findings = all_binned(findings)
+    records: dict[str, RunSummary | list[RunSummary]] = {}
+    shown_before = {""}
+    if BASELINE in files:
+        baseline = records[BASELINE] = _record(artifacts.from_json(files[BASELINE], RunSummary))
+        shown_before |= _large_groups(baseline)
+    if HISTORY in files:
+        records[HISTORY] = [_record(each) for each in artifacts.from_json(files[HISTORY], list[RunSummary])]
+
+    def hides(group: str, basis: str, against_baseline: bool) -> bool:
+        return (group, basis == "holdout") in small or (against_baseline and group not in shown_before)
+
+    if monitoring := findings.monitoring:
+        hidden = [
+            hides(check.group, check.basis, check.against_baseline and not isnan(check.estimate))
+            for check in monitoring.checks
+        ]
+        outcomes = (_blank(each) if hide else each for each, hide in zip(summary.checks, hidden, strict=True))
+        summary = replace(summary, checks=tuple(outcomes))
+        since = monitoring.baseline
+        monitoring = replace(
+            monitoring,
+            checks=tuple(map(_check, monitoring.checks, hidden)),
+            baseline=since
+            and replace(since, changes=tuple(row for row in since.changes if not hides(row.group, row.basis, True))),
+            history=tuple(map(_record, monitoring.history)),
+        )
+        findings = replace(findings, monitoring=monitoring)
+    records[SUMMARY] = replace(summary, warnings=_without_rows(summary))
+    texts = {name: artifacts.to_json(record).decode() for name, record in records.items()}
+    return findings, files | csv_tables.files(findings) | texts
+
+
+def _record(summary: RunSummary) -> RunSummary:
+    """Of another run, whose groups' sizes are known only from its own figures."""
+    shown = _large_groups(summary)
+    return replace(
+        summary,
+        models={name: tuple(row for row in rows if row.group in shown) for name, rows in summary.models.items()},
+        checks=tuple(check if check.group in shown else _blank(check) for check in summary.checks),
+        warnings=_without_rows(summary),
+    )
+
+
+def _large_groups(summary: RunSummary) -> set[str]:
+    sizes = (row for rows in summary.models.values() for row in rows if row.measure == "n")
+    return {"", *(row.group for row in sizes if round(row.estimate or 0, 6) >= FEWEST_SHOWN)}
+
+
+def _without_rows(summary: RunSummary) -> tuple[str, ...]:
+    return tuple(ROW_NUMBER.sub("", warning) for warning in summary.warnings)
+
+
+def _blank(check: CheckOutcome) -> CheckOutcome:
+    return replace(check, estimate=None, lower=None, upper=None, more_events=None)
+
+
+def _check(check: CheckResult, hide: bool) -> CheckResult:
+    if hide:
+        return replace(check, estimate=nan, lower=nan, upper=nan, more_events=nan, note=WITHHELD)
+    return replace(check, note=ROW_NUMBER.sub("", check.note))

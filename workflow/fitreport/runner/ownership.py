@@ -1,0 +1,66 @@
+"""Refuses, before any work, a results folder in which a run would replace something of the user's."""
+
+import os
+from pathlib import Path
+
+from fitreport.errors import InputError
+from fitreport.runner.analysis import Analysis
+from fitreport.runner.lock import LOCK
+from fitreport.runner.progress import STAGES
+from fitreport.stages import publish
+from fitreport.stages.folder import STAGE_FOLDERS
+
+LOGS = {"snakemake", "progress", "refusal", *STAGES}
+
+
+def check_folder(analysis: Analysis, out: Path) -> None:
+    _spare_the_inputs(analysis, out)
+    working = [path for name in STAGE_FOLDERS for path in _in_the_way(out / name)]
+    # Asked after the listing, as another run may have begun meanwhile. The lock is the first file that it makes.
+    has_published = bool(publish.published_names(out))
+    if working and not (has_published or (out / LOCK).exists()):
+        raise publish.not_ours(working[0].relative_to(out))
+    fitted = [name for name, model in analysis.config.models.items() if model.formula is not None]
+    names = [*publish.TOP_LEVEL_NAMES, *(f"inputs/{name}" for name in analysis.kept)]
+    if os.path.lexists(out / "models") and not has_published:
+        from fitreport.stored.frozen import file_name  # Late: it loads NumPy.
+
+        names += map(file_name, fitted)
+    if analysis.config.tests_grades:
+        names.append("grades.csv")
+    if not has_published:
+        # Which figures there will be is known only once they are drawn. Publishing checks each name again.
+        names += [path.relative_to(out).as_posix() for path in out.glob("figures/*.svg")]
+    publish.refuse_to_replace(out, [*names, "figures/captions.csv"])
+
+
+def _in_the_way(folder: Path) -> list[Path]:
+    """A stage takes its folder whole. The logs can share theirs, as with a scheduler's own."""
+    if not folder.is_dir():
+        return [folder] if os.path.lexists(folder) else []
+    if folder.name == "logs":
+        return [log for log in folder.iterdir() if log.suffix in (".log", ".tsv") and log.stem.split("-")[0] in LOGS]
+    return [path for path in folder.iterdir() if not path.name.startswith(".")]
+
+
+def _spare_the_inputs(analysis: Analysis, out: Path) -> None:
+    """Not even a file that an earlier run wrote is replaced by a run that reads it."""
+    config, root = analysis.config, _real(out)
+    if config.baseline is not None and _real(analysis.locate(config.baseline)) == root:
+        raise InputError(f"The results would replace the baseline {out}. Choose another --out.")
+    for name, model in config.models.items():
+        if model.frozen is not None and _real(analysis.locate(model.frozen)).parent == _real(out / "models"):
+            raise InputError(
+                f"The results would replace the folder of the frozen model '{name}'. Choose another --out."
+            )
+    # The copies of a logo, CSS and partials are written again as they were read.
+    replaced = {root / name for name in publish.published_names(out) if not name.startswith("inputs/report/")}
+    for path in (analysis.folder, *analysis.input_files.values(), *analysis.report_paths.values()):
+        if _real(path) in replaced or any(_real(path).is_relative_to(root / name) for name in STAGE_FOLDERS):
+            what = f"the config in {path}" if path == analysis.folder else path
+            raise InputError(f"The results would replace {what}. Move it, or choose another --out.")
+
+
+def _real(path: Path) -> Path:
+    """Path.resolve raises on a loop of links."""
+    return Path(os.path.realpath(path))

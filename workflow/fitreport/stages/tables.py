@@ -8,7 +8,6 @@ import msgspec
 
 from fitreport import artifacts
 from fitreport.analysis.assembly import assemble, model_findings, with_alerts
-from fitreport.analysis.binning import all_binned, without_small_groups
 from fitreport.analysis.monitoring import leading_up_to, monitor, summarise
 from fitreport.analysis.records.calibration import Calibration
 from fitreport.analysis.records.comparison import Comparison
@@ -27,6 +26,7 @@ from fitreport.analysis.records.validation import Validation
 from fitreport.analysis.settings import Batch, Policy
 from fitreport.dataset.request import Request
 from fitreport.report import csv_tables
+from fitreport.report.sharing import shareable
 from fitreport.stages.folder import HALVES, Folder, Outputs
 from fitreport.stored import agreement, frozen, history
 from fitreport.stored.events import Event
@@ -54,12 +54,12 @@ def run(folder: Folder, part: int) -> Outputs:
         monitoring = replace(monitoring, history=(*earlier, history.as_record(summary)))
         kept["history.json"] = artifacts.to_json(earlier).decode()
     findings = with_alerts(replace(findings, monitoring=monitoring), monitoring.alerts)
-    if batch.bin_rows:
-        findings, summary = all_binned(findings), without_small_groups(summary, findings)
     files = csv_tables.files(findings) | _frozen_models(folder, findings)
     files["summary.json"] = artifacts.to_json(summary).decode()
     files["distributions.json"] = folder.read("shift/distributions.json").decode()
     files |= {f"inputs/{name}": text for name, text in kept.items()}
+    if batch.bin_rows:
+        findings, files = shareable(findings, files)
     return {"tables/findings.msgpack": findings, "tables/files.msgpack": files}
 
 

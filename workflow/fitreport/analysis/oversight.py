@@ -12,7 +12,7 @@ from fitreport.analysis.records.summary import RunSummary
 from fitreport.analysis.shifts import SEVERE_PSI
 
 MOST_NAMED = 8
-KINDS = {"score": "the scores of", "predictor": "the column"}
+KINDS = {"score": "the scores of", "predictor": "the predictor"}
 
 
 def drift_alerts(shifts: list[Shift], baseline: RunSummary) -> Iterator[Alert]:

@@ -79,6 +79,7 @@ def test_names_and_levels_match_whatever_cannot_be_seen(build):
         ("relevel(factor(k), ref=20)", "is a position.*ref='20'"),
         ("cut(age, c(20, 40, 80))", "row 101, where 'age' is 20.*include.lowest"),
         ("cut(age, c(0, 0, 80))", "different numbers"),
+        ("relevel(g, c(1, 2))", "must be one level"),
         ("cut(age)", "`breaks`"),
         ("as.numeric(g)", "holds categories"),
         ("I(factor(flag) * 2)", "holds categories"),

@@ -1,13 +1,17 @@
 import json
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from samples import config, row, simulated
+from statsmodels.formula.api import logit
 
 from fitreport import InputError
 from fitreport.analysis.records.findings import Findings
 from fitreport.analysis.views import Scored
+from fitreport.formula import learn, parse
 from fitreport.stored.frozen import file_name, load_frozen
 
 FORMULAS = [
@@ -15,7 +19,9 @@ FORMULAS = [
     ("ns(a, df=3) + scale(b) + C(g, ref='w')", "probit"),
     ("bs(a, df=4) + poly(b, 2) + I(g == 'v')", "cloglog"),
     ("cr(a, df=3) + center(b):g + poly(b, 2, raw=True) + C(k)", "logit"),
+    ("cut(b, 3) + I(a - mean(a)) + as.numeric(factor(g)) + relevel(factor(k), 2) + (a > 1)", "logit"),
 ]
+STORED = Path(__file__).parent
 
 
 def data(n=300, seed=0):
@@ -51,6 +57,52 @@ def test_a_frozen_model_gives_the_fits_own_probabilities_on_any_of_its_rows(work
     some = (frame.a > 0) & (frame.g != "u")
     resaved = frame[some].assign(g=frame.g.str.upper()).rename(columns=str.upper)
     np.testing.assert_array_equal(risks(workflow(thawed(path), resaved, "fit")[0]), risks(fitted)[some])
+
+
+@pytest.mark.parametrize(
+    ("path", "meaning", "shown"),
+    [
+        ("format-1/operators/remainder.json", "a + I((b * a) % 2)", "I(b * a % 2)"),
+        ("format-1/operators/among.json", "a + np.isin(2 * np.floor(a), [0, 2])", "I(2 * floor(a) in c(0, 2))"),
+        ("format-1/operators/relevel.json", "a + C(np.floor(b) % 3) + C(a > 0)", "ref=0"),
+        (
+            "format-2/idioms.json",
+            "I(b * (a % 2)) + pd.cut(a, 3) + I(b > b.mean()) + g.map(dict(u=1, v=2, w=3)) + C(np.floor(b) % 3)",
+            "I(b * a %% 2)",
+        ),
+    ],
+)
+def test_a_stored_model_scores_with_the_meaning_that_it_was_fitted_with(path, meaning, shown, workflow):
+    frame = pd.read_csv(STORED / "format-1/data.csv")
+    expected = logit(f"y ~ {meaning}", frame).fit(disp=0).predict()
+    np.testing.assert_allclose(risks(workflow(thawed(STORED / path), frame[:20], "fit")[0]), expected[:20], atol=1e-7)
+    assert shown in load_frozen((STORED / path).read_bytes(), path).equation.encoding.formula.text
+
+
+@pytest.mark.parametrize(
+    ("format", "terms"),
+    [
+        (1, ["I(k %% 2 * a)", "I(a * (k %% 2))", "I(g %in% c('u', 'v'))", "relevel(g, 'v')", "C(k, ref=2)"]),
+        (1, ["splines::ns(a, 3)", "poly(a, 2, raw=T)", "I(flag == TRUE)", "factor(k, 2)"]),
+        (2, ["I(a * k %% 2)", "I(a + k %in% 1)", "relevel(factor(k), 2)", "factor(k, levels=2:0)", "(a > 0)"]),
+        (2, ["log(k + 1, 2)", "exp(x=a)", "cut(a, 2)", "I(!flag)", "I(flag == 1)", "I(g == 'ｕ')", "I(a %in% Inf)"]),
+    ],
+)
+def test_format_2_is_written_only_where_a_reader_of_format_1_would_go_wrong(format, terms, model):
+    frame = data().assign(flag=lambda frame: np.where(frame.b > 0, "TRUE", "FALSE"))
+    record = load_frozen(model.read_bytes(), "m.json")
+    for term in terms:
+        equation = replace(record.equation, encoding=learn(parse(term, frame.columns), frame, frame.index))
+        assert replace(record, format=0, equation=equation).format == format, term
+
+
+@pytest.mark.parametrize("call", ["cut(a, 3)", "mean(b)"])
+@pytest.mark.parametrize("damaged", [[], [3, 2, 1, 0], ["x"]])
+def test_damaged_breaks_and_means_are_refused(call, damaged):
+    content = json.loads((STORED / "format-2/idioms.json").read_text())
+    content["equation"]["encoding"]["state"][call] = damaged
+    with pytest.raises(InputError, match="damaged"):
+        load_frozen(json.dumps(content).encode(), "m.json")
 
 
 @pytest.mark.parametrize("when", ["above", "at_or_above"])

@@ -55,6 +55,8 @@ def as_format_1_meant(text: str) -> str:
 
 def _is_known(node: ast.AST) -> bool:
     match node:
+        case ast.Name("Inf"):
+            return False
         case ast.Call() if (name := str(called(node))) not in ("c", "Treatment", "contr.treatment"):
             operands, options = arguments(node)
             # It took arguments by position first, and operands in no other way.

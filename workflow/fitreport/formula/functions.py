@@ -123,6 +123,8 @@ def _check_option(name: str, option: str, value: Any) -> None:
         raise InputError(f"{name} is not offered with `{option}`. Remove that argument.")
     if option == "trim" and (isinstance(value, str | list) or not 0 <= value < 0.5):
         raise InputError("the `trim` of mean must be at least 0 and below 0.5.")
+    if option == "ref" and isinstance(value, list):
+        raise InputError(f"the `ref` of {name} must be one level. To order them all, write factor(x, levels=c(...)).")
     if option == "levels" and not (isinstance(value, list) and 1 < len(set(value)) == len(value)):
         raise InputError(f"the `levels` of {name} must list two or more different values, as in c('low', 'high').")
 
@@ -139,8 +141,10 @@ def constant(node: ast.expr) -> Any:
             return value
         case ast.Name(name) if name in NAMED_CONSTANTS:
             return NAMED_CONSTANTS[name]
-        case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand) if type(number := constant(operand)) in (int, float):
-            return -number if isinstance(sign, ast.USub) else number
+        case ast.UnaryOp(ast.USub(), ast.Constant(int() | float()) | ast.Name("Inf") as number):
+            return -constant(number)
+        case ast.UnaryOp(ast.UAdd(), ast.Name("Inf") as number):
+            return constant(number)
         case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Call(func=ast.Name(id="c"), args=items, keywords=[]):
             values = [constant(item) for item in items]
             if not any(isinstance(value, list) for value in values):

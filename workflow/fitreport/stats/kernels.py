@@ -9,6 +9,7 @@ import numpy as np
 from numba import njit
 
 from fitreport.stats.arrays import Bools, Floats, Ints
+from fitreport.stats.caching import cached_njit
 
 LINEAR, CORNER, F1, MCC, SENSITIVITY, SPECIFICITY, PRECISION, FLAG_RATE = range(8)
 TIE = 1e-12
@@ -17,12 +18,12 @@ REFIT_TIE = 1e-11
 BLOCK = 64
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
-compiled = njit(cache=True, **_OPTIONS)
+compiled = cached_njit(**_OPTIONS)
 # For what only compiled code calls: with no way in from Python, it compiles sooner.
 _INNER_OPTIONS: dict[str, Any] = {"no_cpython_wrapper": True}
 inner = njit(**_OPTIONS, **_INNER_OPTIONS)
 # Lets sums be reordered, and so vectorised. The order is still the same on every run.
-compiled_sums = njit(cache=True, fastmath={"reassoc", "contract"}, **_OPTIONS)
+compiled_sums = cached_njit(fastmath={"reassoc", "contract"}, **_OPTIONS)
 
 
 @inner

@@ -9,6 +9,7 @@ import numpy as np
 from numba import njit
 
 from fitreport.stats.arrays import Floats
+from fitreport.stats.caching import cached_njit
 
 _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
@@ -16,7 +17,7 @@ _OPTIONS: dict[str, Any] = {
     "fastmath": {"reassoc", "contract"},
     "no_cfunc_wrapper": True,
 }
-compiled_sums = njit(cache=True, **_OPTIONS)
+compiled_sums = cached_njit(**_OPTIONS)
 _INNER_OPTIONS: dict[str, Any] = {"no_cpython_wrapper": True}
 inner = njit(**_OPTIONS, **_INNER_OPTIONS)
 

@@ -1,4 +1,7 @@
+import numpy as np
 from samples import config, simulated
+
+from fitreport.analysis.records.findings import Findings
 
 
 def test_bin_rows_keeps_tiny_groups_and_row_numbers_out_of_the_tables(workflow):
@@ -13,3 +16,10 @@ def test_bin_rows_keeps_tiny_groups_and_row_numbers_out_of_the_tables(workflow):
             "in row 1" in files["measures.csv"],
         )
         assert shown == (not hidden,) * 3
+
+
+def test_bin_rows_takes_a_predictor_that_differs_only_in_its_last_digit(workflow):
+    frame = simulated(100)
+    frame["a"] = np.where(frame.a > 0, 0.1 + 0.2, 0.3)
+    folder, _ = workflow(config(formula="a", bin_rows=True), frame, "html")
+    assert folder.load("tables/findings.msgpack", Findings).models[0].summary.curve.marks_cases.sum() == 100

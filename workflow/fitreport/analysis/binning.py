@@ -21,8 +21,9 @@ FEWEST_SHOWN = 5
 def marks_by_value(x: Floats, outcome: Floats, weight: Floats, binned: bool) -> tuple[Floats, Floats, Floats]:
     """The position, outcome and number of cases of each mark."""
     if binned:
-        edges = np.histogram_bin_edges(x, int(np.clip(weight.sum() // CASES_PER_BIN, 2, MOST_BINS)))
-        x = ((edges[:-1] + edges[1:]) / 2)[np.digitize(x, edges[1:-1])]
+        # Edges may coincide, where the values differ only in their last digits. Halves cannot overflow.
+        halves = np.linspace(x.min() / 2, x.max() / 2, int(np.clip(weight.sum() // CASES_PER_BIN, 2, MOST_BINS)) + 1)
+        x = (halves[:-1] + halves[1:])[np.searchsorted(halves[1:-1], x / 2, "right")]
     values, position = np.unique(x, return_inverse=True)
     counts = np.bincount(2 * position + outcome.astype(int), weight)
     marks = np.flatnonzero(counts)

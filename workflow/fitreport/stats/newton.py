@@ -48,22 +48,23 @@ class Likelihood:
         ridge = np.outer(RIDGE * totals, np.arange(size) >= self.has_intercept)
         accepted = np.array(np.broadcast_to(start, (count, size)))
         step, best = np.zeros((count, size)), np.full(count, -np.inf)
-        curvature, converged = np.zeros((count, size, size)), np.zeros(count, bool)
+        curvature, converged = np.empty(0), np.zeros(count, bool)
         active = np.arange(count)
         for _ in range(MOST_STEPS):
             trial = accepted[active] + step[active]
             value, gradient, hessian = self._expand(trial, weights[active], ridge[active])
+            curvature = curvature if curvature.size else np.zeros_like(hessian)
             uphill = value >= best[active] - 1e-12 * (1 + np.abs(value))
             step[active[~uphill]] /= 2
             moved = active[uphill]
             accepted[moved], best[moved], curvature[moved] = trial[uphill], value[uphill], hessian[uphill]
-            step[moved] = np.linalg.solve(hessian[uphill], gradient[uphill, :, None])[..., 0]
+            step[moved] = self._step(hessian[uphill], gradient[uphill], ridge[moved])
             converged[moved] = (step[moved] * gradient[uphill]).sum(axis=1) < tolerance
             active = active[~converged[active]]
             if not len(active):
                 break
         events = weights @ self.outcome
-        flat = np.linalg.eigvalsh(curvature)[:, 0] < FLAT * events * (1 - events / totals)
+        flat = self._directions_below(curvature, FLAT * events * (1 - events / totals)) > 0
         return Fits(accepted + step, converged, flat)
 
     def head_start(self, weight: Floats, start: Floats) -> Floats:
@@ -84,10 +85,10 @@ class Likelihood:
 
     def diagnose(self, coefficients: Floats, weights: Floats) -> tuple[Bools, Bools]:
         """Of flat fits: which lack a column, and which have more flat directions than that explains."""
-        totals, events = weights.sum(axis=1, keepdims=True), (weights @ self.outcome)[:, None]
-        absent = (np.linalg.eigvalsh(self.cross_products(weights)) < 1e-9 * totals).sum(axis=1)
-        information = self.cross_products(weights * LINKS[self.link].information(coefficients @ self.columns.T))
-        flat = (np.linalg.eigvalsh(information) < FLAT * events * (1 - events / totals)).sum(axis=1)
+        totals, events = weights.sum(axis=1), weights @ self.outcome
+        absent = self._directions_below(self._hessian(weights), 1e-9 * totals)
+        information = self._hessian(weights * LINKS[self.link].information(coefficients @ self.columns.T))
+        flat = self._directions_below(information, FLAT * events * (1 - events / totals))
         return absent > 0, flat > absent
 
     def cross_products(self, weights: Floats) -> Floats:
@@ -103,6 +104,16 @@ class Likelihood:
                 block = self.columns[start : start + ROWS_AT_ONCE] * root[start : start + ROWS_AT_ONCE, None]
                 total += block.T @ block
         return result
+
+    def _hessian(self, weights: Floats) -> Floats:
+        """In the form that `_step` and `_directions_below` take, which a subclass may change."""
+        return self.cross_products(weights)
+
+    def _step(self, hessian: Floats, gradient: Floats, ridge: Floats) -> Floats:
+        return np.linalg.solve(hessian, gradient[..., None])[..., 0]
+
+    def _directions_below(self, hessian: Floats, limit: Floats) -> Ints:
+        return (np.linalg.eigvalsh(hessian) < limit[:, None]).sum(axis=1)
 
     @cached_property
     def _triangle(self) -> tuple[Ints, ...]:

@@ -1,22 +1,26 @@
 """Separation: a combination of predictors that never misplaces a row, so that the likelihood has no maximum."""
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import linprog
 
 from fitreport.stats.arrays import Bools, Floats
+from fitreport.stats.basis import Basis
 
 MARGIN = 1e-7
 ROWS_PER_ROUND = 2000
+# A column is sparse if at most this share of it is not zero.
+SPARSE = 0.1
 
 
-def separated_rows(columns: Floats, outcome: Bools) -> Bools:
+def separated_rows(design: Floats, outcome: Bools) -> Bools:
     """The rows whose fitted probabilities go to 0 or 1. None do if the maximum exists.
 
     A linear program looks for a direction b with x·b ≥ 0 for every event and x·b ≤ 0 for every non-event, strictly so
     for some. It is repeated for the rows that are left, as one direction need not reach all that can be separated.
     """
-    signed = columns * np.where(outcome, 1.0, -1.0)[:, None]
-    separated = np.zeros(len(signed), bool)
+    signed = sparse.diags_array(np.where(outcome, 1.0, -1.0)) @ _well_scaled(design)
+    separated = np.zeros(len(design), bool)
     while not separated.all():
         found = _margins(signed[~separated]) > 10 * MARGIN
         if not found.any():
@@ -33,10 +37,19 @@ def undetermined(columns: Floats, separated: Bools, to_original: Floats) -> Bool
     return np.linalg.norm(to_original @ free, axis=1) > 1e-6 * np.linalg.norm(to_original, axis=1)
 
 
-def _margins(signed: Floats) -> Floats:
+def _well_scaled(design: Floats) -> sparse.csr_array:
+    """The same span. Only the dense columns are made uncorrelated, for a category's zeros keep the program quick."""
+    filled = np.count_nonzero(design, axis=0)
+    dense, thin = design[:, filled > SPARSE * len(design)], design[:, (filled > 0) & (filled <= SPARSE * len(design))]
+    if dense.size:
+        dense = Basis.of(dense, np.ones(len(dense))).columns(dense)
+    return sparse.csr_array(np.hstack([dense, thin / np.abs(thin).max(axis=0)]))
+
+
+def _margins(signed: sparse.csr_array) -> Floats:
     """Each row's margin in the best direction. Constraints join as they are broken, which keeps the program small."""
-    active = np.zeros(len(signed), bool)
-    active[:: len(signed) // ROWS_PER_ROUND + 1] = True
+    active = np.zeros(signed.shape[0], bool)
+    active[:: len(active) // ROWS_PER_ROUND + 1] = True
     while True:
         solution = linprog(-signed.mean(axis=0), A_ub=-signed[active], b_ub=np.zeros(active.sum()), bounds=(-1, 1))
         margins = signed @ solution.x

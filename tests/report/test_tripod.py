@@ -146,3 +146,16 @@ def test_a_frozen_model_is_evaluated_and_its_coefficients_are_not_claimed(report
     assert "coefficients" in made.to_add("12g")
     assert made.status("20c") == made.status("20b") == "in part"
     assert "whether the baseline is the development data" in made.to_add("20c")
+
+
+def test_the_formula_alone_does_not_say_how_predictors_were_handled(report):
+    plain, curved = report(replicates=0), report({"m": {"formula": "ns(a, df=3) + g"}}, 0)
+    assert plain.status("12b") == curved.status("12b") == "in part"
+    for ask in ("knots", "reference level"):
+        assert ask in curved.to_add("12b")
+        assert ask not in plain.to_add("12b")
+
+
+def test_a_fit_may_be_an_update_of_an_earlier_model(report):
+    assert report({"m": {"formula": "log(p / (1 - p))"}}, 0).status("12f, 24") == "author must supply"
+    assert report(SCORE, 0).status("12f, 24") == "not applicable"

@@ -3,6 +3,7 @@
 Item numbers are those of Collins et al., BMJ 2024;385:e078378. The wording is not.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import isfinite
@@ -13,6 +14,7 @@ from fitreport.report.sections.coefficients import has_coefficients_in_appendix
 from fitreport.report.view import View
 
 NOT_DEVELOPED = "No model was developed here."
+LEARNS_FROM_DATA = re.compile(r"\b(bs|ns|cr|cs|cc|rcs|poly|scale|center|standardize|cut|mean|median|sd)\s*\(")
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class _Run:
         self.is_validated = all(model.findings.leading_basis != "apparent" for model in view.models)
         self.has_resamples = all(model.has_resamples for model in view.models)
         self.dropped = view.findings.data.rows_used < view.findings.data.rows_read
+        self.shows_all_by_group = len(groups.models(view)) == len(view.models)
         self.splits = [split for split in groups.splits(view) if not split.is_time]
 
     def if_developed(self, topic: Topic) -> Topic:
@@ -144,14 +147,21 @@ def _analysis(run: _Run) -> Iterator[Topic]:
             "Rows for fitting and testing",
             _held("which rows served for fitting and which for testing", "methods", "validation"),
             "why the data were split, given their size" if view.has_holdout else None,
+            remark="Nothing, unless these rows also served to choose the predictors, or others were set aside.",
         )
     )
     yield run.if_developed(
         _topic(
             "12b",
             "How predictors enter the model",
-            _held("each term's form", "model", "methods"),
-            remark="Nothing, unless columns were recoded beforehand.",
+            _held("each term as the formula writes it", "model", "methods"),
+            "the knots, cut points, centres or scales, from the results' “models” folder"
+            if any(LEARNS_FROM_DATA.search(model.summary.source) for model in run.fitted)
+            else None,
+            "each category's reference level"
+            if any("[T." in each.term for model in run.fitted for each in model.summary.coefficients)
+            else None,
+            "why each predictor has its form, and any recoding or rescaling before the file was made",
         )
     )
     yield run.if_developed(
@@ -171,7 +181,18 @@ def _analysis(run: _Run) -> Iterator[Topic]:
         None if view.single else _held("how models were compared", "methods", when=view.findings.comparisons),
         "why these measures and plots",
     )
-    yield _topic("12f, 24", "Model updating", remark="No model was updated here. Report any updating done elsewhere.")
+    yield _topic(
+        "12f, 24",
+        "Model updating",
+        # To fit a formula to an earlier score is to recalibrate it, and no config says where a column came from.
+        "whether a fit here recalibrates, extends or refits an earlier model, and if so how and with what result"
+        if run.fitted
+        else None,
+        "that the frozen model's threshold was replaced, and why"
+        if any(model.is_frozen and not view.keeps_own_threshold(model) for model in view.models)
+        else None,
+        remark="This run fitted nothing. Report any updating done elsewhere.",
+    )
     yield run.if_evaluated(
         _topic(
             "12g",
@@ -186,7 +207,8 @@ def _analysis(run: _Run) -> Iterator[Topic]:
         "Class imbalance",
         "whether the weights rebalance the classes" if run.data.weights else None,
         "whether the earlier model was built on rebalanced classes" if run.has_earlier_model else None,
-        remark="Classes were not rebalanced here. Report any earlier rebalancing.",
+        "why the event rate in use differs from that of these rows" if view.stated_prevalence else None,
+        remark="This run did not rebalance the classes. Report any rebalancing before the file was made.",
     )
     # Subgroups earn no credit here: nothing says that they are social groups.
     yield _topic("14", "Fairness", "what was done to make the model fair to different groups, and why")
@@ -211,7 +233,7 @@ def _clusters(run: _Run) -> Topic:
         items,
         title,
         _held("how clustering was allowed for", "data", "methods", when=run.has_resamples),
-        _held("performance by cluster", "subgroups", when=is_split),
+        _held("performance by cluster", "subgroups", when=is_split and run.shows_all_by_group),
         "how far effects and performance vary between clusters, if examined",
     )
 
@@ -226,6 +248,7 @@ def _differences(run: _Run) -> Topic:
         "how the two sets differ in setting, eligibility, outcome and predictors"
         if run.has_earlier_model or not is_random
         else None,
+        "whether the earlier model was built on any of these rows" if run.has_earlier_model else None,
         remark="Nothing: a random split shares one source.",
     )
 
@@ -273,6 +296,7 @@ def _results(run: _Run) -> Iterator[Topic]:
         _held("the size and events of each analysis", "data", "methods"),
         "the unweighted number of events" if weights and weights.kind == "sampling" else None,
         "the number of participants, if one can have several rows" if run.data.cluster else None,
+        remark="Nothing, if each case is one participant and the study has no other analyses.",
     )
     yield run.if_developed(_specification(run))
     yield _performance(run)
@@ -294,20 +318,25 @@ def _specification(run: _Run) -> Topic:
 def _performance(run: _Run) -> Topic:
     view = run.view
     all_risks = len(view.probabilities) == len(view.models)
+    has_slopes = all(isfinite(model.leading("calibration_slope").estimate) for model in view.probabilities)
     has_intervals = run.has_resamples and all(isfinite(model.leading("auc").lower) for model in view.models)
     return _topic(
         "23a",
         "Performance, with intervals",
         _held("discrimination", "discrimination"),
         _held("calibration", "calibration", when=view.probabilities),
+        None if has_slopes else "the calibration slopes that could not be estimated",
         _held("net benefit", "decisions", when=view.probabilities),
         None if all_risks else "risks in place of any bare score, so that its calibration can be judged",
-        _held("intervals for net benefit", "reference", when=len(groups.models(view)) == len(view.models))
+        _held("intervals for net benefit", "reference", when=run.shows_all_by_group)
         if all_risks and has_intervals and not view.single
         else None,
         None if has_intervals else "the intervals that are missing",
         None if run.is_validated else "figures free of optimism",
         _held("results in key subgroups", "subgroups", when=run.splits),
+        "the groups or models that the subgroups' section leaves out"
+        if run.splits and (any(split.left_out for split in run.splits) or not run.shows_all_by_group)
+        else None,
         remark="Nothing, if the subgroups shown are the key ones.",
     )
 

@@ -1,9 +1,15 @@
+import re
+from base64 import b64encode
 from datetime import UTC, datetime
 from io import BytesIO
 
+import pytest
+from PIL import Image
 from pypdf import PdfReader
+from report.pages import rows, settings
 
 from fitreport.report.pdf import to_pdf
+from fitreport.stages import pdf
 
 DAY = datetime(2024, 5, 1, tzinfo=UTC)
 FILES = {"measures.csv": "a,é\r\n1,2\r\n".encode(), "config.yaml": b"title: x\n", "manifest.json": b"{}"}
@@ -35,3 +41,36 @@ def test_the_pdf_reads_no_file(tmp_path):
     sheet.write_text("p::after { content: 'outside' }")
     document = to_pdf(f'<link rel="stylesheet" href="{sheet.as_uri()}"><p>inside</p>', {}, DAY)
     assert PdfReader(BytesIO(document)).pages[0].extract_text().strip() == "inside"
+
+
+def image(content, kind):
+    return f'<img src="data:image/{kind};base64,{b64encode(content).decode()}">'
+
+
+@pytest.mark.parametrize(("kind", "mode"), [("png", "RGBA"), ("png", "P"), ("jpeg", "RGB")])
+def test_no_picture_asks_to_be_smoothed_which_pdf_a_forbids(kind, mode):
+    Image.new(mode, (8, 8)).save(content := BytesIO(), kind)
+    document = to_pdf(image(content.getvalue(), kind), {}, DAY)
+    assert len(PdfReader(BytesIO(document)).pages[0].images) == 1
+    assert b"/Interpolate" not in document
+
+
+@pytest.mark.parametrize("word", ["القاهرة", "ירושלים"])
+def test_a_figure_sets_right_to_left_text_with_the_glyphs_and_order_of_running_text(word):
+    def glyphs(html):
+        page = PdfReader(BytesIO(to_pdf(html, {}, DAY))).pages[0]
+        streams = [page.get_contents(), *(each.get_object() for each in page["/Resources"]["/XObject"].values())]
+        return b"".join(re.findall(rb"<([0-9a-f]+)>", b"".join(each.get_data() for each in streams)))
+
+    svg = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 99 30"><text y="20" font-family="DejaVu Sans">{word}'
+    )
+    in_figure = glyphs(image(f"{svg}</text></svg>".encode(), "svg+xml"))
+    assert in_figure == glyphs(f'<p style="font-family: DejaVu Sans">{word}</p>') != b""
+
+
+def test_a_character_that_no_font_has_is_named(workflow):
+    config = settings(replicates=0, title="Unassigned: \u0378", report={"sections": ["summary"]})
+    folder, _ = workflow(config, rows(), "pdf")
+    [warning] = folder.load(pdf.WARNINGS, list[str])
+    assert "no installed font has (U+0378)." in warning

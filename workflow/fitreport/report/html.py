@@ -12,9 +12,9 @@ from fitreport.analysis.records.manifest import Manifest
 from fitreport.config.schema import Config
 from fitreport.config.schema.report import PARTIAL_ROLE
 from fitreport.errors import InputError
-from fitreport.report import graph, policy, sections
+from fitreport.report import graph, labels, lettering, policy, sections
 from fitreport.report.blocks import Section
-from fitreport.report.custom import css, logo, notes, partials
+from fitreport.report.custom import css, limits, logo, notes, partials
 from fitreport.report.custom.files import NO_FILES, Files, text_of
 from fitreport.report.sandbox import Sandbox
 from fitreport.report.view import View
@@ -35,10 +35,17 @@ def render(
     page = fill(view, shown, manifest.date, files, image_url, count(1).__next__)
     if not config.report.partials:
         return policy.allowing_scripts(page, page)
+    names = " or ".join(config.report.partials.values())
+    own_files = {role: content for role, content in files.items() if not role.startswith(PARTIAL_ROLE)}
+    own = fill(view, shown, manifest.date, own_files, image_url, count(1).__next__)
+    if len(page) - len(own) > limits.MOST_ADDED_CHARACTERS:
+        raise InputError(
+            f"{names} adds {len(page) - len(own):,} characters to the report, and partials may add "
+            f"{limits.MOST_ADDED_CHARACTERS:,}. Look for a loop that runs too often."
+        )
     if element := policy.ungoverned_element(page):
-        names = " or ".join(config.report.partials.values())
         raise InputError(f"{names} writes a <{element}> element, which could reach the network. Remove it.")
-    return policy.allowing_scripts(page, fill(view, shown, manifest.date, NO_FILES, image_url, count(1).__next__))
+    return policy.allowing_scripts(page, own)
 
 
 def fill(
@@ -46,6 +53,7 @@ def fill(
     next_figure: Callable[[], int],
 ) -> str:  # fmt: skip
     """The templates, with the user's partials in place of ours. The two functions are called in the page's order."""
+    shown = labels.capped(view, shown)
     given = {role: text_of(content) for role, content in files.items() if role.startswith(PARTIAL_ROLE)}
     keys = ("header", "contents", *(section.key for section in shown))
     # A partial has a name of its own, so that it can still extend or include the template that it replaces.
@@ -53,18 +61,24 @@ def fill(
     sandbox = Sandbox(given)
     sandbox.globals.update(image_url=image_url, next_table=count(1).__next__, next_figure=next_figure)
     variables = _variables(view, shown, date, files)
-    try:
-        return sandbox.get_template("report.html").render(variables, partials=chosen)
-    except Exception as error:
-        if refusal := partials.refusal(error, view.config.report.files):
-            raise refusal from None
-        raise
+
+    def page() -> str:
+        try:
+            return sandbox.get_template("report.html").render(variables, partials=chosen)
+        except Exception as error:
+            if refusal := partials.refusal(error, view.config.report.files):
+                raise refusal from None
+            raise
+
+    if given:
+        limits.rehearse(page, " or ".join(view.config.report.partials.values()))
+    return page()
 
 
 def _variables(view: View, shown: Sequence[Section], date: str, files: Files) -> Mapping[str, Any]:
     """docs/report.md promises those in partials.OF_THE_PAGE to users."""
     return {
-        "title": view.title,
+        "title": view.config.title or lettering.shortened(view.title, 2 * labels.ROOM),
         "subtitle": view.profile.subtitle,
         "file_name": view.findings.data.file_name,
         "date": date,

@@ -1,11 +1,18 @@
 """The HTML report as a PDF/A-3b file that carries its own config, manifest and tables."""
 
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from io import BytesIO
 from pathlib import PurePosixPath
 from typing import Any
+from unicodedata import category
+from unittest.mock import patch
 
-from weasyprint import HTML, Attachment
+from weasyprint import HTML, LOGGER, Attachment
+from weasyprint.svg import Node
 from weasyprint.urls import URLFetcher, URLFetcherResponse
 
 # By suffix: the media type, how the file relates to the report in PDF/A-3's terms, and what a viewer says of it.
@@ -15,6 +22,9 @@ KINDS = {
     ".csv": ("text/csv", "Data", "Figures behind the report, at full precision"),
 }
 OTHER = ("application/octet-stream", "Unspecified", "")
+# Combining marks, and the scripts that run from right to left or join their letters.
+NEEDS_SHAPING = re.compile("[\u0300-\u036f\u0590-\u1cff\ua800-\uabff\ufb1d-\ufeff]")
+GLYPHS_NAMED = 8
 
 
 def to_pdf(html: str, attachments: dict[str, bytes], created: datetime) -> bytes:
@@ -23,9 +33,50 @@ def to_pdf(html: str, attachments: dict[str, bytes], created: datetime) -> bytes
     fetcher = URLFetcher(allowed_protocols={"data"})
     # A PDF's list of names must be in order.
     files = [_attachment(name, content, created) for name, content in sorted(attachments.items())]
-    return HTML(string=html, url_fetcher=fetcher).write_pdf(
-        pdf_variant="pdf/a-3b", attachments=files, finisher=_list_each_file_once
+    with patch.object(Node, "text", property(_text_of_drawing)):
+        return HTML(string=html, url_fetcher=fetcher).write_pdf(
+            pdf_variant="pdf/a-3b", attachments=files, finisher=_conform
+        )
+
+
+@contextmanager
+def missing_glyphs() -> Iterator[set[str]]:
+    """Gathers the characters that no installed font has. WeasyPrint tells of them only in its log."""
+    found: set[str] = set()
+
+    def note(record: logging.LogRecord) -> bool:
+        if is_glyph := str(record.msg).startswith(".notdef"):
+            found.add(chr(record.args[1]))  # type: ignore[index, arg-type]
+        return not is_glyph
+
+    LOGGER.addFilter(note)
+    try:
+        yield found
+    finally:
+        LOGGER.removeFilter(note)
+
+
+def glyph_warning(missing: set[str]) -> str:
+    named = [f"{'' if category(each)[0] == 'C' else each + ' '}(U+{ord(each):04X})" for each in sorted(missing)]
+    more = f" and {len(named) - GLYPHS_NAMED:,} more" if len(named) > GLYPHS_NAMED else ""
+    return (
+        f"Warning: no installed font has {', '.join(named[:GLYPHS_NAMED])}{more}. The PDF shows a box for each, and so "
+        "is not valid PDF/A; the HTML is not affected. Install a font that has them (on Debian or Ubuntu, "
+        "fonts-noto-core, fonts-noto-cjk or fonts-noto-color-emoji), delete report/report.pdf in the results folder, "
+        "and run again."
     )
+
+
+class _Unbroken(str):
+    """WeasyPrint sets an SVG's text item by item, from left to right. As one item, Pango shapes and orders it."""
+
+    def __iter__(self) -> Iterator[str]:
+        yield str(self)
+
+
+def _text_of_drawing(node: Any) -> str | None:
+    text = node._etree_node.text
+    return _Unbroken(text) if text and NEEDS_SHAPING.search(text) else text
 
 
 def _attachment(name: str, content: bytes, created: datetime) -> Attachment:
@@ -41,7 +92,9 @@ def _attachment(name: str, content: bytes, created: datetime) -> Attachment:
     )  # fmt: skip
 
 
-def _list_each_file_once(_document: Any, pdf: Any) -> None:
-    """WeasyPrint names every attachment twice among the associated files."""
+def _conform(_document: Any, pdf: Any) -> None:
+    """Against PDF/A, WeasyPrint asks viewers to smooth each picture and names every attachment twice."""
+    for each in pdf.objects:
+        getattr(each, "extra", {}).pop("Interpolate", None)
     if "AF" in pdf.catalog:
         pdf.catalog["AF"][:] = dict.fromkeys(pdf.catalog["AF"])

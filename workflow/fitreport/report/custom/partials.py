@@ -10,6 +10,7 @@ from jinja2.exceptions import SecurityError
 
 from fitreport.errors import InputError, nearest
 from fitreport.report.blocks import Section
+from fitreport.report.custom.limits import MEMORY, rehearse
 from fitreport.report.sandbox import Sandbox
 from fitreport.resources import TEMPLATES
 
@@ -31,12 +32,19 @@ def built_in(key: str) -> str:
 
 
 def check(key: str, text: str, name: str) -> None:
+    # To compile a template is already to work out its constants, such as 9 ** 9 ** 9.
+    rehearse(lambda: _check(key, text, name), name)
+
+
+def _check(key: str, text: str, name: str) -> None:
     sandbox = Sandbox({})
     try:
         sandbox.compile(text)
         tree = sandbox.parse(text)
     except TemplateSyntaxError as error:
         raise InputError(f"{name}, line {error.lineno}: {error.message}") from None
+    except ValueError:
+        raise InputError(f"{name} works out a number that is too long to show. Correct the partial.") from None
     except RecursionError:
         raise InputError(f"{name} is nested too deeply for a template. Simplify it.") from None
     offered = (*OF_THE_PAGE, *(OF_A_SECTION if built_in(key).startswith("sections/") else ()))
@@ -62,6 +70,8 @@ def refusal(error: Exception, names: Mapping[str, str]) -> InputError | None:
         reason = f"fitreport has no template '{error.name}'"
     elif isinstance(error, RecursionError):
         reason = "it calls or includes itself without end"
+    elif isinstance(error, MemoryError):
+        reason = f"it needs over {MEMORY // 10**6} MB of memory"
     elif isinstance(error, SecurityError):
         reason = f"a partial may only read its variables ({str(error).rstrip('.')})"
     else:

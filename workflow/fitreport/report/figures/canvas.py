@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import StringIO
 from typing import Any
@@ -104,12 +104,19 @@ def title(model: ModelView, letter: str, text: str) -> str:
     """With several models, a panel is known by its model's name."""
     if model.alone:
         return f"({letter}) {text}" if letter else text
-    return f"{short(model.name, 44 - len(text))}: {text if text[:2].isupper() else text[0].lower() + text[1:]}"
+    return f"{model_name(model, 44 - len(text))}: {text if text[:2].isupper() else text[0].lower() + text[1:]}"
 
 
-def short(text: str, limit: int) -> str:
-    """A user's text on one line, cut to about `limit` letters' width."""
-    return lettering.shortened(NOT_XML.sub(" ", text), limit * lettering.AVERAGE)
+def short(text: str, limit: int, among: Iterable[str] = ()) -> str:
+    """A user's text on one line, cut to about `limit` letters' width, and unlike the others that it stands among."""
+    texts = tuple(NOT_XML.sub(" ", each) for each in (*among, text))
+    return lettering.distinct(tuple(dict.fromkeys(texts)), limit * lettering.AVERAGE)[texts[-1]]
+
+
+def model_name(model: ModelView, limit: int) -> str:
+    """One that is cut carries its place in the config, since its rivals may be in other panels."""
+    name = short(model.name, limit)
+    return name if name == model.name else f"{short(model.name, limit - 4)} ({model.position + 1})"
 
 
 def to_svg(axes: Axes) -> str:

@@ -24,9 +24,10 @@ def forest(view: View, split: Split) -> Axes:
     axes.set_yticks([])
     axes.set_xticks((starts[:, None] + [0, 0.5, 1]).ravel(), ["0", "0.5", "1"] * len(starts))
     axes.spines[["left", "bottom"]].set_visible(False)
+    labels = [group.label for group in view.findings.groups if group.column == split.column]
     for place, group in enumerate(split.groups):
         tail = (" (training)" if groups.is_training(view, group) else "") + ("*" if group.caveat else "")
-        marks.label(axes, canvas.short(group.label, 25 - len(tail)) + tail, -0.04, place, (-2, 0))
+        marks.label(axes, canvas.short(group.label, 25 - len(tail), labels) + tail, -0.04, place, (-2, 0))
     for start, (measure, point) in zip(starts, groups.PLOTTED, strict=True):
         axes.annotate(
             tables.label(view, measure), (start + 0.5, -0.6), (0, 4), textcoords="offset points", ha="center",
@@ -44,8 +45,9 @@ def forest(view: View, split: Split) -> Axes:
             axes.plot(middle, y, SHAPES[index], color=colour, markersize=3.4 if view.single else 2.6)
     figure = axes.get_figure(root=True)
     assert figure is not None
-    figure.text(0.003, 1 - 0.2 / height, canvas.short(split.column, 21), weight="bold")
+    columns = (group.column for group in view.findings.groups)
+    figure.text(0.003, 1 - 0.2 / height, canvas.short(split.column, 21, columns), weight="bold")
     for index, model in enumerate([] if view.single else models):
-        text = f"{'●■◆'[index]} {canvas.short(model.name, 22)}"
+        text = f"{'●■◆'[index]} {canvas.model_name(model, 22)}"
         figure.text(0.26 + 0.25 * index, 0.05 / height, text, color=LINE_STYLES[index][0], size=SMALL)
     return axes

@@ -45,7 +45,7 @@ def rates(view: View, model: ModelView) -> Axes:
     if _found(model).column and fails.sum() <= MOST_LABELS:
         for at in np.flatnonzero(fails):
             spots = [Spot(x[at], y[at], across, up) for across in (-4, 4) for up in (2, -2)]
-            marks.roaming(axes, canvas.short(grades[at].grade, 12), spots, ORANGE)
+            marks.roaming(axes, canvas.short(grades[at].grade, 12, (each.grade for each in grades)), spots, ORANGE)
     return axes
 
 
@@ -54,7 +54,8 @@ def sizes(view: View, model: ModelView) -> Axes:
     axes = canvas.panel(canvas.title(model, "b", f"{cases} by grade"), cases, "", height=3.18, left=0.95, right=0.25)
     places, counts = np.arange(len(grades)), [each.cases for each in grades]
     axes.barh(places, counts, 0.7, color=[ORANGE if each.verdict == "too_low" else BLUE for each in grades])
-    axes.set_yticks(places, [canvas.short(each.grade, 15) for each in grades], size=SMALL, color=canvas.INK)
+    names = [each.grade for each in grades]
+    axes.set_yticks(places, [canvas.short(name, 15, names) for name in names], size=SMALL, color=canvas.INK)
     axes.tick_params(axis="y", length=0)
     axes.locator_params(axis="x", nbins=4 if max(counts) < 1e5 else 2, integer=True)
     # A few grades keep bars of the usual thickness.

@@ -38,7 +38,7 @@ def _key(axes: Axes, view: View, kind: str, measure: str = "") -> None:
     for row, (model, style) in enumerate(_styled(view, kind)):
         y = _room(view) - KEY_LINE * (row + 0.7)
         axes.plot([0.55, 0.85], [y, y], transform=figure.dpi_scale_trans, clip_on=False, **style)
-        text = canvas.short(model.name, 20 if measure else 40)
+        text = canvas.model_name(model, 20 if measure else 40)
         if measure:
             text += f": {view.numbers.with_interval(model.observed(measure))}"
         figure.text(0.92, y, text, transform=figure.dpi_scale_trans, size=SMALL, va="center", color=style["color"])

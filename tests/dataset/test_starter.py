@@ -1,8 +1,12 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from sklearn.metrics import roc_auc_score
 
+from fitreport.cli import main
 from fitreport.config.schema import Config
 from fitreport.dataset.ingest import ingest
 from fitreport.dataset.request import request_of
@@ -65,3 +69,48 @@ def test_scores_become_models_and_telltale_gaps_are_left_out(tmp_path):
     frame = pd.DataFrame({"x": random.random(200), "boat": np.where(y, random.integers(9, size=200), np.nan)})
     config, _ = proposed(frame.assign(pred1=random.random(200), y=y), tmp_path)
     assert (config.models["model"].formula, config.models["pred1"].score) == ("x", "pred1")
+
+
+def scored():
+    random = np.random.default_rng(1)
+    chance = random.random(200)
+    return pd.DataFrame({"bought": (random.random(200) < chance) * 1, "x": random.random(200), "prob": chance})
+
+
+@pytest.mark.parametrize("name", [".pred_class", "pred", "y_pred", "yhat", "PredictedLabel", "class"])
+def test_a_predicted_class_is_neither_outcome_nor_predictor(name, tmp_path):
+    frame = scored().assign(**{name: lambda frame: (frame.prob > 0.5) * 1})
+    config, _ = proposed(frame if name == "class" else frame.drop(columns="prob"), tmp_path)
+    assert (config.data.outcome, config.models["model"].formula) == ("bought", "x")
+
+
+def test_a_predicted_class_alone_is_no_outcome(tmp_path):
+    with pytest.raises(InputError, match="predicted class"):
+        proposed(scored().rename(columns={"bought": "pred"}), tmp_path)
+
+
+def test_of_two_class_probabilities_only_the_events_is_judged(tmp_path):
+    config, _ = proposed(scored().assign(pred_0=lambda frame: 1 - frame.prob), tmp_path)
+    assert list(config.models) == ["model", "prob"]
+
+
+def test_the_terminal_and_the_config_say_what_is_left_out_and_lost(tmp_path, monkeypatch, capsys):
+    frame, row = scored(), np.arange(200)
+    frame = frame.assign(x=frame.x.mask(row < 50), debt=frame.prob.mask(row >= 140)).drop(columns="prob")
+    frame.to_csv(tmp_path / "~loans.csv", index=False)
+    monkeypatch.chdir(tmp_path)
+    assert main(["init", "~loans.csv"]) == 0
+    area, text = roc_auc_score(frame.bought, frame.debt.fillna(frame.debt.median())), Path("config.yaml").read_text()
+    for said in (capsys.readouterr().err, text):
+        assert f"AUC of {area:.2f}, more than any predictor proposed" in said
+        assert "50 of 200 rows (25.0%) will be dropped" in said
+    assert ingest(request_of(Config.model_validate(yaml.safe_load(text)), tmp_path)).summary.rows_used == 150
+
+
+def test_init_offers_the_keys_of_a_layout_as_flags(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("a.csv").write_text("y,x,note\n0,1,a\n1,2\n0,3\n1,1,b\n")
+    assert main(["init", "a.csv"]) == 2
+    assert "add --pad-short-rows" in capsys.readouterr().err
+    assert main(["init", "a.csv", "--pad-short-rows"]) == 0
+    assert yaml.safe_load(Path("config.yaml").read_text())["data"]["pad_short_rows"] is True

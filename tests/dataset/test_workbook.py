@@ -159,3 +159,41 @@ def test_a_workbook_may_unpack_only_so_far(load, monkeypatch):
 def test_a_damaged_workbook_is_refused(load):
     with pytest.raises(InputError, match="as a workbook"):
         load(saved(Data=TABLE)[:-200])
+
+
+LONG = [["y", "x"], *([row % 2, row] for row in range(40))]
+
+
+@pytest.mark.parametrize(("top", "left", "height"), [(1, 4, 3), (8, 5, 4), (1, 4, 25), (1, 4, 60)])
+def test_a_side_table_is_skipped(top, left, height, load):
+    def add(sheet):
+        for row in range(height):
+            sheet.cell(top + row, left, f"code {row}" if row else "x")
+
+    found = load(saved(add, Data=LONG), "y ~ .")
+    assert (found.frame.to_dict("list"), found.summary.rows_read) == ({"x": list(range(40))}, 40)
+    assert found.summary.reading["Side table skipped"] == f"column {'DE'[left - 4]}"
+
+
+def test_a_column_beyond_a_spacer_stays_though_its_last_rows_are_empty(load):
+    rows = [["y", "z", None, "x"], *([row % 2, 1, None, row if row < 35 else None] for row in range(40))]
+    assert load(saved(Data=rows)).summary.rows_used == 35
+
+
+def test_hidden_rows_are_read_and_counted(load):
+    def hide(sheet):
+        for row in (3, 4, 99) if sheet.title == "Data" else (2,):
+            sheet.row_dimensions[row].hidden = True
+
+    summary = load(saved(hide, Notes=[["a"], ["b"]], Data=LONG)).summary
+    assert (summary.rows_used, summary.reading["Hidden rows read"]) == (40, "2")
+    assert "hidden" in summary.alerts[0].text
+
+
+def test_filtered_rows_are_counted_in_an_open_document(load):
+    with zipfile.ZipFile(io.BytesIO(ods())) as archive:
+        members = {name: archive.read(name).decode() for name in archive.namelist()}
+    members["content.xml"] = members["content.xml"].replace(
+        "<table:table-row", '<table:table-row table:visibility="filter"', 2
+    )
+    assert load(zipped(members)).summary.reading["Hidden rows read"] == "1"

@@ -1,5 +1,6 @@
 """The part of a config that ingestion depends on. Light to import, since every run builds one."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
@@ -52,7 +53,7 @@ def request_of(config: Config, folder: Path, equations: Mapping[str, str] = {}) 
     """`folder` is the one that holds the config file. `equations` are those of the frozen models, by name."""
 
     def located(path: str) -> str:
-        return str((folder / Path(path).expanduser()).absolute())
+        return str((folder / os.path.expanduser(path)).absolute())  # noqa: PTH111 - Path's own raises on ~loans.csv
 
     holdout, costs = config.data.holdout, config.costs
     if holdout and holdout.path is not None:

@@ -75,7 +75,7 @@ class Data(Section):
     period: Literal["day", "week", "month", "quarter", "year"] | None = None
     """The length of a period. By default, the shortest that gives at most twelve."""
     date_format: str | None = None
-    """How `time` is written, where the file is ambiguous: `%d/%m/%Y`, say, or `excel` or `unix` for a count."""
+    """How `time` is written, if ambiguous: `%d/%m/%Y`, say. For a count: `excel`, `sas`, `stata`, `spss` or `unix`."""
     holdout: Holdout | None = None
     """Rows to judge the models on, from which nothing is learnt."""
     unseen_levels: Literal["refuse", "drop"] = "refuse"

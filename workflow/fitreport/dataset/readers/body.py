@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fitreport.dataset.readers.header import Header, is_note
+from fitreport.dataset.readers.records import has_content
 from fitreport.errors import InputError
 from fitreport.formula.names import listed, plain, shortened
 from fitreport.stats.arrays import Bools
@@ -30,6 +31,7 @@ def gather(
     for batch in batches:
         if not len(batch[0]):
             continue
+        batch = [pa.repeat("", len(cells)) if place in header.beside else cells for place, cells in enumerate(batch)]
         if (blank := _blank(batch)).any():
             empty, batch = empty + int(blank.sum()), [column.filter(~blank) for column in batch]
         for row in _like_header(batch, header):
@@ -96,7 +98,7 @@ def _footer(last: list[list[str]], labels: pa.ChunkedArray) -> list[str]:
 def _blank(columns: list[pa.Array]) -> Bools:
     blank = np.ones(len(columns[0]), bool)
     for column in columns:
-        blank &= pc.equal(pc.utf8_trim_whitespace(column), "").to_numpy(zero_copy_only=False)
+        blank &= ~has_content(column)
         if not blank.any():
             break
     return blank

@@ -14,11 +14,13 @@ from fitreport.config.schema import Data
 from fitreport.dataset.cells import Text
 from fitreport.dataset.readers import quotes
 from fitreport.dataset.readers.body import FOOTER_ROWS, ROW_NAMES, gather, is_footer, refuse_header
-from fitreport.dataset.readers.header import SAMPLE_ROWS, find_header, is_figure
-from fitreport.dataset.readers.records import Records, records
+from fitreport.dataset.readers.header import SAMPLE_ROWS, is_figure
+from fitreport.dataset.readers.records import Records, has_content, records
 from fitreport.dataset.readers.separators import SEPARATORS, find_separator
+from fitreport.dataset.readers.side import header_of_main
 from fitreport.dataset.readers.text import TextFile
 from fitreport.errors import InputError
+from fitreport.stats.arrays import Bools
 
 
 class Delimited:
@@ -33,7 +35,7 @@ class Delimited:
         rows = list(islice((batch.row(row) for batch in self._records() for row in range(len(batch))), len(lines)))
         if declared:
             rows[0] = []
-        header = find_header(rows, data)
+        header = header_of_main(rows, data, lambda: self._filled(max(map(len, rows))))
         below = [row for row in rows[header.start :] if "".join(row).strip()]
         self._width = len(below[0]) if below else header.width
         if self._pads:
@@ -69,6 +71,11 @@ class Delimited:
 
     def _records(self) -> Iterator[Records]:
         return records(self._file.blocks(), self._separator)
+
+    def _filled(self, width: int) -> Bools:
+        return np.concatenate(
+            [np.column_stack([has_content(cells) for cells in batch.columns(width)]) for batch in self._records()]
+        )
 
     def _first_lines(self, count: int) -> list[str]:
         block = "".join(islice(self._file.blocks(), 4))

@@ -25,6 +25,8 @@ class Header:
     advice: str
     written: tuple[str, ...] = ()
     """The header as the file has it, by which a repeat of it is known."""
+    beside: frozenset[int] = frozenset()
+    """The columns of side tables, whose cells count as empty."""
 
 
 def find_header(rows: list[list[str]], data: Data) -> Header:

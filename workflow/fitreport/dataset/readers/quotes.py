@@ -17,7 +17,8 @@ def unclosed_in(lines: list[str]) -> str:
 
 def rows_within(row: list[str], separator: str, figures: list[bool], short: bool) -> int:
     """How many more rows of the table this one seems to hold. `figures` marks the columns of numbers."""
-    text = separator.join(cell if "\n" in cell else cell.replace(separator, "") or "." for cell in row)
+    # A full stop stands for each stray quote, and for an empty cell, which a run of spaces would hide.
+    text = separator.join(f".{cell}." if "\n" in cell else cell.replace(separator, "") or "." for cell in row)
     lines = [line.split(separator if separator != " " else None) for line in text.split("\n") if line.strip()]
     whole = sum(
         (len(cells) == len(figures) or (short and 1 < len(cells) < len(figures)))

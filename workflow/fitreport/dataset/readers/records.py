@@ -39,7 +39,7 @@ class Records:
     def row(self, index: int) -> list[str]:
         return list(self.cells.slice(self.starts[index], self.lengths[index]).to_pylist())
 
-    def columns(self, width: int, rows: slice) -> list[pa.Array]:
+    def columns(self, width: int, rows: slice = slice(None)) -> list[pa.Array]:
         """A short row is filled with empty cells."""
         starts, lengths = self.starts[rows], self.lengths[rows]
         full = lengths.min(initial=width)
@@ -51,10 +51,8 @@ class Records:
         ]
 
     def filled(self) -> Bools:
-        """Which rows hold more than spaces."""
-        return (
-            np.add.reduceat(_flags(pc.not_equal(pc.utf8_trim_whitespace(self.cells), "")), self.starts, dtype=int) > 1
-        )
+        """Which rows hold more than spaces, and the mark."""
+        return np.add.reduceat(has_content(self.cells), self.starts, dtype=int) > 1
 
 
 def records(blocks: Iterable[str], separator: str) -> Iterator[Records]:
@@ -104,6 +102,10 @@ def _split(text: str, separator: str) -> tuple[Records, int]:
         spanning = np.unique(np.searchsorted(ends, np.flatnonzero(joined)[_flags(pc.match_substring(inner, _MARK))]))
         cells = pc.replace_with_mask(cells, joined, pc.replace_substring(inner, _MARK, "\n"))
     return Records(cells[: starts[-1]], starts[:-1], ends - starts[:-1], spanning[spanning < len(ends)]), unfinished
+
+
+def has_content(cells: pa.Array) -> Bools:
+    return _flags(pc.not_equal(pc.utf8_trim_whitespace(cells), ""))
 
 
 def _flags(array: pa.Array) -> Bools:

@@ -19,9 +19,9 @@ from fitreport.dataset.cells import Text
 from fitreport.dataset.limits import MAX_LOADED_BYTES, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES
 from fitreport.dataset.readers.body import gather
 from fitreport.dataset.readers.extent import count_cells
-from fitreport.dataset.readers.header import SAMPLE_ROWS, Header, find_header
+from fitreport.dataset.readers.header import SAMPLE_ROWS, Header
 from fitreport.dataset.readers.hidden import hidden_rows
-from fitreport.dataset.readers.side import side_blocks
+from fitreport.dataset.readers.side import header_of_main
 from fitreport.errors import InputError, nearest
 from fitreport.formula.names import listed, number_label
 
@@ -36,17 +36,14 @@ class Workbook:
             with Path(data.path).open("rb") as file:
                 book = CalamineWorkbook.from_filelike(file)
             self._sheet, others = self._choose(book)
-        self._rows, beside = self._without_side_tables(self._sheet)
-        self._header = self._header_in(self._rows)
+        self._rows = _cells_of(self._sheet)
+        self._header = self._header_in(self._sheet, self._rows)
         self.names, self.advice = self._header.names, self._header.advice
         self.reading = {"Format": "workbook, with any error cells read as missing", "Sheet": self._sheet.name}
         if others:
             self.reading["Sheets not read"] = listed(others)
             self.advice += f" The sheet '{self._sheet.name}' was read; set `data.sheet` for {listed(others)}."
         self.reading |= self._header.reading
-        if beside:
-            self.reading["Side table skipped"] = beside
-            self.advice += f" A side table was skipped ({beside}); if it is part of the table, delete the empty column."
         self.alerts = self._hidden()
 
     def read(self, positions: Sequence[int]) -> Iterator[Text]:
@@ -81,25 +78,14 @@ class Workbook:
     def _names_in(self, sheet: CalamineSheet) -> set[str]:
         try:
             rows = _cells_of(sheet, SAMPLE_ROWS + (self._data.header_row or 0))
-            return {name.casefold() for name in self._header_in(rows).names if name}
+            return {name.casefold() for name in self._header_in(sheet, rows).names if name}
         except InputError:
             return set()
 
-    def _header_in(self, rows: list[list[Any]]) -> Header:
-        top = next((place for place, row in enumerate(rows) if any(cell != "" for cell in row)), 0)
-        sample = rows[: top + SAMPLE_ROWS + (self._data.header_row or 0)]
-        return find_header([[self._text(cell) for cell in row] for row in sample], self._data)
-
-    def _without_side_tables(self, sheet: CalamineSheet) -> tuple[list[list[Any]], str]:
-        """The cells, with those of side tables emptied, and where such tables stood."""
-        rows, left = _cells_of(sheet), (sheet.start or (0, 0))[1]
-        filled = np.array([[cell != "" for cell in row] for row in rows], bool, ndmin=2)
-        blocks = [block for block in side_blocks(filled) if block[0] >= len(self._data.columns or ())]
-        for block in blocks:
-            for row in rows:
-                row[block[0] : block[-1] + 1] = [""] * len(block)
-        spans = [" to ".join(dict.fromkeys(_letters(left + place) for place in block[[0, -1]])) for block in blocks]
-        return rows, ", ".join(f"column{'s' * (' ' in span)} {span}" for span in spans)
+    def _header_in(self, sheet: CalamineSheet, rows: list[list[Any]]) -> Header:
+        top, left = sheet.start or (0, 0)
+        sample = [list(map(self._text, row)) for row in rows[: top + SAMPLE_ROWS + (self._data.header_row or 0)]]
+        return header_of_main(sample, self._data, lambda: np.array(rows, object) != "", left)
 
     def _hidden(self) -> tuple[Alert, ...]:
         try:
@@ -148,11 +134,6 @@ def _cells_of(sheet: CalamineSheet, most: int | None = None) -> list[list[Any]]:
     top, left = sheet.start or (0, 0)
     rows = sheet.to_python(skip_empty_area=False, nrows=most and top + most)
     return [row[left:] for row in rows] if left else rows
-
-
-def _letters(column: int) -> str:
-    """A column's name in the sheet, from its position."""
-    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
 
 
 def _check_size(path: str) -> None:

@@ -64,6 +64,11 @@ def test_an_unclosed_quote_in_a_title_is_named(header, last, load):
         load('Loans\n"By region, 2024\n' + table([*ROWS, last, *ROWS], header))
 
 
+def test_a_last_row_that_an_open_quote_makes_one_cell_is_not_taken_for_a_note(load):
+    with pytest.raises(InputError, match="line 42 opens a quote"):
+        load(table([*ROWS, '"1,2,ok']))
+
+
 def test_an_open_quote_is_not_followed_without_end(load, monkeypatch):
     monkeypatch.setattr(records, "MAX_ROW_CHARACTERS", 100)
     with pytest.raises(InputError, match=r"row at line 2 .* the limit"):

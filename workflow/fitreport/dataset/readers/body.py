@@ -46,7 +46,8 @@ def gather(
         ends = (column[-FOOTER_ROWS:].to_pylist() for column in batch)
         last.extend([cell.strip() for cell in row] for row in zip(*ends, strict=True))
         for position, piece in pieces.items():
-            piece.append(batch[position])
+            # A copy, since a slice would keep every other column in memory.
+            piece.append(pa.concat_arrays([batch[position]]))
     columns = {position: pa.chunked_array(piece, pa.string()) for position, piece in pieces.items()}
     footer = _footer(list(last), columns[label])
     if rows == len(footer):

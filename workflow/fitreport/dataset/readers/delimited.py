@@ -108,7 +108,7 @@ class Delimited:
                 odd &= batch.lengths > width
             if not ragged:
                 end = int(odd.argmax()) if odd.any() else len(batch)
-                yield batch.columns(width, slice(start, end))
+                yield batch.columns(max(width, len(self.names)), slice(start, end))
             for row in end + np.flatnonzero(filled[end:]):
                 cells = [cell.strip() for cell in batch.row(row)]
                 if not ragged or not is_footer(cells):

@@ -20,6 +20,7 @@ def rows_within(row: list[str], separator: str, figures: list[bool], short: bool
     # A full stop stands for each stray quote, and for an empty cell, which a run of spaces would hide.
     text = separator.join(f".{cell}." if "\n" in cell else cell.replace(separator, "") or "." for cell in row)
     lines = [line.split(separator if separator != " " else None) for line in text.split("\n") if line.strip()]
+    figures = [figure and "\n" not in "".join(row[place : place + 1]) for place, figure in enumerate(figures)]
     whole = sum(
         (len(cells) == len(figures) or (short and 1 < len(cells) < len(figures)))
         and all(_could_be_figure(cell.strip()) for cell, figure in zip(cells, figures, strict=False) if figure)

@@ -42,13 +42,10 @@ class Records:
     def columns(self, width: int, rows: slice = slice(None)) -> list[pa.Array]:
         """A short row is filled with empty cells."""
         starts, lengths = self.starts[rows], self.lengths[rows]
-        full = lengths.min(initial=width)
-        return [
-            self.cells.take(starts + place)
-            if place < full
-            else self.cells.take(pa.array(starts + place, mask=lengths <= place)).fill_null("")
-            for place in range(width)
-        ]
+        places = np.arange(width)[:, None]
+        cells = self.cells.take(pa.array((starts + places).ravel(), mask=(lengths <= places).ravel()))
+        cells = cells.fill_null("") if cells.null_count else cells
+        return [cells.slice(place * len(starts), len(starts)) for place in range(width)]
 
     def filled(self) -> Bools:
         """Which rows hold more than spaces, and the mark."""
@@ -72,10 +69,12 @@ def records(blocks: Iterable[str], separator: str) -> Iterator[Records]:
             )
     if rest := rest.removesuffix("\n"):
         found, unfinished = _split(rest + "\n", separator)
-        if unfinished > 1:
+        if unfinished == 1:
+            # Left open in the last cell of the file, a quote swallows nothing.
+            found = _split(rest + '"\n', separator)[0]
+        if unfinished > 1 or (unfinished and found.lengths[0] == 1 and separator in rest):
             raise InputError(f"line {lines + 1} opens a quote that is never closed. Close it or remove it.")
-        # A quote that is left open in the last line swallows nothing.
-        yield _split(rest + '"\n', separator)[0] if unfinished else found
+        yield found
 
 
 def _split(text: str, separator: str) -> tuple[Records, int]:

@@ -92,7 +92,7 @@ class Delimited:
         footer: list[str] = []
         for batch in self._records():
             start = end = min(max(self._header.start - seen, 0), len(batch))
-            for row in batch.spanning:
+            for row in batch.spanning.tolist():
                 if found := quotes.rows_within(batch.row(row), self._separator, self._figures, self._pads):
                     if not hidden:
                         first = f"at line {self._line_of(seen + row):,}"
@@ -104,12 +104,12 @@ class Delimited:
             filled = batch.filled() if ragged or odd.any() else odd
             odd &= filled
             if self._pads:
-                padded += np.count_nonzero(odd & (batch.lengths < width))
+                padded += int(np.count_nonzero(odd & (batch.lengths < width)))
                 odd &= batch.lengths > width
             if not ragged:
                 end = int(odd.argmax()) if odd.any() else len(batch)
                 yield batch.columns(max(width, len(self.names)), slice(start, end))
-            for row in end + np.flatnonzero(filled[end:]):
+            for row in (end + np.flatnonzero(filled[end:])).tolist():
                 cells = [cell.strip() for cell in batch.row(row)]
                 if not ragged or not is_footer(cells):
                     refuse_header(cells, self._header, f"line {self._line_of(seen + row):,}")

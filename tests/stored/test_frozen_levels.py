@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pyreadstat
 import pytest
 from samples import config, simulated
@@ -42,3 +43,11 @@ def test_it_goes_on_with_the_numbers_behind_categories_and_dates(frozen, tmp_pat
     assert read(tmp_path, frozen, "data.sav").frame.g.tolist() == FRAME.g.tolist()
     for path in ("data.parquet", "data.dta"):
         np.testing.assert_array_equal(read(tmp_path, frozen, path).frame[["k", "m"]], FRAME[["k", "m"]])
+
+
+def test_coefficients_follow_the_files_own_order_of_levels(workflow, tmp_path):
+    FRAME.assign(g=pd.Categorical(FRAME.g, list("wuv"))).to_parquet(tmp_path / "data.parquet")
+    settings = config("g", data={"path": str(tmp_path / "data.parquet")}, bootstrap={"replicates": 0})
+    folder, _ = workflow(settings)
+    model = json.loads(folder.load("tables/files.msgpack", dict[str, str])["models/m.json"])
+    assert [term["name"] for term in model["equation"]["terms"]] == ["Intercept", "g[T.u]", "g[T.v]"]

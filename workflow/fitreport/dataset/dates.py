@@ -114,7 +114,7 @@ def _counted(counts: Floats, system: str) -> Days:
     origin, units = _COUNTS[system]
     if system == "unix" and (counts >= 1e11).any():
         # Seconds never reach this size, and the thousandths, millionths or billionths of a year since 1973 all do.
-        finer = np.log10(np.where(counts > 0, counts, np.nan) / 1e8) // 3
+        finer = np.floor(np.log10(np.where(counts > 0, counts, np.nan) / 1e8) / 3)
         usual = np.nanquantile(finer, 0.5, method="lower").clip(0, 3)
         counts = np.where(finer.clip(0) == usual, counts / 1000**usual, np.nan)
     days = days_after(origin, counts / units)

@@ -13,7 +13,7 @@ from fitreport.dataset.groupings import grades_of, periods_of, subgroups_of
 from fitreport.dataset.holdout import check_parts, split_of
 from fitreport.dataset.losses import Losses, losses_of
 from fitreport.dataset.plan import Plan, plan_of
-from fitreport.dataset.readers import open_table
+from fitreport.dataset.readers import doubting, open_table
 from fitreport.dataset.request import Request
 from fitreport.dataset.sampling import cases_of, cluster_alerts
 from fitreport.dataset.sheet import Sheet, blaming, read_sheet, stack
@@ -92,14 +92,13 @@ def _unused(whole: Sheet, used: Sheet, plan: Plan, data: Data) -> tuple[pd.DataF
 
 def _read(request: Request) -> tuple[Plan, Sheet]:
     data = request.data
-    with blaming(data.path):
-        table = open_table(data)
+    with blaming(data.path), doubting(table := open_table(data)):
         plan = plan_of(request, table.names, table.advice)
         sheet = read_sheet(table, data, plan)
     if data.holdout and data.holdout.path is not None:
         second = data.model_copy(update={"path": data.holdout.path})
-        with blaming(second.path, key="data.holdout.path"):
-            sheet = stack(sheet, read_sheet(open_table(second), second, plan, first=sheet))
+        with blaming(second.path, key="data.holdout.path"), doubting(table := open_table(second)):
+            sheet = stack(sheet, read_sheet(table, second, plan, first=sheet))
     return plan, sheet
 
 

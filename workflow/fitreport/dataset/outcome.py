@@ -43,9 +43,14 @@ def events_of(values: Any, positive: Any = None, negative: Any = None, name: str
 
 
 def outcome_in(
-    name: str, cells: Cells, positive: list[str] | None, negative: list[str] | None, missing: list[str] | None
+    name: str,
+    cells: Cells,
+    positive: list[str] | None,
+    negative: list[str] | None,
+    missing: list[str] | None,
+    pool: bool = False,
 ) -> Outcome:
-    """The outcome of every row of a file."""
+    """The outcome of every row of a file. With `pool`, all unlisted values are one class, as in `y == 'a'`."""
     if isinstance(cells, Text):
         _refuse_many(name, len(cells.values))
         codes, labels = cells.codes, cells.values.to_pylist()
@@ -55,7 +60,7 @@ def outcome_in(
         codes, numbers = pd.factorize(cells, use_na_sentinel=False)
         _refuse_many(name, len(numbers))
         labels = ["" if np.isnan(number) else number_label(number) for number in numbers]
-    return _classify(name, codes, labels, positive or [], negative or [], missing or [], prefix="data.")
+    return _classify(name, codes, labels, positive or [], negative or [], missing or [], prefix="data.", pool=pool)
 
 
 def _by_label(
@@ -82,7 +87,14 @@ def _by_label(
 
 
 def _classify(
-    name: str, codes: Ints, labels: list[str], positive: list[str], negative: list[str], missing: list[str], prefix: str
+    name: str,
+    codes: Ints,
+    labels: list[str],
+    positive: list[str],
+    negative: list[str],
+    missing: list[str],
+    prefix: str,
+    pool: bool = False,
 ) -> Outcome:
     keys = [key_of(label) for label in labels]
     absent = {"", *map(key_of, missing)} | (set(map(key_of, MARKERS)) - set(map(key_of, positive + negative)))
@@ -93,8 +105,8 @@ def _classify(
     if len(values) == 1:
         raise InputError(f"the outcome '{name}' has only one class, {listed(shown)}. It needs events and non-events.")
 
-    events = _matching(positive, spelt, name, f"{prefix}positive")
-    others = _matching(negative, spelt, name, f"{prefix}negative")
+    events = _matching(positive, spelt, name, "the formula's event" if pool else f"`{prefix}positive`")
+    others = _matching(negative, spelt, name, "the formula's non-event" if pool else f"`{prefix}negative`")
     if both := events & others:
         raise InputError(f"'{spelt[min(both)]}' is under both `{prefix}positive` and `{prefix}negative`. Remove one.")
     if not events and not others:
@@ -107,7 +119,7 @@ def _classify(
                 f"{_odd_one(codes, labels, keys, values)}"
             )
     rest = values - events - others
-    if len(rest) == 1 and not (events and others):
+    if (len(rest) == 1 or pool) and not (events and others):
         events, others = events or rest, others or rest
     elif rest:
         row = int(np.argmax(np.array([key in rest for key in keys])[codes])) + 1
@@ -145,7 +157,7 @@ def _matching(wanted: Sequence[str], spelt: dict[str, str], name: str, setting: 
             keys |= {own for other in PAIRS for own, word in zip(pair, other, strict=True) if word in keys}
     if wanted and not keys & spelt.keys():
         raise InputError(
-            f"`{setting}` is {listed(wanted)}, but the outcome '{name}' has the values "
+            f"{setting} is {listed(wanted)}, but the outcome '{name}' has the values "
             f"{listed(sorted(spelt.values()))}.{nearest(wanted[0], spelt.values()) or ' Choose among those.'}"
         )
     return keys & spelt.keys()

@@ -18,7 +18,7 @@ from fitreport.dataset.dates import read_dates
 from fitreport.dataset.outcome import Outcome, outcome_in
 from fitreport.dataset.periods import Dates
 from fitreport.dataset.plan import Plan, positions_of
-from fitreport.dataset.readers import Table
+from fitreport.dataset.readers import Table, doubts_of
 from fitreport.errors import InputError
 from fitreport.formula.names import listed, number_label
 from fitreport.stats.arrays import Bools, Floats, Ints
@@ -68,9 +68,10 @@ def read_sheet(table: Table, data: Data, plan: Plan, first: Sheet | None = None)
     """A second file must agree with the `first` on the outcome's values and on which columns hold numbers."""
     roles, interpreter = plan.roles, Interpreter(table, data)
     cells = table.read(positions_of(plan, table.names))
-    positive = data.positive or (list(first.outcome.positive) if first else None)
-    negative = data.negative or (list(first.outcome.negative) if first else None)
-    outcome = outcome_in(plan.outcome, next(cells), positive, negative, data.missing)
+    sides = plan.chosen or (first and first.outcome)
+    positive = data.positive or (list(sides.positive) if sides else None)
+    negative = data.negative or (list(sides.negative) if sides else None)
+    outcome = outcome_in(plan.outcome, next(cells), positive, negative, data.missing, bool(plan.chosen))
     columns, amounts, labels, dates = {}, {}, {}, None
     frozen = {name for equation in plan.frozen.values() for name in equation.encoding.formula.columns}
     for name, column in zip(plan.needed[1:], cells, strict=True):
@@ -99,7 +100,8 @@ def read_sheet(table: Table, data: Data, plan: Plan, first: Sheet | None = None)
     rows = len(outcome.known)
     reading = table.reading | {what: ", ".join(names) for what, names in interpreter.notes.items()}
     row, is_second = np.arange(1, rows + 1), np.full(rows, bool(first))
-    return Sheet(outcome, columns, amounts, labels, dates, row, is_second, reading, interpreter.alerts)
+    doubts = doubts_of(table, plan.needed, "In the held-out file: " if first else "")
+    return Sheet(outcome, columns, amounts, labels, dates, row, is_second, reading, (*doubts, *interpreter.alerts))
 
 
 def stack(first: Sheet, second: Sheet) -> Sheet:

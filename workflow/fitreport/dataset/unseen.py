@@ -14,8 +14,9 @@ from fitreport.dataset.plan import Plan
 from fitreport.dataset.sheet import blaming
 from fitreport.errors import InputError
 from fitreport.formula import Formula
-from fitreport.formula.evaluation import Category, Evaluator
-from fitreport.formula.expressions import tree_of
+from fitreport.formula.categories import Category
+from fitreport.formula.evaluation import Evaluator
+from fitreport.formula.expressions import is_comparison, tree_of
 from fitreport.formula.functions import called
 from fitreport.formula.names import listed, shortened
 from fitreport.stats.arrays import Bools
@@ -55,10 +56,13 @@ def _categories(split: Split, plan: Plan) -> Iterator[tuple[str, Category, Bools
         for factor, levels in encoding.levels.items():
             category = Evaluator(frame, rows, encoding.state).category(factor)
             yield factor, category, np.isin(category.labels, levels), True
+    if not split.rule:
+        return
     fitted = [each for name, each in plan.sources.items() if isinstance(each, Formula) and name not in plan.frozen]
-    evaluator = Evaluator(frame, rows, {}, learning=True)
-    for factor in dict.fromkeys(factor for formula in fitted for factor in formula.factors) if split.rule else ():
+    training = Evaluator(frame[~split.held_out], rows[~split.held_out], {}, learning=True)
+    for factor in dict.fromkeys(factor for formula in fitted for factor in formula.factors):
         tree = tree_of(factor)
-        may_be_category = isinstance(tree, ast.Name) or called(tree) in ("C", "I")
-        if may_be_category and isinstance(value := evaluator.factor(factor), Category):
+        may_be_category = isinstance(tree, ast.Name) or called(tree) in ("C", "I", "cut", "ifelse")
+        if (may_be_category or is_comparison(tree)) and isinstance(training.factor(factor), Category):
+            value = Evaluator(frame, rows, training.state).category(factor)
             yield factor, value, np.bincount(value.codes[~split.held_out], minlength=len(value.labels)) > 0, False

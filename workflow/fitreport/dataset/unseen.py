@@ -51,7 +51,7 @@ def without_unseen(split: Split, plan: Plan, data: Data) -> tuple[Split, dict[st
 
 def _categories(split: Split, plan: Plan) -> Iterator[tuple[str, Category, Bools, bool]]:
     """Each categorical factor, its values, which of its levels were learnt, and whether by a frozen model."""
-    frame, rows = pd.DataFrame(split.sheet.columns, copy=False), split.sheet.row
+    frame, rows = pd.DataFrame(split.sheet.columns, pd.RangeIndex(len(split.held_out)), copy=False), split.sheet.row
     for encoding in (equation.encoding for equation in plan.frozen.values()):
         for factor, levels in encoding.levels.items():
             category = Evaluator(frame, rows, encoding.state).category(factor)

@@ -17,6 +17,8 @@ rule tables:
         "ingest/summary.msgpack",
         "plan/batch.json",
         "plan/kept.json",
+        "plan/data.json",
+        "plan/policy.json",
         expand("fit/{model}/{name}.msgpack", model=MODELS, name=["summary", "equation"]),
         rules.shift.output,
         rules.classify.output,

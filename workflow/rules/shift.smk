@@ -5,6 +5,7 @@ rule shift:
     input:
         rules.ingest.output,
         expand("fit/{model}/{name}.msgpack", model=MODELS, name=["scores", "unused"]),
+        "plan/data.json",
         "plan/origins.json",
         "plan/resampling.json",
         "plan/baseline-distributions.json",

@@ -13,7 +13,7 @@ from fitreport.analysis.records.manifest import InputFile
 from fitreport.resources import PACKAGE, ROOT, SNAKEFILE, TEMPLATES
 from fitreport.stages.folder import Provenance
 
-READERS = ("clevercsv", "pyreadstat", "python-calamine")
+READERS = ("clevercsv", "pyreadstat", "python-calamine", "webencodings", "xopen")
 ANALYSIS_LIBRARIES = (
     *("fitreport", "numpy", "scipy", "pandas", "pyarrow", "formulaic", "statsmodels", "numba"),
     *READERS,

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
-from fitreport.errors import InputError
-
 LOCK = "plan/lock"
 
 
@@ -15,13 +13,8 @@ def lock(out: Path, say: Callable[[str], None]) -> BinaryIO:
 
     The operating system keeps the lock, so a killed run leaves none behind, as Snakemake's own would.
     """
-    try:
-        (out / "plan").mkdir(parents=True, exist_ok=True)
-        file = (out / LOCK).open("ab")
-    except OSError as error:
-        raise InputError(
-            f"Cannot write to the output folder {out}: {error.strerror}. Choose another with --out."
-        ) from None
+    (out / LOCK).parent.mkdir(parents=True, exist_ok=True)
+    file = (out / LOCK).open("ab")
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:

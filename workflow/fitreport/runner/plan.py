@@ -37,8 +37,13 @@ def take_folder(analysis: Analysis, out: Path, say: Callable[[str], None]) -> Bi
     """Its lock. Plan only after this, as the run that was waited for may have added to the history."""
     for role, path in analysis.input_files.items():
         _read(role, path, lambda path: path.open("rb").close())
-    check_folder(analysis, out)
-    return lock(out, say)
+    try:
+        check_folder(analysis, out)
+        return lock(out, say)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write to the output folder {out}: {error.strerror}. Choose another with --out."
+        ) from None
 
 
 def make_plan(analysis: Analysis, out: Path, shards: int | None = None) -> dict[str, bytes]:
@@ -148,6 +153,8 @@ def _read(role: str, path: Path, reader: Callable[[Path], Any]) -> Any:
         return reader(path)
     except OSError as error:
         raise InputError(f"Cannot read the {role} file {path}: {error.strerror}. {check_the_path(path)}") from None
+    except ValueError:
+        raise InputError(f"The path of the {role} file holds a character that no path may. Type it again.") from None
 
 
 def _shards(analysis: Analysis, asked: int | None) -> int:

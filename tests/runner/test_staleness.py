@@ -4,11 +4,13 @@ import json
 import os
 import shutil
 import time
+from base64 import urlsafe_b64encode
 from pathlib import Path
 
 import pytest
 from samples import simulated
 
+from fitreport import artifacts
 from fitreport.cli import main
 from fitreport.runner import fingerprints, launch, plan
 from fitreport.runner.analysis import Analysis
@@ -45,6 +47,14 @@ def test_a_damaged_artifact_is_discarded_and_no_other(finished, name):
     assert not (finished / name).exists()
     assert not (finished / "publish/receipt.json").exists()
     assert (finished / "sweep/cuts.msgpack").exists()
+
+
+def test_a_damaged_note_of_snakemakes_goes_with_its_artifact(finished):
+    note = finished / ".snakemake/metadata" / urlsafe_b64encode(b"sweep/cuts.msgpack").decode()
+    artifacts.write(note, b"\xff")
+    plan.write_plan(planned(finished), finished)
+    assert not note.exists()
+    assert not (finished / "sweep/cuts.msgpack").exists()
 
 
 @pytest.mark.parametrize("content", [b"", b'"\xff"', b"[1]"])

@@ -94,6 +94,7 @@ rule pdf:
         rules.html.output,
     output:
         "report/report.pdf",
+        "report/pdf-warnings.json",
     log:
         "logs/pdf.log",
     benchmark:

@@ -112,7 +112,7 @@ def plain(value: Any, depth: int = 0) -> Any:
         return os.fsdecode(value)
     if isinstance(value, Mapping):
         return {str(key): plain(each, depth + 1) for key, each in value.items()}
-    if isinstance(value, list | tuple | range) or getattr(value, "ndim", 0):
+    if isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0:
         return [plain(each, depth + 1) for each in value]
     if not hasattr(value, "dtype") or not hasattr(value, "item"):
         return value

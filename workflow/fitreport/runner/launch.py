@@ -19,7 +19,7 @@ from fitreport.runner.cleanup import process_group, scratch_folder
 from fitreport.runner.cluster import SECONDS_TO_CANCEL
 from fitreport.runner.plan import is_done, is_published, make_plan, mark_done, take_folder, write_plan
 from fitreport.runner.progress import Progress
-from fitreport.stages.folder import HEADLINE, PROGRESS, REFUSAL
+from fitreport.stages.folder import HEADLINE, PDF_WARNINGS, PROGRESS, REFUSAL
 from fitreport.stages.publish import MANIFEST
 
 LITTLE_ROOM = 1 << 20
@@ -87,7 +87,8 @@ def launch(analysis: Analysis, out: Path, options: Options) -> Outcome:
 
 def _outcome(out: Path, stages: list[str]) -> Outcome:
     summary = (out / "summary.json").read_text(encoding="utf-8")
-    return Outcome(stages, artifacts.load(out / HEADLINE, list[str]), summary, artifacts.sha256(out / MANIFEST))
+    lines = [line for name in (HEADLINE, PDF_WARNINGS) for line in artifacts.load(out / name, list[str])]
+    return Outcome(stages, lines, summary, artifacts.sha256(out / MANIFEST))
 
 
 def _environment(analysis: Analysis, out: Path, options: Options, private: Path) -> dict[str, str]:

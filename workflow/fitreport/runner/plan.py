@@ -22,7 +22,7 @@ from fitreport.runner.batch import batch_of
 from fitreport.runner.lock import lock
 from fitreport.runner.ownership import check_folder
 from fitreport.stages import publish
-from fitreport.stages.folder import HEADLINE, PLAN_DIGEST, REFUSAL, Jobs, Provenance
+from fitreport.stages.folder import HEADLINE, PDF_WARNINGS, PLAN_DIGEST, REFUSAL, Jobs, Provenance
 from fitreport.stored import history
 from fitreport.stored.baseline import read_manifest
 
@@ -141,7 +141,9 @@ def is_published(plan: dict[str, bytes], out: Path) -> bool:
 
 
 def _is_whole(out: Path) -> bool:
-    return publish.is_in_place(out) and upkeep.is_intact(out, HEADLINE)
+    # The first two are printed. Deleting the last is how a user has the PDF laid out again, with a new font.
+    needed = (HEADLINE, PDF_WARNINGS, "report/report.pdf")
+    return publish.is_in_place(out) and all(upkeep.is_intact(out, name) for name in needed)
 
 
 def _digest(plan: dict[str, bytes]) -> bytes:

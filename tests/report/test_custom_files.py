@@ -8,7 +8,7 @@ from report.pages import settings
 
 from fitreport.errors import InputError
 from fitreport.runner.analysis import Analysis
-from fitreport.runner.plan import make_plan
+from fitreport.runner.ownership import check_folder
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 1">{}</svg>'
 EXTENDS = '{% extends "section.html" %}\n'
@@ -92,5 +92,5 @@ def test_the_results_never_replace_a_partial(tmp_path):
     for name in ("report.html", "rows.csv"):
         (tmp_path / name).touch()
     config = settings(report={"partials": {"header": str(tmp_path / "report.html")}})
-    with pytest.raises(InputError, match=r"would replace .*report\.html"):
-        make_plan(Analysis.load(config, tmp_path / "rows.csv"), tmp_path)
+    with pytest.raises(InputError, match=r"report\.html.* would replace"):
+        check_folder(Analysis.load(config, tmp_path / "rows.csv"), tmp_path)

@@ -9,7 +9,7 @@ from pypdf import PdfReader
 from report.pages import rows, settings
 
 from fitreport.report.pdf import to_pdf
-from fitreport.stages import pdf
+from fitreport.stages.folder import PDF_WARNINGS
 
 DAY = datetime(2024, 5, 1, tzinfo=UTC)
 FILES = {"measures.csv": "a,é\r\n1,2\r\n".encode(), "config.yaml": b"title: x\n", "manifest.json": b"{}"}
@@ -62,9 +62,7 @@ def test_a_figure_sets_right_to_left_text_with_the_glyphs_and_order_of_running_t
         streams = [page.get_contents(), *(each.get_object() for each in page["/Resources"]["/XObject"].values())]
         return b"".join(re.findall(rb"<([0-9a-f]+)>", b"".join(each.get_data() for each in streams)))
 
-    svg = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 99 30"><text y="20" font-family="DejaVu Sans">{word}'
-    )
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 99 30"><text y="20" font-family="DejaVu Sans">{word}'
     in_figure = glyphs(image(f"{svg}</text></svg>".encode(), "svg+xml"))
     assert in_figure == glyphs(f'<p style="font-family: DejaVu Sans">{word}</p>') != b""
 
@@ -72,5 +70,5 @@ def test_a_figure_sets_right_to_left_text_with_the_glyphs_and_order_of_running_t
 def test_a_character_that_no_font_has_is_named(workflow):
     config = settings(replicates=0, title="Unassigned: \u0378", report={"sections": ["summary"]})
     folder, _ = workflow(config, rows(), "pdf")
-    [warning] = folder.load(pdf.WARNINGS, list[str])
+    [warning] = folder.load(PDF_WARNINGS, list[str])
     assert "no installed font has (U+0378)." in warning

@@ -8,10 +8,8 @@ from datetime import UTC, datetime
 from fitreport.analysis.records.manifest import Manifest
 from fitreport.errors import InputError
 from fitreport.report.custom.limits import time_limit
-from fitreport.stages.folder import Folder, Outputs
+from fitreport.stages.folder import PDF_WARNINGS, Folder, Outputs
 
-WARNINGS = "report/pdf-warnings.json"
-"""Lines for the terminal."""
 # With a user's styles, layout may take this long and a second for each so many characters: many times the usual.
 SECONDS, CHARACTERS_A_SECOND = 30, 10_000
 
@@ -22,7 +20,7 @@ def run(folder: Folder, part: int) -> Outputs:
     except OSError as error:
         # Pango is missing. An empty file lets the HTML be published, and the run then says what to install.
         print(error, file=sys.stderr)
-        return {"report/report.pdf": b"", WARNINGS: []}
+        return {"report/report.pdf": b"", PDF_WARNINGS: []}
     from fitreport.report.pdf import glyph_warning, missing_glyphs, to_pdf
 
     # Embedded fonts are stamped with this time. Taking it from the report's date keeps a day's bytes the same.
@@ -40,4 +38,4 @@ def run(folder: Folder, part: int) -> Outputs:
     )
     with missing_glyphs() as missing, time_limit(seconds, too_slow) if is_styled else nullcontext():
         document = to_pdf(html, attachments, day)
-    return {"report/report.pdf": document, WARNINGS: [glyph_warning(missing)] if missing else []}
+    return {"report/report.pdf": document, PDF_WARNINGS: [glyph_warning(missing)] if missing else []}

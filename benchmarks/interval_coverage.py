@@ -95,7 +95,7 @@ def covers(setting: Setting, replicates: int, seed: int) -> dict[tuple[str, str]
             view, single.cuts.points[0], draws.fixed[0].tally.at(slice(1)), single.policy, single.resampling
         ),
     ]
-    for trial in trials(view, single.cuts, draws.repeated, single.policy, points=1):
+    for trial in trials(view, single.cuts, draws, single.policy, points=1):
         rows += validated(view, trial, level) if trial.measure.name in MEASURES else []
     found = {}
     for row in (row for row in rows if row.measure in MEASURES):

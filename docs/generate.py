@@ -40,7 +40,7 @@ FAMILIES = {
     "At a threshold": (measures.THRESHOLD, *measures.AT_THRESHOLD),
     "Ranking": measures.RANKING,
     "Probabilities": measures.SCORING,
-    "Calibration": measures.CALIBRATION,
+    "Calibration": (*measures.CALIBRATION, *measures.DEPLOYED_CALIBRATION),
     "The fit": measures.LIKELIHOOD,
 }
 NEEDS = {"probability": "probabilities", "costs": "`costs`", "deployment": "`costs.prevalence`", "fit": "a formula"}

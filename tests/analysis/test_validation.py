@@ -20,12 +20,18 @@ def test_corrected_and_out_of_bag_figures_match_a_plain_loop_of_refits(analyse):
         return np.array([metrics.roc_auc_score(y[rows], eta[rows]), brier, slope, np.mean((eta[rows] > 0) == y[rows])])
 
     everyone, optimism, left_out = np.arange(150), [], []
+    reported = x @ sm.Logit(y, x).fit(disp=0).params
+    apparent = judge(reported, everyone)
+
+    def luck(rows):
+        """The control variate, which the slope does without."""
+        return (judge(reported, rows) - apparent) * [1, 1, 0, 1]
+
     for weight in Resamples.draw(Cases.of(y), 1, 0, range(count)).weight:
         drawn = np.repeat(everyone, weight.astype(int))
         eta = x @ sm.Logit(y[drawn], x[drawn]).fit(disp=0).params
-        optimism.append(judge(eta, drawn) - judge(eta, everyone))
-        left_out.append(judge(eta, everyone[weight == 0]))
-    apparent = judge(x @ sm.Logit(y, x).fit(disp=0).params, everyone)
+        optimism.append(judge(eta, drawn) - judge(eta, everyone) - luck(drawn))
+        left_out.append(judge(eta, everyone[weight == 0]) - luck(everyone[weight == 0]))
     keys = [("auc", ""), ("brier", ""), ("calibration_slope", ""), ("accuracy", "chosen")]
     assert [row(findings, *key, "corrected").estimate for key in keys] == pytest.approx(
         apparent - np.mean(optimism, 0), abs=1e-4
@@ -64,3 +70,12 @@ def test_nothing_is_learnt_from_held_out_rows(analyse):
     )
     assert row(first, "auc", basis="holdout").estimate > 0.5 > row(second, "auc", basis="holdout").estimate
     assert first.models[0].leading_basis == "holdout"
+
+
+@pytest.mark.parametrize("threshold", [{"sensitivity": 1.0}, 0.01])
+def test_a_corrected_rate_on_a_bound_gets_about_wilsons_interval(analyse, threshold):
+    y = np.arange(200) < 61
+    data = pd.DataFrame({"x": np.random.default_rng(0).normal(size=200) + y, "y": y * 1})
+    findings, _ = analyse(config("x", threshold=threshold, replicates=200), data)
+    assert row(findings, "sensitivity", "chosen").lower == pytest.approx(0.9408, abs=1e-4)
+    assert 0.88 < row(findings, "sensitivity", "chosen", "corrected").lower < 0.9409

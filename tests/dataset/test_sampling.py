@@ -64,7 +64,7 @@ def test_a_missing_cost_drops_a_row_only_where_it_can_apply(load):
     top = {"costs": {"false_positive": 2, "false_negative": "loss"}}
     cases = load("x,y,loss\n1,0,\n2,1,\n3,1,7\n", "y ~ .", top=top).rows.cases
     assert cases.row.tolist() == [1, 3]
-    assert (cases.false_positive_cost.tolist(), cases.false_negative_cost.tolist()) == ([2, 2], [0, 7])
+    assert (cases.cost_if_wrong.tolist(), cases.cost_if_right.tolist()) == ([2, 7], [0, 0])
     with pytest.raises(InputError, match="cost 'loss' is -1 in row 2"):
         load("x,y,loss\n1,0,1\n2,1,-1\n", top=top)
 

@@ -56,7 +56,7 @@ def test_no_threshold_is_advised_for_a_useless_or_reversed_score(analyse, shift,
 def test_a_best_model_is_named_only_if_it_beats_every_other(analyse):
     frame = rows(n=400).assign(noise=lambda table: table.index % 7)
     models = {"good": {"score": "x"}, "noise": {"score": "noise"}}
-    assert gist(View(*analyse(settings(models), frame))) == "“good” does better."
+    assert gist(View(*analyse(settings(models), frame))) == "“good” ranks cases better than “noise”."
     assert "not clearly ahead" in gist(View(*analyse(settings(models | {"twin": {"score": "s"}}), frame)))
 
 
@@ -99,8 +99,8 @@ def test_a_constant_score_and_a_perfect_one_are_named(analyse):
     assert "give the outcome away" in gist(View(*analyse(settings(), rows(shift=20))))
 
 
-@pytest.mark.parametrize(("lift", "finding"), [(0, "No two groups' intervals lie apart"), (2, "gap is by “g”")])
+@pytest.mark.parametrize(("lift", "finding"), [(0, "No gap beyond chance"), (2, "No. By “g”, observed over")])
 def test_a_gap_between_groups_is_named_only_where_there_is_one(analyse, lift, finding):
     frame = rows(n=600).assign(g=np.arange(600) % 2)
     frame = frame.assign(s=expit(frame.x - 1 + lift * frame.g))
-    assert finding in gaps.widest(View(*analyse(settings(subgroups=["g"], replicates=0), frame)))
+    assert finding in gaps.answer(View(*analyse(settings(subgroups=["g"], replicates=0), frame)))

@@ -29,9 +29,11 @@ def test_a_resample_gets_the_figures_of_its_copied_rows(seed):
     n = (25, 200, 1500)[seed % 3]
     y = random.random(n) < 0.4
     rank = (y * random.choice([-1, 0, 1, 1]) + random.normal(size=n)).round(seed % 4)
-    cases, prices = Cases.of(y), Prices(2, 5, 0.2 if seed % 5 == 0 else None)
+    cases, prices = Cases.of(y), Prices(2, 5, 0.2 if seed % 5 == 0 else None, true_positive=seed % 4)
     if seed % 2:
-        cases = replace(cases, false_positive_cost=random.random(n), false_negative_cost=3 * random.random(n))
+        cases = replace(
+            cases, cost_if_wrong=(1 + 2 * y) * random.random(n), cost_if_right=random.random(n) * (seed % 4 == 1)
+        )
         prices = Prices(None, None, prices.prevalence)
     weights = Resamples.draw(cases, seed, 0, range(3)).weight
     ordering = (
@@ -60,7 +62,7 @@ def test_counts_at_a_few_cuts_are_those_of_the_whole_ladder(by_row):
     random = np.random.default_rng(1)
     cases, rank = Cases.of(random.random(300) < 0.4), random.normal(size=300).round(1)
     if by_row:
-        cases = replace(cases, false_positive_cost=random.random(300), false_negative_cost=random.random(300))
+        cases = replace(cases, cost_if_wrong=random.random(300), cost_if_right=random.random(300) / 2)
     ordering, weights = Ordering.of_fixed(rank, cases.outcome), Resamples.draw(cases, 1, 0, range(20)).left_out
     cuts = random.choice([-np.inf, -0.5, 0, 0.05, 1, np.inf], (20, 5))
     ladders, counted = ordering.climb(weights, cases), ordering.count(weights, cases, cuts)

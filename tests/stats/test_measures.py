@@ -101,7 +101,9 @@ def test_a_negated_score_with_direction_lower_gives_the_same_calls():
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.tuples(*[st.integers(0, 10**9) | st.integers(0, 3)] * 4))
 def test_every_measure_stays_in_its_range(cells):
-    table = Table(*np.array(cells, float)[:, None], beta=2, risk=0.3, fp_cost=1, fn_cost=1, deployed_prevalence=0.1)
+    table = Table(
+        *np.array(cells, float)[:, None], beta=2, risk=0.3, non_event_cost=1, event_cost=1, deployed_prevalence=0.1
+    )
     for measure in AT_THRESHOLD:
         value = measure(table).item()
         assert np.isnan(value) or measure.range[0] - 1e-9 <= value <= measure.range[1] + 1e-9, measure.name

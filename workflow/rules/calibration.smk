@@ -5,6 +5,7 @@ rule calibration:
     input:
         SCORED_ROWS,
         "plan/resampling.json",
+        "plan/policy.json",
     output:
         "calibration/calibration.msgpack",
     log:

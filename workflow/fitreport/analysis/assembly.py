@@ -5,7 +5,8 @@ from dataclasses import replace
 from math import isnan
 from typing import get_args
 
-from fitreport.analysis.cautions import cautions
+from fitreport.analysis.cautions import cautions, holdout_gap
+from fitreport.analysis.group_tests import group_alerts
 from fitreport.analysis.leading import leading_basis
 from fitreport.analysis.records.calibration import Calibration
 from fitreport.analysis.records.comparison import Comparison
@@ -36,7 +37,16 @@ def model_findings(
         for is_tuned in (False, classification.points[0].is_tuned)
     )
     return ModelFindings(
-        summary, basis, overall, at_threshold, classification, tuple(sweeps), discrimination, calibration, validation
+        summary,
+        basis,
+        overall,
+        at_threshold,
+        classification,
+        tuple(sweeps),
+        discrimination,
+        calibration,
+        validation,
+        holdout_gap(discrimination.estimates) == "lower",
     )
 
 
@@ -60,8 +70,10 @@ def assemble(
         alerts += [*model.summary.alerts, *model.classification.alerts, *model.validation.alerts]
     if costs is not None:
         estimates += costs.estimates
-    findings = Findings(data, tuple(models), tuple(estimates), costs, tuple(comparisons), subgroups.groups, ())
-    return with_alerts(findings, [*alerts, *cautions(findings)])
+    findings = Findings(
+        data, tuple(models), tuple(estimates), costs, tuple(comparisons), subgroups.groups, subgroups.tests, ()
+    )
+    return with_alerts(findings, [*alerts, *cautions(findings), *group_alerts(subgroups.tests)])
 
 
 def with_alerts(findings: Findings, more: Iterable[Alert]) -> Findings:

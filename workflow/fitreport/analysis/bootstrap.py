@@ -13,12 +13,16 @@ from fitreport.analysis.settings import Policy
 from fitreport.analysis.views import Scored, View, views_of
 from fitreport.stats import logit_kernels
 from fitreport.stats.arrays import Bools, Floats, Ints
+from fitreport.stats.by_level import ByLevel
 from fitreport.stats.choices import Rule
 from fitreport.stats.ladders import Ladders, Ordering
 from fitreport.stats.links import LINKS
 from fitreport.stats.refit import CompiledLikelihood, Refitter
 from fitreport.stats.resampling import Resamples
 from fitreport.stats.tally import Tally
+
+# Streams 0 and 1 draw the training and the held-out part. The next two draw their rows, for groups within one cluster.
+ROW_STREAMS = 2
 
 
 @dataclass(frozen=True)
@@ -39,9 +43,8 @@ def resample(
     """The resamples depend on the rows and the seed alone, so the differences between models are paired."""
     runner, results = _Runner(subject, rows, policy), []
     for batch in batches:
-        drawn = [Resamples.draw(scorer.view.cases, seed, stream, batch) for stream, scorer in enumerate(runner.scorers)]
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            results.append(runner.run(drawn))
+            results.append(runner.run(seed, batch))
         on_progress(len(batch))
     return join(results)
 
@@ -69,18 +72,25 @@ class _Scorer:
         rank, outcome = view.scores.rank, view.cases.outcome
         self.ordering = Ordering.of_fixed(rank, outcome)
         self.groups = {name: (rows, Ordering.of_fixed(rank, outcome, rows)) for name, rows in groups.items()}
+        self.in_one_cluster = {name for name, rows in groups.items() if view.cases.lie_in_one_cluster(rows)}
         self.by_row: Floats | None = None
         if view.scores.is_probability:
             self.by_row = np.stack([view.scores.log_likelihood(outcome), outcome - view.scores.value(rank), outcome])
 
-    def run(self, weight: Floats) -> tuple[Fixed, Ladders]:
-        ladders = self.ordering.climb(weight, self.view.cases)
-        tally = _tally(ladders, self.cuts, self._losses(weight, None))
-        groups = {
-            name: _tally(ordering.climb(weight, self.view.cases), self.points[:, :1], self._losses(weight, rows))
-            for name, (rows, ordering) in self.groups.items()
-        }
-        return Fixed(tally, ladders.curves(), ladders.gains(), groups), ladders
+    def run(self, seed: int, stream: int, batch: range) -> tuple[Resamples, Fixed, Ladders]:
+        cases, groups = self.view.cases, {}
+        drawn = by_row = Resamples.draw(cases, seed, stream, batch)
+        if self.in_one_cluster:
+            by_row = Resamples.draw(replace(cases, cluster=None), seed, stream + ROW_STREAMS, batch)
+        for name, (rows, ordering) in self.groups.items():
+            weight = (by_row if name in self.in_one_cluster else drawn).weight
+            groups[name] = _tally(ordering.climb(weight, cases), self.points[:, :1], self._losses(weight, rows))
+        ladders = self.ordering.climb(drawn.weight, cases)
+        tally = _tally(ladders, self.cuts, self._losses(drawn.weight, None))
+        return drawn, Fixed(tally, ladders.curves(), ladders.gains(), groups), ladders
+
+    def at_points(self, weight: Floats) -> Tally:
+        return _tally(self.ordering.climb(weight, self.view.cases), self.points, self._losses(weight, None))
 
     def _losses(self, weight: Floats, rows: Ints | None) -> Floats | None:
         if self.by_row is None:
@@ -102,14 +112,16 @@ class _Runner:
             self.likelihood = CompiledLikelihood(
                 columns, cases.outcome, design.link, design.has_intercept, design.firth
             )
+            if design.levels is not None:
+                self.likelihood = ByLevel(**vars(self.likelihood), levels=design.levels, share=cases.weight / cases.n)
             self.refitter = Refitter(self.likelihood, cases, design.coefficients * (not design.is_separated))
             self.tags = 2 * np.arange(len(cases)) + cases.outcome
             self.as_observed = Resamples.as_observed(cases).weight
 
-    def run(self, drawn: list[Resamples]) -> Replicates:
-        parts = [scorer.run(each.weight) for scorer, each in zip(self.scorers, drawn, strict=True)]
-        repeated = self._refit(drawn[0], parts[0][0]) if self.design else self._repick(drawn[0], *parts[0])
-        return Replicates(tuple(fixed for fixed, _ in parts), repeated)
+    def run(self, seed: int, batch: range) -> Replicates:
+        parts = [scorer.run(seed, stream, batch) for stream, scorer in enumerate(self.scorers)]
+        repeated = self._refit(*parts[0][:2]) if self.design else self._repick(*parts[0])
+        return Replicates(tuple(fixed for _, fixed, _ in parts), repeated)
 
     def _pick(self, ladders: Ladders) -> Floats:
         """Shape (replicate, point)."""
@@ -123,12 +135,14 @@ class _Runner:
     def _repick(self, drawn: Resamples, fixed: Fixed, ladders: Ladders) -> Repeated:
         """With no fit, only the thresholds are learnt, so only the counts at them are needed."""
         cuts, ladder, count = self._pick(ladders), self.view.ladder, len(drawn.weight)
-        left_out = self.scorers[0].ordering.count(drawn.left_out, self.view.cases, cuts)
+        both = np.hstack([cuts, np.broadcast_to(self.cuts.at_points, cuts.shape)])
+        left_out = Tally.of(*self.scorers[0].ordering.count(drawn.left_out, self.view.cases, both))
         original = ladder.flagged[:, ladder.step_at(cuts.T)]
         return Repeated(
             replace(fixed.tally, flagged=ladders.flagged(cuts)),
             Tally.of(np.full(count, ladder.events), np.full(count, ladder.non_events), original),
-            Tally.of(*left_out),
+            left_out.at(slice(cuts.shape[1])),
+            left_out.at(slice(cuts.shape[1], None)),
             cuts.T,
             np.empty((0, count)),
             np.zeros(count, np.uint8),
@@ -153,6 +167,7 @@ class _Runner:
             judged(on_resample, with_grid, drawn.weight),
             judged(ordering.climb(self.as_observed, cases), with_grid, self.as_observed),
             judged(ordering.climb(drawn.left_out, cases), cuts, drawn.left_out),
+            self.scorers[0].at_points(drawn.left_out),
             cuts.T,
             coefficients.T,
             trouble,

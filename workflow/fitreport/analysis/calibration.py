@@ -8,13 +8,13 @@ from scipy.special import expit, logit
 from fitreport.analysis.records.calibration import Calibration
 from fitreport.analysis.records.curves import Band, Curve
 from fitreport.analysis.records.estimates import Estimate
-from fitreport.analysis.settings import Resampling
+from fitreport.analysis.settings import Policy, Resampling
 from fitreport.analysis.uncertainty import Estimator
 from fitreport.analysis.views import View
 from fitreport.stats import calibration, glm, intervals
 from fitreport.stats.arrays import Floats
 from fitreport.stats.chance import chi_square_p
-from fitreport.stats.measures import CALIBRATION, MEASURES
+from fitreport.stats.measures import CALIBRATION, DEPLOYED_CALIBRATION, MEASURES, Measure
 from fitreport.stats.quantiles import quantiles
 
 BY_CONSTRUCTION = "no interval: the fit fixes it on its own rows"
@@ -24,10 +24,44 @@ FEWEST_LEVELS = 3
 ICI_DRAWS, ICI_POINTS = 1000, 200
 
 
-def calibrate(views: list[View], resampling: Resampling) -> Calibration:
+def calibrate(views: list[View], resampling: Resampling, policy: Policy) -> Calibration:
     """The curve is that of the last view: the held-out rows, if there are any."""
     found = [calibration_of(view, resampling) for view in views]
-    return replace(found[-1], estimates=tuple(row for each in found for row in each.estimates))
+    estimates = [row for each in found for row in each.estimates]
+    if policy.prices and (prevalence := policy.prices.prevalence):
+        estimates += [row for view in views for row in _in_deployment(Estimator(view, resampling.level), prevalence)]
+    return replace(found[-1], estimates=tuple(estimates))
+
+
+def _in_deployment(estimator: Estimator, prevalence: float) -> list[Estimate]:
+    """Each class is weighted to its share in use. That share is stated, so rows vary only within their class."""
+    view, cases = estimator.view, estimator.view.cases
+    if not view.scores.is_probability:
+        return [estimator.row(each.name, note=view.scores.not_probability) for each in DEPLOYED_CALIBRATION]
+    classes, totals = cases.outcome.astype(int), np.array([cases.n - cases.events, cases.events])
+    factor = (np.array([1 - prevalence, prevalence]) * cases.n / totals)[classes]
+    in_use = replace(cases, weight=cases.weight * factor, weighting="sampling")
+    risk, log_odds, rows = view.scores.value(view.scores.rank), view.scores.log_odds(), []
+    expected = in_use.weight @ risk
+    ratio = calibration.Term(in_use.events / expected, np.nan, -risk / expected, risk) if expected > 0 else None
+    terms = (ratio, calibration.intercept(log_odds, in_use), calibration.slope(log_odds, in_use))
+    for measure, term in zip(DEPLOYED_CALIBRATION, terms, strict=True):
+        if term is None:
+            rows.append(estimator.missing(measure))
+            continue
+        pull = factor * term.influence
+        error = cases.standard_error(pull - (np.bincount(classes, cases.weight * pull) / totals)[classes])
+        rows.append(_wald(estimator, measure, term.estimate, error, "Wald, with each class reweighted"))
+    return rows
+
+
+def _wald(estimator: Estimator, measure: Measure, value: float, error: float, method: str) -> Estimate:
+    if not error > 0:
+        return estimator.row(measure.name, value, note="no interval: its error cannot be estimated from these rows")
+    ends = np.array([-error, error]) * estimator.z
+    if measure.unit == "ratio":
+        return estimator.bounded(measure, value, tuple(value * np.exp(ends)), f"{method}, log scale")
+    return estimator.bounded(measure, value, tuple(value + ends), method)
 
 
 def calibration_of(view: View, resampling: Resampling) -> Calibration:
@@ -49,29 +83,25 @@ def calibration_of(view: View, resampling: Resampling) -> Calibration:
 
 def _linear(estimator: Estimator) -> list[Estimate]:
     """What a shift and a stretch of the log-odds would mend."""
-    view, cases, z = estimator.view, estimator.view.cases, estimator.z
+    view, cases = estimator.view, estimator.view.cases
     risk, log_odds = view.scores.value(view.scores.rank), view.scores.log_odds()
     method = "Wald" if cases.independent else "Wald, with a design-based variance"
     rows = []
 
-    def add(name: str, value: float, error: float, ideal: float, log_scale: bool = False) -> None:
+    def add(name: str, value: float, error: float, ideal: float) -> None:
         if view.basis == "apparent" and not view.group and abs(value - ideal) < 1e-7:
             rows.append(estimator.row(name, ideal, note=BY_CONSTRUCTION))
-        elif not error > 0:
-            rows.append(estimator.row(name, value, note="no interval: its error cannot be estimated from these rows"))
         else:
-            ends = np.array([-z, z]) * error
-            bounds = value * np.exp(ends) if log_scale else value + ends
-            rows.append(estimator.bounded(MEASURES[name], value, tuple(bounds), method + ", log scale" * log_scale))
+            rows.append(_wald(estimator, MEASURES[name], value, error, method))
 
     if (expected := cases.weight @ risk) > 0:
         error = cases.standard_error(cases.outcome / cases.events - risk / expected) if cases.events else np.nan
-        add("observed_expected", cases.events / expected, error, 1, log_scale=True)
+        add("observed_expected", cases.events / expected, error, 1)
     if (shift := calibration.intercept(log_odds, cases)) is not None:
-        add("calibration_intercept", shift[0], shift[1], 0)
-    if (fit := calibration.recalibrate(log_odds, cases)) is not None:
-        add("calibration_slope", fit.slope, fit.standard_error(cases, 1), 1)
-        saved = (cases.outcome - risk) ** 2 - (cases.outcome - expit(fit.likelihood.columns @ fit.coefficients)) ** 2
+        add("calibration_intercept", shift.estimate, shift.error, 0)
+    if (fit := calibration.slope(log_odds, cases)) is not None:
+        add("calibration_slope", fit.estimate, fit.error, 1)
+        saved = (cases.outcome - risk) ** 2 - (cases.outcome - fit.risk) ** 2
         gain = cases.weight @ saved / cases.n
         add("recalibration_gain", gain, cases.standard_error(saved - gain) / cases.n, 0)
     if np.isfinite(statistic := calibration.spiegelhalter_z(risk, cases)):

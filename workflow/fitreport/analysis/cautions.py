@@ -1,6 +1,8 @@
 """Warnings that only the stages' results, taken together, can give."""
 
 from collections.abc import Iterator
+from math import hypot
+from typing import Literal
 
 from fitreport.analysis.records.estimates import Alert, Estimate
 from fitreport.analysis.records.findings import Findings, ModelFindings
@@ -16,7 +18,45 @@ def cautions(findings: Findings) -> Iterator[Alert]:
     yield from _other_prevalence(findings)
     for model in findings.models:
         yield from _fitted_elsewhere_to_these_rows(model)
+        yield from _parts_differ(model)
         yield from _missed_target(model)
+
+
+def holdout_gap(rows: tuple[Estimate, ...]) -> Literal["lower", "higher", ""]:
+    """How the held-out AUC of a model that was not fitted here stands to its AUC on the other rows, beyond chance."""
+    figures = {(row.basis, row.measure): row for row in rows}
+    if not {("external", "auc"), ("holdout", "auc")} <= figures.keys():
+        return ""
+    (training, below, above), (held_out, held_below, held_above) = (
+        _with_margins(*(figures[basis, name] for name in ("auc", "n", "events"))) for basis in ("external", "holdout")
+    )
+    if training - held_out > hypot(below, held_above):
+        return "lower"
+    return "higher" if held_out - training > hypot(above, held_below) else ""
+
+
+def _with_margins(auc: Estimate, n: Estimate, events: Estimate) -> tuple[float, float, float]:
+    if auc.estimate == 1:
+        # It has no interval. By the rule of three, at most this share of the rarer class could be out of order.
+        return 1, 3 / min(events.estimate, n.estimate - events.estimate), 0
+    return auc.estimate, auc.estimate - auc.lower, auc.upper - auc.estimate
+
+
+def _parts_differ(model: ModelFindings) -> Iterator[Alert]:
+    rows = model.discrimination.estimates
+    if not holdout_gap(rows):
+        return
+    training, held_out = (row.estimate for row in rows if row.measure == "auc")
+    is_tuned = model.classification.points[0].is_tuned
+    text = f"The AUC is {training:.4g} on the training rows and {held_out:.4g} on those held out, a gap beyond chance. "
+    if model.seen_in_training:
+        text += "The model was probably built on the training rows, or the two parts differ in kind. Those rows are "
+        text += "then no evidence of its performance, and "
+    else:
+        text += "The two parts differ in kind, so "
+    text += f"{'the threshold in use, which was' if is_tuned else 'the optimal thresholds, which were'} tuned on them, "
+    text += "may not suit new cases. Tune on rows like those held out: run on these alone, with no `data.holdout`."
+    yield Alert("grave" if is_tuned and model.seen_in_training else "caution", text, model.summary.name)
 
 
 def _other_prevalence(findings: Findings) -> Iterator[Alert]:
@@ -30,8 +70,8 @@ def _other_prevalence(findings: Findings) -> Iterator[Alert]:
         return
     text = (
         f"The event rate is {100 * here:.3g}% in these rows, but {100 * in_use:.3g}% in use. Costs and the measures "
-        "“in deployment” allow for that. Precision, accuracy, lift, net benefit and calibration describe these rows, "
-        "and do not carry over."
+        "“in deployment” allow for that. The others, such as accuracy and lift, describe these rows, and do not carry "
+        "over."
     )
     if any(model.summary.is_probability for model in findings.models):
         text += f" Probabilities that suit these rows will be too {'low' if ratio > 1 else 'high'} in use."

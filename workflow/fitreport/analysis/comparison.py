@@ -4,26 +4,27 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitreport.analysis.contender import Contender, Figure, Key, Part
-from fitreport.analysis.leading import leading_basis
+from fitreport.analysis.contender import VALIDATED, Contender, Figure, Key, Part
+from fitreport.analysis.leading import FEW_EVENTS_PER_PARAMETER, leading_basis
+from fitreport.analysis.optimism import finite_or_nan, typical
 from fitreport.analysis.records.comparison import SMALLEST_P, Comparison, Difference
 from fitreport.analysis.records.estimates import IGNORES_FIT, Basis
 from fitreport.analysis.uncertainty import NO_RESAMPLES
-from fitreport.stats import intervals, paired
-from fitreport.stats.arrays import Floats
+from fitreport.stats import intervals, paired, score_test
 from fitreport.stats.cases import Cases
 from fitreport.stats.chance import chi_square_p
 from fitreport.stats.links import LINKS
 from fitreport.stats.measures import MEASURES
 
 NESTED = "no test: it is unsound for nested fits on their own rows; see the row for deviance"
+ROUNDING = 1e-11
 
 
-def compare(model: Contender, against: Contender, level: float) -> Comparison:
+def compare(model: Contender, against: Contender, level: float, seed: int) -> Comparison:
     cases, pair = model.parts[0].view.cases, (model, against)
     own_rows: Basis = "apparent" if model.design or against.design else "external"
     blank = Difference(model=model.name, against=against.name, basis=own_rows, measure="")
-    larger, deviance = _likelihood_test(model, against, blank, cases)
+    larger, deviance = _likelihood_test(model, against, blank, cases, seed)
     rows = _observed(model.parts[0], against.parts[0], blank, level)
     if larger:
         rows = [replace(row, lower=np.nan, upper=np.nan, p_value=np.nan, method="", note=NESTED) for row in rows]
@@ -43,10 +44,34 @@ def compare(model: Contender, against: Contender, level: float) -> Comparison:
         )
         for is_tuned in (False, model.is_tuned or against.is_tuned)
     )
-    deciding = next(row for row in rows if (row.basis, row.measure) == (overall, "auc"))
-    if larger and deviance and overall != "holdout":
-        deciding = deviance
-    return Comparison(model.name, against.name, larger, overall, at_threshold, deciding, tuple(rows))
+    leading = {row.measure: row for row in rows if (row.basis, row.point) == (overall, "")}
+    deciding, winner = _decide(pair, leading, larger, deviance, 1 - level)
+    return Comparison(model.name, against.name, larger, overall, at_threshold, deciding, winner, tuple(rows))
+
+
+def _decide(
+    pair: tuple[Contender, Contender],
+    leading: dict[str, Difference],
+    larger: str,
+    test: Difference | None,
+    alpha: float,
+) -> tuple[Difference, str]:
+    """The row that decides, and the model that it favours beyond chance, if either."""
+    auc = leading["auc"]
+    ahead, behind = pair if auc.difference > 0 else pair[::-1]
+    winner = ahead.name if auc.p_value < alpha else ""
+    if not (larger and test) or auc.basis == "holdout":
+        is_flattered = auc.basis == "apparent" and ahead.events_per_parameter < behind.events_per_parameter
+        return auc, "" if is_flattered else winner
+    # Added terms can carry information, and still cost more in overfitting than they bring.
+    sign = 1 if larger == pair[0].name else -1
+    if auc.basis == "apparent":
+        holds_up = min(each.events_per_parameter for each in pair) >= FEW_EVENTS_PER_PARAMETER
+    else:
+        holds_up = sign * auc.difference >= 0 and sign * leading["log_loss"].difference < 0
+    if winner not in ("", larger):
+        return auc, winner
+    return test, larger if test.p_value < alpha and holds_up else ""
 
 
 def _observed(first: Part, second: Part, blank: Difference, level: float) -> list[Difference]:
@@ -75,7 +100,7 @@ def _difference(blank: Difference, key: Key, first: Figure, second: Figure, case
     row, difference = replace(blank, point=key[0], measure=key[1]), first.estimate - second.estimate
     if not np.isfinite(difference):
         return replace(row, note="undefined: one of the models has no value for it")
-    row = replace(row, difference=difference)
+    row = replace(row, difference=0.0 if abs(difference) < ROUNDING else difference)
     if first.influence is not None and second.influence is not None:
         error = cases.standard_error(first.influence - second.influence)
         if not error > 1e-12:
@@ -89,17 +114,20 @@ def _difference(blank: Difference, key: Key, first: Figure, second: Figure, case
             row, note=NO_RESAMPLES if is_observed else "no interval: the two are estimated in different ways"
         )
     with np.errstate(invalid="ignore"):
-        differences: Floats = first.replicates - second.replicates
+        differences = finite_or_nan(first.replicates - second.replicates)
+    if blank.basis in VALIDATED:
+        differences += row.difference - typical(differences)
     lower, upper = (float(bound) for bound in intervals.percentiles(differences, level))
-    if not upper - lower > 1e-12:
+    if not upper - lower > ROUNDING:
         return replace(row, note="no interval: the resamples do not show how much it could vary")
+    lower, upper = min(lower, row.difference), max(upper, row.difference)
     row = replace(row, lower=lower, upper=upper, p_value=float(paired.bootstrap_p(differences)))
     is_one_sided = not np.nanmin(differences) <= 0 <= np.nanmax(differences)
     return replace(row, method="paired bootstrap percentile", note=SMALLEST_P if is_one_sided else "")
 
 
 def _likelihood_test(
-    model: Contender, against: Contender, blank: Difference, cases: Cases
+    model: Contender, against: Contender, blank: Difference, cases: Cases, seed: int
 ) -> tuple[str, Difference | None]:
     """The name of the larger of two nested fits, and the row for the deviance."""
     if model.design is None or against.design is None:
@@ -109,8 +137,8 @@ def _likelihood_test(
         for each, design in ((model, model.design), (against, against.design))
     ]
     row = replace(blank, measure="deviance", difference=float(deviances[0] - deviances[1]))
-    (_, small), (name, large) = sorted(
-        [(model.name, model.design), (against.name, against.design)], key=lambda each: each[1].columns.shape[1]
+    (smaller, small), (larger, large) = sorted(
+        [(model, model.design), (against, against.design)], key=lambda each: each[1].columns.shape[1]
     )
     added = paired.added_directions(large.columns, small.columns, cases.weight)
     if added is None or not len(added) or (small.link, small.firth) != (large.link, large.firth):
@@ -118,8 +146,12 @@ def _likelihood_test(
     if cases.independent and not large.firth:
         statistic, method = abs(row.difference), "likelihood-ratio test"
     elif large.is_separated:
-        return name, replace(row, note="no test: the outcome is separated")
+        return larger.name, replace(row, note="no test: the outcome is separated")
     else:
         statistic, method = paired.wald_statistic(added, large.coefficients, large.covariance), "Wald test"
-    note = f"no interval: it is a test, with a chi-square of {statistic:.4g} on {len(added)} df"
-    return name, replace(row, p_value=chi_square_p(statistic, len(added)), method=method, note=note)
+    p_value, size = chi_square_p(statistic, len(added)), f"a chi-square of {statistic:.4g} on {len(added)} df"
+    if score_test.has_few_units(cases, len(added)):
+        eta = smaller.parts[0].view.scores.rank
+        test = score_test.design_based(small.columns, large.columns @ added.T, eta, small.link, cases, seed)
+        p_value, method, size = test.p_value, test.name, f"{len(added)} df"
+    return larger.name, replace(row, p_value=p_value, method=method, note=f"no interval: it is a test, with {size}")

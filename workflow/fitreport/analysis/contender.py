@@ -8,7 +8,7 @@ import numpy as np
 from fitreport.analysis.calls import risk_at
 from fitreport.analysis.cuts import Cuts
 from fitreport.analysis.design import Design
-from fitreport.analysis.optimism import trials
+from fitreport.analysis.optimism import trials, typical
 from fitreport.analysis.records.estimates import Basis
 from fitreport.analysis.replicates import Replicates
 from fitreport.analysis.settings import Policy
@@ -19,6 +19,7 @@ from fitreport.stats.measures import AT_THRESHOLD, OVERALL
 
 Key = tuple[str, str]
 """Point and measure."""
+VALIDATED: tuple[Basis, ...] = ("corrected", "out_of_bag")
 
 
 @dataclass(frozen=True)
@@ -61,10 +62,11 @@ def contender(
     policy: Policy,
 ) -> Contender:
     validated: dict[Basis, dict[Key, Figure]] = {}
-    for trial in trials(views[0], cuts, replicates.repeated, policy, points=1) if replicates else ():
-        centres: dict[Basis, float] = {"corrected": trial.corrected, "out_of_bag": trial.left_out}
-        for basis, centre in centres.items():
-            scatter = trial.optimism - (trial.apparent - trial.corrected)
+    for trial in trials(views[0], cuts, replicates, policy, points=1) if replicates else ():
+        scatter = trial.optimism - typical(trial.optimism)
+        for basis in VALIDATED:
+            # Always controlled, as the other model may be a score whose figure keeps the measure's own bias.
+            centre = trial.centre(basis, controlled=True)
             figure = Figure(float(trial.unscaled(centre)), trial.unscaled(centre + scatter))
             validated.setdefault(basis, {})[trial.point, trial.measure.name] = figure
     parts = [_part(view, cuts, replicates, position, policy) for position, view in enumerate(views)]
@@ -91,7 +93,7 @@ def _part(view: View, cuts: Cuts, replicates: Replicates | None, position: int, 
     if view.scores.is_probability:
         log_odds = view.scores.log_odds()
         if (shift := calibration.intercept(log_odds, cases)) is not None:
-            figures["", "calibration_intercept"] = Figure(shift[0], np.empty(0), shift[2])
-        if (fit := calibration.recalibrate(log_odds, cases)) is not None:
-            figures["", "calibration_slope"] = Figure(fit.slope, np.empty(0), fit.influence(cases, 1))
+            figures["", "calibration_intercept"] = Figure(shift.estimate, np.empty(0), shift.influence)
+        if (fit := calibration.slope(log_odds, cases)) is not None:
+            figures["", "calibration_slope"] = Figure(fit.estimate, np.empty(0), fit.influence)
     return Part(view, figures, (view.scores.rank > chosen.cut) == cases.outcome)

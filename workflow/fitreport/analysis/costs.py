@@ -28,7 +28,7 @@ def compare_costs(models: list[tuple[View, Cuts]], policy: Policy, alternatives:
         name: str, kind: Literal["model", "alternative", "flag_all", "flag_none"], flagged: np.ndarray
     ) -> CostLine:
         table = table_of(flagged, events, non_events, policy)
-        ends = float(table.fp_cost / non_events), float(table.fn_cost / events)
+        ends = float(table.non_event_cost / non_events), float(table.event_cost / events)
         expected = float(costs.cost_per_case(*ends, prevalence))
         return CostLine(name, kind, float(table.fpr), float(table.fnr), *ends, expected, sum(ends))
 
@@ -38,15 +38,13 @@ def compare_costs(models: list[tuple[View, Cuts]], policy: Policy, alternatives:
         ladder = view.ladder
         lines.append(line(view.model, "model", ladder.flagged[:, ladder.step_at(cuts.at_points)[0]]))
         steps = table_of(ladder.flagged, events, non_events, policy)
-        per_non_event, per_event = np.asarray(steps.fp_cost) / non_events, np.asarray(steps.fn_cost) / events
+        per_non_event, per_event = np.asarray(steps.non_event_cost) / non_events, np.asarray(steps.event_cost) / events
         cheapest[view.model] = Curve(PREVALENCES, costs.cheapest(per_non_event, per_event, PREVALENCES))
     for name, (fpr, fnr) in alternatives.items():
         flagged = np.array([1 - fnr, fpr, fpr, 1 - fnr])[: len(none)]
         lines.append(line(name, "alternative", none + flagged * (everyone - none)))
     lines += [line(FLAG_ALL, "flag_all", everyone), line(FLAG_NONE, "flag_none", none)]
-    break_even_risk = np.nan
-    if prices.false_positive is not None and prices.false_negative is not None:
-        break_even_risk = costs.break_even_risk(prices.false_positive, prices.false_negative)
+    break_even_risk = costs.break_even_risk(*prices.regrets) if prices.regrets else np.nan
     stated = [row for each in lines if each.kind == "alternative" for row in _stated(each, *alternatives[each.name])]
     return CostAnalysis(float(prevalence), break_even_risk, tuple(lines), _break_evens(lines), cheapest, tuple(stated))
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fitreport.stats.arrays import Bools, Floats
+from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.newton import Likelihood
 
 
@@ -17,6 +17,8 @@ class Design:
     coefficients: Floats
     covariance: Floats
     is_separated: bool
+    levels: Ints | None = None
+    """Each row's level of the widest category, if that is wide enough for refits to gain by knowing it."""
 
     def likelihood(self, outcome: Bools) -> Likelihood:
         return Likelihood(self.columns, outcome, self.link, self.has_intercept, self.firth)

@@ -1,5 +1,6 @@
 """From a design matrix to a reported model: its scores, coefficients, tests and warnings."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +11,8 @@ from fitreport.analysis.records.estimates import Alert, Estimate
 from fitreport.analysis.records.models import Coefficient, ModelSummary, Test
 from fitreport.analysis.settings import ModelSettings
 from fitreport.errors import InputError
-from fitreport.stats import chance, glm
-from fitreport.stats.arrays import Bools, Floats
+from fitreport.stats import chance, glm, score_test
+from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.basis import Basis, linear_predictor
 from fitreport.stats.cases import Cases
 from fitreport.stats.intervals import critical_value, wald_p
@@ -21,6 +22,7 @@ from fitreport.stats.newton import Likelihood
 # Below this many events per parameter the likelihood-ratio test rejects too often, and outcomes are permuted instead.
 PERMUTE_BELOW = 50
 MOST_PERMUTED_CASES = 20_000
+MANY_LEVELS = 30
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def fit_model(matrix: Matrix, cases: Cases, settings: ModelSettings) -> Fitted:
     likelihood = Likelihood(
         basis.columns(matrix.values), cases.outcome, settings.link, basis.has_intercept, settings.firth
     )
-    fit = glm.fit(likelihood, cases)
+    fit = glm.fit(likelihood, cases, matrix.values)
     is_separated = bool(fit.separated.any())
     if not fit.converged and not is_separated:
         raise InputError(
@@ -69,6 +71,7 @@ def fit_model(matrix: Matrix, cases: Cases, settings: ModelSettings) -> Fitted:
         fit.coefficients,
         fit.covariance,
         is_separated,
+        _widest_category(matrix, basis),
     )
     infinite, alerts = np.zeros(len(basis.kept), bool), _aliasing(matrix, basis, settings.name)
     if is_separated:
@@ -107,6 +110,18 @@ def fit_model(matrix: Matrix, cases: Cases, settings: ModelSettings) -> Fitted:
     return Fitted(summary, design, basis)
 
 
+def _widest_category(matrix: Matrix, basis: Basis) -> Ints | None:
+    """Each row's level, for the term with the most columns among those that are indicators of many levels."""
+    for term, width in Counter(matrix.terms).most_common():
+        if width < MANY_LEVELS:
+            break
+        own = matrix.values[:, np.array(matrix.terms) == term]
+        marks = np.count_nonzero(own, axis=1)
+        if marks.max() == 1 and (own.sum(axis=1) == marks).all() and (basis.has_intercept or marks.all()):
+            return np.unique(own.argmax(axis=1) + marks, return_inverse=True)[1]
+    return None
+
+
 def _predictors(design: Design, cases: Cases) -> Floats:
     """What the design holds beyond a constant, as centred and uncorrelated columns."""
     if design.has_intercept:
@@ -122,8 +137,9 @@ def _against_chance(predictors: Floats, cases: Cases, ratio: Test | None, per_pa
         return Test("permutation test", statistic, df, p_value)
     if ratio is not None:
         return ratio
-    statistic, p_value = chance.robust_score_test(predictors, cases)
-    return Test("robust score test", statistic, df, p_value)
+    null = np.full(len(cases), np.log(cases.events / (cases.n - cases.events)))
+    test = score_test.design_based(np.ones((len(cases), 1)), predictors, null, "logit", cases, seed)
+    return Test(test.name, test.statistic, df, test.p_value)
 
 
 def _coefficients(
@@ -187,7 +203,7 @@ def _separation(matrix: Matrix, basis: Basis, likelihood: Likelihood, rows: Bool
         alone = set()
         for term in {matrix.terms[column] for column in suspects}:
             own = np.column_stack([np.ones(len(rows)), matrix.values[:, np.array(matrix.terms) == term]])
-            found = separation.separated_rows(Basis.of(own, np.ones(len(own))).columns(own), likelihood.outcome)
+            found = separation.separated_rows(own, likelihood.outcome)
             alone |= {term} if found.any() else set()
         culprits = [column for column in suspects if matrix.terms[column] in alone] or suspects
     text = (

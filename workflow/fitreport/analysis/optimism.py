@@ -8,7 +8,8 @@ import numpy as np
 
 from fitreport.analysis.calls import risk_at
 from fitreport.analysis.cuts import Cuts
-from fitreport.analysis.replicates import Repeated
+from fitreport.analysis.records.estimates import Basis
+from fitreport.analysis.replicates import Replicates
 from fitreport.analysis.settings import Policy
 from fitreport.analysis.views import View, applies, tables_of
 from fitreport.stats import intervals
@@ -26,8 +27,13 @@ class Trial:
     resample: Floats
     original: Floats
     out_of_bag: Floats
+    fixed_on_resample: Floats
+    """Of the reported scores and threshold, from which nothing is learnt again; `fixed_out_of_bag` likewise."""
+    fixed_out_of_bag: Floats
     is_tuned: bool = False
     """Whether a rule picked its threshold."""
+    among: float = np.nan
+    """For a rate of independent cases: how many it is a share of."""
 
     @cached_property
     def optimism(self) -> Floats:
@@ -38,16 +44,33 @@ class Trial:
     @cached_property
     def corrected(self) -> float:
         """Harrell's estimate."""
-        return self.apparent - typical(self.optimism)
+        return self.centre("corrected", not self._keeps_bias)
+
+    @cached_property
+    def left_out(self) -> float:
+        return self.centre("out_of_bag", not self._keeps_bias)
+
+    def centre(self, basis: Basis, controlled: bool) -> float:
+        """What the same resamples do to fixed scores is their own luck, and serves as a control variate.
+
+        With it, a fit that ranks every resample as the reported scores do is corrected by exactly nothing.
+        """
+        if basis == "corrected":
+            changes, luck = -self.optimism, self.apparent - self.fixed_on_resample
+        else:
+            changes, luck = finite_or_nan(self.out_of_bag) - self.apparent, self.fixed_out_of_bag - self.apparent
+        controlled_mean = typical(changes - finite_or_nan(luck)) if controlled else np.nan
+        return self.apparent + (typical(changes) if np.isnan(controlled_mean) else controlled_mean)
+
+    @property
+    def _keeps_bias(self) -> bool:
+        """The control variate would cancel the bootstrap's estimate of a measure's own bias, as a ratio has."""
+        return self.measure.biased or self.measure.unit == "ratio"
 
     @cached_property
     def error(self) -> float:
         """Of the corrected figure."""
         return float(np.nanstd(self.optimism)) if np.isfinite(self.corrected) else np.nan
-
-    @cached_property
-    def left_out(self) -> float:
-        return typical(finite_or_nan(self.out_of_bag))
 
     def unscaled(self, values: Floats | float) -> Floats:
         with np.errstate(over="ignore"):
@@ -64,25 +87,34 @@ def typical(values: Floats) -> float:
     return float(defined.mean()) if len(defined) >= max(len(values) / 2, intervals.FEWEST_REPLICATES) else np.nan
 
 
-def trials(view: View, cuts: Cuts, repeated: Repeated, policy: Policy, points: int | None = None) -> Iterator[Trial]:
+def trials(
+    view: View, cuts: Cuts, replicates: Replicates, policy: Policy, points: int | None = None
+) -> Iterator[Trial]:
     """For all that was learnt from the view's rows: a fit's every measure, and any model's tuned thresholds.
 
     `points` keeps to the first so many.
     """
-    tallies, is_fitted = (repeated.resample, repeated.original, repeated.out_of_bag), view.basis == "apparent"
+    repeated, is_fitted = replicates.repeated, view.basis == "apparent"
+    tallies = (repeated.resample, repeated.original, repeated.out_of_bag)
+    controls = (replicates.fixed[0].tally, repeated.fixed_out_of_bag)
     if is_fitted:
         observed = view.tally_with_calibration()
         for measure in (measure for measure in OVERALL if measure.judges):
-            yield _trial(measure, "", measure(observed), *map(measure, tallies))
+            yield _trial(measure, "", measure(observed), *map(measure, tallies + controls))
     for index, point in enumerate(cuts.points[:points]):
         if not is_fitted and not point.is_tuned:
             continue
         repicked = view.scores.value(finite_or_nan(repeated.cuts[index])) if point.is_tuned else point.threshold
         table = tables_of(view.tally(np.array([point.cut])), policy, risk_at(view, point.threshold))
-        tables = [tables_of(tally.at(slice(index, index + 1)), policy, risk_at(view, repicked)) for tally in tallies]
+        tables = [
+            tables_of(tally.at(slice(index, index + 1)), policy, risk_at(view, threshold))
+            for some, threshold in ((tallies, repicked), (controls, point.threshold))
+            for tally in some
+        ]
         for measure in (measure for measure in AT_THRESHOLD if measure.judges and applies(measure, policy)):
             trial = _trial(measure, point.name, measure(table), *map(measure, tables))
-            yield replace(trial, is_tuned=point.is_tuned)
+            among = measure.share(table)[1].item() if measure.share and view.cases.independent else np.nan
+            yield replace(trial, is_tuned=point.is_tuned, among=among)
 
 
 def _trial(measure: Measure, point: str, *values: Floats) -> Trial:

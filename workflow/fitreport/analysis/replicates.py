@@ -36,6 +36,8 @@ class Repeated:
     resample: Tally
     original: Tally
     out_of_bag: Tally
+    fixed_out_of_bag: Tally
+    """The reported scores and thresholds on the rows left out, which show that sample's own luck."""
     cuts: Floats
     """By point."""
     coefficients: Floats

@@ -52,6 +52,6 @@ class Single:
         validation = validate(
             self.views[0], self.cuts, self.design, self.replicates, self.policy, self.resampling.level
         )
-        parts = (ranking, calibrate(self.views, self.resampling), calls, validation)
+        parts = (ranking, calibrate(self.views, self.resampling, self.policy), calls, validation)
         in_groups = group_estimates(self.views, self.rows, self.cuts, self.replicates, self.policy, self.resampling)
         return in_order([row for part in parts for row in part.estimates] + in_groups)

@@ -5,7 +5,7 @@ from fitreport.analysis.calls import point_estimates
 from fitreport.analysis.classification import threshold_estimate
 from fitreport.analysis.cuts import Cuts
 from fitreport.analysis.overall import overall_estimates
-from fitreport.analysis.records.estimates import Estimate
+from fitreport.analysis.records.estimates import IN_ONE_CLUSTER, Estimate
 from fitreport.analysis.records.subgroups import Group
 from fitreport.analysis.replicates import Replicates
 from fitreport.analysis.rows import Rows
@@ -24,9 +24,19 @@ def describe_groups(rows: Rows) -> list[Group]:
             for held_out in (False, True):
                 if (members := (grouping.codes == code) & (rows.held_out == held_out)).any():
                     cases, column = rows.cases.take(members), grouping.column
-                    name = f"{column}={label}"
+                    name, clusters = f"{column}={label}", 0 if cases.cluster is None else cases.units
                     groups.append(
-                        Group(name, column, label, grouping.is_time, held_out, cases.n, cases.events, _caveat(cases))
+                        Group(
+                            name,
+                            column,
+                            label,
+                            grouping.is_time,
+                            held_out,
+                            cases.n,
+                            cases.events,
+                            _caveat(cases),
+                            clusters,
+                        )
                     )
     return groups
 
@@ -46,7 +56,8 @@ def group_estimates(
                 *point_estimates(view, chosen, tally, policy, resampling),
             ]
             caveat = _caveat(view.cases)
-            estimates += [noted(row, caveat) for row in own]
+            design = IN_ONE_CLUSTER * whole.cases.lie_in_one_cluster(members)
+            estimates += [noted(row, design * bool(row.method), caveat) for row in own]
     return estimates
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit, logit
 
+from fitreport.analysis.calls import SPARSE
 from fitreport.analysis.cuts import Cuts
 from fitreport.analysis.design import Design
 from fitreport.analysis.instability import instability_of
@@ -19,6 +20,7 @@ from fitreport.stats import intervals
 from fitreport.stats.arrays import Floats
 
 FEW_EVENTS = 50
+MOST_SKEW = 2
 
 
 def validate(
@@ -29,7 +31,7 @@ def validate(
     if replicates is None:
         text = "With no resamples nothing corrects for fitting or tuning, so figures on those rows are optimistic."
         return Validation(view.model, (), None, (Alert("caution", text, view.model),) if learnt else ())
-    rows = [row for trial in trials(view, cuts, replicates.repeated, policy) for row in validated(view, trial, level)]
+    rows = [row for trial in trials(view, cuts, replicates, policy) for row in validated(view, trial, level)]
     instability = None if design is None else instability_of(view, cuts, design, replicates.repeated, level)
     alerts = (_few_events(view),) if learnt and view.cases.rarer < FEW_EVENTS else ()
     return Validation(view.model, tuple(rows), instability, alerts)
@@ -57,7 +59,12 @@ def _row(view: View, trial: Trial, basis: Basis, level: float) -> Estimate:
     if np.isnan(centre):
         return estimator.row(measure.name, note="undefined: too few resamples give it a value")
     value = float(trial.unscaled(centre))
+    # Resamples of a rate with almost no misses, or no hits, hardly vary. Its count of cases then sets the least doubt.
+    is_sparse = min(trial.apparent, 1 - trial.apparent) * trial.among < SPARSE
+    least = intervals.wilson(value, trial.among, estimator.z) if is_sparse else (value, value)
     if not trial.error > 1e-12:
+        if is_sparse:
+            return estimator.bounded(measure, value, least, "Wilson")
         return estimator.row(measure.name, value, note="no interval: the resamples do not show how much it could vary")
     if basis == "out_of_bag":
         # Out of bag undersells a model that has seen every row, and the correction oversells a weak one.
@@ -74,7 +81,8 @@ def _row(view: View, trial: Trial, basis: Basis, level: float) -> Estimate:
         # The bootstrap finds only about three quarters of the optimism that comes from picking a threshold.
         doubt = (trial.apparent - centre) / 3 if trial.is_tuned else 0.0
         bounds, method = _around(trial, centre, doubt, estimator), "bootstrap optimism, standard error"
-    return estimator.bounded(measure, value, tuple(trial.unscaled(bounds)), method)
+    lower, upper = trial.unscaled(bounds)
+    return estimator.bounded(measure, value, (min(lower, least[0]), max(upper, least[1])), method)
 
 
 def _around(trial: Trial, centre: float, doubt: float, estimator: Estimator) -> Floats:
@@ -87,4 +95,5 @@ def _around(trial: Trial, centre: float, doubt: float, estimator: Estimator) -> 
     edge = min(trial.error / (high - low) / 2, 0.25)
     middle, seen_at = np.clip((np.array([centre, seen_at]) - low) / (high - low), edge, 1 - edge)
     margins = np.array([-half, half]) / (high - low) / (seen_at * (1 - seen_at))
-    return low + (high - low) * expit(logit(middle) + margins)
+    # On a bound the logit's slope is infinite, and would carry the inner end across most of the range.
+    return np.clip(low + (high - low) * expit(logit(middle) + margins), *centre + MOST_SKEW * np.array([-half, half]))

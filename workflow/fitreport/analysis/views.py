@@ -60,15 +60,17 @@ class View:
     def tally_with_calibration(self) -> Tally:
         """With the calibration intercept and slope as well, which each take a fit."""
         log_odds = self.scores.log_odds()
-        shift, fit = calibration.intercept(log_odds, self.cases), calibration.recalibrate(log_odds, self.cases)
+        shift, fit = calibration.intercept(log_odds, self.cases), calibration.slope(log_odds, self.cases)
         return replace(
             self._overall,
-            calibration_intercept=np.array([shift[0] if shift else np.nan]),
-            calibration_slope=np.array([fit.slope if fit else np.nan]),
+            calibration_intercept=np.array([shift.estimate if shift else np.nan]),
+            calibration_slope=np.array([fit.estimate if fit else np.nan]),
         )
 
     def within(self, group: str, keep: Ints) -> Self:
-        return replace(self, scores=self.scores.take(keep), cases=self.cases.take(keep), group=group)
+        """A group within one cluster says nothing of other clusters, so its rows are judged as independent."""
+        cases = replace(self.cases, cluster=None) if self.cases.lie_in_one_cluster(keep) else self.cases
+        return replace(self, scores=self.scores.take(keep), cases=cases.take(keep), group=group)
 
 
 def views_of(model: Scored, rows: Rows) -> list[View]:
@@ -89,10 +91,11 @@ def table_of(
     if prices is None:
         return table
     if prices.false_positive is None or prices.false_negative is None:
-        fp_cost, fn_cost = flagged[2:]
+        non_event_cost, event_cost = flagged[2:]
     else:
-        fp_cost, fn_cost = prices.false_positive * fp, prices.false_negative * table.fn
-    return replace(table, fp_cost=fp_cost, fn_cost=fn_cost, deployed_prevalence=prices.prevalence)
+        non_event_cost = prices.false_positive * fp + prices.true_negative * table.tn
+        event_cost = prices.false_negative * table.fn + prices.true_positive * tp
+    return replace(table, non_event_cost=non_event_cost, event_cost=event_cost, deployed_prevalence=prices.prevalence)
 
 
 def tables_of(tally: Tally, policy: Policy, risk: Floats | float = np.nan) -> Table:

@@ -59,7 +59,7 @@ def limits(config: Config) -> tuple[Limit, ...]:
 def _prices(costs: Costs) -> Prices:
     if costs.is_by_row:
         return Prices(None, None, costs.prevalence)
-    return Prices(float(costs.false_positive), float(costs.false_negative), costs.prevalence)
+    return Prices(prevalence=costs.prevalence, **{cell: float(cost) for cell, cost in costs.by_cell.items()})
 
 
 def _rule(threshold: Threshold) -> Rule:

@@ -105,7 +105,7 @@ def _read(request: Request) -> tuple[Plan, Sheet]:
 def _losses(sheet: Sheet, plan: Plan, data: Data) -> Losses:
     roles, event = plan.roles, sheet.outcome.event
     gaps = {name: np.asarray(pd.isna(column)) for name, column in sheet.columns.items()}
-    for name, applies in ((roles.weight, True), (roles.false_positive, ~event), (roles.false_negative, event)):
+    for name, applies in ((roles.weight, True), *((name, event == is_event) for name, is_event in roles.costs)):
         if name is not None:
             gaps[name] = gaps.get(name, False) | (np.isnan(sheet.amounts[name]) & applies)
     if roles.cluster is not None:

@@ -23,8 +23,21 @@ class Roles:
     cluster: str | None
     time: str | None
     part: str | None
-    false_positive: str | None
-    false_negative: str | None
+    false_positive: str | None = None
+    false_negative: str | None = None
+    true_positive: str | None = None
+    true_negative: str | None = None
+
+    @property
+    def costs(self) -> list[tuple[str, bool]]:
+        """Each column of costs, and whether it applies to the events or to the others."""
+        cells = (
+            (self.false_negative, True),
+            (self.true_positive, True),
+            (self.false_positive, False),
+            (self.true_negative, False),
+        )
+        return [(column, is_event) for column, is_event in cells if column is not None]
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -154,14 +167,13 @@ def _equation(text: str, names: Sequence[str]) -> Equation:
 
 def _role_keys(request: Request) -> dict[str, str | float | None]:
     """In the order of the fields of `Roles`."""
-    data, costs = request.data, request.costs
+    data = request.data
     return {
         "data.weights.column": data.weights.column if data.weights else None,
         "data.cluster": data.cluster,
         "data.time": data.time,
         "data.holdout.column": data.holdout.column if data.holdout else None,
-        "costs.false_positive": costs.false_positive if costs else None,
-        "costs.false_negative": costs.false_negative if costs else None,
+        **{f"costs.{cell}": cost for cell, cost in (request.costs or {}).items()},
     }
 
 

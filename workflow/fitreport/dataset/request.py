@@ -17,13 +17,6 @@ class Source(Section):
     """A frozen model's equation as JSON, which is decoded only by the stage that reads the file."""
 
 
-class RowCosts(Section):
-    """At least one of the two names a column."""
-
-    false_positive: Cost
-    false_negative: Cost
-
-
 class Request(Section):
     data: Data
     """With absolute paths."""
@@ -31,7 +24,7 @@ class Request(Section):
     subgroups: tuple[str, ...] = ()
     grades: str | None = None
     """The column of rating grades."""
-    costs: RowCosts | None = None
+    costs: dict[str, Cost] | None = None
     """Only where they vary by row, so that a change to a plain cost does not read the data again."""
     seed: int | None = None
     """Only for a random holdout, likewise."""
@@ -67,8 +60,6 @@ def request_of(config: Config, folder: Path, equations: Mapping[str, str] = {}) 
         },
         subgroups=tuple(config.subgroups),
         grades=config.grades.column if config.grades else None,
-        costs=RowCosts(false_positive=costs.false_positive, false_negative=costs.false_negative)
-        if costs and costs.is_by_row
-        else None,
+        costs=costs.by_cell if costs and costs.is_by_row else None,
         seed=config.bootstrap.seed if holdout and holdout.fraction else None,
     )

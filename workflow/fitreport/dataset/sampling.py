@@ -24,9 +24,12 @@ def cases_of(split: Split, request: Request, roles: Roles) -> Cases:
             if rows.any():
                 weight[rows] /= weight[rows].mean()
 
-    def cost(column: str | None, constant: float | str) -> Floats:
-        # The gaps that are left are in rows to which this cost cannot apply.
-        return np.full(len(weight), float(constant)) if column is None else np.nan_to_num(sheet.amounts[column])
+    def cost(*cells: str) -> Floats | None:
+        """That of the first cell for an event, and of the second for any other. So a column's gaps are passed over."""
+        if costs is None:
+            return None
+        of_event, of_other = (sheet.amounts.get(getattr(roles, cell), costs[cell]) for cell in cells)
+        return np.where(sheet.outcome.event, of_event, of_other)
 
     return Cases(
         outcome=sheet.outcome.event,
@@ -34,8 +37,8 @@ def cases_of(split: Split, request: Request, roles: Roles) -> Cases:
         row=sheet.row,
         weighting=weights.kind if weights else "none",
         cluster=None if roles.cluster is None else sheet.labels[roles.cluster].codes.astype(np.int64),
-        false_positive_cost=cost(roles.false_positive, costs.false_positive) if costs else None,
-        false_negative_cost=cost(roles.false_negative, costs.false_negative) if costs else None,
+        cost_if_wrong=cost("false_negative", "false_positive"),
+        cost_if_right=cost("true_positive", "true_negative"),
     )
 
 

@@ -86,7 +86,7 @@ def read_sheet(table: Table, data: Data, plan: Plan, first: Sheet | None = None)
             columns[name] = interpreter.column(
                 name, column, category=name in plan.categories, number=by_code or name in plan.numbers
             )
-        if name in (roles.weight, roles.false_positive, roles.false_negative):
+        if name in (roles.weight, *dict(roles.costs)):
             amounts[name] = np.asarray(interpreter.column(name, column, number=True))
             if data.weights and name == roles.weight:
                 _check_weights(name, amounts[name], data.weights.kind)

@@ -3,7 +3,7 @@
 from fitreport.analysis.records.findings import Findings
 from fitreport.config.schema import Config
 from fitreport.report import checks, wording
-from fitreport.report.answers import verdicts
+from fitreport.report.answers import gaps, verdicts
 from fitreport.report.numbers import NO_BREAK
 from fitreport.report.view import CHOSEN, ModelView, View
 
@@ -18,6 +18,11 @@ def lines(findings: Findings, config: Config) -> list[str]:
         f"Warning: {f'{alert.model}: ' if alert.model and not view.single else ''}{alert.text}"
         for alert in findings.alerts
         if alert.severity == "grave"
+    ]
+    text += [
+        f"Warning: the performance of {wording.subject(model)} differs by {columns}."
+        for model in view.models
+        if (columns := gaps.differing_columns(view, model))
     ]
     text += checks.lines(view)
     return [line.replace(NO_BREAK, " ") for line in text]

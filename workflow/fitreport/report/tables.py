@@ -6,7 +6,7 @@ from dataclasses import replace
 from math import isnan
 from string import ascii_lowercase
 
-from fitreport.analysis.records.estimates import IGNORES_FIT, TUNED_HERE, Estimate
+from fitreport.analysis.records.estimates import IGNORES_FIT, IN_ONE_CLUSTER, TUNED_HERE, Estimate
 from fitreport.report import privacy, wording
 from fitreport.report.blocks import Cell, Column, Table
 from fitreport.report.numbers import NO_BREAK, exact
@@ -22,6 +22,7 @@ LONGEST_SIGN = 3
 # These notes come with nearly every figure of their kind, so a table states each once and marks no cell.
 GENERAL_NOTES = {
     IGNORES_FIT: "Apparent intervals treat the fitted scores as fixed, and so ignore the fitting.",
+    IN_ONE_CLUSTER: "Where a group lies within one cluster, its rows are taken as independent.",
     TUNED_HERE: "Figures are optimistic where the same rows also picked the threshold.",
 }
 

@@ -16,7 +16,7 @@ from fitreport.stats.measures import MEASURES, OVERALL
 
 CHOSEN = "chosen"
 # What stands in for a measure of the sample when the prevalence in use is stated. Lift has no counterpart.
-IN_DEPLOYMENT = {"precision": "deployed_precision", "flag_rate": "deployed_flag_rate", "lift": ""}
+IN_DEPLOYMENT = {name: f"deployed_{name}" for name in ("precision", "flag_rate", "net_benefit")} | {"lift": ""}
 
 
 @dataclass(frozen=True)
@@ -158,12 +158,9 @@ class View:
     def available(self, measures: Iterable[str], models: Iterable[ModelView]) -> list[tuple[str, str]]:
         """Each with its point, less those that need what the run, or all these models, lack."""
         has = {"costs": bool(self.findings.costs), "probability": any(each.summary.is_probability for each in models)}
-        in_use = (IN_DEPLOYMENT.get(name, name) if self.stated_prevalence else name for name in measures)
-        return [
-            (name, "" if MEASURES[name] in OVERALL else CHOSEN)
-            for name in in_use
-            if name and has.get(MEASURES[name].needs or "", True)
-        ]
+        possible = (name for name in measures if has.get(MEASURES[name].needs or "", True))
+        in_use = (IN_DEPLOYMENT.get(name, name) if self.stated_prevalence else name for name in possible)
+        return [(name, "" if MEASURES[name] in OVERALL else CHOSEN) for name in in_use if name]
 
     def keeps_own_threshold(self, model: ModelView) -> bool:
         """Whether the threshold in use came with a frozen model."""

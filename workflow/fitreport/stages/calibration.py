@@ -8,5 +8,7 @@ from fitreport.stages.study import Study
 def run(folder: Folder, part: int) -> Outputs:
     study = Study(folder)
     return {
-        "calibration/calibration.msgpack": [calibrate(study.views(model), study.resampling) for model in study.models]
+        "calibration/calibration.msgpack": [
+            calibrate(study.views(model), study.resampling, study.policy) for model in study.models
+        ]
     }

@@ -20,7 +20,7 @@ def run(folder: Folder, part: int) -> Outputs:
         for model in study.models
     ]
     found = [
-        compare(model, against, study.resampling.level)
+        compare(model, against, study.resampling.level, study.resampling.seed)
         for position, model in enumerate(models)
         for against in models[:position]
     ]

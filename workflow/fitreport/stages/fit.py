@@ -14,6 +14,7 @@ from fitreport.analysis.fitted_curve import fitted_curve
 from fitreport.analysis.fitting import Fitted, Matrix, fit_model
 from fitreport.analysis.records.models import ModelSummary
 from fitreport.analysis.rows import Rows
+from fitreport.analysis.score_column import read_scores
 from fitreport.analysis.settings import ModelSettings
 from fitreport.analysis.views import Scored
 from fitreport.errors import InputError
@@ -49,10 +50,10 @@ def run(folder: Folder, part: int) -> Outputs:
         pq.ParquetFile(folder.root / f"ingest/{name}.parquet").read(names) for name in ("columns", "unused")
     )
     try:
+        rows = folder.load("ingest/rows.msgpack", Rows)
         if isinstance(source, str):
-            result, others = _score_column(used[source].to_numpy(), source, settings), unused[source].to_numpy()
+            result, others = _score_column(used[source].to_numpy(), source, rows, settings), unused[source].to_numpy()
         else:
-            rows = folder.load("ingest/rows.msgpack", Rows)
             frame = used.to_pandas().reindex(range(len(rows.cases)))
             result = _frozen(frozen, frame, rows, settings) if frozen else _formula(source, frame, rows, settings)
             others = _score_unused(result.equation or frozen.equation, unused.to_pandas())
@@ -68,16 +69,15 @@ def run(folder: Folder, part: int) -> Outputs:
     return {f"fit/{part}/{name}.msgpack": record for name, record in names_and_records.items()}
 
 
-def _score_column(values: Floats, name: str, settings: ModelSettings) -> _Result:
-    scores = Scores.of_column(values, settings.direction, settings.probability)
-    if settings.probability and not scores.is_probability:
-        raise InputError(f"column '{name}' has values outside 0 to 1. Rescale it, or remove `probability: true`.")
+def _score_column(values: Floats, name: str, rows: Rows, settings: ModelSettings) -> _Result:
+    scores, alerts = read_scores(values, name, settings, rows.cases.events / rows.cases.n)
     summary = ModelSummary(
         name=settings.name,
         kind="score",
         source=name,
         is_probability=scores.is_probability,
         direction=settings.direction,
+        alerts=tuple(alerts),
     )
     return _Result(summary, Scored(settings.name, scores))
 

@@ -1,5 +1,6 @@
 """Every measure in each subgroup and period."""
 
+from fitreport.analysis.group_tests import compare_groups
 from fitreport.analysis.records.subgroups import Subgroups
 from fitreport.analysis.subgroups import describe_groups, group_estimates
 from fitreport.stages.folder import Folder, Outputs
@@ -15,4 +16,6 @@ def run(folder: Folder, part: int) -> Outputs:
             study.views(model), study.rows, study.cuts(model), study.replicates(model), study.policy, study.resampling
         )
     ]
-    return {"subgroups/subgroups.msgpack": Subgroups(tuple(describe_groups(study.rows)), tuple(estimates))}
+    groups = describe_groups(study.rows)
+    tests = compare_groups(groups, estimates, study.resampling.level)
+    return {"subgroups/subgroups.msgpack": Subgroups(tuple(groups), tuple(estimates), tuple(tests))}

@@ -1,6 +1,7 @@
 """Do probabilities come true as often as they say?"""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit
@@ -27,17 +28,17 @@ class Logistic:
     basis: Basis
     coefficients: Floats
 
-    @property
-    def slope(self) -> float:
-        return float(self.basis.to_original[1] @ self.coefficients)
 
-    def influence(self, cases: Cases, column: int) -> Floats:
-        """Each row's pull on one original coefficient."""
-        return glm.influence(self.likelihood, cases, self.coefficients, self.basis.to_original[column])
+@dataclass(frozen=True)
+class Term:
+    """The calibration intercept or slope."""
 
-    def standard_error(self, cases: Cases, column: int) -> float:
-        contrast = self.basis.to_original[column]
-        return float(np.sqrt(contrast @ glm.covariance(self.likelihood, cases, self.coefficients) @ contrast))
+    estimate: float
+    error: float
+    influence: Floats
+    """Each row's pull on it."""
+    risk: Floats
+    """The probabilities, once recalibrated by it."""
 
 
 def regress(design: Floats, cases: Cases) -> Logistic | None:
@@ -54,12 +55,39 @@ def regress(design: Floats, cases: Cases) -> Logistic | None:
     return Logistic(likelihood, basis, fits.coefficients[0]) if fits.converged[0] and not fits.flat[0] else None
 
 
-def recalibrate(log_odds: Floats, cases: Cases) -> Logistic | None:
-    return regress(spline_columns(log_odds, np.empty(0)), cases)
+def slope(log_odds: Floats, cases: Cases) -> Term | None:
+    """Of a logistic regression of the outcome on the log-odds."""
+    return _on_uncertain_rows(_slope, log_odds, cases)
 
 
-def intercept(log_odds: Floats, cases: Cases) -> tuple[float, float, Floats] | None:
-    """The shift of the log-odds at which the expected events equal the observed; its error; each row's pull on it."""
+def intercept(log_odds: Floats, cases: Cases) -> Term | None:
+    """The shift of the log-odds at which the expected events equal the observed."""
+    return _on_uncertain_rows(_intercept, log_odds, cases)
+
+
+def _on_uncertain_rows(fit: Callable[[Floats, Cases], Term | None], log_odds: Floats, cases: Cases) -> Term | None:
+    """A 0 or 1 that proved right stays right under any shift or stretch, so it has no say. A wrong one has no mend."""
+    uncertain = log_odds != np.where(cases.outcome, np.inf, -np.inf)
+    if uncertain.all():
+        return fit(log_odds, cases)
+    if (term := fit(log_odds[uncertain], cases.take(uncertain))) is None:
+        return None
+    influence, risk = np.zeros(len(cases)), cases.outcome.astype(float)
+    influence[uncertain], risk[uncertain] = term.influence, term.risk
+    return replace(term, influence=influence, risk=risk)
+
+
+def _slope(log_odds: Floats, cases: Cases) -> Term | None:
+    if (fit := regress(spline_columns(log_odds, np.empty(0)), cases)) is None:
+        return None
+    contrast = fit.basis.to_original[1]
+    variance = contrast @ glm.covariance(fit.likelihood, cases, fit.coefficients) @ contrast
+    pull = glm.influence(fit.likelihood, cases, fit.coefficients, contrast)
+    risk = expit(fit.likelihood.columns @ fit.coefficients)
+    return Term(float(contrast @ fit.coefficients), float(np.sqrt(variance)), pull, risk)
+
+
+def _intercept(log_odds: Floats, cases: Cases) -> Term | None:
     if not cases.has_both_classes or not np.isfinite(log_odds).all():
         return None
     shift = 0.0
@@ -70,7 +98,8 @@ def intercept(log_odds: Floats, cases: Cases) -> tuple[float, float, Floats] | N
         shift += np.clip(step, -1, 1)
         if abs(step) < 1e-9:
             pull = (cases.outcome - risk) / information
-            return float(shift), float(information**-0.5) if cases.independent else cases.standard_error(pull), pull
+            error = float(information**-0.5) if cases.independent else cases.standard_error(pull)
+            return Term(float(shift), error, pull, risk)
     return None
 
 

@@ -26,8 +26,9 @@ class Cases:
     weighting: Weighting = "none"
     cluster: Ints | None = None
     """Codes from 0 up, with no gaps."""
-    false_positive_cost: Floats | None = None
-    false_negative_cost: Floats | None = None
+    cost_if_wrong: Floats | None = None
+    """With costs by row: that of a miss for an event, and of a false alarm for any other. `cost_if_right` likewise."""
+    cost_if_right: Floats | None = None
 
     @classmethod
     def of(cls, outcome: Bools) -> Self:
@@ -71,6 +72,16 @@ class Cases:
         if self.cluster is not None:
             return int(self.cluster.max()) + 1
         return round(self.n) if self.weighting == "frequency" else len(self)
+
+    def costs_of_flagging(self) -> tuple[Floats, Floats] | None:
+        """By row, what a flag adds to the cost; and what the non-events, and the events, cost with no flag."""
+        if self.cost_if_wrong is None or self.cost_if_right is None:
+            return None
+        unflagged = np.column_stack([self.cost_if_right * ~self.outcome, self.cost_if_wrong * self.outcome])
+        return np.where(self.outcome, -1, 1) * (self.cost_if_wrong - self.cost_if_right), unflagged
+
+    def lie_in_one_cluster(self, rows: Bools | Ints) -> bool:
+        return self.cluster is not None and not np.ptp(self.cluster[rows])
 
     def take(self, keep: Bools | Ints) -> Self:
         """The cases that a mask or a list of positions selects."""

@@ -25,13 +25,5 @@ def permutation_test(predictors: Floats, cases: Cases, seed: int) -> tuple[float
     return observed, (1 + as_large) / (1 + PERMUTATIONS)
 
 
-def robust_score_test(predictors: Floats, cases: Cases) -> tuple[float, float]:
-    """The score test with a variance that allows for clusters and sampling weights."""
-    contributions = (cases.outcome - cases.events / cases.n)[:, None] * predictors
-    score = cases.weight @ contributions
-    statistic = float(score @ np.linalg.pinv(cases.covariance(contributions), hermitian=True) @ score)
-    return statistic, chi_square_p(statistic, predictors.shape[1])
-
-
 def chi_square_p(statistic: float, df: float) -> float:
     return float(chdtrc(df, max(statistic, 0)))

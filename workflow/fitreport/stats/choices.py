@@ -23,3 +23,12 @@ class Prices:
     false_negative: float | None
     prevalence: float | None = None
     """In deployment."""
+    true_positive: float = 0.0
+    true_negative: float = 0.0
+
+    @property
+    def regrets(self) -> tuple[float, float] | None:
+        """What a false positive, and a false negative, cost beyond the right classification. None with costs by row."""
+        if self.false_positive is None or self.false_negative is None:
+            return None
+        return self.false_positive - self.true_negative, self.false_negative - self.true_positive

@@ -6,7 +6,7 @@ from fitreport.stats.arrays import Floats
 
 
 def cost_per_case(per_non_event: Floats | float, per_event: Floats | float, prevalence: Floats | float) -> Floats:
-    """`per_non_event` is the cost of a false positive times its rate; `per_event` likewise for a false negative."""
+    """`per_non_event` is what a non-event costs on average, flagged or not; `per_event` likewise."""
     return np.asarray(per_non_event * (1 - prevalence) + per_event * prevalence)
 
 
@@ -23,7 +23,7 @@ def break_even_risk(false_positive: float, false_negative: float) -> float:
 
 def cheapest(per_non_event: Floats, per_event: Floats, prevalences: Floats) -> Floats:
     """The lowest cost per case at each prevalence, over all the steps of a ladder."""
-    # Only a step that saves a miss can be cheaper than the step before it.
-    corner = np.append(True, np.diff(per_event) < 0)
+    # Only a step that saves on one class can be cheaper than the step before it.
+    corner = np.append(True, (np.diff(per_event) < 0) | (np.diff(per_non_event) < 0))
     per_non_event, per_event = per_non_event[corner], per_event[corner]
     return np.array([cost_per_case(per_non_event, per_event, prevalence).min() for prevalence in prevalences])

@@ -32,8 +32,11 @@ class Fit:
     """By row."""
 
 
-def fit(likelihood: Likelihood, cases: Cases) -> Fit:
-    """By statsmodels, started from our own solution. It lacks Firth's method and separated fits: those stay ours."""
+def fit(likelihood: Likelihood, cases: Cases, design: Floats | None = None) -> Fit:
+    """By statsmodels, started from our own solution. It lacks Firth's method and separated fits: those stay ours.
+
+    `design` is the matrix that the columns were made from, whose zeros speed up the search for separation.
+    """
     start = likelihood.head_start(cases.weight, np.zeros(likelihood.columns.shape[1]))
     ours = likelihood.maximise(cases.weight[None], start, tolerance=1e-13)
     coefficients, converged = ours.coefficients[0], bool(ours.converged[0])
@@ -41,7 +44,7 @@ def fit(likelihood: Likelihood, cases: Cases) -> Fit:
     if (ours.flat[0] or not converged) and not likelihood.firth:
         from fitreport.stats.separation import separated_rows  # Late: it loads SciPy's optimisers.
 
-        separated = separated_rows(likelihood.columns, cases.outcome)
+        separated = separated_rows(likelihood.columns if design is None else design, cases.outcome)
     if converged and not separated.any() and not likelihood.firth:
         coefficients = _by_statsmodels(likelihood, cases, coefficients)
     return Fit(coefficients, covariance(likelihood, cases, coefficients), converged, separated)

@@ -16,11 +16,11 @@ class Ladder:
     levels: Floats
     """The distinct ranks, highest first."""
     flagged: Floats
-    """Shape (quantity, step): TP and FP and, with costs by row, what the FP and the FN cost."""
+    """Shape (quantity, step): TP and FP and, with costs by row, what the non-events and the events cost."""
 
     @classmethod
     def of(cls, rank: Floats, cases: Cases) -> Self:
-        if cases.false_positive_cost is None and (cases.weight == 1).all():
+        if cases.cost_if_wrong is None and (cases.weight == 1).all():
             return cls._by_counting(rank, cases.outcome)
         negated, position = np.unique(-rank, return_inverse=True)
         step = position + 1
@@ -30,9 +30,12 @@ class Ladder:
 
         hits, false_alarms = cases.weight * cases.outcome, cases.weight * ~cases.outcome
         flagged = [running_total(hits), running_total(false_alarms)]
-        if cases.false_positive_cost is not None and cases.false_negative_cost is not None:
-            saved = running_total(hits * cases.false_negative_cost)
-            flagged += [running_total(false_alarms * cases.false_positive_cost), saved[-1] - saved]
+        if costs := cases.costs_of_flagging():
+            added, unflagged = costs[0], cases.weight @ costs[1]
+            # Rounding must not leave the last saving a hair above all that there was to save.
+            flagged += list(
+                (unflagged[:, None] + [running_total(each * added) for each in (false_alarms, hits)]).clip(0)
+            )
         return cls(-negated, np.stack(flagged))
 
     @classmethod

@@ -67,7 +67,7 @@ class Ordering:
         totals = np.empty((2 * len(weights), max(len(weight), len(self.order)), self.levels.shape[1] + 1))
         for position, each in enumerate(weights):
             kernels.climb(self.order, self.steps, self.hits, each, totals[2 * position], totals[2 * position + 1])
-        return Ladders(self.levels, totals)
+        return Ladders(self.levels, totals, _unflagged(weight, cases))
 
     def count(self, weight: Floats, cases: Cases, cuts: Floats) -> tuple[Floats, Floats, Floats]:
         """The events, non-events and `flagged` of the ladders of fixed scores, without the steps between the cuts."""
@@ -78,14 +78,16 @@ class Ordering:
         for position, each in enumerate(weights):
             kernels.count_to(self.order[0], self.hits[0], each, ends, totals[2 * position], totals[2 * position + 1])
         at_cuts = np.take_along_axis(totals, rising.argsort(axis=1)[None, :, :-1], axis=2)
-        return totals[0, :, -1], totals[1, :, -1], _as_flagged(at_cuts.transpose(0, 2, 1), totals)
+        return totals[0, :, -1], totals[1, :, -1], _as_flagged(at_cuts.transpose(0, 2, 1), _unflagged(weight, cases))
 
 
 @dataclass(frozen=True)
 class Ladders:
     levels: Floats
     totals: Floats
-    """Shape (quantity, replicate, step): TP and FP and, with costs by row, what the TP save and the FP cost."""
+    """Shape (quantity, replicate, step): TP and FP and, with costs by row, what flagging each of the two adds."""
+    unflagged: Floats | None
+    """With costs by row, shape (2, replicate): what the non-events and the events cost if none is flagged."""
 
     @property
     def events(self) -> Floats:
@@ -105,7 +107,7 @@ class Ladders:
         """As Tally.flagged. `cuts` has shape (replicate, cut), or (1, cut) for the same in all."""
         count = self.totals.shape[1]
         positions = _steps_at(self.levels, cuts).T + np.arange(count) * self.totals.shape[2]
-        return _as_flagged(self.totals.reshape(len(self.totals), -1).take(positions, axis=1), self.totals)
+        return _as_flagged(self.totals.reshape(len(self.totals), -1).take(positions, axis=1), self.unflagged)
 
     def curves(self) -> Floats:
         """Shape (2, grid, replicate): the ROC curve and the precision-recall curve on BAND_GRID."""
@@ -122,24 +124,35 @@ class Ladders:
     def pick(self, rule: Rule, prices: Prices | None) -> Floats:
         """The cut that a tuned rule picks in each replicate."""
         count = self.totals.shape[1]
-        by_row = rule.name == "min_cost" and len(self.totals) > 2
-        gains, losses = self.totals[2:] if by_row else self.totals[:2]
-        if rule.name in KERNEL_RULES:
-            code, values = KERNEL_RULES[rule.name], np.full(count, rule.value or 0.0, float)
-        else:
-            code, values = kernels.LINEAR, self._weight_of_misses(rule, prices, gains[:, -1], losses[:, -1])
         steps, cuts = np.empty(count, np.int64), np.empty(count)
-        kernels.best_steps(code, values, gains, losses, steps)
+        if rule.name == "min_cost" and self.unflagged is not None:
+            steps = self._cheapest_by_row(prices.prevalence if prices else None)
+        elif rule.name in KERNEL_RULES:
+            kernels.best_steps(
+                KERNEL_RULES[rule.name], np.full(count, rule.value or 0.0, float), *self.totals[:2], steps
+            )
+        else:
+            kernels.best_steps(kernels.LINEAR, self._weight_of_misses(rule, prices), *self.totals[:2], steps)
         kernels.cuts_between(self.levels, self.totals[0], self.totals[1], steps, cuts)
         return cuts
 
-    def _weight_of_misses(self, rule: Rule, prices: Prices | None, missing_all: Floats, flagging_all: Floats) -> Floats:
+    def _cheapest_by_row(self, prevalence: float | None) -> Ints:
+        """A row's hit may cost more than its miss, so no step can be ruled out unseen, as the compiled search does."""
+        events, non_events = self.totals[2:]
+        if prevalence is not None:
+            events = events * (prevalence / self.events[:, None])
+            non_events = non_events * ((1 - prevalence) / self.non_events[:, None])
+        added = (events + non_events)[:, ::-1]
+        slack = kernels.TIE * np.ptp(added, axis=1, keepdims=True)
+        return added.shape[1] - 1 - (added <= added.min(axis=1, keepdims=True) + slack).argmax(axis=1)
+
+    def _weight_of_misses(self, rule: Rule, prices: Prices | None) -> Floats:
         """Accuracy, Youden's J and cost each weigh the two error rates. This is the miss rate's share of the weight."""
+        missing_all, flagging_all = self.events, self.non_events
         if rule.name == "youden":
             return np.full(len(missing_all), 0.5)
-        if rule.name == "min_cost" and prices is not None:
-            if prices.false_positive is not None and prices.false_negative is not None:
-                missing_all, flagging_all = missing_all * prices.false_negative, flagging_all * prices.false_positive
+        if rule.name == "min_cost" and prices is not None and (regrets := prices.regrets):
+            missing_all, flagging_all = missing_all * regrets[1], flagging_all * regrets[0]
             if prices.prevalence is not None:
                 missing_all = missing_all / self.events * prices.prevalence
                 flagging_all = flagging_all / self.non_events * (1 - prices.prevalence)
@@ -147,10 +160,14 @@ class Ladders:
 
 
 def _with_costs(weight: Floats, cases: Cases) -> list[Floats]:
-    """The weights and, with costs by row, the weights times what a wrong call would cost."""
-    if cases.false_positive_cost is None or cases.false_negative_cost is None:
-        return [weight]
-    return [weight, weight * np.where(cases.outcome, cases.false_negative_cost, cases.false_positive_cost)]
+    """The weights and, with costs by row, the weights times what a flag would add."""
+    costs = cases.costs_of_flagging()
+    return [weight, weight * costs[0]] if costs else [weight]
+
+
+def _unflagged(weight: Floats, cases: Cases) -> Floats | None:
+    costs = cases.costs_of_flagging()
+    return (weight @ costs[1]).T if costs else None
 
 
 def _steps_at(levels: Floats, cuts: Floats) -> Ints:
@@ -159,8 +176,8 @@ def _steps_at(levels: Floats, cuts: Floats) -> Ints:
     return steps
 
 
-def _as_flagged(at_cuts: Floats, totals: Floats) -> Floats:
-    """Turn what the TP save and the FP cost into what the FP and the FN cost."""
-    if len(at_cuts) > 2:
-        at_cuts[2], at_cuts[3] = at_cuts[3].copy(), totals[2, :, -1] - at_cuts[2]
+def _as_flagged(at_cuts: Floats, unflagged: Floats | None) -> Floats:
+    """Turn what flagging the events and the non-events adds into what the non-events and the events cost."""
+    if unflagged is not None:
+        at_cuts[2:] = (at_cuts[:1:-1] + unflagged[:, None]).clip(0)
     return at_cuts

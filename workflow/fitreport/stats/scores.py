@@ -10,6 +10,10 @@ from fitreport.stats.links import LINKS
 
 # A fit is exact only up to rounding. A fitted 0.5 must count as equal to a threshold of 0.5, not as above it.
 FIT_ROUNDING = 1e-9
+# A probability that was computed in single precision can stray this far from 0 to 1.
+ROUNDING = 1e-6
+CLASSIFICATIONS = "the score holds only 0 and 1, so it is a classification and not a probability"
+OUT_OF_RANGE = "the score leaves 0 to 1, so it is not a probability"
 
 
 @dataclass(frozen=True)
@@ -33,8 +37,12 @@ class Scores:
             )
         if probability is False:
             return cls(values, not_probability="the score is declared not to be a probability")
-        outside = values.min() < 0 or values.max() > 1
-        return cls(values, not_probability="the score leaves 0 to 1, so it is not a probability" if outside else "")
+        if probability is None and ((values == 0) | (values == 1)).all():
+            return cls(values, not_probability=CLASSIFICATIONS)
+        slack = ROUNDING * min(values.max(), 1)
+        if values.min() < -slack or values.max() > 1 + ROUNDING:
+            return cls(values, not_probability=OUT_OF_RANGE)
+        return cls(values.clip(0, 1))
 
     @property
     def is_probability(self) -> bool:

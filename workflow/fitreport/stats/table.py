@@ -20,9 +20,9 @@ class Table:
     beta: float = 1.0
     risk: Floats | float = np.nan
     """The threshold, where it is a probability."""
-    fp_cost: Floats | float = np.nan
-    """What all the false positives cost together; `fn_cost` likewise."""
-    fn_cost: Floats | float = np.nan
+    non_event_cost: Floats | float = np.nan
+    """What the false positives and true negatives cost together; `event_cost` likewise."""
+    event_cost: Floats | float = np.nan
     deployed_prevalence: float | None = None
 
     @cached_property

@@ -18,7 +18,7 @@ class Tally:
     events: Floats
     non_events: Floats
     flagged: Floats
-    """Shape (quantity, cut, replicate): TP and FP and, with costs by row, what the FP and the FN cost."""
+    """Shape (quantity, cut, replicate): TP and FP and, with costs by row, what the non-events and the events cost."""
     auc: Floats
     ks: Floats
     average_precision: Floats

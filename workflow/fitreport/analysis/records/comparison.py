@@ -35,6 +35,8 @@ class Comparison:
     """The basis to rely on for this pair's measures with no threshold."""
     basis_at_threshold: Basis
     deciding: Difference
-    """Its p-value says whether the data can tell the two apart. For nested fits with no holdout it is the row for
-    `deviance`; otherwise that for `auc` on `basis`. The p-value is NaN where no test can be made."""
+    """The row for `auc` on `basis` or, for nested fits with no holdout, that for `deviance`, unless the smaller fit
+    ranks clearly better. The p-value is NaN where no test can be made."""
+    winner: str
+    """Empty where the test does not tell them apart, or favours a fit whose lead may be overfitting."""
     differences: tuple[Difference, ...]

@@ -9,6 +9,7 @@ Severity = Literal["grave", "caution", "note"]
 
 # Notes that come with nearly every figure of their kind. A report's table states each once.
 IGNORES_FIT = "the interval treats the fitted scores as fixed, and so ignores the fitting"
+IN_ONE_CLUSTER = "the group lies within one cluster, so its rows are taken as independent"
 TUNED_HERE = "the threshold was tuned on these rows"
 
 

@@ -11,7 +11,7 @@ from fitreport.analysis.records.estimates import Alert, Basis, Estimate
 from fitreport.analysis.records.grades import GradeTests
 from fitreport.analysis.records.models import ModelSummary
 from fitreport.analysis.records.monitoring import Monitoring
-from fitreport.analysis.records.subgroups import Group
+from fitreport.analysis.records.subgroups import Group, GroupTest
 from fitreport.analysis.records.validation import Validation
 
 
@@ -31,6 +31,8 @@ class ModelFindings:
     calibration: Calibration
     """On the observed basis."""
     validation: Validation
+    seen_in_training: bool = False
+    """A model that was not fitted here ranks the training rows clearly better than those held out."""
     grades: GradeTests | None = None
     """Only where the config calls for them."""
 
@@ -46,6 +48,7 @@ class Findings:
     comparisons: tuple[Comparison, ...]
     """Each model against each earlier one."""
     groups: tuple[Group, ...]
+    group_tests: tuple[GroupTest, ...]
     alerts: tuple[Alert, ...]
     """From every stage, gravest first."""
     monitoring: Monitoring | None = None

@@ -79,6 +79,10 @@ class Costs(Section):
     """What a false alarm costs: a number, or a column with a cost for each row."""
     false_negative: Cost
     """What a miss costs: a number, or a column."""
+    true_positive: Cost = 0.0
+    """What a hit costs, as for the review or treatment that follows a flag: a number, or a column."""
+    true_negative: Cost = 0.0
+    """What a correct rejection costs: a number, or a column."""
     currency: Annotated[str, StringConstraints(max_length=20), AfterValidator(printable)] = ""
     """The sign or word to print with costs."""
     prevalence: Annotated[float, Field(gt=0, lt=1)] | None = None
@@ -87,16 +91,30 @@ class Costs(Section):
     """Classifiers known only by their error rates, by name."""
 
     @property
+    def by_cell(self) -> dict[str, float | str]:
+        return self.model_dump(include={"false_positive", "false_negative", "true_positive", "true_negative"})
+
+    @property
     def is_by_row(self) -> bool:
-        return isinstance(self.false_positive, str) or isinstance(self.false_negative, str)
+        return any(isinstance(cost, str) for cost in self.by_cell.values())
+
+    @property
+    def prices_errors_alone(self) -> bool:
+        return self.true_positive == self.true_negative == 0
 
     @model_validator(mode="after")
     def _something_costs(self) -> Self:
-        for cost in (self.false_positive, self.false_negative):
+        for cost in self.by_cell.values():
             if isinstance(cost, str) and not any(letter.isalpha() for letter in cost):
                 raise ValueError(f"'{cost}' is no cost; give a plain number from 0 up, or the name of a column")
         if self.false_positive == 0 and self.false_negative == 0:
             raise ValueError("both costs are 0; give at least one of them a value")
+        for right, wrong in (("true_positive", "false_negative"), ("true_negative", "false_positive")):
+            cost, limit = self.by_cell[right], self.by_cell[wrong]
+            if isinstance(cost, float) and isinstance(limit, float) and cost > limit:
+                raise ValueError(f"`{right}` is above `{wrong}`, so the error would be the better result; check both")
+        if (self.true_positive, self.true_negative) == (self.false_negative, self.false_positive):
+            raise ValueError("each error costs the same as the right classification, so no threshold is the cheaper")
         return self
 
 

@@ -27,11 +27,15 @@ def prices(view: View) -> str:
         if stated.prevalence
         else ""
     )
-    alarm, miss = (
+    alarm, miss, hit, rejection = (
         f"its row's value of {wording.quoted(price)}" if isinstance(price, str) else numbers.price(price)
-        for price in (stated.false_positive, stated.false_negative)
+        for price in stated.by_cell.values()
     )
-    return f"{capital(one(terms.false_alarm))} is taken to cost {alarm} and a miss {miss}{deployed}."
+    cells = [f"{capital(one(terms.false_alarm))} is taken to cost {alarm}", f"a miss {miss}"]
+    cells += [f"a hit {hit}"] * (stated.true_positive != 0) + [f"a correct rejection {rejection}"] * (
+        stated.true_negative != 0
+    )
+    return f"{wording.listed(cells)}{deployed}."
 
 
 def cheapest_without_model(costs: CostAnalysis) -> CostLine:
@@ -47,8 +51,9 @@ def cost(view: View, model: ModelView) -> str:
     if costs is None:
         return ""
     row, plain = model.leading("expected_cost", CHOSEN), cheapest_without_model(costs)
+    what = "Errors" if view.config.costs and view.config.costs.prices_errors_alone else "Classifications"
     return (
-        f"{prices(view)} Errors at the threshold in use cost {numbers.with_interval(row)} per {case} "
+        f"{prices(view)} {what} at the threshold in use cost {numbers.with_interval(row)} per {case} "
         f"{BASIS_PHRASES[row.basis]}. The cheapest policy with no model, {_policy(view, plain)}, costs "
         f"{numbers.money(plain.expected_cost)}"
         f"{', which is less' if plain.expected_cost < row.estimate - 1e-9 * abs(row.estimate) else ''}."
@@ -83,6 +88,8 @@ def threshold(view: View, model: ModelView) -> str:
         return "There is nothing to choose: any threshold flags all or none."
     if standing(view, model) in ("unproven", "worse"):
         return "No threshold can be advised. The best ones on these rows, given later, may be mere noise."
+    if model.findings.seen_in_training:
+        return "None can be advised from this run: the training rows, which pick it, are unlike those held out."
     if view.findings.costs:
         return _cheapest(view, model, view.findings.costs)
     alarm, rule = view.terms.false_alarm, view.profile.optimum

@@ -14,6 +14,7 @@ Standing = Literal["sound", "overcertain", "slightly_off", "off", "uneven", "uns
 # small one misses grave ones, so the size of the gap counts as well as its significance.
 SLIGHT = 0.1
 TOLERABLE = 0.25
+FAULTY = ("overcertain", "slightly_off", "off", "uneven")
 
 
 def _rows(model: ModelView) -> tuple[Estimate, Estimate]:
@@ -74,24 +75,40 @@ def answer(view: View, model: ModelView) -> str:
     ]
     if not figures:
         return opening
-    return f"{opening} {capital(BASIS_PHRASES[slope.basis])}, {listed(figures)}; 1 is ideal."
+    here = f"{capital(BASIS_PHRASES[slope.basis])}, {listed(figures)}; 1 is ideal."
+    return joined(opening, here, _in_deployment(view, model))
+
+
+def _in_deployment(view: View, model: ModelView) -> str:
+    row = model.observed("deployed_observed_expected")
+    if not (view.stated_prevalence and isfinite(row.estimate)):
+        return ""
+    fault = f": they would be too {'low' if row.lower > 1 else 'high'}" if row.lower > 1 or row.upper < 1 else ""
+    rate = view.numbers.percent(view.stated_prevalence)
+    return (
+        f"At the event rate in use, {rate}, observed over expected would be {view.numbers.with_interval(row)}{fault}."
+    )
+
+
+def finding(view: View, model: ModelView) -> str:
+    """What the probabilities do, or are."""
+    return {
+        "sound": "show no fault in their level or their spread",
+        "overcertain": "include a 0 or 1 that proved wrong",
+        "slightly_off": f"are slightly {faults(model)}",
+        "off": f"are {faults(model)}",
+        "uneven": "are off in parts of their range",
+        "unsure": "show no clear fault, though the data cannot rule out a sizeable one",
+        "untested": "could not be judged in full",
+    }[standing(view, model)]
 
 
 def answer_for_several(view: View) -> str:
     """Models that stand alike share a sentence."""
     names: dict[str, list[str]] = {}
     for model in view.probabilities:
-        finding = {
-            "sound": "show no fault in their level or their spread",
-            "overcertain": "include a 0 or 1 that proved wrong",
-            "slightly_off": f"are slightly {faults(model)}",
-            "off": f"are {faults(model)}",
-            "uneven": "are off in parts of their range",
-            "unsure": "show no clear fault, though the data cannot rule out a sizeable one",
-            "untested": "could not be judged in full",
-        }[standing(view, model)]
-        names.setdefault(finding, []).append(subject(model))
-    return joined(*(f"The probabilities of {few(who)} {finding}." for finding, who in names.items()))
+        names.setdefault(finding(view, model), []).append(subject(model))
+    return joined(*(f"The probabilities of {few(who)} {found}." for found, who in names.items()))
 
 
 QUESTION = "Do the probabilities hold at face value?"

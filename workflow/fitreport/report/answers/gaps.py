@@ -1,43 +1,44 @@
-"""The widest clear gap between two subgroups, in words."""
+"""Whether a model performs alike in all groups, in words."""
 
-from collections.abc import Iterator
-
-from fitreport.analysis.records.estimates import Estimate
-from fitreport.analysis.records.subgroups import Group
-from fitreport.report import groups, tables, wording
+from fitreport.analysis.group_tests import COMPARED
+from fitreport.analysis.records.subgroups import GroupTest
+from fitreport.report import groups, wording
+from fitreport.report.numbers import p_statement
 from fitreport.report.view import ModelView, View
+from fitreport.report.wording import capital, joined, listed, quoted
 
-Scored = tuple[Estimate, Group]
+
+def tests_of(view: View, model: ModelView) -> list[GroupTest]:
+    return [test for test in view.findings.group_tests if test.model == model.name]
 
 
-def widest(view: View) -> str:
-    """For the model with the highest AUC. Empty unless two groups are large enough to judge."""
-    model = view.by_auc[0]
-    pairs = list(_extremes(view, model))
-    if not pairs:
-        return ""
-    (high, above), (low, below), among = max(pairs, key=lambda pair: pair[0][0].lower - pair[1][0].upper)
+def differing_columns(view: View, model: ModelView) -> str:
+    columns = dict.fromkeys(quoted(test.column) for test in tests_of(view, model) if test.verdict == "differs")
+    return wording.few(list(columns)) if columns else ""
+
+
+def answer(view: View) -> str:
+    """For the model with the highest AUC. Empty unless the config names subgroups."""
+    model, splits = view.by_auc[0], [split for split in groups.splits(view) if not split.is_time]
+    tests = tests_of(view, model)
+    if not tests:
+        return "That could not be tested: no column has two groups that are large enough to judge." if splits else ""
     whose = "" if view.single else f"For {wording.subject(model)}, which has the highest AUC: "
-    if high.lower <= low.upper:
-        return wording.capital(
-            f"{whose}no two groups' intervals lie apart on AUC, sensitivity or specificity. That is no proof."
-        )
-    label = tables.label(view, high.measure)
-    return wording.joined(
-        wording.capital(
-            f"{whose}the clearest gap is by {wording.quoted(above.column)}. {label} is "
-            f"{view.numbers.with_interval(high)} for {wording.quoted(above.label)} and "
-            f"{view.numbers.with_interval(low)} for {wording.quoted(below.label)}."
-        ),
-        f"These are the extremes of {among} groups, so some of the gap may be chance." if among > 2 else "",
+    test, total = tests[0], len({group.name for group in view.findings.groups if not group.is_time})
+    untested = total - sum({each.column: each.groups for each in sorted(tests, key=lambda t: t.groups)}.values())
+    left_out = f"Of the {total} groups, {untested} could not be judged." if untested else ""
+    if test.verdict == "no_sign":
+        tested = {each.highest.measure for each in tests}
+        measures = listed((each.words for name, each in COMPARED.items() if name in tested), "or")
+        return joined(capital(f"{whose}no gap beyond chance shows in {measures}. That is no proof."), left_out)
+    high, low = (
+        f"{view.numbers.with_interval(row)} for {quoted(row.group.removeprefix(f'{test.column}='))}"
+        for row in (test.highest, test.lowest)
     )
-
-
-def _extremes(view: View, model: ModelView) -> Iterator[tuple[Scored, Scored, int]]:
-    """For each column and measure: the interval that starts highest, and the one that ends lowest."""
-    for split in groups.splits(view):
-        judged = [group for group in split.groups if not (group.caveat or groups.is_training(view, group))]
-        for measure in groups.PLOTTED if not split.is_time else ():
-            rows = [(groups.estimate(view, model, group, *measure), group) for group in judged]
-            if len(rows := [each for each in rows if each[0].lower <= each[0].upper]) > 1:
-                yield max(rows, key=lambda each: each[0].lower), min(rows, key=lambda each: each[0].upper), len(rows)
+    return joined(
+        capital(f"{whose}{'no' if test.verdict == 'differs' else 'nearly: the gaps are slight'}."),
+        f"By {quoted(test.column)}, {COMPARED[test.highest.measure].words} is {high} and {low} "
+        f"({p_statement(test.adjusted_p)}, allowing for the number of tests).",
+        f"These are the extremes of {total} groups, so some of the gap may be chance." if total > 2 else "",
+        left_out,
+    )

@@ -4,7 +4,7 @@ from math import isfinite
 
 from fitreport.analysis.records.estimates import Estimate
 from fitreport.report import grading, wording
-from fitreport.report.answers import advice, face_value, flagging, rivals
+from fitreport.report.answers import advice, face_value, flagging, gaps, rivals
 from fitreport.report.answers.verdicts import standing
 from fitreport.report.numbers import counted, fixed
 from fitreport.report.view import CHOSEN, ModelView, View
@@ -37,7 +37,13 @@ def gist(view: View, in_doubt: bool = False) -> str:
         "" if in_doubt else _calls(view, model),
         _saving(view, model) if _costs_more(view, model) or not in_doubt else "",
         _miscalibration(view, model),
+        _by_group(view, model),
     )
+
+
+def _by_group(view: View, model: ModelView) -> str:
+    columns = gaps.differing_columns(view, model)
+    return f"Its performance differs by {columns}." if columns else ""
 
 
 def _miscalibration(view: View, model: ModelView) -> str:
@@ -110,10 +116,14 @@ def _best_of_several(view: View) -> str:
     pairs = rivals.of_front_runner(view)
     if standing(view, front) not in ("better", "perfect") or not pairs:
         return ""
-    if all(rivals.winner(view, pair) == front.name for pair in pairs):
-        return f"{wording.subject(front)} does {'better' if len(view.models) == 2 else 'best'}."
-    if len(pairs) == 1:
-        return (
-            "" if rivals.winner(view, pairs[0]) or rivals.is_tie(pairs[0]) else "The data do not show which is better."
+    if all(pair.winner == front.name for pair in pairs):
+        ways = wording.listed(dict.fromkeys(map(rivals.verb, pairs)), "or")
+        rest = wording.quoted(rivals.other(pairs[0], front.name)) if len(pairs) == 1 else "each of the others"
+        return wording.joined(
+            f"{wording.subject(front)} {ways} better than {rest}.",
+            rivals.reservation(view, front),
+            _by_group(view, front),
         )
+    if len(pairs) == 1:
+        return "" if pairs[0].winner or rivals.is_tie(pairs[0]) else "The data do not show which is better."
     return f"None has a higher AUC than {wording.subject(front)}, but it is not clearly ahead of all the others."

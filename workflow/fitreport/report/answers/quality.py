@@ -2,6 +2,7 @@
 
 from math import isfinite, isnan
 
+from fitreport.analysis.records.estimates import Estimate
 from fitreport.report import tables, wording
 from fitreport.report.answers import flagging
 from fitreport.report.answers.verdicts import evidence, standing
@@ -55,6 +56,10 @@ def _caveats(view: View, model: ModelView) -> str:
     if model.summary.against_chance is None:
         return "The model has no predictors."
     outcome = standing(view, model)
+    if outcome == "better" and not model.summary.against_chance.p_value < view.alpha:
+        return (
+            f"The verdict above rests on the held-out rows; the fit alone gave no evidence ({evidence(view, model)})."
+        )
     return joined(
         "That is measured on the rows that were fitted, so expect less on new ones."
         if model.leading("auc").basis == "apparent"
@@ -165,17 +170,26 @@ def alerts(view: View, model: ModelView) -> str:
     )
 
 
+def _net_benefit(view: View, model: ModelView) -> tuple[Estimate, float]:
+    """At the prevalence in use, with that of the better policy with no model."""
+    measure = "deployed_net_benefit" if view.stated_prevalence else "net_benefit"
+    return model.leading(measure, CHOSEN), model.observed(measure, CHOSEN).no_model
+
+
 def benefit(view: View, model: ModelView) -> str:
-    row, plain = model.leading("net_benefit", CHOSEN), model.observed("net_benefit", CHOSEN).no_model
+    row, plain = _net_benefit(view, model)
     if not (model.summary.is_probability and isfinite(row.estimate) and isfinite(plain)):
         return ""
     if (extent := flagging.extent_of(view, model.chosen)) and not view.has_holdout:
         return f"At the threshold in use it flags {extent}, and so adds nothing to a policy that needs no model."
     numbers, terms, gain = view.numbers, view.terms, row.estimate - plain
-    here = numbers.percent(model.observed("prevalence").estimate)
+    rate = (
+        f" and the event rate in use, {numbers.percent(view.stated_prevalence)},"
+        if view.stated_prevalence
+        else " in use"
+    )
     return joined(
-        f"This holds for an event rate of {here}, not for the one in use." if view.stated_prevalence else "",
-        f"At the threshold in use the net benefit is {numbers.with_interval(row)} {BASIS_PHRASES[row.basis]}, "
+        f"At the threshold{rate} the net benefit is {numbers.with_interval(row)} {BASIS_PHRASES[row.basis]}, "
         f"against {tables.no_model(view, model, row)} for the better of flagging all and flagging none.",
         f"The {'gain' if gain > 0 else 'loss'} is that of finding {significant(1000 * abs(gain), 2)} "
         f"{'more' if gain > 0 else 'fewer'} {terms.event}s in every 1,000 {terms.case}s, with as many "
@@ -187,12 +201,11 @@ def benefit(view: View, model: ModelView) -> str:
 
 def helps(view: View, model: ModelView) -> str:
     """`benefit`, with its answer first. A plain yes or no needs the interval to clear that of the better policy."""
-    text, row = benefit(view, model), model.leading("net_benefit", CHOSEN)
-    if not text or view.stated_prevalence:
-        return text
-    plain, risk = model.observed("net_benefit", CHOSEN).no_model, model.chosen.threshold
-    prevalence = model.observed("prevalence")
-    low, high = (max((share - risk) / (1 - risk), 0) for share in (prevalence.lower, prevalence.upper))
+    if not (text := benefit(view, model)):
+        return ""
+    (row, plain), risk = _net_benefit(view, model), model.chosen.threshold
+    here, stated = model.observed("prevalence"), view.stated_prevalence
+    low, high = (max(((stated or share) - risk) / (1 - risk), 0) for share in (here.lower, here.upper))
     if row.lower > high:
         return f"Yes. {text}"
     if row.upper < low or (model.chosen.flags != "some" and not view.has_holdout):

@@ -8,6 +8,8 @@ from fitreport.report.view import ModelView, View
 from fitreport.report.wording import capital, few, joined, subject
 
 Standing = Literal["better", "unconfirmed", "unproven", "worse", "perfect", "constant", "untested"]
+FEW_CLUSTERS = 8
+"""Up to this many, a test of the fit has little power or none."""
 
 
 def standing(view: View, model: ModelView) -> Standing:
@@ -16,9 +18,9 @@ def standing(view: View, model: ModelView) -> Standing:
         test = model.summary.against_chance
         if test is None or isnan(test.p_value):
             return "untested"
-        if test.p_value >= view.alpha:
-            return "unproven"
         held = model.observed("auc")
+        if test.p_value >= view.alpha:
+            return "better" if held.basis == "holdout" and held.lower > 0.5 else "unproven"
         return "unconfirmed" if held.basis == "holdout" and (held.lower <= 0.5 or held.estimate <= 0.5) else "better"
     auc = model.observed("auc")
     if len(model.findings.discrimination.roc.x) <= 2 and auc.estimate == 0.5:
@@ -54,7 +56,26 @@ def verdict(view: View) -> str:
                 "untested": f"Whether {anyone} beats chance could not be tested.",
             }[outcome]
         )
+        if at_odds := [subject(model) for model in models if _interval_disagrees(model, outcome)]:
+            sentences.append(_why_they_disagree(view, outcome, "" if view.single else f" for {few(at_odds)}"))
     return joined(*sentences)
+
+
+def _interval_disagrees(model: ModelView, outcome: Standing) -> bool:
+    auc = model.leading("auc")
+    return (outcome == "unproven" and auc.lower > 0.5) or (outcome == "better" and auc.lower <= 0.5)
+
+
+def _why_they_disagree(view: View, outcome: Standing, whose: str) -> str:
+    if outcome == "better":
+        return f"That rests on a test of the fit. The gain may be small: the AUC's interval{whose} reaches 0.5."
+    clusters = view.findings.data.clusters
+    cause = (
+        f"a test on {clusters} clusters can show little"
+        if 0 < clusters <= FEW_CLUSTERS
+        else "fitting can lift it even for noise"
+    )
+    return f"The AUC's interval{whose} lies above 0.5, but a test of the fit decides, and {cause}."
 
 
 def evidence(view: View, model: ModelView) -> str:

@@ -90,6 +90,7 @@ def _prices(view: View) -> str:
     return wording.joined(
         f"In the report, {stated[0].lower()}{stated[1:]}",
         "Type both costs to give every row the same ones." if costs.is_by_row else "",
+        "" if costs.prices_errors_alone else "Costs that you type price the two errors alone.",
         "Only the cost and the measures “in deployment” use that prevalence." if costs.prevalence else "",
     )
 
@@ -99,5 +100,8 @@ def _costs(view: View) -> dict[str, Any]:
     # The formatter decides on which side of an amount the currency goes.
     currency, zero = view.numbers.currency, view.numbers.price(0)
     before, after = (currency, "") if zero == f"{currency}0" else ("", zero.removeprefix("0"))
-    start = [1, 1] if costs is None else None if costs.is_by_row else [costs.false_positive, costs.false_negative]
+    start: list[float | str] | None = [1, 1]
+    if costs is not None:
+        can_be_typed = costs.prices_errors_alone and not costs.is_by_row
+        start = [costs.false_positive, costs.false_negative] if can_be_typed else None
     return {"stated": costs is not None, "start": start, "before": before, "after": after}

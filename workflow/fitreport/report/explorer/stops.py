@@ -70,7 +70,7 @@ def withholds_sweep(view: View, model: ModelView) -> bool:
 def cost_of_one(view: View, model: ModelView) -> tuple[float, float]:
     """What one false positive, and one false negative, add to the cost per case at a price of 1."""
     table = _constant_table(view, model, "none")
-    alarm, miss = (float(MEASURES[COST](replace(table, fp_cost=fp, fn_cost=1.0 - fp))) for fp in (1.0, 0.0))
+    alarm, miss = (float(MEASURES[COST](replace(table, non_event_cost=fp, event_cost=1.0 - fp))) for fp in (1.0, 0.0))
     return alarm, miss
 
 

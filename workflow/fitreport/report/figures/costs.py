@@ -76,13 +76,14 @@ def by_prevalence(view: View, costs: CostAnalysis) -> Axes:
     labels = []
     for line, (colour, dashes) in zip(rules, cycle(LINE_STYLES)):
         axes.plot([0, reach], [line.per_non_event, line.at(reach)], color=colour, linestyle=dashes)
-        labels.append((canvas.short(line.name, 20), line.at(reach), colour))
+        labels.append((canvas.short(line.name, 20, (each.name for each in rules)), line.at(reach), colour))
     for line in plain:
         axes.plot([0, reach], [line.per_non_event, line.at(reach)], color=GREY, linewidth=0.8, linestyle=DASHED)
         if line.at(reach) <= top:
             labels.append((PLAIN_RULES[line.kind], line.at(reach), GREY))
         elif line.kind == "flag_none":
-            marks.label(axes, PLAIN_RULES[line.kind], top / line.per_event, top, (0, 2), GREY)
+            leaves = (top - line.per_non_event) / (line.per_event - line.per_non_event)
+            marks.label(axes, PLAIN_RULES[line.kind], leaves, top, (0, 2), GREY)
     if view.single:
         cheapest = costs.cheapest[view.models[0].name]
         axes.plot(cheapest.x, cheapest.y, color=BLUE, linewidth=1, linestyle=DOTTED)

@@ -26,7 +26,8 @@ def indices(view: View) -> Axes:
 
 
 def scores(view: View, shift: Shift) -> Axes:
-    title = "Scores, before and now" if view.single else f"{canvas.short(shift.name, 24)}: scores, before and now"
+    name = canvas.short(shift.name, 24, view.config.models)
+    title = "Scores, before and now" if view.single else f"{name}: scores, before and now"
     axes = _by_row(title, "Share of the cases", list(shift.bins))
     places = np.arange(len(shift.bins))
     axes.barh(places - 0.19, shift.before, 0.38, color=PALE_GREY)
@@ -41,7 +42,7 @@ def scores(view: View, shift: Shift) -> Axes:
 def _by_row(title: str, x_label: str, names: list[str]) -> Axes:
     axes = canvas.panel(title, x_label, "", height=HEIGHT, left=1.2)
     axes.set_ylim(len(names) - 0.4, -0.6)
-    axes.set_yticks(range(len(names)), [canvas.short(name, 20) for name in names], color=INK, size=SMALL)
+    axes.set_yticks(range(len(names)), [canvas.short(name, 20, names) for name in names], color=INK, size=SMALL)
     axes.tick_params(axis="y", length=0)
     axes.locator_params(axis="x", nbins=4)
     return axes

@@ -45,6 +45,16 @@ def _blocks(view: View) -> Iterator[Block]:
     else:
         what = "The level and spread of the probabilities (the tests are in measures.csv)"
         yield tables.model_table(view, [(name, "") for name in IDEALS], what, view.probabilities, briefly=True)
+    if view.stated_prevalence:
+        yield _in_deployment(view, view.stated_prevalence)
+
+
+def _in_deployment(view: View, prevalence: float) -> Table:
+    what = f"Calibration if {view.numbers.percent(prevalence)} of cases are events and each class's scores carry over"
+    ideals = {f"deployed_{name}": ideal for name, ideal in IDEALS.items()}
+    if view.single:
+        return tables.measure_table(view, view.models[0], ideals, "", what, ideals=ideals)
+    return tables.model_table(view, [(name, "") for name in ideals], what, view.probabilities, briefly=True)
 
 
 def _tests(view: View, model: ModelView) -> str:

@@ -26,10 +26,11 @@ def _blocks(view: View) -> Iterator[Block]:
             f"The calls at the threshold in use if {view.numbers.percent(view.stated_prevalence)} of cases are "
             "events and sensitivity and specificity carry over"
         )
+        names = DEPLOYED + ("deployed_net_benefit",) * bool(view.probabilities)
         if view.single:
-            yield tables.measure_table(view, first, DEPLOYED, CHOSEN, what)
+            yield tables.measure_table(view, first, names, CHOSEN, what)
         else:
-            yield tables.model_table(view, [(name, CHOSEN) for name in DEPLOYED], what, briefly=True)
+            yield tables.model_table(view, [(name, CHOSEN) for name in names], what, briefly=True)
     yield Paragraph(
         wording.joined(
             "To act at a probability of 20% is to accept four false alarms for one hit. Net benefit counts hits per "

@@ -51,6 +51,13 @@ def _blocks(view: View) -> Iterator[Block]:
         yield Paragraph(_grades(view, graded[0][1].is_tested), "Grades.")
     if view.findings.comparisons:
         yield Paragraph(_comparison(view), "Comparison.")
+    if view.findings.group_tests:
+        yield Paragraph(
+            "For each column of subgroups we tested by Welch's method whether the AUC, sensitivity, specificity and, "
+            "for probabilities, observed over expected and the calibration slope were the same in all groups with at "
+            "least 10 cases of each class. P-values were adjusted by Holm's method over a model's tests.",
+            "Groups.",
+        )
     yield from _monitoring(view)
     if view.config.bin_rows:
         yield Paragraph(
@@ -84,7 +91,10 @@ def _models(view: View) -> Iterator[str]:
     if True in kinds:
         yield f"A fit was said to beat chance when its test against no predictors was significant at the {alpha} level."
         if view.has_holdout:
-            yield "It was called unconfirmed if the interval of its held-out AUC did not lie above 0.5."
+            yield (
+                "It was also said to if the interval of its held-out AUC lay above 0.5, and was called unconfirmed if "
+                "only the test was significant."
+            )
     others = dict.fromkeys("frozen model" if m.is_frozen else "supplied score" for m in view.models if not m.is_fitted)
     if others:
         yield (
@@ -111,7 +121,10 @@ def _resampling(view: View) -> str:
         "the observed one less its optimism."
         if "corrected" in bases
         else "",
-        "Out-of-bag figures come from the rows that each resample left out." if "out_of_bag" in bases else "",
+        "Out-of-bag figures come from the rows that each resample left out. For both, what the same resamples did to "
+        "the reported scores served as a control variate."
+        if "out_of_bag" in bases
+        else "",
     )
 
 
@@ -143,6 +156,9 @@ def _comparison(view: View) -> str:
         f"Two models were said to differ when one test, fixed beforehand, was significant at the "
         f"{view.numbers.percent(view.alpha)} level ({'; '.join(tests)}), with no allowance for the number of pairs."
         if tests
+        else "",
+        "The larger of two nested fits also had to have the better AUC and log loss on the leading basis."
+        if any(pair.deciding.measure == "deviance" for pair in view.findings.comparisons)
         else "",
         "comparisons.csv names the method beside every difference.",
     )

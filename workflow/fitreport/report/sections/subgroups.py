@@ -32,6 +32,10 @@ def _blocks(view: View, splits: list[Split]) -> Iterator[Block]:
             "No figure here is corrected for optimism."
             if any(model.findings.leading_basis_at_threshold in ("corrected", "out_of_bag") for model in view.models)
             else "",
+            "Where a group lies within one cluster, its rows are taken as independent: its intervals speak for that "
+            "cluster alone."
+            if any(group.clusters == 1 for group in view.findings.groups)
+            else "",
             "The appendix has the figures behind the plots." if any(is_in_appendix(view, s) for s in splits) else "",
             "Every measure for every group is in measures.csv.",
         )

@@ -72,7 +72,7 @@ def _one_model(view: View, model: ModelView) -> Iterator[Block]:
         question, answer = QUESTIONS[key]
         if text := answer(view, model):
             yield Paragraph(text, question)
-    if gap := gaps.widest(view):
+    if gap := gaps.answer(view):
         yield Paragraph(gap, GROUPS)
     yield _headline_table(view, model)
 
@@ -128,7 +128,10 @@ def _several_models(view: View) -> Iterator[Block]:
         "sensitivity": f"the share of {terms.event}s that it catches",
         "specificity": f"the share of {terms.non_event}s that it leaves alone",
         "precision": f"the share of its {terms.flag}s that are right",
-        "net_benefit": f"its hits per {terms.case}, less a charge for {terms.false_alarm}s",
+        **dict.fromkeys(
+            ("net_benefit", "deployed_net_benefit"),
+            f"its hits per {terms.case}, less a charge for {terms.false_alarm}s",
+        ),
     }
     text = wording.joined(
         f"Each model flags the {terms.case}s beyond its threshold, which the table gives.",
@@ -137,7 +140,7 @@ def _several_models(view: View) -> Iterator[Block]:
     yield Paragraph(text, "What do they flag?")
     if cost := advice.cost_of_several(view):
         yield Paragraph(cost, QUESTIONS["cost"][0])
-    if gap := gaps.widest(view):
+    if gap := gaps.answer(view):
         yield Paragraph(gap, GROUPS)
     yield tables.model_table(view, measures, "Headline measures")
 

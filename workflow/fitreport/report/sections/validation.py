@@ -49,6 +49,11 @@ def _blocks(view: View) -> Iterator[Block]:
 
 def why_it_leads(view: View, model: ModelView) -> str:
     match model.findings.leading_basis, model.findings.leading_basis_at_threshold:
+        case "holdout", _ if model.findings.seen_in_training:
+            return (
+                "the holdout figures lead. It ranks the training rows clearly better, so it was probably built on "
+                "them: their figures flatter it, even where they are called external, corrected or out-of-bag."
+            )
         case "holdout", _:
             return "the holdout figures lead, because nothing was learnt from those rows."
         case "out_of_bag", _:
@@ -93,6 +98,8 @@ def _side_by_side(view: View) -> Table | None:
     sizes = f"{wording.sample(view)}."
     if view.has_holdout:
         sizes = f"Holdout: {wording.sample(view)}. Other columns: {wording.learning_sample(view)}."
+        if "external" in bases:
+            sizes += " If a supplied score or frozen model was built on those rows, they are no evidence of its worth."
     return table.build(
         f"Each basis side by side, with {view.level} intervals; the one that leads is in bold. Measures of the calls "
         f"are at the threshold in use. {sizes} {wording.bases_explained(bases)}"

@@ -1,15 +1,16 @@
 """The catalogue of measures."""
 
 from fitreport.stats.measures.at_threshold import AT_THRESHOLD, THRESHOLD
-from fitreport.stats.measures.overall import CALIBRATION, LIKELIHOOD, RANKING, SAMPLE, SCORING
+from fitreport.stats.measures.overall import CALIBRATION, DEPLOYED_CALIBRATION, LIKELIHOOD, RANKING, SAMPLE, SCORING
 from fitreport.stats.measures.record import Measure
 
-OVERALL = (*SAMPLE, *RANKING, *SCORING, *CALIBRATION, *LIKELIHOOD)
+OVERALL = (*SAMPLE, *RANKING, *SCORING, *CALIBRATION, *DEPLOYED_CALIBRATION, *LIKELIHOOD)
 MEASURES = {measure.name: measure for measure in (*OVERALL, THRESHOLD, *AT_THRESHOLD)}
 
 __all__ = [
     "AT_THRESHOLD",
     "CALIBRATION",
+    "DEPLOYED_CALIBRATION",
     "LIKELIHOOD",
     "MEASURES",
     "OVERALL",

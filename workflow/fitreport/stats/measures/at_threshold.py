@@ -30,13 +30,20 @@ def _half_added(t: Table) -> str:
 
 def _expected_cost(t: Table) -> Floats:
     if t.deployed_prevalence is None:
-        return (t.fp_cost + t.fn_cost) / t.n
-    return t.fp_cost / t.non_events * (1 - t.deployed_prevalence) + t.fn_cost / t.events * t.deployed_prevalence
+        return (t.non_event_cost + t.event_cost) / t.n
+    return (
+        t.non_event_cost / t.non_events * (1 - t.deployed_prevalence) + t.event_cost / t.events * t.deployed_prevalence
+    )
 
 
 def _net_benefit(t: Table) -> Floats:
     risk = np.asarray(t.risk)
     return np.where(risk < 1, (t.tp - t.fp * risk / (1 - risk)) / t.n, np.nan)
+
+
+def _deployed_net_benefit(t: Table) -> Floats:
+    risk, share = np.asarray(t.risk), t.prevalence_in_use
+    return np.where(risk < 1, t.tpr * share - t.fpr * (1 - share) * risk / (1 - risk), np.nan)
 
 
 def _deployed_flag_rate(t: Table) -> Floats:
@@ -251,7 +258,7 @@ AT_THRESHOLD = (
         name="expected_cost", label="Cost per case", synonyms=("expected cost",),
         formula="cost of FP × false positive rate × (1 − π) + cost of FN × false negative rate × π",
         meaning="What errors cost on average for each case, at the prevalence π in use.",
-        caveat="Only as good as the stated costs and prevalence.",
+        caveat="Only as good as the stated costs and prevalence. Any costs of TP and TN are added likewise.",
         unit="money", range=(0, inf), better="lower", no_model="constant", needs="costs", function=_expected_cost,
     ),
     Measure(
@@ -260,7 +267,7 @@ AT_THRESHOLD = (
         meaning="What errors cost for one event and one non-event together.",
         caveat="Ignores prevalence, so it can favour the dearer rule: decide by the cost per case.",
         unit="money", range=(0, inf), better="lower", no_model="constant", needs="costs",
-        function=lambda t: t.fp_cost / t.non_events + t.fn_cost / t.events,
+        function=lambda t: t.non_event_cost / t.non_events + t.event_cost / t.events,
     ),
     Measure(
         name="net_benefit", label="Net benefit", formula="TP / n − FP / n × t / (1 − t)",
@@ -291,6 +298,15 @@ AT_THRESHOLD = (
         meaning="The share of cases to expect flagged at the deployment prevalence π.",
         caveat="Assumes that sensitivity and specificity carry over.",
         unit="share", range=(0, 1), needs="deployment", function=_deployed_flag_rate,
+    ),
+    Measure(
+        name="deployed_net_benefit", label="Net benefit in deployment",
+        formula="sensitivity × π − false positive rate × (1 − π) × t / (1 − t)",
+        meaning="The net benefit to expect at the deployment prevalence π.",
+        caveat="Assumes that sensitivity and specificity carry over.",
+        range=(-inf, 1), better="higher", no_model="constant", needs="deployment",
+        undefined="it needs both classes, and a threshold that is a probability under 1",
+        function=_deployed_net_benefit,
     ),
 )
 

@@ -10,7 +10,8 @@ from fitreport.stats.tally import Tally
 
 PSEUDO_R2 = "Means little alone: use it to compare models on the same rows."
 SAME_ROWS = "Compares only models fitted to the same rows."
-NO_LOGIT_FIT = "a probability is 0 or 1, all are equal, or they separate the classes"
+NO_LOGIT_FIT = "a probability of 0 or 1 was wrong, all are equal, or they separate the classes"
+CARRIES_OVER = "Assumes that the scores of each class carry over."
 
 
 def _cox_snell(t: Tally) -> Floats:
@@ -63,13 +64,13 @@ RANKING = (
         formula="max |sensitivity − false positive rate|",
         meaning="The widest gap between the score distributions of the two classes.",
         caveat="A maximum, so it runs high in small samples, and it is blind to a reversed score.",
-        range=(0, 1), better="higher", no_model="chance", function=lambda t: t.ks,
+        range=(0, 1), better="higher", no_model="chance", biased=True, function=lambda t: t.ks,
     ),
     Measure(
         name="average_precision", label="Average precision", synonyms=("area under the precision-recall curve",),
         formula="Σ precision × step in sensitivity", meaning="The precision at which the average event is found.",
         caveat="Chance gives the prevalence, so it compares poorly across data sets.",
-        range=(0, 1), better="higher", no_model="chance", function=lambda t: t.average_precision,
+        range=(0, 1), better="higher", no_model="chance", biased=True, function=lambda t: t.average_precision,
     ),
 )
 
@@ -137,7 +138,7 @@ CALIBRATION = (
         formula="a in logit P(event) = a + logit(p)",
         meaning="How far all the log-odds must move to be right on average. 0 is ideal.",
         caveat="Says nothing of the spread of the probabilities.",
-        better=0.0, needs="probability", undefined="a probability is 0 or 1, or one class is absent",
+        better=0.0, needs="probability", undefined="a probability of 0 or 1 was wrong, or one class is absent",
         wald=True, function=lambda t: t.calibration_intercept,
     ),
     Measure(
@@ -181,6 +182,28 @@ CALIBRATION = (
         meaning="The Brier score's excess over what right probabilities would give. Beyond ±2 is more than chance.",
         caveat="Near 0 on the rows that were fitted, whatever the model.",
         unit="statistic", needs="probability", undefined="every probability is 0, 0.5 or 1",
+    ),
+)
+
+DEPLOYED_CALIBRATION = (
+    Measure(
+        name="deployed_observed_expected", label="Observed over expected in deployment",
+        formula="π / (π × mean p of events + (1 − π) × mean p of non-events)",
+        meaning="Above 1 the probabilities will be too low at the deployment prevalence π, and below 1 too high.",
+        caveat=CARRIES_OVER, unit="ratio", range=(0, inf), better=1.0, needs="deployment",
+        undefined="every probability is 0",
+    ),
+    Measure(
+        name="deployed_calibration_intercept", label="Calibration intercept in deployment",
+        formula="a in logit P(event) = a + logit(p), with the events weighted to a share π",
+        meaning="How far all the log-odds must move to be right on average in deployment.",
+        caveat=CARRIES_OVER, better=0.0, needs="deployment", undefined=NO_LOGIT_FIT,
+    ),
+    Measure(
+        name="deployed_calibration_slope", label="Calibration slope in deployment",
+        formula="b in logit P(event) = a + b × logit(p), with the events weighted to a share π",
+        meaning="Below 1 the probabilities will be too extreme in deployment; above 1, too timid.",
+        caveat=CARRIES_OVER, better=1.0, needs="deployment", undefined=NO_LOGIT_FIT,
     ),
 )
 

@@ -33,6 +33,8 @@ class Measure:
     """In place of `function`: a part and its whole. The measure is their ratio or, if it is a count, the part."""
     wald: bool = False
     """Its interval comes from the calibration fits, though every resample yields it."""
+    biased: bool = False
+    """It runs high in small samples even for fixed scores, and its correction takes that off too."""
     needs: Need | None = None
     no_model: Literal["chance", "constant"] | None = None
     """What it is held against: calls unrelated to the outcome, or the better of flagging all and flagging none."""

@@ -90,17 +90,25 @@ def _prices(view: View, model: ModelView, table: Table) -> Quantities:
         return {"π": Quantity("π", float(table.prevalence_in_use))}
     line = next(line for line in costs.lines if line.kind == "model" and line.name == model.name)
 
-    def price(name: str, given: float | str, total: float, errors: float) -> Quantity:
+    def price(cell: str, other: str, total: float) -> Quantity:
+        """A cost by row is its cell's mean: the class's `total` less the `other` cell's part, if that is known."""
+        name, given, count = f"cost of {cell.upper()}", by_cell[cell], float(getattr(table, cell))
         if not isinstance(given, str):
             return Quantity(name, given, _in_full(given))
-        if errors == 0:
+        if count == 0:
             return Quantity(name, 0)
         # The mean cost of one or two errors would give away those rows.
-        return Quantity(name, nan if privacy.hides(view, errors) else total / errors)
+        if isinstance(rest := by_cell[other], str) or privacy.hides(view, count):
+            return Quantity(name, nan)
+        return Quantity(name, (total - rest * float(getattr(table, other))) / count)
 
+    by_cell = dict(zip(("fp", "fn", "tp", "tn"), stated.by_cell.values(), strict=True))
+    of_non_events, of_events = line.per_non_event * float(table.non_events), line.per_event * float(table.events)
     prices = (
-        price("cost of FP", stated.false_positive, line.per_non_event * float(table.non_events), float(table.fp)),
-        price("cost of FN", stated.false_negative, line.per_event * float(table.events), float(table.fn)),
+        price("fp", "tn", of_non_events),
+        price("tn", "fp", of_non_events),
+        price("fn", "tp", of_events),
+        price("tp", "fn", of_events),
         Quantity("π", costs.prevalence, _in_full(stated.prevalence) if stated.prevalence else ""),
     )
     return {each.key: each for each in prices}

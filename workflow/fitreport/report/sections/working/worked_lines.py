@@ -21,6 +21,10 @@ SHORTCUTS = {
     "deviance": "2 × n × log loss",
     "null_deviance": "−2 × (events × ln(prevalence) + non-events × ln(1 − prevalence))",
 }
+RIGHT_CLASSIFICATIONS = {
+    "expected_cost": " + cost of TN × specificity × (1 − π) + cost of TP × sensitivity × π",
+    "rate_cost": " + cost of TN × specificity + cost of TP × sensitivity",
+}
 
 
 def belongs_to_fit(measure: Measure) -> bool:
@@ -62,7 +66,10 @@ class Worker:
         known = self.observed
         if belongs_to_fit(measure):
             known = known | quantities.fitted(self.model)
-        return self._line(SHORTCUTS.get(measure.name, measure.formula), known[measure.name], known)
+        formula, costs = SHORTCUTS.get(measure.name, measure.formula), self.view.config.costs
+        if costs and not costs.prices_errors_alone:
+            formula += RIGHT_CLASSIFICATIONS.get(measure.name, "")
+        return self._line(formula, known[measure.name], known)
 
     def identity(self, identity: Identity) -> Line:
         left = self.observed[identity.left]

@@ -81,8 +81,9 @@ def test_a_moved_folder_is_verified_and_recomputed_and_each_alteration_is_named(
     assert main(["verify", str(moved), "--recompute"]) == 2
     capsys.readouterr()
     assert main(["verify", str(moved), "--recompute", "--data", str(loans[0] / "batches/2026-12.csv")]) == 3
-    [difference] = [line for line in capsys.readouterr().out.splitlines() if line.startswith("differs")]
+    difference, dropped = [line for line in capsys.readouterr().out.splitlines() if line.startswith("differs")]
     assert "measures.csv, loans external auc: estimate is 0.9" in difference
+    assert dropped == "differs: only the recomputation has sweep.csv"
 
 
 def test_an_export_holds_no_rows_and_can_be_verified(loans, tmp_path):

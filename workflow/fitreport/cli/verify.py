@@ -66,7 +66,7 @@ def _recompute(folder: Path, manifest: Manifest, given: dict[str, Path]) -> list
     tolerance = f"{verify.RELATIVE_TOLERANCE:g} of their size and {verify.ABSOLUTE_TOLERANCE:g}"
     print(f"Figures that differ on recomputing, by more than {tolerance}: {len(differences):,}.")
     if additions:
-        print(f"Rows that this release adds to the tables, and so were not compared: {len(additions):,}.")
+        print(f"Rows and tables that this release adds, and so were not compared: {len(additions):,}.")
     for name, version in fingerprints.versions().items():
         if manifest.versions.get(name, version) != version:
             print(f"The report was made with {name} {manifest.versions[name]}, and recomputed with {version}.")

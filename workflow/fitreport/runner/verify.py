@@ -119,7 +119,7 @@ def recomputed(folder: Path, manifest: Manifest, given: dict[str, Path]) -> Iter
 
 
 def compare(folder: Path, manifest: Manifest, again: Folder) -> tuple[list[str], list[str]]:
-    """The figures that differ, and the rows that only another release writes, which are no difference."""
+    """The figures that differ, and the rows and tables that only another release writes, which are no difference."""
     tables = again.load("tables/files.msgpack", dict[str, str])
     differences: list[str] = []
     additions = differences if is_of_this_release(manifest) else []
@@ -128,7 +128,10 @@ def compare(folder: Path, manifest: Manifest, again: Folder) -> tuple[list[str],
         # A table that is listed but missing has been reported as such.
         if not name.endswith(".csv") or "/" in name or (name in manifest.outputs and not path.is_file()):
             continue
-        old = dict(_keyed(path.read_text("utf-8", "replace") if name in manifest.outputs else ""))
+        if name not in manifest.outputs:
+            additions.append(f"differs: only the recomputation has {name}")
+            continue
+        old = dict(_keyed(path.read_text("utf-8", "replace")))
         new = dict(_keyed(tables.get(name, "")))
         for key in old | new:
             where = f"differs: {name}, {' '.join(filter(None, key[0]))}"

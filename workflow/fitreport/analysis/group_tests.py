@@ -54,13 +54,16 @@ def compare_groups(groups: Sequence[Group], estimates: Iterable[Estimate], level
 
 
 def _test(rows: list[Estimate], groups: list[Group], level: float) -> GroupTest:
-    """The errors are those of the groups' own intervals, so they allow for weights and clusters."""
-    middle, lower, upper = COMPARED[rows[0].measure].scale(np.array([(r.estimate, r.lower, r.upper) for r in rows]).T)
+    """The errors are those of the groups' own intervals, so they allow for weights and clusters.
+
+    An interval's middle stands for its estimate. That changes only a rate near 0 or 1, which would vary too much.
+    """
+    lower, upper = COMPARED[rows[0].measure].scale(np.array([(row.lower, row.upper) for row in rows]).T)
     clusters = np.array([group.clusters for group in groups])
     rarer = np.array([min(group.events, group.cases - group.events) for group in groups])
     df = np.where(clusters > 1, clusters - 1, np.maximum(rarer, FEWEST_OF_A_CLASS) - 1)
     z = np.where(clusters > 1, stdtrit(df, (1 + level) / 2), critical_value(level))
-    p_value = welch_p(middle, (upper - lower) / (2 * z), df)
+    p_value = welch_p((lower + upper) / 2, (upper - lower) / (2 * z), df)
     highest = max(rows, key=attrgetter("lower"))
     lowest = min((row for row in rows if row is not highest), key=attrgetter("upper"))
     lowest, highest = sorted((lowest, highest), key=attrgetter("estimate"))

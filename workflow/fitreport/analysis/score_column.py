@@ -23,7 +23,7 @@ REMEDY = "list it under `data.missing`"
 def read_scores(values: Floats, column: str, settings: ModelSettings, event_rate: float) -> tuple[Scores, list[Alert]]:
     if abs(extreme := values[np.abs(values).argmax()]) > LARGEST:
         raise InputError(
-            f"column '{column}' holds {extreme:.17g}, which is too large for a score. If it stands for a missing "
+            f"column '{column}' holds {extreme}, which is too large for a score. If it stands for a missing "
             f"value, {REMEDY} as the file spells it."
         )
     scores = Scores.of_column(values, settings.direction, settings.probability)

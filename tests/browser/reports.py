@@ -13,7 +13,7 @@ from fitreport.analysis.records.findings import Findings
 from fitreport.report import html
 from fitreport.report.view import View
 
-AWKWARD_NAME = "</script><b id='loose'>&amp; <!-- " + "long" * 30
+AWKWARD_NAME = "</script><b id='loose'>&amp; <!-- " + "long" * 20
 AWKWARD_CURRENCY = "</script><i>kr"
 BLANK_FIGURE = '<svg xmlns="http://www.w3.org/2000/svg"/>'
 

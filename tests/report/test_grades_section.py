@@ -80,7 +80,9 @@ def test_a_long_table_keeps_the_small_grade_that_fails(analyse):
 
 
 def test_a_label_stays_text_and_certain_probabilities_can_be_drawn(analyse):
-    findings, config = analyse(credit(), book(("<i>$x$", 0, 50, 3), ("safe", 0, 50, 0), ("lost", 1, 9, 9)))
+    certain = credit()
+    next(iter(certain["models"].values()))["probability"] = True
+    findings, config = analyse(certain, book(("<i>$x$", 0, 50, 3), ("safe", 0, 50, 0), ("lost", 1, 9, 9)))
     markup, figures = page(findings, config), draw_all(findings, config)
     assert "<i>" not in markup
     assert "<i>$x$ 50 3 0%" in words(markup)

@@ -11,6 +11,7 @@ import pytest
 from pypdf import PdfReader
 from report.pages import MANIFEST, page, rows, settings, words
 
+from fitreport.analysis.records.estimates import IGNORES_FIT, TUNED_HERE
 from fitreport.report import headline, html, pdf
 from fitreport.report.answers import verdicts
 from fitreport.report.figures import draw_all
@@ -36,7 +37,7 @@ def test_a_fit_to_noise_is_not_said_to_beat_chance_however_high_its_auc(analyse)
     models = {"m": {"formula": " + ".join(noise.columns)}}
     view = View(*analyse(settings(models, replicates=0), noise.assign(y=np.arange(100) % 2)))
     assert view.models[0].observed("auc").estimate > 0.62
-    assert verdicts.verdict(view) == "There is no evidence that the model beats chance."
+    assert verdicts.verdict(view).startswith("There is no evidence that the model beats chance. The AUC's interval")
 
 
 def test_each_of_several_models_gets_its_own_verdict(analyse):
@@ -78,7 +79,7 @@ def test_an_optimum_that_flags_nothing_is_put_in_words(analyse):
 def test_a_note_on_nearly_every_figure_is_given_once_and_marks_no_cell(analyse):
     view = View(*analyse(settings({"m": {"formula": "x"}}, threshold="youden"), rows()))
     notes = [note for mark, note in every_measure(view, view.models[0]).notes if not mark]
-    assert sorted(notes) == sorted(GENERAL_NOTES.values())
+    assert sorted(notes) == sorted(GENERAL_NOTES[note] for note in (IGNORES_FIT, TUNED_HERE))
 
 
 def test_users_text_stays_text(analyse):

@@ -39,9 +39,12 @@ def test_a_score_that_loses_its_calibration_by_a_slip_says_so(analyse, data, wor
     assert [words in alert.text for alert in findings.models[0].summary.alerts] == [True] * bool(words)
 
 
-def test_classifications_keep_their_own_table(analyse):
+def test_classifications_keep_their_own_table_and_a_decision_curve(analyse):
     data = changed((DATA.p < 0.5) * 1)
-    assert row(analyse(config(score="s"), data)[0], "tp", "chosen").estimate == data.s @ data.y
+    findings, _ = analyse(config(score="s"), data)
+    assert row(findings, "tp", "chosen").estimate == data.s @ data.y
+    benefit = findings.models[0].sweeps[0].series["net_benefit"].estimate[19]
+    assert benefit == pytest.approx(data.s @ np.where(data.y, 1, -0.25) / 300)
 
 
 def test_a_certainty_that_proved_right_has_no_say_in_the_slope(analyse):

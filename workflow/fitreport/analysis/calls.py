@@ -21,7 +21,7 @@ JEFFREYS = "Jeffreys posterior of the four cells"
 
 
 def risk_at(view: View, thresholds: Floats | float) -> Floats | float:
-    return thresholds if view.scores.is_probability else np.nan
+    return thresholds if view.scores.has_net_benefit else np.nan
 
 
 def point_estimates(

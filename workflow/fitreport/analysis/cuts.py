@@ -11,7 +11,6 @@ from fitreport.errors import InputError
 from fitreport.stats import thresholds
 from fitreport.stats.arrays import Floats
 from fitreport.stats.choices import Rule
-from fitreport.stats.scores import CLASSIFICATIONS
 
 
 @dataclass(frozen=True)
@@ -39,8 +38,7 @@ def find_cuts(view: View, policy: Policy) -> Cuts:
     """`view` holds only rows that may be learnt from."""
     optima = [name for name in thresholds.GAINS if name != "min_cost" or policy.prices is not None]
     points = [_tuned(view, Rule(name), policy) for name in optima]
-    has_middle = view.scores.not_probability in ("", CLASSIFICATIONS)
-    rule = policy.rules.get(view.model, Rule("fixed", 0.5) if has_middle else Rule("youden"))
+    rule = policy.rules.get(view.model, Rule("fixed", 0.5) if view.scores.has_net_benefit else Rule("youden"))
     chosen = _tuned(view, rule, policy) if rule.is_tuned else _fixed(view, rule, policy)
     chosen = replace(chosen, name="chosen", by_default=view.model not in policy.rules)
     grid = thresholds.grid(view.scores, view.ladder)

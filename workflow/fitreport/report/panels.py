@@ -92,20 +92,26 @@ class Overlay:
 
     alt: str
     fewest_models: int = 1
-    needs_probabilities: bool = False
+    among: Callable[[View], Sequence[ModelView]] = lambda view: view.models
 
 
 OVERLAYS = {
     "rocs": Overlay("The ROC curve of each model.", 2),
     "precision-recalls": Overlay("Precision against sensitivity, for each model.", 2),
-    "calibrations": Overlay("Observed event rate against predicted probability, for each model.", PAIR + 1, True),
-    "decision-curve": Overlay("Net benefit against the threshold, beside flagging all and flagging none.", 1, True),
+    "calibrations": Overlay(
+        "Observed event rate against predicted probability, for each model.", PAIR + 1, lambda view: view.probabilities
+    ),
+    "decision-curve": Overlay(
+        "Net benefit against the threshold, beside flagging all and flagging none.",
+        1,
+        lambda view: view.with_net_benefit,
+    ),
     "gains": Overlay("The share of events caught against the share of cases flagged."),
 }
 
 
 def overlaid(view: View, kind: str) -> list[ModelView]:
-    return view.front_runners(MOST_OVERLAID, OVERLAYS[kind].needs_probabilities)
+    return view.front_runners(MOST_OVERLAID, OVERLAYS[kind].among(view))
 
 
 def has_overlay(view: View, kind: str) -> bool:
@@ -113,7 +119,7 @@ def has_overlay(view: View, kind: str) -> bool:
 
 
 def overlay_note(view: View, kind: str) -> str:
-    eligible = view.probabilities if OVERLAYS[kind].needs_probabilities else view.models
+    eligible = OVERLAYS[kind].among(view)
     return f"The {MOST_OVERLAID} models with the highest AUC are drawn." if len(eligible) > MOST_OVERLAID else ""
 
 

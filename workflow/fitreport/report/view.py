@@ -147,9 +147,9 @@ class View:
         aucs = [model.leading("auc").estimate for model in self.models]
         return sorted(self.models, key=lambda model: inf if isnan(aucs[model.position]) else -aucs[model.position])
 
-    def front_runners(self, most: int, probabilities: bool = False) -> list[ModelView]:
+    def front_runners(self, most: int, among: Sequence[ModelView] | None = None) -> list[ModelView]:
         """The models with the highest AUC, in the config's order."""
-        eligible = [model for model in self.by_auc if model.summary.is_probability or not probabilities]
+        eligible = [model for model in self.by_auc if among is None or any(model is each for each in among)]
         return sorted(eligible[:most], key=lambda model: model.position)
 
     def headline_measures(self, model: ModelView) -> list[tuple[str, str]]:
@@ -175,6 +175,10 @@ class View:
     @property
     def probabilities(self) -> list[ModelView]:
         return [model for model in self.models if model.summary.is_probability]
+
+    @property
+    def with_net_benefit(self) -> list[ModelView]:
+        return [model for model in self.models if model.summary.has_net_benefit]
 
     @property
     def stated_prevalence(self) -> float | None:

@@ -76,6 +76,7 @@ def _score_column(values: Floats, name: str, rows: Rows, settings: ModelSettings
         kind="score",
         source=name,
         is_probability=scores.is_probability,
+        has_net_benefit=scores.has_net_benefit,
         direction=settings.direction,
         alerts=tuple(alerts),
     )

@@ -48,6 +48,11 @@ class Scores:
     def is_probability(self) -> bool:
         return not self.not_probability
 
+    @property
+    def has_net_benefit(self) -> bool:
+        """Whether a threshold reads as a probability. Classifications make one table at all of them."""
+        return self.not_probability in ("", CLASSIFICATIONS)
+
     def take(self, keep: Bools | Ints) -> Self:
         return self if keep.dtype == bool and keep.all() else replace(self, rank=self.rank[keep])
 

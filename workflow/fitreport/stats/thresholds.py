@@ -93,7 +93,7 @@ def shortest_threshold(scores: Scores, low: float, high: float, inclusive: bool)
 def grid(scores: Scores, ladder: Ladder) -> Floats:
     """The sweep's thresholds: hundredths for probabilities, else the distinct scores or 100 quantiles of them."""
     events, non_events = ladder.events, ladder.non_events
-    if scores.is_probability:
+    if scores.has_net_benefit:
         return np.concatenate([*_below_a_hundredth(events / (events + non_events)), np.arange(1, 101) / 100])
     if len(ladder.levels) <= 100:
         return np.sort(scores.value(ladder.levels))

@@ -92,6 +92,7 @@ class ModelSummary:
     source: str
     """The formula's right side, or the score's column."""
     is_probability: bool
+    has_net_benefit: bool = True
     direction: Literal["higher", "lower"] = "higher"
     link: str = ""
     method: str = ""

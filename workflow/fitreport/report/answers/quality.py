@@ -178,7 +178,7 @@ def _net_benefit(view: View, model: ModelView) -> tuple[Estimate, float]:
 
 def benefit(view: View, model: ModelView) -> str:
     row, plain = _net_benefit(view, model)
-    if not (model.summary.is_probability and isfinite(row.estimate) and isfinite(plain)):
+    if not (isfinite(row.estimate) and isfinite(plain)):
         return ""
     if (extent := flagging.extent_of(view, model.chosen)) and not view.has_holdout:
         return f"At the threshold in use it flags {extent}, and so adds nothing to a policy that needs no model."

@@ -107,7 +107,7 @@ def decision_curve(view: View) -> Axes:
 
 
 def gains(view: View) -> Axes:
-    title = "(b) Gains" if view.probabilities else "Gains"
+    title = "(b) Gains" if view.with_net_benefit else "Gains"
     shares = f"Share of {view.terms.case}s flagged", f"Share of {view.terms.event}s caught"
     axes = canvas.panel(title, *shares, height=2.3, below=_room(view))
     axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.02))

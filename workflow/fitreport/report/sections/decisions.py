@@ -26,7 +26,7 @@ def _blocks(view: View) -> Iterator[Block]:
             f"The calls at the threshold in use if {view.numbers.percent(view.stated_prevalence)} of cases are "
             "events and sensitivity and specificity carry over"
         )
-        names = DEPLOYED + ("deployed_net_benefit",) * bool(view.probabilities)
+        names = DEPLOYED + ("deployed_net_benefit",) * bool(view.with_net_benefit)
         if view.single:
             yield tables.measure_table(view, first, names, CHOSEN, what)
         else:
@@ -36,7 +36,7 @@ def _blocks(view: View) -> Iterator[Block]:
             "To act at a probability of 20% is to accept four false alarms for one hit. Net benefit counts hits per "
             "case, less false alarms at the exchange rate that each threshold implies. A model helps where its curve "
             "is above both flagging all and flagging none."
-            if view.probabilities
+            if view.with_net_benefit
             else "",
             quality.benefit(view, first) if view.single else "",
             "Where only so many cases can be followed up, the gains curve shows what share of the events the "
@@ -74,12 +74,12 @@ def _workload_table(view: View, model: ModelView) -> Table:
 def _figure(view: View) -> Figure:
     gains = "The share of events caught against the share of cases flagged, from the highest rank down."
     benefit = ""
-    if view.probabilities:
+    if view.with_net_benefit:
         gains = f"(b) {gains}"
         benefit = wording.joined(
             "(a) Net benefit against the threshold, at the prevalence of these rows; the scale stops just below 0.",
             wording.envelope(view) if view.single else "",
-            "Scores that are not probabilities have none." if len(view.probabilities) < len(view.models) else "",
+            "Scores that are not probabilities have none." if len(view.with_net_benefit) < len(view.models) else "",
         )
     caption = wording.joined(benefit, gains, panels.overlay_note(view, "gains"), wording.scope(view))
     return panels.figure(view, ["decision-curve", "gains"], caption)

@@ -58,7 +58,7 @@ def _results(view: View, graded: list[Graded]) -> Iterator[Block]:
         yield _overview(view, graded)
     if (figure := _figure(view, graded)).panels:
         yield figure
-    positions = {model.position for model in view.front_runners(MOST_TABLES, probabilities=True)}
+    positions = {model.position for model in view.front_runners(MOST_TABLES, view.probabilities)}
     yield from (_table(view, model, found) for model, found in graded if model.position in positions)
     if len(graded) > MOST_TABLES:
         yield Paragraph(f"The {MOST_TABLES} models with the highest AUC have tables here. All are in grades.csv.")

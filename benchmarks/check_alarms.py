@@ -10,15 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit, ndtri
 
-from fitreport.analysis.calibration import calibration_of
-from fitreport.analysis.changes import change
-from fitreport.analysis.checks import judge
-from fitreport.analysis.monitoring import as_figure
-from fitreport.analysis.overall import overall_estimates
-from fitreport.analysis.records.estimates import Estimate
-from fitreport.analysis.rows import Rows
-from fitreport.analysis.settings import Limit, Resampling
-from fitreport.analysis.views import Scored, views_of
+from fitreport.data.cohort import Rows
+from fitreport.estimates import Estimate
+from fitreport.evaluation.calibration import calibration_of
+from fitreport.evaluation.overall import overall_estimates
+from fitreport.evaluation.sample import Scored, samples_of
+from fitreport.monitoring.baseline import change
+from fitreport.monitoring.checks import judge
+from fitreport.monitoring.monitor import as_figure
+from fitreport.settings import Limit, Resampling
 from fitreport.stats.cases import Cases
 from fitreport.stats.scores import Scores
 
@@ -52,9 +52,11 @@ def measured(measure: str, rows: int, auc: float, observed_expected: float, rand
     """Normal scores, a gap apart that gives the AUC. The risks are the true ones over `observed_expected`."""
     gap, y = np.sqrt(2) * ndtri(auc), random.random(rows) < PREVALENCE
     risk = expit(logit(PREVALENCE) + gap * (random.normal(size=rows) + gap * y - gap / 2)) / observed_expected
-    [view] = views_of(Scored("m", Scores(risk)), Rows(Cases.of(y), np.zeros(rows, bool)))
+    [sample] = samples_of(Scored("m", Scores(risk)), Rows(Cases.of(y), np.zeros(rows, bool)))
     # Both intervals have closed forms, which a run uses whatever its number of replicates.
-    found = overall_estimates(view, None, 0.95) if measure == "auc" else calibration_of(view, Resampling(0)).estimates
+    found = (
+        overall_estimates(sample, None, 0.95) if measure == "auc" else calibration_of(sample, Resampling(0)).estimates
+    )
     return next(row for row in found if row.measure == measure)
 
 

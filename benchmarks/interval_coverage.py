@@ -17,17 +17,17 @@ import numpy as np
 from scipy.special import expit, logit
 from worlds import World
 
-from fitreport.analysis.calibration import calibration_of
-from fitreport.analysis.calls import point_estimates
-from fitreport.analysis.fitting import Fitted, Matrix, fit_model
-from fitreport.analysis.leading import leading_basis
-from fitreport.analysis.optimism import trials
-from fitreport.analysis.overall import overall_estimates
-from fitreport.analysis.rows import Rows
-from fitreport.analysis.settings import ModelSettings, Policy, Resampling
-from fitreport.analysis.single import Single
-from fitreport.analysis.validation import validated
-from fitreport.analysis.views import Scored
+from fitreport.data.cohort import Rows
+from fitreport.evaluation.at_threshold import point_estimates
+from fitreport.evaluation.bases import leading_basis
+from fitreport.evaluation.calibration import calibration_of
+from fitreport.evaluation.optimism import optimism_estimates
+from fitreport.evaluation.overall import overall_estimates
+from fitreport.evaluation.sample import Scored
+from fitreport.evaluation.single import Single
+from fitreport.evaluation.validation import validated
+from fitreport.models.fitting import Fitted, Matrix, fit_model
+from fitreport.settings import DecisionRule, ModelSettings, Resampling
 from fitreport.stats.cases import Cases
 from fitreport.stats.choices import Rule
 from fitreport.stats.scores import Scores
@@ -78,30 +78,34 @@ def prepare(setting: Setting, seed: int, replicates: int) -> tuple[Single, dict[
         coefficients, design = fitted.basis.to_original @ fitted.design.coefficients, fitted.design
         intercept, slopes = coefficients[0], coefficients[1:]
         model = Scored("m", Scores(fitted.predictor(matrix.values), "logit"), True, fitted.summary.events_per_parameter)
-    policy = Policy(rules={"m": Rule("youden") if setting.is_tuned else Rule("fixed", world.prevalence)})
-    single = Single(model, design, Rows(cases, np.zeros(len(y), bool)), policy, Resampling(replicates, seed))
-    return single, world.truth(intercept, slopes, logit(single.cuts.points[0].threshold))
+    decision = DecisionRule(rules={"m": Rule("youden") if setting.is_tuned else Rule("fixed", world.prevalence)})
+    single = Single(model, design, Rows(cases, np.zeros(len(y), bool)), decision, Resampling(replicates, seed))
+    return single, world.truth(intercept, slopes, logit(single.operating.points[0].threshold))
 
 
 def covers(setting: Setting, replicates: int, seed: int) -> dict[tuple[str, str], bool]:
     """By basis and measure. A figure with no interval counts as a miss."""
     single, truth = prepare(setting, seed, replicates)
-    view, draws, level = single.views[0], single.replicates, single.resampling.level
+    sample, draws, level = single.samples[0], single.replicates, single.resampling.level
     assert draws is not None
     rows = [
-        *overall_estimates(view, draws.fixed[0].tally, level),
-        *calibration_of(view, single.resampling).estimates,
+        *overall_estimates(sample, draws.fixed[0].statistics, level),
+        *calibration_of(sample, single.resampling).estimates,
         *point_estimates(
-            view, single.cuts.points[0], draws.fixed[0].tally.at(slice(1)), single.policy, single.resampling
+            sample,
+            single.operating.points[0],
+            draws.fixed[0].statistics.at(slice(1)),
+            single.decision,
+            single.resampling,
         ),
     ]
-    for trial in trials(view, single.cuts, draws, single.policy, points=1):
-        rows += validated(view, trial, level) if trial.measure.name in MEASURES else []
+    for correction in optimism_estimates(sample, single.operating, draws, single.decision, points=1):
+        rows += validated(sample, correction, level) if correction.measure.name in MEASURES else []
     found = {}
     for row in (row for row in rows if row.measure in MEASURES):
         found[row.basis, row.measure] = row.lower <= truth[row.measure] <= row.upper
         if row.basis == leading_basis(
-            view.basis, single.model.events_per_parameter, setting.is_tuned and bool(row.point), True
+            sample.basis, single.model.events_per_parameter, setting.is_tuned and bool(row.point), True
         ):
             found["**leading**", row.measure] = found[row.basis, row.measure]
     return found

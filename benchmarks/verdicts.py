@@ -17,23 +17,22 @@ from interval_coverage import fit
 from scipy.special import expit
 from worlds import World
 
-from fitreport.analysis.cautions import holdout_gap
-from fitreport.analysis.comparison import compare
-from fitreport.analysis.contender import contender
-from fitreport.analysis.group_tests import compare_groups
-from fitreport.analysis.overall import overall_estimates
-from fitreport.analysis.rows import Grouping, Rows
-from fitreport.analysis.settings import Policy, Resampling
-from fitreport.analysis.single import Single
-from fitreport.analysis.subgroups import describe_groups, group_estimates
-from fitreport.analysis.views import Scored
+from fitreport.data.cohort import Grouping, Rows
+from fitreport.evaluation.cautions import holdout_gap
+from fitreport.evaluation.comparison import compare
+from fitreport.evaluation.groups import compare_groups, describe_groups, group_estimates
+from fitreport.evaluation.overall import overall_estimates
+from fitreport.evaluation.paired import paired_model
+from fitreport.evaluation.sample import Scored
+from fitreport.evaluation.single import Single
+from fitreport.settings import DecisionRule, Resampling
 from fitreport.stats.cases import Cases
 from fitreport.stats.scores import Scores
 
 REPLICATES = 300
 
 
-def sample(world: World, size: int, seed: int) -> tuple[np.ndarray, Rows]:
+def draw(world: World, size: int, seed: int) -> tuple[np.ndarray, Rows]:
     x, y, cluster = world.sample(size, np.random.default_rng([size, seed]))
     return x, Rows(replace(Cases.of(y), cluster=cluster), np.zeros(size, bool))
 
@@ -41,37 +40,40 @@ def sample(world: World, size: int, seed: int) -> tuple[np.ndarray, Rows]:
 def analysed(name: str, x: np.ndarray, rows: Rows, seed: int, replicates: int = REPLICATES) -> Single:
     """A fit to the columns of a matrix, or the probabilities of a vector of log-odds."""
     if x.ndim == 1:
-        return Single(Scored(name, Scores(expit(x))), None, rows, Policy(), Resampling(replicates, seed))
+        return Single(Scored(name, Scores(expit(x))), None, rows, DecisionRule(), Resampling(replicates, seed))
     matrix, fitted = fit(x, rows.cases)
     model = Scored(name, Scores(fitted.predictor(matrix.values), "logit"), True, fitted.summary.events_per_parameter)
-    return Single(model, fitted.design, rows, Policy(), Resampling(replicates, seed))
+    return Single(model, fitted.design, rows, DecisionRule(), Resampling(replicates, seed))
 
 
 def winner(world: World, size: int, old, new, counted: tuple[str, ...], seed: int) -> bool:
-    x, rows = sample(world, size, seed)
+    x, rows = draw(world, size, seed)
     models = [analysed(name, columns(x), rows, seed) for name, columns in (("new", new), ("old", old))]
-    pair = [contender(m.views, m.cuts, m.design, m.model.events_per_parameter, m.replicates, m.policy) for m in models]
+    pair = [
+        paired_model(m.samples, m.operating, m.design, m.model.events_per_parameter, m.replicates, m.decision)
+        for m in models
+    ]
     return compare(*pair, 0.95, seed).winner in counted
 
 
 def beats_chance(world: World, size: int, seed: int) -> bool:
-    x, rows = sample(world, size, seed)
+    x, rows = draw(world, size, seed)
     return fit(x, rows.cases)[1].summary.against_chance.p_value < 0.05
 
 
 def groups_differ(world: World, size: int, count: int, shift: float, seed: int) -> bool:
-    x, rows = sample(world, size, seed)
+    x, rows = draw(world, size, seed)
     codes = np.arange(size) // world.cluster_size % count
     rows = replace(rows, groupings=(Grouping("g", tuple(map(str, range(count))), codes),))
     single = analysed("m", world.intercept + x @ world.slopes + shift * (codes == 0), rows, seed, 0)
-    estimates = group_estimates(single.views, rows, single.cuts, None, single.policy, single.resampling)
+    estimates = group_estimates(single.samples, rows, single.operating, None, single.decision, single.resampling)
     return any(test.verdict == "differs" for test in compare_groups(describe_groups(rows), estimates, 0.95))
 
 
 def built_on_training_rows(world: World, size: int, seed: int) -> bool:
-    x, rows = sample(world, size, seed)
-    views = analysed("m", x @ world.slopes, replace(rows, held_out=np.arange(size) < 0.3 * size), seed).views
-    return holdout_gap(tuple(row for view in views for row in overall_estimates(view, None, 0.95))) == "lower"
+    x, rows = draw(world, size, seed)
+    samples = analysed("m", x @ world.slopes, replace(rows, held_out=np.arange(size) < 0.3 * size), seed).samples
+    return holdout_gap(tuple(row for sample in samples for row in overall_estimates(sample, None, 0.95))) == "lower"
 
 
 def first(count: int, x: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema
 
 from fitreport.config.schema import Config
-from fitreport.report.sections.glossary import NOTATION
+from fitreport.report.topics.glossary import NOTATION
 from fitreport.stats import measures
 from fitreport.stats.measures import Measure
 

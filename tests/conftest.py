@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 
 from fitreport import artifacts
-from fitreport.analysis.records.findings import Findings
-from fitreport.analysis.records.manifest import Manifest, RowCounts
-from fitreport.analysis.records.summary import RunSummary
+from fitreport.monitoring.monitor import Findings
 from fitreport.runner.analysis import Analysis
 from fitreport.runner.plan import make_plan, write_plan
 from fitreport.stages.folder import Folder
 from fitreport.stored import history
+from fitreport.stored.manifest import Manifest, RowCounts
+from fitreport.stored.summary import RunSummary
 
 ANALYSING = ("classify", "envelope", "roc", "calibration", "validation", "shift")
 

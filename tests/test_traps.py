@@ -8,7 +8,7 @@ import pytest
 from samples import DATA_A, config, row
 
 from fitreport import InputError, evaluate
-from fitreport.analysis.records.curves import Discrimination
+from fitreport.evaluation.discrimination import Discrimination
 
 
 def coefficients(findings):

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from report.pages import MANIFEST, page, rows, settings
 
-from fitreport.analysis.records.findings import Findings
-from fitreport.report import html
+from fitreport.monitoring.monitor import Findings
+from fitreport.report.renderers import html
 from fitreport.report.view import View
 
 AWKWARD_NAME = "</script><b id='loose'>&amp; <!-- " + "long" * 20

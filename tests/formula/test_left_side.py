@@ -3,7 +3,7 @@ import pytest
 from samples import simulated
 
 from fitreport import InputError
-from fitreport.analysis.records.data import DataSummary
+from fitreport.data.cohort import DataSummary
 
 
 @pytest.fixture

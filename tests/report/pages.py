@@ -6,9 +6,9 @@ from html import unescape
 import numpy as np
 import pandas as pd
 
-from fitreport.analysis.records.manifest import Manifest, RowCounts
-from fitreport.report import html
-from fitreport.report.figures import draw_all
+from fitreport.report.renderers import html
+from fitreport.report.renderers.svg import draw_all
+from fitreport.stored.manifest import Manifest, RowCounts
 
 MANIFEST = Manifest(date="2024-05-01", rows=RowCounts(1, 1, {}), config={}, seed=1, versions={}, inputs={}, outputs={})
 SCORE = {"m": {"score": "s"}}

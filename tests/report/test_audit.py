@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 from report.pages import MANIFEST, page, rows, settings, words
 
-from fitreport.report import graph, html, privacy
-from fitreport.report.figures import draw_all, fit
+from fitreport.report import graph, privacy
+from fitreport.report.renderers import html
+from fitreport.report.renderers.svg import draw_all
+from fitreport.report.topics.model import figures as model_figures
 from fitreport.report.view import View
 
 RULES = {"ingest": [], "fit": ["ingest"], "costs": ["ingest"], "roc": ["fit"], "tables": ["ingest", "roc", "costs"]}
@@ -62,7 +64,7 @@ def test_binning_withholds_extremes_row_numbers_and_lone_groups(analyse, with_ou
 
 def test_the_binned_curve_neither_marks_nor_reaches_a_lone_row(analyse, with_outlier):
     view = View(*analyse(settings({"fit": {"formula": "x"}}, replicates=0, bin_rows=True), with_outlier))
-    axes = fit.curve(view, view.models[0])
+    axes = model_figures.curve(view, view.models[0])
     assert axes.collections[-1].get_offsets()[:, 0].max() < 5
     assert axes.lines[0].get_xdata().max() < 9.5
     assert "Any threshold between" not in words(page(view.findings, view.config))

@@ -15,15 +15,15 @@ from PIL import Image
 from pypdf import PdfReader
 from report.pages import MANIFEST, rows, settings, words
 
-from fitreport.analysis.records.estimates import Alert
 from fitreport.config.schema import Report
 from fitreport.errors import InputError
-from fitreport.report import captions, html
+from fitreport.estimates import Alert
 from fitreport.report.blocks import Cell
 from fitreport.report.custom import partials
-from fitreport.report.figures import draw_all
-from fitreport.report.pdf import to_pdf
-from fitreport.report.sandbox import Sandbox
+from fitreport.report.custom.sandbox import Sandbox
+from fitreport.report.renderers import captions, html
+from fitreport.report.renderers.pdf import to_pdf
+from fitreport.report.renderers.svg import draw_all
 from fitreport.resources import ROOT
 
 EXTENDS = '{% extends "section.html" %}\n'

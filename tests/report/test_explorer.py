@@ -9,8 +9,9 @@ import pytest
 from pypdf import PdfReader
 from report.pages import page, rows, settings
 
-from fitreport.report import explorer, pdf
-from fitreport.report.explorer.stops import stops_of
+from fitreport.report.renderers import pdf
+from fitreport.report.topics.threshold import explorer
+from fitreport.report.topics.threshold.explorer.stops import stops_of
 from fitreport.report.view import View
 
 

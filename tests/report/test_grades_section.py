@@ -6,9 +6,9 @@ import pytest
 from report.pages import page, settings, words
 
 from fitreport.cli import main
-from fitreport.report import grading
-from fitreport.report.figures import draw_all
-from fitreport.report.sections import grades
+from fitreport.report.renderers.svg import draw_all
+from fitreport.report.topics.grades import answer as grades_answer
+from fitreport.report.topics.grades import section as grades_section
 from fitreport.report.view import View
 
 SOUND = [("A", 0.01, 200, 2), ("B", 0.05, 200, 9)]
@@ -25,11 +25,11 @@ def credit(*models, **more):
 
 
 def section_text(view):
-    return " ".join(getattr(block, "text", "") or block.caption for block in grades.build(view).blocks)
+    return " ".join(getattr(block, "text", "") or block.caption for block in grades_section.build(view).blocks)
 
 
 def test_the_finding_names_the_grade_that_fails(analyse):
-    assert grading.finding(View(*analyse(credit(), book(*FAILING)))).startswith(
+    assert grades_answer.finding(View(*analyse(credit(), book(*FAILING)))).startswith(
         "On these rows, the PD is too low in 1 of the 3 grades (“C”), even allowing for their number. "
         "All grades together had 41 defaults against 22.0 expected, more than chance explains"
     )
@@ -37,20 +37,20 @@ def test_the_finding_names_the_grade_that_fails(analyse):
 
 def test_a_grade_that_fails_only_when_taken_alone_is_watched_and_not_condemned(analyse):
     view = View(*analyse(credit(), book(*SOUND, ("C", 0.1, 100, 16))))
-    assert "none of the 3 grades is shown to have too low a PD" in grading.finding(view)
-    assert "an excess that chance could explain" in grading.finding(view)
+    assert "none of the 3 grades is shown to have too low a PD" in grades_answer.finding(view)
+    assert "an excess that chance could explain" in grades_answer.finding(view)
     assert "the Jeffreys test rejects 1 of 3" in section_text(view)
 
 
 def test_a_failure_that_rests_on_one_default_says_so(analyse):
     view = View(*analyse(credit(), book(*SOUND, ("AAA", 0.0001, 10, 1))))
-    assert "(“AAA”), even allowing for their number, though that rests on 1 default." in grading.finding(view)
+    assert "(“AAA”), even allowing for their number, though that rests on 1 default." in grades_answer.finding(view)
 
 
 def test_each_of_several_models_gets_its_own_verdict(analyse):
     models = {"m": {"score": "s"}, "wary": {"score": "t"}, "fit": {"formula": "s"}, "card": {"score": "points"}}
     view = View(*analyse(credit(models), book(*FAILING).eval("t = 3 * s")))
-    assert grading.finding(view) == (
+    assert grades_answer.finding(view) == (
         "Allowing for the number of grades, the PD is too low in at least one grade for “m”, and is not shown to be in "
         "any for “wary”; over all grades together it is too low for “m”. "
         "The test by grade is not valid evidence for “fit”, since it used the rows that were fitted."
@@ -68,13 +68,13 @@ def test_each_of_several_models_gets_its_own_verdict(analyse):
 )
 def test_with_no_test_there_is_no_finding_and_the_section_says_why(analyse, config, reason):
     findings, checked = analyse(config, book(*FAILING).assign(firm=lambda frame: frame.index % 40))
-    assert grading.finding(View(findings, checked)) == ""
+    assert grades_answer.finding(View(findings, checked)) == ""
     assert reason in words(page(findings, checked))
 
 
 def test_a_long_table_keeps_the_small_grade_that_fails(analyse):
     view = View(*analyse(credit(), book(*((f"G{i}", 0.1, 20, 2) for i in range(45)), ("bad", 0.2, 9, 9))))
-    [table] = [block for block in grades.build(view).blocks if block.kind == "table"]
+    [table] = [block for block in grades_section.build(view).blocks if block.kind == "table"]
     assert [row[0].text for row in table.rows[29:]] == ["bad", "All grades"]
     assert "Of 46 grades, 30 are shown" in table.caption
 
@@ -92,7 +92,7 @@ def test_a_label_stays_text_and_certain_probabilities_can_be_drawn(analyse):
 
 def test_a_small_grade_is_counted_but_not_named_when_rows_are_binned(analyse):
     findings, config = analyse(credit(bin_rows=True), book(*SOUND, ("lighthouse", 0.001, 3, 3)))
-    assert "too low in 1 of the 3 grades, even" in grading.finding(View(findings, config))
+    assert "too low in 1 of the 3 grades, even" in grades_answer.finding(View(findings, config))
     assert "lighthouse" not in page(findings, config)
 
 

@@ -6,9 +6,9 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from report.pages import rows, settings
 
-from fitreport.report import groups
-from fitreport.report.figures import canvas, marks, ticks
-from fitreport.report.sections import subgroups
+from fitreport.report.drawing import canvas, marks, ticks
+from fitreport.report.topics.subgroups import section as subgroups_section
+from fitreport.report.topics.subgroups import splits
 from fitreport.report.view import View
 
 
@@ -70,13 +70,13 @@ def test_a_single_period_has_its_table_and_no_plot(analyse):
     config = settings(replicates=0)
     config["data"] |= {"time": "day", "period": "year"}
     view = View(*analyse(config, rows().assign(day=["2024-03-15", "2024-04-20"] * 60)))
-    assert [block.kind for block in subgroups.build(view).blocks] == ["paragraph", "table"]
+    assert [block.kind for block in subgroups_section.build(view).blocks] == ["paragraph", "table"]
 
 
 def test_a_tall_forest_plot_is_cut_into_even_panels_that_keep_every_group(analyse):
     frame = rows(300).assign(region=[f"r{number % 30}" for number in range(300)])
     view = View(*analyse(settings(replicates=0, subgroups=["region"]), frame))
-    (split,) = groups.splits(view)
-    first, second = groups.parts(view, split)
+    (split,) = splits.splits(view)
+    first, second = splits.parts(view, split)
     assert (len(first.groups), first.groups + second.groups) == (15, split.groups)
     assert first.key != second.key

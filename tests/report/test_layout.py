@@ -8,7 +8,8 @@ from weasyprint.formatting_structure import boxes
 from fitreport.config.schema import Report
 from fitreport.report import lettering, table_layout
 from fitreport.report.blocks import Cell, Column, Table
-from fitreport.report.sections import classification, reference
+from fitreport.report.topics import reference
+from fitreport.report.topics.classification import section as classification_section
 from fitreport.report.view import View
 
 SPACED = "the average monthly balance of all current and savings accounts in the twelve months before the loan "
@@ -107,7 +108,7 @@ def test_the_rules_of_many_models_are_spelt_out_in_the_appendix_if_there_is_one(
     models = {f"m{cut}": {"score": "s", "threshold": cut / 10} for cut in range(3, 8)}
     findings, config = analyse(settings(models, replicates=0), rows())
     view = View(findings, config)
-    assert "is above 0.7" not in classification.build(view).blocks[0].text
+    assert "is above 0.7" not in classification_section.build(view).blocks[0].text
     assert "is above 0.7" in reference.build(view).blocks[-1].text
     short = config.model_copy(update={"report": Report(sections=["classification"])})
-    assert "is above 0.7" in classification.build(View(findings, short)).blocks[0].text
+    assert "is above 0.7" in classification_section.build(View(findings, short)).blocks[0].text

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from report.pages import rows, settings, words
 
-from fitreport.report import labels, lettering
+from fitreport.report import lettering
+from fitreport.report.renderers import labels
 
 PAD = "long " * 200
 TWINS = (f"{PAD}north{PAD}.", f"{PAD}south{PAD}.")

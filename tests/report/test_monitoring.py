@@ -11,11 +11,17 @@ import pandas as pd
 import pytest
 from report.pages import page, settings, words
 
-from fitreport.analysis.records.monitoring import Change, CheckResult
-from fitreport.report import checks, drift, headline, trends
-from fitreport.report.figures import draw_all
-from fitreport.report.sections import baseline, history, summary
-from fitreport.report.sections import checks as check_section
+from fitreport.monitoring.baseline import Change
+from fitreport.monitoring.checks import CheckResult
+from fitreport.report.renderers.svg import draw_all
+from fitreport.report.topics.baseline import answer as baseline_answer
+from fitreport.report.topics.baseline import section as baseline_section
+from fitreport.report.topics.checks import answer as checks_answer
+from fitreport.report.topics.checks import section as checks_section
+from fitreport.report.topics.history import section as history_section
+from fitreport.report.topics.history import trends
+from fitreport.report.topics.summary import section as summary_section
+from fitreport.report.topics.summary import terminal
 from fitreport.report.view import View
 
 LIMITS = [
@@ -67,7 +73,7 @@ def result(verdict, **fields):
 
 
 def test_a_failed_check_opens_the_report_with_the_date_of_the_batch(decayed, text):
-    opening, table = summary.build(decayed).blocks[0], check_section.up_front(decayed)
+    opening, table = summary_section.build(decayed).blocks[0], checks_section.up_front(decayed)
     assert opening.style == "alarm"
     assert opening.text.startswith("Of 3 checks, 1 failed")
     name, verdict, *_ = table.rows[0]
@@ -82,7 +88,7 @@ def test_a_run_with_nothing_to_monitor_has_no_batch_date(analyse):
 
 def test_the_last_lines_give_the_verdicts_and_what_would_settle_an_open_one(decayed):
     view = with_monitoring(decayed, checks=(result("pass"), result("inconclusive", more_events=1200)))
-    overall, worst, best = headline.lines(view.findings, view.config)[-3:]
+    overall, worst, best = terminal.lines(view.findings, view.config)[-3:]
     assert overall == "Of 2 checks, 1 was inconclusive and 1 passed."
     assert worst.split()[0] == "INCONCLUSIVE"
     assert worst.endswith("must be at least 0.7; about 1,200 more events would settle it")
@@ -91,15 +97,15 @@ def test_the_last_lines_give_the_verdicts_and_what_would_settle_an_open_one(deca
 
 def test_of_many_checks_page_one_shows_the_worst_and_a_later_table_all(decayed):
     view = with_monitoring(decayed, checks=(*[result("pass")] * 11, result("fail")))
-    table = check_section.up_front(view)
+    table = checks_section.up_front(view)
     assert [row[1].tone for row in table.rows] == ["fail", *["pass"] * 4]
     assert "Of the rest, 7 passed" in table.caption
-    assert len(check_section.build(view).blocks[0].rows) == 12
-    assert not check_section.build(decayed).blocks
+    assert len(checks_section.build(view).blocks[0].rows) == 12
+    assert not checks_section.build(decayed).blocks
 
 
 def test_an_end_that_just_misses_a_limit_is_not_rounded_onto_it(decayed):
-    assert checks.figures(decayed, result("inconclusive", lower=0.69996))[1] == "0.69996 to 0.79000"
+    assert checks_answer.figures(decayed, result("inconclusive", lower=0.69996))[1] == "0.69996 to 0.79000"
 
 
 @pytest.mark.parametrize(
@@ -114,7 +120,10 @@ def test_an_end_that_just_misses_a_limit_is_not_rounded_onto_it(decayed):
 )
 def test_a_change_is_read_by_its_interval_and_the_direction_of_its_measure(measure, lower, upper, reading):
     figures = {"now": 0.5, "before": 0.6, "change": -0.1, "lower": lower, "upper": upper}
-    assert drift.reading(Change(model="m", measure=measure, basis="external", baseline_basis="", **figures)) == reading
+    assert (
+        baseline_answer.reading(Change(model="m", measure=measure, basis="external", baseline_basis="", **figures))
+        == reading
+    )
 
 
 def test_decay_and_the_predictor_that_moved_are_named(text):
@@ -129,7 +138,7 @@ def test_a_frozen_model_is_said_to_be_fitted_earlier_and_to_bring_its_threshold(
     assert f"fitted earlier to 800 cases with {batch(1).y.sum()} events. Nothing was refitted" in text
     assert "above 0.3, the threshold that came with the model" in text
     assert "in the column" not in text
-    assert not baseline.threshold_change(decayed, decayed.models[0])
+    assert not baseline_section.threshold_change(decayed, decayed.models[0])
 
 
 def test_only_the_models_own_entry_overrides_a_frozen_threshold(later):
@@ -137,12 +146,12 @@ def test_only_the_models_own_entry_overrides_a_frozen_threshold(later):
     assert general.keeps_own_threshold(general.models[0])
     assert general.models[0].chosen.threshold == 0.3
     assert not own.keeps_own_threshold(own.models[0])
-    assert "was 0.3 in the baseline and is 0.6 today" in baseline.threshold_change(own, own.models[0])
+    assert "was 0.3 in the baseline and is 0.6 today" in baseline_section.threshold_change(own, own.models[0])
 
 
 def test_a_limit_on_the_loss_is_drawn_at_the_baseline_less_the_allowance(decayed):
     limits = {limit.label: limit.value for limit in trends.every_trend(decayed)[0].limits}
-    before = drift.find(decayed, "m", "auc").before
+    before = baseline_answer.find(decayed, "m", "auc").before
     assert limits == {"baseline − 0.03": pytest.approx(before - 0.03), "at least 0.5": 0.5}
 
 
@@ -155,10 +164,10 @@ def test_a_long_history_with_gaps_keeps_a_short_table_and_few_dates_on_its_axis(
     days = (date(2024, 6, 30) - timedelta(weeks=weeks) for weeks in range(99, 0, -1))
     earlier = [replace(own, as_of=str(day), models=own.models if n % 7 else {}) for n, day in enumerate(days)]
     view = with_monitoring(decayed, history=(*earlier, own))
-    opening, _, table = history.build(view).blocks
+    opening, _, table = history_section.build(view).blocks
     assert "100 batches" in opening.text
     assert "A gap is a run that lacks the model" in opening.text
-    assert len(table.rows) == history.MOST_ROWS
+    assert len(table.rows) == history_section.MOST_ROWS
     assert [cell.text for cell in table.rows[-2][3:5]] == ["", ""]
     labels = ElementTree.fromstring(draw_all(view.findings, view.config)["history-1"]).itertext()
     assert 2 <= sum(bool(re.fullmatch(r"\d{4}-\d\d-\d\d", label)) for label in labels) <= 4

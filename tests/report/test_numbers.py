@@ -2,12 +2,12 @@ from math import inf, nan
 
 import pytest
 
-from fitreport.analysis.records.estimates import Estimate
-from fitreport.report import numbers
+from fitreport import numbers
+from fitreport.estimates import Estimate
 from fitreport.report.blocks import Cell
-from fitreport.report.numbers import Formatter
-from fitreport.report.sections.coefficients import odds_ratios
+from fitreport.report.formatter import Formatter
 from fitreport.report.tables import DIGIT_SPACE, POINT_SPACE, align_decimals
+from fitreport.report.topics.model.coefficients import odds_ratios
 
 
 @pytest.mark.parametrize(("cases", "text"), [(100, "0.75"), (5000, "0.752"), (1e6, "0.7516")])

@@ -5,8 +5,13 @@ import pytest
 from report.pages import rows, settings
 from scipy.special import expit
 
-from fitreport.report.answers import advice, gaps, quality, verdicts
-from fitreport.report.answers.gist import gist
+from fitreport.report.topics.classification import answer as classification_answer
+from fitreport.report.topics.costs import answer as costs_answer
+from fitreport.report.topics.decisions import answer as decisions_answer
+from fitreport.report.topics.discrimination import answer as discrimination_answer
+from fitreport.report.topics.subgroups import answer as subgroups_answer
+from fitreport.report.topics.summary.gist import gist
+from fitreport.report.topics.threshold import answer as threshold_answer
 from fitreport.report.view import CHOSEN, View
 
 FIT = {"m": {"formula": "x"}}
@@ -49,7 +54,7 @@ def test_a_saving_that_rests_on_five_events_is_not_claimed(analyse):
 @pytest.mark.parametrize(("shift", "answer"), [(0, "can be advised"), (-1.5, "“direction: lower”")])
 def test_no_threshold_is_advised_for_a_useless_or_reversed_score(analyse, shift, answer):
     view = View(*analyse(settings(), rows(shift=shift)))
-    assert answer in advice.threshold(view, view.models[0])
+    assert answer in threshold_answer.threshold(view, view.models[0])
     assert "catches" not in gist(view)
 
 
@@ -65,7 +70,7 @@ def test_a_stated_prevalence_sets_the_volume_and_the_precision(analyse):
     frame = rows(n=1000).assign(s=[0.9] * 300 + [0.1] * 100 + [0.9] * 60 + [0.1] * 540)
     view = View(*analyse(settings(costs=costs, profile="fraud", threshold=0.5, replicates=0), frame))
     # 0.75 of 10 events and 0.1 of 990 non-events.
-    text = quality.alerts(view, view.models[0])
+    text = classification_answer.alerts(view, view.models[0])
     assert "it would raise 107 alerts for every 1,000 cases, and 7.0% of them would be right" in text
     assert "83.3%" not in text
     assert {"precision", "lift", "flag_rate"}.isdisjoint(name for name, _ in view.headline_measures(view.models[0]))
@@ -77,7 +82,7 @@ def test_net_benefit_is_judged_against_the_better_policy_with_no_model(analyse, 
     view = View(*analyse(settings(threshold=0.3, replicates=100), frame))
     flagged = frame.s > 0.3
     gain = (frame.y - 0.3)[flagged].sum() / 0.7 - (frame.y - 0.3).sum() / 0.7
-    text = quality.helps(view, view.models[0])
+    text = decisions_answer.helps(view, view.models[0])
     assert text.startswith(answer)
     assert f"finding {abs(gain):.0f} {change} events in every 1,000" in text
 
@@ -91,11 +96,11 @@ def test_several_models_that_all_cost_more_than_none_are_said_to(analyse):
     models = FIT | {"other": {"score": "s"}}
     view = View(*analyse(settings(models, costs={"false_positive": 1, "false_negative": 100}), rows()))
     assert "none appears cheaper" in gist(view)
-    assert "against 0.600 for flagging every case" in advice.cost_of_several(view)
+    assert "against 0.600 for flagging every case" in costs_answer.cost_of_several(view)
 
 
 def test_a_constant_score_and_a_perfect_one_are_named(analyse):
-    assert "the same for every case" in verdicts.verdict(View(*analyse(settings(), rows().assign(s=0.3))))
+    assert "the same for every case" in discrimination_answer.verdict(View(*analyse(settings(), rows().assign(s=0.3))))
     assert "give the outcome away" in gist(View(*analyse(settings(), rows(shift=20))))
 
 
@@ -103,4 +108,4 @@ def test_a_constant_score_and_a_perfect_one_are_named(analyse):
 def test_a_gap_between_groups_is_named_only_where_there_is_one(analyse, lift, finding):
     frame = rows(n=600).assign(g=np.arange(600) % 2)
     frame = frame.assign(s=expit(frame.x - 1 + lift * frame.g))
-    assert finding in gaps.answer(View(*analyse(settings(subgroups=["g"], replicates=0), frame)))
+    assert finding in subgroups_answer.answer(View(*analyse(settings(subgroups=["g"], replicates=0), frame)))

@@ -8,7 +8,7 @@ from PIL import Image
 from pypdf import PdfReader
 from report.pages import rows, settings
 
-from fitreport.report.pdf import to_pdf
+from fitreport.report.renderers.pdf import to_pdf
 from fitreport.stages.folder import PDF_WARNINGS
 
 DAY = datetime(2024, 5, 1, tzinfo=UTC)

@@ -5,9 +5,9 @@ import pytest
 from report.pages import MANIFEST, page, rows, settings, words
 
 from fitreport.config.schema import SectionKey
-from fitreport.report import sections
+from fitreport.report import topics
 from fitreport.report.profiles import PROFILES
-from fitreport.report.sections import summary
+from fitreport.report.topics.summary import section as summary_section
 from fitreport.report.view import View
 from fitreport.resources import TEMPLATES
 
@@ -26,7 +26,7 @@ def as_profile(found, name):
 
 
 def page_one(view):
-    return " ".join(block.text for block in summary.build(view).blocks if block.kind != "table")
+    return " ".join(block.text for block in summary_section.build(view).blocks if block.kind != "table")
 
 
 def test_no_profile_changes_a_number(workflow):
@@ -50,7 +50,7 @@ def test_no_profile_changes_a_number(workflow):
 )
 def test_a_profile_leads_with_its_own_measures_and_words(fitted, name, first_measures, first_section, noun):
     view = as_profile(fitted, name)
-    first, second, *_ = sections.build(view, MANIFEST)
+    first, second, *_ = topics.build(view, MANIFEST)
     [table] = [block for block in first.blocks if block.kind == "table"]
     assert [row[0].text for row in table.rows][: len(first_measures)] == first_measures
     assert second.key == first_section

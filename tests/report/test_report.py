@@ -11,12 +11,13 @@ import pytest
 from pypdf import PdfReader
 from report.pages import MANIFEST, page, rows, settings, words
 
-from fitreport.analysis.records.estimates import IGNORES_FIT, TUNED_HERE
-from fitreport.report import headline, html, pdf
-from fitreport.report.answers import verdicts
-from fitreport.report.figures import draw_all
-from fitreport.report.sections.classification import accuracy_paradox, every_measure
+from fitreport.estimates import IGNORES_FIT, TUNED_HERE
+from fitreport.report.renderers import html, pdf
+from fitreport.report.renderers.svg import draw_all
 from fitreport.report.tables import GENERAL_NOTES
+from fitreport.report.topics.classification.section import accuracy_paradox, every_measure
+from fitreport.report.topics.discrimination import answer as discrimination_answer
+from fitreport.report.topics.summary import terminal
 from fitreport.report.view import View
 
 
@@ -29,7 +30,7 @@ from fitreport.report.view import View
     ],
 )
 def test_the_verdict_on_a_score_follows_its_auc_interval(analyse, shift, sentence):
-    assert verdicts.verdict(View(*analyse(settings(replicates=0), rows(shift=shift)))) == sentence
+    assert discrimination_answer.verdict(View(*analyse(settings(replicates=0), rows(shift=shift)))) == sentence
 
 
 def test_a_fit_to_noise_is_not_said_to_beat_chance_however_high_its_auc(analyse):
@@ -37,7 +38,9 @@ def test_a_fit_to_noise_is_not_said_to_beat_chance_however_high_its_auc(analyse)
     models = {"m": {"formula": " + ".join(noise.columns)}}
     view = View(*analyse(settings(models, replicates=0), noise.assign(y=np.arange(100) % 2)))
     assert view.models[0].observed("auc").estimate > 0.62
-    assert verdicts.verdict(view).startswith("There is no evidence that the model beats chance. The AUC's interval")
+    assert discrimination_answer.verdict(view).startswith(
+        "There is no evidence that the model beats chance. The AUC's interval"
+    )
 
 
 def test_each_of_several_models_gets_its_own_verdict(analyse):
@@ -45,7 +48,7 @@ def test_each_of_several_models_gets_its_own_verdict(analyse):
     findings, config = analyse(settings(models), rows())
     text = words(page(findings, config))
     assert "“right” predicts better than chance. “wrong” ranks cases worse than chance" in text
-    assert [line.split(":")[0] for line in headline.lines(findings, config) if ": AUC" in line] == ["right", "wrong"]
+    assert [line.split(":")[0] for line in terminal.lines(findings, config) if ": AUC" in line] == ["right", "wrong"]
 
 
 def test_the_accuracy_paradox_is_named_only_where_a_class_is_rare(analyse):

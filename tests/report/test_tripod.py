@@ -7,7 +7,7 @@ import pytest
 from report.pages import MANIFEST, page, settings, words
 from samples import simulated
 
-from fitreport.report import sections
+from fitreport.report import topics
 from fitreport.report.view import View
 
 FIT = {"m": {"formula": "a + b"}}
@@ -18,7 +18,7 @@ PARTS = {3: "c", 5: "b", 6: "c", 8: "c", 9: "c", 12: "g", 18: "f", 20: "c", 23: 
 
 class Report:
     def __init__(self, view):
-        self.view, shown = view, sections.build(view, MANIFEST)
+        self.view, shown = view, topics.build(view, MANIFEST)
         [table] = (block for each in shown if each.key == "tripod" for block in each.blocks if block.kind == "table")
         cells = ([cell.text for cell in row] for row in table.rows)
         self.rows = {items: rest for items, _, *rest in cells}

@@ -10,10 +10,11 @@ from report.calculator import calculate, read
 from report.pages import page, rows, settings, words
 from samples import COINS, simulated
 
-from fitreport.report import csv_tables, tables
-from fitreport.report.sections import working
-from fitreport.report.sections.working.identities import IDENTITIES
-from fitreport.report.sections.working.substitution import Formula
+from fitreport.report import tables
+from fitreport.report.renderers import csv_tables
+from fitreport.report.topics import working
+from fitreport.report.topics.working.identities import IDENTITIES
+from fitreport.report.topics.working.substitution import Formula
 from fitreport.report.view import View
 from fitreport.stats.measures import AT_THRESHOLD, MEASURES
 

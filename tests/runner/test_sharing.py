@@ -9,8 +9,8 @@ import pandas as pd
 from samples import config, simulated
 
 from fitreport import artifacts
-from fitreport.analysis.records.findings import Findings
 from fitreport.cli import main
+from fitreport.monitoring.monitor import Findings
 from fitreport.report.sharing import shareable
 from fitreport.runner import verify
 from fitreport.stages.folder import FINDINGS, Folder

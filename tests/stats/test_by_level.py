@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fitreport.stats.basis import Basis
+from fitreport.stats.basis import OrthogonalBasis
 from fitreport.stats.by_level import ByLevel
 from fitreport.stats.refit import CompiledLikelihood
 from fitreport.stats.separation import separated_rows
@@ -22,7 +22,7 @@ def test_refits_by_level_are_those_of_the_full_hessian(link, firth, others, rows
     level, design, y = sample(35, rows, others)
     random = np.random.default_rng(2)
     weight = random.uniform(0.5, 2, rows)
-    columns, weights = Basis.of(design, weight).columns(design), random.poisson(1, (6, rows)) * weight
+    columns, weights = OrthogonalBasis.of(design, weight).columns(design), random.poisson(1, (6, rows)) * weight
     plain = CompiledLikelihood(columns, y, link, True, firth)
     quick = ByLevel(columns, y, link, True, firth, levels=level, share=weight / weight.sum())
     expected, found = (each.maximise(weights, np.zeros(columns.shape[1])) for each in (plain, quick))

@@ -7,8 +7,8 @@ import pytest
 
 from fitreport.stats import glm, newton
 from fitreport.stats.cases import Cases
-from fitreport.stats.ladder import Ladder
 from fitreport.stats.newton import Likelihood
+from fitreport.stats.threshold_counts import ThresholdCounts
 
 
 def likelihood_of(n, link="logit"):
@@ -43,6 +43,9 @@ def test_a_pilot_that_sees_odd_rows_is_ignored(seen, monkeypatch):
 def test_a_ladder_of_counted_rows_is_that_of_weighted_ones():
     likelihood = likelihood_of(500)
     rank, cases = likelihood.columns[:, 1].round(1), Cases.of(likelihood.outcome)
-    counted, weighted = Ladder.of(rank, cases), Ladder.of(rank, replace(cases, weight=2 * cases.weight))
+    counted, weighted = (
+        ThresholdCounts.of(rank, cases),
+        ThresholdCounts.of(rank, replace(cases, weight=2 * cases.weight)),
+    )
     np.testing.assert_array_equal(counted.levels, weighted.levels)
     np.testing.assert_array_equal(2 * counted.flagged, weighted.flagged)

@@ -8,9 +8,9 @@ from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
 
 from fitreport import evaluate
-from fitreport.analysis.checks import EXACT
+from fitreport.monitoring.checks import EXACT
+from fitreport.stats.confusion_matrix import ConfusionMatrix
 from fitreport.stats.measures import AT_THRESHOLD, MEASURES
-from fitreport.stats.table import Table
 
 DATA = simulated()
 Y, P = DATA.y.to_numpy(), DATA.p.round(2).to_numpy()
@@ -101,7 +101,7 @@ def test_a_negated_score_with_direction_lower_gives_the_same_calls():
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.tuples(*[st.integers(0, 10**9) | st.integers(0, 3)] * 4))
 def test_every_measure_stays_in_its_range(cells):
-    table = Table(
+    table = ConfusionMatrix(
         *np.array(cells, float)[:, None], beta=2, risk=0.3, non_event_cost=1, event_cost=1, deployed_prevalence=0.1
     )
     for measure in AT_THRESHOLD:

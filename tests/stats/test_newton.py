@@ -3,18 +3,18 @@ import pytest
 import statsmodels.api as sm
 from samples import simulated
 
-from fitreport.stats.basis import Basis
+from fitreport.resampling.bootstrap import Resamples
+from fitreport.stats.basis import OrthogonalBasis
 from fitreport.stats.cases import Cases
 from fitreport.stats.glm import STATSMODELS_LINKS
 from fitreport.stats.newton import Likelihood
 from fitreport.stats.refit import CompiledLikelihood, Refitter
-from fitreport.stats.resampling import Resamples
 
 
 def setting(n):
     data = simulated(n)
     design = np.column_stack([np.ones(n), data.a, data.b * 1e3, data.g == "v"])
-    return design, data.y.to_numpy(bool), Basis.of(design, np.ones(n))
+    return design, data.y.to_numpy(bool), OrthogonalBasis.of(design, np.ones(n))
 
 
 @pytest.mark.parametrize("n", [300, 5000])

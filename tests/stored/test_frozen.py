@@ -9,9 +9,9 @@ from samples import config, row, simulated
 from statsmodels.formula.api import logit
 
 from fitreport import InputError
-from fitreport.analysis.records.findings import Findings
-from fitreport.analysis.views import Scored
+from fitreport.evaluation.sample import Scored
 from fitreport.formula import learn, parse
+from fitreport.monitoring.monitor import Findings
 from fitreport.stored.frozen import file_name, load_frozen
 
 FORMULAS = [

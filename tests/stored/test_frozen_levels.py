@@ -9,8 +9,8 @@ import pytest
 from samples import config, simulated
 
 from fitreport.config.schema import Config
-from fitreport.dataset.ingest import ingest
-from fitreport.dataset.request import request_of
+from fitreport.data.ingest import ingest
+from fitreport.data.request import request_of
 
 FRAME = simulated(300, 0).assign(k=np.arange(300) % 3 + 758.0, m=np.arange(300) % 4)
 

@@ -24,7 +24,7 @@ def main(args: argparse.Namespace) -> int:
         raise InputError("Give counts from 0 up for --tp, --fp, --fn and --tn, not all of them 0.")
     if not 0 < args.beta <= 1000 or not 0.5 <= args.level < 1:
         raise InputError("Give a --beta above 0 and up to 1000, and a --level from 0.5 to below 1.")
-    from fitreport.analysis.counts import count_estimates
+    from fitreport.evaluation.counts import count_estimates
     from fitreport.stats.measures import MEASURES
 
     rows = count_estimates(args.tp, args.fp, args.fn, args.tn, args.beta, args.level)

@@ -40,7 +40,7 @@ def main(args: argparse.Namespace) -> int:
 
         files = files_of(args.example, args.out)
     else:
-        from fitreport.dataset.starter import starter_config
+        from fitreport.data.starter import starter_config
 
         keys = {key: value for key in _READING | _SWITCHES if (value := getattr(args, key))}
         data = Path(os.path.expanduser(args.data))  # noqa: PTH111 - Path's own raises on a name such as ~loans.csv

@@ -45,10 +45,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     from fitreport import artifacts
-    from fitreport.analysis.records.summary import RunSummary
     from fitreport.runner import cluster, saved_config
     from fitreport.runner.analysis import Analysis
     from fitreport.runner.launch import Options, launch
+    from fitreport.stored.summary import RunSummary
 
     given = [name for name in IN_PLACE_OF_A_CONFIG if getattr(args, name) is not None]
     is_config = args.source.suffix.lower() in (".yaml", ".yml", ".json")

@@ -10,7 +10,7 @@ from fitreport.cli.arguments import add_moved_files, moved_files, path_argument
 from fitreport.errors import InputError
 
 if TYPE_CHECKING:
-    from fitreport.analysis.records.manifest import Manifest
+    from fitreport.stored.manifest import Manifest
 
 MOST_SHOWN = 40
 CAVEAT = (

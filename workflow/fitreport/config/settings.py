@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from fitreport.analysis.settings import Alternatives, Limit, ModelSettings, Policy, Resampling
 from fitreport.config.schema import Config, Costs, Target, Threshold
+from fitreport.settings import Alternatives, DecisionRule, Limit, ModelSettings, Resampling
 from fitreport.stats.choices import Prices, Rule
 
 
@@ -20,11 +20,11 @@ def model_settings(config: Config, name: str) -> ModelSettings:
     )
 
 
-def policy(config: Config, frozen_thresholds: Mapping[str, float] = {}) -> Policy:
+def decision_rule(config: Config, frozen_thresholds: Mapping[str, float] = {}) -> DecisionRule:
     """A frozen model's threshold counts as its own, unless the config gives that model another."""
     thresholds = {name: config.threshold_of(name) for name in config.models}
     thresholds |= {name: value for name, value in frozen_thresholds.items() if config.models[name].threshold is None}
-    return Policy(
+    return DecisionRule(
         rules={name: _rule(threshold) for name, threshold in thresholds.items() if threshold is not None},
         inclusive=config.positive_when == "at_or_above",
         beta=config.beta,

@@ -6,7 +6,8 @@ from html import escape
 from itertools import accumulate, pairwise
 from statistics import fmean
 
-from fitreport.report import lettering, wording
+from fitreport import words
+from fitreport.report import lettering
 
 KEY = "workflow"
 WIDTH, BOX_HEIGHT, ARROW, GAP = 432, 11, 13, 5
@@ -32,7 +33,7 @@ def reduced(graph: Graph) -> Graph:
 
 def alt_text(graph: Graph) -> str:
     steps = (
-        f"{rule} follows {wording.listed(parents)}" if parents else f"{rule} needs no other rule"
+        f"{rule} follows {words.listed(parents)}" if parents else f"{rule} needs no other rule"
         for rule, parents in reduced(graph).items()
     )
     return f"The workflow's rules: {'; '.join(steps)}."

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from fitreport.analysis.binning import FEWEST_SHOWN
+from fitreport.data.cohort import FEWEST_SHOWN
 from fitreport.report.view import View
 from fitreport.stats.arrays import Floats
 

@@ -1,15 +1,19 @@
 """The findings and files of a run without single rows or small groups: for `bin_rows`, and for an export."""
 
+import re
 from dataclasses import replace
 from math import isnan, nan
 
 from fitreport import artifacts
-from fitreport.analysis.binning import FEWEST_SHOWN, all_binned, without_small_groups
-from fitreport.analysis.records.findings import Findings
-from fitreport.analysis.records.monitoring import CheckResult
-from fitreport.analysis.records.summary import CheckOutcome, RunSummary
-from fitreport.report import csv_tables
+from fitreport.data.cohort import FEWEST_SHOWN
+from fitreport.evaluation.grades import GradeTests
+from fitreport.models.binning import in_cells, marks_by_value
+from fitreport.models.summary import FittedCurve
+from fitreport.monitoring.checks import CheckResult
+from fitreport.monitoring.monitor import Findings
 from fitreport.report.privacy import ROW_NUMBER
+from fitreport.report.renderers import csv_tables
+from fitreport.stored.summary import CheckOutcome, RunSummary
 
 SUMMARY, BASELINE, HISTORY = "summary.json", "inputs/baseline/summary.json", "inputs/history.json"
 WITHHELD = f"figures of fewer than {FEWEST_SHOWN} cases are left out"
@@ -80,3 +84,48 @@ def _check(check: CheckResult, hide: bool) -> CheckResult:
     if hide:
         return replace(check, estimate=nan, lower=nan, upper=nan, more_events=nan, note=WITHHELD)
     return replace(check, note=ROW_NUMBER.sub("", check.note))
+
+
+def all_binned(findings: Findings) -> Findings:
+    models = []
+    for model in findings.models:
+        curve, diagnostics = model.summary.curve, model.summary.diagnostics
+        summary = replace(
+            model.summary,
+            curve=_in_bins(curve) if curve and not curve.binned else curve,
+            diagnostics=in_cells(diagnostics) if diagnostics and not diagnostics.binned else diagnostics,
+        )
+        models.append(replace(model, summary=summary, grades=model.grades and _without_small_grades(model.grades)))
+    small = _small_groups(findings)
+    estimates = tuple(
+        replace(row, note=re.sub(r", in row \d+[^;]*", "", row.note)) if "in row" in row.note else row
+        for row in findings.estimates
+        if (row.group, row.basis == "holdout") not in small
+    )
+    return replace(findings, models=tuple(models), estimates=estimates)
+
+
+def without_small_groups(summary: RunSummary, findings: Findings) -> RunSummary:
+    small = _small_groups(findings)
+    models = {
+        name: tuple(each for each in figures if (each.group, each.basis == "holdout") not in small)
+        for name, figures in summary.models.items()
+    }
+    return replace(summary, models=models)
+
+
+def _small_groups(findings: Findings) -> set[tuple[str, bool]]:
+    return {(group.name, group.held_out) for group in findings.groups if round(group.cases, 6) < FEWEST_SHOWN}
+
+
+def _without_small_grades(found: GradeTests) -> GradeTests:
+    """An empty band stays. An empty grade of a column goes, as its label may be that of a single training row."""
+    kept = (
+        each for each in found.grades if round(each.individuals, 6) >= FEWEST_SHOWN or not (each.cases or found.column)
+    )
+    return replace(found, grades=tuple(kept))
+
+
+def _in_bins(curve: FittedCurve) -> FittedCurve:
+    x, outcome, cases = marks_by_value(curve.marks_x, curve.marks_outcome, curve.marks_cases, binned=True)
+    return replace(curve, marks_x=x, marks_outcome=outcome, marks_cases=cases, binned=True)

@@ -6,10 +6,11 @@ from dataclasses import replace
 from math import isnan
 from string import ascii_lowercase
 
-from fitreport.analysis.records.estimates import IGNORES_FIT, IN_ONE_CLUSTER, TUNED_HERE, Estimate
+from fitreport import words
+from fitreport.estimates import IGNORES_FIT, IN_ONE_CLUSTER, TUNED_HERE, Estimate
+from fitreport.numbers import NO_BREAK, exact
 from fitreport.report import privacy, wording
 from fitreport.report.blocks import Cell, Column, Table
-from fitreport.report.numbers import NO_BREAK, exact
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import MEASURES
 
@@ -48,7 +49,7 @@ class TableBuilder:
         if not note:
             return ""
         laps, letter = divmod(len(self._marks), len(ascii_lowercase))
-        return self._marks.setdefault(wording.sentence(note), ascii_lowercase[letter] * (laps + 1))
+        return self._marks.setdefault(words.sentence(note), ascii_lowercase[letter] * (laps + 1))
 
     def beside(self, row: Estimate) -> tuple[Cell, Cell]:
         """An estimate and its interval, for two columns."""
@@ -68,7 +69,7 @@ class TableBuilder:
         named = re.compile(rf"(?<=\d){NO_BREAK}{re.escape(currency)}|{re.escape(currency)}(?=\d)")
         bare = replace(cell, text=named.sub("", cell.text), under=named.sub("", cell.under))
         if bare != cell:
-            self._general[wording.sentence(f"Costs are in {currency.strip()}")] = None
+            self._general[words.sentence(f"Costs are in {currency.strip()}")] = None
         return bare
 
     def build(self, caption: str) -> Table:

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import inf, isnan, nan
 
-from fitreport.analysis.records.curves import Point, Sweep
-from fitreport.analysis.records.estimates import Basis, Estimate
-from fitreport.analysis.records.findings import Findings, ModelFindings
-from fitreport.analysis.records.models import ModelSummary
 from fitreport.config.schema import Config, SectionKey
-from fitreport.report.numbers import Formatter, trimmed
+from fitreport.estimates import Basis, Estimate
+from fitreport.evaluation.findings import ModelFindings
+from fitreport.evaluation.operating_points import OperatingPoint
+from fitreport.evaluation.sweep import Sweep
+from fitreport.models.summary import ModelSummary
+from fitreport.monitoring.monitor import Findings
+from fitreport.numbers import trimmed
+from fitreport.report.formatter import Formatter
 from fitreport.report.profiles import PROFILES, Profile, Terms
 from fitreport.stats.measures import MEASURES, OVERALL
 
@@ -64,18 +67,18 @@ class ModelView:
         return self.findings.observed_basis
 
     @property
-    def points(self) -> tuple[Point, ...]:
+    def points(self) -> tuple[OperatingPoint, ...]:
         return self.findings.classification.points
 
     @property
-    def chosen(self) -> Point:
+    def chosen(self) -> OperatingPoint:
         return self.points[0]
 
     @property
     def has_resamples(self) -> bool:
         return self.findings.classification.resamples.used > 0
 
-    def point(self, name: str) -> Point | None:
+    def point(self, name: str) -> OperatingPoint | None:
         return next((point for point in self.points if point.name == name), None)
 
     def sweep(self, basis: Basis) -> Sweep | None:

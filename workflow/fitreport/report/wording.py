@@ -1,15 +1,15 @@
 """The report's words for bases, rules, thresholds and samples."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from math import isnan
 
-from fitreport.analysis.records.curves import Point
-from fitreport.analysis.records.estimates import Basis
-from fitreport.report.numbers import count, counted, exact
+from fitreport.estimates import Basis
+from fitreport.evaluation.operating_points import OperatingPoint
+from fitreport.numbers import count, counted, exact
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import MEASURES
+from fitreport.words import capital, listed, quoted
 
-NAMED = 5
 BASIS_NAMES: dict[Basis, str] = {
     "apparent": "apparent",
     "corrected": "corrected",
@@ -60,39 +60,6 @@ RULE_AIMS = {
     "max_mcc": "the highest Matthews correlation",
     "min_cost": "the lowest cost per case",
 }
-
-
-def listed(items: Iterable[str], conjunction: str = "and") -> str:
-    *first, last = items
-    return f"{', '.join(first)} {conjunction} {last}" if first else last
-
-
-def few(names: Sequence[str], conjunction: str = "and") -> str:
-    """As `listed`, but of many names the rest are only counted."""
-    return listed(
-        names if len(names) <= NAMED else [*names[: NAMED - 1], f"{len(names) - NAMED + 1} others"], conjunction
-    )
-
-
-def quoted(text: str) -> str:
-    return f"“{text}”"
-
-
-def one(noun: str) -> str:
-    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def sentence(text: str) -> str:
-    """With a full stop. The first letter is left alone, for it may belong to a user's name for something."""
-    return text if text.endswith((".", "?", "!")) else f"{text}."
-
-
-def joined(*sentences: str) -> str:
-    return " ".join(filter(None, sentences))
 
 
 def subject(model: ModelView) -> str:
@@ -207,11 +174,11 @@ def envelope(view: View) -> str:
     )
 
 
-def rule_name(point: Point) -> str:
+def rule_name(point: OperatingPoint) -> str:
     if point.name == "chosen":
         return "In use"
     return RULE_NAMES.get(point.name) or f"Target {MEASURES[point.rule].label.lower()}"
 
 
-def threshold(point: Point) -> str:
+def threshold(point: OperatingPoint) -> str:
     return f"flag {point.flags}" if isnan(point.threshold) else exact(point.threshold)

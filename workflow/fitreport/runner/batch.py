@@ -8,12 +8,12 @@ from pathlib import Path
 import msgspec
 
 from fitreport import artifacts, clock
-from fitreport.analysis.records.manifest import InputFile
-from fitreport.analysis.records.summary import RunSummary
-from fitreport.analysis.settings import Batch
 from fitreport.config import settings
 from fitreport.runner.analysis import Analysis
+from fitreport.settings import Batch
 from fitreport.stored import history
+from fitreport.stored.manifest import InputFile
+from fitreport.stored.summary import RunSummary
 
 # A change to one of these alters no figure, so it makes no new record.
 COSMETIC = {"title", "profile", "report", "grades", "audit", "bin_rows", "history", "as_of", "when_inconclusive"}

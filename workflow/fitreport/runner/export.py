@@ -11,16 +11,17 @@ from pathlib import Path
 import msgspec
 
 from fitreport import artifacts
-from fitreport.analysis.records.findings import Findings
-from fitreport.analysis.records.manifest import Manifest
 from fitreport.errors import InputError, prefixed
+from fitreport.monitoring.monitor import Findings
 from fitreport.report.custom.files import COPIES
 from fitreport.report.sharing import shareable
 from fitreport.runner import fingerprints, verify
 from fitreport.runner.cleanup import scratch_folder
-from fitreport.stages import figures, html, pdf, publish
+from fitreport.stages import figures as stages_figures
+from fitreport.stages import html, pdf, publish
 from fitreport.stages.folder import FINDINGS, HALVES, PLAN_DIGEST, Folder, Provenance
 from fitreport.stored.baseline import read_manifest
+from fitreport.stored.manifest import Manifest
 
 RENDERED = ("report.", "figures/", COPIES)
 
@@ -54,7 +55,7 @@ def export(source: Path, target: Path, moved: dict[str, Path]) -> None:
         for name, record in records.items():
             artifacts.save(root / name, record)
         for half in HALVES:
-            scratch.run(figures.run, half)
+            scratch.run(stages_figures.run, half)
         for stage in (html, pdf, publish):
             scratch.run(stage.run, 0)
         names = scratch.load(publish.RECEIPT, dict[str, str])

@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from importlib.metadata import distribution, version
 from pathlib import Path
 
-from fitreport.analysis.records.manifest import InputFile
 from fitreport.resources import PACKAGE, ROOT, SNAKEFILE, TEMPLATES
 from fitreport.stages.folder import Provenance
+from fitreport.stored.manifest import InputFile
 
 READERS = ("clevercsv", "pyreadstat", "python-calamine", "webencodings", "xopen")
 ANALYSIS_LIBRARIES = (

@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fitreport.analysis.costs import compare_costs
-from fitreport.analysis.rows import Rows
-from fitreport.analysis.single import Single
-from fitreport.analysis.views import Scored
 from fitreport.config import settings
 from fitreport.config.schema import Config
-from fitreport.dataset.outcome import events_of
+from fitreport.data.cohort import Rows
+from fitreport.data.outcome import events_of
 from fitreport.errors import InputError
-from fitreport.report.csv_tables import MEASURES
+from fitreport.evaluation.costs import compare_costs
+from fitreport.evaluation.sample import Scored
+from fitreport.evaluation.single import Single
+from fitreport.report.renderers.csv_tables import MEASURES
 from fitreport.stats.arrays import Floats
 from fitreport.stats.cases import Cases
 from fitreport.stats.scores import Scores
@@ -26,12 +26,16 @@ def evaluate_scores(y: Any, score: Any, config: Config) -> pd.DataFrame:
     cases = Cases.of(events_of(y, config.data.positive))
     scored = Scored(name, Scores.of_column(_numbers("score", score), model.direction))
     single = Single(
-        scored, None, Rows(cases, np.zeros(len(cases), bool)), settings.policy(config), settings.resampling(config)
+        scored,
+        None,
+        Rows(cases, np.zeros(len(cases), bool)),
+        settings.decision_rule(config),
+        settings.resampling(config),
     )
     estimates = single.estimates()
     if config.costs:
         estimates += compare_costs(
-            [(single.views[-1], single.cuts)], single.policy, settings.alternatives(config)
+            [(single.samples[-1], single.operating)], single.decision, settings.alternatives(config)
         ).estimates
     return pd.DataFrame([vars(row) for row in estimates], columns=list(MEASURES))
 

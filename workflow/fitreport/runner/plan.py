@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from fitreport import artifacts
-from fitreport.analysis.records.manifest import InputFile
 from fitreport.config import settings
-from fitreport.dataset.request import request_of
+from fitreport.data.request import request_of
 from fitreport.errors import InputError, check_the_path
 from fitreport.report.custom.files import copy_name
 from fitreport.runner import fingerprints, upkeep
@@ -25,6 +24,7 @@ from fitreport.stages import publish
 from fitreport.stages.folder import HEADLINE, PDF_WARNINGS, PLAN_DIGEST, REFUSAL, Jobs, Provenance
 from fitreport.stored import history
 from fitreport.stored.baseline import read_manifest
+from fitreport.stored.manifest import InputFile
 
 # Bytes of data times replicates that take about a minute. Each shard pays for its own start, so small runs get two.
 SHARD_WORK = 2e10
@@ -83,7 +83,7 @@ def make_plan(analysis: Analysis, out: Path, shards: int | None = None) -> dict[
             role: [str(path), os.path.relpath(path.resolve(), out.resolve())]
             for role, path in analysis.input_files.items()
         },
-        "policy": settings.policy(config, {name: model.threshold for name, model in frozen.items()}),
+        "policy": settings.decision_rule(config, {name: model.threshold for name, model in frozen.items()}),
         "resampling": settings.resampling(config),
         "shards": jobs.shards,
         "alternatives": settings.alternatives(config),

@@ -10,7 +10,6 @@ from pathlib import Path
 import msgspec
 
 from fitreport import artifacts
-from fitreport.analysis.records.manifest import Manifest
 from fitreport.config.loading import check_config
 from fitreport.errors import InputError, prefixed
 from fitreport.report.custom.files import COPIES
@@ -21,6 +20,7 @@ from fitreport.runner.launch import Options, launch
 from fitreport.stages.folder import STAGE_FOLDERS, Folder
 from fitreport.stages.publish import MANIFEST, is_inside
 from fitreport.stored.baseline import load_summary
+from fitreport.stored.manifest import Manifest
 
 # Another processor or library may sum in another order. A difference beyond both of these is more than that.
 RELATIVE_TOLERANCE = 1e-6

@@ -2,11 +2,11 @@
 
 from time import monotonic
 
-from fitreport.analysis.bootstrap import Subject, resample
+from fitreport.evaluation.bootstrap import Subject, resample
+from fitreport.resampling.bootstrap import batches
 from fitreport.stages.folder import Folder, Outputs
 from fitreport.stages.heap import reuse_freed_memory
 from fitreport.stages.study import Study
-from fitreport.stats.resampling import batches
 
 SECONDS_BETWEEN_REPORTS = 0.2
 
@@ -28,7 +28,7 @@ def run(folder: Folder, part: int) -> Outputs:
 
     if own:
         for model, name in enumerate(outputs):
-            subject = Subject(study.scored(model), study.cuts(model), study.design(model))
-            outputs[name] = resample(subject, study.rows, study.policy, study.resampling.seed, own, count)
+            subject = Subject(study.scored(model), study.operating(model), study.design(model))
+            outputs[name] = resample(subject, study.rows, study.decision, study.resampling.seed, own, count)
         count(0)
     return outputs

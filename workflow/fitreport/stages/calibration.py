@@ -1,6 +1,6 @@
 """Whether the probabilities come true as often as they say."""
 
-from fitreport.analysis.calibration import calibrate
+from fitreport.evaluation.calibration import calibrate
 from fitreport.stages.folder import Folder, Outputs
 from fitreport.stages.study import Study
 
@@ -9,6 +9,6 @@ def run(folder: Folder, part: int) -> Outputs:
     study = Study(folder)
     return {
         "calibration/calibration.msgpack": [
-            calibrate(study.views(model), study.resampling, study.policy) for model in study.models
+            calibrate(study.samples(model), study.resampling, study.decision) for model in study.models
         ]
     }

@@ -1,6 +1,6 @@
 """Every measure at each point, with its interval."""
 
-from fitreport.analysis.classification import classify
+from fitreport.evaluation.classification import classify
 from fitreport.stages.folder import Folder, Outputs
 from fitreport.stages.study import Study
 
@@ -8,7 +8,9 @@ from fitreport.stages.study import Study
 def run(folder: Folder, part: int) -> Outputs:
     study = Study(folder)
     found = [
-        classify(study.views(model), study.cuts(model), study.replicates(model), study.policy, study.resampling)
+        classify(
+            study.samples(model), study.operating(model), study.replicates(model), study.decision, study.resampling
+        )
         for model in study.models
     ]
     return {"classify/classification.msgpack": found}

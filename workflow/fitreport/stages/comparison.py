@@ -1,7 +1,7 @@
 """Each model against each earlier one."""
 
-from fitreport.analysis.comparison import compare
-from fitreport.analysis.contender import contender
+from fitreport.evaluation.comparison import compare
+from fitreport.evaluation.paired import paired_model
 from fitreport.stages.folder import Folder, Outputs
 from fitreport.stages.study import Study
 
@@ -9,13 +9,13 @@ from fitreport.stages.study import Study
 def run(folder: Folder, part: int) -> Outputs:
     study = Study(folder)
     models = [
-        contender(
-            study.views(model),
-            study.cuts(model),
+        paired_model(
+            study.samples(model),
+            study.operating(model),
             study.design(model),
             study.scored(model).events_per_parameter,
             study.replicates(model),
-            study.policy,
+            study.decision,
         )
         for model in study.models
     ]

@@ -1,6 +1,6 @@
 """Every threshold measure along the grid, with the envelope and band that the resamples give."""
 
-from fitreport.analysis.sweeps import sweeps
+from fitreport.evaluation.sweep import sweeps
 from fitreport.stages.folder import Folder, Outputs
 from fitreport.stages.study import Study
 
@@ -10,9 +10,9 @@ SHARES = (slice(1), slice(1, None))
 
 def run(folder: Folder, part: int) -> Outputs:
     study = Study(folder)
-    policy, level = study.policy, study.resampling.level
+    decision, level = study.decision, study.resampling.level
     found = [
-        sweeps(study.views(model), study.cuts(model), study.replicates(model), policy, level, SHARES[part])
+        sweeps(study.samples(model), study.operating(model), study.replicates(model), decision, level, SHARES[part])
         for model in study.models
     ]
     return {f"envelope/{part}.msgpack": found}

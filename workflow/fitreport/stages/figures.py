@@ -1,8 +1,8 @@
 """Draw half of the figures as SVG."""
 
-from fitreport.analysis.records.findings import Findings
 from fitreport.config.schema import Config
-from fitreport.report.figures import draw_all
+from fitreport.monitoring.monitor import Findings
+from fitreport.report.renderers.svg import draw_all
 from fitreport.stages.folder import HALVES, Folder, Outputs
 
 

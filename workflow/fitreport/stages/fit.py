@@ -9,16 +9,16 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from fitreport import formula
-from fitreport.analysis.design import Design
-from fitreport.analysis.fitted_curve import fitted_curve
-from fitreport.analysis.fitting import Fitted, Matrix, fit_model
-from fitreport.analysis.records.models import ModelSummary
-from fitreport.analysis.rows import Rows
-from fitreport.analysis.score_column import read_scores
-from fitreport.analysis.settings import ModelSettings
-from fitreport.analysis.views import Scored
+from fitreport.data.cohort import Rows
 from fitreport.errors import InputError
+from fitreport.evaluation.sample import Scored
 from fitreport.formula.limits import MAX_LEVELS
+from fitreport.models.design import Design
+from fitreport.models.fitted_curve import fitted_curve
+from fitreport.models.fitting import Fitted, Matrix, fit_model
+from fitreport.models.score_column import read_scores
+from fitreport.models.summary import ModelSummary
+from fitreport.settings import ModelSettings
 from fitreport.stages.folder import Folder, Outputs
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.basis import linear_predictor

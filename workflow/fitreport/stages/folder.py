@@ -7,7 +7,7 @@ from types import UnionType
 from typing import Any, Self, TypeVar
 
 from fitreport import artifacts
-from fitreport.analysis.records.manifest import InputFile, Manifest
+from fitreport.stored.manifest import InputFile, Manifest
 
 Record = TypeVar("Record")
 Outputs = dict[str, Any]

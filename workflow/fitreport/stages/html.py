@@ -3,15 +3,16 @@
 from dataclasses import replace
 
 from fitreport import artifacts, clock
-from fitreport.analysis.records.findings import Findings
-from fitreport.analysis.records.manifest import Manifest, RowCounts
 from fitreport.config.loading import to_yaml
 from fitreport.config.schema import Config
-from fitreport.report import captions, headline
+from fitreport.monitoring.monitor import Findings
 from fitreport.report.custom.files import copy_name
-from fitreport.report.html import render
+from fitreport.report.renderers import captions
+from fitreport.report.renderers.html import render
+from fitreport.report.topics.summary import terminal
 from fitreport.stages.folder import FINDINGS, HEADLINE, Folder, Outputs, Provenance
 from fitreport.stages.publish import tables_and_figures
+from fitreport.stored.manifest import Manifest, RowCounts
 
 
 def run(folder: Folder, part: int) -> Outputs:
@@ -38,5 +39,5 @@ def run(folder: Folder, part: int) -> Outputs:
         "report/extras.msgpack": extras,
         "report/config.yaml": to_yaml(config),
         "report/manifest.json": manifest,
-        HEADLINE: headline.lines(findings, config),
+        HEADLINE: terminal.lines(findings, config),
     }

@@ -1,11 +1,11 @@
 """Read the data file, and keep the rows that every model can use."""
 
 from fitreport import artifacts
-from fitreport.analysis.records.manifest import InputFile
-from fitreport.dataset.ingest import ingest
-from fitreport.dataset.request import Request
+from fitreport.data.ingest import ingest
+from fitreport.data.request import Request
 from fitreport.errors import InputError
 from fitreport.stages.folder import Folder, Outputs
+from fitreport.stored.manifest import InputFile
 
 
 def run(folder: Folder, part: int) -> Outputs:

@@ -5,10 +5,10 @@ import sys
 from contextlib import nullcontext
 from datetime import UTC, datetime
 
-from fitreport.analysis.records.manifest import Manifest
 from fitreport.errors import InputError
 from fitreport.report.custom.limits import time_limit
 from fitreport.stages.folder import PDF_WARNINGS, Folder, Outputs
+from fitreport.stored.manifest import Manifest
 
 # With a user's styles, layout may take this long and a second for each so many characters: many times the usual.
 SECONDS, CHARACTERS_A_SECOND = 30, 10_000
@@ -21,7 +21,7 @@ def run(folder: Folder, part: int) -> Outputs:
         # Pango is missing. An empty file lets the HTML be published, and the run then says what to install.
         print(error, file=sys.stderr)
         return {"report/report.pdf": b"", PDF_WARNINGS: []}
-    from fitreport.report.pdf import glyph_warning, missing_glyphs, to_pdf
+    from fitreport.report.renderers.pdf import glyph_warning, missing_glyphs, to_pdf
 
     # Embedded fonts are stamped with this time. Taking it from the report's date keeps a day's bytes the same.
     day = datetime.fromisoformat(folder.load("report/manifest.json", Manifest).date).replace(tzinfo=UTC)

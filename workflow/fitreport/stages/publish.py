@@ -14,12 +14,12 @@ from pathlib import Path
 import msgspec
 
 from fitreport import artifacts
-from fitreport.analysis.records.manifest import Manifest
-from fitreport.analysis.records.summary import RunSummary
 from fitreport.errors import InputError
 from fitreport.stages.folder import Folder, Outputs
 from fitreport.stored import history
 from fitreport.stored.baseline import read_manifest
+from fitreport.stored.manifest import Manifest
+from fitreport.stored.summary import RunSummary
 
 MANIFEST = "manifest.json"
 TOP_LEVEL_NAMES = (

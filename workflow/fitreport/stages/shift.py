@@ -7,15 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from fitreport.analysis.changes import counterpart, match_models
-from fitreport.analysis.records.summary import Distribution, Distributions
-from fitreport.analysis.shifts import Values, describe, graded, shift
-from fitreport.dataset.request import Request
+from fitreport.data.request import Request
 from fitreport.formula.names import plain
+from fitreport.monitoring.baseline import counterpart, match_models
+from fitreport.monitoring.drift import Values, describe, graded, shift
 from fitreport.stages.folder import Folder, Outputs
 from fitreport.stages.study import Study
 from fitreport.stats.arrays import Floats
 from fitreport.stats.cases import effective_size
+from fitreport.stored.summary import Distribution, Distributions
 
 
 def run(folder: Folder, part: int) -> Outputs:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from fitreport.analysis.cuts import Cuts
-from fitreport.analysis.design import Design
-from fitreport.analysis.replicates import Replicates, join
-from fitreport.analysis.rows import Rows
-from fitreport.analysis.settings import Policy, Resampling
-from fitreport.analysis.views import Scored, View, views_of
+from fitreport.data.cohort import Rows
+from fitreport.evaluation.operating_points import OperatingPoints
+from fitreport.evaluation.replicates import Replicates, join
+from fitreport.evaluation.sample import Sample, Scored, samples_of
+from fitreport.models.design import Design
+from fitreport.settings import DecisionRule, Resampling
 from fitreport.stages.folder import Folder
 
 
@@ -27,8 +27,8 @@ class Study:
         return self.folder.load("ingest/rows.msgpack", Rows)
 
     @cached_property
-    def policy(self) -> Policy:
-        return self.folder.load("plan/policy.json", Policy)
+    def decision(self) -> DecisionRule:
+        return self.folder.load("plan/policy.json", DecisionRule)
 
     @cached_property
     def resampling(self) -> Resampling:
@@ -37,14 +37,14 @@ class Study:
     def scored(self, model: int) -> Scored:
         return self.folder.load(f"fit/{model}/scores.msgpack", Scored)
 
-    def views(self, model: int) -> list[View]:
-        return views_of(self.scored(model), self.rows)
+    def samples(self, model: int) -> list[Sample]:
+        return samples_of(self.scored(model), self.rows)
 
     def design(self, model: int) -> Design | None:
         return self.folder.load(f"fit/{model}/design.msgpack", Design | None)
 
-    def cuts(self, model: int) -> Cuts:
-        return self.folder.load("sweep/cuts.msgpack", list[Cuts])[model]
+    def operating(self, model: int) -> OperatingPoints:
+        return self.folder.load("sweep/cuts.msgpack", list[OperatingPoints])[model]
 
     def replicates(self, model: int) -> Replicates | None:
         shards = (f"bootstrap/{shard}/{model}.msgpack" for shard in range(self.folder.jobs.shards))

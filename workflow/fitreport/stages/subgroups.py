@@ -1,8 +1,6 @@
 """Every measure in each subgroup and period."""
 
-from fitreport.analysis.group_tests import compare_groups
-from fitreport.analysis.records.subgroups import Subgroups
-from fitreport.analysis.subgroups import describe_groups, group_estimates
+from fitreport.evaluation.groups import Subgroups, compare_groups, describe_groups, group_estimates
 from fitreport.stages.folder import Folder, Outputs
 from fitreport.stages.study import Study
 
@@ -13,7 +11,12 @@ def run(folder: Folder, part: int) -> Outputs:
         row
         for model in study.models
         for row in group_estimates(
-            study.views(model), study.rows, study.cuts(model), study.replicates(model), study.policy, study.resampling
+            study.samples(model),
+            study.rows,
+            study.operating(model),
+            study.replicates(model),
+            study.decision,
+            study.resampling,
         )
     ]
     groups = describe_groups(study.rows)

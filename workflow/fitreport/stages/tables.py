@@ -7,53 +7,58 @@ from operator import add
 import msgspec
 
 from fitreport import artifacts
-from fitreport.analysis.assembly import assemble, model_findings, with_alerts
-from fitreport.analysis.monitoring import leading_up_to, monitor, summarise
-from fitreport.analysis.records.calibration import Calibration
-from fitreport.analysis.records.comparison import Comparison
-from fitreport.analysis.records.costs import CostAnalysis
-from fitreport.analysis.records.curves import Classification, Discrimination, Sweep
-from fitreport.analysis.records.data import DataSummary
-from fitreport.analysis.records.estimates import Alert
-from fitreport.analysis.records.findings import Findings
-from fitreport.analysis.records.grades import GradeTests
-from fitreport.analysis.records.manifest import Manifest
-from fitreport.analysis.records.models import ModelSummary
-from fitreport.analysis.records.monitoring import Shift
-from fitreport.analysis.records.subgroups import Subgroups
-from fitreport.analysis.records.summary import RunSummary
-from fitreport.analysis.records.validation import Validation
-from fitreport.analysis.settings import Batch, Policy
-from fitreport.dataset.request import Request
-from fitreport.report import csv_tables
+from fitreport.data.cohort import DataSummary
+from fitreport.data.request import Request
+from fitreport.estimates import Alert
+from fitreport.evaluation.assembly import assemble, model_findings, with_alerts
+from fitreport.evaluation.calibration import Calibration
+from fitreport.evaluation.classification import Classification
+from fitreport.evaluation.comparison import Comparison
+from fitreport.evaluation.costs import CostAnalysis
+from fitreport.evaluation.discrimination import Discrimination
+from fitreport.evaluation.findings import Evaluation
+from fitreport.evaluation.grades import GradeTests
+from fitreport.evaluation.groups import Subgroups
+from fitreport.evaluation.sweep import Sweep
+from fitreport.evaluation.validation import Validation
+from fitreport.models.summary import ModelSummary
+from fitreport.monitoring import agreement
+from fitreport.monitoring.drift import Shift
+from fitreport.monitoring.monitor import Findings, leading_up_to, monitor, summarise
+from fitreport.report.renderers import csv_tables
 from fitreport.report.sharing import shareable
+from fitreport.settings import Batch, DecisionRule
 from fitreport.stages.folder import HALVES, Folder, Outputs
-from fitreport.stored import agreement, frozen, history
+from fitreport.stored import frozen, history
 from fitreport.stored.events import Event
+from fitreport.stored.manifest import Manifest
+from fitreport.stored.summary import RunSummary
 
 
 def run(folder: Folder, part: int) -> Outputs:
-    findings, batch = _findings(folder), folder.load("plan/batch.json", Batch)
+    evaluation, batch = _evaluation(folder), folder.load("plan/batch.json", Batch)
     kept = folder.load("plan/kept.json", dict[str, str])
     asked = Request.from_json(folder.read("plan/data.json")).data
-    inclusive = folder.load("plan/policy.json", Policy).inclusive
+    inclusive = folder.load("plan/policy.json", DecisionRule).inclusive
     baseline = msgspec.json.decode(kept.get("baseline/summary.json", "null"), type=RunSummary | None)
     manifest = msgspec.json.decode(kept.get("baseline/manifest.json", "null"), type=Manifest | None)
     shifts = folder.load("shift/shifts.msgpack", list[Shift])
-    monitoring = monitor(findings, batch, baseline, shifts, asked.match_case)
+    monitoring = monitor(evaluation, batch, baseline, shifts, asked.match_case)
     records = artifacts.from_json(kept.get("history.json", "[]"), list[RunSummary])
     earlier = leading_up_to(monitoring.as_of, batch, records)
-    alerts = list(_frozen_alerts(findings, kept, manifest, monitoring.baseline.matched if monitoring.baseline else {}))
+    alerts = list(
+        _frozen_alerts(evaluation, kept, manifest, monitoring.baseline.matched if monitoring.baseline else {})
+    )
     if baseline:
         event = agreement.event_of(baseline, manifest, Event.of(asked))
-        alerts += agreement.with_baseline(findings.data, baseline, event, inclusive)
-    alerts += agreement.with_history(findings.data, earlier, batch.config_sha256)
+        alerts += agreement.with_baseline(evaluation.data, baseline, event, inclusive)
+    alerts += agreement.with_history(evaluation.data, earlier, batch.config_sha256)
     monitoring = replace(monitoring, alerts=(*alerts, *monitoring.alerts))
-    summary = summarise(findings, batch, monitoring, inclusive)
+    summary = summarise(evaluation, batch, monitoring, inclusive)
     if "history.json" in kept:
         monitoring = replace(monitoring, history=(*earlier, history.as_record(summary)))
         kept["history.json"] = artifacts.to_json(earlier).decode()
-    findings = with_alerts(replace(findings, monitoring=monitoring), monitoring.alerts)
+    findings = Findings(**vars(with_alerts(evaluation, monitoring.alerts)), monitoring=monitoring)
     files = csv_tables.files(findings) | _frozen_models(folder, findings)
     files["summary.json"] = artifacts.to_json(summary).decode()
     files["distributions.json"] = folder.read("shift/distributions.json").decode()
@@ -63,7 +68,7 @@ def run(folder: Folder, part: int) -> Outputs:
     return {"tables/findings.msgpack": findings, "tables/files.msgpack": files}
 
 
-def _findings(folder: Folder) -> Findings:
+def _evaluation(folder: Folder) -> Evaluation:
     jobs = folder.jobs
     by_model = zip(
         [folder.load(f"fit/{model}/summary.msgpack", ModelSummary) for model in range(jobs.models)],
@@ -88,7 +93,7 @@ def _findings(folder: Folder) -> Findings:
 
 
 def _frozen_alerts(
-    findings: Findings, kept: dict[str, str], baseline: Manifest | None, matched: dict[str, str]
+    findings: Evaluation, kept: dict[str, str], baseline: Manifest | None, matched: dict[str, str]
 ) -> Iterator[Alert]:
     for position, model in enumerate(findings.models, 1):
         name, content = model.summary.name, kept.get(f"frozen-{position}.json", "").encode()
@@ -99,7 +104,7 @@ def _frozen_alerts(
 
 
 def _frozen_models(folder: Folder, findings: Findings) -> dict[str, str]:
-    files, inclusive = {}, folder.load("plan/policy.json", Policy).inclusive
+    files, inclusive = {}, folder.load("plan/policy.json", DecisionRule).inclusive
     for position, model in enumerate(findings.models):
         summary, chosen = model.summary, model.classification.points[0]
         if summary.kind == "fitted":

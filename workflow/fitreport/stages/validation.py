@@ -1,6 +1,6 @@
 """Figures corrected for optimism and measured out of bag, and the instability of the predictions."""
 
-from fitreport.analysis.validation import validate
+from fitreport.evaluation.validation import validate
 from fitreport.stages.folder import Folder, Outputs
 from fitreport.stages.study import Study
 
@@ -9,11 +9,11 @@ def run(folder: Folder, part: int) -> Outputs:
     study = Study(folder)
     found = [
         validate(
-            study.views(model)[0],
-            study.cuts(model),
+            study.samples(model)[0],
+            study.operating(model),
             study.design(model),
             study.replicates(model),
-            study.policy,
+            study.decision,
             study.resampling.level,
         )
         for model in study.models

@@ -13,7 +13,7 @@ ROWS_AT_ONCE = 8192
 
 
 @dataclass(frozen=True)
-class Basis:
+class OrthogonalBasis:
     """The columns are (design[:, kept] - centre) @ rotation. An intercept comes first and stays a column of ones."""
 
     kept: Ints

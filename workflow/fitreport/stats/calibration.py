@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from fitreport.stats import glm
 from fitreport.stats.arrays import Floats, Ints
-from fitreport.stats.basis import Basis
+from fitreport.stats.basis import OrthogonalBasis
 from fitreport.stats.cases import Cases
 from fitreport.stats.newton import Likelihood
 from fitreport.stats.quantiles import quantiles
@@ -25,7 +25,7 @@ class Logistic:
     """A logistic regression of the outcome on functions of the log-odds."""
 
     likelihood: Likelihood
-    basis: Basis
+    basis: OrthogonalBasis
     coefficients: Floats
 
 
@@ -45,7 +45,7 @@ def regress(design: Floats, cases: Cases) -> Logistic | None:
     """`design` starts with ones and the log-odds. None if these are constant, or separate the classes."""
     if not cases.has_both_classes or not np.isfinite(design[:, 1]).all():
         return None
-    basis = Basis.of(design, cases.weight)
+    basis = OrthogonalBasis.of(design, cases.weight)
     if 1 not in basis.kept:
         return None
     likelihood = Likelihood(basis.columns(design), cases.outcome)

@@ -22,7 +22,7 @@ def break_even_risk(false_positive: float, false_negative: float) -> float:
 
 
 def cheapest(per_non_event: Floats, per_event: Floats, prevalences: Floats) -> Floats:
-    """The lowest cost per case at each prevalence, over all the steps of a ladder."""
+    """The lowest cost per case at each prevalence, over all the steps of a threshold counts."""
     # Only a step that saves on one class can be cheaper than the step before it.
     corner = np.append(True, (np.diff(per_event) < 0) | (np.diff(per_non_event) < 0))
     per_non_event, per_event = per_non_event[corner], per_event[corner]

@@ -1,4 +1,4 @@
-"""The loops of the bootstrap, compiled. Each does for a batch of resamples what ladder, roc or thresholds does once.
+"""The loops of the bootstrap, compiled. Each does for a batch of resamples what another module does once.
 
 Numba's cache notices changes to this file alone, so nothing here calls code from another.
 """
@@ -62,7 +62,7 @@ def unpack(keys: Floats, packed: Ints, bits: int, order: Ints, steps: Ints, hits
 
 
 @compiled
-def climb(order: Ints, steps: Ints, hits: Bools, weight: Floats, tp: Floats, fp: Floats) -> None:
+def accumulate(order: Ints, steps: Ints, hits: Bools, weight: Floats, tp: Floats, fp: Floats) -> None:
     """Running weights of events and non-events at each step. One ordering, or one weighting, may serve all."""
     for b in range(tp.shape[0]):
         o = min(b, order.shape[0] - 1)

@@ -89,7 +89,7 @@ def gradients(columns: Floats, coefficients: Floats, y: Floats, weight: Floats, 
 
 @compiled_sums
 def sum_losses(log_likelihood: Floats, residual: Floats, y: Floats, weight: Floats, out: Floats) -> None:
-    """The four sums of a Tally, from each row's log-likelihood and y - p. One set of rows or weights may serve all."""
+    """The four summed losses, from each row's log-likelihood and y - p. One set of rows or weights may serve all."""
     for r in range(out.shape[1]):
         o = min(r, residual.shape[0] - 1)
         terms, residuals, w = log_likelihood[o], residual[o], weight[min(r, weight.shape[0] - 1)]

@@ -6,6 +6,9 @@ SHRINKAGE = 0.9
 OPTIMISM = 0.05
 MARGIN = 0.05
 
+# With fewer events per parameter than this, Harrell's correction falls short.
+FEW_EVENTS_PER_PARAMETER = 10
+
 
 def highest_r_squared(prevalence: float) -> float:
     """Cox and Snell's R² of perfect predictions."""

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 from fitreport.stats.arrays import Bools, Floats
-from fitreport.stats.basis import Basis
+from fitreport.stats.basis import OrthogonalBasis
 
 MARGIN = 1e-7
 ROWS_PER_ROUND = 2000
@@ -42,7 +42,7 @@ def _well_scaled(design: Floats) -> sparse.csr_array:
     filled = np.count_nonzero(design, axis=0)
     dense, thin = design[:, filled > SPARSE * len(design)], design[:, (filled > 0) & (filled <= SPARSE * len(design))]
     if dense.size:
-        dense = Basis.of(dense, np.ones(len(dense))).columns(dense)
+        dense = OrthogonalBasis.of(dense, np.ones(len(dense))).columns(dense)
     return sparse.csr_array(np.hstack([dense, thin / np.abs(thin).max(axis=0)]))
 
 

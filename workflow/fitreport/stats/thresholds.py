@@ -9,16 +9,16 @@ import numpy as np
 from fitreport.stats import roc
 from fitreport.stats.arrays import Floats
 from fitreport.stats.choices import Rule
-from fitreport.stats.ladder import Ladder
+from fitreport.stats.confusion_matrix import ConfusionMatrix
 from fitreport.stats.measures import MEASURES
 from fitreport.stats.scores import Scores
-from fitreport.stats.table import Table
+from fitreport.stats.threshold_counts import ThresholdCounts
 
 # Gains are of order 1, so two that are this close differ by rounding alone.
 TIE = 1e-12
 STEPS_AT_ONCE = 1 << 18
 
-GAINS: dict[str, Callable[[Table], Floats]] = {
+GAINS: dict[str, Callable[[ConfusionMatrix], Floats]] = {
     "max_accuracy": MEASURES["accuracy"],
     "youden": MEASURES["youden_j"],
     "closest_corner": lambda t: -(t.fnr**2) - t.fpr**2,
@@ -38,11 +38,11 @@ class Pick:
     """False if no threshold does what the rule asks; the step is then the nearest thing."""
 
 
-def pick(rule: Rule, ladder: Ladder, table_of: Callable[[Floats], Table]) -> Pick:
-    """The step that a tuned rule picks. `table_of` turns columns of the ladder into tables."""
+def pick(rule: Rule, counts: ThresholdCounts, table_of: Callable[[Floats], ConfusionMatrix]) -> Pick:
+    """The step that a tuned rule picks. `table_of` turns columns of the threshold counts into tables."""
     if rule.value is not None:
-        return _meet(rule.name, rule.value, ladder)
-    blocks = np.array_split(ladder.flagged, ceil(len(ladder.tp) / STEPS_AT_ONCE), axis=1)
+        return _meet(rule.name, rule.value, counts)
+    blocks = np.array_split(counts.flagged, ceil(len(counts.tp) / STEPS_AT_ONCE), axis=1)
     gain = np.concatenate([GAINS[rule.name](table_of(block)) for block in blocks])
     if np.isnan(gain).all():
         return Pick(len(gain) - 1, met=False)
@@ -51,21 +51,21 @@ def pick(rule: Rule, ladder: Ladder, table_of: Callable[[Floats], Table]) -> Pic
     return Pick(int(best[-1]), ties=len(best) - 1)
 
 
-def _meet(measure: str, target: float, ladder: Ladder) -> Pick:
+def _meet(measure: str, target: float, counts: ThresholdCounts) -> Pick:
     """Of the steps that meet the target, the one with the fewest errors of the other kind, and then of this kind."""
-    tp, fp = ladder.tp, ladder.fp
-    slack = TIE * (ladder.events + ladder.non_events)
+    tp, fp = counts.tp, counts.fp
+    slack = TIE * (counts.events + counts.non_events)
     if measure == "sensitivity":
-        fewest = fp[np.argmax(tp >= target * ladder.events - slack)]
+        fewest = fp[np.argmax(tp >= target * counts.events - slack)]
         return Pick(int(np.flatnonzero(fp == fewest)[-1]))
     if measure == "flag_rate":
-        return Pick(int(np.flatnonzero(tp + fp <= target * (ladder.events + ladder.non_events) + slack)[-1]))
+        return Pick(int(np.flatnonzero(tp + fp <= target * (counts.events + counts.non_events) + slack)[-1]))
     if measure == "specificity":
-        meets = fp <= (1 - target) * ladder.non_events + slack
+        meets = fp <= (1 - target) * counts.non_events + slack
     else:
         meets = (tp > 0) & (tp >= target * (tp + fp) - slack)
     if not meets.any():
-        precision = roc.precision(ladder)
+        precision = roc.precision(counts)
         return Pick(int(np.flatnonzero(precision >= precision.max() - TIE)[-1]) + 1, met=False)
     return Pick(int(np.argmax(meets & (tp == tp[meets].max()))))
 
@@ -90,17 +90,17 @@ def shortest_threshold(scores: Scores, low: float, high: float, inclusive: bool)
     return None
 
 
-def grid(scores: Scores, ladder: Ladder) -> Floats:
+def grid(scores: Scores, counts: ThresholdCounts) -> Floats:
     """The sweep's thresholds: hundredths for probabilities, else the distinct scores or 100 quantiles of them."""
-    events, non_events = ladder.events, ladder.non_events
+    events, non_events = counts.events, counts.non_events
     if scores.has_net_benefit:
         return np.concatenate([*_below_a_hundredth(events / (events + non_events)), np.arange(1, 101) / 100])
-    if len(ladder.levels) <= 100:
-        return np.sort(scores.value(ladder.levels))
+    if len(counts.levels) <= 100:
+        return np.sort(scores.value(counts.levels))
     # Both classes count alike, or the scores of a rare one would fall between two quantiles.
-    flagged = ladder.tp / (events or 1) + ladder.fp / (non_events or 1)
-    steps = np.unique(np.searchsorted(flagged, np.arange(100) / 100 * flagged[-1]).clip(0, len(ladder.levels) - 1))
-    return np.sort(scores.value(ladder.levels[steps]))
+    flagged = counts.tp / (events or 1) + counts.fp / (non_events or 1)
+    steps = np.unique(np.searchsorted(flagged, np.arange(100) / 100 * flagged[-1]).clip(0, len(counts.levels) - 1))
+    return np.sort(scores.value(counts.levels[steps]))
 
 
 def _below_a_hundredth(prevalence: float) -> list[Floats]:

@@ -7,10 +7,10 @@ from pathlib import Path
 import msgspec
 
 from fitreport import artifacts
-from fitreport.analysis.records.manifest import MANIFEST_FORMAT, Manifest
-from fitreport.analysis.records.summary import DISTRIBUTIONS_FORMAT, SUMMARY_FORMAT, Distributions, RunSummary
 from fitreport.errors import InputError
+from fitreport.stored.manifest import MANIFEST_FORMAT, Manifest
 from fitreport.stored.reading import decode_stored, read_stored
+from fitreport.stored.summary import DISTRIBUTIONS_FORMAT, SUMMARY_FORMAT, Distributions, RunSummary
 
 FILES = ("summary.json", "distributions.json")
 

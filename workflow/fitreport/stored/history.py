@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from fitreport import artifacts
-from fitreport.analysis.records.summary import RunSummary
 from fitreport.errors import InputError
 from fitreport.stored.baseline import load_summary
 from fitreport.stored.reading import read_stored
+from fitreport.stored.summary import RunSummary
 
 
 def record_name(data_sha256: str, config_sha256: str) -> str:

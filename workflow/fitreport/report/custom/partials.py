@@ -11,7 +11,7 @@ from jinja2.exceptions import SecurityError
 from fitreport.errors import InputError, nearest
 from fitreport.report.blocks import Section
 from fitreport.report.custom.limits import MEMORY, rehearse
-from fitreport.report.sandbox import Sandbox
+from fitreport.report.custom.sandbox import Sandbox
 from fitreport.resources import TEMPLATES
 
 Fault = tuple[int, str]

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import ndtr
 
 from fitreport.stats.arrays import Floats
+from fitreport.stats.confusion_matrix import ConfusionMatrix
 from fitreport.stats.measures.record import Measure
-from fitreport.stats.table import Table
 
 NO_EVENTS = "there are no events"
 NO_NON_EVENTS = "there are no non-events"
@@ -16,19 +16,19 @@ ALL_FLAGGED = "every row is flagged"
 EMPTY_MARGIN = "every row gets the same call, or has the same outcome"
 
 
-def _f_score(t: Table, beta: float) -> Floats:
+def _f_score(t: ConfusionMatrix, beta: float) -> Floats:
     return (1 + beta**2) * t.tp / ((1 + beta**2) * t.tp + beta**2 * t.fn + t.fp)
 
 
-def _d_prime(t: Table) -> Floats:
+def _d_prime(t: ConfusionMatrix) -> Floats:
     return t.z_rates[0] - t.z_rates[1]
 
 
-def _half_added(t: Table) -> str:
+def _half_added(t: ConfusionMatrix) -> str:
     return "corrected: a rate is 0 or 1, so 0.5 was added to each cell" if t.has_empty_cell.any() else ""
 
 
-def _expected_cost(t: Table) -> Floats:
+def _expected_cost(t: ConfusionMatrix) -> Floats:
     if t.deployed_prevalence is None:
         return (t.non_event_cost + t.event_cost) / t.n
     return (
@@ -36,17 +36,17 @@ def _expected_cost(t: Table) -> Floats:
     )
 
 
-def _net_benefit(t: Table) -> Floats:
+def _net_benefit(t: ConfusionMatrix) -> Floats:
     risk = np.asarray(t.risk)
     return np.where(risk < 1, (t.tp - t.fp * risk / (1 - risk)) / t.n, np.nan)
 
 
-def _deployed_net_benefit(t: Table) -> Floats:
+def _deployed_net_benefit(t: ConfusionMatrix) -> Floats:
     risk, share = np.asarray(t.risk), t.prevalence_in_use
     return np.where(risk < 1, t.tpr * share - t.fpr * (1 - share) * risk / (1 - risk), np.nan)
 
 
-def _deployed_flag_rate(t: Table) -> Floats:
+def _deployed_flag_rate(t: ConfusionMatrix) -> Floats:
     return t.tpr * t.prevalence_in_use + t.fpr * (1 - t.prevalence_in_use)
 
 

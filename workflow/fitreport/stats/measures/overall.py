@@ -1,4 +1,4 @@
-"""The measures that need no threshold. To add one that follows from a Tally, add a record here."""
+"""The measures that need no threshold. To add one that follows from SufficientStatistics, add a record here."""
 
 from math import inf
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from fitreport.stats.arrays import Floats
 from fitreport.stats.measures.record import Measure
-from fitreport.stats.tally import Tally
+from fitreport.stats.sufficient import SufficientStatistics
 
 PSEUDO_R2 = "Means little alone: use it to compare models on the same rows."
 SAME_ROWS = "Compares only models fitted to the same rows."
@@ -14,7 +14,7 @@ NO_LOGIT_FIT = "a probability of 0 or 1 was wrong, all are equal, or they separa
 CARRIES_OVER = "Assumes that the scores of each class carry over."
 
 
-def _cox_snell(t: Tally) -> Floats:
+def _cox_snell(t: SufficientStatistics) -> Floats:
     return -np.expm1(2 * (t.log_loss - t.null_log_loss) / t.n)
 
 

@@ -28,7 +28,7 @@ class Measure:
     better: Literal["higher", "lower"] | float | None = None
     """The good direction, or the ideal value. None for a measure that describes and does not judge."""
     function: Callable[[Any], Floats] | None = None
-    """Of a Table for a threshold measure, else of a Tally. None where a procedure of its own computes the measure."""
+    """Of a ConfusionMatrix for a threshold measure, else of SufficientStatistics. None if it needs more."""
     share: Callable[[Any], tuple[Floats, Floats]] | None = None
     """In place of `function`: a part and its whole. The measure is their ratio or, if it is a count, the part."""
     wald: bool = False

@@ -1,0 +1,22 @@
+import pandas as pd
+import pytest
+
+from fitreport.config.schema import Config
+from fitreport.data.ingest import ingest
+from fitreport.data.request import Request, request_of
+
+
+@pytest.fixture
+def load(tmp_path):
+    """Ingests text, bytes or (as Parquet) a frame. `top` holds config keys, and other keywords those of `data`."""
+
+    def load(content, formula="y ~ x", models=None, top=None, **data):
+        path = tmp_path / "data"
+        if isinstance(content, pd.DataFrame):
+            content.to_parquet(path)
+        else:
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        config = Config(data={"path": "data", **data}, models=models or {"m": {"formula": formula}}, **(top or {}))
+        return ingest(Request.from_json(request_of(config, tmp_path).to_json()))
+
+    return load

@@ -1,0 +1,32 @@
+import numpy as np
+import pandas as pd
+import pytest
+from samples import config, simulated
+
+from fitreport.monitoring.drift import Values, describe, shift
+from fitreport.stats import stability
+
+
+def test_psi_passes_its_chance_limit_in_one_unchanged_batch_of_twenty(monkeypatch):
+    monkeypatch.setattr(stability, "DRAWS", 1000)
+    random = np.random.default_rng(1)
+
+    def draw(n):
+        return Values(random.normal(size=n), np.ones(n), n)
+
+    found = [shift("score", "m", describe(draw(2000)), draw(100), 0.95) for _ in range(1000)]
+    assert np.mean([each.psi > each.chance_limit for each in found]) == pytest.approx(0.05, abs=0.02)
+    assert np.mean([each.psi for each in found]) == pytest.approx(found[0].by_chance, rel=0.05)
+
+
+def test_rows_with_no_outcome_yet_count_toward_the_shifts(workflow, analyse):
+    frame = simulated(400)
+    approved, _ = workflow(config("a + g"), frame, "publish")
+    pending = frame.assign(y=None, a=frame.a + 3, g="new")
+    pending.loc[:199, "g"] = "u"
+    later = {"data": {}, "models": {"m": {"frozen": str(approved.root / "models/m.json")}}}
+    later |= {"baseline": str(approved.root), "bootstrap": {"replicates": 0}}
+    assert [each.psi for each in analyse(later, frame)[0].monitoring.baseline.shifts] == [0, 0, 0]
+    shifts = analyse(later, pd.concat([frame, pending]))[0].monitoring.baseline.shifts
+    assert [(each.name, each.cases) for each in shifts] == [("m", 800), ("a", 800), ("g", 800)]
+    assert all(each.psi > 5 * each.chance_limit for each in shifts)

@@ -1,0 +1,106 @@
+"""Which column of a file is most likely its outcome."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fitreport.data.cells import MARKERS, Cells, Text, as_number, as_text, key_of
+from fitreport.data.outcome import PAIRS
+from fitreport.data.screening import is_score
+
+_TELLING = re.compile(
+    "y|outcome|target|label|class|event|response|default(ed)?|churn(ed)?|survived|died|death|dead|bad|fraud|disease"
+    "|admit(ted)?|cancer|recid|readmitted|attrition|converted|exited|diagnosis|truth|true|actual|obs(erved)?"
+)
+_PREDICTED = re.compile("(y|is)?(preds?|predict(ed|ions?)?)(class|label|y|outcome)?|y?hat|fitted|forecast(ed)?|guess")
+"""Words in the names that people and libraries give to a model's own call."""
+_PREDICTED_NAMES = re.compile(r"\.?estimate|Scored Labels|PGR_\d+")
+"""The same from yardstick, Azure and SPSS, whose words alone could mean something else."""
+_MOST_GRADES = 6
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    positive: tuple[str, ...]
+    """Empty where the coding speaks for itself."""
+
+    @property
+    def is_graded(self) -> bool:
+        return len(self.positive) > 1
+
+
+def candidates_in(cells: dict[str, Cells], is_named: bool, calls: list[str]) -> list[Candidate]:
+    """The likeliest first. An outcome tends to have a telling name, and to stand last or else early."""
+    names = [name for name in cells if not _is_predicted(name)]
+    found = [candidate for name in names if (candidate := _candidate(name, cells[name]))]
+    found = [each for each in found if not each.is_graded or _tells(each.name) or each.name == names[-1]]
+
+    def plausibility(candidate: Candidate) -> tuple[bool, ...]:
+        is_last, is_plain = candidate.name == names[-1], not candidate.positive
+        telling = _tells(candidate.name)
+        return (
+            candidate.name not in calls,
+            is_last and not is_named,
+            not candidate.is_graded,
+            telling and is_last,
+            telling,
+            is_last,
+            is_plain,
+        )
+
+    return sorted(found, key=plausibility, reverse=True)
+
+
+def calls_in(cells: dict[str, Cells]) -> list[str]:
+    """The columns that look like a model's predicted class: by their names, or as cuts of a column of probabilities."""
+    classes = [name for name in cells if (found := _candidate(name, cells[name])) and not found.is_graded]
+    scores = [score for name in cells if (score := _probabilities(name, cells[name])) is not None]
+    return [name for name in classes if _is_predicted(name) or any(_cuts(cells[name], score) for score in scores)]
+
+
+def _is_predicted(name: str) -> bool:
+    return _says(_PREDICTED, name) or _PREDICTED_NAMES.fullmatch(name) is not None
+
+
+def _tells(name: str) -> bool:
+    return _says(_TELLING, name)
+
+
+def _says(words: re.Pattern[str], name: str) -> bool:
+    return any(words.fullmatch(word.lower()) for word in re.findall("[A-Z]?[a-z]+|[A-Z]+", name))
+
+
+def _probabilities(name: str, cells: Cells) -> pd.Series | None:
+    if isinstance(cells, Text):
+        if not all(as_number(value) is not None for value in cells.values[:20].to_pylist()):
+            return None
+        cells = pd.to_numeric(cells.values.to_pandas().str.replace(",", "."), errors="coerce").to_numpy()[cells.codes]
+    score = pd.Series(cells)
+    return score if is_score(name, score) else None
+
+
+def _cuts(cells: Cells, score: pd.Series) -> bool:
+    """No real outcome is split without one error, unless the rows are few."""
+    spans = score.groupby(as_text(cells).codes).agg(["min", "max", "size"]).sort_values("min")
+    return len(spans) == 2 and spans["size"].min() >= 10 and spans["max"].iloc[0] <= spans["min"].iloc[1]
+
+
+def _candidate(name: str, cells: Cells) -> Candidate | None:
+    """Two values, or grades that count up from 0 for none."""
+    if len(cells.values if isinstance(cells, Text) else pd.unique(cells)) > 20:
+        return None
+    text = as_text(cells)
+    labels = text.values.to_pylist()
+    counts = pd.Series(np.bincount(text.codes, minlength=len(labels)), index=list(map(key_of, labels)))
+    counts = counts.drop(["", *map(key_of, MARKERS)], errors="ignore").groupby(level=0).sum()
+    if 2 < len(counts) <= _MOST_GRADES and list(counts.index) == list(map(str, range(len(counts)))):
+        return Candidate(name, tuple(counts.index[1:]))
+    if len(counts) != 2:
+        return None
+    coded = text.stored is not None and set(text.stored[~np.isnan(text.stored)]) == {0, 1}
+    if coded or any(set(counts.index) == set(pair) for pair in PAIRS):
+        return Candidate(name, ())
+    return Candidate(name, (counts.sort_values(ascending=False, kind="stable").index[1],))

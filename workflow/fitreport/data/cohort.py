@@ -1,0 +1,95 @@
+"""The rows in use, as every stage after ingestion sees them, and the account of what was read and dropped."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from fitreport.estimates import Alert
+from fitreport.stats.arrays import Bools, Ints
+from fitreport.stats.cases import Cases
+
+MISSING = "(missing)"
+"""The label of the rows that have no value in a grouping's column."""
+# The figures of a smaller group could point to a person.
+FEWEST_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """A column that splits the rows into subgroups, periods or rating grades."""
+
+    column: str
+    labels: tuple[str, ...]
+    codes: Ints
+    """Each row's position in `labels`."""
+    is_time: bool = False
+
+
+@dataclass(frozen=True)
+class Rows:
+    cases: Cases
+    held_out: Bools
+    """True for the rows that nothing may be learnt from."""
+    groupings: tuple[Grouping, ...] = ()
+    grades: Grouping | None = None
+    """Apart from the groupings, since no measure is worked out by grade."""
+
+    def groups(self, held_out: bool) -> dict[str, Ints]:
+        """By `column=value`, the positions of each group's rows among those held out, or among the others."""
+        found = {}
+        for grouping in self.groupings:
+            codes = grouping.codes[self.held_out == held_out]
+            for code in np.unique(codes):
+                found[f"{grouping.column}={grouping.labels[code]}"] = np.flatnonzero(codes == code)
+        return found
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    """A predictor or score on the rows used. `missing` counts cells among the rows read."""
+
+    name: str
+    kind: Literal["number", "category"]
+    missing: int
+    distinct: int
+    quantiles: tuple[float, ...] = ()
+    """Of a number: minimum, the three quartiles, maximum."""
+    levels: tuple[tuple[str, float], ...] = ()
+    """Of a category: its commonest levels, each with its share of the cases."""
+
+
+@dataclass(frozen=True)
+class HoldoutSummary:
+    rule: str
+    """Which rows were held out, as a phrase: "a random 30% of the rows, stratified by outcome"."""
+    cases: float
+    events: float
+
+
+@dataclass(frozen=True)
+class DataSummary:
+    file_name: str
+    reading: dict[str, str]
+    """How the file was read, as labels and values for the report: {"Format": "delimited text", ...}."""
+    rows_read: int
+    rows_used: int
+    dropped: dict[str, int]
+    """Rows by reason. Each row counts once, so these and `rows_used` add up to `rows_read`."""
+    outcome: str
+    positive: tuple[str, ...]
+    """The values that count as an event, as the file spells them; `negative` likewise."""
+    negative: tuple[str, ...]
+    cases: float
+    events: float
+    columns: tuple[ColumnSummary, ...]
+    alerts: tuple[Alert, ...] = ()
+    holdout: HoldoutSummary | None = None
+    """`cases` and `events` above include these."""
+    clusters: int = 0
+    effective_cases: float | None = None
+    """With sampling weights: how many equally weighted rows would be as informative, by Kish's formula."""
+    event_rows: int = 0
+    """How many rows are events, whatever their weights."""
+    latest_time: str | None = None
+    """The last day in `data.time` among the rows used, as 2024-01-31."""

@@ -1,0 +1,91 @@
+"""Which rows are dropped, why, and whether the loss could change the findings."""
+
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+
+from fitreport.data.outcome import Outcome
+from fitreport.errors import InputError
+from fitreport.estimates import Alert
+from fitreport.stats.arrays import Bools, Floats
+
+LARGE_LOSS = 0.05
+GRAVE_LOSS = 0.5
+SHIFT = 0.02
+"""Of the rarer class's share. A smaller change in the event rate matters to nobody, however sure it is."""
+GRAVE_SHIFT = 0.1
+SHIFT_Z = 1.96
+
+
+@dataclass(frozen=True)
+class Exclusions:
+    keep: Bools
+    dropped: dict[str, int]
+    """A row counts under the first reason that applies: no weight, the outcome, the columns with the most gaps."""
+    alerts: tuple[Alert, ...]
+
+
+def exclusions_of(
+    name: str, outcome: Outcome, missing: dict[str, Bools], weight: Floats | None, counted: bool
+) -> Exclusions:
+    """`missing` marks the gaps of each column, and `counted` says that the weights are frequencies.
+
+    Refuses where what is left cannot be judged.
+    """
+    # A row of weight 0 stands for no case, so nothing is lost with it.
+    wanted = np.ones(len(outcome.known), bool) if weight is None else weight != 0
+    keep, dropped = wanted.copy(), {}
+    if weightless := int(np.count_nonzero(~wanted)):
+        dropped["weight of 0"] = weightless
+    gaps = {name: ~outcome.known} | dict(sorted(missing.items(), key=lambda item: -np.count_nonzero(item[1])))
+    for column, gap in gaps.items():
+        if count := int(np.count_nonzero(keep & gap)):
+            dropped["missing outcome" if column == name else f"missing value in {column}"] = count
+            keep &= ~gap
+    blame = _blame({column: int(np.count_nonzero(gap & wanted)) for column, gap in gaps.items()})
+
+    def size(rows: Bools) -> int:
+        if weight is None or not counted:
+            return int(np.count_nonzero(rows))
+        # A row whose count is missing stands for one case at least.
+        return int(np.nan_to_num(weight[rows], nan=1).sum())
+
+    used, events = size(keep), size(outcome.event & keep)
+    if events in (0, used):
+        left = "no rows are" if not used else f"only one class of '{name}' is"
+        if not blame:
+            raise InputError(f"{left} left once rows with a weight of 0 go. Check `data.weights`.")
+        raise InputError(f"{left} left once rows with missing values go: {blame}. Fill in or leave out such columns.")
+
+    total = size(wanted)
+    lost = total - used
+    known, known_events = size(outcome.known & wanted), size(outcome.event & wanted)
+    shift = _shift(known, known_events, used, events)
+    shifted = shift > SHIFT
+    if not shifted and lost <= LARGE_LOSS * total:
+        return Exclusions(keep, dropped, ())
+    unit = "cases" if counted else "rows"
+    text = f"{lost:,} of {total:,} {unit} ({lost / total:.1%}) were dropped for missing values: {blame}."
+    if shifted:
+        text += (
+            f" That moved the event rate from {100 * known_events / known:.3g}% to {100 * events / used:.3g}%, "
+            "so the rows used may not be typical of the file."
+        )
+    grave = shift > GRAVE_SHIFT or lost > GRAVE_LOSS * total
+    return Exclusions(keep, dropped, (Alert("grave" if grave else "caution", text),))
+
+
+def _shift(known: int, known_events: int, used: int, events: int) -> float:
+    """How far the rarer class's share moved, relative to itself; 0 if dropping rows at random could do as much."""
+    before = known_events / known
+    change = abs(events / used - before)
+    by_chance = sqrt(before * (1 - before) / used * (known - used) / (known - 1))
+    return change / min(before, 1 - before) if change > SHIFT_Z * by_chance else 0.0
+
+
+def _blame(counts: dict[str, int], most: int = 5) -> str:
+    worst = sorted((column for column in counts if counts[column]), key=lambda column: -counts[column])
+    text = ", ".join(f"{column} is missing in {counts[column]:,}" for column in worst[:1])
+    text += "".join(f", {column} in {counts[column]:,}" for column in worst[1:most])
+    return text + (f", and {len(worst) - most} more with fewer gaps" if len(worst) > most else "")

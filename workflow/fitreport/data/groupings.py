@@ -1,0 +1,66 @@
+"""Splits the rows into subgroups, periods and rating grades."""
+
+import numpy as np
+import pandas as pd
+
+from fitreport.data.cells import natural
+from fitreport.data.cohort import MISSING, Grouping
+from fitreport.data.periods import LABELS, Dates, Period
+from fitreport.errors import InputError
+
+MAX_GROUPS = 100
+MAX_PERIODS = 400
+USUAL_PERIODS = 12
+
+
+def subgroups_of(name: str, column: pd.Categorical) -> Grouping:
+    """`column` has no unused categories."""
+    if (count := len(column.categories)) > MAX_GROUPS:
+        raise InputError(
+            f"`subgroups`: '{name}' has {count:,} different values, and the limit is {MAX_GROUPS}. "
+            "Group them into bands in the file, or, if they identify people or sites, use `data.cluster`."
+        )
+    return _by_label(name, column)
+
+
+def grades_of(name: str, column: pd.Categorical) -> Grouping:
+    """`column` has no unused categories."""
+    if not 0 < (count := len(column.categories)) <= MAX_GROUPS:
+        fault = (
+            f"has {count:,} different values, and the limit is {MAX_GROUPS}" if count else "is empty in every row used"
+        )
+        raise InputError(
+            f"`grades.column`: '{name}' {fault}. "
+            "Name the column of rating grades, or give `grades.edges` to cut the probabilities into bands."
+        )
+    return _by_label(name, column)
+
+
+def periods_of(name: str, dates: Dates, period: Period | None) -> Grouping:
+    codes, distinct = pd.factorize(dates.named_days)
+    days = distinct.astype("datetime64[D]").tolist()
+    longer = list(LABELS)[list(LABELS).index(dates.precision) + 1 :]
+    possible = [dates.precision, *(each for each in longer if each != "half-year")]
+    if period is None:
+        period = next((each for each in possible if len(set(map(LABELS[each], days))) <= USUAL_PERIODS), "year")
+    elif period not in possible:
+        raise InputError(f"`data.period` is {period}, but '{name}' gives only the {dates.precision}. Lengthen it.")
+    labels, position = np.unique([LABELS[period](day) for day in days], return_inverse=True)
+    if len(labels) > MAX_PERIODS:
+        raise InputError(
+            f"'{name}' spans {len(labels):,} {period}s, and the limit is {MAX_PERIODS}. Set a longer `data.period`."
+        )
+    return _grouping(name, labels.tolist(), np.append(position, -1)[codes], is_time=True)
+
+
+def _by_label(name: str, column: pd.Categorical) -> Grouping:
+    labels = [label for label in column.categories if label != MISSING]
+    labels = labels if column.ordered else sorted(labels, key=natural)
+    return _grouping(name, labels, column.set_categories(labels).codes, is_time=False)
+
+
+def _grouping(name: str, labels: list[str], codes: np.ndarray, is_time: bool) -> Grouping:
+    """Rows with the code -1 form the last group."""
+    absent = codes < 0
+    codes = np.where(absent, len(labels), codes.astype(np.int32))
+    return Grouping(name, (*labels, MISSING) if absent.any() else tuple(labels), codes, is_time)

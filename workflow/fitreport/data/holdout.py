@@ -1,0 +1,128 @@
+"""Decides which rows are held out, and checks that both parts can be used."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fitreport.data.cells import key_of
+from fitreport.data.draws import draw_cases, draw_clusters, draw_rows
+from fitreport.data.outcome import PAIRS
+from fitreport.data.periods import LABELS, Dates, Period
+from fitreport.data.plan import Roles
+from fitreport.data.request import Request
+from fitreport.data.sheet import Sheet
+from fitreport.errors import InputError, nearest
+from fitreport.estimates import Alert
+from fitreport.formula.names import listed
+from fitreport.stats.arrays import Bools
+
+_STREAM = int.from_bytes(b"holdout")
+"""Keeps this draw apart from the bootstrap's, which start from the same seed."""
+
+
+@dataclass(frozen=True)
+class Split:
+    sheet: Sheet
+    """A row whose counted cases fall in both parts is here twice."""
+    held_out: Bools
+    rule: str | None = None
+    alerts: tuple[Alert, ...] = ()
+
+
+def split_of(sheet: Sheet, request: Request, roles: Roles) -> Split:
+    holdout = request.data.holdout
+    if holdout is None:
+        return Split(sheet, np.zeros(len(sheet.row), bool))
+    if holdout.fraction is not None:
+        return _at_random(sheet, request, roles, holdout.fraction)
+    if holdout.after is not None and sheet.dates:
+        last = _last_day(holdout.after, sheet.dates)
+        return Split(sheet, sheet.dates.days > last, f"the rows with {roles.time} after {last}")
+    if holdout.value is not None and roles.part is not None:
+        return _by_value(sheet, roles.part, holdout.value)
+    return Split(sheet, sheet.from_second_file, f"the rows of {Path(str(holdout.path)).name}")
+
+
+def check_parts(split: Split) -> None:
+    if split.rule is None:
+        return
+    for part, rows in (("training", ~split.held_out), ("held-out", split.held_out)):
+        event = split.sheet.outcome.event[rows]
+        if event.all() or not event.any():
+            fault = "is empty" if not len(event) else f"has one class, with no {'non-' if event.any() else ''}events"
+            raise InputError(
+                f"the {part} part {fault}, once any unusable rows are dropped. `data.holdout` holds out {split.rule}: "
+                "change it so that both parts have events and non-events."
+            )
+
+
+def _at_random(sheet: Sheet, request: Request, roles: Roles, fraction: float) -> Split:
+    random = np.random.default_rng([_STREAM, request.seed or 0])
+    event, weights = sheet.outcome.event, request.data.weights
+    counts = sheet.amounts[str(roles.weight)] if weights and weights.kind == "frequency" else None
+    share = f"a random {100 * fraction:g}% of the"
+    if roles.cluster is not None:
+        held_out = draw_clusters(event, sheet.labels[roles.cluster].codes, counts, fraction, random)
+        return Split(sheet, held_out, f"{share} clusters of {roles.cluster}, stratified by event rate")
+    if counts is None:
+        return Split(sheet, draw_rows(event, fraction, random), f"{share} rows, stratified by outcome")
+    drawn = draw_cases(event, counts, fraction, random)
+    parts = np.column_stack([counts - drawn, drawn])
+    rows, side = np.nonzero(parts)
+    sheet = sheet.take(rows)
+    sheet = replace(sheet, amounts=sheet.amounts | {str(roles.weight): parts[rows, side]})
+    return Split(sheet, side == 1, f"{share} cases, stratified by outcome")
+
+
+def _last_day(after: str, dates: Dates) -> np.datetime64:
+    """The last day of the training part. A month or a year stands for its last day."""
+    last = None
+    if re.fullmatch(r"[0-9]{4}(-[0-9]{2}){0,2}", after.strip()):
+        with suppress(ValueError):
+            last = _end_of(after.strip())
+    if last is None:
+        raise InputError(f"`data.holdout.after` is '{after}', which is not a date. Write it as 2024-01-31.")
+    if len(cut := np.flatnonzero((dates.days <= last) & (last < dates.last_days))):
+        period = LABELS[dates.precision](dates.named_days[cut[0]].item())
+        raise InputError(
+            f"`data.holdout.after` falls within {period}, but `data.time` gives only the {dates.precision}. "
+            f"Set it to the last day of a {dates.precision}, such as {dates.last_days[cut[0]]}."
+        )
+    return last
+
+
+def _end_of(period: str) -> np.datetime64:
+    precisions: tuple[Period, ...] = ("year", "month", "day")
+    return Dates.starting(np.array([period], "datetime64[D]"), precisions[period.count("-")]).last_days[0]
+
+
+def _by_value(sheet: Sheet, name: str, wanted: list[str]) -> Split:
+    column = sheet.labels[name]
+    values = list(column.categories)
+    keys = pd.Index([key_of(value) for value in values])
+    matches = {value: keys.isin(_spellings(key_of(value), set(keys))) for value in wanted}
+    absent = [value for value in matches if not matches[value].any()]
+    if len(absent) == len(matches):
+        hint = nearest(wanted[0], values[:1000]) if wanted else ""
+        raise InputError(
+            f"`data.holdout.value` is {listed(wanted)}, but in the usable rows '{name}' has the values "
+            f"{listed(values)}, so the held-out part is empty.{hint or ' Choose among those.'}"
+        )
+    chosen = np.any(list(matches.values()), axis=0)
+    texts = [f"No row used has {name} '{value}', which `data.holdout.value` lists." for value in absent]
+    if blank := np.count_nonzero(column.codes < 0):
+        texts.append(f"Rows with no value in {name} ({blank:,}) were taken as training rows.")
+    found = column.categories[chosen].tolist()
+    rule = f"the rows in which {name} is {'one of ' if len(found) > 1 else ''}{listed(found)}"
+    return Split(sheet, np.append(chosen, False)[column.codes], rule, tuple(Alert("caution", text) for text in texts))
+
+
+def _spellings(key: str, present: set[str]) -> set[str]:
+    """In a yes/no column, true, yes and 1 are one value."""
+    if any(present <= set(pair) for pair in PAIRS):
+        return next((set(words) for words in zip(*PAIRS, strict=True) if key in words), {key})
+    return {key}

@@ -1,0 +1,127 @@
+"""Reads the columns that the models use, and keeps the rows that all of them can use."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fitreport.config.schema import Data
+from fitreport.data.cohort import DataSummary, Grouping, HoldoutSummary, Rows
+from fitreport.data.exclusions import Exclusions, exclusions_of
+from fitreport.data.groupings import grades_of, periods_of, subgroups_of
+from fitreport.data.holdout import check_parts, split_of
+from fitreport.data.plan import Plan, plan_of
+from fitreport.data.readers import doubting, open_table
+from fitreport.data.request import Request
+from fitreport.data.sampling import cases_of, cluster_alerts
+from fitreport.data.sheet import Sheet, blaming, read_sheet, stack
+from fitreport.data.summary import summarise
+from fitreport.data.unseen import without_unseen
+from fitreport.formula import Formula
+from fitreport.stats.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Ingested:
+    frame: pd.DataFrame
+    """The predictors and scores on the rows used: float64, or categories of text, sorted or in the file's order."""
+    rows: Rows
+    summary: DataSummary
+    sources: dict[str, Formula | str]
+    """By model: its formula, or its score column."""
+    unused: pd.DataFrame
+    """The same columns on the rows that were dropped, which still show a shift in the population."""
+    unused_weight: Floats
+
+
+def ingest(request: Request) -> Ingested:
+    data = request.data
+    plan, whole = _read(request)
+    missing = {name: int(np.count_nonzero(pd.isna(column))) for name, column in whole.columns.items()}
+    with blaming(data.path):
+        exclusions = _exclusions(whole, plan, data)
+        split = split_of(whole.take(exclusions.keep), request, plan.roles)
+        check_parts(split)
+    split, unseen = without_unseen(split, plan, data)
+    sheet = split.sheet
+    with blaming(data.path):
+        check_parts(split)
+        alerts = (*exclusions.alerts, *split.alerts, *cluster_alerts(split, plan.roles.cluster))
+        grades = None if plan.grades is None else grades_of(plan.grades, sheet.labels[plan.grades])
+        rows = Rows(cases_of(split, request, plan.roles), split.held_out, _groupings(sheet, plan, data), grades)
+
+    cases, dropped = rows.cases, exclusions.dropped | unseen
+    holdout = None
+    if split.rule:
+        held_out = cases.take(split.held_out)
+        holdout = HoldoutSummary(split.rule, held_out.n, held_out.events)
+    summary = DataSummary(
+        file_name=Path(data.path).name,
+        reading=sheet.reading,
+        rows_read=len(exclusions.keep),
+        rows_used=len(exclusions.keep) - sum(dropped.values()),
+        dropped=dropped,
+        outcome=plan.outcome,
+        positive=sheet.outcome.positive,
+        negative=sheet.outcome.negative,
+        cases=cases.n,
+        events=cases.events,
+        columns=tuple(summarise(name, column, missing[name], cases) for name, column in sheet.columns.items()),
+        alerts=(*alerts, *sheet.alerts),
+        holdout=holdout,
+        clusters=0 if cases.cluster is None else cases.units,
+        event_rows=int(cases.outcome.sum()),
+        effective_cases=cases.effective_rows if cases.weighting == "sampling" else None,
+        latest_time=_latest(sheet),
+    )
+    frame = pd.DataFrame(sheet.columns, index=pd.RangeIndex(len(cases)), copy=False)
+    return Ingested(frame, rows, summary, plan.sources, *_unused(whole, sheet, plan, data))
+
+
+def _unused(whole: Sheet, used: Sheet, plan: Plan, data: Data) -> tuple[pd.DataFrame, Floats]:
+    is_used = np.zeros(len(whole.row), bool)
+    is_used[used.row - 1 + used.from_second_file * np.count_nonzero(~whole.from_second_file)] = True
+    weight = np.ones(len(is_used)) if plan.roles.weight is None else whole.amounts[plan.roles.weight]
+    if data.weights and data.weights.kind == "sampling":
+        weight = weight / weight[is_used].mean()
+    rows = np.flatnonzero(~is_used & (weight > 0))
+    return pd.DataFrame(whole.take(rows).columns, index=pd.RangeIndex(len(rows))), weight[rows]
+
+
+def _read(request: Request) -> tuple[Plan, Sheet]:
+    data = request.data
+    with blaming(data.path), doubting(table := open_table(data)):
+        plan = plan_of(request, table.names, table.advice)
+        sheet = read_sheet(table, data, plan)
+    if data.holdout and data.holdout.path is not None:
+        second = data.model_copy(update={"path": data.holdout.path})
+        with blaming(second.path, key="data.holdout.path"), doubting(table := open_table(second)):
+            sheet = stack(sheet, read_sheet(table, second, plan, first=sheet))
+    return plan, sheet
+
+
+def _exclusions(sheet: Sheet, plan: Plan, data: Data) -> Exclusions:
+    roles, event = plan.roles, sheet.outcome.event
+    gaps = {name: np.asarray(pd.isna(column)) for name, column in sheet.columns.items()}
+    for name, applies in ((roles.weight, True), *((name, event == is_event) for name, is_event in roles.costs)):
+        if name is not None:
+            gaps[name] = gaps.get(name, False) | (np.isnan(sheet.amounts[name]) & applies)
+    if roles.cluster is not None:
+        gaps[roles.cluster] = gaps.get(roles.cluster, False) | sheet.labels[roles.cluster].isna()
+    if roles.time is not None and sheet.dates and data.holdout and data.holdout.after is not None:
+        gaps[roles.time] = gaps.get(roles.time, False) | np.isnat(sheet.dates.days)
+    weight = None if roles.weight is None else sheet.amounts[roles.weight]
+    counted = data.weights is not None and data.weights.kind == "frequency"
+    return exclusions_of(plan.outcome, sheet.outcome, gaps, weight, counted)
+
+
+def _groupings(sheet: Sheet, plan: Plan, data: Data) -> tuple[Grouping, ...]:
+    subgroups = tuple(subgroups_of(name, sheet.labels[name]) for name in plan.subgroups)
+    return (*subgroups, periods_of(str(plan.roles.time), sheet.dates, data.period)) if sheet.dates else subgroups
+
+
+def _latest(sheet: Sheet) -> str | None:
+    if sheet.dates is None or np.isnat(sheet.dates.days).all():
+        return None
+    return str(np.nanmax(sheet.dates.days))

@@ -1,0 +1,178 @@
+"""Decides which values of the outcome are events. It is never guessed from their order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fitreport.data.cells import MARKERS, Cells, Text, key_of
+from fitreport.errors import InputError, nearest
+from fitreport.formula.names import listed, number_label
+from fitreport.stats.arrays import Bools, Ints
+
+PAIRS = (("1", "0"), ("true", "false"), ("yes", "no"))
+"""The codings that speak for themselves: the event, then the non-event."""
+MAX_VALUES = 1_000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    event: Bools
+    known: Bools
+    positive: tuple[str, ...]
+    """As the data spells them."""
+    negative: tuple[str, ...]
+
+
+def events_of(values: Any, positive: Any = None, negative: Any = None, name: str = "y") -> Bools:
+    """True for each event in a sequence with no missing values. `positive` and `negative` are a value or a list."""
+    if np.ndim(values) != 1:
+        raise InputError(f"The outcome '{name}' must be one sequence of values.")
+    codes, distinct = pd.factorize(pd.Series(values), use_na_sentinel=False)
+    try:
+        _refuse_many(name, len(distinct))
+        labels = ["" if pd.isna(value) else _label(value) for value in distinct]
+        outcome = _classify(name, codes, labels, _labels(positive), _labels(negative), [], prefix="")
+    except InputError as error:
+        raise InputError(str(error)[0].upper() + str(error)[1:]) from None
+    if not outcome.known.all():
+        raise InputError(f"The outcome '{name}' is missing in row {outcome.known.argmin() + 1}. Drop such rows first.")
+    return outcome.event
+
+
+def outcome_in(
+    name: str,
+    cells: Cells,
+    positive: list[str] | None,
+    negative: list[str] | None,
+    missing: list[str] | None,
+    pool: bool = False,
+) -> Outcome:
+    """The outcome of every row of a file. With `pool`, all unlisted values are one class, as in `y == 'a'`."""
+    if isinstance(cells, Text):
+        _refuse_many(name, len(cells.values))
+        codes, labels = cells.codes, cells.values.to_pylist()
+        if cells.labelled:
+            positive, negative, missing = _by_label(labels, cells.labelled, positive, negative, missing)
+    else:
+        codes, numbers = pd.factorize(cells, use_na_sentinel=False)
+        _refuse_many(name, len(numbers))
+        labels = ["" if np.isnan(number) else number_label(number) for number in numbers]
+    return _classify(name, codes, labels, positive or [], negative or [], missing or [], prefix="data.", pool=pool)
+
+
+def _by_label(
+    labels: list[str],
+    coded: Sequence[str],
+    positive: list[str] | None,
+    negative: list[str] | None,
+    missing: list[str] | None,
+) -> tuple[list[str], list[str], list[str]]:
+    """The three lists, with the label in place of any code. A coding of 0 and 1 speaks for itself under any labels."""
+    by_code = {key_of(code): label for code, label in zip(coded, labels, strict=True) if code}
+    keys = set(map(key_of, labels))
+
+    def spelt(words: list[str] | None) -> list[str]:
+        return [word if key_of(word) in keys else by_code.get(key_of(word), word) for word in words or ()]
+
+    missing = spelt(missing)
+    absent = set(map(key_of, [*missing, *MARKERS]))
+    known = {code: key_of(label) for code, label in by_code.items() if key_of(label) not in absent}
+    if set(known) == {"0", "1"} and not any(set(known.values()) == set(pair) for pair in PAIRS):
+        by_code |= {word: by_code[code] for pair in PAIRS for word, code in zip(pair, "10", strict=True)}
+        positive = positive or (None if negative else ["1"])
+    return spelt(positive), spelt(negative), missing
+
+
+def _classify(
+    name: str,
+    codes: Ints,
+    labels: list[str],
+    positive: list[str],
+    negative: list[str],
+    missing: list[str],
+    prefix: str,
+    pool: bool = False,
+) -> Outcome:
+    keys = [key_of(label) for label in labels]
+    absent = {"", *map(key_of, missing)} | (set(map(key_of, MARKERS)) - set(map(key_of, positive + negative)))
+    spelt = {key: label for key, label in sorted(zip(keys, labels, strict=True), reverse=True) if key not in absent}
+    values, shown = set(spelt), sorted(spelt.values())
+    if not values:
+        raise InputError(f"the outcome '{name}' has no values. Check that it is the right column.")
+    if len(values) == 1:
+        raise InputError(f"the outcome '{name}' has only one class, {listed(shown)}. It needs events and non-events.")
+
+    events = _matching(positive, spelt, name, "the formula's event" if pool else f"`{prefix}positive`")
+    others = _matching(negative, spelt, name, "the formula's non-event" if pool else f"`{prefix}negative`")
+    if both := events & others:
+        raise InputError(f"'{spelt[min(both)]}' is under both `{prefix}positive` and `{prefix}negative`. Remove one.")
+    if not events and not others:
+        events = {yes for yes, no in PAIRS if values == {yes, no}}
+        if not events:
+            also = f", and list any that mean 'unknown' under `{prefix}missing`" if prefix and len(values) > 2 else ""
+            raise InputError(
+                f"the outcome '{name}' has the values {listed(shown)}. "
+                f"Set `{prefix}positive` to the value or values that mark an event{also}."
+                f"{_odd_one(codes, labels, keys, values)}"
+            )
+    rest = values - events - others
+    if (len(rest) == 1 or pool) and not (events and others):
+        events, others = events or rest, others or rest
+    elif rest:
+        row = int(np.argmax(np.array([key in rest for key in keys])[codes])) + 1
+        keys_to_use = f"`{prefix}positive` or `{prefix}negative`" + (f", or under `{prefix}missing`" if prefix else "")
+        raise InputError(
+            f"the outcome '{name}' also has {listed(sorted(spelt[key] for key in rest))}, first in row {row}. "
+            f"List each under {keys_to_use}."
+        )
+    if not events or not others:
+        key = "positive" if events else "negative"
+        raise InputError(f"`{prefix}{key}` lists every value of '{name}', which leaves one class. Remove some.")
+    return Outcome(
+        event=np.array([key in events for key in keys])[codes],
+        known=np.array([key in values for key in keys])[codes],
+        positive=tuple(sorted(label for label, key in zip(labels, keys, strict=True) if key in events)),
+        negative=tuple(sorted(label for label, key in zip(labels, keys, strict=True) if key in others)),
+    )
+
+
+def _odd_one(codes: Ints, labels: list[str], keys: list[str], values: set[str]) -> str:
+    """Points at a value that stands in one row only: a slip, a total or a repeated header."""
+    counts = np.bincount(codes, minlength=len(labels))
+    lone = [code for code, key in enumerate(keys) if key in values and counts[code] == 1 == keys.count(key)]
+    if len(values) < 3 or not 0 < len(lone) <= len(values) - 2:
+        return ""
+    row = int(np.argmax(codes == lone[0])) + 1
+    return f" Only row {row} has {listed([labels[lone[0]]])}: if it is a slip or a total, correct or delete it."
+
+
+def _matching(wanted: Sequence[str], spelt: dict[str, str], name: str, setting: str) -> set[str]:
+    """The keys that `wanted` names. Part of a list may be absent, as a rare grade may be from one batch."""
+    keys = set(map(key_of, wanted))
+    for pair in PAIRS:
+        if spelt.keys() == set(pair):
+            keys |= {own for other in PAIRS for own, word in zip(pair, other, strict=True) if word in keys}
+    if wanted and not keys & spelt.keys():
+        raise InputError(
+            f"{setting} is {listed(wanted)}, but the outcome '{name}' has the values "
+            f"{listed(sorted(spelt.values()))}.{nearest(wanted[0], spelt.values()) or ' Choose among those.'}"
+        )
+    return keys & spelt.keys()
+
+
+def _refuse_many(name: str, count: int) -> None:
+    if count > MAX_VALUES:
+        raise InputError(f"the outcome '{name}' has {count:,} different values. Choose a yes/no column.")
+
+
+def _label(value: Any) -> str:
+    return number_label(float(value)) if isinstance(value, float | np.floating) else str(value).strip()
+
+
+def _labels(values: Any) -> list[str]:
+    if values is None:
+        return []
+    return [_label(value) for value in (values if pd.api.types.is_list_like(values) else [values])]

@@ -1,0 +1,254 @@
+"""Works out from the config and the file's header which columns a run needs, and for what."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import astuple, dataclass, replace
+
+from fitreport import artifacts
+from fitreport.data.cells import key_of
+from fitreport.data.outcome import PAIRS
+from fitreport.data.request import Request
+from fitreport.errors import InputError, prefixed
+from fitreport.formula import Formula, left_side_of, parse
+from fitreport.formula.left_side import LeftSide
+from fitreport.formula.names import find_column, listed
+from fitreport.stored.frozen import Equation
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The columns that say how the rows were drawn, split and priced. None of them is part of a formula's `.`."""
+
+    weight: str | None
+    cluster: str | None
+    time: str | None
+    part: str | None
+    false_positive: str | None = None
+    false_negative: str | None = None
+    true_positive: str | None = None
+    true_negative: str | None = None
+
+    @property
+    def costs(self) -> list[tuple[str, bool]]:
+        """Each column of costs, and whether it applies to the events or to the others."""
+        cells = (
+            (self.false_negative, True),
+            (self.true_positive, True),
+            (self.false_positive, False),
+            (self.true_negative, False),
+        )
+        return [(column, is_event) for column, is_event in cells if column is not None]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(column for column in astuple(self) if column is not None)
+
+
+@dataclass(frozen=True)
+class Plan:
+    outcome: str
+    sources: dict[str, Formula | str]
+    """By model: its formula, or its score column."""
+    columns: tuple[str, ...]
+    """The predictors and scores."""
+    numbers: frozenset[str]
+    """The columns that may hold nothing else: scores, and those that did when a model was frozen."""
+    categories: frozenset[str]
+    """The columns that no model needs as numbers."""
+    roles: Roles
+    subgroups: tuple[str, ...]
+    frozen: dict[str, Equation]
+    """By model, with the columns spelt as in this file."""
+    grades: str | None = None
+    """Not one of the roles: naming it must not take it out of a formula's `.`, and so change the model."""
+    chosen: LeftSide | None = None
+    """The left side that chooses the events, as `y == 'a'` does, if a formula has one."""
+
+    @property
+    def groupings(self) -> tuple[str, ...]:
+        """The columns that only sort rows, so that a gap in one drops none."""
+        return self.subgroups if self.grades is None else (*self.subgroups, self.grades)
+
+    @property
+    def frozen_levels(self) -> dict[str, tuple[str, ...]]:
+        """By column, for those that held text when a model was frozen."""
+        return {name: levels for each in self.frozen.values() for name, levels in each.text_columns.items()}
+
+    @property
+    def needed(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((self.outcome, *self.columns, *self.roles.columns, *self.groupings)))
+
+
+def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
+    """`advice` is the reader's, for when a column is not found."""
+    named = [name for name in names if name]
+    if faults := list(_faults(request, named)):
+        lead = f"the config has {len(faults)} mistakes:\n  " if len(faults) > 1 else ""
+        raise InputError(lead + "\n  ".join(faults) + (advice if "no column" in "".join(faults) else ""))
+    outcome = _outcome(request, named)
+    roles = _roles(request, named, outcome)
+    subgroups = tuple(dict.fromkeys(_find("subgroups", name, named, outcome) for name in request.subgroups))
+    if roles.time in subgroups:
+        raise InputError(f"'{roles.time}' is `data.time`, which already gives periods. Remove it from `subgroups`.")
+    sources: dict[str, Formula | str] = {}
+    frozen = {model: _equation(source.frozen, named) for model, source in request.models.items() if source.frozen}
+    for model, source in request.models.items():
+        with _under(f"models.{model}.{'frozen' if source.frozen else 'score' if source.score else 'formula'}"):
+            if model in frozen:
+                sources[model] = frozen[model].encoding.formula
+            elif source.formula is None:
+                sources[model] = find_column(str(source.score), named)
+            else:
+                sources[model] = parse(source.formula, named, not_in_dot=[outcome, *roles.columns])
+            if outcome in _columns(sources[model]):
+                raise InputError(f"'{outcome}' is the outcome, so it cannot also predict it. Use another column.")
+    columns = tuple(dict.fromkeys(column for source in sources.values() for column in _columns(source)))
+    scores = {source for source in sources.values() if isinstance(source, str)}
+    formulas = [source for source in sources.values() if isinstance(source, Formula)]
+    as_they_are = {column for formula in formulas for column in formula.columns if column not in formula.categorical}
+    categories = frozenset(columns) - scores - as_they_are
+    numbers = scores.union(
+        *(
+            {*each.encoding.formula.columns} - {*each.encoding.formula.categorical, *each.text_columns}
+            for each in frozen.values()
+        )
+    )
+    grades = None if request.grades is None else _find("grades.column", request.grades, named, outcome)
+    return Plan(
+        outcome, sources, columns, frozenset(numbers), categories, roles, subgroups, frozen, grades, _chosen(request)
+    )
+
+
+def positions_of(plan: Plan, names: Sequence[str]) -> list[int]:
+    """Where each needed column stands in a file with this header."""
+    found = [find_column(column, [name for name in names if name]) for column in plan.needed]
+    if repeated := [column for column in found if names.count(column) > 1 or found.count(column) > 1]:
+        raise InputError(f"more than one column is named {listed(repeated)}. Rename them in the file.")
+    return [names.index(column) for column in found]
+
+
+def _faults(request: Request, names: Sequence[str]) -> Iterator[str]:
+    """Every column and formula is tried before any is refused, so that one run shows all the mistakes."""
+    wanted = [("data.outcome", request.data.outcome), *_role_keys(request).items()]
+    not_in_dot = [name for _, name in wanted if isinstance(name, str)]
+    wanted += [("subgroups", name) for name in request.subgroups]
+    wanted += [("grades.column", request.grades)]
+    wanted += [(f"models.{model}.score", source.score) for model, source in request.models.items()]
+    for model, source in request.models.items():
+        columns = artifacts.from_json(source.frozen, Equation).encoding.formula.columns if source.frozen else ()
+        wanted += [(f"models.{model}.frozen", column) for column in columns]
+    for key, name in wanted:
+        try:
+            if isinstance(name, str):
+                find_column(name, names)
+        except InputError as error:
+            yield f"`{key}`: {error}"
+    for model, source in request.models.items():
+        try:
+            if source.formula is not None:
+                parse(source.formula, names, not_in_dot=not_in_dot)
+        except InputError as error:
+            yield f"`models.{model}.formula`: {error}"
+
+
+def _equation(text: str, names: Sequence[str]) -> Equation:
+    equation = artifacts.from_json(text, Equation)
+    formula = equation.encoding.formula
+    spelt = {column: find_column(column, names) for column in formula.columns}
+    categorical = tuple(spelt[column] for column in spelt if column in formula.categorical)
+    return replace(
+        equation,
+        text_columns={spelt[column]: levels for column, levels in equation.text_columns.items()},
+        encoding=replace(
+            equation.encoding, formula=replace(formula, columns=tuple(spelt.values()), categorical=categorical)
+        ),
+    )
+
+
+def _role_keys(request: Request) -> dict[str, str | float | None]:
+    """In the order of the fields of `Roles`."""
+    data = request.data
+    return {
+        "data.weights.column": data.weights.column if data.weights else None,
+        "data.cluster": data.cluster,
+        "data.time": data.time,
+        "data.holdout.column": data.holdout.column if data.holdout else None,
+        **{f"costs.{cell}": cost for cell, cost in (request.costs or {}).items()},
+    }
+
+
+def _roles(request: Request, names: Sequence[str], outcome: str) -> Roles:
+    keys = _role_keys(request).items()
+    return Roles(*(_find(key, name, names, outcome) if isinstance(name, str) else None for key, name in keys))
+
+
+def _find(key: str, name: str, names: Sequence[str], outcome: str) -> str:
+    with _under(key):
+        if (column := find_column(name, names)) == outcome:
+            raise InputError(f"'{outcome}' is the outcome. Use another column.")
+    return column
+
+
+def _outcome(request: Request, names: Sequence[str]) -> str:
+    """All models are judged on one outcome, wherever the config names it."""
+    keys: dict[str, str] = {}
+    if request.data.outcome is not None:
+        with _under("data.outcome"):
+            keys[find_column(request.data.outcome, names)] = "data.outcome"
+    for model, source in request.models.items():
+        with _under(key := f"models.{model}.formula"):
+            if source.formula is not None and (left := left_side_of(source.formula)):
+                keys.setdefault(find_column(left.column, names), key)
+    if not keys:
+        raise InputError("no outcome is named. Set `data.outcome` to the yes/no column.")
+    if len(keys) > 1:
+        clash = " and ".join(f"'{column}' in `{key}`" for column, key in keys.items())
+        raise InputError(f"the outcome is {clash}. One report judges one outcome: keep one.")
+    return next(iter(keys))
+
+
+def _chosen(request: Request) -> LeftSide | None:
+    """It must agree with every other word on the events. A bare `y` or a frozen model means 1, true or yes."""
+    sides = {model: left_side_of(source.formula) for model, source in request.models.items() if source.formula}
+    choices = {model: side for model, side in sides.items() if side and (side.positive or side.negative)}
+    if not choices:
+        return None
+    (model, chosen), data = next(iter(choices.items())), request.data
+    positive, negative = _keys(chosen.positive), _keys(chosen.negative)
+    clashes = [
+        f"`models.{other}.formula`"
+        for other, side in choices.items()
+        if (_keys(side.positive), _keys(side.negative)) != (positive, negative)
+    ]
+    for key, own, opposite in (("positive", positive, negative), ("negative", negative, positive)):
+        if (given := _keys(getattr(data, key) or ())) and (given & opposite or own not in (given, set())):
+            clashes.append(
+                f"`data.{key}` or a frozen model"
+                if any(each.frozen for each in request.models.values())
+                else f"`data.{key}`"
+            )
+    if not (data.positive or data.negative) and (positive == {"0"} or negative == {"1"}):
+        plain = [
+            name for name, each in request.models.items() if each.frozen or (sides.get(name) and name not in choices)
+        ]
+        clashes += [f"`models.{name}`" for name in plain]
+    if clashes:
+        raise InputError(
+            f"the left side of `models.{model}.formula` and {clashes[0]} choose different events. "
+            "One report judges one outcome: make them the same."
+        )
+    return chosen
+
+
+def _keys(labels: Sequence[str]) -> set[str]:
+    """With true and yes as 1, and false and no as 0."""
+    digits = {word: digit for pair in PAIRS for word, digit in zip(pair, "10", strict=True)}
+    return {digits.get(key, key) for key in map(key_of, labels)}
+
+
+def _columns(source: Formula | str) -> tuple[str, ...]:
+    return source.columns if isinstance(source, Formula) else (source,)
+
+
+def _under(key: str) -> AbstractContextManager[None]:
+    return prefixed(f"`{key}`: ")

@@ -1,0 +1,103 @@
+"""One reader for each file format. To add a format, write a `Table` for it and pick it in `open_table`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Protocol
+
+from fitreport.config.schema import Data
+from fitreport.data.cells import Cells
+from fitreport.data.limits import check_width
+from fitreport.errors import InputError, nearest
+from fitreport.estimates import Alert
+from fitreport.formula.names import listed, plain
+
+_NOT_READ = {".rds", ".rdata", ".rda", ".json", ".jsonl", ".zip", ".bz2", ".xz", ".7z", ".feather", ".numbers", ".pdf"}
+_PACKAGES = {".dta", ".sav", ".zsav", ".por", ".sas7bdat", ".xpt"}
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+class RawTable(Protocol):
+    names: tuple[str, ...]
+    """Of the columns, without outer spaces. Some may be empty or repeated."""
+    reading: dict[str, str]
+    """How the file is read, for the report. Complete once the columns have been read."""
+    advice: str
+    """What to add when a column is not found, since the header may have been looked for in the wrong place."""
+
+    def read(self, positions: Sequence[int]) -> Iterator[Cells]:
+        """The columns at these positions, in the order given."""
+
+
+def open_table(data: Data) -> RawTable:
+    path = Path(data.path)
+    try:
+        with path.open("rb") as file:
+            start = file.read(4)
+    except FileNotFoundError:
+        hint = nearest(path.name, (other.name for other in path.parent.glob("*")))
+        raise InputError(f"there is no such file in {path.parent}. Correct `data.path`.{hint}") from None
+    except OSError as error:
+        raise InputError(f"it cannot be opened ({error.strerror}). Correct `data.path`.") from None
+    table = _reader(data, path.suffix.lower(), start)
+    check_width(len(table.names))
+    return table
+
+
+def doubts_of(table: RawTable, used: Sequence[str], lead: str = "") -> tuple[Alert, ...]:
+    """What may have been misread, once the `used` columns have been read. Only text and sheets have a layout."""
+    alerts = list(getattr(table, "alerts", ()))
+    for name in used:
+        key = plain(name).removesuffix(".")
+        # Names in another letter case are plainly two, as a statistician's x and X are.
+        alike = [other for other in table.names if plain(other).removesuffix(".") == key and other not in used]
+        if twins := [other for other in alike if other.casefold() != name.casefold()]:
+            text = (
+                f"The column '{name}' was used, and not {listed(twins)}, whose name differs only by a final full stop, "
+                "an invisible character or the width of its letters. If they are one column, join them in the file."
+            )
+            alerts.append(Alert("caution", text))
+    return tuple(replace(alert, text=lead + alert.text) for alert in alerts)
+
+
+@contextmanager
+def doubting(table: RawTable) -> Iterator[None]:
+    """Adds to any refusal the grave doubts about the layout, which may be its true cause."""
+    try:
+        yield
+    except InputError as error:
+        doubts = [alert.text for alert in doubts_of(table, ()) if alert.severity == "grave"]
+        raise InputError(" ".join([str(error), *doubts])) from None
+
+
+def _reader(data: Data, suffix: str, start: bytes) -> RawTable:
+    """Imports are late, so that a run pays only for its own format. Many an .xls is really text, so bytes decide."""
+    if suffix in _NOT_READ:
+        raise InputError(f"{suffix} files cannot be read. Unpack it, or save the table as CSV, Excel or Parquet.")
+    if start == b"PAR1" or suffix in (".parquet", ".pq"):
+        from fitreport.data.readers.parquet import Parquet
+
+        _refuse_layout_keys(data)
+        return Parquet(data)
+    if suffix in _PACKAGES:
+        from fitreport.data.readers.statistical_files import Package
+
+        _refuse_layout_keys(data)
+        return Package(data, suffix)
+    if start in _WORKBOOKS:
+        from fitreport.data.readers.workbook import Workbook
+
+        return Workbook(data)
+
+    from fitreport.data.readers.delimited import Delimited
+
+    return Delimited(data)
+
+
+def _refuse_layout_keys(data: Data) -> None:
+    for key in ("columns", "header_row"):
+        if getattr(data, key) is not None:
+            raise InputError(
+                f"`data.{key}` is for text and workbooks; this file names its own columns. Remove the key."
+            )

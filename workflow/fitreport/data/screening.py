@@ -1,0 +1,78 @@
+"""Reasons not to propose a column as a predictor."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from fitreport.data.outcome import Outcome
+from fitreport.formula.learning import is_identifier
+from fitreport.stats.arrays import Bools
+
+MAX_PROPOSED_LEVELS = 20
+MIN_SHARE_KEPT = 0.7
+GIVEAWAY = 0.02
+"""A column that alone gets all but this share of each class right is too good to be true."""
+
+
+def is_score(name: str, column: pd.Series) -> bool:
+    """Probabilities, in every row that has an outcome, under a name such as preddef1 or p_hat."""
+    if isinstance(column.dtype, pd.CategoricalDtype) or column.nunique() < 5 or not column.between(0, 1).all():
+        return False
+    return re.search(r"(?i)pred|prob|score|risk|fitted|^(p|pd|phat|yhat)([\W_\d]|$)", name) is not None
+
+
+def objection(
+    name: str, column: pd.Series, outcome: Outcome, chosen: dict[str, pd.Series], rows: int, alone: bool
+) -> str | None:
+    """`outcome.known` marks the rows that the `chosen` predictors leave, out of `rows`. `alone`: the only column."""
+    usable = outcome.known & column.notna().to_numpy()
+    values, event = column[usable], outcome.event[usable]
+    if _gaps_tell(usable[outcome.known], outcome.event[outcome.known]):
+        return "whether it is missing gives the outcome away."
+    if len(values) < MIN_SHARE_KEPT * rows:
+        return f"with its missing values, {1 - len(values) / rows:.0%} of the rows would be dropped."
+    distinct = values.nunique()
+    if distinct < 2:
+        return "it has one value throughout."
+    if event.all() or not event.any():
+        return "it is missing for a whole class, which gives the outcome away."
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        if is_identifier(distinct, len(values)):
+            return "it looks like an identifier."
+        if distinct > MAX_PROPOSED_LEVELS:
+            return f"it has {distinct:,} levels."
+        gives_away = _splits(pd.Series(event).groupby(values.cat.codes.to_numpy()).transform("mean"), event)
+    else:
+        if _is_numeric_identifier(name, values, distinct, alone):
+            return "it looks like an identifier."
+        gives_away = _splits(values, event) or _splits(-values, event)
+    if gives_away:
+        return "it gives the outcome away."
+    if (usable != outcome.known).any():
+        for other, earlier in chosen.items():
+            left = earlier[usable].nunique()
+            if left < 2 or (isinstance(earlier.dtype, pd.CategoricalDtype) and is_identifier(left, len(values))):
+                return f"its missing values would leave too few rows for {other}."
+    return None
+
+
+def _splits(values: pd.Series, event: Bools) -> bool:
+    lowest_event = values[event].quantile(GIVEAWAY, interpolation="lower")
+    return bool(lowest_event > values[~event].quantile(1 - GIVEAWAY, interpolation="higher"))
+
+
+def _gaps_tell(present: Bools, event: Bools) -> bool:
+    """Filled in for one class only, as a lifeboat's number is for survivors."""
+    fewer, more = sorted((present[event].mean(), present[~event].mean()))
+    return bool(present.sum() >= 20 and (fewer < more / 20 or more - fewer > 0.8))
+
+
+def _is_numeric_identifier(name: str, values: pd.Series, distinct: int, alone: bool) -> bool:
+    """Whole numbers with a name such as patient_id or PassengerId, or a count of the rows unless there is no other."""
+    if (values % 1 != 0).any():
+        return False
+    if re.search(r"(^|[\W_])(?i:id|key|index|rownames?)$|[a-z]I[dD]$", name):
+        return True
+    named_so = re.search(r"(?i)(id|number|no|nr|num)\.?$", name) is not None
+    return distinct == len(values) and (named_so or (not alone and bool((np.diff(values) == 1).all())))

@@ -1,0 +1,168 @@
+"""The columns that a run needs, each read for its purpose, from one file or two."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from fitreport.config.schema import Data
+from fitreport.data.cells import Cells, Text
+from fitreport.data.columns import Column, Interpreter
+from fitreport.data.dates import read_dates
+from fitreport.data.outcome import Outcome, outcome_in
+from fitreport.data.periods import Dates
+from fitreport.data.plan import Plan, positions_of
+from fitreport.data.readers import RawTable, doubts_of
+from fitreport.errors import InputError
+from fitreport.estimates import Alert
+from fitreport.formula.names import listed, number_label
+from fitreport.stats.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Sheet:
+    outcome: Outcome
+    columns: dict[str, Column]
+    """The predictors and scores."""
+    amounts: dict[str, Floats]
+    """Weights and costs."""
+    labels: dict[str, pd.Categorical]
+    """Clusters, subgroups, grades and the column that marks held-out rows."""
+    dates: Dates | None
+    row: Ints
+    """Each row's number in its own file."""
+    from_second_file: Bools
+    reading: dict[str, str]
+    alerts: tuple[Alert, ...]
+
+    def take(self, rows: Bools | Ints) -> Self:
+        if rows.dtype == bool and rows.all():
+            return self
+        return replace(
+            self,
+            outcome=replace(self.outcome, event=self.outcome.event[rows], known=self.outcome.known[rows]),
+            columns={name: _taken(column, rows) for name, column in self.columns.items()},
+            amounts={name: column[rows] for name, column in self.amounts.items()},
+            labels={name: _taken(column, rows) for name, column in self.labels.items()},
+            dates=self.dates and self.dates.take(rows),
+            row=self.row[rows],
+            from_second_file=self.from_second_file[rows],
+        )
+
+
+@contextmanager
+def blaming(path: str, key: str = "data.path") -> Iterator[None]:
+    """Names the file in any refusal. `key` is the one that gives its path."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{Path(path).name}: {error}".replace("`data.path`", f"`{key}`")) from None
+
+
+def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = None) -> Sheet:
+    """A second file must agree with the `first` on the outcome's values and on which columns hold numbers."""
+    roles, interpreter = plan.roles, Interpreter(table, data)
+    cells = table.read(positions_of(plan, table.names))
+    sides = plan.chosen or (first and first.outcome)
+    positive = data.positive or (list(sides.positive) if sides else None)
+    negative = data.negative or (list(sides.negative) if sides else None)
+    outcome = outcome_in(plan.outcome, next(cells), positive, negative, data.missing, bool(plan.chosen))
+    columns, amounts, labels, dates = {}, {}, {}, None
+    frozen = {name for equation in plan.frozen.values() for name in equation.encoding.formula.columns}
+    for name, column in zip(plan.needed[1:], cells, strict=True):
+        if first and name in plan.columns:
+            columns[name] = _like(first.columns[name], name, column, interpreter, "in the data file it holds")
+        elif name in plan.frozen_levels:
+            levels = pd.Categorical([], categories=sorted(set(plan.frozen_levels[name])))
+            columns[name] = _like(levels, name, column, interpreter, "the frozen model knows it by")
+        elif name in plan.columns:
+            # A model that was frozen on codes goes on with codes, whatever labels the file gives them.
+            by_code = name in frozen and isinstance(column, Text) and column.stored is not None
+            columns[name] = interpreter.column(
+                name, column, category=name in plan.categories, number=by_code or name in plan.numbers
+            )
+        if name in (roles.weight, *dict(roles.costs)):
+            amounts[name] = np.asarray(interpreter.column(name, column, number=True))
+            if data.weights and name == roles.weight:
+                _check_weights(name, amounts[name], data.weights.kind)
+            _refuse(amounts[name] < 0, "cost", name, amounts[name], "A cost cannot be negative: correct the cell.")
+        if name in (roles.cluster, roles.part, *plan.groupings):
+            # Identifiers such as aB3 and Ab3 are two.
+            known = list(first.labels[name].categories) if first else []
+            labels[name] = interpreter.labels(name, column, exact=name == roles.cluster, known=known)
+        if name == roles.time:
+            dates = read_dates(name, column, data.date_format, data.missing)
+    rows = len(outcome.known)
+    reading = table.reading | {what: ", ".join(names) for what, names in interpreter.notes.items()}
+    row, is_second = np.arange(1, rows + 1), np.full(rows, bool(first))
+    doubts = doubts_of(table, plan.needed, "In the held-out file: " if first else "")
+    return Sheet(outcome, columns, amounts, labels, dates, row, is_second, reading, (*doubts, *interpreter.alerts))
+
+
+def stack(first: Sheet, second: Sheet) -> Sheet:
+    own = {f"{what} (held-out file)": how for what, how in second.reading.items() if first.reading.get(what) != how}
+    return Sheet(
+        outcome=Outcome(
+            event=_joined(first.outcome.event, second.outcome.event),
+            known=_joined(first.outcome.known, second.outcome.known),
+            positive=tuple(sorted({*first.outcome.positive, *second.outcome.positive})),
+            negative=tuple(sorted({*first.outcome.negative, *second.outcome.negative})),
+        ),
+        columns={name: _joined(column, second.columns[name]) for name, column in first.columns.items()},
+        amounts={name: _joined(column, second.amounts[name]) for name, column in first.amounts.items()},
+        labels={name: _joined(column, second.labels[name]) for name, column in first.labels.items()},
+        dates=first.dates and second.dates and first.dates.join(second.dates),
+        row=_joined(first.row, second.row),
+        from_second_file=_joined(first.from_second_file, second.from_second_file),
+        reading=first.reading | own,
+        alerts=tuple(dict.fromkeys((*first.alerts, *second.alerts))),
+    )
+
+
+def _like(model: Column, name: str, cells: Cells, interpreter: Interpreter, source: str) -> Column:
+    if not isinstance(model, pd.Categorical):
+        return interpreter.column(name, cells, number=True)
+    # These rows may happen to hold only those levels that look like numbers.
+    column = interpreter.labels(name, cells, known=list(model.categories))
+    if len(column.categories) and not column.categories.isin(model.categories).any():
+        numeric = not isinstance(cells, Text) or pd.to_numeric(column.categories, errors="coerce").notna().all()
+        if numeric:
+            raise InputError(
+                f"the column '{name}' holds numbers, but {source} the categories "
+                f"{listed(list(model.categories[:9]), 3)}. Code it alike in both."
+            )
+    return column
+
+
+def _check_weights(name: str, weight: Floats, kind: str) -> None:
+    if kind == "frequency":
+        remedy = (
+            "Frequency weights count cases, so they are whole and not negative. "
+            "For survey or importance weights, set `kind: sampling` under `data.weights`."
+        )
+        _refuse((weight < 0) | (weight % 1 > 0), "weight", name, weight, remedy)
+        if np.nansum(weight) > 2**53:
+            raise InputError(f"the weights in '{name}' add up to more cases than can be counted. Check the column.")
+    _refuse(weight < 0, "weight", name, weight, "A weight cannot be negative: correct the cell.")
+
+
+def _refuse(bad: Bools, what: str, name: str, values: Floats, remedy: str) -> None:
+    if bad.any():
+        first = int(bad.argmax())
+        raise InputError(f"the {what} '{name}' is {number_label(values[first])} in row {first + 1}. {remedy}")
+
+
+def _taken(column: Any, rows: Bools | Ints) -> Any:
+    return column[rows].remove_unused_categories() if isinstance(column, pd.Categorical) else column[rows]
+
+
+def _joined(first: Any, second: Any) -> Any:
+    if isinstance(first, pd.Categorical):
+        joined = union_categoricals([first, second], sort_categories=not first.ordered, ignore_order=True)
+        return joined.as_ordered() if first.ordered else joined
+    return np.concatenate([first, second])

@@ -1,0 +1,229 @@
+"""Proposes a first config from the columns of a data file."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fitreport.config.schema import Data
+from fitreport.data.candidates import Candidate, calls_in, candidates_in
+from fitreport.data.cells import Cells, as_text
+from fitreport.data.columns import Column, Interpreter
+from fitreport.data.exclusions import exclusions_of
+from fitreport.data.outcome import Outcome, outcome_in
+from fitreport.data.readers import RawTable, doubting, doubts_of, open_table
+from fitreport.data.readers.header import UNNAMED
+from fitreport.data.screening import MAX_PROPOSED_LEVELS, is_score, objection
+from fitreport.data.strength import auc, strength
+from fitreport.errors import InputError
+from fitreport.formula.names import listed, quoted, shortened
+
+MAX_PREDICTORS = 40
+MAX_SCORES = 5
+MAX_TOLD = 8
+_ENOUGH = f"{MAX_PREDICTORS} predictors are enough for a start."
+
+
+def starter_config(
+    data_path: Path, config_folder: Path, tell: Callable[[str], None] = lambda _: None, **keys: str | bool
+) -> str:
+    """The text of a commented config, to be saved in `config_folder`, that runs as it is. `keys` go under `data`.
+
+    `tell` is given each thing that the user should know even without reading it.
+    """
+    try:
+        data = Data.model_validate({"path": str(data_path), **keys})
+        path = Path(os.path.relpath(data_path.resolve(), config_folder.resolve())).as_posix()
+        # A leading tilde would stand for somebody's home folder.
+        path = "./" + path if path.startswith("~") else path
+        table = open_table(data)
+        with doubting(table):
+            return _starter(table, data, {"path": path, **keys}, tell)
+    except InputError as error:
+        message = re.sub(r"`data\.(sheet|encoding)`", r"--\1", str(error))
+        message = re.sub(r"set `data\.(row_names|pad_short_rows): true`", _as_flag, message)
+        raise InputError(f"{data_path.name}: {message}") from None
+
+
+def _as_flag(key: re.Match[str]) -> str:
+    return f"add --{key[1].replace('_', '-')}"
+
+
+def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Callable[[str], None]) -> str:
+    cells, is_named = _named_cells(table), table.reading.get("Column names") != UNNAMED
+    calls = calls_in(cells)
+    candidates = candidates_in(cells, is_named, calls)
+    if not candidates:
+        but = f" but what looks like a model's predicted class ({listed(calls)})" if calls else ""
+        raise InputError(
+            f"no column has exactly two values{but}, so no outcome can be proposed. "
+            f"Write a config that sets `data.outcome` and `data.positive`.{table.advice}"
+        )
+    chosen = candidates[0]
+    outcome = outcome_in(chosen.name, cells.pop(chosen.name), list(chosen.positive), None, None)
+    columns, left_out = _columns(cells, Interpreter(table, data), outcome)
+    scores = [name for name in columns if is_score(name, pd.Series(columns[name])[outcome.known])]
+    left_out |= dict.fromkeys(calls, "it looks like a model's predicted class.")
+    left_out |= dict.fromkeys(scores, "it looks like another model's score.")
+    complements = _complements(scores, columns, outcome)
+    left_out |= dict.fromkeys(complements, "it is the probability of the other class.")
+    predictors, objections = _predictors({name: columns[name] for name in columns if name not in left_out}, outcome)
+    scores = [name for name in scores if name not in complements][:MAX_SCORES]
+    forgone = _forgone(columns, predictors, objections, outcome)
+    left_out = forgone | {name: why for name, why in (left_out | objections).items() if name not in forgone}
+    left_out = {name: why for name, why in left_out.items() if name in cells}
+    doubts = doubts_of(table, [chosen.name, *predictors, *scores])
+    warnings = [*(doubt.text for doubt in doubts), *_lost_rows(chosen.name, outcome, columns, predictors)]
+
+    omitted = [f"Left out {shortened(name)}: {why}" for name, why in left_out.items() if name not in scores]
+    told = [f"The outcome proposed is {listed([chosen.name])}, with {listed(outcome.positive)} as the event."]
+    told += omitted[:MAX_TOLD]
+    if len(omitted) > MAX_TOLD:
+        told.append(f"The config lists {len(omitted) - MAX_TOLD:,} more left out.")
+    for text in (*told, *(f"Warning: {text}" for text in warnings)):
+        tell(_printable(text))
+
+    lines = ["# A first analysis. The outcome and the predictors are proposals: check them."]
+    lines += [*(_comment(f"Warning: {text}", 0) for text in warnings), "data:"]
+    lines += [f"  {key}: {_scalar(value)}" for key, value in keys.items()]
+    if "Sheets not read" in table.reading and "sheet" not in keys:
+        lines.append(_comment(f"Other sheets: {table.reading['Sheets not read']}.", 2))
+        lines.append(f"  sheet: {_scalar(table.reading['Sheet'])}")
+    if not is_named:
+        lines.append("  # The file has no header. Put better names here, and in the keys below.")
+        lines.append(f"  columns: [{', '.join(table.names)}]")
+    lines += _outcome_lines([chosen, *(each for each in candidates[1:] if each.name not in calls)], outcome)
+    lines += ['  # missing: ["-999"]  # what stands for a missing value, beyond the usual', "", "models:"]
+    if predictors or not scores:
+        lines += ["  model:", "    # Write C(x) for a category that is stored as numbers, a * b for an interaction."]
+        lines.append(f"    formula: {_scalar(' + '.join(map(quoted, predictors)) or '1')}")
+    lines += [_comment(f"Left out {name}: {left_out[name]}", 4) for name in cells if name in left_out]
+    for name in scores:
+        lines += [f"  {_scalar(name)}:", f"    score: {_scalar(name)}"]
+    lines += [
+        "  # existing:",
+        "  #   score: COLUMN  # judges a column of scores or probabilities",
+        "",
+        "# threshold: 0.5  # or max_accuracy, youden, closest_corner, max_f1, max_mcc, min_cost",
+        "# costs: {false_positive: 1, false_negative: 5}",
+        "# bootstrap: {replicates: 2000, seed: 1}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _named_cells(table: RawTable) -> dict[str, Cells]:
+    usable = {name: position for position, name in enumerate(table.names) if name and table.names.count(name) == 1}
+    if not usable:
+        raise InputError("no column has a name of its own. Add a header.")
+    return dict(zip(usable, table.read(list(usable.values())), strict=True))
+
+
+def _outcome_lines(candidates: list[Candidate], outcome: Outcome) -> list[str]:
+    chosen, lines = candidates[0], []
+    if others := [candidate.name for candidate in candidates[1:]]:
+        lines.append(_comment(f"Other columns that could be the outcome: {listed(others)}.", 2))
+    lines.append(f"  outcome: {_scalar(chosen.name)}")
+    if chosen.is_graded:
+        lines.append("  # Every grade above 0 is taken as the event.")
+        return [*lines, f"  positive: [{', '.join(chosen.positive)}]"]
+    if chosen.positive:
+        lines.append(_comment(f"The rarer value is taken as the event. The other is {listed(outcome.negative)}.", 2))
+    return [*lines, f"  positive: {_scalar(outcome.positive[0])}"]
+
+
+def _columns(
+    cells: dict[str, Cells], interpreter: Interpreter, outcome: Outcome
+) -> tuple[dict[str, Column], dict[str, str]]:
+    """The columns that can be read, and what is wrong with each other one."""
+    columns, faults = {}, {}
+    for name in cells:
+        try:
+            columns[name] = interpreter.column(name, cells[name])
+        except InputError as error:
+            # Repairing the cells of an identifier or a giveaway would be work wasted.
+            text = as_text(cells[name])
+            labels = pd.Series(text.codes).where(~text.among([""])[text.codes]).astype("category")
+            faults[name] = objection(name, labels, outcome, {}, int(outcome.known.sum()), alone=False) or str(error)
+    return columns, faults
+
+
+def _predictors(columns: dict[str, Column], outcome: Outcome) -> tuple[list[str], dict[str, str]]:
+    """The columns to use, and why each other one is left out."""
+    left_out = {}
+    kept: dict[str, pd.Series] = {}
+    remaining = outcome
+    # Those with the fewest gaps go first, so that a sparse column cannot crowd out a complete one.
+    for name in sorted(columns, key=lambda name: np.count_nonzero(pd.isna(columns[name]))):
+        column = pd.Series(columns[name])
+        reason = objection(name, column, remaining, kept, int(outcome.known.sum()), alone=len(columns) == 1)
+        if reason or len(kept) == MAX_PREDICTORS:
+            left_out[name] = reason or _ENOUGH
+        else:
+            kept[name] = column
+            remaining = replace(remaining, known=remaining.known & column.notna().to_numpy())
+    return [name for name in columns if name in kept], left_out
+
+
+def _complements(scores: list[str], columns: dict[str, Column], outcome: Outcome) -> list[str]:
+    """Of two probabilities that add up to 1, as tidymodels and scikit-learn give them, the non-event's."""
+    known = {name: pd.Series(columns[name])[outcome.known] for name in scores[:MAX_PREDICTORS]}
+    paired = [
+        name for name in known if any(np.allclose(known[name] + other, 1, atol=0.011) for other in known.values())
+    ]
+    return [name for name in paired if auc(known[name], outcome.event[outcome.known]) < 0.5]
+
+
+def _forgone(
+    columns: dict[str, Column], predictors: list[str], objections: dict[str, str], outcome: Outcome
+) -> dict[str, str]:
+    """The reasons, with their price, for columns that are sound but for their gaps or their number. Strongest first."""
+    known = {name: pd.Series(columns[name])[outcome.known] for name in (*predictors, *objections)}
+    sound = [name for name, why in objections.items() if why == _ENOUGH or "its missing values" in why]
+    # Many levels fit any outcome, so their AUC would flatter.
+    sound = [name for name in sound if known[name].dtype != "category" or known[name].nunique() <= MAX_PROPOSED_LEVELS]
+    sound = [name for name in sound if known[name].notna().any()]
+    event = outcome.event[outcome.known]
+    alone = {name: strength(known[name], event) for name in (*sound, *predictors)} if sound else {}
+    best = max(predictors, key=lambda name: alone.get(name, 0), default=None)
+    reasons = {}
+    for name in sorted(sound, key=lambda name: -alone[name]):
+        gaps = known[name].isna().to_numpy()
+        text = f"{objections[name]} Alone{', gaps included,' * bool(gaps.any())} it has an AUC of {alone[name]:.2f}"
+        is_missed = best is None or round(alone[name], 2) > round(alone[best], 2)
+        if best is not None:
+            than = "more than any predictor proposed: the best" if is_missed else "and the best predictor proposed"
+            text += f", {than}, {shortened(best)}, has {alone[best]:.2f}"
+        if is_missed and gaps.any():
+            text += (
+                f". The event rate is {event[gaps].mean():.0%} where it is missing and {event[~gaps].mean():.0%} "
+                "elsewhere. To use it, fill its gaps in the file and add a column that marks them"
+            )
+        reasons[name] = text + "."
+    return reasons
+
+
+def _lost_rows(name: str, outcome: Outcome, columns: dict[str, Column], predictors: list[str]) -> Iterator[str]:
+    exclusions = exclusions_of(
+        name, outcome, {each: np.asarray(pd.isna(columns[each])) for each in predictors}, None, False
+    )
+    for alert in exclusions.alerts:
+        yield "With this config, " + alert.text.replace("were dropped", "will be dropped").replace("moved", "moves")
+
+
+def _scalar(text: str | bool) -> str:
+    """JSON's strings are YAML's too, and never turn into a number or a truth value."""
+    quoted_text = json.dumps(text, ensure_ascii=False)
+    return "".join(sign if sign.isprintable() else f"\\U{ord(sign):08x}" for sign in quoted_text)
+
+
+def _comment(text: str, indent: int) -> str:
+    return " " * indent + "# " + _printable(text)
+
+
+def _printable(text: str) -> str:
+    return "".join(sign if sign.isprintable() else " " for sign in text)

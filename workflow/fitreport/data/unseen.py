@@ -1,0 +1,68 @@
+"""Finds the rows that a model cannot score, since the rows that it learnt from lack one of their levels."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from fitreport.config.schema import Data
+from fitreport.data.holdout import Split
+from fitreport.data.plan import Plan
+from fitreport.data.sheet import blaming
+from fitreport.errors import InputError
+from fitreport.estimates import Alert
+from fitreport.formula import Formula
+from fitreport.formula.categories import Category
+from fitreport.formula.evaluation import Evaluator
+from fitreport.formula.expressions import is_comparison, tree_of
+from fitreport.formula.functions import called
+from fitreport.formula.names import listed, shortened
+from fitreport.stats.arrays import Bools
+
+
+def without_unseen(split: Split, plan: Plan, data: Data) -> tuple[Split, dict[str, int]]:
+    """The rows that are left, and the number dropped by reason."""
+    keep, dropped, alerts = np.ones(len(split.held_out), bool), {}, list(split.alerts)
+    for factor, category, seen, is_frozen in _categories(split, plan):
+        kind, total = ("", len(keep)) if is_frozen else ("held-out ", np.count_nonzero(split.held_out))
+        unseen = keep & ~seen[category.codes]
+        if not (count := int(np.count_nonzero(unseen))):
+            continue
+        if data.unseen_levels == "refuse":
+            first = int(unseen.argmax())
+            with blaming(data.files["holdout" if split.sheet.from_second_file[first] else "data"]):
+                raise InputError(
+                    f"{factor} has the level '{shortened(category.labels[category.codes[first]])}' in {kind}row "
+                    f"{split.sheet.row[first]}, but in no training row, so the model cannot score it. Merge it with "
+                    "another level, or set `data.unseen_levels: drop` to drop and count such rows."
+                )
+        levels = listed([category.labels[code] for code in np.unique(category.codes[unseen])], 3)
+        dropped[f"level of {factor} not in the training rows"] = count
+        text = (
+            f"{count:,} of {total:,} {kind}rows were dropped because no training row "
+            f"has their level of {factor}: {levels}. The {kind}figures say nothing about such rows."
+        )
+        alerts.append(Alert("caution", text))
+        keep &= ~unseen
+    return replace(split, sheet=split.sheet.take(keep), held_out=split.held_out[keep], alerts=tuple(alerts)), dropped
+
+
+def _categories(split: Split, plan: Plan) -> Iterator[tuple[str, Category, Bools, bool]]:
+    """Each categorical factor, its values, which of its levels were learnt, and whether by a frozen model."""
+    frame, rows = pd.DataFrame(split.sheet.columns, pd.RangeIndex(len(split.held_out)), copy=False), split.sheet.row
+    for encoding in (equation.encoding for equation in plan.frozen.values()):
+        for factor, levels in encoding.levels.items():
+            category = Evaluator(frame, rows, encoding.state).category(factor)
+            yield factor, category, np.isin(category.labels, levels), True
+    if not split.rule:
+        return
+    fitted = [each for name, each in plan.sources.items() if isinstance(each, Formula) and name not in plan.frozen]
+    training = Evaluator(frame[~split.held_out], rows[~split.held_out], {}, learning=True)
+    for factor in dict.fromkeys(factor for formula in fitted for factor in formula.factors):
+        tree = tree_of(factor)
+        may_be_category = isinstance(tree, ast.Name) or called(tree) in ("C", "I", "cut", "ifelse")
+        if (may_be_category or is_comparison(tree)) and isinstance(training.factor(factor), Category):
+            value = Evaluator(frame, rows, training.state).category(factor)
+            yield factor, value, np.bincount(value.codes[~split.held_out], minlength=len(value.labels)) > 0, False

@@ -1,1 +1,0 @@
-"""From a data file to the rows that every model is judged on."""

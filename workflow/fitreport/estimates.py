@@ -1,0 +1,55 @@
+"""Figures and curves with their uncertainty, and warnings about them."""
+
+from dataclasses import dataclass
+from math import nan
+from typing import Literal
+
+from fitreport.stats.arrays import Floats
+
+Basis = Literal["apparent", "corrected", "out_of_bag", "holdout", "external", "stated", "refit_on_original"]
+Severity = Literal["grave", "caution", "note"]
+
+# Notes that come with nearly every figure of their kind. A report's table states each once.
+IGNORES_FIT = "the interval treats the fitted scores as fixed, and so ignores the fitting"
+IN_ONE_CLUSTER = "the group lies within one cluster, so its rows are taken as independent"
+TUNED_HERE = "the threshold was tuned on these rows"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimate:
+    """One row of measures.csv. A number that is undefined is NaN, and `note` says why."""
+
+    model: str = ""
+    basis: Basis = "external"
+    group: str = ""
+    point: str = ""
+    measure: str
+    estimate: float = nan
+    lower: float = nan
+    upper: float = nan
+    method: str = ""
+    note: str = ""
+    no_model: float = nan
+    """What the measure would be with no model, for the report."""
+
+
+@dataclass(frozen=True)
+class Alert:
+    """A warning for page one. Grave: the figures may mislead. Caution: read them with care. Note: good to know."""
+
+    severity: Severity
+    text: str
+    model: str = ""
+
+
+@dataclass(frozen=True)
+class Curve:
+    x: Floats
+    y: Floats
+
+
+@dataclass(frozen=True)
+class Band:
+    x: Floats
+    lower: Floats
+    upper: Floats

@@ -1,0 +1,82 @@
+"""The stages' results, gathered into what the report is written from."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from math import isnan
+from typing import get_args
+
+from fitreport.data.cohort import DataSummary
+from fitreport.estimates import Alert, Basis, Estimate, Severity
+from fitreport.evaluation.bases import leading_basis
+from fitreport.evaluation.calibration import Calibration
+from fitreport.evaluation.cautions import cautions, holdout_gap
+from fitreport.evaluation.classification import Classification
+from fitreport.evaluation.comparison import Comparison
+from fitreport.evaluation.costs import CostAnalysis
+from fitreport.evaluation.discrimination import Discrimination
+from fitreport.evaluation.findings import Evaluation, ModelFindings
+from fitreport.evaluation.groups import Subgroups, group_alerts
+from fitreport.evaluation.sweep import Sweep
+from fitreport.evaluation.validation import Validation
+from fitreport.models.summary import ModelSummary
+
+BASES: tuple[Basis, ...] = ("apparent", "external", "corrected", "out_of_bag", "holdout")
+
+
+def model_findings(
+    summary: ModelSummary,
+    classification: Classification,
+    sweeps: list[Sweep],
+    discrimination: Discrimination,
+    calibration: Calibration,
+    validation: Validation,
+) -> ModelFindings:
+    basis = discrimination.basis
+    has_resamples = any(not isnan(row.estimate) for row in validation.estimates)
+    overall, at_threshold = (
+        leading_basis(basis, summary.events_per_parameter, is_tuned, has_resamples)
+        for is_tuned in (False, classification.points[0].is_tuned)
+    )
+    return ModelFindings(
+        summary,
+        basis,
+        overall,
+        at_threshold,
+        classification,
+        tuple(sweeps),
+        discrimination,
+        calibration,
+        validation,
+        holdout_gap(discrimination.estimates) == "lower",
+    )
+
+
+def in_order(estimates: list[Estimate]) -> list[Estimate]:
+    """One model's rows: all rows before subgroups, and basis by basis."""
+    return sorted(estimates, key=lambda row: (bool(row.group), BASES.index(row.basis)))
+
+
+def assemble(
+    data: DataSummary,
+    models: list[ModelFindings],
+    costs: CostAnalysis | None,
+    comparisons: list[Comparison],
+    subgroups: Subgroups,
+) -> Evaluation:
+    estimates, alerts = [], list(data.alerts)
+    for model in models:
+        parts = (model.discrimination, model.calibration, model.summary, model.classification, model.validation)
+        in_groups = [row for row in subgroups.estimates if row.model == model.summary.name]
+        estimates += in_order([row for part in parts for row in part.estimates] + in_groups)
+        alerts += [*model.summary.alerts, *model.classification.alerts, *model.validation.alerts]
+    if costs is not None:
+        estimates += costs.estimates
+    findings = Evaluation(
+        data, tuple(models), tuple(estimates), costs, tuple(comparisons), subgroups.groups, subgroups.tests, ()
+    )
+    return with_alerts(findings, [*alerts, *cautions(findings), *group_alerts(subgroups.tests)])
+
+
+def with_alerts(findings: Evaluation, more: Iterable[Alert]) -> Evaluation:
+    alerts = sorted([*findings.alerts, *more], key=lambda alert: get_args(Severity).index(alert.severity))
+    return replace(findings, alerts=tuple(alerts))

@@ -1,0 +1,183 @@
+"""Do its probabilities come true as often as they say?"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit, logit
+
+from fitreport.estimates import Band, Basis, Curve, Estimate
+from fitreport.evaluation.sample import Sample
+from fitreport.evaluation.uncertainty import Estimator
+from fitreport.settings import DecisionRule, Resampling
+from fitreport.stats import calibration, glm, intervals
+from fitreport.stats.arrays import Floats
+from fitreport.stats.chance import chi_square_p
+from fitreport.stats.measures import CALIBRATION, DEPLOYED_CALIBRATION, MEASURES, Measure
+from fitreport.stats.quantiles import quantiles
+
+BY_CONSTRUCTION = "no interval: the fit fixes it on its own rows"
+A_TEST = "no interval: it is a test"
+CURVE_POINTS = 80
+FEWEST_LEVELS = 3
+ICI_DRAWS, ICI_POINTS = 1000, 200
+
+
+@dataclass(frozen=True)
+class Calibration:
+    model: str
+    basis: Basis
+    smooth: Curve | None
+    """Predicted probability and observed rate, from a spline in the log-odds. None if no curve can be fitted."""
+    smooth_band: Band | None
+    """Pointwise, by Wald's method."""
+    deciles: Curve | None
+    """The mean probability and the event rate in each tenth of the rows. None if the scores are no probabilities."""
+    decile_band: Band | None
+    """Wilson's interval for each rate."""
+    estimates: tuple[Estimate, ...]
+
+
+def calibrate(samples: list[Sample], resampling: Resampling, decision: DecisionRule) -> Calibration:
+    """The curve is that of the last sample: the held-out rows, if there are any."""
+    found = [calibration_of(sample, resampling) for sample in samples]
+    estimates = [row for each in found for row in each.estimates]
+    if decision.prices and (prevalence := decision.prices.prevalence):
+        estimates += [
+            row for sample in samples for row in _in_deployment(Estimator(sample, resampling.level), prevalence)
+        ]
+    return replace(found[-1], estimates=tuple(estimates))
+
+
+def _in_deployment(estimator: Estimator, prevalence: float) -> list[Estimate]:
+    """Each class is weighted to its share in use. That share is stated, so rows vary only within their class."""
+    sample, cases = estimator.sample, estimator.sample.cases
+    if not sample.scores.is_probability:
+        return [estimator.row(each.name, note=sample.scores.not_probability) for each in DEPLOYED_CALIBRATION]
+    classes, totals = cases.outcome.astype(int), np.array([cases.n - cases.events, cases.events])
+    factor = (np.array([1 - prevalence, prevalence]) * cases.n / totals)[classes]
+    in_use = replace(cases, weight=cases.weight * factor, weighting="sampling")
+    risk, log_odds, rows = sample.scores.value(sample.scores.rank), sample.scores.log_odds(), []
+    expected = in_use.weight @ risk
+    ratio = calibration.Term(in_use.events / expected, np.nan, -risk / expected, risk) if expected > 0 else None
+    terms = (ratio, calibration.intercept(log_odds, in_use), calibration.slope(log_odds, in_use))
+    for measure, term in zip(DEPLOYED_CALIBRATION, terms, strict=True):
+        if term is None:
+            rows.append(estimator.missing(measure))
+            continue
+        pull = factor * term.influence
+        error = cases.standard_error(pull - (np.bincount(classes, cases.weight * pull) / totals)[classes])
+        rows.append(_wald(estimator, measure, term.estimate, error, "Wald, with each class reweighted"))
+    return rows
+
+
+def _wald(estimator: Estimator, measure: Measure, value: float, error: float, method: str) -> Estimate:
+    if not error > 0:
+        return estimator.row(measure.name, value, note="no interval: its error cannot be estimated from these rows")
+    ends = np.array([-error, error]) * estimator.z
+    if measure.unit == "ratio":
+        return estimator.bounded(measure, value, tuple(value * np.exp(ends)), f"{method}, log scale")
+    return estimator.bounded(measure, value, tuple(value + ends), method)
+
+
+def calibration_of(sample: Sample, resampling: Resampling) -> Calibration:
+    estimator = Estimator(sample, resampling.level)
+    rows: list[Estimate] = []
+    smooth = band = deciles = decile_band = None
+    if sample.scores.is_probability:
+        deciles, decile_band, tests = _deciles(estimator)
+        rows = [*_linear(estimator), *tests]
+        if (fitted := _smooth(estimator, resampling.seed)) is not None:
+            smooth, band, ici = fitted
+            rows.append(ici)
+    found = {row.measure: row for row in rows}
+    # The others are in overall.py, which has the resamples.
+    own = (measure for measure in CALIBRATION if not measure.is_resampled)
+    estimates = [found.get(measure.name) or estimator.missing(measure) for measure in own]
+    return Calibration(sample.model, sample.basis, smooth, band, deciles, decile_band, tuple(estimates))
+
+
+def _linear(estimator: Estimator) -> list[Estimate]:
+    """What a shift and a stretch of the log-odds would mend."""
+    sample, cases = estimator.sample, estimator.sample.cases
+    risk, log_odds = sample.scores.value(sample.scores.rank), sample.scores.log_odds()
+    method = "Wald" if cases.independent else "Wald, with a design-based variance"
+    rows = []
+
+    def add(name: str, value: float, error: float, ideal: float) -> None:
+        if sample.basis == "apparent" and not sample.group and abs(value - ideal) < 1e-7:
+            rows.append(estimator.row(name, ideal, note=BY_CONSTRUCTION))
+        else:
+            rows.append(_wald(estimator, MEASURES[name], value, error, method))
+
+    if (expected := cases.weight @ risk) > 0:
+        error = cases.standard_error(cases.outcome / cases.events - risk / expected) if cases.events else np.nan
+        add("observed_expected", cases.events / expected, error, 1)
+    if (shift := calibration.intercept(log_odds, cases)) is not None:
+        add("calibration_intercept", shift.estimate, shift.error, 0)
+    if (fit := calibration.slope(log_odds, cases)) is not None:
+        add("calibration_slope", fit.estimate, fit.error, 1)
+        saved = (cases.outcome - risk) ** 2 - (cases.outcome - fit.risk) ** 2
+        gain = cases.weight @ saved / cases.n
+        add("recalibration_gain", gain, cases.standard_error(saved - gain) / cases.n, 0)
+    if np.isfinite(statistic := calibration.spiegelhalter_z(risk, cases)):
+        rows.append(estimator.row("spiegelhalter_z", statistic, note=A_TEST))
+    return rows
+
+
+def _distinct(sample: Sample) -> tuple[Floats, Floats, Floats]:
+    """The distinct probabilities from the lowest up, with the events and the cases at each."""
+    events, non_events = np.diff(sample.counts.flagged[:2])[:, ::-1]
+    return sample.scores.value(sample.counts.levels[::-1]), events, events + non_events
+
+
+def _deciles(estimator: Estimator) -> tuple[Curve, Band, list[Estimate]]:
+    sample = estimator.sample
+    risk, events, weight = _distinct(sample)
+    group = calibration.decile_groups(risk, weight)
+    observed, expected, size = (np.bincount(group, values) for values in (events, risk * weight, weight))
+    rate = observed / size
+    lower, upper = np.transpose([intervals.wilson(*each, estimator.z) for each in zip(rate, size, strict=True)])
+    statistic, rows = calibration.hosmer_lemeshow(observed, expected, size), []
+    if not sample.cases.independent:
+        lower = upper = np.full(len(rate), np.nan)
+        note = "undefined: the test assumes independent, equally weighted rows"
+        rows = [estimator.row(name, note=note) for name in ("hosmer_lemeshow", "hosmer_lemeshow_p")]
+    elif np.isfinite(statistic):
+        df = len(size) - 2 * (sample.basis == "apparent" and not sample.group)
+        note = f"{A_TEST}, on {len(size)} groups"
+        rows = [estimator.row("hosmer_lemeshow", statistic, note=note)]
+        rows += [estimator.row("hosmer_lemeshow_p", chi_square_p(statistic, df), note=note)] if df > 0 else []
+    return Curve(expected / size, rate), Band(expected / size, lower, upper), rows
+
+
+def _smooth(estimator: Estimator, seed: int) -> tuple[Curve, Band, Estimate] | None:
+    sample, cases, edge = estimator.sample, estimator.sample.cases, calibration.FARTHEST_LOG_ODDS
+    if len(sample.counts.levels) < FEWEST_LEVELS:
+        return None
+    if (found := calibration.smooth(sample.scores.log_odds().clip(-edge, edge), cases)) is None:
+        return None
+    fit, knots = found
+    covariance = glm.covariance(fit.likelihood, cases, fit.coefficients)
+    gaps = np.abs(expit(fit.likelihood.columns @ fit.coefficients) - sample.scores.value(sample.scores.rank))
+    ici = cases.weight @ gaps / cases.n
+
+    def columns_at(risks: Floats) -> Floats:
+        return fit.basis.columns(calibration.spline_columns(logit(risks).clip(-edge, edge), knots))
+
+    risk, _, weight = _distinct(sample)
+    # Beyond the outermost few rows the curve would be the spline's guess.
+    lowest, highest = quantiles(risk, weight, np.array([0.001, 0.999]))
+    x = np.linspace(lowest, highest, CURVE_POINTS)
+    columns = columns_at(x)
+    middle, half = columns @ fit.coefficients, estimator.z * np.sqrt(np.vecdot(columns @ covariance, columns).clip(0))
+    row = estimator.row("ici", ici, note="no interval: its error cannot be estimated from these rows")
+    if np.isfinite(covariance).all():
+        # The ICI is a distance, so it is off by no more than the fitted curve's own distance from the true one.
+        typical = columns_at(quantiles(risk, weight, (np.arange(ICI_POINTS) + 0.5) / ICI_POINTS))
+        draws = np.random.default_rng(seed).multivariate_normal(
+            fit.coefficients, covariance, ICI_DRAWS, check_valid="ignore"
+        )
+        distances = np.abs(expit(draws @ typical.T) - expit(typical @ fit.coefficients)).mean(axis=1)
+        margin = np.quantile(distances, estimator.level)
+        row = estimator.bounded(MEASURES["ici"], ici, (ici - margin, ici + margin), "bounded by the curve's Wald error")
+    return Curve(x, expit(middle)), Band(x, expit(middle - half), expit(middle + half)), row

@@ -1,0 +1,117 @@
+"""Does it rank events above non-events, and beyond chance?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitreport.estimates import Band, Basis, Curve, Estimate
+from fitreport.evaluation.operating_points import OperatingPoints
+from fitreport.evaluation.overall import overall_estimates
+from fitreport.evaluation.replicates import Replicates
+from fitreport.evaluation.sample import Sample, matrices_of
+from fitreport.settings import DecisionRule
+from fitreport.stats import intervals, roc
+from fitreport.stats.arrays import Floats
+from fitreport.stats.measures import MEASURES
+
+BINS = 25
+
+
+@dataclass(frozen=True)
+class TopShare:
+    """What flagging the highest-ranked share of the rows catches. Tied rows at the edge count in proportion."""
+
+    share: float
+    gain: float
+    """The share of all events that they hold."""
+    gain_lower: float
+    gain_upper: float
+    lift: float
+    """The gain over the share."""
+    lift_lower: float
+    lift_upper: float
+
+
+@dataclass(frozen=True)
+class Discrimination:
+    """How one model ranks the rows of one basis."""
+
+    model: str
+    basis: Basis
+    roc: Curve
+    """False positive rate and sensitivity, from none positive to all positive."""
+    roc_band: Band
+    binormal: Curve
+    """The ROC curve that d′ at the chosen threshold implies."""
+    precision_recall: Curve
+    """Sensitivity and precision. Each precision holds from the sensitivity before it up to its own."""
+    precision_band: Band
+    gains: Curve
+    """Flag rate and sensitivity, from flagging none to flagging all."""
+    top_shares: tuple[TopShare, ...]
+    score_edges: Floats
+    """Bins of the score, for `event_counts` and `non_event_counts`."""
+    event_counts: Floats
+    non_event_counts: Floats
+    estimates: tuple[Estimate, ...]
+
+
+def discriminate(
+    samples: list[Sample], operating: OperatingPoints, replicates: Replicates | None, level: float
+) -> Discrimination:
+    """The curves are those of the last sample: the held-out rows, if there are any."""
+    resampled = [None] * len(samples) if replicates is None else [part.statistics for part in replicates.fixed]
+    estimates = [
+        row
+        for sample, statistics in zip(samples, resampled, strict=True)
+        for row in overall_estimates(sample, statistics, level)
+    ]
+    sample = samples[-1]
+    counts = sample.counts
+    steps = np.union1d(roc.thin(counts), counts.step_at(operating.at_points))
+    sensitivity, flagging = counts.tp[steps] / counts.events, steps[1:]
+    curves = np.empty((2, len(roc.BAND_GRID), 0)) if replicates is None else replicates.fixed[-1].curves
+    lower, upper = (bound.astype(float) for bound in intervals.percentiles(curves, level))
+    d_prime = MEASURES["d_prime"](matrices_of(sample.statistics(operating.at_points[:1]), DecisionRule())).item()
+    values, cases = sample.scores.value(sample.scores.rank), sample.cases
+    edges = _edges(values, sample.scores.value(counts.levels[: BINS + 1]), sample.scores.is_probability)
+    return Discrimination(
+        model=sample.model,
+        basis=sample.basis,
+        roc=Curve(counts.fp[steps] / counts.non_events, sensitivity),
+        roc_band=Band(roc.BAND_GRID, lower[0], upper[0]),
+        binormal=Curve(roc.BAND_GRID, roc.binormal(d_prime, roc.BAND_GRID)),
+        precision_recall=Curve(sensitivity[1:], counts.tp[flagging] / (counts.tp[flagging] + counts.fp[flagging])),
+        precision_band=Band(roc.BAND_GRID, lower[1], upper[1]),
+        gains=Curve((counts.tp[steps] + counts.fp[steps]) / cases.n, sensitivity),
+        top_shares=_top_shares(
+            sample, np.empty((len(roc.TOP_SHARES), 0)) if replicates is None else replicates.fixed[-1].gains, level
+        ),
+        score_edges=edges,
+        event_counts=np.histogram(values, edges, weights=cases.weight * cases.outcome)[0],
+        non_event_counts=np.histogram(values, edges, weights=cases.weight * ~cases.outcome)[0],
+        estimates=tuple(estimates),
+    )
+
+
+def _top_shares(sample: Sample, replicates: Floats, level: float) -> tuple[TopShare, ...]:
+    """Shares of fewer than ten cases are left out."""
+    gains = np.column_stack([roc.gains(sample.counts, roc.TOP_SHARES), *intervals.percentiles(replicates, level)])
+    return tuple(
+        TopShare(float(share), *gain.tolist(), *(gain / share).tolist())
+        for share, gain in zip(roc.TOP_SHARES, gains, strict=True)
+        if share * sample.cases.n >= 10
+    )
+
+
+def _edges(values: Floats, first_distinct: Floats, is_probability: bool) -> Floats:
+    """A bin for each value of a coarse score, such as a decile; else equal bins over the range."""
+    distinct = np.unique(first_distinct)
+    if not is_probability and 1 < len(first_distinct) <= BINS:
+        gap = np.diff(distinct).min()
+        if np.ptp(distinct) / gap < 2 * BINS:
+            return distinct[0] + gap * (np.arange(np.ceil(np.ptp(distinct) / gap) + 2) - 0.5)
+    if is_probability:
+        top = min((t for t in (0.01, 0.025, 0.05, 0.1, 0.25, 0.5) if t >= values.max()), default=1.0)
+        return np.linspace(0, top, BINS + 1)
+    return np.histogram_bin_edges(values, BINS)

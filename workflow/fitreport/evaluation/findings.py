@@ -1,0 +1,54 @@
+"""The answers to every question, gathered."""
+
+from dataclasses import dataclass
+
+from fitreport.data.cohort import DataSummary
+from fitreport.estimates import Alert, Basis, Estimate
+from fitreport.evaluation.calibration import Calibration
+from fitreport.evaluation.classification import Classification
+from fitreport.evaluation.comparison import Comparison
+from fitreport.evaluation.costs import CostAnalysis
+from fitreport.evaluation.discrimination import Discrimination
+from fitreport.evaluation.grades import GradeTests
+from fitreport.evaluation.groups import Group, GroupTest
+from fitreport.evaluation.sweep import Sweep
+from fitreport.evaluation.validation import Validation
+from fitreport.models.summary import ModelSummary
+
+
+@dataclass(frozen=True)
+class ModelFindings:
+    summary: ModelSummary
+    observed_basis: Basis
+    """The basis of the counts and curves to show: `holdout` if there is one, else `apparent` or `external`."""
+    leading_basis: Basis
+    """The basis for the summary's measures that judge predictions and have no threshold."""
+    leading_basis_at_threshold: Basis
+    """The same for those at the chosen threshold."""
+    classification: Classification
+    sweeps: tuple[Sweep, ...]
+    discrimination: Discrimination
+    """On the observed basis."""
+    calibration: Calibration
+    """On the observed basis."""
+    validation: Validation
+    seen_in_training: bool = False
+    """A model that was not fitted here ranks the training rows clearly better than those held out."""
+    grades: GradeTests | None = None
+    """Only where the config calls for them."""
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    data: DataSummary
+    models: tuple[ModelFindings, ...]
+    """In the config's order."""
+    estimates: tuple[Estimate, ...]
+    """All the rows of measures.csv."""
+    costs: CostAnalysis | None
+    comparisons: tuple[Comparison, ...]
+    """Each model against each earlier one."""
+    groups: tuple[Group, ...]
+    group_tests: tuple[GroupTest, ...]
+    alerts: tuple[Alert, ...]
+    """From every stage, gravest first."""

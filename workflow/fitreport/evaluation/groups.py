@@ -1,0 +1,224 @@
+"""Is it alike in all groups? Every measure in each, and tests of their differences with one false-alarm rate."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import attrgetter
+from typing import Literal
+
+import numpy as np
+from scipy.special import logit, stdtrit
+
+from fitreport.data.cohort import Rows
+from fitreport.estimates import IN_ONE_CLUSTER, Alert, Estimate
+from fitreport.evaluation.at_threshold import point_estimates
+from fitreport.evaluation.calibration import calibration_of
+from fitreport.evaluation.classification import threshold_estimate
+from fitreport.evaluation.operating_points import OperatingPoints
+from fitreport.evaluation.overall import overall_estimates
+from fitreport.evaluation.replicates import Replicates
+from fitreport.evaluation.sample import Sample
+from fitreport.evaluation.uncertainty import noted
+from fitreport.settings import DecisionRule, Resampling
+from fitreport.stats.arrays import Floats
+from fitreport.stats.cases import Cases
+from fitreport.stats.grades import holm
+from fitreport.stats.homogeneity import welch_p
+from fitreport.stats.intervals import critical_value
+
+FEWEST_OF_A_CLASS = 10
+CALIBRATION = ("observed_expected", "calibration_slope")
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    """`column=value`, as in measures.csv."""
+    column: str
+    label: str
+    is_time: bool
+    held_out: bool
+    """Whether these are the group's held-out rows, on basis `holdout`, or its others. A group may have both."""
+    cases: float
+    events: float
+    caveat: str
+    """That it is too small to judge, or holds one class; otherwise empty."""
+    clusters: int = 0
+    """How many it has rows of. Within a single one, the rows are judged as independent."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupTest:
+    """Whether one measure of one model differs between a column's groups, of those large enough to judge."""
+
+    model: str
+    column: str
+    groups: int
+    highest: Estimate
+    """The figure whose interval starts highest; `lowest` is the one whose interval ends lowest."""
+    lowest: Estimate
+    p_value: float
+    adjusted_p: float
+    """By Holm's method, over the model's measures and columns."""
+    verdict: Literal["differs", "slight", "no_sign"]
+
+
+@dataclass(frozen=True)
+class Subgroups:
+    groups: tuple[Group, ...]
+    estimates: tuple[Estimate, ...]
+    tests: tuple[GroupTest, ...] = ()
+    """For each model, the clearest difference first."""
+
+
+@dataclass(frozen=True)
+class Compared:
+    words: str
+    scale: Callable[[Floats], Floats]
+    """On which its errors are about normal."""
+    slight: float
+    """In large data every gap is significant. One under this size is too slight to warn of."""
+
+
+COMPARED = {
+    "observed_expected": Compared("observed over expected", np.log, 0.1),
+    "calibration_slope": Compared("the calibration slope", np.asarray, 0.15),
+    "auc": Compared("the AUC", logit, 0.03),
+    "sensitivity": Compared("sensitivity", lambda rate: np.arcsin(np.sqrt(rate)), 0.05),
+    "specificity": Compared("specificity", lambda rate: np.arcsin(np.sqrt(rate)), 0.05),
+}
+
+
+def describe_groups(rows: Rows) -> list[Group]:
+    groups = []
+    for grouping in rows.groupings:
+        for code, label in enumerate(grouping.labels):
+            for held_out in (False, True):
+                if (members := (grouping.codes == code) & (rows.held_out == held_out)).any():
+                    cases, column = rows.cases.take(members), grouping.column
+                    name, clusters = f"{column}={label}", 0 if cases.cluster is None else cases.units
+                    groups.append(
+                        Group(
+                            name,
+                            column,
+                            label,
+                            grouping.is_time,
+                            held_out,
+                            cases.n,
+                            cases.events,
+                            _caveat(cases),
+                            clusters,
+                        )
+                    )
+    return groups
+
+
+def group_estimates(
+    samples: list[Sample],
+    rows: Rows,
+    operating: OperatingPoints,
+    replicates: Replicates | None,
+    decision: DecisionRule,
+    resampling: Resampling,
+) -> list[Estimate]:
+    estimates, chosen = [], operating.points[0]
+    for part, whole in enumerate(samples):
+        for name, members in rows.groups(held_out=part == 1).items():
+            sample = whole.within(name, members)
+            statistics = None if replicates is None else replicates.fixed[part].groups[name]
+            own = [
+                *overall_estimates(sample, statistics, resampling.level),
+                *calibration_of(sample, resampling).estimates,
+                threshold_estimate(sample, chosen, None, resampling.level),
+                *point_estimates(sample, chosen, statistics, decision, resampling),
+            ]
+            caveat = _caveat(sample.cases)
+            design = IN_ONE_CLUSTER * whole.cases.lie_in_one_cluster(members)
+            estimates += [noted(row, design * bool(row.method), caveat) for row in own]
+    return estimates
+
+
+def _caveat(cases: Cases) -> str:
+    # A sampling weight adds no evidence, so there the rows are counted.
+    size, events = (len(cases), cases.outcome.sum()) if cases.weighting == "sampling" else (cases.n, cases.events)
+    fewer, kind = min((round(events), "events"), (round(size - events), "non-events"))
+    if not fewer:
+        return f"the group holds one class: it has no {kind}"
+    if fewer < FEWEST_OF_A_CLASS:
+        return f"the group is too small to judge: it has fewer than {FEWEST_OF_A_CLASS} {kind}"
+    return ""
+
+
+def compare_groups(groups: Sequence[Group], estimates: Iterable[Estimate], level: float) -> list[GroupTest]:
+    """Subgroups are judged on the held-out rows, if there are any. Periods are left to the trend."""
+    held_out = any(group.held_out for group in groups)
+    judged = {each.name: each for each in groups if each.held_out == held_out and not (each.caveat or each.is_time)}
+    found = []
+    for _, own in groupby(estimates, attrgetter("model")):
+        families: dict[tuple[str, str], list[Estimate]] = {}
+        for row in own:
+            is_judged = row.group in judged and (row.basis == "holdout") == held_out
+            if is_judged and row.measure in COMPARED and row.lower < row.upper:
+                families.setdefault((judged[row.group].column, row.measure), []).append(row)
+        tests = [_test(rows, [judged[row.group] for row in rows], level) for rows in families.values() if len(rows) > 1]
+        adjusted = holm(np.array([test.p_value for test in tests]))
+        found += sorted(map(_judged, tests, adjusted, [1 - level] * len(tests)), key=_clearest_first)
+    return found
+
+
+def _test(rows: list[Estimate], groups: list[Group], level: float) -> GroupTest:
+    """The errors are those of the groups' own intervals, so they allow for weights and clusters.
+
+    An interval's middle stands for its estimate. That changes only a rate near 0 or 1, which would vary too much.
+    """
+    lower, upper = COMPARED[rows[0].measure].scale(np.array([(row.lower, row.upper) for row in rows]).T)
+    clusters = np.array([group.clusters for group in groups])
+    rarer = np.array([min(group.events, group.cases - group.events) for group in groups])
+    df = np.where(clusters > 1, clusters - 1, np.maximum(rarer, FEWEST_OF_A_CLASS) - 1)
+    z = np.where(clusters > 1, stdtrit(df, (1 + level) / 2), critical_value(level))
+    p_value = welch_p((lower + upper) / 2, (upper - lower) / (2 * z), df)
+    highest = max(rows, key=attrgetter("lower"))
+    lowest = min((row for row in rows if row is not highest), key=attrgetter("upper"))
+    lowest, highest = sorted((lowest, highest), key=attrgetter("estimate"))
+    return GroupTest(
+        model=rows[0].model,
+        column=groups[0].column,
+        groups=len(rows),
+        highest=highest,
+        lowest=lowest,
+        p_value=p_value if np.isfinite(p_value) else 1.0,
+        adjusted_p=np.nan,
+        verdict="no_sign",
+    )
+
+
+def _judged(test: GroupTest, adjusted_p: float, alpha: float) -> GroupTest:
+    is_slight = test.highest.estimate - test.lowest.estimate < COMPARED[test.highest.measure].slight
+    test = replace(test, adjusted_p=float(adjusted_p))
+    return replace(test, verdict="slight" if is_slight else "differs") if adjusted_p < alpha else test
+
+
+def _clearest_first(test: GroupTest) -> tuple[bool, bool, bool, float]:
+    """Groups with different risks differ in their rates even under a right model, but not in calibration."""
+    is_miscalibrated = test.verdict == "differs" and test.highest.measure in CALIBRATION
+    return not is_miscalibrated, test.verdict != "differs", test.verdict != "slight", test.p_value
+
+
+def group_alerts(tests: Iterable[GroupTest]) -> Iterator[Alert]:
+    """One for each model and column that differs."""
+    differing: dict[tuple[str, str], list[GroupTest]] = {}
+    for test in (test for test in tests if test.verdict == "differs"):
+        differing.setdefault((test.model, test.column), []).append(test)
+    for (model, column), (test, *others) in differing.items():
+        high, low, measure = test.highest, test.lowest, test.highest.measure
+        text = (
+            f"{'Calibration' if measure in CALIBRATION else 'Performance'} differs by {column} beyond chance: "
+            f"{COMPARED[measure].words} is {high.estimate:.2f} for {high.group} and {low.estimate:.2f} for {low.group}."
+        )
+        if others:
+            text += (
+                f" There is also a gap in {' and in '.join(COMPARED[each.highest.measure].words for each in others)}."
+            )
+        if measure in CALIBRATION:
+            text += f" Add {column} to the model, or recalibrate within its groups."
+        yield Alert("caution", text, model)

@@ -1,0 +1,130 @@
+"""The operating points of a model: the chosen threshold, each rule's optimum, and the sweep's grid."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from fitreport.errors import InputError
+from fitreport.evaluation.sample import Sample, matrix_of
+from fitreport.settings import DecisionRule
+from fitreport.stats import thresholds
+from fitreport.stats.arrays import Floats
+from fitreport.stats.choices import Rule
+
+
+@dataclass(frozen=True, kw_only=True)
+class OperatingPoint:
+    """A threshold, in the score's own units, and how it came about."""
+
+    name: str
+    """`chosen`, or the rule that picked it."""
+    rule: str
+    """`fixed`, an optimum such as `youden`, or a targeted measure such as `sensitivity`."""
+    target: float | None = None
+    by_default: bool = False
+    """The config named no threshold."""
+    threshold: float
+    """NaN where a rule flags all rows or none."""
+    flags: Literal["some", "all", "none"]
+    same_from: float
+    """Thresholds from here to `same_to` give the same table."""
+    same_to: float
+    ties: int = 0
+    """How many other tables do as well by the rule."""
+    met: bool = True
+    """False if no threshold does what the rule asks."""
+    cut: float
+    """A row is flagged when its rank is above this."""
+    note: str = ""
+
+    @property
+    def is_tuned(self) -> bool:
+        return self.rule != "fixed"
+
+
+@dataclass(frozen=True)
+class OperatingPoints:
+    """Wherever counts are kept by cut, the points come first and the grid follows."""
+
+    points: tuple[OperatingPoint, ...]
+    grid: Floats
+    grid_cuts: Floats
+
+    @property
+    def at_points(self) -> Floats:
+        return np.array([point.cut for point in self.points])
+
+    @property
+    def everywhere(self) -> Floats:
+        return np.concatenate([self.at_points, self.grid_cuts])
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [Rule(point.rule, point.target) for point in self.points]
+
+
+def find_operating_points(sample: Sample, decision: DecisionRule) -> OperatingPoints:
+    """`sample` holds only rows that may be learnt from."""
+    optima = [name for name in thresholds.GAINS if name != "min_cost" or decision.prices is not None]
+    points = [_tuned(sample, Rule(name), decision) for name in optima]
+    rule = decision.rules.get(sample.model, Rule("fixed", 0.5) if sample.scores.has_net_benefit else Rule("youden"))
+    chosen = _tuned(sample, rule, decision) if rule.is_tuned else _fixed(sample, rule, decision)
+    chosen = replace(chosen, name="chosen", by_default=sample.model not in decision.rules)
+    grid = thresholds.grid(sample.scores, sample.counts)
+    return OperatingPoints((chosen, *points), grid, sample.scores.cut(grid, decision.inclusive))
+
+
+def _fixed(sample: Sample, rule: Rule, decision: DecisionRule) -> OperatingPoint:
+    assert rule.value is not None
+    if sample.scores.is_probability and not 0 <= rule.value <= 1:
+        raise InputError(
+            f"The threshold {rule.value:g} is not a probability, but model '{sample.model}' gives probabilities. "
+            "Give a `threshold` from 0 to 1, for all models or under this one."
+        )
+    cut = sample.scores.cut(rule.value, decision.inclusive)
+    return _point(sample, rule, int(sample.counts.step_at(cut)), rule.value, float(cut))
+
+
+def _tuned(sample: Sample, rule: Rule, decision: DecisionRule) -> OperatingPoint:
+    counts, scores = sample.counts, sample.scores
+    pick = thresholds.pick(rule, counts, lambda flagged: matrix_of(flagged, counts.events, counts.non_events, decision))
+    low, high = counts.cuts_of(pick.step)
+    notes = []
+    if np.isinf(low) or np.isinf(high):
+        threshold, cut = np.nan, (low if np.isinf(low) else high)
+    elif (shortest := thresholds.shortest_threshold(scores, low, high, decision.inclusive)) is not None:
+        threshold, cut = shortest, float(scores.cut(shortest, decision.inclusive))
+    else:
+        cut = low / 2 + high / 2
+        threshold = float(scores.value(cut))
+        notes.append("the scores on either side are too close for any decimal to part them")
+    if pick.ties:
+        others = "1 other threshold does" if pick.ties == 1 else f"{pick.ties} other thresholds do"
+        notes.append(f"{others} as well; this is the {'lowest' if scores.sign > 0 else 'highest'}")
+    if not pick.met:
+        notes.append(
+            "no threshold gives this measure a value"
+            if rule.value is None
+            else f"no threshold reaches a {rule.name} of {rule.value:g}; this one comes nearest"
+        )
+    point = _point(sample, rule, pick.step, threshold, cut)
+    return replace(point, ties=pick.ties, met=pick.met, note="; ".join(filter(None, [point.note, *notes])))
+
+
+def _point(sample: Sample, rule: Rule, step: int, threshold: float, cut: float) -> OperatingPoint:
+    same = np.sort(sample.scores.value(np.array(sample.counts.cuts_of(step))))
+    if sample.scores.is_probability:
+        same = same.clip(0, 1)
+    last = len(sample.counts.levels)
+    return OperatingPoint(
+        name=rule.name,
+        rule=rule.name,
+        target=rule.value if rule.is_tuned else None,
+        threshold=threshold,
+        flags="none" if step == 0 else "all" if step == last else "some",
+        same_from=float(same[0]),
+        same_to=float(same[1]),
+        cut=cut,
+        note="no row is flagged" if step == 0 else "every row is flagged" if step == last else "",
+    )

@@ -1,0 +1,78 @@
+"""The measures that need no threshold, with their intervals."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fitreport.estimates import Estimate
+from fitreport.evaluation.sample import Sample
+from fitreport.evaluation.uncertainty import Estimator
+from fitreport.stats import intervals, roc
+from fitreport.stats.cases import Cases
+from fitreport.stats.measures import CALIBRATION, MEASURES, RANKING, SAMPLE, SCORING
+from fitreport.stats.scores import Scores
+from fitreport.stats.sufficient import SufficientStatistics
+
+
+def overall_estimates(sample: Sample, replicates: SufficientStatistics | None, level: float) -> list[Estimate]:
+    estimator, observed, chance = Estimator(sample, level), sample.statistics(), _no_model(sample)
+    special = {row.measure: row for row in [*_sizes(estimator), *_auc(estimator), *_infinite_log_loss(estimator)]}
+    rows = []
+    for measure in (*SAMPLE, *RANKING, *SCORING, *(each for each in CALIBRATION if each.is_resampled)):
+        row = special.get(measure.name) or estimator.counted(measure, observed, replicates)
+        if measure.no_model and not np.isnan(row.estimate):
+            row = replace(row, no_model=round(measure(chance).item(), 12) + 0.0)
+        rows.append(row)
+    return rows
+
+
+def _no_model(sample: Sample) -> SufficientStatistics:
+    """Every row given the event rate."""
+    counts = np.array([sample.counts.events, sample.counts.non_events])
+    cases = Cases(np.array([True, False]), counts, np.arange(2))
+    with np.errstate(invalid="ignore"):
+        return replace(sample, scores=Scores(np.full(2, counts[0] / counts.sum())), cases=cases).statistics()
+
+
+def _sizes(estimator: Estimator) -> list[Estimate]:
+    observed = estimator.sample.statistics()
+    note = "no interval: it describes the sample"
+    return [estimator.row(name, MEASURES[name](observed).item(), note=note) for name in ("n", "events")]
+
+
+def _auc(estimator: Estimator) -> list[Estimate]:
+    sample = estimator.sample
+    if not sample.cases.has_both_classes:
+        return [estimator.row(name, note="undefined: one class is absent") for name in ("auc", "auc_se", "gini")]
+    auc = sample.statistics().auc.item()
+    error = sample.cases.standard_error(roc.auc_influence(sample.counts, sample.scores.rank, sample.cases))
+    reason = ""
+    if np.isnan(error):
+        reason = "its error cannot be estimated from a single case of a class, or a single cluster"
+    elif min(auc, 1 - auc) < 1e-14:
+        reason = "its error cannot be estimated where the scores separate the classes"
+    elif error < 1e-12:
+        reason = "all the scores are equal"
+    if reason:
+        return [
+            estimator.row("auc", auc, note=f"no interval: {reason}"),
+            estimator.row("auc_se", note=f"undefined: {reason}"),
+            estimator.row("gini", 2 * auc - 1, note=f"no interval: {reason}"),
+        ]
+    method = "DeLong" if sample.cases.independent else "DeLong, with a design-based variance"
+    lower, upper = intervals.on_logit_scale(auc, error, estimator.z)
+    return [
+        estimator.bounded(MEASURES["auc"], auc, (lower, upper), f"{method}, logit scale"),
+        estimator.row("auc_se", error, method=method, note="no interval: it is itself a measure of uncertainty"),
+        estimator.bounded(MEASURES["gini"], 2 * auc - 1, (2 * lower - 1, 2 * upper - 1), f"{method}, logit scale"),
+    ]
+
+
+def _infinite_log_loss(estimator: Estimator) -> list[Estimate]:
+    sample = estimator.sample
+    if not np.isinf(sample.statistics().log_loss.item()):
+        return []
+    wrong = sample.cases.row[np.isinf(sample.scores.log_likelihood(sample.cases.outcome))]
+    others = f" and {len(wrong) - 1:,} more" if len(wrong) > 1 else ""
+    note = f"infinite: a probability of 0 or 1 was wrong, in row {wrong[0]}{others}"
+    return [estimator.row("log_loss", np.inf, note=note)]

@@ -1,0 +1,106 @@
+"""What a comparison needs of one model: each figure with replicates that pair up with any other model's."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fitreport.estimates import Basis
+from fitreport.evaluation.at_threshold import risk_at
+from fitreport.evaluation.operating_points import OperatingPoints
+from fitreport.evaluation.optimism import optimism_estimates, typical
+from fitreport.evaluation.replicates import Replicates
+from fitreport.evaluation.sample import Sample, applies, matrices_of
+from fitreport.models.design import Design
+from fitreport.settings import DecisionRule
+from fitreport.stats import calibration, roc
+from fitreport.stats.arrays import Bools, Floats
+from fitreport.stats.measures import AT_THRESHOLD, OVERALL
+
+Key = tuple[str, str]
+"""Point and measure."""
+VALIDATED: tuple[Basis, ...] = ("corrected", "out_of_bag")
+
+
+@dataclass(frozen=True)
+class PairedEstimate:
+    estimate: float
+    replicates: Floats
+    """They scatter about the estimate as it does about the truth."""
+    influence: Floats | None = None
+    """By row, where a closed form gives the error."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """The figures on one sample's rows, with the scores and threshold taken as fixed."""
+
+    sample: Sample
+    figures: dict[Key, PairedEstimate]
+    is_right: Bools
+
+
+@dataclass(frozen=True)
+class PairedModel:
+    parts: list[Part]
+    validated: dict[Basis, dict[Key, PairedEstimate]]
+    design: Design | None
+    events_per_parameter: float
+    is_tuned: bool
+
+    @cached_property
+    def name(self) -> str:
+        return self.parts[0].sample.model
+
+
+def paired_model(
+    samples: list[Sample],
+    operating: OperatingPoints,
+    design: Design | None,
+    per_parameter: float,
+    replicates: Replicates | None,
+    decision: DecisionRule,
+) -> PairedModel:
+    validated: dict[Basis, dict[Key, PairedEstimate]] = {}
+    for correction in optimism_estimates(samples[0], operating, replicates, decision, points=1) if replicates else ():
+        scatter = correction.optimism - typical(correction.optimism)
+        for basis in VALIDATED:
+            # Always controlled, as the other model may be a score whose figure keeps the measure's own bias.
+            centre = correction.centre(basis, controlled=True)
+            figure = PairedEstimate(float(correction.unscaled(centre)), correction.unscaled(centre + scatter))
+            validated.setdefault(basis, {})[correction.point, correction.measure.name] = figure
+    parts = [_part(sample, operating, replicates, position, decision) for position, sample in enumerate(samples)]
+    return PairedModel(parts, validated, design, per_parameter, operating.points[0].is_tuned)
+
+
+def _part(
+    sample: Sample, operating: OperatingPoints, replicates: Replicates | None, position: int, decision: DecisionRule
+) -> Part:
+    chosen, cases = operating.points[0], sample.cases
+    observed, risk = sample.statistics(operating.at_points[:1]), risk_at(sample, chosen.threshold)
+    resampled = replicates.fixed[position].statistics.at(slice(1)) if replicates else None
+    sources = [
+        ("", OVERALL, observed, resampled),
+        (
+            "chosen",
+            AT_THRESHOLD,
+            matrices_of(observed, decision, risk),
+            resampled and matrices_of(resampled, decision, risk),
+        ),
+    ]
+    figures = {
+        (point, measure.name): PairedEstimate(measure(counts).item(), measure(draws).ravel() if draws else np.empty(0))
+        for point, measures, counts, draws in sources
+        for measure in measures
+        if measure.judges and applies(measure, decision)
+    }
+    figures["", "auc"] = PairedEstimate(
+        observed.auc.item(), figures["", "auc"].replicates, roc.auc_influence(sample.counts, sample.scores.rank, cases)
+    )
+    if sample.scores.is_probability:
+        log_odds = sample.scores.log_odds()
+        if (shift := calibration.intercept(log_odds, cases)) is not None:
+            figures["", "calibration_intercept"] = PairedEstimate(shift.estimate, np.empty(0), shift.influence)
+        if (fit := calibration.slope(log_odds, cases)) is not None:
+            figures["", "calibration_slope"] = PairedEstimate(fit.estimate, np.empty(0), fit.influence)
+    return Part(sample, figures, (sample.scores.rank > chosen.cut) == cases.outcome)

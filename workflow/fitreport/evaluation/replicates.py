@@ -1,0 +1,84 @@
+"""What the bootstrap keeps of each resample. Every array has the replicate as its last axis."""
+
+from dataclasses import dataclass, is_dataclass
+from enum import IntFlag
+from typing import Any, TypeVar
+
+import numpy as np
+
+from fitreport.stats.arrays import Floats, Ints
+from fitreport.stats.sufficient import SufficientStatistics
+
+Batch = TypeVar("Batch")
+
+
+class Trouble(IntFlag):
+    FAILED = 1
+    SEPARATED = 2
+    LOST_LEVEL = 4
+
+
+@dataclass(frozen=True)
+class Fixed:
+    """The reported scores and thresholds, on resampled rows."""
+
+    statistics: SufficientStatistics
+    curves: Floats
+    """The ROC and precision-recall curves."""
+    gains: Floats
+    groups: dict[str, SufficientStatistics]
+
+
+@dataclass(frozen=True)
+class Repeated:
+    """The whole procedure done again on a resample: the fit, if there was one, and each rule's pick of a threshold."""
+
+    resample: SufficientStatistics
+    original: SufficientStatistics
+    out_of_bag: SufficientStatistics
+    fixed_out_of_bag: SufficientStatistics
+    """The reported scores and thresholds on the rows left out, which show that sample's own luck."""
+    cuts: Floats
+    """By point."""
+    coefficients: Floats
+    trouble: Ints
+
+
+@dataclass(frozen=True)
+class Replicates:
+    fixed: tuple[Fixed, ...]
+    """One for each sample: the rows learnt from, then any held out."""
+    repeated: Repeated
+
+    def usable(self) -> "Replicates":
+        """With NaN for all that a resample of one class, or a failed refit, gave. Positions stay, to pair models."""
+        failed = (self.repeated.trouble & Trouble.FAILED) > 0
+        fixed = tuple(_blank(part, has_one_class(part.statistics)) for part in self.fixed)
+        return Replicates(fixed, _blank(self.repeated, failed | has_one_class(self.fixed[0].statistics)))
+
+
+def has_one_class(statistics: SufficientStatistics) -> Any:
+    return (statistics.events == 0) | (statistics.non_events == 0)
+
+
+def join(batches: list[Batch]) -> Batch:
+    """Records of consecutive replicates, end to end."""
+    return batches[0] if len(batches) == 1 else _rebuild(lambda *arrays: np.concatenate(arrays, axis=-1), *batches)
+
+
+def _blank(record: Batch, where: Any) -> Batch:
+    if not where.any():
+        return record
+    return _rebuild(lambda array: np.where(where, np.nan, array) if array.dtype.kind == "f" else array, record)
+
+
+def _rebuild(function: Any, *records: Any) -> Any:
+    """A record of the same shape, with `function` applied to the arrays that stand at each place."""
+    first = records[0]
+    if isinstance(first, np.ndarray):
+        return function(*records)
+    if isinstance(first, tuple):
+        return tuple(_rebuild(function, *parts) for parts in zip(*records, strict=True))
+    if is_dataclass(first):
+        return type(first)(**_rebuild(function, *map(vars, records)))  # type: ignore[misc]
+    return {key: _rebuild(function, *(record[key] for record in records)) for key in first}

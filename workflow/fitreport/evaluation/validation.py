@@ -1,0 +1,156 @@
+"""Will it hold on new rows? Figures that allow for what was learnt, and how far single predictions move."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit, logit
+
+from fitreport.estimates import Alert, Band, Basis, Curve, Estimate
+from fitreport.evaluation.at_threshold import SPARSE
+from fitreport.evaluation.operating_points import OperatingPoints
+from fitreport.evaluation.optimism import OptimismEstimate, optimism_estimates
+from fitreport.evaluation.replicates import Repeated, Replicates
+from fitreport.evaluation.sample import Sample
+from fitreport.evaluation.uncertainty import Estimator
+from fitreport.models.design import Design
+from fitreport.settings import DecisionRule
+from fitreport.stats import intervals
+from fitreport.stats.arrays import Floats
+
+FEW_EVENTS = 50
+MOST_SKEW = 2
+
+MOST_ROWS, MOST_REFITS, BINS = 1000, 1000, 40
+
+
+@dataclass(frozen=True)
+class Instability:
+    """How one row's prediction moves when the model is fitted to a resample."""
+
+    spread: Band
+    """By reported probability: the central range, at the config's level, of what the refits give such rows."""
+    flips: Curve
+    """By reported probability: the share of refits, each at its own threshold, that give such rows the other call."""
+    mean_change: float
+    """The mean absolute change in probability, over rows and refits."""
+    mean_flips: float
+
+
+@dataclass(frozen=True)
+class Validation:
+    model: str
+    estimates: tuple[Estimate, ...]
+    """Corrected and out of bag: all that judge a fitted model, and those at tuned thresholds for other scores."""
+    instability: Instability | None
+    alerts: tuple[Alert, ...]
+
+
+def validate(
+    sample: Sample,
+    operating: OperatingPoints,
+    design: Design | None,
+    replicates: Replicates | None,
+    decision: DecisionRule,
+    level: float,
+) -> Validation:
+    """`sample` holds the rows that were learnt from."""
+    learnt = sample.basis == "apparent" or operating.points[0].is_tuned
+    if replicates is None:
+        text = "With no resamples nothing corrects for fitting or tuning, so figures on those rows are optimistic."
+        return Validation(sample.model, (), None, (Alert("caution", text, sample.model),) if learnt else ())
+    rows = [
+        row
+        for correction in optimism_estimates(sample, operating, replicates, decision)
+        for row in validated(sample, correction, level)
+    ]
+    instability = None if design is None else instability_of(sample, operating, design, replicates.repeated, level)
+    alerts = (_few_events(sample),) if learnt and sample.cases.rarer < FEW_EVENTS else ()
+    return Validation(sample.model, tuple(rows), instability, alerts)
+
+
+def _few_events(sample: Sample) -> Alert:
+    text = (
+        f"The rarer class has only {sample.cases.rarer:,.0f} cases to learn from. Below {FEW_EVENTS}, corrected and "
+        "out-of-bag intervals can be too narrow, above all that of the AUC."
+    )
+    return Alert("caution" if sample.cases.rarer < FEW_EVENTS / 2 else "note", text, sample.model)
+
+
+def validated(sample: Sample, correction: OptimismEstimate, level: float) -> list[Estimate]:
+    """The corrected and the out-of-bag row."""
+    return [_row(sample, correction, basis, level) for basis in ("corrected", "out_of_bag")]
+
+
+def _row(sample: Sample, correction: OptimismEstimate, basis: Basis, level: float) -> Estimate:
+    """The intervals are for the reported model's performance on new rows. Their form was chosen by simulation."""
+    estimator, measure = Estimator(replace(sample, basis=basis), level, correction.point), correction.measure
+    centre = correction.corrected if basis == "corrected" else correction.left_out
+    if np.isnan(correction.apparent):
+        return estimator.missing(measure)
+    if np.isnan(centre):
+        return estimator.row(measure.name, note="undefined: too few resamples give it a value")
+    value = float(correction.unscaled(centre))
+    # Resamples of a rate with almost no misses, or no hits, hardly vary. Its count of cases then sets the least doubt.
+    is_sparse = min(correction.apparent, 1 - correction.apparent) * correction.among < SPARSE
+    least = intervals.wilson(value, correction.among, estimator.z) if is_sparse else (value, value)
+    if not correction.error > 1e-12:
+        if is_sparse:
+            return estimator.bounded(measure, value, least, "Wilson")
+        return estimator.row(measure.name, value, note="no interval: the resamples do not show how much it could vary")
+    if basis == "out_of_bag":
+        # Out of bag undersells a model that has seen every row, and the correction oversells a weak one.
+        middle, doubt = (correction.corrected + centre) / 2, (correction.corrected - centre) / 2
+        bounds = _around(correction, middle, doubt, estimator)
+        method = "bootstrap optimism, spanning corrected and out of bag"
+    elif isinstance(measure.better, float):
+        # A weak model's calibration slope has a long tail, which a standard error would spread to both sides.
+        lower, upper = intervals.percentiles(correction.optimism, level)
+        margins = correction.apparent - correction.corrected - np.array([upper, lower])
+        bounds = correction.corrected + margins * estimator.z / intervals.critical_value(level)
+        method = "bootstrap optimism, percentile"
+    else:
+        # The bootstrap finds only about three quarters of the optimism that comes from picking a threshold.
+        doubt = (correction.apparent - centre) / 3 if correction.is_tuned else 0.0
+        bounds, method = _around(correction, centre, doubt, estimator), "bootstrap optimism, standard error"
+    lower, upper = correction.unscaled(bounds)
+    return estimator.bounded(measure, value, (min(lower, least[0]), max(upper, least[1])), method)
+
+
+def _around(correction: OptimismEstimate, centre: float, doubt: float, estimator: Estimator) -> Floats:
+    """A bounded measure varies less near its bounds, so its interval is built on the logit of its range."""
+    half, (low, high) = estimator.z * np.hypot(correction.error, doubt), correction.measure.range
+    if not np.isfinite(high - low):
+        return centre + np.array([-half, half])
+    # The spread was seen around the apparent figure, but a loss varies more in an overfitted refit, not less.
+    seen_at = centre if correction.measure.better == "lower" and not correction.point else correction.apparent
+    edge = min(correction.error / (high - low) / 2, 0.25)
+    middle, seen_at = np.clip((np.array([centre, seen_at]) - low) / (high - low), edge, 1 - edge)
+    margins = np.array([-half, half]) / (high - low) / (seen_at * (1 - seen_at))
+    # On a bound the logit's slope is infinite, and would carry the inner end across most of the range.
+    return np.clip(low + (high - low) * expit(logit(middle) + margins), *centre + MOST_SKEW * np.array([-half, half]))
+
+
+def instability_of(
+    sample: Sample, operating: OperatingPoints, design: Design, repeated: Repeated, level: float
+) -> Instability | None:
+    usable = np.flatnonzero(~np.isnan(repeated.cuts[0]))[:MOST_REFITS]
+    if len(usable) < intervals.FEWEST_REPLICATES:
+        return None
+    # Rows at even steps through the cases in order of rank stand for all of them.
+    order = np.argsort(sample.scores.rank, kind="stable")
+    passed = sample.cases.weight[order].cumsum()
+    count = min(MOST_ROWS, round(sample.cases.n))
+    rows = order[np.searchsorted(passed, (np.arange(count) + 0.5) / count * passed[-1])]
+    eta = design.columns[rows] @ repeated.coefficients[:, usable]
+    reported, refitted = sample.scores.value(sample.scores.rank[rows]), sample.scores.value(eta)
+    flips = ((eta > repeated.cuts[0, usable]) != (sample.scores.rank[rows, None] > operating.points[0].cut)).mean(
+        axis=1
+    )
+    bins = np.digitize(reported, np.linspace(reported[0], reported[-1], BINS + 1)[1:-1])
+    members = [bins == each for each in np.unique(bins)]
+    x = np.array([reported[each].mean() for each in members])
+    changes = refitted - reported[:, None]
+    margins = np.transpose([intervals.percentiles(changes[each].ravel(), level) for each in members])
+    lower, upper = (x + margins).clip(0, 1)
+    by_bin = np.array([flips[each].mean() for each in members])
+    return Instability(Band(x, lower, upper), Curve(x, by_bin), float(np.abs(changes).mean()), float(flips.mean()))

@@ -1,0 +1,1 @@
+"""Recipes, which learn from rows, and the predictors that they give. `protocols` says what each must do."""

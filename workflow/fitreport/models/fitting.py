@@ -1,0 +1,216 @@
+"""From a design matrix to a reported model: its scores, coefficients, tests and warnings."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitreport.errors import InputError
+from fitreport.estimates import Alert, Estimate
+from fitreport.models.design import Design
+from fitreport.models.diagnostics import diagnose, riley, size_alerts
+from fitreport.models.summary import Coefficient, ModelSummary, Test
+from fitreport.settings import ModelSettings
+from fitreport.stats import chance, glm, score_test
+from fitreport.stats.arrays import Bools, Floats, Ints
+from fitreport.stats.basis import OrthogonalBasis, linear_predictor
+from fitreport.stats.cases import Cases
+from fitreport.stats.intervals import critical_value, wald_p
+from fitreport.stats.links import LINKS
+from fitreport.stats.newton import Likelihood
+
+# Below this many events per parameter the likelihood-ratio test rejects too often, and outcomes are permuted instead.
+PERMUTE_BELOW = 50
+MOST_PERMUTED_CASES = 20_000
+MANY_LEVELS = 30
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A design matrix with the name and the term of each column."""
+
+    values: Floats
+    names: tuple[str, ...]
+    terms: tuple[str, ...]
+    formula: str
+
+
+@dataclass(frozen=True)
+class Fitted:
+    summary: ModelSummary
+    design: Design
+    basis: OrthogonalBasis
+
+    @property
+    def centred_coefficients(self) -> Floats:
+        return self.basis.rotation @ self.design.coefficients
+
+    def predictor(self, matrix: Floats) -> Floats:
+        return linear_predictor(matrix, self.basis.kept, self.basis.centre, self.centred_coefficients)
+
+
+def fit_model(matrix: Matrix, cases: Cases, settings: ModelSettings) -> Fitted:
+    basis = OrthogonalBasis.of(matrix.values, cases.weight)
+    if not len(basis.kept):
+        raise InputError("there is nothing to fit, as every term is 0. Add an intercept or a predictor.")
+    likelihood = Likelihood(
+        basis.columns(matrix.values), cases.outcome, settings.link, basis.has_intercept, settings.firth
+    )
+    fit = glm.fit(likelihood, cases, matrix.values)
+    is_separated = bool(fit.separated.any())
+    if not fit.converged and not is_separated:
+        raise InputError(
+            "the fit did not converge, so there is none to report. "
+            "Try fewer terms, a transform of predictors with extreme values, or the logit link."
+        )
+    design = Design(
+        likelihood.columns,
+        basis.has_intercept,
+        settings.link,
+        settings.firth,
+        fit.coefficients,
+        fit.covariance,
+        is_separated,
+        _widest_category(matrix, basis),
+    )
+    infinite, alerts = np.zeros(len(basis.kept), bool), _aliasing(matrix, basis, settings.name)
+    if is_separated:
+        infinite, alert = _separation(matrix, basis, likelihood, fit.separated, settings.name)
+        alerts.insert(0, alert)
+    eta = design.columns @ fit.coefficients
+    deviance = float(-2 * cases.weight @ LINKS[settings.link].log_likelihood(eta, cases.outcome))
+    predictors = _predictors(design, cases)
+    slopes = predictors.shape[1]
+    per_parameter = cases.rarer / slopes if slopes else np.inf
+    ratio, statistic = None, max(glm.null_deviance(cases) - deviance, 0.0)
+    size = riley(slopes, statistic, cases) if slopes and cases.independent and not is_separated else None
+    alerts += size_alerts(settings.name, per_parameter, size, cases)
+    if slopes and slopes < len(basis.kept) and cases.independent and not settings.firth:
+        ratio = Test("likelihood-ratio test", statistic, slopes, chance.chi_square_p(statistic, slopes))
+    summary = ModelSummary(
+        name=settings.name,
+        kind="fitted",
+        source=matrix.formula,
+        is_probability=True,
+        link=settings.link,
+        method=("Firth's penalised likelihood" if settings.firth else "maximum likelihood")
+        + (", with Wald intervals" if cases.independent else ", with sandwich standard errors"),
+        coefficients=_coefficients(matrix, basis, design, infinite, cases, settings.level),
+        parameters=len(basis.kept),
+        events_per_parameter=per_parameter,
+        likelihood_ratio=ratio,
+        against_chance=_against_chance(predictors, cases, ratio, per_parameter, settings.seed) if slopes else None,
+        estimates=_likelihood_estimates(settings.name, deviance, len(basis.kept), cases),
+        cases=cases.n,
+        events=cases.events,
+        sample_size=size,
+        diagnostics=diagnose(design, cases, settings.level),
+        alerts=tuple(alerts),
+    )
+    return Fitted(summary, design, basis)
+
+
+def _widest_category(matrix: Matrix, basis: OrthogonalBasis) -> Ints | None:
+    """Each row's level, for the term with the most columns among those that are indicators of many levels."""
+    for term, width in Counter(matrix.terms).most_common():
+        if width < MANY_LEVELS:
+            break
+        own = matrix.values[:, np.array(matrix.terms) == term]
+        marks = np.count_nonzero(own, axis=1)
+        if marks.max() == 1 and (own.sum(axis=1) == marks).all() and (basis.has_intercept or marks.all()):
+            return np.unique(own.argmax(axis=1) + marks, return_inverse=True)[1]
+    return None
+
+
+def _predictors(design: Design, cases: Cases) -> Floats:
+    """What the design holds beyond a constant, as centred and uncorrelated columns."""
+    if design.has_intercept:
+        return design.columns[:, 1:]
+    with_constant = np.column_stack([np.ones(len(cases)), design.columns])
+    return OrthogonalBasis.of(with_constant, cases.weight).columns(with_constant)[:, 1:]
+
+
+def _against_chance(predictors: Floats, cases: Cases, ratio: Test | None, per_parameter: float, seed: int) -> Test:
+    df = predictors.shape[1]
+    if cases.independent and per_parameter < PERMUTE_BELOW and cases.n <= MOST_PERMUTED_CASES:
+        statistic, p_value = chance.permutation_test(predictors, cases, seed)
+        return Test("permutation test", statistic, df, p_value)
+    if ratio is not None:
+        return ratio
+    null = np.full(len(cases), np.log(cases.events / (cases.n - cases.events)))
+    test = score_test.design_based(np.ones((len(cases), 1)), predictors, null, "logit", cases, seed)
+    return Test(test.name, test.statistic, df, test.p_value)
+
+
+def _coefficients(
+    matrix: Matrix, basis: OrthogonalBasis, design: Design, infinite: Bools, cases: Cases, level: float
+) -> tuple[Coefficient, ...]:
+    to_original, z = basis.to_original, critical_value(level, cases)
+    estimates = to_original @ design.coefficients
+    with np.errstate(invalid="ignore"):
+        errors = np.sqrt(np.vecdot(to_original @ design.covariance, to_original))
+    found = {}
+    for column, estimate, error, runs_away in zip(
+        basis.kept, estimates.tolist(), errors.tolist(), infinite, strict=True
+    ):
+        name = matrix.names[column]
+        if runs_away:
+            found[column] = _without_value(name, "no finite estimate: the outcome is separated")
+        else:
+            p_value = wald_p(estimate, error, cases)
+            found[column] = Coefficient(name, estimate, error, estimate - z * error, estimate + z * error, p_value)
+    dropped = "dropped: the terms before it determine it"
+    return tuple(found.get(column) or _without_value(name, dropped) for column, name in enumerate(matrix.names))
+
+
+def _without_value(term: str, note: str) -> Coefficient:
+    return Coefficient(term, np.nan, np.nan, np.nan, np.nan, np.nan, note)
+
+
+def _likelihood_estimates(model: str, deviance: float, parameters: int, cases: Cases) -> tuple[Estimate, ...]:
+    values = {"deviance": deviance, "null_deviance": glm.null_deviance(cases)}
+    values |= glm.information_criteria(deviance, parameters, cases.n)
+    rows = []
+    for name, value in values.items():
+        note = "no interval: it describes this fit to these rows"
+        if np.isnan(value):
+            note = "undefined: there are too few cases for the parameters"
+        if not cases.independent and name in ("aic", "aicc", "bic"):
+            value, note = np.nan, "undefined: it assumes independent, equally weighted rows"
+        rows.append(Estimate(model=model, basis="apparent", measure=name, estimate=value, note=note))
+    return tuple(rows)
+
+
+def _listed(names: list[str]) -> str:
+    names = list(dict.fromkeys(names))
+    return ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")
+
+
+def _aliasing(matrix: Matrix, basis: OrthogonalBasis, model: str) -> list[Alert]:
+    dropped = [name for column, name in enumerate(matrix.names) if column not in basis.kept]
+    text = f"Dropped from the fit, as constant or determined by earlier terms: {_listed(dropped)}."
+    return [Alert("caution", text, model)] if dropped else []
+
+
+def _separation(
+    matrix: Matrix, basis: OrthogonalBasis, likelihood: Likelihood, rows: Bools, model: str
+) -> tuple[Bools, Alert]:
+    from fitreport.stats import separation  # Late: it loads SciPy's optimisers.
+
+    infinite = separation.undetermined(likelihood.columns, rows, basis.to_original)
+    suspects = [column for column in basis.kept[infinite] if matrix.names[column] != "Intercept"]
+    culprits = suspects
+    if len({matrix.terms[column] for column in suspects}) > 1:
+        # Complete separation leaves every coefficient free. Name the terms that suffice alone, if any do.
+        alone = set()
+        for term in {matrix.terms[column] for column in suspects}:
+            own = np.column_stack([np.ones(len(rows)), matrix.values[:, np.array(matrix.terms) == term]])
+            found = separation.separated_rows(own, likelihood.outcome)
+            alone |= {term} if found.any() else set()
+        culprits = [column for column in suspects if matrix.terms[column] in alone] or suspects
+    text = (
+        f"The outcome is separated by {_listed([matrix.names[column] for column in culprits])}: "
+        f"{rows.sum():,} of {len(rows):,} rows are predicted perfectly, so some coefficients have no finite estimate "
+        "and no Wald test. Check that no predictor gives the outcome away, merge rare levels, or use `method: firth`."
+    )
+    return infinite, Alert("grave", text, model)

@@ -1,0 +1,111 @@
+"""This run's figures less a baseline's."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from math import hypot, isnan, nan
+
+from fitreport.estimates import Alert, Basis, Estimate
+from fitreport.evaluation.findings import Evaluation
+from fitreport.monitoring.drift import Shift
+from fitreport.stats.intervals import critical_value
+from fitreport.stored.summary import RunSummary, StoredEstimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """A figure on its leading basis, less the baseline's on its own. The two samples are taken as independent."""
+
+    model: str
+    group: str = ""
+    point: str = ""
+    measure: str
+    basis: Basis
+    baseline_basis: str
+    now: float
+    before: float
+    change: float
+    lower: float
+    upper: float
+
+
+@dataclass(frozen=True)
+class SinceBaseline:
+    as_of: str
+    """The baseline's date; `cases` and `events` are the baseline's too."""
+    cases: float
+    events: float
+    matched: dict[str, str]
+    """For each model that has a counterpart in the baseline, its name there."""
+    changes: tuple[Change, ...]
+    """That of the measure `prevalence` is the shift in the event rate."""
+    shifts: tuple[Shift, ...]
+
+
+def match_models(origins: dict[str, str], baseline: Iterable[str]) -> dict[str, str]:
+    """By name; else by the name that a model was frozen under (`origins`); else the only model with the only model."""
+    names = list(baseline)
+    if len(origins) == len(names) == 1:
+        return dict.fromkeys(origins, names[0])
+    return {name: name if name in names else origin for name, origin in origins.items() if {name, origin} & set(names)}
+
+
+def counterpart(name: str, known: Collection[str], key: Callable[[str], object]) -> str:
+    """The only one of `known` with the same key. Else, and above all if it is known, the name itself."""
+    alike = [] if name in known else [each for each in known if key(each) == key(name)]
+    return alike[0] if len(alike) == 1 else name
+
+
+def changes(
+    rows: list[Estimate], baseline: RunSummary, model: str, level: float, group_key: Callable[[str], object]
+) -> list[Change]:
+    """`model` is the baseline's name for it."""
+    stored = {(each.group, each.point, each.measure): each for each in baseline.models[model]}
+    known = {group for group, _, _ in stored}
+    groups = {group: counterpart(group, known, group_key) for group in {row.group for row in rows}}
+    widen = critical_value(level) / critical_value(baseline.level)
+    pairs = ((row, stored.get((groups[row.group], row.point, row.measure))) for row in rows)
+    return [change(row, before, widen) for row, before in pairs if before is not None]
+
+
+def change(row: Estimate, before: StoredEstimate, widen: float = 1.0) -> Change:
+    """Each end combines the two intervals' margins on the sides that push it that way, so that skew carries over."""
+    estimate, lower, upper = (
+        nan if value is None else value for value in (before.estimate, before.lower, before.upper)
+    )
+    difference = row.estimate - estimate
+    return Change(
+        model=row.model,
+        group=row.group,
+        point=row.point,
+        measure=row.measure,
+        basis=row.basis,
+        baseline_basis=before.basis,
+        now=row.estimate,
+        before=estimate,
+        change=difference,
+        lower=difference - hypot(row.estimate - row.lower, widen * (upper - estimate)),
+        upper=difference + hypot(row.upper - row.estimate, widen * (estimate - lower)),
+    )
+
+
+def threshold_alerts(findings: Evaluation, since: SinceBaseline) -> Iterator[Alert]:
+    """Grave where the config is silent, and so nobody chose the change."""
+    earlier = {each.model: each.before for each in since.changes if each.measure == "threshold" and not each.group}
+    for model in findings.models:
+        name, point = model.summary.name, model.classification.points[0]
+        before, kind = earlier.get(name, point.threshold), model.summary.kind
+        # NaN flags all rows or none, which a frozen model stores as 0 or 1.
+        is_kept = before == point.threshold or (isnan(before) and (kind == "frozen" or isnan(point.threshold)))
+        # A new fit is meant to get a new threshold from its rule.
+        if is_kept or (kind == "fitted" and point.is_tuned):
+            continue
+        was = "set to flag all cases or none" if isnan(before) else f"{before:.15g}"
+        remedy = "" if isnan(before) else f" To keep the baseline's, give the model `threshold: {was}`."
+        now = f"set to flag {point.flags}" if isnan(point.threshold) else f"{point.threshold:.15g}"
+        origin = " by default" if point.by_default else ", tuned afresh" if point.is_tuned else ""
+        yield Alert(
+            "grave" if point.by_default else "caution",
+            f"The threshold is {now}{origin}, but the baseline's was {was}, so the measures and checks at "
+            f"the threshold judge another rule.{remedy}",
+            name,
+        )

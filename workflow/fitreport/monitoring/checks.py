@@ -1,0 +1,130 @@
+"""Verdicts on limits. They rest on the whole interval, so that a small batch raises no false alarm."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import ceil, floor, inf, isfinite, isnan, log10, nan
+from typing import Literal
+
+from fitreport.data.cohort import FEWEST_SHOWN
+from fitreport.estimates import Alert, Basis, Estimate
+from fitreport.evaluation.findings import Evaluation
+from fitreport.monitoring.baseline import Change
+from fitreport.settings import Limit
+from fitreport.stats.measures import MEASURES
+from fitreport.words import some_of
+
+Verdict = Literal["pass", "fail", "inconclusive"]
+
+# These describe the batch itself, and are known exactly.
+EXACT = ("n", "events")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckResult:
+    """One row of checks.csv."""
+
+    model: str
+    basis: Basis
+    group: str = ""
+    point: str = ""
+    measure: str
+    rule: str
+    """As the config has it: `at_least 0.75`."""
+    against_baseline: bool = False
+    """If so, the estimate, its interval and the limits are of the change: this run less the baseline."""
+    at_least: float = nan
+    at_most: float = nan
+    estimate: float = nan
+    lower: float = nan
+    upper: float = nan
+    verdict: Verdict
+    more_events: float = nan
+    """If inconclusive: roughly how many more events would settle it, were the estimate to stay. NaN if none would."""
+    note: str = ""
+
+
+def judge(limit: Limit, row: Estimate, events: float, change: Change | None = None) -> CheckResult:
+    """`events` are those of the rows behind `row`. A limit on the loss against a baseline needs `change`."""
+    low, high = limit.at_least, limit.at_most
+    estimate, lower, upper, note = row.estimate, row.lower, row.upper, row.note
+    if row.measure in EXACT:
+        lower = upper = estimate
+    if limit.loss is not None:
+        low, high = (-limit.loss, None) if MEASURES[row.measure].better == "higher" else (None, limit.loss)
+        estimate, lower, upper = (nan, nan, nan) if change is None else (change.change, change.lower, change.upper)
+        note = note if isnan(row.lower) else "the baseline has no such figure with an interval"
+    least, most = -inf if low is None else low, inf if high is None else high
+    verdict: Verdict = "inconclusive"
+    if least <= lower and upper <= most:
+        verdict = "pass"
+    elif upper < least or lower > most or (abs(estimate) == inf and not least <= estimate <= most):
+        verdict = "fail"
+    result = CheckResult(
+        model=row.model,
+        basis=row.basis,
+        group=row.group,
+        point=row.point,
+        measure=row.measure,
+        rule=limit.text,
+        against_baseline=limit.loss is not None,
+        at_least=nan if low is None else low,
+        at_most=nan if high is None else high,
+        estimate=estimate,
+        lower=lower,
+        upper=upper,
+        verdict=verdict,
+        note=(note or "the figure has no interval") if isnan(lower) else "",
+    )
+    return _with_events_needed(result, row, events) if verdict == "inconclusive" and not isnan(lower) else result
+
+
+def _with_events_needed(result: CheckResult, row: Estimate, events: float) -> CheckResult:
+    """This run's margin shrinks with the root of its events. The baseline's margin stays as it is."""
+    limits = [limit for limit in (result.at_least, result.at_most) if result.lower <= limit <= result.upper]
+    factors = []
+    for limit in limits:
+        below = limit < result.estimate
+        own = row.estimate - row.lower if below else row.upper - row.estimate
+        whole = result.estimate - result.lower if below else result.upper - result.estimate
+        room = (limit - result.estimate) ** 2 - (whole**2 - own**2)
+        factors.append(own**2 / room if room > 0 else inf)
+    inside = not (result.estimate < result.at_least or result.estimate > result.at_most)
+    more = events * ((max(factors) if inside else min(factors)) - 1)
+    if not isfinite(more):
+        cause = (
+            "the baseline's own uncertainty reaches the limit"
+            if result.against_baseline
+            else "the estimate is on the limit"
+        )
+        return replace(result, note=f"more events would not settle it: {cause}")
+    unit = 10 ** max(floor(log10(max(more, 1))) - 1, 0)
+    return replace(result, more_events=float(max(ceil(more / unit), 1) * unit))
+
+
+def check_alerts(checks: list[CheckResult], findings: Evaluation) -> Iterator[Alert]:
+    """An inconclusive check with an interval only wants more rows. One with none would stay so unnoticed."""
+    known = {"", *(group.name for group in findings.groups)}
+    for group in dict.fromkeys(check.group for check in checks if check.group not in known):
+        yield Alert(
+            "grave",
+            f"A check could not be judged, as no row used is in the group '{group}'. {_groups_like(group, findings)}",
+        )
+    by_cause: dict[tuple[str, str], list[str]] = {}
+    for check in checks:
+        if check.verdict == "inconclusive" and isnan(check.lower) and check.group in known:
+            # Warnings are shared as they are, so they point to no row.
+            cause = re.sub(r",? in row \d[^;]*", "", check.note)
+            subject = f"{check.measure} in '{check.group}'" if check.group else check.measure
+            by_cause.setdefault((check.model, cause), []).append(subject)
+    for (model, cause), subjects in by_cause.items():
+        yield Alert("grave", f"The check on {some_of(subjects)} could not be judged ({cause}).", model)
+
+
+def _groups_like(wanted: str, findings: Evaluation) -> str:
+    column = wanted.partition("=")[0].casefold()
+    groups = [each for each in findings.groups if each.column.casefold() == column] or findings.groups
+    named = [each.name for each in groups if round(each.cases, 6) >= FEWEST_SHOWN]
+    small = len({each.name for each in groups} - set(named))
+    names = [f"'{name}'" for name in named] + [f"{small} of fewer than {FEWEST_SHOWN} cases"] * bool(small)
+    return f"The groups are {some_of(names)}."

@@ -1,0 +1,182 @@
+"""A run's findings held against its checks, its baseline and its history."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import isfinite
+
+from fitreport.estimates import Alert, Basis, Estimate
+from fitreport.evaluation.findings import Evaluation, ModelFindings
+from fitreport.monitoring.baseline import Change, SinceBaseline, changes, counterpart, match_models, threshold_alerts
+from fitreport.monitoring.checks import CheckResult, check_alerts, judge
+from fitreport.monitoring.drift import Shift, drift_alerts
+from fitreport.settings import Batch, Limit
+from fitreport.stats.measures import MEASURES, OVERALL
+from fitreport.stored.summary import CheckOutcome, RunSummary, StoredEstimate
+
+WORST_FIRST = ("fail", "inconclusive", "pass")
+
+Key = tuple[str, str, str]
+"""Group, point and measure."""
+
+
+@dataclass(frozen=True)
+class Monitoring:
+    as_of: str
+    """The batch's date, as YYYY-MM-DD."""
+    checks: tuple[CheckResult, ...] = ()
+    baseline: SinceBaseline | None = None
+    history: tuple[RunSummary, ...] = ()
+    """Oldest first, ending with this run. Empty unless the config keeps a history."""
+    alerts: tuple[Alert, ...] = ()
+
+
+@dataclass(frozen=True)
+class Findings(Evaluation):
+    """Everything that a report is written from."""
+
+    monitoring: Monitoring
+
+
+@dataclass(frozen=True)
+class _Model:
+    findings: ModelFindings
+    by_basis: dict[Key, dict[Basis, Estimate]]
+
+    def find(self, key: Key, basis: Basis | None = None) -> Estimate:
+        """On the given basis, else the leading one, else as observed: not every figure has a corrected form."""
+        model, rows = self.findings, self.by_basis.get(key, {})
+        leading = model.leading_basis_at_threshold if key[1] else model.leading_basis
+        wanted = [basis] if basis else [leading, model.observed_basis, *(rows if not key[0] else ())]
+        absent = Estimate(
+            model=model.summary.name,
+            basis=wanted[-1],
+            group=key[0],
+            point=key[1],
+            measure=key[2],
+        )
+        found = next((rows[each] for each in wanted if each in rows), None)
+        return found or replace(absent, note=self._why_absent(key, wanted[-1]))
+
+    def _why_absent(self, key: Key, basis: Basis) -> str:
+        if (key[0], "", "n") not in self.by_basis:
+            return "no row used is in this group"
+        if key in self.by_basis:
+            return f"this run has that figure only on the basis {' or '.join(self.by_basis[key])}, not {basis}"
+        return "this run has no such figure"
+
+    def events_behind(self, row: Estimate) -> float:
+        """Corrected and out-of-bag figures rest on the rows that were learnt from, even where others are held out."""
+        learnt_from: Basis = "apparent" if self.findings.summary.kind == "fitted" else "external"
+        return self.find((row.group, "", "events"), "holdout" if row.basis == "holdout" else learnt_from).estimate
+
+    @property
+    def leading(self) -> list[Estimate]:
+        return [self.find(key) for key in self.by_basis]
+
+
+def monitor(
+    findings: Evaluation, batch: Batch, baseline: RunSummary | None, shifts: list[Shift], match_case: bool
+) -> Monitoring:
+    models = _models(findings)
+    matched = match_models(batch.origins, baseline.models) if baseline else {}
+
+    def group_key(group: str) -> tuple[str, str]:
+        column, _, value = (" ".join(part.split()) for part in group.partition("="))
+        return column.casefold(), value if match_case else value.casefold()
+
+    def changed(rows: list[Estimate]) -> list[Change]:
+        name = rows[0].model
+        return changes(rows, baseline, matched[name], batch.level, group_key) if baseline and name in matched else []
+
+    checks = []
+    for limit in batch.limits:
+        for model in (model for name, model in models.items() if limit.model in (None, name)):
+            row = model.find(_key(limit, findings, group_key), limit.basis)
+            checks.append(judge(limit, row, model.events_behind(row), next(iter(changed([row])), None)))
+    since, alerts = None, list(check_alerts(checks, findings))
+    if baseline is not None:
+        found = tuple(change for model in models.values() for change in changed(model.leading))
+        since = SinceBaseline(baseline.as_of, baseline.cases, baseline.events, matched, found, tuple(shifts))
+        alerts += [*drift_alerts(shifts, baseline), *threshold_alerts(findings, since)]
+        alerts += [
+            Alert("caution", "The baseline has no model of this name to compare with.", name)
+            for name in models
+            if name not in matched
+        ]
+    as_of = batch.as_of or findings.data.latest_time or batch.first_run
+    return Monitoring(as_of, tuple(checks), since, (), tuple(alerts))
+
+
+def _models(findings: Evaluation) -> dict[str, _Model]:
+    models = {model.summary.name: _Model(model, {}) for model in findings.models}
+    for row in findings.estimates:
+        if row.model in models and row.point in ("", "chosen"):
+            models[row.model].by_basis.setdefault((row.group, row.point, row.measure), {})[row.basis] = row
+    return models
+
+
+def leading_up_to(as_of: str, batch: Batch, records: list[RunSummary]) -> list[RunSummary]:
+    """Later batches stay out, so that running an old month again gives the report that it gave then.
+
+    A batch that was judged under several configs counts once: under this one if it can.
+    """
+    ranked = sorted(records, key=lambda record: record.config_sha256 == batch.config_sha256)
+    by_batch = {
+        record.data_sha256: record
+        for record in ranked
+        if record.as_of <= as_of and record.data_sha256 != batch.data_sha256
+    }
+    return sorted(by_batch.values(), key=lambda record: (record.as_of, record.data_sha256))
+
+
+def _key(limit: Limit, findings: Evaluation, group_key: Callable[[str], object]) -> Key:
+    group = counterpart(limit.group, {each.name for each in findings.groups}, group_key)
+    return group, "" if MEASURES[limit.measure] in OVERALL else "chosen", limit.measure
+
+
+def summarise(findings: Evaluation, batch: Batch, monitoring: Monitoring, inclusive: bool) -> RunSummary:
+    return RunSummary(
+        as_of=monitoring.as_of,
+        data_sha256=batch.data_sha256,
+        config_sha256=batch.config_sha256,
+        outcome=findings.data.outcome,
+        positive=findings.data.positive,
+        negative=findings.data.negative,
+        positive_when="at_or_above" if inclusive else "above",
+        cases=findings.data.cases,
+        events=findings.data.events,
+        level=batch.level,
+        verdict=min((check.verdict for check in monitoring.checks), key=WORST_FIRST.index, default=None),
+        checks=tuple(
+            CheckOutcome(
+                **vars(as_figure(check)),
+                model=check.model,
+                rule=check.rule,
+                verdict=check.verdict,
+                more_events=_number(check.more_events),
+            )
+            for check in monitoring.checks
+        ),
+        warnings=tuple(
+            f"{alert.model}: {alert.text}" if alert.model else alert.text
+            for alert in (*findings.alerts, *monitoring.alerts)
+        ),
+        models={name: tuple(map(as_figure, model.leading)) for name, model in _models(findings).items()},
+    )
+
+
+def as_figure(row: Estimate | CheckResult) -> StoredEstimate:
+    estimate, lower, upper = map(_number, (row.estimate, row.lower, row.upper))
+    return StoredEstimate(
+        measure=row.measure,
+        point=row.point,
+        group=row.group,
+        basis=row.basis,
+        estimate=estimate,
+        lower=lower,
+        upper=upper,
+    )
+
+
+def _number(value: float) -> float | None:
+    return float(value) if isfinite(value) else None

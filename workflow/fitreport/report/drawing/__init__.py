@@ -1,0 +1,1 @@
+"""What all figures share: the canvas, marks, ticks and the placing of labels."""

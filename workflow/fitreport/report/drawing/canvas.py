@@ -1,0 +1,151 @@
+"""The look that all figures share. Margins are fixed, since measuring text to lay it out is the slow part."""
+
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from io import StringIO
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from fitreport.report import lettering
+from fitreport.report.drawing import placing, ticks
+from fitreport.report.view import ModelView
+
+LOW_PANEL = 2.05
+
+# Blue against orange survives colour blindness; line styles and direct labels serve a grey printer.
+BLUE, ORANGE, GREEN, PURPLE = "#17558b", "#c4560c", "#00795c", "#8d4a86"
+PALE_BLUE, PALE_ORANGE = "#d3e2f0", "#f8dcc4"
+INK, GREY = "#1d252d", "#5f6a75"
+DASHED = (0, (4, 2.5))
+DOTTED = (0, (1, 1.6))
+LINE_STYLES: tuple[tuple[str, Any], ...] = (
+    (BLUE, "-"), (ORANGE, (0, (6, 1.5))), (GREEN, (0, (5, 1.5, 1, 1.5))), (PURPLE, (0, (2.5, 1.2))), (INK, "-"),
+    ("#9a7b00", DOTTED),
+)  # fmt: skip
+
+HALF, WIDE = 3.4, 6.0
+"""Widths in inches. The style sheet shows figures at this size, so their text matches the tables'."""
+SMALL = 6.6
+
+STYLE: Any = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "fitreport",
+    "text.parse_math": False,
+    "text.color": INK,
+    "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans"],
+    "font.size": 7.2,
+    "axes.edgecolor": GREY,
+    "axes.labelcolor": INK,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "lines.linewidth": 1.4,
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.major.size": 2.5,
+    "ytick.major.size": 2.5,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+}
+NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
+PATH = re.compile(r'(?<=\s)d="[^"<>]*"(?=[^<>]*/>)')
+NO_TURN = re.compile(r' transform="rotate\(-0 [^"<>]*"(?=>)')
+GROUP_TAG = re.compile(r"\s*<(/g|g|g [^>]*)>")
+BARE_GROUP = re.compile(r'g( id="[^"]*")?')
+
+
+@contextmanager
+def style() -> Iterator[None]:
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        # A user's own matplotlibrc must not change the report's bytes.
+        matplotlib.rcParams.update({k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"} | STYLE)
+        # Text stays text, so the reader's fonts supply what matplotlib's lacks.
+        warnings.filterwarnings("ignore", message="Glyph .* missing from")
+        yield
+
+
+def panel(
+    title: str, x_label: str, y_label: str, *, width: float = HALF, height: float = 2.45, left: float = 0.55,
+    right: float = 0.15, below: float = 0,
+) -> Axes:  # fmt: skip
+    """Sizes are in inches. `below` adds room under the axis for a key."""
+    bottom, top, height = 0.42 + below, 0.26, height + below
+    figure = Figure(figsize=(width, height))
+    figure.patch.set_visible(False)
+    axes = figure.add_axes((left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + top) / height))
+    axes.patch.set_visible(False)
+    figure.text(0.02 / width, 1 - 0.14 / height, title, weight="bold", size=7.4)
+    middle_x, middle_y = (left + (width - left - right) / 2) / width, (bottom + (height - bottom - top) / 2) / height
+    figure.text(middle_x, (0.07 + below) / height, x_label, ha="center")
+    figure.text(0.02 / width, middle_y, y_label, ha="center", va="top", rotation=90, rotation_mode="anchor")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(ticks.Brief())
+        # A fixed place for the unused label spares matplotlib from measuring every tick.
+        axis.set_label_coords(0, 0)
+    axes.set_title("", y=1)
+    return axes
+
+
+def square(title: str, x_label: str, y_label: str, below: float = 0) -> Axes:
+    """Both axes run from 0 to 1, over the same length."""
+    axes = panel(title, x_label, y_label, height=3.18, right=0.35, below=below)
+    axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
+    return axes
+
+
+def title(model: ModelView, letter: str, text: str) -> str:
+    """With several models, a panel is known by its model's name."""
+    if model.alone:
+        return f"({letter}) {text}" if letter else text
+    return f"{model_name(model, 44 - len(text))}: {text if text[:2].isupper() else text[0].lower() + text[1:]}"
+
+
+def short(text: str, limit: int, among: Iterable[str] = ()) -> str:
+    """A user's text on one line, cut to about `limit` letters' width, and unlike the others that it stands among."""
+    texts = tuple(NOT_XML.sub(" ", each) for each in (*among, text))
+    return lettering.distinct(tuple(dict.fromkeys(texts)), limit * lettering.AVERAGE)[texts[-1]]
+
+
+def model_name(model: ModelView, limit: int) -> str:
+    """One that is cut carries its place in the config, since its rivals may be in other panels."""
+    name = short(model.name, limit)
+    return name if name == model.name else f"{short(model.name, limit - 4)} ({model.position + 1})"
+
+
+def to_svg(axes: Axes) -> str:
+    ticks.thin(axes, STYLE["font.size"])
+    placing.settle(axes)
+    figure, text = axes.get_figure(root=True), StringIO()
+    assert figure is not None
+    FigureCanvasSVG(figure).print_svg(text, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    svg = text.getvalue()
+    return _without_bare_groups(NO_TURN.sub("", PATH.sub(_rounded, svg[svg.index("<svg") :])))
+
+
+def _rounded(path: re.Match[str]) -> str:
+    """A hundredth of a point is finer than any printer, and halves the size."""
+    return re.sub(r"(\.\d\d)\d+", r"\1", " ".join(path[0].split()))
+
+
+def _without_bare_groups(svg: str) -> str:
+    """Most elements are groups that only name an artist, and the PDF's renderer pays for each."""
+    is_bare: list[bool] = []
+
+    def replacement(tag: re.Match[str]) -> str:
+        if tag[1] == "/g":
+            return "" if is_bare.pop() else tag[0]
+        if tag[1].endswith("/"):
+            return ""
+        is_bare.append(BARE_GROUP.fullmatch(tag[1]) is not None)
+        return "" if is_bare[-1] else tag[0]
+
+    return GROUP_TAG.sub(replacement, svg)

@@ -1,0 +1,1 @@
+"""From findings and blocks to files: CSV, SVG, HTML and PDF."""

@@ -1,0 +1,106 @@
+"""The tables that programs read. Numbers keep full precision, and one that is undefined is an empty cell."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from math import isnan
+from operator import attrgetter
+from typing import Any
+
+from fitreport.monitoring.monitor import Findings
+
+MEASURES = ("model", "basis", "group", "point", "measure", "estimate", "lower", "upper", "method", "note")
+SWEEP = ("model", "basis", "threshold", "measure", "estimate", "lower", "upper", "band_lower", "band_upper")
+COEFFICIENTS = ("model", "term", "estimate", "std_error", "lower", "upper", "p_value", "note")
+COMPARISONS = (
+    "model",
+    "against",
+    "basis",
+    "point",
+    "measure",
+    "difference",
+    "lower",
+    "upper",
+    "p_value",
+    "method",
+    "note",
+)
+CHECKS = (
+    "model",
+    "basis",
+    "group",
+    "point",
+    "measure",
+    "rule",
+    "estimate",
+    "lower",
+    "upper",
+    "verdict",
+    "more_events",
+    "note",
+)
+GRADES = (
+    "model",
+    "basis",
+    "grade",
+    "cases",
+    "events",
+    "predicted",
+    "observed",
+    "lower",
+    "upper",
+    "binomial_p",
+    "jeffreys_p",
+    "holm_p",
+    "verdict",
+    "method",
+    "note",
+)
+
+
+def files(findings: Findings) -> dict[str, str]:
+    """The text of each table, by its path in the results folder."""
+    coefficients = (
+        (model.summary.name, *attrgetter(*COEFFICIENTS[1:])(coefficient))
+        for model in findings.models
+        for coefficient in model.summary.coefficients
+    )
+    differences = (row for comparison in findings.comparisons for row in comparison.differences)
+    grades = [
+        (model.summary.name, model.observed_basis, *attrgetter(*GRADES[2:])(grade))
+        for model in findings.models
+        if model.grades
+        for grade in (*model.grades.grades, model.grades.overall)
+    ]
+    return {
+        "measures.csv": to_csv(MEASURES, map(attrgetter(*MEASURES), findings.estimates)),
+        "sweep.csv": to_csv(SWEEP, _sweep_rows(findings)),
+        "coefficients.csv": to_csv(COEFFICIENTS, coefficients),
+        "comparisons.csv": to_csv(COMPARISONS, map(attrgetter(*COMPARISONS), differences)),
+        "checks.csv": to_csv(
+            CHECKS, map(attrgetter(*CHECKS), findings.monitoring.checks if findings.monitoring else ())
+        ),
+    } | ({"grades.csv": to_csv(GRADES, grades)} if grades else {})
+
+
+def _sweep_rows(findings: Findings) -> Iterator[tuple[Any, ...]]:
+    for sweep in (sweep for model in findings.models for sweep in model.sweeps):
+        for measure, series in sweep.series.items():
+            columns = [column.tolist() for column in attrgetter(*SWEEP[4:])(series)]
+            for threshold, *values in zip(sweep.thresholds.tolist(), *columns, strict=True):
+                yield sweep.model, sweep.basis, threshold, measure, *values
+
+
+def to_csv(header: tuple[str, ...], rows: Iterable[Iterable[Any]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows(map(_cell, row) for row in rows)
+    return text.getvalue()
+
+
+def _cell(value: str | float) -> str:
+    if isinstance(value, str):
+        # A spreadsheet would run text that starts like a formula. The apostrophe makes it text.
+        return f"'{value}" if value.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")) else value
+    return "" if isnan(value) else repr(float(value)).removesuffix(".0")

@@ -1,0 +1,1 @@
+"""What has changed, or drifted, since the baseline?"""

@@ -1,0 +1,80 @@
+"""The changes and shifts since the baseline, arranged as their tables and figures read them."""
+
+from math import isnan
+
+from fitreport.monitoring.baseline import Change, SinceBaseline
+from fitreport.monitoring.drift import Shift
+from fitreport.report.view import ModelView, View
+from fitreport.stats.measures import MEASURES
+
+PSI_KEY = "shifts"
+MOST_SHIFTS_DRAWN = 14
+MOST_SCORES_DRAWN = 3
+
+
+def baseline(view: View) -> SinceBaseline | None:
+    return view.findings.monitoring.baseline if view.findings.monitoring else None
+
+
+def find(view: View, model: str, measure: str, point: str = "", group: str = "") -> Change | None:
+    since, key = baseline(view), (model, measure, point, group)
+    changes = since.changes if since else ()
+    return next((each for each in changes if (each.model, each.measure, each.point, each.group) == key), None)
+
+
+def headline_changes(view: View, model: ModelView) -> list[Change]:
+    """The headline measures, the level of the probabilities, and whatever else a check compares with the baseline."""
+    measures = [*view.headline_measures(model), *([("observed_expected", "")] if model.summary.is_probability else [])]
+    if view.findings.monitoring:
+        measures += [
+            (check.measure, check.point)
+            for check in view.findings.monitoring.checks
+            if check.against_baseline and check.model == model.name and not check.group
+        ]
+    ordered = sorted(dict.fromkeys(measures), key=lambda each: each[1])
+    return [change for each in ordered if (change := find(view, model.name, *each)) and is_known(change)]
+
+
+def is_known(change: Change) -> bool:
+    """Whether either run has the figure."""
+    return not (isnan(change.before) and isnan(change.now))
+
+
+def direction(change: Change) -> str:
+    """`higher` or `lower` if the interval leaves out 0, `unclear` if it holds 0, and empty if there is none."""
+    if isnan(change.lower) or isnan(change.upper):
+        return ""
+    return "higher" if change.lower > 0 else "lower" if change.upper < 0 else "unclear"
+
+
+def reading(change: Change) -> str:
+    """As `direction`, but `better` or `worse` for a measure that has a good end."""
+    moved, better = direction(change), MEASURES[change.measure].better
+    if moved in ("higher", "lower") and better in ("higher", "lower"):
+        return "better" if moved == better else "worse"
+    return moved
+
+
+def label(view: View, shift: Shift) -> str:
+    if shift.kind == "predictor":
+        return shift.name
+    return "Scores" if view.single else f"Scores of {shift.name}"
+
+
+def shifts(view: View) -> list[Shift]:
+    """Scores, then predictors. Within each, those beyond chance come first, and then the largest."""
+    since = baseline(view)
+    found = since.shifts if since else ()
+    return sorted(found, key=lambda shift: (shift.kind != "score", not shift.is_beyond_chance, -shift.psi))
+
+
+def drawn_shifts(view: View) -> list[Shift]:
+    found = shifts(view)
+    kept = sorted(found, key=lambda shift: (not shift.is_beyond_chance, -shift.psi))[:MOST_SHIFTS_DRAWN]
+    return [shift for shift in found if shift in kept]
+
+
+def drawn_scores(view: View) -> dict[str, Shift]:
+    """By the figure's key."""
+    scores = [shift for shift in shifts(view) if shift.kind == "score"][:MOST_SCORES_DRAWN]
+    return {f"score-shift-{number}": shift for number, shift in enumerate(scores, 1)}

@@ -1,0 +1,106 @@
+"""How far the scores and the predictors have moved from the baseline's distributions."""
+
+from collections.abc import Iterator
+
+from fitreport import words
+from fitreport.monitoring.drift import SEVERE_PSI, Shift
+from fitreport.numbers import MAX_DECIMALS, counted, fixed
+from fitreport.report import tables
+from fitreport.report.blocks import Block, Cell, Column, Figure, Panel, Paragraph, Table
+from fitreport.report.topics.baseline import answer as baseline_answer
+from fitreport.report.view import View
+
+MOST_NAMED = 6
+
+
+def blocks(view: View) -> Iterator[Block]:
+    found = baseline_answer.shifts(view)
+    if not found:
+        return
+    yield Paragraph(
+        words.joined(
+            answer(view, found),
+            "The population stability index (PSI) is 0 for two identical distributions and grows as they part; "
+            "sampling alone makes it positive, the more so in a small batch. A shift does not by itself mean worse "
+            "predictions.",
+            "Only held-out rows count toward these shifts."
+            if view.has_holdout
+            else "Rows with no outcome yet count toward these shifts, though toward no measure above.",
+        ),
+        "Have the cases changed?",
+    )
+    yield _table(view, found)
+    yield _figure(view, found)
+
+
+def answer(view: View, found: list[Shift]) -> str:
+    # Scores go last, or a predictor's name after them would read as another model's.
+    in_order = sorted(found, key=lambda shift: shift.kind == "score")
+    moved = [_name(view, shift) for shift in in_order if shift.is_beyond_chance]
+    if not moved:
+        return "No distribution that was compared has shifted by more than chance could explain."
+    if len(moved) > MOST_NAMED:
+        moved[MOST_NAMED - 1 :] = [f"{len(moved) - MOST_NAMED + 1} more"]
+    return f"There is more shift than chance would usually give in {words.listed(moved)}."
+
+
+def _name(view: View, shift: Shift) -> str:
+    if shift.kind == "predictor":
+        return words.quoted(shift.name)
+    return "the scores" if view.single else f"the scores of {words.quoted(shift.name)}"
+
+
+def _table(view: View, found: list[Shift]) -> Table:
+    table = tables.TableBuilder(
+        view,
+        Column("Distribution", "name"),
+        *map(Column, ("PSI", "Chance: mean", "Chance: limit")),
+        Column("Reading", "text"),
+        Column("Bin that moved most", "text"),
+    )
+    smallest = min((shift.chance_limit for shift in found if shift.chance_limit > 0), default=1)
+    decimals = next((places for places in range(3, MAX_DECIMALS) if smallest >= 10 ** (1 - places)), MAX_DECIMALS)
+    for shift in found:
+        is_moved = shift.is_beyond_chance
+        indices = (shift.psi, shift.by_chance, shift.chance_limit)
+        table.add(
+            baseline_answer.label(view, shift),
+            *(fixed(value, decimals) for value in indices),
+            Cell("severe" if shift.is_severe else "beyond chance" if is_moved else "within chance", strong=is_moved),
+            _largest_move(view, shift),
+        )
+    return table.build(
+        f"The PSI against the baseline, beside what two samples of these sizes from one population would give: its "
+        f"mean, and the limit that it keeps under {view.level} of the time. A severe shift has a PSI of "
+        f"{SEVERE_PSI} or more, and is beyond chance even among so many. {_scope(view, found)}"
+    )
+
+
+def _largest_move(view: View, shift: Shift) -> str:
+    label, before, now = max(zip(shift.bins, shift.before, shift.now, strict=True), key=lambda b: abs(b[2] - b[1]))
+    return "" if before == now else f"{label}: {view.numbers.percent(before)}\u00a0→\u00a0{view.numbers.percent(now)}"
+
+
+def _figure(view: View, found: list[Shift]) -> Figure:
+    drawn, scores = baseline_answer.drawn_shifts(view), baseline_answer.drawn_scores(view)
+    caption = words.joined(
+        f"The PSI of each distribution. Chance alone stays within the grey bar {view.level} of the time; a diamond "
+        "lies beyond it, and a dot within.",
+        f"The {len(drawn)} that moved most are drawn." if len(drawn) < len(found) else "",
+        "Then the share of cases in each of the baseline's bins of the score, in the baseline (pale) and now (dark)."
+        if scores
+        else "",
+        f"Only {len(scores)} models' scores are drawn." if len(scores) < sum(s.kind == "score" for s in found) else "",
+        _scope(view, found),
+    )
+    panels = [Panel(baseline_answer.PSI_KEY, "The PSI of each distribution, against the range that chance would give.")]
+    panels += [
+        Panel(key, f"The distribution of {_name(view, shift)} in the baseline and now.")
+        for key, shift in scores.items()
+    ]
+    return Figure(caption, tuple(panels))
+
+
+def _scope(view: View, found: list[Shift]) -> str:
+    which = "held out" if view.has_holdout else "with an outcome or without"
+    return f"Now: {counted(max(shift.cases for shift in found), 'case')}, {which}."

@@ -1,0 +1,48 @@
+"""Shifts from the baseline: the PSI against chance, and the scores before and now."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from fitreport.monitoring.drift import Shift
+from fitreport.report.drawing import canvas, marks
+from fitreport.report.drawing.canvas import BLUE, GREY, INK, ORANGE, SMALL
+from fitreport.report.topics.baseline import answer
+from fitreport.report.view import View
+
+HEIGHT = 2.45
+PALE_GREY = "#c9d0d7"
+
+
+def indices(view: View) -> Axes:
+    found = answer.drawn_shifts(view)
+    axes = _by_row("Shift against chance", "PSI", [answer.label(view, shift) for shift in found])
+    psi, limit = np.array([(shift.psi, shift.chance_limit) for shift in found]).T
+    moved, places = np.array([shift.is_beyond_chance for shift in found]), np.arange(len(found))
+    axes.barh(places, limit, min(0.6, 0.09 * len(found)), color=PALE_GREY)
+    axes.plot(psi[moved], places[moved], "D", color=ORANGE, markersize=4, clip_on=False)
+    axes.plot(psi[~moved], places[~moved], "o", color=BLUE, markersize=3.6, clip_on=False)
+    axes.set_xlim(0, 1.08 * max(psi.max(), limit.max()) or 1)
+    return axes
+
+
+def scores(view: View, shift: Shift) -> Axes:
+    name = canvas.short(shift.name, 24, view.config.models)
+    title = "Scores, before and now" if view.single else f"{name}: scores, before and now"
+    axes = _by_row(title, "Share of the cases", list(shift.bins))
+    places = np.arange(len(shift.bins))
+    axes.barh(places - 0.19, shift.before, 0.38, color=PALE_GREY)
+    axes.barh(places + 0.19, shift.now, 0.38, color=BLUE)
+    axes.set_xlim(0, 1.3 * max(*shift.before, *shift.now))
+    reach = max(shift.before[0], shift.now[0])
+    marks.label(axes, "baseline", reach, -0.27, (3, 0), GREY)
+    marks.label(axes, "now", reach, 0.27, (3, 0), BLUE)
+    return axes
+
+
+def _by_row(title: str, x_label: str, names: list[str]) -> Axes:
+    axes = canvas.panel(title, x_label, "", height=HEIGHT, left=1.2)
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.set_yticks(range(len(names)), [canvas.short(name, 20, names) for name in names], color=INK, size=SMALL)
+    axes.tick_params(axis="y", length=0)
+    axes.locator_params(axis="x", nbins=4)
+    return axes

@@ -1,0 +1,159 @@
+"""How the event rate and each model's measures differ from the baseline's."""
+
+from collections.abc import Iterator
+from math import isnan
+
+from fitreport import words
+from fitreport.monitoring.baseline import Change, SinceBaseline
+from fitreport.numbers import counted, exact
+from fitreport.report import tables, wording
+from fitreport.report.blocks import Block, Cell, Column, Paragraph, Section, Table
+from fitreport.report.topics.baseline import answer as baseline_answer
+from fitreport.report.topics.baseline import drift
+from fitreport.report.view import CHOSEN, ModelView, View
+
+MOST_TABLES = 3
+IN_BRIEF = (("auc", ""), ("brier", ""), ("sensitivity", CHOSEN), ("specificity", CHOSEN), ("accuracy", CHOSEN))
+READINGS = {"unclear": "no clear change", "": "no interval"}
+
+
+def build(view: View) -> Section:
+    since = baseline_answer.baseline(view)
+    return Section("baseline", "Change since the baseline", tuple(_blocks(view, since)) if since else ())
+
+
+def _blocks(view: View, since: SinceBaseline) -> Iterator[Block]:
+    matched = [model for model in view.models if baseline_answer.headline_changes(view, model)]
+    absent = [wording.subject(model) for model in view.models if model.name not in since.matched]
+    yield Paragraph(
+        words.joined(
+            f"The baseline is the run of {since.as_of}, which had {counted(since.cases, 'case')} and "
+            f"{counted(since.events, 'event')}.",
+            f"It has no counterpart of {words.listed(absent, 'or')}." if absent else "",
+            f"A change is today's figure less the baseline's, and is called clear when its {view.level} interval "
+            "leaves out 0. Among many measures one may do so by chance, and a small batch can hide a real change."
+            if matched
+            else "",
+        )
+    )
+    if matched and (rate := baseline_answer.find(view, matched[0].name, "prevalence")):
+        yield Paragraph(_event_rate(view, rate), "Has the event rate moved?")
+    for model in matched:
+        lead = f"Has {wording.subject(model)} changed in performance?"
+        yield Paragraph(words.joined(performance(view, model), _caveats(view, model, since)), lead)
+        if len(matched) <= MOST_TABLES:
+            yield _model_table(view, model)
+    if len(matched) > MOST_TABLES:
+        yield _brief_table(view, matched)
+    yield from drift.blocks(view)
+
+
+def _event_rate(view: View, rate: Change) -> str:
+    numbers, moved = view.numbers, baseline_answer.direction(rate)
+    change, interval = numbers.change(rate.measure, rate.change, rate.lower, rate.upper)
+    answer = {"higher": "Yes, it rose.", "lower": "Yes, it fell.", "unclear": "Not clearly.", "": ""}[moved]
+    return words.joined(
+        answer,
+        f"Among the cases scored it was {numbers.share(rate.before)} and is now {numbers.share(rate.now)}, a change of "
+        f"{change}{f' ({interval})' if interval else ''}.",
+        "That alone can move accuracy, precision, the Brier score and costs." if moved in ("higher", "lower") else "",
+    )
+
+
+def performance(view: View, model: ModelView) -> str:
+    names: dict[str, list[str]] = {}
+    for change in baseline_answer.headline_changes(view, model):
+        names.setdefault(baseline_answer.reading(change), []).append(tables.label(view, change.measure))
+    clear = [
+        f"Clearly {reading}: {', '.join(names[reading])}."
+        for reading in ("worse", "better", "higher", "lower")
+        if reading in names
+    ]
+    if "unclear" in names:
+        rest = "The rest show" if clear else "The headline measures show"
+        clear.append(f"{rest} no clear change{', where they have an interval' if '' in names else ''}.")
+    return words.joined(*clear) or "No change has an interval, so none can be told from chance."
+
+
+def _caveats(view: View, model: ModelView, since: SinceBaseline) -> str:
+    changes, counterpart = baseline_answer.headline_changes(view, model), since.matched[model.name]
+    flattered = [
+        side
+        for side, bases in (
+            ("the baseline's", {change.baseline_basis for change in changes}),
+            ("today's", {change.basis for change in changes}),
+        )
+        if "apparent" in bases
+    ]
+    return words.joined(
+        f"It is compared with the baseline's {words.quoted(counterpart)}." if counterpart != model.name else "",
+        "It was fitted afresh in this run, so this does not show how the earlier fit has held up."
+        if model.is_fitted
+        else "",
+        threshold_change(view, model),
+        f"Some or all of {words.listed(flattered)} figures are apparent ones, which tend to flatter a model."
+        if flattered
+        else "",
+    )
+
+
+def threshold_change(view: View, model: ModelView) -> str:
+    change = baseline_answer.find(view, model.name, "threshold", CHOSEN)
+    if change is None or change.before == change.now or not baseline_answer.is_known(change):
+        return ""
+    before = "set to flag all cases or none" if isnan(change.before) else exact(change.before)
+    now = f"set to flag {model.chosen.flags}" if isnan(change.now) else exact(change.now)
+    return (
+        f"The threshold was {before} in the baseline and is {now} today, so a change in a measure of the calls may "
+        "come from that alone."
+    )
+
+
+def _model_table(view: View, model: ModelView) -> Table:
+    numbers, changes = view.numbers, baseline_answer.headline_changes(view, model)
+    table = tables.TableBuilder(
+        view,
+        Column("Measure", "name"),
+        *map(Column, ("Baseline", "Now", "Change")),
+        tables.interval_column(view),
+        Column("Reading", "text"),
+    )
+    for change in changes:
+        reading = baseline_answer.reading(change)
+        table.add(
+            tables.label(view, change.measure),
+            numbers.value(change.measure, change.before),
+            numbers.value(change.measure, change.now),
+            *numbers.change(change.measure, change.change, change.lower, change.upper),
+            Cell(READINGS.get(reading, reading), strong=reading not in READINGS),
+        )
+    return table.build(
+        f"{words.capital(wording.subject(model))} now and in the baseline; measures of the calls are at each run's "
+        f"own threshold. {_scope(view, changes)}"
+    )
+
+
+def _brief_table(view: View, models: list[ModelView]) -> Table:
+    columns = (Column(tables.label(view, measure), "stacked") for measure, _ in IN_BRIEF)
+    table, shown = tables.TableBuilder(view, Column("Model", "name"), *columns), []
+    for model in models:
+        known = {(change.measure, change.point): change for change in baseline_answer.headline_changes(view, model)}
+        changes = [known.get(each) for each in IN_BRIEF]
+        shown += [change for change in changes if change]
+        table.add(model.name, *(_brief_cell(view, change) if change else "" for change in changes))
+    return table.build(
+        f"Each model's figure in the baseline and now, over the change and its {view.level} interval; a clear change "
+        f"is in bold. {_scope(view, shown)}"
+    )
+
+
+def _brief_cell(view: View, change: Change) -> Cell:
+    before, now = (view.numbers.value(change.measure, value) for value in (change.before, change.now))
+    under = "\n".join(view.numbers.change(change.measure, change.change, change.lower, change.upper))
+    return Cell(f"{before} → {now}", under, strong=baseline_answer.reading(change) not in READINGS)
+
+
+def _scope(view: View, changes: list[Change]) -> str:
+    now = dict.fromkeys(wording.BASIS_NAMES[change.basis] for change in changes)
+    before = dict.fromkeys(wording.stored_basis(change.baseline_basis) for change in changes)
+    return f"Now: {wording.sample(view)}; {words.listed(now)} basis. Baseline: {words.listed(before)} basis."

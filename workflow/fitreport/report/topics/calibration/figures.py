@@ -1,0 +1,58 @@
+"""The observed event rate against the predicted probability."""
+
+from dataclasses import replace
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from fitreport.estimates import Band, Curve
+from fitreport.evaluation.calibration import Calibration
+from fitreport.report.drawing import canvas, marks
+from fitreport.report.drawing.canvas import BLUE, INK
+from fitreport.report.drawing.overlays import draw_key, key_height, styled
+from fitreport.report.view import ModelView, View
+
+CALIBRATION_AXES = ("Predicted probability", "Observed event rate")
+
+
+def calibration(view: View, model: ModelView) -> Axes:
+    found = model.findings.calibration
+    if view.config.bin_rows:
+        found = _within_deciles(found)
+    axes = canvas.square(canvas.title(model, "a", "Calibration"), *CALIBRATION_AXES)
+    if found.smooth_band:
+        marks.band(axes, found.smooth_band.x, found.smooth_band.lower, found.smooth_band.upper)
+    marks.diagonal(axes)
+    if found.smooth:
+        axes.plot(found.smooth.x, found.smooth.y, color=BLUE)
+    if band := found.decile_band:
+        marks.segments(axes, (band.x, band.x), (band.lower, band.upper), INK, 0.6)
+    if found.deciles:
+        axes.plot(found.deciles.x, found.deciles.y, "o", color=INK, markersize=3, clip_on=False)
+    # Where all risks are low, a scale up to 1 would crowd everything into one corner.
+    reach = [curve.x for curve in (found.smooth, found.deciles) if curve] + ([band.upper] if band else [])
+    reach += [found.smooth.y] if found.smooth else []
+    top = min(1.1 * np.nanmax(np.concatenate([[0.001], *reach])), 1)
+    if top < 0.7:
+        axes.set(xlim=(-0.01 * top, top), ylim=(-0.01 * top, top))
+    return axes
+
+
+def _within_deciles(found: Calibration) -> Calibration:
+    """The curve stops at the outer dots, for in small data its own ends are the lowest and the highest row."""
+    curve, band, dots = found.smooth, found.smooth_band, found.deciles
+    if curve is None or dots is None:
+        return found
+    inner = (dots.x.min() <= curve.x) & (curve.x <= dots.x.max())
+    band = Band(band.x[inner], band.lower[inner], band.upper[inner]) if band else None
+    return replace(found, smooth=Curve(curve.x[inner], curve.y[inner]), smooth_band=band)
+
+
+def calibrations(view: View) -> Axes:
+    axes = canvas.square("Calibration", *CALIBRATION_AXES, below=key_height(view))
+    marks.diagonal(axes)
+    for model, style in styled(view, "calibrations"):
+        if curve := model.findings.calibration.smooth:
+            axes.plot(curve.x, curve.y, **style)
+    draw_key(axes, view, "calibrations")
+    return axes

@@ -1,0 +1,108 @@
+"""Whether the probabilities come true as often as they say."""
+
+from collections.abc import Iterator
+from math import isfinite
+
+from fitreport import words
+from fitreport.numbers import fixed, p_statement
+from fitreport.report import panels, privacy, tables, wording
+from fitreport.report.blocks import Block, Figure, Paragraph, Section, Table
+from fitreport.report.topics.calibration import answer as calibration_answer
+from fitreport.report.view import ModelView, View
+from fitreport.stats.measures import CALIBRATION
+
+IDEALS = {"observed_expected": "1", "calibration_intercept": "0", "calibration_slope": "1"}
+
+
+def build(view: View) -> Section:
+    return Section("calibration", "Calibration", tuple(_blocks(view)) if view.probabilities else ())
+
+
+def every_measure(view: View, model: ModelView) -> Table:
+    names = (measure.name for measure in CALIBRATION)
+    return tables.measure_table(view, model, names, "", f"Calibration of {wording.subject(model)}", ideals=IDEALS)
+
+
+def _blocks(view: View) -> Iterator[Block]:
+    first = view.probabilities[0]
+    yield Paragraph(
+        words.joined(
+            "Probabilities are calibrated if, of the cases given 30%, about 30% are events. A slope under 1 means "
+            "that they are too extreme, and a ratio of observed to expected events over 1 that they are too low.",
+            "On the rows that it was fitted to a model is close to ideal by construction, so its apparent figures "
+            "can show little but a wrong shape."
+            if any(model.basis == "apparent" for model in view.probabilities)
+            else "",
+        )
+    )
+    answer = calibration_answer.answer(view, first) if view.single else calibration_answer.answer_for_several(view)
+    yield Paragraph(answer, calibration_answer.QUESTION)
+    if (figure := _figure(view)).panels:
+        yield figure
+    if view.single:
+        yield tables.measure_table(view, first, IDEALS, "", "The level and spread of the probabilities", ideals=IDEALS)
+        if tests := _tests(view, first):
+            yield Paragraph(tests)
+    else:
+        what = "The level and spread of the probabilities (the tests are in measures.csv)"
+        yield tables.model_table(view, [(name, "") for name in IDEALS], what, view.probabilities, briefly=True)
+    if view.stated_prevalence:
+        yield _in_deployment(view, view.stated_prevalence)
+
+
+def _in_deployment(view: View, prevalence: float) -> Table:
+    what = f"Calibration if {view.numbers.percent(prevalence)} of cases are events and each class's scores carry over"
+    ideals = {f"deployed_{name}": ideal for name, ideal in IDEALS.items()}
+    if view.single:
+        return tables.measure_table(view, view.models[0], ideals, "", what, ideals=ideals)
+    return tables.model_table(view, [(name, "") for name in ideals], what, view.probabilities, briefly=True)
+
+
+def _tests(view: View, model: ModelView) -> str:
+    numbers = view.numbers
+    ici, statistic, p, z, gain = (
+        model.observed(name)
+        for name in ("ici", "hosmer_lemeshow", "hosmer_lemeshow_p", "spiegelhalter_z", "recalibration_gain")
+    )
+    found = []
+    if isfinite(ici.estimate):
+        found.append(f"the smooth curve lies on average {numbers.with_interval(ici)} from the diagonal (the ICI)")
+    if isfinite(p.estimate):
+        found.append(f"the Hosmer-Lemeshow statistic is {numbers.estimate(statistic)} ({p_statement(p.estimate)})")
+    if isfinite(z.estimate):
+        scale = "near 0 for any fit on its own rows" if model.basis == "apparent" else "beyond ±2 is more than chance"
+        found.append(f"Spiegelhalter's z is {fixed(z.estimate, 2)} ({scale})")
+    if not found:
+        return ""
+    brier, repair = numbers.estimate(model.observed("brier")), ""
+    if model.basis != "apparent" and isfinite(gain.estimate):
+        repair = (
+            f"A new intercept and slope would lower the Brier score of {brier} by {numbers.estimate(gain)} on the "
+            "same rows; expect less on new ones."
+            if gain.estimate > 0
+            else f"A new intercept and slope would not lower the Brier score of {brier}."
+        )
+    return words.joined(
+        f"{words.capital(wording.BASIS_PHRASES[model.basis])}, {words.listed(found)}.",
+        "Such tests miss real faults in small samples and flag trivial ones in large samples.",
+        repair,
+    )
+
+
+def _figure(view: View) -> Figure:
+    what = "The observed event rate against the predicted probability; the dashed diagonal is perfect calibration."
+    scope = wording.scope(view, view.probabilities)
+    if panels.has_overlay(view, "calibrations"):
+        caption = words.joined(what, "Curves are smoothed.", panels.overlay_note(view, "calibrations"), scope)
+        return panels.figure(view, ["calibrations"], caption)
+    caption = words.joined(
+        what,
+        f"The curve is smoothed, with a pointwise {view.level} band, and is left out where none can be fitted. Dots "
+        f"are tenths of the cases (fewer where probabilities tie), with {view.level} intervals.",
+        "(b) Where the probabilities of events (above the axis) and non-events (below it) lie, as shares of each class."
+        if view.single
+        else "",
+        privacy.left_out(view, "Bars") if view.single else "",
+        scope,
+    )
+    return panels.figure(view, ["calibration", "risks"], caption)

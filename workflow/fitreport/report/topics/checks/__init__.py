@@ -1,0 +1,1 @@
+"""Does it keep to its limits?"""

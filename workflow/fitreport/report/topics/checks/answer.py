@@ -1,0 +1,101 @@
+"""The checks in words, for page one, the terminal and the history."""
+
+from collections import Counter
+from math import isfinite, isnan
+
+from fitreport import words
+from fitreport.estimates import Estimate
+from fitreport.monitoring.checks import CheckResult, Verdict
+from fitreport.numbers import count, counted, exact
+from fitreport.report import tables, wording
+from fitreport.report.blocks import Cell
+from fitreport.report.view import View
+from fitreport.stats.measures import MEASURES
+
+# Worst first. A sign and a word carry each verdict, so that none rests on colour.
+SIGNS: dict[Verdict, str] = {"fail": "✗", "inconclusive": "?", "pass": "✓"}
+MOST_UP_FRONT = 5
+
+
+def worst_first(view: View) -> list[CheckResult]:
+    checks = view.findings.monitoring.checks if view.findings.monitoring else ()
+    return sorted(checks, key=lambda check: list(SIGNS).index(check.verdict))
+
+
+def count_verdicts(checks: list[CheckResult]) -> str:
+    """As a clause: "1 failed and 2 passed"."""
+    numbers = Counter(check.verdict for check in checks)
+    return words.listed(f"{numbers[each]} {_outcome(each, numbers[each])}" for each in SIGNS if numbers[each])
+
+
+def _outcome(verdict: Verdict, number: int) -> str:
+    return f"{'was' if number == 1 else 'were'} inconclusive" if verdict == "inconclusive" else f"{verdict}ed"
+
+
+def overall(view: View) -> str:
+    checks = worst_first(view)
+    if not checks:
+        return ""
+    if checks[0].verdict != checks[-1].verdict:
+        return f"Of {len(checks)} checks, {count_verdicts(checks)}."
+    which = {1: "The one check", 2: "Both checks"}.get(len(checks), f"All {len(checks)} checks")
+    return f"{which} {_outcome(checks[0].verdict, len(checks))}."
+
+
+def verdict_cell(verdict: Verdict) -> Cell:
+    return Cell(f"{SIGNS[verdict]}\u00a0{verdict.capitalize()}", tone=verdict)
+
+
+def name(view: View, check: CheckResult) -> Cell:
+    details = ("change since the baseline" if check.against_baseline else "", scope(view, check.model, check.group))
+    return Cell(tables.label(view, check.measure), "; ".join(filter(None, details)))
+
+
+def scope(view: View, model: str, group: str) -> str:
+    """Empty for all the rows of a run's only model."""
+    return ", ".join(filter(None, ("" if view.single else model, group)))
+
+
+def limit(view: View, check: CheckResult) -> str:
+    write = view.numbers.price if MEASURES[check.measure].unit == "money" else exact
+    if isnan(check.at_most):
+        return f"at least {write(check.at_least)}"
+    high = write(check.at_most)
+    return f"at most {high}" if isnan(check.at_least) else f"{write(check.at_least)} to {high}"
+
+
+def figures(view: View, check: CheckResult) -> tuple[str, str]:
+    """The estimate and its interval, with more digits where rounding would put an end on a limit."""
+    ends = (check.lower, check.upper)
+    limits = [each for each in (check.at_least, check.at_most) if not isnan(each)]
+    numbers = view.numbers
+    if check.against_baseline:
+        estimate, interval = numbers.change(check.measure, check.estimate, *ends)
+    else:
+        row = Estimate(measure=check.measure, estimate=check.estimate, lower=check.lower, upper=check.upper)
+        estimate, interval = numbers.estimate(row), numbers.interval(row)
+    return estimate, numbers.clear_of(check.measure, ends, limits) or interval
+
+
+def remark(check: CheckResult) -> str:
+    """What would settle an inconclusive check, or else its note."""
+    if check.verdict == "inconclusive" and isfinite(check.more_events):
+        return f"about {counted(check.more_events, 'more event')} would settle it"
+    return check.note
+
+
+def lines(view: View) -> list[str]:
+    checks = worst_first(view)
+    shown, rest = checks[:MOST_UP_FRONT], checks[MOST_UP_FRONT:]
+    text = [overall(view), *(_line(view, check) for check in shown)] if checks else []
+    return [*text, f"  and {count(len(rest))} more in checks.csv: {count_verdicts(rest)}"] if rest else text
+
+
+def _line(view: View, check: CheckResult) -> str:
+    estimate, interval = figures(view, check)
+    what, note = name(view, check), remark(check)
+    return (
+        f"  {check.verdict.upper():<12} {what.text}{f' [{what.under}]' if what.under else ''}: {estimate}"
+        f"{f' ({interval})' if interval else ''}, {wording.BASIS_NAMES[check.basis]}; must be {limit(view, check)}"
+        f"{f'; {note}' if note else ''}"
+    )

@@ -1,0 +1,1 @@
+"""What does it flag, and how often rightly?"""

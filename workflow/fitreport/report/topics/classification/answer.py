@@ -1,0 +1,139 @@
+"""The rule that flags a case, where its threshold came from, and what it does."""
+
+from math import isfinite, isnan
+
+from fitreport.evaluation.operating_points import OperatingPoint
+from fitreport.numbers import exact, inside
+from fitreport.report.tables import label
+from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.wording import BASIS_PHRASES, RULE_AIMS, learning_rows, score_name
+from fitreport.words import capital, joined, listed, one, quoted
+
+
+def agreement(view: View, model: ModelView) -> str:
+    numbers, accuracy = view.numbers, model.leading("accuracy", CHOSEN)
+    if model.chosen.flags != "some" and not view.has_holdout:
+        accuracy = model.observed("accuracy", CHOSEN)
+    names = {"kappa": "kappa", "mcc": "the Matthews correlation", "f1": "F1"}
+    rows = [row for name in names if isfinite((row := model.leading(name, CHOSEN)).estimate)]
+    figures = [f"{names[row.measure]} is {numbers.with_interval(row)}" for row in rows]
+    return joined(
+        f"{capital(BASIS_PHRASES[accuracy.basis])}, {numbers.with_interval(accuracy, True)} of the calls are right, "
+        f"against {_null_accuracy(view, model)}.",
+        f"{capital(listed(figures))}; chance gives 0 on the first two, and 1 is perfect on all three."
+        if len(figures) == len(names)
+        else "",
+    )
+
+
+def _null_accuracy(view: View, model: ModelView) -> str:
+    return f"{view.numbers.percent(model.observed('null_accuracy').estimate)} for always calling the commoner class"
+
+
+def classifications(view: View, model: ModelView) -> str:
+    """The rule in use, and what it does."""
+    numbers, terms, rule = view.numbers, view.terms, rule_in_use(view, model)
+    hit, alarm, precision, accuracy = (
+        model.leading(measure, CHOSEN) for measure in ("sensitivity", "fpr", "precision", "accuracy")
+    )
+    if model.chosen.flags != "some" or not all(isfinite(row.estimate) for row in (hit, alarm, accuracy)):
+        return rule
+    # With a stated prevalence, the sample's precision and accuracy are not those of the rule in use.
+    has_precision = isfinite(precision.estimate) and not view.stated_prevalence
+    right = f"; {numbers.with_interval(precision, True)} of its {terms.flag}s are right"
+    states_accuracy = "accuracy" in view.profile.headline and "agreement" not in view.profile.questions
+    return joined(
+        rule,
+        f"{capital(BASIS_PHRASES[hit.basis])}, this catches {numbers.with_interval(hit, True)} of {terms.event}s and "
+        f"wrongly flags {numbers.with_interval(alarm, True)} of {terms.non_event}s"
+        f"{right if has_precision else ''}.",
+        f"Accuracy is {numbers.with_interval(accuracy, True)}, against {_null_accuracy(view, model)}."
+        if states_accuracy and not view.stated_prevalence
+        else "",
+        _in_deployment(view, model),
+    )
+
+
+def _in_deployment(view: View, model: ModelView) -> str:
+    numbers, terms, precision = view.numbers, view.terms, model.leading("deployed_precision", CHOSEN)
+    if not (view.stated_prevalence and isfinite(precision.estimate)):
+        return ""
+    return (
+        f"In use, where {numbers.percent(view.stated_prevalence)} of {terms.case}s are {terms.event}s, it would raise "
+        f"{_volume(view, model, 'deployed_flag_rate')}, and {numbers.with_interval(precision, True)} of them would be "
+        "right."
+    )
+
+
+def _volume(view: View, model: ModelView, measure: str) -> str:
+    volume, interval = view.numbers.per_thousand(model.observed(measure, CHOSEN))
+    return f"{volume}{f' ({interval})' if interval else ''} {view.terms.flag}s for every 1,000 {view.terms.case}s"
+
+
+def alerts(view: View, model: ModelView) -> str:
+    """As `calls`, with the work that they make."""
+    numbers, terms, lift = view.numbers, view.terms, model.leading("lift", CHOSEN)
+    if model.chosen.flags != "some" or not isfinite(lift.estimate) or view.stated_prevalence:
+        return classifications(view, model)
+    return joined(
+        classifications(view, model),
+        f"It raises {_volume(view, model, 'flag_rate')}. "
+        f"{capital(one(terms.flag))} is {numbers.with_interval(lift)} times as likely to be {one(terms.event)} as "
+        f"{one(terms.case)} picked at random (the lift).",
+    )
+
+
+def rule_opening(view: View, model: ModelView) -> str:
+    """The sentence that a threshold completes."""
+    score = quoted(model.summary.source) if model.is_column else score_name(model)
+    beyond = "above" if model.summary.direction == "higher" else "below"
+    side = beyond if view.config.positive_when == "above" else f"at or {beyond}"
+    return f"{capital(one(view.terms.case))} is flagged when its {score} is {side}"
+
+
+def extent_of(view: View, point: OperatingPoint) -> str:
+    """Empty where the point flags some cases and not others."""
+    return {"all": f"every {view.terms.case}", "none": f"no {view.terms.case}", "some": ""}[point.flags]
+
+
+def rule_in_use(view: View, model: ModelView) -> str:
+    """The rule in use and where it came from, as sentences."""
+    point = model.chosen
+    extent = extent_of(view, point)
+    default = "No threshold was given, so the default applies. " if point.by_default else ""
+    unmet = "" if point.met else "No threshold achieves that aim."
+    if isnan(point.threshold):
+        return joined(
+            f"{default}The threshold was picked for {_aim(view, point)}, and the result is to flag {extent}.", unmet
+        )
+    rule = f"{rule_opening(view, model)} {exact(point.threshold)}"
+    instead = " in place of the model's own" if model.is_frozen else ""
+    if point.is_tuned:
+        origin = f"{default}{rule}, a threshold tuned on {learning_rows(view)} for {_aim(view, point)}."
+    elif view.keeps_own_threshold(model):
+        origin = f"{rule}, the threshold that came with the model."
+    elif point.by_default:
+        origin = f"{rule}, the default when no threshold is given."
+    else:
+        origin = f"{rule}, the threshold that was asked for{instead}."
+    among = " among the training rows" if view.has_holdout else ""
+    return joined(origin, unmet, f"That flags {extent}{among}." if extent else "")
+
+
+def same_table(view: View, point: OperatingPoint) -> str:
+    """The thresholds that make the same calls. Whether an end belongs depends on the rule, so neither is claimed."""
+    low, high = sorted((point.same_from, point.same_to))
+    # The ends are the scores of two rows.
+    if view.config.bin_rows or not (isfinite(low) or isfinite(high)):
+        return ""
+    lower, upper = inside(low, high)
+    if isfinite(low) and isfinite(high):
+        return f"above {lower} and below {upper}"
+    return f"above {lower}" if isfinite(low) else f"below {upper}"
+
+
+def _aim(view: View, point: OperatingPoint) -> str:
+    if point.target is None:
+        return RULE_AIMS[point.rule]
+    bound = "at most" if point.rule == "flag_rate" else "at least"
+    return f"{one(label(view, point.rule).lower())} of {bound} {exact(point.target)}"

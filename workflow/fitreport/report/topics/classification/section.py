@@ -1,0 +1,137 @@
+"""The confusion matrix at the threshold in use, and every measure that follows from it."""
+
+from collections.abc import Iterator
+
+from fitreport import words
+from fitreport.numbers import count, counted
+from fitreport.report import panels, tables, wording
+from fitreport.report.blocks import Block, Cell, Column, Paragraph, Section, Table
+from fitreport.report.topics.classification import answer
+from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.stats.measures import AT_THRESHOLD
+
+CELLS = ("tp", "fn", "fp", "tn")
+MAIN = ("accuracy", "pre", "sensitivity", "specificity", "precision", "npv", "kappa", "f1", "mcc")
+MAIN_TEXT_RULES = 4
+LOPSIDED = 0.8
+"""From this null accuracy up, accuracy says more about the prevalence than about the model."""
+
+
+def build(view: View) -> Section:
+    return Section("classification", "Classification", tuple(_blocks(view)))
+
+
+def every_measure(view: View, model: ModelView) -> Table:
+    names = (measure.name for measure in AT_THRESHOLD if measure.name not in CELLS)
+    what = f"Every measure for {wording.subject(model)} at the threshold in use ({wording.threshold(model.chosen)})"
+    return tables.measure_table(view, model, names, CHOSEN, what)
+
+
+def _blocks(view: View) -> Iterator[Block]:
+    first = view.models[0]
+    stated = words.joined(*rules(view))
+    if has_rules_in_appendix(view):
+        stated = "The table gives each model's threshold, and the appendix its rule in words."
+    yield Paragraph(f"To flag {words.one(view.terms.case)} is to predict that {wording.event(view)}. {stated}")
+    yield _matrix(view, first) if view.single else _matrices(view)
+    if paradox := accuracy_paradox(view):
+        yield Paragraph(paradox, "The accuracy paradox.", "aside")
+    if view.single:
+        caption = (
+            "(a) The confusion matrix at the threshold in use, drawn to scale: each area is in proportion to its "
+            "count. Flagged cases are at the top, and errors are orange. "
+            f"(b) The main rates, with {view.level} intervals where they exist; an upright stroke "
+            f"marks the value with no model. {wording.scope(view)}"
+        )
+        yield panels.figure(view, ["mosaic", "rates"], caption)
+        yield Paragraph(
+            "No one measure suffices, for each hides something; the glossary says what. “No model” is what flagging "
+            "as many cases at random would give or, for the accuracy measures, F-scores, costs and net benefit, the "
+            "better of flagging all and flagging none."
+        )
+        what = "The main measures at the threshold in use (the appendix has them all)"
+        yield tables.measure_table(view, first, MAIN, CHOSEN, what)
+    else:
+        measures = [(name, CHOSEN) for name in ("precision", "npv", "kappa", "f1", "mcc")]
+        what = "Further measures at the threshold in use (measures.csv has them all)"
+        yield tables.model_table(view, measures, what, briefly=True)
+
+
+def has_rules_in_appendix(view: View) -> bool:
+    distinct = {answer.rule_in_use(view, model) for model in view.models}
+    return len(distinct) > MAIN_TEXT_RULES and "reference" in view.section_keys
+
+
+def rules(view: View) -> Iterator[str]:
+    shared: dict[str, list[str]] = {}
+    for model in view.models:
+        shared.setdefault(answer.rule_in_use(view, model), []).append(wording.subject(model))
+    for rule, names in shared.items():
+        yield rule if len(shared) == 1 else f"For {words.listed(names)}: {rule[0].lower()}{rule[1:]}"
+    if view.single and (same := answer.same_table(view, view.models[0].chosen)):
+        yield f"Any threshold {same} gives the same table{' on the training rows' if view.has_holdout else ''}."
+
+
+def accuracy_paradox(view: View) -> str:
+    model, numbers, terms = view.models[0], view.numbers, view.terms
+    null, prevalence = (model.observed(name).estimate for name in ("null_accuracy", "prevalence"))
+    if not null >= LOPSIDED:
+        return ""
+    rare, policy = (terms.event, "never flagging") if prevalence < 0.5 else (terms.non_event, "always flagging")
+    accuracy = numbers.percent(model.observed("accuracy", CHOSEN).estimate)
+    where = wording.BASIS_PHRASES[model.basis]
+    own = f"{words.capital(wording.subject(model))} is right {accuracy} of the time {where}."
+    return words.joined(
+        f"{words.capital(rare)}s are rare here, so high accuracy comes cheaply: {policy} is right "
+        f"{numbers.percent(null)} of the time.",
+        own if view.single else "",
+        "Judge by sensitivity, specificity, precision and the Matthews correlation instead.",
+    )
+
+
+def _counts(model: ModelView) -> list[float]:
+    return [model.observed(name, CHOSEN).estimate for name in CELLS]
+
+
+def _matrix(view: View, model: ModelView) -> Table:
+    (tp, fn, fp, tn), terms = _counts(model), view.terms
+    columns = (Column(title, "stacked") for title in ("Call: flagged", "Call: not flagged", "Total"))
+    table = tables.TableBuilder(view, Column("Actual outcome", "name"), *columns)
+
+    def cell(value: float, name: str, rate: str, whole: str) -> Cell:
+        return Cell(counted(value, name), f"{view.numbers.percent(model.observed(rate, CHOSEN).estimate)} of {whole}s")
+
+    table.add(
+        words.capital(terms.event),
+        cell(tp, "true positive", "sensitivity", terms.event),
+        cell(fn, "false negative", "fnr", terms.event),
+        count(tp + fn),
+    )
+    table.add(
+        words.capital(terms.non_event),
+        cell(fp, "false positive", "fpr", terms.non_event),
+        cell(tn, "true negative", "specificity", terms.non_event),
+        count(fp + tn),
+    )
+    table.add("Total", count(tp + fp), count(fn + tn), count(tp + fn + fp + tn))
+    threshold = wording.threshold(model.chosen)
+    return table.build(f"The confusion matrix at the threshold in use ({threshold}). {wording.scope(view)}")
+
+
+def _matrices(view: View) -> Table:
+    titles = (
+        "Events flagged (TP)",
+        "Events not flagged (FN)",
+        "Non-events flagged (FP)",
+        "Non-events not flagged (TN)",
+    )
+    columns = (Column(title, "stacked") for title in ("Threshold", *titles))
+    table = tables.TableBuilder(view, Column("Model", "name"), *columns)
+    for model in view.models:
+        rates = (model.observed(name, CHOSEN).estimate for name in ("sensitivity", "fnr", "fpr", "specificity"))
+        cells = (Cell(count(n), view.numbers.percent(rate)) for n, rate in zip(_counts(model), rates, strict=True))
+        table.add(model.name, wording.threshold(model.chosen), *cells)
+    return table.build(
+        "Each model's confusion matrix: the counts and, below them, their share of the events or of the non-events. "
+        + wording.scope(view)
+    )

@@ -1,0 +1,110 @@
+"""Whether the data can tell two models apart, in words."""
+
+from math import isnan
+
+from fitreport.evaluation.comparison import Comparison
+from fitreport.numbers import p_statement
+from fitreport.report.topics.calibration import answer as calibration_answer
+from fitreport.report.view import ModelView, View
+from fitreport.report.wording import BASIS_NAMES, BASIS_PHRASES
+from fitreport.words import few, joined, quoted
+
+ALL_PAIRS = 3
+
+
+def verb(pair: Comparison) -> str:
+    """What the winner is better at."""
+    return "fits" if pair.deciding.measure == "deviance" else "ranks cases"
+
+
+def reservation(view: View, winner: ModelView) -> str:
+    """A model can be the better of two and still have probabilities that are wrong."""
+    is_off = winner.summary.is_probability and calibration_answer.standing(view, winner) in calibration_answer.FAULTY
+    return f"But its probabilities {calibration_answer.finding(view, winner)}." if is_off else ""
+
+
+def _may_be_overfitted(view: View, pair: Comparison) -> bool:
+    return pair.deciding.p_value < view.alpha and not pair.winner
+
+
+def is_tie(pair: Comparison) -> bool:
+    return pair.deciding.difference == 0 and isnan(pair.deciding.p_value)
+
+
+def other(pair: Comparison, name: str) -> str:
+    return pair.against if pair.model == name else pair.model
+
+
+def shown(view: View) -> list[Comparison]:
+    """Pairs grow with the square of the models, so beyond a few, only those of the front runner are shown."""
+    pairs = view.findings.comparisons
+    return list(pairs) if len(pairs) <= ALL_PAIRS else of_front_runner(view)
+
+
+def of_front_runner(view: View) -> list[Comparison]:
+    return [pair for pair in view.findings.comparisons if view.by_auc[0].name in (pair.model, pair.against)]
+
+
+def sentence(view: View, pair: Comparison) -> str:
+    test, best = pair.deciding, pair.winner
+    both = f"{quoted(pair.model)} and {quoted(pair.against)}"
+    if is_tie(pair):
+        return f"{both} rank the cases alike."
+    if isnan(test.p_value):
+        reason = f" ({test.note})" if test.note else ""
+        return f"Whether {both} differ could not be tested{reason}."
+    p = p_statement(test.p_value)
+    if test.measure == "deviance":
+        larger, smaller = quoted(pair.larger), quoted(other(pair, pair.larger))
+        if best:
+            return f"{larger} fits better than {smaller}: its extra terms add information ({test.method}, {p})."
+        if _may_be_overfitted(view, pair):
+            doubt = "the rows are few for so many terms, and nothing corrects for that"
+            if pair.basis != "apparent":
+                doubt = f"{BASIS_PHRASES[pair.basis]} they do not improve both the AUC and the log loss"
+            return (
+                f"The extra terms of {larger} improve the fit to these rows ({test.method}, {p}), but {doubt}. "
+                f"So it may be overfitted, and is not shown to be better than {smaller}."
+            )
+        gain = f"the extra terms of {larger} show no clear gain"
+        return f"The data cannot tell {both} apart: {gain} ({test.method}, {p})."
+    sign = -1 if best == pair.against else 1
+    gap, interval = view.numbers.difference("auc", sign * test.difference, sign * test.lower, sign * test.upper)
+    figures = (
+        f"{BASIS_NAMES[test.basis]} AUC difference {gap}{f', {view.level} interval {interval}' if interval else ''}"
+    )
+    if best:
+        return f"{quoted(best)} ranks cases better than {quoted(other(pair, best))} ({figures}; {p})."
+    if _may_be_overfitted(view, pair):
+        return (
+            f"{both} differ in how well they rank these rows ({figures}; {p}), but fitting flatters the one that is "
+            "ahead. Use resamples or a holdout to tell which is better."
+        )
+    return f"The data cannot tell {both} apart in how well they rank cases ({figures}; {p})."
+
+
+def overview(view: View) -> str:
+    pairs = shown(view)
+    if len(view.findings.comparisons) <= 1:
+        winners = (model for model in view.models for pair in pairs if model.name == pair.winner)
+        return joined(*(sentence(view, pair) for pair in pairs), *(reservation(view, model) for model in winners))
+    front = view.by_auc[0].name
+    rivals: dict[str, list[str]] = {}
+    for pair in of_front_runner(view):
+        if is_tie(pair):
+            finding = "It ties with"
+        elif isnan(pair.deciding.p_value):
+            finding = "It could not be tested against"
+        elif pair.winner:
+            finding = f"It {verb(pair)} {'better' if pair.winner == front else 'worse'} than"
+        elif _may_be_overfitted(view, pair):
+            finding = "Overfitting may be all that sets it apart from"
+        else:
+            finding = "The data cannot tell it from"
+        rivals.setdefault(finding, []).append(quoted(other(pair, front)))
+    return joined(
+        f"No model has a higher AUC than {quoted(front)}.",
+        *(f"{finding} {few(names)}." for finding, names in rivals.items()),
+        reservation(view, view.by_auc[0]),
+        "The tests make no allowance for the number of pairs.",
+    )

@@ -1,0 +1,113 @@
+"""What the errors cost, by threshold and by prevalence, beside the alternatives."""
+
+from collections.abc import Iterator
+
+from fitreport import words
+from fitreport.evaluation.costs import CostAnalysis
+from fitreport.report import panels, tables, wording
+from fitreport.report.blocks import Block, Column, Figure, Panel, Paragraph, Section, Table
+from fitreport.report.topics.costs import answer
+from fitreport.report.topics.threshold import answer as threshold_answer
+from fitreport.report.view import CHOSEN, View
+
+MAIN_TEXT_BREAK_EVENS = 10
+SPELT_OUT = 3
+
+
+def build(view: View) -> Section:
+    costs = view.findings.costs
+    return Section("costs", "Costs", tuple(_blocks(view, costs)) if costs else ())
+
+
+def has_break_evens_in_appendix(costs: CostAnalysis) -> bool:
+    return len(costs.break_evens) > MAIN_TEXT_BREAK_EVENS
+
+
+def _blocks(view: View, costs: CostAnalysis) -> Iterator[Block]:
+    numbers = view.numbers
+    has_risks = any(model.summary.is_probability for model in view.models)
+    yield Paragraph(
+        words.joined(
+            answer.prices(view),
+            f"The cost per case weighs each error by how often it happens at a prevalence of "
+            f"{numbers.percent(costs.prevalence)}, and is the figure to decide by. The cost by rates adds the two "
+            "error rates at their prices and ignores prevalence, so it can favour the dearer rule.",
+            "With costs by row, a rule that is known only by its rates is priced at the mean cost in each class."
+            if view.config.costs and view.config.costs.is_by_row and view.config.costs.alternatives
+            else "",
+            f"Perfectly calibrated probabilities would be cheapest cut at {numbers.share(costs.break_even_risk)}."
+            if has_risks and not view.stated_prevalence and 0 < costs.break_even_risk < 1
+            else "",
+            threshold_answer.best_threshold(view, view.models[0], "min_cost") if view.single else "",
+        )
+    )
+    yield _rule_table(view, costs)
+    what = "(a) Cost per case and (b) cost by rates" if view.single else "Cost per case"
+    caption = (
+        f"{what} against the threshold, beside flagging all and flagging none where those fit on the scale. The circle "
+        "is the lowest cost per case, unless that is to flag all or none, and the upright line the threshold in use. "
+        f"{words.joined(wording.envelope(view), wording.picked_elsewhere(view), wording.scope(view))}"
+    )
+    if panels.drawn(view, "cost"):
+        yield panels.figure(view, ["cost", "rate-cost"], caption)
+    yield Paragraph(
+        words.joined(
+            "Which rule is cheapest depends on how common events are. Two rules cost the same at their break-even "
+            "prevalence, provided that their error rates stay as they are.",
+            *_alternatives_compared(view, costs),
+        )
+    )
+    yield Figure(
+        "Cost per case against prevalence, for each rule with its error rates held fixed. The upright line is the "
+        "prevalence in use, and circles mark where two models or alternatives break even."
+        + (" The dotted curve picks the cheapest threshold at each prevalence, on these rows." if view.single else "")
+        + f" {wording.scope(view)}",
+        (Panel(panels.COST_BY_PREVALENCE, "Cost per case against prevalence, one straight line for each rule."),),
+        wide=True,
+    )
+    if costs.break_evens and not has_break_evens_in_appendix(costs):
+        yield break_even_table(view, costs)
+
+
+def _rule_table(view: View, costs: CostAnalysis) -> Table:
+    numbers, models = view.numbers, {model.name: model for model in view.models}
+    titles = ("False positive rate", "False negative rate", "Cost by rates", "Cost per case")
+    columns = (Column("Rule", "name"), Column("Basis", "text"), *map(Column, titles), tables.interval_column(view))
+    table = tables.TableBuilder(view, *columns)
+    for line in sorted(costs.lines, key=lambda line: line.expected_cost):
+        name, basis, interval = line.name, "stated" if line.kind == "alternative" else "", ""
+        if line.kind == "model":
+            model = models[line.name]
+            name, basis = f"{name} (threshold {wording.threshold(model.chosen)})", wording.BASIS_NAMES[model.basis]
+            interval = numbers.interval(model.observed("expected_cost", CHOSEN))
+        rates = map(numbers.share, (line.fpr, line.fnr))
+        table.add(name, basis, *rates, *map(numbers.money, (line.rate_cost, line.expected_cost)), interval)
+    stated = any(line.kind == "alternative" for line in costs.lines)
+    return table.build(
+        words.joined(
+            f"What each rule costs at a prevalence of {numbers.percent(costs.prevalence)}, cheapest per case first.",
+            f"{wording.sample(view)}.",
+            "Stated rates come from the configuration, and have no interval." if stated else "",
+        )
+    )
+
+
+def _alternatives_compared(view: View, costs: CostAnalysis) -> list[str]:
+    stated = {line.name for line in costs.lines if line.kind == "alternative"}
+    pairs = [pair for pair in costs.break_evens if {pair.cheaper_below, pair.cheaper_above} <= stated]
+    return [
+        f"{words.quoted(pair.cheaper_below)} is cheaper than {words.quoted(pair.cheaper_above)} only below a "
+        f"prevalence of {view.numbers.share(pair.prevalence)}."
+        for pair in pairs[:SPELT_OUT]
+    ]
+
+
+def break_even_table(view: View, costs: CostAnalysis) -> Table:
+    columns = (Column("Cheaper below it", "name"), Column("Cheaper above it", "text"), Column("Break-even prevalence"))
+    table = tables.TableBuilder(view, *columns)
+    for pair in sorted(costs.break_evens, key=lambda pair: pair.prevalence):
+        table.add(pair.cheaper_below, pair.cheaper_above, view.numbers.share(pair.prevalence))
+    return table.build(
+        "The prevalence at which two rules cost the same per case, with their error rates taken as exact. "
+        "For a pair that is not listed, the order never changes."
+    )

@@ -1,0 +1,1 @@
+"""Which rows is it judged on?"""

@@ -1,0 +1,1 @@
+"""Does acting on it help?"""

@@ -1,0 +1,51 @@
+"""The decision curve and the gains curve."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from fitreport.report.drawing import canvas, marks
+from fitreport.report.drawing.canvas import GREY
+from fitreport.report.drawing.overlays import draw_key, key_height, styled
+from fitreport.report.drawing.placing import Spot
+from fitreport.report.view import View
+
+
+def decision_curve(view: View) -> Axes:
+    axes = canvas.panel(
+        "(a) Decision curve", "Threshold probability", "Net benefit", height=2.3, below=key_height(view)
+    )
+    prevalence = view.models[0].observed("prevalence").estimate or 1
+    axes.set_ylim(-0.2 * prevalence, 1.12 * prevalence)
+    reach = 2 * prevalence
+    for model, style in styled(view, "decision-curve"):
+        sweep = model.main_sweep
+        series = sweep.series["net_benefit"]
+        if view.single:
+            marks.band(axes, sweep.thresholds, series.lower, series.upper)
+        axes.plot(sweep.thresholds, series.estimate, **style)
+        reach = np.nanmax([reach, model.chosen.threshold, *sweep.thresholds[series.estimate > 0]])
+    axes.set_xlim(0, min(1.15 * reach, 1))
+    axes.plot(sweep.thresholds, sweep.flag_all_benefit, color=GREY, linewidth=0.8)
+    # Flagging all has the benefit b at the threshold (π − b) / (1 − b).
+    benefits = prevalence * np.array([-0.12, 0.2, 0.4, 0.6])
+    spots = [Spot((prevalence - b) / (1 - b), b, side, 0) for b in benefits if b < 1 for side in (6, -6)]
+    marks.roaming(axes, "flag all", spots, GREY)
+    marks.level(axes, 0, "flag none", at_right=True)
+    if view.single:
+        marks.threshold_in_use(axes, view.models[0], at_top=True)
+    draw_key(axes, view, "decision-curve")
+    return axes
+
+
+def gains(view: View) -> Axes:
+    title = "(b) Gains" if view.with_net_benefit else "Gains"
+    shares = f"Share of {view.terms.case}s flagged", f"Share of {view.terms.event}s caught"
+    axes = canvas.panel(title, *shares, height=2.3, below=key_height(view))
+    axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.02))
+    marks.diagonal(axes)
+    marks.roaming(axes, "no model", [Spot(at, at, 4 * side, -2 * side) for side in (1, -1) for at in (0.6, 0.3)], GREY)
+    for model, style in styled(view, "gains"):
+        curve = model.findings.discrimination.gains
+        axes.plot(curve.x, curve.y, **style)
+    draw_key(axes, view, "gains")
+    return axes

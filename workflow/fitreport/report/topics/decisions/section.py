@@ -1,0 +1,112 @@
+"""What acting on the scores gains: net benefit, the yield of the top ranks, and the classifications in deployment."""
+
+from collections.abc import Iterator
+from math import isfinite, isnan
+
+from fitreport import words
+from fitreport.evaluation.discrimination import TopShare
+from fitreport.numbers import trimmed
+from fitreport.report import panels, tables, wording
+from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Section, Table
+from fitreport.report.topics.decisions import answer
+from fitreport.report.view import CHOSEN, ModelView, View
+
+DEPLOYED = ("deployed_precision", "deployed_npv", "deployed_flag_rate")
+
+
+def build(view: View) -> Section:
+    return Section("decisions", "Decisions", tuple(_blocks(view)))
+
+
+def _blocks(view: View) -> Iterator[Block]:
+    first = view.models[0]
+    if view.profile.is_about_workload:
+        yield from (_workload_table(view, model) for model in view.front_runners(panels.PAIR))
+    if view.stated_prevalence:
+        what = (
+            f"The calls at the threshold in use if {view.numbers.percent(view.stated_prevalence)} of cases are "
+            "events and sensitivity and specificity carry over"
+        )
+        names = DEPLOYED + ("deployed_net_benefit",) * bool(view.with_net_benefit)
+        if view.single:
+            yield tables.measure_table(view, first, names, CHOSEN, what)
+        else:
+            yield tables.model_table(view, [(name, CHOSEN) for name in names], what, briefly=True)
+    yield Paragraph(
+        words.joined(
+            "To act at a probability of 20% is to accept four false alarms for one hit. Net benefit counts hits per "
+            "case, less false alarms at the exchange rate that each threshold implies. A model helps where its curve "
+            "is above both flagging all and flagging none."
+            if view.with_net_benefit
+            else "",
+            answer.benefit(view, first) if view.single else "",
+            "Where only so many cases can be followed up, the gains curve shows what share of the events the "
+            "highest-ranked cases hold. Lift is that share over the share of cases.",
+        )
+    )
+    yield _figure(view)
+    if first.findings.discrimination.top_shares:
+        yield _lift_table(view)
+
+
+def _workload_table(view: View, model: ModelView) -> Table:
+    terms = view.terms
+    volume, *measures = (name for name, _ in view.available(("flag_rate", "sensitivity", "precision", "lift"), [model]))
+    titles = ("Threshold", f"{words.capital(terms.flag)}s per 1,000", *(tables.label(view, m) for m in measures))
+    table = tables.TableBuilder(view, Column("Rule", "name"), *(Column(title, "stacked") for title in titles))
+    for point in sorted(model.points, key=lambda point: model.observed(volume, point.name).estimate):
+        table.add(
+            wording.rule_name(point),
+            wording.threshold(point),
+            Cell(*view.numbers.per_thousand(model.observed(volume, point.name))),
+            *(table.stacked(model.observed(name, point.name)) for name in measures),
+        )
+    return table.build(
+        words.joined(
+            f"The {terms.flag}s that {wording.subject(model)} raises for every 1,000 {terms.case}s"
+            f"{' in deployment' if view.stated_prevalence else ''} under each rule, fewest first, "
+            f"with {view.level} intervals.",
+            wording.picked_elsewhere(view),
+            wording.scope(view, [model]),
+        )
+    )
+
+
+def _figure(view: View) -> Figure:
+    gains = "The share of events caught against the share of cases flagged, from the highest rank down."
+    benefit = ""
+    if view.with_net_benefit:
+        gains = f"(b) {gains}"
+        benefit = words.joined(
+            "(a) Net benefit against the threshold, at the prevalence of these rows; the scale stops just below 0.",
+            wording.envelope(view) if view.single else "",
+            "Scores that are not probabilities have none." if len(view.with_net_benefit) < len(view.models) else "",
+        )
+    caption = words.joined(benefit, gains, panels.overlay_note(view, "gains"), wording.scope(view))
+    return panels.figure(view, ["decision-curve", "gains"], caption)
+
+
+def _lift_table(view: View) -> Table:
+    numbers = view.numbers
+
+    def gain(top: TopShare) -> Cell:
+        ends = (top.gain_lower, top.gain_upper)
+        return Cell(numbers.percent(top.gain), "" if isnan(sum(ends)) else " to ".join(map(numbers.percent, ends)))
+
+    def lift(top: TopShare) -> Cell:
+        lower, upper = (numbers.value("lift", end) for end in (top.lift_lower, top.lift_upper))
+        return Cell(numbers.value("lift", top.lift), "" if isnan(top.lift_lower) else f"{lower} to {upper}")
+
+    tops = view.models[0].findings.discrimination.top_shares
+    columns = (Column(f"Top {trimmed(100 * top.share)}%", "stacked") for top in tops)
+    table = tables.TableBuilder(view, Column("Measure" if view.single else "Model", "name"), *columns)
+    if view.single:
+        table.add(f"{words.capital(view.terms.event)}s caught", *map(gain, tops))
+    for model in view.models:
+        table.add("Lift" if view.single else model.name, *map(lift, model.findings.discrimination.top_shares))
+    has_intervals = any(isfinite(top.lift_lower) for top in tops)
+    return table.build(
+        f"{'The yield' if view.single else 'Lift'} of the highest-ranked cases"
+        f"{f', with {view.level} intervals' if has_intervals else ''}. With no model the lift is 1. Tied cases at the "
+        f"edge count in proportion. {wording.scope(view)}"
+    )

@@ -1,0 +1,177 @@
+"""Whether a model beats chance, and how well it ranks, in each profile's measures."""
+
+from math import isfinite, isnan
+from typing import Literal
+
+from fitreport import words
+from fitreport.numbers import p_statement
+from fitreport.report.view import ModelView, View
+from fitreport.report.wording import BASIS_NAMES, BASIS_PHRASES, subject
+from fitreport.words import capital, few, joined
+
+Standing = Literal["better", "unconfirmed", "unproven", "worse", "perfect", "constant", "untested"]
+FEW_CLUSTERS = 8
+"""Up to this many, a test of the fit has little power or none."""
+
+
+def against_chance(view: View, model: ModelView) -> Standing:
+    """A fit is judged by its test, because fitting inflates its AUC; a supplied score by its AUC's interval."""
+    if model.is_fitted:
+        test = model.summary.against_chance
+        if test is None or isnan(test.p_value):
+            return "untested"
+        held = model.observed("auc")
+        if test.p_value >= view.alpha:
+            return "better" if held.basis == "holdout" and held.lower > 0.5 else "unproven"
+        return "unconfirmed" if held.basis == "holdout" and (held.lower <= 0.5 or held.estimate <= 0.5) else "better"
+    auc = model.observed("auc")
+    if len(model.findings.discrimination.roc.x) <= 2 and auc.estimate == 0.5:
+        return "constant"
+    if isnan(auc.lower) or isnan(auc.upper):
+        return "perfect" if auc.estimate == 1 else "untested"
+    return "better" if auc.lower > 0.5 else "worse" if auc.upper < 0.5 else "unproven"
+
+
+def verdict(view: View) -> str:
+    """Whether the models beat chance, in as few words as will do."""
+    groups: dict[Standing, list[ModelView]] = {}
+    for model in view.models:
+        groups.setdefault(against_chance(view, model), []).append(model)
+    sentences = []
+    for outcome, models in groups.items():
+        many = len(models) > 1
+        names = [subject(model) for model in models]
+        everyone = many and len(groups) == 1
+        who = ("both models" if len(models) == 2 else f"all {len(models)} models") if everyone else few(names)
+        anyone = "any of the models" if everyone else few(names, "or")
+        sentences.append(
+            {
+                "better": f"{capital(who)} {'predict' if many else 'predicts'} better than chance.",
+                "unconfirmed": f"{capital(who)} {'beat' if many else 'beats'} chance on the training rows, but the "
+                "held-out rows do not confirm it.",
+                "worse": f"{capital(who)} {'rank' if many else 'ranks'} {view.terms.case}s worse than chance, "
+                "and may be reversed.",
+                "perfect": f"{capital(who)} {'rank' if many else 'ranks'} these rows perfectly.",
+                "constant": f"{capital(who)} {'are' if many else 'is'} the same for every {view.terms.case}, and so "
+                "can tell nothing apart.",
+                "unproven": f"There is no evidence that {anyone} beats chance.",
+                "untested": f"Whether {anyone} beats chance could not be tested.",
+            }[outcome]
+        )
+        if at_odds := [subject(model) for model in models if _interval_disagrees(model, outcome)]:
+            sentences.append(_why_they_disagree(view, outcome, "" if view.single else f" for {few(at_odds)}"))
+    return joined(*sentences)
+
+
+def _interval_disagrees(model: ModelView, outcome: Standing) -> bool:
+    auc = model.leading("auc")
+    return (outcome == "unproven" and auc.lower > 0.5) or (outcome == "better" and auc.lower <= 0.5)
+
+
+def _why_they_disagree(view: View, outcome: Standing, whose: str) -> str:
+    if outcome == "better":
+        return f"That rests on a test of the fit. The gain may be small: the AUC's interval{whose} reaches 0.5."
+    clusters = view.findings.data.clusters
+    cause = (
+        f"a test on {clusters} clusters can show little"
+        if 0 < clusters <= FEW_CLUSTERS
+        else "fitting can lift it even for noise"
+    )
+    return f"The AUC's interval{whose} lies above 0.5, but a test of the fit decides, and {cause}."
+
+
+def evidence(view: View, model: ModelView) -> str:
+    """What the verdict rests on, as a phrase."""
+    test = model.summary.against_chance
+    if not model.is_fitted:
+        interval = view.numbers.interval(model.observed("auc"))
+        return f"the AUC's {view.level} interval, {interval}" if interval else "the AUC has no interval"
+    if test is None:
+        return "the model has no predictors"
+    return f"{test.name}, {p_statement(test.p_value)}"
+
+
+def ranking(view: View, model: ModelView) -> str:
+    auc, numbers, terms = model.leading("auc"), view.numbers, view.terms
+    if isnan(auc.estimate):
+        return f"The AUC is undefined: {words.sentence(auc.note)}"
+    interval = numbers.interval(auc)
+    sure = f", {view.level} interval {interval}" if interval else ", with no interval"
+    return joined(
+        f"Given one {terms.event} and one {terms.non_event} at random, {subject(model)} picks out the {terms.event} "
+        f"{numbers.percent(auc.estimate)} of the time, where guessing gets 50% "
+        f"({BASIS_NAMES[auc.basis]} AUC {numbers.estimate(auc)}{sure}).",
+        _caveats(view, model),
+    )
+
+
+def power(view: View, model: ModelView) -> str:
+    gini, ks = model.leading("gini"), model.leading("ks")
+    if isnan(gini.estimate):
+        return ranking(view, model)
+    return joined(
+        f"{capital(BASIS_PHRASES[gini.basis])}, the Gini is {view.numbers.with_interval(gini)}, where guessing gets 0 "
+        f"and a perfect ranking 1. The KS statistic, the widest gap between the scores of {view.terms.event}s and of "
+        f"{view.terms.non_event}s, is {view.numbers.with_interval(ks)}.",
+        "It ignores the direction of that gap." if gini.estimate < 0 else "",
+        _caveats(view, model),
+    )
+
+
+def finding(view: View, model: ModelView) -> str:
+    row, numbers, terms = model.leading("average_precision"), view.numbers, view.terms
+    if isnan(row.estimate):
+        return ranking(view, model)
+    return joined(
+        f"Averaged over every level of recall, {numbers.with_interval(row, True)} of its {terms.flag}s are right "
+        f"({BASIS_NAMES[row.basis]} average precision), against about "
+        f"{numbers.percent(model.observed('prevalence').estimate)} for {terms.flag}s raised at random.",
+        _caveats(view, model),
+    )
+
+
+def _caveats(view: View, model: ModelView) -> str:
+    if not model.is_fitted:
+        return ""
+    if model.summary.against_chance is None:
+        return "The model has no predictors."
+    outcome = against_chance(view, model)
+    if outcome == "better" and not model.summary.against_chance.p_value < view.alpha:
+        return (
+            f"The verdict above rests on the held-out rows; the fit alone gave no evidence ({evidence(view, model)})."
+        )
+    return joined(
+        "That is measured on the rows that were fitted, so expect less on new ones."
+        if model.leading("auc").basis == "apparent"
+        else "",
+        f"The apparent AUC of {view.numbers.estimate(model.observed('auc'))} proves nothing: fitting raises it even "
+        "for noise."
+        if outcome == "unproven" and model.basis == "apparent"
+        else "",
+        f"The verdict above rests on a test of the fit ({evidence(view, model)})"
+        f"{' and on the held-out AUC' if outcome == 'unconfirmed' else ''}.",
+    )
+
+
+def ranking_of_several(view: View) -> str:
+    """In the first of the profile's measures that needs no threshold."""
+    event, non_event = view.terms.event, view.terms.non_event
+    chance = view.numbers.share(view.models[0].observed("prevalence").estimate)
+    meanings = {
+        "auc": f"The AUC is how often a model picks out the {event}, given one {event} and one {non_event} at random; "
+        "guessing gets 0.5.",
+        "gini": f"The Gini says how well a model ranks {event}s above {non_event}s: 0 for guessing, 1 at best.",
+        "average_precision": f"Average precision is the share of {event}s among the {view.terms.case}s ranked down to "
+        f"the average {event}; guessing gets about {chance}.",
+    }
+    measure = next(name for name in view.profile.compared if name in meanings)
+    rows = sorted(
+        ((row, model) for model in view.models if isfinite((row := model.leading(measure)).estimate)),
+        key=lambda pair: pair[0].estimate,
+    )
+    if len(rows) < 2:
+        return ""
+    (low, worst), (high, best) = rows[0], rows[-1]
+    lowest, highest = view.numbers.estimate(low), view.numbers.estimate(high)
+    extent = f"runs from {lowest} for {subject(worst)} to {highest} for {subject(best)}"
+    return f"{meanings[measure]} Here it {f'is {lowest} for each' if lowest == highest else extent}."

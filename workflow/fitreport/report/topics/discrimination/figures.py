@@ -1,0 +1,147 @@
+"""How the scores rank the cases: ROC, precision-recall and the scores themselves."""
+
+from math import isfinite
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter
+
+from fitreport.numbers import trimmed
+from fitreport.report import panels, privacy, wording
+from fitreport.report.drawing import canvas, marks
+from fitreport.report.drawing.canvas import BLUE, DASHED, GREEN, GREY, INK, ORANGE, PALE_ORANGE, SMALL
+from fitreport.report.drawing.overlays import draw_key, key_height, styled
+from fitreport.report.view import CHOSEN, ModelView, View
+
+ROC_AXES = ("False positive rate (1 − specificity)", "Sensitivity")
+MARKED_POINTS = (("youden", ORANGE, "o", 7), ("closest_corner", GREEN, "s", 9))
+
+
+def roc(view: View, model: ModelView) -> Axes:
+    found, auc = model.findings.discrimination, model.observed("auc")
+    # The labels go in the lower right corner, unless a weak or reversed curve runs through it.
+    has_room = np.interp(0.42, found.roc.x, found.roc.y) > 0.46
+    letter, _ = view.profile.in_order("a", "b")
+    axes = canvas.square(canvas.title(model, letter, "ROC curve"), *ROC_AXES, below=0 if has_room else 0.6)
+    marks.band(axes, found.roc_band.x, found.roc_band.lower, found.roc_band.upper)
+    axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=DASHED)
+    axes.plot(found.roc.x, found.roc.y, color=BLUE)
+    axes.plot(*_place(model, CHOSEN), "o", color=INK, markersize=3.5, zorder=6, clip_on=False)
+    places = (
+        ((0.46, 0.41), (0.46, 0.335), (0.46, 0.17)) if has_room else ((-0.15, -0.22), (-0.12, -0.28), (0.56, -0.28))
+    )
+    axes.text(*places[0], f"AUC {view.numbers.with_interval(auc)}", color=BLUE, size=SMALL, weight="bold", va="center")
+    for (rule, colour, shape, size), (x, y) in zip(MARKED_POINTS, places[1:], strict=True):
+        marks.ring(axes, *_place(model, rule), colour, shape, size)
+        marks.ring(axes, x - 0.035, y, colour, shape, 5)
+        axes.text(x, y + 0.02, _point_label(view, model, rule), color=colour, size=6.2, va="top", linespacing=1.3)
+    return axes
+
+
+def _place(model: ModelView, point: str) -> tuple[float, float]:
+    return model.observed("fpr", point).estimate, model.observed("sensitivity", point).estimate
+
+
+def _point_label(view: View, model: ModelView, rule: str) -> str:
+    point = model.point(rule)
+    assert point is not None
+    sensitivity, specificity, ppv, npv = (
+        view.numbers.estimate(model.observed(name, rule)) for name in ("sensitivity", "specificity", "precision", "npv")
+    )
+    name = "Youden" if rule == "youden" else "Closest"
+    where = f"threshold {wording.threshold(point)}" if isfinite(point.threshold) else wording.threshold(point)
+    return f"{name}: {where}\nsensitivity {sensitivity}, PPV {ppv}\nspecificity {specificity}, NPV {npv}"
+
+
+def precision_recall(view: View, model: ModelView) -> Axes:
+    found, numbers = model.findings.discrimination, view.numbers
+    _, letter = view.profile.in_order("a", "b")
+    axes = canvas.square(canvas.title(model, letter, "Precision-recall curve"), "Sensitivity (recall)", "Precision")
+    marks.band(axes, found.precision_band.x, found.precision_band.lower, found.precision_band.upper)
+    curve = found.precision_recall
+    axes.plot(np.r_[0, curve.x], np.r_[curve.y[:1], curve.y], color=BLUE, drawstyle="steps-pre")
+    in_use = (model.observed(name, CHOSEN).estimate for name in ("sensitivity", "precision"))
+    axes.plot(*in_use, "o", color=INK, markersize=3.5, clip_on=False)
+    prevalence = model.observed("prevalence").estimate
+    marks.level(axes, prevalence, f"prevalence {numbers.share(prevalence)}", at_right=False, above=prevalence < 0.15)
+    text = f"Average precision\n{numbers.with_interval(model.observed('average_precision'))}"
+    # The curve keeps above the prevalence, so the room is below it when that is high, and else at the top right.
+    place, across, up = (0.03, "left", "bottom") if prevalence > 0.25 else (0.99, "right", "top")
+    axes.text(place, place, text, ha=across, va=up, color=BLUE, size=SMALL, weight="bold")
+    return axes
+
+
+def scores(view: View, model: ModelView) -> Axes:
+    return _histograms(view, model, "a", 2.7 if model.alone else 2.1)
+
+
+def risks(view: View, model: ModelView) -> Axes:
+    """The same, to stand beside the calibration curve."""
+    return _histograms(view, model, "b", 3.18)
+
+
+def _histograms(view: View, model: ModelView, letter: str, height: float) -> Axes:
+    found = model.findings.discrimination
+    name = canvas.short(model.summary.source, 44) if model.is_column else "Predicted probability"
+    title = canvas.title(model, letter, "Scores by outcome")
+    axes = canvas.panel(title, name, "Share of the class", height=height)
+    edges, counts = found.score_edges, np.stack([found.event_counts, found.non_event_counts])
+    totals = np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
+    if view.config.bin_rows:
+        edges, counts = privacy.coarse_histograms(edges, counts)
+        edges = edges.clip(max=1) if model.summary.is_probability else edges
+    events, others = counts / totals
+    axes.stairs(events, edges, fill=True, color=BLUE)
+    axes.stairs(-others, edges, fill=True, facecolor=PALE_ORANGE, edgecolor=ORANGE, linewidth=0.7)
+    room = 0.16 * (events.max() + others.max()) or 1
+    axes.set_ylim(-others.max() - room, events.max() + room)
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: trimmed(abs(round(value, 12)))))
+    left, right = axes.get_xlim()
+    # The class labels keep to the side away from the threshold's.
+    x, across = (right, -2) if model.chosen.threshold < (left + right) / 2 else (left, 4)
+    marks.label(axes, f"{view.terms.event}s", x, axes.get_ylim()[1], (across, -1), BLUE)
+    marks.label(axes, f"{view.terms.non_event}s", x, axes.get_ylim()[0], (across, 3), ORANGE)
+    marks.threshold_in_use(axes, model, at_top=True)
+    return axes
+
+
+def binormal(view: View, model: ModelView) -> Axes:
+    found = model.findings.discrimination
+    title = canvas.title(model, "b" if panels.drawn(view, "scores") else "", "The curve that d′ implies")
+    axes = canvas.panel(title, *ROC_AXES, height=2.7, right=0.83)
+    axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
+    axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.6)
+    axes.plot(found.roc.x, found.roc.y, color=BLUE)
+    axes.plot(found.binormal.x, found.binormal.y, color=ORANGE, linestyle=DASHED)
+    axes.plot(*_place(model, CHOSEN), "o", color=INK, markersize=3.5, clip_on=False)
+    d_prime = view.numbers.estimate(model.observed("d_prime", CHOSEN))
+    marks.label(axes, "observed\n(solid)", 1, 0.94, (5, 0), BLUE)
+    marks.label(axes, f"d′ = {d_prime}\n(dashed)", 1, 0.78, (5, 0), ORANGE)
+    return axes
+
+
+def _in_use(axes: Axes, model: ModelView, measures: tuple[str, str], colour: str) -> None:
+    axes.plot(*(model.observed(name, CHOSEN).estimate for name in measures), "o", color=colour, ms=4, clip_on=False)
+
+
+def rocs(view: View) -> Axes:
+    axes = canvas.square("(a) ROC curves, with AUC", *ROC_AXES, below=key_height(view))
+    marks.diagonal(axes)
+    for model, style in styled(view, "rocs"):
+        curve = model.findings.discrimination.roc
+        axes.plot(curve.x, curve.y, **style)
+        _in_use(axes, model, ("fpr", "sensitivity"), style["color"])
+    draw_key(axes, view, "rocs", "auc")
+    return axes
+
+
+def precision_recalls(view: View) -> Axes:
+    title = "(b) Precision-recall, with average precision"
+    axes = canvas.square(title, "Sensitivity (recall)", "Precision", below=key_height(view))
+    axes.axhline(view.models[0].observed("prevalence").estimate, color=GREY, linewidth=0.8, linestyle=DASHED)
+    for model, style in styled(view, "precision-recalls"):
+        curve = model.findings.discrimination.precision_recall
+        axes.plot(np.r_[0, curve.x], np.r_[curve.y[:1], curve.y], drawstyle="steps-pre", **style)
+        _in_use(axes, model, ("sensitivity", "precision"), style["color"])
+    draw_key(axes, view, "precision-recalls", "average_precision")
+    return axes

@@ -1,0 +1,103 @@
+"""How well the scores rank events above non-events, whatever the threshold."""
+
+from collections.abc import Iterator
+from math import isfinite
+
+from fitreport import words
+from fitreport.report import panels, privacy, tables, wording
+from fitreport.report.blocks import Block, Figure, Paragraph, Section, Table
+from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.stats.measures import RANKING, SCORING
+
+
+def build(view: View) -> Section:
+    return Section("discrimination", "Discrimination", tuple(_blocks(view)))
+
+
+def every_measure(view: View, model: ModelView) -> Table:
+    measures = (*RANKING, *SCORING) if model.summary.is_probability else RANKING
+    names = [each.name for each in measures]
+    return tables.measure_table(view, model, names, "", f"Measures for {wording.subject(model)} that need no threshold")
+
+
+def has_figure_in_appendix(view: View) -> bool:
+    """With no histogram beside it, the curve that d′ implies is worth its room only where the working is shown."""
+    shown = view.section_keys
+    return view.single and not panels.drawn(view, "scores") and "working" not in shown and "reference" in shown
+
+
+def _blocks(view: View) -> Iterator[Block]:
+    first = view.models[0]
+    events, non_events = f"{view.terms.event}s", f"{view.terms.non_event}s"
+    roc = words.joined(
+        f"The ROC curve shows every threshold at once: the share of {events} caught against the share of {non_events} "
+        "wrongly flagged. The area under it, the AUC, is 0.5 for guessing and 1 for a perfect ranking.",
+        f"{words.capital(wording.BASIS_PHRASES[first.basis])} it is "
+        f"{view.numbers.with_interval(first.observed('auc'))}."
+        if view.single
+        else "",
+    )
+    precision = (
+        f"The precision-recall curve shows how many {view.terms.flag}s are right as more {events} are caught, which "
+        f"matters most when {events} are rare."
+    )
+    where = "" if view.single else "The section that compares the models draws both."
+    yield Paragraph(words.joined(*view.profile.in_order(roc, precision), where))
+    names = ["auc", "gini", "ks", "average_precision"]
+    names = sorted(names, key=(*view.profile.headline, *names).index)
+    if len(view.probabilities) == len(view.models):
+        names.append("brier")
+    if view.single:
+        yield _curves(view)
+        yield tables.measure_table(view, first, names, "", "The main measures that need no threshold")
+        if separation := _separation(view, first):
+            yield Paragraph(separation)
+    else:
+        yield tables.model_table(view, [(name, "") for name in names], "Measures that need no threshold", briefly=True)
+    if (figure := scores_figure(view)).panels and not has_figure_in_appendix(view):
+        yield figure
+
+
+def _curves(view: View) -> Figure:
+    resampled = any(model.has_resamples for model in view.models)
+    caption = words.joined(
+        *view.profile.in_order(
+            "The ROC curve marks the Youden point (circle) and the point closest to the top left corner (square); PPV "
+            "and NPV are the positive and negative predictive values.",
+            "The precision-recall curve gives the share of flags that are right at each sensitivity.",
+        ),
+        "In both, a dot marks the threshold in use and a dashed line shows chance.",
+        wording.picked_elsewhere(view),
+        f"Shading is a pointwise {view.level} bootstrap band." if resampled else "With no resamples, there is no band.",
+        wording.scope(view),
+    )
+    return panels.figure(view, view.profile.in_order("roc", "precision-recall"), caption)
+
+
+def _separation(view: View, model: ModelView) -> str:
+    d_prime, implied = (model.observed(name, CHOSEN) for name in ("d_prime", "auc_from_d_prime"))
+    if model.chosen.flags != "some" or not isfinite(d_prime.estimate):
+        return ""
+    numbers = view.numbers
+    has_empty_cell = any(model.observed(cell, CHOSEN).estimate == 0 for cell in ("tp", "fp", "fn", "tn"))
+    return (
+        f"At the threshold in use, d′ is {numbers.with_interval(d_prime)}"
+        f"{', with 0.5 added to each cell as one is empty' if has_empty_cell else ''}. "
+        "That is how many standard deviations "
+        "would part the two classes if their scores were normal with equal spread. It implies an AUC of "
+        f"{numbers.estimate(implied)}, against the {numbers.estimate(model.observed('auc'))} observed; "
+        "a wide gap between the two would cast doubt on that assumption."
+        f"{' The appendix draws both curves.' if has_figure_in_appendix(view) else ''}"
+    )
+
+
+def scores_figure(view: View) -> Figure:
+    histogram = (
+        "Scores of events (above the axis) and of non-events (below it), as shares of each class. "
+        "An upright line marks the threshold in use, where there is one."
+    )
+    if view.single:
+        implied = "The observed ROC curve, and the one that d′ at the threshold in use implies."
+        histogram = f"(a) {histogram} (b) {implied}" if panels.drawn(view, "scores") else implied
+    hidden = privacy.left_out(view, "Bars") if panels.drawn(view, "scores") else ""
+    return panels.figure(view, ["scores", "binormal"], words.joined(histogram, hidden, wording.scope(view)))

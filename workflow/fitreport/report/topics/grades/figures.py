@@ -1,0 +1,78 @@
+"""Rating grades: observed against predicted rates, and how the cases spread over them."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from fitreport import words
+from fitreport.evaluation.grades import GradeTests
+from fitreport.numbers import trimmed
+from fitreport.report.drawing import canvas, marks
+from fitreport.report.drawing.canvas import BLUE, DASHED, GREY, ORANGE, SMALL
+from fitreport.report.drawing.placing import Spot
+from fitreport.report.panels import LOWEST_RATE
+from fitreport.report.topics.grades import answer
+from fitreport.report.view import ModelView, View
+
+MOST_TICKS = 7
+MOST_LABELS = 4
+
+
+def rates(view: View, model: ModelView) -> Axes:
+    """Drawn as logarithms on plain axes, so that the grades of a low-default book do not share one corner."""
+    grades = _found(model).shown
+    axes = canvas.square(
+        canvas.title(model, "a", "Rates by grade"),
+        f"Mean {answer.probability(view)} (%)",
+        f"Observed {view.terms.event} rate (%)",
+    )
+    values = np.array([(each.predicted, each.observed, each.lower, each.upper) for each in grades]).T
+    floor = values[:2][values[:2] >= LOWEST_RATE].min(initial=0.5) / 2
+    top = min(1.3 * np.nanmax(values, initial=4 * floor), 1)
+    x, y, lower, upper = np.log10(np.where(values < LOWEST_RATE, floor, values).clip(min=floor))
+    limits = np.log10([floor, top])
+    ticks = _ticks(floor, top)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_ticks(np.log10(ticks), [trimmed(100 * tick) for tick in ticks])
+    axes.set(xlim=limits, ylim=limits)
+    axes.plot(limits, limits, color=GREY, linewidth=0.8, linestyle=DASHED)
+    fails = np.array([each.verdict == "too_low" for each in grades])
+    is_off_scale = values[:2].min(axis=0) < LOWEST_RATE
+    for these, colour, shape in ((~fails, BLUE, "o"), (fails, ORANGE, "s")):
+        marks.segments(axes, (x[these], x[these]), (lower[these], upper[these]), colour, 0.8)
+        for points, marker in ((these & ~is_off_scale, shape), (these & is_off_scale, "v")):
+            if points.any():
+                axes.plot(x[points], y[points], marker, color=colour, markersize=3.6, clip_on=False, zorder=5)
+    # A band is named by its place on the axis already.
+    if _found(model).column and fails.sum() <= MOST_LABELS:
+        for at in np.flatnonzero(fails):
+            spots = [Spot(x[at], y[at], across, up) for across in (-4, 4) for up in (2, -2)]
+            marks.roaming(axes, canvas.short(grades[at].grade, 12, (each.grade for each in grades)), spots, ORANGE)
+    return axes
+
+
+def sizes(view: View, model: ModelView) -> Axes:
+    grades, cases = answer.tabulated(_found(model)), words.capital(f"{view.terms.case}s")
+    axes = canvas.panel(canvas.title(model, "b", f"{cases} by grade"), cases, "", height=3.18, left=0.95, right=0.25)
+    places, counts = np.arange(len(grades)), [each.cases for each in grades]
+    axes.barh(places, counts, 0.7, color=[ORANGE if each.verdict == "too_low" else BLUE for each in grades])
+    names = [each.grade for each in grades]
+    axes.set_yticks(places, [canvas.short(name, 15, names) for name in names], size=SMALL, color=canvas.INK)
+    axes.tick_params(axis="y", length=0)
+    axes.locator_params(axis="x", nbins=4 if max(counts) < 1e5 else 2, integer=True)
+    # A few grades keep bars of the usual thickness.
+    axes.set_ylim(max(len(grades), 6) - 0.4, -0.6)
+    return axes
+
+
+def _found(model: ModelView) -> GradeTests:
+    assert model.findings.grades is not None
+    return model.findings.grades
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    """The finest round steps that leave room for their labels."""
+    for steps in ((1, 2, 5), (1, 3), (1,)):
+        ticks = [tick for power in range(-7, 1) for step in steps if low <= (tick := step * 10.0**power) <= high]
+        if len(ticks) <= MOST_TICKS:
+            break
+    return ticks

@@ -1,0 +1,119 @@
+"""The trend over the runs that the history keeps."""
+
+from collections.abc import Iterator
+
+from fitreport import words
+from fitreport.numbers import count
+from fitreport.report import tables, wording
+from fitreport.report.blocks import Block, Cell, Column, Figure, Panel, Paragraph, Section, Table
+from fitreport.report.topics.checks import answer as checks_answer
+from fitreport.report.topics.history import trends
+from fitreport.report.topics.history.trends import Trend
+from fitreport.report.view import View
+
+MOST_ROWS = 8
+MOST_COLUMNS = 4
+
+
+def build(view: View) -> Section:
+    return Section("history", "History", tuple(_blocks(view)) if trends.records(view) else ())
+
+
+def _blocks(view: View) -> Iterator[Block]:
+    drawn = trends.drawn(view)
+    yield Paragraph(words.joined(_extent(view), *_differences(view, list(drawn.values()))))
+    if drawn:
+        yield _figure(view, drawn)
+    yield _table(view, list(drawn.values())[:MOST_COLUMNS])
+
+
+def _extent(view: View) -> str:
+    records = trends.records(view)
+    first, last = records[0].as_of, records[-1].as_of
+    if len(records) == 1:
+        return f"The history holds no batch before this one, of {last}, so there is no trend yet."
+    failed = [record.as_of for record in records if record.verdict == "fail"]
+    span = f"all dated {last}" if first == last else f"from {first} to this one, of {last}"
+    text = f"The history holds {count(len(records))} batches, {span}."
+    if failed:
+        return f"{text} A check failed in {count(len(failed))} of them, {'first ' * (len(failed) > 1)}on {failed[0]}."
+    return f"{text} No check failed in any." if any(record.verdict for record in records) else text
+
+
+def _differences(view: View, drawn: list[Trend]) -> Iterator[str]:
+    """What makes the records less than comparable."""
+    records = trends.records(view)
+    if not all(trends.is_comparable(view, record) for record in records):
+        yield "Runs that judged another outcome are listed without their measures."
+    if any(None in trend.figures for trend in drawn):
+        yield "A gap is a run that lacks the model or the figure."
+    if len({record.config_sha256 for record in records}) > 1:
+        yield "The runs do not all share one configuration, so a step may come from a change in it."
+    if len({record.level for record in records}) > 1:
+        yield "Each interval is at its own run's confidence level, and these differ."
+
+
+def _interval(view: View) -> str:
+    return f"{view.level} interval" if len({record.level for record in trends.records(view)}) == 1 else "interval"
+
+
+def _bases(drawn: list[Trend]) -> str:
+    bases = dict.fromkeys(wording.stored_basis(each.basis) for trend in drawn for each in trend.figures if each)
+    return f"Each run is on its leading basis ({words.listed(bases, 'or')})." if bases else ""
+
+
+def _figure(view: View, drawn: dict[str, Trend]) -> Figure:
+    limits = [limit for trend in drawn.values() for limit in trend.limits]
+    sizes = sorted(record.cases for record in trends.records(view))
+    every = len(trends.every_trend(view))
+    caption = words.joined(
+        f"Each batch's estimate with its {_interval(view)}, by date; the ring marks this batch.",
+        "Dashed lines are the limits of today's checks." if limits else "",
+        "A check against the baseline also allows for the baseline's own uncertainty, so it can be inconclusive where "
+        "the interval here clears the line."
+        if any(limit.from_baseline for limit in limits)
+        else "",
+        f"{len(drawn)} of {every} series are drawn." if every > len(drawn) else "",
+        f"Cases in a batch: {' to '.join(dict.fromkeys(map(count, (sizes[0], sizes[-1]))))}.",
+        _bases(list(drawn.values())),
+    )
+    return Figure(caption, tuple(Panel(key, f"{_title(view, trend)}, by date.") for key, trend in drawn.items()))
+
+
+def _title(view: View, trend: Trend) -> str:
+    where = checks_answer.scope(view, trend.model, trend.group)
+    return f"{tables.label(view, trend.measure)}{f' ({where})' if where else ''}"
+
+
+def _table(view: View, shown: list[Trend]) -> Table:
+    records = trends.records(view)
+    latest = range(max(len(records) - MOST_ROWS, 0), len(records))
+    has_checks = any(records[place].verdict for place in latest)
+    table = tables.TableBuilder(
+        view,
+        Column("Batch", "name"),
+        Column("Cases"),
+        Column("Events"),
+        *(Column(_title(view, trend), "stacked") for trend in shown),
+        *([Column("Worst check", "text")] if has_checks else []),
+    )
+    series = [trend.rows for trend in shown]
+    for place in latest:
+        record = records[place]
+        table.add(
+            Cell(record.as_of, strong=place == latest[-1]),
+            count(record.cases),
+            count(record.events),
+            *(table.stacked(row) if (row := rows[place]) else "" for rows in series),
+            *([checks_answer.verdict_cell(record.verdict) if record.verdict else ""] if has_checks else []),
+        )
+    which = (
+        f"The latest {len(latest)} of {count(len(records))} batches" if len(latest) < len(records) else "The batches"
+    )
+    return table.build(
+        words.joined(
+            f"{which}, with {_interval(view)}s; this one is in bold.",
+            "A verdict is that of the checks in force at the time." if has_checks else "",
+            _bases(shown),
+        )
+    )

@@ -1,0 +1,104 @@
+"""The history's records arranged as one series for each measure, as its table and figures read them."""
+
+from dataclasses import dataclass
+from math import isfinite, nan
+
+from fitreport.estimates import Estimate
+from fitreport.monitoring.checks import CheckResult
+from fitreport.numbers import exact
+from fitreport.report.topics.baseline import answer as baseline_answer
+from fitreport.report.topics.checks import answer as checks_answer
+from fitreport.report.view import CHOSEN, View
+from fitreport.stored.events import Event
+from fitreport.stored.summary import RunSummary, StoredEstimate
+
+MOST_TRENDS = 6
+UNCHECKED = (("auc", ""), ("observed_expected", ""), ("sensitivity", CHOSEN), ("specificity", CHOSEN))
+
+Subject = tuple[str, str, str, str]
+"""Model, group, point and measure."""
+
+
+@dataclass(frozen=True)
+class Limit:
+    value: float
+    label: str
+    from_baseline: bool
+
+
+@dataclass(frozen=True)
+class Trend:
+    model: str
+    group: str
+    measure: str
+    figures: tuple[StoredEstimate | None, ...]
+    """One for each record; None where that run lacks it."""
+    limits: tuple[Limit, ...]
+
+    @property
+    def rows(self) -> list[Estimate | None]:
+        return [_as_estimate(each) if each else None for each in self.figures]
+
+
+def records(view: View) -> tuple[RunSummary, ...]:
+    return view.findings.monitoring.history if view.findings.monitoring else ()
+
+
+def every_trend(view: View) -> list[Trend]:
+    """The checked measures, worst first; or else the headline ones. One that no run could compute is left out."""
+    if not records(view):
+        return []
+    checked: dict[Subject, list[CheckResult]] = {}
+    for check in checks_answer.worst_first(view):
+        checked.setdefault((check.model, check.group, check.point, check.measure), []).append(check)
+    headline: dict[Subject, list[CheckResult]] = {
+        (model.name, "", point, measure): [] for measure, point in UNCHECKED for model in view.by_auc
+    }
+    for subjects in (checked, headline):
+        found = [_trend(view, subject, its_checks) for subject, its_checks in subjects.items()]
+        if found := [each for each in found if any(row and isfinite(row.estimate) for row in each.rows)]:
+            break
+    return found
+
+
+def drawn(view: View) -> dict[str, Trend]:
+    """By the figure's key."""
+    return {f"history-{number}": trend for number, trend in enumerate(every_trend(view)[:MOST_TRENDS], 1)}
+
+
+def is_comparable(view: View, record: RunSummary) -> bool:
+    return Event.of(record).shares_outcome(Event.of(view.findings.data))
+
+
+def _trend(view: View, subject: Subject, its_checks: list[CheckResult]) -> Trend:
+    model, group, point, measure = subject
+    figures = tuple(
+        next(
+            (f for f in record.models.get(model, ()) if (f.group, f.point, f.measure) == (group, point, measure)), None
+        )
+        if is_comparable(view, record)
+        else None
+        for record in records(view)
+    )
+    # The history keeps the leading basis alone, to which a limit on another basis does not apply.
+    basis = figures[-1].basis if figures[-1] else None
+    limits = [limit for check in its_checks if basis in (None, check.basis) for limit in _limits(view, check)]
+    return Trend(model, group, measure, figures, tuple(dict.fromkeys(limits)))
+
+
+def _limits(view: View, check: CheckResult) -> list[Limit]:
+    change = baseline_answer.find(view, check.model, check.measure, check.point, check.group)
+    origin = (change.before if change else nan) if check.against_baseline else 0
+    found = []
+    for value, is_floor in ((check.at_least, True), (check.at_most, False)):
+        label = f"{'at least' if is_floor else 'at most'} {exact(value)}"
+        if check.against_baseline:
+            label = f"baseline {'−' if is_floor else '+'} {exact(abs(value))}"
+        if isfinite(origin + value):
+            found.append(Limit(origin + value, label, check.against_baseline))
+    return found
+
+
+def _as_estimate(figure: StoredEstimate) -> Estimate:
+    estimate, lower, upper = (nan if each is None else each for each in (figure.estimate, figure.lower, figure.upper))
+    return Estimate(measure=figure.measure, estimate=estimate, lower=lower, upper=upper)

@@ -1,0 +1,215 @@
+"""The methods as they were run, in prose fit to paste into a paper."""
+
+from collections.abc import Iterator
+from math import isnan
+
+from fitreport import words
+from fitreport.numbers import count, counted
+from fitreport.report import privacy, tables, wording
+from fitreport.report.blocks import Block, Column, Paragraph, Section, Table
+from fitreport.report.topics.calibration import answer as calibration_answer
+from fitreport.report.topics.data import section as data_section
+from fitreport.report.topics.grades import answer as grades_answer
+from fitreport.report.view import View
+from fitreport.stats.measures import MEASURES
+from fitreport.stats.stability import DRAWS
+
+MEASURES_NAMED = 12
+
+
+def build(view: View) -> Section:
+    return Section("methods", "Methods", tuple(_blocks(view)), appendix=True)
+
+
+def _blocks(view: View) -> Iterator[Block]:
+    data = view.findings.data
+    reading = "; ".join(f"{name.lower()}: {value}" for name, value in data.reading.items())
+    yield Paragraph(
+        f"We read {counted(data.rows_read, 'row')} from {data.file_name}{f' ({reading})' if reading else ''} and "
+        f"analysed {count(data.rows_used)}, with {wording.events(view)}. An event was a case where "
+        f"{wording.event(view)}. {words.joined('No missing value was imputed.', data_section.sampling_design(view))}",
+        "Data.",
+    )
+    yield Paragraph(words.joined(*_models(view)), "Models.")
+    strict = "was not" if view.config.positive_when == "above" else "was"
+    yield Paragraph(
+        f"A score equal to the threshold {strict} flagged. Optimal thresholds were searched over all distinct scores. "
+        "A whole range of thresholds gives the same table, and we report the shortest decimal in it, nearest its "
+        "middle; of tied optima we took the one that flags the most cases. The AUC gives tied scores half credit, "
+        "and average precision is a sum of steps. An undefined measure is reported as such, never as zero.",
+        "Thresholds and measures.",
+    )
+    yield Paragraph(_resampling(view), "Resampling.")
+    if view.probabilities:
+        yield Paragraph(
+            "The smooth curve is a spline in the log-odds, with a pointwise Wald band. Probabilities "
+            "were called off when the interval of the calibration slope, or of observed over expected events, left out "
+            f"1; slightly so when the estimate was within {calibration_answer.SLIGHT} of it. A sizeable fault was "
+            f"ruled out when both intervals lay within {calibration_answer.TOLERABLE} of 1. These two margins are "
+            "conventions of this report.",
+            "Calibration.",
+        )
+    if graded := grades_answer.graded(view):
+        yield Paragraph(_grades(view, graded[0][1].is_tested), "Grades.")
+    if view.findings.comparisons:
+        yield Paragraph(_comparison(view), "Comparison.")
+    if view.findings.group_tests:
+        yield Paragraph(
+            "For each column of subgroups we tested by Welch's method whether the AUC, sensitivity, specificity and, "
+            "for probabilities, observed over expected and the calibration slope were the same in all groups with at "
+            "least 10 cases of each class. P-values were adjusted by Holm's method over a model's tests.",
+            "Groups.",
+        )
+    yield from _monitoring(view)
+    if view.config.bin_rows:
+        yield Paragraph(
+            "So that the report shows no single row, plots of rows were binned; marks, bars, groups, grades and "
+            f"levels in the table of columns were left out if they held fewer than {privacy.FEWEST} cases; and the "
+            "plots of influence and instability, the columns' extremes and row numbers were withheld.",
+            "Single rows.",
+        )
+    if intervals := _interval_table(view):
+        yield intervals
+
+
+def _models(view: View) -> Iterator[str]:
+    for model in view.models:
+        summary, name = model.summary, words.capital(wording.subject(model))
+        if model.is_fitted:
+            yield (
+                f"{name} was a binomial generalised linear model with the {summary.link} link and the terms "
+                f"{summary.source} ({summary.method.rstrip('.')})."
+            )
+        elif model.is_frozen:
+            yield (
+                f"{name} was a binomial generalised linear model with the {summary.link} link and the terms "
+                f"{summary.source}, {wording.fitted_earlier(model)} and then frozen. Nothing was refitted. "
+                f"{wording.frozen_threshold(view, model)}"
+            )
+        else:
+            yield f"{name} was taken from the column {words.quoted(summary.source)}, as supplied."
+    kinds = {model.is_fitted for model in view.models}
+    alpha = view.numbers.percent(view.alpha)
+    if True in kinds:
+        yield f"A fit was said to beat chance when its test against no predictors was significant at the {alpha} level."
+        if view.has_holdout:
+            yield (
+                "It was also said to if the interval of its held-out AUC lay above 0.5, and was called unconfirmed if "
+                "only the test was significant."
+            )
+    others = dict.fromkeys("frozen model" if m.is_frozen else "supplied score" for m in view.models if not m.is_fitted)
+    if others:
+        yield (
+            f"A {words.listed(others, 'or')} was said to beat chance when the {view.level} interval of its AUC lay "
+            "above 0.5."
+        )
+
+
+def _resampling(view: View) -> str:
+    bootstrap = view.config.bootstrap
+    if not bootstrap.replicates:
+        return "No resamples were drawn. Only closed-form intervals are given, and no figure is corrected for optimism."
+    fitted = any(model.is_fitted for model in view.models)
+    bases = {basis for model in view.models for basis, _, _ in model.estimates}
+    return words.joined(
+        f"We drew {counted(bootstrap.replicates, 'bootstrap resample')} with seed {bootstrap.seed}"
+        f"{'' if view.single else ', the same for every model'}.",
+        f"In each, {'formulas were refitted and ' if fitted else ''}every tuned threshold was picked again.",
+        "Training and held-out rows were resampled separately, and holdout intervals keep the model and its threshold "
+        "fixed."
+        if view.has_holdout
+        else "",
+        "Optimism is the mean gap between a figure on the resample and on the original rows; a corrected figure is "
+        "the observed one less its optimism."
+        if "corrected" in bases
+        else "",
+        "Out-of-bag figures come from the rows that each resample left out. For both, what the same resamples did to "
+        "the reported scores served as a control variate."
+        if "out_of_bag" in bases
+        else "",
+    )
+
+
+def _grades(view: View, is_tested: bool) -> str:
+    terms, name = view.terms, grades_answer.probability(view)
+    if not is_tested:
+        return (
+            f"No grade was tested, as its count of {terms.event}s is not binomial under this design. Its observed rate "
+            "has Wilson's interval, on the effective sample size that the design-based variance implies."
+        )
+    return (
+        f"For a grade with D {terms.event}s among N independent {terms.case}s, we tested the null hypothesis that its "
+        f"{name}, the mean prediction, is not too low. The binomial p-value is P(X ≥ D). The Jeffreys p-value is the "
+        f"Beta(D + ½, N − D + ½) distribution function at the {name}, and the interval comes from the same "
+        f"distribution. A {name} was called too low when its binomial p-value, adjusted by Holm's method over the "
+        f"model's grades, was under {view.numbers.percent(view.alpha)}; all grades together were one further test, "
+        f"unadjusted. A grade with no {terms.event}s was never counted as rejected."
+    )
+
+
+def _comparison(view: View) -> str:
+    tests = dict.fromkeys(
+        f"{MEASURES[pair.deciding.measure].label}: {pair.deciding.method}"
+        for pair in view.findings.comparisons
+        if not isnan(pair.deciding.p_value)
+    )
+    return words.joined(
+        "Differences between models were paired on the same rows.",
+        f"Two models were said to differ when one test, fixed beforehand, was significant at the "
+        f"{view.numbers.percent(view.alpha)} level ({'; '.join(tests)}), with no allowance for the number of pairs."
+        if tests
+        else "",
+        "The larger of two nested fits also had to have the better AUC and log loss on the leading basis."
+        if any(pair.deciding.measure == "deviance" for pair in view.findings.comparisons)
+        else "",
+        "comparisons.csv names the method beside every difference.",
+    )
+
+
+def _monitoring(view: View) -> Iterator[Paragraph]:
+    found = view.findings.monitoring
+    if found is None:
+        return
+    if found.checks:
+        yield Paragraph(
+            f"A check passed when the whole {view.level} interval kept to its limit, failed when the whole interval "
+            "broke it, and was otherwise inconclusive. A limit on the loss against the baseline was applied to the "
+            "interval of the change. No allowance was made for the number of checks. The further events that would "
+            "settle a check are a rough guide: they assume that the estimate stays where it is, and that this batch's "
+            "margin shrinks with the square root of its events.",
+            "Checks.",
+        )
+    if found.baseline and found.baseline.changes:
+        yield Paragraph(
+            f"A change is this run's figure less that of the baseline of {found.baseline.as_of}, each on its leading "
+            "basis. The two samples were taken to be independent, which does not hold if they share rows. Each end of "
+            "the change's interval combines, in quadrature, the margins of the two intervals on the sides that push "
+            "the change that way.",
+            "Changes.",
+        )
+    if found.baseline and found.baseline.shifts:
+        yield Paragraph(
+            "The population stability index is the sum over bins of (b − a) ln(b / a), where a and b are a bin's "
+            "shares in the baseline and now. Numbers were binned at the baseline's deciles, and categories by its "
+            "levels with the rare ones pooled; missing values had a bin of their own, and a bin that was empty on one "
+            "side was given up to half a case there. Rows with no outcome yet were included. What chance alone "
+            f"makes of the index was found from {DRAWS:,} pairs of samples of the two effective sizes, drawn from the "
+            f"pooled shares; the chance level is their mean, and the limit their {view.level} point.",
+            "Shifts.",
+        )
+
+
+def _interval_table(view: View) -> Table | None:
+    uses: dict[str, tuple[dict[str, None], dict[str, None]]] = {}
+    for row in view.findings.estimates:
+        if row.method and not isnan(row.lower):
+            bases, measures = uses.setdefault(row.method, ({}, {}))
+            bases[wording.BASIS_NAMES[row.basis]] = None
+            measures[MEASURES[row.measure].label] = None
+    if not uses:
+        return None
+    table = tables.TableBuilder(view, Column("Method", "text"), Column("Basis", "text"), Column("Used for", "text"))
+    for method, (bases, measures) in uses.items():
+        named = ", ".join(measures) if len(measures) <= MEASURES_NAMED else f"{len(measures)} measures"
+        table.add(words.capital(method), ", ".join(bases), named)
+    return table.build(f"How the {view.level} intervals were made. measures.csv names the method beside every figure.")

@@ -1,0 +1,62 @@
+"""A fitted model's coefficients, which stand in the main text or the appendix according to their number."""
+
+from math import exp, inf, isnan
+
+from fitreport import words
+from fitreport.numbers import fixed, p_value, significant
+from fitreport.report import tables, wording
+from fitreport.report.blocks import Cell, Column, Table
+from fitreport.report.view import ModelView, View
+
+MAIN_TEXT_TERMS = 35
+LARGEST_EXPONENT = 700
+
+
+def has_coefficients_in_appendix(model: ModelView) -> bool:
+    return model.is_fitted and (not model.alone or len(model.summary.coefficients) > MAIN_TEXT_TERMS)
+
+
+def coefficient_table(view: View, model: ModelView) -> Table:
+    summary, interval = model.summary, tables.interval_column(view)
+    is_logit = summary.link == "logit"
+    ratio_columns = (Column("Odds ratio"), interval) if is_logit else (interval,)
+    table = tables.TableBuilder(
+        view, Column("Term", "name"), Column("Coefficient"), Column("Std. error"), *ratio_columns, Column("p")
+    )
+    for row in summary.coefficients:
+        has_interval = not (isnan(row.lower) or isnan(row.upper))
+        if not is_logit:
+            effect = [f"{significant(row.lower)} to {significant(row.upper)}" if has_interval else ""]
+        elif row.term == "Intercept" or not has_interval:
+            effect = ["", ""]
+        else:
+            ratio, lower, upper = odds_ratios(row.estimate, row.lower, row.upper)
+            effect = [ratio, f"{lower} to {upper}"]
+        table.add(
+            Cell(row.term, mark=table.mark(row.note)),
+            significant(row.estimate),
+            "" if isnan(row.std_error) else significant(row.std_error),
+            *effect,
+            "" if isnan(row.p_value) else p_value(row.p_value),
+        )
+    return table.build(
+        words.joined(
+            f"Coefficients of {wording.subject(model)}, on the {summary.link} scale.",
+            f"{wording.fitted_sample(view, model)}.",
+            "An odds ratio is the factor by which the odds of an event change for one unit of the term, with the "
+            "other terms held fixed."
+            if is_logit
+            else "Odds ratios belong to the logit link alone.",
+            "A term that ends in [T.level] compares that level with the one not listed."
+            if any("[T." in row.term for row in summary.coefficients)
+            else "",
+        )
+    )
+
+
+def odds_ratios(*coefficients: float) -> list[str]:
+    """With enough digits to tell the ratio for a term in small units, such as dollars, from 1."""
+    ratios = [exp(value) if value < LARGEST_EXPONENT else inf for value in coefficients]
+    gap = max(abs(ratio - 1) for ratio in ratios)
+    digits = next((digits for digits in range(3, 9) if gap >= 10 ** (2 - digits)), 9)
+    return [significant(ratio) if digits == 3 else fixed(ratio, digits - 1) for ratio in ratios]

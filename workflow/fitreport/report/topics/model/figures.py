@@ -1,0 +1,96 @@
+"""A fit over its data, its residuals and the influence of its rows."""
+
+from dataclasses import replace
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from fitreport.models.summary import FittedCurve
+from fitreport.numbers import count, significant
+from fitreport.report import privacy, wording
+from fitreport.report.drawing import canvas, marks
+from fitreport.report.drawing.canvas import BLUE, GREY, LOW_PANEL, ORANGE
+from fitreport.report.view import CHOSEN, ModelView, View
+
+
+def curve(view: View, model: ModelView) -> Axes:
+    fit = model.summary.curve
+    assert fit is not None
+    title = canvas.title(model, "", "Fitted curve")
+    axes = canvas.panel(title, canvas.short(fit.predictor, 60), "Probability of an event", width=canvas.WIDE)
+    axes.set_ylim(-0.2, 1.2)
+    axes.set_yticks([0, 0.25, 0.5, 0.75, 1])
+    if view.config.bin_rows:
+        fit = _without_small_marks(view, fit)
+    marks.band(axes, fit.x, fit.lower, fit.upper)
+    axes.plot(fit.x, fit.probability, color=BLUE)
+    sizes = np.maximum(np.sqrt(fit.marks_cases / max(fit.marks_cases.max(initial=0), 6)) * 7, 1)
+    axes.scatter(fit.marks_x, fit.marks_outcome, s=sizes**2, color=GREY, alpha=0.7, linewidths=0)
+    threshold = model.chosen.threshold
+    flagged = fit.probability > threshold
+    marks.level(axes, threshold, f"threshold {wording.threshold(model.chosen)}", at_right=bool(flagged[0]))
+    crossings = np.flatnonzero(flagged[1:] != flagged[:-1])
+    for index in crossings:
+        axes.axvline(_crossing(fit, int(index), threshold), color=GREY, linewidth=0.7)
+    if len(crossings) == 1:
+        _name_quadrants(axes, model, flagged_at_right=bool(flagged[-1]))
+    return axes
+
+
+def _without_small_marks(view: View, fit: FittedCurve) -> FittedCurve:
+    """The curve stops at the middles of the outer bins, for its own ends are the lowest and the highest row."""
+    kept = np.array([not privacy.hides(view, cases) for cases in fit.marks_cases])
+    inner = (fit.marks_x.min() <= fit.x) & (fit.x <= fit.marks_x.max())
+    inner |= not inner.any()
+    return replace(
+        fit, x=fit.x[inner], probability=fit.probability[inner], lower=fit.lower[inner], upper=fit.upper[inner],
+        marks_x=fit.marks_x[kept], marks_outcome=fit.marks_outcome[kept], marks_cases=fit.marks_cases[kept],
+    )  # fmt: skip
+
+
+def _crossing(fit: FittedCurve, index: int, threshold: float) -> float:
+    (x0, x1), (p0, p1) = fit.x[index : index + 2], fit.probability[index : index + 2]
+    return float(x0 + (x1 - x0) * (threshold - p0) / (p1 - p0))
+
+
+def _name_quadrants(axes: Axes, model: ModelView, flagged_at_right: bool) -> None:
+    for measure, name, is_event, is_flagged in (
+        ("tp", "True positives", True, True),
+        ("fn", "False negatives", True, False),
+        ("fp", "False positives", False, True),
+        ("tn", "True negatives", False, False),
+    ):
+        # The marks are the fitted rows, so counts on any other rows would not match them.
+        text = f"{name}: {count(model.observed(measure, CHOSEN).estimate)}" if model.basis == "apparent" else name
+        at_right = is_flagged == flagged_at_right
+        x, y = axes.get_xlim()[at_right], 1.12 if is_event else -0.12
+        colour = BLUE if is_event == is_flagged else ORANGE
+        marks.label(axes, text, x, y, (-4 if at_right else 4, 0), colour, backed=True)
+
+
+def residuals(view: View, model: ModelView) -> Axes:
+    found = model.summary.diagnostics
+    assert found is not None
+    title = canvas.title(model, "" if view.config.bin_rows else "a", "Binned residuals")
+    axes = canvas.panel(title, "Fitted probability", "Mean residual", height=LOW_PANEL)
+    marks.band(axes, found.bin_risk, -found.bin_limit, found.bin_limit)
+    axes.axhline(0, color=canvas.GREY, linewidth=0.6)
+    marks.dots(axes, found.bin_risk, found.bin_residual, BLUE, 3.4)
+    return axes
+
+
+def influence(view: View, model: ModelView) -> Axes:
+    found = model.summary.diagnostics
+    assert found is not None
+    axes = canvas.panel(canvas.title(model, "b", "Influence"), "Leverage", "Deviance residual", height=LOW_PANEL)
+    axes.locator_params(axis="x", nbins=4)
+    axes.axhline(0, color=canvas.GREY, linewidth=0.6)
+    marks.dots(axes, found.leverage, found.residual, BLUE, 2.2)
+    axes.margins(0.05, 0.16)
+    if np.isfinite(found.cooks_distance).any():
+        worst = np.nanargmax(found.cooks_distance)
+        x, y = found.leverage[worst], found.residual[worst]
+        marks.ring(axes, x, y, ORANGE)
+        text = f"Cook's distance {significant(found.cooks_distance[worst], 2)}"
+        marks.roaming(axes, text, marks.around(x, y, 4), ORANGE)
+    return axes

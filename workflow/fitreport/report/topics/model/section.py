@@ -1,0 +1,189 @@
+"""What each model is, its coefficients and how well it fits."""
+
+from collections.abc import Iterator
+from math import ceil, isfinite, isnan
+
+from fitreport import words
+from fitreport.numbers import count, counted, fixed, p_statement, significant
+from fitreport.report import panels, privacy, tables, wording
+from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Section, Table
+from fitreport.report.topics.discrimination import answer as discrimination_answer
+from fitreport.report.topics.model.coefficients import coefficient_table, has_coefficients_in_appendix
+from fitreport.report.view import ModelView, View
+from fitreport.stats.measures import LIKELIHOOD
+
+
+def build(view: View) -> Section:
+    return Section("model", "Model" if view.single else "Models", tuple(_blocks(view)))
+
+
+def _blocks(view: View) -> Iterator[Block]:
+    fitted = [model for model in view.models if model.is_fitted]
+    in_appendix = any(map(has_coefficients_in_appendix, fitted))
+    pointer = "The coefficients fitted here are among the reference tables in the appendix." if in_appendix else ""
+    if view.single:
+        yield Paragraph(words.joined(_description(view, view.models[0]), firth(view), pointer))
+        if enough := sample_size(view.models[0]):
+            yield Paragraph(enough, "Is the sample large enough?")
+    else:
+        yield Paragraph(
+            words.joined(
+                "A model fitted here is a binomial regression, judged against chance by a test." if fitted else "",
+                "A frozen model was fitted earlier and is not refitted; it brings its own threshold, unless the "
+                "configuration gives it another, and is judged against chance by the interval of its AUC."
+                if any(model.is_frozen for model in view.models)
+                else "",
+                "A supplied score is judged against chance by the interval of its AUC. If it was built on these same "
+                "rows, its figures will tend to flatter it."
+                if any(model.is_column for model in view.models)
+                else "",
+                firth(view),
+                pointer,
+            )
+        )
+        yield _overview(view)
+    if fitted and not in_appendix:
+        yield coefficient_table(view, fitted[0])
+    if panels.drawn(view, "fit"):
+        yield _curve_figure(view)
+    if fitted:
+        yield _fit_table(view, fitted)
+    if view.single and panels.drawn(view, "residuals"):
+        yield diagnostics_figure(view)
+
+
+def _description(view: View, model: ModelView) -> str:
+    summary = model.summary
+    if model.is_frozen:
+        return words.joined(
+            f"A frozen binomial model with the {summary.link} link: {view.findings.data.outcome} ~ {summary.source}.",
+            f"It was {wording.fitted_earlier(model)}. Nothing was refitted: its stored coefficients scored these rows.",
+            wording.frozen_threshold(view, model),
+            "If any of these rows were among those that it was fitted to, the figures will tend to flatter it.",
+        )
+    if model.is_column:
+        return words.joined(
+            f"Nothing was fitted: the report judges {wording.description(model)}.",
+            "" if summary.is_probability else "It is not read as a probability, so some measures do not apply.",
+            "If the score was built on these same rows, the figures will tend to flatter it.",
+        )
+    test, per_parameter = summary.likelihood_ratio, summary.events_per_parameter
+    support = f", with {fixed(per_parameter, 1)} cases of the rarer class for each beside the intercept"
+    return words.joined(
+        f"A binomial model with the {summary.link} link: {view.findings.data.outcome} ~ {summary.source}.",
+        f"It has {counted(summary.parameters, 'coefficient')}{support if isfinite(per_parameter) else ''}.",
+        f"Against a model with no predictors, the likelihood-ratio statistic is {fixed(test.statistic, 1)} on "
+        f"{counted(test.df, 'degree')} of freedom ({p_statement(test.p_value)})."
+        if test
+        else "",
+        f"Whether it beats chance is judged by the {discrimination_answer.evidence(view, model)}."
+        if summary.against_chance and (test is None or summary.against_chance.name != test.name)
+        else "",
+    )
+
+
+def _overview(view: View) -> Table:
+    has_fits = any(model.is_fitted for model in view.models)
+    titles = ("Kind", "Terms or column", *(["Likelihood ratio"] if has_fits else []), "Against chance")
+    table = tables.TableBuilder(view, Column("Model", "name"), *(Column(title, "text") for title in titles))
+    for model in view.models:
+        summary, test = model.summary, model.summary.likelihood_ratio
+        supplied = "probability" if summary.is_probability else f"score, {summary.direction} for events"
+        ratio = Cell(f"{fixed(test.statistic, 1)} on {count(test.df)} df", p_statement(test.p_value)) if test else ""
+        here = f"{summary.link} fit" if model.is_fitted else supplied
+        kind = Cell(f"frozen {summary.link} fit", wording.fitted_earlier(model)) if model.is_frozen else Cell(here)
+        table.add(
+            model.name,
+            kind,
+            summary.source,
+            *([ratio] if has_fits else []),
+            discrimination_answer.evidence(view, model),
+        )
+    sizes = f"{wording.sample(view)}."
+    if view.has_holdout:
+        sizes = f"Tests of a fit: {wording.learning_sample(view)}. AUC of any other: {sizes}"
+    return table.build(f"The models, and the evidence on whether each beats chance. {sizes}")
+
+
+def _fit_table(view: View, fitted: list[ModelView]) -> Table:
+    columns = (Column(measure.label) for measure in LIKELIHOOD)
+    sizes = map(Column, ("Coefficients", "Events per parameter", "Cases needed"))
+    table = tables.TableBuilder(view, Column("Model", "name"), *sizes, *columns)
+    for model in fitted:
+        rows = {row.measure: row for row in model.summary.estimates}
+        cells = (
+            Cell(view.numbers.estimate(row), mark=table.mark(row.note) if isnan(row.estimate) else "")
+            for row in (rows[measure.name] for measure in LIKELIHOOD)
+        )
+        events = model.summary.events_per_parameter
+        per_parameter = fixed(events, 1) if isfinite(events) else ""
+        table.add(model.name, count(model.summary.parameters), per_parameter, needed(model), *cells)
+    return table.build(
+        "Size and fit. Events per parameter counts the rarer class and leaves out the intercept; the cases needed are "
+        "Riley's minimum. For the deviance and the information criteria lower is better, among models fitted to the "
+        f"same rows; the null deviance is that with no predictors. {wording.fitted_sample(view, fitted[0])}."
+    )
+
+
+def _curve_figure(view: View) -> Figure:
+    models = panels.drawn(view, "fit")
+    binned = any(model.summary.curve and model.summary.curve.binned for model in models)
+    marks = (cases for model in models if model.summary.curve for cases in model.summary.curve.marks_cases)
+    hidden = sum(cases for cases in marks if privacy.hides(view, cases))
+    caption = words.joined(
+        f"The fitted probability of an event, with its pointwise {view.level} band, over the data: events along the "
+        f"top and non-events along the bottom{', in bins' if binned else ''}; a larger mark holds more cases. "
+        "Where the curve crosses the threshold, it cuts the cases into the four cells of the confusion matrix.",
+        f"{privacy.left_out(view, 'Marks')} Together they hold {counted(hidden, 'case')}." if hidden else "",
+        f"{wording.fitted_sample(view, models[0])}.",
+    )
+    return panels.figure(view, ["fit"], caption, wide=True)
+
+
+def needed(model: ModelView) -> str:
+    size = model.summary.sample_size
+    return count(ceil(size.needed)) if size and isfinite(size.needed) else ""
+
+
+def sample_size(model: ModelView) -> str:
+    summary, size = model.summary, model.summary.sample_size
+    if size is None or not needed(model):
+        return ""
+    aim = "to know the overall risk to within 0.05"
+    if size.needed > size.for_event_rate:
+        aim = (
+            "to keep the shrinkage that the slopes need within 10%"
+            if size.needed == size.for_shrinkage
+            else "to keep the optimism of Nagelkerke's R² within 0.05"
+        )
+    return (
+        f"Riley's criteria ask for at least {needed(model)} cases, {aim}; the fit had {count(summary.cases)}, which "
+        f"is {'enough' if summary.cases >= size.needed else 'too few'} by that standard. The criteria assume a Cox and "
+        f"Snell R² of {significant(size.r_squared, 2)} ({size.r_squared_source})."
+    )
+
+
+def firth(view: View) -> str:
+    names = [wording.subject(model) for model in view.models if view.config.models[model.name].method == "firth"]
+    if not names:
+        return ""
+    return (
+        f"Firth's penalty was used for {words.listed(names)}. It keeps coefficients finite where the outcome is "
+        "separated, and tends to pull probabilities towards one half."
+    )
+
+
+def diagnostics_figure(view: View) -> Figure:
+    models = panels.drawn(view, "residuals")
+    binned = any(model.summary.diagnostics and model.summary.diagnostics.binned for model in models)
+    influence = (
+        f"Influence: the deviance residual against the leverage{', with nearby rows merged into one dot' * binned}; "
+        "the ring marks the largest Cook's distance."
+    )
+    caption = words.joined(
+        "Binned residuals: the mean of outcome less probability, in bins of the fitted probability. Under a right "
+        f"model about {view.level} of the dots fall in the shading, with no pattern.",
+        influence if panels.drawn(view, "influence") else "The plot of influence is left out, as it shows single rows.",
+        f"{wording.fitted_sample(view, models[0])}.",
+    )
+    return panels.figure(view, ["residuals", "influence"], caption)

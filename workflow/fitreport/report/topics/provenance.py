@@ -1,0 +1,56 @@
+"""The manifest: all that is needed to run the analysis again and to check its files."""
+
+from collections.abc import Iterator
+
+from fitreport.config.loading import dump
+from fitreport.numbers import count, counted
+from fitreport.report import graph
+from fitreport.report.blocks import Block, Figure, Heading, Listing, Panel, Paragraph, Section
+from fitreport.stored.manifest import Manifest
+
+VERIFYING = (
+    "The command “fitreport verify”, given the results folder, names each file that no longer matches its hash; with "
+    "“--recompute” it also runs the analysis again and compares the figures. Hashes catch accidents and edits, but not "
+    "someone who also rewrites the manifest. So record the digest that the command prints somewhere else, out of reach "
+    "of those who can change the folder. The digest covers this report, and so cannot be printed in it."
+)
+
+
+def build(manifest: Manifest) -> Section:
+    return Section("provenance", "Provenance", tuple(_blocks(manifest)), appendix=True)
+
+
+def _blocks(manifest: Manifest) -> Iterator[Block]:
+    rows = manifest.rows
+    dropped = "".join(f" Dropped ({reason}): {count(number)}." for reason, number in rows.dropped.items())
+    yield Paragraph(
+        f"Made on {manifest.date} with seed {manifest.seed}, from {counted(rows.read, 'row')} read and "
+        f"{count(rows.used)} used.{dropped} The same record is in manifest.json (format {manifest.format}), "
+        "which adds the hashes of the two reports. measures.csv holds the measures at full precision."
+    )
+    yield Paragraph(VERIFYING, "Checking this report.")
+    if manifest.exported_from:
+        yield Paragraph("This copy was made for sharing, from the results folder with this digest:", "Export.")
+        yield Listing(manifest.exported_from)
+    yield Heading("Software")
+    yield Paragraph(", ".join(f"{name} {version}" for name, version in manifest.versions.items()) + ".")
+    source = {
+        "Platform": manifest.platform,
+        "Source revision": manifest.source_revision,
+        "Source SHA-256": manifest.source_sha256,
+    }
+    yield Listing("\n".join(f"{name:<17}{value or 'not known'}" for name, value in source.items()))
+    if manifest.workflow:
+        yield Heading("Workflow")
+        yield Figure(
+            "The rules of this run, as Snakemake knew them. An arrow leads to a rule that reads the other's output; "
+            "one that a longer path implies is left out. manifest.json lists them all.",
+            (Panel(graph.KEY, graph.alt_text(manifest.workflow)),),
+            wide=True,
+        )
+    yield Heading("Configuration, with defaults filled in")
+    yield Listing(dump(manifest.config, default_flow_style=None, width=100).rstrip())
+    yield Heading("SHA-256 of the inputs")
+    yield Listing("\n".join(f"{file.sha256}  {file.name} ({role})" for role, file in manifest.inputs.items()))
+    yield Heading("SHA-256 of the outputs")
+    yield Listing("\n".join(f"{digest}  {path}" for path, digest in manifest.outputs.items()))

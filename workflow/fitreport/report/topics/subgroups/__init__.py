@@ -1,0 +1,1 @@
+"""Is it alike in all groups?"""

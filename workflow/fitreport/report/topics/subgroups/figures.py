@@ -1,0 +1,54 @@
+"""A column's groups against the overall value. The measures share one set of axes, which draws faster than three."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from fitreport.report import tables
+from fitreport.report.drawing import canvas, marks
+from fitreport.report.drawing.canvas import GREY, INK, LINE_STYLES, SMALL
+from fitreport.report.topics.subgroups import splits
+from fitreport.report.topics.subgroups.splits import Split
+from fitreport.report.view import View
+
+STRIDE = 1.16
+"""From one measure's 0 to the next one's."""
+SHAPES = "osD"
+
+
+def forest(view: View, split: Split) -> Axes:
+    models, places = splits.models(view), np.arange(len(split.groups))
+    row = 0.1 + 0.045 * len(models)
+    height = 0.68 + row * (len(places) + 0.2)
+    axes = canvas.panel("", "", "", width=canvas.WIDE, height=height, left=1.5, right=0.1)
+    starts = STRIDE * np.arange(len(splits.PLOTTED))
+    axes.set(xlim=(-0.04, starts[-1] + 1.04), ylim=(len(places) - 0.4, -0.6))
+    axes.set_yticks([])
+    axes.set_xticks((starts[:, None] + [0, 0.5, 1]).ravel(), ["0", "0.5", "1"] * len(starts))
+    axes.spines[["left", "bottom"]].set_visible(False)
+    labels = [group.label for group in view.findings.groups if group.column == split.column]
+    for place, group in enumerate(split.groups):
+        tail = (" (training)" if splits.is_training(view, group) else "") + ("*" if group.caveat else "")
+        marks.label(axes, canvas.short(group.label, 25 - len(tail), labels) + tail, -0.04, place, (-2, 0))
+    for start, (measure, point) in zip(starts, splits.PLOTTED, strict=True):
+        axes.annotate(
+            tables.label(view, measure), (start + 0.5, -0.6), (0, 4), textcoords="offset points", ha="center",
+            weight="bold", color=INK, annotation_clip=False,
+        )  # fmt: skip
+        left = np.full(len(places), start)
+        marks.segments(axes, (left, left + 1), (places, places), "#e6eaee", 0.6)
+        axes.plot([start, start + 1], [len(places) - 0.4] * 2, color=GREY, linewidth=0.6, clip_on=False)
+        for index, model in enumerate(models):
+            colour, y = LINE_STYLES[index][0], places + 0.26 * (index - (len(models) - 1) / 2)
+            rows = [splits.estimate(view, model, group, measure, point) for group in split.groups]
+            middle, lower, upper = start + np.array([(row.estimate, row.lower, row.upper) for row in rows]).T
+            axes.plot([start + model.observed(measure, point).estimate] * 2, axes.get_ylim(), color=colour, lw=0.5)
+            marks.segments(axes, (lower, upper), (y, y), colour, 1.1)
+            axes.plot(middle, y, SHAPES[index], color=colour, markersize=3.4 if view.single else 2.6)
+    figure = axes.get_figure(root=True)
+    assert figure is not None
+    columns = (group.column for group in view.findings.groups)
+    figure.text(0.003, 1 - 0.2 / height, canvas.short(split.column, 21, columns), weight="bold")
+    for index, model in enumerate([] if view.single else models):
+        text = f"{'●■◆'[index]} {canvas.model_name(model, 22)}"
+        figure.text(0.26 + 0.25 * index, 0.05 / height, text, color=LINE_STYLES[index][0], size=SMALL)
+    return axes

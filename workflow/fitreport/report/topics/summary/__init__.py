@@ -1,0 +1,1 @@
+"""Page one, and its lines for the terminal."""

@@ -1,0 +1,43 @@
+"""The headline figures, as plain lines for the terminal."""
+
+from fitreport.config.schema import Config
+from fitreport.monitoring.monitor import Findings
+from fitreport.numbers import NO_BREAK
+from fitreport.report import wording
+from fitreport.report.topics.checks import answer as checks_answer
+from fitreport.report.topics.discrimination import answer as discrimination_answer
+from fitreport.report.topics.subgroups import answer as subgroups_answer
+from fitreport.report.view import CHOSEN, ModelView, View
+
+
+def lines(findings: Findings, config: Config) -> list[str]:
+    view = View(findings, config)
+    batch = f"Batch of {view.batch_date}: " if view.batch_date else ""
+    text = [f"{batch}{wording.sample(view)}. {discrimination_answer.verdict(view)}"]
+    for model in view.models:
+        text += _model_lines(view, model)
+    text += [
+        f"Warning: {f'{alert.model}: ' if alert.model and not view.single else ''}{alert.text}"
+        for alert in findings.alerts
+        if alert.severity == "grave"
+    ]
+    text += [
+        f"Warning: the performance of {wording.subject(model)} differs by {columns}."
+        for model in view.models
+        if (columns := subgroups_answer.differing_columns(view, model))
+    ]
+    text += checks_answer.lines(view)
+    return [line.replace(NO_BREAK, " ") for line in text]
+
+
+def _model_lines(view: View, model: ModelView) -> list[str]:
+    numbers, auc = view.numbers, model.leading("auc")
+    names = {"sensitivity": "sensitivity", "specificity": "specificity", "accuracy": "accuracy"}
+    if view.findings.costs:
+        names["expected_cost"] = "cost per case"
+    rows = [model.leading(measure, CHOSEN) for measure in names]
+    figures = ", ".join(f"{names[row.measure]} {numbers.estimate(row)}" for row in rows)
+    return [
+        f"{model.name}: AUC {numbers.with_interval(auc)}, {wording.BASIS_NAMES[auc.basis]}",
+        f"  threshold {wording.threshold(model.chosen)}: {figures}, {wording.BASIS_NAMES[rows[0].basis]}",
+    ]

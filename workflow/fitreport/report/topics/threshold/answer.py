@@ -1,0 +1,117 @@
+"""Where to put the threshold, in words."""
+
+from math import isnan
+
+from fitreport.evaluation.costs import CostAnalysis
+from fitreport.numbers import trimmed
+from fitreport.report import wording
+from fitreport.report.topics.classification import answer as classification_answer
+from fitreport.report.topics.costs.answer import cheapest_without_model
+from fitreport.report.topics.discrimination.answer import against_chance
+from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.wording import BASIS_PHRASES
+from fitreport.words import joined, one
+
+# By rule: the measure that it serves, and how to say that the measure is at its best.
+AIMS = {
+    "min_cost": ("expected_cost", "Cost per case is lowest"),
+    "max_accuracy": ("accuracy", "Accuracy is highest"),
+    "youden": ("youden_j", "The gap between hit rate and false alarm rate is widest"),
+    "max_f1": ("f1", "F1, which balances precision and recall, is highest"),
+}
+
+
+def threshold(view: View, model: ModelView) -> str:
+    if against_chance(view, model) == "worse" and model.is_column:
+        other = "lower" if model.summary.direction == "higher" else "higher"
+        return (
+            f"No threshold helps as it stands. If {other} scores mean more likely, run again with “direction: {other}”."
+        )
+    if against_chance(view, model) == "constant":
+        return "There is nothing to choose: any threshold flags all or none."
+    if against_chance(view, model) in ("unproven", "worse"):
+        return "No threshold can be advised. The best ones on these rows, given later, may be mere noise."
+    if model.findings.seen_in_training:
+        return "None can be advised from this run: the training rows, which pick it, are unlike those held out."
+    if view.findings.costs:
+        return _cheapest(view, model, view.findings.costs)
+    alarm, rule = view.terms.false_alarm, view.profile.optimum
+    if rule is None:
+        return joined(
+            f"That rests on how the harm of a miss compares with that of {one(alarm)}, which the data cannot say.",
+            _exchange_rate(view, model),
+        )
+    return joined(
+        f"That depends on what a miss and {one(alarm)} cost, and no costs were given.",
+        best_threshold(view, model, rule),
+        _balanced(view, model) if rule == "max_accuracy" else "",
+    )
+
+
+def best_threshold(view: View, model: ModelView, rule: str) -> str:
+    """Where the rule's measure is at its best on these rows, and what is left of that once optimism is removed."""
+    (measure, what), point, numbers = AIMS[rule], model.point(rule), view.numbers
+    if point is None:
+        return ""
+    observed, leading = model.observed(measure, rule), model.leading(measure, rule)
+    if extent := classification_answer.extent_of(view, point):
+        if view.has_holdout:
+            return f"{what} on the training rows when {extent} is flagged."
+        return f"{what} when {extent} is flagged ({numbers.estimate(observed)})."
+    if observed.basis == "holdout":
+        return (
+            f"{what} on the training rows at a threshold of {wording.threshold(point)}, "
+            f"which gives {numbers.with_interval(observed)} on the held-out rows."
+        )
+    where = f"{what} at a threshold of {wording.threshold(point)}, where it is "
+    where += f"{numbers.with_interval(observed)} on these rows"
+    if leading.basis == observed.basis or isnan(leading.estimate):
+        return f"{where}. That is optimistic, since the same rows picked the threshold."
+    return f"{where}, or {numbers.with_interval(leading)} {BASIS_PHRASES[leading.basis]}."
+
+
+def _cheapest(view: View, model: ModelView, costs: CostAnalysis) -> str:
+    best, in_use = (model.leading("expected_cost", point).estimate for point in ("min_cost", CHOSEN))
+    point, futile = model.point("min_cost"), ""
+    if point and point.flags == "some" and best >= cheapest_without_model(costs).expected_cost:
+        futile = "Even there, the model saves nothing over the cheapest policy without it."
+    if model.chosen.rule == "min_cost":
+        return joined("The one in use was picked for the lowest cost.", futile or _firmness(view, model))
+    if point and point.cut != model.chosen.cut and best >= in_use:
+        futile = futile or "That is no cheaper than the threshold in use."
+    return joined(best_threshold(view, model, "min_cost"), futile)
+
+
+def _firmness(view: View, model: ModelView) -> str:
+    spread = next((each for each in model.findings.classification.spreads if each.point == "min_cost"), None)
+    if spread is None or isnan(spread.quantiles[0]) or spread.all_or_none > view.alpha:
+        return ""
+    low, high = (trimmed(spread.quantiles[end], 3) for end in (0, -1))
+    return f"It is not exact: over the middle {view.level} of resamples, the cheapest runs from {low} to {high}."
+
+
+def _exchange_rate(view: View, model: ModelView) -> str:
+    risk = model.chosen.threshold
+    if not (model.summary.is_probability and 0 < risk < 1):
+        return ""
+    return (
+        f"To act at a risk of {wording.threshold(model.chosen)} is to hold a miss to be "
+        f"{'just' if risk == 0.5 else f'{trimmed((1 - risk) / risk, 2)} times'} as bad as "
+        f"{one(view.terms.false_alarm)}."
+    )
+
+
+def _balanced(view: View, model: ModelView) -> str:
+    """The Youden point, where it differs from the most accurate threshold, as it does when one class is rare."""
+    point, most_accurate = model.point("youden"), model.point("max_accuracy")
+    if point is None or point.flags != "some" or (most_accurate and most_accurate.cut == point.cut):
+        return ""
+    classes = f"{view.terms.event}s and {view.terms.non_event}s"
+    if point.cut == model.chosen.cut:
+        return f"Giving {classes} equal weight, the best threshold is the one in use."
+    rows = [model.leading(name, "youden") for name in ("sensitivity", "fpr")]
+    hit, alarm = (view.numbers.with_interval(row, True) for row in rows)
+    return (
+        f"Giving {classes} equal weight, the best threshold is {wording.threshold(point)}, which flags {hit} of the "
+        f"first and {alarm} of the second {BASIS_PHRASES[rows[0].basis]}."
+    )

@@ -1,0 +1,101 @@
+"""Measures along the threshold."""
+
+from math import isfinite
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from fitreport.evaluation.sweep import Sweep
+from fitreport.report import panels, wording
+from fitreport.report.drawing import canvas, marks
+from fitreport.report.drawing.canvas import BLUE, DASHED, DOTTED, GREEN, INK, ORANGE
+from fitreport.report.view import CHOSEN, ModelView, View
+
+
+def accuracy(view: View, model: ModelView) -> Axes:
+    paired = bool(panels.drawn(view, "sweep-original"))
+    title = canvas.title(model, "a", "Refits on their resamples") if paired else canvas.title(model, "a", "Accuracy")
+    return _accuracy(view, model, model.main_sweep, title)
+
+
+def accuracy_on_original(view: View, model: ModelView) -> Axes:
+    sweep = model.sweep("refit_on_original")
+    assert sweep is not None
+    return _accuracy(view, model, sweep, canvas.title(model, "b", "Refits on the original rows"))
+
+
+def _accuracy(view: View, model: ModelView, sweep: Sweep, title: str) -> Axes:
+    axes = canvas.panel(title, marks.threshold_label(model), "Accuracy")
+    marks.threshold_scale(axes, model)
+    null, best = model.observed("null_accuracy").estimate, model.observed("accuracy", "max_accuracy").estimate
+    # Both simulations share one scale, so that their gap can be seen.
+    every = [each.series["accuracy"] for each in model.findings.sweeps if (each.basis == "holdout") == view.has_holdout]
+    values = np.concatenate([[null, best], *(part for s in every for part in (s.estimate, s.band_lower, s.band_upper))])
+    low, high = np.nanmin(values), np.nanmax(values)
+    # When one class is rare, accuracy plunges at one end, and a scale that followed it would flatten the rest.
+    anchor = min(null, best)
+    low = max(low, np.fmin(anchor - max(2 * (high - anchor), 0.04), model.observed("accuracy", CHOSEN).estimate - 0.03))
+    span = max(high - low, 0.04)
+    axes.set_ylim(max(low - 0.1 * span, -0.01), high + 0.14 * span)
+    axes.set_yticks(
+        [tick for tick in axes.get_yticks() if axes.get_ylim()[0] <= tick <= min(axes.get_ylim()[1], 1.001)]
+    )
+    x, series = marks.along_thresholds(view, model, sweep, "accuracy")
+    marks.band(axes, x, series.lower, series.upper)
+    for edge in (series.band_lower, series.band_upper):
+        axes.plot(x, edge, color=BLUE, linewidth=0.7, linestyle=DOTTED)
+    curve = series.estimate
+    axes.plot(x, curve, color=BLUE)
+    # The label goes at the curve's lower end, on the side of the line that is free there.
+    at_right = bool(curve[-1] < curve[0])
+    is_near = null - curve[-1 if at_right else 0] < 0.15 * span
+    marks.level(axes, null, f"null {view.numbers.share(null)}", at_right, above=not is_near)
+    marks.threshold_in_use(axes, model)
+    point = model.point("max_accuracy")
+    if point and isfinite(point.threshold) and sweep is model.main_sweep:
+        marks.ring(axes, point.threshold, best, ORANGE)
+        text = f"{'picked' if view.has_holdout else 'best'}: {view.numbers.share(best)} at {wording.threshold(point)}"
+        marks.callout(axes, text, point.threshold, best, high + 0.03 * span)
+    return axes
+
+
+def trade_off(view: View, model: ModelView) -> Axes:
+    letter = "b" if panels.pairs_trade_off_with_accuracy(view) else "a" if panels.drawn(view, "spread") else ""
+    title = canvas.title(model, letter, "The trade-off")
+    axes = canvas.panel(title, marks.threshold_label(model), "Rate", right=0.65)
+    marks.threshold_scale(axes, model)
+    axes.set_ylim(-0.02, 1.02)
+    sweep = model.main_sweep
+    lines = (("sensitivity", BLUE, "-"), ("specificity", ORANGE, DASHED), ("precision", GREEN, DOTTED))
+    ends = []
+    for name, colour, dashes in lines:
+        x, series = marks.along_thresholds(view, model, sweep, name)
+        marks.band(axes, x, series.lower, series.upper, colour, 0.13)
+        axes.plot(x, series.estimate, color=colour, linestyle=dashes)
+        known = series.estimate[np.argsort(x)]
+        ends.append(next(iter(known[np.isfinite(known)][::-1]), 0.5))
+    for (name, colour, _), place in zip(lines, marks.spaced(ends, 0.075, 0.02, 1), strict=True):
+        marks.label(axes, name, axes.get_xlim()[1], place, (3, 0), colour)
+    marks.upright(axes, model.chosen.threshold)
+    return axes
+
+
+def spread(view: View, model: ModelView) -> Axes:
+    is_alone = panels.pairs_trade_off_with_accuracy(view)
+    title = canvas.title(model, "" if is_alone else "b", "How far each optimum moves")
+    axes = canvas.panel(title, marks.threshold_label(model), "", left=1.05, height=1.85 if is_alone else 2.45)
+    marks.threshold_scale(axes, model)
+    points = {point.name: point for point in model.points}
+    spreads = [each for each in model.findings.classification.spreads if each.point != CHOSEN or model.chosen.target]
+    places = np.arange(len(spreads))
+    axes.set_ylim(len(spreads) - 0.4, -0.6)
+    axes.set_yticks(places, [wording.rule_name(points[each.point]) for each in spreads], color=INK)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    low, first, median, third, high = np.array([each.quantiles for each in spreads]).T
+    marks.upright(axes, model.chosen.threshold)
+    axes.hlines(places, low, high, color=BLUE, linewidth=0.9)
+    axes.hlines(places, first, third, color=BLUE, linewidth=6)
+    axes.plot(median, places, "|", color=INK, markersize=9, mew=1.1)
+    axes.plot([points[each.point].threshold for each in spreads], places - 0.32, "D", color=ORANGE, markersize=3)
+    return axes

@@ -1,0 +1,169 @@
+"""How the classifications change with the threshold, where each rule would put it and how firm that is."""
+
+from collections.abc import Iterator
+from math import isfinite
+
+from fitreport import words
+from fitreport.evaluation.operating_points import OperatingPoint
+from fitreport.numbers import trimmed
+from fitreport.report import panels, tables, wording
+from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Section, Table
+from fitreport.report.topics.classification import answer as classification_answer
+from fitreport.report.topics.threshold import answer, explorer
+from fitreport.report.view import CHOSEN, ModelView, View
+
+TRADE_OFF = "Sensitivity, specificity and precision against the threshold."
+
+
+def build(view: View) -> Section:
+    return Section("threshold", "Threshold", tuple(_blocks(view)))
+
+
+def _blocks(view: View) -> Iterator[Block]:
+    first = view.models[0]
+    yield Paragraph(
+        words.joined(
+            "Moving the threshold trades misses against false alarms, and the best place for it depends on the aim.",
+            answer.best_threshold(view, first, "max_accuracy") if view.single else "",
+        )
+    )
+    yield explorer.build(view)
+    if panels.drawn(view, "sweep"):
+        yield _sweep_figure(view)
+    if not view.single:
+        yield _thresholds_by_model(view)
+        return
+    yield optima_table(view, first)
+    if first.has_resamples:
+        yield Paragraph(
+            "A threshold tuned on one sample would land elsewhere on another. Each rule was therefore applied afresh "
+            "to every resample. The wider its range, the less the exact value should be trusted."
+        )
+    yield range_table(view, first)
+    if not panels.pairs_trade_off_with_accuracy(view):
+        yield _trade_off_figure(view)
+    elif panels.drawn(view, "spread"):
+        yield _spread_figure(view)
+
+
+def _sweep_figure(view: View) -> Figure:
+    resampled = any(model.has_resamples for model in view.models)
+    paired = panels.pairs_trade_off_with_accuracy(view)
+    caption = words.joined(
+        "(a)" if paired else "",
+        "Accuracy against the threshold. The horizontal line is the null accuracy, the upright line the threshold in "
+        "use, and the circle the optimum, unless that is to flag all or none.",
+        "The curve may run off the foot of the scale.",
+        wording.picked_elsewhere(view),
+        f"(b) {TRADE_OFF}" if paired else "",
+        wording.envelope(view),
+        f"Dotted lines {'in (a) ' if paired else ''}bound the simultaneous band, which is meant to hold "
+        f"{view.level} of whole curves."
+        if resampled
+        else "",
+        "The second panel scores the same refits on the original rows, and its curve is their mean; the average gap "
+        "between the two simulations is the optimism. Neither is an interval for accuracy on new data."
+        if panels.drawn(view, "sweep-original")
+        else "",
+        wording.scope(view),
+    )
+    return panels.figure(view, ["sweep", "trade-off" if paired else "sweep-original"], caption)
+
+
+def _trade_off_figure(view: View) -> Figure:
+    spread = bool(panels.drawn(view, "spread"))
+    caption = words.joined(
+        f"(a) {TRADE_OFF}" if spread else TRADE_OFF,
+        wording.envelope(view),
+        f"(b) {_spread_explained(view)}" if spread else "",
+        f"Panel (b) resamples {wording.learning_sample(view)}." if spread and view.has_holdout else "",
+        _upright_explained(view),
+        wording.scope(view),
+    )
+    return panels.figure(view, ["trade-off", "spread"], caption)
+
+
+def _spread_figure(view: View) -> Figure:
+    scope = f"{wording.learning_sample(view)}." if view.has_holdout else wording.scope(view)
+    return panels.figure(view, ["spread"], words.joined(_spread_explained(view), _upright_explained(view), scope))
+
+
+def _spread_explained(view: View) -> str:
+    return (
+        f"Where each rule put the threshold over the resamples: the middle half (bar), the middle {view.level} (line) "
+        f"and the median (stroke); the diamond is its choice on {wording.learning_rows(view)}."
+    )
+
+
+def _upright_explained(view: View) -> str:
+    return "The upright line is the threshold in use." if isfinite(view.models[0].chosen.threshold) else ""
+
+
+def _threshold_cell(table: tables.TableBuilder, point: OperatingPoint) -> Cell:
+    return Cell(wording.threshold(point), mark=table.mark(point.note))
+
+
+def optima_table(view: View, model: ModelView) -> Table:
+    measures = ["sensitivity", "specificity", "precision", "accuracy"]
+    measures.append("expected_cost" if view.findings.costs else "mcc")
+    columns = (Column(tables.label(view, name), "stacked") for name in measures)
+    table = tables.TableBuilder(view, Column("Rule", "name"), Column("Threshold", "stacked"), *columns)
+    for point in model.points:
+        cells = (table.stacked(model.observed(name, point.name)) for name in measures)
+        table.add(wording.rule_name(point), _threshold_cell(table, point), *cells)
+    return table.build(
+        f"The threshold that each rule picks for {wording.subject(model)}, and what it gives, with {view.level} "
+        f"intervals. {words.joined(wording.picked_elsewhere(view), wording.scope(view, [model]))}"
+    )
+
+
+def range_table(view: View, model: ModelView) -> Table:
+    spreads = {spread.point: spread for spread in model.findings.classification.spreads}
+    measure = "expected_cost" if view.findings.costs else "accuracy"
+    points = [point for point in model.points if point.name != CHOSEN or point.target is not None]
+    leading = model.leading(measure, points[-1].name)
+    has_range = not view.config.bin_rows
+    columns = [Column("Rule", "name"), Column("Threshold"), *([Column("Same table", "interval")] if has_range else [])]
+    if spreads:
+        columns += [Column(f"Middle {view.level} of resamples", "interval"), Column("Flags all or none")]
+    if corrected := leading.basis != model.basis:
+        name = tables.label(view, measure).lower()
+        columns += [Column(f"{wording.BASIS_NAMES[leading.basis].capitalize()} {name}", "stacked")]
+    table = tables.TableBuilder(view, *columns)
+    for point in points:
+        cells: list[Cell | str] = [wording.rule_name(point), wording.threshold(point)]
+        if has_range:
+            cells.append(classification_answer.same_table(view, point))
+        if spread := spreads.get(point.name):
+            low, high = spread.quantiles[0], spread.quantiles[-1]
+            extent = f"{trimmed(low, 3)} to {trimmed(high, 3)}" if isfinite(low) else ""
+            cells += [extent, view.numbers.percent(spread.all_or_none)]
+        elif spreads:
+            cells += ["", ""]
+        if corrected:
+            cells.append(table.stacked(model.leading(measure, point.name)))
+        table.add(*cells)
+    return table.build(
+        words.joined(
+            f"How firm each optimum is for {wording.subject(model)}.",
+            f"Thresholds in the range under “Same table” make the same calls on {wording.learning_rows(view)}."
+            if has_range
+            else "",
+            "Resamples in which a rule flags all cases or none are counted apart, and left out of its range."
+            if spreads
+            else "",
+            f"{wording.learning_sample(view)}.",
+            wording.bases_explained([leading.basis], briefly=True) if corrected else "",
+        )
+    )
+
+
+def _thresholds_by_model(view: View) -> Table:
+    columns = (Column(wording.rule_name(point), "stacked") for point in view.models[0].points)
+    table = tables.TableBuilder(view, Column("Model", "name"), *columns)
+    for model in view.models:
+        table.add(model.name, *(_threshold_cell(table, point) for point in model.points))
+    return table.build(
+        "The threshold that each rule picks for each model, in that model's own units. What each achieves "
+        f"is in measures.csv and, for the leading models, in the appendix. {wording.learning_sample(view)}."
+    )

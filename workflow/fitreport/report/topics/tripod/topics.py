@@ -1,0 +1,363 @@
+"""What each item of TRIPOD+AI asks for, and which sections hold it in this run.
+
+Item numbers are those of Collins et al., BMJ 2024;385:e078378. The wording is not.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import isfinite
+
+from fitreport.report.topics.baseline import answer as baseline_answer
+from fitreport.report.topics.model import section as model_section
+from fitreport.report.topics.model.coefficients import has_coefficients_in_appendix
+from fitreport.report.topics.subgroups import splits
+from fitreport.report.view import View
+
+NOT_DEVELOPED = "No model was developed here."
+LEARNS_FROM_DATA = re.compile(r"\b(bs|ns|cr|cs|cc|rcs|poly|scale|center|standardize|cut|mean|median|sd)\s*\(")
+
+
+@dataclass(frozen=True)
+class Need:
+    """One thing that a topic asks for."""
+
+    what: str
+    sections: tuple[str, ...] = ()
+    """Any one of these holds it. With none, only the author can give it."""
+
+
+@dataclass(frozen=True)
+class Topic:
+    items: str
+    title: str
+    needs: tuple[Need, ...]
+    """Empty if the topic does not apply."""
+    remark: str = ""
+    """Why it does not apply or, if every need is met, what could still be missing."""
+
+
+def topics(view: View) -> list[Topic]:
+    run = _Run(view)
+    return [*_opening(run), *_data(run), *_analysis(run), *_declarations(), *_results(run), *_discussion(run)]
+
+
+class _Run:
+    """The facts on which the answers turn."""
+
+    def __init__(self, view: View) -> None:
+        self.view, self.data, self.audit = view, view.config.data, view.config.audit
+        self.fitted = [model for model in view.models if model.is_fitted]
+        self.has_column = any(model.is_column for model in view.models)
+        self.has_frozen = any(model.is_frozen for model in view.models)
+        self.has_formula = bool(self.fitted) or self.has_frozen
+        self.has_earlier_model = self.has_column or self.has_frozen
+        self.evaluates = self.has_earlier_model or view.has_holdout
+        self.is_validated = all(model.findings.leading_basis != "apparent" for model in view.models)
+        self.has_resamples = all(model.has_resamples for model in view.models)
+        self.dropped = view.findings.data.rows_used < view.findings.data.rows_read
+        self.shows_all_by_group = len(splits.models(view)) == len(view.models)
+        self.splits = [split for split in splits.splits(view) if not split.is_time]
+
+    def if_developed(self, topic: Topic) -> Topic:
+        return topic if self.fitted else Topic(topic.items, topic.title, (), NOT_DEVELOPED)
+
+    def if_evaluated(self, topic: Topic) -> Topic:
+        return (
+            topic if self.evaluates else Topic(topic.items, topic.title, (), "There are no separate evaluation data.")
+        )
+
+
+def _topic(items: str, title: str, *needs: Need | str | None, remark: str = "") -> Topic:
+    """A string is a need that only the author can meet, and None one that does not arise."""
+    return Topic(items, title, tuple(Need(each) if isinstance(each, str) else each for each in needs if each), remark)
+
+
+def _held(what: str, *sections: str, when: object = True) -> Need:
+    return Need(what, sections if when else ())
+
+
+def _opening(run: _Run) -> Iterator[Topic]:
+    yield _topic("1", "Title", "the kind of study, its population and its outcome")
+    yield _topic("2", "Abstract", _held("the main results", "summary"), "an abstract, which has its own checklist")
+    yield _topic(
+        "3a–c",
+        "Background",
+        "clinical context and earlier models",
+        _held("purpose", "signoff", when=run.audit and (run.audit.purpose or "").strip()),
+        "target population and users",
+        "known health inequalities",
+    )
+    yield _topic("4", "Objectives", "the aims: to develop a model, evaluate one, or both")
+
+
+def _data(run: _Run) -> Iterator[Topic]:
+    yield _topic(
+        "5a–b",
+        "Data sources",
+        "the source, why it was chosen and how representative it is",
+        "dates of accrual and follow-up",
+    )
+    yield _topic("6a–c", "Participants", "setting and centres", "who was eligible", "treatments received")
+    yield _topic(
+        "7",
+        "Data preparation",
+        _held("how the file was read", "methods"),
+        "earlier cleaning and checks, and whether they were alike across social groups",
+    )
+    yield _topic(
+        "8a–c",
+        "Outcome",
+        _held("what counts as an event", "summary", "data"),
+        "its clinical definition, horizon and rationale",
+        "who assessed it, how, and whether blind",
+    )
+    yield run.if_developed(_topic("9a", "Choice of predictors", "how candidates were chosen, and any screening"))
+    yield _topic(
+        "9b–c",
+        "Predictors",
+        _held("the predictors' names", "data", "model") if run.has_formula else None,
+        "the predictors behind the supplied score" if run.has_column else None,
+        "definitions",
+        "when, how and by whom measured, and whether blind",
+    )
+    yield _topic(
+        "10",
+        "Sample size",
+        "how the size was decided",
+        _held("whether it suffices for fitting", "model", when=all(map(model_section.needed, run.fitted)))
+        if run.fitted
+        else None,
+        "whether it suffices for evaluation" if run.evaluates else None,
+    )
+    yield _topic(
+        "11",
+        "Missing data",
+        _held("whether values were imputed", "methods"),
+        _held("the rows left out, by reason" if run.dropped else "that no row was left out", "data"),
+        "why those rows were unusable, and whether they differ from the rest" if run.dropped else None,
+        remark="Nothing, unless rows were removed or filled in before the file was made.",
+    )
+
+
+def _analysis(run: _Run) -> Iterator[Topic]:
+    view = run.view
+    yield run.if_developed(
+        _topic(
+            "12a",
+            "Rows for fitting and testing",
+            _held("which rows served for fitting and which for testing", "methods", "validation"),
+            "why the data were split, given their size" if view.has_holdout else None,
+            remark="Nothing, unless these rows also served to choose the predictors, or others were set aside.",
+        )
+    )
+    yield run.if_developed(
+        _topic(
+            "12b",
+            "How predictors enter the model",
+            _held("each term as the formula writes it", "model", "methods"),
+            "the knots, cut points, centres or scales, from the results' “models” folder"
+            if any(LEARNS_FROM_DATA.search(model.summary.source) for model in run.fitted)
+            else None,
+            "each category's reference level"
+            if any("[T." in each.term for model in run.fitted for each in model.summary.coefficients)
+            else None,
+            "why each predictor has its form, and any recoding or rescaling before the file was made",
+        )
+    )
+    yield run.if_developed(
+        _topic(
+            "12c",
+            "Model building",
+            _held("the type of model", "model", "methods"),
+            "why this model, and the steps that led to it",
+            _held("an internal validation", "validation", "methods", when=run.is_validated),
+        )
+    )
+    yield _clusters(run)
+    yield _topic(
+        "12e",
+        "Measures used",
+        _held("the measures' definitions", "glossary"),
+        None if view.single else _held("how models were compared", "methods", when=view.findings.comparisons),
+        "why these measures and plots",
+    )
+    yield _topic(
+        "12f, 24",
+        "Model updating",
+        # To fit a formula to an earlier score is to recalibrate it, and no config says where a column came from.
+        "whether a fit here recalibrates, extends or refits an earlier model, and if so how and with what result"
+        if run.fitted
+        else None,
+        "that the frozen model's threshold was replaced, and why"
+        if any(model.is_frozen and not view.keeps_own_threshold(model) for model in view.models)
+        else None,
+        remark="This run fitted nothing. Report any updating done elsewhere.",
+    )
+    yield run.if_evaluated(
+        _topic(
+            "12g",
+            "How predictions were computed",
+            _held("the formula that scored the rows", "model", "methods") if run.has_formula else None,
+            "where the frozen model's coefficients can be had" if run.has_frozen else None,
+            "how the supplied score was computed" if run.has_column else None,
+        )
+    )
+    yield _topic(
+        "13",
+        "Class imbalance",
+        "whether the weights rebalance the classes" if run.data.weights else None,
+        "whether the earlier model was built on rebalanced classes" if run.has_earlier_model else None,
+        "why the event rate in use differs from that of these rows" if view.stated_prevalence else None,
+        remark="This run did not rebalance the classes. Report any rebalancing before the file was made.",
+    )
+    # Subgroups earn no credit here: nothing says that they are social groups.
+    yield _topic("14", "Fairness", "what was done to make the model fair to different groups, and why")
+    output = _topic(
+        "15",
+        "Output and threshold",
+        _held("the output, and how the threshold was found", "classification"),
+        "the clinical case for that threshold",
+    )
+    # To pick a threshold is to develop that much of a model.
+    yield output if any(model.chosen.is_tuned for model in view.models) else run.if_developed(output)
+    yield run.if_evaluated(_differences(run))
+
+
+def _clusters(run: _Run) -> Topic:
+    items, title, column = "12d, 23b", "Variation by cluster", run.data.cluster
+    if column is None:
+        return _topic(items, title, remark="No clusters were declared. It applies if there are several centres.")
+    shown = {split.column.casefold(): len(split.groups) for split in run.splits}
+    is_split = shown.get(column.casefold()) == run.view.findings.data.clusters
+    return _topic(
+        items,
+        title,
+        _held("how clustering was allowed for", "data", "methods", when=run.has_resamples),
+        _held("performance by cluster", "subgroups", when=is_split and run.shows_all_by_group),
+        "how far effects and performance vary between clusters, if examined",
+    )
+
+
+def _differences(run: _Run) -> Topic:
+    holdout = run.data.holdout
+    is_random = holdout is not None and holdout.fraction is not None
+    return _topic(
+        "16",
+        "Development and evaluation data",
+        _held("how the rows were split", "data", "methods") if holdout and run.fitted else None,
+        "how the two sets differ in setting, eligibility, outcome and predictors"
+        if run.has_earlier_model or not is_random
+        else None,
+        "whether the earlier model was built on any of these rows" if run.has_earlier_model else None,
+        remark="Nothing: a random split shares one source.",
+    )
+
+
+def _declarations() -> Iterator[Topic]:
+    yield _topic("17", "Ethics", "who approved the study", "consent, or its waiver")
+    yield _topic("18a–d", "Declarations", "funding", "conflicts of interest", "protocol", "registration")
+    yield _topic(
+        "18e–f",
+        "Data and code",
+        _held("the software and its settings", "provenance"),
+        "where the data and all the code can be had",
+    )
+    yield _topic("19", "Patients and public", "how they were involved, or that they were not")
+
+
+def _results(run: _Run) -> Iterator[Topic]:
+    view, weights = run.view, run.data.weights
+    yield _topic(
+        "20a",
+        "Participant flow",
+        _held("the rows used, with and without the outcome", "data"),
+        "the flow up to the data file",
+        "any follow-up time",
+    )
+    yield _topic(
+        "20b",
+        "Characteristics",
+        _held("a summary of the predictors", "data", when=run.has_formula and view.findings.data.columns),
+        "demographics, dates and treatments, by source and by group",
+    )
+    # A baseline is some earlier run, and nothing records whether its rows are those that the model was built on.
+    has_shifts = run.has_frozen and any(shift.kind == "predictor" for shift in baseline_answer.shifts(view))
+    yield run.if_evaluated(
+        _topic(
+            "20c",
+            "Case mix compared",
+            _held("predictors and outcome beside the development data's", "baseline", when=has_shifts),
+            "whether the baseline is the development data; demographics" if has_shifts else None,
+        )
+    )
+    yield _topic(
+        "21",
+        "Size and events of each analysis",
+        _held("the size and events of each analysis", "data", "methods"),
+        "the unweighted number of events" if weights and weights.kind == "sampling" else None,
+        "the number of participants, if one can have several rows" if run.data.cluster else None,
+        remark="Nothing, if each case is one participant and the study has no other analyses.",
+    )
+    yield run.if_developed(_specification(run))
+    yield _performance(run)
+
+
+def _specification(run: _Run) -> Topic:
+    has_gaps = any(not isfinite(term.estimate) for model in run.fitted for term in model.summary.coefficients)
+    place = "reference" if any(map(has_coefficients_in_appendix, run.fitted)) else "model"
+    return _topic(
+        "22",
+        "The full model",
+        _held("the coefficients", place),
+        "what to do about the terms with no estimate" if has_gaps else None,
+        "the unrounded model, from the results' “models” folder",
+        "any limits on reuse",
+    )
+
+
+def _performance(run: _Run) -> Topic:
+    view = run.view
+    all_risks = len(view.probabilities) == len(view.models)
+    has_slopes = all(isfinite(model.leading("calibration_slope").estimate) for model in view.probabilities)
+    has_intervals = run.has_resamples and all(isfinite(model.leading("auc").lower) for model in view.models)
+    return _topic(
+        "23a",
+        "Performance, with intervals",
+        _held("discrimination", "discrimination"),
+        _held("calibration", "calibration", when=view.probabilities),
+        None if has_slopes else "the calibration slopes that could not be estimated",
+        _held("net benefit", "decisions", when=view.probabilities),
+        None if all_risks else "risks in place of any bare score, so that its calibration can be judged",
+        _held("intervals for net benefit", "reference", when=run.shows_all_by_group)
+        if all_risks and has_intervals and not view.single
+        else None,
+        None if has_intervals else "the intervals that are missing",
+        None if run.is_validated else "figures free of optimism",
+        _held("results in key subgroups", "subgroups", when=run.splits),
+        "the groups or models that the subgroups' section leaves out"
+        if run.splits and (any(split.left_out for split in run.splits) or not run.shows_all_by_group)
+        else None,
+        remark="Nothing, if the subgroups shown are the key ones.",
+    )
+
+
+def _discussion(run: _Run) -> Iterator[Topic]:
+    yield _topic(
+        "25",
+        "Interpretation",
+        _held("a reading of the figures", "summary"),
+        "the results' meaning beside the aims, earlier studies and fairness",
+    )
+    has_warnings = any(alert.severity != "note" for alert in run.view.findings.alerts)
+    yield _topic(
+        "26",
+        "Limitations",
+        _held("the warnings", "summary") if has_warnings else None,
+        _held("limits of use", "signoff") if run.audit and (run.audit.limits_of_use or "").strip() else None,
+        "the study's weaknesses, and their effect on bias, precision and reach",
+    )
+    yield run.if_developed(
+        _topic("27a–b", "Use in practice", "what to do with poor or absent inputs", "what users must do and know")
+    )
+    yield _topic("27c", "Next steps", "the research still needed for wider use")

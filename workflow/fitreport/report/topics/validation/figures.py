@@ -1,0 +1,31 @@
+"""How far predictions move when the model is fitted again."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from fitreport.report.drawing import canvas, marks
+from fitreport.report.drawing.canvas import BLUE, LOW_PANEL
+from fitreport.report.view import ModelView, View
+
+
+def instability(view: View, model: ModelView) -> Axes:
+    found = model.findings.validation.instability
+    assert found is not None
+    title = canvas.title(model, "a", "Probabilities on refitting")
+    axes = canvas.panel(title, "Reported probability", "Refitted probability", height=LOW_PANEL)
+    axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
+    marks.band(axes, found.spread.x, found.spread.lower, found.spread.upper)
+    marks.diagonal(axes)
+    return axes
+
+
+def flips(view: View, model: ModelView) -> Axes:
+    found = model.findings.validation.instability
+    assert found is not None
+    title = canvas.title(model, "b", "Calls that change")
+    axes = canvas.panel(title, "Reported probability", "Share of refits", height=LOW_PANEL)
+    axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.15 * np.nanmax([0.5, *found.flips.y])))
+    axes.plot(found.flips.x, found.flips.y, color=BLUE)
+    marks.dots(axes, found.flips.x, found.flips.y, BLUE, 2.6)
+    marks.threshold_in_use(axes, model, at_top=True)
+    return axes

@@ -1,0 +1,146 @@
+"""How the figures would hold on new rows, and what became of the resamples."""
+
+from collections.abc import Iterator
+
+from fitreport import words
+from fitreport.estimates import Basis
+from fitreport.numbers import count, counted, fixed
+from fitreport.report import panels, tables, wording
+from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Section, Table
+from fitreport.report.view import CHOSEN, ModelView, View
+
+BASES: tuple[Basis, ...] = ("apparent", "external", "corrected", "out_of_bag", "holdout")
+MEASURES = (
+    ("auc", ""), ("accuracy", CHOSEN), ("brier", ""), ("calibration_slope", ""), ("sensitivity", CHOSEN),
+    ("specificity", CHOSEN), ("mcc", CHOSEN), ("expected_cost", CHOSEN),
+)  # fmt: skip
+TABLE_ROWS = 8
+
+
+def build(view: View) -> Section:
+    return Section("validation", "Validation", tuple(_blocks(view)))
+
+
+def _blocks(view: View) -> Iterator[Block]:
+    reasons: dict[str, list[str]] = {}
+    for model in view.models:
+        reasons.setdefault(why_it_leads(view, model), []).append(wording.subject(model))
+    yield Paragraph(
+        words.joined(
+            "Figures from the rows that fitted a model or tuned its threshold tend to be better than new rows would "
+            "give.",
+            *(
+                words.capital(reason) if len(reasons) == 1 else f"For {words.listed(names)}, {reason}"
+                for reason, names in reasons.items()
+            ),
+            "Resampling speaks only for cases like these, not for another place or time."
+            if not view.has_holdout and any(model.has_resamples for model in view.models)
+            else "",
+        )
+    )
+    if table := _side_by_side(view):
+        yield table
+    if moves := _instability(view):
+        yield Paragraph(moves, "How stable are single predictions?")
+    if view.single and panels.drawn(view, "instability"):
+        yield instability_figure(view)
+    if view.config.bootstrap.replicates:
+        yield _resamples(view)
+
+
+def why_it_leads(view: View, model: ModelView) -> str:
+    match model.findings.leading_basis, model.findings.leading_basis_at_threshold:
+        case "holdout", _ if model.findings.seen_in_training:
+            return (
+                "the holdout figures lead. It ranks the training rows clearly better, so it was probably built on "
+                "them: their figures flatter it, even where they are called external, corrected or out-of-bag."
+            )
+        case "holdout", _:
+            return "the holdout figures lead, because nothing was learnt from those rows."
+        case "out_of_bag", _:
+            few = f"only {fixed(model.summary.events_per_parameter, 1)}" if view.single else "under ten"
+            return (
+                f"the out-of-bag figures lead, because with {few} cases of the rarer class for each parameter the "
+                "usual correction removes too little optimism."
+            )
+        case "corrected", _:
+            return "the corrected figures lead: no rows were held out, so the bootstrap estimates the optimism."
+        case "external", "corrected":
+            return (
+                "the scores were not fitted here, so the figures with no threshold stand as observed; those at the "
+                "threshold are corrected, because these rows tuned it."
+            )
+        case "external", _ if not model.chosen.is_tuned:
+            return "nothing was fitted or tuned here, so the figures at the threshold in use stand as observed."
+    return "there is no holdout and no usable correction, so the figures keep their optimism."
+
+
+def _side_by_side(view: View) -> Table | None:
+    """Only measures that have more than one basis; the more models, the fewer measures for each."""
+    rows = []
+    for model in view.models:
+        found = [
+            {basis: row for basis in BASES if (row := model.find(measure, point, basis))}
+            for measure, point in MEASURES
+            if model.summary.is_probability or measure not in ("brier", "calibration_slope")
+        ]
+        found = [each for each in found if len(each) > 1][: max(TABLE_ROWS // len(view.models), 1)]
+        rows += [(model, each) for each in sorted(found, key=lambda each: next(iter(each.values())).point)]
+    if not rows:
+        return None
+    bases = [basis for basis in BASES if any(basis in each for _, each in rows)]
+    columns = (Column(wording.BASIS_NAMES[basis].capitalize(), "stacked") for basis in bases)
+    table = tables.TableBuilder(view, Column("Measure", "name"), *columns)
+    for model, each in rows:
+        first = next(iter(each.values()))
+        leading = model.leading(first.measure, first.point).basis
+        cells = (table.stacked(each[basis], strong=basis == leading) if basis in each else "" for basis in bases)
+        table.add(Cell(tables.label(view, first.measure), "" if view.single else model.name), *cells)
+    sizes = f"{wording.sample(view)}."
+    if view.has_holdout:
+        sizes = f"Holdout: {wording.sample(view)}. Other columns: {wording.learning_sample(view)}."
+        if "external" in bases:
+            sizes += " If a supplied score or frozen model was built on those rows, they are no evidence of its worth."
+    return table.build(
+        f"Each basis side by side, with {view.level} intervals; the one that leads is in bold. Measures of the calls "
+        f"are at the threshold in use. {sizes} {wording.bases_explained(bases)}"
+    )
+
+
+def _instability(view: View) -> str:
+    found = [(model, moves) for model in view.models if (moves := model.findings.validation.instability)]
+    if not found:
+        return ""
+
+    def extent(values: list[float]) -> str:
+        return " to ".join(dict.fromkeys(map(view.numbers.share, (min(values), max(values)))))
+
+    change, flips = extent([each.mean_change for _, each in found]), extent([each.mean_flips for _, each in found])
+    who = f"{wording.subject(found[0][0])} is" if len(found) == 1 else "the models are"
+    return (
+        f"When {who} fitted to a resample, a case's probability moves by {change} on average, and the share of "
+        f"cases that get the other call is {flips}{'' if len(found) == 1 else ', according to the model'}."
+    )
+
+
+def instability_figure(view: View) -> Figure:
+    caption = (
+        f"How predictions move when the model is fitted again. Shading holds the middle {view.level} of the "
+        "probabilities that the refits give to cases with each reported probability. Beside it is the share of refits, "
+        f"each at its own threshold, that give such cases the other call. {wording.learning_sample(view)}."
+    )
+    return panels.figure(view, ["instability", "flips"], caption)
+
+
+def _resamples(view: View) -> Block:
+    counts = [model.findings.classification.resamples for model in view.models]
+    if not any(r.one_class or r.failed or r.separated or r.lost_level for r in counts):
+        return Paragraph(f"Of {counted(counts[0].requested, 'resample')} drawn, none had to be skipped.")
+    titles = ("Drawn", "Skipped: one class", "Skipped: no convergence", "Used", "Used: separated", "Used: a term lost")
+    table = tables.TableBuilder(view, Column("Model", "name"), *map(Column, titles))
+    for model, r in zip(view.models, counts, strict=True):
+        table.add(model.name, *map(count, (r.requested, r.one_class, r.failed, r.used, r.separated, r.lost_level)))
+    return table.build(
+        "What became of the resamples. One that separates the classes is kept, since its predictions converge although "
+        "a coefficient does not. So is one in which a term cannot be estimated, as when a level is absent."
+    )

@@ -1,0 +1,127 @@
+"""What each name in a formula stands for, for one model on the observed basis."""
+
+from math import isfinite, nan
+
+import numpy as np
+from scipy.special import xlogy
+
+from fitreport.numbers import MINUS, exact
+from fitreport.report import privacy
+from fitreport.report.topics.working.substitution import FEWEST_DIGITS, Quantity, carried
+from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.stats.confusion_matrix import ConfusionMatrix
+from fitreport.stats.measures import MEASURES, Measure
+
+CELLS = ("tp", "fp", "fn", "tn")
+Z_RATES = ("z(sensitivity)", "z(false positive rate)")
+Quantities = dict[str, Quantity]
+
+
+def observed(view: View, model: ModelView) -> Quantities:
+    values = {name: (model.find(name, CHOSEN) or model.observed(name)).estimate for name in MEASURES}
+    table = _table(values)
+    if model.basis != "apparent":
+        values |= _deviances(values)
+    stated = {"β": view.config.beta, "t": model.chosen.threshold}
+    return {
+        **_by_every_name(values),
+        **{name: Quantity(name, value) for name, value in _derived(table, values["auc"]).items()},
+        **{name: Quantity(name, value, _in_full(value)) for name, value in stated.items()},
+        **_prices(view, model, table),
+        **_half_added(table),
+    }
+
+
+def fitted(model: ModelView) -> Quantities:
+    """On the rows that were fitted, which with a holdout are not the observed ones."""
+    values = {row.measure: row.estimate for row in model.summary.estimates} | {"n": model.summary.cases}
+    return _by_every_name(values) | {"k": Quantity("k", model.summary.parameters)}
+
+
+def z_values(quantities: Quantities) -> Quantities:
+    """For a step of their own, because few calculators have z."""
+    table = _table({cell: quantities[cell].value for cell in CELLS})
+    return {name: Quantity(name, float(z)) for name, z in zip(Z_RATES, table.z_rates, strict=True)}
+
+
+def _table(values: dict[str, float]) -> ConfusionMatrix:
+    tp, fp, fn, tn = (np.asarray(values[cell]) for cell in CELLS)
+    return ConfusionMatrix(tp, fp, fn, tn)
+
+
+def _spellings(measure: Measure) -> set[str]:
+    label = measure.label
+    return {label, label[0].lower() + label[1:], measure.name, measure.name.upper(), *measure.synonyms}
+
+
+def _by_every_name(values: dict[str, float]) -> Quantities:
+    return {word: Quantity(name, value) for name, value in values.items() for word in _spellings(MEASURES[name])}
+
+
+def _in_full(value: float) -> str:
+    text = exact(value)
+    return np.format_float_positional(value, trim="-").replace("-", MINUS) if "e" in text else text
+
+
+def _deviances(values: dict[str, float]) -> dict[str, float]:
+    """A run stores them for a fit alone, but the pseudo-R² of any probabilities is made of the same two sums."""
+    n, events = values["n"], values["events"]
+    null = -2 * float(xlogy(events, events / n) + xlogy(n - events, 1 - events / n))
+    return {"deviance": 2 * n * values["log_loss"], "null_deviance": null if 0 < events < n else nan}
+
+
+def _derived(t: ConfusionMatrix, auc: float) -> dict[str, float]:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        values = {
+            "non-events": t.non_events,
+            "pairs in order": auc * t.events * t.non_events,
+            "markedness": (t.tp * t.tn - t.fp * t.fn) / (t.flagged * t.cleared),
+            "expected TP": t.flagged * t.events / t.n,
+            "expected FP": t.flagged * t.non_events / t.n,
+            "expected FN": t.cleared * t.events / t.n,
+            "expected TN": t.cleared * t.non_events / t.n,
+        }
+    return {name: float(value) for name, value in values.items()}
+
+
+def _prices(view: View, model: ModelView, table: ConfusionMatrix) -> Quantities:
+    costs, stated = view.findings.costs, view.config.costs
+    if costs is None or stated is None:
+        return {"π": Quantity("π", float(table.prevalence_in_use))}
+    line = next(line for line in costs.lines if line.kind == "model" and line.name == model.name)
+
+    def price(cell: str, other: str, total: float) -> Quantity:
+        """A cost by row is its cell's mean: the class's `total` less the `other` cell's part, if that is known."""
+        name, given, count = f"cost of {cell.upper()}", by_cell[cell], float(getattr(table, cell))
+        if not isinstance(given, str):
+            return Quantity(name, given, _in_full(given))
+        if count == 0:
+            return Quantity(name, 0)
+        # The mean cost of one or two errors would give away those rows.
+        if isinstance(rest := by_cell[other], str) or privacy.hides(view, count):
+            return Quantity(name, nan)
+        return Quantity(name, (total - rest * float(getattr(table, other))) / count)
+
+    by_cell = dict(zip(("fp", "fn", "tp", "tn"), stated.by_cell.values(), strict=True))
+    of_non_events, of_events = line.per_non_event * float(table.non_events), line.per_event * float(table.events)
+    prices = (
+        price("fp", "tn", of_non_events),
+        price("tn", "fp", of_non_events),
+        price("fn", "tp", of_events),
+        price("tp", "fn", of_events),
+        Quantity("π", costs.prevalence, _in_full(stated.prevalence) if stated.prevalence else ""),
+    )
+    return {each.key: each for each in prices}
+
+
+def _half_added(table: ConfusionMatrix) -> Quantities:
+    """With an empty cell, z is not taken of the rates as they stand."""
+    if not table.has_empty_cell or not all(map(isfinite, table.z_rates)):
+        return {}
+
+    def rate(part: float, rest: float) -> str:
+        top, other = (carried(cell + 0.5, FEWEST_DIGITS + 1) for cell in (part, rest))
+        return f"z({top} / ({top} + {other}))"
+
+    texts = rate(float(table.tp), float(table.fn)), rate(float(table.fp), float(table.tn))
+    return {name: Quantity(name, float(z), text) for name, z, text in zip(Z_RATES, table.z_rates, texts, strict=True)}

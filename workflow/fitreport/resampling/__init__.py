@@ -1,0 +1,1 @@
+"""Resampling plans: which rows train and which judge, in each replicate."""

@@ -1,0 +1,74 @@
+"""The choices that the analysis depends on. Plain records, so that planning a run need not load NumPy."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from fitreport.estimates import Basis
+from fitreport.stats.choices import Prices, Rule
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelSettings:
+    name: str
+    link: str = "logit"
+    firth: bool = False
+    direction: Literal["higher", "lower"] = "higher"
+    probability: bool | None = None
+    level: float = 0.95
+    seed: int = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class DecisionRule:
+    """How scores become calls, and how classifications are valued."""
+
+    rules: dict[str, Rule] = field(default_factory=dict)
+    """By model. One that has none gets the default."""
+    inclusive: bool = False
+    beta: float = 1.0
+    prices: Prices | None = None
+
+
+@dataclass(frozen=True)
+class Resampling:
+    replicates: int = 2000
+    seed: int = 1
+    level: float = 0.95
+
+
+Alternatives = dict[str, tuple[float, float]]
+"""Classifiers known by their false positive and false negative rates."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limit:
+    """One of the config's checks."""
+
+    measure: str
+    at_least: float | None = None
+    at_most: float | None = None
+    loss: float | None = None
+    """The most by which it may be worse than the baseline."""
+    model: str | None = None
+    group: str = ""
+    basis: Basis | None = None
+
+    @property
+    def text(self) -> str:
+        parts = {"at_least": self.at_least, "at_most": self.at_most, "worse_than_baseline_by_at_most": self.loss}
+        return " and ".join(f"{key} {value:.12g}" for key, value in parts.items() if value is not None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch:
+    """What identifies and dates this run, and what it is held to."""
+
+    data_sha256: str
+    config_sha256: str
+    as_of: str | None
+    first_run: str
+    level: float
+    origins: dict[str, str]
+    """By model: the name that it was frozen under, or else its own."""
+    limits: tuple[Limit, ...] = ()
+    bin_rows: bool = False

@@ -1,0 +1,80 @@
+"""What a run leaves for programs and for later runs: summary.json, distributions.json and the history's records.
+
+These are stored formats. A field may be added if it has a default; none may change its meaning.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+SUMMARY_FORMAT = 1
+DISTRIBUTIONS_FORMAT = 2
+"""Format 1 counted all the rows that were read, those learnt from and those dropped among them."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredEstimate:
+    """A measure on its leading basis. A number that is undefined or infinite is None."""
+
+    measure: str
+    point: str = ""
+    group: str = ""
+    basis: str
+    estimate: float | None
+    lower: float | None
+    upper: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckOutcome(StoredEstimate):
+    model: str
+    rule: str
+    verdict: Literal["pass", "fail", "inconclusive"]
+    more_events: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunSummary:
+    format: int = SUMMARY_FORMAT
+    as_of: str
+    data_sha256: str
+    config_sha256: str
+    """Of the keys that bear on the figures."""
+    outcome: str
+    positive: tuple[str, ...] = ()
+    """The values that count as an event. The first release stored neither these, `negative` nor `positive_when`."""
+    negative: tuple[str, ...] = ()
+    positive_when: Literal["above", "at_or_above"] | None = None
+    cases: float
+    events: float
+    level: float
+    verdict: Literal["pass", "fail", "inconclusive"] | None
+    """The worst of the checks; None if there are none."""
+    checks: tuple[CheckOutcome, ...]
+    warnings: tuple[str, ...]
+    models: dict[str, tuple[StoredEstimate, ...]]
+    """The measures with no threshold, and those at the chosen one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Distribution:
+    """Cases by bin. The bins are those between `edges`, closed on the right, or else the `levels` and all others.
+
+    A last bin counts the missing values.
+    """
+
+    edges: tuple[float, ...] | None = None
+    levels: tuple[str, ...] | None = None
+    counts: tuple[float, ...]
+    """Of the rows that the run's figures are of: those held out, if any are."""
+    dropped: tuple[float, ...] | None = None
+    """Of the rows that it could not use, scaled down where only a part is held out. None in format 1."""
+    effective_cases: float
+    """How many independent, equally weighted rows they are worth."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Distributions:
+    format: int = DISTRIBUTIONS_FORMAT
+    scores: dict[str, Distribution]
+    """By model."""
+    predictors: dict[str, Distribution]

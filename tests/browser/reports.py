@@ -1,21 +1,18 @@
 """The kinds of run that the explorer must get right, and ways to read what it shows."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from io import StringIO
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from report.pages import MANIFEST, page, rows, settings
+from report.pages import page, render, rows, settings
 
 from fitreport.monitoring.monitor import Findings
-from fitreport.report.renderers import html
 from fitreport.report.view import View
 
 AWKWARD_NAME = "</script><b id='loose'>&amp; <!-- " + "long" * 20
 AWKWARD_CURRENCY = "</script><i>kr"
-BLANK_FIGURE = '<svg xmlns="http://www.w3.org/2000/svg"/>'
 
 
 def _frame():
@@ -79,8 +76,7 @@ class Report:
         findings, files = folder.load("tables/findings.msgpack", Findings), folder.load("tables/files.msgpack", dict)
         path = folder.root / "report.html"
         # Drawing takes most of a run's time, and the explorer has charts of its own.
-        blank = defaultdict(lambda: BLANK_FIGURE)
-        markup = page(findings, checked) if with_figures else html.render(findings, checked, blank, MANIFEST)
+        markup = page(findings, checked) if with_figures else render(findings, checked)
         path.write_text(markup, encoding="utf-8")
         tables = (_table(files[name]) for name in ("measures.csv", "sweep.csv"))
         return cls(path, View(findings, checked), *tables)

@@ -1,16 +1,19 @@
 """Small analyses, and their reports as markup and as words."""
 
 import re
+from collections import defaultdict
 from html import unescape
 
 import numpy as np
 import pandas as pd
 
+from fitreport.report.custom.files import NO_FILES
 from fitreport.report.renderers import html
 from fitreport.report.renderers.svg import draw_all
 from fitreport.stored.manifest import Manifest, RowCounts
 
 MANIFEST = Manifest(date="2024-05-01", rows=RowCounts(1, 1, {}), config={}, seed=1, versions={}, inputs={}, outputs={})
+BLANK_FIGURES = defaultdict(lambda: '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="1"/>')
 SCORE = {"m": {"score": "s"}}
 
 
@@ -30,7 +33,12 @@ def rows(n=120, shift=1.5, prevalence=0.4):
 
 
 def page(findings, config):
-    return html.render(findings, config, draw_all(findings, config), MANIFEST)
+    return render(findings, config, draw_all(findings, config))
+
+
+def render(findings, config, figures=BLANK_FIGURES, manifest=MANIFEST, files=NO_FILES):
+    """Drawing takes most of a report's time, so by default the figures are blank."""
+    return html.page_and_captions(findings, config, figures, manifest, files)[0]
 
 
 def words(markup):

@@ -1,39 +1,27 @@
 """The provenance, the sign-off, and what `bin_rows` holds back."""
 
 from dataclasses import replace
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from report.pages import MANIFEST, page, rows, settings, words
+from report.pages import MANIFEST, page, render, rows, settings, words
 
-from fitreport.report import graph, privacy
-from fitreport.report.renderers import html
-from fitreport.report.renderers.svg import draw_all
+from fitreport.report import privacy
 from fitreport.report.topics.model import figures as model_figures
 from fitreport.report.view import View
 
 RULES = {"ingest": [], "fit": ["ingest"], "costs": ["ingest"], "roc": ["fit"], "tables": ["ingest", "roc", "costs"]}
 
 
-def test_the_graph_has_every_rule_to_the_right_of_those_that_it_reads():
-    places = {node.text: float(node.get("x")) for node in ElementTree.fromstring(graph.to_svg(RULES)) if node.text}
-    assert places.keys() == RULES.keys()
-    assert all(places[parent] < places[rule] for rule, parents in RULES.items() for parent in parents)
-
-
-def test_the_graph_leaves_out_only_the_arrows_that_a_longer_path_implies():
-    assert graph.reduced(RULES) == RULES | {"tables": ["costs", "roc"]}
-
-
 def test_the_appendix_gives_the_record_and_the_limits_of_hashes(analyse):
     findings, config = analyse(settings(replicates=0), rows())
     known = {"platform": "Linux x86_64", "source_revision": "abc123", "source_sha256": "5" * 64}
     manifest = replace(MANIFEST, workflow=RULES, exported_from="e" * 64, **known)
-    markup = html.render(findings, config, draw_all(findings, config), manifest)
+    markup = render(findings, config, manifest=manifest)
     for fact in (*known.values(), "e" * 64, "not someone who also rewrites the manifest"):
         assert fact in words(markup)
-    assert "tables follows costs and roc" in markup
+    rules = "ingest needs no other rule costs follows ingest fit follows ingest roc follows fit"
+    assert f"{rules} tables follows costs, ingest and roc" in words(markup)
     assert "Sign-off" not in markup
 
 

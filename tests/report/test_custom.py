@@ -3,9 +3,9 @@
 import csv
 import re
 from base64 import b64encode
-from collections import defaultdict
 from dataclasses import replace
 from datetime import UTC, datetime
+from hashlib import sha256
 from io import BytesIO, StringIO
 
 import numpy as np
@@ -13,6 +13,7 @@ import pytest
 from jinja2.exceptions import SecurityError
 from PIL import Image
 from pypdf import PdfReader
+from report import pages
 from report.pages import MANIFEST, rows, settings, words
 
 from fitreport.config.schema import Report
@@ -21,13 +22,12 @@ from fitreport.estimates import Alert
 from fitreport.report.blocks import Cell
 from fitreport.report.custom import partials
 from fitreport.report.custom.sandbox import Sandbox
-from fitreport.report.renderers import captions, html
+from fitreport.report.renderers import html
 from fitreport.report.renderers.pdf import to_pdf
 from fitreport.report.renderers.svg import draw_all
 from fitreport.resources import ROOT
 
 EXTENDS = '{% extends "section.html" %}\n'
-BLANK_FIGURES = defaultdict(lambda: '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="1"/>')
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +44,7 @@ def render(run):
         files = {f"partial-{key}": text.encode() for key, text in (partials or {}).items()}
         files |= {role: content for role, content in (("logo", logo), ("css", css and css.encode())) if content}
         report = Report(sections=sections, partials={key: f"my-{key}.html" for key in partials or {}}, **keys)
-        return html.render(findings, config.model_copy(update={"report": report}), BLANK_FIGURES, MANIFEST, files)
+        return pages.render(findings, config.model_copy(update={"report": report}), files=files)
 
     return page
 
@@ -76,7 +76,7 @@ def test_a_note_opens_its_section_as_the_authors(render):
 def test_a_note_on_the_summary_follows_the_verdict_and_every_warning(run, severities, is_last):
     findings = replace(run[0], alerts=tuple(Alert(severity, "Beware.") for severity in severities))
     config = run[1].model_copy(update={"report": Report(sections=["summary"], notes={"summary": "All is well."})})
-    before, after = section(html.render(findings, config, {}, MANIFEST), "summary").split("All is well.")
+    before, after = section(pages.render(findings, config), "summary").split("All is well.")
     assert re.search('class="(verdict|alarm)"', before)
     assert before.count("Beware.") == len(severities)
     assert ("<table" not in after) == is_last
@@ -184,15 +184,16 @@ def test_a_numpy_value_that_strays_into_a_block_can_write_no_file(tmp_path, valu
 
 def test_every_figure_has_a_caption_and_the_number_that_the_page_gives_it(run):
     findings, config = run
-    report = Report(sections=["calibration", "classification", "discrimination"], partials={"classification": "c"})
+    report = Report(
+        sections=["calibration", "classification", "discrimination", "provenance"], partials={"classification": "c"}
+    )
     config, files = config.model_copy(update={"report": report}), {"partial-classification": b"<h2>No figures</h2>"}
     figures = draw_all(findings, config)
-    table = {
-        row["file"]: row
-        for row in csv.DictReader(StringIO(captions.to_csv(findings, config, figures, MANIFEST, files)))
-    }
+    page, text = html.page_and_captions(findings, config, figures, MANIFEST, files)
+    table = {row["file"]: row for row in csv.DictReader(StringIO(text))}
     assert table.keys() == {f"{key}.svg" for key in figures}
     numbers = [table[f"{key}.svg"]["figure"] for key in ("calibration", "roc", "precision-recall", "mosaic", "sweep")]
     assert numbers == ["1", "2", "2", "", ""]
     assert all(row["caption"] and row["alt_text"] for row in table.values())
-    assert f"Figure 2. {table['roc.svg']['caption']}" in words(html.render(findings, config, figures, MANIFEST, files))
+    assert f"Figure 2. {table['roc.svg']['caption']}" in words(page)
+    assert f"{sha256(text.encode()).hexdigest()}  figures/captions.csv" in page

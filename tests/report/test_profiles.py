@@ -9,7 +9,6 @@ from fitreport.report import topics
 from fitreport.report.profiles import PROFILES
 from fitreport.report.topics.summary import section as summary_section
 from fitreport.report.view import View
-from fitreport.resources import TEMPLATES
 
 FIT = {"m": {"formula": "x"}}
 COSTS = {"false_positive": 1, "false_negative": 2}
@@ -57,9 +56,9 @@ def test_a_profile_leads_with_its_own_measures_and_words(fitted, name, first_mea
     assert noun in page_one(view)
 
 
-def test_every_section_has_a_partial_and_only_the_extras_are_missing_from_a_profile():
+def test_every_section_has_a_builder_and_only_the_extras_are_missing_from_a_profile():
     keys = set(get_args(SectionKey))
-    assert keys == {path.stem for path in (TEMPLATES / "sections").iterdir()}
+    assert keys == {*topics.BUILDERS, "provenance", "tripod"}
     assert all(keys - set(profile.sections) <= {"working", "tripod"} for profile in PROFILES.values())
 
 

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from pypdf import PdfReader
-from report.pages import MANIFEST, page, rows, settings, words
+from report.pages import page, render, rows, settings, words
 
 from fitreport.estimates import IGNORES_FIT, TUNED_HERE
-from fitreport.report.renderers import html, pdf
+from fitreport.report.renderers import pdf
 from fitreport.report.renderers.svg import draw_all
 from fitreport.report.tables import GENERAL_NOTES
 from fitreport.report.topics.classification.section import accuracy_paradox, every_measure
@@ -91,7 +91,7 @@ def test_users_text_stays_text(analyse):
     models = {name: {"score": "s"}, "fit": {"formula": "x"}}
     findings, config = analyse(settings(models, costs=costs, title="</title><script>x</script>"), rows())
     figures = draw_all(findings, config)
-    markup = html.render(findings, config, figures, MANIFEST)
+    markup = render(findings, config, figures)
     assert all(re.fullmatch(r"[a-z0-9-]+", key) for key in figures)
     assert {name, "<i>&"} <= set(ElementTree.fromstring(figures["cost-by-prevalence"]).itertext())
     assert not re.search(r"<script>|<i>|<b>\$", markup)

@@ -31,6 +31,18 @@ class Estimate:
     note: str = ""
     no_model: float = nan
     """What the measure would be with no model, for the report."""
+    rows: str = ""
+    """The rows of data that the note is about, as "row 3 and 2 more". Kept apart, as a shared copy names none."""
+
+    @property
+    def full_note(self) -> str:
+        return naming_rows(self.note, self.rows)
+
+
+def naming_rows(note: str, rows: str) -> str:
+    """They belong to the note's first clause."""
+    first, separator, rest = note.partition("; ")
+    return f"{first}, in {rows}{separator}{rest}" if note and rows else note
 
 
 @dataclass(frozen=True)

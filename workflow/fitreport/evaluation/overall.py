@@ -74,5 +74,5 @@ def _infinite_log_loss(estimator: Estimator) -> list[Estimate]:
         return []
     wrong = sample.cases.row[np.isinf(sample.scores.log_likelihood(sample.cases.outcome))]
     others = f" and {len(wrong) - 1:,} more" if len(wrong) > 1 else ""
-    note = f"infinite: a probability of 0 or 1 was wrong, in row {wrong[0]}{others}"
-    return [estimator.row("log_loss", np.inf, note=note)]
+    note = "infinite: a probability of 0 or 1 was wrong"
+    return [estimator.row("log_loss", np.inf, note=note, rows=f"row {wrong[0]}{others}")]

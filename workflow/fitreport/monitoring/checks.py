@@ -1,13 +1,12 @@
 """Verdicts on limits. They rest on the whole interval, so that a small batch raises no false alarm."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import ceil, floor, inf, isfinite, isnan, log10, nan
 from typing import Literal
 
 from fitreport.data.cohort import FEWEST_SHOWN
-from fitreport.estimates import Alert, Basis, Estimate
+from fitreport.estimates import Alert, Basis, Estimate, naming_rows
 from fitreport.evaluation.findings import Evaluation
 from fitreport.monitoring.baseline import Change
 from fitreport.settings import Limit
@@ -42,6 +41,12 @@ class CheckResult:
     more_events: float = nan
     """If inconclusive: roughly how many more events would settle it, were the estimate to stay. NaN if none would."""
     note: str = ""
+    rows: str = ""
+    """As an estimate's."""
+
+    @property
+    def full_note(self) -> str:
+        return naming_rows(self.note, self.rows)
 
 
 def judge(limit: Limit, row: Estimate, events: float, change: Change | None = None) -> CheckResult:
@@ -75,6 +80,7 @@ def judge(limit: Limit, row: Estimate, events: float, change: Change | None = No
         upper=upper,
         verdict=verdict,
         note=(note or "the figure has no interval") if isnan(lower) else "",
+        rows=row.rows,
     )
     return _with_events_needed(result, row, events) if verdict == "inconclusive" and not isnan(lower) else result
 
@@ -113,10 +119,9 @@ def check_alerts(checks: list[CheckResult], findings: Evaluation) -> Iterator[Al
     by_cause: dict[tuple[str, str], list[str]] = {}
     for check in checks:
         if check.verdict == "inconclusive" and isnan(check.lower) and check.group in known:
-            # Warnings are shared as they are, so they point to no row.
-            cause = re.sub(r",? in row \d[^;]*", "", check.note)
             subject = f"{check.measure} in '{check.group}'" if check.group else check.measure
-            by_cause.setdefault((check.model, cause), []).append(subject)
+            # Warnings are shared as they are, so they name no row.
+            by_cause.setdefault((check.model, check.note), []).append(subject)
     for (model, cause), subjects in by_cause.items():
         yield Alert("grave", f"The check on {some_of(subjects)} could not be judged ({cause}).", model)
 

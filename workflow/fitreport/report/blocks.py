@@ -1,10 +1,7 @@
 """What a section is made of. Every string is plain text: the templates escape it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
-
-if TYPE_CHECKING:
-    from fitreport.report.table_layout import Layout
+from typing import Any, ClassVar, Literal
 
 LONG_WORD, LONG_TEXT = 20, 60
 
@@ -76,12 +73,6 @@ class Table:
     notes: tuple[tuple[str, str], ...] = ()
     """Footnotes, each with its letter, or with none if it concerns the whole table."""
 
-    @property
-    def layout(self) -> "Layout":
-        from fitreport.report.table_layout import plan  # Late: it imports these classes.
-
-        return plan(self)
-
 
 @dataclass(frozen=True)
 class Panel:
@@ -127,7 +118,7 @@ Block = Paragraph | Heading | Notice | Listing | Table | Figure | Signatures | E
 @dataclass(frozen=True)
 class Section:
     key: str
-    """Its anchor, and the name of its partial under templates/sections."""
+    """Its anchor, and the name of a partial that replaces it."""
     title: str
     blocks: tuple[Block, ...]
     appendix: bool = False

@@ -1,7 +1,5 @@
 """What a report with `bin_rows` holds back, so that it shows no single row."""
 
-import re
-
 import numpy as np
 
 from fitreport.data.cohort import FEWEST_SHOWN
@@ -11,15 +9,10 @@ from fitreport.stats.arrays import Floats
 FEWEST = FEWEST_SHOWN
 """The fewest cases that a mark, bar, level or group may stand for."""
 CASES_PER_BAR = 15
-ROW_NUMBER = re.compile(r",? in row \d[\d,]*(?<!,)( and [\d,]+ (more|others?))?")
 
 
 def hides(view: View, cases: float) -> bool:
     return view.config.bin_rows and round(cases, 6) < FEWEST
-
-
-def without_rows(view: View, note: str) -> str:
-    return ROW_NUMBER.sub("", note) if view.config.bin_rows else note
 
 
 def left_out(view: View, things: str) -> str:

@@ -1,17 +1,16 @@
 """The findings and files of a run without single rows or small groups: for `bin_rows`, and for an export."""
 
-import re
 from dataclasses import replace
 from math import isnan, nan
 
 from fitreport import artifacts
 from fitreport.data.cohort import FEWEST_SHOWN
+from fitreport.evaluation.findings import ModelFindings
 from fitreport.evaluation.grades import GradeTests
 from fitreport.models.binning import in_cells, marks_by_value
 from fitreport.models.summary import FittedCurve
 from fitreport.monitoring.checks import CheckResult
 from fitreport.monitoring.monitor import Findings
-from fitreport.report.privacy import ROW_NUMBER
 from fitreport.report.renderers import csv_tables
 from fitreport.stored.summary import CheckOutcome, RunSummary
 
@@ -21,9 +20,7 @@ WITHHELD = f"figures of fewer than {FEWEST_SHOWN} cases are left out"
 
 def shareable(findings: Findings, files: dict[str, str]) -> tuple[Findings, dict[str, str]]:
     """`files` are by their names in the results folder. A check on a small group keeps its verdict, and no figure."""
-    summary = without_small_groups(artifacts.from_json(files[SUMMARY], RunSummary), findings)
     small = {(group.name, group.held_out) for group in findings.groups if round(group.cases, 6) < FEWEST_SHOWN}
-    findings = all_binned(findings)
     records: dict[str, RunSummary | list[RunSummary]] = {}
     shown_before = {""}
     if BASELINE in files:
@@ -32,9 +29,16 @@ def shareable(findings: Findings, files: dict[str, str]) -> tuple[Findings, dict
     if HISTORY in files:
         records[HISTORY] = [_record(each) for each in artifacts.from_json(files[HISTORY], list[RunSummary])]
 
-    def hides(group: str, basis: str, against_baseline: bool) -> bool:
+    def hides(group: str, basis: str, against_baseline: bool = False) -> bool:
         return (group, basis == "holdout") in small or (against_baseline and group not in shown_before)
 
+    summary = artifacts.from_json(files[SUMMARY], RunSummary)
+    models = {
+        name: tuple(row for row in rows if not hides(row.group, row.basis)) for name, rows in summary.models.items()
+    }
+    summary = replace(summary, models=models)
+    estimates = tuple(replace(row, rows="") for row in findings.estimates if not hides(row.group, row.basis))
+    findings = replace(findings, models=tuple(map(_binned, findings.models)), estimates=estimates)
     if monitoring := findings.monitoring:
         hidden = [
             hides(check.group, check.basis, check.against_baseline and not isnan(check.estimate))
@@ -51,7 +55,7 @@ def shareable(findings: Findings, files: dict[str, str]) -> tuple[Findings, dict
             history=tuple(map(_record, monitoring.history)),
         )
         findings = replace(findings, monitoring=monitoring)
-    records[SUMMARY] = replace(summary, warnings=_without_rows(summary))
+    records[SUMMARY] = summary
     texts = {name: artifacts.to_json(record).decode() for name, record in records.items()}
     return findings, files | csv_tables.files(findings) | texts
 
@@ -63,7 +67,6 @@ def _record(summary: RunSummary) -> RunSummary:
         summary,
         models={name: tuple(row for row in rows if row.group in shown) for name, rows in summary.models.items()},
         checks=tuple(check if check.group in shown else _blank(check) for check in summary.checks),
-        warnings=_without_rows(summary),
     )
 
 
@@ -72,50 +75,24 @@ def _large_groups(summary: RunSummary) -> set[str]:
     return {"", *(row.group for row in sizes if round(row.estimate or 0, 6) >= FEWEST_SHOWN)}
 
 
-def _without_rows(summary: RunSummary) -> tuple[str, ...]:
-    return tuple(ROW_NUMBER.sub("", warning) for warning in summary.warnings)
-
-
 def _blank(check: CheckOutcome) -> CheckOutcome:
     return replace(check, estimate=None, lower=None, upper=None, more_events=None)
 
 
 def _check(check: CheckResult, hide: bool) -> CheckResult:
     if hide:
-        return replace(check, estimate=nan, lower=nan, upper=nan, more_events=nan, note=WITHHELD)
-    return replace(check, note=ROW_NUMBER.sub("", check.note))
+        return replace(check, estimate=nan, lower=nan, upper=nan, more_events=nan, note=WITHHELD, rows="")
+    return replace(check, rows="")
 
 
-def all_binned(findings: Findings) -> Findings:
-    models = []
-    for model in findings.models:
-        curve, diagnostics = model.summary.curve, model.summary.diagnostics
-        summary = replace(
-            model.summary,
-            curve=_in_bins(curve) if curve and not curve.binned else curve,
-            diagnostics=in_cells(diagnostics) if diagnostics and not diagnostics.binned else diagnostics,
-        )
-        models.append(replace(model, summary=summary, grades=model.grades and _without_small_grades(model.grades)))
-    small = _small_groups(findings)
-    estimates = tuple(
-        replace(row, note=re.sub(r", in row \d+[^;]*", "", row.note)) if "in row" in row.note else row
-        for row in findings.estimates
-        if (row.group, row.basis == "holdout") not in small
+def _binned(model: ModelFindings) -> ModelFindings:
+    curve, diagnostics = model.summary.curve, model.summary.diagnostics
+    summary = replace(
+        model.summary,
+        curve=_in_bins(curve) if curve and not curve.binned else curve,
+        diagnostics=in_cells(diagnostics) if diagnostics and not diagnostics.binned else diagnostics,
     )
-    return replace(findings, models=tuple(models), estimates=estimates)
-
-
-def without_small_groups(summary: RunSummary, findings: Findings) -> RunSummary:
-    small = _small_groups(findings)
-    models = {
-        name: tuple(each for each in figures if (each.group, each.basis == "holdout") not in small)
-        for name, figures in summary.models.items()
-    }
-    return replace(summary, models=models)
-
-
-def _small_groups(findings: Findings) -> set[tuple[str, bool]]:
-    return {(group.name, group.held_out) for group in findings.groups if round(group.cases, 6) < FEWEST_SHOWN}
+    return replace(model, summary=summary, grades=model.grades and _without_small_grades(model.grades))
 
 
 def _without_small_grades(found: GradeTests) -> GradeTests:

@@ -9,7 +9,7 @@ from string import ascii_lowercase
 from fitreport import words
 from fitreport.estimates import IGNORES_FIT, IN_ONE_CLUSTER, TUNED_HERE, Estimate
 from fitreport.numbers import NO_BREAK, exact
-from fitreport.report import privacy, wording
+from fitreport.report import wording
 from fitreport.report.blocks import Cell, Column, Table
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import MEASURES
@@ -43,7 +43,7 @@ class TableBuilder:
         self._rows.append([Cell(cell) if isinstance(cell, str) else cell for cell in cells])
 
     def mark(self, note: str) -> str:
-        clauses = privacy.without_rows(self._view, note).split("; ")
+        clauses = note.split("; ")
         self._general.update({GENERAL_NOTES[clause]: None for clause in clauses if clause in GENERAL_NOTES})
         note = "; ".join(clause for clause in clauses if clause not in GENERAL_NOTES)
         if not note:
@@ -54,12 +54,12 @@ class TableBuilder:
     def beside(self, row: Estimate) -> tuple[Cell, Cell]:
         """An estimate and its interval, for two columns."""
         numbers = self._view.numbers
-        return Cell(numbers.estimate(row)), Cell(numbers.interval(row), mark=self.mark(row.note))
+        return Cell(numbers.estimate(row)), Cell(numbers.interval(row), mark=self.mark(row.full_note))
 
     def stacked(self, row: Estimate, strong: bool = False) -> Cell:
         """An estimate above its interval, for one column."""
         numbers = self._view.numbers
-        return Cell(numbers.estimate(row), numbers.interval(row), self.mark(row.note), strong)
+        return Cell(numbers.estimate(row), numbers.interval(row), self.mark(row.full_note), strong)
 
     def _without_currency(self, cell: Cell) -> Cell:
         """A currency's name beside every amount would crowd out the other columns, so a note gives it once."""

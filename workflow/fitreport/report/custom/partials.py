@@ -5,14 +5,13 @@ import traceback
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
 
-from jinja2 import FileSystemLoader, TemplateNotFound, TemplateSyntaxError, nodes
+from jinja2 import TemplateNotFound, TemplateSyntaxError, nodes
 from jinja2.exceptions import SecurityError
 
 from fitreport.errors import InputError, nearest
 from fitreport.report.blocks import Section
 from fitreport.report.custom.limits import MEMORY, rehearse
-from fitreport.report.custom.sandbox import Sandbox
-from fitreport.resources import TEMPLATES
+from fitreport.report.custom.sandbox import BUILT_IN, Sandbox
 
 Fault = tuple[int, str]
 
@@ -20,7 +19,7 @@ OF_THE_PAGE = ("title", "subtitle", "file_name", "date", "batch_date", "logo", "
 OF_A_SECTION = ("section", "note")
 JINJA_NAMES = ("loop", "super", "self", "caller", "varargs", "kwargs")
 # Not promised to users, but a copy of one of our templates has to work.
-OUR_NAMES = ("blocks", "note_position", "image_url", "next_table", "next_figure")
+OUR_NAMES = ("blocks", "note_position", "image_url", "next_table", "next_figure", "table_layout")
 SECTION_BLOCKS = ("before", "content", "after")
 ACTIVE_ELEMENT = re.compile(r"<(script|meta|link|base|iframe|frame|object|embed)(?=[\s/>]|$)", re.I)
 OUTSIDE_SOURCE = re.compile(r"""<[a-z][^<>]*\ssrc\s*=\s*["']?(?!data:)([^"'\s>]+)""", re.I)
@@ -28,7 +27,7 @@ OUTSIDE_SOURCE = re.compile(r"""<[a-z][^<>]*\ssrc\s*=\s*["']?(?!data:)([^"'\s>]+
 
 def built_in(key: str) -> str:
     """The name of the template that a partial replaces."""
-    return f"{key}.html" if key in ("header", "contents") else f"sections/{key}.html"
+    return f"{key}.html" if key in ("header", "contents") else "section.html"
 
 
 def check(key: str, text: str, name: str) -> None:
@@ -47,7 +46,7 @@ def _check(key: str, text: str, name: str) -> None:
         raise InputError(f"{name} works out a number that is too long to show. Correct the partial.") from None
     except RecursionError:
         raise InputError(f"{name} is nested too deeply for a template. Simplify it.") from None
-    offered = (*OF_THE_PAGE, *(OF_A_SECTION if built_in(key).startswith("sections/") else ()))
+    offered = (*OF_THE_PAGE, *(OF_A_SECTION if built_in(key) == "section.html" else ()))
     faults = [
         *_unknown_variables(tree, offered, sandbox),
         *_unknown_attributes(tree),
@@ -101,7 +100,7 @@ def _unknown_attributes(tree: nodes.Template) -> Iterator[Fault]:
 
 
 def _unknown_templates(tree: nodes.Template) -> Iterator[Fault]:
-    known = FileSystemLoader(TEMPLATES).list_templates()
+    known = BUILT_IN.list_templates()
     for node in tree.find_all((nodes.Extends, nodes.Include, nodes.Import, nodes.FromImport)):
         target = node.template  # type: ignore[attr-defined]
         if isinstance(target, nodes.Const) and target.value not in known:

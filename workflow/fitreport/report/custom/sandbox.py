@@ -1,15 +1,19 @@
 """The Jinja environment. Users' partials run in it, so a template can reach plain records and nothing else."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
-from jinja2 import ChoiceLoader, FileSystemLoader, FunctionLoader, StrictUndefined
+from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader, FunctionLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from fitreport.config.schema import SectionKey
 from fitreport.resources import TEMPLATES
 
 # Where a value's own class must come from. It is not enough to be a float or a str: NumPy's are, and have `tofile`.
 PLAIN_MODULES = ("builtins.", "markupsafe.", "jinja2.", "fitreport.report.")
+# One template serves every section, but users' partials may also ask for it by a section's name.
+SECTIONS = {f"sections/{key}.html": '{% extends "section.html" %}' for key in get_args(SectionKey)}
+BUILT_IN = ChoiceLoader([FileSystemLoader(TEMPLATES), DictLoader(SECTIONS)])
 
 
 class Sandbox(ImmutableSandboxedEnvironment):
@@ -18,7 +22,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         # Unlike DictLoader, this gives each a file name, by which a traceback tells whose line failed.
         given = FunctionLoader(lambda name: (partials[name], name, None) if name in partials else None)
         super().__init__(
-            loader=ChoiceLoader([given, FileSystemLoader(TEMPLATES)]),
+            loader=ChoiceLoader([given, BUILT_IN]),
             autoescape=True,
             undefined=StrictUndefined,
             trim_blocks=True,

@@ -73,12 +73,13 @@ def files(findings: Findings) -> dict[str, str]:
         for grade in (*model.grades.grades, model.grades.overall)
     ]
     return {
-        "measures.csv": to_csv(MEASURES, map(attrgetter(*MEASURES), findings.estimates)),
+        "measures.csv": to_csv(MEASURES, map(attrgetter(*MEASURES[:-1], "full_note"), findings.estimates)),
         "sweep.csv": to_csv(SWEEP, _sweep_rows(findings)),
         "coefficients.csv": to_csv(COEFFICIENTS, coefficients),
         "comparisons.csv": to_csv(COMPARISONS, map(attrgetter(*COMPARISONS), differences)),
         "checks.csv": to_csv(
-            CHECKS, map(attrgetter(*CHECKS), findings.monitoring.checks if findings.monitoring else ())
+            CHECKS,
+            map(attrgetter(*CHECKS[:-1], "full_note"), findings.monitoring.checks if findings.monitoring else ()),
         ),
     } | ({"grades.csv": to_csv(GRADES, grades)} if grades else {})
 

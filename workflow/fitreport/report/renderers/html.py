@@ -1,66 +1,85 @@
 """The report as one HTML file, for screen and print alike."""
 
-from base64 import b64encode
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
 from markupsafe import Markup
 
+from fitreport import artifacts
 from fitreport.config.schema import Config
 from fitreport.config.schema.report import PARTIAL_ROLE
 from fitreport.errors import InputError
 from fitreport.monitoring.monitor import Findings
-from fitreport.report import graph, lettering, topics
+from fitreport.report import lettering, table_layout, topics
 from fitreport.report.blocks import Section
 from fitreport.report.custom import css, limits, logo, notes, partials
 from fitreport.report.custom.files import NO_FILES, Files, text_of
 from fitreport.report.custom.sandbox import Sandbox
-from fitreport.report.renderers import content_policy, labels
+from fitreport.report.renderers import captions, content_policy, labels
 from fitreport.report.view import View
 from fitreport.stored.manifest import Manifest
+
+# The provenance lists the captions' hash, but they take their numbers from the page. This holds the place till then.
+HASH_TO_COME = "\0hash of the captions\0"
+
+
+def page_and_captions(
+    findings: Findings, config: Config, figures: dict[str, str], manifest: Manifest, files: Files = NO_FILES
+) -> tuple[str, str]:
+    """`manifest` lacks the captions, which the page lists last among its outputs."""
+    view = View(findings, config)
+    shown = topics.build(view, replace(manifest, outputs=manifest.outputs | {captions.FILE: HASH_TO_COME}))
+    page, numbers = _fill(view, shown, manifest.date, files, figures)
+    trusted = page
+    if names := " or ".join(config.report.partials.values()):
+        own_files = {role: content for role, content in files.items() if not role.startswith(PARTIAL_ROLE)}
+        trusted, _ = _fill(view, shown, manifest.date, own_files, figures)
+        if len(page) - len(trusted) > limits.MOST_ADDED_CHARACTERS:
+            raise InputError(
+                f"{names} adds {len(page) - len(trusted):,} characters to the report, and partials may add "
+                f"{limits.MOST_ADDED_CHARACTERS:,}. Look for a loop that runs too often."
+            )
+        if element := content_policy.ungoverned_element(page):
+            raise InputError(f"{names} writes a <{element}> element, which could reach the network. Remove it.")
+    table = captions.table(view, shown, figures, numbers)
+    page = content_policy.allowing_scripts(page, trusted)
+    return page.replace(HASH_TO_COME, artifacts.digest(table.encode())), table
 
 
 def render(
     findings: Findings, config: Config, figures: dict[str, str], manifest: Manifest, files: Files = NO_FILES
 ) -> str:
-    view = View(findings, config)
-    shown = topics.build(view, manifest)
-    if manifest.workflow:
-        figures = figures | {graph.KEY: graph.to_svg(manifest.workflow)}
-
-    def image_url(key: str) -> str:
-        # As an image, an SVG can run no script, and its ids cannot clash with another's.
-        return "data:image/svg+xml;base64," + b64encode(figures[key].encode()).decode()
-
-    page = fill(view, shown, manifest.date, files, image_url, count(1).__next__)
-    if not config.report.partials:
-        return content_policy.allowing_scripts(page, page)
-    names = " or ".join(config.report.partials.values())
-    own_files = {role: content for role, content in files.items() if not role.startswith(PARTIAL_ROLE)}
-    own = fill(view, shown, manifest.date, own_files, image_url, count(1).__next__)
-    if len(page) - len(own) > limits.MOST_ADDED_CHARACTERS:
-        raise InputError(
-            f"{names} adds {len(page) - len(own):,} characters to the report, and partials may add "
-            f"{limits.MOST_ADDED_CHARACTERS:,}. Look for a loop that runs too often."
-        )
-    if element := content_policy.ungoverned_element(page):
-        raise InputError(f"{names} writes a <{element}> element, which could reach the network. Remove it.")
-    return content_policy.allowing_scripts(page, own)
+    return page_and_captions(findings, config, figures, manifest, files)[0]
 
 
-def fill(
-    view: View, shown: Sequence[Section], date: str, files: Files, image_url: Callable[[str], str],
-    next_figure: Callable[[], int],
-) -> str:  # fmt: skip
-    """The templates, with the user's partials in place of ours. The two functions are called in the page's order."""
+def _fill(
+    view: View, shown: Sequence[Section], date: str, files: Files, figures: dict[str, str]
+) -> tuple[str, dict[str, int]]:
+    """The templates, with the user's partials in place of ours, and the number of the figure that shows each panel."""
     shown = labels.capped(view, shown)
     given = {role: text_of(content) for role, content in files.items() if role.startswith(PARTIAL_ROLE)}
     keys = ("header", "contents", *(section.key for section in shown))
     # A partial has a name of its own, so that it can still extend or include the template that it replaces.
     chosen = {key: PARTIAL_ROLE + key if PARTIAL_ROLE + key in given else partials.built_in(key) for key in keys}
+    # Noted as the templates hand them out, since a partial may drop figures.
+    numbers: dict[str, int] = {}
+    latest = 0
+
+    def next_figure() -> int:
+        nonlocal latest
+        latest += 1
+        return latest
+
+    def image_url(key: str) -> str:
+        numbers.setdefault(key, latest)
+        return logo.data_url(figures[key].encode())
+
     sandbox = Sandbox(given)
-    sandbox.globals.update(image_url=image_url, next_table=count(1).__next__, next_figure=next_figure)
+    sandbox.globals.update(
+        image_url=image_url, next_table=count(1).__next__, next_figure=next_figure, table_layout=table_layout.plan
+    )
     variables = _variables(view, shown, date, files)
 
     def page() -> str:
@@ -73,7 +92,7 @@ def fill(
 
     if given:
         limits.rehearse(page, " or ".join(view.config.report.partials.values()))
-    return page()
+    return page(), numbers
 
 
 def _variables(view: View, shown: Sequence[Section], date: str, files: Files) -> Mapping[str, Any]:

@@ -1,11 +1,12 @@
 """The manifest: all that is needed to run the analysis again and to check its files."""
 
 from collections.abc import Iterator
+from graphlib import TopologicalSorter
 
+from fitreport import words
 from fitreport.config.loading import dump
 from fitreport.numbers import count, counted
-from fitreport.report import graph
-from fitreport.report.blocks import Block, Figure, Heading, Listing, Panel, Paragraph, Section
+from fitreport.report.blocks import Block, Heading, Listing, Paragraph, Section
 from fitreport.stored.manifest import Manifest
 
 VERIFYING = (
@@ -42,15 +43,18 @@ def _blocks(manifest: Manifest) -> Iterator[Block]:
     yield Listing("\n".join(f"{name:<17}{value or 'not known'}" for name, value in source.items()))
     if manifest.workflow:
         yield Heading("Workflow")
-        yield Figure(
-            "The rules of this run, as Snakemake knew them. An arrow leads to a rule that reads the other's output; "
-            "one that a longer path implies is left out. manifest.json lists them all.",
-            (Panel(graph.KEY, graph.alt_text(manifest.workflow)),),
-            wide=True,
-        )
+        yield Paragraph("The rules of this run, as Snakemake knew them. Each follows those whose outputs it reads.")
+        yield Listing("\n".join(_rules(manifest.workflow)))
     yield Heading("Configuration, with defaults filled in")
     yield Listing(dump(manifest.config, default_flow_style=None, width=100).rstrip())
     yield Heading("SHA-256 of the inputs")
     yield Listing("\n".join(f"{file.sha256}  {file.name} ({role})" for role, file in manifest.inputs.items()))
     yield Heading("SHA-256 of the outputs")
     yield Listing("\n".join(f"{digest}  {path}" for path, digest in manifest.outputs.items()))
+
+
+def _rules(workflow: dict[str, list[str]]) -> Iterator[str]:
+    """In running order."""
+    follows = {rule: sorted(workflow[rule]) for rule in sorted(workflow)}
+    for rule in TopologicalSorter(follows).static_order():
+        yield f"{rule} follows {words.listed(follows[rule])}" if follows.get(rule) else f"{rule} needs no other rule"

@@ -81,7 +81,7 @@ def remark(check: CheckResult) -> str:
     """What would settle an inconclusive check, or else its note."""
     if check.verdict == "inconclusive" and isfinite(check.more_events):
         return f"about {counted(check.more_events, 'more event')} would settle it"
-    return check.note
+    return check.full_note
 
 
 def lines(view: View) -> list[str]:

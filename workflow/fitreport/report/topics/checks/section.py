@@ -2,7 +2,7 @@
 
 from fitreport import words
 from fitreport.monitoring.checks import CheckResult
-from fitreport.report import privacy, tables, wording
+from fitreport.report import tables, wording
 from fitreport.report.blocks import Cell, Column, Section, Table
 from fitreport.report.topics.checks import answer
 from fitreport.report.view import View
@@ -42,7 +42,7 @@ def _table(view: View, found: list[CheckResult], what: str) -> Table:
         verdict = answer.verdict_cell(check.verdict)
         table.add(
             answer.name(view, check),
-            Cell(verdict.text, privacy.without_rows(view, answer.remark(check)), tone=verdict.tone),
+            Cell(verdict.text, answer.remark(check), tone=verdict.tone),
             answer.limit(view, check).replace(" ", "\u00a0"),
             estimate,
             interval,

@@ -14,7 +14,7 @@ import numpy as np
 from fitreport import words
 from fitreport.estimates import Curve, Estimate
 from fitreport.numbers import exact
-from fitreport.report import privacy, tables, wording
+from fitreport.report import tables, wording
 from fitreport.report.topics.classification import answer as classification_answer
 from fitreport.report.topics.threshold.explorer.stops import CELLS, COST, ENVELOPE, Stop, cost_of_one, end, stops_of
 from fitreport.report.view import ModelView, View
@@ -132,7 +132,7 @@ def _note(view: View, model: ModelView, figure: Estimate) -> str:
         return "Interval: bootstrap percentile, at this threshold alone."
     clauses = [f"interval: {figure.method}"] if figure.method and not isnan(figure.lower) else []
     clauses += [clause for clause in figure.note.split("; ") if clause not in tables.GENERAL_NOTES]
-    text = privacy.without_rows(view, "; ".join(filter(None, clauses)))
+    text = "; ".join(filter(None, clauses))
     return words.sentence(words.capital(text)) if text else ""
 
 

@@ -113,5 +113,7 @@ def test_the_pdf_has_bookmarks_and_page_numbers_and_opens_with_the_verdict(analy
 
 
 def test_rendering_html_loads_no_heavy_library():
-    code = "import sys, fitreport.report.html; print({'matplotlib', 'weasyprint', 'pandas'} & set(sys.modules))"
+    code = (
+        "import sys, fitreport.report.renderers.html; print({'matplotlib', 'weasyprint', 'pandas'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

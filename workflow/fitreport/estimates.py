@@ -14,6 +14,14 @@ IGNORES_FIT = "the interval treats the fitted scores as fixed, and so ignores th
 IN_ONE_CLUSTER = "the group lies within one cluster, so its rows are taken as independent"
 TUNED_HERE = "the threshold was tuned on these rows"
 
+FEWEST_SHOWN = 5
+"""The fewest cases that a mark, bar, level or group may stand for. The figures of fewer could point to a person."""
+
+
+def is_small(cases: float) -> bool:
+    # A sum of weights may fall short by rounding.
+    return round(cases, 6) < FEWEST_SHOWN
+
 
 @dataclass(frozen=True, kw_only=True)
 class Estimate:

@@ -2,21 +2,24 @@
 
 from collections.abc import Iterable, Sequence
 
-NAMED = 5
-
-MOST_NAMED = 8
-
 
 def listed(items: Iterable[str], conjunction: str = "and") -> str:
-    *first, last = items
-    return f"{', '.join(first)} {conjunction} {last}" if first else last
+    *others, last = items
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
-def few(names: Sequence[str], conjunction: str = "and") -> str:
-    """As `listed`, but of many names the rest are only counted."""
-    return listed(
-        names if len(names) <= NAMED else [*names[: NAMED - 1], f"{len(names) - NAMED + 1} others"], conjunction
-    )
+def few(names: Sequence[str], conjunction: str = "and", most: int = 5, rest: str = "others") -> str:
+    """As `listed`, in at most `most` items, of which the last may count the rest."""
+    return listed(names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} {rest}"], conjunction)
+
+
+def some_of(names: Iterable[str], most: int = 8) -> str:
+    return few(list(dict.fromkeys(names)), most=most, rest="more")
+
+
+def first(names: Sequence[str], most: int) -> str:
+    """With commas alone, and then a count of any that are left."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def quoted(text: str) -> str:
@@ -38,10 +41,3 @@ def sentence(text: str) -> str:
 
 def joined(*sentences: str) -> str:
     return " ".join(filter(None, sentences))
-
-
-def some_of(names: list[str]) -> str:
-    names = list(dict.fromkeys(names))
-    if len(names) > MOST_NAMED:
-        names[MOST_NAMED - 1 :] = [f"{len(names) - MOST_NAMED + 1} more"]
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

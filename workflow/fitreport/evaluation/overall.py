@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fitreport import words
 from fitreport.estimates import Estimate
 from fitreport.evaluation.sample import Sample
 from fitreport.evaluation.uncertainty import Estimator
@@ -73,6 +74,5 @@ def _infinite_log_loss(estimator: Estimator) -> list[Estimate]:
     if not np.isinf(sample.statistics().log_loss.item()):
         return []
     wrong = sample.cases.row[np.isinf(sample.scores.log_likelihood(sample.cases.outcome))]
-    others = f" and {len(wrong) - 1:,} more" if len(wrong) > 1 else ""
     note = "infinite: a probability of 0 or 1 was wrong"
-    return [estimator.row("log_loss", np.inf, note=note, rows=f"row {wrong[0]}{others}")]
+    return [estimator.row("log_loss", np.inf, note=note, rows=words.first([f"row {row}" for row in wrong], 1))]

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from math import ceil, floor, inf, isfinite, isnan, log10, nan
 from typing import Literal
 
-from fitreport.data.cohort import FEWEST_SHOWN
-from fitreport.estimates import Alert, Basis, Estimate, naming_rows
+from fitreport.estimates import FEWEST_SHOWN, Alert, Basis, Estimate, is_small, naming_rows
 from fitreport.evaluation.findings import Evaluation
 from fitreport.monitoring.baseline import Change
 from fitreport.settings import Limit
@@ -129,7 +128,7 @@ def check_alerts(checks: list[CheckResult], findings: Evaluation) -> Iterator[Al
 def _groups_like(wanted: str, findings: Evaluation) -> str:
     column = wanted.partition("=")[0].casefold()
     groups = [each for each in findings.groups if each.column.casefold() == column] or findings.groups
-    named = [each.name for each in groups if round(each.cases, 6) >= FEWEST_SHOWN]
+    named = [each.name for each in groups if not is_small(each.cases)]
     small = len({each.name for each in groups} - set(named))
     names = [f"'{name}'" for name in named] + [f"{small} of fewer than {FEWEST_SHOWN} cases"] * bool(small)
     return f"The groups are {some_of(names)}."

@@ -2,22 +2,20 @@
 
 import numpy as np
 
-from fitreport.data.cohort import FEWEST_SHOWN
+from fitreport.estimates import FEWEST_SHOWN, is_small
 from fitreport.report.view import View
 from fitreport.stats.arrays import Floats
 
-FEWEST = FEWEST_SHOWN
-"""The fewest cases that a mark, bar, level or group may stand for."""
 CASES_PER_BAR = 15
 
 
 def hides(view: View, cases: float) -> bool:
-    return view.config.bin_rows and round(cases, 6) < FEWEST
+    return view.config.bin_rows and is_small(cases)
 
 
 def left_out(view: View, things: str) -> str:
     """For a caption."""
-    return f"{things} of fewer than {FEWEST} cases are left out." if view.config.bin_rows else ""
+    return f"{things} of fewer than {FEWEST_SHOWN} cases are left out." if view.config.bin_rows else ""
 
 
 def coarse_histograms(edges: Floats, counts: Floats) -> tuple[Floats, Floats]:
@@ -26,4 +24,4 @@ def coarse_histograms(edges: Floats, counts: Floats) -> tuple[Floats, Floats]:
     width = int(np.clip(np.ceil(bins * CASES_PER_BAR / max(counts.sum(), 1)), 1, max(bins // 4, 1)))
     joined = np.add.reduceat(counts, np.arange(0, bins, width), axis=1)
     wider = edges[0] + (edges[1] - edges[0]) * width * np.arange(joined.shape[1] + 1)
-    return wider, np.where(joined < FEWEST, 0, joined)
+    return wider, np.where(joined < FEWEST_SHOWN, 0, joined)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from math import isnan, nan
 
 from fitreport import artifacts
-from fitreport.data.cohort import FEWEST_SHOWN
+from fitreport.estimates import FEWEST_SHOWN, is_small
 from fitreport.evaluation.findings import ModelFindings
 from fitreport.evaluation.grades import GradeTests
 from fitreport.models.binning import in_cells, marks_by_value
@@ -20,7 +20,7 @@ WITHHELD = f"figures of fewer than {FEWEST_SHOWN} cases are left out"
 
 def shareable(findings: Findings, files: dict[str, str]) -> tuple[Findings, dict[str, str]]:
     """`files` are by their names in the results folder. A check on a small group keeps its verdict, and no figure."""
-    small = {(group.name, group.held_out) for group in findings.groups if round(group.cases, 6) < FEWEST_SHOWN}
+    small = {(group.name, group.held_out) for group in findings.groups if is_small(group.cases)}
     records: dict[str, RunSummary | list[RunSummary]] = {}
     shown_before = {""}
     if BASELINE in files:
@@ -72,7 +72,7 @@ def _record(summary: RunSummary) -> RunSummary:
 
 def _large_groups(summary: RunSummary) -> set[str]:
     sizes = (row for rows in summary.models.values() for row in rows if row.measure == "n")
-    return {"", *(row.group for row in sizes if round(row.estimate or 0, 6) >= FEWEST_SHOWN)}
+    return {"", *(row.group for row in sizes if not is_small(row.estimate or 0))}
 
 
 def _blank(check: CheckOutcome) -> CheckOutcome:
@@ -97,9 +97,7 @@ def _binned(model: ModelFindings) -> ModelFindings:
 
 def _without_small_grades(found: GradeTests) -> GradeTests:
     """An empty band stays. An empty grade of a column goes, as its label may be that of a single training row."""
-    kept = (
-        each for each in found.grades if round(each.individuals, 6) >= FEWEST_SHOWN or not (each.cases or found.column)
-    )
+    kept = (each for each in found.grades if not is_small(each.individuals) or not (each.cases or found.column))
     return replace(found, grades=tuple(kept))
 
 

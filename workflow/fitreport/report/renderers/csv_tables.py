@@ -13,53 +13,25 @@ MEASURES = ("model", "basis", "group", "point", "measure", "estimate", "lower", 
 SWEEP = ("model", "basis", "threshold", "measure", "estimate", "lower", "upper", "band_lower", "band_upper")
 COEFFICIENTS = ("model", "term", "estimate", "std_error", "lower", "upper", "p_value", "note")
 COMPARISONS = (
-    "model",
-    "against",
-    "basis",
-    "point",
-    "measure",
-    "difference",
-    "lower",
-    "upper",
-    "p_value",
-    "method",
-    "note",
-)
+    "model", "against", "basis", "point", "measure", "difference", "lower", "upper", "p_value", "method", "note",
+)  # fmt: skip
 CHECKS = (
-    "model",
-    "basis",
-    "group",
-    "point",
-    "measure",
-    "rule",
-    "estimate",
-    "lower",
-    "upper",
-    "verdict",
-    "more_events",
+    "model", "basis", "group", "point", "measure", "rule", "estimate", "lower", "upper", "verdict", "more_events",
     "note",
-)
+)  # fmt: skip
 GRADES = (
-    "model",
-    "basis",
-    "grade",
-    "cases",
-    "events",
-    "predicted",
-    "observed",
-    "lower",
-    "upper",
-    "binomial_p",
-    "jeffreys_p",
-    "holm_p",
-    "verdict",
-    "method",
-    "note",
-)
+    "model", "basis", "grade", "cases", "events", "predicted", "observed", "lower", "upper", "binomial_p",
+    "jeffreys_p", "holm_p", "verdict", "method", "note",
+)  # fmt: skip
 
 
 def files(findings: Findings) -> dict[str, str]:
     """The text of each table, by its path in the results folder."""
+    return {f"{name}.csv": to_csv(*table) for name, table in tables(findings).items()}
+
+
+def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iterable[Any]]]]:
+    """The header and the rows of each table, by its name."""
     coefficients = (
         (model.summary.name, *attrgetter(*COEFFICIENTS[1:])(coefficient))
         for model in findings.models
@@ -72,16 +44,14 @@ def files(findings: Findings) -> dict[str, str]:
         if model.grades
         for grade in (*model.grades.grades, model.grades.overall)
     ]
+    checks = findings.monitoring.checks if findings.monitoring else ()
     return {
-        "measures.csv": to_csv(MEASURES, map(attrgetter(*MEASURES[:-1], "full_note"), findings.estimates)),
-        "sweep.csv": to_csv(SWEEP, _sweep_rows(findings)),
-        "coefficients.csv": to_csv(COEFFICIENTS, coefficients),
-        "comparisons.csv": to_csv(COMPARISONS, map(attrgetter(*COMPARISONS), differences)),
-        "checks.csv": to_csv(
-            CHECKS,
-            map(attrgetter(*CHECKS[:-1], "full_note"), findings.monitoring.checks if findings.monitoring else ()),
-        ),
-    } | ({"grades.csv": to_csv(GRADES, grades)} if grades else {})
+        "measures": (MEASURES, map(attrgetter(*MEASURES[:-1], "full_note"), findings.estimates)),
+        "sweep": (SWEEP, _sweep_rows(findings)),
+        "coefficients": (COEFFICIENTS, coefficients),
+        "comparisons": (COMPARISONS, map(attrgetter(*COMPARISONS), differences)),
+        "checks": (CHECKS, map(attrgetter(*CHECKS[:-1], "full_note"), checks)),
+    } | ({"grades": (GRADES, grades)} if grades else {})
 
 
 def _sweep_rows(findings: Findings) -> Iterator[tuple[Any, ...]]:

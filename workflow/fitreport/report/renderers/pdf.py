@@ -15,6 +15,8 @@ from weasyprint import HTML, LOGGER, Attachment
 from weasyprint.svg import Node
 from weasyprint.urls import URLFetcher, URLFetcherResponse
 
+from fitreport import words
+
 # By suffix: the media type, how the file relates to the report in PDF/A-3's terms, and what a viewer says of it.
 KINDS = {
     ".yaml": ("application/yaml", "Source", "The configuration of the analysis"),
@@ -58,9 +60,8 @@ def missing_glyphs() -> Iterator[set[str]]:
 
 def glyph_warning(missing: set[str]) -> str:
     named = [f"{'' if category(each)[0] == 'C' else each + ' '}(U+{ord(each):04X})" for each in sorted(missing)]
-    more = f" and {len(named) - GLYPHS_NAMED:,} more" if len(named) > GLYPHS_NAMED else ""
     return (
-        f"Warning: no installed font has {', '.join(named[:GLYPHS_NAMED])}{more}. The PDF shows a box for each, and so "
+        f"Warning: no installed font has {words.first(named, GLYPHS_NAMED)}. The PDF shows a box for each, and so "
         "is not valid PDF/A; the HTML is not affected. Install a font that has them (on Debian or Ubuntu, "
         "fonts-noto-core, fonts-noto-cjk or fonts-noto-color-emoji), delete report/report.pdf in the results folder, "
         "and run again."

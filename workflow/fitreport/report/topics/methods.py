@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from math import isnan
 
 from fitreport import words
+from fitreport.estimates import FEWEST_SHOWN
 from fitreport.numbers import count, counted
-from fitreport.report import privacy, tables, wording
+from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Column, Paragraph, Section, Table
 from fitreport.report.topics.calibration import answer as calibration_answer
 from fitreport.report.topics.data import section as data_section
@@ -64,7 +65,7 @@ def _blocks(view: View) -> Iterator[Block]:
     if view.config.bin_rows:
         yield Paragraph(
             "So that the report shows no single row, plots of rows were binned; marks, bars, groups, grades and "
-            f"levels in the table of columns were left out if they held fewer than {privacy.FEWEST} cases; and the "
+            f"levels in the table of columns were left out if they held fewer than {FEWEST_SHOWN} cases; and the "
             "plots of influence and instability, the columns' extremes and row numbers were withheld.",
             "Single rows.",
         )

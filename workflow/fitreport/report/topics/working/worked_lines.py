@@ -86,7 +86,7 @@ class Worker:
             row = model.find(measure.name, "", "apparent")
         if measure.name in SHORTCUTS and row is None:
             return "Undefined: one class is absent, or the log loss is infinite"
-        return words.capital(row.note if row and row.note else f"undefined: {measure.undefined}")
+        return words.capital(row.full_note if row and row.note else f"undefined: {measure.undefined}")
 
     def _line(self, text: str, left: Quantity, known: quantities.Quantities) -> Line:
         formula, result = Formula.read(text, known), self._result(left)

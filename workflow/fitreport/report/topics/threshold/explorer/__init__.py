@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
+from fitreport.estimates import FEWEST_SHOWN
 from fitreport.report import privacy, tables, wording
 from fitreport.report.blocks import Explorer
 from fitreport.report.topics.costs import answer as costs_answer
@@ -79,7 +80,7 @@ def _withheld(view: View, model: ModelView) -> str:
     if withholds_sweep(view, model):
         return "Only the rules' thresholds are offered, for the others are the scores of single rows."
     if view.config.bin_rows:
-        return f"Steps of fewer than {privacy.FEWEST} {view.terms.case}s are left out, except between two rules."
+        return f"Steps of fewer than {FEWEST_SHOWN} {view.terms.case}s are left out, except between two rules."
     return ""
 
 

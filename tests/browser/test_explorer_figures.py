@@ -67,7 +67,7 @@ def test_the_rule_as_worded_gives_the_counts_and_typed_costs_when_applied_to_the
     event = frame.y.to_numpy() == 1
     prevalence = config.costs.prevalence or np.average(event, weights=weight)
     type_costs(page, "3", "71.3")
-    for model in (model for model in each_model(page, run) if model.is_column):
+    for model in (model for model in each_model(page, run) if model.description.column):
         costs = {}
         for stop in every_stop(page):
             flag = flags_by_rule(stop, frame[model.summary.source])

@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from samples import COINS, config, row, simulated
 from sklearn import metrics
 
-from fitreport.resampling.bootstrap import Resamples
+from fitreport.resampling.bootstrap import Bootstrap
 from fitreport.stats.cases import Cases
 
 
@@ -27,7 +27,7 @@ def test_corrected_and_out_of_bag_figures_match_a_plain_loop_of_refits(analyse):
         """The control variate, which the slope does without."""
         return (judge(reported, rows) - apparent) * [1, 1, 0, 1]
 
-    for weight in Resamples.draw(Cases.of(y), 1, 0, range(count)).weight:
+    for weight in Bootstrap(2000, 1).draw(Cases.of(y), 0, range(count)).weight:
         drawn = np.repeat(everyone, weight.astype(int))
         eta = x @ sm.Logit(y[drawn], x[drawn]).fit(disp=0).params
         optimism.append(judge(eta, drawn) - judge(eta, everyone) - luck(drawn))

@@ -143,9 +143,9 @@ def test_a_frozen_model_is_said_to_be_fitted_earlier_and_to_bring_its_threshold(
 
 def test_only_the_models_own_entry_overrides_a_frozen_threshold(later):
     general, own = later(batch(3), threshold=0.6), later(batch(3), {"threshold": 0.6})
-    assert general.keeps_own_threshold(general.models[0])
+    assert general.models[0].description.own_threshold == "kept"
     assert general.models[0].chosen.threshold == 0.3
-    assert not own.keeps_own_threshold(own.models[0])
+    assert own.models[0].description.own_threshold == "overridden"
     assert "was 0.3 in the baseline and is 0.6 today" in baseline_section.threshold_change(own, own.models[0])
 
 

@@ -3,7 +3,7 @@ import pytest
 import statsmodels.api as sm
 from samples import simulated
 
-from fitreport.resampling.bootstrap import Resamples
+from fitreport.resampling.bootstrap import Bootstrap
 from fitreport.stats.basis import OrthogonalBasis
 from fitreport.stats.cases import Cases
 from fitreport.stats.glm import STATSMODELS_LINKS
@@ -23,7 +23,7 @@ def test_batched_refits_agree_with_statsmodels_on_copied_rows(link, n):
     design, y, basis = setting(n)
     likelihood = CompiledLikelihood(basis.columns(design), y, link)
     start = likelihood.maximise(np.ones((1, n)), np.zeros(4)).coefficients[0]
-    weights = Resamples.draw(Cases.of(y), 1, 0, range(4)).weight
+    weights = Bootstrap(2000, 1).draw(Cases.of(y), 0, range(4)).weight
     fits = Refitter(likelihood, Cases.of(y), start).refit(weights)
     family = sm.families.Binomial(getattr(sm.families.links, STATSMODELS_LINKS[link])())
     assert fits.converged.all()

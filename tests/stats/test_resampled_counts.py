@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from fitreport.evaluation.sample import matrix_of
-from fitreport.resampling.bootstrap import Resamples
+from fitreport.resampling.bootstrap import Bootstrap
 from fitreport.settings import DecisionRule
 from fitreport.stats import roc, thresholds
 from fitreport.stats.cases import Cases
@@ -35,7 +35,7 @@ def test_a_resample_gets_the_figures_of_its_copied_rows(seed):
             cases, cost_if_wrong=(1 + 2 * y) * random.random(n), cost_if_right=random.random(n) * (seed % 4 == 1)
         )
         prices = Prices(None, None, prices.prevalence)
-    weights = Resamples.draw(cases, seed, 0, range(3)).weight
+    weights = Bootstrap(2000, seed).draw(cases, 0, range(3)).weight
     ordering = (
         Ordering.of_fixed(rank, y) if seed < 12 else Ordering.of_refits(np.tile(rank, (3, 1)), 2 * np.arange(n) + y)
     )
@@ -65,7 +65,7 @@ def test_counts_at_a_few_cuts_are_those_of_the_whole_ladder(by_row):
     cases, rank = Cases.of(random.random(300) < 0.4), random.normal(size=300).round(1)
     if by_row:
         cases = replace(cases, cost_if_wrong=random.random(300), cost_if_right=random.random(300) / 2)
-    ordering, weights = Ordering.of_fixed(rank, cases.outcome), Resamples.draw(cases, 1, 0, range(20)).left_out
+    ordering, weights = Ordering.of_fixed(rank, cases.outcome), Bootstrap(2000, 1).draw(cases, 0, range(20)).left_out
     cuts = random.choice([-np.inf, -0.5, 0, 0.05, 1, np.inf], (20, 5))
     resampled_counts, counted = ordering.accumulate(weights, cases), ordering.count(weights, cases, cuts)
     for ours, expected in zip(

@@ -11,7 +11,9 @@ from fitreport.stats.choices import Prices, Rule
 class ModelSettings:
     name: str
     link: str = "logit"
-    firth: bool = False
+    method: str = "maximum_likelihood"
+    overrides_threshold: bool = False
+    """Whether the config gives a frozen model another threshold than its own."""
     direction: Literal["higher", "lower"] = "higher"
     probability: bool | None = None
     level: float = 0.95

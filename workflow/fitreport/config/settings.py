@@ -12,7 +12,8 @@ def model_settings(config: Config, name: str) -> ModelSettings:
     return ModelSettings(
         name=name,
         link=model.link,
-        firth=model.method == "firth",
+        method=model.method,
+        overrides_threshold=model.frozen is not None and model.threshold is not None,
         direction=model.direction,
         probability=model.probability,
         level=config.bootstrap.level,

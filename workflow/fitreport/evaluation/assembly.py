@@ -7,14 +7,14 @@ from typing import get_args
 
 from fitreport.data.cohort import DataSummary
 from fitreport.estimates import Alert, Basis, Estimate, Severity
-from fitreport.evaluation.bases import leading_basis
-from fitreport.evaluation.calibration import Calibration
+from fitreport.evaluation.bases import Estimates, leading_basis
+from fitreport.evaluation.calibration import Calibration, judge_calibration
 from fitreport.evaluation.cautions import cautions, holdout_gap
 from fitreport.evaluation.classification import Classification
 from fitreport.evaluation.comparison import Comparison
-from fitreport.evaluation.costs import CostAnalysis
-from fitreport.evaluation.discrimination import Discrimination
-from fitreport.evaluation.findings import Evaluation, ModelFindings
+from fitreport.evaluation.costs import CostAnalysis, judge_cost, judge_net_benefit
+from fitreport.evaluation.discrimination import Discrimination, judge_discrimination
+from fitreport.evaluation.findings import Evaluation, ModelFindings, Verdicts, indexed
 from fitreport.evaluation.groups import Subgroups, group_alerts
 from fitreport.evaluation.sweep import Sweep
 from fitreport.evaluation.validation import Validation
@@ -71,10 +71,29 @@ def assemble(
         alerts += [*model.summary.alerts, *model.classification.alerts, *model.validation.alerts]
     if costs is not None:
         estimates += costs.estimates
+    verdicts = (_verdicts(*each, costs) for each in zip(models, indexed(models, estimates), strict=True))
     findings = Evaluation(
-        data, tuple(models), tuple(estimates), costs, tuple(comparisons), subgroups.groups, subgroups.tests, ()
+        data,
+        tuple(models),
+        tuple(estimates),
+        tuple(verdicts),
+        costs,
+        tuple(comparisons),
+        subgroups.groups,
+        subgroups.tests,
+        (),
     )
     return with_alerts(findings, [*alerts, *cautions(findings), *group_alerts(subgroups.tests)])
+
+
+def _verdicts(model: ModelFindings, figures: Estimates, costs: CostAnalysis | None) -> Verdicts:
+    alpha, chosen = round(1 - model.discrimination.level, 12), model.classification.points[0]
+    return Verdicts(
+        judge_discrimination(figures, model.summary, model.discrimination, alpha),
+        judge_calibration(figures, alpha),
+        judge_cost(figures, costs),
+        judge_net_benefit(figures, chosen, costs),
+    )
 
 
 def with_alerts(findings: Evaluation, more: Iterable[Alert]) -> Evaluation:

@@ -1,7 +1,13 @@
-"""Which basis the summary and the checks rely on."""
+"""Which basis the verdicts and the checks rely on, and a model's figures looked up by it."""
 
-from fitreport.estimates import Basis
+from dataclasses import dataclass
+from math import nan
+
+from fitreport.estimates import Basis, Estimate
+from fitreport.stats.measures import MEASURES
 from fitreport.stats.sample_size import FEW_EVENTS_PER_PARAMETER
+
+CHOSEN = "chosen"
 
 
 def leading_basis(observed: Basis, events_per_parameter: float, is_tuned: bool, has_resamples: bool) -> Basis:
@@ -11,3 +17,34 @@ def leading_basis(observed: Basis, events_per_parameter: float, is_tuned: bool, 
     if observed == "external":
         return "corrected" if is_tuned else "external"
     return "out_of_bag" if events_per_parameter < FEW_EVENTS_PER_PARAMETER else "corrected"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimates:
+    """One model's figures on all rows, subgroups aside."""
+
+    name: str
+    basis: Basis
+    """Of the counts and curves: `holdout` if there is one, else `apparent` or `external`."""
+    leading_bases: tuple[Basis, Basis]
+    """For the measures with no threshold, and for those at the chosen one."""
+    rows: dict[tuple[Basis, str, str], Estimate]
+    """By basis, point and measure."""
+
+    def find(self, measure: str, point: str = "", basis: Basis | None = None) -> Estimate | None:
+        return self.rows.get((basis or self.basis, point, measure))
+
+    def observed(self, measure: str, point: str = "") -> Estimate:
+        """The figure as counted. One that the run does not hold comes back undefined."""
+        return self.find(measure, point) or Estimate(
+            model=self.name, basis=self.basis, point=point, measure=measure, estimate=nan, note="it was not computed"
+        )
+
+    def leading(self, measure: str, point: str = "") -> Estimate:
+        """The figure to rely on. Its own `basis` says which it is, for not every measure has a corrected one."""
+        basis = self.leading_bases[bool(point)]
+        if point not in ("", CHOSEN) and basis == "external":
+            # A rule tunes its threshold on these rows, even where the chosen one was fixed beforehand.
+            basis = "corrected"
+        row = self.find(measure, point, basis) if MEASURES[measure].judges else None
+        return row or self.observed(measure, point)

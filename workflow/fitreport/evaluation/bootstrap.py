@@ -1,23 +1,22 @@
 """One pass over the resamples, which serves every interval, band and correction."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from fitreport.data.cohort import Rows
 from fitreport.evaluation.operating_points import OperatingPoints
-from fitreport.evaluation.replicates import Fixed, Repeated, Replicates, Trouble, has_one_class, join
+from fitreport.evaluation.replicates import Fixed, Repeated, Replicates, has_one_class, join
 from fitreport.evaluation.sample import Sample, Scored, samples_of
-from fitreport.models.design import Design
+from fitreport.models.refits import Repeater
 from fitreport.resampling.bootstrap import Resamples
+from fitreport.resampling.protocols import ResamplingPlan, Splits
 from fitreport.settings import DecisionRule
 from fitreport.stats import logit_kernels
-from fitreport.stats.arrays import Bools, Floats, Ints
-from fitreport.stats.by_level import ByLevel
+from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.choices import Rule
-from fitreport.stats.links import LINKS
-from fitreport.stats.refit import CompiledLikelihood, Refitter
 from fitreport.stats.resampled_counts import Ordering, ResampledCounts
 from fitreport.stats.sufficient import SufficientStatistics
 
@@ -25,38 +24,37 @@ from fitreport.stats.sufficient import SufficientStatistics
 ROW_STREAMS = 2
 
 
-@dataclass(frozen=True)
-class Subject:
-    model: Scored
-    operating: OperatingPoints
-    design: Design | None
-
-
 def resample(
-    subject: Subject,
+    model: Scored,
+    repeater: Repeater | None,
+    operating: OperatingPoints,
     rows: Rows,
     decision: DecisionRule,
-    seed: int,
+    plan: ResamplingPlan,
     batches: Sequence[range],
     on_progress: Callable[[int], None] = lambda done: None,
 ) -> Replicates:
-    """The resamples depend on the rows and the seed alone, so the differences between models are paired."""
-    runner, results = _Runner(subject, rows, decision), []
+    """The resamples depend on the rows and the plan alone, so the differences between models are paired."""
+    samples, results = samples_of(model, rows), []
+    scorers = [_Scorer(sample, operating, rows.groups(sample.basis == "holdout")) for sample in samples]
+    learner = _Learner(scorers[0], operating, decision)
     for batch in batches:
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            results.append(runner.run(seed, batch))
+            parts = [scorer.run(plan, stream, batch) for stream, scorer in enumerate(scorers)]
+            repeated = learner.refit(repeater, *parts[0][:2]) if repeater else learner.repick(*parts[0])
+        results.append(Replicates(tuple(fixed for _, fixed, _ in parts), repeated))
         on_progress(len(batch))
     return join(results)
 
 
 def _statistics(
-    resampled_counts: ResampledCounts, cuts: Floats, losses: Floats | None, calibration: Floats | None = None
+    resampled: ResampledCounts, cuts: Floats, losses: Floats | None, calibration: Floats | None = None
 ) -> SufficientStatistics:
     return SufficientStatistics.of(
-        resampled_counts.events,
-        resampled_counts.non_events,
-        resampled_counts.flagged(cuts),
-        resampled_counts.rank_measures(),
+        resampled.events,
+        resampled.non_events,
+        resampled.flagged(cuts),
+        resampled.rank_measures(),
         losses,
         calibration,
     )
@@ -75,7 +73,7 @@ class _Scorer:
         self.sample = sample
         self.points = operating.at_points[None]
         # The envelope of a fit on its own rows comes from the refits.
-        self.operating = self.points if sample.basis == "apparent" else operating.everywhere[None]
+        self.cuts = self.points if sample.basis == "apparent" else operating.everywhere[None]
         rank, outcome = sample.scores.rank, sample.cases.outcome
         self.ordering = Ordering.of_fixed(rank, outcome)
         self.groups = {name: (rows, Ordering.of_fixed(rank, outcome, rows)) for name, rows in groups.items()}
@@ -86,19 +84,19 @@ class _Scorer:
                 [sample.scores.log_likelihood(outcome), outcome - sample.scores.value(rank), outcome]
             )
 
-    def run(self, seed: int, stream: int, batch: range) -> tuple[Resamples, Fixed, ResampledCounts]:
+    def run(self, plan: ResamplingPlan, stream: int, batch: range) -> tuple[Splits, Fixed, ResampledCounts]:
         cases, groups = self.sample.cases, {}
-        drawn = by_row = Resamples.draw(cases, seed, stream, batch)
+        drawn = by_row = plan.draw(cases, stream, batch)
         if self.in_one_cluster:
-            by_row = Resamples.draw(replace(cases, cluster=None), seed, stream + ROW_STREAMS, batch)
+            by_row = plan.draw(replace(cases, cluster=None), stream + ROW_STREAMS, batch)
         for name, (rows, ordering) in self.groups.items():
             weight = (by_row if name in self.in_one_cluster else drawn).weight
             groups[name] = _statistics(
                 ordering.accumulate(weight, cases), self.points[:, :1], self._losses(weight, rows)
             )
-        resampled_counts = self.ordering.accumulate(drawn.weight, cases)
-        statistics = _statistics(resampled_counts, self.operating, self._losses(drawn.weight, None))
-        return drawn, Fixed(statistics, resampled_counts.curves(), resampled_counts.gains(), groups), resampled_counts
+        resampled = self.ordering.accumulate(drawn.weight, cases)
+        statistics = _statistics(resampled, self.cuts, self._losses(drawn.weight, None))
+        return drawn, Fixed(statistics, resampled.curves(), resampled.gains(), groups), resampled
 
     def at_points(self, weight: Floats) -> SufficientStatistics:
         return _statistics(self.ordering.accumulate(weight, self.sample.cases), self.points, self._losses(weight, None))
@@ -110,49 +108,39 @@ class _Scorer:
         return _sum_losses(by_row[:1], by_row[1:2], by_row[2], weight)
 
 
-class _Runner:
-    def __init__(self, subject: Subject, rows: Rows, decision: DecisionRule) -> None:
-        self.operating, self.design, self.decision = subject.operating, subject.design, decision
-        samples = samples_of(subject.model, rows)
-        self.scorers = [
-            _Scorer(sample, subject.operating, rows.groups(sample.basis == "holdout")) for sample in samples
-        ]
-        self.sample = samples[0]
-        if (design := self.design) is not None:
-            cases = self.sample.cases
-            # Column by column in memory, the products with a few sets of coefficients run at twice the speed.
-            columns = np.asfortranarray(design.columns)
-            self.likelihood = CompiledLikelihood(
-                columns, cases.outcome, design.link, design.has_intercept, design.firth
-            )
-            if design.levels is not None:
-                self.likelihood = ByLevel(**vars(self.likelihood), levels=design.levels, share=cases.weight / cases.n)
-            self.refitter = Refitter(self.likelihood, cases, design.coefficients * (not design.is_separated))
-            self.tags = 2 * np.arange(len(cases)) + cases.outcome
-            self.as_observed = Resamples.as_observed(cases).weight
+class _Learner:
+    """What is learnt again on each resample of the training rows: the thresholds, and the fit if there is one."""
 
-    def run(self, seed: int, batch: range) -> Replicates:
-        parts = [scorer.run(seed, stream, batch) for stream, scorer in enumerate(self.scorers)]
-        repeated = self._refit(*parts[0][:2]) if self.design else self._repick(*parts[0])
-        return Replicates(tuple(fixed for _, fixed, _ in parts), repeated)
+    def __init__(self, scorer: _Scorer, operating: OperatingPoints, decision: DecisionRule) -> None:
+        self.scorer, self.sample, self.operating, self.decision = scorer, scorer.sample, operating, decision
 
-    def _pick(self, resampled_counts: ResampledCounts) -> Floats:
+    @cached_property
+    def _by_row(self) -> tuple[Floats, Ints, Floats]:
+        """The outcomes, the tags that ride in a refit's ranks, and the weights of the rows as observed."""
+        cases = self.sample.cases
+        return (
+            cases.outcome.astype(float),
+            2 * np.arange(len(cases)) + cases.outcome,
+            Resamples.as_observed(cases).weight,
+        )
+
+    def _pick(self, resampled: ResampledCounts) -> Floats:
         """Shape (replicate, point)."""
         rules = self.operating.rules
         picked: dict[Rule, Floats] = {
-            rule: resampled_counts.pick(rule, self.decision.prices) for rule in set(rules) if rule.is_tuned
+            rule: resampled.pick(rule, self.decision.prices) for rule in set(rules) if rule.is_tuned
         }
-        fixed = np.full(len(resampled_counts.events), self.operating.points[0].cut)
+        fixed = np.full(len(resampled.events), self.operating.points[0].cut)
         return np.column_stack([picked.get(rule, fixed) for rule in rules])
 
-    def _repick(self, drawn: Resamples, fixed: Fixed, resampled_counts: ResampledCounts) -> Repeated:
+    def repick(self, drawn: Splits, fixed: Fixed, resampled: ResampledCounts) -> Repeated:
         """With no fit, only the thresholds are learnt, so only the counts at them are needed."""
-        cuts, counts, count = self._pick(resampled_counts), self.sample.counts, len(drawn.weight)
+        cuts, counts, count = self._pick(resampled), self.sample.counts, len(drawn.weight)
         both = np.hstack([cuts, np.broadcast_to(self.operating.at_points, cuts.shape)])
-        left_out = SufficientStatistics.of(*self.scorers[0].ordering.count(drawn.left_out, self.sample.cases, both))
+        left_out = SufficientStatistics.of(*self.scorer.ordering.count(drawn.left_out, self.sample.cases, both))
         original = counts.flagged[:, counts.step_at(cuts.T)]
         return Repeated(
-            replace(fixed.statistics, flagged=resampled_counts.flagged(cuts)),
+            replace(fixed.statistics, flagged=resampled.flagged(cuts)),
             SufficientStatistics.of(np.full(count, counts.events), np.full(count, counts.non_events), original),
             left_out.at(slice(cuts.shape[1])),
             left_out.at(slice(cuts.shape[1], None)),
@@ -161,56 +149,33 @@ class _Runner:
             np.zeros(count, np.uint8),
         )
 
-    def _refit(self, drawn: Resamples, fixed: Fixed) -> Repeated:
-        cases = self.sample.cases
-        coefficients, eta, trouble = self._fit(drawn.weight, has_one_class(fixed.statistics))
-        ordering = Ordering.of_refits(eta, self.tags)
-        log_odds, y = replace(self.sample.scores, rank=eta).log_odds(), self.likelihood.y
-        by_row = self.likelihood.fit_to_rows(eta)
+    def refit(self, repeater: Repeater, drawn: Splits, fixed: Fixed) -> Repeated:
+        cases, (y, tags, as_observed), one_class = self.sample.cases, self._by_row, has_one_class(fixed.statistics)
+        # A resample of one class has no fit, and is skipped later. The full data stand in for it until then.
+        refits = repeater.refit(
+            np.where(one_class[:, None], as_observed, drawn.weight) if one_class.any() else drawn.weight
+        )
+        ordering, log_odds = (
+            Ordering.of_refits(refits.rank, tags),
+            replace(self.sample.scores, rank=refits.rank).log_odds(),
+        )
 
-        def judged(resampled_counts: ResampledCounts, cuts: Floats, weight: Floats) -> SufficientStatistics:
-            calibration = np.empty((2, len(eta)))
-            logit_kernels.recalibrate(log_odds, by_row[1], y, weight, calibration)
-            return _statistics(resampled_counts, cuts, _sum_losses(*by_row, y, weight), calibration)
+        def judged(resampled: ResampledCounts, cuts: Floats, weight: Floats) -> SufficientStatistics:
+            calibration = np.empty((2, len(log_odds)))
+            logit_kernels.recalibrate(log_odds, refits.residual, y, weight, calibration)
+            return _statistics(
+                resampled, cuts, _sum_losses(refits.log_likelihood, refits.residual, y, weight), calibration
+            )
 
         on_resample = ordering.accumulate(drawn.weight, cases)
         cuts = self._pick(on_resample)
         with_grid = np.hstack([cuts, np.broadcast_to(self.operating.grid_cuts, (len(cuts), len(self.operating.grid)))])
         return Repeated(
             judged(on_resample, with_grid, drawn.weight),
-            judged(ordering.accumulate(self.as_observed, cases), with_grid, self.as_observed),
+            judged(ordering.accumulate(as_observed, cases), with_grid, as_observed),
             judged(ordering.accumulate(drawn.left_out, cases), cuts, drawn.left_out),
-            self.scorers[0].at_points(drawn.left_out),
+            self.scorer.at_points(drawn.left_out),
             cuts.T,
-            coefficients.T,
-            trouble,
+            refits.kept.T,
+            refits.trouble,
         )
-
-    def _fit(self, weight: Floats, one_class: Bools) -> tuple[Floats, Floats, Ints]:
-        """Each resample's coefficients, its linear predictor on all the rows, and what went wrong."""
-        assert self.design is not None
-        # A resample of one class has no fit, and is skipped later. The full data stand in for it until then.
-        if one_class.any():
-            weight = np.where(one_class[:, None], self.as_observed, weight)
-        fits = self.refitter.refit(weight)
-        eta = fits.coefficients @ self.likelihood.columns.T
-        trouble = np.where(fits.converged, 0, Trouble.FAILED).astype(np.uint8)
-        if fits.flat.any():
-            lost, separated = self.likelihood.diagnose(fits.coefficients[fits.flat], weight[fits.flat] * 1.0)
-            trouble[fits.flat] |= (lost * Trouble.LOST_LEVEL | separated * Trouble.SEPARATED).astype(np.uint8)
-            stopped = (trouble & Trouble.SEPARATED) > 0
-            eta[stopped] = self._temper(eta[stopped])
-        return fits.coefficients, eta, trouble
-
-    def _temper(self, eta: Floats) -> Floats:
-        """Pull a separated refit's runaway scores in to what the sample could support, keeping their order.
-
-        Otherwise its log loss on other rows would depend on where the iterations happened to stop.
-        """
-        assert self.design is not None
-        edge = 1 / (2 * self.sample.cases.n)
-        low, high = LINKS[self.design.link].predictor(np.array([edge, 1 - edge]))
-        if not self.design.is_separated:
-            low, high = min(low, self.sample.counts.levels[-1]), max(high, self.sample.counts.levels[0])
-        inside = eta.clip(low, high)
-        return inside + 0.01 * np.arcsinh(eta - inside)

@@ -1,11 +1,13 @@
 """Do its probabilities come true as often as they say?"""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 from scipy.special import expit, logit
 
 from fitreport.estimates import Band, Basis, Curve, Estimate
+from fitreport.evaluation.bases import Estimates
 from fitreport.evaluation.sample import Sample
 from fitreport.evaluation.uncertainty import Estimator
 from fitreport.settings import DecisionRule, Resampling
@@ -21,6 +23,13 @@ CURVE_POINTS = 80
 FEWEST_LEVELS = 3
 ICI_DRAWS, ICI_POINTS = 1000, 200
 
+Standing = Literal["sound", "overcertain", "slightly_off", "off", "uneven", "unsure", "untested"]
+
+# Both the slope and observed over expected are ideally 1. A large sample finds faults too slight to matter, and a
+# small one misses grave ones, so the size of the gap counts as well as its significance.
+SLIGHT = 0.1
+TOLERABLE = 0.25
+
 
 @dataclass(frozen=True)
 class Calibration:
@@ -35,6 +44,47 @@ class Calibration:
     decile_band: Band | None
     """Wilson's interval for each rate."""
     estimates: tuple[Estimate, ...]
+
+
+@dataclass(frozen=True)
+class CalibrationVerdict:
+    standing: Standing
+    level: Literal["low", "high", ""]
+    """What the probabilities are on average, where that is beyond chance; `level_in_use` at a stated prevalence."""
+    level_in_use: Literal["low", "high", ""]
+    spread: Literal["timid", "extreme", "reversed", ""]
+
+    @property
+    def is_faulty(self) -> bool:
+        return self.standing in ("overcertain", "slightly_off", "off", "uneven")
+
+
+def judge_calibration(figures: Estimates, alpha: float) -> CalibrationVerdict:
+    """On the leading basis. Apparent figures are ideal by construction, and so say nothing."""
+    rows = ratio, slope = figures.leading("observed_expected"), figures.leading("calibration_slope")
+    off = [row for row in rows if row.basis != "apparent" and (row.lower > 1 or row.upper < 1)]
+    has_both = all(row.basis != "apparent" and np.isfinite([row.lower, row.upper]).all() for row in rows)
+    standing: Standing = "untested"
+    if np.isinf(figures.observed("log_loss").estimate):
+        standing = "overcertain"
+    elif off:
+        standing = "slightly_off" if has_both and all(abs(row.estimate - 1) <= SLIGHT for row in off) else "off"
+    elif figures.observed("hosmer_lemeshow_p").estimate < alpha:
+        standing = "uneven"
+    elif has_both:
+        standing = (
+            "sound" if all(row.lower >= 1 - TOLERABLE and row.upper <= 1 + TOLERABLE for row in rows) else "unsure"
+        )
+    return CalibrationVerdict(
+        standing,
+        _level(ratio) if ratio in off else "",
+        _level(figures.observed("deployed_observed_expected")),
+        "" if slope not in off else "timid" if slope.lower > 1 else "reversed" if slope.upper < 0 else "extreme",
+    )
+
+
+def _level(ratio: Estimate) -> Literal["low", "high", ""]:
+    return "low" if ratio.lower > 1 else "high" if ratio.upper < 1 else ""
 
 
 def calibrate(samples: list[Sample], resampling: Resampling, decision: DecisionRule) -> Calibration:

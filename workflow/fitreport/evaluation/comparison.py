@@ -59,7 +59,7 @@ class Comparison:
 
 def compare(model: PairedModel, against: PairedModel, level: float, seed: int) -> Comparison:
     cases, pair = model.parts[0].sample.cases, (model, against)
-    own_rows: Basis = "apparent" if model.design or against.design else "external"
+    own_rows: Basis = "apparent" if any(each.parts[0].sample.basis == "apparent" for each in pair) else "external"
     blank = Difference(model=model.name, against=against.name, basis=own_rows, measure="")
     larger, deviance = _likelihood_test(model, against, blank, cases, seed)
     rows = _observed(model.parts[0], against.parts[0], blank, level)

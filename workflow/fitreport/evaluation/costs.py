@@ -7,13 +7,15 @@ from typing import Literal
 import numpy as np
 
 from fitreport.estimates import Curve, Estimate
-from fitreport.evaluation.operating_points import OperatingPoints
+from fitreport.evaluation.bases import CHOSEN, Estimates
+from fitreport.evaluation.operating_points import OperatingPoint, OperatingPoints
 from fitreport.evaluation.sample import Sample, matrix_of
 from fitreport.settings import Alternatives, DecisionRule
 from fitreport.stats import costs
 from fitreport.stats.costs import cost_per_case
 
 PREVALENCES = np.union1d(np.linspace(0, 1, 101), np.geomspace(1e-5, 0.05, 30))
+BenefitVerdict = Literal["yes", "maybe", "unlikely", "no", ""]
 FLAG_ALL, FLAG_NONE = "Flag all", "Flag none"
 
 
@@ -52,6 +54,8 @@ class CostAnalysis:
 
     prevalence: float
     """The one in use: the config's, else the sample's."""
+    is_stated: bool
+    """Whether that is the config's."""
     break_even_risk: float
     """A calibrated probability is cheapest cut here. NaN with costs by row."""
     lines: tuple[CostLine, ...]
@@ -61,6 +65,56 @@ class CostAnalysis:
     """By model: prevalence, and the cost per case at the threshold that is cheapest for it."""
     estimates: tuple[Estimate, ...]
     """The alternatives' rows of measures.csv."""
+
+    @property
+    def without_model(self) -> CostLine:
+        """The cheaper of flagging all and flagging none."""
+        return min((line for line in self.lines if line.kind.startswith("flag_")), key=lambda line: line.expected_cost)
+
+
+@dataclass(frozen=True)
+class CostVerdict:
+    """The model at its threshold, against the cheapest policy without it."""
+
+    standing: Literal["lower", "higher", "unclear", ""]
+    estimate_is_higher: bool
+
+
+def judge_cost(figures: Estimates, found: CostAnalysis | None) -> CostVerdict:
+    """The cost with no model is as unsure as the prevalence, and a claim needs the two intervals to lie apart."""
+    if found is None:
+        return CostVerdict("", False)
+    row, plain = figures.leading("expected_cost", CHOSEN), found.without_model
+    ends, costs_more = [plain.at(share) for share in _prevalences(figures, found)], row.estimate > plain.expected_cost
+    if not np.isfinite([row.lower, row.upper, *ends]).all():
+        return CostVerdict("", costs_more)
+    return CostVerdict(
+        "lower" if row.upper < min(ends) else "higher" if row.lower > max(ends) else "unclear", costs_more
+    )
+
+
+def net_benefit(figures: Estimates) -> tuple[Estimate, float]:
+    """At the prevalence in use, with that of the better of flagging all and flagging none."""
+    measure = "deployed_net_benefit" if figures.find("deployed_net_benefit", CHOSEN) else "net_benefit"
+    return figures.leading(measure, CHOSEN), figures.observed(measure, CHOSEN).no_model
+
+
+def judge_net_benefit(figures: Estimates, chosen: OperatingPoint, found: CostAnalysis | None) -> BenefitVerdict:
+    """A plain yes or no needs the interval to clear that of the better policy with no model."""
+    (row, plain), risk = net_benefit(figures), chosen.threshold
+    if not np.isfinite([row.estimate, plain]).all():
+        return ""
+    low, high = (max((share - risk) / (1 - risk), 0) for share in _prevalences(figures, found))
+    if row.lower > high:
+        return "yes"
+    if row.upper < low or (chosen.flags != "some" and figures.basis != "holdout"):
+        return "no"
+    return "maybe" if row.estimate > plain else "unlikely"
+
+
+def _prevalences(figures: Estimates, found: CostAnalysis | None) -> tuple[float, float]:
+    here = figures.observed("prevalence")
+    return (found.prevalence, found.prevalence) if found and found.is_stated else (here.lower, here.upper)
 
 
 def compare_costs(
@@ -94,7 +148,15 @@ def compare_costs(
     lines += [line(FLAG_ALL, "flag_all", everyone), line(FLAG_NONE, "flag_none", none)]
     break_even_risk = costs.break_even_risk(*prices.regrets) if prices.regrets else np.nan
     stated = [row for each in lines if each.kind == "alternative" for row in _stated(each, *alternatives[each.name])]
-    return CostAnalysis(float(prevalence), break_even_risk, tuple(lines), _break_evens(lines), cheapest, tuple(stated))
+    return CostAnalysis(
+        float(prevalence),
+        prices.prevalence is not None,
+        break_even_risk,
+        tuple(lines),
+        _break_evens(lines),
+        cheapest,
+        tuple(stated),
+    )
 
 
 def _break_evens(lines: list[CostLine]) -> tuple[BreakEven, ...]:

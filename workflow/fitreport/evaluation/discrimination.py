@@ -1,20 +1,25 @@
 """Does it rank events above non-events, and beyond chance?"""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from fitreport.estimates import Band, Basis, Curve, Estimate
+from fitreport.evaluation.bases import Estimates
 from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.overall import overall_estimates
 from fitreport.evaluation.replicates import Replicates
 from fitreport.evaluation.sample import Sample, matrices_of
+from fitreport.models.summary import ModelSummary
 from fitreport.settings import DecisionRule
 from fitreport.stats import intervals, roc
 from fitreport.stats.arrays import Floats
 from fitreport.stats.measures import MEASURES
 
+Standing = Literal["better", "unconfirmed", "unproven", "worse", "perfect", "constant", "untested"]
 BINS = 25
+WEAK_AUC = 0.6
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,7 @@ class Discrimination:
 
     model: str
     basis: Basis
+    level: float
     roc: Curve
     """False positive rate and sensitivity, from none positive to all positive."""
     roc_band: Band
@@ -54,6 +60,38 @@ class Discrimination:
     event_counts: Floats
     non_event_counts: Floats
     estimates: tuple[Estimate, ...]
+
+
+@dataclass(frozen=True)
+class DiscriminationVerdict:
+    against_chance: Standing
+    interval_disagrees: bool
+    """The leading AUC's interval points the other way from the test that decides."""
+    is_slight: bool
+
+
+def judge_discrimination(
+    figures: Estimates, summary: ModelSummary, found: Discrimination, alpha: float
+) -> DiscriminationVerdict:
+    """A fit is judged by its test, because fitting inflates its AUC; any other model by its AUC's interval."""
+    auc, leading = figures.observed("auc"), figures.leading("auc")
+    standing: Standing = "untested"
+    if summary.is_fitted:
+        p_value = summary.against_chance.p_value if summary.against_chance else np.nan
+        if auc.basis == "holdout" and auc.lower > 0.5:
+            standing = "better"
+        elif p_value >= alpha:
+            standing = "unproven"
+        elif p_value < alpha:
+            standing = "unconfirmed" if auc.basis == "holdout" and np.fmin(auc.lower, auc.estimate) <= 0.5 else "better"
+    elif len(found.roc.x) <= 2 and auc.estimate == 0.5:
+        standing = "constant"
+    elif auc.lower <= auc.upper:
+        standing = "better" if auc.lower > 0.5 else "worse" if auc.upper < 0.5 else "unproven"
+    elif auc.estimate == 1:
+        standing = "perfect"
+    disagrees = (standing == "unproven" and leading.lower > 0.5) or (standing == "better" and leading.lower <= 0.5)
+    return DiscriminationVerdict(standing, disagrees, leading.estimate < WEAK_AUC)
 
 
 def discriminate(
@@ -78,6 +116,7 @@ def discriminate(
     return Discrimination(
         model=sample.model,
         basis=sample.basis,
+        level=level,
         roc=Curve(counts.fp[steps] / counts.non_events, sensitivity),
         roc_band=Band(roc.BAND_GRID, lower[0], upper[0]),
         binormal=Curve(roc.BAND_GRID, roc.binormal(d_prime, roc.BAND_GRID)),

@@ -1,14 +1,16 @@
 """The answers to every question, gathered."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from fitreport.data.cohort import DataSummary
 from fitreport.estimates import Alert, Basis, Estimate
-from fitreport.evaluation.calibration import Calibration
+from fitreport.evaluation.bases import Estimates
+from fitreport.evaluation.calibration import Calibration, CalibrationVerdict
 from fitreport.evaluation.classification import Classification
 from fitreport.evaluation.comparison import Comparison
-from fitreport.evaluation.costs import CostAnalysis
-from fitreport.evaluation.discrimination import Discrimination
+from fitreport.evaluation.costs import BenefitVerdict, CostAnalysis, CostVerdict
+from fitreport.evaluation.discrimination import Discrimination, DiscriminationVerdict
 from fitreport.evaluation.grades import GradeTests
 from fitreport.evaluation.groups import Group, GroupTest
 from fitreport.evaluation.sweep import Sweep
@@ -39,12 +41,24 @@ class ModelFindings:
 
 
 @dataclass(frozen=True)
+class Verdicts:
+    """On one model. Those on pairs, groups and grades stand in their own records."""
+
+    discrimination: DiscriminationVerdict
+    calibration: CalibrationVerdict
+    cost: CostVerdict
+    net_benefit: BenefitVerdict
+
+
+@dataclass(frozen=True)
 class Evaluation:
     data: DataSummary
     models: tuple[ModelFindings, ...]
     """In the config's order."""
     estimates: tuple[Estimate, ...]
     """All the rows of measures.csv."""
+    verdicts: tuple[Verdicts, ...]
+    """One for each model."""
     costs: CostAnalysis | None
     comparisons: tuple[Comparison, ...]
     """Each model against each earlier one."""
@@ -52,3 +66,18 @@ class Evaluation:
     group_tests: tuple[GroupTest, ...]
     alerts: tuple[Alert, ...]
     """From every stage, gravest first."""
+
+
+def indexed(models: Sequence[ModelFindings], estimates: Iterable[Estimate]) -> list[Estimates]:
+    rows: dict[str, dict[tuple[Basis, str, str], Estimate]] = {}
+    for row in (row for row in estimates if not row.group):
+        rows.setdefault(row.model, {})[row.basis, row.point, row.measure] = row
+    return [
+        Estimates(
+            name=model.summary.name,
+            basis=model.observed_basis,
+            leading_bases=(model.leading_basis, model.leading_basis_at_threshold),
+            rows=rows[model.summary.name],
+        )
+        for model in models
+    ]

@@ -1,21 +1,15 @@
 """What the bootstrap keeps of each resample. Every array has the replicate as its last axis."""
 
 from dataclasses import dataclass, is_dataclass
-from enum import IntFlag
 from typing import Any, TypeVar
 
 import numpy as np
 
+from fitreport.models.summary import Trouble
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.sufficient import SufficientStatistics
 
 Batch = TypeVar("Batch")
-
-
-class Trouble(IntFlag):
-    FAILED = 1
-    SEPARATED = 2
-    LOST_LEVEL = 4
 
 
 @dataclass(frozen=True)
@@ -40,7 +34,8 @@ class Repeated:
     """The reported scores and thresholds on the rows left out, which show that sample's own luck."""
     cuts: Floats
     """By point."""
-    coefficients: Floats
+    kept: Floats
+    """As in `models.refits.Refits`."""
     trouble: Ints
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from fitreport.data.cohort import Rows
 from fitreport.estimates import Basis
+from fitreport.models.scoring import Scored
 from fitreport.settings import DecisionRule
 from fitreport.stats import calibration, roc
 from fitreport.stats.arrays import Bools, Floats, Ints
@@ -17,17 +18,6 @@ from fitreport.stats.measures import Measure
 from fitreport.stats.scores import Scores
 from fitreport.stats.sufficient import SufficientStatistics
 from fitreport.stats.threshold_counts import ThresholdCounts
-
-
-@dataclass(frozen=True)
-class Scored:
-    """A model, reduced to its scores on all the rows."""
-
-    name: str
-    scores: Scores
-    is_fitted: bool = False
-    """Whether it was fitted to these rows."""
-    events_per_parameter: float = np.inf
 
 
 @dataclass(frozen=True)

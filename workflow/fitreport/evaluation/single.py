@@ -38,12 +38,14 @@ class Single:
     def replicates(self) -> Replicates | None:
         if not self.resampling.replicates:
             return None
-        from fitreport.evaluation.bootstrap import Subject, resample
-        from fitreport.resampling.bootstrap import batches
+        from fitreport.evaluation.bootstrap import resample  # Late: these load the compiler.
+        from fitreport.models.refits import Batched
+        from fitreport.resampling.bootstrap import Bootstrap
 
-        subject = Subject(self.model, self.operating, self.design)
-        runs = batches(len(self.rows.cases), self.resampling.replicates)
-        return resample(subject, self.rows, self.decision, self.resampling.seed, runs).usable()
+        sample, plan = self.samples[0], Bootstrap(self.resampling.replicates, self.resampling.seed)
+        repeater = Batched(self.design, sample.cases, sample.scores) if self.design else None
+        runs = plan.batches(len(self.rows.cases))
+        return resample(self.model, repeater, self.operating, self.rows, self.decision, plan, runs).usable()
 
     def estimates(self) -> list[Estimate]:
         """Its rows of measures.csv."""

@@ -16,11 +16,12 @@ from fitreport.models.design import Design
 from fitreport.settings import DecisionRule
 from fitreport.stats import intervals
 from fitreport.stats.arrays import Floats
+from fitreport.stats.quantiles import spread_evenly
 
 FEW_EVENTS = 50
 MOST_SKEW = 2
 
-MOST_ROWS, MOST_REFITS, BINS = 1000, 1000, 40
+MOST_REFITS, BINS = 1000, 40
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,9 @@ def validate(
         for correction in optimism_estimates(sample, operating, replicates, decision)
         for row in validated(sample, correction, level)
     ]
-    instability = None if design is None else instability_of(sample, operating, design, replicates.repeated, level)
+    instability = (
+        instability_of(sample, operating, design, replicates.repeated, level) if sample.basis == "apparent" else None
+    )
     alerts = (_few_events(sample),) if learnt and sample.cases.rarer < FEW_EVENTS else ()
     return Validation(sample.model, tuple(rows), instability, alerts)
 
@@ -131,17 +134,13 @@ def _around(correction: OptimismEstimate, centre: float, doubt: float, estimator
 
 
 def instability_of(
-    sample: Sample, operating: OperatingPoints, design: Design, repeated: Repeated, level: float
+    sample: Sample, operating: OperatingPoints, design: Design | None, repeated: Repeated, level: float
 ) -> Instability | None:
     usable = np.flatnonzero(~np.isnan(repeated.cuts[0]))[:MOST_REFITS]
     if len(usable) < intervals.FEWEST_REPLICATES:
         return None
-    # Rows at even steps through the cases in order of rank stand for all of them.
-    order = np.argsort(sample.scores.rank, kind="stable")
-    passed = sample.cases.weight[order].cumsum()
-    count = min(MOST_ROWS, round(sample.cases.n))
-    rows = order[np.searchsorted(passed, (np.arange(count) + 0.5) / count * passed[-1])]
-    eta = design.columns[rows] @ repeated.coefficients[:, usable]
+    rows, kept = spread_evenly(sample.scores.rank, sample.cases.weight), repeated.kept[:, usable]
+    eta = kept if design is None else design.columns[rows] @ kept
     reported, refitted = sample.scores.value(sample.scores.rank[rows]), sample.scores.value(eta)
     flips = ((eta > repeated.cuts[0, usable]) != (sample.scores.rank[rows, None] > operating.points[0].cut)).mean(
         axis=1

@@ -1,22 +1,29 @@
 """A model of one numeric predictor, traced over its data."""
 
 import numpy as np
+import pandas as pd
 
+from fitreport import formula
 from fitreport.models.binning import marks_by_value
 from fitreport.models.fitting import Fitted
 from fitreport.models.summary import FittedCurve
-from fitreport.stats.arrays import Floats
 from fitreport.stats.cases import Cases
 from fitreport.stats.intervals import critical_value
 from fitreport.stats.links import LINKS
 
-MOST_MARKS = 300
+POINTS, MOST_MARKS = 200, 300
 
 
 def fitted_curve(
-    name: str, fitted: Fitted, x: Floats, cases: Cases, grid: Floats, grid_matrix: Floats, level: float
-) -> FittedCurve:
-    """`grid_matrix` is the design matrix at the predictor's values `grid`."""
+    fitted: Fitted, encoding: formula.Encoding, frame: pd.DataFrame, cases: Cases, level: float
+) -> FittedCurve | None:
+    """None for a formula such as C(x), which has no value between the observed ones."""
+    [name] = frame.columns
+    x = frame[name].to_numpy()
+    grid = np.linspace(x.min(), x.max(), POINTS)
+    if not formula.scorable(encoding, on_grid := pd.DataFrame({name: grid})).all():
+        return None
+    grid_matrix = formula.design_matrix(encoding, on_grid, np.arange(len(grid)))
     link, eta, columns = LINKS[fitted.design.link], fitted.predictor(grid_matrix), fitted.basis.columns(grid_matrix)
     half = np.full(len(grid), np.nan)
     if not fitted.design.is_separated:

@@ -9,7 +9,7 @@ from fitreport.errors import InputError
 from fitreport.estimates import Alert, Estimate
 from fitreport.models.design import Design
 from fitreport.models.diagnostics import diagnose, riley, size_alerts
-from fitreport.models.summary import Coefficient, ModelSummary, Test
+from fitreport.models.summary import Coefficient, Description, ModelSummary, Test
 from fitreport.settings import ModelSettings
 from fitreport.stats import chance, glm, score_test
 from fitreport.stats.arrays import Bools, Floats, Ints
@@ -23,6 +23,10 @@ from fitreport.stats.newton import Likelihood
 PERMUTE_BELOW = 50
 MOST_PERMUTED_CASES = 20_000
 MANY_LEVELS = 30
+FIRTH = (
+    "Firth's penalty was used for {}. It keeps coefficients finite where the outcome is separated, and tends to pull "
+    "probabilities towards one half."
+)
 
 
 @dataclass(frozen=True)
@@ -49,13 +53,11 @@ class Fitted:
         return linear_predictor(matrix, self.basis.kept, self.basis.centre, self.centred_coefficients)
 
 
-def fit_model(matrix: Matrix, cases: Cases, settings: ModelSettings) -> Fitted:
+def fit_model(matrix: Matrix, cases: Cases, settings: ModelSettings, firth: bool = False) -> Fitted:
     basis = OrthogonalBasis.of(matrix.values, cases.weight)
     if not len(basis.kept):
         raise InputError("there is nothing to fit, as every term is 0. Add an intercept or a predictor.")
-    likelihood = Likelihood(
-        basis.columns(matrix.values), cases.outcome, settings.link, basis.has_intercept, settings.firth
-    )
+    likelihood = Likelihood(basis.columns(matrix.values), cases.outcome, settings.link, basis.has_intercept, firth)
     fit = glm.fit(likelihood, cases, matrix.values)
     is_separated = bool(fit.separated.any())
     if not fit.converged and not is_separated:
@@ -67,7 +69,7 @@ def fit_model(matrix: Matrix, cases: Cases, settings: ModelSettings) -> Fitted:
         likelihood.columns,
         basis.has_intercept,
         settings.link,
-        settings.firth,
+        firth,
         fit.coefficients,
         fit.covariance,
         is_separated,
@@ -85,21 +87,19 @@ def fit_model(matrix: Matrix, cases: Cases, settings: ModelSettings) -> Fitted:
     ratio, statistic = None, max(glm.null_deviance(cases) - deviance, 0.0)
     size = riley(slopes, statistic, cases) if slopes and cases.independent and not is_separated else None
     alerts += size_alerts(settings.name, per_parameter, size, cases)
-    if slopes and slopes < len(basis.kept) and cases.independent and not settings.firth:
+    if slopes and slopes < len(basis.kept) and cases.independent and not firth:
         ratio = Test("likelihood-ratio test", statistic, slopes, chance.chi_square_p(statistic, slopes))
     summary = ModelSummary(
         name=settings.name,
-        kind="fitted",
+        description=_description(matrix.formula, settings.link, firth, cases.independent),
         source=matrix.formula,
-        is_probability=True,
         link=settings.link,
-        method=("Firth's penalised likelihood" if settings.firth else "maximum likelihood")
-        + (", with Wald intervals" if cases.independent else ", with sandwich standard errors"),
         coefficients=_coefficients(matrix, basis, design, infinite, cases, settings.level),
         parameters=len(basis.kept),
         events_per_parameter=per_parameter,
         likelihood_ratio=ratio,
         against_chance=_against_chance(predictors, cases, ratio, per_parameter, settings.seed) if slopes else None,
+        why_no_test="the model has no predictors",
         estimates=_likelihood_estimates(settings.name, deviance, len(basis.kept), cases),
         cases=cases.n,
         events=cases.events,
@@ -108,6 +108,20 @@ def fit_model(matrix: Matrix, cases: Cases, settings: ModelSettings) -> Fitted:
         alerts=tuple(alerts),
     )
     return Fitted(summary, design, basis)
+
+
+def _description(terms: str, link: str, firth: bool, independent: bool) -> Description:
+    method = "Firth's penalised likelihood" if firth else "maximum likelihood"
+    errors = "Wald intervals" if independent else "sandwich standard errors"
+    return Description(
+        phrase=f"a {link} model fitted here",
+        label=f"{link} fit",
+        family=f"A binomial model with the {link} link",
+        method=f"was a binomial generalised linear model with the {link} link and the terms {terms} "
+        f"({method}, with {errors}).",
+        about_kind="A model fitted here is a binomial regression, judged against chance by a test.",
+        remark=FIRTH * firth,
+    )
 
 
 def _widest_category(matrix: Matrix, basis: OrthogonalBasis) -> Ints | None:

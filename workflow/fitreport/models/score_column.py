@@ -1,14 +1,19 @@
 """A column of scores as the user saved it: what it is taken for, and what it may have been meant as."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from fitreport.errors import InputError
 from fitreport.estimates import Alert, Severity
+from fitreport.models.protocols import Predictor
+from fitreport.models.summary import Description, ModelSummary
 from fitreport.settings import ModelSettings
-from fitreport.stats.arrays import Floats
+from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.scores import CLASSIFICATIONS, OUT_OF_RANGE, ROUNDING, Scores
+from fitreport.words import quoted
 
 # Beyond this, sums and squares of scores overflow. Programs write such numbers for a missing value.
 LARGEST = 1e150
@@ -20,7 +25,19 @@ FEWEST_PROBABILITIES = 10
 REMEDY = "list it under `data.missing`"
 
 
-def read_scores(values: Floats, column: str, settings: ModelSettings, event_rate: float) -> tuple[Scores, list[Alert]]:
+@dataclass(frozen=True)
+class ScoreColumn(Predictor):
+    summary: ModelSummary
+    not_probability: str
+
+    def score(self, frame: pd.DataFrame, rows: Ints) -> Scores:
+        values, sign = frame[self.summary.source].to_numpy(), 1 if self.summary.direction == "higher" else -1
+        return Scores(
+            sign * values + 0.0 if self.not_probability else values.clip(0, 1), None, sign, self.not_probability
+        )
+
+
+def from_column(values: Floats, column: str, settings: ModelSettings, event_rate: float) -> ScoreColumn:
     if abs(extreme := values[np.abs(values).argmax()]) > LARGEST:
         raise InputError(
             f"column '{column}' holds {extreme}, which is too large for a score. If it stands for a missing "
@@ -31,7 +48,39 @@ def read_scores(values: Floats, column: str, settings: ModelSettings, event_rate
     if settings.probability and not scores.is_probability:
         remedy = alerts[0].text if alerts else "Rescale it, or remove `probability: true`."
         raise InputError(f"column '{column}' has values outside 0 to 1. {remedy}")
-    return scores, alerts
+    summary = ModelSummary(
+        name=settings.name,
+        source=column,
+        description=_description(column, scores.is_probability, settings.direction),
+        is_fitted=False,
+        is_probability=scores.is_probability,
+        has_net_benefit=scores.has_net_benefit,
+        direction=settings.direction,
+        alerts=tuple(alerts),
+    )
+    return ScoreColumn(summary, scores.not_probability)
+
+
+def _description(column: str, is_probability: bool, direction: str) -> Description:
+    phrase, label, limits = f"the probabilities in the column {quoted(column)}", "probability", ""
+    if not is_probability:
+        phrase = f"the score in the column {quoted(column)}, where {direction} means more likely"
+        label, limits = (
+            f"score, {direction} for events",
+            " It is not read as a probability, so some measures do not apply.",
+        )
+    return Description(
+        phrase=phrase,
+        label=label,
+        account=f"Nothing was fitted: the report judges {phrase}.{limits} If the score was built on these same rows, "
+        "the figures will tend to flatter it.",
+        method=f"was taken from the column {quoted(column)}, as supplied.",
+        kind="supplied score",
+        about_kind="A supplied score is judged against chance by the interval of its AUC. If it was built on these "
+        "same rows, its figures will tend to flatter it.",
+        held_elsewhere="how the supplied score was computed",
+        column=column,
+    )
 
 
 def _doubts(values: Floats, column: str, scores: Scores, event_rate: float) -> Iterator[tuple[Severity, str]]:

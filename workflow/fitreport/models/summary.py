@@ -1,11 +1,49 @@
 """What a model is, and how its fit went."""
 
 from dataclasses import dataclass
-from math import nan
+from enum import IntFlag
+from math import inf, nan
 from typing import Literal
 
 from fitreport.estimates import Alert, Estimate
 from fitreport.stats.arrays import Floats
+
+
+class Trouble(IntFlag):
+    """What can befall a refit."""
+
+    FAILED = 1
+    SEPARATED = 2
+    LOST_LEVEL = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Description:
+    """A predictor in the words that the report prints, which is all that the report knows of its kind."""
+
+    phrase: str
+    """Completes "Predictions come from"."""
+    label: str
+    """For a table of models, with `detail` beneath it."""
+    method: str
+    """Follows its name in the methods: "was a ..."."""
+    detail: str = ""
+    family: str = ""
+    """Stands before its formula in the section on the model, and `account` after it."""
+    account: str = ""
+    kind: str = "model"
+    about_kind: str = ""
+    """Said once for all the models of its kind; so are the next two, with their names in place of {}."""
+    notice: str = ""
+    """For page one."""
+    remark: str = ""
+    """For the section on the model."""
+    held_elsewhere: str = ""
+    """What a paper would have to add, for a reader to compute the scores."""
+    column: str = ""
+    """The data's column that holds its scores, if one does."""
+    own_threshold: Literal["", "kept", "overridden"] = ""
+    """What became of the threshold that it brought, if it brought one."""
 
 
 @dataclass(frozen=True)
@@ -88,30 +126,35 @@ class Diagnostics:
 @dataclass(frozen=True, kw_only=True)
 class ModelSummary:
     name: str
-    kind: Literal["fitted", "score", "frozen"]
+    description: Description
+    is_fitted: bool = True
+    """Whether it was learnt from this run's rows, and so needs validating."""
     source: str
     """The formula's right side, or the score's column."""
-    is_probability: bool
+    is_probability: bool = True
     has_net_benefit: bool = True
     direction: Literal["higher", "lower"] = "higher"
     link: str = ""
-    method: str = ""
-    """How it was fitted and where its standard errors come from, in words."""
     coefficients: tuple[Coefficient, ...] = ()
     parameters: int = 0
     """Estimated coefficients, the intercept included."""
-    events_per_parameter: float = nan
+    events_per_parameter: float = inf
     """Cases of the rarer class for each coefficient beside the intercept."""
     likelihood_ratio: Test | None = None
     """Against the model with no predictors."""
     against_chance: Test | None = None
-    """The test that decides whether the report says that the fit beats chance. None with no predictors."""
+    """The test that decides whether the report says that the fit beats chance."""
+    why_no_test: str = "the model has no test of its own"
     estimates: tuple[Estimate, ...] = ()
     """The deviance and the information criteria."""
     cases: float = nan
-    """Of the rows that were fitted, in this run or, for a frozen model, in its own; `events` likewise."""
+    """Of the rows that were fitted; `events` likewise."""
     events: float = nan
     sample_size: SampleSize | None = None
     diagnostics: Diagnostics | None = None
     curve: FittedCurve | None = None
     alerts: tuple[Alert, ...] = ()
+
+    @property
+    def kind(self) -> str:
+        return "fitted" if self.is_fitted else "frozen" if self.description.own_threshold else "score"

@@ -3,35 +3,34 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import inf, isnan, nan
+from math import inf, isnan
 
 from fitreport.config.schema import Config, SectionKey
 from fitreport.estimates import Basis, Estimate
-from fitreport.evaluation.findings import ModelFindings
+from fitreport.evaluation.bases import CHOSEN, Estimates
+from fitreport.evaluation.findings import ModelFindings, Verdicts, indexed
 from fitreport.evaluation.operating_points import OperatingPoint
 from fitreport.evaluation.sweep import Sweep
-from fitreport.models.summary import ModelSummary
+from fitreport.models.summary import Description, ModelSummary
 from fitreport.monitoring.monitor import Findings
 from fitreport.numbers import trimmed
 from fitreport.report.formatter import Formatter
 from fitreport.report.profiles import PROFILES, Profile, Terms
 from fitreport.stats.measures import MEASURES, OVERALL
 
-CHOSEN = "chosen"
 # What stands in for a measure of the sample when the prevalence in use is stated. Lift has no counterpart.
 IN_DEPLOYMENT = {name: f"deployed_{name}" for name in ("precision", "flag_rate", "net_benefit")} | {"lift": ""}
 
 
-@dataclass(frozen=True)
-class ModelView:
+@dataclass(frozen=True, kw_only=True)
+class ModelView(Estimates):
     """One model's findings on all rows, subgroups aside."""
 
     findings: ModelFindings
     position: int
     peers: int
     """How many models the run has, this one included."""
-    estimates: dict[tuple[Basis, str, str], Estimate]
-    """By basis, point and measure."""
+    verdicts: Verdicts
 
     @property
     def alone(self) -> bool:
@@ -47,24 +46,12 @@ class ModelView:
         return self.findings.summary
 
     @property
-    def name(self) -> str:
-        return self.summary.name
+    def description(self) -> Description:
+        return self.summary.description
 
     @property
     def is_fitted(self) -> bool:
-        return self.summary.kind == "fitted"
-
-    @property
-    def is_frozen(self) -> bool:
-        return self.summary.kind == "frozen"
-
-    @property
-    def is_column(self) -> bool:
-        return self.summary.kind == "score"
-
-    @property
-    def basis(self) -> Basis:
-        return self.findings.observed_basis
+        return self.summary.is_fitted
 
     @property
     def points(self) -> tuple[OperatingPoint, ...]:
@@ -87,24 +74,6 @@ class ModelView:
     @property
     def main_sweep(self) -> Sweep:
         return self.sweep(self.basis) or self.findings.sweeps[0]
-
-    def find(self, measure: str, point: str = "", basis: Basis | None = None) -> Estimate | None:
-        return self.estimates.get((basis or self.basis, point, measure))
-
-    def observed(self, measure: str, point: str = "") -> Estimate:
-        """The figure as counted. One that the run does not hold comes back undefined."""
-        return self.find(measure, point) or Estimate(
-            model=self.name, basis=self.basis, point=point, measure=measure, estimate=nan, note="it was not computed"
-        )
-
-    def leading(self, measure: str, point: str = "") -> Estimate:
-        """The figure to rely on. Its own `basis` says which it is, for not every measure has a corrected one."""
-        basis = self.findings.leading_basis_at_threshold if point else self.findings.leading_basis
-        if point not in ("", CHOSEN) and basis == "external":
-            # A rule tunes its threshold on these rows, even where the chosen one was fixed beforehand.
-            basis = "corrected"
-        row = self.find(measure, point, basis) if MEASURES[measure].judges else None
-        return row or self.observed(measure, point)
 
     def figure_key(self, kind: str) -> str:
         return kind if self.alone else f"{kind}-{self.position + 1}"
@@ -130,13 +99,14 @@ class View:
 
     @cached_property
     def models(self) -> tuple[ModelView, ...]:
-        by_model: dict[str, dict[tuple[Basis, str, str], Estimate]] = {}
-        for row in self.findings.estimates:
-            if not row.group:
-                by_model.setdefault(row.model, {})[row.basis, row.point, row.measure] = row
+        found, peers = self.findings, len(self.findings.models)
         return tuple(
-            ModelView(model, position, len(self.findings.models), by_model[model.summary.name])
-            for position, model in enumerate(self.findings.models)
+            ModelView(
+                **vars(figures), findings=model, position=position, peers=peers, verdicts=found.verdicts[position]
+            )
+            for position, (model, figures) in enumerate(
+                zip(found.models, indexed(found.models, found.estimates), strict=True)
+            )
         )
 
     @cached_property
@@ -164,10 +134,6 @@ class View:
         possible = (name for name in measures if has.get(MEASURES[name].needs or "", True))
         in_use = (IN_DEPLOYMENT.get(name, name) if self.stated_prevalence else name for name in possible)
         return [(name, "" if MEASURES[name] in OVERALL else CHOSEN) for name in in_use if name]
-
-    def keeps_own_threshold(self, model: ModelView) -> bool:
-        """Whether the threshold in use came with a frozen model."""
-        return model.is_frozen and self.config.models[model.name].threshold is None
 
     @property
     def batch_date(self) -> str:

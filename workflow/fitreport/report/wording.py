@@ -1,14 +1,15 @@
 """The report's words for bases, rules, thresholds and samples."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from math import isnan
+from typing import Literal
 
 from fitreport.estimates import Basis
 from fitreport.evaluation.operating_points import OperatingPoint
 from fitreport.numbers import count, counted, exact
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import MEASURES
-from fitreport.words import capital, listed, quoted
+from fitreport.words import capital, joined, listed, quoted
 
 BASIS_NAMES: dict[Basis, str] = {
     "apparent": "apparent",
@@ -65,32 +66,19 @@ RULE_AIMS = {
 def subject(model: ModelView) -> str:
     if not model.alone:
         return quoted(model.name)
-    return "the score" if model.is_column else "the model"
+    return "the score" if model.description.column else "the model"
 
 
 def score_name(model: ModelView) -> str:
-    return model.summary.source if model.is_column else "predicted probability"
+    return model.description.column or "predicted probability"
 
 
-def description(model: ModelView) -> str:
-    summary = model.summary
-    if model.is_fitted:
-        return f"a {summary.link} model fitted here"
-    if model.is_frozen:
-        return f"a frozen {summary.link} model, {fitted_earlier(model)} and not refitted here"
-    if summary.is_probability:
-        return f"the probabilities in the column {quoted(summary.source)}"
-    return f"the score in the column {quoted(summary.source)}, where {summary.direction} means more likely"
-
-
-def fitted_earlier(model: ModelView) -> str:
-    return f"fitted earlier to {counted(model.summary.cases, 'case')} with {counted(model.summary.events, 'event')}"
-
-
-def frozen_threshold(view: View, model: ModelView) -> str:
-    if view.keeps_own_threshold(model):
-        return f"Its threshold, {threshold(model.chosen)}, came with it."
-    return "The configuration overrides the threshold that came with it."
+def naming(view: View, field: Literal["notice", "remark"], listing: Callable[[list[str]], str] = listed) -> str:
+    """Each such sentence of the models' descriptions once, with the names of those that share it."""
+    names: dict[str, list[str]] = {}
+    for model in view.models:
+        names.setdefault(getattr(model.description, field), []).append(subject(model))
+    return joined(*(text.replace("{}", listing(who)) for text, who in names.items()))
 
 
 def stored_basis(basis: str) -> str:

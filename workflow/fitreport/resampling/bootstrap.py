@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from fitreport.resampling.protocols import ResamplingPlan, Splits
 from fitreport.stats import kernels
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.cases import Cases
@@ -15,29 +16,11 @@ BATCH_CELLS = 1 << 18
 LARGEST_BATCH = 250
 
 
-def batches(rows: int, replicates: int) -> list[range]:
-    """The replicates in the runs that are computed together. They depend on the data alone, never on the cores."""
-    size = min(max(BATCH_CELLS // rows, 1), LARGEST_BATCH)
-    return [range(start, min(start + size, replicates)) for start in range(0, replicates, size)]
-
-
 @dataclass(frozen=True)
-class Resamples:
+class Resamples(Splits):
     cases: Cases
     times_drawn: Ints
     """Shape (replicate, row)."""
-
-    @classmethod
-    def draw(cls, cases: Cases, seed: int, stream: int, replicates: range) -> Self:
-        """Replicate i depends only on the seed, the stream and i. It draws as many units as the data has."""
-        if _draws_counted_cases(cases):
-            generators = (np.random.default_rng([seed, stream, replicate]) for replicate in replicates)
-            shares = cases.weight / cases.n
-            return cls(cases, np.array([each.multinomial(cases.units, shares) for each in generators], float))
-        # A byte is enough: the chance that a unit is drawn 256 times is below 1e-500.
-        times = np.zeros((len(replicates), cases.units), np.uint8)
-        kernels.draw(np.random.SeedSequence([seed, stream]).generate_state(1, np.uint64)[0], replicates.start, times)
-        return cls(cases, times if cases.cluster is None else times.take(cases.cluster, axis=1))
 
     @classmethod
     def as_observed(cls, cases: Cases) -> Self:
@@ -60,6 +43,28 @@ class Resamples:
             return weight * (1 - 1 / weight) ** self.times_drawn
         absent = (self.times_drawn == 0).view(np.uint8)
         return absent if self.cases.weighting == "none" else weight * absent
+
+
+@dataclass(frozen=True)
+class Bootstrap(ResamplingPlan):
+    replicates: int
+    seed: int
+
+    def batches(self, rows: int) -> list[range]:
+        size = min(max(BATCH_CELLS // rows, 1), LARGEST_BATCH)
+        return [range(start, min(start + size, self.replicates)) for start in range(0, self.replicates, size)]
+
+    def draw(self, cases: Cases, stream: int, replicates: range) -> Resamples:
+        """As many units as the data has, with replacement."""
+        if _draws_counted_cases(cases):
+            generators = (np.random.default_rng([self.seed, stream, replicate]) for replicate in replicates)
+            shares = cases.weight / cases.n
+            return Resamples(cases, np.array([each.multinomial(cases.units, shares) for each in generators], float))
+        # A byte is enough: the chance that a unit is drawn 256 times is below 1e-500.
+        times = np.zeros((len(replicates), cases.units), np.uint8)
+        key = np.random.SeedSequence([self.seed, stream]).generate_state(1, np.uint64)[0]
+        kernels.draw(key, replicates.start, times)
+        return Resamples(cases, times if cases.cluster is None else times.take(cases.cluster, axis=1))
 
 
 def _draws_counted_cases(cases: Cases) -> bool:

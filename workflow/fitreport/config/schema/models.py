@@ -2,9 +2,12 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, WithJsonSchema, model_validator
 
 from fitreport.config.schema.values import Name, Rate, Section, Share, printable
+from fitreport.errors import nearest
+from fitreport.resources import methods
+from fitreport.words import listed
 
 MAX_REPLICATES = 100_000
 MAX_MODELS = 50
@@ -12,6 +15,15 @@ MAX_MODELS = 50
 Optimum = Literal["max_accuracy", "youden", "closest_corner", "max_f1", "max_mcc", "min_cost"]
 LinkName = Literal["logit", "probit", "cloglog", "loglog", "cauchit"]
 Cost = Annotated[Annotated[float, Field(ge=0)] | Name, Field(union_mode="left_to_right")]
+
+
+def _is_a_method(name: str) -> str:
+    if name not in methods():
+        raise ValueError(f"it must be {listed(methods(), 'or')}.{nearest(name, methods())}".removesuffix("."))
+    return name
+
+
+Method = Annotated[str, AfterValidator(_is_a_method), WithJsonSchema({"enum": methods(), "type": "string"})]
 
 
 class Target(Section):
@@ -39,7 +51,7 @@ class Model(Section):
     """A binomial GLM to fit, such as `age + job + log(duration)`."""
     link: LinkName = "logit"
     """The formula's link function."""
-    method: Literal["maximum_likelihood", "firth"] = "maximum_likelihood"
+    method: Method = "maximum_likelihood"
     """How the formula is fitted. Firth's penalty gives finite estimates even when the outcome is separated."""
     score: Name | None = None
     """A column of existing scores or probabilities, in place of a formula."""
@@ -56,7 +68,7 @@ class Model(Section):
     def _is_one_kind(self) -> Self:
         if [self.formula, self.score, self.frozen].count(None) != 2:
             raise ValueError("give one of `formula`, `score` and `frozen`")
-        if self.formula is None and (self.link != "logit" or self.method == "firth"):
+        if self.formula is None and (self.link != "logit" or self.method != "maximum_likelihood"):
             raise ValueError("`link` and `method` belong to a formula; remove them")
         if self.method == "firth" and self.link != "logit":
             raise ValueError("`method: firth` needs the logit link; remove one of the two")

@@ -5,10 +5,10 @@ from math import isnan
 
 from fitreport import words
 from fitreport.estimates import FEWEST_SHOWN
+from fitreport.evaluation import calibration
 from fitreport.numbers import count, counted
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Column, Paragraph, Section, Table
-from fitreport.report.topics.calibration import answer as calibration_answer
 from fitreport.report.topics.data import section as data_section
 from fitreport.report.topics.grades import answer as grades_answer
 from fitreport.report.view import View
@@ -45,8 +45,8 @@ def _blocks(view: View) -> Iterator[Block]:
         yield Paragraph(
             "The smooth curve is a spline in the log-odds, with a pointwise Wald band. Probabilities "
             "were called off when the interval of the calibration slope, or of observed over expected events, left out "
-            f"1; slightly so when the estimate was within {calibration_answer.SLIGHT} of it. A sizeable fault was "
-            f"ruled out when both intervals lay within {calibration_answer.TOLERABLE} of 1. These two margins are "
+            f"1; slightly so when the estimate was within {calibration.SLIGHT} of it. A sizeable fault was "
+            f"ruled out when both intervals lay within {calibration.TOLERABLE} of 1. These two margins are "
             "conventions of this report.",
             "Calibration.",
         )
@@ -74,31 +74,16 @@ def _blocks(view: View) -> Iterator[Block]:
 
 
 def _models(view: View) -> Iterator[str]:
-    for model in view.models:
-        summary, name = model.summary, words.capital(wording.subject(model))
-        if model.is_fitted:
-            yield (
-                f"{name} was a binomial generalised linear model with the {summary.link} link and the terms "
-                f"{summary.source} ({summary.method.rstrip('.')})."
-            )
-        elif model.is_frozen:
-            yield (
-                f"{name} was a binomial generalised linear model with the {summary.link} link and the terms "
-                f"{summary.source}, {wording.fitted_earlier(model)} and then frozen. Nothing was refitted. "
-                f"{wording.frozen_threshold(view, model)}"
-            )
-        else:
-            yield f"{name} was taken from the column {words.quoted(summary.source)}, as supplied."
-    kinds = {model.is_fitted for model in view.models}
+    yield from (f"{words.capital(wording.subject(model))} {model.description.method}" for model in view.models)
     alpha = view.numbers.percent(view.alpha)
-    if True in kinds:
+    if any(model.summary.parameters or model.summary.against_chance for model in view.models):
         yield f"A fit was said to beat chance when its test against no predictors was significant at the {alpha} level."
         if view.has_holdout:
             yield (
                 "It was also said to if the interval of its held-out AUC lay above 0.5, and was called unconfirmed if "
                 "only the test was significant."
             )
-    others = dict.fromkeys("frozen model" if m.is_frozen else "supplied score" for m in view.models if not m.is_fitted)
+    others = dict.fromkeys(model.description.kind for model in view.models if not model.is_fitted)
     if others:
         yield (
             f"A {words.listed(others, 'or')} was said to beat chance when the {view.level} interval of its AUC lay "
@@ -111,7 +96,7 @@ def _resampling(view: View) -> str:
     if not bootstrap.replicates:
         return "No resamples were drawn. Only closed-form intervals are given, and no figure is corrected for optimism."
     fitted = any(model.is_fitted for model in view.models)
-    bases = {basis for model in view.models for basis, _, _ in model.estimates}
+    bases = {basis for model in view.models for basis, _, _ in model.rows}
     return words.joined(
         f"We drew {counted(bootstrap.replicates, 'bootstrap resample')} with seed {bootstrap.seed}"
         f"{'' if view.single else ', the same for every model'}.",

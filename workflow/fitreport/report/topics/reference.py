@@ -29,7 +29,7 @@ def _blocks(view: View) -> Iterator[Block]:
             f"Measures are tabulated for the {len(in_full)} models with the highest AUC; measures.csv has them for all."
         )
     for model in view.models:
-        if not view.single and (model.is_fitted or model.name in in_full):
+        if not view.single and (model.summary.coefficients or model.name in in_full):
             yield Heading(model.name)
         if has_coefficients_in_appendix(model):
             yield coefficient_table(view, model)

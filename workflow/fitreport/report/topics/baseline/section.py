@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from math import isnan
 
 from fitreport import words
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.monitoring.baseline import Change, SinceBaseline
 from fitreport.numbers import counted, exact
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Paragraph, Section, Table
 from fitreport.report.topics.baseline import answer as baseline_answer
 from fitreport.report.topics.baseline import drift
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.view import ModelView, View
 
 MOST_TABLES = 3
 IN_BRIEF = (("auc", ""), ("brier", ""), ("sensitivity", CHOSEN), ("specificity", CHOSEN), ("accuracy", CHOSEN))

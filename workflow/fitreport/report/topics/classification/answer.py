@@ -2,10 +2,11 @@
 
 from math import isfinite, isnan
 
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.operating_points import OperatingPoint
 from fitreport.numbers import exact, inside
 from fitreport.report.tables import label
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.view import ModelView, View
 from fitreport.report.wording import BASIS_PHRASES, RULE_AIMS, learning_rows, score_name
 from fitreport.words import capital, joined, listed, one, quoted
 
@@ -85,7 +86,7 @@ def alerts(view: View, model: ModelView) -> str:
 
 def rule_opening(view: View, model: ModelView) -> str:
     """The sentence that a threshold completes."""
-    score = quoted(model.summary.source) if model.is_column else score_name(model)
+    score = quoted(model.description.column) if model.description.column else score_name(model)
     beyond = "above" if model.summary.direction == "higher" else "below"
     side = beyond if view.config.positive_when == "above" else f"at or {beyond}"
     return f"{capital(one(view.terms.case))} is flagged when its {score} is {side}"
@@ -107,10 +108,10 @@ def rule_in_use(view: View, model: ModelView) -> str:
             f"{default}The threshold was picked for {_aim(view, point)}, and the result is to flag {extent}.", unmet
         )
     rule = f"{rule_opening(view, model)} {exact(point.threshold)}"
-    instead = " in place of the model's own" if model.is_frozen else ""
+    instead = " in place of the model's own" if model.description.own_threshold else ""
     if point.is_tuned:
         origin = f"{default}{rule}, a threshold tuned on {learning_rows(view)} for {_aim(view, point)}."
-    elif view.keeps_own_threshold(model):
+    elif model.description.own_threshold == "kept":
         origin = f"{rule}, the threshold that came with the model."
     elif point.by_default:
         origin = f"{rule}, the default when no threshold is given."

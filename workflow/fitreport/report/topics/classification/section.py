@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from fitreport import words
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import count, counted
 from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Paragraph, Section, Table
 from fitreport.report.topics.classification import answer
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import AT_THRESHOLD
 
 CELLS = ("tp", "fn", "fp", "tn")

@@ -17,10 +17,11 @@ def verb(pair: Comparison) -> str:
     return "fits" if pair.deciding.measure == "deviance" else "ranks cases"
 
 
-def reservation(view: View, winner: ModelView) -> str:
+def reservation(winner: ModelView) -> str:
     """A model can be the better of two and still have probabilities that are wrong."""
-    is_off = winner.summary.is_probability and calibration_answer.standing(view, winner) in calibration_answer.FAULTY
-    return f"But its probabilities {calibration_answer.finding(view, winner)}." if is_off else ""
+    return (
+        f"But its probabilities {calibration_answer.finding(winner)}." if winner.verdicts.calibration.is_faulty else ""
+    )
 
 
 def _may_be_overfitted(view: View, pair: Comparison) -> bool:
@@ -87,7 +88,7 @@ def overview(view: View) -> str:
     pairs = shown(view)
     if len(view.findings.comparisons) <= 1:
         winners = (model for model in view.models for pair in pairs if model.name == pair.winner)
-        return joined(*(sentence(view, pair) for pair in pairs), *(reservation(view, model) for model in winners))
+        return joined(*(sentence(view, pair) for pair in pairs), *(reservation(model) for model in winners))
     front = view.by_auc[0].name
     rivals: dict[str, list[str]] = {}
     for pair in of_front_runner(view):
@@ -105,6 +106,6 @@ def overview(view: View) -> str:
     return joined(
         f"No model has a higher AUC than {quoted(front)}.",
         *(f"{finding} {few(names)}." for finding, names in rivals.items()),
-        reservation(view, view.by_auc[0]),
+        reservation(view.by_auc[0]),
         "The tests make no allowance for the number of pairs.",
     )

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from math import isnan
 
 from fitreport import words
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.comparison import SMALLEST_P, Comparison, Difference
 from fitreport.numbers import p_value
 from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Paragraph, Section, Table
 from fitreport.report.topics.comparison import answer
-from fitreport.report.view import CHOSEN, View
+from fitreport.report.view import View
 
 MEASURES = (("auc", ""), ("brier", ""), ("sensitivity", CHOSEN), ("specificity", CHOSEN))
 

@@ -3,9 +3,10 @@
 from math import isnan
 
 from fitreport import words
-from fitreport.evaluation.costs import CostAnalysis, CostLine
+from fitreport.evaluation.bases import CHOSEN
+from fitreport.evaluation.costs import CostLine
 from fitreport.report import wording
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.view import ModelView, View
 from fitreport.report.wording import BASIS_PHRASES
 from fitreport.words import capital, one
 
@@ -29,10 +30,6 @@ def prices(view: View) -> str:
     return f"{words.listed(cells)}{deployed}."
 
 
-def cheapest_without_model(costs: CostAnalysis) -> CostLine:
-    return min((line for line in costs.lines if line.kind.startswith("flag_")), key=lambda line: line.expected_cost)
-
-
 def _policy(view: View, plain: CostLine) -> str:
     return f"flagging {'every' if plain.kind == 'flag_all' else 'no'} {view.terms.case}"
 
@@ -41,7 +38,7 @@ def cost(view: View, model: ModelView) -> str:
     costs, numbers, case = view.findings.costs, view.numbers, view.terms.case
     if costs is None:
         return ""
-    row, plain = model.leading("expected_cost", CHOSEN), cheapest_without_model(costs)
+    row, plain = model.leading("expected_cost", CHOSEN), costs.without_model
     what = "Errors" if view.config.costs and view.config.costs.prices_errors_alone else "Classifications"
     return (
         f"{prices(view)} {what} at the threshold in use cost {numbers.with_interval(row)} per {case} "
@@ -55,7 +52,7 @@ def cost_of_several(view: View) -> str:
     costs, numbers = view.findings.costs, view.numbers
     if costs is None:
         return ""
-    model, plain = cheapest_model(view), cheapest_without_model(costs)
+    model, plain = cheapest_model(view), costs.without_model
     row = model.leading("expected_cost", CHOSEN)
     return (
         f"{prices(view)} At the thresholds in use the lowest cost per {view.terms.case} is that of "

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from fitreport import words
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.costs import CostAnalysis
 from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Column, Figure, Panel, Paragraph, Section, Table
 from fitreport.report.topics.costs import answer
 from fitreport.report.topics.threshold import answer as threshold_answer
-from fitreport.report.view import CHOSEN, View
+from fitreport.report.view import View
 
 MAIN_TEXT_BREAK_EVENS = 10
 SPELT_OUT = 3

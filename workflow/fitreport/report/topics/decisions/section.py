@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from math import isfinite, isnan
 
 from fitreport import words
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.discrimination import TopShare
 from fitreport.numbers import trimmed
 from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Section, Table
 from fitreport.report.topics.decisions import answer
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.view import ModelView, View
 
 DEPLOYED = ("deployed_precision", "deployed_npv", "deployed_flag_rate")
 

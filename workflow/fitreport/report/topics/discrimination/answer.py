@@ -1,42 +1,23 @@
 """Whether a model beats chance, and how well it ranks, in each profile's measures."""
 
 from math import isfinite, isnan
-from typing import Literal
 
 from fitreport import words
+from fitreport.evaluation.discrimination import Standing
 from fitreport.numbers import p_statement
 from fitreport.report.view import ModelView, View
 from fitreport.report.wording import BASIS_NAMES, BASIS_PHRASES, subject
 from fitreport.words import capital, few, joined
 
-Standing = Literal["better", "unconfirmed", "unproven", "worse", "perfect", "constant", "untested"]
 FEW_CLUSTERS = 8
 """Up to this many, a test of the fit has little power or none."""
-
-
-def against_chance(view: View, model: ModelView) -> Standing:
-    """A fit is judged by its test, because fitting inflates its AUC; a supplied score by its AUC's interval."""
-    if model.is_fitted:
-        test = model.summary.against_chance
-        if test is None or isnan(test.p_value):
-            return "untested"
-        held = model.observed("auc")
-        if test.p_value >= view.alpha:
-            return "better" if held.basis == "holdout" and held.lower > 0.5 else "unproven"
-        return "unconfirmed" if held.basis == "holdout" and (held.lower <= 0.5 or held.estimate <= 0.5) else "better"
-    auc = model.observed("auc")
-    if len(model.findings.discrimination.roc.x) <= 2 and auc.estimate == 0.5:
-        return "constant"
-    if isnan(auc.lower) or isnan(auc.upper):
-        return "perfect" if auc.estimate == 1 else "untested"
-    return "better" if auc.lower > 0.5 else "worse" if auc.upper < 0.5 else "unproven"
 
 
 def verdict(view: View) -> str:
     """Whether the models beat chance, in as few words as will do."""
     groups: dict[Standing, list[ModelView]] = {}
     for model in view.models:
-        groups.setdefault(against_chance(view, model), []).append(model)
+        groups.setdefault(model.verdicts.discrimination.against_chance, []).append(model)
     sentences = []
     for outcome, models in groups.items():
         many = len(models) > 1
@@ -58,14 +39,9 @@ def verdict(view: View) -> str:
                 "untested": f"Whether {anyone} beats chance could not be tested.",
             }[outcome]
         )
-        if at_odds := [subject(model) for model in models if _interval_disagrees(model, outcome)]:
+        if at_odds := [subject(model) for model in models if model.verdicts.discrimination.interval_disagrees]:
             sentences.append(_why_they_disagree(view, outcome, "" if view.single else f" for {few(at_odds)}"))
     return joined(*sentences)
-
-
-def _interval_disagrees(model: ModelView, outcome: Standing) -> bool:
-    auc = model.leading("auc")
-    return (outcome == "unproven" and auc.lower > 0.5) or (outcome == "better" and auc.lower <= 0.5)
 
 
 def _why_they_disagree(view: View, outcome: Standing, whose: str) -> str:
@@ -87,7 +63,7 @@ def evidence(view: View, model: ModelView) -> str:
         interval = view.numbers.interval(model.observed("auc"))
         return f"the AUC's {view.level} interval, {interval}" if interval else "the AUC has no interval"
     if test is None:
-        return "the model has no predictors"
+        return model.summary.why_no_test
     return f"{test.name}, {p_statement(test.p_value)}"
 
 
@@ -134,8 +110,8 @@ def _caveats(view: View, model: ModelView) -> str:
     if not model.is_fitted:
         return ""
     if model.summary.against_chance is None:
-        return "The model has no predictors."
-    outcome = against_chance(view, model)
+        return f"{capital(model.summary.why_no_test)}."
+    outcome = model.verdicts.discrimination.against_chance
     if outcome == "better" and not model.summary.against_chance.p_value < view.alpha:
         return (
             f"The verdict above rests on the held-out rows; the fit alone gave no evidence ({evidence(view, model)})."

@@ -82,7 +82,7 @@ def risks(view: View, model: ModelView) -> Axes:
 
 def _histograms(view: View, model: ModelView, letter: str, height: float) -> Axes:
     found = model.findings.discrimination
-    name = canvas.short(model.summary.source, 44) if model.is_column else "Predicted probability"
+    name = canvas.short(model.description.column, 44) or "Predicted probability"
     title = canvas.title(model, letter, "Scores by outcome")
     axes = canvas.panel(title, name, "Share of the class", height=height)
     edges, counts = found.score_edges, np.stack([found.event_counts, found.non_event_counts])

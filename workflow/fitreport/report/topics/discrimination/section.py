@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from math import isfinite
 
 from fitreport import words
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.report import panels, privacy, tables, wording
 from fitreport.report.blocks import Block, Figure, Paragraph, Section, Table
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import RANKING, SCORING
 
 

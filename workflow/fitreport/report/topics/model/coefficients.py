@@ -13,7 +13,7 @@ LARGEST_EXPONENT = 700
 
 
 def has_coefficients_in_appendix(model: ModelView) -> bool:
-    return model.is_fitted and (not model.alone or len(model.summary.coefficients) > MAIN_TEXT_TERMS)
+    return bool(model.summary.coefficients) and (not model.alone or len(model.summary.coefficients) > MAIN_TEXT_TERMS)
 
 
 def coefficient_table(view: View, model: ModelView) -> Table:

@@ -18,29 +18,16 @@ def build(view: View) -> Section:
 
 
 def _blocks(view: View) -> Iterator[Block]:
-    fitted = [model for model in view.models if model.is_fitted]
-    in_appendix = any(map(has_coefficients_in_appendix, fitted))
+    fitted = [model for model in view.models if model.summary.coefficients]
+    in_appendix, remarks = any(map(has_coefficients_in_appendix, fitted)), wording.naming(view, "remark")
     pointer = "The coefficients fitted here are among the reference tables in the appendix." if in_appendix else ""
     if view.single:
-        yield Paragraph(words.joined(_description(view, view.models[0]), firth(view), pointer))
+        yield Paragraph(words.joined(_description(view, view.models[0]), remarks, pointer))
         if enough := sample_size(view.models[0]):
             yield Paragraph(enough, "Is the sample large enough?")
     else:
-        yield Paragraph(
-            words.joined(
-                "A model fitted here is a binomial regression, judged against chance by a test." if fitted else "",
-                "A frozen model was fitted earlier and is not refitted; it brings its own threshold, unless the "
-                "configuration gives it another, and is judged against chance by the interval of its AUC."
-                if any(model.is_frozen for model in view.models)
-                else "",
-                "A supplied score is judged against chance by the interval of its AUC. If it was built on these same "
-                "rows, its figures will tend to flatter it."
-                if any(model.is_column for model in view.models)
-                else "",
-                firth(view),
-                pointer,
-            )
-        )
+        kinds = sorted({(not model.is_fitted, model.description.about_kind) for model in view.models})
+        yield Paragraph(words.joined(*(about for _, about in kinds), remarks, pointer))
         yield _overview(view)
     if fitted and not in_appendix:
         yield coefficient_table(view, fitted[0])
@@ -53,25 +40,15 @@ def _blocks(view: View) -> Iterator[Block]:
 
 
 def _description(view: View, model: ModelView) -> str:
-    summary = model.summary
-    if model.is_frozen:
-        return words.joined(
-            f"A frozen binomial model with the {summary.link} link: {view.findings.data.outcome} ~ {summary.source}.",
-            f"It was {wording.fitted_earlier(model)}. Nothing was refitted: its stored coefficients scored these rows.",
-            wording.frozen_threshold(view, model),
-            "If any of these rows were among those that it was fitted to, the figures will tend to flatter it.",
-        )
-    if model.is_column:
-        return words.joined(
-            f"Nothing was fitted: the report judges {wording.description(model)}.",
-            "" if summary.is_probability else "It is not read as a probability, so some measures do not apply.",
-            "If the score was built on these same rows, the figures will tend to flatter it.",
-        )
+    summary, description = model.summary, model.description
     test, per_parameter = summary.likelihood_ratio, summary.events_per_parameter
     support = f", with {fixed(per_parameter, 1)} cases of the rarer class for each beside the intercept"
     return words.joined(
-        f"A binomial model with the {summary.link} link: {view.findings.data.outcome} ~ {summary.source}.",
-        f"It has {counted(summary.parameters, 'coefficient')}{support if isfinite(per_parameter) else ''}.",
+        description.family and f"{description.family}: {view.findings.data.outcome} ~ {summary.source}.",
+        description.account,
+        f"It has {counted(summary.parameters, 'coefficient')}{support if isfinite(per_parameter) else ''}."
+        if summary.parameters
+        else "",
         f"Against a model with no predictors, the likelihood-ratio statistic is {fixed(test.statistic, 1)} on "
         f"{counted(test.df, 'degree')} of freedom ({p_statement(test.p_value)})."
         if test
@@ -83,15 +60,13 @@ def _description(view: View, model: ModelView) -> str:
 
 
 def _overview(view: View) -> Table:
-    has_fits = any(model.is_fitted for model in view.models)
+    has_fits = any(model.summary.coefficients for model in view.models)
     titles = ("Kind", "Terms or column", *(["Likelihood ratio"] if has_fits else []), "Against chance")
     table = tables.TableBuilder(view, Column("Model", "name"), *(Column(title, "text") for title in titles))
     for model in view.models:
         summary, test = model.summary, model.summary.likelihood_ratio
-        supplied = "probability" if summary.is_probability else f"score, {summary.direction} for events"
         ratio = Cell(f"{fixed(test.statistic, 1)} on {count(test.df)} df", p_statement(test.p_value)) if test else ""
-        here = f"{summary.link} fit" if model.is_fitted else supplied
-        kind = Cell(f"frozen {summary.link} fit", wording.fitted_earlier(model)) if model.is_frozen else Cell(here)
+        kind = Cell(model.description.label, model.description.detail)
         table.add(
             model.name,
             kind,
@@ -160,16 +135,6 @@ def sample_size(model: ModelView) -> str:
         f"Riley's criteria ask for at least {needed(model)} cases, {aim}; the fit had {count(summary.cases)}, which "
         f"is {'enough' if summary.cases >= size.needed else 'too few'} by that standard. The criteria assume a Cox and "
         f"Snell R² of {significant(size.r_squared, 2)} ({size.r_squared_source})."
-    )
-
-
-def firth(view: View) -> str:
-    names = [wording.subject(model) for model in view.models if view.config.models[model.name].method == "firth"]
-    if not names:
-        return ""
-    return (
-        f"Firth's penalty was used for {words.listed(names)}. It keeps coefficients finite where the outcome is "
-        "separated, and tends to pull probabilities towards one half."
     )
 
 

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from fitreport import words
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import count, counted
 from fitreport.report import privacy, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Figure, Panel, Paragraph, Section, Table
 from fitreport.report.topics.subgroups import splits as subgroups_splits
 from fitreport.report.topics.subgroups.splits import PLOTTED, Split, estimate, is_training
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.view import ModelView, View
 
 MAIN_TEXT_GROUPS = 12
 

@@ -4,20 +4,20 @@ from math import isfinite
 
 from fitreport import words
 from fitreport.estimates import Estimate
+from fitreport.evaluation.bases import CHOSEN
+from fitreport.evaluation.costs import CostVerdict
 from fitreport.numbers import counted, fixed
 from fitreport.report import wording
 from fitreport.report.topics.calibration import answer as calibration_answer
 from fitreport.report.topics.classification import answer as classification_answer
 from fitreport.report.topics.comparison import answer as comparison_answer
 from fitreport.report.topics.costs import answer as costs_answer
-from fitreport.report.topics.discrimination.answer import against_chance
 from fitreport.report.topics.grades import answer as grades_answer
 from fitreport.report.topics.subgroups import answer as subgroups_answer
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.view import ModelView, View
 
 VAGUE = 0.35
 """A share whose interval is wider than this is given as a range, as its estimate alone would mislead."""
-WEAK_AUC = 0.6
 FEW_CAUGHT = 5
 NEARLY_ALL = 0.99
 
@@ -27,7 +27,7 @@ def gist(view: View, in_doubt: bool = False) -> str:
     if not view.single:
         return words.joined("" if in_doubt else _best_of_several(view), _all_dearer(view))
     model = view.models[0]
-    outcome = against_chance(view, model)
+    outcome = model.verdicts.discrimination.against_chance
     if outcome in ("unproven", "unconfirmed"):
         return "These data give no ground to rely on it."
     if outcome not in ("better", "perfect"):
@@ -39,9 +39,9 @@ def gist(view: View, in_doubt: bool = False) -> str:
     if model.observed("fpr", CHOSEN).estimate > 0.9 and model.observed("flag_rate", CHOSEN).estimate > NEARLY_ALL:
         return f"But at the threshold in use it flags nearly every {view.terms.case}."
     return words.joined(
-        "The margin over guessing is slight." if model.leading("auc").estimate < WEAK_AUC else "",
+        "The margin over guessing is slight." if model.verdicts.discrimination.is_slight else "",
         "" if in_doubt else _calls(view, model),
-        _saving(view, model) if _costs_more(view, model) or not in_doubt else "",
+        _saving(model.verdicts.cost) if model.verdicts.cost.estimate_is_higher or not in_doubt else "",
         _miscalibration(view, model),
         _by_group(view, model),
     )
@@ -53,7 +53,7 @@ def _by_group(view: View, model: ModelView) -> str:
 
 
 def _miscalibration(view: View, model: ModelView) -> str:
-    outcome = calibration_answer.standing(view, model) if model.summary.is_probability else ""
+    outcome = model.verdicts.calibration.standing
     if outcome == "off":
         return f"The probabilities are {calibration_answer.faults(model)}."
     if (tests := model.findings.grades) and tests.too_low and model.basis != "apparent":
@@ -65,7 +65,7 @@ def _miscalibration(view: View, model: ModelView) -> str:
 
 
 def _all_dearer(view: View) -> str:
-    if _costs_more(view, costs_answer.cheapest_model(view)):
+    if costs_answer.cheapest_model(view).verdicts.cost.estimate_is_higher:
         return "But at the stated costs and thresholds, none appears cheaper than using no model."
     return ""
 
@@ -93,41 +93,26 @@ def _roughly(view: View, row: Estimate) -> str:
     return f"about {percent(row.estimate)}"
 
 
-def _costs_more(view: View, model: ModelView) -> bool:
-    costs, own = view.findings.costs, model.leading("expected_cost", CHOSEN).estimate
-    return costs is not None and own > costs_answer.cheapest_without_model(costs).expected_cost
-
-
-def _saving(view: View, model: ModelView) -> str:
-    if view.findings.costs is None:
-        return ""
-    row, plain = model.leading("expected_cost", CHOSEN), costs_answer.cheapest_without_model(view.findings.costs)
-    # The cost with no model is as unsure as the prevalence, and a claim needs the two intervals to lie apart.
-    prevalence, stated = model.observed("prevalence"), view.stated_prevalence
-    shares = (stated,) if stated else (prevalence.lower, prevalence.upper)
-    ends = [plain.at(share) for share in shares]
-    if not all(map(isfinite, (row.lower, row.upper, *ends))):
-        return ""
-    if row.upper < min(ends):
+def _saving(verdict: CostVerdict) -> str:
+    if verdict.standing == "lower":
         return "At the stated costs, that is cheaper than using no model."
-    if row.lower > max(ends):
-        return "But at the stated costs, the threshold in use is dearer than using no model."
-    if _costs_more(view, model):
-        return "But at the stated costs, the threshold in use may be dearer than using no model."
-    return "At the stated costs, that is not clearly cheaper than using no model."
+    if verdict.standing == "higher" or (verdict.standing and verdict.estimate_is_higher):
+        how = "is" if verdict.standing == "higher" else "may be"
+        return f"But at the stated costs, the threshold in use {how} dearer than using no model."
+    return verdict.standing and "At the stated costs, that is not clearly cheaper than using no model."
 
 
 def _best_of_several(view: View) -> str:
     front = view.by_auc[0]
     pairs = comparison_answer.of_front_runner(view)
-    if against_chance(view, front) not in ("better", "perfect") or not pairs:
+    if front.verdicts.discrimination.against_chance not in ("better", "perfect") or not pairs:
         return ""
     if all(pair.winner == front.name for pair in pairs):
         ways = words.listed(dict.fromkeys(map(comparison_answer.verb, pairs)), "or")
         rest = words.quoted(comparison_answer.other(pairs[0], front.name)) if len(pairs) == 1 else "each of the others"
         return words.joined(
             f"{wording.subject(front)} {ways} better than {rest}.",
-            comparison_answer.reservation(view, front),
+            comparison_answer.reservation(front),
             _by_group(view, front),
         )
     if len(pairs) == 1:

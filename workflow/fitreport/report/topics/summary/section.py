@@ -59,13 +59,12 @@ def build(view: View) -> Section:
 
 def _subject(view: View) -> str:
     data = view.findings.data
-    judged = wording.description(view.models[0]) if view.single else f"{len(view.models)} models"
-    frozen = [wording.subject(model) for model in view.models if model.is_frozen]
+    judged = view.models[0].description.phrase if view.single else f"{len(view.models)} models"
     event = words.listed(dict.fromkeys(map(words.one, (view.terms.event, "event"))), "or")
     dropped = data.rows_read - data.rows_used
     return words.joined(
         f"The question is whether {wording.event(view)}, called {event} below. Predictions come from {judged}.",
-        f"Frozen, and not refitted here: {words.few(frozen)}." if frozen and not view.single else "",
+        "" if view.single else wording.naming(view, "notice", words.few),
         f"The data are {counted(data.rows_used, 'row')} of {data.file_name}, with {wording.events(view)} "
         f"({view.numbers.percent(data.events / data.cases)}).",
         f"Before weighting, {count(data.event_rows)} of the rows are {view.terms.event}s."

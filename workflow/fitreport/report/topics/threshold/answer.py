@@ -2,13 +2,12 @@
 
 from math import isnan
 
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.costs import CostAnalysis
 from fitreport.numbers import trimmed
 from fitreport.report import wording
 from fitreport.report.topics.classification import answer as classification_answer
-from fitreport.report.topics.costs.answer import cheapest_without_model
-from fitreport.report.topics.discrimination.answer import against_chance
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.view import ModelView, View
 from fitreport.report.wording import BASIS_PHRASES
 from fitreport.words import joined, one
 
@@ -22,14 +21,15 @@ AIMS = {
 
 
 def threshold(view: View, model: ModelView) -> str:
-    if against_chance(view, model) == "worse" and model.is_column:
+    standing = model.verdicts.discrimination.against_chance
+    if standing == "worse" and model.description.column:
         other = "lower" if model.summary.direction == "higher" else "higher"
         return (
             f"No threshold helps as it stands. If {other} scores mean more likely, run again with “direction: {other}”."
         )
-    if against_chance(view, model) == "constant":
+    if standing == "constant":
         return "There is nothing to choose: any threshold flags all or none."
-    if against_chance(view, model) in ("unproven", "worse"):
+    if standing in ("unproven", "worse"):
         return "No threshold can be advised. The best ones on these rows, given later, may be mere noise."
     if model.findings.seen_in_training:
         return "None can be advised from this run: the training rows, which pick it, are unlike those held out."
@@ -73,7 +73,7 @@ def best_threshold(view: View, model: ModelView, rule: str) -> str:
 def _cheapest(view: View, model: ModelView, costs: CostAnalysis) -> str:
     best, in_use = (model.leading("expected_cost", point).estimate for point in ("min_cost", CHOSEN))
     point, futile = model.point("min_cost"), ""
-    if point and point.flags == "some" and best >= cheapest_without_model(costs).expected_cost:
+    if point and point.flags == "some" and best >= costs.without_model.expected_cost:
         futile = "Even there, the model saves nothing over the cheapest policy without it."
     if model.chosen.rule == "min_cost":
         return joined("The one in use was picked for the lowest cost.", futile or _firmness(view, model))

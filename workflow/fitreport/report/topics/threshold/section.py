@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from math import isfinite
 
 from fitreport import words
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.operating_points import OperatingPoint
 from fitreport.numbers import trimmed
 from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Section, Table
 from fitreport.report.topics.classification import answer as classification_answer
 from fitreport.report.topics.threshold import answer, explorer
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.view import ModelView, View
 
 TRADE_OFF = "Sensitivity, specificity and precision against the threshold."
 

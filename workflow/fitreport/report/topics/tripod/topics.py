@@ -48,10 +48,11 @@ class _Run:
     def __init__(self, view: View) -> None:
         self.view, self.data, self.audit = view, view.config.data, view.config.audit
         self.fitted = [model for model in view.models if model.is_fitted]
-        self.has_column = any(model.is_column for model in view.models)
-        self.has_frozen = any(model.is_frozen for model in view.models)
-        self.has_formula = bool(self.fitted) or self.has_frozen
-        self.has_earlier_model = self.has_column or self.has_frozen
+        earlier = [model.description for model in view.models if not model.is_fitted]
+        self.has_column = any(each.column for each in earlier)
+        self.has_formula = not all(model.description.column for model in view.models)
+        self.has_earlier_formula, self.has_earlier_model = not all(each.column for each in earlier), bool(earlier)
+        self.held_elsewhere = dict.fromkeys(each.held_elsewhere for each in sorted(earlier, key=lambda each: each.kind))
         self.evaluates = self.has_earlier_model or view.has_holdout
         self.is_validated = all(model.findings.leading_basis != "apparent" for model in view.models)
         self.has_resamples = all(model.has_resamples for model in view.models)
@@ -190,7 +191,7 @@ def _analysis(run: _Run) -> Iterator[Topic]:
         if run.fitted
         else None,
         "that the frozen model's threshold was replaced, and why"
-        if any(model.is_frozen and not view.keeps_own_threshold(model) for model in view.models)
+        if any(model.description.own_threshold == "overridden" for model in view.models)
         else None,
         remark="This run fitted nothing. Report any updating done elsewhere.",
     )
@@ -199,8 +200,7 @@ def _analysis(run: _Run) -> Iterator[Topic]:
             "12g",
             "How predictions were computed",
             _held("the formula that scored the rows", "model", "methods") if run.has_formula else None,
-            "where the frozen model's coefficients can be had" if run.has_frozen else None,
-            "how the supplied score was computed" if run.has_column else None,
+            *run.held_elsewhere,
         )
     )
     yield _topic(
@@ -282,7 +282,7 @@ def _results(run: _Run) -> Iterator[Topic]:
         "demographics, dates and treatments, by source and by group",
     )
     # A baseline is some earlier run, and nothing records whether its rows are those that the model was built on.
-    has_shifts = run.has_frozen and any(shift.kind == "predictor" for shift in baseline_answer.shifts(view))
+    has_shifts = run.has_earlier_formula and any(shift.kind == "predictor" for shift in baseline_answer.shifts(view))
     yield run.if_evaluated(
         _topic(
             "20c",
@@ -309,7 +309,7 @@ def _specification(run: _Run) -> Topic:
     return _topic(
         "22",
         "The full model",
-        _held("the coefficients", place),
+        _held("the coefficients", place, when=all(model.summary.coefficients for model in run.fitted)),
         "what to do about the terms with no estimate" if has_gaps else None,
         "the unrounded model, from the results' “models” folder",
         "any limits on reuse",

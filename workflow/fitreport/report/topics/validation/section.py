@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from fitreport import words
 from fitreport.estimates import Basis
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import count, counted, fixed
 from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Section, Table
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.view import ModelView, View
 
 BASES: tuple[Basis, ...] = ("apparent", "external", "corrected", "out_of_bag", "holdout")
 MEASURES = (

@@ -163,11 +163,11 @@ def _no_threshold(worker: Worker, measures: Sequence[Measure]) -> Table:
         "need more, such as the calibration slope, are left out.",
         _scope(worker),
         "p is a predicted probability"
-        f"{', and k the number of coefficients, with any intercept' if model.is_fitted else ''}."
+        f"{', and k the number of coefficients, with any intercept' if model.summary.parameters else ''}."
         if model.summary.is_probability
         else "The scores are not probabilities, so there is no deviance or pseudo-R².",
         "The information criteria belong to the fit, so they take the deviance and n of the training rows."
-        if model.is_fitted and worker.view.has_holdout
+        if model.summary.parameters and worker.view.has_holdout
         else "",
     )
     return _measure_table(worker, [MEASURES[name] for name in order], caption)
@@ -175,7 +175,7 @@ def _no_threshold(worker: Worker, measures: Sequence[Measure]) -> Table:
 
 def _applies(model: ModelView, measure: Measure) -> bool:
     if belongs_to_fit(measure):
-        return model.is_fitted
+        return bool(model.summary.estimates)
     return measure.needs is None or model.summary.is_probability
 
 

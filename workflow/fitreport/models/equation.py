@@ -1,0 +1,60 @@
+"""A GLM's equation as a predictor: one just fitted, or one from a frozen file."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fitreport import formula
+from fitreport.models.design import Design
+from fitreport.models.protocols import Predictor
+from fitreport.models.summary import Description, ModelSummary
+from fitreport.numbers import counted, exact
+from fitreport.settings import ModelSettings
+from fitreport.stats.arrays import Bools, Ints
+from fitreport.stats.basis import linear_predictor
+from fitreport.stats.scores import Scores
+from fitreport.stored.frozen import Equation, FrozenModel
+
+
+@dataclass(frozen=True)
+class EquationPredictor(Predictor):
+    """A fit and its frozen form both score here, so their probabilities agree to the last bit."""
+
+    summary: ModelSummary
+    equation: Equation
+    design: Design | None = None
+
+    def score(self, frame: pd.DataFrame, rows: Ints) -> Scores:
+        matrix = formula.design_matrix(self.equation.encoding, frame, rows)
+        centre, coefficients = np.array([(term.centre, term.coefficient) for term in self.equation.terms]).T
+        return Scores(linear_predictor(matrix, np.arange(len(centre)), centre, coefficients), self.equation.link)
+
+    def can_score(self, frame: pd.DataFrame) -> Bools:
+        return formula.scorable(self.equation.encoding, frame)
+
+
+def from_frozen(model: FrozenModel, settings: ModelSettings) -> EquationPredictor:
+    link, terms = model.equation.link, model.equation.encoding.formula.text
+    earlier = f"fitted earlier to {counted(model.cases, 'case')} with {counted(model.events, 'event')}"
+    threshold = f"Its threshold, {exact(model.threshold)}, came with it."
+    if settings.overrides_threshold:
+        threshold = "The configuration overrides the threshold that came with it."
+    description = Description(
+        phrase=f"a frozen {link} model, {earlier} and not refitted here",
+        label=f"frozen {link} fit",
+        detail=earlier,
+        family=f"A frozen binomial model with the {link} link",
+        account=f"It was {earlier}. Nothing was refitted: its stored coefficients scored these rows. {threshold} "
+        "If any of these rows were among those that it was fitted to, the figures will tend to flatter it.",
+        method=f"was a binomial generalised linear model with the {link} link and the terms {terms}, {earlier} and "
+        f"then frozen. Nothing was refitted. {threshold}",
+        kind="frozen model",
+        about_kind="A frozen model was fitted earlier and is not refitted; it brings its own threshold, unless the "
+        "configuration gives it another, and is judged against chance by the interval of its AUC.",
+        notice="Frozen, and not refitted here: {}.",
+        held_elsewhere="where the frozen model's coefficients can be had",
+        own_threshold="overridden" if settings.overrides_threshold else "kept",
+    )
+    summary = ModelSummary(name=settings.name, source=terms, description=description, is_fitted=False, link=link)
+    return EquationPredictor(summary, model.equation)

@@ -1,0 +1,93 @@
+"""A recipe, repeated on a batch of resamples: any recipe one fit at a time, and a GLM all at once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from fitreport.errors import InputError
+from fitreport.models.summary import Trouble
+from fitreport.stats.arrays import Floats, Ints
+from fitreport.stats.by_level import ByLevel
+from fitreport.stats.links import LINKS
+from fitreport.stats.quantiles import spread_evenly
+from fitreport.stats.refit import CompiledLikelihood, Refitter
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from fitreport.models.design import Design
+    from fitreport.models.protocols import Recipe
+    from fitreport.stats.cases import Cases, Weighting
+    from fitreport.stats.scores import Scores
+
+
+@dataclass(frozen=True)
+class Refits:
+    """Each array has a row for each resample, and the first three a column for each training row."""
+
+    rank: Floats
+    log_likelihood: Floats
+    residual: Floats
+    trouble: Ints
+    kept: Floats
+    """What gives the ranks of the rows on which instability is measured: a GLM's coefficients, or else those ranks."""
+
+
+class Repeater(Protocol):
+    def refit(self, weights: Floats) -> Refits:
+        """`weights` has a row for each resample, each with both classes."""
+
+
+@dataclass(frozen=True)
+class OneByOne(Repeater):
+    recipe: Recipe
+    frame: pd.DataFrame
+    cases: Cases
+    scores: Scores
+    """The reported ones. They stand in for a refit that fails, until it is skipped."""
+
+    def refit(self, weights: Floats) -> Refits:
+        rank, trouble = np.tile(self.scores.rank, (len(weights), 1)), np.zeros(len(weights), np.uint8)
+        weighting: Weighting = "sampling" if self.cases.weighting == "sampling" else "frequency"
+        for replicate, weight in enumerate(weights):
+            drawn = replace(self.cases, weight=weight.astype(float), weighting=weighting).take(weight > 0)
+            try:
+                rank[replicate] = self.recipe.fit(self.frame[weight > 0], drawn).score(self.frame, self.cases.row).rank
+            except InputError:
+                trouble[replicate] = Trouble.FAILED
+        scores, outcome = replace(self.scores, rank=rank), self.cases.outcome
+        kept = rank[:, spread_evenly(self.scores.rank, self.cases.weight)]
+        return Refits(rank, scores.log_likelihood(outcome), outcome - scores.value(rank), trouble, kept)
+
+
+class Batched(Repeater):
+    """Newton steps for all the resamples together. Levels, knots and means stay those of the reported fit."""
+
+    def __init__(self, design: Design, cases: Cases, scores: Scores) -> None:
+        # Column by column in memory, the products with a few sets of coefficients run at twice the speed.
+        columns = np.asfortranarray(design.columns)
+        self.likelihood = CompiledLikelihood(columns, cases.outcome, design.link, design.has_intercept, design.firth)
+        if design.levels is not None:
+            self.likelihood = ByLevel(**vars(self.likelihood), levels=design.levels, share=cases.weight / cases.n)
+        self.refitter = Refitter(self.likelihood, cases, design.coefficients * (not design.is_separated))
+        edge = 1 / (2 * cases.n)
+        self.low, self.high = LINKS[design.link].predictor(np.array([edge, 1 - edge]))
+        if not design.is_separated:
+            self.low, self.high = min(self.low, scores.rank.min()), max(self.high, scores.rank.max())
+
+    def refit(self, weights: Floats) -> Refits:
+        fits = self.refitter.refit(weights)
+        eta = fits.coefficients @ self.likelihood.columns.T
+        trouble = np.where(fits.converged, 0, Trouble.FAILED).astype(np.uint8)
+        if fits.flat.any():
+            lost, separated = self.likelihood.diagnose(fits.coefficients[fits.flat], weights[fits.flat] * 1.0)
+            trouble[fits.flat] |= (lost * Trouble.LOST_LEVEL | separated * Trouble.SEPARATED).astype(np.uint8)
+            # A separated refit's runaway scores are pulled in, in order, to what the sample could support. Otherwise
+            # its log loss on other rows would depend on where the iterations happened to stop.
+            stopped = (trouble & Trouble.SEPARATED) > 0
+            inside = eta[stopped].clip(self.low, self.high)
+            eta[stopped] = inside + 0.01 * np.arcsinh(eta[stopped] - inside)
+        return Refits(eta, *self.likelihood.fit_to_rows(eta), trouble, fits.coefficients)

@@ -14,6 +14,7 @@ class ModelSettings:
     method: str = "maximum_likelihood"
     overrides_threshold: bool = False
     """Whether the config gives a frozen model another threshold than its own."""
+    has_holdout: bool = False
     direction: Literal["higher", "lower"] = "higher"
     probability: bool | None = None
     level: float = 0.95

@@ -14,6 +14,7 @@ def model_settings(config: Config, name: str) -> ModelSettings:
         link=model.link,
         method=model.method,
         overrides_threshold=model.frozen is not None and model.threshold is not None,
+        has_holdout=config.data.holdout is not None,
         direction=model.direction,
         probability=model.probability,
         level=config.bootstrap.level,

@@ -31,6 +31,9 @@ class MaximumLikelihood(Recipe):
         teaching = _as_counted(cases)
         encoding = formulas.learn(self.formula, frame.iloc[teaching], cases.row[teaching])
         values = formulas.design_matrix(encoding, frame, cases.row)
+        if self.settings.has_holdout:
+            # The layout in memory sets the last bit of a sum, and so the hash of a frozen model that is fitted again.
+            values = np.ascontiguousarray(values)
         matrix = Matrix(values, encoding.names, encoding.terms, self.formula.text)
         fitted = fit_model(matrix, cases, self.settings, self.firth)
         centre, coefficients = np.zeros((2, len(encoding.names)))

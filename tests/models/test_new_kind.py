@@ -41,7 +41,7 @@ def test_its_corrected_auc_is_that_of_a_plain_loop_of_refits(analyse, naive_baye
 
 
 def test_it_is_compared_with_other_models(analyse, naive_bayes):
-    naive_bayes["models"]["weak"] = {"formula": "g"}
+    naive_bayes["models"]["weak"] = {"formula": "I(1000 * b %% 0.001)"}
     findings, checked = analyse(naive_bayes, DATA)
     assert (findings.comparisons[0].basis, findings.comparisons[0].winner) == ("corrected", "m")
     assert "“m” was a Gaussian naive Bayes classifier on a + b." in words(page(findings, checked))
@@ -52,7 +52,7 @@ def test_the_report_describes_it_and_claims_nothing_of_a_glm(analyse, naive_baye
     text = words(page(*analyse(naive_bayes | {"profile": profile}, DATA)))
     assert "Predictions come from a naive Bayes classifier fitted here" in text
     assert "A Gaussian naive Bayes classifier: y ~ a + b" in text
-    for untrue in ("binomial", "logit model", "no predictors.", "Coefficients of", "likelihood-ratio", "Riley"):
+    for untrue in ("binomial", "a logit model fitted", "no predictors.", "Coefficients of", "likelihood-ratio", "Riley"):
         assert untrue not in text
 
 

@@ -27,7 +27,7 @@ def test_the_appendix_gives_the_record_and_the_limits_of_hashes(analyse):
 
 def test_the_sign_off_has_lines_for_each_role_and_keeps_text_as_text(analyse):
     audit = {"owner": "<i>Risk</i>", "limits_of_use": "Adults only", "signatures": ["Validator", "<i>Head"]}
-    markup = page(*analyse(settings(replicates=0, audit=audit), rows()))
+    markup = render(*analyse(settings(replicates=0, audit=audit), rows()))
     assert words(markup).endswith(
         "Sign-off Owner. <i>Risk</i> Limits of use. Adults only "
         "Validator Name Signature Date <i>Head Name Signature Date"
@@ -55,7 +55,7 @@ def test_the_binned_curve_neither_marks_nor_reaches_a_lone_row(analyse, with_out
     axes = model_figures.curve(view, view.models[0])
     assert axes.collections[-1].get_offsets()[:, 0].max() < 5
     assert axes.lines[0].get_xdata().max() < 9.5
-    assert "Any threshold between" not in words(page(view.findings, view.config))
+    assert "Any threshold between" not in words(render(view.findings, view.config))
 
 
 def test_a_coarse_histogram_keeps_no_bar_of_a_few_cases():

@@ -7,7 +7,7 @@ from io import BytesIO
 
 import pytest
 from pypdf import PdfReader
-from report.pages import page, rows, settings
+from report.pages import render, rows, settings
 
 from fitreport.report.renderers import pdf
 from fitreport.report.topics.threshold import explorer
@@ -48,7 +48,7 @@ def test_a_rule_that_prints_like_a_swept_threshold_but_cuts_elsewhere_keeps_its_
 
 
 def test_the_pdf_has_no_trace_of_the_explorer_and_no_gap_in_its_numbering(analyse):
-    markup = page(*analyse(settings(replicates=0, report={"sections": ["threshold"]}), rows()))
+    markup = render(*analyse(settings(replicates=0, report={"sections": ["threshold"]}), rows()))
     document = PdfReader(BytesIO(pdf.to_pdf(markup, {}, datetime(2024, 5, 1, tzinfo=UTC))))
     text = " ".join(sheet.extract_text() for sheet in document.pages)
     assert "Threshold explorer" in markup

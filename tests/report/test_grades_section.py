@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
-from report.pages import page, settings, words
+from report.pages import page, render, settings, words
 
 from fitreport.cli import main
 from fitreport.report.renderers.svg import draw_all
@@ -69,7 +69,7 @@ def test_each_of_several_models_gets_its_own_verdict(analyse):
 def test_with_no_test_there_is_no_finding_and_the_section_says_why(analyse, config, reason):
     findings, checked = analyse(config, book(*FAILING).assign(firm=lambda frame: frame.index % 40))
     assert grades_answer.finding(View(findings, checked)) == ""
-    assert reason in words(page(findings, checked))
+    assert reason in words(render(findings, checked))
 
 
 def test_a_long_table_keeps_the_small_grade_that_fails(analyse):
@@ -83,7 +83,8 @@ def test_a_label_stays_text_and_certain_probabilities_can_be_drawn(analyse):
     certain = credit()
     next(iter(certain["models"].values()))["probability"] = True
     findings, config = analyse(certain, book(("<i>$x$", 0, 50, 3), ("safe", 0, 50, 0), ("lost", 1, 9, 9)))
-    markup, figures = page(findings, config), draw_all(findings, config)
+    figures = draw_all(findings, config)
+    markup = render(findings, config, figures)
     assert "<i>" not in markup
     assert "<i>$x$ 50 3 0%" in words(markup)
     for key in ("grades", "grade-sizes"):

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from datetime import date, timedelta
 from math import nan
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -38,9 +39,9 @@ def batch(seed, slope=2.0, drifted=0.0, n=800):
 
 
 @pytest.fixture(scope="module")
-def approved(workflow):
+def approved(approve):
     config = settings({"m": {"formula": "x + z"}}, replicates=0, threshold=0.3, as_of="2024-01-31")
-    return workflow(config, batch(1), "publish")[0].root
+    return Path(approve(config, batch(1)))
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,7 @@ import re
 from typing import get_args
 
 import pytest
-from report.pages import MANIFEST, page, rows, settings, words
+from report.pages import MANIFEST, page, render, rows, settings, words
 
 from fitreport.config.schema import SectionKey
 from fitreport.report import topics
@@ -65,6 +65,8 @@ def test_every_section_has_a_builder_and_only_the_extras_are_missing_from_a_prof
 @pytest.mark.parametrize("name", PROFILES)
 def test_every_profile_renders_scores_that_are_no_probabilities_with_no_resamples(analyse, name):
     for models in ({"m": {"score": "x"}}, {"m": {"score": "x"}, "p": {"score": "s"}}):
-        text = words(page(*analyse(settings(models, replicates=0, profile=name), rows(n=30))))
+        found = analyse(settings(models, replicates=0, profile=name), rows(n=30))
+        # A profile only orders and labels the panels, so two are drawn for all.
+        text = words(page(*found) if name in ("general", "fraud") else render(*found))
         assert "better than chance" in text
         assert not re.search(r"\b(nan|inf)\b", text)

@@ -46,7 +46,7 @@ def test_a_fit_to_noise_is_not_said_to_beat_chance_however_high_its_auc(analyse)
 def test_each_of_several_models_gets_its_own_verdict(analyse):
     models = {"right": {"score": "x"}, "wrong": {"score": "x", "direction": "lower"}}
     findings, config = analyse(settings(models), rows())
-    text = words(page(findings, config))
+    text = words(render(findings, config))
     assert "“right” predicts better than chance. “wrong” ranks cases worse than chance" in text
     assert [line.split(":")[0] for line in terminal.lines(findings, config) if ": AUC" in line] == ["right", "wrong"]
 

@@ -1,10 +1,11 @@
 """The TRIPOD+AI table follows the run, and points only to sections that hold what it says."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
-from report.pages import MANIFEST, page, settings, words
+from report.pages import MANIFEST, render, settings, words
 from samples import simulated
 
 from fitreport.report import topics
@@ -58,7 +59,7 @@ def test_each_item_of_the_checklist_is_there_once(report):
 
 def test_the_places_named_on_the_page_hold_what_is_claimed(report):
     made = report(data={"holdout": {"fraction": 0.3}}, subgroups=["g"], audit={"purpose": "Triage at the door"})
-    markup = page(made.view.findings, made.view.config)
+    markup = render(made.view.findings, made.view.config)
     texts = {}
     for number, title, body in re.findall(
         r'<h2><span class="number">(.*?)</span> (.*?)</h2>(.*?)</section>', markup, re.S
@@ -138,10 +139,10 @@ def test_the_coefficients_of_several_models_are_found_in_the_appendix(report):
     assert report(FIT | {"small": {"formula": "a"}}, 0).rows["22"][1] == "Reference tables"
 
 
-def test_a_frozen_model_is_evaluated_and_its_coefficients_are_not_claimed(report, workflow, frame):
-    folder, _ = workflow(settings(FIT, 0), frame, "publish")
-    [path] = folder.root.glob("models/*.json")
-    made = report({"m": {"frozen": str(path)}}, 0, baseline=str(folder.root))
+def test_a_frozen_model_is_evaluated_and_its_coefficients_are_not_claimed(report, approve, frame):
+    approved = approve(settings(FIT, 0), frame)
+    [path] = Path(approved).glob("models/*.json")
+    made = report({"m": {"frozen": str(path)}}, 0, baseline=approved)
     assert made.status("22") == "not applicable"
     assert "coefficients" in made.to_add("12g")
     assert made.status("20c") == made.status("20b") == "in part"

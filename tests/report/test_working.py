@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from report.calculator import calculate, read
-from report.pages import page, rows, settings, words
+from report.pages import render, rows, settings, words
 from samples import COINS, simulated
 
 from fitreport.report import tables
@@ -179,7 +179,7 @@ def test_of_several_models_the_first_is_worked_and_named(view_of):
 
 def test_the_page_says_why_corrected_figures_differ(view_of):
     view = view_of(rows(), {"m": {"formula": "x"}}, replicates=40)
-    assert "Page one's corrected figures take off the optimism" in words(page(view.findings, view.config))
+    assert "Page one's corrected figures take off the optimism" in words(render(view.findings, view.config))
 
 
 def test_a_private_report_does_not_give_the_cost_of_a_lone_error(counted):

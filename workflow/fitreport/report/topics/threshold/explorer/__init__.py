@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import Any
 
 from fitreport.estimates import FEWEST_SHOWN
-from fitreport.report import privacy, tables, wording
+from fitreport.report import tables, wording
 from fitreport.report.blocks import Explorer
 from fitreport.report.topics.costs import answer as costs_answer
 from fitreport.report.topics.threshold.explorer.sheet import DRAWN, packed, sheet_of

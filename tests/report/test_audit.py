@@ -52,7 +52,7 @@ def test_binning_withholds_extremes_row_numbers_and_lone_groups(analyse, with_ou
 
 def test_the_binned_curve_neither_marks_nor_reaches_a_lone_row(analyse, with_outlier):
     view = View(*analyse(settings({"fit": {"formula": "x"}}, replicates=0, bin_rows=True), with_outlier))
-    axes = model_figures.curve(view, view.models[0])
+    axes = model_figures.curve.paint(view, view.models[0])
     assert axes.collections[-1].get_offsets()[:, 0].max() < 5
     assert axes.lines[0].get_xdata().max() < 9.5
     assert "Any threshold between" not in words(render(view.findings, view.config))

@@ -7,6 +7,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from report.pages import rows, settings
 
 from fitreport.report.drawing import canvas, marks, ticks
+from fitreport.report.renderers import svg
 from fitreport.report.topics.subgroups import section as subgroups_section
 from fitreport.report.topics.subgroups import splits
 from fitreport.report.view import View
@@ -14,13 +15,13 @@ from fitreport.report.view import View
 
 @pytest.fixture
 def axes():
-    with canvas.style():
+    with svg.style():
         yield canvas.panel("", "", "")
 
 
 def measured(axes, texts):
     """Where matplotlib really puts the texts, which the product only estimates."""
-    canvas.to_svg(axes)
+    svg.to_svg(axes)
     FigureCanvasAgg(axes.figure).draw()
     return [text.get_window_extent() for text in texts()]
 

@@ -5,6 +5,7 @@ import pytest
 from report.pages import rows, settings
 from scipy.special import expit
 
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.report.topics.classification import answer as classification_answer
 from fitreport.report.topics.costs import answer as costs_answer
 from fitreport.report.topics.decisions import answer as decisions_answer
@@ -12,7 +13,7 @@ from fitreport.report.topics.discrimination import answer as discrimination_answ
 from fitreport.report.topics.subgroups import answer as subgroups_answer
 from fitreport.report.topics.summary.gist import gist
 from fitreport.report.topics.threshold import answer as threshold_answer
-from fitreport.report.view import CHOSEN, View
+from fitreport.report.view import View
 
 FIT = {"m": {"formula": "x"}}
 

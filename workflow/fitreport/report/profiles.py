@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeVar
 
 from fitreport.config.schema import ProfileName, SectionKey
 
@@ -10,6 +10,7 @@ Question = Literal[
     "ranking", "agreement", "power", "finding", "calls", "alerts", "face_value", "grades", "benefit", "cost",
     "threshold",
 ]  # fmt: skip
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +47,7 @@ class Profile:
     titles: Mapping[str, str] = field(default_factory=dict)
     """The same by section."""
 
-    def in_order(self, of_roc: str, of_precision: str) -> tuple[str, str]:
+    def in_order(self, of_roc: Item, of_precision: Item) -> tuple[Item, Item]:
         return (of_precision, of_roc) if self.is_about_workload else (of_roc, of_precision)
 
     @property

@@ -1,21 +1,18 @@
 """The look that all figures share. Margins are fixed, since measuring text to lay it out is the slow part."""
 
 import re
-import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from io import StringIO
-from typing import Any
-
-import matplotlib
-from matplotlib.axes import Axes
-from matplotlib.backends.backend_svg import FigureCanvasSVG
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from fitreport.report import lettering
-from fitreport.report.drawing import placing, ticks
 from fitreport.report.view import ModelView
+
+# Sections import the painters for their declarations, and matplotlib is slow to load. So it waits until one paints.
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes as Axes
+else:
+    Axes = Any
 
 LOW_PANEL = 2.05
 
@@ -33,43 +30,19 @@ LINE_STYLES: tuple[tuple[str, Any], ...] = (
 HALF, WIDE = 3.4, 6.0
 """Widths in inches. The style sheet shows figures at this size, so their text matches the tables'."""
 SMALL = 6.6
-
-STYLE: Any = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "fitreport",
-    "text.parse_math": False,
-    "text.color": INK,
-    "font.family": "sans-serif",
-    "font.sans-serif": ["DejaVu Sans"],
-    "font.size": 7.2,
-    "axes.edgecolor": GREY,
-    "axes.labelcolor": INK,
-    "axes.linewidth": 0.6,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "lines.linewidth": 1.4,
-    "xtick.color": GREY,
-    "ytick.color": GREY,
-    "xtick.major.size": 2.5,
-    "ytick.major.size": 2.5,
-    "xtick.major.width": 0.6,
-    "ytick.major.width": 0.6,
-}
+BACKING = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+"""Behind a label that may fall on a line."""
 NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
-PATH = re.compile(r'(?<=\s)d="[^"<>]*"(?=[^<>]*/>)')
-NO_TURN = re.compile(r' transform="rotate\(-0 [^"<>]*"(?=>)')
-GROUP_TAG = re.compile(r"\s*<(/g|g|g [^>]*)>")
-BARE_GROUP = re.compile(r'g( id="[^"]*")?')
 
 
-@contextmanager
-def style() -> Iterator[None]:
-    with matplotlib.rc_context(), warnings.catch_warnings():
-        # A user's own matplotlibrc must not change the report's bytes.
-        matplotlib.rcParams.update({k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"} | STYLE)
-        # Text stays text, so the reader's fonts supply what matplotlib's lacks.
-        warnings.filterwarnings("ignore", message="Glyph .* missing from")
-        yield
+@dataclass(frozen=True)
+class Spot:
+    """A point in the data's units, and the offset in points in whose direction the text runs away from it."""
+
+    x: float
+    y: float
+    across: float
+    up: float
 
 
 def panel(
@@ -77,6 +50,11 @@ def panel(
     right: float = 0.15, below: float = 0,
 ) -> Axes:  # fmt: skip
     """Sizes are in inches. `below` adds room under the axis for a key."""
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
+
+    from fitreport.report.drawing import ticks
+
     bottom, top, height = 0.42 + below, 0.26, height + below
     figure = Figure(figsize=(width, height))
     figure.patch.set_visible(False)
@@ -119,33 +97,3 @@ def model_name(model: ModelView, limit: int) -> str:
     """One that is cut carries its place in the config, since its rivals may be in other panels."""
     name = short(model.name, limit)
     return name if name == model.name else f"{short(model.name, limit - 4)} ({model.position + 1})"
-
-
-def to_svg(axes: Axes) -> str:
-    ticks.thin(axes, STYLE["font.size"])
-    placing.settle(axes)
-    figure, text = axes.get_figure(root=True), StringIO()
-    assert figure is not None
-    FigureCanvasSVG(figure).print_svg(text, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-    svg = text.getvalue()
-    return _without_bare_groups(NO_TURN.sub("", PATH.sub(_rounded, svg[svg.index("<svg") :])))
-
-
-def _rounded(path: re.Match[str]) -> str:
-    """A hundredth of a point is finer than any printer, and halves the size."""
-    return re.sub(r"(\.\d\d)\d+", r"\1", " ".join(path[0].split()))
-
-
-def _without_bare_groups(svg: str) -> str:
-    """Most elements are groups that only name an artist, and the PDF's renderer pays for each."""
-    is_bare: list[bool] = []
-
-    def replacement(tag: re.Match[str]) -> str:
-        if tag[1] == "/g":
-            return "" if is_bare.pop() else tag[0]
-        if tag[1].endswith("/"):
-            return ""
-        is_bare.append(BARE_GROUP.fullmatch(tag[1]) is not None)
-        return "" if is_bare[-1] else tag[0]
-
-    return GROUP_TAG.sub(replacement, svg)

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import astuple
 from math import isfinite
+from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from fitreport.evaluation.sweep import Series, Sweep
 from fitreport.report import wording
-from fitreport.report.drawing.canvas import DASHED, GREY, INK, ORANGE, PALE_BLUE, SMALL, short
-from fitreport.report.drawing.placing import BACKING, Label, Spot
-from fitreport.report.drawing.ticks import Brief
+from fitreport.report.drawing.canvas import BACKING, DASHED, GREY, INK, ORANGE, PALE_BLUE, SMALL, Axes, Spot, short
 from fitreport.report.view import ModelView, View
 from fitreport.stats.arrays import Floats
 
@@ -59,8 +57,10 @@ def label(
     roaming(axes, text, [Spot(x, y, *offset)], colour).set_bbox(BACKING if backed else None)
 
 
-def roaming(axes: Axes, text: str, spots: Sequence[Spot], colour: str, stalk_from: float | None = None) -> Label:
+def roaming(axes: Axes, text: str, spots: Sequence[Spot], colour: str, stalk_from: float | None = None) -> Any:
     """Text at the first of these spots that turns out to be clear."""
+    from fitreport.report.drawing.placing import Label  # Late: see `canvas.Axes`.
+
     found = Label(text, spots, stalk_from)
     found.set(color=colour, size=SMALL)
     axes.add_artist(found)
@@ -130,6 +130,8 @@ def threshold_scale(axes: Axes, model: ModelView) -> None:
         # The event is rare, and on an even scale all that matters would lie against the left edge.
         axes.set(xscale="log", xlim=(min(value for value in values if value > 0), 1))
         axes.minorticks_off()
+        from fitreport.report.drawing.ticks import Brief  # Late: see `canvas.Axes`.
+
         axes.xaxis.set_major_formatter(Brief())
         return
     if model.summary.is_probability:

@@ -3,20 +3,18 @@
 from collections.abc import Iterator
 from typing import Any
 
-from matplotlib.axes import Axes
-
 from fitreport.report import panels
 from fitreport.report.drawing import canvas
-from fitreport.report.drawing.canvas import LINE_STYLES, SMALL
+from fitreport.report.drawing.canvas import LINE_STYLES, SMALL, Axes
 from fitreport.report.view import ModelView, View
 
 KEY_LINE = 0.13
 """Inches."""
 
 
-def styled(view: View, kind: str) -> Iterator[tuple[ModelView, dict[str, Any]]]:
+def styled(view: View, models: list[ModelView]) -> Iterator[tuple[ModelView, dict[str, Any]]]:
     """A model keeps its style from panel to panel, as long as there are styles enough for all."""
-    for place, model in enumerate(panels.overlaid(view, kind)):
+    for place, model in enumerate(models):
         colour, dashes = LINE_STYLES[model.position if len(view.models) <= len(LINE_STYLES) else place]
         yield model, {"color": colour, "linestyle": dashes, "linewidth": 1.2}
 
@@ -25,13 +23,13 @@ def key_height(view: View) -> float:
     return 0 if view.single else KEY_LINE * min(len(view.models), panels.MOST_OVERLAID) + 0.04
 
 
-def draw_key(axes: Axes, view: View, kind: str, measure: str = "") -> None:
+def draw_key(axes: Axes, view: View, models: list[ModelView], measure: str = "") -> None:
     """Curves that cross and converge leave no place for direct labels, so the key stands under the axis."""
     figure = axes.get_figure(root=True)
     assert figure is not None
     if view.single:
         return
-    for row, (model, style) in enumerate(styled(view, kind)):
+    for row, (model, style) in enumerate(styled(view, models)):
         y = key_height(view) - KEY_LINE * (row + 0.7)
         axes.plot([0.55, 0.85], [y, y], transform=figure.dpi_scale_trans, clip_on=False, **style)
         text = canvas.model_name(model, 20 if measure else 40)

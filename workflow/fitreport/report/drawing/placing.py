@@ -1,7 +1,6 @@
 """Labels that have a choice of places. Each takes the clearest once everything else in the panel is drawn."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from matplotlib.axes import Axes
 from matplotlib.path import Path
@@ -9,24 +8,13 @@ from matplotlib.text import Annotation, Text
 from matplotlib.transforms import Bbox
 
 from fitreport.report import lettering
+from fitreport.report.drawing.canvas import BACKING, Spot
 
-BACKING = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-"""Behind a label that may fall on a line."""
 SHIFTS = {"left": 0, "bottom": 0, "baseline": 0.2, "center": 0.5, "right": 1, "top": 1}
 ON_LINE, OUTSIDE, ON_TEXT = 1, 10, 12
 """How bad each fault of a place is."""
 CLEARANCE = 0.8
 """Points."""
-
-
-@dataclass(frozen=True)
-class Spot:
-    """A point in the data's units, and the offset in points in whose direction the text runs away from it."""
-
-    x: float
-    y: float
-    across: float
-    up: float
 
 
 class Label(Annotation):

@@ -1,84 +1,101 @@
-"""The figures, as SVG text. `report.panels` says which there are, and the sections caption them."""
+"""The figures, as SVG text. Each topic's figures.py declares and paints its own, and its section captions them."""
 
-from collections.abc import Callable
-from functools import partial
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from io import StringIO
+from typing import Any
 
+import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 
 from fitreport.config.schema import Config
 from fitreport.monitoring.monitor import Findings
-from fitreport.report import panels
-from fitreport.report.drawing import canvas
-from fitreport.report.topics.baseline import answer as baseline_answer
-from fitreport.report.topics.baseline import figures as baseline_figures
-from fitreport.report.topics.calibration import figures as calibration_figures
-from fitreport.report.topics.classification import figures as classification_figures
-from fitreport.report.topics.costs import figures as costs_figures
-from fitreport.report.topics.decisions import figures as decisions_figures
-from fitreport.report.topics.discrimination import figures as discrimination_figures
-from fitreport.report.topics.grades import figures as grades_figures
-from fitreport.report.topics.history import figures as history_figures
-from fitreport.report.topics.history import trends
-from fitreport.report.topics.model import figures as model_figures
-from fitreport.report.topics.subgroups import figures as subgroups_figures
-from fitreport.report.topics.subgroups import splits
-from fitreport.report.topics.threshold import figures as threshold_figures
-from fitreport.report.topics.validation import figures as validation_figures
-from fitreport.report.view import ModelView, View
+from fitreport.report.drawing import placing, ticks
+from fitreport.report.drawing.canvas import GREY, INK
+from fitreport.report.panels import Painter
+from fitreport.report.view import View
+from fitreport.resources import PACKAGE
 
-PAINTERS: dict[str, Callable[[View, ModelView], Axes]] = {
-    "fit": model_figures.curve,
-    "mosaic": classification_figures.mosaic,
-    "rates": classification_figures.rates,
-    "sweep": threshold_figures.accuracy,
-    "sweep-original": threshold_figures.accuracy_on_original,
-    "trade-off": threshold_figures.trade_off,
-    "spread": threshold_figures.spread,
-    "roc": discrimination_figures.roc,
-    "precision-recall": discrimination_figures.precision_recall,
-    "scores": discrimination_figures.scores,
-    "binormal": discrimination_figures.binormal,
-    "cost": costs_figures.per_case,
-    "rate-cost": costs_figures.by_rates,
-    "residuals": model_figures.residuals,
-    "influence": model_figures.influence,
-    "calibration": calibration_figures.calibration,
-    "risks": discrimination_figures.risks,
-    "grades": grades_figures.rates,
-    "grade-sizes": grades_figures.sizes,
-    "instability": validation_figures.instability,
-    "flips": validation_figures.flips,
+STYLE: Any = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "fitreport",
+    "text.parse_math": False,
+    "text.color": INK,
+    "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans"],
+    "font.size": 7.2,
+    "axes.edgecolor": GREY,
+    "axes.labelcolor": INK,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "lines.linewidth": 1.4,
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.major.size": 2.5,
+    "ytick.major.size": 2.5,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
 }
-OVERLAY_PAINTERS: dict[str, Callable[[View], Axes]] = {
-    "rocs": discrimination_figures.rocs,
-    "precision-recalls": discrimination_figures.precision_recalls,
-    "calibrations": calibration_figures.calibrations,
-    "decision-curve": decisions_figures.decision_curve,
-    "gains": decisions_figures.gains,
-}
+PATH = re.compile(r'(?<=\s)d="[^"<>]*"(?=[^<>]*/>)')
+NO_TURN = re.compile(r' transform="rotate\(-0 [^"<>]*"(?=>)')
+GROUP_TAG = re.compile(r"\s*<(/g|g|g [^>]*)>")
+BARE_GROUP = re.compile(r'g( id="[^"]*")?')
 
 
 def draw_all(findings: Findings, config: Config, part: int = 0, parts: int = 1) -> dict[str, str]:
-    """By key, which is a safe file stem: models are known by their position, never by the user's name for them."""
-    share = list(_painters(View(findings, config)).items())[part::parts]
-    with canvas.style():
-        return {key: canvas.to_svg(paint()) for key, paint in share}
+    """By the panel's key."""
+    view = View(findings, config)
+    panels = [(key, each.paint, subject) for each in _painters() for key, subject in each.subjects(view).items()]
+    with style():
+        return {key: to_svg(paint(view, subject)) for key, paint, subject in panels[part::parts]}
 
 
-def _painters(view: View) -> dict[str, Callable[[], Axes]]:
-    found: dict[str, Callable[[], Axes]] = {
-        model.figure_key(kind): partial(PAINTERS[kind], view, model)
-        for kind in panels.KINDS
-        for model in panels.drawn(view, kind)
-    }
-    found |= {kind: partial(OVERLAY_PAINTERS[kind], view) for kind in panels.OVERLAYS if panels.has_overlay(view, kind)}
-    parts = (part for split in splits.splits(view) for part in splits.parts(view, split))
-    found |= {part.key: partial(subgroups_figures.forest, view, part) for part in parts}
-    if view.findings.costs:
-        found[panels.COST_BY_PREVALENCE] = partial(costs_figures.by_prevalence, view, view.findings.costs)
-    if baseline_answer.shifts(view):
-        found[baseline_answer.PSI_KEY] = partial(baseline_figures.indices, view)
-    found |= {
-        key: partial(baseline_figures.scores, view, shift) for key, shift in baseline_answer.drawn_scores(view).items()
-    }
-    return found | {key: partial(history_figures.trend, view, trend) for key, trend in trends.drawn(view).items()}
+def _painters() -> Iterator[Painter]:
+    for path in sorted(PACKAGE.glob("report/topics/*/figures.py")):
+        module = import_module(f"fitreport.report.topics.{path.parent.name}.figures")
+        yield from (each for each in vars(module).values() if isinstance(each, Painter))
+
+
+@contextmanager
+def style() -> Iterator[None]:
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        # A user's own matplotlibrc must not change the report's bytes.
+        matplotlib.rcParams.update({k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"} | STYLE)
+        # Text stays text, so the reader's fonts supply what matplotlib's lacks.
+        warnings.filterwarnings("ignore", message="Glyph .* missing from")
+        yield
+
+
+def to_svg(axes: Axes) -> str:
+    ticks.thin(axes, STYLE["font.size"])
+    placing.settle(axes)
+    figure, text = axes.get_figure(root=True), StringIO()
+    assert figure is not None
+    FigureCanvasSVG(figure).print_svg(text, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    svg = text.getvalue()
+    return _without_bare_groups(NO_TURN.sub("", PATH.sub(_rounded, svg[svg.index("<svg") :])))
+
+
+def _rounded(path: re.Match[str]) -> str:
+    """A hundredth of a point is finer than any printer, and halves the size."""
+    return re.sub(r"(\.\d\d)\d+", r"\1", " ".join(path[0].split()))
+
+
+def _without_bare_groups(svg: str) -> str:
+    """Most elements are groups that only name an artist, and the PDF's renderer pays for each."""
+    is_bare: list[bool] = []
+
+    def replacement(tag: re.Match[str]) -> str:
+        if tag[1] == "/g":
+            return "" if is_bare.pop() else tag[0]
+        if tag[1].endswith("/"):
+            return ""
+        is_bare.append(BARE_GROUP.fullmatch(tag[1]) is not None)
+        return "" if is_bare[-1] else tag[0]
+
+    return GROUP_TAG.sub(replacement, svg)

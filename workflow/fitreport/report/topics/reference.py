@@ -8,12 +8,14 @@ from fitreport.report.topics.calibration import section as calibration_section
 from fitreport.report.topics.classification import section as classification_section
 from fitreport.report.topics.costs import section as costs_section
 from fitreport.report.topics.discrimination import section as discrimination_section
+from fitreport.report.topics.model import figures as model_figures
 from fitreport.report.topics.model import section as model_section
 from fitreport.report.topics.model.coefficients import coefficient_table, has_coefficients_in_appendix
 from fitreport.report.topics.subgroups import section as subgroups_section
 from fitreport.report.topics.subgroups import splits as subgroups_splits
 from fitreport.report.topics.subgroups.splits import models
 from fitreport.report.topics.threshold import section as threshold_section
+from fitreport.report.topics.validation import figures as validation_figures
 from fitreport.report.topics.validation import section as validation_section
 from fitreport.report.view import View
 
@@ -46,10 +48,10 @@ def _blocks(view: View) -> Iterator[Block]:
             yield calibration_section.every_measure(view, model)
         splits = (split for split in subgroups_splits.splits(view) if subgroups_section.is_in_appendix(view, split))
         yield from (subgroups_section.group_table(view, model, split) for split in splits)
-    if not view.single and panels.drawn(view, "residuals"):
+    if not view.single and panels.drawn(view, model_figures.residuals):
         yield Heading("Residuals")
         yield model_section.diagnostics_figure(view)
-    if not view.single and panels.drawn(view, "instability"):
+    if not view.single and panels.drawn(view, validation_figures.instability):
         yield Heading("Instability")
         yield validation_section.instability_figure(view)
     if classification_section.has_rules_in_appendix(view):

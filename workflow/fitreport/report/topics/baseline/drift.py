@@ -39,9 +39,7 @@ def answer(view: View, found: list[Shift]) -> str:
     moved = [_name(view, shift) for shift in in_order if shift.is_beyond_chance]
     if not moved:
         return "No distribution that was compared has shifted by more than chance could explain."
-    if len(moved) > MOST_NAMED:
-        moved[MOST_NAMED - 1 :] = [f"{len(moved) - MOST_NAMED + 1} more"]
-    return f"There is more shift than chance would usually give in {words.listed(moved)}."
+    return f"There is more shift than chance would usually give in {words.few(moved, most=MOST_NAMED, rest='more')}."
 
 
 def _name(view: View, shift: Shift) -> str:

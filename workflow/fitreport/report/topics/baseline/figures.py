@@ -1,11 +1,11 @@
 """Shifts from the baseline: the PSI against chance, and the scores before and now."""
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from fitreport.monitoring.drift import Shift
+from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, GREY, INK, ORANGE, SMALL
+from fitreport.report.drawing.canvas import BLUE, GREY, INK, ORANGE, SMALL, Axes
 from fitreport.report.topics.baseline import answer
 from fitreport.report.view import View
 
@@ -13,8 +13,8 @@ HEIGHT = 2.45
 PALE_GREY = "#c9d0d7"
 
 
-def indices(view: View) -> Axes:
-    found = answer.drawn_shifts(view)
+@panels.each(lambda view: {answer.PSI_KEY: answer.drawn_shifts(view)} if answer.shifts(view) else {})
+def indices(view: View, found: list[Shift]) -> Axes:
     axes = _by_row("Shift against chance", "PSI", [answer.label(view, shift) for shift in found])
     psi, limit = np.array([(shift.psi, shift.chance_limit) for shift in found]).T
     moved, places = np.array([shift.is_beyond_chance for shift in found]), np.arange(len(found))
@@ -25,6 +25,7 @@ def indices(view: View) -> Axes:
     return axes
 
 
+@panels.each(answer.drawn_scores)
 def scores(view: View, shift: Shift) -> Axes:
     name = canvas.short(shift.name, 24, view.config.models)
     title = "Scores, before and now" if view.single else f"{name}: scores, before and now"

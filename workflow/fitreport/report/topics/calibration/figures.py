@@ -3,18 +3,19 @@
 from dataclasses import replace
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from fitreport.estimates import Band, Curve
 from fitreport.evaluation.calibration import Calibration
+from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, INK
+from fitreport.report.drawing.canvas import BLUE, INK, Axes
 from fitreport.report.drawing.overlays import draw_key, key_height, styled
 from fitreport.report.view import ModelView, View
 
 CALIBRATION_AXES = ("Predicted probability", "Observed event rate")
 
 
+@panels.per_model("calibration", "Observed event rate against predicted probability", panels.has_calibration)
 def calibration(view: View, model: ModelView) -> Axes:
     found = model.findings.calibration
     if view.config.bin_rows:
@@ -48,11 +49,17 @@ def _within_deciles(found: Calibration) -> Calibration:
     return replace(found, smooth=Curve(curve.x[inner], curve.y[inner]), smooth_band=band)
 
 
-def calibrations(view: View) -> Axes:
+@panels.overlay(
+    "calibrations",
+    "Observed event rate against predicted probability, for each model.",
+    fewest_models=panels.PAIR + 1,
+    among=lambda view: view.probabilities,
+)
+def calibrations(view: View, models: list[ModelView]) -> Axes:
     axes = canvas.square("Calibration", *CALIBRATION_AXES, below=key_height(view))
     marks.diagonal(axes)
-    for model, style in styled(view, "calibrations"):
+    for model, style in styled(view, models):
         if curve := model.findings.calibration.smooth:
             axes.plot(curve.x, curve.y, **style)
-    draw_key(axes, view, "calibrations")
+    draw_key(axes, view, models)
     return axes

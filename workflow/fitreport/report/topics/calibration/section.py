@@ -8,6 +8,8 @@ from fitreport.numbers import fixed, p_statement
 from fitreport.report import panels, privacy, tables, wording
 from fitreport.report.blocks import Block, Figure, Paragraph, Section, Table
 from fitreport.report.topics.calibration import answer as calibration_answer
+from fitreport.report.topics.calibration import figures
+from fitreport.report.topics.discrimination import figures as discrimination_figures
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import CALIBRATION
 
@@ -92,9 +94,9 @@ def _tests(view: View, model: ModelView) -> str:
 def _figure(view: View) -> Figure:
     what = "The observed event rate against the predicted probability; the dashed diagonal is perfect calibration."
     scope = wording.scope(view, view.probabilities)
-    if panels.has_overlay(view, "calibrations"):
-        caption = words.joined(what, "Curves are smoothed.", panels.overlay_note(view, "calibrations"), scope)
-        return panels.figure(view, ["calibrations"], caption)
+    if panels.drawn(view, figures.calibrations):
+        caption = words.joined(what, "Curves are smoothed.", panels.overlay_note(view, figures.calibrations), scope)
+        return panels.figure(view, [figures.calibrations], caption)
     caption = words.joined(
         what,
         f"The curve is smoothed, with a pointwise {view.level} band, and is left out where none can be fitted. Dots "
@@ -105,4 +107,4 @@ def _figure(view: View) -> Figure:
         privacy.left_out(view, "Bars") if view.single else "",
         scope,
     )
-    return panels.figure(view, ["calibration", "risks"], caption)
+    return panels.figure(view, [figures.calibration, discrimination_figures.risks], caption)

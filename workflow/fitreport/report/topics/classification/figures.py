@@ -2,13 +2,12 @@
 
 from math import isfinite
 
-from matplotlib.axes import Axes
-from matplotlib.patches import Rectangle
-
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import count
+from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, GREY, INK, ORANGE, PALE_BLUE, PALE_ORANGE, SMALL
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.drawing.canvas import BLUE, GREY, INK, ORANGE, PALE_BLUE, PALE_ORANGE, SMALL, Axes
+from fitreport.report.view import ModelView, View
 
 HEIGHT = 2.1
 RATES = {
@@ -21,7 +20,10 @@ RATES = {
 }
 
 
+@panels.per_model("mosaic", "The confusion matrix, with each cell's area in proportion to its count", lambda m: m.alone)
 def mosaic(view: View, model: ModelView) -> Axes:
+    from matplotlib.patches import Rectangle  # Late: see `canvas.Axes`.
+
     """Labels stand at the sides, where even a sliver of a cell leaves room for them."""
     tp, fn, fp, tn = (model.observed(name, CHOSEN).estimate for name in ("tp", "fn", "fp", "tn"))
     title = canvas.title(model, "a", "Calls, to scale")
@@ -52,6 +54,7 @@ def mosaic(view: View, model: ModelView) -> Axes:
     return axes
 
 
+@panels.per_model("rates", "Rates at the threshold in use, with intervals and no-model values", lambda m: m.alone)
 def rates(view: View, model: ModelView) -> Axes:
     axes = canvas.panel(canvas.title(model, "b", "Rates, against no model"), "Rate", "", height=HEIGHT, left=0.8)
     axes.set(xlim=(-0.02, 1.02), ylim=(len(RATES) - 0.4, -0.6))

@@ -7,7 +7,7 @@ from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import count, counted
 from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Paragraph, Section, Table
-from fitreport.report.topics.classification import answer
+from fitreport.report.topics.classification import answer, figures
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import AT_THRESHOLD
 
@@ -44,7 +44,7 @@ def _blocks(view: View) -> Iterator[Block]:
             f"(b) The main rates, with {view.level} intervals where they exist; an upright stroke "
             f"marks the value with no model. {wording.scope(view)}"
         )
-        yield panels.figure(view, ["mosaic", "rates"], caption)
+        yield panels.figure(view, [figures.mosaic, figures.rates], caption)
         yield Paragraph(
             "No one measure suffices, for each hides something; the glossary says what. “No model” is what flagging "
             "as many cases at random would give or, for the accuracy measures, F-scores, costs and net benefit, the "

@@ -10,6 +10,7 @@ from fitreport.numbers import p_value
 from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Paragraph, Section, Table
 from fitreport.report.topics.comparison import answer
+from fitreport.report.topics.discrimination import figures as discrimination_figures
 from fitreport.report.view import View
 
 MEASURES = (("auc", ""), ("brier", ""), ("sensitivity", CHOSEN), ("specificity", CHOSEN))
@@ -35,10 +36,10 @@ def _blocks(view: View) -> Iterator[Block]:
     caption = words.joined(
         "The ROC and precision-recall curves of the models. Dots mark the thresholds in use, and dashed grey lines "
         "chance. The key gives the area under each curve as drawn.",
-        panels.overlay_note(view, "rocs"),
+        panels.overlay_note(view, discrimination_figures.rocs),
         wording.scope(view),
     )
-    yield panels.figure(view, ["rocs", "precision-recalls"], caption)
+    yield panels.figure(view, [discrimination_figures.rocs, discrimination_figures.precision_recalls], caption)
 
 
 def _find(pair: Comparison, measure: str, point: str) -> Difference | None:

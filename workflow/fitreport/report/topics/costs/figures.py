@@ -5,21 +5,27 @@ from itertools import cycle
 from math import isfinite
 
 import numpy as np
-from matplotlib.axes import Axes
 
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.costs import CostAnalysis
-from fitreport.report import wording
+from fitreport.report import panels, wording
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, DASHED, DOTTED, GREY, INK, LINE_STYLES, ORANGE
+from fitreport.report.drawing.canvas import BLUE, DASHED, DOTTED, GREY, INK, LINE_STYLES, ORANGE, Axes
 from fitreport.report.tables import LONGEST_SIGN
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.view import ModelView, View
 
+BY_PREVALENCE = "cost-by-prevalence"
 PLAIN_RULES = {"flag_all": "flag all", "flag_none": "flag none"}
 MOST_RINGS = 10
 RARE = 0.05
 TALLEST = 6.5
 
 
+@panels.per_model(
+    "cost",
+    "Cost per case against the threshold",
+    lambda m: m.peers <= panels.FEW and m.find("expected_cost", CHOSEN) is not None,
+)
 def per_case(view: View, model: ModelView) -> Axes:
     axes = _by_threshold(view, model, "expected_cost", "a", "Cost per case")
     point = model.point("min_cost")
@@ -35,6 +41,9 @@ def per_case(view: View, model: ModelView) -> Axes:
     return axes
 
 
+@panels.per_model(
+    "rate-cost", "Cost by rates against the threshold", lambda m: m.alone and bool(m.find("rate_cost", CHOSEN))
+)
 def by_rates(view: View, model: ModelView) -> Axes:
     return _by_threshold(view, model, "rate_cost", "b", "Cost by rates")
 
@@ -60,6 +69,7 @@ def _by_threshold(view: View, model: ModelView, measure: str, letter: str, name:
     return axes
 
 
+@panels.each(lambda view: {BY_PREVALENCE: view.findings.costs} if view.findings.costs else {})
 def by_prevalence(view: View, costs: CostAnalysis) -> Axes:
     unit = _unit(view, "Cost per case")
     # Each line's name needs its own height in the margin.

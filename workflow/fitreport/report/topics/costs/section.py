@@ -7,7 +7,7 @@ from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.costs import CostAnalysis
 from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Column, Figure, Panel, Paragraph, Section, Table
-from fitreport.report.topics.costs import answer
+from fitreport.report.topics.costs import answer, figures
 from fitreport.report.topics.threshold import answer as threshold_answer
 from fitreport.report.view import View
 
@@ -49,8 +49,8 @@ def _blocks(view: View, costs: CostAnalysis) -> Iterator[Block]:
         "is the lowest cost per case, unless that is to flag all or none, and the upright line the threshold in use. "
         f"{words.joined(wording.envelope(view), wording.picked_elsewhere(view), wording.scope(view))}"
     )
-    if panels.drawn(view, "cost"):
-        yield panels.figure(view, ["cost", "rate-cost"], caption)
+    if panels.drawn(view, figures.per_case):
+        yield panels.figure(view, [figures.per_case, figures.by_rates], caption)
     yield Paragraph(
         words.joined(
             "Which rule is cheapest depends on how common events are. Two rules cost the same at their break-even "
@@ -63,7 +63,7 @@ def _blocks(view: View, costs: CostAnalysis) -> Iterator[Block]:
         "prevalence in use, and circles mark where two models or alternatives break even."
         + (" The dotted curve picks the cheapest threshold at each prevalence, on these rows." if view.single else "")
         + f" {wording.scope(view)}",
-        (Panel(panels.COST_BY_PREVALENCE, "Cost per case against prevalence, one straight line for each rule."),),
+        (Panel(figures.BY_PREVALENCE, "Cost per case against prevalence, one straight line for each rule."),),
         wide=True,
     )
     if costs.break_evens and not has_break_evens_in_appendix(costs):

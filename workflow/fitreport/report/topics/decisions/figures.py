@@ -1,23 +1,27 @@
 """The decision curve and the gains curve."""
 
 import numpy as np
-from matplotlib.axes import Axes
 
+from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import GREY
+from fitreport.report.drawing.canvas import GREY, Axes, Spot
 from fitreport.report.drawing.overlays import draw_key, key_height, styled
-from fitreport.report.drawing.placing import Spot
-from fitreport.report.view import View
+from fitreport.report.view import ModelView, View
 
 
-def decision_curve(view: View) -> Axes:
+@panels.overlay(
+    "decision-curve",
+    "Net benefit against the threshold, beside flagging all and flagging none.",
+    among=lambda view: view.with_net_benefit,
+)
+def decision_curve(view: View, models: list[ModelView]) -> Axes:
     axes = canvas.panel(
         "(a) Decision curve", "Threshold probability", "Net benefit", height=2.3, below=key_height(view)
     )
     prevalence = view.models[0].observed("prevalence").estimate or 1
     axes.set_ylim(-0.2 * prevalence, 1.12 * prevalence)
     reach = 2 * prevalence
-    for model, style in styled(view, "decision-curve"):
+    for model, style in styled(view, models):
         sweep = model.main_sweep
         series = sweep.series["net_benefit"]
         if view.single:
@@ -33,19 +37,20 @@ def decision_curve(view: View) -> Axes:
     marks.level(axes, 0, "flag none", at_right=True)
     if view.single:
         marks.threshold_in_use(axes, view.models[0], at_top=True)
-    draw_key(axes, view, "decision-curve")
+    draw_key(axes, view, models)
     return axes
 
 
-def gains(view: View) -> Axes:
+@panels.overlay("gains", "The share of events caught against the share of cases flagged.")
+def gains(view: View, models: list[ModelView]) -> Axes:
     title = "(b) Gains" if view.with_net_benefit else "Gains"
     shares = f"Share of {view.terms.case}s flagged", f"Share of {view.terms.event}s caught"
     axes = canvas.panel(title, *shares, height=2.3, below=key_height(view))
     axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.02))
     marks.diagonal(axes)
     marks.roaming(axes, "no model", [Spot(at, at, 4 * side, -2 * side) for side in (1, -1) for at in (0.6, 0.3)], GREY)
-    for model, style in styled(view, "gains"):
+    for model, style in styled(view, models):
         curve = model.findings.discrimination.gains
         axes.plot(curve.x, curve.y, **style)
-    draw_key(axes, view, "gains")
+    draw_key(axes, view, models)
     return axes

@@ -9,7 +9,7 @@ from fitreport.evaluation.discrimination import TopShare
 from fitreport.numbers import trimmed
 from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Section, Table
-from fitreport.report.topics.decisions import answer
+from fitreport.report.topics.decisions import answer, figures
 from fitreport.report.view import ModelView, View
 
 DEPLOYED = ("deployed_precision", "deployed_npv", "deployed_flag_rate")
@@ -83,8 +83,8 @@ def _figure(view: View) -> Figure:
             wording.envelope(view) if view.single else "",
             "Scores that are not probabilities have none." if len(view.with_net_benefit) < len(view.models) else "",
         )
-    caption = words.joined(benefit, gains, panels.overlay_note(view, "gains"), wording.scope(view))
-    return panels.figure(view, ["decision-curve", "gains"], caption)
+    caption = words.joined(benefit, gains, panels.overlay_note(view, figures.gains), wording.scope(view))
+    return panels.figure(view, [figures.decision_curve, figures.gains], caption)
 
 
 def _lift_table(view: View) -> Table:

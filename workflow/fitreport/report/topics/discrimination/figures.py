@@ -3,20 +3,20 @@
 from math import isfinite
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter
 
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import trimmed
 from fitreport.report import panels, privacy, wording
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, DASHED, GREEN, GREY, INK, ORANGE, PALE_ORANGE, SMALL
+from fitreport.report.drawing.canvas import BLUE, DASHED, GREEN, GREY, INK, ORANGE, PALE_ORANGE, SMALL, Axes
 from fitreport.report.drawing.overlays import draw_key, key_height, styled
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.view import ModelView, View
 
 ROC_AXES = ("False positive rate (1 − specificity)", "Sensitivity")
 MARKED_POINTS = (("youden", ORANGE, "o", 7), ("closest_corner", GREEN, "s", 9))
 
 
+@panels.per_model("roc", "ROC curve, with the Youden point and the point closest to the corner", lambda m: m.alone)
 def roc(view: View, model: ModelView) -> Axes:
     found, auc = model.findings.discrimination, model.observed("auc")
     # The labels go in the lower right corner, unless a weak or reversed curve runs through it.
@@ -24,7 +24,7 @@ def roc(view: View, model: ModelView) -> Axes:
     letter, _ = view.profile.in_order("a", "b")
     axes = canvas.square(canvas.title(model, letter, "ROC curve"), *ROC_AXES, below=0 if has_room else 0.6)
     marks.band(axes, found.roc_band.x, found.roc_band.lower, found.roc_band.upper)
-    axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=DASHED)
+    marks.diagonal(axes)
     axes.plot(found.roc.x, found.roc.y, color=BLUE)
     axes.plot(*_place(model, CHOSEN), "o", color=INK, markersize=3.5, zorder=6, clip_on=False)
     places = (
@@ -53,6 +53,7 @@ def _point_label(view: View, model: ModelView, rule: str) -> str:
     return f"{name}: {where}\nsensitivity {sensitivity}, PPV {ppv}\nspecificity {specificity}, NPV {npv}"
 
 
+@panels.per_model("precision-recall", "Precision against sensitivity", lambda m: m.alone)
 def precision_recall(view: View, model: ModelView) -> Axes:
     found, numbers = model.findings.discrimination, view.numbers
     _, letter = view.profile.in_order("a", "b")
@@ -71,10 +72,18 @@ def precision_recall(view: View, model: ModelView) -> Axes:
     return axes
 
 
+@panels.per_model(
+    "scores",
+    "Histograms of the score for events and for non-events",
+    lambda m: m.peers <= panels.PAIR and not (m.alone and panels.has_calibration(m)),
+)
 def scores(view: View, model: ModelView) -> Axes:
     return _histograms(view, model, "a", 2.7 if model.alone else 2.1)
 
 
+@panels.per_model(
+    "risks", "Histograms of the probability for events and non-events", lambda m: m.alone and panels.has_calibration(m)
+)
 def risks(view: View, model: ModelView) -> Axes:
     """The same, to stand beside the calibration curve."""
     return _histograms(view, model, "b", 3.18)
@@ -95,7 +104,7 @@ def _histograms(view: View, model: ModelView, letter: str, height: float) -> Axe
     axes.stairs(-others, edges, fill=True, facecolor=PALE_ORANGE, edgecolor=ORANGE, linewidth=0.7)
     room = 0.16 * (events.max() + others.max()) or 1
     axes.set_ylim(-others.max() - room, events.max() + room)
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: trimmed(abs(round(value, 12)))))
+    axes.yaxis.set_major_formatter(lambda value, _: trimmed(abs(round(value, 12))))
     left, right = axes.get_xlim()
     # The class labels keep to the side away from the threshold's.
     x, across = (right, -2) if model.chosen.threshold < (left + right) / 2 else (left, 4)
@@ -105,9 +114,10 @@ def _histograms(view: View, model: ModelView, letter: str, height: float) -> Axe
     return axes
 
 
+@panels.per_model("binormal", "The ROC curve beside the one that d′ implies", lambda m: m.alone)
 def binormal(view: View, model: ModelView) -> Axes:
     found = model.findings.discrimination
-    title = canvas.title(model, "b" if panels.drawn(view, "scores") else "", "The curve that d′ implies")
+    title = canvas.title(model, "b" if panels.drawn(view, scores) else "", "The curve that d′ implies")
     axes = canvas.panel(title, *ROC_AXES, height=2.7, right=0.83)
     axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.6)
@@ -124,24 +134,26 @@ def _in_use(axes: Axes, model: ModelView, measures: tuple[str, str], colour: str
     axes.plot(*(model.observed(name, CHOSEN).estimate for name in measures), "o", color=colour, ms=4, clip_on=False)
 
 
-def rocs(view: View) -> Axes:
+@panels.overlay("rocs", "The ROC curve of each model.", fewest_models=2)
+def rocs(view: View, models: list[ModelView]) -> Axes:
     axes = canvas.square("(a) ROC curves, with AUC", *ROC_AXES, below=key_height(view))
     marks.diagonal(axes)
-    for model, style in styled(view, "rocs"):
+    for model, style in styled(view, models):
         curve = model.findings.discrimination.roc
         axes.plot(curve.x, curve.y, **style)
         _in_use(axes, model, ("fpr", "sensitivity"), style["color"])
-    draw_key(axes, view, "rocs", "auc")
+    draw_key(axes, view, models, "auc")
     return axes
 
 
-def precision_recalls(view: View) -> Axes:
+@panels.overlay("precision-recalls", "Precision against sensitivity, for each model.", fewest_models=2)
+def precision_recalls(view: View, models: list[ModelView]) -> Axes:
     title = "(b) Precision-recall, with average precision"
     axes = canvas.square(title, "Sensitivity (recall)", "Precision", below=key_height(view))
     axes.axhline(view.models[0].observed("prevalence").estimate, color=GREY, linewidth=0.8, linestyle=DASHED)
-    for model, style in styled(view, "precision-recalls"):
+    for model, style in styled(view, models):
         curve = model.findings.discrimination.precision_recall
         axes.plot(np.r_[0, curve.x], np.r_[curve.y[:1], curve.y], drawstyle="steps-pre", **style)
         _in_use(axes, model, ("sensitivity", "precision"), style["color"])
-    draw_key(axes, view, "precision-recalls", "average_precision")
+    draw_key(axes, view, models, "average_precision")
     return axes

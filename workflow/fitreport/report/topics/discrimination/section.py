@@ -7,6 +7,7 @@ from fitreport import words
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.report import panels, privacy, tables, wording
 from fitreport.report.blocks import Block, Figure, Paragraph, Section, Table
+from fitreport.report.topics.discrimination import figures
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import RANKING, SCORING
 
@@ -24,7 +25,7 @@ def every_measure(view: View, model: ModelView) -> Table:
 def has_figure_in_appendix(view: View) -> bool:
     """With no histogram beside it, the curve that d′ implies is worth its room only where the working is shown."""
     shown = view.section_keys
-    return view.single and not panels.drawn(view, "scores") and "working" not in shown and "reference" in shown
+    return view.single and not panels.drawn(view, figures.scores) and "working" not in shown and "reference" in shown
 
 
 def _blocks(view: View) -> Iterator[Block]:
@@ -72,7 +73,7 @@ def _curves(view: View) -> Figure:
         f"Shading is a pointwise {view.level} bootstrap band." if resampled else "With no resamples, there is no band.",
         wording.scope(view),
     )
-    return panels.figure(view, view.profile.in_order("roc", "precision-recall"), caption)
+    return panels.figure(view, view.profile.in_order(figures.roc, figures.precision_recall), caption)
 
 
 def _separation(view: View, model: ModelView) -> str:
@@ -99,6 +100,6 @@ def scores_figure(view: View) -> Figure:
     )
     if view.single:
         implied = "The observed ROC curve, and the one that d′ at the threshold in use implies."
-        histogram = f"(a) {histogram} (b) {implied}" if panels.drawn(view, "scores") else implied
-    hidden = privacy.left_out(view, "Bars") if panels.drawn(view, "scores") else ""
-    return panels.figure(view, ["scores", "binormal"], words.joined(histogram, hidden, wording.scope(view)))
+        histogram = f"(a) {histogram} (b) {implied}" if panels.drawn(view, figures.scores) else implied
+    hidden = privacy.left_out(view, "Bars") if panels.drawn(view, figures.scores) else ""
+    return panels.figure(view, [figures.scores, figures.binormal], words.joined(histogram, hidden, wording.scope(view)))

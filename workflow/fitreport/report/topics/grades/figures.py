@@ -1,22 +1,29 @@
 """Rating grades: observed against predicted rates, and how the cases spread over them."""
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from fitreport import words
 from fitreport.evaluation.grades import GradeTests
 from fitreport.numbers import trimmed
+from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, DASHED, GREY, ORANGE, SMALL
-from fitreport.report.drawing.placing import Spot
-from fitreport.report.panels import LOWEST_RATE
+from fitreport.report.drawing.canvas import BLUE, DASHED, GREY, ORANGE, SMALL, Axes, Spot
 from fitreport.report.topics.grades import answer
 from fitreport.report.view import ModelView, View
 
+LOWEST_RATE = 1e-6
+"""Where the log scales stop."""
 MOST_TICKS = 7
 MOST_LABELS = 4
 
 
+def _has_grades(model: ModelView) -> bool:
+    return model.peers <= panels.FEW and model.findings.grades is not None and bool(model.findings.grades.shown)
+
+
+@panels.per_model(
+    "grades", "Each grade's observed event rate, with its interval, against its mean probability", _has_grades
+)
 def rates(view: View, model: ModelView) -> Axes:
     """Drawn as logarithms on plain axes, so that the grades of a low-default book do not share one corner."""
     grades = _found(model).shown
@@ -50,6 +57,7 @@ def rates(view: View, model: ModelView) -> Axes:
     return axes
 
 
+@panels.per_model("grade-sizes", "Bars of the number of cases in each grade", lambda m: m.alone and _has_grades(m))
 def sizes(view: View, model: ModelView) -> Axes:
     grades, cases = answer.tabulated(_found(model)), words.capital(f"{view.terms.case}s")
     axes = canvas.panel(canvas.title(model, "b", f"{cases} by grade"), cases, "", height=3.18, left=0.95, right=0.25)

@@ -8,7 +8,7 @@ from fitreport.evaluation.grades import NOT_BINOMIAL, NOT_EVIDENCE, Grade, Grade
 from fitreport.numbers import count, counted, fixed, p_value
 from fitreport.report import panels, privacy, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Section, Table
-from fitreport.report.topics.grades import answer
+from fitreport.report.topics.grades import answer, figures
 from fitreport.report.topics.grades.answer import Graded
 from fitreport.report.view import ModelView, View
 
@@ -182,10 +182,10 @@ def _figure(view: View, graded: list[Graded]) -> Figure:
         "predicted.",
         f"Orange squares are grades whose {name} tested too low." if any(g.verdict == "too_low" for g in drawn) else "",
         "A triangle on an axis is a rate of 0, or one below the scale."
-        if any(min(grade.observed, grade.predicted) < panels.LOWEST_RATE for grade in drawn)
+        if any(min(grade.observed, grade.predicted) < figures.LOWEST_RATE for grade in drawn)
         else "",
         f"(b) The {terms.case}s in each grade." if view.single else "",
         privacy.left_out(view, "Grades"),
         wording.scope(view, view.probabilities),
     )
-    return panels.figure(view, ["grades", "grade-sizes"], caption)
+    return panels.figure(view, [figures.rates, figures.sizes], caption)

@@ -3,11 +3,10 @@
 from datetime import date
 
 import numpy as np
-from matplotlib.axes import Axes
 
-from fitreport.report import tables
+from fitreport.report import panels, tables
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, DASHED, INK, ORANGE
+from fitreport.report.drawing.canvas import BLUE, DASHED, INK, ORANGE, Axes
 from fitreport.report.topics.checks import answer as checks_answer
 from fitreport.report.topics.history import trends
 from fitreport.report.topics.history.trends import Limit, Trend
@@ -19,6 +18,7 @@ TICK_GAP = 0.35
 """The least distance between two dates on the axis, as a share of its length."""
 
 
+@panels.each(trends.drawn)
 def trend(view: View, series: Trend) -> Axes:
     dates = [record.as_of for record in trends.records(view)]
     days = _days(dates)

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from math import isfinite, nan
 
 from fitreport.estimates import Estimate
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.monitoring.checks import CheckResult
 from fitreport.numbers import exact
 from fitreport.report.topics.baseline import answer as baseline_answer
 from fitreport.report.topics.checks import answer as checks_answer
-from fitreport.report.view import CHOSEN, View
+from fitreport.report.view import View
 from fitreport.stored.events import Event
 from fitreport.stored.summary import RunSummary, StoredEstimate
 

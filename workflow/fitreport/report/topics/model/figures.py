@@ -3,16 +3,23 @@
 from dataclasses import replace
 
 import numpy as np
-from matplotlib.axes import Axes
 
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.models.summary import FittedCurve
 from fitreport.numbers import count, significant
-from fitreport.report import privacy, wording
+from fitreport.report import panels, privacy, wording
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, GREY, LOW_PANEL, ORANGE
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.drawing.canvas import BLUE, GREY, LOW_PANEL, ORANGE, Axes
+from fitreport.report.view import ModelView, View
 
 
+def _has_diagnostics(model: ModelView) -> bool:
+    return model.peers <= panels.PAIR and model.summary.diagnostics is not None
+
+
+@panels.per_model(
+    "fit", "Fitted probability against the predictor, over the data", lambda m: m.alone and m.summary.curve is not None
+)
 def curve(view: View, model: ModelView) -> Axes:
     fit = model.summary.curve
     assert fit is not None
@@ -68,6 +75,7 @@ def _name_quadrants(axes: Axes, model: ModelView, flagged_at_right: bool) -> Non
         marks.label(axes, text, x, y, (-4 if at_right else 4, 0), colour, backed=True)
 
 
+@panels.per_model("residuals", "Mean residuals in bins of the fitted probability", _has_diagnostics)
 def residuals(view: View, model: ModelView) -> Axes:
     found = model.summary.diagnostics
     assert found is not None
@@ -79,6 +87,7 @@ def residuals(view: View, model: ModelView) -> Axes:
     return axes
 
 
+@panels.per_model("influence", "Deviance residuals against leverage", _has_diagnostics, singles_out_rows=True)
 def influence(view: View, model: ModelView) -> Axes:
     found = model.summary.diagnostics
     assert found is not None

@@ -8,6 +8,7 @@ from fitreport.numbers import count, counted, fixed, p_statement, significant
 from fitreport.report import panels, privacy, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Section, Table
 from fitreport.report.topics.discrimination import answer as discrimination_answer
+from fitreport.report.topics.model import figures
 from fitreport.report.topics.model.coefficients import coefficient_table, has_coefficients_in_appendix
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import LIKELIHOOD
@@ -31,11 +32,11 @@ def _blocks(view: View) -> Iterator[Block]:
         yield _overview(view)
     if fitted and not in_appendix:
         yield coefficient_table(view, fitted[0])
-    if panels.drawn(view, "fit"):
+    if panels.drawn(view, figures.curve):
         yield _curve_figure(view)
     if fitted:
         yield _fit_table(view, fitted)
-    if view.single and panels.drawn(view, "residuals"):
+    if view.single and panels.drawn(view, figures.residuals):
         yield diagnostics_figure(view)
 
 
@@ -101,7 +102,7 @@ def _fit_table(view: View, fitted: list[ModelView]) -> Table:
 
 
 def _curve_figure(view: View) -> Figure:
-    models = panels.drawn(view, "fit")
+    models = panels.drawn(view, figures.curve)
     binned = any(model.summary.curve and model.summary.curve.binned for model in models)
     marks = (cases for model in models if model.summary.curve for cases in model.summary.curve.marks_cases)
     hidden = sum(cases for cases in marks if privacy.hides(view, cases))
@@ -112,7 +113,7 @@ def _curve_figure(view: View) -> Figure:
         f"{privacy.left_out(view, 'Marks')} Together they hold {counted(hidden, 'case')}." if hidden else "",
         f"{wording.fitted_sample(view, models[0])}.",
     )
-    return panels.figure(view, ["fit"], caption, wide=True)
+    return panels.figure(view, [figures.curve], caption, wide=True)
 
 
 def needed(model: ModelView) -> str:
@@ -139,7 +140,7 @@ def sample_size(model: ModelView) -> str:
 
 
 def diagnostics_figure(view: View) -> Figure:
-    models = panels.drawn(view, "residuals")
+    models = panels.drawn(view, figures.residuals)
     binned = any(model.summary.diagnostics and model.summary.diagnostics.binned for model in models)
     influence = (
         f"Influence: the deviance residual against the leverage{', with nearby rows merged into one dot' * binned}; "
@@ -148,7 +149,9 @@ def diagnostics_figure(view: View) -> Figure:
     caption = words.joined(
         "Binned residuals: the mean of outcome less probability, in bins of the fitted probability. Under a right "
         f"model about {view.level} of the dots fall in the shading, with no pattern.",
-        influence if panels.drawn(view, "influence") else "The plot of influence is left out, as it shows single rows.",
+        influence
+        if panels.drawn(view, figures.influence)
+        else "The plot of influence is left out, as it shows single rows.",
         f"{wording.fitted_sample(view, models[0])}.",
     )
-    return panels.figure(view, ["residuals", "influence"], caption)
+    return panels.figure(view, [figures.residuals, figures.influence], caption)

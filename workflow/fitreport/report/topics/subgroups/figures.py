@@ -1,11 +1,10 @@
 """A column's groups against the overall value. The measures share one set of axes, which draws faster than three."""
 
 import numpy as np
-from matplotlib.axes import Axes
 
-from fitreport.report import tables
+from fitreport.report import panels, tables
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import GREY, INK, LINE_STYLES, SMALL
+from fitreport.report.drawing.canvas import GREY, INK, LINE_STYLES, SMALL, Axes
 from fitreport.report.topics.subgroups import splits
 from fitreport.report.topics.subgroups.splits import Split
 from fitreport.report.view import View
@@ -15,6 +14,7 @@ STRIDE = 1.16
 SHAPES = "osD"
 
 
+@panels.each(lambda view: {part.key: part for split in splits.splits(view) for part in splits.parts(view, split)})
 def forest(view: View, split: Split) -> Axes:
     models, places = splits.models(view), np.arange(len(split.groups))
     row = 0.1 + 0.045 * len(models)

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from math import ceil
 
 from fitreport.estimates import Estimate
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.groups import Group
 from fitreport.report import privacy
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.view import ModelView, View
 
 MOST_GROUPS = 36
 MOST_MODELS = 3

@@ -1,13 +1,14 @@
 """The headline figures, as plain lines for the terminal."""
 
 from fitreport.config.schema import Config
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.monitoring.monitor import Findings
 from fitreport.numbers import NO_BREAK
 from fitreport.report import wording
 from fitreport.report.topics.checks import answer as checks_answer
 from fitreport.report.topics.discrimination import answer as discrimination_answer
 from fitreport.report.topics.subgroups import answer as subgroups_answer
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.view import ModelView, View
 
 
 def lines(findings: Findings, config: Config) -> list[str]:

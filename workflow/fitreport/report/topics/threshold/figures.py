@@ -3,21 +3,36 @@
 from math import isfinite
 
 import numpy as np
-from matplotlib.axes import Axes
 
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.sweep import Sweep
 from fitreport.report import panels, wording
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, DASHED, DOTTED, GREEN, INK, ORANGE
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.drawing.canvas import BLUE, DASHED, DOTTED, GREEN, INK, ORANGE, Axes
+from fitreport.report.view import ModelView, View
 
 
+def pairs_trade_off_with_accuracy(view: View) -> bool:
+    """Accuracy's usual partner needs refits."""
+    return view.single and not panels.drawn(view, accuracy_on_original)
+
+
+def _has_spread(model: ModelView) -> bool:
+    return any(isfinite(spread.quantiles[0]) for spread in model.findings.classification.spreads)
+
+
+@panels.per_model("sweep", "Accuracy against the threshold", lambda m: m.peers <= panels.FEW)
 def accuracy(view: View, model: ModelView) -> Axes:
-    paired = bool(panels.drawn(view, "sweep-original"))
+    paired = bool(panels.drawn(view, accuracy_on_original))
     title = canvas.title(model, "a", "Refits on their resamples") if paired else canvas.title(model, "a", "Accuracy")
     return _accuracy(view, model, model.main_sweep, title)
 
 
+@panels.per_model(
+    "sweep-original",
+    "Accuracy against the threshold, for refits scored on the original rows",
+    lambda m: m.alone and m.basis == "apparent" and m.has_resamples and m.sweep("refit_on_original") is not None,
+)
 def accuracy_on_original(view: View, model: ModelView) -> Axes:
     sweep = model.sweep("refit_on_original")
     assert sweep is not None
@@ -59,8 +74,9 @@ def _accuracy(view: View, model: ModelView, sweep: Sweep, title: str) -> Axes:
     return axes
 
 
+@panels.per_model("trade-off", "Sensitivity, specificity and precision against the threshold", lambda m: m.alone)
 def trade_off(view: View, model: ModelView) -> Axes:
-    letter = "b" if panels.pairs_trade_off_with_accuracy(view) else "a" if panels.drawn(view, "spread") else ""
+    letter = "b" if pairs_trade_off_with_accuracy(view) else "a" if panels.drawn(view, spread) else ""
     title = canvas.title(model, letter, "The trade-off")
     axes = canvas.panel(title, marks.threshold_label(model), "Rate", right=0.65)
     marks.threshold_scale(axes, model)
@@ -80,8 +96,11 @@ def trade_off(view: View, model: ModelView) -> Axes:
     return axes
 
 
+@panels.per_model(
+    "spread", "Where each rule puts the threshold over the resamples", lambda m: m.alone and _has_spread(m)
+)
 def spread(view: View, model: ModelView) -> Axes:
-    is_alone = panels.pairs_trade_off_with_accuracy(view)
+    is_alone = pairs_trade_off_with_accuracy(view)
     title = canvas.title(model, "" if is_alone else "b", "How far each optimum moves")
     axes = canvas.panel(title, marks.threshold_label(model), "", left=1.05, height=1.85 if is_alone else 2.45)
     marks.threshold_scale(axes, model)

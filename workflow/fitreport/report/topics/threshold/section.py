@@ -10,7 +10,7 @@ from fitreport.numbers import trimmed
 from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Section, Table
 from fitreport.report.topics.classification import answer as classification_answer
-from fitreport.report.topics.threshold import answer, explorer
+from fitreport.report.topics.threshold import answer, explorer, figures
 from fitreport.report.view import ModelView, View
 
 TRADE_OFF = "Sensitivity, specificity and precision against the threshold."
@@ -29,7 +29,7 @@ def _blocks(view: View) -> Iterator[Block]:
         )
     )
     yield explorer.build(view)
-    if panels.drawn(view, "sweep"):
+    if panels.drawn(view, figures.accuracy):
         yield _sweep_figure(view)
     if not view.single:
         yield _thresholds_by_model(view)
@@ -41,15 +41,15 @@ def _blocks(view: View) -> Iterator[Block]:
             "to every resample. The wider its range, the less the exact value should be trusted."
         )
     yield range_table(view, first)
-    if not panels.pairs_trade_off_with_accuracy(view):
+    if not figures.pairs_trade_off_with_accuracy(view):
         yield _trade_off_figure(view)
-    elif panels.drawn(view, "spread"):
+    elif panels.drawn(view, figures.spread):
         yield _spread_figure(view)
 
 
 def _sweep_figure(view: View) -> Figure:
     resampled = any(model.has_resamples for model in view.models)
-    paired = panels.pairs_trade_off_with_accuracy(view)
+    paired = figures.pairs_trade_off_with_accuracy(view)
     caption = words.joined(
         "(a)" if paired else "",
         "Accuracy against the threshold. The horizontal line is the null accuracy, the upright line the threshold in "
@@ -64,15 +64,17 @@ def _sweep_figure(view: View) -> Figure:
         else "",
         "The second panel scores the same refits on the original rows, and its curve is their mean; the average gap "
         "between the two simulations is the optimism. Neither is an interval for accuracy on new data."
-        if panels.drawn(view, "sweep-original")
+        if panels.drawn(view, figures.accuracy_on_original)
         else "",
         wording.scope(view),
     )
-    return panels.figure(view, ["sweep", "trade-off" if paired else "sweep-original"], caption)
+    return panels.figure(
+        view, [figures.accuracy, figures.trade_off if paired else figures.accuracy_on_original], caption
+    )
 
 
 def _trade_off_figure(view: View) -> Figure:
-    spread = bool(panels.drawn(view, "spread"))
+    spread = bool(panels.drawn(view, figures.spread))
     caption = words.joined(
         f"(a) {TRADE_OFF}" if spread else TRADE_OFF,
         wording.envelope(view),
@@ -81,12 +83,12 @@ def _trade_off_figure(view: View) -> Figure:
         _upright_explained(view),
         wording.scope(view),
     )
-    return panels.figure(view, ["trade-off", "spread"], caption)
+    return panels.figure(view, [figures.trade_off, figures.spread], caption)
 
 
 def _spread_figure(view: View) -> Figure:
     scope = f"{wording.learning_sample(view)}." if view.has_holdout else wording.scope(view)
-    return panels.figure(view, ["spread"], words.joined(_spread_explained(view), _upright_explained(view), scope))
+    return panels.figure(view, [figures.spread], words.joined(_spread_explained(view), _upright_explained(view), scope))
 
 
 def _spread_explained(view: View) -> str:

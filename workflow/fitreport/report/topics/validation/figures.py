@@ -1,13 +1,23 @@
 """How far predictions move when the model is fitted again."""
 
 import numpy as np
-from matplotlib.axes import Axes
 
+from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, LOW_PANEL
+from fitreport.report.drawing.canvas import BLUE, LOW_PANEL, Axes
 from fitreport.report.view import ModelView, View
 
 
+def _has_instability(model: ModelView) -> bool:
+    return model.peers <= panels.PAIR and model.findings.validation.instability is not None
+
+
+@panels.per_model(
+    "instability",
+    "The range of refitted probabilities against the reported one",
+    _has_instability,
+    singles_out_rows=True,
+)
 def instability(view: View, model: ModelView) -> Axes:
     found = model.findings.validation.instability
     assert found is not None
@@ -19,6 +29,12 @@ def instability(view: View, model: ModelView) -> Axes:
     return axes
 
 
+@panels.per_model(
+    "flips",
+    "The share of refits that change the call, by reported probability",
+    _has_instability,
+    singles_out_rows=True,
+)
 def flips(view: View, model: ModelView) -> Axes:
     found = model.findings.validation.instability
     assert found is not None

@@ -8,6 +8,7 @@ from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import count, counted, fixed
 from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Section, Table
+from fitreport.report.topics.validation import figures
 from fitreport.report.view import ModelView, View
 
 BASES: tuple[Basis, ...] = ("apparent", "external", "corrected", "out_of_bag", "holdout")
@@ -43,7 +44,7 @@ def _blocks(view: View) -> Iterator[Block]:
         yield table
     if moves := _instability(view):
         yield Paragraph(moves, "How stable are single predictions?")
-    if view.single and panels.drawn(view, "instability"):
+    if view.single and panels.drawn(view, figures.instability):
         yield instability_figure(view)
     if view.config.bootstrap.replicates:
         yield _resamples(view)
@@ -130,7 +131,7 @@ def instability_figure(view: View) -> Figure:
         "probabilities that the refits give to cases with each reported probability. Beside it is the share of refits, "
         f"each at its own threshold, that give such cases the other call. {wording.learning_sample(view)}."
     )
-    return panels.figure(view, ["instability", "flips"], caption)
+    return panels.figure(view, [figures.instability, figures.flips], caption)
 
 
 def _resamples(view: View) -> Block:

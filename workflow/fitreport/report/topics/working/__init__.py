@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fitreport import words
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import NO_BREAK, exact
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Heading, Paragraph, Section, Table
@@ -11,7 +12,7 @@ from fitreport.report.topics.working.identities import IDENTITIES
 from fitreport.report.topics.working.quantities import CELLS, Z_RATES
 from fitreport.report.topics.working.substitution import FEWEST_DIGITS, carried, set_for_print
 from fitreport.report.topics.working.worked_lines import Line, Worker, belongs_to_fit
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import MEASURES, OVERALL, Measure
 
 WORKING_COLUMNS = (Column("Formula", "text"), Column("With this data", "text"), Column("Result"))

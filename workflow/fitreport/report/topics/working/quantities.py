@@ -5,10 +5,11 @@ from math import isfinite, nan
 import numpy as np
 from scipy.special import xlogy
 
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import MINUS, exact
 from fitreport.report import privacy
 from fitreport.report.topics.working.substitution import FEWEST_DIGITS, Quantity, carried
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.view import ModelView, View
 from fitreport.stats.confusion_matrix import ConfusionMatrix
 from fitreport.stats.measures import MEASURES, Measure
 

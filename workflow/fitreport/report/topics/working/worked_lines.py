@@ -5,11 +5,12 @@ from functools import cached_property
 from math import isfinite
 
 from fitreport import words
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import MINUS, fixed
 from fitreport.report.topics.working import quantities
 from fitreport.report.topics.working.identities import IDENTITIES, Identity
 from fitreport.report.topics.working.substitution import Formula, Quantity, digits_to_carry
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import MEASURES, Measure
 
 FEWEST_DECIMALS = 3

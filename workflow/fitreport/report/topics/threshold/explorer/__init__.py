@@ -5,12 +5,13 @@ from itertools import takewhile
 from typing import Any
 
 from fitreport.estimates import FEWEST_SHOWN
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Explorer
 from fitreport.report.topics.costs import answer as costs_answer
 from fitreport.report.topics.threshold.explorer.sheet import DRAWN, packed, sheet_of
 from fitreport.report.topics.threshold.explorer.stops import CELLS, COST, withholds_sweep
-from fitreport.report.view import CHOSEN, ModelView, View
+from fitreport.report.view import ModelView, View
 from fitreport.words import capital, joined
 
 BUDGET = 400_000

@@ -30,4 +30,4 @@ lock:
 		--custom-compile-command "make lock" pyproject.toml --output-file requirements.txt
 
 clean:
-	rm -rf results/* results/.snakemake
+	rm -rf results/*

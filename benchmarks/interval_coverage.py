@@ -15,6 +15,7 @@ from functools import partial
 
 import numpy as np
 from scipy.special import expit, logit
+from subject import Subject
 from worlds import World
 
 from fitreport.data.cohort import Rows
@@ -24,7 +25,6 @@ from fitreport.evaluation.calibration import calibration_of
 from fitreport.evaluation.optimism import optimism_estimates
 from fitreport.evaluation.overall import overall_estimates
 from fitreport.evaluation.sample import Scored
-from fitreport.evaluation.single import Single
 from fitreport.evaluation.validation import validated
 from fitreport.models.fitting import Fitted, Matrix, fit_model
 from fitreport.settings import DecisionRule, ModelSettings, Resampling
@@ -66,7 +66,7 @@ def fit(x: np.ndarray, cases: Cases) -> tuple[Matrix, Fitted]:
     return matrix, fit_model(matrix, cases, ModelSettings(name="m"))
 
 
-def prepare(setting: Setting, seed: int, replicates: int) -> tuple[Single, dict[str, float]]:
+def prepare(setting: Setting, seed: int, replicates: int) -> tuple[Subject, dict[str, float]]:
     """One data set's analysis, and the true performance of its model at its threshold."""
     world = setting.world
     x, y, cluster = world.sample(setting.rows, np.random.default_rng([SETTINGS.index(setting), seed]))
@@ -79,33 +79,32 @@ def prepare(setting: Setting, seed: int, replicates: int) -> tuple[Single, dict[
         intercept, slopes = coefficients[0], coefficients[1:]
         model = Scored("m", Scores(fitted.predictor(matrix.values), "logit"), True, fitted.summary.events_per_parameter)
     decision = DecisionRule(rules={"m": Rule("youden") if setting.is_tuned else Rule("fixed", world.prevalence)})
-    single = Single(model, design, Rows(cases, np.zeros(len(y), bool)), decision, Resampling(replicates, seed))
-    return single, world.truth(intercept, slopes, logit(single.operating.points[0].threshold))
+    subject = Subject(model, design, Rows(cases, np.zeros(len(y), bool)), decision, Resampling(replicates, seed))
+    return subject, world.truth(intercept, slopes, logit(subject.operating.points[0].threshold))
 
 
 def covers(setting: Setting, replicates: int, seed: int) -> dict[tuple[str, str], bool]:
     """By basis and measure. A figure with no interval counts as a miss."""
-    single, truth = prepare(setting, seed, replicates)
-    sample, draws, level = single.samples[0], single.replicates, single.resampling.level
-    assert draws is not None
+    subject, truth = prepare(setting, seed, replicates)
+    sample, draws, level = subject.samples[0], subject.replicates, subject.resampling.level
     rows = [
         *overall_estimates(sample, draws.fixed[0].statistics, level),
-        *calibration_of(sample, single.resampling).estimates,
+        *calibration_of(sample, subject.resampling).estimates,
         *point_estimates(
             sample,
-            single.operating.points[0],
+            subject.operating.points[0],
             draws.fixed[0].statistics.at(slice(1)),
-            single.decision,
-            single.resampling,
+            subject.decision,
+            subject.resampling,
         ),
     ]
-    for correction in optimism_estimates(sample, single.operating, draws, single.decision, points=1):
+    for correction in optimism_estimates(sample, subject.operating, draws, subject.decision, points=1):
         rows += validated(sample, correction, level) if correction.measure.name in MEASURES else []
     found = {}
     for row in (row for row in rows if row.measure in MEASURES):
         found[row.basis, row.measure] = row.lower <= truth[row.measure] <= row.upper
         if row.basis == leading_basis(
-            sample.basis, single.model.events_per_parameter, setting.is_tuned and bool(row.point), True
+            sample.basis, subject.model.events_per_parameter, setting.is_tuned and bool(row.point), True
         ):
             found["**leading**", row.measure] = found[row.basis, row.measure]
     return found

@@ -15,6 +15,7 @@ from functools import partial
 import numpy as np
 from interval_coverage import fit
 from scipy.special import expit
+from subject import Subject
 from worlds import World
 
 from fitreport.data.cohort import Grouping, Rows
@@ -24,7 +25,6 @@ from fitreport.evaluation.groups import compare_groups, describe_groups, group_e
 from fitreport.evaluation.overall import overall_estimates
 from fitreport.evaluation.paired import paired_model
 from fitreport.evaluation.sample import Scored
-from fitreport.evaluation.single import Single
 from fitreport.settings import DecisionRule, Resampling
 from fitreport.stats.cases import Cases
 from fitreport.stats.scores import Scores
@@ -37,13 +37,13 @@ def draw(world: World, size: int, seed: int) -> tuple[np.ndarray, Rows]:
     return x, Rows(replace(Cases.of(y), cluster=cluster), np.zeros(size, bool))
 
 
-def analysed(name: str, x: np.ndarray, rows: Rows, seed: int, replicates: int = REPLICATES) -> Single:
+def analysed(name: str, x: np.ndarray, rows: Rows, seed: int, replicates: int = REPLICATES) -> Subject:
     """A fit to the columns of a matrix, or the probabilities of a vector of log-odds."""
     if x.ndim == 1:
-        return Single(Scored(name, Scores(expit(x))), None, rows, DecisionRule(), Resampling(replicates, seed))
+        return Subject(Scored(name, Scores(expit(x))), None, rows, DecisionRule(), Resampling(replicates, seed))
     matrix, fitted = fit(x, rows.cases)
     model = Scored(name, Scores(fitted.predictor(matrix.values), "logit"), True, fitted.summary.events_per_parameter)
-    return Single(model, fitted.design, rows, DecisionRule(), Resampling(replicates, seed))
+    return Subject(model, fitted.design, rows, DecisionRule(), Resampling(replicates, seed))
 
 
 def winner(world: World, size: int, old, new, counted: tuple[str, ...], seed: int) -> bool:
@@ -65,8 +65,8 @@ def groups_differ(world: World, size: int, count: int, shift: float, seed: int) 
     x, rows = draw(world, size, seed)
     codes = np.arange(size) // world.cluster_size % count
     rows = replace(rows, groupings=(Grouping("g", tuple(map(str, range(count))), codes),))
-    single = analysed("m", world.intercept + x @ world.slopes + shift * (codes == 0), rows, seed, 0)
-    estimates = group_estimates(single.samples, rows, single.operating, None, single.decision, single.resampling)
+    subject = analysed("m", world.intercept + x @ world.slopes + shift * (codes == 0), rows, seed, 0)
+    estimates = group_estimates(subject.samples, rows, subject.operating, None, subject.decision, subject.resampling)
     return any(test.verdict == "differs" for test in compare_groups(describe_groups(rows), estimates, 0.95))
 
 

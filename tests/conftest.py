@@ -1,5 +1,5 @@
 import itertools
-from importlib import import_module
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
@@ -7,27 +7,39 @@ import pytest
 from fitreport import artifacts
 from fitreport.monitoring.monitor import Findings
 from fitreport.runner.analysis import Analysis
-from fitreport.runner.plan import make_plan, write_plan
-from fitreport.stages.folder import Folder
+from fitreport.runner.plan import make_plan, take_folder, write_plan
+from fitreport.stages.declarations import SHAPE
+from fitreport.stages.job import run_stages
+from fitreport.stages.store import WORK, Folder
 from fitreport.stored import history
 from fitreport.stored.manifest import Manifest, RowCounts
 from fitreport.stored.summary import RunSummary
 
-ANALYSING = ("classify", "envelope", "roc", "calibration", "validation", "shift")
+
+@dataclass(frozen=True)
+class Results:
+    """A results folder, whose artifacts a test may read by their paths."""
+
+    root: Path
+
+    def load(self, name, kind):
+        return artifacts.load(self.root / WORK / name, kind)
+
+    def read(self, name):
+        return (self.root / WORK / name).read_bytes()
+
+    def figures(self):
+        return dict(sorted(pair for half in "01" for pair in self.load(f"plots/{half}.msgpack", dict).items()))
 
 
-def run_stages(analysis, out, last="tables"):
+def run_until(analysis, out, last):
     """The workflow's stages in this process, which spares each test Snakemake's start."""
-    write_plan(make_plan(analysis, out), out)
-    (out / "plan/graph.json").write_text("{}")
-    folder = Folder(out)
-    parts = {"fit": folder.jobs.models, "bootstrap": folder.jobs.shards, "envelope": 2, "figures": 2}
-    order = ["ingest", "fit", "sweep", "bootstrap", *ANALYSING, *folder.jobs.optional, "tables"]
-    order += ["figures", "html", "pdf", "publish"]
-    for stage in order[: order.index(last) + 1]:
-        for part in range(parts.get(stage, 1)):
-            folder.run(import_module(f"fitreport.stages.{stage}").run, part)
-    return folder
+    with take_folder(analysis, out, print):
+        write_plan(make_plan(analysis, out), out)
+        store = Folder(out / WORK)
+        stages = store.read(SHAPE).stages
+        run_stages(store, stages[: stages.index(last) + 1])
+    return Results(out)
 
 
 @pytest.fixture(scope="session")
@@ -40,7 +52,7 @@ def workflow(tmp_path_factory):
         if frame is not None:
             frame.to_csv(root / "data.csv", index=False)
         analysis = Analysis.load(config, None if frame is None else root / "data.csv")
-        return run_stages(analysis, root / "out", last), analysis.portable
+        return run_until(analysis, root / "out", last), analysis.portable
 
     return run
 
@@ -69,7 +81,7 @@ def approve(workflow):
         blank = {"date": "", "rows": RowCounts(0, 0, {}), "seed": 1, "versions": {}, "inputs": {}}
         artifacts.save(folder.root / "manifest.json", Manifest(config=checked.as_written(), outputs=outputs, **blank))
         if "history" in config:
-            history.keep(Path(config["history"]), folder.load("summary.json", RunSummary))
+            history.keep(Path(config["history"]), artifacts.from_json(files["summary.json"], RunSummary))
         return str(folder.root)
 
     return run

@@ -18,6 +18,7 @@ from scipy.special import expit
 from fitreport.cli import parser
 from fitreport.config.loading import check_config, read_config
 from fitreport.resources import CONFIGS, PACKAGE, ROOT
+from fitreport.stages.declarations import STAGES
 
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))]
 LANGUAGES = {"sh", "python", "yaml", "console", "text", "yml", "cron", "ini", "css", "jinja"}
@@ -143,9 +144,8 @@ def test_the_source_files_that_the_docs_name_exist():
 
 
 def test_the_architecture_names_every_stage():
-    rules = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "workflow/rules").glob("*.smk"))
     named = {each.content for each in inline("docs/architecture.md", "code_inline")}
-    assert set(re.findall(r"^rule (\w+):", rules, re.MULTILINE)) - named == set()
+    assert STAGES.keys() - named == set()
 
 
 @pytest.fixture(scope="module")

@@ -37,4 +37,4 @@ def test_a_rule_runs_from_an_interpreter_whose_path_has_spaces_and_braces(tmp_pa
     done = snakemake(tmp_path, "ingest/sources.json", "--cores", "1", "--printshellcmds", python=python)
     assert done.returncode == 0, done.stderr
     assert environment.name in done.stderr
-    assert json.loads((tmp_path / "out/ingest/sources.json").read_text(encoding="utf-8"))
+    assert json.loads((tmp_path / "out/work/ingest/sources.json").read_text(encoding="utf-8"))

@@ -17,6 +17,6 @@ def load(tmp_path):
         else:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
         config = Config(data={"path": "data", **data}, models=models or {"m": {"formula": formula}}, **(top or {}))
-        return ingest(Request.from_json(request_of(config, tmp_path).to_json()))
+        return ingest(Request.model_validate_json(request_of(config, tmp_path).model_dump_json()))
 
     return load

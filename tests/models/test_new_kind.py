@@ -52,7 +52,14 @@ def test_the_report_describes_it_and_claims_nothing_of_a_glm(analyse, naive_baye
     text = words(page(*analyse(naive_bayes | {"profile": profile}, DATA)))
     assert "Predictions come from a naive Bayes classifier fitted here" in text
     assert "A Gaussian naive Bayes classifier: y ~ a + b" in text
-    for untrue in ("binomial", "a logit model fitted", "no predictors.", "Coefficients of", "likelihood-ratio", "Riley"):
+    for untrue in (
+        "binomial",
+        "a logit model fitted",
+        "no predictors.",
+        "Coefficients of",
+        "likelihood-ratio",
+        "Riley",
+    ):
         assert untrue not in text
 
 

@@ -4,12 +4,12 @@ from datetime import UTC, datetime
 from io import BytesIO
 
 import pytest
+from fitreport.stages.folder import PDF_WARNINGS
 from PIL import Image
 from pypdf import PdfReader
 from report.pages import rows, settings
 
 from fitreport.report.renderers.pdf import to_pdf
-from fitreport.stages.folder import PDF_WARNINGS
 
 DAY = datetime(2024, 5, 1, tzinfo=UTC)
 FILES = {"measures.csv": "a,é\r\n1,2\r\n".encode(), "config.yaml": b"title: x\n", "manifest.json": b"{}"}

@@ -90,7 +90,7 @@ def submitted(folder):
 def test_a_killed_run_resumes_from_its_finished_shards_and_gives_the_bytes_of_a_local_run(folder):
     kill_snakemake_at_the_second_shard(folder)
     *finished, stuck = [name for name, *_ in submitted(folder)]
-    assert {*finished, stuck} == {"ingest", "fit-0", "sweep", "bootstrap-0", "bootstrap-1"}
+    assert {*finished, stuck} == {"ingest", "fit-0", "thresholds", "bootstrap-0", "bootstrap-1"}
 
     progress = run(folder, "--shards", "2", "--", *executor(folder, jobs=2))
     resumed = [name for name, *_ in submitted(folder)[len(finished) + 1 :]]
@@ -100,7 +100,7 @@ def test_a_killed_run_resumes_from_its_finished_shards_and_gives_the_bytes_of_a_
     assert all(threads == 1 and memory >= 1000 and minutes >= 30 for _, threads, memory, minutes in submitted(folder))
 
     run(folder, "--shards", "1", "--out", "local")
-    receipt = artifacts.load(folder / "local/publish/receipt.json", dict[str, str])
+    receipt = artifacts.load(folder / "local/work/publish/receipt.json", dict[str, str])
     assert {"report.pdf", "measures.csv", "manifest.json"} <= receipt.keys()
     assert {name: artifacts.sha256(folder / "results" / name) for name in receipt} == receipt
 

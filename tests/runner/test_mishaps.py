@@ -91,7 +91,7 @@ def test_a_killed_run_leaves_the_earlier_report_and_two_runs_at_once_take_turns(
 
     write(0.3)
     process = start(tmp_path)
-    while "stage sweep" not in (log := (out / "logs/progress.log").read_text()) or "publish" in log:
+    while "stage thresholds" not in (log := (out / "work/logs/progress.log").read_text()) or "publish" in log:
         assert process.poll() is None
         time.sleep(0.01)
     process.kill()
@@ -106,7 +106,10 @@ def test_a_killed_run_leaves_the_earlier_report_and_two_runs_at_once_take_turns(
 def test_a_publication_that_fails_at_any_step_leaves_the_earlier_results(tmp_path, monkeypatch, step):
     names = ["report.html", "figures/a.svg", "measures.csv", "manifest.json"]
     publish.swap(tmp_path, dict.fromkeys([*names, "figures/old.svg"], b"old"))
-    real, place = Path.replace, {"writing": "publish/staging/new", "clearing": "publish/staging/old", "placing": ""}
+    real, place = (
+        Path.replace,
+        {"writing": "work/publish/staging/new", "clearing": "work/publish/staging/old", "placing": ""},
+    )
     failures = [tmp_path / place[step] / "measures.csv"]
 
     def fails_once(path, target):

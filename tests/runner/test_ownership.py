@@ -1,7 +1,7 @@
 """A run replaces or deletes only what an earlier run wrote."""
 
-import re
 import shutil
+from base64 import urlsafe_b64encode
 from pathlib import Path
 
 import pytest
@@ -9,16 +9,15 @@ from samples import simulated
 
 from fitreport import InputError, artifacts
 from fitreport.cli import main
-from fitreport.resources import ROOT
 from fitreport.runner import saved_config
 from fitreport.runner.analysis import Analysis
 from fitreport.runner.ownership import check_folder
+from fitreport.runner.plan import take_folder
 from fitreport.stages import publish
-from fitreport.stages.folder import STAGE_FOLDERS
 
 USERS_FILES = (
     *("report.pdf", "manifest.json", "summary.json", "measures.csv/a.txt", "figures", "figures/roc.svg"),
-    *("models/model.json", "logs/ingest.log", "logs/fit-0.tsv", "plan/config.json", "report/config.yaml", "tables"),
+    *("models/model.json", "work", "work/a.txt"),
 )
 
 
@@ -34,11 +33,10 @@ def test_a_file_in_the_way_is_refused_by_name_before_anything_is_written(tmp_pat
 
 
 def test_other_files_may_share_the_folder_and_an_earlier_runs_own_are_known_without_its_stages(finished):
-    for name in ("notes.txt", "logs/cron.log", "models/mine.json", "figures/mine.png"):
+    for name in ("notes.txt", "logs/ingest.log", "plan/a.json", "models/mine.json", "figures/mine.png"):
         artifacts.write(Path(name), "mine")
     check_folder(Analysis.load(Path("c.yaml")), Path())
-    for name in STAGE_FOLDERS:
-        shutil.rmtree(finished / name, ignore_errors=True)
+    shutil.rmtree(finished / "work")
     check_folder(Analysis.load(Path("c.yaml")), finished)
     publish.swap(finished, {"manifest.json": b"new"})
     assert not (finished / "measures.csv").exists()
@@ -55,7 +53,7 @@ def test_what_the_user_adds_or_edits_later_is_spared(finished):
 
 
 def test_a_config_among_the_artifacts_is_not_run_over_itself(finished, capsys):
-    assert main(["run", "results/report/config.yaml", "--data", "d.csv"]) == 2
+    assert main(["run", "results/work/report/config.yaml", "--data", "d.csv"]) == 2
     assert "would replace the config" in capsys.readouterr().err
 
 
@@ -69,6 +67,40 @@ def test_a_saved_config_is_written_again_only_until_it_is_edited(finished):
     assert first.read_text() == edited
 
 
-def test_the_list_of_stage_folders_is_that_of_the_rules():
-    rules = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
-    assert set(re.findall(r'"(\w+)/[^"]+\.(?:msgpack|json|log)"', rules)) == set(STAGE_FOLDERS)
+FIRST_RELEASE = (
+    *("plan/lock", "plan/batch.json", "plan/model-0.json", "plan/policy.json", "logs/fit-0.tsv", "logs/snakemake.log"),
+    *("ingest/columns.parquet", "fit/0/scores.msgpack", "sweep/cuts.msgpack", "bootstrap/1/0.msgpack"),
+    *("envelope/1.msgpack", "plots/0.msgpack", "report/report.pdf", "publish/names.json", "costs/costs.msgpack"),
+    f".snakemake/metadata/{urlsafe_b64encode(b'sweep/cuts.msgpack').decode()}",
+)
+
+
+def names_in(folder):
+    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file() or not any(path.iterdir()))
+    return {str(path) for path in paths if path.parts[0] != "work"}
+
+
+@pytest.mark.parametrize("mine", [(), ("logs/cron.log", "report/draft.pdf", "fit/0/notes.txt", "plan/2026.json")])
+def test_a_folder_of_the_first_release_loses_its_stages_files_and_no_others(tmp_path, capsys, mine):
+    stored = shutil.copytree(Path(__file__).parents[1] / "stored/format-1", tmp_path / "stored")
+    out, analysis = stored / "results", Analysis.load(stored / "config.yaml")
+    published = names_in(out)
+    for name in (*FIRST_RELEASE, *mine):
+        artifacts.write(out / name, name)
+    take_folder(analysis, out, print).close()
+    assert names_in(out) == {*published, *FIRST_RELEASE, *mine}, "Without its plan, nothing shows whose they are."
+
+    artifacts.save(out / "plan/jobs.json", {"models": 1, "shards": 2, "optional": []})
+    assert main(["verify", str(out)]) == 0
+    assert "added" not in capsys.readouterr().out
+    take_folder(analysis, out, print).close()
+    assert names_in(out) == {*published, *mine}
+    assert (out / "work/plan/batch.json").read_text() == "plan/batch.json"
+
+
+def test_the_records_of_a_users_own_workflow_outlast_the_tidying(finished):
+    note = finished / ".snakemake/metadata" / urlsafe_b64encode(b"aligned.bam").decode()
+    artifacts.write(note, "{}")
+    artifacts.save(finished / "plan/jobs.json", {"models": 1, "shards": 2, "optional": []})
+    take_folder(Analysis.load(Path("c.yaml")), finished, print).close()
+    assert (note.exists(), (finished / "plan").exists()) == (True, False)

@@ -10,10 +10,10 @@ from samples import config, simulated
 
 from fitreport import artifacts
 from fitreport.cli import main
-from fitreport.monitoring.monitor import Findings
 from fitreport.report.sharing import shareable
 from fitreport.runner import verify
-from fitreport.stages.folder import FINDINGS, Folder
+from fitreport.stages.declarations import FILES, FINDINGS
+from fitreport.stages.store import Folder
 from fitreport.stored.baseline import read_manifest
 
 
@@ -27,10 +27,10 @@ def test_an_empty_digest_is_refused_and_added_files_are_named(finished, capsys):
 
 
 def test_an_export_ignores_a_doctored_artifact_writes_nothing_in_its_source_and_knows_its_run(finished, capsys):
-    findings = artifacts.load(finished / FINDINGS, Findings)
+    findings = Folder(finished / "work").read(FINDINGS)
     estimates = tuple(replace(row, estimate=0.999) for row in findings.estimates)
-    artifacts.save(finished / FINDINGS, replace(findings, estimates=estimates))
-    shutil.rmtree(finished / "plan")
+    artifacts.save(finished / "work" / FINDINGS.path, replace(findings, estimates=estimates))
+    shutil.rmtree(finished / "work/plan")
     before = set(finished.rglob("*"))
     assert main(["export", "results", "shared"]) == 0
     assert set(finished.rglob("*")) == before
@@ -46,9 +46,9 @@ def test_an_export_ignores_a_doctored_artifact_writes_nothing_in_its_source_and_
 
 
 def test_an_export_with_neither_artifacts_nor_data_asks_for_the_data(finished, capsys):
-    shutil.rmtree(finished / "tables")
+    shutil.rmtree(finished / "work/tables")
     Path("d.csv").unlink()
-    (finished / "plan/locations.json").write_text("{")
+    (finished / "work/plan/locations.json").write_text("{")
     assert main(["export", "results", "shared"]) == 2
     assert "with --data" in capsys.readouterr().err
 
@@ -56,9 +56,9 @@ def test_an_export_with_neither_artifacts_nor_data_asks_for_the_data(finished, c
 def test_a_row_that_the_folder_lacks_is_a_difference_unless_another_release_wrote_it(finished):
     lines = (finished / "measures.csv").read_text().splitlines(keepends=True)
     (finished / "measures.csv").write_text("".join(lines[:-1]))
-    manifest = read_manifest(finished)
-    assert list(map(len, verify.compare(finished, manifest, Folder(finished)))) == [1, 0]
-    assert list(map(len, verify.compare(finished, replace(manifest, source_sha256=""), Folder(finished)))) == [0, 1]
+    manifest, again = read_manifest(finished), Folder(finished / "work")
+    assert list(map(len, verify.compare(finished, manifest, again))) == [1, 0]
+    assert list(map(len, verify.compare(finished, replace(manifest, source_sha256=""), again))) == [0, 1]
 
 
 def test_no_shared_file_has_figures_of_a_small_group_of_this_run_its_baseline_or_its_history(workflow, tmp_path):
@@ -70,7 +70,7 @@ def test_no_shared_file_has_figures_of_a_small_group_of_this_run_its_baseline_or
     settings = config(score="p", subgroups=["g"], checks=checks, history=str(tmp_path), report={"sections": ["checks"]})
     first, _ = workflow(settings | {"as_of": "2026-01-31"}, batch(0, all=60, now=30, then=3), last="publish")
     second, _ = workflow(settings | {"baseline": str(first.root)}, batch(1, all=60, now=3, then=30))
-    findings, files = shareable(second.load(FINDINGS, Findings), second.load("tables/files.msgpack", dict[str, str]))
+    findings, files = shareable(*map(Folder(second.root / "work").read, (FINDINGS, FILES)))
 
     def groups(record):
         return {row["group"] for row in record["models"]["m"] + record["checks"] if row["estimate"] is not None}

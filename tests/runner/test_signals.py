@@ -27,11 +27,11 @@ def test_nothing_outlives_the_command(finished, ending):
     # A short path, as the warm process's socket needs.
     with TemporaryDirectory() as temporary:
         with subprocess.Popen(command, env=os.environ | {"TMPDIR": temporary}) as process:
-            wait_until((out / "plan/graph.json").exists)
+            wait_until((out / "work/.snakemake").exists)
             assert os.listdir(temporary)  # noqa: PTH208
             process.send_signal(ending)
         # Snakemake and every job hold the lock for as long as they live.
-        with (out / "plan/lock").open() as lock:
+        with (out / "work/fitreport.lock").open() as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
         wait_until(lambda: not os.listdir(temporary))  # noqa: PTH208
     assert not (out / "manifest.json").exists()

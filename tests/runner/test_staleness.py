@@ -33,7 +33,7 @@ def test_results_dated_tomorrow_give_way_to_new_data_whatever_profile_the_enviro
 
 def test_artifacts_are_kept_only_while_their_dates_can_be_believed(finished):
     plan.write_plan(planned(finished), finished)
-    assert (finished / "ingest/rows.msgpack").exists()
+    assert (finished / "work/ingest/rows.msgpack").exists()
     copy = shutil.copytree(finished, finished.with_name("copy"), copy_function=shutil.copy)
     plan.write_plan(planned(copy), copy)
     assert not list(copy.rglob("*.msgpack"))
@@ -42,29 +42,29 @@ def test_artifacts_are_kept_only_while_their_dates_can_be_believed(finished):
 
 @pytest.mark.parametrize("name", ["tables/files.msgpack", "ingest/columns.parquet", "report/headline.json"])
 def test_a_damaged_artifact_is_discarded_and_no_other(finished, name):
-    (finished / name).write_bytes(b"\xff" + (finished / name).read_bytes()[1:])
+    (finished / "work" / name).write_bytes(b"\xff" + (finished / "work" / name).read_bytes()[1:])
     plan.write_plan(planned(finished), finished)
-    assert not (finished / name).exists()
-    assert not (finished / "publish/receipt.json").exists()
-    assert (finished / "sweep/cuts.msgpack").exists()
+    assert not (finished / "work" / name).exists()
+    assert not (finished / "work/publish/receipt.json").exists()
+    assert (finished / "work/thresholds/points.msgpack").exists()
 
 
 def test_a_damaged_note_of_snakemakes_goes_with_its_artifact(finished):
-    note = finished / ".snakemake/metadata" / urlsafe_b64encode(b"sweep/cuts.msgpack").decode()
+    note = finished / "work/.snakemake/metadata" / urlsafe_b64encode(b"thresholds/points.msgpack").decode()
     artifacts.write(note, b"\xff")
     plan.write_plan(planned(finished), finished)
     assert not note.exists()
-    assert not (finished / "sweep/cuts.msgpack").exists()
+    assert not (finished / "work/thresholds/points.msgpack").exists()
 
 
 @pytest.mark.parametrize("content", [b"", b'"\xff"', b"[1]"])
 def test_a_damaged_plan_is_written_again(finished, content):
-    for path in [*finished.glob("plan/*.*"), *finished.glob("publish/*.*")]:
+    for path in [*finished.glob("work/plan/*.*"), *finished.glob("work/publish/*.*")]:
         path.write_bytes(content)
     files = planned(finished)
     assert not plan.is_done(files, finished)
     plan.write_plan(files, finished)
-    assert {name: (finished / name).read_bytes() for name in files} == files
+    assert {name: (finished / "work" / name).read_bytes() for name in files} == files
     assert main(["verify", "results"]) == 0
 
 
@@ -93,4 +93,4 @@ def test_a_run_that_waited_plans_with_the_record_of_the_run_before_it(finished, 
     with Path("c.yaml").open("a") as file:
         file.write("history: history\n")
     launch.launch(Analysis.load(Path("c.yaml")), finished, launch.Options(until="ingest"))
-    assert len(json.loads(json.loads((finished / "plan/kept.json").read_text())["history.json"])) == 1
+    assert len(json.loads(json.loads((finished / "work/plan/kept.json").read_text())["history.json"])) == 1

@@ -28,7 +28,7 @@ def command(folder, *words):
 def run(folder, config, *flags, status=0):
     """The stages that ran, or the message."""
     (folder / "c.yaml").write_text(yaml.safe_dump(config))
-    progress = folder / "results/logs/progress.log"
+    progress = folder / "results/work/logs/progress.log"
     progress.unlink(missing_ok=True)
     done = command(folder, "fitreport", "run", "c.yaml", *flags)
     assert done.returncode == status, done.stderr
@@ -45,9 +45,12 @@ def published(out):
 def test_each_change_reruns_what_depends_on_it_and_bad_input_harms_nothing(tmp_path):
     COINS.to_csv(tmp_path / "coins.csv", index=False)
     out = tmp_path / "results"
-    assert {"ingest", "fit", "sweep", "bootstrap", "roc", "costs", "pdf"} <= run(tmp_path, CONFIG)
+    assert {"ingest", "fit", "thresholds", "bootstrap", "roc", "costs", "pdf"} <= run(tmp_path, CONFIG)
     assert "0.75" in PdfReader(out / "report.pdf").pages[0].extract_text()
     assert run(tmp_path, CONFIG) == set()
+    assert {path.name for path in out.iterdir()} == {"work", "manifest.json"} | {
+        name.partition("/")[0] for name in published(out)["outputs"]
+    }
 
     (out / "measures.csv").unlink()
     assert run(tmp_path, CONFIG) == {"publish"}

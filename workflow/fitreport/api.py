@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -13,6 +14,8 @@ from fitreport.paths import as_path
 if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import ArrayLike
+
+    from fitreport.runner.analysis import Analysis
 
 
 def evaluate(
@@ -39,10 +42,14 @@ def evaluate(
     0.8333
     """
     from fitreport.config.loading import check_config, plain
-    from fitreport.runner.in_process import evaluate_scores
+    from fitreport.data.frames import to_parquet
+    from fitreport.data.pairs import frame_of
+    from fitreport.data.request import FRAME_NAME
+    from fitreport.runner.analysis import Analysis
+    from fitreport.runner.in_process import tables_of
 
     written = {
-        "data": {"path": "", "positive": positive},
+        "data": {"path": FRAME_NAME, "outcome": "y"},
         "models": {"score": {"score": "score", "direction": direction}},
         "threshold": threshold,
         "positive_when": positive_when,
@@ -50,31 +57,54 @@ def evaluate(
         "costs": costs,
         "bootstrap": {"replicates": replicates, "seed": seed, "level": level},
     }
-    return evaluate_scores(y, score, check_config(plain(written), "The call to evaluate"))
+    config = check_config(plain(written), "The call to evaluate")
+    return tables_of(Analysis(config, Path(), frame=to_parquet(frame_of(y, score, plain(positive)))))["measures"]
+
+
+def tables(
+    config: str | PathLike[str] | Mapping[str, Any], data: pd.DataFrame | str | PathLike[str] | None = None
+) -> dict[str, pd.DataFrame]:
+    """Every table that `run` would write, by the name of its CSV file, such as "measures".
+
+    They are computed in this process, and nothing is written. The arguments are those of `run`.
+    """
+    from fitreport.runner.in_process import tables_of
+
+    return tables_of(_analysis(config, data))
 
 
 def run(
     config: str | PathLike[str] | Mapping[str, Any],
     out: str | PathLike[str] = "results",
     *,
-    data: str | PathLike[str] | None = None,
+    data: pd.DataFrame | str | PathLike[str] | None = None,
     as_of: str | None = None,
     cores: int | None = None,
 ) -> Path:
     """Do the whole job, and return the folder that holds the reports and tables.
 
-    `config` is a YAML file, or the same keys as a dict whose paths start from the current folder. `data` stands in
-    for `data.path`. Bad input raises InputError, and leaves an earlier report as it was. A check that fails raises
-    nothing: its verdict is in summary.json and checks.csv.
+    `config` is a YAML file, or the same keys as a dict whose paths start from the current folder. `data`, a DataFrame
+    or a path, stands in for `data.path`. Bad input raises InputError, and leaves an earlier report as it was. A check
+    that fails raises nothing: its verdict is in summary.json and checks.csv.
     """
-    from fitreport.config.loading import plain
-    from fitreport.runner.analysis import Analysis
     from fitreport.runner.launch import Options, launch
 
     if cores is not None and not (str(cores).isdecimal() and int(cores) > 0):
         raise InputError(f"Give a whole number from 1 up for `cores`, not {cores!r}.")
-    source = plain(config) if isinstance(config, Mapping) else as_path(config, "`config`")
     folder = as_path(out, "`out`")
-    analysis = Analysis.load(source, None if data is None else as_path(data, "`data`"), plain(as_of))
-    launch(analysis, folder, Options(cores=cores, quiet=True))
+    launch(_analysis(config, data, as_of), folder, Options(cores=cores, quiet=True))
     return folder
+
+
+def _analysis(config: Any, data: Any, as_of: str | None = None) -> Analysis:
+    from fitreport.config.loading import plain
+    from fitreport.runner.analysis import Analysis
+
+    source = plain(config) if isinstance(config, Mapping) else as_path(config, "`config`")
+    if isinstance(data, str | bytes | PathLike):
+        data = as_path(os.fsdecode(data), "`data`")
+    elif data is not None:
+        from fitreport.data.frames import to_parquet
+
+        data = to_parquet(data)
+    return Analysis.load(source, data, plain(as_of))

@@ -46,17 +46,17 @@ def save(path: Path, record: Any) -> None:
     write(path, encode(path, record))
 
 
+def decode(path: Path, content: bytes, kind: type[Record] | UnionType) -> Record:
+    codec = msgspec.json if path.suffix == ".json" else msgspec.msgpack
+    return codec.decode(content, type=kind, dec_hook=_unpack)
+
+
 def load(path: Path, kind: type[Record] | UnionType) -> Record:
-    decode = msgspec.json.decode if path.suffix == ".json" else msgspec.msgpack.decode
-    return decode(path.read_bytes(), type=kind, dec_hook=_unpack)
+    return decode(path, path.read_bytes(), kind)
 
 
 def from_json(content: bytes | str, kind: type[Record]) -> Record:
     return msgspec.json.decode(content, type=kind)
-
-
-def from_msgpack(content: bytes, kind: type[Record]) -> Record:
-    return msgspec.msgpack.decode(content, type=kind, dec_hook=_unpack)
 
 
 def digest(content: bytes) -> str:

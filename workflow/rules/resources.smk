@@ -1,7 +1,9 @@
 # What a job asks a cluster for. Each retry doubles the request. A local run ignores both figures.
 
-import json
 from pathlib import Path
+
+from fitreport.stages.declarations import FRAME, LOCATIONS
+from fitreport.stages.store import Folder
 
 # Snakemake runs inside each job, beside the stage and its libraries.
 BASE_MB = 1000
@@ -12,27 +14,25 @@ MOST_MINUTES = 240
 PLAIN_TEXT = (".csv", ".tsv", ".txt")
 
 
-def growing(base, rate, most, size_mb):
+def growing(stage, base, rate, most):
     def request(wildcards, input, attempt):
-        return min(round(base + rate * size_mb(input)), most) * 2 ** (attempt - 1)
+        size_mb = input.size_mb + (data_mb() if stage.name == "ingest" else 0)
+        return min(round(base + rate * size_mb), most) * 2 ** (attempt - 1)
 
     return request
 
 
-def inputs_mb(input):
-    return input.size_mb
-
-
-def data_mb(input):
+def data_mb():
     """The user's files are no rule's inputs. Any but plain text is taken to be compressed to half."""
-    locations = json.loads(Path("plan/locations.json").read_text(encoding="utf-8"))
-    files = [path for absolute, _ in locations.values() if (path := Path(absolute)).exists()]
-    return sum(path.stat().st_size * (1 if path.suffix.lower() in PLAIN_TEXT else 2) for path in files) / 2**20
+    files = [path for absolute, _ in Folder(Path()).read(LOCATIONS).values() if (path := Path(absolute)).exists()]
+    # A DataFrame is an input, and so has been counted once already.
+    sizes = [path.stat().st_size * (1 if path.suffix.lower() in PLAIN_TEXT else 2) for path in files]
+    return (sum(sizes) + Path(FRAME.path).stat().st_size) / 2**20
 
 
-def memory(times_input, size_mb=inputs_mb):
-    return growing(BASE_MB, times_input, MOST_MB, size_mb)
+def memory(stage):
+    return growing(stage, BASE_MB, stage.memory, MOST_MB)
 
 
-def minutes(size_mb=inputs_mb):
-    return growing(BASE_MINUTES, 0.2, MOST_MINUTES, size_mb)
+def minutes(stage):
+    return growing(stage, BASE_MINUTES, 0.2, MOST_MINUTES)

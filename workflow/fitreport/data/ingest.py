@@ -35,9 +35,10 @@ class Ingested:
     unused_weight: Floats
 
 
-def ingest(request: Request) -> Ingested:
+def ingest(request: Request, parquet: bytes = b"") -> Ingested:
+    """`parquet`, if given, is read in place of the file at data.path."""
     data = request.data
-    plan, whole = _read(request)
+    plan, whole = _read(request, parquet)
     missing = {name: int(np.count_nonzero(pd.isna(column))) for name, column in whole.columns.items()}
     with blaming(data.path):
         exclusions = _exclusions(whole, plan, data)
@@ -89,9 +90,9 @@ def _unused(whole: Sheet, used: Sheet, plan: Plan, data: Data) -> tuple[pd.DataF
     return pd.DataFrame(whole.take(rows).columns, index=pd.RangeIndex(len(rows))), weight[rows]
 
 
-def _read(request: Request) -> tuple[Plan, Sheet]:
+def _read(request: Request, parquet: bytes) -> tuple[Plan, Sheet]:
     data = request.data
-    with blaming(data.path), doubting(table := open_table(data)):
+    with blaming(data.path), doubting(table := open_table(data, parquet)):
         plan = plan_of(request, table.names, table.advice)
         sheet = read_sheet(table, data, plan)
     if data.holdout and data.holdout.path is not None:

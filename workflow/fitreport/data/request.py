@@ -3,9 +3,11 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Self
 
 from fitreport.config.schema import Config, Cost, Data, Section
+
+FRAME_NAME = "dataframe.parquet"
+"""Stands for `data.path` where the data is a DataFrame."""
 
 
 class Source(Section):
@@ -33,13 +35,6 @@ class Request(Section):
     def files(self) -> dict[str, Path]:
         """By role."""
         return {role: Path(path) for role, path in self.data.files.items()}
-
-    def to_json(self) -> bytes:
-        return self.model_dump_json(indent=2).encode() + b"\n"
-
-    @classmethod
-    def from_json(cls, content: bytes) -> Self:
-        return cls.model_validate_json(content)
 
 
 def request_of(config: Config, folder: Path, equations: Mapping[str, str] = {}) -> Request:

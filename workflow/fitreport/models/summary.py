@@ -154,7 +154,3 @@ class ModelSummary:
     diagnostics: Diagnostics | None = None
     curve: FittedCurve | None = None
     alerts: tuple[Alert, ...] = ()
-
-    @property
-    def kind(self) -> str:
-        return "fitted" if self.is_fitted else "frozen" if self.description.own_threshold else "score"

@@ -27,6 +27,13 @@ class Change:
     lower: float
     upper: float
 
+    @property
+    def direction(self) -> str:
+        """`higher` or `lower` if the interval leaves out 0, `unclear` if it holds 0, and empty if there is none."""
+        if isnan(self.lower) or isnan(self.upper):
+            return ""
+        return "higher" if self.lower > 0 else "lower" if self.upper < 0 else "unclear"
+
 
 @dataclass(frozen=True)
 class SinceBaseline:
@@ -93,11 +100,11 @@ def threshold_alerts(findings: Evaluation, since: SinceBaseline) -> Iterator[Ale
     earlier = {each.model: each.before for each in since.changes if each.measure == "threshold" and not each.group}
     for model in findings.models:
         name, point = model.summary.name, model.classification.points[0]
-        before, kind = earlier.get(name, point.threshold), model.summary.kind
+        before, is_frozen = earlier.get(name, point.threshold), bool(model.summary.description.own_threshold)
         # NaN flags all rows or none, which a frozen model stores as 0 or 1.
-        is_kept = before == point.threshold or (isnan(before) and (kind == "frozen" or isnan(point.threshold)))
+        is_kept = before == point.threshold or (isnan(before) and (is_frozen or isnan(point.threshold)))
         # A new fit is meant to get a new threshold from its rule.
-        if is_kept or (kind == "fitted" and point.is_tuned):
+        if is_kept or (model.summary.is_fitted and point.is_tuned):
             continue
         was = "set to flag all cases or none" if isnan(before) else f"{before:.15g}"
         remedy = "" if isnan(before) else f" To keep the baseline's, give the model `threshold: {was}`."

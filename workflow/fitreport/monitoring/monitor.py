@@ -66,7 +66,7 @@ class _Model:
 
     def events_behind(self, row: Estimate) -> float:
         """Corrected and out-of-bag figures rest on the rows that were learnt from, even where others are held out."""
-        learnt_from: Basis = "apparent" if self.findings.summary.kind == "fitted" else "external"
+        learnt_from: Basis = "apparent" if self.findings.summary.is_fitted else "external"
         return self.find((row.group, "", "events"), "holdout" if row.basis == "holdout" else learnt_from).estimate
 
     @property

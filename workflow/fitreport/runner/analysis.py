@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from fitreport.config.loading import check_config, read_config
 from fitreport.config.schema import Config
+from fitreport.data.request import FRAME_NAME
 from fitreport.errors import InputError
 from fitreport.report.custom.files import read_files
 from fitreport.stored import baseline
@@ -26,20 +27,23 @@ class Analysis:
     """The frozen models and the baseline as they were read, by their names under the results' `inputs` folder."""
     report_files: dict[str, bytes] = field(default_factory=dict)
     """The logo, CSS and partials as they were read, by role. No figure depends on them."""
+    frame: bytes = b""
+    """As Parquet, the DataFrame that was given in place of a data file."""
 
     @classmethod
-    def load(cls, source: Path | dict[str, Any], data: Path | None = None, as_of: str | None = None) -> Self:
+    def load(cls, source: Path | dict[str, Any], data: Path | bytes | None = None, as_of: str | None = None) -> Self:
         """A file's paths start from its folder, and a dict's from the current one. `data` replaces data.path."""
         written = read_config(source) if isinstance(source, Path) else dict(source)
         if data is not None and isinstance(section := written.get("data") or {}, dict):
-            written["data"] = section | {"path": str(data.absolute())}
+            written["data"] = section | {"path": FRAME_NAME if isinstance(data, bytes) else str(data.absolute())}
         if as_of is not None:
             written["as_of"] = as_of
         is_file = isinstance(source, Path)
         config = check_config(written, str(source)) if is_file else check_config(written)
         bare = cls(config, source.absolute().parent if isinstance(source, Path) else Path.cwd())
         with_files = cls(config, bare.folder, bare._read_kept())
-        return cls(with_files._completed(), bare.folder, with_files.kept, read_files(bare.report_paths))
+        frame = data if isinstance(data, bytes) else b""
+        return cls(with_files._completed(), bare.folder, with_files.kept, read_files(bare.report_paths), frame)
 
     def locate(self, path: str) -> Path:
         return self.folder / _expanded(path)
@@ -51,7 +55,13 @@ class Analysis:
     @property
     def input_files(self) -> dict[str, Path]:
         """The files that ingestion reads, by role."""
-        return {role: self.locate(path) for role, path in self.config.data.files.items()}
+        paths = self.config.data.files.items()
+        return {role: self.locate(path) for role, path in paths if not (self.frame and role == "data")}
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        """Of what ingestion reads, in bytes, by role."""
+        return {"data": len(self.frame)} | {role: path.stat().st_size for role, path in self.input_files.items()}
 
     @cached_property
     def frozen(self) -> dict[str, "FrozenModel"]:

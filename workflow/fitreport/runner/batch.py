@@ -1,11 +1,7 @@
 """What identifies a run among others, when it was first made, and the history that it joins."""
 
 import hashlib
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
-
-import msgspec
 
 from fitreport import artifacts, clock
 from fitreport.config import settings
@@ -19,8 +15,8 @@ from fitreport.stored.summary import RunSummary
 COSMETIC = {"title", "profile", "report", "grades", "audit", "bin_rows", "history", "as_of", "when_inconclusive"}
 
 
-def batch_of(analysis: Analysis, inputs: dict[str, InputFile], out: Path) -> tuple[Batch, list[RunSummary]]:
-    """The batch, and the history's records of other runs."""
+def batch_of(analysis: Analysis, inputs: dict[str, InputFile], last: Batch | None) -> tuple[Batch, list[RunSummary]]:
+    """The batch, and the history's records of other runs. `last` is that of the folder's last run."""
     config = analysis.config
     # Without the defaults, so that a key which a later release adds leaves the hash as it was.
     written = analysis.portable.model_dump(mode="json", exclude=COSMETIC, exclude_defaults=True)
@@ -37,10 +33,8 @@ def batch_of(analysis: Analysis, inputs: dict[str, InputFile], out: Path) -> tup
         limits=settings.limits(config),
         bin_rows=config.bin_rows,
     )
-    with suppress(OSError, msgspec.DecodeError):
-        last = artifacts.load(out / "plan/batch.json", Batch)
-        if last.data_sha256 == batch.data_sha256:
-            batch = replace(batch, first_run=last.first_run)
+    if last and last.data_sha256 == batch.data_sha256:
+        batch = replace(batch, first_run=last.first_run)
     if "history.json" in analysis.kept:
         return batch, artifacts.from_json(analysis.kept["history.json"], list[RunSummary])
     records = {} if config.history is None else history.read_history(analysis.locate(config.history))

@@ -7,6 +7,7 @@ import os
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -16,10 +17,12 @@ from fitreport.monitoring.monitor import Findings
 from fitreport.report.custom.files import COPIES
 from fitreport.report.sharing import shareable
 from fitreport.runner import fingerprints, verify
-from fitreport.runner.cleanup import scratch_folder
-from fitreport.stages import figures as stages_figures
-from fitreport.stages import html, pdf, publish
-from fitreport.stages.folder import FINDINGS, HALVES, PLAN_DIGEST, Folder, Provenance
+from fitreport.runner.plan import encoded
+from fitreport.stages import declarations as declared
+from fitreport.stages import publish
+from fitreport.stages.job import Job, run_stages
+from fitreport.stages.records import Artifact, Provenance, Shape
+from fitreport.stages.store import WORK, Memory
 from fitreport.stored.baseline import read_manifest
 from fitreport.stored.manifest import Manifest
 
@@ -37,31 +40,25 @@ def export(source: Path, target: Path, moved: dict[str, Path]) -> None:
     texts[verify.SOURCE_MANIFEST] = texts.pop(publish.MANIFEST)
     findings, texts = shareable(findings, texts)
     config = manifest.config | {"bin_rows": True}
-    records = {
-        FINDINGS: findings,
-        "tables/files.msgpack": texts,
-        "plan/provenance.json": replace(provenance, exported_from=artifacts.digest(files[publish.MANIFEST])),
-        "plan/graph.json": manifest.workflow,
-        "plan/config.json": config,
-        "plan/figures.json": config,
-        "plan/history.json": None,
-        "plan/report-files.json": {
+    shape = Shape(len(findings.models), 0, ("figures", "html", "pdf"))
+    records: dict[Artifact[Any], Any] = {
+        declared.SHAPE: shape,
+        declared.FINDINGS: findings,
+        declared.FILES: texts,
+        declared.PROVENANCE: replace(provenance, exported_from=artifacts.digest(files[publish.MANIFEST])),
+        declared.GRAPH: manifest.workflow,
+        declared.CONFIG: config,
+        declared.FIGURES_CONFIG: config,
+        declared.REPORT_FILES: {
             role: files[file.name] for role, file in manifest.inputs.items() if file.name.startswith(COPIES)
         },
     }
-    with scratch_folder() as root:
-        scratch = Folder(root)
-        artifacts.write(root / PLAN_DIGEST, "")
-        for name, record in records.items():
-            artifacts.save(root / name, record)
-        for half in HALVES:
-            scratch.run(stages_figures.run, half)
-        for stage in (html, pdf, publish):
-            scratch.run(stage.run, 0)
-        names = scratch.load(publish.RECEIPT, dict[str, str])
-        publish.refuse_to_replace(target, names)
-        for name in names:
-            artifacts.write(target / name, scratch.read(name))
+    store = Memory(encoded(records))
+    run_stages(store, shape.stages)
+    results = publish.results(Job(declared.STAGES["publish"], store, shape))
+    publish.refuse_to_replace(target, results)
+    for name, content in results.items():
+        artifacts.write(target / name, content)
 
 
 def _published(source: Path, manifest: Manifest) -> dict[str, bytes]:
@@ -76,9 +73,9 @@ def _published(source: Path, manifest: Manifest) -> dict[str, bytes]:
 def _findings(source: Path, manifest: Manifest, moved: dict[str, Path]) -> tuple[Findings, Provenance]:
     """As the run left them or, failing that, worked out again and held against the published tables."""
     with suppress(OSError, msgspec.DecodeError):
-        content = (source / FINDINGS).read_bytes()
+        content = (source / WORK / declared.FINDINGS.path).read_bytes()
         if artifacts.digest(content) == manifest.findings_sha256 and verify.is_of_this_release(manifest):
-            return artifacts.from_msgpack(content, Findings), Provenance.of(manifest)
+            return declared.FINDINGS.decode(content), Provenance.of(manifest)
     lead = f"{source} lacks the artifact that this release draws a report from, so its analysis must be done again. "
     with prefixed(lead), verify.recomputed(source, manifest, moved) as again:
         if differences := verify.compare(source, manifest, again)[0]:
@@ -86,4 +83,4 @@ def _findings(source: Path, manifest: Manifest, moved: dict[str, Path]) -> tuple
                 f"That gives other figures ({differences[0].removeprefix('differs: ')}). Export it with the release "
                 "that made it, or run its config into a new folder and export that."
             )
-        return again.load(FINDINGS, Findings), fingerprints.current(manifest.inputs)
+        return again.read(declared.FINDINGS), fingerprints.current(manifest.inputs)

@@ -10,7 +10,7 @@ from importlib.metadata import distribution, version
 from pathlib import Path
 
 from fitreport.resources import PACKAGE, ROOT, SNAKEFILE, TEMPLATES
-from fitreport.stages.folder import Provenance
+from fitreport.stages.records import Provenance
 from fitreport.stored.manifest import InputFile
 
 READERS = ("clevercsv", "pyreadstat", "python-calamine", "webencodings", "xopen")

@@ -1,83 +1,19 @@
-"""The analysis of one column of scores, with no files and no workflow."""
+"""The stages as far as the tables, in this process and in memory."""
 
-from typing import Any
+from itertools import takewhile
 
-import numpy as np
 import pandas as pd
 
-from fitreport.config import settings
-from fitreport.config.schema import Config
-from fitreport.data.cohort import Rows
-from fitreport.data.outcome import events_of
-from fitreport.errors import InputError
-from fitreport.evaluation.costs import compare_costs
-from fitreport.evaluation.sample import Scored
-from fitreport.evaluation.single import Single
-from fitreport.report.renderers.csv_tables import MEASURES
-from fitreport.stats.arrays import Floats
-from fitreport.stats.cases import Cases
-from fitreport.stats.scores import Scores
+from fitreport.report.renderers import csv_tables
+from fitreport.runner.analysis import Analysis
+from fitreport.runner.plan import plan_tables
+from fitreport.stages.declarations import FINDINGS, SHAPE
+from fitreport.stages.job import run_stages
+from fitreport.stages.store import Memory
 
 
-def evaluate_scores(y: Any, score: Any, config: Config) -> pd.DataFrame:
-    [(name, model)] = config.models.items()
-    y, score = _one_column("y", y), _one_column("score", score)
-    _check_alike(y=y, score=score)
-    cases = Cases.of(events_of(y, config.data.positive))
-    scored = Scored(name, Scores.of_column(_numbers("score", score), model.direction))
-    single = Single(
-        scored,
-        None,
-        Rows(cases, np.zeros(len(cases), bool)),
-        settings.decision_rule(config),
-        settings.resampling(config),
-    )
-    estimates = single.estimates()
-    if config.costs:
-        estimates += compare_costs(
-            [(single.samples[-1], single.operating)], single.decision, settings.alternatives(config)
-        ).estimates
-    return pd.DataFrame([vars(row) for row in estimates], columns=list(MEASURES))
-
-
-def _one_column(name: str, column: Any) -> Any:
-    """A table of one column, as Keras and `frame[["p"]]` give, is that column."""
-    try:
-        shape = np.shape(column)
-    except ValueError:
-        shape = ()
-    if shape[1:] == (1,):
-        return column.iloc[:, 0] if isinstance(column, pd.DataFrame) else np.asarray(column)[:, 0]
-    if len(shape) != 1:
-        hint = "Of predict_proba's result, pass [:, 1]" if shape else "Pass a list, array or Series"
-        raise InputError(f"`{name}` must be one column. {hint}.")
-    return column
-
-
-def _check_alike(**columns: Any) -> None:
-    for name, column in columns.items():
-        if len(column) != len(columns["y"]):
-            raise InputError(
-                f"`{name}` has {len(column):,} values but `y` has {len(columns['y']):,}. Pass one for each case."
-            )
-        if len(missing := np.flatnonzero(pd.isna(pd.Series(column)))):
-            raise InputError(
-                f"`{name}` has {len(missing):,} missing values, the first at position {missing[0]}. Drop those cases."
-            )
-    indexes = [column.index for column in columns.values() if isinstance(column, pd.Series)]
-    if any(not index.equals(indexes[0]) for index in indexes):
-        raise InputError("The Series have different indexes, so their rows may not match. Align them, or pass arrays.")
-
-
-def _numbers(name: str, column: Any) -> Floats:
-    values = np.asarray(column)
-    try:
-        # A float32 0.3 is above the threshold 0.3 once widened. Its shortest decimal is what was meant.
-        numbers = (values.astype(str) if values.dtype == np.float32 else values).astype(float)
-    except (TypeError, ValueError):
-        raise InputError(f"`{name}` must hold numbers.") from None
-    if not np.isfinite(numbers).all():
-        raise InputError(
-            f"`{name}` is not finite at position {np.argmin(np.isfinite(numbers))}. Drop or replace that value."
-        )
-    return numbers
+def tables_of(analysis: Analysis) -> dict[str, pd.DataFrame]:
+    store = Memory(plan_tables(analysis, shards=1))
+    run_stages(store, takewhile(lambda name: name != "figures", store.read(SHAPE).stages))
+    tables = csv_tables.tables(store.read(FINDINGS))
+    return {name: pd.DataFrame(list(rows), columns=list(header)) for name, (header, rows) in tables.items()}

@@ -19,8 +19,9 @@ from fitreport.runner.cleanup import process_group, scratch_folder
 from fitreport.runner.cluster import SECONDS_TO_CANCEL
 from fitreport.runner.plan import is_done, is_published, make_plan, mark_done, take_folder, write_plan
 from fitreport.runner.progress import Progress
-from fitreport.stages.folder import HEADLINE, PDF_WARNINGS, PROGRESS, REFUSAL
+from fitreport.stages.declarations import HEADLINE, PDF, PDF_WARNINGS
 from fitreport.stages.publish import MANIFEST
+from fitreport.stages.store import PROGRESS, REFUSAL, WORK, Folder
 
 LITTLE_ROOM = 1 << 20
 MOST_WARM_BYTES = 100e6
@@ -68,15 +69,15 @@ def launch(analysis: Analysis, out: Path, options: Options) -> Outcome:
         if not options.snakemake_args and is_done(plan, out):
             return _outcome(out, [])
         write_plan(plan, out)
-        config = analysis.config
-        progress = Progress(out / PROGRESS, config.bootstrap.replicates * len(config.models), options.quiet)
+        config, work = analysis.config, out / WORK
+        progress = Progress(work / PROGRESS, config.bootstrap.replicates * len(config.models), options.quiet)
         with scratch_folder() as private:
-            status = _snakemake(_environment(analysis, out, options, private), out, options, held, progress)
-        if (out / REFUSAL).exists():
-            raise InputError((out / REFUSAL).read_text(encoding="utf-8"))
+            status = _snakemake(_environment(analysis, work, options, private), work, options, held, progress)
+        if (work / REFUSAL).exists():
+            raise InputError((work / REFUSAL).read_text(encoding="utf-8"))
         if status:
             raise WorkflowError(_failure(out, progress.stages))
-        if "pdf" in progress.stages and not (out / "report/report.pdf").stat().st_size:
+        if "pdf" in progress.stages and not (work / PDF.path).stat().st_size:
             raise InputError(NO_PANGO)
         if not (options.snakemake_args or options.until):
             mark_done(out)
@@ -87,28 +88,26 @@ def launch(analysis: Analysis, out: Path, options: Options) -> Outcome:
 
 def _outcome(out: Path, stages: list[str]) -> Outcome:
     summary = (out / "summary.json").read_text(encoding="utf-8")
-    lines = [line for name in (HEADLINE, PDF_WARNINGS) for line in artifacts.load(out / name, list[str])]
+    lines = [line for artifact in (HEADLINE, PDF_WARNINGS) for line in Folder(out / WORK).read(artifact)]
     return Outcome(stages, lines, summary, artifacts.sha256(out / MANIFEST))
 
 
-def _environment(analysis: Analysis, out: Path, options: Options, private: Path) -> dict[str, str]:
+def _environment(analysis: Analysis, work: Path, options: Options, private: Path) -> dict[str, str]:
     """Only this user can enter `private`, and it goes when the run ends."""
-    # Left to itself, glibc hands each large array's memory back and faults it in again for the next.
-    environment = {"MALLOC_TOP_PAD_": str(1 << 26), "MALLOC_MMAP_THRESHOLD_": str(1 << 25)}
-    environment |= {name: value for name, value in os.environ.items() if name not in NOT_INHERITED}
+    environment = {name: value for name, value in os.environ.items() if name not in NOT_INHERITED}
     if not os.access(os.path.expanduser("~"), os.W_OK):  # noqa: PTH111 - Path.home() fails where there is no home
-        environment.setdefault("XDG_CACHE_HOME", str(out.absolute() / ".snakemake/cache"))
+        environment.setdefault("XDG_CACHE_HOME", str(work.absolute() / ".snakemake/cache"))
     # Snakemake's arguments may send the jobs to other machines, which have no such folder.
     if not options.snakemake_args:
         environment["TMPDIR"] = str(private)
-        is_small = sum(path.stat().st_size for path in analysis.input_files.values()) < MOST_WARM_BYTES
+        is_small = sum(analysis.sizes.values()) < MOST_WARM_BYTES
         # A warm process, where it is worth its memory. macOS's system libraries do not survive a fork.
         if is_small and sys.platform == "linux" and len(os.fsencode(private)) < LONGEST_SOCKET_FOLDER:
             environment["FITREPORT_WARM"] = str(private / "jobs")
     return environment
 
 
-def _snakemake(environment: dict[str, str], out: Path, options: Options, held: BinaryIO, progress: Progress) -> int:
+def _snakemake(environment: dict[str, str], work: Path, options: Options, held: BinaryIO, progress: Progress) -> int:
     program = "fitreport.runner.warm" if "FITREPORT_WARM" in environment else "snakemake"
     command = [
         *(sys.executable, "-P", "-m", program, "--snakefile", str(SNAKEFILE), "--config", "planned=1"),
@@ -119,12 +118,12 @@ def _snakemake(environment: dict[str, str], out: Path, options: Options, held: B
     ]
     # SIGINT has Snakemake cancel what it has submitted, which killing it would leave running.
     stop, seconds = (signal.SIGINT, SECONDS_TO_CANCEL) if options.snakemake_args else (signal.SIGTERM, SECONDS_TO_STOP)
-    with (out / "logs/snakemake.log").open("wb") as log, process_group(stop, seconds) as leader:
+    with (work / "logs/snakemake.log").open("wb") as log, process_group(stop, seconds) as leader:
         chatter = sys.stderr if options.verbose else log
         # Snakemake inherits the lock, so the folder stays ours for as long as it lives, even if we are killed.
         child = subprocess.Popen(
             command,
-            cwd=out,
+            cwd=work,
             env=environment,
             stdin=subprocess.DEVNULL,
             stdout=chatter,
@@ -138,7 +137,7 @@ def _snakemake(environment: dict[str, str], out: Path, options: Options, held: B
                     child.wait(0.05)
                 progress.catch_up()
                 # Snakemake takes a refusal for any other failure, and would queue the job again for each retry.
-                if options.snakemake_args and (out / REFUSAL).exists():
+                if options.snakemake_args and (work / REFUSAL).exists():
                     break
             progress.catch_up()
         finally:
@@ -154,11 +153,11 @@ def _snakemake(environment: dict[str, str], out: Path, options: Options, held: B
 def _failure(out: Path, stages: list[str]) -> str:
     """The end of the log that shows a traceback, or else of Snakemake's."""
     full = f"The disk that holds {out} is full. Any earlier report is untouched. Free some space and run again."
-    logs = [log for stage in stages for log in sorted((out / "logs").glob(f"{stage}*.log"))]
+    logs = [log for stage in stages for log in sorted((out / WORK / "logs").glob(f"{stage}*.log"))]
     crashed = [log for log in logs if b"Traceback" in log.read_bytes()]
     if shutil.disk_usage(out).free < LITTLE_ROOM or any(b"No space left" in log.read_bytes() for log in crashed):
         return full
-    log = crashed[0] if crashed else out / "logs/snakemake.log"
+    log = crashed[0] if crashed else out / WORK / "logs/snakemake.log"
     ending = log.read_text(encoding="utf-8", errors="replace").splitlines()[-12:]
     if not ending:
         # A verbose run writes nothing to Snakemake's log, and a job that a cluster kills leaves no traceback.

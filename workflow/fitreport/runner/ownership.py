@@ -6,20 +6,17 @@ from pathlib import Path
 from fitreport.errors import InputError
 from fitreport.runner.analysis import Analysis
 from fitreport.runner.lock import LOCK
-from fitreport.runner.progress import STAGES
 from fitreport.stages import publish
-from fitreport.stages.folder import STAGE_FOLDERS
-
-LOGS = {"snakemake", "progress", "refusal", *STAGES}
+from fitreport.stages.store import WORK
 
 
 def check_folder(analysis: Analysis, out: Path) -> None:
     _spare_the_inputs(analysis, out)
-    working = [path for name in STAGE_FOLDERS for path in _in_the_way(out / name)]
-    # Asked after the listing, as another run may have begun meanwhile. The lock is the first file that it makes.
+    work = out / WORK
+    # The lock is looked for last, as another run may begin meanwhile.
+    if work.is_symlink() or work.is_file() or (any(work.glob("[!.]*")) and not (out / LOCK).exists()):
+        raise publish.not_ours(Path(WORK))
     has_published = bool(publish.published_names(out))
-    if working and not (has_published or (out / LOCK).exists()):
-        raise publish.not_ours(working[0].relative_to(out))
     fitted = [name for name, model in analysis.config.models.items() if model.formula is not None]
     names = [*publish.TOP_LEVEL_NAMES, *(f"inputs/{name}" for name in analysis.kept)]
     if os.path.lexists(out / "models") and not has_published:
@@ -32,15 +29,6 @@ def check_folder(analysis: Analysis, out: Path) -> None:
         # Which figures there will be is known only once they are drawn. Publishing checks each name again.
         names += [path.relative_to(out).as_posix() for path in out.glob("figures/*.svg")]
     publish.refuse_to_replace(out, [*names, "figures/captions.csv"])
-
-
-def _in_the_way(folder: Path) -> list[Path]:
-    """A stage takes its folder whole. The logs can share theirs, as with a scheduler's own."""
-    if not folder.is_dir():
-        return [folder] if os.path.lexists(folder) else []
-    if folder.name == "logs":
-        return [log for log in folder.iterdir() if log.suffix in (".log", ".tsv") and log.stem.split("-")[0] in LOGS]
-    return [path for path in folder.iterdir() if not path.name.startswith(".")]
 
 
 def _spare_the_inputs(analysis: Analysis, out: Path) -> None:
@@ -56,7 +44,7 @@ def _spare_the_inputs(analysis: Analysis, out: Path) -> None:
     # The copies of a logo, CSS and partials are written again as they were read.
     replaced = {root / name for name in publish.published_names(out) if not name.startswith("inputs/report/")}
     for path in (analysis.folder, *analysis.input_files.values(), *analysis.report_paths.values()):
-        if _real(path) in replaced or any(_real(path).is_relative_to(root / name) for name in STAGE_FOLDERS):
+        if _real(path) in replaced or _real(path).is_relative_to(root / WORK):
             what = f"the config in {path}" if path == analysis.folder else path
             raise InputError(f"The results would replace {what}. Move it, or choose another --out.")
 

@@ -6,25 +6,34 @@ among its inputs, its slice of the config and hashes of its data and code, in fi
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from math import ceil
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import msgspec
+
 from fitreport import artifacts
 from fitreport.config import settings
-from fitreport.data.request import request_of
+from fitreport.data.request import FRAME_NAME, request_of
 from fitreport.errors import InputError, check_the_path
 from fitreport.report.custom.files import copy_name
-from fitreport.runner import fingerprints, upkeep
+from fitreport.runner import fingerprints, first_layout, upkeep
 from fitreport.runner.analysis import Analysis
 from fitreport.runner.batch import batch_of
 from fitreport.runner.lock import lock
 from fitreport.runner.ownership import check_folder
+from fitreport.settings import Batch
+from fitreport.stages import declarations as declared
 from fitreport.stages import publish
-from fitreport.stages.folder import HEADLINE, PDF_WARNINGS, PLAN_DIGEST, REFUSAL, Jobs, Provenance
+from fitreport.stages.records import Artifact, Provenance, Shape
+from fitreport.stages.store import PLAN_DIGEST, REFUSAL, WORK, Folder
 from fitreport.stored import history
 from fitreport.stored.baseline import read_manifest
 from fitreport.stored.manifest import InputFile
+
+Plan = dict[str, bytes]
+"""Files by their names in the work folder."""
 
 # Bytes of data times replicates that take about a minute. Each shard pays for its own start, so small runs get two.
 SHARD_WORK = 2e10
@@ -39,115 +48,138 @@ def take_folder(analysis: Analysis, out: Path, say: Callable[[str], None]) -> Bi
         _read(role, path, lambda path: path.open("rb").close())
     try:
         check_folder(analysis, out)
-        return lock(out, say)
+        held = lock(out, say)
+        first_layout.tidy(analysis, out, say)
     except OSError as error:
         raise InputError(
             f"Cannot write to the output folder {out}: {error.strerror}. Choose another with --out."
         ) from None
+    return held
 
 
-def make_plan(analysis: Analysis, out: Path, shards: int | None = None) -> dict[str, bytes]:
-    """The plan's files by name. Nothing is written."""
-    config, shown, frozen = analysis.config, analysis.portable.as_written(), analysis.frozen
-    rows = {
+def plan_tables(analysis: Analysis, shards: int | None = None, last: Batch | None = None) -> Plan:
+    """What the stages read, as far as the tables. `last` is the batch of the folder's last run."""
+    config, frozen = analysis.config, analysis.frozen
+    rows = {"data": InputFile(FRAME_NAME, artifacts.digest(analysis.frame))} | {
         role: InputFile(path.name, _read(role, path, artifacts.sha256)) for role, path in analysis.input_files.items()
     }
-    stored = {name: InputFile(f"inputs/{name}", artifacts.digest(content)) for name, content in analysis.kept.items()}
-    inputs = rows | {name.removesuffix(".json"): file for name, file in stored.items()}
-    # Not among `inputs`, which identify the run in its history.
-    cosmetic = {
-        role: InputFile(copy_name(role, content), artifacts.digest(content))
-        for role, content in analysis.report_files.items()
-    }
-    versions = fingerprints.versions()
-    stamps = fingerprints.code_stamps(versions)
-    batch, earlier = batch_of(analysis, inputs, out)
+    batch, earlier = batch_of(analysis, rows | _stored_inputs(analysis), last)
     kept = {name: content.decode() for name, content in analysis.kept.items()}
     record = None
     if config.history is not None:
         kept["history.json"] = artifacts.to_json(earlier).decode()
         record = str(analysis.locate(config.history) / history.record_name(batch.data_sha256, batch.config_sha256))
-    called_for = {
-        "costs": config.costs,
-        "comparison": len(config.models) > 1,
-        "subgroups": config.subgroups or config.data.time,
-        "grades": config.tests_grades,
-    }
-    jobs = Jobs(
-        len(config.models), _shards(analysis, shards), tuple(stage for stage, need in called_for.items() if need)
-    )
-    records: dict[str, Any] = {
-        "jobs": jobs,
-        "inputs": rows,
-        "locations": {
-            role: [str(path), os.path.relpath(path.resolve(), out.resolve())]
-            for role, path in analysis.input_files.items()
-        },
-        "policy": settings.decision_rule(config, {name: model.threshold for name, model in frozen.items()}),
-        "resampling": settings.resampling(config),
-        "shards": jobs.shards,
-        "alternatives": settings.alternatives(config),
-        "grades": config.grades.edges if config.grades else None,
-        "origins": batch.origins,
-        "batch": batch,
-        "kept": kept,
-        "history": record,
-        "figures": {key: value for key, value in shown.items() if key not in ("title", "audit", "report")},
-        "config": shown,
-        "report-files": analysis.report_files,
-        "provenance": fingerprints.provenance(inputs | cosmetic, versions, stamps),
-    }
-    for position, name in enumerate(config.models):
-        records |= {f"model-{position}": settings.model_settings(config, name), f"frozen-{position}": frozen.get(name)}
-    records |= {f"code-{name}": stamp for name, stamp in stamps.items()}
+    stages = tuple(name for name, stage in declared.STAGES.items() if stage.when(config))
+    shape = Shape(len(config.models), _shards(analysis, shards), stages)
     equations = {name: artifacts.to_json(model.equation).decode() for name, model in frozen.items()}
-    return {f"plan/{name}.json": artifacts.to_json(record) for name, record in records.items()} | {
-        "plan/data.json": request_of(config, analysis.folder, equations).to_json(),
-        "plan/baseline-distributions.json": analysis.kept.get("baseline/distributions.json", b"null"),
-    }
+    plan = encoded(
+        {
+            declared.SHAPE: shape,
+            declared.REQUEST: request_of(config, analysis.folder, equations).model_dump(mode="json"),
+            declared.FRAME: analysis.frame,
+            declared.INPUTS: rows,
+            declared.DECISION: settings.decision_rule(config, {name: each.threshold for name, each in frozen.items()}),
+            declared.RESAMPLING: settings.resampling(config),
+            declared.SHARDS: shape.shards,
+            declared.ALTERNATIVES: settings.alternatives(config),
+            declared.GRADE_EDGES: config.grades.edges if config.grades else None,
+            declared.ORIGINS: batch.origins,
+            declared.BASELINE_DISTRIBUTIONS: analysis.kept.get("baseline/distributions.json"),
+            declared.BATCH: batch,
+            declared.KEPT: kept,
+            declared.HISTORY_RECORD: record,
+        }
+    )
+    for position, name in enumerate(config.models):
+        model = settings.model_settings(config, name)
+        plan |= encoded({declared.MODEL: model, declared.FROZEN: frozen.get(name)}, model=position)
+    return plan
 
 
-def write_plan(plan: dict[str, bytes], out: Path) -> None:
+def make_plan(analysis: Analysis, out: Path, shards: int | None = None) -> Plan:
+    """Of a whole run. Nothing is written."""
+    last = None
+    with suppress(OSError, ValueError, msgspec.DecodeError):
+        last = Folder(out / WORK).read(declared.BATCH)
+    plan, shown = plan_tables(analysis, shards, last), analysis.portable.as_written()
+    inputs = declared.INPUTS.decode(plan[declared.INPUTS.path]) | _stored_inputs(analysis)
+    # Not among the batch's inputs, which identify the run in its history.
+    for role, content in analysis.report_files.items():
+        inputs[role] = InputFile(copy_name(role, content), artifacts.digest(content))
+    versions = fingerprints.versions()
+    stamps = fingerprints.code_stamps(versions)
+    return plan | encoded(
+        {
+            declared.LOCATIONS: {
+                role: [str(path), os.path.relpath(path.resolve(), out.resolve())]
+                for role, path in analysis.input_files.items()
+            },
+            declared.CONFIG: shown,
+            declared.FIGURES_CONFIG: {key: shown[key] for key in shown if key not in ("title", "audit", "report")},
+            declared.REPORT_FILES: analysis.report_files,
+            declared.PROVENANCE: fingerprints.provenance(inputs, versions, stamps),
+            declared.GRAPH: declared.graph(declared.SHAPE.decode(plan[declared.SHAPE.path])),
+            declared.ANALYSIS_CODE: stamps["analysis"],
+            declared.REPORT_CODE: stamps["report"],
+            declared.TEMPLATES: stamps["templates"],
+        }
+    )
+
+
+def encoded(records: dict[Artifact[Any], Any], **parts: int) -> Plan:
+    return {artifact.path.format(**parts): artifact.encode(record) for artifact, record in records.items()}
+
+
+def write_plan(plan: Plan, out: Path) -> None:
     """The caller holds the folder's lock."""
-    (out / DONE).unlink(missing_ok=True)
-    afresh = upkeep.discard_unsound(out)
+    work = out / WORK
+    (work / DONE).unlink(missing_ok=True)
+    afresh = upkeep.discard_unsound(work)
     for name, content in ({PLAN_DIGEST: _digest(plan)} | plan).items():
-        if afresh or not (out / name).exists() or (out / name).read_bytes() != content:
-            artifacts.write(out / name, content)
-    upkeep.note_the_date(out)
+        if afresh or not (work / name).exists() or (work / name).read_bytes() != content:
+            artifacts.write(work / name, content)
+    upkeep.note_the_date(work)
     if not _is_whole(out):
-        (out / publish.RECEIPT).unlink(missing_ok=True)
-    if (pdf := out / "report/report.pdf").exists() and not pdf.stat().st_size:
+        (work / declared.RECEIPT.path).unlink(missing_ok=True)
+    if (pdf := work / declared.PDF.path).exists() and not pdf.stat().st_size:
         pdf.unlink()
-    (out / REFUSAL).unlink(missing_ok=True)
+    (work / REFUSAL).unlink(missing_ok=True)
 
 
 def mark_done(out: Path) -> None:
-    artifacts.write(out / DONE, (out / PLAN_DIGEST).read_bytes())
+    artifacts.write(out / WORK / DONE, (out / WORK / PLAN_DIGEST).read_bytes())
 
 
-def is_done(plan: dict[str, bytes], out: Path) -> bool:
+def is_done(plan: Plan, out: Path) -> bool:
     """Whether this very plan ran to its end and its files are in place, so that Snakemake need not even start."""
-    return (out / DONE).exists() and (out / DONE).read_bytes() == _digest(plan) and _is_whole(out)
+    done = out / WORK / DONE
+    return done.exists() and done.read_bytes() == _digest(plan) and _is_whole(out)
 
 
-def is_published(plan: dict[str, bytes], out: Path) -> bool:
+def is_published(plan: Plan, out: Path) -> bool:
     """Whether the files in place are of this plan's data, config and code, whichever run put them there."""
     if not _is_whole(out):
         return False
     manifest = read_manifest(out)
-    same_inputs = Provenance.of(manifest) == artifacts.from_json(plan["plan/provenance.json"], Provenance)
-    return same_inputs and manifest.config == artifacts.from_json(plan["plan/config.json"], dict)
+    same_inputs = Provenance.of(manifest) == declared.PROVENANCE.decode(plan[declared.PROVENANCE.path])
+    return same_inputs and manifest.config == artifacts.from_json(plan[declared.CONFIG.path], dict)
 
 
 def _is_whole(out: Path) -> bool:
     # The first two are printed. Deleting the last is how a user has the PDF laid out again, with a new font.
-    needed = (HEADLINE, PDF_WARNINGS, "report/report.pdf")
-    return publish.is_in_place(out) and all(upkeep.is_intact(out, name) for name in needed)
+    needed = (declared.HEADLINE, declared.PDF_WARNINGS, declared.PDF)
+    return publish.is_in_place(out) and all(Folder(out / WORK).is_intact(artifact.path) for artifact in needed)
 
 
-def _digest(plan: dict[str, bytes]) -> bytes:
+def _digest(plan: Plan) -> bytes:
     return artifacts.digest(b"".join(plan.values())).encode()
+
+
+def _stored_inputs(analysis: Analysis) -> dict[str, InputFile]:
+    return {
+        name.removesuffix(".json"): InputFile(f"inputs/{name}", artifacts.digest(content))
+        for name, content in analysis.kept.items()
+    }
 
 
 def _read(role: str, path: Path, reader: Callable[[Path], Any]) -> Any:
@@ -161,5 +193,5 @@ def _read(role: str, path: Path, reader: Callable[[Path], Any]) -> Any:
 
 def _shards(analysis: Analysis, asked: int | None) -> int:
     replicates = analysis.config.bootstrap.replicates
-    work = analysis.input_files["data"].stat().st_size * replicates * len(analysis.config.models)
+    work = analysis.sizes["data"] * replicates * len(analysis.config.models)
     return min(asked or min(2 * ceil(work / (2 * SHARD_WORK)), MOST_SHARDS), replicates)

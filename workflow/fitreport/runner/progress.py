@@ -6,27 +6,8 @@ from time import monotonic
 
 from tqdm import tqdm
 
-STAGES = {
-    "ingest": "Reading the data",
-    "fit": "Fitting and scoring",
-    "sweep": "Trying every threshold",
-    "bootstrap": "Resampling",
-    "envelope": "Working out the envelopes",
-    "classify": "Measuring the calls",
-    "roc": "Tracing the ROC curves",
-    "calibration": "Checking calibration",
-    "grades": "Testing each grade",
-    "validation": "Correcting for optimism",
-    "comparison": "Comparing the models",
-    "subgroups": "Measuring each subgroup",
-    "shift": "Summarising the distributions",
-    "costs": "Comparing costs",
-    "tables": "Writing the tables",
-    "figures": "Drawing the figures",
-    "html": "Writing the HTML",
-    "pdf": "Laying out the PDF",
-    "publish": "Putting the files in place",
-}
+from fitreport.stages.declarations import STAGES
+
 # A log file gets a line now and then in place of a bar that redraws itself.
 SECONDS_BETWEEN_LINES = 10
 
@@ -57,7 +38,7 @@ class Progress:
         self.stages.append(name)
         if self.quiet:
             return
-        tqdm.write(STAGES[name], sys.stderr)
+        tqdm.write(STAGES[name].progress, sys.stderr)
         if name == "bootstrap":
             self.started = self.last_line = monotonic()
             if sys.stderr.isatty():

@@ -1,68 +1,54 @@
 """Discards the artifacts that Snakemake would wrongly take for good: damaged ones, and those whose dates mislead."""
 
 import json
+import re
 from base64 import urlsafe_b64encode
-from collections.abc import Iterator
 from pathlib import Path
 
 from fitreport import artifacts
-from fitreport.stages.folder import HASHES, PLAN_DIGEST, PROGRESS, STAGE_FOLDERS
-from fitreport.stages.publish import RECEIPT
+from fitreport.stages.declarations import RECEIPT, WRITERS
+from fitreport.stages.store import PLAN_DIGEST, PROGRESS, Folder
 
 PLAN_DATE = "plan/date.txt"
 
 
-def discard_unsound(out: Path) -> bool:
+def discard_unsound(work: Path) -> bool:
     """Whether the dates mislead, in which case the plan needs new ones too."""
-    artifacts.write(out / PROGRESS, "")
+    artifacts.write(work / PROGRESS, "")
     # By the file system's clock, which on a network need not be this machine's.
-    now = (out / PROGRESS).stat().st_mtime_ns
-    files = [path for name in STAGE_FOLDERS if name != "logs" for path in (out / name).rglob("*") if path.is_file()]
-    unsound = list(_damaged(out))
-    if misleading := not _has_its_own_dates(out) or any(path.stat().st_mtime_ns > now for path in files):
-        # Every stage up to the HTML writes one of these, so all run again.
-        unsound += [out / "plan/graph.json", *(path for path in files if path.suffix == ".msgpack")]
-    for path in (out / RECEIPT, *unsound) if unsound else ():
-        path.unlink(missing_ok=True)
+    now = (work / PROGRESS).stat().st_mtime_ns
+    made = [path for artifact in WRITERS for path in work.glob(re.sub(r"{\w+}", "*", artifact.path))]
+    dates = (path.stat().st_mtime_ns for path in (*made, *work.glob("plan/*")))
+    misleading = not _has_its_own_dates(work) or any(date > now for date in dates)
+    for path in made:
+        name = path.relative_to(work).as_posix()
+        note = work / ".snakemake/metadata" / urlsafe_b64encode(name.encode()).decode()
+        if misleading or not Folder(work).is_intact(name) or _is_unreadable(note):
+            # Without the receipt, Snakemake looks for what is missing.
+            for unsound in (path, note, work / RECEIPT.path):
+                unsound.unlink(missing_ok=True)
     return misleading
 
 
-def note_the_date(out: Path) -> None:
-    artifacts.write(out / PLAN_DATE, _plan_date(out))
+def note_the_date(work: Path) -> None:
+    artifacts.write(work / PLAN_DATE, _plan_date(work))
 
 
-def is_intact(out: Path, name: str) -> bool:
+def _is_unreadable(note: Path) -> bool:
+    """Snakemake would stop at such a note of its own on an artifact."""
     try:
-        return (out / HASHES / name).read_bytes() == artifacts.sha256(out / name).encode()
-    except OSError:
-        return False
-
-
-def _damaged(out: Path) -> Iterator[Path]:
-    for record in (out / HASHES).rglob("*"):
-        name = record.relative_to(out / HASHES).as_posix()
-        if record.is_file() and (out / name).is_file() and not is_intact(out, name):
-            yield out / name
-        # Snakemake stops at a note of its own on an artifact that it cannot read.
-        note = out / ".snakemake/metadata" / urlsafe_b64encode(name.encode()).decode()
-        if note.is_file() and not _is_json(note):
-            yield from (note, out / name)
-
-
-def _is_json(path: Path) -> bool:
-    try:
-        return isinstance(json.loads(path.read_bytes()), dict)
+        return note.is_file() and not isinstance(json.loads(note.read_bytes()), dict)
     except ValueError:
-        return False
+        return True
 
 
-def _has_its_own_dates(out: Path) -> bool:
+def _has_its_own_dates(work: Path) -> bool:
     """A copy or an archive that changed this date may have put the others in any order."""
     try:
-        return (out / PLAN_DATE).read_bytes() == _plan_date(out)
+        return (work / PLAN_DATE).read_bytes() == _plan_date(work)
     except OSError:
         return False
 
 
-def _plan_date(out: Path) -> bytes:
-    return str((out / PLAN_DIGEST).stat().st_mtime_ns).encode()
+def _plan_date(work: Path) -> bytes:
+    return str((work / PLAN_DIGEST).stat().st_mtime_ns).encode()

@@ -13,12 +13,13 @@ from fitreport import artifacts
 from fitreport.config.loading import check_config
 from fitreport.errors import InputError, prefixed
 from fitreport.report.custom.files import COPIES
-from fitreport.runner import fingerprints, saved_config
+from fitreport.runner import fingerprints, first_layout, saved_config
 from fitreport.runner.analysis import Analysis
 from fitreport.runner.cleanup import scratch_folder
 from fitreport.runner.launch import Options, launch
-from fitreport.stages.folder import STAGE_FOLDERS, Folder
+from fitreport.stages.declarations import FILES, LOCATIONS
 from fitreport.stages.publish import MANIFEST, is_inside
+from fitreport.stages.store import WORK, Folder
 from fitreport.stored.baseline import load_summary
 from fitreport.stored.manifest import Manifest
 
@@ -47,7 +48,7 @@ def added_files(folder: Path, manifest: Manifest) -> list[str]:
     listed = {Path(name) for name in (MANIFEST, *manifest.outputs)}
     known = listed | {parent for path in listed for parent in path.parents}
     if manifest.exported_from is None:
-        known |= {Path(name) for name in (*STAGE_FOLDERS, ".snakemake")}
+        known |= {Path(name) for name in (WORK, *first_layout.folders(folder))}
         known |= {Path(path.name) for path in folder.glob("config*.yaml") if saved_config.is_unedited(path)}
     parents = {parent for path in listed if is_inside(str(path)) for parent in path.parents}
     found = (path for parent in parents for path in (folder / parent).glob("*"))
@@ -70,11 +71,13 @@ def find_input(folder: Path, manifest: Manifest, role: str, given: Path | None) 
     """The file with the recorded hash: where it was given, where it was at the time, or in or beside the folder."""
     wanted, places = manifest.inputs[role], [given] if given else []
     if not given:
-        with suppress(OSError, ValueError, msgspec.DecodeError):
-            locations = artifacts.load(folder / "plan/locations.json", dict[str, list[str]])
-            places += [folder / path for path in locations.get(role, [])]
+        # The first release had no work folder.
+        for work in (folder / WORK, folder):
+            with suppress(OSError, ValueError, msgspec.DecodeError):
+                places += [folder / path for path in Folder(work).read(LOCATIONS).get(role, [])]
         names = (wanted.name, check_config(manifest.config, "The manifest's config").data.files[role])
-        places += [place / name for place in (folder, folder.absolute().parent, Path.cwd()) for name in names]
+        beside = (folder / WORK, folder, folder.absolute().parent, Path.cwd())
+        places += [place / name for place in beside for name in names]
     for path in places:
         with suppress(OSError):
             if path.is_file() and artifacts.sha256(path) == wanted.sha256:
@@ -115,12 +118,12 @@ def recomputed(folder: Path, manifest: Manifest, given: dict[str, Path]) -> Iter
         with prefixed(lead):
             # Stopping at the tables also keeps this run out of the history.
             launch(analysis, scratch, Options(quiet=True, until="tables"))
-        yield Folder(scratch)
+        yield Folder(scratch / WORK)
 
 
 def compare(folder: Path, manifest: Manifest, again: Folder) -> tuple[list[str], list[str]]:
     """The figures that differ, and the rows and tables that only another release writes, which are no difference."""
-    tables = again.load("tables/files.msgpack", dict[str, str])
+    tables = again.read(FILES)
     differences: list[str] = []
     additions = differences if is_of_this_release(manifest) else []
     for name in dict.fromkeys([*tables, *manifest.outputs]):

@@ -20,6 +20,7 @@ from fitreport.stages.entry import prepare_process, run_stage
 # In the order of need. Only a fit needs statsmodels, and it imports that itself while this process goes on.
 MODULES = (
     *("fitreport.stages.ingest", "formulaic", "fitreport.stages.fit", "fitreport.stages.bootstrap"),
+    "fitreport.stages.questions",
     *("fitreport.stages.tables", "fitreport.stages.figures", "fitreport.stages.html", "fitreport.report.renderers.pdf"),
 )
 SECONDS_BETWEEN_LOOKS = 0.02

@@ -1,4 +1,4 @@
-"""A rule's command beside a warm process: python -I -S warm_job.py NAME [PART].
+"""A rule's command beside a warm process: python -I -S warm_job.py NAME [WILDCARD=PART].
 
 It hands over the stage's name and its own log, and exits with the stage's status. It imports nothing of fitreport's.
 """

@@ -1,1 +1,1 @@
-"""One module for each rule of the workflow. `run(folder, part)` reads artifacts and returns those to write, by path."""
+"""The steps of the workflow. declarations.py lists them, and each is a function that reads and writes through a Job."""

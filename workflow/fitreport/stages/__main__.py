@@ -1,4 +1,4 @@
-"""Run one stage in the results folder: python -m fitreport.stages NAME [PART]."""
+"""Run one job in the work folder: python -m fitreport.stages NAME [WILDCARD=PART]."""
 
 import os
 import sys

@@ -1,12 +1,9 @@
 """Draw half of the figures as SVG."""
 
-from fitreport.config.schema import Config
-from fitreport.monitoring.monitor import Findings
 from fitreport.report.renderers.svg import draw_all
-from fitreport.stages.folder import HALVES, Folder, Outputs
+from fitreport.stages.declarations import FIGURES, FIGURES_CONFIG, FINDINGS
+from fitreport.stages.job import Job
 
 
-def run(folder: Folder, part: int) -> Outputs:
-    config = Config.model_validate_json(folder.read("plan/figures.json"))
-    findings = folder.load("tables/findings.msgpack", Findings)
-    return {f"plots/{part}.msgpack": draw_all(findings, config, part, len(HALVES))}
+def run(job: Job) -> None:
+    job.write(FIGURES, draw_all(job.read(FINDINGS), job.read(FIGURES_CONFIG), job.part, len(job.shape.parts("half"))))

@@ -1,25 +1,21 @@
-"""Read the data file, and keep the rows that every model can use."""
+"""Read the data, and keep the rows that every model can use."""
 
 from fitreport import artifacts
 from fitreport.data.ingest import ingest
-from fitreport.data.request import Request
 from fitreport.errors import InputError
-from fitreport.stages.folder import Folder, Outputs
-from fitreport.stored.manifest import InputFile
+from fitreport.stages import declarations as declared
+from fitreport.stages.job import Job
 
 
-def run(folder: Folder, part: int) -> Outputs:
-    request = Request.from_json(folder.read("plan/data.json"))
-    ingested = ingest(request)
-    planned = folder.load("plan/inputs.json", dict[str, InputFile])
+def run(job: Job) -> None:
+    request, frame, planned = job.read(declared.REQUEST), job.read(declared.FRAME), job.read(declared.INPUTS)
+    ingested = ingest(request, frame)
     for role, path in request.files.items():
-        if artifacts.sha256(path) != planned[role].sha256:
+        if not (frame and role == "data") and artifacts.sha256(path) != planned[role].sha256:
             raise InputError(f"{planned[role].name} changed while it was being read. Run again once it is complete.")
-    return {
-        "ingest/columns.parquet": ingested.frame.to_parquet(compression=None, index=False),
-        "ingest/unused.parquet": ingested.unused.to_parquet(compression=None, index=False),
-        "ingest/unused.msgpack": ingested.unused_weight,
-        "ingest/rows.msgpack": ingested.rows,
-        "ingest/summary.msgpack": ingested.summary,
-        "ingest/sources.json": ingested.sources,
-    }
+    job.write(declared.COLUMNS, ingested.frame.to_parquet(compression=None, index=False))
+    job.write(declared.UNUSED_COLUMNS, ingested.unused.to_parquet(compression=None, index=False))
+    job.write(declared.UNUSED_WEIGHTS, ingested.unused_weight)
+    job.write(declared.ROWS, ingested.rows)
+    job.write(declared.DATA_SUMMARY, ingested.summary)
+    job.write(declared.SOURCES, ingested.sources)

@@ -7,30 +7,35 @@ from datetime import UTC, datetime
 
 from fitreport.errors import InputError
 from fitreport.report.custom.limits import time_limit
-from fitreport.stages.folder import PDF_WARNINGS, Folder, Outputs
-from fitreport.stored.manifest import Manifest
+from fitreport.stages import declarations as declared
+from fitreport.stages.job import Job
 
 # With a user's styles, layout may take this long and a second for each so many characters: many times the usual.
 SECONDS, CHARACTERS_A_SECOND = 30, 10_000
 
 
-def run(folder: Folder, part: int) -> Outputs:
+def run(job: Job) -> None:
+    document, warnings = _laid_out(job)
+    job.write(declared.PDF, document)
+    job.write(declared.PDF_WARNINGS, warnings)
+
+
+def _laid_out(job: Job) -> tuple[bytes, list[str]]:
     try:
         import weasyprint  # noqa: F401
     except OSError as error:
         # Pango is missing. An empty file lets the HTML be published, and the run then says what to install.
         print(error, file=sys.stderr)
-        return {"report/report.pdf": b"", PDF_WARNINGS: []}
+        return b"", []
     from fitreport.report.renderers.pdf import glyph_warning, missing_glyphs, to_pdf
 
     # Embedded fonts are stamped with this time. Taking it from the report's date keeps a day's bytes the same.
-    day = datetime.fromisoformat(folder.load("report/manifest.json", Manifest).date).replace(tzinfo=UTC)
+    day = datetime.fromisoformat(job.read(declared.MANIFEST).date).replace(tzinfo=UTC)
     os.environ["SOURCE_DATE_EPOCH"] = str(int(day.timestamp()))
-    tables = {name: text.encode() for name, text in folder.load("tables/files.msgpack", dict[str, str]).items()}
-    attachments = {name: folder.read(f"report/{name}") for name in ("config.yaml", "manifest.json")}
-    attachments |= {name: content for name, content in tables.items() if name.endswith(".csv")}
-    html = folder.read("report/report.html").decode()
-    is_styled = folder.load("plan/report-files.json", dict[str, bytes]).keys() - {"logo"}
+    attachments = {"config.yaml": job.read(declared.CONFIG_YAML), "manifest.json": job.content(declared.MANIFEST)}
+    attachments |= {name: text.encode() for name, text in job.read(declared.FILES).items() if name.endswith(".csv")}
+    html = job.read(declared.HTML).decode()
+    is_styled = job.read(declared.REPORT_FILES).keys() - {"logo"}
     seconds = SECONDS + len(html) // CHARACTERS_A_SECOND
     too_slow = InputError(
         f"With your `report.partials` or `report.css`, the PDF takes over {seconds} seconds to lay out. "
@@ -38,4 +43,4 @@ def run(folder: Folder, part: int) -> Outputs:
     )
     with missing_glyphs() as missing, time_limit(seconds, too_slow) if is_styled else nullcontext():
         document = to_pdf(html, attachments, day)
-    return {"report/report.pdf": document, PDF_WARNINGS: [glyph_warning(missing)] if missing else []}
+    return document, [glyph_warning(missing)] if missing else []

@@ -14,11 +14,13 @@ from pathlib import Path
 import msgspec
 
 from fitreport import artifacts
+from fitreport.data.request import FRAME_NAME
 from fitreport.errors import InputError
-from fitreport.stages.folder import Folder, Outputs
+from fitreport.stages import declarations as declared
+from fitreport.stages.job import Job
+from fitreport.stages.store import WORK, Folder
 from fitreport.stored import history
 from fitreport.stored.baseline import read_manifest
-from fitreport.stored.manifest import Manifest
 from fitreport.stored.summary import RunSummary
 
 MANIFEST = "manifest.json"
@@ -27,34 +29,48 @@ TOP_LEVEL_NAMES = (
     *("measures.csv", "sweep.csv", "coefficients.csv", "comparisons.csv", "checks.csv"),
 )
 """Those of every run."""
-RECEIPT = "publish/receipt.json"
+SNAPSHOT = f"{WORK}/{FRAME_NAME}"
+"""The DataFrame that the results are of. It comes and goes with them, but the manifest lists it only as an input."""
 # Every name that may be in place, kept apart from the manifest so that a publication cut short can be cleared up.
-LEDGER = "publish/names.json"
+LEDGER = f"{WORK}/publish/names.json"
 
 
-def run(folder: Folder, part: int) -> Outputs:
-    reports = {name: content for name in ("report.html", "report.pdf") if (content := folder.read(f"report/{name}"))}
-    files = tables_and_figures(folder) | folder.load("report/extras.msgpack", dict[str, bytes]) | reports
-    hashes = {name: artifacts.digest(content) for name, content in files.items()}
-    files[MANIFEST] = artifacts.to_json(replace(folder.load("report/manifest.json", Manifest), outputs=hashes))
-    swap(folder.root, files)
-    if (records := folder.load("plan/history.json", str | None)) is not None:
-        history.keep(Path(records).parent, artifacts.from_json(files["summary.json"], RunSummary))
-    return {RECEIPT: hashes | {MANIFEST: artifacts.digest(files[MANIFEST])}}
+def run(job: Job) -> None:
+    assert isinstance(job.store, Folder)
+    files = results(job) | ({SNAPSHOT: frame} if (frame := job.read(declared.FRAME)) else {})
+    swap(job.store.work.parent, files)
+    if (record := job.read(declared.HISTORY_RECORD)) is not None:
+        history.keep(Path(record).parent, artifacts.from_json(files["summary.json"], RunSummary))
+    job.write(declared.RECEIPT, hashes_of(files))
 
 
-def tables_and_figures(folder: Folder) -> dict[str, bytes]:
-    texts = folder.load("tables/files.msgpack", dict[str, str]) | {
-        f"figures/{key}.svg": svg for key, svg in folder.figures().items()
-    }
+def results(job: Job) -> dict[str, bytes]:
+    """The manifest and all that it lists, by their names in the results folder."""
+    reports = {"report.html": job.read(declared.HTML), "report.pdf": job.read(declared.PDF)}
+    files = tables_and_figures(job) | job.read(declared.EXTRAS) | {name: each for name, each in reports.items() if each}
+    return files | {MANIFEST: artifacts.to_json(replace(job.read(declared.MANIFEST), outputs=hashes_of(files)))}
+
+
+def tables_and_figures(job: Job) -> dict[str, bytes]:
+    texts = job.read(declared.FILES) | {f"figures/{key}.svg": svg for key, svg in all_figures(job).items()}
     return {name: text.encode() for name, text in texts.items()}
+
+
+def all_figures(job: Job) -> dict[str, str]:
+    halves = [job.read(declared.FIGURES, half=half) for half in job.shape.parts("half")]
+    return dict(sorted(pair for half in halves for pair in half.items()))
+
+
+def hashes_of(files: dict[str, bytes]) -> dict[str, str]:
+    return {name: artifacts.digest(content) for name, content in files.items()}
 
 
 def is_in_place(root: Path) -> bool:
     """Whether the last publication is whole and unaltered."""
+    work = Folder(root / WORK)
     try:
-        receipt = artifacts.load(root / RECEIPT, dict[str, str])
-        record = artifacts.load(root / "plan/history.json", str | None)
+        receipt = work.read(declared.RECEIPT)
+        record = work.read(declared.HISTORY_RECORD)
         return (
             (record is None or Path(record).exists())
             and "report.pdf" in receipt
@@ -65,10 +81,10 @@ def is_in_place(root: Path) -> bool:
 
 
 def published_names(root: Path) -> list[str]:
-    """What earlier runs have put in place. Either record will do, as the stages' folders may have been deleted."""
+    """What earlier runs have put in place. Either record will do, as the work folder may have been deleted."""
     names = []
     with suppress(InputError):
-        names += [MANIFEST, *read_manifest(root).outputs]
+        names += [MANIFEST, SNAPSHOT, *read_manifest(root).outputs]
     with suppress(OSError, ValueError, msgspec.DecodeError):
         names += artifacts.load(root / LEDGER, list[str])
     return [name for name in dict.fromkeys(names) if is_inside(name)]
@@ -104,7 +120,7 @@ def swap(root: Path, files: dict[str, bytes]) -> None:
     They go aside too, and come back if a step fails.
     """
     refuse_to_replace(root, files)
-    staging, earlier = root / "publish/staging", published_names(root)
+    staging, earlier = root / WORK / "publish/staging", published_names(root)
     shutil.rmtree(staging, ignore_errors=True)
     for name, content in files.items():
         artifacts.write(staging / "new" / name, content)

@@ -1,52 +1,68 @@
 """The artifacts that the analysing stages have in common, loaded when first asked for."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from fitreport.data.cohort import Rows
 from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.replicates import Replicates, join
-from fitreport.evaluation.sample import Sample, Scored, samples_of
-from fitreport.models.design import Design
+from fitreport.evaluation.sample import Sample, samples_of
 from fitreport.settings import DecisionRule, Resampling
-from fitreport.stages.folder import Folder
+from fitreport.stages.declarations import COLUMNS, DECISION, POINTS, REPLICATES, RESAMPLING, ROWS, SCORES
+from fitreport.stages.job import Job
+from fitreport.stages.records import Artifact
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
 
 
 @dataclass(frozen=True)
 class Study:
     """Models go by position, and are loaded one at a time so that memory does not grow with their number."""
 
-    folder: Folder
+    job: Job
 
     @property
     def models(self) -> range:
-        return range(self.folder.jobs.models)
+        return self.job.shape.parts("model")
 
     @cached_property
     def rows(self) -> Rows:
-        return self.folder.load("ingest/rows.msgpack", Rows)
+        return self.job.read(ROWS)
 
     @cached_property
     def decision(self) -> DecisionRule:
-        return self.folder.load("plan/policy.json", DecisionRule)
+        return self.job.read(DECISION)
 
     @cached_property
     def resampling(self) -> Resampling:
-        return self.folder.load("plan/resampling.json", Resampling)
-
-    def scored(self, model: int) -> Scored:
-        return self.folder.load(f"fit/{model}/scores.msgpack", Scored)
+        return self.job.read(RESAMPLING)
 
     def samples(self, model: int) -> list[Sample]:
-        return samples_of(self.scored(model), self.rows)
-
-    def design(self, model: int) -> Design | None:
-        return self.folder.load(f"fit/{model}/design.msgpack", Design | None)
+        return samples_of(self.job.read(SCORES, model=model), self.rows)
 
     def operating(self, model: int) -> OperatingPoints:
-        return self.folder.load("sweep/cuts.msgpack", list[OperatingPoints])[model]
+        return self.job.read(POINTS)[model]
 
     def replicates(self, model: int) -> Replicates | None:
-        shards = (f"bootstrap/{shard}/{model}.msgpack" for shard in range(self.folder.jobs.shards))
-        parts = [part for shard in shards if (part := self.folder.load(shard, Replicates | None))]
+        shards = (self.job.read(REPLICATES, shard=shard, model=model) for shard in self.job.shape.parts("shard"))
+        parts = [part for part in shards if part]
         return join(parts).usable() if parts else None
+
+    def resampled(self, model: int) -> tuple[list[Sample], OperatingPoints, Replicates | None]:
+        return self.samples(model), self.operating(model), self.replicates(model)
+
+    def frame(self, names: Sequence[str]) -> pd.DataFrame:
+        """These columns of the rows in use. It has those rows even where there is no column."""
+        return self.columns(COLUMNS, names).to_pandas(use_threads=False).reindex(range(len(self.rows.cases)))
+
+    def columns(self, artifact: Artifact[bytes], names: Sequence[str]) -> pa.Table:
+        import pyarrow.parquet as pq  # Late: most stages need only the scores.
+
+        with self.job.open(artifact) as file:
+            return pq.ParquetFile(file, pre_buffer=False).read(list(names), use_threads=False)

@@ -1,5 +1,6 @@
-"""One reader for each file format. To add a format, write a `Table` for it and pick it in `open_table`."""
+"""One reader for each file format. To add a format, write a `RawTable` for it and pick it in `open_table`."""
 
+import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -30,17 +31,18 @@ class RawTable(Protocol):
         """The columns at these positions, in the order given."""
 
 
-def open_table(data: Data) -> RawTable:
+def open_table(data: Data, parquet: bytes = b"") -> RawTable:
+    """`parquet`, if given, is read in place of the file at data.path."""
     path = Path(data.path)
     try:
-        with path.open("rb") as file:
+        with io.BytesIO(parquet) if parquet else path.open("rb") as file:
             start = file.read(4)
     except FileNotFoundError:
         hint = nearest(path.name, (other.name for other in path.parent.glob("*")))
         raise InputError(f"there is no such file in {path.parent}. Correct `data.path`.{hint}") from None
     except OSError as error:
         raise InputError(f"it cannot be opened ({error.strerror}). Correct `data.path`.") from None
-    table = _reader(data, path.suffix.lower(), start)
+    table = _reader(data, path.suffix.lower(), start, parquet)
     check_width(len(table.names))
     return table
 
@@ -71,7 +73,7 @@ def doubting(table: RawTable) -> Iterator[None]:
         raise InputError(" ".join([str(error), *doubts])) from None
 
 
-def _reader(data: Data, suffix: str, start: bytes) -> RawTable:
+def _reader(data: Data, suffix: str, start: bytes, parquet: bytes) -> RawTable:
     """Imports are late, so that a run pays only for its own format. Many an .xls is really text, so bytes decide."""
     if suffix in _NOT_READ:
         raise InputError(f"{suffix} files cannot be read. Unpack it, or save the table as CSV, Excel or Parquet.")
@@ -79,7 +81,7 @@ def _reader(data: Data, suffix: str, start: bytes) -> RawTable:
         from fitreport.data.readers.parquet import Parquet
 
         _refuse_layout_keys(data)
-        return Parquet(data)
+        return Parquet(data, parquet)
     if suffix in _PACKAGES:
         from fitreport.data.readers.statistical_files import Package
 

@@ -28,8 +28,8 @@ _RENAMED = {"A": "Y", "H": "h", "T": "min", "S": "s", "L": "ms", "U": "us", "N":
 class Parquet:
     advice = ""
 
-    def __init__(self, data: Data) -> None:
-        self._path = data.path
+    def __init__(self, data: Data, content: bytes) -> None:
+        self._path, self._content = data.path, content
         with self._open() as file:
             self._stored = file.schema_arrow.names
             described = (file.schema_arrow.pandas_metadata or {}).get("columns", ())
@@ -50,7 +50,7 @@ class Parquet:
     @contextmanager
     def _open(self) -> Iterator[pq.ParquetFile]:
         try:
-            with pa.OSFile(self._path) as source:
+            with pa.BufferReader(self._content) if self._content else pa.OSFile(self._path) as source:
                 yield pq.ParquetFile(source)
         except (pa.ArrowException, OSError, json.JSONDecodeError) as error:
             raise InputError(f"it cannot be read as Parquet ({error}). Export it again.") from None

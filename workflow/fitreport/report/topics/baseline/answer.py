@@ -40,16 +40,9 @@ def is_known(change: Change) -> bool:
     return not (isnan(change.before) and isnan(change.now))
 
 
-def direction(change: Change) -> str:
-    """`higher` or `lower` if the interval leaves out 0, `unclear` if it holds 0, and empty if there is none."""
-    if isnan(change.lower) or isnan(change.upper):
-        return ""
-    return "higher" if change.lower > 0 else "lower" if change.upper < 0 else "unclear"
-
-
 def reading(change: Change) -> str:
-    """As `direction`, but `better` or `worse` for a measure that has a good end."""
-    moved, better = direction(change), MEASURES[change.measure].better
+    """As its `direction`, but `better` or `worse` for a measure that has a good end."""
+    moved, better = change.direction, MEASURES[change.measure].better
     if moved in ("higher", "lower") and better in ("higher", "lower"):
         return "better" if moved == better else "worse"
     return moved

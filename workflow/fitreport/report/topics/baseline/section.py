@@ -50,7 +50,7 @@ def _blocks(view: View, since: SinceBaseline) -> Iterator[Block]:
 
 
 def _event_rate(view: View, rate: Change) -> str:
-    numbers, moved = view.numbers, baseline_answer.direction(rate)
+    numbers, moved = view.numbers, rate.direction
     change, interval = numbers.change(rate.measure, rate.change, rate.lower, rate.upper)
     answer = {"higher": "Yes, it rose.", "lower": "Yes, it fell.", "unclear": "Not clearly.", "": ""}[moved]
     return words.joined(

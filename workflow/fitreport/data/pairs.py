@@ -1,0 +1,60 @@
+"""Outcomes and scores, as a caller holds them, made into a table."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fitreport.data.outcome import events_of
+from fitreport.errors import InputError
+from fitreport.stats.arrays import Floats
+
+
+def frame_of(y: Any, score: Any, positive: Any) -> pd.DataFrame:
+    """With the columns `y`, of 0 and 1, and `score`. No row may have a gap."""
+    y, score = _one_column("y", y), _one_column("score", score)
+    _check_alike(y=y, score=score)
+    return pd.DataFrame({"y": events_of(y, positive).astype(np.int8), "score": _numbers("score", score)})
+
+
+def _one_column(name: str, column: Any) -> Any:
+    """A table of one column, as Keras and `frame[["p"]]` give, is that column."""
+    try:
+        shape = np.shape(column)
+    except ValueError:
+        shape = ()
+    if shape[1:] == (1,):
+        return column.iloc[:, 0] if isinstance(column, pd.DataFrame) else np.asarray(column)[:, 0]
+    if len(shape) != 1:
+        hint = "Of predict_proba's result, pass [:, 1]" if shape else "Pass a list, array or Series"
+        raise InputError(f"`{name}` must be one column. {hint}.")
+    return column
+
+
+def _check_alike(**columns: Any) -> None:
+    for name, column in columns.items():
+        if len(column) != len(columns["y"]):
+            raise InputError(
+                f"`{name}` has {len(column):,} values but `y` has {len(columns['y']):,}. Pass one for each case."
+            )
+        if len(missing := np.flatnonzero(pd.isna(pd.Series(column)))):
+            raise InputError(
+                f"`{name}` has {len(missing):,} missing values, the first at position {missing[0]}. Drop those cases."
+            )
+    indexes = [column.index for column in columns.values() if isinstance(column, pd.Series)]
+    if any(not index.equals(indexes[0]) for index in indexes):
+        raise InputError("The Series have different indexes, so their rows may not match. Align them, or pass arrays.")
+
+
+def _numbers(name: str, column: Any) -> Floats:
+    values = np.asarray(column)
+    try:
+        # A float32 0.3 is above the threshold 0.3 once widened. Its shortest decimal is what was meant.
+        numbers = (values.astype(str) if values.dtype == np.float32 else values).astype(float)
+    except (TypeError, ValueError):
+        raise InputError(f"`{name}` must hold numbers.") from None
+    if not np.isfinite(numbers).all():
+        raise InputError(
+            f"`{name}` is not finite at position {np.argmin(np.isfinite(numbers))}. Drop or replace that value."
+        )
+    return numbers

@@ -1,0 +1,55 @@
+"""From an evaluation to the findings, by way of the checks and all the stored files that the run uses."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import msgspec
+
+from fitreport import artifacts
+from fitreport.config.schema import Data
+from fitreport.estimates import Alert
+from fitreport.evaluation.assembly import with_alerts
+from fitreport.evaluation.findings import Evaluation
+from fitreport.monitoring import agreement
+from fitreport.monitoring.drift import Shift
+from fitreport.monitoring.monitor import Findings, leading_up_to, monitor, summarise
+from fitreport.settings import Batch
+from fitreport.stored import history
+from fitreport.stored.events import Event
+from fitreport.stored.frozen import load_frozen
+from fitreport.stored.manifest import Manifest
+from fitreport.stored.summary import RunSummary
+
+
+def review(
+    evaluation: Evaluation, batch: Batch, kept: dict[str, str], shifts: list[Shift], data: Data, inclusive: bool
+) -> tuple[Findings, RunSummary, dict[str, str]]:
+    """`kept` are the stored files by name. They are returned too, with only the history that leads up to this run."""
+    baseline = msgspec.json.decode(kept.get("baseline/summary.json", "null"), type=RunSummary | None)
+    manifest = msgspec.json.decode(kept.get("baseline/manifest.json", "null"), type=Manifest | None)
+    monitoring = monitor(evaluation, batch, baseline, shifts, data.match_case)
+    records = artifacts.from_json(kept.get("history.json", "[]"), list[RunSummary])
+    earlier = leading_up_to(monitoring.as_of, batch, records)
+    matched = monitoring.baseline.matched if monitoring.baseline else {}
+    alerts = list(_frozen_alerts(evaluation, kept, manifest, matched))
+    if baseline:
+        event = agreement.event_of(baseline, manifest, Event.of(data))
+        alerts += agreement.with_baseline(evaluation.data, baseline, event, inclusive)
+    alerts += agreement.with_history(evaluation.data, earlier, batch.config_sha256)
+    monitoring = replace(monitoring, alerts=(*alerts, *monitoring.alerts))
+    summary = summarise(evaluation, batch, monitoring, inclusive)
+    if "history.json" in kept:
+        monitoring = replace(monitoring, history=(*earlier, history.as_record(summary)))
+        kept = kept | {"history.json": artifacts.to_json(earlier).decode()}
+    return Findings(**vars(with_alerts(evaluation, monitoring.alerts)), monitoring=monitoring), summary, kept
+
+
+def _frozen_alerts(
+    findings: Evaluation, kept: dict[str, str], baseline: Manifest | None, matched: dict[str, str]
+) -> Iterator[Alert]:
+    for position, model in enumerate(findings.models, 1):
+        name, content = model.summary.name, kept.get(f"frozen-{position}.json", "").encode()
+        if content:
+            yield from agreement.with_frozen(findings.data, name, load_frozen(content, name))
+            if baseline and name in matched:
+                yield from agreement.with_approved(name, content, matched[name], baseline)

@@ -1,0 +1,100 @@
+"""The stages that each put one question to the models' scores. The answers are worked out in evaluation/."""
+
+from fitreport.evaluation.calibration import calibrate
+from fitreport.evaluation.classification import classify
+from fitreport.evaluation.comparison import compare
+from fitreport.evaluation.costs import compare_costs
+from fitreport.evaluation.discrimination import discriminate
+from fitreport.evaluation.grades import judge_grades
+from fitreport.evaluation.groups import Subgroups, compare_groups, describe_groups, group_estimates
+from fitreport.evaluation.operating_points import find_operating_points
+from fitreport.evaluation.paired import paired_model
+from fitreport.evaluation.sweep import sweeps
+from fitreport.evaluation.validation import validate
+from fitreport.stages import declarations as declared
+from fitreport.stages.job import Job
+from fitreport.stages.study import Study
+
+
+def thresholds(job: Job) -> None:
+    study = Study(job)
+    found = [find_operating_points(study.samples(model)[0], study.decision) for model in study.models]
+    job.write(declared.POINTS, found)
+
+
+def sweep(job: Job) -> None:
+    """Of each model's sweeps, one job takes the first and the other takes the rest."""
+    study, share = Study(job), slice(1, None) if job.part else slice(1)
+    found = [sweeps(*study.resampled(model), study.decision, study.resampling.level, share) for model in study.models]
+    job.write(declared.SWEEPS, found)
+
+
+def classification(job: Job) -> None:
+    study = Study(job)
+    found = [classify(*study.resampled(model), study.decision, study.resampling) for model in study.models]
+    job.write(declared.CLASSIFICATION, found)
+
+
+def discrimination(job: Job) -> None:
+    study = Study(job)
+    found = [discriminate(*study.resampled(model), study.resampling.level) for model in study.models]
+    job.write(declared.DISCRIMINATION, found)
+
+
+def calibration(job: Job) -> None:
+    study = Study(job)
+    found = [calibrate(study.samples(model), study.resampling, study.decision) for model in study.models]
+    job.write(declared.CALIBRATION, found)
+
+
+def grades(job: Job) -> None:
+    study, edges = Study(job), job.read(declared.GRADE_EDGES)
+    level = study.resampling.level
+    found = [judge_grades(study.samples(model)[-1], study.rows, edges, level) for model in study.models]
+    job.write(declared.GRADES, found)
+
+
+def validation(job: Job) -> None:
+    study, found = Study(job), []
+    for model in study.models:
+        samples, operating, replicates = study.resampled(model)
+        design = job.read(declared.DESIGN, model=model)
+        found.append(validate(samples[0], operating, design, replicates, study.decision, study.resampling.level))
+    job.write(declared.VALIDATION, found)
+
+
+def comparison(job: Job) -> None:
+    """Each model against each earlier one."""
+    study = Study(job)
+    models = [
+        paired_model(
+            study.samples(model),
+            study.operating(model),
+            job.read(declared.DESIGN, model=model),
+            job.read(declared.SCORES, model=model).events_per_parameter,
+            study.replicates(model),
+            study.decision,
+        )
+        for model in study.models
+    ]
+    found = [
+        compare(model, against, study.resampling.level, study.resampling.seed)
+        for position, model in enumerate(models)
+        for against in models[:position]
+    ]
+    job.write(declared.COMPARISONS, found)
+
+
+def subgroups(job: Job) -> None:
+    study, estimates = Study(job), []
+    for samples, operating, replicates in map(study.resampled, study.models):
+        estimates += group_estimates(samples, study.rows, operating, replicates, study.decision, study.resampling)
+    groups = describe_groups(study.rows)
+    tests = compare_groups(groups, estimates, study.resampling.level)
+    job.write(declared.SUBGROUPS, Subgroups(tuple(groups), tuple(estimates), tuple(tests)))
+
+
+def costs(job: Job) -> None:
+    study = Study(job)
+    models = [(study.samples(model)[-1], study.operating(model)) for model in study.models]
+    job.write(declared.COSTS, compare_costs(models, study.decision, job.read(declared.ALTERNATIVES)))

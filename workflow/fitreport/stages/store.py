@@ -1,0 +1,77 @@
+"""Where artifacts are kept: in the work folder of a run's results, or in memory."""
+
+import io
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+from fitreport import artifacts
+from fitreport.stages.records import Artifact, Record
+
+WORK = "work"
+"""Within the results folder, it holds all that a run does not publish. The names below are within it."""
+HASHES = "plan/sha256"
+"""Holds the hash of each artifact, under the artifact's own name."""
+PLAN_DIGEST = "plan/digest.txt"
+PROGRESS = "logs/progress.log"
+REFUSAL = "logs/refusal.log"
+
+
+class Store(ABC):
+    @abstractmethod
+    def open(self, path: str) -> BinaryIO: ...
+
+    @abstractmethod
+    def put(self, path: str, content: bytes) -> None: ...
+
+    @abstractmethod
+    def announce(self, event: str) -> None:
+        """Leave a line for whoever shows progress, who may be on another machine."""
+
+    def read(self, artifact: Artifact[Record]) -> Record:
+        with self.open(artifact.path) as file:
+            return artifact.decode(file.read())
+
+
+@dataclass(frozen=True)
+class Memory(Store):
+    """It holds the bytes that a folder would, so that the stages see the very same values."""
+
+    files: dict[str, bytes] = field(default_factory=dict)
+
+    def open(self, path: str) -> BinaryIO:
+        return io.BytesIO(self.files[path])
+
+    def put(self, path: str, content: bytes) -> None:
+        self.files[path] = content
+
+    def announce(self, event: str) -> None:
+        """Nobody is watching."""
+
+
+@dataclass(frozen=True)
+class Folder(Store):
+    work: Path
+    plan: bytes | None = None
+    """For a job, the digest of the plan that it began under."""
+
+    def open(self, path: str) -> BinaryIO:
+        return (self.work / path).open("rb")
+
+    def put(self, path: str, content: bytes) -> None:
+        # A job can outlive a run that was killed. What it worked out for that run must not pass for the next one's.
+        if self.plan is not None and (self.work / PLAN_DIGEST).read_bytes() != self.plan:
+            raise RuntimeError("A later run has taken over this folder.")
+        artifacts.write(self.work / HASHES / path, artifacts.digest(content))
+        artifacts.write(self.work / path, content)
+
+    def announce(self, event: str) -> None:
+        with (self.work / PROGRESS).open("a", encoding="utf-8") as log:
+            log.write(f"{event}\n")
+
+    def is_intact(self, path: str) -> bool:
+        try:
+            return (self.work / HASHES / path).read_bytes() == artifacts.sha256(self.work / path).encode()
+        except OSError:
+            return False

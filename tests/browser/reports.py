@@ -1,5 +1,6 @@
 """The kinds of run that the explorer must get right, and ways to read what it shows."""
 
+import json
 from dataclasses import dataclass
 from io import StringIO
 from pathlib import Path
@@ -108,16 +109,18 @@ def shown(page):
 
 def every_stop(page):
     """What is shown at each step of the slider."""
-    return page.evaluate(
+    # As one string, since Playwright is slow to carry many small values across.
+    text = page.evaluate(
         f"""() => {{
           const slider = document.getElementById("explorer-slider");
-          return Array.from({{ length: Number(slider.max) + 1 }}, (_, stop) => {{
+          return JSON.stringify(Array.from({{ length: Number(slider.max) + 1 }}, (_, stop) => {{
             slider.value = stop;
             slider.dispatchEvent(new Event("input"));
             return ({READ})();
-          }});
+          }}));
         }}"""
     )
+    return json.loads(text)
 
 
 def each_model(page, report):

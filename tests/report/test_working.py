@@ -71,7 +71,8 @@ def prose(view):
 
 
 def stored(view):
-    table = pd.read_csv(io.StringIO(csv_tables.files(view.findings)["measures.csv"]), keep_default_na=False)
+    text = csv_tables.to_csv(*csv_tables.tables(view.findings)["measures"])
+    table = pd.read_csv(io.StringIO(text), keep_default_na=False)
     model = view.models[0]
     table = table[(table.model == model.name) & (table.group == "") & table.point.isin(["", "chosen"])]
     table = table[(table.basis == model.basis) | table.measure.isin(["aic", "aicc", "bic"])]

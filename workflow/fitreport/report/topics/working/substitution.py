@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from math import floor, log10
 
 from fitreport.numbers import MINUS, NO_BREAK, fixed
@@ -26,6 +27,13 @@ class Quantity:
     """What to print in place of the rounded value."""
 
 
+@lru_cache
+def _any_of(names: tuple[str, ...]) -> re.Pattern[str]:
+    """The longest name wins, so that “null accuracy” is not read as “accuracy”."""
+    choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.compile(rf"(?<![A-Za-z\d])({choices})(?![A-Za-z\d])")
+
+
 @dataclass(frozen=True)
 class Formula:
     pieces: tuple[str, ...]
@@ -33,9 +41,7 @@ class Formula:
 
     @classmethod
     def read(cls, text: str, names: Iterable[str]) -> "Formula":
-        """The longest name wins, so that “null accuracy” is not read as “accuracy”."""
-        choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-        return cls(tuple(re.split(rf"(?<![A-Za-z\d])({choices})(?![A-Za-z\d])", text)))
+        return cls(tuple(_any_of(tuple(names)).split(text)))
 
     @property
     def names(self) -> tuple[str, ...]:

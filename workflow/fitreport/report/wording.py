@@ -9,7 +9,7 @@ from fitreport.evaluation.operating_points import OperatingPoint
 from fitreport.numbers import count, counted, exact
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import MEASURES
-from fitreport.words import capital, joined, listed, quoted
+from fitreport.words import capital, joined, listed, one, quoted
 
 BASIS_NAMES: dict[Basis, str] = {
     "apparent": "apparent",
@@ -170,3 +170,22 @@ def rule_name(point: OperatingPoint) -> str:
 
 def threshold(point: OperatingPoint) -> str:
     return f"flag {point.flags}" if isnan(point.threshold) else exact(point.threshold)
+
+
+def prices(view: View) -> str:
+    stated, numbers, terms = view.config.costs, view.numbers, view.terms
+    assert stated is not None
+    deployed = (
+        f", and {numbers.percent(stated.prevalence)} of {terms.case}s in use are {terms.event}s"
+        if stated.prevalence
+        else ""
+    )
+    alarm, miss, hit, rejection = (
+        f"its row's value of {quoted(price)}" if isinstance(price, str) else numbers.price(price)
+        for price in stated.by_cell.values()
+    )
+    cells = [f"{capital(one(terms.false_alarm))} is taken to cost {alarm}", f"a miss {miss}"]
+    cells += [f"a hit {hit}"] * (stated.true_positive != 0) + [f"a correct rejection {rejection}"] * (
+        stated.true_negative != 0
+    )
+    return f"{listed(cells)}{deployed}."

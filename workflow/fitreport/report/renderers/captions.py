@@ -1,7 +1,7 @@
 """figures/captions.csv: for each figure's file, its number in the report, its caption and its alt text."""
 
 from collections.abc import Collection, Iterable
-from typing import Any, get_args
+from typing import get_args
 
 from fitreport.config.schema import Report, SectionKey
 from fitreport.report import topics
@@ -11,12 +11,6 @@ from fitreport.report.view import View
 
 FILE = "figures/captions.csv"
 COLUMNS = ("file", "figure", "caption", "alt_text")
-
-
-def to_csv(findings: Any, config: Any, keys: Any, manifest: Any, files: Any) -> str:
-    from fitreport.report.renderers.html import page_and_captions
-
-    return page_and_captions(findings, config, keys, manifest, files)[1]
 
 
 def table(view: View, shown: list[Section], keys: Collection[str], numbers: dict[str, int]) -> str:

@@ -48,12 +48,6 @@ def page_and_captions(
     return page.replace(HASH_TO_COME, artifacts.digest(table.encode())), table
 
 
-def render(
-    findings: Findings, config: Config, figures: dict[str, str], manifest: Manifest, files: Files = NO_FILES
-) -> str:
-    return page_and_captions(findings, config, figures, manifest, files)[0]
-
-
 def _fill(
     view: View, shown: Sequence[Section], date: str, files: Files, figures: dict[str, str]
 ) -> tuple[str, dict[str, int]]:

@@ -7,7 +7,7 @@ from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.costs import CostAnalysis
 from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Column, Figure, Panel, Paragraph, Section, Table
-from fitreport.report.topics.costs import answer, figures
+from fitreport.report.topics.costs import figures
 from fitreport.report.topics.threshold import answer as threshold_answer
 from fitreport.report.view import View
 
@@ -29,7 +29,7 @@ def _blocks(view: View, costs: CostAnalysis) -> Iterator[Block]:
     has_risks = any(model.summary.is_probability for model in view.models)
     yield Paragraph(
         words.joined(
-            answer.prices(view),
+            wording.prices(view),
             f"The cost per case weighs each error by how often it happens at a prevalence of "
             f"{numbers.percent(costs.prevalence)}, and is the figure to decide by. The cost by rates adds the two "
             "error rates at their prices and ignores prevalence, so it can favour the dearer rule.",

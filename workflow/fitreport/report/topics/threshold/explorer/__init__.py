@@ -8,7 +8,6 @@ from fitreport.estimates import FEWEST_SHOWN
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Explorer
-from fitreport.report.topics.costs import answer as costs_answer
 from fitreport.report.topics.threshold.explorer.sheet import DRAWN, packed, sheet_of
 from fitreport.report.topics.threshold.explorer.stops import CELLS, COST, withholds_sweep
 from fitreport.report.view import ModelView, View
@@ -89,7 +88,7 @@ def _prices(view: View) -> str:
     costs = view.config.costs
     if costs is None:
         return "The configuration states no costs, so both start at 1."
-    stated = costs_answer.prices(view)
+    stated = wording.prices(view)
     return joined(
         f"In the report, {stated[0].lower()}{stated[1:]}",
         "Type both costs to give every row the same ones." if costs.is_by_row else "",

@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tomllib
 from functools import cache
 from pathlib import Path
 
@@ -146,6 +147,13 @@ def test_the_source_files_that_the_docs_name_exist():
 def test_the_architecture_names_every_stage():
     named = {each.content for each in inline("docs/architecture.md", "code_inline")}
     assert STAGES.keys() - named == set()
+
+
+def test_the_architecture_lists_the_layers_in_the_linters_order():
+    linter = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["importlinter"]
+    table = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").partition("| Layer |")[2].partition("\n\n")[0]
+    listed = [name for line in table.splitlines()[2:] for name in re.findall(r"`(\w+)", line.split("|")[1])]
+    assert listed == [name for layer in linter["contracts"][0]["layers"] for name in layer.split(" | ")]
 
 
 @pytest.fixture(scope="module")

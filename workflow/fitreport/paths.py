@@ -13,4 +13,8 @@ def as_path(given: str | PathLike[str], name: str = "a path") -> Path:
     # Path("") is the current folder, which a script with an unset variable never meant.
     if not text or "\0" in text:
         raise InputError(f"Give the name of a file or folder for {name}, not {given!r:.60}.")
-    return Path(os.path.expanduser(text))  # noqa: PTH111 - Path's own raises on a name such as ~loans.csv
+    return expanded(text)
+
+
+def expanded(path: str | Path) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises on a name such as ~loans.csv

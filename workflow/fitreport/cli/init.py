@@ -1,12 +1,12 @@
 """Write a commented config for a data file, or a complete example."""
 
 import argparse
-import os
 import shlex
 import sys
 from pathlib import Path
 
 from fitreport.errors import InputError
+from fitreport.paths import expanded
 
 _READING = {
     "sheet": "the sheet of a workbook, where several have the same columns",
@@ -43,8 +43,9 @@ def main(args: argparse.Namespace) -> int:
         from fitreport.data.starter import starter_config
 
         keys = {key: value for key in _READING | _SWITCHES if (value := getattr(args, key))}
-        data = Path(os.path.expanduser(args.data))  # noqa: PTH111 - Path's own raises on a name such as ~loans.csv
-        files = {args.out: starter_config(data, args.out.absolute().parent, notes.append, **keys).encode()}
+        files = {
+            args.out: starter_config(expanded(args.data), args.out.absolute().parent, notes.append, **keys).encode()
+        }
     for path, content in files.items():
         if path.is_dir() or (path.exists() and path.read_bytes() != content):
             raise InputError(

@@ -18,13 +18,11 @@ def explain(error: ValidationError) -> list[str]:
         by_key.setdefault(_locate(schema, detail)[0], []).append(detail)
     lines = []
     for key, details in by_key.items():
-        if (
-            any(other != key and other[: len(key)] == key for other in by_key)
-            and len(key)
-            and _is_union(schema, details[0])
-        ):
-            continue
-        lines.append(f"{'.'.join(key)}: {_problem(schema, key, details)}" if key else _problem(schema, key, details))
+        has_inner_fault = any(other != key and other[: len(key)] == key for other in by_key)
+        if not key:
+            lines.append(_problem(schema, key, details))
+        elif not (has_inner_fault and len(_locate(schema, details[0])[1]) > 1):
+            lines.append(f"{'.'.join(key)}: {_problem(schema, key, details)}")
     return lines
 
 
@@ -53,25 +51,23 @@ def _locate(schema: dict[str, Any], detail: Any) -> tuple[tuple[str, ...], list[
     return tuple(key), allowed
 
 
-def _is_union(schema: dict[str, Any], detail: Any) -> bool:
-    return len(_locate(schema, detail)[1]) > 1
+def _unknown(key: str, known: list[str]) -> str:
+    return "unknown key." + (nearest(key, known) or f" The keys here are {', '.join(known)}.")
 
 
 def _problem(schema: dict[str, Any], key: tuple[str, ...], details: list[Any]) -> str:
     detail = next((each for each in details if each["type"] == "value_error"), details[0])
     allowed, kind = _locate(schema, detail)[1], detail["type"]
-    keys = [name for node in allowed for name in node.get("properties", {})]
     if kind == "extra_forbidden":
         homes = [name for name, node in schema["$defs"].items() if key[-1] in node.get("properties", {})]
         if key[-1] in schema["properties"]:
             return "unknown key here. It belongs at the top level, with no indent."
         if len(homes) == 1 and homes[0].lower() in schema["properties"]:
             return f"unknown key here. It belongs under `{homes[0].lower()}`."
-        return "unknown key." + (nearest(key[-1], keys) or f" The keys here are {', '.join(keys)}.")
+        return _unknown(key[-1], [name for node in allowed for name in node.get("properties", {})])
     if detail["loc"][-1:] == ("[key]",) and kind == "literal_error":
         [holder] = _locate(schema, {"type": kind, "loc": detail["loc"][:-2]})[1]
-        names = holder["propertyNames"]["enum"]
-        return "unknown key." + (nearest(key[-1], names) or f" The keys here are {', '.join(names)}.")
+        return _unknown(key[-1], holder["propertyNames"]["enum"])
     if kind == "missing":
         return "this key is required; add it."
     if kind == "value_error":

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fitreport.data.cells import MARKERS, Cells, Text, as_number, as_text, key_of
-from fitreport.data.outcome import PAIRS
+from fitreport.data.outcome import is_yes_no
 from fitreport.data.screening import is_score
 
 _TELLING = re.compile(
@@ -36,11 +36,11 @@ def candidates_in(cells: dict[str, Cells], is_named: bool, calls: list[str]) -> 
     """The likeliest first. An outcome tends to have a telling name, and to stand last or else early."""
     names = [name for name in cells if not _is_predicted(name)]
     found = [candidate for name in names if (candidate := _candidate(name, cells[name]))]
-    found = [each for each in found if not each.is_graded or _tells(each.name) or each.name == names[-1]]
+    found = [each for each in found if not each.is_graded or _says(_TELLING, each.name) or each.name == names[-1]]
 
     def plausibility(candidate: Candidate) -> tuple[bool, ...]:
         is_last, is_plain = candidate.name == names[-1], not candidate.positive
-        telling = _tells(candidate.name)
+        telling = _says(_TELLING, candidate.name)
         return (
             candidate.name not in calls,
             is_last and not is_named,
@@ -63,10 +63,6 @@ def calls_in(cells: dict[str, Cells]) -> list[str]:
 
 def _is_predicted(name: str) -> bool:
     return _says(_PREDICTED, name) or _PREDICTED_NAMES.fullmatch(name) is not None
-
-
-def _tells(name: str) -> bool:
-    return _says(_TELLING, name)
 
 
 def _says(words: re.Pattern[str], name: str) -> bool:
@@ -101,6 +97,6 @@ def _candidate(name: str, cells: Cells) -> Candidate | None:
     if len(counts) != 2:
         return None
     coded = text.stored is not None and set(text.stored[~np.isnan(text.stored)]) == {0, 1}
-    if coded or any(set(counts.index) == set(pair) for pair in PAIRS):
+    if coded or is_yes_no(counts.index):
         return Candidate(name, ())
     return Candidate(name, (counts.sort_values(ascending=False, kind="stable").index[1],))

@@ -11,8 +11,6 @@ from fitreport.stats.cases import Cases
 
 MISSING = "(missing)"
 """The label of the rows that have no value in a grouping's column."""
-# The figures of a smaller group could point to a person.
-FEWEST_SHOWN = 5
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from fitreport.config.schema import Data
 from fitreport.data.cells import ERRORS, MARKERS, Cells, Text, as_number, as_seen, as_text
 from fitreport.data.conventions import Conventions, conventions_of
-from fitreport.data.numerals import Numerals, currencies, plain_numbers, read_numerals
+from fitreport.data.numerals import Numerals, currencies, matches, plain_numbers, read_numerals
 from fitreport.data.readers import RawTable
 from fitreport.data.spellings import keys_of, lookalikes, revealed, spelt_like, usual_spellings
 from fitreport.errors import InputError
@@ -130,7 +130,7 @@ class Interpreter:
 
     def _settled_mark(self, name: str, cells: Text, present: Bools) -> str:
         """1,234 may be either mark unless other columns tell. So may 1.234, given a sign of decimal commas."""
-        marked = present & pc.match_substring_regex(cells.values, "[.,]").to_numpy(zero_copy_only=False)
+        marked = present & matches(cells.values, "[.,]")
         if not marked.any() or not read_numerals(cells.values.filter(present), ",").readable.all():
             return "."
         row, cell = cells.first(marked)
@@ -238,4 +238,4 @@ def _mostly_numbers(cells: Text, present: Bools, words: Bools) -> bool:
 
 def _has_padded_codes(cells: Text) -> bool:
     """As categories, 01 and 1 are two codes, and so are two of 20 digits that round to one double."""
-    return bool(pc.any(pc.match_substring_regex(cells.values, "^(0[0-9]+|[0-9]{16,})$")).as_py())
+    return bool(matches(cells.values, "^(0[0-9]+|[0-9]{16,})$").any())

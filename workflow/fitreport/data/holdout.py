@@ -10,14 +10,13 @@ import pandas as pd
 
 from fitreport.data.cells import key_of
 from fitreport.data.draws import draw_cases, draw_clusters, draw_rows
-from fitreport.data.outcome import PAIRS
 from fitreport.data.periods import LABELS, Dates, Period
 from fitreport.data.plan import Roles
 from fitreport.data.request import Request
 from fitreport.data.sheet import Sheet
 from fitreport.errors import InputError, nearest
 from fitreport.estimates import Alert
-from fitreport.formula.names import listed
+from fitreport.formula.names import PAIRS, listed
 from fitreport.stats.arrays import Bools
 
 _STREAM = int.from_bytes(b"holdout")
@@ -62,8 +61,8 @@ def check_parts(split: Split) -> None:
 
 def _at_random(sheet: Sheet, request: Request, roles: Roles, fraction: float) -> Split:
     random = np.random.default_rng([_STREAM, request.seed or 0])
-    event, weights = sheet.outcome.event, request.data.weights
-    counts = sheet.amounts[str(roles.weight)] if weights and weights.kind == "frequency" else None
+    event = sheet.outcome.event
+    counts = sheet.amounts[str(roles.weight)] if request.data.weighting == "frequency" else None
     share = f"a random {100 * fraction:g}% of the"
     if roles.cluster is not None:
         held_out = draw_clusters(event, sheet.labels[roles.cluster].codes, counts, fraction, random)

@@ -84,7 +84,7 @@ def _unused(whole: Sheet, used: Sheet, plan: Plan, data: Data) -> tuple[pd.DataF
     is_used = np.zeros(len(whole.row), bool)
     is_used[used.row - 1 + used.from_second_file * np.count_nonzero(~whole.from_second_file)] = True
     weight = np.ones(len(is_used)) if plan.roles.weight is None else whole.amounts[plan.roles.weight]
-    if data.weights and data.weights.kind == "sampling":
+    if data.weighting == "sampling":
         weight = weight / weight[is_used].mean()
     rows = np.flatnonzero(~is_used & (weight > 0))
     return pd.DataFrame(whole.take(rows).columns, index=pd.RangeIndex(len(rows))), weight[rows]
@@ -113,8 +113,7 @@ def _exclusions(sheet: Sheet, plan: Plan, data: Data) -> Exclusions:
     if roles.time is not None and sheet.dates and data.holdout and data.holdout.after is not None:
         gaps[roles.time] = gaps.get(roles.time, False) | np.isnat(sheet.dates.days)
     weight = None if roles.weight is None else sheet.amounts[roles.weight]
-    counted = data.weights is not None and data.weights.kind == "frequency"
-    return exclusions_of(plan.outcome, sheet.outcome, gaps, weight, counted)
+    return exclusions_of(plan.outcome, sheet.outcome, gaps, weight, counted=data.weighting == "frequency")
 
 
 def _groupings(sheet: Sheet, plan: Plan, data: Data) -> tuple[Grouping, ...]:

@@ -28,9 +28,9 @@ class Numerals:
 def read_numerals(values: pa.Array, decimal: str) -> Numerals:
     """Each value as the double nearest to it, given the decimal mark. The other mark may group thousands."""
     numbers, percent = np.full(len(values), np.nan), np.zeros(len(values), bool)
-    plain = _matches(values, _PLAIN)
+    plain = matches(values, _PLAIN)
     if decimal == ",":
-        plain &= ~_matches(values, r"\.")
+        plain &= ~matches(values, r"\.")
     numbers[plain] = _doubles(values.filter(plain))
 
     rest = np.flatnonzero(~plain)
@@ -44,9 +44,9 @@ def read_numerals(values: pa.Array, decimal: str) -> Numerals:
     )
     lakhs = f"[1-9][0-9]?({group}[0-9]{{2}})+{group}[0-9]{{3}}"
     whole = f"([0-9]+|[1-9][0-9]{{0,2}}({grouping}[0-9]{{3}})+|{lakhs})"
-    fits = _matches(text, f"^[+-]?({whole}({point}[0-9]*)?|{point}[0-9]+)([eE][+-]?[0-9]+|{_GAP}?%)?$")
+    fits = matches(text, f"^[+-]?({whole}({point}[0-9]*)?|{point}[0-9]+)([eE][+-]?[0-9]+|{_GAP}?%)?$")
     text, rest = text.filter(fits), rest[fits]
-    percent[rest] = _matches(text, "%")
+    percent[rest] = matches(text, "%")
     text = pc.replace_substring(pc.replace_substring_regex(text, grouping, ""), ",", ".")
     # An exponent gives the double nearest to the decimal; a division by 100 may miss it by a bit.
     numbers[rest] = _doubles(pc.replace_substring(text, "%", "e-2"))
@@ -67,7 +67,7 @@ def currencies(values: pa.Array) -> list[str]:
     return sorted(found.field("sign").unique().to_pylist())
 
 
-def _matches(values: pa.Array, pattern: str) -> Bools:
+def matches(values: pa.Array, pattern: str) -> Bools:
     return pc.match_substring_regex(values, pattern).to_numpy(zero_copy_only=False)
 
 

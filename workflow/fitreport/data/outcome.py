@@ -1,6 +1,6 @@
 """Decides which values of the outcome are events. It is never guessed from their order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +9,10 @@ import pandas as pd
 
 from fitreport.data.cells import MARKERS, Cells, Text, key_of
 from fitreport.errors import InputError, nearest
-from fitreport.formula.names import listed, number_label
+from fitreport.formula.names import DIGITS, PAIRS, listed, number_label
 from fitreport.stats.arrays import Bools, Ints
+from fitreport.words import capital
 
-PAIRS = (("1", "0"), ("true", "false"), ("yes", "no"))
-"""The codings that speak for themselves: the event, then the non-event."""
 MAX_VALUES = 1_000
 
 
@@ -26,29 +25,26 @@ class Outcome:
     negative: tuple[str, ...]
 
 
-def events_of(values: Any, positive: Any = None, negative: Any = None, name: str = "y") -> Bools:
-    """True for each event in a sequence with no missing values. `positive` and `negative` are a value or a list."""
-    if np.ndim(values) != 1:
-        raise InputError(f"The outcome '{name}' must be one sequence of values.")
-    codes, distinct = pd.factorize(pd.Series(values), use_na_sentinel=False)
+def is_yes_no(keys: Iterable[str]) -> bool:
+    return set(keys) in map(set, PAIRS)
+
+
+def events_of(y: Any, positive: Any = None) -> Bools:
+    """True for each event in a sequence with no missing values. `positive` is a value or a list."""
+    codes, distinct = pd.factorize(pd.Series(y), use_na_sentinel=False)
     try:
-        _refuse_many(name, len(distinct))
+        _refuse_many("y", len(distinct))
         labels = ["" if pd.isna(value) else _label(value) for value in distinct]
-        outcome = _classify(name, codes, labels, _labels(positive), _labels(negative), [], prefix="")
+        outcome = _classify("y", codes, labels, _labels(positive), [], [], prefix="")
     except InputError as error:
-        raise InputError(str(error)[0].upper() + str(error)[1:]) from None
+        raise InputError(capital(str(error))) from None
     if not outcome.known.all():
-        raise InputError(f"The outcome '{name}' is missing in row {outcome.known.argmin() + 1}. Drop such rows first.")
+        raise InputError(f"The outcome 'y' is missing in row {outcome.known.argmin() + 1}. Drop such rows first.")
     return outcome.event
 
 
 def outcome_in(
-    name: str,
-    cells: Cells,
-    positive: list[str] | None,
-    negative: list[str] | None,
-    missing: list[str] | None,
-    pool: bool = False,
+    name: str, cells: Cells, positive: list[str], negative: list[str], missing: list[str], pool: bool = False
 ) -> Outcome:
     """The outcome of every row of a file. With `pool`, all unlisted values are one class, as in `y == 'a'`."""
     if isinstance(cells, Text):
@@ -60,29 +56,25 @@ def outcome_in(
         codes, numbers = pd.factorize(cells, use_na_sentinel=False)
         _refuse_many(name, len(numbers))
         labels = ["" if np.isnan(number) else number_label(number) for number in numbers]
-    return _classify(name, codes, labels, positive or [], negative or [], missing or [], prefix="data.", pool=pool)
+    return _classify(name, codes, labels, positive, negative, missing, prefix="data.", pool=pool)
 
 
 def _by_label(
-    labels: list[str],
-    coded: Sequence[str],
-    positive: list[str] | None,
-    negative: list[str] | None,
-    missing: list[str] | None,
+    labels: list[str], coded: Sequence[str], positive: list[str], negative: list[str], missing: list[str]
 ) -> tuple[list[str], list[str], list[str]]:
     """The three lists, with the label in place of any code. A coding of 0 and 1 speaks for itself under any labels."""
     by_code = {key_of(code): label for code, label in zip(coded, labels, strict=True) if code}
     keys = set(map(key_of, labels))
 
-    def spelt(words: list[str] | None) -> list[str]:
-        return [word if key_of(word) in keys else by_code.get(key_of(word), word) for word in words or ()]
+    def spelt(words: list[str]) -> list[str]:
+        return [word if key_of(word) in keys else by_code.get(key_of(word), word) for word in words]
 
     missing = spelt(missing)
     absent = set(map(key_of, [*missing, *MARKERS]))
     known = {code: key_of(label) for code, label in by_code.items() if key_of(label) not in absent}
-    if set(known) == {"0", "1"} and not any(set(known.values()) == set(pair) for pair in PAIRS):
-        by_code |= {word: by_code[code] for pair in PAIRS for word, code in zip(pair, "10", strict=True)}
-        positive = positive or (None if negative else ["1"])
+    if set(known) == {"0", "1"} and not is_yes_no(known.values()):
+        by_code |= {word: by_code[code] for word, code in DIGITS.items()}
+        positive = positive or ([] if negative else ["1"])
     return spelt(positive), spelt(negative), missing
 
 
@@ -152,9 +144,8 @@ def _odd_one(codes: Ints, labels: list[str], keys: list[str], values: set[str]) 
 def _matching(wanted: Sequence[str], spelt: dict[str, str], name: str, setting: str) -> set[str]:
     """The keys that `wanted` names. Part of a list may be absent, as a rare grade may be from one batch."""
     keys = set(map(key_of, wanted))
-    for pair in PAIRS:
-        if spelt.keys() == set(pair):
-            keys |= {own for other in PAIRS for own, word in zip(pair, other, strict=True) if word in keys}
+    if is_yes_no(spelt):
+        keys |= {own for own in spelt if DIGITS[own] in map(DIGITS.get, keys)}
     if wanted and not keys & spelt.keys():
         raise InputError(
             f"{setting} is {listed(wanted)}, but the outcome '{name}' has the values "

@@ -14,7 +14,7 @@ def frame_of(y: Any, score: Any, positive: Any) -> pd.DataFrame:
     """With the columns `y`, of 0 and 1, and `score`. No row may have a gap."""
     y, score = _one_column("y", y), _one_column("score", score)
     _check_alike(y=y, score=score)
-    return pd.DataFrame({"y": events_of(y, positive).astype(np.int8), "score": _numbers("score", score)})
+    return pd.DataFrame({"y": events_of(y, positive).astype(np.int8), "score": _numbers(score)})
 
 
 def _one_column(name: str, column: Any) -> Any:
@@ -46,15 +46,15 @@ def _check_alike(**columns: Any) -> None:
         raise InputError("The Series have different indexes, so their rows may not match. Align them, or pass arrays.")
 
 
-def _numbers(name: str, column: Any) -> Floats:
-    values = np.asarray(column)
+def _numbers(score: Any) -> Floats:
+    values = np.asarray(score)
     try:
         # A float32 0.3 is above the threshold 0.3 once widened. Its shortest decimal is what was meant.
         numbers = (values.astype(str) if values.dtype == np.float32 else values).astype(float)
     except (TypeError, ValueError):
-        raise InputError(f"`{name}` must hold numbers.") from None
+        raise InputError("`score` must hold numbers.") from None
     if not np.isfinite(numbers).all():
         raise InputError(
-            f"`{name}` is not finite at position {np.argmin(np.isfinite(numbers))}. Drop or replace that value."
+            f"`score` is not finite at position {np.isfinite(numbers).argmin()}. Drop or replace that value."
         )
     return numbers

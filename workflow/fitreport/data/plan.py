@@ -6,12 +6,11 @@ from dataclasses import astuple, dataclass, replace
 
 from fitreport import artifacts
 from fitreport.data.cells import key_of
-from fitreport.data.outcome import PAIRS
 from fitreport.data.request import Request
 from fitreport.errors import InputError, prefixed
 from fitreport.formula import Formula, left_side_of, parse
 from fitreport.formula.left_side import LeftSide
-from fitreport.formula.names import find_column, listed
+from fitreport.formula.names import DIGITS, find_column, listed
 from fitreport.stored.frozen import Equation
 
 
@@ -31,13 +30,8 @@ class Roles:
     @property
     def costs(self) -> list[tuple[str, bool]]:
         """Each column of costs, and whether it applies to the events or to the others."""
-        cells = (
-            (self.false_negative, True),
-            (self.true_positive, True),
-            (self.false_positive, False),
-            (self.true_negative, False),
-        )
-        return [(column, is_event) for column, is_event in cells if column is not None]
+        events, others = (self.false_negative, self.true_positive), (self.false_positive, self.true_negative)
+        return [(column, True) for column in events if column] + [(column, False) for column in others if column]
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -95,7 +89,7 @@ def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
     for model, source in request.models.items():
         with _under(f"models.{model}.{'frozen' if source.frozen else 'score' if source.score else 'formula'}"):
             if model in frozen:
-                sources[model] = frozen[model].encoding.formula
+                sources[model] = frozen[model].formula
             elif source.formula is None:
                 sources[model] = find_column(str(source.score), named)
             else:
@@ -107,12 +101,9 @@ def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
     formulas = [source for source in sources.values() if isinstance(source, Formula)]
     as_they_are = {column for formula in formulas for column in formula.columns if column not in formula.categorical}
     categories = frozenset(columns) - scores - as_they_are
-    numbers = scores.union(
-        *(
-            {*each.encoding.formula.columns} - {*each.encoding.formula.categorical, *each.text_columns}
-            for each in frozen.values()
-        )
-    )
+    numbers = set(scores)
+    for each in frozen.values():
+        numbers |= {*each.formula.columns} - {*each.formula.categorical, *each.text_columns}
     grades = None if request.grades is None else _find("grades.column", request.grades, named, outcome)
     return Plan(
         outcome, sources, columns, frozenset(numbers), categories, roles, subgroups, frozen, grades, _chosen(request)
@@ -135,7 +126,7 @@ def _faults(request: Request, names: Sequence[str]) -> Iterator[str]:
     wanted += [("grades.column", request.grades)]
     wanted += [(f"models.{model}.score", source.score) for model, source in request.models.items()]
     for model, source in request.models.items():
-        columns = artifacts.from_json(source.frozen, Equation).encoding.formula.columns if source.frozen else ()
+        columns = artifacts.from_json(source.frozen, Equation).formula.columns if source.frozen else ()
         wanted += [(f"models.{model}.frozen", column) for column in columns]
     for key, name in wanted:
         try:
@@ -153,16 +144,11 @@ def _faults(request: Request, names: Sequence[str]) -> Iterator[str]:
 
 def _equation(text: str, names: Sequence[str]) -> Equation:
     equation = artifacts.from_json(text, Equation)
-    formula = equation.encoding.formula
-    spelt = {column: find_column(column, names) for column in formula.columns}
-    categorical = tuple(spelt[column] for column in spelt if column in formula.categorical)
-    return replace(
-        equation,
-        text_columns={spelt[column]: levels for column, levels in equation.text_columns.items()},
-        encoding=replace(
-            equation.encoding, formula=replace(formula, columns=tuple(spelt.values()), categorical=categorical)
-        ),
-    )
+    spelt = {column: find_column(column, names) for column in equation.formula.columns}
+    categorical = tuple(spelt[column] for column in spelt if column in equation.formula.categorical)
+    text_columns = {spelt[column]: levels for column, levels in equation.text_columns.items()}
+    equation = equation.with_formula(columns=tuple(spelt.values()), categorical=categorical)
+    return replace(equation, text_columns=text_columns)
 
 
 def _role_keys(request: Request) -> dict[str, str | float | None]:
@@ -222,11 +208,8 @@ def _chosen(request: Request) -> LeftSide | None:
     ]
     for key, own, opposite in (("positive", positive, negative), ("negative", negative, positive)):
         if (given := _keys(getattr(data, key) or ())) and (given & opposite or own not in (given, set())):
-            clashes.append(
-                f"`data.{key}` or a frozen model"
-                if any(each.frozen for each in request.models.values())
-                else f"`data.{key}`"
-            )
+            has_frozen = any(each.frozen for each in request.models.values())
+            clashes.append(f"`data.{key}`" + " or a frozen model" * has_frozen)
     if not (data.positive or data.negative) and (positive == {"0"} or negative == {"1"}):
         plain = [
             name for name, each in request.models.items() if each.frozen or (sides.get(name) and name not in choices)
@@ -242,8 +225,7 @@ def _chosen(request: Request) -> LeftSide | None:
 
 def _keys(labels: Sequence[str]) -> set[str]:
     """With true and yes as 1, and false and no as 0."""
-    digits = {word: digit for pair in PAIRS for word, digit in zip(pair, "10", strict=True)}
-    return {digits.get(key, key) for key in map(key_of, labels)}
+    return {DIGITS.get(key, key) for key in map(key_of, labels)}
 
 
 def _columns(source: Formula | str) -> tuple[str, ...]:

@@ -1,10 +1,10 @@
 """The part of a config that ingestion depends on. Light to import, since every run builds one."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 
 from fitreport.config.schema import Config, Cost, Data, Section
+from fitreport.paths import expanded
 
 FRAME_NAME = "dataframe.parquet"
 """Stands for `data.path` where the data is a DataFrame."""
@@ -41,7 +41,7 @@ def request_of(config: Config, folder: Path, equations: Mapping[str, str] = {}) 
     """`folder` is the one that holds the config file. `equations` are those of the frozen models, by name."""
 
     def located(path: str) -> str:
-        return str((folder / os.path.expanduser(path)).absolute())  # noqa: PTH111 - Path's own raises on ~loans.csv
+        return str((folder / expanded(path)).absolute())
 
     holdout, costs = config.data.holdout, config.costs
     if holdout and holdout.path is not None:

@@ -16,9 +16,9 @@ FEW_CLUSTERS = 30
 
 
 def cases_of(split: Split, request: Request, roles: Roles) -> Cases:
-    sheet, weights, costs = split.sheet, request.data.weights, request.costs
+    sheet, weighting, costs = split.sheet, request.data.weighting, request.costs
     weight = np.ones(len(sheet.row)) if roles.weight is None else sheet.amounts[roles.weight].copy()
-    if weights and weights.kind == "sampling":
+    if weighting == "sampling":
         # Part by part, so that the held-out rows have no say in the weights of the training rows.
         for rows in (~split.held_out, split.held_out):
             if rows.any():
@@ -35,7 +35,7 @@ def cases_of(split: Split, request: Request, roles: Roles) -> Cases:
         outcome=sheet.outcome.event,
         weight=weight,
         row=sheet.row,
-        weighting=weights.kind if weights else "none",
+        weighting=weighting,
         cluster=None if roles.cluster is None else sheet.labels[roles.cluster].codes.astype(np.int64),
         cost_if_wrong=cost("false_negative", "false_positive"),
         cost_if_right=cost("true_positive", "true_negative"),

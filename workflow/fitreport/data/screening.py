@@ -1,4 +1,4 @@
-"""Reasons not to propose a column as a predictor."""
+"""Reasons not to propose a column as a predictor, and what leaving it out gives up."""
 
 import re
 
@@ -42,7 +42,7 @@ def objection(
             return "it looks like an identifier."
         if distinct > MAX_PROPOSED_LEVELS:
             return f"it has {distinct:,} levels."
-        gives_away = _splits(pd.Series(event).groupby(values.cat.codes.to_numpy()).transform("mean"), event)
+        gives_away = _splits(_rate_of_level(values, event), event)
     else:
         if _is_numeric_identifier(name, values, distinct, alone):
             return "it looks like an identifier."
@@ -55,6 +55,23 @@ def objection(
             if left < 2 or (isinstance(earlier.dtype, pd.CategoricalDtype) and is_identifier(left, len(values))):
                 return f"its missing values would leave too few rows for {other}."
     return None
+
+
+def strength(column: pd.Series, event: Bools) -> float:
+    """Its AUC alone, in whichever direction is better. Gaps may tell too: they rank first, last or in the middle."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return auc(_rate_of_level(column, event), event)
+    fills = (-np.inf, column.median(), np.inf) if column.hasnans else (0,)
+    return 0.5 + max(abs(auc(column.fillna(fill), event) - 0.5) for fill in fills)
+
+
+def auc(values: pd.Series, event: Bools) -> float:
+    """From the events' mean rank, as in the Mann-Whitney test."""
+    return float((values.rank().to_numpy()[event].mean() - (event.sum() + 1) / 2) / (~event).sum())
+
+
+def _rate_of_level(column: pd.Series, event: Bools) -> pd.Series:
+    return pd.Series(event).groupby(column.cat.codes.to_numpy()).transform("mean")
 
 
 def _splits(values: pd.Series, event: Bools) -> bool:

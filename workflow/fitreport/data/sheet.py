@@ -69,11 +69,11 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
     roles, interpreter = plan.roles, Interpreter(table, data)
     cells = table.read(positions_of(plan, table.names))
     sides = plan.chosen or (first and first.outcome)
-    positive = data.positive or (list(sides.positive) if sides else None)
-    negative = data.negative or (list(sides.negative) if sides else None)
-    outcome = outcome_in(plan.outcome, next(cells), positive, negative, data.missing, bool(plan.chosen))
+    positive = data.positive or (list(sides.positive) if sides else [])
+    negative = data.negative or (list(sides.negative) if sides else [])
+    outcome = outcome_in(plan.outcome, next(cells), positive, negative, data.missing or [], bool(plan.chosen))
     columns, amounts, labels, dates = {}, {}, {}, None
-    frozen = {name for equation in plan.frozen.values() for name in equation.encoding.formula.columns}
+    frozen = {name for equation in plan.frozen.values() for name in equation.formula.columns}
     for name, column in zip(plan.needed[1:], cells, strict=True):
         if first and name in plan.columns:
             columns[name] = _like(first.columns[name], name, column, interpreter, "in the data file it holds")
@@ -88,8 +88,8 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
             )
         if name in (roles.weight, *dict(roles.costs)):
             amounts[name] = np.asarray(interpreter.column(name, column, number=True))
-            if data.weights and name == roles.weight:
-                _check_weights(name, amounts[name], data.weights.kind)
+            if name == roles.weight:
+                _check_weights(name, amounts[name], data.weighting)
             _refuse(amounts[name] < 0, "cost", name, amounts[name], "A cost cannot be negative: correct the cell.")
         if name in (roles.cluster, roles.part, *plan.groupings):
             # Identifiers such as aB3 and Ab3 are two.

@@ -18,8 +18,7 @@ from fitreport.data.exclusions import exclusions_of
 from fitreport.data.outcome import Outcome, outcome_in
 from fitreport.data.readers import RawTable, doubting, doubts_of, open_table
 from fitreport.data.readers.header import UNNAMED
-from fitreport.data.screening import MAX_PROPOSED_LEVELS, is_score, objection
-from fitreport.data.strength import auc, strength
+from fitreport.data.screening import MAX_PROPOSED_LEVELS, auc, is_score, objection, strength
 from fitreport.errors import InputError
 from fitreport.formula.names import listed, quoted, shortened
 
@@ -65,7 +64,7 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
             f"Write a config that sets `data.outcome` and `data.positive`.{table.advice}"
         )
     chosen = candidates[0]
-    outcome = outcome_in(chosen.name, cells.pop(chosen.name), list(chosen.positive), None, None)
+    outcome = outcome_in(chosen.name, cells.pop(chosen.name), list(chosen.positive), [], [])
     columns, left_out = _columns(cells, Interpreter(table, data), outcome)
     scores = [name for name in columns if is_score(name, pd.Series(columns[name])[outcome.known])]
     left_out |= dict.fromkeys(calls, "it looks like a model's predicted class.")

@@ -5,9 +5,13 @@ from collections.abc import Sequence
 
 from fitreport.errors import InputError, nearest
 from fitreport.formula.characters import visible
+from fitreport.words import first
 
 PLAIN_NAME = r"[^\W\d][\w.]*"
 RESERVED = {"and", "or", "not", "in", "True", "False", "TRUE", "FALSE"}
+PAIRS = (("1", "0"), ("true", "false"), ("yes", "no"))
+"""The codings that speak for themselves: the event, then the non-event."""
+DIGITS = {word: digit for pair in PAIRS for word, digit in zip(pair, "10", strict=True)}
 
 
 def quoted(column: str) -> str:
@@ -42,8 +46,7 @@ def number_label(value: float) -> str:
 
 
 def listed(values: Sequence[str], most: int = 8) -> str:
-    shown = ", ".join(f"'{shortened(value, 40)}'" for value in values[:most])
-    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
+    return first([f"'{shortened(value, 40)}'" for value in values], most)
 
 
 def shortened(text: str, most: int = 80) -> str:

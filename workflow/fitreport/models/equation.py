@@ -35,7 +35,7 @@ class EquationPredictor(Predictor):
 
 
 def from_frozen(model: FrozenModel, settings: ModelSettings) -> EquationPredictor:
-    link, terms = model.equation.link, model.equation.encoding.formula.text
+    link, terms = model.equation.link, model.equation.formula.text
     earlier = f"fitted earlier to {counted(model.cases, 'case')} with {counted(model.events, 'event')}"
     threshold = f"Its threshold, {exact(model.threshold)}, came with it."
     if settings.overrides_threshold:

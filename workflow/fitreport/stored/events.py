@@ -5,9 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Protocol, Self
 
-from fitreport.formula.names import number_label, plain
-
-SYNONYMS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+from fitreport.formula.names import DIGITS, number_label, plain
 
 
 class Labelled(Protocol):
@@ -60,4 +58,4 @@ def _keys(labels: Iterable[str]) -> set[str]:
 def _key(label: str) -> str:
     with suppress(ValueError):
         return number_label(float(label.replace(",", ".")))
-    return SYNONYMS.get(plain(label), plain(label))
+    return DIGITS.get(plain(label), plain(label))

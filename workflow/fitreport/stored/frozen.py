@@ -1,13 +1,13 @@
 """A fitted model as a JSON file that scores new rows by itself."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from typing import Any, Literal, Self, get_args
 from urllib.parse import quote
 
 from fitreport import artifacts
 from fitreport.errors import InputError
 from fitreport.formula.formats import as_format_1_meant, fits_format_1
-from fitreport.formula.records import Encoding
+from fitreport.formula.records import Encoding, Formula
 from fitreport.stored.reading import decode_stored
 
 FROZEN_FORMAT = 2
@@ -34,6 +34,13 @@ class Equation:
     text_columns: dict[str, tuple[str, ...]]
     """The data columns that held categories, and so must not be read as numbers, with their levels' spellings."""
     encoding: Encoding
+
+    @property
+    def formula(self) -> Formula:
+        return self.encoding.formula
+
+    def with_formula(self, **changes: Any) -> Self:
+        return replace(self, encoding=replace(self.encoding, formula=replace(self.formula, **changes)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +72,7 @@ def load_frozen(content: bytes, name: str) -> FrozenModel:
     model = decode_stored(content, FrozenModel, FROZEN_FORMAT, name, "a frozen model")
     try:
         check_encoding(model.equation.encoding)
-        if not model.equation.text_columns.keys() <= set(model.equation.encoding.formula.columns):
+        if not model.equation.text_columns.keys() <= set(model.equation.formula.columns):
             raise InputError("it has levels for a column that it does not use.")
         if tuple(term.name for term in model.equation.terms) != model.equation.encoding.names:
             raise InputError("its coefficients do not match its design columns.")
@@ -73,16 +80,12 @@ def load_frozen(content: bytes, name: str) -> FrozenModel:
             raise InputError("its link is unknown.")
         if not 0 <= model.threshold <= 1:
             raise InputError("its threshold is not from 0 to 1.")
-        return _in_todays_words(model) if model.format == 1 else model
+        if model.format > 1:
+            return model
+        # The stored factors do the scoring, and mean what they did. The formula's text is what a report shows.
+        return replace(model, equation=model.equation.with_formula(text=as_format_1_meant(model.equation.formula.text)))
     except InputError as error:
         raise InputError(f"{name} is not a sound frozen model: {error} Use the file as fitreport wrote it.") from None
-
-
-def _in_todays_words(model: FrozenModel) -> FrozenModel:
-    """The stored factors do the scoring, and mean what they did. The formula's text is what a report shows."""
-    encoding = model.equation.encoding
-    formula = replace(encoding.formula, text=as_format_1_meant(encoding.formula.text))
-    return replace(model, equation=replace(model.equation, encoding=replace(encoding, formula=formula)))
 
 
 def file_name(model: str) -> str:

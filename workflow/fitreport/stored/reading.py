@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
+from fitreport.artifacts import Record
 from fitreport.errors import InputError
-
-Record = TypeVar("Record")
 
 MAX_BYTES = 50_000_000
 

@@ -82,6 +82,10 @@ class Data(Section):
     """What to do with a row whose level a frozen model or the training rows lack. Dropped rows are counted."""
 
     @property
+    def weighting(self) -> Literal["none", "frequency", "sampling"]:
+        return self.weights.kind if self.weights else "none"
+
+    @property
     def files(self) -> dict[str, str]:
         """The paths that ingestion reads, by role."""
         paths = {"data": self.path, "holdout": self.holdout.path if self.holdout else None, "catalog": self.catalog}

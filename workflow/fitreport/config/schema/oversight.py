@@ -32,18 +32,14 @@ class Check(Section):
             raise ValueError(
                 f"there is no measure '{self.measure}'.{nearest(self.measure, MEASURES)}".removesuffix(".")
             )
-        measure, limits = (
-            MEASURES[self.measure],
-            [limit for limit in (self.at_least, self.at_most) if limit is not None],
-        )
+        measure = MEASURES[self.measure]
+        limits, (low, high) = [limit for limit in (self.at_least, self.at_most) if limit is not None], measure.range
         if bool(limits) == (self.worse_than_baseline_by_at_most is not None):
             raise ValueError("give `at_least`, `at_most` or both, or else `worse_than_baseline_by_at_most`")
         if limits != sorted(limits):
             raise ValueError("`at_least` is above `at_most`; swap them")
-        if any(not measure.range[0] <= limit <= measure.range[1] for limit in limits):
-            raise ValueError(
-                f"{self.measure} runs from {measure.range[0]:g} to {measure.range[1]:g}; keep limits within that"
-            )
+        if any(not low <= limit <= high for limit in limits):
+            raise ValueError(f"{self.measure} runs from {low:g} to {high:g}; keep limits within that")
         if not limits and measure.better not in ("higher", "lower"):
             raise ValueError(f"neither direction of {self.measure} is always the worse; use `at_least` and `at_most`")
         return self

@@ -2,12 +2,13 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fitreport.data.cells import Text
 from fitreport.data.readers.header import Header, is_note
 from fitreport.data.readers.records import has_content
 from fitreport.errors import InputError
@@ -21,9 +22,9 @@ _STATISTIC = re.compile(r"(?i)(mean|average|avg|median|min|max|count|sd|std|all|
 
 
 def gather(
-    batches: Iterable[list[pa.Array]], header: Header, positions: Sequence[int]
-) -> tuple[dict[int, pa.ChunkedArray], dict[str, str]]:
-    """The wanted columns, and what was skipped. Each batch holds every column of some rows, as text."""
+    batches: Iterable[list[pa.Array]], header: Header, positions: Sequence[int], reading: dict[str, str]
+) -> Iterator[Text]:
+    """The wanted columns. Each batch holds every column of some rows, as text. What is skipped goes into `reading`."""
     label = next((place for place, name in enumerate(header.names) if name), 0)
     pieces: dict[int, list[pa.Array]] = {position: [] for position in (*positions, label)}
     last: deque[list[str]] = deque(maxlen=FOOTER_ROWS)
@@ -52,10 +53,14 @@ def gather(
     footer = _footer(list(last), columns[label])
     if rows == len(footer):
         raise InputError("it has a header but no rows. Check `data.path`.")
-    reading = {"Empty rows skipped": f"{empty:,}"} if empty else {}
+    if empty:
+        reading["Empty rows skipped"] = f"{empty:,}"
     if footer:
         reading["Totals and notes skipped below the table"] = listed([shortened(cell, 30) for cell in footer], 3)
-    return {position: columns[position][: rows - len(footer)] for position in positions}, reading
+    # Each column's text is freed as it is handed over.
+    del pieces, piece, batch
+    for position in positions:
+        yield Text.of(columns.pop(position)[: rows - len(footer)])
 
 
 def refuse_header(cells: list[str], header: Header, place: str) -> None:

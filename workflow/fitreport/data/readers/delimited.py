@@ -64,10 +64,7 @@ class Delimited:
         } | header.reading
 
     def read(self, positions: Sequence[int]) -> Iterator[Text]:
-        columns, skipped = gather(self._batches(), self._header, positions)
-        self.reading |= skipped
-        for position in positions:
-            yield Text.of(columns.pop(position))
+        return gather(self._batches(), self._header, positions, self.reading)
 
     def _records(self) -> Iterator[Records]:
         return records(self._file.blocks(), self._separator)
@@ -95,10 +92,9 @@ class Delimited:
             for row in batch.spanning.tolist():
                 if found := quotes.rows_within(batch.row(row), self._separator, self._figures, self._pads):
                     if not hidden:
-                        first = f"at line {self._line_of(seen + row):,}"
+                        first = self._line_at(seen + row)
                     hidden += found
-                    doubt = quotes.swallowed(first, hidden)
-                    self.alerts = (*self._doubts, doubt)
+                    self.alerts = (*self._doubts, quotes.swallowed(first, hidden))
             odd = (batch.lengths != width) | (width < len(self.names))
             odd[:start] = False
             filled = batch.filled() if ragged or odd.any() else odd
@@ -112,7 +108,7 @@ class Delimited:
             for row in (end + np.flatnonzero(filled[end:])).tolist():
                 cells = [cell.strip() for cell in batch.row(row)]
                 if not ragged or not is_footer(cells):
-                    refuse_header(cells, self._header, f"line {self._line_of(seen + row):,}")
+                    refuse_header(cells, self._header, self._line_at(seen + row))
                 ragged = ragged or self._ragged(seen + row, cells)
                 footer.append(next(filter(None, cells)))
                 if not is_footer(cells) or len(footer) > FOOTER_ROWS or width < len(self.names):
@@ -133,8 +129,8 @@ class Delimited:
                 break
         return line, number
 
-    def _line_of(self, index: int) -> int:
-        return self._place_of(index)[0]
+    def _line_at(self, index: int) -> str:
+        return f"line {self._place_of(index)[0]:,}"
 
     def _ragged(self, index: int, cells: list[str]) -> InputError:
         line, row = self._place_of(index)

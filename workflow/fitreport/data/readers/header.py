@@ -64,7 +64,7 @@ def is_figure(cell: str) -> bool:
 def is_note(row: list[str]) -> bool:
     """Words that stand alone in their row."""
     cells = [cell for cell in row if cell]
-    wordy = len(cells) == 1 and cells[0] not in MARKERS and any(letter.isalpha() for letter in cells[0])
+    wordy = len(cells) == 1 and cells[0] not in MARKERS and any(map(str.isalpha, cells[0]))
     return wordy and (len(row) != 2 or " " in cells[0])
 
 
@@ -89,7 +89,7 @@ def _header_line(rows: list[list[str]], filled: list[int]) -> int | None:
         for column, cell in zip(columns, row, strict=False):
             if cell and cell not in MARKERS:
                 column[cell] += 1
-    numeric = [2 * sum(n for cell, n in each.items() if _FIGURE.fullmatch(cell)) > each.total() for each in columns]
+    numeric = [2 * sum(n for cell, n in each.items() if is_figure(cell)) > each.total() for each in columns]
     used = sum(2 * column.total() > len(body) for column in columns)
 
     def is_data(index: int) -> bool:
@@ -103,7 +103,7 @@ def _header_line(rows: list[list[str]], filled: list[int]) -> int | None:
         for cell, column, is_numeric in zip(row, columns, numeric, strict=False):
             if not cell or cell in MARKERS:
                 continue
-            if is_numeric and not _FIGURE.fullmatch(cell) and any(letter.isalpha() for letter in cell):
+            if is_numeric and not is_figure(cell) and any(map(str.isalpha, cell)):
                 return False
             recurs = column[cell] > (index != filled[0])
             votes += 1 if is_numeric or recurs else -2 * (len(column) <= 3)
@@ -120,7 +120,7 @@ def _header_line(rows: list[list[str]], filled: list[int]) -> int | None:
         named = sum(bool(cell or not place) and bool(columns[place]) for place, cell in enumerate(row))
         is_wide = len(_trimmed(row)) > len(rows[filled[len(filled) // 2]])
         is_caption = is_wide or row[0].startswith("# ") or any(cell.endswith(":") for cell in row)
-        return named, not any(map(_FIGURE.fullmatch, row)), not is_caption, index + 1 in filled
+        return named, not any(map(is_figure, row)), not is_caption, index + 1 in filled
 
     return max(above, key=merit)
 

@@ -5,6 +5,7 @@ import re
 from fitreport.data.cells import MARKERS
 from fitreport.data.readers.header import is_figure
 from fitreport.estimates import Alert
+from fitreport.numbers import counted
 
 
 def unclosed_in(lines: list[str]) -> str:
@@ -32,7 +33,7 @@ def rows_within(row: list[str], separator: str, figures: list[bool], short: bool
 def swallowed(first: str, rows: int) -> Alert:
     return Alert(
         "grave",
-        f"Quoted cells hold what look like {rows:,} whole {'row' if rows == 1 else 'rows'} of the table, first "
+        f"Quoted cells hold what look like {counted(rows, 'whole row')} of the table, first at "
         f"{first}. A stray quote, such as a ditto mark, makes one cell of all the lines up to the next quote, so "
         "those rows were not read. Remove the quotes, or put such a cell in quotes and double its own.",
     )

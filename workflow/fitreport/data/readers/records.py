@@ -90,22 +90,20 @@ def _split(text: str, separator: str) -> tuple[Records, int]:
         csv.ConvertOptions(column_types={"cell": pa.string()}, check_utf8=False),
     )
     cells = table["cell"].combine_chunks()
-    ends = np.flatnonzero(_flags(pc.equal(cells, _MARK)))
+    ends = np.flatnonzero(pc.equal(cells, _MARK))
     starts = np.append(0, ends + 1)
     unfinished = pc.sum(pc.count_substring(cells[starts[-1] :], _MARK)).as_py() or 0
     spanning = ends[:0]
     if b"\n" in cells.buffers()[2].to_pybytes():
-        joined = _flags(pc.match_substring(cells, "\n"))
+        joined = np.asarray(pc.match_substring(cells, "\n"))
         # These were within quotes, so they get their separators and line ends back.
         inner = pc.replace_substring(pc.replace_substring(cells.filter(joined), _LINE_END, _MARK), "\n", separator)
-        spanning = np.unique(np.searchsorted(ends, np.flatnonzero(joined)[_flags(pc.match_substring(inner, _MARK))]))
+        spanning = np.unique(
+            np.searchsorted(ends, np.flatnonzero(joined)[np.asarray(pc.match_substring(inner, _MARK))])
+        )
         cells = pc.replace_with_mask(cells, joined, pc.replace_substring(inner, _MARK, "\n"))
     return Records(cells[: starts[-1]], starts[:-1], ends - starts[:-1], spanning[spanning < len(ends)]), unfinished
 
 
 def has_content(cells: pa.Array) -> Bools:
-    return _flags(pc.not_equal(pc.utf8_trim_whitespace(cells), ""))
-
-
-def _flags(array: pa.Array) -> Bools:
-    return np.asarray(array.to_numpy(zero_copy_only=False))
+    return np.asarray(pc.not_equal(pc.utf8_trim_whitespace(cells), ""))

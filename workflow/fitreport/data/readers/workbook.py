@@ -4,7 +4,6 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from xml.parsers.expat import ExpatError
@@ -31,11 +30,14 @@ _BATCH_ROWS = 10_000
 class Workbook:
     def __init__(self, data: Data) -> None:
         self._data = data
-        with _explaining():
+        try:
             _check_size(data.path)
             with Path(data.path).open("rb") as file:
                 book = CalamineWorkbook.from_filelike(file)
             self._sheet, others = self._choose(book)
+        except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError) as error:
+            remedy = "Save it again, with no password and no stray cell far from the table."
+            raise InputError(f"it cannot be read as a workbook ({error}). {remedy}") from None
         self._rows = _cells_of(self._sheet)
         self._header = self._header_in(self._sheet, self._rows)
         self.names, self.advice = self._header.names, self._header.advice
@@ -47,10 +49,7 @@ class Workbook:
         self.alerts = self._hidden()
 
     def read(self, positions: Sequence[int]) -> Iterator[Text]:
-        columns, skipped = gather(self._batches(), self._header, positions)
-        self.reading |= skipped
-        for position in positions:
-            yield Text.of(columns.pop(position))
+        return gather(self._batches(), self._header, positions, self.reading)
 
     def _choose(self, book: CalamineWorkbook) -> tuple[CalamineSheet, list[str]]:
         """The sheet named, or else the largest, unless another has the same columns. Also the other sheets' names."""
@@ -168,12 +167,3 @@ def _area(archive: zipfile.ZipFile, name: str) -> int:
                 width = max(width, sum((code - 64) * 26**place for place, code in enumerate(reversed(letters))))
                 height = max(height, int(cells[-1][1]))
     return height * width
-
-
-@contextmanager
-def _explaining() -> Iterator[None]:
-    try:
-        yield
-    except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError) as error:
-        remedy = "Save it again, with no password and no stray cell far from the table."
-        raise InputError(f"it cannot be read as a workbook ({error}). {remedy}") from None

@@ -44,13 +44,9 @@ class Estimate:
 
     @property
     def full_note(self) -> str:
-        return naming_rows(self.note, self.rows)
-
-
-def naming_rows(note: str, rows: str) -> str:
-    """They belong to the note's first clause."""
-    first, separator, rest = note.partition("; ")
-    return f"{first}, in {rows}{separator}{rest}" if note and rows else note
+        """The rows belong to the note's first clause."""
+        first, separator, rest = self.note.partition("; ")
+        return f"{first}, in {self.rows}{separator}{rest}" if self.note and self.rows else self.note
 
 
 @dataclass(frozen=True)

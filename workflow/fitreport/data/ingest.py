@@ -71,7 +71,7 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
         columns=tuple(summarise(name, column, missing[name], cases) for name, column in sheet.columns.items()),
         alerts=(*alerts, *sheet.alerts),
         holdout=holdout,
-        clusters=0 if cases.cluster is None else cases.units,
+        clusters=cases.clusters,
         event_rows=int(cases.outcome.sum()),
         effective_cases=cases.effective_rows if cases.weighting == "sampling" else None,
         latest_time=_latest(sheet),

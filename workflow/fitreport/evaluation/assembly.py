@@ -37,18 +37,9 @@ def model_findings(
         leading_basis(basis, summary.events_per_parameter, is_tuned, has_resamples)
         for is_tuned in (False, classification.points[0].is_tuned)
     )
-    return ModelFindings(
-        summary,
-        basis,
-        overall,
-        at_threshold,
-        classification,
-        tuple(sweeps),
-        discrimination,
-        calibration,
-        validation,
-        holdout_gap(discrimination.estimates) == "lower",
-    )
+    parts = classification, tuple(sweeps), discrimination, calibration, validation
+    seen_in_training = holdout_gap(discrimination.estimates) == "lower"
+    return ModelFindings(summary, basis, overall, at_threshold, *parts, seen_in_training)
 
 
 def in_order(estimates: list[Estimate]) -> list[Estimate]:
@@ -71,19 +62,20 @@ def assemble(
         alerts += [*model.summary.alerts, *model.classification.alerts, *model.validation.alerts]
     if costs is not None:
         estimates += costs.estimates
-    verdicts = (_verdicts(*each, costs) for each in zip(models, indexed(models, estimates), strict=True))
+    figures = indexed(models, estimates)
+    verdicts = tuple(_verdicts(*each, costs) for each in zip(models, figures, strict=True))
     findings = Evaluation(
         data,
         tuple(models),
         tuple(estimates),
-        tuple(verdicts),
+        verdicts,
         costs,
         tuple(comparisons),
         subgroups.groups,
         subgroups.tests,
         (),
     )
-    return with_alerts(findings, [*alerts, *cautions(findings), *group_alerts(subgroups.tests)])
+    return with_alerts(findings, [*alerts, *cautions(findings, figures), *group_alerts(subgroups.tests)])
 
 
 def _verdicts(model: ModelFindings, figures: Estimates, costs: CostAnalysis | None) -> Verdicts:

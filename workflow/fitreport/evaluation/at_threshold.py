@@ -6,12 +6,12 @@ import numpy as np
 
 from fitreport.estimates import Estimate
 from fitreport.evaluation.operating_points import OperatingPoint
-from fitreport.evaluation.sample import Sample, applies, matrices_of, matrix_of
+from fitreport.evaluation.sample import Sample, matrices_of, matrix_of, threshold_measures
 from fitreport.evaluation.uncertainty import Estimator, noted
 from fitreport.settings import DecisionRule, Resampling
 from fitreport.stats.arrays import Floats
 from fitreport.stats.confusion_matrix import ConfusionMatrix
-from fitreport.stats.measures import AT_THRESHOLD, Measure
+from fitreport.stats.measures import Measure
 from fitreport.stats.sufficient import SufficientStatistics
 
 # A cell this small is often empty in a resample, and an empty one always is: the bootstrap then understates the doubt.
@@ -41,7 +41,7 @@ def point_estimates(
     simulated = jeffreys_tables(cells, decision, resampling.seed, risk) if is_sparse else None
     by_chance, constant = _no_model_tables(sample, statistics, decision, risk)
     rows = []
-    for measure in (measure for measure in AT_THRESHOLD if applies(measure, decision)):
+    for measure in threshold_measures(decision):
         if simulated is not None and not (measure.needs == "costs" and len(statistics.flagged) > 2):
             row = estimator.counted(measure, observed, simulated, JEFFREYS)
         else:

@@ -1,7 +1,6 @@
 """Which basis the verdicts and the checks rely on, and a model's figures looked up by it."""
 
 from dataclasses import dataclass
-from math import nan
 
 from fitreport.estimates import Basis, Estimate
 from fitreport.stats.measures import MEASURES
@@ -37,7 +36,7 @@ class Estimates:
     def observed(self, measure: str, point: str = "") -> Estimate:
         """The figure as counted. One that the run does not hold comes back undefined."""
         return self.find(measure, point) or Estimate(
-            model=self.name, basis=self.basis, point=point, measure=measure, estimate=nan, note="it was not computed"
+            model=self.name, basis=self.basis, point=point, measure=measure, note="it was not computed"
         )
 
     def leading(self, measure: str, point: str = "") -> Estimate:

@@ -50,14 +50,8 @@ def resample(
 def _statistics(
     resampled: ResampledCounts, cuts: Floats, losses: Floats | None, calibration: Floats | None = None
 ) -> SufficientStatistics:
-    return SufficientStatistics.of(
-        resampled.events,
-        resampled.non_events,
-        resampled.flagged(cuts),
-        resampled.rank_measures(),
-        losses,
-        calibration,
-    )
+    flagged, ranking = resampled.flagged(cuts), resampled.rank_measures()
+    return SufficientStatistics.of(resampled.events, resampled.non_events, flagged, ranking, losses, calibration)
 
 
 def _sum_losses(log_likelihood: Floats, residual: Floats, y: Floats, weight: Floats) -> Floats:
@@ -80,9 +74,7 @@ class _Scorer:
         self.in_one_cluster = {name for name, rows in groups.items() if sample.cases.lie_in_one_cluster(rows)}
         self.by_row: Floats | None = None
         if sample.scores.is_probability:
-            self.by_row = np.stack(
-                [sample.scores.log_likelihood(outcome), outcome - sample.scores.value(rank), outcome]
-            )
+            self.by_row = np.stack([sample.scores.log_likelihood(outcome), outcome - sample.scores.values, outcome])
 
     def run(self, plan: ResamplingPlan, stream: int, batch: range) -> tuple[Splits, Fixed, ResampledCounts]:
         cases, groups = self.sample.cases, {}
@@ -155,10 +147,8 @@ class _Learner:
         refits = repeater.refit(
             np.where(one_class[:, None], as_observed, drawn.weight) if one_class.any() else drawn.weight
         )
-        ordering, log_odds = (
-            Ordering.of_refits(refits.rank, tags),
-            replace(self.sample.scores, rank=refits.rank).log_odds(),
-        )
+        ordering = Ordering.of_refits(refits.rank, tags)
+        log_odds = replace(self.sample.scores, rank=refits.rank).log_odds()
 
         def judged(resampled: ResampledCounts, cuts: Floats, weight: Floats) -> SufficientStatistics:
             calibration = np.empty((2, len(log_odds)))

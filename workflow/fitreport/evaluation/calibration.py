@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import expit, logit
 
-from fitreport.estimates import Band, Basis, Curve, Estimate
+from fitreport.estimates import Band, Curve, Estimate
 from fitreport.evaluation.bases import Estimates
 from fitreport.evaluation.sample import Sample
 from fitreport.evaluation.uncertainty import Estimator
@@ -19,6 +19,7 @@ from fitreport.stats.quantiles import quantiles
 
 BY_CONSTRUCTION = "no interval: the fit fixes it on its own rows"
 A_TEST = "no interval: it is a test"
+NO_ERROR = "no interval: its error cannot be estimated from these rows"
 CURVE_POINTS = 80
 FEWEST_LEVELS = 3
 ICI_DRAWS, ICI_POINTS = 1000, 200
@@ -33,8 +34,6 @@ TOLERABLE = 0.25
 
 @dataclass(frozen=True)
 class Calibration:
-    model: str
-    basis: Basis
     smooth: Curve | None
     """Predicted probability and observed rate, from a spline in the log-odds. None if no curve can be fitted."""
     smooth_band: Band | None
@@ -106,7 +105,7 @@ def _in_deployment(estimator: Estimator, prevalence: float) -> list[Estimate]:
     classes, totals = cases.outcome.astype(int), np.array([cases.n - cases.events, cases.events])
     factor = (np.array([1 - prevalence, prevalence]) * cases.n / totals)[classes]
     in_use = replace(cases, weight=cases.weight * factor, weighting="sampling")
-    risk, log_odds, rows = sample.scores.value(sample.scores.rank), sample.scores.log_odds(), []
+    risk, log_odds, rows = sample.scores.values, sample.scores.log_odds(), []
     expected = in_use.weight @ risk
     ratio = calibration.Term(in_use.events / expected, np.nan, -risk / expected, risk) if expected > 0 else None
     terms = (ratio, calibration.intercept(log_odds, in_use), calibration.slope(log_odds, in_use))
@@ -122,7 +121,7 @@ def _in_deployment(estimator: Estimator, prevalence: float) -> list[Estimate]:
 
 def _wald(estimator: Estimator, measure: Measure, value: float, error: float, method: str) -> Estimate:
     if not error > 0:
-        return estimator.row(measure.name, value, note="no interval: its error cannot be estimated from these rows")
+        return estimator.row(measure.name, value, note=NO_ERROR)
     ends = np.array([-error, error]) * estimator.z
     if measure.unit == "ratio":
         return estimator.bounded(measure, value, tuple(value * np.exp(ends)), f"{method}, log scale")
@@ -143,13 +142,13 @@ def calibration_of(sample: Sample, resampling: Resampling) -> Calibration:
     # The others are in overall.py, which has the resamples.
     own = (measure for measure in CALIBRATION if not measure.is_resampled)
     estimates = [found.get(measure.name) or estimator.missing(measure) for measure in own]
-    return Calibration(sample.model, sample.basis, smooth, band, deciles, decile_band, tuple(estimates))
+    return Calibration(smooth, band, deciles, decile_band, tuple(estimates))
 
 
 def _linear(estimator: Estimator) -> list[Estimate]:
     """What a shift and a stretch of the log-odds would mend."""
     sample, cases = estimator.sample, estimator.sample.cases
-    risk, log_odds = sample.scores.value(sample.scores.rank), sample.scores.log_odds()
+    risk, log_odds = sample.scores.values, sample.scores.log_odds()
     method = "Wald" if cases.independent else "Wald, with a design-based variance"
     rows = []
 
@@ -208,7 +207,7 @@ def _smooth(estimator: Estimator, seed: int) -> tuple[Curve, Band, Estimate] | N
         return None
     fit, knots = found
     covariance = glm.covariance(fit.likelihood, cases, fit.coefficients)
-    gaps = np.abs(expit(fit.likelihood.columns @ fit.coefficients) - sample.scores.value(sample.scores.rank))
+    gaps = np.abs(expit(fit.likelihood.columns @ fit.coefficients) - sample.scores.values)
     ici = cases.weight @ gaps / cases.n
 
     def columns_at(risks: Floats) -> Floats:
@@ -220,7 +219,7 @@ def _smooth(estimator: Estimator, seed: int) -> tuple[Curve, Band, Estimate] | N
     x = np.linspace(lowest, highest, CURVE_POINTS)
     columns = columns_at(x)
     middle, half = columns @ fit.coefficients, estimator.z * np.sqrt(np.vecdot(columns @ covariance, columns).clip(0))
-    row = estimator.row("ici", ici, note="no interval: its error cannot be estimated from these rows")
+    row = estimator.row("ici", ici, note=NO_ERROR)
     if np.isfinite(covariance).all():
         # The ICI is a distance, so it is off by no more than the fitted curve's own distance from the true one.
         typical = columns_at(quantiles(risk, weight, (np.arange(ICI_POINTS) + 0.5) / ICI_POINTS))

@@ -5,7 +5,9 @@ from math import hypot
 from typing import Literal
 
 from fitreport.estimates import Alert, Estimate
+from fitreport.evaluation.bases import Estimates
 from fitreport.evaluation.findings import Evaluation, ModelFindings
+from fitreport.evaluation.operating_points import OperatingPoint
 from fitreport.stats.measures import MEASURES
 
 OTHER_ODDS = 1.25
@@ -14,12 +16,12 @@ TOO_EXACT = 0.01
 """As a share of its interval's width. Chance brings one figure this close to its ideal about once in thirty."""
 
 
-def cautions(findings: Evaluation) -> Iterator[Alert]:
-    yield from _other_prevalence(findings)
-    for model in findings.models:
-        yield from _fitted_elsewhere_to_these_rows(model)
+def cautions(findings: Evaluation, by_model: list[Estimates]) -> Iterator[Alert]:
+    yield from _other_prevalence(findings, by_model[0].observed("prevalence").estimate)
+    for model, figures in zip(findings.models, by_model, strict=True):
+        yield from _fitted_elsewhere_to_these_rows(figures)
         yield from _parts_differ(model)
-        yield from _missed_target(model)
+        yield from _missed_target(model.classification.points[0], figures)
 
 
 def holdout_gap(rows: tuple[Estimate, ...]) -> Literal["lower", "higher", ""]:
@@ -59,9 +61,7 @@ def _parts_differ(model: ModelFindings) -> Iterator[Alert]:
     yield Alert("grave" if is_tuned and model.seen_in_training else "caution", text, model.summary.name)
 
 
-def _other_prevalence(findings: Evaluation) -> Iterator[Alert]:
-    first = findings.models[0]
-    here = _observed(findings.estimates, first, "prevalence").estimate
+def _other_prevalence(findings: Evaluation, here: float) -> Iterator[Alert]:
     if findings.costs is None or not 0 < here < 1:
         return
     in_use = findings.costs.prevalence
@@ -78,33 +78,26 @@ def _other_prevalence(findings: Evaluation) -> Iterator[Alert]:
     yield Alert("caution", text)
 
 
-def _fitted_elsewhere_to_these_rows(model: ModelFindings) -> Iterator[Alert]:
+def _fitted_elsewhere_to_these_rows(figures: Estimates) -> Iterator[Alert]:
     ideals = {"calibration_intercept": 0, "calibration_slope": 1}
-    rows = [_observed(model.calibration.estimates, model, measure) for measure in ideals]
-    if model.observed_basis == "external" and all(
+    rows = [figures.observed(measure) for measure in ideals]
+    if figures.basis == "external" and all(
         abs(row.estimate - ideals[row.measure]) < TOO_EXACT * (row.upper - row.lower) for row in rows
     ):
         text = (
             "The calibration intercept is 0 and the slope 1 more exactly than chance would give, so the probabilities "
             "were probably fitted to these same rows. If so, the figures flatter them, and say little of new rows."
         )
-        yield Alert("caution", text, model.summary.name)
+        yield Alert("caution", text, figures.name)
 
 
-def _missed_target(model: ModelFindings) -> Iterator[Alert]:
-    point = model.classification.points[0]
-    if point.target is None or model.observed_basis != "holdout":
+def _missed_target(point: OperatingPoint, figures: Estimates) -> Iterator[Alert]:
+    if point.target is None or figures.basis != "holdout":
         return
-    row = _observed(model.classification.estimates, model, point.rule, point.name)
+    row = figures.observed(point.rule, point.name)
     if row.lower > point.target if point.rule == "flag_rate" else row.upper < point.target:
         text = (
             f"The threshold misses its target on the held-out rows: the {MEASURES[point.rule].label.lower()} is "
             f"{row.estimate:.3g} there, against {point.target:g}, a gap that its interval does not cover."
         )
-        yield Alert("caution", text, model.summary.name)
-
-
-def _observed(rows: tuple[Estimate, ...], model: ModelFindings, measure: str, point: str = "") -> Estimate:
-    key = (model.summary.name, model.observed_basis, "", point, measure)
-    found = (row for row in rows if (row.model, row.basis, row.group, row.point, row.measure) == key)
-    return next(found, Estimate(measure=measure))
+        yield Alert("caution", text, figures.name)

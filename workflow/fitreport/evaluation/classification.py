@@ -9,7 +9,7 @@ from fitreport.evaluation.at_threshold import point_estimates
 from fitreport.evaluation.operating_points import OperatingPoint, OperatingPoints
 from fitreport.evaluation.replicates import Replicates, Trouble
 from fitreport.evaluation.sample import Sample
-from fitreport.evaluation.uncertainty import NO_RESAMPLES, Estimator, noted
+from fitreport.evaluation.uncertainty import FEW_RESAMPLES, NO_RESAMPLES, Estimator, noted
 from fitreport.settings import DecisionRule, Resampling
 from fitreport.stats import intervals, thresholds
 from fitreport.stats.arrays import Floats
@@ -45,7 +45,6 @@ class ResampleCounts:
 class Classification:
     """One model's classifications."""
 
-    model: str
     points: tuple[OperatingPoint, ...]
     """The chosen one first."""
     spreads: tuple[Spread, ...]
@@ -75,9 +74,7 @@ def classify(
             estimates += [threshold_estimate(sample, point, spread, resampling.level), *rows]
     resamples = _count(replicates)
     alerts = _alerts(samples[0].model, operating.points[0], resamples)
-    return Classification(
-        samples[0].model, operating.points, tuple(spreads), resamples, tuple(estimates), tuple(alerts)
-    )
+    return Classification(operating.points, tuple(spreads), resamples, tuple(estimates), tuple(alerts))
 
 
 def threshold_estimate(sample: Sample, point: OperatingPoint, spread: Spread | None, level: float) -> Estimate:
@@ -93,7 +90,7 @@ def threshold_estimate(sample: Sample, point: OperatingPoint, spread: Spread | N
     if spread is None:
         return noted(row, NO_RESAMPLES)
     if np.isnan(spread.quantiles[0]):
-        return noted(row, "no interval: too few resamples give it a value")
+        return noted(row, FEW_RESAMPLES)
     bounded = estimator.bounded(THRESHOLD, point.threshold, tuple(spread.quantiles[[0, -1]]), "")
     row = replace(row, lower=bounded.lower, upper=bounded.upper, method="bootstrap percentile, picked again")
     left_out = f"the interval leaves out the {spread.all_or_none:.0%} of resamples that flag all rows or none"

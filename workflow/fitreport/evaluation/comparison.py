@@ -9,7 +9,7 @@ from fitreport.estimates import IGNORES_FIT, Basis
 from fitreport.evaluation.bases import leading_basis
 from fitreport.evaluation.optimism import finite_or_nan, typical
 from fitreport.evaluation.paired import VALIDATED, Key, PairedEstimate, PairedModel, Part
-from fitreport.evaluation.uncertainty import NO_RESAMPLES
+from fitreport.evaluation.uncertainty import NO_RESAMPLES, NO_SPREAD
 from fitreport.stats import intervals, paired, score_test
 from fitreport.stats.cases import Cases
 from fitreport.stats.chance import chi_square_p
@@ -158,7 +158,7 @@ def _difference(
         differences += row.difference - typical(differences)
     lower, upper = (float(bound) for bound in intervals.percentiles(differences, level))
     if not upper - lower > ROUNDING:
-        return replace(row, note="no interval: the resamples do not show how much it could vary")
+        return replace(row, note=NO_SPREAD)
     lower, upper = min(lower, row.difference), max(upper, row.difference)
     row = replace(row, lower=lower, upper=upper, p_value=float(paired.bootstrap_p(differences)))
     is_one_sided = not np.nanmin(differences) <= 0 <= np.nanmax(differences)

@@ -12,10 +12,10 @@ from fitreport.evaluation.operating_points import OperatingPoint, OperatingPoint
 from fitreport.evaluation.sample import Sample, matrix_of
 from fitreport.settings import Alternatives, DecisionRule
 from fitreport.stats import costs
-from fitreport.stats.costs import cost_per_case
 
 PREVALENCES = np.union1d(np.linspace(0, 1, 101), np.geomspace(1e-5, 0.05, 30))
 BenefitVerdict = Literal["yes", "maybe", "unlikely", "no", ""]
+Kind = Literal["model", "alternative", "flag_all", "flag_none"]
 FLAG_ALL, FLAG_NONE = "Flag all", "Flag none"
 
 
@@ -24,7 +24,7 @@ class CostLine:
     """A rule's cost per case, which is a straight line in the prevalence."""
 
     name: str
-    kind: Literal["model", "alternative", "flag_all", "flag_none"]
+    kind: Kind
     """A model stands at its chosen threshold."""
     fpr: float
     fnr: float
@@ -36,7 +36,7 @@ class CostLine:
     rate_cost: float
 
     def at(self, prevalence: float) -> float:
-        return float(cost_per_case(self.per_non_event, self.per_event, prevalence))
+        return float(costs.cost_per_case(self.per_non_event, self.per_event, prevalence))
 
 
 @dataclass(frozen=True)
@@ -126,9 +126,7 @@ def compare_costs(
     events, non_events = any_counts.events, any_counts.non_events
     prevalence = prices.prevalence or events / (events + non_events)
 
-    def line(
-        name: str, kind: Literal["model", "alternative", "flag_all", "flag_none"], flagged: np.ndarray
-    ) -> CostLine:
+    def line(name: str, kind: Kind, flagged: np.ndarray) -> CostLine:
         table = matrix_of(flagged, events, non_events, decision)
         ends = float(table.non_event_cost / non_events), float(table.event_cost / events)
         expected = float(costs.cost_per_case(*ends, prevalence))
@@ -148,15 +146,8 @@ def compare_costs(
     lines += [line(FLAG_ALL, "flag_all", everyone), line(FLAG_NONE, "flag_none", none)]
     break_even_risk = costs.break_even_risk(*prices.regrets) if prices.regrets else np.nan
     stated = [row for each in lines if each.kind == "alternative" for row in _stated(each, *alternatives[each.name])]
-    return CostAnalysis(
-        float(prevalence),
-        prices.prevalence is not None,
-        break_even_risk,
-        tuple(lines),
-        _break_evens(lines),
-        cheapest,
-        tuple(stated),
-    )
+    is_stated, crossings = prices.prevalence is not None, _break_evens(lines)
+    return CostAnalysis(float(prevalence), is_stated, break_even_risk, tuple(lines), crossings, cheapest, tuple(stated))
 
 
 def _break_evens(lines: list[CostLine]) -> tuple[BreakEven, ...]:

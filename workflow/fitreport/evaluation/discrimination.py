@@ -41,7 +41,6 @@ class TopShare:
 class Discrimination:
     """How one model ranks the rows of one basis."""
 
-    model: str
     basis: Basis
     level: float
     roc: Curve
@@ -107,20 +106,19 @@ def discriminate(
     sample = samples[-1]
     counts = sample.counts
     steps = np.union1d(roc.thin(counts), counts.step_at(operating.at_points))
-    sensitivity, flagging = counts.tp[steps] / counts.events, steps[1:]
+    sensitivity = counts.tp[steps] / counts.events
     curves = np.empty((2, len(roc.BAND_GRID), 0)) if replicates is None else replicates.fixed[-1].curves
     lower, upper = (bound.astype(float) for bound in intervals.percentiles(curves, level))
     d_prime = MEASURES["d_prime"](matrices_of(sample.statistics(operating.at_points[:1]), DecisionRule())).item()
-    values, cases = sample.scores.value(sample.scores.rank), sample.cases
+    values, cases = sample.scores.values, sample.cases
     edges = _edges(values, sample.scores.value(counts.levels[: BINS + 1]), sample.scores.is_probability)
     return Discrimination(
-        model=sample.model,
         basis=sample.basis,
         level=level,
         roc=Curve(counts.fp[steps] / counts.non_events, sensitivity),
         roc_band=Band(roc.BAND_GRID, lower[0], upper[0]),
         binormal=Curve(roc.BAND_GRID, roc.binormal(d_prime, roc.BAND_GRID)),
-        precision_recall=Curve(sensitivity[1:], counts.tp[flagging] / (counts.tp[flagging] + counts.fp[flagging])),
+        precision_recall=Curve(sensitivity[1:], roc.precision(counts)[steps[1:] - 1]),
         precision_band=Band(roc.BAND_GRID, lower[1], upper[1]),
         gains=Curve((counts.tp[steps] + counts.fp[steps]) / cases.n, sensitivity),
         top_shares=_top_shares(

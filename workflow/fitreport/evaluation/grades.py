@@ -87,7 +87,7 @@ def judge_grades(sample: Sample, rows: Rows, edges: Sequence[float] | None, leve
     cases, scores = sample.cases, sample.scores
     if not scores.is_probability:
         return GradeTests(overall=replace(_counted("", cases), note=f"no test: {scores.not_probability}"))
-    risk = scores.value(scores.rank)
+    risk = scores.values
     if rows.grades is None:
         scale = _bands(sample, edges or MASTER_SCALE)
     else:
@@ -95,7 +95,7 @@ def judge_grades(sample: Sample, rows: Rows, edges: Sequence[float] | None, leve
     grades = []
     for code, label in enumerate(scale.labels):
         members = np.flatnonzero(scale.codes == code)
-        grades.append(_grade(label, cases.take(members), risk[members], level) if len(members) else _empty(label))
+        grades.append(_grade(label, cases.take(members), risk[members], level))
     if rows.grades is not None:
         # Rounded, or the last bit of a sum would decide the order of grades that have the same probability.
         grades.sort(key=lambda each: (not each.cases, each.grade == MISSING, each.cases and round(each.predicted, 12)))
@@ -117,16 +117,14 @@ def _bands(sample: Sample, edges: Sequence[float]) -> Grouping:
     )
 
 
-def _empty(label: str) -> Grade:
-    return Grade(grade=label, note=EMPTY)
-
-
 def _counted(label: str, cases: Cases) -> Grade:
     individuals = min(cases.n, len(cases)) if cases.weighting == "sampling" else cases.n
     return Grade(grade=label, cases=cases.n, events=cases.events, individuals=float(individuals))
 
 
 def _grade(label: str, cases: Cases, risk: Floats, level: float) -> Grade:
+    if not len(cases):
+        return Grade(grade=label, note=EMPTY)
     # A mean can stray from its values by rounding, and so past 1.
     predicted = float(np.clip(cases.weight @ risk / cases.n, risk.min(), risk.max()))
     if cases.independent:

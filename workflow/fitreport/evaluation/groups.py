@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, product
 from operator import attrgetter
 from typing import Literal
 
@@ -32,8 +32,6 @@ CALIBRATION = ("observed_expected", "calibration_slope")
 
 @dataclass(frozen=True)
 class Group:
-    name: str
-    """`column=value`, as in measures.csv."""
     column: str
     label: str
     is_time: bool
@@ -45,6 +43,11 @@ class Group:
     """That it is too small to judge, or holds one class; otherwise empty."""
     clusters: int = 0
     """How many it has rows of. Within a single one, the rows are judged as independent."""
+
+    @property
+    def name(self) -> str:
+        """As in measures.csv."""
+        return f"{self.column}={self.label}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,24 +95,10 @@ COMPARED = {
 def describe_groups(rows: Rows) -> list[Group]:
     groups = []
     for grouping in rows.groupings:
-        for code, label in enumerate(grouping.labels):
-            for held_out in (False, True):
-                if (members := (grouping.codes == code) & (rows.held_out == held_out)).any():
-                    cases, column = rows.cases.take(members), grouping.column
-                    name, clusters = f"{column}={label}", 0 if cases.cluster is None else cases.units
-                    groups.append(
-                        Group(
-                            name,
-                            column,
-                            label,
-                            grouping.is_time,
-                            held_out,
-                            cases.n,
-                            cases.events,
-                            _caveat(cases),
-                            clusters,
-                        )
-                    )
+        for (code, label), held_out in product(enumerate(grouping.labels), (False, True)):
+            if (members := (grouping.codes == code) & (rows.held_out == held_out)).any():
+                cases, which = rows.cases.take(members), (grouping.column, label, grouping.is_time, held_out)
+                groups.append(Group(*which, cases.n, cases.events, _caveat(cases), cases.clusters))
     return groups
 
 
@@ -215,10 +204,8 @@ def group_alerts(tests: Iterable[GroupTest]) -> Iterator[Alert]:
             f"{'Calibration' if measure in CALIBRATION else 'Performance'} differs by {column} beyond chance: "
             f"{COMPARED[measure].words} is {high.estimate:.2f} for {high.group} and {low.estimate:.2f} for {low.group}."
         )
-        if others:
-            text += (
-                f" There is also a gap in {' and in '.join(COMPARED[each.highest.measure].words for each in others)}."
-            )
+        if also := " and in ".join(COMPARED[each.highest.measure].words for each in others):
+            text += f" There is also a gap in {also}."
         if measure in CALIBRATION:
             text += f" Add {column} to the model, or recalibrate within its groups."
         yield Alert("caution", text, model)

@@ -30,8 +30,6 @@ class OperatingPoint:
     same_from: float
     """Thresholds from here to `same_to` give the same table."""
     same_to: float
-    ties: int = 0
-    """How many other tables do as well by the rule."""
     met: bool = True
     """False if no threshold does what the rule asks."""
     cut: float
@@ -109,7 +107,7 @@ def _tuned(sample: Sample, rule: Rule, decision: DecisionRule) -> OperatingPoint
             else f"no threshold reaches a {rule.name} of {rule.value:g}; this one comes nearest"
         )
     point = _point(sample, rule, pick.step, threshold, cut)
-    return replace(point, ties=pick.ties, met=pick.met, note="; ".join(filter(None, [point.note, *notes])))
+    return replace(point, met=pick.met, note="; ".join(filter(None, [point.note, *notes])))
 
 
 def _point(sample: Sample, rule: Rule, step: int, threshold: float, cut: float) -> OperatingPoint:

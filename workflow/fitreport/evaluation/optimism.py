@@ -10,11 +10,11 @@ from fitreport.estimates import Basis
 from fitreport.evaluation.at_threshold import risk_at
 from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.replicates import Replicates
-from fitreport.evaluation.sample import Sample, applies, matrices_of
+from fitreport.evaluation.sample import Sample, matrices_of, threshold_measures
 from fitreport.settings import DecisionRule
 from fitreport.stats import intervals
 from fitreport.stats.arrays import Floats
-from fitreport.stats.measures import AT_THRESHOLD, OVERALL, Measure
+from fitreport.stats.measures import OVERALL, Measure
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ def optimism_estimates(
             for some, threshold in ((relearnt, repicked), (controls, point.threshold))
             for statistics in some
         ]
-        for measure in (measure for measure in AT_THRESHOLD if measure.judges and applies(measure, decision)):
+        for measure in (measure for measure in threshold_measures(decision) if measure.judges):
             correction = _estimate(measure, point.name, measure(table), *map(measure, tables))
             among = measure.share(table)[1].item() if measure.share and sample.cases.independent else np.nan
             yield replace(correction, is_tuned=point.is_tuned, among=among)

@@ -1,7 +1,6 @@
 """What a comparison needs of one model: each figure with replicates that pair up with any other model's."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -10,12 +9,12 @@ from fitreport.evaluation.at_threshold import risk_at
 from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.optimism import optimism_estimates, typical
 from fitreport.evaluation.replicates import Replicates
-from fitreport.evaluation.sample import Sample, applies, matrices_of
+from fitreport.evaluation.sample import Sample, matrices_of, threshold_measures
 from fitreport.models.design import Design
 from fitreport.settings import DecisionRule
 from fitreport.stats import calibration, roc
 from fitreport.stats.arrays import Bools, Floats
-from fitreport.stats.measures import AT_THRESHOLD, OVERALL
+from fitreport.stats.measures import OVERALL
 
 Key = tuple[str, str]
 """Point and measure."""
@@ -48,7 +47,7 @@ class PairedModel:
     events_per_parameter: float
     is_tuned: bool
 
-    @cached_property
+    @property
     def name(self) -> str:
         return self.parts[0].sample.model
 
@@ -79,28 +78,20 @@ def _part(
     chosen, cases = operating.points[0], sample.cases
     observed, risk = sample.statistics(operating.at_points[:1]), risk_at(sample, chosen.threshold)
     resampled = replicates.fixed[position].statistics.at(slice(1)) if replicates else None
-    sources = [
-        ("", OVERALL, observed, resampled),
-        (
-            "chosen",
-            AT_THRESHOLD,
-            matrices_of(observed, decision, risk),
-            resampled and matrices_of(resampled, decision, risk),
-        ),
-    ]
+    tables = matrices_of(observed, decision, risk), resampled and matrices_of(resampled, decision, risk)
+    sources = [("", OVERALL, observed, resampled), ("chosen", tuple(threshold_measures(decision)), *tables)]
     figures = {
         (point, measure.name): PairedEstimate(measure(counts).item(), measure(draws).ravel() if draws else np.empty(0))
         for point, measures, counts, draws in sources
         for measure in measures
-        if measure.judges and applies(measure, decision)
+        if measure.judges
     }
     figures["", "auc"] = PairedEstimate(
         observed.auc.item(), figures["", "auc"].replicates, roc.auc_influence(sample.counts, sample.scores.rank, cases)
     )
     if sample.scores.is_probability:
         log_odds = sample.scores.log_odds()
-        if (shift := calibration.intercept(log_odds, cases)) is not None:
-            figures["", "calibration_intercept"] = PairedEstimate(shift.estimate, np.empty(0), shift.influence)
-        if (fit := calibration.slope(log_odds, cases)) is not None:
-            figures["", "calibration_slope"] = PairedEstimate(fit.estimate, np.empty(0), fit.influence)
+        for name, fit in (("calibration_intercept", calibration.intercept), ("calibration_slope", calibration.slope)):
+            if (term := fit(log_odds, cases)) is not None:
+                figures["", name] = PairedEstimate(term.estimate, np.empty(0), term.influence)
     return Part(sample, figures, (sample.scores.rank > chosen.cut) == cases.outcome)

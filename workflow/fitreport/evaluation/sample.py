@@ -14,7 +14,7 @@ from fitreport.stats import calibration, roc
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
 from fitreport.stats.confusion_matrix import ConfusionMatrix
-from fitreport.stats.measures import Measure
+from fitreport.stats.measures import AT_THRESHOLD, Measure
 from fitreport.stats.scores import Scores
 from fitreport.stats.sufficient import SufficientStatistics
 from fitreport.stats.threshold_counts import ThresholdCounts
@@ -101,8 +101,8 @@ def matrices_of(
     return matrix_of(statistics.flagged, statistics.events, statistics.non_events, decision, risk)
 
 
-def applies(measure: Measure, decision: DecisionRule) -> bool:
-    """Whether the config supplies what the measure needs."""
-    if measure.needs == "deployment":
-        return decision.prices is not None and decision.prices.prevalence is not None
-    return measure.needs != "costs" or decision.prices is not None
+def threshold_measures(decision: DecisionRule) -> list[Measure]:
+    """Those for which the config supplies what they need."""
+    prices = decision.prices
+    supplied = {"costs": prices is not None, "deployment": prices is not None and prices.prevalence is not None}
+    return [measure for measure in AT_THRESHOLD if supplied.get(str(measure.needs), True)]

@@ -8,11 +8,11 @@ from fitreport.estimates import Basis
 from fitreport.evaluation.at_threshold import risk_at
 from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.replicates import Replicates
-from fitreport.evaluation.sample import Sample, applies, matrices_of
+from fitreport.evaluation.sample import Sample, matrices_of, threshold_measures
 from fitreport.settings import DecisionRule
 from fitreport.stats import intervals
 from fitreport.stats.arrays import Floats
-from fitreport.stats.measures import AT_THRESHOLD, MEASURES
+from fitreport.stats.measures import MEASURES
 from fitreport.stats.sufficient import SufficientStatistics
 
 
@@ -75,7 +75,7 @@ def _sweep(
         None if replicates is None else matrices_of(replicates.at(slice(len(operating.points), None)), decision, risk)
     )
     series = {}
-    for measure in (measure for measure in AT_THRESHOLD if applies(measure, decision)):
+    for measure in threshold_measures(decision):
         estimate = measure(observed)[:, 0]
         curves = np.empty((len(estimate), 0)) if resampled is None else measure(resampled)
         if basis == "refit_on_original":

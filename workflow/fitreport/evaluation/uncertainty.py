@@ -12,6 +12,8 @@ from fitreport.stats.arrays import Floats
 from fitreport.stats.measures import Measure
 
 NO_RESAMPLES = "no interval: it needs resampling, and replicates is 0"
+FEW_RESAMPLES = "no interval: too few resamples give it a value"
+NO_SPREAD = "no interval: the resamples do not show how much it could vary"
 
 
 def noted(estimate: Estimate, *notes: str) -> Estimate:
@@ -31,14 +33,8 @@ class Estimator:
         return intervals.critical_value(self.level, self.sample.cases)
 
     def row(self, measure: str, estimate: float = np.nan, **fields: Any) -> Estimate:
-        sample = self.sample
-        where: dict[str, Any] = {
-            "model": sample.model,
-            "basis": sample.basis,
-            "group": sample.group,
-            "point": self.point,
-        }
-        return Estimate(**where, measure=measure, estimate=float(estimate) + 0.0, **fields)
+        fields |= {"model": self.sample.model, "basis": self.sample.basis, "group": self.sample.group}
+        return Estimate(point=self.point, measure=measure, estimate=float(estimate) + 0.0, **fields)
 
     def bounded(self, measure: Measure, value: float, bounds: tuple[Any, Any], method: str) -> Estimate:
         """An interval never leaves the measure's range, nor leaves out its own estimate."""
@@ -58,14 +54,14 @@ class Estimator:
         if not np.isfinite(value):
             return self.missing(measure)
         if measure.share is not None and self.sample.cases.independent:
-            return self._wilson(measure, observed, None)
+            return self._wilson(measure, value, observed, None)
         if draws is None:
             return self.row(measure.name, value, note=NO_RESAMPLES)
         if measure.share is not None:
-            return self._wilson(measure, observed, draws)
+            return self._wilson(measure, value, observed, draws)
         return self._percentile(measure, value, measure(draws).ravel(), method)
 
-    def _wilson(self, measure: Measure, observed: Any, draws: Any) -> Estimate:
+    def _wilson(self, measure: Measure, value: float, observed: Any, draws: Any) -> Estimate:
         assert measure.share is not None
         part, whole = (count.item() for count in measure.share(observed))
         share, size, method = part / whole, whole, "Wilson"
@@ -76,18 +72,18 @@ class Estimator:
                 shares = np.divide(*measure.share(draws)).ravel()
             shares = shares[~np.isnan(shares)]
             if len(shares) < intervals.FEWEST_REPLICATES or not np.isfinite(self.z):
-                return self.row(measure.name, measure(observed).item(), note="no interval: too few usable resamples")
+                return self.row(measure.name, value, note="no interval: too few usable resamples")
             cases = self.sample.cases
             cautious = whole / cases.n * min(cases.units, cases.effective_rows)
             size = share * (1 - share) / shares.var() if 0 < share < 1 and shares.var() > 0 else cautious
         scale = whole if measure.unit == "count" else 1
         lower, upper = intervals.wilson(share, size, self.z)
-        return self.bounded(measure, measure(observed).item(), (lower * scale, upper * scale), method)
+        return self.bounded(measure, value, (lower * scale, upper * scale), method)
 
     def _percentile(self, measure: Measure, value: float, values: Floats, method: str) -> Estimate:
         lower, upper = intervals.percentiles(values, self.level)
         if np.isnan(lower):
-            return self.row(measure.name, value, note="no interval: too few resamples give it a value")
+            return self.row(measure.name, value, note=FEW_RESAMPLES)
         if upper - lower <= 1e-12 * abs(value):
             return self.row(measure.name, value, note="no interval: nearly every resample gives the same value")
         missing = np.isnan(values).mean()

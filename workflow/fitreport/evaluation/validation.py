@@ -11,7 +11,7 @@ from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.optimism import OptimismEstimate, optimism_estimates
 from fitreport.evaluation.replicates import Repeated, Replicates
 from fitreport.evaluation.sample import Sample
-from fitreport.evaluation.uncertainty import Estimator
+from fitreport.evaluation.uncertainty import NO_SPREAD, Estimator
 from fitreport.models.design import Design
 from fitreport.settings import DecisionRule
 from fitreport.stats import intervals
@@ -39,7 +39,6 @@ class Instability:
 
 @dataclass(frozen=True)
 class Validation:
-    model: str
     estimates: tuple[Estimate, ...]
     """Corrected and out of bag: all that judge a fitted model, and those at tuned thresholds for other scores."""
     instability: Instability | None
@@ -58,7 +57,7 @@ def validate(
     learnt = sample.basis == "apparent" or operating.points[0].is_tuned
     if replicates is None:
         text = "With no resamples nothing corrects for fitting or tuning, so figures on those rows are optimistic."
-        return Validation(sample.model, (), None, (Alert("caution", text, sample.model),) if learnt else ())
+        return Validation((), None, (Alert("caution", text, sample.model),) if learnt else ())
     rows = [
         row
         for correction in optimism_estimates(sample, operating, replicates, decision)
@@ -68,7 +67,7 @@ def validate(
         instability_of(sample, operating, design, replicates.repeated, level) if sample.basis == "apparent" else None
     )
     alerts = (_few_events(sample),) if learnt and sample.cases.rarer < FEW_EVENTS else ()
-    return Validation(sample.model, tuple(rows), instability, alerts)
+    return Validation(tuple(rows), instability, alerts)
 
 
 def _few_events(sample: Sample) -> Alert:
@@ -99,7 +98,7 @@ def _row(sample: Sample, correction: OptimismEstimate, basis: Basis, level: floa
     if not correction.error > 1e-12:
         if is_sparse:
             return estimator.bounded(measure, value, least, "Wilson")
-        return estimator.row(measure.name, value, note="no interval: the resamples do not show how much it could vary")
+        return estimator.row(measure.name, value, note=NO_SPREAD)
     if basis == "out_of_bag":
         # Out of bag undersells a model that has seen every row, and the correction oversells a weak one.
         middle, doubt = (correction.corrected + centre) / 2, (correction.corrected - centre) / 2

@@ -18,6 +18,7 @@ from fitreport.stats.cases import Cases
 from fitreport.stats.intervals import critical_value, wald_p
 from fitreport.stats.links import LINKS
 from fitreport.stats.newton import Likelihood
+from fitreport.words import first
 
 # Below this many events per parameter the likelihood-ratio test rejects too often, and outcomes are permuted instead.
 PERMUTE_BELOW = 50
@@ -37,6 +38,9 @@ class Matrix:
     names: tuple[str, ...]
     terms: tuple[str, ...]
     formula: str
+
+    def of_term(self, term: str) -> Floats:
+        return self.values[:, np.array(self.terms) == term]
 
 
 @dataclass(frozen=True)
@@ -129,7 +133,7 @@ def _widest_category(matrix: Matrix, basis: OrthogonalBasis) -> Ints | None:
     for term, width in Counter(matrix.terms).most_common():
         if width < MANY_LEVELS:
             break
-        own = matrix.values[:, np.array(matrix.terms) == term]
+        own = matrix.of_term(term)
         marks = np.count_nonzero(own, axis=1)
         if marks.max() == 1 and (own.sum(axis=1) == marks).all() and (basis.has_intercept or marks.all()):
             return np.unique(own.argmax(axis=1) + marks, return_inverse=True)[1]
@@ -169,16 +173,12 @@ def _coefficients(
     ):
         name = matrix.names[column]
         if runs_away:
-            found[column] = _without_value(name, "no finite estimate: the outcome is separated")
+            found[column] = Coefficient(name, note="no finite estimate: the outcome is separated")
         else:
             p_value = wald_p(estimate, error, cases)
             found[column] = Coefficient(name, estimate, error, estimate - z * error, estimate + z * error, p_value)
     dropped = "dropped: the terms before it determine it"
-    return tuple(found.get(column) or _without_value(name, dropped) for column, name in enumerate(matrix.names))
-
-
-def _without_value(term: str, note: str) -> Coefficient:
-    return Coefficient(term, np.nan, np.nan, np.nan, np.nan, np.nan, note)
+    return tuple(found.get(column) or Coefficient(name, note=dropped) for column, name in enumerate(matrix.names))
 
 
 def _likelihood_estimates(model: str, deviance: float, parameters: int, cases: Cases) -> tuple[Estimate, ...]:
@@ -196,8 +196,7 @@ def _likelihood_estimates(model: str, deviance: float, parameters: int, cases: C
 
 
 def _listed(names: list[str]) -> str:
-    names = list(dict.fromkeys(names))
-    return ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")
+    return first(list(dict.fromkeys(names)), 6)
 
 
 def _aliasing(matrix: Matrix, basis: OrthogonalBasis, model: str) -> list[Alert]:
@@ -218,9 +217,8 @@ def _separation(
         # Complete separation leaves every coefficient free. Name the terms that suffice alone, if any do.
         alone = set()
         for term in {matrix.terms[column] for column in suspects}:
-            own = np.column_stack([np.ones(len(rows)), matrix.values[:, np.array(matrix.terms) == term]])
-            found = separation.separated_rows(own, likelihood.outcome)
-            alone |= {term} if found.any() else set()
+            if separation.separated_rows(np.c_[np.ones(len(rows)), matrix.of_term(term)], likelihood.outcome).any():
+                alone.add(term)
         culprits = [column for column in suspects if matrix.terms[column] in alone] or suspects
     text = (
         f"The outcome is separated by {_listed([matrix.names[column] for column in culprits])}: "

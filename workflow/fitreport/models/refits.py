@@ -60,7 +60,7 @@ class OneByOne(Repeater):
                 trouble[replicate] = Trouble.FAILED
         scores, outcome = replace(self.scores, rank=rank), self.cases.outcome
         kept = rank[:, spread_evenly(self.scores.rank, self.cases.weight)]
-        return Refits(rank, scores.log_likelihood(outcome), outcome - scores.value(rank), trouble, kept)
+        return Refits(rank, scores.log_likelihood(outcome), outcome - scores.values, trouble, kept)
 
 
 class Batched(Repeater):

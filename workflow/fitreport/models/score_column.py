@@ -65,10 +65,8 @@ def _description(column: str, is_probability: bool, direction: str) -> Descripti
     phrase, label, limits = f"the probabilities in the column {quoted(column)}", "probability", ""
     if not is_probability:
         phrase = f"the score in the column {quoted(column)}, where {direction} means more likely"
-        label, limits = (
-            f"score, {direction} for events",
-            " It is not read as a probability, so some measures do not apply.",
-        )
+        label = f"score, {direction} for events"
+        limits = " It is not read as a probability, so some measures do not apply."
     return Description(
         phrase=phrase,
         label=label,

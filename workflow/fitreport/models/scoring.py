@@ -61,6 +61,5 @@ def values_where_possible(predictor: Predictor, frame: pd.DataFrame) -> Floats:
     """The scores in the user's units, with NaN for a row that has none."""
     values, rows = np.full(len(frame), np.nan), np.flatnonzero(predictor.can_score(frame))
     if len(rows):
-        scores = predictor.score(frame.iloc[rows], rows)
-        values[rows] = scores.value(scores.rank)
+        values[rows] = predictor.score(frame.iloc[rows], rows).values
     return values

@@ -51,11 +51,11 @@ class Coefficient:
     """One row of coefficients.csv. Where no Wald figure is sound they are NaN, and `note` says why."""
 
     term: str
-    estimate: float
-    std_error: float
-    lower: float
-    upper: float
-    p_value: float
+    estimate: float = nan
+    std_error: float = nan
+    lower: float = nan
+    upper: float = nan
+    p_value: float = nan
     note: str = ""
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from math import ceil, floor, inf, isfinite, isnan, log10, nan
 from typing import Literal
 
-from fitreport.estimates import FEWEST_SHOWN, Alert, Basis, Estimate, is_small, naming_rows
+from fitreport.estimates import FEWEST_SHOWN, Alert, Estimate, is_small
 from fitreport.evaluation.findings import Evaluation
 from fitreport.monitoring.baseline import Change
 from fitreport.settings import Limit
@@ -19,33 +19,18 @@ EXACT = ("n", "events")
 
 
 @dataclass(frozen=True, kw_only=True)
-class CheckResult:
+class CheckResult(Estimate):
     """One row of checks.csv."""
 
-    model: str
-    basis: Basis
-    group: str = ""
-    point: str = ""
-    measure: str
     rule: str
     """As the config has it: `at_least 0.75`."""
     against_baseline: bool = False
     """If so, the estimate, its interval and the limits are of the change: this run less the baseline."""
     at_least: float = nan
     at_most: float = nan
-    estimate: float = nan
-    lower: float = nan
-    upper: float = nan
     verdict: Verdict
     more_events: float = nan
     """If inconclusive: roughly how many more events would settle it, were the estimate to stay. NaN if none would."""
-    note: str = ""
-    rows: str = ""
-    """As an estimate's."""
-
-    @property
-    def full_note(self) -> str:
-        return naming_rows(self.note, self.rows)
 
 
 def judge(limit: Limit, row: Estimate, events: float, change: Change | None = None) -> CheckResult:
@@ -97,11 +82,9 @@ def _with_events_needed(result: CheckResult, row: Estimate, events: float) -> Ch
     inside = not (result.estimate < result.at_least or result.estimate > result.at_most)
     more = events * ((max(factors) if inside else min(factors)) - 1)
     if not isfinite(more):
-        cause = (
-            "the baseline's own uncertainty reaches the limit"
-            if result.against_baseline
-            else "the estimate is on the limit"
-        )
+        cause = "the estimate is on the limit"
+        if result.against_baseline:
+            cause = "the baseline's own uncertainty reaches the limit"
         return replace(result, note=f"more events would not settle it: {cause}")
     unit = 10 ** max(floor(log10(max(more, 1))) - 1, 0)
     return replace(result, more_events=float(max(ceil(more / unit), 1) * unit))

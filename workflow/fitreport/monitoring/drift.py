@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from fitreport.estimates import Alert
+from fitreport.estimates import FEWEST_SHOWN, Alert
 from fitreport.stats import stability
 from fitreport.stats.arrays import Floats
 from fitreport.stored.summary import Distribution, RunSummary
@@ -15,8 +15,6 @@ from fitreport.words import some_of
 
 BINS = 10
 MOST_LEVELS = 30
-# A level rarer than this is pooled with the others: its PSI would be noise, and its name could point to a person.
-FEWEST_IN_A_LEVEL = 5
 # The usual mark of a major shift in credit scoring.
 SEVERE_PSI = 0.25
 # How often a batch with no drift may be warned of it, however small it is and however many columns it has.
@@ -67,27 +65,25 @@ class Values:
 def describe(column: Values) -> Distribution:
     present = ~np.isnan(column.values) & (column.weight > 0)
     values, weight = column.values[present], column.weight[present]
-    if column.levels is not None:
+    bins = Distribution(counts=(), effective_cases=column.effective_cases)
+    if column.levels is None:
+        bins = replace(bins, edges=_edges(values, weight) if len(values) else ())
+    else:
         counts = np.bincount(values.astype(int), weight, len(column.levels))
         common = sorted(np.argsort(-counts, kind="stable")[:MOST_LEVELS])
-        bins = Distribution(
-            levels=tuple(column.levels[k] for k in common if counts[k] >= FEWEST_IN_A_LEVEL),
-            counts=(),
-            effective_cases=0,
-        )
-    else:
-        weights = None if weight.min(initial=1) == weight.max(initial=1) else weight
-        deciles = (
-            np.quantile(values, np.arange(1, BINS) / BINS, method="inverted_cdf", weights=weights)
-            if len(values)
-            else values
-        )
-        edges = np.unique(deciles[deciles < values.max(initial=-np.inf)])
-        if not len(edges) and len(below := values[values < values.max(initial=-np.inf)]):
-            edges = below.max(keepdims=True)
-        bins = Distribution(edges=tuple(edges.tolist()), counts=(), effective_cases=0)
+        # A rare level is pooled with the others: its PSI would be noise, and its name could point to a person.
+        bins = replace(bins, levels=tuple(column.levels[k] for k in common if counts[k] >= FEWEST_SHOWN))
     judged, dropped = (tuple(each.tolist()) for each in _count(column, bins, str))
-    return replace(bins, counts=judged, dropped=dropped, effective_cases=column.effective_cases)
+    return replace(bins, counts=judged, dropped=dropped)
+
+
+def _edges(values: Floats, weight: Floats) -> tuple[float, ...]:
+    weights = None if weight.min(initial=1) == weight.max(initial=1) else weight
+    deciles = np.quantile(values, np.arange(1, BINS) / BINS, method="inverted_cdf", weights=weights)
+    edges = np.unique(deciles[deciles < values.max()])
+    if not len(edges) and len(below := values[values < values.max()]):
+        edges = below.max(keepdims=True)
+    return tuple(edges.tolist())
 
 
 def shift(

@@ -1,7 +1,7 @@
 """A run's findings held against its checks, its baseline and its history."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import isfinite
 
 from fitreport.estimates import Alert, Basis, Estimate
@@ -47,15 +47,12 @@ class _Model:
         model, rows = self.findings, self.by_basis.get(key, {})
         leading = model.leading_basis_at_threshold if key[1] else model.leading_basis
         wanted = [basis] if basis else [leading, model.observed_basis, *(rows if not key[0] else ())]
-        absent = Estimate(
-            model=model.summary.name,
-            basis=wanted[-1],
-            group=key[0],
-            point=key[1],
-            measure=key[2],
+        if found := next((rows[each] for each in wanted if each in rows), None):
+            return found
+        (group, point, measure), note = key, self._why_absent(key, wanted[-1])
+        return Estimate(
+            model=model.summary.name, basis=wanted[-1], group=group, point=point, measure=measure, note=note
         )
-        found = next((rows[each] for each in wanted if each in rows), None)
-        return found or replace(absent, note=self._why_absent(key, wanted[-1]))
 
     def _why_absent(self, key: Key, basis: Basis) -> str:
         if (key[0], "", "n") not in self.by_basis:
@@ -165,17 +162,9 @@ def summarise(findings: Evaluation, batch: Batch, monitoring: Monitoring, inclus
     )
 
 
-def as_figure(row: Estimate | CheckResult) -> StoredEstimate:
-    estimate, lower, upper = map(_number, (row.estimate, row.lower, row.upper))
-    return StoredEstimate(
-        measure=row.measure,
-        point=row.point,
-        group=row.group,
-        basis=row.basis,
-        estimate=estimate,
-        lower=lower,
-        upper=upper,
-    )
+def as_figure(row: Estimate) -> StoredEstimate:
+    numbers = {key: _number(getattr(row, key)) for key in ("estimate", "lower", "upper")}
+    return StoredEstimate(measure=row.measure, point=row.point, group=row.group, basis=row.basis, **numbers)
 
 
 def _number(value: float) -> float | None:

@@ -67,11 +67,13 @@ class Cases:
         return self.cluster is None and self.weighting != "sampling"
 
     @property
+    def clusters(self) -> int:
+        return 0 if self.cluster is None else int(self.cluster.max()) + 1
+
+    @property
     def units(self) -> int:
         """How many things were drawn independently: clusters, rows, or the cases that frequency weights count."""
-        if self.cluster is not None:
-            return int(self.cluster.max()) + 1
-        return round(self.n) if self.weighting == "frequency" else len(self)
+        return self.clusters or (round(self.n) if self.weighting == "frequency" else len(self))
 
     def costs_of_flagging(self) -> tuple[Floats, Floats] | None:
         """By row, what a flag adds to the cost; and what the non-events, and the events, cost with no flag."""

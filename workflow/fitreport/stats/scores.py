@@ -53,6 +53,10 @@ class Scores:
         """Whether a threshold reads as a probability. Classifications make one table at all of them."""
         return self.not_probability in ("", CLASSIFICATIONS)
 
+    @property
+    def values(self) -> Floats:
+        return self.value(self.rank)
+
     def take(self, keep: Bools | Ints) -> Self:
         return self if keep.dtype == bool and keep.all() else replace(self, rank=self.rank[keep])
 
@@ -84,6 +88,6 @@ class Scores:
 
     def losses(self, outcome: Bools, weight: Floats) -> Floats:
         """Summed over the rows: squared error, log loss, and the probabilities of the events and of the non-events."""
-        risk = self.value(self.rank)
+        risk = self.values
         squared_error, log_loss = weight @ (outcome - risk) ** 2, -(weight @ self.log_likelihood(outcome))
         return np.array([squared_error, log_loss, weight @ (risk * outcome), weight @ (risk * ~outcome)])

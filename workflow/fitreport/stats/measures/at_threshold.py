@@ -7,6 +7,7 @@ from scipy.special import ndtr
 
 from fitreport.stats.arrays import Floats
 from fitreport.stats.confusion_matrix import ConfusionMatrix
+from fitreport.stats.costs import cost_per_case
 from fitreport.stats.measures.record import Measure
 
 NO_EVENTS = "there are no events"
@@ -31,9 +32,7 @@ def _half_added(t: ConfusionMatrix) -> str:
 def _expected_cost(t: ConfusionMatrix) -> Floats:
     if t.deployed_prevalence is None:
         return (t.non_event_cost + t.event_cost) / t.n
-    return (
-        t.non_event_cost / t.non_events * (1 - t.deployed_prevalence) + t.event_cost / t.events * t.deployed_prevalence
-    )
+    return cost_per_case(t.non_event_cost / t.non_events, t.event_cost / t.events, t.deployed_prevalence)
 
 
 def _net_benefit(t: ConfusionMatrix) -> Floats:

@@ -7,7 +7,6 @@ from html import unescape
 import numpy as np
 import pandas as pd
 
-from fitreport.report.custom.files import NO_FILES
 from fitreport.report.renderers import html
 from fitreport.report.renderers.svg import draw_all
 from fitreport.stored.manifest import Manifest, RowCounts
@@ -36,9 +35,9 @@ def page(findings, config):
     return render(findings, config, draw_all(findings, config))
 
 
-def render(findings, config, figures=BLANK_FIGURES, manifest=MANIFEST, files=NO_FILES):
+def render(findings, config, figures=BLANK_FIGURES, manifest=MANIFEST, files=None):
     """Drawing takes most of a report's time, so by default the figures are blank."""
-    return html.page_and_captions(findings, config, figures, manifest, files)[0]
+    return html.page_and_captions(findings, config, figures, manifest, files or {})[0]
 
 
 def words(markup):

@@ -1,7 +1,10 @@
 """What a section is made of. Every string is plain text: the templates escape it."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
+
+from fitreport.words import joined
 
 LONG_WORD, LONG_TEXT = 20, 60
 
@@ -13,6 +16,10 @@ class Paragraph:
     lead: str = ""
     """Opening words, set in bold."""
     style: Literal["plain", "verdict", "alarm", "aside", "entry", "stated"] = "plain"
+
+    @classmethod
+    def of(cls, *sentences: str, lead: str = "") -> Self:
+        return cls(joined(*sentences), lead)
 
 
 @dataclass(frozen=True)
@@ -122,3 +129,19 @@ class Section:
     title: str
     blocks: tuple[Block, ...]
     appendix: bool = False
+
+
+def section(
+    key: str, title: str, appendix: bool = False
+) -> Callable[[Callable[..., Iterable[Block | None]]], Callable[..., Section]]:
+    """Makes a function that yields blocks return their section."""
+    return lambda blocks: lambda *given: Section(key, title, with_content(blocks(*given)), appendix)
+
+
+def with_content(blocks: Iterable[Block | None]) -> tuple[Block, ...]:
+    """Less any paragraph with no text and any figure with no panels, so that a topic need not test for them."""
+    return tuple(block for block in blocks if block and not _is_empty(block))
+
+
+def _is_empty(block: Block) -> bool:
+    return (isinstance(block, Paragraph) and not block.text) or (isinstance(block, Figure) and not block.panels)

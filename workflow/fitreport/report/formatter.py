@@ -1,6 +1,6 @@
 """Measures as text, with the digits that the sample supports."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import inf, isfinite, isnan
 from typing import Self
@@ -23,10 +23,22 @@ from fitreport.numbers import (
 from fitreport.stats.measures import MEASURES
 
 
+def span(write: Callable[[float], str], lower: float, upper: float) -> str:
+    """Empty where there is no interval."""
+    return "" if isnan(lower) or isnan(upper) else f"{write(lower)} to {write(upper)}"
+
+
+def extent(write: Callable[[float], str], values: Sequence[float]) -> str:
+    """From the least to the greatest, or one figure if they print alike."""
+    return " to ".join(dict.fromkeys(map(write, (min(values), max(values)))))
+
+
+def bracketed(text: str, aside: str) -> str:
+    return f"{text} ({aside})" if aside else text
+
+
 @dataclass(frozen=True)
 class Formatter:
-    """Prints measures with the digits that the sample supports."""
-
     decimals: int = 3
     currency: str = ""
     prevalence: float = 0.5
@@ -50,12 +62,10 @@ class Formatter:
                 return p_value(value)
             case "statistic":
                 return fixed(value, 1)
+            case "ratio" if value == 0 or 0.1 <= abs(value) < 1:
+                return fixed(value, 2)
             case "ratio":
-                return (
-                    fixed(value, 2)
-                    if value == 0 or 0.1 <= abs(value) < 1
-                    else significant(value, 3 if abs(value) >= 1 else 2)
-                )
+                return significant(value, 3 if abs(value) >= 1 else 2)
         if value < -1e6:
             return significant(value)
         if measure == "net_benefit" and 0 < self.prevalence < 0.05:
@@ -97,9 +107,7 @@ class Formatter:
         return " to ".join(both._bound(row.measure, end, percent) for end in (row.lower, row.upper))
 
     def with_interval(self, row: Estimate, percent: bool = False) -> str:
-        text = self.percent(row.estimate) if percent else self.estimate(row)
-        interval = self.interval(row, percent)
-        return f"{text} ({interval})" if interval else text
+        return bracketed(self.percent(row.estimate) if percent else self.estimate(row), self.interval(row, percent))
 
     def per_thousand(self, row: Estimate) -> tuple[str, str]:
         """A share and its interval, which may be empty."""

@@ -37,15 +37,25 @@ def each(subjects: Callable[[View], Mapping[str, Any]]) -> Callable[..., Painter
 
 
 def per_model(
-    kind: str, alt: str, applies: Callable[[ModelView], bool], singles_out_rows: bool = False
+    kind: str,
+    alt: str,
+    most: int = 1,
+    when: Callable[[ModelView], object] = lambda model: True,
+    of: Callable[[ModelView], object] | None = None,
+    singles_out_rows: bool = False,
 ) -> Callable[..., PerModel]:
-    """If a mark may stand for one row even after binning, `bin_rows` leaves the panel out."""
+    """A panel for each model, in a run of up to `most`.
+
+    `of` finds a record that the painter takes after the model, and a model that lacks it has no panel. If a mark may
+    stand for one row even after binning, `bin_rows` leaves the panel out.
+    """
 
     def models(view: View) -> dict[str, ModelView]:
-        is_shown = not (view.config.bin_rows and singles_out_rows)
-        return {model.figure_key(kind): model for model in view.models if is_shown and applies(model)}
+        if len(view.models) > most or (view.config.bin_rows and singles_out_rows):
+            return {}
+        return {model.figure_key(kind): model for model in view.models if when(model) and (not of or of(model))}
 
-    return partial(PerModel, subjects=models, alt=alt)
+    return lambda paint: PerModel((lambda view, model: paint(view, model, of(model))) if of else paint, models, alt)
 
 
 def overlay(
@@ -61,7 +71,7 @@ def overlay(
 
 
 def has_calibration(model: ModelView) -> bool:
-    return model.peers <= PAIR and model.findings.calibration.deciles is not None
+    return model.findings.calibration.deciles is not None
 
 
 def overlay_note(view: View, kind: Overlay) -> str:

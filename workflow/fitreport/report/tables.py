@@ -7,7 +7,7 @@ from math import isnan
 from string import ascii_lowercase
 
 from fitreport import words
-from fitreport.estimates import IGNORES_FIT, IN_ONE_CLUSTER, TUNED_HERE, Estimate
+from fitreport.estimates import IGNORES_FIT, IN_ONE_CLUSTER, TUNED_HERE, Basis, Estimate
 from fitreport.numbers import NO_BREAK, exact
 from fitreport.report import wording
 from fitreport.report.blocks import Cell, Column, Table
@@ -31,9 +31,11 @@ GENERAL_NOTES = {
 class TableBuilder:
     """Collects rows, and gives each distinct note one letter."""
 
-    def __init__(self, view: View, *columns: Column) -> None:
+    def __init__(self, view: View, first: Column | str, *rest: Column | str) -> None:
+        """A bare title is that of the rows' names if it comes first, and of a column of numbers otherwise."""
         self._view = view
-        self._columns = columns
+        first = Column(first, "name") if isinstance(first, str) else first
+        self._columns = (first, *(Column(each) if isinstance(each, str) else each for each in rest))
         self._rows: list[list[Cell]] = []
         self._marks: dict[str, str] = {}
         self._general: dict[str, None] = {}
@@ -72,14 +74,14 @@ class TableBuilder:
             self._general[words.sentence(f"Costs are in {currency.strip()}")] = None
         return bare
 
-    def build(self, caption: str) -> Table:
+    def build(self, *caption: str) -> Table:
         columns = []
         for column, cells in zip(self._columns, zip(*self._rows, strict=True), strict=True):
             bare = list(cells if column.style in ("name", "text") else map(self._without_currency, cells))
             columns.append(align_decimals(bare) if column.style == "number" else bare)
         notes = tuple((mark, note) for note, mark in self._marks.items())
         general = tuple(("", note) for note in self._general)
-        return Table(caption, self._columns, tuple(zip(*columns, strict=True)), general + notes)
+        return Table(words.joined(*caption), self._columns, tuple(zip(*columns, strict=True)), general + notes)
 
 
 def align_decimals(cells: Sequence[Cell]) -> list[Cell]:
@@ -105,6 +107,14 @@ def interval_column(view: View) -> Column:
     return Column(f"{view.level} interval", "interval")
 
 
+def basis_column(basis: Basis) -> Column:
+    return Column(wording.BASIS_NAMES[basis].capitalize())
+
+
+def stacked_columns(view: View, measures: Iterable[str]) -> list[Column]:
+    return [Column(label(view, measure), "stacked") for measure in measures]
+
+
 def no_model(view: View, model: ModelView, row: Estimate) -> str:
     """The baseline on the row's own basis, or else on the observed one."""
     value = model.observed(row.measure, row.point).no_model if isnan(row.no_model) else row.no_model
@@ -122,10 +132,8 @@ def measure_table(
     """One measure a row: as counted, on the leading basis where that differs, and with no model or at its ideal."""
     pairs = [(model.observed(name, point), model.leading(name, point)) for name in measures if model.find(name, point)]
     bases = list(dict.fromkeys([model.basis, *(leading.basis for _, leading in pairs)]))
-    columns = [
-        column for basis in bases for column in (Column(wording.BASIS_NAMES[basis].capitalize()), interval_column(view))
-    ]
-    table = TableBuilder(view, Column("Measure", "name"), *columns, Column("Ideal" if ideals else "No model"))
+    columns = [each for basis in bases for each in (basis_column(basis), interval_column(view))]
+    table = TableBuilder(view, "Measure", *columns, "Ideal" if ideals else "No model")
     for observed, leading in pairs:
         by_basis = {leading.basis: leading, observed.basis: observed}
         cells = [cell for basis in bases for cell in (table.beside(by_basis[basis]) if basis in by_basis else ("", ""))]
@@ -138,8 +146,7 @@ def model_table(
     view: View, measures: Sequence[tuple[str, str]], what: str, models: Sequence[ModelView] = (), briefly: bool = False
 ) -> Table:
     """One model a row, on its leading basis; each measure comes with its point."""
-    columns = [Column(label(view, measure), "stacked") for measure, _ in measures]
-    table = TableBuilder(view, Column("Model", "name"), *columns)
+    table = TableBuilder(view, "Model", *stacked_columns(view, (measure for measure, _ in measures)))
     bases = []
     for model in models or view.models:
         rows = [model.leading(measure, point) for measure, point in measures]
@@ -148,11 +155,24 @@ def model_table(
         cells = [
             Cell(wording.threshold(model.chosen)) if row.measure == "threshold" else table.stacked(row) for row in rows
         ]
-        names = [wording.BASIS_NAMES[basis] for basis in judged]
-        table.add(Cell(model.name, "; at the threshold, ".join(names)), *cells)
+        table.add(Cell(model.name, wording.both_bases(judged)), *cells)
     # Only a baseline that all models share can stand in one row.
     baselines = [{no_model(view, model, model.observed(*each)) for model in view.models} - {""} for each in measures]
     if any(len(values) == 1 for values in baselines):
         table.add("No model", *(values.pop() if len(values) == 1 else "" for values in baselines))
     explained = wording.bases_explained(bases, briefly)
     return table.build(f"{what}, with {view.level} intervals. {wording.sample(view)}. {explained}")
+
+
+def table_of(
+    view: View,
+    models: Sequence[ModelView],
+    measures: Iterable[str],
+    point: str,
+    what: str,
+    ideals: Mapping[str, str] | None = None,
+) -> Table:
+    """One measure a row in a run of one model, and one model a row otherwise."""
+    if view.single:
+        return measure_table(view, models[0], measures, point, what, ideals)
+    return model_table(view, [(name, point) for name in measures], what, models, briefly=True)

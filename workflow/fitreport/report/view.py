@@ -12,12 +12,16 @@ from fitreport.evaluation.findings import ModelFindings, Verdicts, indexed
 from fitreport.evaluation.operating_points import OperatingPoint
 from fitreport.evaluation.sweep import Sweep
 from fitreport.models.summary import Description, ModelSummary
+from fitreport.monitoring.baseline import SinceBaseline
+from fitreport.monitoring.checks import CheckResult
 from fitreport.monitoring.monitor import Findings
 from fitreport.numbers import trimmed
 from fitreport.report.formatter import Formatter
 from fitreport.report.profiles import PROFILES, Profile, Terms
 from fitreport.stats.measures import MEASURES, OVERALL
+from fitreport.stored.summary import RunSummary
 
+CELLS = ("tp", "fn", "fp", "tn")
 # What stands in for a measure of the sample when the prevalence in use is stated. Lift has no counterpart.
 IN_DEPLOYMENT = {name: f"deployed_{name}" for name in ("precision", "flag_rate", "net_benefit")} | {"lift": ""}
 
@@ -35,11 +39,6 @@ class ModelView(Estimates):
     @property
     def alone(self) -> bool:
         return self.peers == 1
-
-    @property
-    def learning_basis(self) -> Basis:
-        """The basis of the rows that were not held out."""
-        return "apparent" if self.is_fitted else "external"
 
     @property
     def summary(self) -> ModelSummary:
@@ -64,6 +63,9 @@ class ModelView(Estimates):
     @property
     def has_resamples(self) -> bool:
         return self.findings.classification.resamples.used > 0
+
+    def value(self, measure: str, point: str = "") -> float:
+        return self.observed(measure, point).estimate
 
     def point(self, name: str) -> OperatingPoint | None:
         return next((point for point in self.points if point.name == name), None)
@@ -99,14 +101,10 @@ class View:
 
     @cached_property
     def models(self) -> tuple[ModelView, ...]:
-        found, peers = self.findings, len(self.findings.models)
+        models, verdicts = self.findings.models, self.findings.verdicts
         return tuple(
-            ModelView(
-                **vars(figures), findings=model, position=position, peers=peers, verdicts=found.verdicts[position]
-            )
-            for position, (model, figures) in enumerate(
-                zip(found.models, indexed(found.models, found.estimates), strict=True)
-            )
+            ModelView(**vars(figures), findings=models[at], position=at, peers=len(models), verdicts=verdicts[at])
+            for at, figures in enumerate(indexed(models, self.findings.estimates))
         )
 
     @cached_property
@@ -136,6 +134,18 @@ class View:
         return [(name, "" if MEASURES[name] in OVERALL else CHOSEN) for name in in_use if name]
 
     @property
+    def checks(self) -> tuple[CheckResult, ...]:
+        return self.findings.monitoring.checks if self.findings.monitoring else ()
+
+    @property
+    def baseline(self) -> SinceBaseline | None:
+        return self.findings.monitoring.baseline if self.findings.monitoring else None
+
+    @property
+    def history(self) -> tuple[RunSummary, ...]:
+        return self.findings.monitoring.history if self.findings.monitoring else ()
+
+    @property
     def batch_date(self) -> str:
         """Empty unless the run is one of a series, or is held to checks."""
         found = self.findings.monitoring
@@ -156,6 +166,10 @@ class View:
     @property
     def has_holdout(self) -> bool:
         return self.findings.data.holdout is not None
+
+    @property
+    def has_resamples(self) -> bool:
+        return any(model.has_resamples for model in self.models)
 
     @property
     def alpha(self) -> float:

@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from math import isnan
-from typing import Literal
+from typing import Literal, TypeVar
 
 from fitreport.estimates import Basis
 from fitreport.evaluation.operating_points import OperatingPoint
 from fitreport.numbers import count, counted, exact
+from fitreport.report.formatter import extent
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import MEASURES
 from fitreport.words import capital, joined, listed, one, quoted
+
+Key = TypeVar("Key")
+Item = TypeVar("Item")
 
 BASIS_NAMES: dict[Basis, str] = {
     "apparent": "apparent",
@@ -26,8 +30,6 @@ BASIS_MEANINGS: dict[Basis, str] = {
     "out_of_bag": "scored on the rows that each bootstrap resample left out",
     "holdout": "scored on rows kept back from fitting and tuning",
     "external": "the scores of a column or a frozen model as they stand, with nothing fitted here",
-    "stated": "from error rates given in the configuration",
-    "refit_on_original": "refitted to each resample and scored on the original rows",
 }
 BASIS_GLOSSES: dict[Basis, str] = {
     "apparent": "on the fitted rows",
@@ -35,8 +37,6 @@ BASIS_GLOSSES: dict[Basis, str] = {
     "out_of_bag": "on rows left out of resamples",
     "holdout": "on rows kept back",
     "external": "nothing fitted here",
-    "stated": "from given error rates",
-    "refit_on_original": "refits on the original rows",
 }
 BASIS_PHRASES: dict[Basis, str] = {
     "apparent": "on the rows that were fitted",
@@ -73,17 +73,32 @@ def score_name(model: ModelView) -> str:
     return model.description.column or "predicted probability"
 
 
+def grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for key, item in pairs:
+        groups.setdefault(key, []).append(item)
+    return groups
+
+
+def alike(models: Iterable[ModelView], describe: Callable[[ModelView], str]) -> dict[str, list[str]]:
+    """Each description once, with the names of the models that share it."""
+    return grouped((describe(model), subject(model)) for model in models)
+
+
 def naming(view: View, field: Literal["notice", "remark"], listing: Callable[[list[str]], str] = listed) -> str:
-    """Each such sentence of the models' descriptions once, with the names of those that share it."""
-    names: dict[str, list[str]] = {}
-    for model in view.models:
-        names.setdefault(getattr(model.description, field), []).append(subject(model))
+    """Each such sentence of the models' descriptions, with the names of those that share it put in."""
+    names = alike(view.models, lambda model: getattr(model.description, field))
     return joined(*(text.replace("{}", listing(who)) for text, who in names.items()))
 
 
 def stored_basis(basis: str) -> str:
     """The name of a basis that an earlier run recorded."""
     return next((name for key, name in BASIS_NAMES.items() if key == basis), basis)
+
+
+def both_bases(bases: Iterable[Basis]) -> str:
+    """That of the measures with no threshold and, where it differs, that of the rest."""
+    return "; at the threshold, ".join(BASIS_NAMES[basis] for basis in dict.fromkeys(bases))
 
 
 def event(view: View) -> str:
@@ -101,7 +116,7 @@ def events(view: View) -> str:
 
 def sample(view: View) -> str:
     """The size of what was scored, which is the same for every model."""
-    n, events = (view.models[0].observed(measure).estimate for measure in ("n", "events"))
+    n, events = (view.models[0].value(measure) for measure in ("n", "events"))
     return _sized(view, n, events, "held-out " if view.has_holdout else "")
 
 
@@ -146,20 +161,17 @@ def bases_explained(bases: Iterable[Basis], briefly: bool = False) -> str:
 
 def envelope(view: View) -> str:
     """What the shading along a sweep is."""
-    if not any(model.has_resamples for model in view.models):
+    if not view.has_resamples:
         return "No resamples were used, so there is no envelope."
     fitted = {model.is_fitted for model in view.models}
-    used = sorted({model.findings.classification.resamples.used for model in view.models})
-    drawn = count(used[0]) if len(used) == 1 else f"{count(used[0])} to {count(used[-1])}"
+    drawn = extent(count, [model.findings.classification.resamples.used for model in view.models])
+    shading = f"Shading is the pointwise {view.level} envelope from {drawn} resamples"
     if view.has_holdout:
-        return f"Shading is the pointwise {view.level} envelope from {drawn} resamples of the held-out rows."
+        return f"{shading} of the held-out rows."
     if fitted == {False}:
-        return f"Shading is the pointwise {view.level} envelope from {drawn} resamples."
+        return f"{shading}."
     which = "a model fitted here is" if False in fitted else "the model is" if view.single else "each model is"
-    return (
-        f"Shading is the pointwise {view.level} envelope from {drawn} resamples, on each of which {which} "
-        "refitted and scored."
-    )
+    return f"{shading}, on each of which {which} refitted and scored."
 
 
 def rule_name(point: OperatingPoint) -> str:
@@ -185,7 +197,6 @@ def prices(view: View) -> str:
         for price in stated.by_cell.values()
     )
     cells = [f"{capital(one(terms.false_alarm))} is taken to cost {alarm}", f"a miss {miss}"]
-    cells += [f"a hit {hit}"] * (stated.true_positive != 0) + [f"a correct rejection {rejection}"] * (
-        stated.true_negative != 0
-    )
+    cells += [f"a hit {hit}"] * (stated.true_positive != 0)
+    cells += [f"a correct rejection {rejection}"] * (stated.true_negative != 0)
     return f"{listed(cells)}{deployed}."

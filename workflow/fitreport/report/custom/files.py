@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from types import MappingProxyType
 
 from fitreport.config.schema.report import PARTIAL_ROLE
 from fitreport.errors import InputError, check_the_path
@@ -10,7 +9,6 @@ from fitreport.report.custom import logo
 
 Files = Mapping[str, bytes]
 """By role, as in `Report.files`."""
-NO_FILES: Files = MappingProxyType({})
 
 COPIES = "inputs/report/"
 # A logo grows by a third in base64. That leaves the rest of the report about 1 MB of the 1.5 MB that it may take.

@@ -22,6 +22,8 @@ PALE_BLUE, PALE_ORANGE = "#d3e2f0", "#f8dcc4"
 INK, GREY = "#1d252d", "#5f6a75"
 DASHED = (0, (4, 2.5))
 DOTTED = (0, (1, 1.6))
+GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": DASHED}
+"""A line to judge the data against."""
 LINE_STYLES: tuple[tuple[str, Any], ...] = (
     (BLUE, "-"), (ORANGE, (0, (6, 1.5))), (GREEN, (0, (5, 1.5, 1, 1.5))), (PURPLE, (0, (2.5, 1.2))), (INK, "-"),
     ("#9a7b00", DOTTED),

@@ -10,7 +10,18 @@ from numpy.typing import ArrayLike
 
 from fitreport.evaluation.sweep import Series, Sweep
 from fitreport.report import wording
-from fitreport.report.drawing.canvas import BACKING, DASHED, GREY, INK, ORANGE, PALE_BLUE, SMALL, Axes, Spot, short
+from fitreport.report.drawing.canvas import (
+    BACKING,
+    GREY,
+    GUIDE,
+    INK,
+    ORANGE,
+    PALE_BLUE,
+    SMALL,
+    Axes,
+    Spot,
+    short,
+)
 from fitreport.report.view import ModelView, View
 from fitreport.stats.arrays import Floats
 
@@ -21,7 +32,14 @@ def band(axes: Axes, x: Floats, lower: Floats, upper: Floats, colour: str = PALE
 
 
 def diagonal(axes: Axes) -> None:
-    axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=DASHED)
+    axes.plot([0, 1], [0, 1], **GUIDE)
+
+
+def rows(axes: Axes, names: Sequence[str], **font: Any) -> None:
+    """The upright axis as named rows, from 0 at the top."""
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.set_yticks(range(len(names)), names, color=INK, **font)
+    axes.tick_params(axis="y", length=0)
 
 
 def segments(
@@ -83,7 +101,7 @@ def level(axes: Axes, y: float, text: str, at_right: bool = True, above: bool = 
     """A labelled horizontal line, if it lies on the scale. The label keeps to the place asked for if that is clear."""
     bottom, top = axes.get_ylim()
     if bottom <= y <= top:
-        axes.axhline(y, color=GREY, linewidth=0.8, linestyle=DASHED)
+        axes.axhline(y, **GUIDE)
         places = [(1, -2), (0, 3)][:: 1 if at_right else -1] + [(share, 0) for share in (0.5, 0.7, 0.3)]
         sides = (2, -3) if above else (-3, 2)
         roaming(axes, text, [Spot(_x_at(axes, at), y, across, up) for at, across in places for up in sides], GREY)

@@ -25,10 +25,9 @@ def key_height(view: View) -> float:
 
 def draw_key(axes: Axes, view: View, models: list[ModelView], measure: str = "") -> None:
     """Curves that cross and converge leave no place for direct labels, so the key stands under the axis."""
-    figure = axes.get_figure(root=True)
-    assert figure is not None
     if view.single:
         return
+    figure = axes.figure
     for row, (model, style) in enumerate(styled(view, models)):
         y = key_height(view) - KEY_LINE * (row + 0.7)
         axes.plot([0.55, 0.85], [y, y], transform=figure.dpi_scale_trans, clip_on=False, **style)

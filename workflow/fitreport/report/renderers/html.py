@@ -15,7 +15,7 @@ from fitreport.monitoring.monitor import Findings
 from fitreport.report import lettering, table_layout, topics
 from fitreport.report.blocks import Section
 from fitreport.report.custom import css, limits, logo, notes, partials
-from fitreport.report.custom.files import NO_FILES, Files, text_of
+from fitreport.report.custom.files import Files, text_of
 from fitreport.report.custom.sandbox import Sandbox
 from fitreport.report.renderers import captions, content_policy, labels
 from fitreport.report.view import View
@@ -26,7 +26,7 @@ HASH_TO_COME = "\0hash of the captions\0"
 
 
 def page_and_captions(
-    findings: Findings, config: Config, figures: dict[str, str], manifest: Manifest, files: Files = NO_FILES
+    findings: Findings, config: Config, figures: dict[str, str], manifest: Manifest, files: Files
 ) -> tuple[str, str]:
     """`manifest` lacks the captions, which the page lists last among its outputs."""
     view = View(findings, config)

@@ -8,7 +8,7 @@ from fitreport.estimates import FEWEST_SHOWN
 from fitreport.evaluation import calibration
 from fitreport.numbers import count, counted
 from fitreport.report import tables, wording
-from fitreport.report.blocks import Block, Column, Paragraph, Section, Table
+from fitreport.report.blocks import Block, Column, Paragraph, Table, section
 from fitreport.report.topics.data import section as data_section
 from fitreport.report.topics.grades import answer as grades_answer
 from fitreport.report.view import View
@@ -18,11 +18,8 @@ from fitreport.stats.stability import DRAWS
 MEASURES_NAMED = 12
 
 
-def build(view: View) -> Section:
-    return Section("methods", "Methods", tuple(_blocks(view)), appendix=True)
-
-
-def _blocks(view: View) -> Iterator[Block]:
+@section("methods", "Methods", appendix=True)
+def build(view: View) -> Iterator[Block | None]:
     data = view.findings.data
     reading = "; ".join(f"{name.lower()}: {value}" for name, value in data.reading.items())
     yield Paragraph(
@@ -31,7 +28,7 @@ def _blocks(view: View) -> Iterator[Block]:
         f"{wording.event(view)}. {words.joined('No missing value was imputed.', data_section.sampling_design(view))}",
         "Data.",
     )
-    yield Paragraph(words.joined(*_models(view)), "Models.")
+    yield Paragraph.of(*_models(view), lead="Models.")
     strict = "was not" if view.config.positive_when == "above" else "was"
     yield Paragraph(
         f"A score equal to the threshold {strict} flagged. Optimal thresholds were searched over all distinct scores. "
@@ -69,8 +66,7 @@ def _blocks(view: View) -> Iterator[Block]:
             "plots of influence and instability, the columns' extremes and row numbers were withheld.",
             "Single rows.",
         )
-    if intervals := _interval_table(view):
-        yield intervals
+    yield _interval_table(view)
 
 
 def _models(view: View) -> Iterator[str]:
@@ -153,10 +149,7 @@ def _comparison(view: View) -> str:
 
 
 def _monitoring(view: View) -> Iterator[Paragraph]:
-    found = view.findings.monitoring
-    if found is None:
-        return
-    if found.checks:
+    if view.checks:
         yield Paragraph(
             f"A check passed when the whole {view.level} interval kept to its limit, failed when the whole interval "
             "broke it, and was otherwise inconclusive. A limit on the loss against the baseline was applied to the "
@@ -165,15 +158,15 @@ def _monitoring(view: View) -> Iterator[Paragraph]:
             "margin shrinks with the square root of its events.",
             "Checks.",
         )
-    if found.baseline and found.baseline.changes:
+    if view.baseline and view.baseline.changes:
         yield Paragraph(
-            f"A change is this run's figure less that of the baseline of {found.baseline.as_of}, each on its leading "
+            f"A change is this run's figure less that of the baseline of {view.baseline.as_of}, each on its leading "
             "basis. The two samples were taken to be independent, which does not hold if they share rows. Each end of "
             "the change's interval combines, in quadrature, the margins of the two intervals on the sides that push "
             "the change that way.",
             "Changes.",
         )
-    if found.baseline and found.baseline.shifts:
+    if view.baseline and view.baseline.shifts:
         yield Paragraph(
             "The population stability index is the sum over bins of (b − a) ln(b / a), where a and b are a bin's "
             "shares in the baseline and now. Numbers were binned at the baseline's deciles, and categories by its "
@@ -186,16 +179,13 @@ def _monitoring(view: View) -> Iterator[Paragraph]:
 
 
 def _interval_table(view: View) -> Table | None:
-    uses: dict[str, tuple[dict[str, None], dict[str, None]]] = {}
-    for row in view.findings.estimates:
-        if row.method and not isnan(row.lower):
-            bases, measures = uses.setdefault(row.method, ({}, {}))
-            bases[wording.BASIS_NAMES[row.basis]] = None
-            measures[MEASURES[row.measure].label] = None
+    uses = wording.grouped((row.method, row) for row in view.findings.estimates if row.method and not isnan(row.lower))
     if not uses:
         return None
     table = tables.TableBuilder(view, Column("Method", "text"), Column("Basis", "text"), Column("Used for", "text"))
-    for method, (bases, measures) in uses.items():
+    for method, rows in uses.items():
+        bases = dict.fromkeys(wording.BASIS_NAMES[row.basis] for row in rows)
+        measures = dict.fromkeys(MEASURES[row.measure].label for row in rows)
         named = ", ".join(measures) if len(measures) <= MEASURES_NAMED else f"{len(measures)} measures"
         table.add(words.capital(method), ", ".join(bases), named)
     return table.build(f"How the {view.level} intervals were made. measures.csv names the method beside every figure.")

@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 from fitreport import words
 from fitreport.config.loading import dump
 from fitreport.numbers import count, counted
-from fitreport.report.blocks import Block, Heading, Listing, Paragraph, Section
+from fitreport.report.blocks import Block, Heading, Listing, Paragraph, section
 from fitreport.stored.manifest import Manifest
 
 VERIFYING = (
@@ -17,11 +17,8 @@ VERIFYING = (
 )
 
 
-def build(manifest: Manifest) -> Section:
-    return Section("provenance", "Provenance", tuple(_blocks(manifest)), appendix=True)
-
-
-def _blocks(manifest: Manifest) -> Iterator[Block]:
+@section("provenance", "Provenance", appendix=True)
+def build(manifest: Manifest) -> Iterator[Block]:
     rows = manifest.rows
     dropped = "".join(f" Dropped ({reason}): {count(number)}." for reason, number in rows.dropped.items())
     yield Paragraph(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fitreport.report import panels
-from fitreport.report.blocks import Block, Heading, Paragraph, Section
+from fitreport.report.blocks import Block, Heading, Paragraph, section
 from fitreport.report.topics.calibration import section as calibration_section
 from fitreport.report.topics.classification import section as classification_section
 from fitreport.report.topics.costs import section as costs_section
@@ -12,19 +12,15 @@ from fitreport.report.topics.model import figures as model_figures
 from fitreport.report.topics.model import section as model_section
 from fitreport.report.topics.model.coefficients import coefficient_table, has_coefficients_in_appendix
 from fitreport.report.topics.subgroups import section as subgroups_section
-from fitreport.report.topics.subgroups import splits as subgroups_splits
-from fitreport.report.topics.subgroups.splits import models
+from fitreport.report.topics.subgroups.splits import models, splits
 from fitreport.report.topics.threshold import section as threshold_section
 from fitreport.report.topics.validation import figures as validation_figures
 from fitreport.report.topics.validation import section as validation_section
 from fitreport.report.view import View
 
 
-def build(view: View) -> Section:
-    return Section("reference", "Reference tables", tuple(_blocks(view)), appendix=True)
-
-
-def _blocks(view: View) -> Iterator[Block]:
+@section("reference", "Reference tables", appendix=True)
+def build(view: View) -> Iterator[Block]:
     in_full = {model.name for model in models(view)}
     if len(in_full) < len(view.models):
         yield Paragraph(
@@ -46,8 +42,8 @@ def _blocks(view: View) -> Iterator[Block]:
             yield discrimination_section.scores_figure(view)
         if model.summary.is_probability and not view.single:
             yield calibration_section.every_measure(view, model)
-        splits = (split for split in subgroups_splits.splits(view) if subgroups_section.is_in_appendix(view, split))
-        yield from (subgroups_section.group_table(view, model, split) for split in splits)
+        long = (split for split in splits(view) if subgroups_section.is_in_appendix(view, split))
+        yield from (subgroups_section.group_table(view, model, split) for split in long)
     if not view.single and panels.drawn(view, model_figures.residuals):
         yield Heading("Residuals")
         yield model_section.diagnostics_figure(view)

@@ -2,7 +2,7 @@
 
 from math import isnan
 
-from fitreport.monitoring.baseline import Change, SinceBaseline
+from fitreport.monitoring.baseline import Change
 from fitreport.monitoring.drift import Shift
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import MEASURES
@@ -12,25 +12,16 @@ MOST_SHIFTS_DRAWN = 14
 MOST_SCORES_DRAWN = 3
 
 
-def baseline(view: View) -> SinceBaseline | None:
-    return view.findings.monitoring.baseline if view.findings.monitoring else None
-
-
 def find(view: View, model: str, measure: str, point: str = "", group: str = "") -> Change | None:
-    since, key = baseline(view), (model, measure, point, group)
-    changes = since.changes if since else ()
+    key, changes = (model, measure, point, group), view.baseline.changes if view.baseline else ()
     return next((each for each in changes if (each.model, each.measure, each.point, each.group) == key), None)
 
 
 def headline_changes(view: View, model: ModelView) -> list[Change]:
     """The headline measures, the level of the probabilities, and whatever else a check compares with the baseline."""
     measures = [*view.headline_measures(model), *([("observed_expected", "")] if model.summary.is_probability else [])]
-    if view.findings.monitoring:
-        measures += [
-            (check.measure, check.point)
-            for check in view.findings.monitoring.checks
-            if check.against_baseline and check.model == model.name and not check.group
-        ]
+    checks = (check for check in view.checks if check.against_baseline and check.model == model.name)
+    measures += [(check.measure, check.point) for check in checks if not check.group]
     ordered = sorted(dict.fromkeys(measures), key=lambda each: each[1])
     return [change for each in ordered if (change := find(view, model.name, *each)) and is_known(change)]
 
@@ -56,8 +47,7 @@ def label(view: View, shift: Shift) -> str:
 
 def shifts(view: View) -> list[Shift]:
     """Scores, then predictors. Within each, those beyond chance come first, and then the largest."""
-    since = baseline(view)
-    found = since.shifts if since else ()
+    found = view.baseline.shifts if view.baseline else ()
     return sorted(found, key=lambda shift: (shift.kind != "score", not shift.is_beyond_chance, -shift.psi))
 
 

@@ -7,33 +7,31 @@ from fitreport.monitoring.drift import SEVERE_PSI, Shift
 from fitreport.numbers import MAX_DECIMALS, counted, fixed
 from fitreport.report import tables
 from fitreport.report.blocks import Block, Cell, Column, Figure, Panel, Paragraph, Table
-from fitreport.report.topics.baseline import answer as baseline_answer
+from fitreport.report.topics.baseline import answer
 from fitreport.report.view import View
 
 MOST_NAMED = 6
 
 
 def blocks(view: View) -> Iterator[Block]:
-    found = baseline_answer.shifts(view)
+    found = answer.shifts(view)
     if not found:
         return
-    yield Paragraph(
-        words.joined(
-            answer(view, found),
-            "The population stability index (PSI) is 0 for two identical distributions and grows as they part; "
-            "sampling alone makes it positive, the more so in a small batch. A shift does not by itself mean worse "
-            "predictions.",
-            "Only held-out rows count toward these shifts."
-            if view.has_holdout
-            else "Rows with no outcome yet count toward these shifts, though toward no measure above.",
-        ),
-        "Have the cases changed?",
+    yield Paragraph.of(
+        _finding(view, found),
+        "The population stability index (PSI) is 0 for two identical distributions and grows as they part; "
+        "sampling alone makes it positive, the more so in a small batch. A shift does not by itself mean worse "
+        "predictions.",
+        "Only held-out rows count toward these shifts."
+        if view.has_holdout
+        else "Rows with no outcome yet count toward these shifts, though toward no measure above.",
+        lead="Have the cases changed?",
     )
     yield _table(view, found)
     yield _figure(view, found)
 
 
-def answer(view: View, found: list[Shift]) -> str:
+def _finding(view: View, found: list[Shift]) -> str:
     # Scores go last, or a predictor's name after them would read as another model's.
     in_order = sorted(found, key=lambda shift: shift.kind == "score")
     moved = [_name(view, shift) for shift in in_order if shift.is_beyond_chance]
@@ -51,8 +49,10 @@ def _name(view: View, shift: Shift) -> str:
 def _table(view: View, found: list[Shift]) -> Table:
     table = tables.TableBuilder(
         view,
-        Column("Distribution", "name"),
-        *map(Column, ("PSI", "Chance: mean", "Chance: limit")),
+        "Distribution",
+        "PSI",
+        "Chance: mean",
+        "Chance: limit",
         Column("Reading", "text"),
         Column("Bin that moved most", "text"),
     )
@@ -62,7 +62,7 @@ def _table(view: View, found: list[Shift]) -> Table:
         is_moved = shift.is_beyond_chance
         indices = (shift.psi, shift.by_chance, shift.chance_limit)
         table.add(
-            baseline_answer.label(view, shift),
+            answer.label(view, shift),
             *(fixed(value, decimals) for value in indices),
             Cell("severe" if shift.is_severe else "beyond chance" if is_moved else "within chance", strong=is_moved),
             _largest_move(view, shift),
@@ -80,7 +80,7 @@ def _largest_move(view: View, shift: Shift) -> str:
 
 
 def _figure(view: View, found: list[Shift]) -> Figure:
-    drawn, scores = baseline_answer.drawn_shifts(view), baseline_answer.drawn_scores(view)
+    drawn, scores = answer.drawn_shifts(view), answer.drawn_scores(view)
     caption = words.joined(
         f"The PSI of each distribution. Chance alone stays within the grey bar {view.level} of the time; a diamond "
         "lies beyond it, and a dot within.",
@@ -91,7 +91,7 @@ def _figure(view: View, found: list[Shift]) -> Figure:
         f"Only {len(scores)} models' scores are drawn." if len(scores) < sum(s.kind == "score" for s in found) else "",
         _scope(view, found),
     )
-    panels = [Panel(baseline_answer.PSI_KEY, "The PSI of each distribution, against the range that chance would give.")]
+    panels = [Panel(answer.PSI_KEY, "The PSI of each distribution, against the range that chance would give.")]
     panels += [
         Panel(key, f"The distribution of {_name(view, shift)} in the baseline and now.")
         for key, shift in scores.items()

@@ -5,11 +5,10 @@ import numpy as np
 from fitreport.monitoring.drift import Shift
 from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, GREY, INK, ORANGE, SMALL, Axes
+from fitreport.report.drawing.canvas import BLUE, GREY, ORANGE, SMALL, Axes
 from fitreport.report.topics.baseline import answer
 from fitreport.report.view import View
 
-HEIGHT = 2.45
 PALE_GREY = "#c9d0d7"
 
 
@@ -41,9 +40,7 @@ def scores(view: View, shift: Shift) -> Axes:
 
 
 def _by_row(title: str, x_label: str, names: list[str]) -> Axes:
-    axes = canvas.panel(title, x_label, "", height=HEIGHT, left=1.2)
-    axes.set_ylim(len(names) - 0.4, -0.6)
-    axes.set_yticks(range(len(names)), [canvas.short(name, 20, names) for name in names], color=INK, size=SMALL)
-    axes.tick_params(axis="y", length=0)
+    axes = canvas.panel(title, x_label, "", left=1.2)
+    marks.rows(axes, [canvas.short(name, 20, names) for name in names], size=SMALL)
     axes.locator_params(axis="x", nbins=4)
     return axes

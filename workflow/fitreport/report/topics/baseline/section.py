@@ -8,9 +8,9 @@ from fitreport.evaluation.bases import CHOSEN
 from fitreport.monitoring.baseline import Change, SinceBaseline
 from fitreport.numbers import counted, exact
 from fitreport.report import tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Paragraph, Section, Table
-from fitreport.report.topics.baseline import answer as baseline_answer
-from fitreport.report.topics.baseline import drift
+from fitreport.report.blocks import Block, Cell, Column, Paragraph, Table, section
+from fitreport.report.formatter import bracketed
+from fitreport.report.topics.baseline import answer, drift
 from fitreport.report.view import ModelView, View
 
 MOST_TABLES = 3
@@ -18,30 +18,26 @@ IN_BRIEF = (("auc", ""), ("brier", ""), ("sensitivity", CHOSEN), ("specificity",
 READINGS = {"unclear": "no clear change", "": "no interval"}
 
 
-def build(view: View) -> Section:
-    since = baseline_answer.baseline(view)
-    return Section("baseline", "Change since the baseline", tuple(_blocks(view, since)) if since else ())
-
-
-def _blocks(view: View, since: SinceBaseline) -> Iterator[Block]:
-    matched = [model for model in view.models if baseline_answer.headline_changes(view, model)]
+@section("baseline", "Change since the baseline")
+def build(view: View) -> Iterator[Block]:
+    if (since := view.baseline) is None:
+        return
+    matched = [model for model in view.models if answer.headline_changes(view, model)]
     absent = [wording.subject(model) for model in view.models if model.name not in since.matched]
-    yield Paragraph(
-        words.joined(
-            f"The baseline is the run of {since.as_of}, which had {counted(since.cases, 'case')} and "
-            f"{counted(since.events, 'event')}.",
-            f"It has no counterpart of {words.listed(absent, 'or')}." if absent else "",
-            f"A change is today's figure less the baseline's, and is called clear when its {view.level} interval "
-            "leaves out 0. Among many measures one may do so by chance, and a small batch can hide a real change."
-            if matched
-            else "",
-        )
+    yield Paragraph.of(
+        f"The baseline is the run of {since.as_of}, which had {counted(since.cases, 'case')} and "
+        f"{counted(since.events, 'event')}.",
+        f"It has no counterpart of {words.listed(absent, 'or')}." if absent else "",
+        f"A change is today's figure less the baseline's, and is called clear when its {view.level} interval "
+        "leaves out 0. Among many measures one may do so by chance, and a small batch can hide a real change."
+        if matched
+        else "",
     )
-    if matched and (rate := baseline_answer.find(view, matched[0].name, "prevalence")):
+    if matched and (rate := answer.find(view, matched[0].name, "prevalence")):
         yield Paragraph(_event_rate(view, rate), "Has the event rate moved?")
     for model in matched:
         lead = f"Has {wording.subject(model)} changed in performance?"
-        yield Paragraph(words.joined(performance(view, model), _caveats(view, model, since)), lead)
+        yield Paragraph.of(performance(view, model), _caveats(view, model, since), lead=lead)
         if len(matched) <= MOST_TABLES:
             yield _model_table(view, model)
     if len(matched) > MOST_TABLES:
@@ -51,20 +47,18 @@ def _blocks(view: View, since: SinceBaseline) -> Iterator[Block]:
 
 def _event_rate(view: View, rate: Change) -> str:
     numbers, moved = view.numbers, rate.direction
-    change, interval = numbers.change(rate.measure, rate.change, rate.lower, rate.upper)
-    answer = {"higher": "Yes, it rose.", "lower": "Yes, it fell.", "unclear": "Not clearly.", "": ""}[moved]
+    change = bracketed(*numbers.change(rate.measure, rate.change, rate.lower, rate.upper))
     return words.joined(
-        answer,
+        {"higher": "Yes, it rose.", "lower": "Yes, it fell.", "unclear": "Not clearly.", "": ""}[moved],
         f"Among the cases scored it was {numbers.share(rate.before)} and is now {numbers.share(rate.now)}, a change of "
-        f"{change}{f' ({interval})' if interval else ''}.",
+        f"{change}.",
         "That alone can move accuracy, precision, the Brier score and costs." if moved in ("higher", "lower") else "",
     )
 
 
 def performance(view: View, model: ModelView) -> str:
-    names: dict[str, list[str]] = {}
-    for change in baseline_answer.headline_changes(view, model):
-        names.setdefault(baseline_answer.reading(change), []).append(tables.label(view, change.measure))
+    changes = answer.headline_changes(view, model)
+    names = wording.grouped((answer.reading(each), tables.label(view, each.measure)) for each in changes)
     clear = [
         f"Clearly {reading}: {', '.join(names[reading])}."
         for reading in ("worse", "better", "higher", "lower")
@@ -77,7 +71,7 @@ def performance(view: View, model: ModelView) -> str:
 
 
 def _caveats(view: View, model: ModelView, since: SinceBaseline) -> str:
-    changes, counterpart = baseline_answer.headline_changes(view, model), since.matched[model.name]
+    changes, counterpart = answer.headline_changes(view, model), since.matched[model.name]
     flattered = [
         side
         for side, bases in (
@@ -99,8 +93,8 @@ def _caveats(view: View, model: ModelView, since: SinceBaseline) -> str:
 
 
 def threshold_change(view: View, model: ModelView) -> str:
-    change = baseline_answer.find(view, model.name, "threshold", CHOSEN)
-    if change is None or change.before == change.now or not baseline_answer.is_known(change):
+    change = answer.find(view, model.name, "threshold", CHOSEN)
+    if change is None or change.before == change.now or not answer.is_known(change):
         return ""
     before = "set to flag all cases or none" if isnan(change.before) else exact(change.before)
     now = f"set to flag {model.chosen.flags}" if isnan(change.now) else exact(change.now)
@@ -111,16 +105,12 @@ def threshold_change(view: View, model: ModelView) -> str:
 
 
 def _model_table(view: View, model: ModelView) -> Table:
-    numbers, changes = view.numbers, baseline_answer.headline_changes(view, model)
+    numbers, changes = view.numbers, answer.headline_changes(view, model)
     table = tables.TableBuilder(
-        view,
-        Column("Measure", "name"),
-        *map(Column, ("Baseline", "Now", "Change")),
-        tables.interval_column(view),
-        Column("Reading", "text"),
+        view, "Measure", "Baseline", "Now", "Change", tables.interval_column(view), Column("Reading", "text")
     )
     for change in changes:
-        reading = baseline_answer.reading(change)
+        reading = answer.reading(change)
         table.add(
             tables.label(view, change.measure),
             numbers.value(change.measure, change.before),
@@ -135,10 +125,10 @@ def _model_table(view: View, model: ModelView) -> Table:
 
 
 def _brief_table(view: View, models: list[ModelView]) -> Table:
-    columns = (Column(tables.label(view, measure), "stacked") for measure, _ in IN_BRIEF)
-    table, shown = tables.TableBuilder(view, Column("Model", "name"), *columns), []
+    columns = tables.stacked_columns(view, (measure for measure, _ in IN_BRIEF))
+    table, shown = tables.TableBuilder(view, "Model", *columns), []
     for model in models:
-        known = {(change.measure, change.point): change for change in baseline_answer.headline_changes(view, model)}
+        known = {(change.measure, change.point): change for change in answer.headline_changes(view, model)}
         changes = [known.get(each) for each in IN_BRIEF]
         shown += [change for change in changes if change]
         table.add(model.name, *(_brief_cell(view, change) if change else "" for change in changes))
@@ -151,7 +141,7 @@ def _brief_table(view: View, models: list[ModelView]) -> Table:
 def _brief_cell(view: View, change: Change) -> Cell:
     before, now = (view.numbers.value(change.measure, value) for value in (change.before, change.now))
     under = "\n".join(view.numbers.change(change.measure, change.change, change.lower, change.upper))
-    return Cell(f"{before} → {now}", under, strong=baseline_answer.reading(change) not in READINGS)
+    return Cell(f"{before} → {now}", under, strong=answer.reading(change) not in READINGS)
 
 
 def _scope(view: View, changes: list[Change]) -> str:

@@ -4,9 +4,10 @@ from math import isfinite
 
 from fitreport.numbers import p_statement
 from fitreport.report.view import ModelView, View
-from fitreport.report.wording import BASIS_PHRASES, subject
+from fitreport.report.wording import BASIS_PHRASES, alike
 from fitreport.words import capital, few, joined, listed
 
+QUESTION = "Do the probabilities hold at face value?"
 SPREADS = {"timid": "not extreme enough", "extreme": "too extreme"}
 
 
@@ -24,7 +25,7 @@ def answer(view: View, model: ModelView) -> str:
     numbers, outcome = view.numbers, model.verdicts.calibration.standing
     if outcome == "untested" and slope.basis == "apparent":
         return "That could not be judged: a model looks well calibrated on the rows that it was fitted to."
-    test = model.observed("hosmer_lemeshow_p").estimate
+    test = model.value("hosmer_lemeshow_p")
     opening = {
         "sound": f"For {view.terms.case}s like these, they appear to: no fault shows in their level or their spread.",
         "overcertain": "No: a probability of exactly 0 or 1 was given to a case that turned out otherwise.",
@@ -75,10 +76,5 @@ def finding(model: ModelView) -> str:
 
 def answer_for_several(view: View) -> str:
     """Models that stand alike share a sentence."""
-    names: dict[str, list[str]] = {}
-    for model in view.probabilities:
-        names.setdefault(finding(model), []).append(subject(model))
+    names = alike(view.probabilities, finding)
     return joined(*(f"The probabilities of {few(who)} {found}." for found, who in names.items()))
-
-
-QUESTION = "Do the probabilities hold at face value?"

@@ -15,7 +15,9 @@ from fitreport.report.view import ModelView, View
 CALIBRATION_AXES = ("Predicted probability", "Observed event rate")
 
 
-@panels.per_model("calibration", "Observed event rate against predicted probability", panels.has_calibration)
+@panels.per_model(
+    "calibration", "Observed event rate against predicted probability", panels.PAIR, panels.has_calibration
+)
 def calibration(view: View, model: ModelView) -> Axes:
     found = model.findings.calibration
     if view.config.bin_rows:

@@ -6,9 +6,9 @@ from math import isfinite
 from fitreport import words
 from fitreport.numbers import fixed, p_statement
 from fitreport.report import panels, privacy, tables, wording
-from fitreport.report.blocks import Block, Figure, Paragraph, Section, Table
-from fitreport.report.topics.calibration import answer as calibration_answer
-from fitreport.report.topics.calibration import figures
+from fitreport.report.blocks import Block, Figure, Paragraph, Table, section
+from fitreport.report.formatter import bracketed
+from fitreport.report.topics.calibration import answer, figures
 from fitreport.report.topics.discrimination import figures as discrimination_figures
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import CALIBRATION
@@ -16,38 +16,32 @@ from fitreport.stats.measures import CALIBRATION
 IDEALS = {"observed_expected": "1", "calibration_intercept": "0", "calibration_slope": "1"}
 
 
-def build(view: View) -> Section:
-    return Section("calibration", "Calibration", tuple(_blocks(view)) if view.probabilities else ())
-
-
 def every_measure(view: View, model: ModelView) -> Table:
     names = (measure.name for measure in CALIBRATION)
     return tables.measure_table(view, model, names, "", f"Calibration of {wording.subject(model)}", ideals=IDEALS)
 
 
-def _blocks(view: View) -> Iterator[Block]:
+@section("calibration", "Calibration")
+def build(view: View) -> Iterator[Block]:
+    if not view.probabilities:
+        return
     first = view.probabilities[0]
-    yield Paragraph(
-        words.joined(
-            "Probabilities are calibrated if, of the cases given 30%, about 30% are events. A slope under 1 means "
-            "that they are too extreme, and a ratio of observed to expected events over 1 that they are too low.",
-            "On the rows that it was fitted to a model is close to ideal by construction, so its apparent figures "
-            "can show little but a wrong shape."
-            if any(model.basis == "apparent" for model in view.probabilities)
-            else "",
-        )
+    yield Paragraph.of(
+        "Probabilities are calibrated if, of the cases given 30%, about 30% are events. A slope under 1 means "
+        "that they are too extreme, and a ratio of observed to expected events over 1 that they are too low.",
+        "On the rows that it was fitted to a model is close to ideal by construction, so its apparent figures "
+        "can show little but a wrong shape."
+        if any(model.basis == "apparent" for model in view.probabilities)
+        else "",
     )
-    answer = calibration_answer.answer(view, first) if view.single else calibration_answer.answer_for_several(view)
-    yield Paragraph(answer, calibration_answer.QUESTION)
-    if (figure := _figure(view)).panels:
-        yield figure
+    yield Paragraph(answer.answer(view, first) if view.single else answer.answer_for_several(view), answer.QUESTION)
+    yield _figure(view)
+    what = bracketed(
+        "The level and spread of the probabilities", "" if view.single else "the tests are in measures.csv"
+    )
+    yield tables.table_of(view, view.probabilities, IDEALS, "", what, IDEALS)
     if view.single:
-        yield tables.measure_table(view, first, IDEALS, "", "The level and spread of the probabilities", ideals=IDEALS)
-        if tests := _tests(view, first):
-            yield Paragraph(tests)
-    else:
-        what = "The level and spread of the probabilities (the tests are in measures.csv)"
-        yield tables.model_table(view, [(name, "") for name in IDEALS], what, view.probabilities, briefly=True)
+        yield Paragraph(_tests(view, first))
     if view.stated_prevalence:
         yield _in_deployment(view, view.stated_prevalence)
 
@@ -55,9 +49,7 @@ def _blocks(view: View) -> Iterator[Block]:
 def _in_deployment(view: View, prevalence: float) -> Table:
     what = f"Calibration if {view.numbers.percent(prevalence)} of cases are events and each class's scores carry over"
     ideals = {f"deployed_{name}": ideal for name, ideal in IDEALS.items()}
-    if view.single:
-        return tables.measure_table(view, view.models[0], ideals, "", what, ideals=ideals)
-    return tables.model_table(view, [(name, "") for name in ideals], what, view.probabilities, briefly=True)
+    return tables.table_of(view, view.probabilities, ideals, "", what, ideals)
 
 
 def _tests(view: View, model: ModelView) -> str:

@@ -9,6 +9,7 @@ from fitreport.monitoring.checks import CheckResult, Verdict
 from fitreport.numbers import count, counted, exact
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Cell
+from fitreport.report.formatter import bracketed
 from fitreport.report.view import View
 from fitreport.stats.measures import MEASURES
 
@@ -18,8 +19,7 @@ MOST_UP_FRONT = 5
 
 
 def worst_first(view: View) -> list[CheckResult]:
-    checks = view.findings.monitoring.checks if view.findings.monitoring else ()
-    return sorted(checks, key=lambda check: list(SIGNS).index(check.verdict))
+    return sorted(view.checks, key=lambda check: list(SIGNS).index(check.verdict))
 
 
 def count_verdicts(checks: list[CheckResult]) -> str:
@@ -92,10 +92,9 @@ def lines(view: View) -> list[str]:
 
 
 def _line(view: View, check: CheckResult) -> str:
-    estimate, interval = figures(view, check)
     what, note = name(view, check), remark(check)
     return (
-        f"  {check.verdict.upper():<12} {what.text}{f' [{what.under}]' if what.under else ''}: {estimate}"
-        f"{f' ({interval})' if interval else ''}, {wording.BASIS_NAMES[check.basis]}; must be {limit(view, check)}"
+        f"  {check.verdict.upper():<12} {what.text}{f' [{what.under}]' if what.under else ''}: "
+        f"{bracketed(*figures(view, check))}, {wording.BASIS_NAMES[check.basis]}; must be {limit(view, check)}"
         f"{f'; {note}' if note else ''}"
     )

@@ -1,6 +1,5 @@
 """The checks' verdicts: on page one, and in a section of their own if they are too many for it."""
 
-from fitreport import words
 from fitreport.monitoring.checks import CheckResult
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Cell, Column, Section, Table
@@ -30,10 +29,10 @@ def up_front(view: View) -> Table:
 def _table(view: View, found: list[CheckResult], what: str) -> Table:
     table = tables.TableBuilder(
         view,
-        Column("Check", "name"),
+        "Check",
         Column("Verdict", "text"),
         Column("Must be", "text"),
-        Column("Estimate"),
+        "Estimate",
         tables.interval_column(view),
         Column("Basis", "text"),
     )
@@ -50,12 +49,8 @@ def _table(view: View, found: list[CheckResult], what: str) -> Table:
         )
     is_open = any(check.verdict == "inconclusive" for check in found)
     return table.build(
-        words.joined(
-            what,
-            "One passes when its whole interval keeps to the limit, and fails when the whole interval breaks it.",
-            "Otherwise these rows cannot tell, which is not a pass." if is_open else "",
-            "This run is set to treat that as a failure."
-            if is_open and view.config.when_inconclusive == "fail"
-            else "",
-        )
+        what,
+        "One passes when its whole interval keeps to the limit, and fails when the whole interval breaks it.",
+        "Otherwise these rows cannot tell, which is not a pass." if is_open else "",
+        "This run is set to treat that as a failure." if is_open and view.config.when_inconclusive == "fail" else "",
     )

@@ -5,6 +5,7 @@ from math import isfinite, isnan
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.operating_points import OperatingPoint
 from fitreport.numbers import exact, inside
+from fitreport.report.formatter import bracketed
 from fitreport.report.tables import label
 from fitreport.report.view import ModelView, View
 from fitreport.report.wording import BASIS_PHRASES, RULE_AIMS, learning_rows, score_name
@@ -28,7 +29,7 @@ def agreement(view: View, model: ModelView) -> str:
 
 
 def _null_accuracy(view: View, model: ModelView) -> str:
-    return f"{view.numbers.percent(model.observed('null_accuracy').estimate)} for always calling the commoner class"
+    return f"{view.numbers.percent(model.value('null_accuracy'))} for always calling the commoner class"
 
 
 def classifications(view: View, model: ModelView) -> str:
@@ -67,12 +68,12 @@ def _in_deployment(view: View, model: ModelView) -> str:
 
 
 def _volume(view: View, model: ModelView, measure: str) -> str:
-    volume, interval = view.numbers.per_thousand(model.observed(measure, CHOSEN))
-    return f"{volume}{f' ({interval})' if interval else ''} {view.terms.flag}s for every 1,000 {view.terms.case}s"
+    volume = bracketed(*view.numbers.per_thousand(model.observed(measure, CHOSEN)))
+    return f"{volume} {view.terms.flag}s for every 1,000 {view.terms.case}s"
 
 
 def alerts(view: View, model: ModelView) -> str:
-    """As `calls`, with the work that they make."""
+    """As `classifications`, with the work that they make."""
     numbers, terms, lift = view.numbers, view.terms, model.leading("lift", CHOSEN)
     if model.chosen.flags != "some" or not isfinite(lift.estimate) or view.stated_prevalence:
         return classifications(view, model)

@@ -6,8 +6,8 @@ from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import count
 from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, GREY, INK, ORANGE, PALE_BLUE, PALE_ORANGE, SMALL, Axes
-from fitreport.report.view import ModelView, View
+from fitreport.report.drawing.canvas import BLUE, GREY, ORANGE, PALE_BLUE, PALE_ORANGE, SMALL, Axes
+from fitreport.report.view import CELLS, ModelView, View
 
 HEIGHT = 2.1
 RATES = {
@@ -20,27 +20,21 @@ RATES = {
 }
 
 
-@panels.per_model("mosaic", "The confusion matrix, with each cell's area in proportion to its count", lambda m: m.alone)
+@panels.per_model("mosaic", "The confusion matrix, with each cell's area in proportion to its count")
 def mosaic(view: View, model: ModelView) -> Axes:
+    """Labels stand at the sides, where even a sliver of a cell leaves room for them."""
     from matplotlib.patches import Rectangle  # Late: see `canvas.Axes`.
 
-    """Labels stand at the sides, where even a sliver of a cell leaves room for them."""
-    tp, fn, fp, tn = (model.observed(name, CHOSEN).estimate for name in ("tp", "fn", "fp", "tn"))
+    tp, fn, fp, tn = (model.value(name, CHOSEN) for name in CELLS)
     title = canvas.title(model, "a", "Calls, to scale")
     axes = canvas.panel(title, "Actual outcome", "", height=HEIGHT, left=0.78, right=0.78)
     axes.set(xlim=(0, 1), ylim=(0, 1))
     axes.set_axis_off()
     split = (tp + fn) / (tp + fn + fp + tn)
-    for side, start, width, heading, cells in (
-        (0, 0.0, split, view.terms.event, ((tp, "hits", BLUE), (fn, "misses", PALE_ORANGE))),
-        (
-            1,
-            split,
-            1 - split,
-            view.terms.non_event,
-            ((fp, "false alarms", ORANGE), (tn, "correct\nrejections", PALE_BLUE)),
-        ),
-    ):
+    events = ((tp, "hits", BLUE), (fn, "misses", PALE_ORANGE))
+    others = ((fp, "false alarms", ORANGE), (tn, "correct\nrejections", PALE_BLUE))
+    columns = ((0.0, split, view.terms.event, events), (split, 1 - split, view.terms.non_event, others))
+    for side, (start, width, heading, cells) in enumerate(columns):
         total, top = cells[0][0] + cells[1][0], 1.0
         heights = [cases / total if total else 0 for cases, _, _ in cells]
         places = marks.spaced([1 - heights[0] / 2, heights[1] / 2], 0.27, 0.12, 0.92)
@@ -54,12 +48,11 @@ def mosaic(view: View, model: ModelView) -> Axes:
     return axes
 
 
-@panels.per_model("rates", "Rates at the threshold in use, with intervals and no-model values", lambda m: m.alone)
+@panels.per_model("rates", "Rates at the threshold in use, with intervals and no-model values")
 def rates(view: View, model: ModelView) -> Axes:
     axes = canvas.panel(canvas.title(model, "b", "Rates, against no model"), "Rate", "", height=HEIGHT, left=0.8)
-    axes.set(xlim=(-0.02, 1.02), ylim=(len(RATES) - 0.4, -0.6))
-    axes.set_yticks(range(len(RATES)), list(RATES.values()), color=INK)
-    axes.tick_params(axis="y", length=0)
+    axes.set_xlim(-0.02, 1.02)
+    marks.rows(axes, list(RATES.values()))
     axes.spines["left"].set_visible(False)
     rows = [model.observed(name, CHOSEN) for name in RATES]
     places = range(len(rows))

@@ -6,20 +6,15 @@ from fitreport import words
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import count, counted
 from fitreport.report import panels, tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Paragraph, Section, Table
+from fitreport.report.blocks import Block, Cell, Column, Paragraph, Table, section
 from fitreport.report.topics.classification import answer, figures
-from fitreport.report.view import ModelView, View
+from fitreport.report.view import CELLS, ModelView, View
 from fitreport.stats.measures import AT_THRESHOLD
 
-CELLS = ("tp", "fn", "fp", "tn")
 MAIN = ("accuracy", "pre", "sensitivity", "specificity", "precision", "npv", "kappa", "f1", "mcc")
 MAIN_TEXT_RULES = 4
 LOPSIDED = 0.8
 """From this null accuracy up, accuracy says more about the prevalence than about the model."""
-
-
-def build(view: View) -> Section:
-    return Section("classification", "Classification", tuple(_blocks(view)))
 
 
 def every_measure(view: View, model: ModelView) -> Table:
@@ -28,15 +23,15 @@ def every_measure(view: View, model: ModelView) -> Table:
     return tables.measure_table(view, model, names, CHOSEN, what)
 
 
-def _blocks(view: View) -> Iterator[Block]:
+@section("classification", "Classification")
+def build(view: View) -> Iterator[Block]:
     first = view.models[0]
     stated = words.joined(*rules(view))
     if has_rules_in_appendix(view):
         stated = "The table gives each model's threshold, and the appendix its rule in words."
     yield Paragraph(f"To flag {words.one(view.terms.case)} is to predict that {wording.event(view)}. {stated}")
     yield _matrix(view, first) if view.single else _matrices(view)
-    if paradox := accuracy_paradox(view):
-        yield Paragraph(paradox, "The accuracy paradox.", "aside")
+    yield Paragraph(accuracy_paradox(view), "The accuracy paradox.", "aside")
     if view.single:
         caption = (
             "(a) The confusion matrix at the threshold in use, drawn to scale: each area is in proportion to its "
@@ -53,9 +48,8 @@ def _blocks(view: View) -> Iterator[Block]:
         what = "The main measures at the threshold in use (the appendix has them all)"
         yield tables.measure_table(view, first, MAIN, CHOSEN, what)
     else:
-        measures = [(name, CHOSEN) for name in ("precision", "npv", "kappa", "f1", "mcc")]
         what = "Further measures at the threshold in use (measures.csv has them all)"
-        yield tables.model_table(view, measures, what, briefly=True)
+        yield tables.table_of(view, view.models, ("precision", "npv", "kappa", "f1", "mcc"), CHOSEN, what)
 
 
 def has_rules_in_appendix(view: View) -> bool:
@@ -64,9 +58,7 @@ def has_rules_in_appendix(view: View) -> bool:
 
 
 def rules(view: View) -> Iterator[str]:
-    shared: dict[str, list[str]] = {}
-    for model in view.models:
-        shared.setdefault(answer.rule_in_use(view, model), []).append(wording.subject(model))
+    shared = wording.alike(view.models, lambda model: answer.rule_in_use(view, model))
     for rule, names in shared.items():
         yield rule if len(shared) == 1 else f"For {words.listed(names)}: {rule[0].lower()}{rule[1:]}"
     if view.single and (same := answer.same_table(view, view.models[0].chosen)):
@@ -75,11 +67,11 @@ def rules(view: View) -> Iterator[str]:
 
 def accuracy_paradox(view: View) -> str:
     model, numbers, terms = view.models[0], view.numbers, view.terms
-    null, prevalence = (model.observed(name).estimate for name in ("null_accuracy", "prevalence"))
+    null, prevalence = (model.value(name) for name in ("null_accuracy", "prevalence"))
     if not null >= LOPSIDED:
         return ""
     rare, policy = (terms.event, "never flagging") if prevalence < 0.5 else (terms.non_event, "always flagging")
-    accuracy = numbers.percent(model.observed("accuracy", CHOSEN).estimate)
+    accuracy = numbers.percent(model.value("accuracy", CHOSEN))
     where = wording.BASIS_PHRASES[model.basis]
     own = f"{words.capital(wording.subject(model))} is right {accuracy} of the time {where}."
     return words.joined(
@@ -91,29 +83,21 @@ def accuracy_paradox(view: View) -> str:
 
 
 def _counts(model: ModelView) -> list[float]:
-    return [model.observed(name, CHOSEN).estimate for name in CELLS]
+    return [model.value(name, CHOSEN) for name in CELLS]
 
 
 def _matrix(view: View, model: ModelView) -> Table:
     (tp, fn, fp, tn), terms = _counts(model), view.terms
     columns = (Column(title, "stacked") for title in ("Call: flagged", "Call: not flagged", "Total"))
-    table = tables.TableBuilder(view, Column("Actual outcome", "name"), *columns)
+    table = tables.TableBuilder(view, "Actual outcome", *columns)
 
-    def cell(value: float, name: str, rate: str, whole: str) -> Cell:
-        return Cell(counted(value, name), f"{view.numbers.percent(model.observed(rate, CHOSEN).estimate)} of {whole}s")
+    def add(kind: str, *cells: tuple[float, str, str]) -> None:
+        shares = (f"{view.numbers.percent(model.value(rate, CHOSEN))} of {kind}s" for _, _, rate in cells)
+        counts = (counted(cases, name) for cases, name, _ in cells)
+        table.add(words.capital(kind), *map(Cell, counts, shares), count(sum(cases for cases, _, _ in cells)))
 
-    table.add(
-        words.capital(terms.event),
-        cell(tp, "true positive", "sensitivity", terms.event),
-        cell(fn, "false negative", "fnr", terms.event),
-        count(tp + fn),
-    )
-    table.add(
-        words.capital(terms.non_event),
-        cell(fp, "false positive", "fpr", terms.non_event),
-        cell(tn, "true negative", "specificity", terms.non_event),
-        count(fp + tn),
-    )
+    add(terms.event, (tp, "true positive", "sensitivity"), (fn, "false negative", "fnr"))
+    add(terms.non_event, (fp, "false positive", "fpr"), (tn, "true negative", "specificity"))
     table.add("Total", count(tp + fp), count(fn + tn), count(tp + fn + fp + tn))
     threshold = wording.threshold(model.chosen)
     return table.build(f"The confusion matrix at the threshold in use ({threshold}). {wording.scope(view)}")
@@ -127,9 +111,9 @@ def _matrices(view: View) -> Table:
         "Non-events not flagged (TN)",
     )
     columns = (Column(title, "stacked") for title in ("Threshold", *titles))
-    table = tables.TableBuilder(view, Column("Model", "name"), *columns)
+    table = tables.TableBuilder(view, "Model", *columns)
     for model in view.models:
-        rates = (model.observed(name, CHOSEN).estimate for name in ("sensitivity", "fnr", "fpr", "specificity"))
+        rates = (model.value(name, CHOSEN) for name in ("sensitivity", "fnr", "fpr", "specificity"))
         cells = (Cell(count(n), view.numbers.percent(rate)) for n, rate in zip(_counts(model), rates, strict=True))
         table.add(model.name, wording.threshold(model.chosen), *cells)
     return table.build(

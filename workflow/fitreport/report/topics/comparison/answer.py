@@ -4,6 +4,7 @@ from math import isnan
 
 from fitreport.evaluation.comparison import Comparison
 from fitreport.numbers import p_statement
+from fitreport.report.formatter import bracketed
 from fitreport.report.topics.calibration import answer as calibration_answer
 from fitreport.report.view import ModelView, View
 from fitreport.report.wording import BASIS_NAMES, BASIS_PHRASES
@@ -52,8 +53,7 @@ def sentence(view: View, pair: Comparison) -> str:
     if is_tie(pair):
         return f"{both} rank the cases alike."
     if isnan(test.p_value):
-        reason = f" ({test.note})" if test.note else ""
-        return f"Whether {both} differ could not be tested{reason}."
+        return bracketed(f"Whether {both} differ could not be tested", test.note) + "."
     p = p_statement(test.p_value)
     if test.measure == "deviance":
         larger, smaller = quoted(pair.larger), quoted(other(pair, pair.larger))

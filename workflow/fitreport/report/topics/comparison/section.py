@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from math import isnan
 
 from fitreport import words
+from fitreport.estimates import Basis
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.comparison import SMALLEST_P, Comparison, Difference
 from fitreport.numbers import p_value
 from fitreport.report import panels, tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Paragraph, Section, Table
+from fitreport.report.blocks import Block, Cell, Column, Paragraph, Table, section
 from fitreport.report.topics.comparison import answer
 from fitreport.report.topics.discrimination import figures as discrimination_figures
 from fitreport.report.view import View
@@ -16,19 +17,16 @@ from fitreport.report.view import View
 MEASURES = (("auc", ""), ("brier", ""), ("sensitivity", CHOSEN), ("specificity", CHOSEN))
 
 
-def build(view: View) -> Section:
-    return Section("comparison", "Comparison", tuple(_blocks(view)) if view.findings.comparisons else ())
-
-
-def _blocks(view: View) -> Iterator[Block]:
+@section("comparison", "Comparison")
+def build(view: View) -> Iterator[Block]:
+    if not view.findings.comparisons:
+        return
     pairs = answer.shown(view)
     has_all = len(pairs) == len(view.findings.comparisons)
-    yield Paragraph(
-        words.joined(
-            "The models are judged on the same rows, so their differences are paired; whether their own intervals "
-            "overlap does not settle the matter. Failing to tell two models apart does not show that they are equal.",
-            "" if has_all else "Only the pairs of the model with the highest AUC are shown; comparisons.csv has all.",
-        )
+    yield Paragraph.of(
+        "The models are judged on the same rows, so their differences are paired; whether their own intervals "
+        "overlap does not settle the matter. Failing to tell two models apart does not show that they are equal.",
+        "" if has_all else "Only the pairs of the model with the highest AUC are shown; comparisons.csv has all.",
     )
     sentences = [answer.sentence(view, pair) for pair in pairs] if has_all else [answer.overview(view)]
     yield from map(Paragraph, sentences)
@@ -51,22 +49,22 @@ def _find(pair: Comparison, measure: str, point: str) -> Difference | None:
 def _table(view: View, pairs: list[Comparison]) -> Table:
     last = ("expected_cost" if view.findings.costs else "accuracy", CHOSEN)
     measures = [each for each in (*MEASURES, last) if any(_find(pair, *each) for pair in pairs)]
-    columns = (Column(tables.label(view, measure), "stacked") for measure, _ in measures)
-    table = tables.TableBuilder(view, Column("Pair", "name"), *columns, Column("p", "stacked"))
-    bases = []
+    columns = tables.stacked_columns(view, (measure for measure, _ in measures))
+    table = tables.TableBuilder(view, "Pair", *columns, Column("p", "stacked"))
+    bases: list[Basis] = []
     for pair in pairs:
         cells = []
         for each in measures:
             row = _find(pair, *each)
             figures = view.numbers.difference(row.measure, row.difference, row.lower, row.upper) if row else ("", "")
             cells.append(Cell(*figures, mark=table.mark(row.note) if row and row.note != SMALLEST_P else ""))
-        own = list(dict.fromkeys((pair.basis, pair.basis_at_threshold)))
+        own = (pair.basis, pair.basis_at_threshold)
         bases += own
         test = pair.deciding
         tested = test.method.removesuffix(" test") if test.measure == "deviance" else "AUC"
         floor = table.mark(test.note) if test.note == SMALLEST_P else ""
         table.add(
-            Cell(f"{pair.model} − {pair.against}", "; at the threshold, ".join(wording.BASIS_NAMES[b] for b in own)),
+            Cell(f"{pair.model} − {pair.against}", wording.both_bases(own)),
             *cells,
             Cell("no test") if isnan(test.p_value) else Cell(p_value(test.p_value), tested, floor),
         )

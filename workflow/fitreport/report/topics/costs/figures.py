@@ -10,7 +10,8 @@ from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.costs import CostAnalysis
 from fitreport.report import panels, wording
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, DASHED, DOTTED, GREY, INK, LINE_STYLES, ORANGE, Axes
+from fitreport.report.drawing.canvas import BLUE, DOTTED, GREY, GUIDE, INK, LINE_STYLES, ORANGE, Axes
+from fitreport.report.formatter import bracketed
 from fitreport.report.tables import LONGEST_SIGN
 from fitreport.report.view import ModelView, View
 
@@ -21,16 +22,12 @@ RARE = 0.05
 TALLEST = 6.5
 
 
-@panels.per_model(
-    "cost",
-    "Cost per case against the threshold",
-    lambda m: m.peers <= panels.FEW and m.find("expected_cost", CHOSEN) is not None,
-)
+@panels.per_model("cost", "Cost per case against the threshold", panels.FEW, lambda m: m.find("expected_cost", CHOSEN))
 def per_case(view: View, model: ModelView) -> Axes:
     axes = _by_threshold(view, model, "expected_cost", "a", "Cost per case")
     point = model.point("min_cost")
     if point and isfinite(point.threshold):
-        cost = model.observed("expected_cost", point.name).estimate
+        cost = model.value("expected_cost", point.name)
         marks.ring(axes, point.threshold, cost, ORANGE)
         kind = "picked" if view.has_holdout else "lowest"
         # The axis names the currency, so only a sign is worth its room here.
@@ -41,9 +38,7 @@ def per_case(view: View, model: ModelView) -> Axes:
     return axes
 
 
-@panels.per_model(
-    "rate-cost", "Cost by rates against the threshold", lambda m: m.alone and bool(m.find("rate_cost", CHOSEN))
-)
+@panels.per_model("rate-cost", "Cost by rates against the threshold", when=lambda m: m.find("rate_cost", CHOSEN))
 def by_rates(view: View, model: ModelView) -> Axes:
     return _by_threshold(view, model, "rate_cost", "b", "Cost by rates")
 
@@ -57,7 +52,7 @@ def _by_threshold(view: View, model: ModelView, measure: str, letter: str, name:
     plain = {line.kind: getattr(line, measure) for line in costs.lines if line.kind in PLAIN_RULES}
     # One policy may cost a hundred times the other, which would flatten the part that matters.
     top = max(min(max(plain.values()), 6 * min(plain.values())), 1.5 * np.nanmin(series.estimate))
-    top = np.fmax(top, 1.1 * model.observed(measure, CHOSEN).estimate)
+    top = np.fmax(top, 1.1 * model.value(measure, CHOSEN))
     axes.set_ylim(0, 1.2 * (top or max(plain.values())))
     marks.band(axes, x, series.lower, series.upper)
     axes.plot(x, series.estimate, color=BLUE)
@@ -88,7 +83,7 @@ def by_prevalence(view: View, costs: CostAnalysis) -> Axes:
         axes.plot([0, reach], [line.per_non_event, line.at(reach)], color=colour, linestyle=dashes)
         labels.append((canvas.short(line.name, 20, (each.name for each in rules)), line.at(reach), colour))
     for line in plain:
-        axes.plot([0, reach], [line.per_non_event, line.at(reach)], color=GREY, linewidth=0.8, linestyle=DASHED)
+        axes.plot([0, reach], [line.per_non_event, line.at(reach)], **GUIDE)
         if line.at(reach) <= top:
             labels.append((PLAIN_RULES[line.kind], line.at(reach), GREY))
         elif line.kind == "flag_none":
@@ -123,5 +118,4 @@ def _ring_break_evens(axes: Axes, view: View, costs: CostAnalysis) -> None:
 
 
 def _unit(view: View, name: str) -> str:
-    currency = canvas.short(view.numbers.currency, 18)
-    return f"{name} ({currency})" if currency else name
+    return bracketed(name, canvas.short(view.numbers.currency, 18))

@@ -6,7 +6,7 @@ from fitreport import words
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.costs import CostAnalysis
 from fitreport.report import panels, tables, wording
-from fitreport.report.blocks import Block, Column, Figure, Panel, Paragraph, Section, Table
+from fitreport.report.blocks import Block, Column, Figure, Panel, Paragraph, Table, section
 from fitreport.report.topics.costs import figures
 from fitreport.report.topics.threshold import answer as threshold_answer
 from fitreport.report.view import View
@@ -15,32 +15,27 @@ MAIN_TEXT_BREAK_EVENS = 10
 SPELT_OUT = 3
 
 
-def build(view: View) -> Section:
-    costs = view.findings.costs
-    return Section("costs", "Costs", tuple(_blocks(view, costs)) if costs else ())
-
-
 def has_break_evens_in_appendix(costs: CostAnalysis) -> bool:
     return len(costs.break_evens) > MAIN_TEXT_BREAK_EVENS
 
 
-def _blocks(view: View, costs: CostAnalysis) -> Iterator[Block]:
+@section("costs", "Costs")
+def build(view: View) -> Iterator[Block]:
+    if (costs := view.findings.costs) is None:
+        return
     numbers = view.numbers
-    has_risks = any(model.summary.is_probability for model in view.models)
-    yield Paragraph(
-        words.joined(
-            wording.prices(view),
-            f"The cost per case weighs each error by how often it happens at a prevalence of "
-            f"{numbers.percent(costs.prevalence)}, and is the figure to decide by. The cost by rates adds the two "
-            "error rates at their prices and ignores prevalence, so it can favour the dearer rule.",
-            "With costs by row, a rule that is known only by its rates is priced at the mean cost in each class."
-            if view.config.costs and view.config.costs.is_by_row and view.config.costs.alternatives
-            else "",
-            f"Perfectly calibrated probabilities would be cheapest cut at {numbers.share(costs.break_even_risk)}."
-            if has_risks and not view.stated_prevalence and 0 < costs.break_even_risk < 1
-            else "",
-            threshold_answer.best_threshold(view, view.models[0], "min_cost") if view.single else "",
-        )
+    yield Paragraph.of(
+        wording.prices(view),
+        f"The cost per case weighs each error by how often it happens at a prevalence of "
+        f"{numbers.percent(costs.prevalence)}, and is the figure to decide by. The cost by rates adds the two "
+        "error rates at their prices and ignores prevalence, so it can favour the dearer rule.",
+        "With costs by row, a rule that is known only by its rates is priced at the mean cost in each class."
+        if view.config.costs and view.config.costs.is_by_row and view.config.costs.alternatives
+        else "",
+        f"Perfectly calibrated probabilities would be cheapest cut at {numbers.share(costs.break_even_risk)}."
+        if view.probabilities and not view.stated_prevalence and 0 < costs.break_even_risk < 1
+        else "",
+        threshold_answer.best_threshold(view, view.models[0], "min_cost") if view.single else "",
     )
     yield _rule_table(view, costs)
     what = "(a) Cost per case and (b) cost by rates" if view.single else "Cost per case"
@@ -49,14 +44,11 @@ def _blocks(view: View, costs: CostAnalysis) -> Iterator[Block]:
         "is the lowest cost per case, unless that is to flag all or none, and the upright line the threshold in use. "
         f"{words.joined(wording.envelope(view), wording.picked_elsewhere(view), wording.scope(view))}"
     )
-    if panels.drawn(view, figures.per_case):
-        yield panels.figure(view, [figures.per_case, figures.by_rates], caption)
-    yield Paragraph(
-        words.joined(
-            "Which rule is cheapest depends on how common events are. Two rules cost the same at their break-even "
-            "prevalence, provided that their error rates stay as they are.",
-            *_alternatives_compared(view, costs),
-        )
+    yield panels.figure(view, [figures.per_case, figures.by_rates], caption)
+    yield Paragraph.of(
+        "Which rule is cheapest depends on how common events are. Two rules cost the same at their break-even "
+        "prevalence, provided that their error rates stay as they are.",
+        *_alternatives_compared(view, costs),
     )
     yield Figure(
         "Cost per case against prevalence, for each rule with its error rates held fixed. The upright line is the "
@@ -73,8 +65,7 @@ def _blocks(view: View, costs: CostAnalysis) -> Iterator[Block]:
 def _rule_table(view: View, costs: CostAnalysis) -> Table:
     numbers, models = view.numbers, {model.name: model for model in view.models}
     titles = ("False positive rate", "False negative rate", "Cost by rates", "Cost per case")
-    columns = (Column("Rule", "name"), Column("Basis", "text"), *map(Column, titles), tables.interval_column(view))
-    table = tables.TableBuilder(view, *columns)
+    table = tables.TableBuilder(view, "Rule", Column("Basis", "text"), *titles, tables.interval_column(view))
     for line in sorted(costs.lines, key=lambda line: line.expected_cost):
         name, basis, interval = line.name, "stated" if line.kind == "alternative" else "", ""
         if line.kind == "model":
@@ -85,11 +76,9 @@ def _rule_table(view: View, costs: CostAnalysis) -> Table:
         table.add(name, basis, *rates, *map(numbers.money, (line.rate_cost, line.expected_cost)), interval)
     stated = any(line.kind == "alternative" for line in costs.lines)
     return table.build(
-        words.joined(
-            f"What each rule costs at a prevalence of {numbers.percent(costs.prevalence)}, cheapest per case first.",
-            f"{wording.sample(view)}.",
-            "Stated rates come from the configuration, and have no interval." if stated else "",
-        )
+        f"What each rule costs at a prevalence of {numbers.percent(costs.prevalence)}, cheapest per case first.",
+        f"{wording.sample(view)}.",
+        "Stated rates come from the configuration, and have no interval." if stated else "",
     )
 
 
@@ -104,8 +93,7 @@ def _alternatives_compared(view: View, costs: CostAnalysis) -> list[str]:
 
 
 def break_even_table(view: View, costs: CostAnalysis) -> Table:
-    columns = (Column("Cheaper below it", "name"), Column("Cheaper above it", "text"), Column("Break-even prevalence"))
-    table = tables.TableBuilder(view, *columns)
+    table = tables.TableBuilder(view, "Cheaper below it", Column("Cheaper above it", "text"), "Break-even prevalence")
     for pair in sorted(costs.break_evens, key=lambda pair: pair.prevalence):
         table.add(pair.cheaper_below, pair.cheaper_above, view.numbers.share(pair.prevalence))
     return table.build(

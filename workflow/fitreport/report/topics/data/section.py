@@ -6,35 +6,29 @@ from fitreport import words
 from fitreport.data.cohort import ColumnSummary
 from fitreport.numbers import count, counted, fixed, trimmed
 from fitreport.report import privacy, wording
-from fitreport.report.blocks import Block, Column, Paragraph, Section, Table
+from fitreport.report.blocks import Block, Column, Paragraph, Table, section
 from fitreport.report.tables import TableBuilder
 from fitreport.report.view import View
 
 LEVELS_SHOWN = 4
 
 
-def build(view: View) -> Section:
-    return Section("data", "Data", tuple(_blocks(view)))
-
-
-def _blocks(view: View) -> Iterator[Block]:
+@section("data", "Data")
+def build(view: View) -> Iterator[Block]:
     data = view.findings.data
     dropped = data.rows_read - data.rows_used
     kept = f"{count(dropped)} had to be dropped, leaving {count(data.rows_used)}" if dropped else "all were used"
-    yield Paragraph(
-        words.joined(
-            f"The file {data.file_name} holds {counted(data.rows_read, 'row')}; {kept}.",
-            f"An event is a case where {wording.event(view)}, and a non-event one where it is "
-            f"{words.listed(map(words.quoted, data.negative), 'or')}.",
-            f"{'With the weights, that' if view.config.data.weights else 'That'} gives {counted(data.events, 'event')} "
-            f"and {counted(data.cases - data.events, 'non-event')}, "
-            f"a prevalence of {view.numbers.percent(data.events / data.cases)}.",
-            "All models are judged on the same rows." if not view.single else "",
-            "If dropped rows differ from the rest, the figures may not hold for cases like them." if dropped else "",
-        )
+    yield Paragraph.of(
+        f"The file {data.file_name} holds {counted(data.rows_read, 'row')}; {kept}.",
+        f"An event is a case where {wording.event(view)}, and a non-event one where it is "
+        f"{words.listed(map(words.quoted, data.negative), 'or')}.",
+        f"{'With the weights, that' if view.config.data.weights else 'That'} gives {counted(data.events, 'event')} "
+        f"and {counted(data.cases - data.events, 'non-event')}, "
+        f"a prevalence of {view.numbers.percent(data.events / data.cases)}.",
+        "All models are judged on the same rows." if not view.single else "",
+        "If dropped rows differ from the rest, the figures may not hold for cases like them." if dropped else "",
     )
-    if arrangement := sampling_design(view):
-        yield Paragraph(arrangement)
+    yield Paragraph(sampling_design(view))
     if dropped:
         yield _row_table(view)
     if data.columns:
@@ -43,7 +37,7 @@ def _blocks(view: View) -> Iterator[Block]:
 
 def _row_table(view: View) -> Table:
     data = view.findings.data
-    table = TableBuilder(view, Column("Rows", "name"), Column("Number"), Column("Share"))
+    table = TableBuilder(view, "Rows", "Number", "Share")
     dropped = ((f"Dropped: {reason}", rows) for reason, rows in data.dropped.items() if rows)
     for name, rows in (("Read", data.rows_read), *dropped, ("Used", data.rows_used)):
         table.add(name, count(rows), view.numbers.share(rows / data.rows_read))
@@ -52,9 +46,7 @@ def _row_table(view: View) -> Table:
 
 def _column_table(view: View) -> Table:
     data = view.findings.data
-    table = TableBuilder(
-        view, Column("Column", "name"), Column("Values", "text"), Column("Distinct"), Column("Missing")
-    )
+    table = TableBuilder(view, "Column", Column("Values", "text"), "Distinct", "Missing")
     for column in data.columns:
         table.add(column.name, _values(view, column), count(column.distinct), count(column.missing))
     return table.build(

@@ -18,7 +18,7 @@ def decision_curve(view: View, models: list[ModelView]) -> Axes:
     axes = canvas.panel(
         "(a) Decision curve", "Threshold probability", "Net benefit", height=2.3, below=key_height(view)
     )
-    prevalence = view.models[0].observed("prevalence").estimate or 1
+    prevalence = view.models[0].value("prevalence") or 1
     axes.set_ylim(-0.2 * prevalence, 1.12 * prevalence)
     reach = 2 * prevalence
     for model, style in styled(view, models):
@@ -34,7 +34,7 @@ def decision_curve(view: View, models: list[ModelView]) -> Axes:
     benefits = prevalence * np.array([-0.12, 0.2, 0.4, 0.6])
     spots = [Spot((prevalence - b) / (1 - b), b, side, 0) for b in benefits if b < 1 for side in (6, -6)]
     marks.roaming(axes, "flag all", spots, GREY)
-    marks.level(axes, 0, "flag none", at_right=True)
+    marks.level(axes, 0, "flag none")
     if view.single:
         marks.threshold_in_use(axes, view.models[0], at_top=True)
     draw_key(axes, view, models)

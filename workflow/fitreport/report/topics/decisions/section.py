@@ -1,25 +1,24 @@
 """What acting on the scores gains: net benefit, the yield of the top ranks, and the classifications in deployment."""
 
 from collections.abc import Iterator
-from math import isfinite, isnan
+from functools import partial
+from math import isfinite
 
 from fitreport import words
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.discrimination import TopShare
 from fitreport.numbers import trimmed
 from fitreport.report import panels, tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Section, Table
+from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Table, section
+from fitreport.report.formatter import span
 from fitreport.report.topics.decisions import answer, figures
 from fitreport.report.view import ModelView, View
 
 DEPLOYED = ("deployed_precision", "deployed_npv", "deployed_flag_rate")
 
 
-def build(view: View) -> Section:
-    return Section("decisions", "Decisions", tuple(_blocks(view)))
-
-
-def _blocks(view: View) -> Iterator[Block]:
+@section("decisions", "Decisions")
+def build(view: View) -> Iterator[Block]:
     first = view.models[0]
     if view.profile.is_about_workload:
         yield from (_workload_table(view, model) for model in view.front_runners(panels.PAIR))
@@ -29,21 +28,16 @@ def _blocks(view: View) -> Iterator[Block]:
             "events and sensitivity and specificity carry over"
         )
         names = DEPLOYED + ("deployed_net_benefit",) * bool(view.with_net_benefit)
-        if view.single:
-            yield tables.measure_table(view, first, names, CHOSEN, what)
-        else:
-            yield tables.model_table(view, [(name, CHOSEN) for name in names], what, briefly=True)
-    yield Paragraph(
-        words.joined(
-            "To act at a probability of 20% is to accept four false alarms for one hit. Net benefit counts hits per "
-            "case, less false alarms at the exchange rate that each threshold implies. A model helps where its curve "
-            "is above both flagging all and flagging none."
-            if view.with_net_benefit
-            else "",
-            answer.benefit(view, first) if view.single else "",
-            "Where only so many cases can be followed up, the gains curve shows what share of the events the "
-            "highest-ranked cases hold. Lift is that share over the share of cases.",
-        )
+        yield tables.table_of(view, view.models, names, CHOSEN, what)
+    yield Paragraph.of(
+        "To act at a probability of 20% is to accept four false alarms for one hit. Net benefit counts hits per "
+        "case, less false alarms at the exchange rate that each threshold implies. A model helps where its curve "
+        "is above both flagging all and flagging none."
+        if view.with_net_benefit
+        else "",
+        answer.benefit(view, first) if view.single else "",
+        "Where only so many cases can be followed up, the gains curve shows what share of the events the "
+        "highest-ranked cases hold. Lift is that share over the share of cases.",
     )
     yield _figure(view)
     if first.findings.discrimination.top_shares:
@@ -54,8 +48,8 @@ def _workload_table(view: View, model: ModelView) -> Table:
     terms = view.terms
     volume, *measures = (name for name, _ in view.available(("flag_rate", "sensitivity", "precision", "lift"), [model]))
     titles = ("Threshold", f"{words.capital(terms.flag)}s per 1,000", *(tables.label(view, m) for m in measures))
-    table = tables.TableBuilder(view, Column("Rule", "name"), *(Column(title, "stacked") for title in titles))
-    for point in sorted(model.points, key=lambda point: model.observed(volume, point.name).estimate):
+    table = tables.TableBuilder(view, "Rule", *(Column(title, "stacked") for title in titles))
+    for point in sorted(model.points, key=lambda point: model.value(volume, point.name)):
         table.add(
             wording.rule_name(point),
             wording.threshold(point),
@@ -63,13 +57,11 @@ def _workload_table(view: View, model: ModelView) -> Table:
             *(table.stacked(model.observed(name, point.name)) for name in measures),
         )
     return table.build(
-        words.joined(
-            f"The {terms.flag}s that {wording.subject(model)} raises for every 1,000 {terms.case}s"
-            f"{' in deployment' if view.stated_prevalence else ''} under each rule, fewest first, "
-            f"with {view.level} intervals.",
-            wording.picked_elsewhere(view),
-            wording.scope(view, [model]),
-        )
+        f"The {terms.flag}s that {wording.subject(model)} raises for every 1,000 {terms.case}s"
+        f"{' in deployment' if view.stated_prevalence else ''} under each rule, fewest first, "
+        f"with {view.level} intervals.",
+        wording.picked_elsewhere(view),
+        wording.scope(view, [model]),
     )
 
 
@@ -88,19 +80,17 @@ def _figure(view: View) -> Figure:
 
 
 def _lift_table(view: View) -> Table:
-    numbers = view.numbers
+    numbers, ratio = view.numbers, partial(view.numbers.value, "lift")
 
     def gain(top: TopShare) -> Cell:
-        ends = (top.gain_lower, top.gain_upper)
-        return Cell(numbers.percent(top.gain), "" if isnan(sum(ends)) else " to ".join(map(numbers.percent, ends)))
+        return Cell(numbers.percent(top.gain), span(numbers.percent, top.gain_lower, top.gain_upper))
 
     def lift(top: TopShare) -> Cell:
-        lower, upper = (numbers.value("lift", end) for end in (top.lift_lower, top.lift_upper))
-        return Cell(numbers.value("lift", top.lift), "" if isnan(top.lift_lower) else f"{lower} to {upper}")
+        return Cell(ratio(top.lift), span(ratio, top.lift_lower, top.lift_upper))
 
     tops = view.models[0].findings.discrimination.top_shares
     columns = (Column(f"Top {trimmed(100 * top.share)}%", "stacked") for top in tops)
-    table = tables.TableBuilder(view, Column("Measure" if view.single else "Model", "name"), *columns)
+    table = tables.TableBuilder(view, "Measure" if view.single else "Model", *columns)
     if view.single:
         table.add(f"{words.capital(view.terms.event)}s caught", *map(gain, tops))
     for model in view.models:

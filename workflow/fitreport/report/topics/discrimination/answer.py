@@ -6,7 +6,7 @@ from fitreport import words
 from fitreport.evaluation.discrimination import Standing
 from fitreport.numbers import p_statement
 from fitreport.report.view import ModelView, View
-from fitreport.report.wording import BASIS_NAMES, BASIS_PHRASES, subject
+from fitreport.report.wording import BASIS_NAMES, BASIS_PHRASES, grouped, subject
 from fitreport.words import capital, few, joined
 
 FEW_CLUSTERS = 8
@@ -15,9 +15,7 @@ FEW_CLUSTERS = 8
 
 def verdict(view: View) -> str:
     """Whether the models beat chance, in as few words as will do."""
-    groups: dict[Standing, list[ModelView]] = {}
-    for model in view.models:
-        groups.setdefault(model.verdicts.discrimination.against_chance, []).append(model)
+    groups = grouped((model.verdicts.discrimination.against_chance, model) for model in view.models)
     sentences = []
     for outcome, models in groups.items():
         many = len(models) > 1
@@ -101,7 +99,7 @@ def finding(view: View, model: ModelView) -> str:
     return joined(
         f"Averaged over every level of recall, {numbers.with_interval(row, True)} of its {terms.flag}s are right "
         f"({BASIS_NAMES[row.basis]} average precision), against about "
-        f"{numbers.percent(model.observed('prevalence').estimate)} for {terms.flag}s raised at random.",
+        f"{numbers.percent(model.value('prevalence'))} for {terms.flag}s raised at random.",
         _caveats(view, model),
     )
 
@@ -132,7 +130,7 @@ def _caveats(view: View, model: ModelView) -> str:
 def ranking_of_several(view: View) -> str:
     """In the first of the profile's measures that needs no threshold."""
     event, non_event = view.terms.event, view.terms.non_event
-    chance = view.numbers.share(view.models[0].observed("prevalence").estimate)
+    chance = view.numbers.share(view.models[0].value("prevalence"))
     meanings = {
         "auc": f"The AUC is how often a model picks out the {event}, given one {event} and one {non_event} at random; "
         "guessing gets 0.5.",

@@ -1,6 +1,7 @@
 """How the scores rank the cases: ROC, precision-recall and the scores themselves."""
 
 from math import isfinite
+from typing import Any
 
 import numpy as np
 
@@ -8,15 +9,16 @@ from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import trimmed
 from fitreport.report import panels, privacy, wording
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, DASHED, GREEN, GREY, INK, ORANGE, PALE_ORANGE, SMALL, Axes
+from fitreport.report.drawing.canvas import BLUE, DASHED, GREEN, GREY, GUIDE, INK, ORANGE, PALE_ORANGE, SMALL, Axes
 from fitreport.report.drawing.overlays import draw_key, key_height, styled
 from fitreport.report.view import ModelView, View
 
 ROC_AXES = ("False positive rate (1 − specificity)", "Sensitivity")
+OF_ROC, OF_PRECISION = ("fpr", "sensitivity"), ("sensitivity", "precision")
 MARKED_POINTS = (("youden", ORANGE, "o", 7), ("closest_corner", GREEN, "s", 9))
 
 
-@panels.per_model("roc", "ROC curve, with the Youden point and the point closest to the corner", lambda m: m.alone)
+@panels.per_model("roc", "ROC curve, with the Youden point and the point closest to the corner")
 def roc(view: View, model: ModelView) -> Axes:
     found, auc = model.findings.discrimination, model.observed("auc")
     # The labels go in the lower right corner, unless a weak or reversed curve runs through it.
@@ -26,20 +28,27 @@ def roc(view: View, model: ModelView) -> Axes:
     marks.band(axes, found.roc_band.x, found.roc_band.lower, found.roc_band.upper)
     marks.diagonal(axes)
     axes.plot(found.roc.x, found.roc.y, color=BLUE)
-    axes.plot(*_place(model, CHOSEN), "o", color=INK, markersize=3.5, zorder=6, clip_on=False)
+    _in_use(axes, model, OF_ROC, zorder=6)
     places = (
         ((0.46, 0.41), (0.46, 0.335), (0.46, 0.17)) if has_room else ((-0.15, -0.22), (-0.12, -0.28), (0.56, -0.28))
     )
     axes.text(*places[0], f"AUC {view.numbers.with_interval(auc)}", color=BLUE, size=SMALL, weight="bold", va="center")
     for (rule, colour, shape, size), (x, y) in zip(MARKED_POINTS, places[1:], strict=True):
-        marks.ring(axes, *_place(model, rule), colour, shape, size)
+        marks.ring(axes, model.value("fpr", rule), model.value("sensitivity", rule), colour, shape, size)
         marks.ring(axes, x - 0.035, y, colour, shape, 5)
         axes.text(x, y + 0.02, _point_label(view, model, rule), color=colour, size=6.2, va="top", linespacing=1.3)
     return axes
 
 
-def _place(model: ModelView, point: str) -> tuple[float, float]:
-    return model.observed("fpr", point).estimate, model.observed("sensitivity", point).estimate
+def _in_use(
+    axes: Axes, model: ModelView, by: tuple[str, str], colour: str = INK, size: float = 3.5, zorder: int = 2
+) -> None:
+    axes.plot(*(model.value(name, CHOSEN) for name in by), "o", color=colour, ms=size, zorder=zorder, clip_on=False)
+
+
+def _precision_steps(axes: Axes, model: ModelView, **style: Any) -> None:
+    curve = model.findings.discrimination.precision_recall
+    axes.plot(np.r_[0, curve.x], np.r_[curve.y[:1], curve.y], drawstyle="steps-pre", **style)
 
 
 def _point_label(view: View, model: ModelView, rule: str) -> str:
@@ -53,17 +62,15 @@ def _point_label(view: View, model: ModelView, rule: str) -> str:
     return f"{name}: {where}\nsensitivity {sensitivity}, PPV {ppv}\nspecificity {specificity}, NPV {npv}"
 
 
-@panels.per_model("precision-recall", "Precision against sensitivity", lambda m: m.alone)
+@panels.per_model("precision-recall", "Precision against sensitivity")
 def precision_recall(view: View, model: ModelView) -> Axes:
     found, numbers = model.findings.discrimination, view.numbers
     _, letter = view.profile.in_order("a", "b")
     axes = canvas.square(canvas.title(model, letter, "Precision-recall curve"), "Sensitivity (recall)", "Precision")
     marks.band(axes, found.precision_band.x, found.precision_band.lower, found.precision_band.upper)
-    curve = found.precision_recall
-    axes.plot(np.r_[0, curve.x], np.r_[curve.y[:1], curve.y], color=BLUE, drawstyle="steps-pre")
-    in_use = (model.observed(name, CHOSEN).estimate for name in ("sensitivity", "precision"))
-    axes.plot(*in_use, "o", color=INK, markersize=3.5, clip_on=False)
-    prevalence = model.observed("prevalence").estimate
+    _precision_steps(axes, model, color=BLUE)
+    _in_use(axes, model, OF_PRECISION)
+    prevalence = model.value("prevalence")
     marks.level(axes, prevalence, f"prevalence {numbers.share(prevalence)}", at_right=False, above=prevalence < 0.15)
     text = f"Average precision\n{numbers.with_interval(model.observed('average_precision'))}"
     # The curve keeps above the prevalence, so the room is below it when that is high, and else at the top right.
@@ -75,15 +82,14 @@ def precision_recall(view: View, model: ModelView) -> Axes:
 @panels.per_model(
     "scores",
     "Histograms of the score for events and for non-events",
-    lambda m: m.peers <= panels.PAIR and not (m.alone and panels.has_calibration(m)),
+    panels.PAIR,
+    lambda m: not (m.alone and panels.has_calibration(m)),
 )
 def scores(view: View, model: ModelView) -> Axes:
     return _histograms(view, model, "a", 2.7 if model.alone else 2.1)
 
 
-@panels.per_model(
-    "risks", "Histograms of the probability for events and non-events", lambda m: m.alone and panels.has_calibration(m)
-)
+@panels.per_model("risks", "Histograms of the probability for events and non-events", when=panels.has_calibration)
 def risks(view: View, model: ModelView) -> Axes:
     """The same, to stand beside the calibration curve."""
     return _histograms(view, model, "b", 3.18)
@@ -114,7 +120,7 @@ def _histograms(view: View, model: ModelView, letter: str, height: float) -> Axe
     return axes
 
 
-@panels.per_model("binormal", "The ROC curve beside the one that d′ implies", lambda m: m.alone)
+@panels.per_model("binormal", "The ROC curve beside the one that d′ implies")
 def binormal(view: View, model: ModelView) -> Axes:
     found = model.findings.discrimination
     title = canvas.title(model, "b" if panels.drawn(view, scores) else "", "The curve that d′ implies")
@@ -123,15 +129,11 @@ def binormal(view: View, model: ModelView) -> Axes:
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.6)
     axes.plot(found.roc.x, found.roc.y, color=BLUE)
     axes.plot(found.binormal.x, found.binormal.y, color=ORANGE, linestyle=DASHED)
-    axes.plot(*_place(model, CHOSEN), "o", color=INK, markersize=3.5, clip_on=False)
+    _in_use(axes, model, OF_ROC)
     d_prime = view.numbers.estimate(model.observed("d_prime", CHOSEN))
     marks.label(axes, "observed\n(solid)", 1, 0.94, (5, 0), BLUE)
     marks.label(axes, f"d′ = {d_prime}\n(dashed)", 1, 0.78, (5, 0), ORANGE)
     return axes
-
-
-def _in_use(axes: Axes, model: ModelView, measures: tuple[str, str], colour: str) -> None:
-    axes.plot(*(model.observed(name, CHOSEN).estimate for name in measures), "o", color=colour, ms=4, clip_on=False)
 
 
 @panels.overlay("rocs", "The ROC curve of each model.", fewest_models=2)
@@ -141,7 +143,7 @@ def rocs(view: View, models: list[ModelView]) -> Axes:
     for model, style in styled(view, models):
         curve = model.findings.discrimination.roc
         axes.plot(curve.x, curve.y, **style)
-        _in_use(axes, model, ("fpr", "sensitivity"), style["color"])
+        _in_use(axes, model, OF_ROC, style["color"], 4)
     draw_key(axes, view, models, "auc")
     return axes
 
@@ -150,10 +152,9 @@ def rocs(view: View, models: list[ModelView]) -> Axes:
 def precision_recalls(view: View, models: list[ModelView]) -> Axes:
     title = "(b) Precision-recall, with average precision"
     axes = canvas.square(title, "Sensitivity (recall)", "Precision", below=key_height(view))
-    axes.axhline(view.models[0].observed("prevalence").estimate, color=GREY, linewidth=0.8, linestyle=DASHED)
+    axes.axhline(view.models[0].value("prevalence"), **GUIDE)
     for model, style in styled(view, models):
-        curve = model.findings.discrimination.precision_recall
-        axes.plot(np.r_[0, curve.x], np.r_[curve.y[:1], curve.y], drawstyle="steps-pre", **style)
-        _in_use(axes, model, ("sensitivity", "precision"), style["color"])
+        _precision_steps(axes, model, **style)
+        _in_use(axes, model, OF_PRECISION, style["color"], 4)
     draw_key(axes, view, models, "average_precision")
     return axes

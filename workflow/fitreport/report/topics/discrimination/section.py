@@ -6,14 +6,10 @@ from math import isfinite
 from fitreport import words
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.report import panels, privacy, tables, wording
-from fitreport.report.blocks import Block, Figure, Paragraph, Section, Table
+from fitreport.report.blocks import Block, Figure, Paragraph, Table, section
 from fitreport.report.topics.discrimination import figures
-from fitreport.report.view import ModelView, View
+from fitreport.report.view import CELLS, ModelView, View
 from fitreport.stats.measures import RANKING, SCORING
-
-
-def build(view: View) -> Section:
-    return Section("discrimination", "Discrimination", tuple(_blocks(view)))
 
 
 def every_measure(view: View, model: ModelView) -> Table:
@@ -28,7 +24,8 @@ def has_figure_in_appendix(view: View) -> bool:
     return view.single and not panels.drawn(view, figures.scores) and "working" not in shown and "reference" in shown
 
 
-def _blocks(view: View) -> Iterator[Block]:
+@section("discrimination", "Discrimination")
+def build(view: View) -> Iterator[Block]:
     first = view.models[0]
     events, non_events = f"{view.terms.event}s", f"{view.terms.non_event}s"
     roc = words.joined(
@@ -44,7 +41,7 @@ def _blocks(view: View) -> Iterator[Block]:
         f"matters most when {events} are rare."
     )
     where = "" if view.single else "The section that compares the models draws both."
-    yield Paragraph(words.joined(*view.profile.in_order(roc, precision), where))
+    yield Paragraph.of(*view.profile.in_order(roc, precision), where)
     names = ["auc", "gini", "ks", "average_precision"]
     names = sorted(names, key=(*view.profile.headline, *names).index)
     if len(view.probabilities) == len(view.models):
@@ -52,16 +49,15 @@ def _blocks(view: View) -> Iterator[Block]:
     if view.single:
         yield _curves(view)
         yield tables.measure_table(view, first, names, "", "The main measures that need no threshold")
-        if separation := _separation(view, first):
-            yield Paragraph(separation)
+        yield Paragraph(_separation(view, first))
     else:
-        yield tables.model_table(view, [(name, "") for name in names], "Measures that need no threshold", briefly=True)
-    if (figure := scores_figure(view)).panels and not has_figure_in_appendix(view):
-        yield figure
+        yield tables.table_of(view, view.models, names, "", "Measures that need no threshold")
+    if not has_figure_in_appendix(view):
+        yield scores_figure(view)
 
 
 def _curves(view: View) -> Figure:
-    resampled = any(model.has_resamples for model in view.models)
+    band = f"Shading is a pointwise {view.level} bootstrap band."
     caption = words.joined(
         *view.profile.in_order(
             "The ROC curve marks the Youden point (circle) and the point closest to the top left corner (square); PPV "
@@ -70,7 +66,7 @@ def _curves(view: View) -> Figure:
         ),
         "In both, a dot marks the threshold in use and a dashed line shows chance.",
         wording.picked_elsewhere(view),
-        f"Shading is a pointwise {view.level} bootstrap band." if resampled else "With no resamples, there is no band.",
+        band if view.has_resamples else "With no resamples, there is no band.",
         wording.scope(view),
     )
     return panels.figure(view, view.profile.in_order(figures.roc, figures.precision_recall), caption)
@@ -81,7 +77,7 @@ def _separation(view: View, model: ModelView) -> str:
     if model.chosen.flags != "some" or not isfinite(d_prime.estimate):
         return ""
     numbers = view.numbers
-    has_empty_cell = any(model.observed(cell, CHOSEN).estimate == 0 for cell in ("tp", "fp", "fn", "tn"))
+    has_empty_cell = any(model.value(cell, CHOSEN) == 0 for cell in CELLS)
     return (
         f"At the threshold in use, d′ is {numbers.with_interval(d_prime)}"
         f"{', with 0.5 added to each cell as one is empty' if has_empty_cell else ''}. "

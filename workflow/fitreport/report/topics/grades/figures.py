@@ -7,7 +7,7 @@ from fitreport.evaluation.grades import GradeTests
 from fitreport.numbers import trimmed
 from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, DASHED, GREY, ORANGE, SMALL, Axes, Spot
+from fitreport.report.drawing.canvas import BLUE, GUIDE, ORANGE, SMALL, Axes, Spot
 from fitreport.report.topics.grades import answer
 from fitreport.report.view import ModelView, View
 
@@ -17,16 +17,17 @@ MOST_TICKS = 7
 MOST_LABELS = 4
 
 
-def _has_grades(model: ModelView) -> bool:
-    return model.peers <= panels.FEW and model.findings.grades is not None and bool(model.findings.grades.shown)
+def _shown(model: ModelView) -> GradeTests | None:
+    found = model.findings.grades
+    return found if found and found.shown else None
 
 
 @panels.per_model(
-    "grades", "Each grade's observed event rate, with its interval, against its mean probability", _has_grades
+    "grades", "Each grade's observed event rate, with its interval, against its mean probability", panels.FEW, of=_shown
 )
-def rates(view: View, model: ModelView) -> Axes:
+def rates(view: View, model: ModelView, found: GradeTests) -> Axes:
     """Drawn as logarithms on plain axes, so that the grades of a low-default book do not share one corner."""
-    grades = _found(model).shown
+    grades = found.shown
     axes = canvas.square(
         canvas.title(model, "a", "Rates by grade"),
         f"Mean {answer.probability(view)} (%)",
@@ -41,7 +42,7 @@ def rates(view: View, model: ModelView) -> Axes:
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_ticks(np.log10(ticks), [trimmed(100 * tick) for tick in ticks])
     axes.set(xlim=limits, ylim=limits)
-    axes.plot(limits, limits, color=GREY, linewidth=0.8, linestyle=DASHED)
+    axes.plot(limits, limits, **GUIDE)
     fails = np.array([each.verdict == "too_low" for each in grades])
     is_off_scale = values[:2].min(axis=0) < LOWEST_RATE
     for these, colour, shape in ((~fails, BLUE, "o"), (fails, ORANGE, "s")):
@@ -50,31 +51,25 @@ def rates(view: View, model: ModelView) -> Axes:
             if points.any():
                 axes.plot(x[points], y[points], marker, color=colour, markersize=3.6, clip_on=False, zorder=5)
     # A band is named by its place on the axis already.
-    if _found(model).column and fails.sum() <= MOST_LABELS:
+    if found.column and fails.sum() <= MOST_LABELS:
         for at in np.flatnonzero(fails):
             spots = [Spot(x[at], y[at], across, up) for across in (-4, 4) for up in (2, -2)]
             marks.roaming(axes, canvas.short(grades[at].grade, 12, (each.grade for each in grades)), spots, ORANGE)
     return axes
 
 
-@panels.per_model("grade-sizes", "Bars of the number of cases in each grade", lambda m: m.alone and _has_grades(m))
-def sizes(view: View, model: ModelView) -> Axes:
-    grades, cases = answer.tabulated(_found(model)), words.capital(f"{view.terms.case}s")
+@panels.per_model("grade-sizes", "Bars of the number of cases in each grade", of=_shown)
+def sizes(view: View, model: ModelView, found: GradeTests) -> Axes:
+    grades, cases = answer.tabulated(found), words.capital(f"{view.terms.case}s")
     axes = canvas.panel(canvas.title(model, "b", f"{cases} by grade"), cases, "", height=3.18, left=0.95, right=0.25)
     places, counts = np.arange(len(grades)), [each.cases for each in grades]
     axes.barh(places, counts, 0.7, color=[ORANGE if each.verdict == "too_low" else BLUE for each in grades])
     names = [each.grade for each in grades]
-    axes.set_yticks(places, [canvas.short(name, 15, names) for name in names], size=SMALL, color=canvas.INK)
-    axes.tick_params(axis="y", length=0)
+    marks.rows(axes, [canvas.short(name, 15, names) for name in names], size=SMALL)
     axes.locator_params(axis="x", nbins=4 if max(counts) < 1e5 else 2, integer=True)
     # A few grades keep bars of the usual thickness.
     axes.set_ylim(max(len(grades), 6) - 0.4, -0.6)
     return axes
-
-
-def _found(model: ModelView) -> GradeTests:
-    assert model.findings.grades is not None
-    return model.findings.grades
 
 
 def _ticks(low: float, high: float) -> list[float]:

@@ -7,7 +7,8 @@ from fitreport import words
 from fitreport.evaluation.grades import NOT_BINOMIAL, NOT_EVIDENCE, Grade, GradeTests
 from fitreport.numbers import count, counted, fixed, p_value
 from fitreport.report import panels, privacy, tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Section, Table
+from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Table, section
+from fitreport.report.formatter import span
 from fitreport.report.topics.grades import answer, figures
 from fitreport.report.topics.grades.answer import Graded
 from fitreport.report.view import ModelView, View
@@ -20,11 +21,10 @@ RESULTS = {
 }
 
 
-def build(view: View) -> Section:
-    return Section("grades", "Test by grade", tuple(_blocks(view)) if view.models[0].findings.grades else ())
-
-
-def _blocks(view: View) -> Iterator[Block]:
+@section("grades", "Test by grade")
+def build(view: View) -> Iterator[Block]:
+    if not view.models[0].findings.grades:
+        return
     graded = answer.graded(view)
     if graded:
         yield from _results(view, graded)
@@ -38,10 +38,10 @@ def _blocks(view: View) -> Iterator[Block]:
 
 def _results(view: View, graded: list[Graded]) -> Iterator[Block]:
     first, terms, name = graded[0][1], view.terms, answer.probability(view)
-    yield Paragraph(words.joined(_scale(view, first), _question(view) if first.is_tested else ""))
+    yield Paragraph.of(_scale(view, first), _question(view) if first.is_tested else "")
     if first.is_tested:
         chance = answer.chance(view, first) if view.single else ""
-        yield Paragraph(words.joined(answer.finding(view), chance), f"Is any grade's {name} too low?")
+        yield Paragraph.of(answer.finding(view), chance, lead=f"Is any grade's {name} too low?")
     else:
         design = "come in clusters" if view.config.data.cluster else "carry sampling weights"
         yield Paragraph(
@@ -57,8 +57,7 @@ def _results(view: View, graded: list[Graded]) -> Iterator[Block]:
         )
     if first.is_tested and len(graded) > 1:
         yield _overview(view, graded)
-    if (figure := _figure(view, graded)).panels:
-        yield figure
+    yield _figure(view, graded)
     positions = {model.position for model in view.front_runners(MOST_TABLES, view.probabilities)}
     yield from (_table(view, model, found) for model, found in graded if model.position in positions)
     if len(graded) > MOST_TABLES:
@@ -92,7 +91,7 @@ def _question(view: View) -> str:
 
 def _overview(view: View, graded: list[Graded]) -> Table:
     titles = ("Grades", "Too low", "Rejected alone", "Expected by chance", "All grades: binomial p")
-    table = tables.TableBuilder(view, Column("Model", "name"), *map(Column, titles))
+    table = tables.TableBuilder(view, "Model", *titles)
     for model, found in graded:
         table.add(
             Cell(model.name, wording.BASIS_NAMES[model.basis], table.mark(NOT_EVIDENCE * (model.basis == "apparent"))),
@@ -123,7 +122,7 @@ def _table(view: View, model: ModelView, found: GradeTests) -> Table:
         mark = table.mark(
             "; ".join(each for each in grade.note.split("; ") if each not in (NOT_EVIDENCE, NOT_BINOMIAL))
         )
-        interval = "" if isnan(grade.lower) else f"{percent(grade.lower)} to {percent(grade.upper)}"
+        interval = span(percent, grade.lower, grade.upper)
         table.add(
             Cell(grade.grade or "All grades", strong=not grade.grade),
             count(grade.cases),
@@ -132,13 +131,11 @@ def _table(view: View, model: ModelView, found: GradeTests) -> Table:
             *((interval, *_tests(grade, mark)) if found.is_tested else (Cell(interval, mark=mark),)),
         )
     return table.build(
-        words.joined(
-            f"Predicted and observed {terms.event} rates by grade, for {wording.subject(model)}.",
-            _key(view) if found.is_tested else "",
-            _omissions(view, found),
-            wording.scope(view, [model]),
-            "On that basis the tests are not valid evidence." if found.is_tested and model.basis == "apparent" else "",
-        )
+        f"Predicted and observed {terms.event} rates by grade, for {wording.subject(model)}.",
+        _key(view) if found.is_tested else "",
+        _omissions(view, found),
+        wording.scope(view, [model]),
+        "On that basis the tests are not valid evidence." if found.is_tested and model.basis == "apparent" else "",
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from fitreport.report import panels, tables
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, DASHED, INK, ORANGE, Axes
+from fitreport.report.drawing.canvas import BLUE, DASHED, INK, LOW_PANEL, ORANGE, Axes
 from fitreport.report.topics.checks import answer as checks_answer
 from fitreport.report.topics.history import trends
 from fitreport.report.topics.history.trends import Limit, Trend
@@ -20,14 +20,14 @@ TICK_GAP = 0.35
 
 @panels.each(trends.drawn)
 def trend(view: View, series: Trend) -> Axes:
-    dates = [record.as_of for record in trends.records(view)]
+    dates = [record.as_of for record in view.history]
     days = _days(dates)
     is_dated = len(set(days)) == len(dates)
     x = np.array(days if is_dated else range(len(dates)), float)
     where, label = checks_answer.scope(view, series.model, series.group), tables.label(view, series.measure)
     title = canvas.short(f"{label}: {where}" if where else label, 50)
     x_label = "Batch" if is_dated else "Batches in order, evenly spaced"
-    axes = canvas.panel(title, x_label, "", height=2.05, left=0.42, right=0.88 if series.limits else 0.3)
+    axes = canvas.panel(title, x_label, "", height=LOW_PANEL, left=0.42, right=0.88 if series.limits else 0.3)
     figures = np.array([(row.estimate, row.lower, row.upper) if row else (np.nan,) * 3 for row in series.rows])
     middle, lower, upper = figures.T
     marks.band(axes, x, lower, upper)

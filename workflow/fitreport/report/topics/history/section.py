@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from fitreport import words
 from fitreport.numbers import count
 from fitreport.report import tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Figure, Panel, Paragraph, Section, Table
+from fitreport.report.blocks import Block, Cell, Column, Figure, Panel, Paragraph, Table, section
+from fitreport.report.formatter import bracketed, extent
 from fitreport.report.topics.checks import answer as checks_answer
 from fitreport.report.topics.history import trends
 from fitreport.report.topics.history.trends import Trend
@@ -15,20 +16,18 @@ MOST_ROWS = 8
 MOST_COLUMNS = 4
 
 
-def build(view: View) -> Section:
-    return Section("history", "History", tuple(_blocks(view)) if trends.records(view) else ())
-
-
-def _blocks(view: View) -> Iterator[Block]:
+@section("history", "History")
+def build(view: View) -> Iterator[Block]:
+    if not view.history:
+        return
     drawn = trends.drawn(view)
-    yield Paragraph(words.joined(_extent(view), *_differences(view, list(drawn.values()))))
-    if drawn:
-        yield _figure(view, drawn)
+    yield Paragraph.of(_extent(view), *_differences(view, list(drawn.values())))
+    yield _figure(view, drawn)
     yield _table(view, list(drawn.values())[:MOST_COLUMNS])
 
 
 def _extent(view: View) -> str:
-    records = trends.records(view)
+    records = view.history
     first, last = records[0].as_of, records[-1].as_of
     if len(records) == 1:
         return f"The history holds no batch before this one, of {last}, so there is no trend yet."
@@ -42,7 +41,7 @@ def _extent(view: View) -> str:
 
 def _differences(view: View, drawn: list[Trend]) -> Iterator[str]:
     """What makes the records less than comparable."""
-    records = trends.records(view)
+    records = view.history
     if not all(trends.is_comparable(view, record) for record in records):
         yield "Runs that judged another outcome are listed without their measures."
     if any(None in trend.figures for trend in drawn):
@@ -54,7 +53,7 @@ def _differences(view: View, drawn: list[Trend]) -> Iterator[str]:
 
 
 def _interval(view: View) -> str:
-    return f"{view.level} interval" if len({record.level for record in trends.records(view)}) == 1 else "interval"
+    return f"{view.level} interval" if len({record.level for record in view.history}) == 1 else "interval"
 
 
 def _bases(drawn: list[Trend]) -> str:
@@ -64,7 +63,6 @@ def _bases(drawn: list[Trend]) -> str:
 
 def _figure(view: View, drawn: dict[str, Trend]) -> Figure:
     limits = [limit for trend in drawn.values() for limit in trend.limits]
-    sizes = sorted(record.cases for record in trends.records(view))
     every = len(trends.every_trend(view))
     caption = words.joined(
         f"Each batch's estimate with its {_interval(view)}, by date; the ring marks this batch.",
@@ -74,26 +72,25 @@ def _figure(view: View, drawn: dict[str, Trend]) -> Figure:
         if any(limit.from_baseline for limit in limits)
         else "",
         f"{len(drawn)} of {every} series are drawn." if every > len(drawn) else "",
-        f"Cases in a batch: {' to '.join(dict.fromkeys(map(count, (sizes[0], sizes[-1]))))}.",
+        f"Cases in a batch: {extent(count, [record.cases for record in view.history])}.",
         _bases(list(drawn.values())),
     )
     return Figure(caption, tuple(Panel(key, f"{_title(view, trend)}, by date.") for key, trend in drawn.items()))
 
 
 def _title(view: View, trend: Trend) -> str:
-    where = checks_answer.scope(view, trend.model, trend.group)
-    return f"{tables.label(view, trend.measure)}{f' ({where})' if where else ''}"
+    return bracketed(tables.label(view, trend.measure), checks_answer.scope(view, trend.model, trend.group))
 
 
 def _table(view: View, shown: list[Trend]) -> Table:
-    records = trends.records(view)
+    records = view.history
     latest = range(max(len(records) - MOST_ROWS, 0), len(records))
     has_checks = any(records[place].verdict for place in latest)
     table = tables.TableBuilder(
         view,
-        Column("Batch", "name"),
-        Column("Cases"),
-        Column("Events"),
+        "Batch",
+        "Cases",
+        "Events",
         *(Column(_title(view, trend), "stacked") for trend in shown),
         *([Column("Worst check", "text")] if has_checks else []),
     )
@@ -111,9 +108,7 @@ def _table(view: View, shown: list[Trend]) -> Table:
         f"The latest {len(latest)} of {count(len(records))} batches" if len(latest) < len(records) else "The batches"
     )
     return table.build(
-        words.joined(
-            f"{which}, with {_interval(view)}s; this one is in bold.",
-            "A verdict is that of the checks in force at the time." if has_checks else "",
-            _bases(shown),
-        )
+        f"{which}, with {_interval(view)}s; this one is in bold.",
+        "A verdict is that of the checks in force at the time." if has_checks else "",
+        _bases(shown),
     )

@@ -10,6 +10,7 @@ from fitreport.numbers import exact
 from fitreport.report.topics.baseline import answer as baseline_answer
 from fitreport.report.topics.checks import answer as checks_answer
 from fitreport.report.view import View
+from fitreport.report.wording import grouped
 from fitreport.stored.events import Event
 from fitreport.stored.summary import RunSummary, StoredEstimate
 
@@ -41,17 +42,11 @@ class Trend:
         return [_as_estimate(each) if each else None for each in self.figures]
 
 
-def records(view: View) -> tuple[RunSummary, ...]:
-    return view.findings.monitoring.history if view.findings.monitoring else ()
-
-
 def every_trend(view: View) -> list[Trend]:
     """The checked measures, worst first; or else the headline ones. One that no run could compute is left out."""
-    if not records(view):
+    if not view.history:
         return []
-    checked: dict[Subject, list[CheckResult]] = {}
-    for check in checks_answer.worst_first(view):
-        checked.setdefault((check.model, check.group, check.point, check.measure), []).append(check)
+    checked = grouped(((c.model, c.group, c.point, c.measure), c) for c in checks_answer.worst_first(view))
     headline: dict[Subject, list[CheckResult]] = {
         (model.name, "", point, measure): [] for measure, point in UNCHECKED for model in view.by_auc
     }
@@ -72,15 +67,9 @@ def is_comparable(view: View, record: RunSummary) -> bool:
 
 
 def _trend(view: View, subject: Subject, its_checks: list[CheckResult]) -> Trend:
-    model, group, point, measure = subject
-    figures = tuple(
-        next(
-            (f for f in record.models.get(model, ()) if (f.group, f.point, f.measure) == (group, point, measure)), None
-        )
-        if is_comparable(view, record)
-        else None
-        for record in records(view)
-    )
+    model, group, _, measure = subject
+    runs = (record.models.get(model, ()) if is_comparable(view, record) else () for record in view.history)
+    figures = tuple(next((f for f in rows if (f.group, f.point, f.measure) == subject[1:]), None) for rows in runs)
     # The history keeps the leading basis alone, to which a limit on another basis does not apply.
     basis = figures[-1].basis if figures[-1] else None
     limits = [limit for check in its_checks if basis in (None, check.basis) for limit in _limits(view, check)]

@@ -2,10 +2,10 @@
 
 from math import exp, inf, isnan
 
-from fitreport import words
 from fitreport.numbers import fixed, p_value, significant
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Cell, Column, Table
+from fitreport.report.formatter import span
 from fitreport.report.view import ModelView, View
 
 MAIN_TEXT_TERMS = 35
@@ -20,14 +20,12 @@ def coefficient_table(view: View, model: ModelView) -> Table:
     summary, interval = model.summary, tables.interval_column(view)
     is_logit = summary.link == "logit"
     ratio_columns = (Column("Odds ratio"), interval) if is_logit else (interval,)
-    table = tables.TableBuilder(
-        view, Column("Term", "name"), Column("Coefficient"), Column("Std. error"), *ratio_columns, Column("p")
-    )
+    table = tables.TableBuilder(view, "Term", "Coefficient", "Std. error", *ratio_columns, "p")
     for row in summary.coefficients:
-        has_interval = not (isnan(row.lower) or isnan(row.upper))
+        bounds = span(significant, row.lower, row.upper)
         if not is_logit:
-            effect = [f"{significant(row.lower)} to {significant(row.upper)}" if has_interval else ""]
-        elif row.term == "Intercept" or not has_interval:
+            effect = [bounds]
+        elif row.term == "Intercept" or not bounds:
             effect = ["", ""]
         else:
             ratio, lower, upper = odds_ratios(row.estimate, row.lower, row.upper)
@@ -40,17 +38,15 @@ def coefficient_table(view: View, model: ModelView) -> Table:
             "" if isnan(row.p_value) else p_value(row.p_value),
         )
     return table.build(
-        words.joined(
-            f"Coefficients of {wording.subject(model)}, on the {summary.link} scale.",
-            f"{wording.fitted_sample(view, model)}.",
-            "An odds ratio is the factor by which the odds of an event change for one unit of the term, with the "
-            "other terms held fixed."
-            if is_logit
-            else "Odds ratios belong to the logit link alone.",
-            "A term that ends in [T.level] compares that level with the one not listed."
-            if any("[T." in row.term for row in summary.coefficients)
-            else "",
-        )
+        f"Coefficients of {wording.subject(model)}, on the {summary.link} scale.",
+        f"{wording.fitted_sample(view, model)}.",
+        "An odds ratio is the factor by which the odds of an event change for one unit of the term, with the "
+        "other terms held fixed."
+        if is_logit
+        else "Odds ratios belong to the logit link alone.",
+        "A term that ends in [T.level] compares that level with the one not listed."
+        if any("[T." in row.term for row in summary.coefficients)
+        else "",
     )
 
 

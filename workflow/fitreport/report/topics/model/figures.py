@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from fitreport.evaluation.bases import CHOSEN
-from fitreport.models.summary import FittedCurve
+from fitreport.models.summary import Diagnostics, FittedCurve
 from fitreport.numbers import count, significant
 from fitreport.report import panels, privacy, wording
 from fitreport.report.drawing import canvas, marks
@@ -13,16 +13,12 @@ from fitreport.report.drawing.canvas import BLUE, GREY, LOW_PANEL, ORANGE, Axes
 from fitreport.report.view import ModelView, View
 
 
-def _has_diagnostics(model: ModelView) -> bool:
-    return model.peers <= panels.PAIR and model.summary.diagnostics is not None
+def _diagnostics(model: ModelView) -> Diagnostics | None:
+    return model.summary.diagnostics
 
 
-@panels.per_model(
-    "fit", "Fitted probability against the predictor, over the data", lambda m: m.alone and m.summary.curve is not None
-)
-def curve(view: View, model: ModelView) -> Axes:
-    fit = model.summary.curve
-    assert fit is not None
+@panels.per_model("fit", "Fitted probability against the predictor, over the data", of=lambda m: m.summary.curve)
+def curve(view: View, model: ModelView, fit: FittedCurve) -> Axes:
     title = canvas.title(model, "", "Fitted curve")
     axes = canvas.panel(title, canvas.short(fit.predictor, 60), "Probability of an event", width=canvas.WIDE)
     axes.set_ylim(-0.2, 1.2)
@@ -68,32 +64,30 @@ def _name_quadrants(axes: Axes, model: ModelView, flagged_at_right: bool) -> Non
         ("tn", "True negatives", False, False),
     ):
         # The marks are the fitted rows, so counts on any other rows would not match them.
-        text = f"{name}: {count(model.observed(measure, CHOSEN).estimate)}" if model.basis == "apparent" else name
+        text = f"{name}: {count(model.value(measure, CHOSEN))}" if model.basis == "apparent" else name
         at_right = is_flagged == flagged_at_right
         x, y = axes.get_xlim()[at_right], 1.12 if is_event else -0.12
         colour = BLUE if is_event == is_flagged else ORANGE
         marks.label(axes, text, x, y, (-4 if at_right else 4, 0), colour, backed=True)
 
 
-@panels.per_model("residuals", "Mean residuals in bins of the fitted probability", _has_diagnostics)
-def residuals(view: View, model: ModelView) -> Axes:
-    found = model.summary.diagnostics
-    assert found is not None
+@panels.per_model("residuals", "Mean residuals in bins of the fitted probability", panels.PAIR, of=_diagnostics)
+def residuals(view: View, model: ModelView, found: Diagnostics) -> Axes:
     title = canvas.title(model, "" if view.config.bin_rows else "a", "Binned residuals")
     axes = canvas.panel(title, "Fitted probability", "Mean residual", height=LOW_PANEL)
     marks.band(axes, found.bin_risk, -found.bin_limit, found.bin_limit)
-    axes.axhline(0, color=canvas.GREY, linewidth=0.6)
+    axes.axhline(0, color=GREY, linewidth=0.6)
     marks.dots(axes, found.bin_risk, found.bin_residual, BLUE, 3.4)
     return axes
 
 
-@panels.per_model("influence", "Deviance residuals against leverage", _has_diagnostics, singles_out_rows=True)
-def influence(view: View, model: ModelView) -> Axes:
-    found = model.summary.diagnostics
-    assert found is not None
+@panels.per_model(
+    "influence", "Deviance residuals against leverage", panels.PAIR, of=_diagnostics, singles_out_rows=True
+)
+def influence(view: View, model: ModelView, found: Diagnostics) -> Axes:
     axes = canvas.panel(canvas.title(model, "b", "Influence"), "Leverage", "Deviance residual", height=LOW_PANEL)
     axes.locator_params(axis="x", nbins=4)
-    axes.axhline(0, color=canvas.GREY, linewidth=0.6)
+    axes.axhline(0, color=GREY, linewidth=0.6)
     marks.dots(axes, found.leverage, found.residual, BLUE, 2.2)
     axes.margins(0.05, 0.16)
     if np.isfinite(found.cooks_distance).any():

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from math import ceil, isfinite, isnan
 
 from fitreport import words
+from fitreport.models.summary import FittedCurve
 from fitreport.numbers import count, counted, fixed, p_statement, significant
 from fitreport.report import panels, privacy, tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Section, Table
+from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Section, Table, with_content
 from fitreport.report.topics.discrimination import answer as discrimination_answer
 from fitreport.report.topics.model import figures
 from fitreport.report.topics.model.coefficients import coefficient_table, has_coefficients_in_appendix
@@ -15,7 +16,7 @@ from fitreport.stats.measures import LIKELIHOOD
 
 
 def build(view: View) -> Section:
-    return Section("model", "Model" if view.single else "Models", tuple(_blocks(view)))
+    return Section("model", "Model" if view.single else "Models", with_content(_blocks(view)))
 
 
 def _blocks(view: View) -> Iterator[Block]:
@@ -23,17 +24,16 @@ def _blocks(view: View) -> Iterator[Block]:
     in_appendix, remarks = any(map(has_coefficients_in_appendix, fitted)), wording.naming(view, "remark")
     pointer = "The coefficients fitted here are among the reference tables in the appendix." if in_appendix else ""
     if view.single:
-        yield Paragraph(words.joined(_description(view, view.models[0]), remarks, pointer))
-        if enough := sample_size(view.models[0]):
-            yield Paragraph(enough, "Is the sample large enough?")
+        yield Paragraph.of(_description(view, view.models[0]), remarks, pointer)
+        yield Paragraph(sample_size(view.models[0]), "Is the sample large enough?")
     else:
         kinds = sorted({(not model.is_fitted, model.description.about_kind) for model in view.models})
-        yield Paragraph(words.joined(*(about for _, about in kinds), remarks, pointer))
+        yield Paragraph.of(*(about for _, about in kinds), remarks, pointer)
         yield _overview(view)
     if fitted and not in_appendix:
         yield coefficient_table(view, fitted[0])
-    if panels.drawn(view, figures.curve):
-        yield _curve_figure(view)
+    if view.single and (curve := view.models[0].summary.curve):
+        yield _curve_figure(view, curve)
     if fitted:
         yield _fit_table(view, fitted)
     if view.single and panels.drawn(view, figures.residuals):
@@ -63,18 +63,13 @@ def _description(view: View, model: ModelView) -> str:
 def _overview(view: View) -> Table:
     has_fits = any(model.summary.coefficients for model in view.models)
     titles = ("Kind", "Terms or column", *(["Likelihood ratio"] if has_fits else []), "Against chance")
-    table = tables.TableBuilder(view, Column("Model", "name"), *(Column(title, "text") for title in titles))
+    table = tables.TableBuilder(view, "Model", *(Column(title, "text") for title in titles))
     for model in view.models:
         summary, test = model.summary, model.summary.likelihood_ratio
         ratio = Cell(f"{fixed(test.statistic, 1)} on {count(test.df)} df", p_statement(test.p_value)) if test else ""
         kind = Cell(model.description.label, model.description.detail)
-        table.add(
-            model.name,
-            kind,
-            summary.source,
-            *([ratio] if has_fits else []),
-            discrimination_answer.evidence(view, model),
-        )
+        evidence = discrimination_answer.evidence(view, model)
+        table.add(model.name, kind, summary.source, *([ratio] if has_fits else []), evidence)
     sizes = f"{wording.sample(view)}."
     if view.has_holdout:
         sizes = f"Tests of a fit: {wording.learning_sample(view)}. AUC of any other: {sizes}"
@@ -82,9 +77,8 @@ def _overview(view: View) -> Table:
 
 
 def _fit_table(view: View, fitted: list[ModelView]) -> Table:
-    columns = (Column(measure.label) for measure in LIKELIHOOD)
-    sizes = map(Column, ("Coefficients", "Events per parameter", "Cases needed"))
-    table = tables.TableBuilder(view, Column("Model", "name"), *sizes, *columns)
+    labels = (measure.label for measure in LIKELIHOOD)
+    table = tables.TableBuilder(view, "Model", "Coefficients", "Events per parameter", "Cases needed", *labels)
     for model in fitted:
         rows = {row.measure: row for row in model.summary.estimates}
         cells = (
@@ -101,17 +95,14 @@ def _fit_table(view: View, fitted: list[ModelView]) -> Table:
     )
 
 
-def _curve_figure(view: View) -> Figure:
-    models = panels.drawn(view, figures.curve)
-    binned = any(model.summary.curve and model.summary.curve.binned for model in models)
-    marks = (cases for model in models if model.summary.curve for cases in model.summary.curve.marks_cases)
-    hidden = sum(cases for cases in marks if privacy.hides(view, cases))
+def _curve_figure(view: View, curve: FittedCurve) -> Figure:
+    hidden = sum(cases for cases in curve.marks_cases if privacy.hides(view, cases))
     caption = words.joined(
         f"The fitted probability of an event, with its pointwise {view.level} band, over the data: events along the "
-        f"top and non-events along the bottom{', in bins' if binned else ''}; a larger mark holds more cases. "
+        f"top and non-events along the bottom{', in bins' if curve.binned else ''}; a larger mark holds more cases. "
         "Where the curve crosses the threshold, it cuts the cases into the four cells of the confusion matrix.",
         f"{privacy.left_out(view, 'Marks')} Together they hold {counted(hidden, 'case')}." if hidden else "",
-        f"{wording.fitted_sample(view, models[0])}.",
+        f"{wording.fitted_sample(view, view.models[0])}.",
     )
     return panels.figure(view, [figures.curve], caption, wide=True)
 

@@ -4,7 +4,7 @@ from fitreport import words
 from fitreport.evaluation.groups import COMPARED, GroupTest
 from fitreport.numbers import p_statement
 from fitreport.report import wording
-from fitreport.report.topics.subgroups import splits as subgroups_splits
+from fitreport.report.topics.subgroups import splits
 from fitreport.report.view import ModelView, View
 from fitreport.words import capital, joined, listed, quoted
 
@@ -20,10 +20,10 @@ def differing_columns(view: View, model: ModelView) -> str:
 
 def answer(view: View) -> str:
     """For the model with the highest AUC. Empty unless the config names subgroups."""
-    model, splits = view.by_auc[0], [split for split in subgroups_splits.splits(view) if not split.is_time]
+    model, asked = view.by_auc[0], any(not split.is_time for split in splits.splits(view))
     tests = tests_of(view, model)
     if not tests:
-        return "That could not be tested: no column has two groups that are large enough to judge." if splits else ""
+        return "That could not be tested: no column has two groups that are large enough to judge." if asked else ""
     whose = "" if view.single else f"For {wording.subject(model)}, which has the highest AUC: "
     test, total = tests[0], len({group.name for group in view.findings.groups if not group.is_time})
     untested = total - sum({each.column: each.groups for each in sorted(tests, key=lambda t: t.groups)}.values())

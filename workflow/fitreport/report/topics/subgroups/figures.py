@@ -41,14 +41,12 @@ def forest(view: View, split: Split) -> Axes:
             colour, y = LINE_STYLES[index][0], places + 0.26 * (index - (len(models) - 1) / 2)
             rows = [splits.estimate(view, model, group, measure, point) for group in split.groups]
             middle, lower, upper = start + np.array([(row.estimate, row.lower, row.upper) for row in rows]).T
-            axes.plot([start + model.observed(measure, point).estimate] * 2, axes.get_ylim(), color=colour, lw=0.5)
+            axes.plot([start + model.value(measure, point)] * 2, axes.get_ylim(), color=colour, lw=0.5)
             marks.segments(axes, (lower, upper), (y, y), colour, 1.1)
             axes.plot(middle, y, SHAPES[index], color=colour, markersize=3.4 if view.single else 2.6)
-    figure = axes.get_figure(root=True)
-    assert figure is not None
     columns = (group.column for group in view.findings.groups)
-    figure.text(0.003, 1 - 0.2 / height, canvas.short(split.column, 21, columns), weight="bold")
+    axes.figure.text(0.003, 1 - 0.2 / height, canvas.short(split.column, 21, columns), weight="bold")
     for index, model in enumerate([] if view.single else models):
         text = f"{'●■◆'[index]} {canvas.model_name(model, 22)}"
-        figure.text(0.26 + 0.25 * index, 0.05 / height, text, color=LINE_STYLES[index][0], size=SMALL)
+        axes.figure.text(0.26 + 0.25 * index, 0.05 / height, text, color=LINE_STYLES[index][0], size=SMALL)
     return axes

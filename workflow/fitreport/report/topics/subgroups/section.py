@@ -7,8 +7,8 @@ from fitreport import words
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import count, counted
 from fitreport.report import privacy, tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Figure, Panel, Paragraph, Section, Table
-from fitreport.report.topics.subgroups import splits as subgroups_splits
+from fitreport.report.blocks import Block, Cell, Figure, Panel, Paragraph, Section, Table
+from fitreport.report.topics.subgroups import splits
 from fitreport.report.topics.subgroups.splits import PLOTTED, Split, estimate, is_training
 from fitreport.report.view import ModelView, View
 
@@ -16,37 +16,35 @@ MAIN_TEXT_GROUPS = 12
 
 
 def build(view: View) -> Section:
-    splits = subgroups_splits.splits(view)
-    kinds = dict.fromkeys("periods" if split.is_time else "subgroups" for split in splits)
+    found = splits.splits(view)
+    kinds = dict.fromkeys("periods" if split.is_time else "subgroups" for split in found)
     title = words.capital(" and ".join(sorted(kinds, reverse=True)))
-    return Section("subgroups", title, tuple(_blocks(view, splits)) if splits else ())
+    return Section("subgroups", title, tuple(_blocks(view, found)) if found else ())
 
 
 def is_in_appendix(view: View, split: Split) -> bool:
     return not view.single or len(split.groups) > MAIN_TEXT_GROUPS
 
 
-def _blocks(view: View, splits: list[Split]) -> Iterator[Block]:
-    yield Paragraph(
-        words.joined(
-            "Each group is judged at the overall threshold, with nothing fitted or tuned for it. Among many groups "
-            "some will stand out by chance, and a group whose cases are more alike has a lower AUC even under a "
-            "right model.",
-            "No figure here is corrected for optimism."
-            if any(model.findings.leading_basis_at_threshold in ("corrected", "out_of_bag") for model in view.models)
-            else "",
-            "Where a group lies within one cluster, its rows are taken as independent: its intervals speak for that "
-            "cluster alone."
-            if any(group.clusters == 1 for group in view.findings.groups)
-            else "",
-            "The appendix has the figures behind the plots." if any(is_in_appendix(view, s) for s in splits) else "",
-            "Every measure for every group is in measures.csv.",
-        )
+def _blocks(view: View, found: list[Split]) -> Iterator[Block]:
+    yield Paragraph.of(
+        "Each group is judged at the overall threshold, with nothing fitted or tuned for it. Among many groups "
+        "some will stand out by chance, and a group whose cases are more alike has a lower AUC even under a "
+        "right model.",
+        "No figure here is corrected for optimism."
+        if any(model.findings.leading_basis_at_threshold in ("corrected", "out_of_bag") for model in view.models)
+        else "",
+        "Where a group lies within one cluster, its rows are taken as independent: its intervals speak for that "
+        "cluster alone."
+        if any(group.clusters == 1 for group in view.findings.groups)
+        else "",
+        "The appendix has the figures behind the plots." if any(is_in_appendix(view, s) for s in found) else "",
+        "Every measure for every group is in measures.csv.",
     )
-    for split in splits:
+    for split in found:
         if not is_in_appendix(view, split):
             yield group_table(view, view.models[0], split)
-        if subgroups_splits.parts(view, split):
+        if splits.parts(view, split):
             yield _forest(view, split)
 
 
@@ -71,7 +69,7 @@ def _scope(view: View, split: Split, models: list[ModelView]) -> str:
 
 
 def _forest(view: View, split: Split) -> Figure:
-    models = subgroups_splits.models(view)
+    models = splits.models(view)
     caption = words.joined(
         f"AUC, sensitivity and specificity {_by(split)}, with {view.level} intervals. Upright lines are the overall "
         "values.",
@@ -81,7 +79,7 @@ def _forest(view: View, split: Split) -> Figure:
         f"The {len(models)} models with the highest AUC are drawn." if len(models) < len(view.models) else "",
         _scope(view, split, models),
     )
-    parts = subgroups_splits.parts(view, split)
+    parts = splits.parts(view, split)
     which = [f", part {number} of {len(parts)}" if len(parts) > 1 else "" for number in range(1, len(parts) + 1)]
     alts = (f"Forest plot of the main measures {_by(split)}{each}." for each in which)
     return Figure(caption, tuple(Panel(part.key, alt) for part, alt in zip(parts, alts, strict=True)), wide=True)
@@ -90,15 +88,15 @@ def _forest(view: View, split: Split) -> Figure:
 def group_table(view: View, model: ModelView, split: Split) -> Table:
     measures = [*PLOTTED, ("precision", CHOSEN)]
     measures.append(("observed_expected", "") if model.summary.is_probability else ("flag_rate", CHOSEN))
-    columns = (Column(tables.label(view, measure), "stacked") for measure, _ in measures)
-    table = tables.TableBuilder(view, Column("Group", "name"), Column("Cases"), Column("Events"), *columns)
+    columns = tables.stacked_columns(view, (measure for measure, _ in measures))
+    table = tables.TableBuilder(view, "Group", "Cases", "Events", *columns)
     for group in split.groups:
         rows = [estimate(view, model, group, *each) for each in measures]
         # The caveat stands once, beside the group's name.
         cells = [table.stacked(replace(row, note=row.note.removesuffix(group.caveat).rstrip("; "))) for row in rows]
         name = Cell(group.label, "training" if is_training(view, group) else "", table.mark(group.caveat))
         table.add(name, count(group.cases), count(group.events), *cells)
-    sizes = (count(model.observed(name).estimate) for name in ("n", "events"))
+    sizes = (count(model.value(name)) for name in ("n", "events"))
     table.add("Overall", *sizes, *(table.stacked(model.observed(*each)) for each in measures))
     return table.build(
         f"{words.capital(wording.subject(model))} {_by(split)}, at the threshold in use "

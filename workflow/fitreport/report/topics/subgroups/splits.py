@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from math import ceil
 
-from fitreport.estimates import Estimate
+from fitreport.estimates import Basis, Estimate
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.groups import Group
 from fitreport.report import privacy
@@ -71,5 +71,5 @@ def is_training(view: View, group: Group) -> bool:
 
 
 def estimate(view: View, model: ModelView, group: Group, measure: str, point: str) -> Estimate:
-    basis = "holdout" if group.held_out else model.learning_basis
+    basis: Basis = "holdout" if group.held_out else "apparent" if model.is_fitted else "external"
     return view.group_estimates.get((model.name, basis, group.name, point, measure)) or Estimate(measure=measure)

@@ -32,11 +32,11 @@ def gist(view: View, in_doubt: bool = False) -> str:
         return "These data give no ground to rely on it."
     if outcome not in ("better", "perfect"):
         return ""
-    if model.observed("auc").estimate == 1:
+    if model.value("auc") == 1:
         return "Check that it does not give the outcome away."
     if extent := classification_answer.extent_of(view, model.chosen):
         return f"But at the threshold in use it flags {extent}{' in training' if view.has_holdout else ''}."
-    if model.observed("fpr", CHOSEN).estimate > 0.9 and model.observed("flag_rate", CHOSEN).estimate > NEARLY_ALL:
+    if model.value("fpr", CHOSEN) > 0.9 and model.value("flag_rate", CHOSEN) > NEARLY_ALL:
         return f"But at the threshold in use it flags nearly every {view.terms.case}."
     return words.joined(
         "The margin over guessing is slight." if model.verdicts.discrimination.is_slight else "",
@@ -75,7 +75,7 @@ def _calls(view: View, model: ModelView) -> str:
     if not (isfinite(caught.estimate) and isfinite(right.estimate)):
         return ""
     where = "On the rows that were fitted, at" if caught.basis == "apparent" else "At"
-    hits = model.observed("tp", CHOSEN).estimate
+    hits = model.value("tp", CHOSEN)
     return words.joined(
         f"{where} a threshold of {wording.threshold(model.chosen)} it catches {_roughly(view, caught)} of "
         f"{view.terms.event}s, and {_roughly(view, right)} of its {view.terms.flag}s "

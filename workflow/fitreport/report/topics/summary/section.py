@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from fitreport import words
 from fitreport.numbers import count, counted
 from fitreport.report import tables, wording
-from fitreport.report.blocks import Block, Column, Notice, Paragraph, Section, Table
+from fitreport.report.blocks import Block, Column, Notice, Paragraph, Section, Table, with_content
 from fitreport.report.profiles import Question
 from fitreport.report.topics.calibration import answer as calibration_answer
 from fitreport.report.topics.checks import answer as checks_answer
@@ -49,12 +49,12 @@ def build(view: View) -> Section:
         Paragraph(answer, style="alarm" if has_failed else "verdict"),
         # What may make the figures mislead comes before them.
         *(notice for notice in notices if notice.severity == "grave"),
-        *([up_front(view)] if checked else []),
+        up_front(view) if checked else None,
         Paragraph(_subject(view)),
         *(_one_model(view, view.models[0]) if view.single else _several_models(view)),
         *(notice for notice in notices if notice.severity != "grave"),
     )
-    return Section("summary", "Summary", blocks)
+    return Section("summary", "Summary", with_content(blocks))
 
 
 def _subject(view: View) -> str:
@@ -79,10 +79,8 @@ def _subject(view: View) -> str:
 def _one_model(view: View, model: ModelView) -> Iterator[Block]:
     for key in view.profile.questions:
         question, answer = QUESTIONS[key]
-        if text := answer(view, model):
-            yield Paragraph(text, question)
-    if gap := subgroups_answer.answer(view):
-        yield Paragraph(gap, GROUPS)
+        yield Paragraph(answer(view, model), question)
+    yield Paragraph(subgroups_answer.answer(view), GROUPS)
     yield _headline_table(view, model)
 
 
@@ -100,12 +98,12 @@ def _headline_table(view: View, model: ModelView) -> Table:
     differs = any(row.basis != model.basis for row in rows)
     table = tables.TableBuilder(
         view,
-        Column("Measure", "name"),
-        Column("Estimate"),
+        "Measure",
+        "Estimate",
         tables.interval_column(view),
-        Column("No model"),
+        "No model",
         Column("Basis", "text"),
-        *([Column(wording.BASIS_NAMES[model.basis].capitalize())] if differs else []),
+        *([tables.basis_column(model.basis)] if differs else []),
     )
     for row in rows:
         table.add(
@@ -124,14 +122,11 @@ def _headline_table(view: View, model: ModelView) -> Table:
 
 
 def _several_models(view: View) -> Iterator[Block]:
-    if ranking := discrimination_answer.ranking_of_several(view):
-        yield Paragraph(ranking, "How good are they?")
+    yield Paragraph(discrimination_answer.ranking_of_several(view), "How good are they?")
     if view.findings.comparisons:
         yield Paragraph(comparison_answer.overview(view), "Which is better?")
-    if view.probabilities:
-        yield Paragraph(calibration_answer.answer_for_several(view), calibration_answer.QUESTION)
-    if graded := _by_grade(view):
-        yield Paragraph(graded, QUESTIONS["grades"][0])
+    yield Paragraph(calibration_answer.answer_for_several(view), calibration_answer.QUESTION)
+    yield Paragraph(_by_grade(view), QUESTIONS["grades"][0])
     measures, terms = view.available(view.profile.compared, view.models), view.terms
     meanings = {
         "sensitivity": f"the share of {terms.event}s that it catches",
@@ -147,24 +142,17 @@ def _several_models(view: View) -> Iterator[Block]:
         *(f"{tables.label(view, name)} is {meanings[name]}." for name, _ in measures if name in meanings),
     )
     yield Paragraph(text, "What do they flag?")
-    if cost := costs_answer.cost_of_several(view):
-        yield Paragraph(cost, QUESTIONS["cost"][0])
-    if gap := subgroups_answer.answer(view):
-        yield Paragraph(gap, GROUPS)
+    yield Paragraph(costs_answer.cost_of_several(view), QUESTIONS["cost"][0])
+    yield Paragraph(subgroups_answer.answer(view), GROUPS)
     yield tables.model_table(view, measures, "Headline measures")
 
 
 def _notices(view: View) -> Iterator[Notice]:
     """A warning that several models share is given once."""
-    models: dict[tuple[str, str], list[str]] = {}
-    for alert in view.findings.alerts:
-        models.setdefault((alert.severity, alert.text), []).append(alert.model)
+    models = wording.grouped(((alert.severity, alert.text), alert.model) for alert in view.findings.alerts)
     for (severity, text), names in models.items():
         label = SEVERITY_LABELS[severity]
         if not view.single and all(names):
-            label += " on " + ("every model" if len(set(names)) == len(view.models) else _names(names))
+            quoted = dict.fromkeys(map(words.quoted, names))
+            label += " on " + ("every model" if len(quoted) == len(view.models) else words.listed(quoted))
         yield Notice(severity, label, words.sentence(text))
-
-
-def _names(names: list[str]) -> str:
-    return words.listed(map(words.quoted, dict.fromkeys(names)))

@@ -21,40 +21,36 @@ def _has_spread(model: ModelView) -> bool:
     return any(isfinite(spread.quantiles[0]) for spread in model.findings.classification.spreads)
 
 
-@panels.per_model("sweep", "Accuracy against the threshold", lambda m: m.peers <= panels.FEW)
+@panels.per_model("sweep", "Accuracy against the threshold", panels.FEW)
 def accuracy(view: View, model: ModelView) -> Axes:
-    paired = bool(panels.drawn(view, accuracy_on_original))
-    title = canvas.title(model, "a", "Refits on their resamples") if paired else canvas.title(model, "a", "Accuracy")
-    return _accuracy(view, model, model.main_sweep, title)
+    title = "Refits on their resamples" if panels.drawn(view, accuracy_on_original) else "Accuracy"
+    return _accuracy(view, model, model.main_sweep, canvas.title(model, "a", title))
 
 
 @panels.per_model(
     "sweep-original",
     "Accuracy against the threshold, for refits scored on the original rows",
-    lambda m: m.alone and m.basis == "apparent" and m.has_resamples and m.sweep("refit_on_original") is not None,
+    when=lambda m: m.basis == "apparent" and m.has_resamples,
+    of=lambda m: m.sweep("refit_on_original"),
 )
-def accuracy_on_original(view: View, model: ModelView) -> Axes:
-    sweep = model.sweep("refit_on_original")
-    assert sweep is not None
+def accuracy_on_original(view: View, model: ModelView, sweep: Sweep) -> Axes:
     return _accuracy(view, model, sweep, canvas.title(model, "b", "Refits on the original rows"))
 
 
 def _accuracy(view: View, model: ModelView, sweep: Sweep, title: str) -> Axes:
     axes = canvas.panel(title, marks.threshold_label(model), "Accuracy")
     marks.threshold_scale(axes, model)
-    null, best = model.observed("null_accuracy").estimate, model.observed("accuracy", "max_accuracy").estimate
+    null, best = model.value("null_accuracy"), model.value("accuracy", "max_accuracy")
     # Both simulations share one scale, so that their gap can be seen.
     every = [each.series["accuracy"] for each in model.findings.sweeps if (each.basis == "holdout") == view.has_holdout]
     values = np.concatenate([[null, best], *(part for s in every for part in (s.estimate, s.band_lower, s.band_upper))])
     low, high = np.nanmin(values), np.nanmax(values)
     # When one class is rare, accuracy plunges at one end, and a scale that followed it would flatten the rest.
     anchor = min(null, best)
-    low = max(low, np.fmin(anchor - max(2 * (high - anchor), 0.04), model.observed("accuracy", CHOSEN).estimate - 0.03))
+    low = max(low, np.fmin(anchor - max(2 * (high - anchor), 0.04), model.value("accuracy", CHOSEN) - 0.03))
     span = max(high - low, 0.04)
-    axes.set_ylim(max(low - 0.1 * span, -0.01), high + 0.14 * span)
-    axes.set_yticks(
-        [tick for tick in axes.get_yticks() if axes.get_ylim()[0] <= tick <= min(axes.get_ylim()[1], 1.001)]
-    )
+    bottom, top = axes.set_ylim(max(low - 0.1 * span, -0.01), high + 0.14 * span)
+    axes.set_yticks([tick for tick in axes.get_yticks() if bottom <= tick <= min(top, 1.001)])
     x, series = marks.along_thresholds(view, model, sweep, "accuracy")
     marks.band(axes, x, series.lower, series.upper)
     for edge in (series.band_lower, series.band_upper):
@@ -74,7 +70,7 @@ def _accuracy(view: View, model: ModelView, sweep: Sweep, title: str) -> Axes:
     return axes
 
 
-@panels.per_model("trade-off", "Sensitivity, specificity and precision against the threshold", lambda m: m.alone)
+@panels.per_model("trade-off", "Sensitivity, specificity and precision against the threshold")
 def trade_off(view: View, model: ModelView) -> Axes:
     letter = "b" if pairs_trade_off_with_accuracy(view) else "a" if panels.drawn(view, spread) else ""
     title = canvas.title(model, letter, "The trade-off")
@@ -96,9 +92,7 @@ def trade_off(view: View, model: ModelView) -> Axes:
     return axes
 
 
-@panels.per_model(
-    "spread", "Where each rule puts the threshold over the resamples", lambda m: m.alone and _has_spread(m)
-)
+@panels.per_model("spread", "Where each rule puts the threshold over the resamples", when=_has_spread)
 def spread(view: View, model: ModelView) -> Axes:
     is_alone = pairs_trade_off_with_accuracy(view)
     title = canvas.title(model, "" if is_alone else "b", "How far each optimum moves")
@@ -107,9 +101,7 @@ def spread(view: View, model: ModelView) -> Axes:
     points = {point.name: point for point in model.points}
     spreads = [each for each in model.findings.classification.spreads if each.point != CHOSEN or model.chosen.target]
     places = np.arange(len(spreads))
-    axes.set_ylim(len(spreads) - 0.4, -0.6)
-    axes.set_yticks(places, [wording.rule_name(points[each.point]) for each in spreads], color=INK)
-    axes.tick_params(axis="y", length=0)
+    marks.rows(axes, [wording.rule_name(points[each.point]) for each in spreads])
     axes.spines["left"].set_visible(False)
     low, first, median, third, high = np.array([each.quantiles for each in spreads]).T
     marks.upright(axes, model.chosen.threshold)

@@ -8,7 +8,7 @@ from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.operating_points import OperatingPoint
 from fitreport.numbers import trimmed
 from fitreport.report import panels, tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Section, Table
+from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Table, section
 from fitreport.report.topics.classification import answer as classification_answer
 from fitreport.report.topics.threshold import answer, explorer, figures
 from fitreport.report.view import ModelView, View
@@ -16,21 +16,15 @@ from fitreport.report.view import ModelView, View
 TRADE_OFF = "Sensitivity, specificity and precision against the threshold."
 
 
-def build(view: View) -> Section:
-    return Section("threshold", "Threshold", tuple(_blocks(view)))
-
-
-def _blocks(view: View) -> Iterator[Block]:
+@section("threshold", "Threshold")
+def build(view: View) -> Iterator[Block]:
     first = view.models[0]
-    yield Paragraph(
-        words.joined(
-            "Moving the threshold trades misses against false alarms, and the best place for it depends on the aim.",
-            answer.best_threshold(view, first, "max_accuracy") if view.single else "",
-        )
+    yield Paragraph.of(
+        "Moving the threshold trades misses against false alarms, and the best place for it depends on the aim.",
+        answer.best_threshold(view, first, "max_accuracy") if view.single else "",
     )
     yield explorer.build(view)
-    if panels.drawn(view, figures.accuracy):
-        yield _sweep_figure(view)
+    yield _sweep_figure(view)
     if not view.single:
         yield _thresholds_by_model(view)
         return
@@ -41,14 +35,10 @@ def _blocks(view: View) -> Iterator[Block]:
             "to every resample. The wider its range, the less the exact value should be trusted."
         )
     yield range_table(view, first)
-    if not figures.pairs_trade_off_with_accuracy(view):
-        yield _trade_off_figure(view)
-    elif panels.drawn(view, figures.spread):
-        yield _spread_figure(view)
+    yield _spread_figure(view) if figures.pairs_trade_off_with_accuracy(view) else _trade_off_figure(view)
 
 
 def _sweep_figure(view: View) -> Figure:
-    resampled = any(model.has_resamples for model in view.models)
     paired = figures.pairs_trade_off_with_accuracy(view)
     caption = words.joined(
         "(a)" if paired else "",
@@ -60,7 +50,7 @@ def _sweep_figure(view: View) -> Figure:
         wording.envelope(view),
         f"Dotted lines {'in (a) ' if paired else ''}bound the simultaneous band, which is meant to hold "
         f"{view.level} of whole curves."
-        if resampled
+        if view.has_resamples
         else "",
         "The second panel scores the same refits on the original rows, and its curve is their mean; the average gap "
         "between the two simulations is the optimism. Neither is an interval for accuracy on new data."
@@ -109,8 +99,8 @@ def _threshold_cell(table: tables.TableBuilder, point: OperatingPoint) -> Cell:
 def optima_table(view: View, model: ModelView) -> Table:
     measures = ["sensitivity", "specificity", "precision", "accuracy"]
     measures.append("expected_cost" if view.findings.costs else "mcc")
-    columns = (Column(tables.label(view, name), "stacked") for name in measures)
-    table = tables.TableBuilder(view, Column("Rule", "name"), Column("Threshold", "stacked"), *columns)
+    columns = tables.stacked_columns(view, measures)
+    table = tables.TableBuilder(view, "Rule", Column("Threshold", "stacked"), *columns)
     for point in model.points:
         cells = (table.stacked(model.observed(name, point.name)) for name in measures)
         table.add(wording.rule_name(point), _threshold_cell(table, point), *cells)
@@ -147,23 +137,21 @@ def range_table(view: View, model: ModelView) -> Table:
             cells.append(table.stacked(model.leading(measure, point.name)))
         table.add(*cells)
     return table.build(
-        words.joined(
-            f"How firm each optimum is for {wording.subject(model)}.",
-            f"Thresholds in the range under “Same table” make the same calls on {wording.learning_rows(view)}."
-            if has_range
-            else "",
-            "Resamples in which a rule flags all cases or none are counted apart, and left out of its range."
-            if spreads
-            else "",
-            f"{wording.learning_sample(view)}.",
-            wording.bases_explained([leading.basis], briefly=True) if corrected else "",
-        )
+        f"How firm each optimum is for {wording.subject(model)}.",
+        f"Thresholds in the range under “Same table” make the same calls on {wording.learning_rows(view)}."
+        if has_range
+        else "",
+        "Resamples in which a rule flags all cases or none are counted apart, and left out of its range."
+        if spreads
+        else "",
+        f"{wording.learning_sample(view)}.",
+        wording.bases_explained([leading.basis], briefly=True) if corrected else "",
     )
 
 
 def _thresholds_by_model(view: View) -> Table:
     columns = (Column(wording.rule_name(point), "stacked") for point in view.models[0].points)
-    table = tables.TableBuilder(view, Column("Model", "name"), *columns)
+    table = tables.TableBuilder(view, "Model", *columns)
     for model in view.models:
         table.add(model.name, *(_threshold_cell(table, point) for point in model.points))
     return table.build(

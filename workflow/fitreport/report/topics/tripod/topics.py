@@ -14,7 +14,6 @@ from fitreport.report.topics.model.coefficients import has_coefficients_in_appen
 from fitreport.report.topics.subgroups import splits
 from fitreport.report.view import View
 
-NOT_DEVELOPED = "No model was developed here."
 LEARNS_FROM_DATA = re.compile(r"\b(bs|ns|cr|cs|cc|rcs|poly|scale|center|standardize|cut|mean|median|sd)\s*\(")
 
 
@@ -54,23 +53,22 @@ class _Run:
         self.has_earlier_formula, self.has_earlier_model = not all(each.column for each in earlier), bool(earlier)
         self.held_elsewhere = dict.fromkeys(each.held_elsewhere for each in sorted(earlier, key=lambda each: each.kind))
         self.evaluates = self.has_earlier_model or view.has_holdout
+        self.not_developed = "" if self.fitted else "No model was developed here."
+        self.not_evaluated = "" if self.evaluates else "There are no separate evaluation data."
         self.is_validated = all(model.findings.leading_basis != "apparent" for model in view.models)
         self.has_resamples = all(model.has_resamples for model in view.models)
         self.dropped = view.findings.data.rows_used < view.findings.data.rows_read
         self.shows_all_by_group = len(splits.models(view)) == len(view.models)
         self.splits = [split for split in splits.splits(view) if not split.is_time]
 
-    def if_developed(self, topic: Topic) -> Topic:
-        return topic if self.fitted else Topic(topic.items, topic.title, (), NOT_DEVELOPED)
 
-    def if_evaluated(self, topic: Topic) -> Topic:
-        return (
-            topic if self.evaluates else Topic(topic.items, topic.title, (), "There are no separate evaluation data.")
-        )
+def _topic(items: str, title: str, *needs: Need | str | None, remark: str = "", unless: str = "") -> Topic:
+    """A string is a need that only the author can meet, and None one that does not arise.
 
-
-def _topic(items: str, title: str, *needs: Need | str | None, remark: str = "") -> Topic:
-    """A string is a need that only the author can meet, and None one that does not arise."""
+    `unless` is the reason, if there is one, why the whole topic does not apply.
+    """
+    if unless:
+        return Topic(items, title, (), unless)
     return Topic(items, title, tuple(Need(each) if isinstance(each, str) else each for each in needs if each), remark)
 
 
@@ -113,7 +111,9 @@ def _data(run: _Run) -> Iterator[Topic]:
         "its clinical definition, horizon and rationale",
         "who assessed it, how, and whether blind",
     )
-    yield run.if_developed(_topic("9a", "Choice of predictors", "how candidates were chosen, and any screening"))
+    yield _topic(
+        "9a", "Choice of predictors", "how candidates were chosen, and any screening", unless=run.not_developed
+    )
     yield _topic(
         "9b–c",
         "Predictors",
@@ -143,37 +143,34 @@ def _data(run: _Run) -> Iterator[Topic]:
 
 def _analysis(run: _Run) -> Iterator[Topic]:
     view = run.view
-    yield run.if_developed(
-        _topic(
-            "12a",
-            "Rows for fitting and testing",
-            _held("which rows served for fitting and which for testing", "methods", "validation"),
-            "why the data were split, given their size" if view.has_holdout else None,
-            remark="Nothing, unless these rows also served to choose the predictors, or others were set aside.",
-        )
+    yield _topic(
+        "12a",
+        "Rows for fitting and testing",
+        _held("which rows served for fitting and which for testing", "methods", "validation"),
+        "why the data were split, given their size" if view.has_holdout else None,
+        remark="Nothing, unless these rows also served to choose the predictors, or others were set aside.",
+        unless=run.not_developed,
     )
-    yield run.if_developed(
-        _topic(
-            "12b",
-            "How predictors enter the model",
-            _held("each term as the formula writes it", "model", "methods"),
-            "the knots, cut points, centres or scales, from the results' “models” folder"
-            if any(LEARNS_FROM_DATA.search(model.summary.source) for model in run.fitted)
-            else None,
-            "each category's reference level"
-            if any("[T." in each.term for model in run.fitted for each in model.summary.coefficients)
-            else None,
-            "why each predictor has its form, and any recoding or rescaling before the file was made",
-        )
+    yield _topic(
+        "12b",
+        "How predictors enter the model",
+        _held("each term as the formula writes it", "model", "methods"),
+        "the knots, cut points, centres or scales, from the results' “models” folder"
+        if any(LEARNS_FROM_DATA.search(model.summary.source) for model in run.fitted)
+        else None,
+        "each category's reference level"
+        if any("[T." in each.term for model in run.fitted for each in model.summary.coefficients)
+        else None,
+        "why each predictor has its form, and any recoding or rescaling before the file was made",
+        unless=run.not_developed,
     )
-    yield run.if_developed(
-        _topic(
-            "12c",
-            "Model building",
-            _held("the type of model", "model", "methods"),
-            "why this model, and the steps that led to it",
-            _held("an internal validation", "validation", "methods", when=run.is_validated),
-        )
+    yield _topic(
+        "12c",
+        "Model building",
+        _held("the type of model", "model", "methods"),
+        "why this model, and the steps that led to it",
+        _held("an internal validation", "validation", "methods", when=run.is_validated),
+        unless=run.not_developed,
     )
     yield _clusters(run)
     yield _topic(
@@ -195,13 +192,12 @@ def _analysis(run: _Run) -> Iterator[Topic]:
         else None,
         remark="This run fitted nothing. Report any updating done elsewhere.",
     )
-    yield run.if_evaluated(
-        _topic(
-            "12g",
-            "How predictions were computed",
-            _held("the formula that scored the rows", "model", "methods") if run.has_formula else None,
-            *run.held_elsewhere,
-        )
+    yield _topic(
+        "12g",
+        "How predictions were computed",
+        _held("the formula that scored the rows", "model", "methods") if run.has_formula else None,
+        *run.held_elsewhere,
+        unless=run.not_evaluated,
     )
     yield _topic(
         "13",
@@ -213,15 +209,15 @@ def _analysis(run: _Run) -> Iterator[Topic]:
     )
     # Subgroups earn no credit here: nothing says that they are social groups.
     yield _topic("14", "Fairness", "what was done to make the model fair to different groups, and why")
-    output = _topic(
+    # To pick a threshold is to develop that much of a model.
+    yield _topic(
         "15",
         "Output and threshold",
         _held("the output, and how the threshold was found", "classification"),
         "the clinical case for that threshold",
+        unless="" if any(model.chosen.is_tuned for model in view.models) else run.not_developed,
     )
-    # To pick a threshold is to develop that much of a model.
-    yield output if any(model.chosen.is_tuned for model in view.models) else run.if_developed(output)
-    yield run.if_evaluated(_differences(run))
+    yield _differences(run)
 
 
 def _clusters(run: _Run) -> Topic:
@@ -251,6 +247,7 @@ def _differences(run: _Run) -> Topic:
         else None,
         "whether the earlier model was built on any of these rows" if run.has_earlier_model else None,
         remark="Nothing: a random split shares one source.",
+        unless=run.not_evaluated,
     )
 
 
@@ -283,13 +280,12 @@ def _results(run: _Run) -> Iterator[Topic]:
     )
     # A baseline is some earlier run, and nothing records whether its rows are those that the model was built on.
     has_shifts = run.has_earlier_formula and any(shift.kind == "predictor" for shift in baseline_answer.shifts(view))
-    yield run.if_evaluated(
-        _topic(
-            "20c",
-            "Case mix compared",
-            _held("predictors and outcome beside the development data's", "baseline", when=has_shifts),
-            "whether the baseline is the development data; demographics" if has_shifts else None,
-        )
+    yield _topic(
+        "20c",
+        "Case mix compared",
+        _held("predictors and outcome beside the development data's", "baseline", when=has_shifts),
+        "whether the baseline is the development data; demographics" if has_shifts else None,
+        unless=run.not_evaluated,
     )
     yield _topic(
         "21",
@@ -299,7 +295,7 @@ def _results(run: _Run) -> Iterator[Topic]:
         "the number of participants, if one can have several rows" if run.data.cluster else None,
         remark="Nothing, if each case is one participant and the study has no other analyses.",
     )
-    yield run.if_developed(_specification(run))
+    yield _specification(run)
     yield _performance(run)
 
 
@@ -313,6 +309,7 @@ def _specification(run: _Run) -> Topic:
         "what to do about the terms with no estimate" if has_gaps else None,
         "the unrounded model, from the results' “models” folder",
         "any limits on reuse",
+        unless=run.not_developed,
     )
 
 
@@ -357,7 +354,11 @@ def _discussion(run: _Run) -> Iterator[Topic]:
         _held("limits of use", "signoff") if run.audit and (run.audit.limits_of_use or "").strip() else None,
         "the study's weaknesses, and their effect on bias, precision and reach",
     )
-    yield run.if_developed(
-        _topic("27a–b", "Use in practice", "what to do with poor or absent inputs", "what users must do and know")
+    yield _topic(
+        "27a–b",
+        "Use in practice",
+        "what to do with poor or absent inputs",
+        "what users must do and know",
+        unless=run.not_developed,
     )
     yield _topic("27c", "Next steps", "the research still needed for wider use")

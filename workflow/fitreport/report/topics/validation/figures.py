@@ -2,25 +2,25 @@
 
 import numpy as np
 
+from fitreport.evaluation.validation import Instability
 from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
 from fitreport.report.drawing.canvas import BLUE, LOW_PANEL, Axes
 from fitreport.report.view import ModelView, View
 
 
-def _has_instability(model: ModelView) -> bool:
-    return model.peers <= panels.PAIR and model.findings.validation.instability is not None
+def _refits(model: ModelView) -> Instability | None:
+    return model.findings.validation.instability
 
 
 @panels.per_model(
     "instability",
     "The range of refitted probabilities against the reported one",
-    _has_instability,
+    panels.PAIR,
+    of=_refits,
     singles_out_rows=True,
 )
-def instability(view: View, model: ModelView) -> Axes:
-    found = model.findings.validation.instability
-    assert found is not None
+def instability(view: View, model: ModelView, found: Instability) -> Axes:
     title = canvas.title(model, "a", "Probabilities on refitting")
     axes = canvas.panel(title, "Reported probability", "Refitted probability", height=LOW_PANEL)
     axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
@@ -32,12 +32,11 @@ def instability(view: View, model: ModelView) -> Axes:
 @panels.per_model(
     "flips",
     "The share of refits that change the call, by reported probability",
-    _has_instability,
+    panels.PAIR,
+    of=_refits,
     singles_out_rows=True,
 )
-def flips(view: View, model: ModelView) -> Axes:
-    found = model.findings.validation.instability
-    assert found is not None
+def flips(view: View, model: ModelView, found: Instability) -> Axes:
     title = canvas.title(model, "b", "Calls that change")
     axes = canvas.panel(title, "Reported probability", "Share of refits", height=LOW_PANEL)
     axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.15 * np.nanmax([0.5, *found.flips.y])))

@@ -7,7 +7,8 @@ from fitreport.estimates import Basis
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import count, counted, fixed
 from fitreport.report import panels, tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Section, Table
+from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Table, section
+from fitreport.report.formatter import extent
 from fitreport.report.topics.validation import figures
 from fitreport.report.view import ModelView, View
 
@@ -19,32 +20,22 @@ MEASURES = (
 TABLE_ROWS = 8
 
 
-def build(view: View) -> Section:
-    return Section("validation", "Validation", tuple(_blocks(view)))
-
-
-def _blocks(view: View) -> Iterator[Block]:
-    reasons: dict[str, list[str]] = {}
-    for model in view.models:
-        reasons.setdefault(why_it_leads(view, model), []).append(wording.subject(model))
-    yield Paragraph(
-        words.joined(
-            "Figures from the rows that fitted a model or tuned its threshold tend to be better than new rows would "
-            "give.",
-            *(
-                words.capital(reason) if len(reasons) == 1 else f"For {words.listed(names)}, {reason}"
-                for reason, names in reasons.items()
-            ),
-            "Resampling speaks only for cases like these, not for another place or time."
-            if not view.has_holdout and any(model.has_resamples for model in view.models)
-            else "",
-        )
+@section("validation", "Validation")
+def build(view: View) -> Iterator[Block | None]:
+    reasons = wording.alike(view.models, lambda model: why_it_leads(view, model))
+    yield Paragraph.of(
+        "Figures from the rows that fitted a model or tuned its threshold tend to be better than new rows would give.",
+        *(
+            words.capital(reason) if len(reasons) == 1 else f"For {words.listed(names)}, {reason}"
+            for reason, names in reasons.items()
+        ),
+        "Resampling speaks only for cases like these, not for another place or time."
+        if not view.has_holdout and view.has_resamples
+        else "",
     )
-    if table := _side_by_side(view):
-        yield table
-    if moves := _instability(view):
-        yield Paragraph(moves, "How stable are single predictions?")
-    if view.single and panels.drawn(view, figures.instability):
+    yield _side_by_side(view)
+    yield Paragraph(_instability(view), "How stable are single predictions?")
+    if view.single:
         yield instability_figure(view)
     if view.config.bootstrap.replicates:
         yield _resamples(view)
@@ -92,7 +83,7 @@ def _side_by_side(view: View) -> Table | None:
         return None
     bases = [basis for basis in BASES if any(basis in each for _, each in rows)]
     columns = (Column(wording.BASIS_NAMES[basis].capitalize(), "stacked") for basis in bases)
-    table = tables.TableBuilder(view, Column("Measure", "name"), *columns)
+    table = tables.TableBuilder(view, "Measure", *columns)
     for model, each in rows:
         first = next(iter(each.values()))
         leading = model.leading(first.measure, first.point).basis
@@ -113,11 +104,8 @@ def _instability(view: View) -> str:
     found = [(model, moves) for model in view.models if (moves := model.findings.validation.instability)]
     if not found:
         return ""
-
-    def extent(values: list[float]) -> str:
-        return " to ".join(dict.fromkeys(map(view.numbers.share, (min(values), max(values)))))
-
-    change, flips = extent([each.mean_change for _, each in found]), extent([each.mean_flips for _, each in found])
+    change = extent(view.numbers.share, [each.mean_change for _, each in found])
+    flips = extent(view.numbers.share, [each.mean_flips for _, each in found])
     who = f"{wording.subject(found[0][0])} is" if len(found) == 1 else "the models are"
     return (
         f"When {who} fitted to a resample, a case's probability moves by {change} on average, and the share of "
@@ -139,7 +127,7 @@ def _resamples(view: View) -> Block:
     if not any(r.one_class or r.failed or r.separated or r.lost_level for r in counts):
         return Paragraph(f"Of {counted(counts[0].requested, 'resample')} drawn, none had to be skipped.")
     titles = ("Drawn", "Skipped: one class", "Skipped: no convergence", "Used", "Used: separated", "Used: a term lost")
-    table = tables.TableBuilder(view, Column("Model", "name"), *map(Column, titles))
+    table = tables.TableBuilder(view, "Model", *titles)
     for model, r in zip(view.models, counts, strict=True):
         table.add(model.name, *map(count, (r.requested, r.one_class, r.failed, r.used, r.separated, r.lost_level)))
     return table.build(

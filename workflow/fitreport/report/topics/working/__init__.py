@@ -7,7 +7,7 @@ from fitreport import words
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import NO_BREAK, exact
 from fitreport.report import tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Heading, Paragraph, Section, Table
+from fitreport.report.blocks import Block, Cell, Column, Heading, Paragraph, Table, section
 from fitreport.report.topics.working.identities import IDENTITIES
 from fitreport.report.topics.working.quantities import CELLS, Z_RATES
 from fitreport.report.topics.working.substitution import FEWEST_DIGITS, carried, set_for_print
@@ -62,12 +62,10 @@ STAGES = (
 # fmt: on
 
 
-def build(view: View) -> Section:
-    return Section("working", "The working", tuple(_blocks(Worker(view, view.models[0]))))
-
-
-def _blocks(worker: Worker) -> Iterator[Block]:
-    view, model = worker.view, worker.model
+@section("working", "The working")
+def build(view: View) -> Iterator[Block]:
+    model = view.models[0]
+    worker = Worker(view, model)
     yield Paragraph(_opening(worker))
     yield Paragraph(_basis(view, model))
     placed = {*CELLS, "threshold", *(name for stage in STAGES for name in stage.measures)}
@@ -181,7 +179,7 @@ def _applies(model: ModelView, measure: Measure) -> bool:
 
 
 def _measure_table(worker: Worker, measures: Sequence[Measure], caption: str) -> Table:
-    table = tables.TableBuilder(worker.view, Column("Measure", "name"), *WORKING_COLUMNS)
+    table = tables.TableBuilder(worker.view, "Measure", *WORKING_COLUMNS)
     for measure in measures:
         line = worker.measure(measure)
         # Only a division by 0 shows in the arithmetic. Where the measure does not apply, numbers would mislead.

@@ -9,8 +9,8 @@ from fitreport.evaluation.bases import CHOSEN
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Explorer
 from fitreport.report.topics.threshold.explorer.sheet import DRAWN, packed, sheet_of
-from fitreport.report.topics.threshold.explorer.stops import CELLS, COST, withholds_sweep
-from fitreport.report.view import ModelView, View
+from fitreport.report.topics.threshold.explorer.stops import COST, withholds_sweep
+from fitreport.report.view import CELLS, ModelView, View
 from fitreport.words import capital, joined
 
 BUDGET = 400_000

@@ -16,8 +16,8 @@ from fitreport.estimates import Curve, Estimate
 from fitreport.numbers import exact
 from fitreport.report import tables, wording
 from fitreport.report.topics.classification import answer as classification_answer
-from fitreport.report.topics.threshold.explorer.stops import CELLS, COST, ENVELOPE, Stop, cost_of_one, end, stops_of
-from fitreport.report.view import ModelView, View
+from fitreport.report.topics.threshold.explorer.stops import COST, ENVELOPE, Stop, cost_of_one, end, stops_of
+from fitreport.report.view import CELLS, ModelView, View
 
 DRAWN = ("sensitivity", "specificity", "precision")
 CURVE_STEPS = 200

@@ -8,11 +8,10 @@ import numpy as np
 from fitreport.estimates import Estimate
 from fitreport.evaluation.operating_points import OperatingPoint
 from fitreport.report import privacy
-from fitreport.report.view import ModelView, View
+from fitreport.report.view import CELLS, ModelView, View
 from fitreport.stats.confusion_matrix import ConfusionMatrix
 from fitreport.stats.measures import MEASURES
 
-CELLS = ("tp", "fn", "fp", "tn")
 COST = "expected_cost"
 ENVELOPE = "envelope"
 """The `method` of bounds that come from the sweep."""
@@ -104,14 +103,10 @@ def _along_sweep(view: View, model: ModelView, names: list[str], steps: int) -> 
 
 
 def _constant_table(view: View, model: ModelView, flags: str) -> ConfusionMatrix:
-    tp, fn, fp, tn = (np.array(model.observed(name, model.chosen.name).estimate) for name in CELLS)
+    tp, fn, fp, tn = (np.array(model.value(name, model.chosen.name)) for name in CELLS)
     events, non_events, empty = tp + fn, fp + tn, np.array(0.0)
-    table = (
-        ConfusionMatrix(events, non_events, empty, empty)
-        if flags == "all"
-        else ConfusionMatrix(empty, empty, events, non_events)
-    )
-    return replace(table, beta=view.config.beta, deployed_prevalence=view.stated_prevalence)
+    cells = (events, non_events, empty, empty) if flags == "all" else (empty, empty, events, non_events)
+    return replace(ConfusionMatrix(*cells), beta=view.config.beta, deployed_prevalence=view.stated_prevalence)
 
 
 def _constant_rule(view: View, model: ModelView, flags: str, names: list[str]) -> Stop:

@@ -54,6 +54,8 @@ class Comparison:
     ranks clearly better. The p-value is NaN where no test can be made."""
     winner: str
     """Empty where the test does not tell them apart, or favours a fit whose lead may be overfitting."""
+    may_be_overfitted: bool
+    """The latter: the test tells them apart, and yet there is no winner."""
     differences: tuple[Difference, ...]
 
 
@@ -83,7 +85,8 @@ def compare(model: PairedModel, against: PairedModel, level: float, seed: int) -
     )
     leading = {row.measure: row for row in rows if (row.basis, row.point) == (overall, "")}
     deciding, winner = _decide(pair, leading, larger, deviance, 1 - level)
-    return Comparison(model.name, against.name, larger, overall, at_threshold, deciding, winner, tuple(rows))
+    doubted = bool(deciding.p_value < 1 - level) and not winner
+    return Comparison(model.name, against.name, larger, overall, at_threshold, deciding, winner, doubted, tuple(rows))
 
 
 def _decide(

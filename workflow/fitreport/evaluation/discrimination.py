@@ -67,6 +67,8 @@ class DiscriminationVerdict:
     interval_disagrees: bool
     """The leading AUC's interval points the other way from the test that decides."""
     is_slight: bool
+    rests_on_holdout: bool
+    """The held-out rows show it better than chance, though the test of the fit does not."""
 
 
 def judge_discrimination(
@@ -75,8 +77,8 @@ def judge_discrimination(
     """A fit is judged by its test, because fitting inflates its AUC; any other model by its AUC's interval."""
     auc, leading = figures.observed("auc"), figures.leading("auc")
     standing: Standing = "untested"
+    p_value = summary.against_chance.p_value if summary.against_chance else np.nan
     if summary.is_fitted:
-        p_value = summary.against_chance.p_value if summary.against_chance else np.nan
         if auc.basis == "holdout" and auc.lower > 0.5:
             standing = "better"
         elif p_value >= alpha:
@@ -90,7 +92,8 @@ def judge_discrimination(
     elif auc.estimate == 1:
         standing = "perfect"
     disagrees = (standing == "unproven" and leading.lower > 0.5) or (standing == "better" and leading.lower <= 0.5)
-    return DiscriminationVerdict(standing, disagrees, leading.estimate < WEAK_AUC)
+    rests_on_holdout = summary.is_fitted and standing == "better" and not p_value < alpha
+    return DiscriminationVerdict(standing, disagrees, leading.estimate < WEAK_AUC, rests_on_holdout)
 
 
 def discriminate(

@@ -1,6 +1,6 @@
 """What a run leaves for programs and for later runs: summary.json, distributions.json and the history's records.
 
-These are stored formats. A field may be added if it has a default; none may change its meaning.
+These are stored formats. A field that an older release could not safely ignore needs a new format.
 """
 
 from dataclasses import dataclass

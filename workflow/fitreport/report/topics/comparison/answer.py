@@ -25,10 +25,6 @@ def reservation(winner: ModelView) -> str:
     )
 
 
-def _may_be_overfitted(view: View, pair: Comparison) -> bool:
-    return pair.deciding.p_value < view.alpha and not pair.winner
-
-
 def is_tie(pair: Comparison) -> bool:
     return pair.deciding.difference == 0 and isnan(pair.deciding.p_value)
 
@@ -59,7 +55,7 @@ def sentence(view: View, pair: Comparison) -> str:
         larger, smaller = quoted(pair.larger), quoted(other(pair, pair.larger))
         if best:
             return f"{larger} fits better than {smaller}: its extra terms add information ({test.method}, {p})."
-        if _may_be_overfitted(view, pair):
+        if pair.may_be_overfitted:
             doubt = "the rows are few for so many terms, and nothing corrects for that"
             if pair.basis != "apparent":
                 doubt = f"{BASIS_PHRASES[pair.basis]} they do not improve both the AUC and the log loss"
@@ -76,7 +72,7 @@ def sentence(view: View, pair: Comparison) -> str:
     )
     if best:
         return f"{quoted(best)} ranks cases better than {quoted(other(pair, best))} ({figures}; {p})."
-    if _may_be_overfitted(view, pair):
+    if pair.may_be_overfitted:
         return (
             f"{both} differ in how well they rank these rows ({figures}; {p}), but fitting flatters the one that is "
             "ahead. Use resamples or a holdout to tell which is better."
@@ -98,7 +94,7 @@ def overview(view: View) -> str:
             finding = "It could not be tested against"
         elif pair.winner:
             finding = f"It {verb(pair)} {'better' if pair.winner == front else 'worse'} than"
-        elif _may_be_overfitted(view, pair):
+        elif pair.may_be_overfitted:
             finding = "Overfitting may be all that sets it apart from"
         else:
             finding = "The data cannot tell it from"

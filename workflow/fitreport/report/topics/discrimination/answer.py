@@ -110,7 +110,7 @@ def _caveats(view: View, model: ModelView) -> str:
     if model.summary.against_chance is None:
         return f"{capital(model.summary.why_no_test)}."
     outcome = model.verdicts.discrimination.against_chance
-    if outcome == "better" and not model.summary.against_chance.p_value < view.alpha:
+    if model.verdicts.discrimination.rests_on_holdout:
         return (
             f"The verdict above rests on the held-out rows; the fit alone gave no evidence ({evidence(view, model)})."
         )

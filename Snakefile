@@ -1,10 +1,4 @@
-# From a data file to a goodness-of-fit report.
-#
-#     ingest -> fit -> thresholds -> bootstrap -> classify, sweep, roc, -> tables -> figures -> html -> pdf -> publish
-#                   |             |               validation, comparison, /
-#                   |             |               subgroups              /
-#                   |             +-> costs ----------------------------/
-#                   +-> calibration, grades, shift --------------------/
+# From a data file to a goodness-of-fit report. Its stages are in workflow/fitreport/stages/declarations.py.
 #
 #     snakemake --cores 2                                   the coin example, into results/
 #     snakemake --cores 2 --configfile my.yaml              another analysis

@@ -50,7 +50,7 @@ def winner(world: World, size: int, old, new, counted: tuple[str, ...], seed: in
     x, rows = draw(world, size, seed)
     models = [analysed(name, columns(x), rows, seed) for name, columns in (("new", new), ("old", old))]
     pair = [
-        paired_model(m.samples, m.operating, m.design, m.model.events_per_parameter, m.replicates, m.decision)
+        paired_model(m.samples, m.operating, m.replicates, m.design, m.model.events_per_parameter, m.decision)
         for m in models
     ]
     return compare(*pair, 0.95, seed).winner in counted

@@ -4,7 +4,7 @@ from typing import get_args
 import pytest
 from report.pages import MANIFEST, page, render, rows, settings, words
 
-from fitreport.config.schema import SectionKey
+from fitreport.config.schema import Report, SectionKey
 from fitreport.report import topics
 from fitreport.report.profiles import PROFILES
 from fitreport.report.topics.summary import section as summary_section
@@ -56,9 +56,10 @@ def test_a_profile_leads_with_its_own_measures_and_words(fitted, name, first_mea
     assert noun in page_one(view)
 
 
-def test_every_section_has_a_builder_and_only_the_extras_are_missing_from_a_profile():
+def test_every_section_has_a_builder_and_only_the_extras_are_missing_from_a_profile(fitted):
     keys = set(get_args(SectionKey))
-    assert keys == {*topics.BUILDERS, "provenance", "tripod"}
+    whole = View(fitted[0], fitted[1].model_copy(update={"report": Report(sections=sorted(keys))}))
+    assert keys == {*(section.key for section in topics.from_findings(whole).values()), "provenance", "tripod"}
     assert all(keys - set(profile.sections) <= {"working", "tripod"} for profile in PROFILES.values())
 
 

@@ -12,7 +12,7 @@ from samples import COINS, simulated
 
 from fitreport.report import tables
 from fitreport.report.renderers import csv_tables
-from fitreport.report.topics import working
+from fitreport.report.topics.working import section as working
 from fitreport.report.topics.working.identities import IDENTITIES
 from fitreport.report.topics.working.substitution import Formula
 from fitreport.report.view import View

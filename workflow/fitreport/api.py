@@ -42,11 +42,8 @@ def evaluate(
     0.8333
     """
     from fitreport.config.loading import check_config, plain
-    from fitreport.data.frames import to_parquet
     from fitreport.data.pairs import frame_of
     from fitreport.data.request import FRAME_NAME
-    from fitreport.runner.analysis import Analysis
-    from fitreport.runner.in_process import tables_of
 
     written = {
         "data": {"path": FRAME_NAME, "outcome": "y"},
@@ -57,8 +54,8 @@ def evaluate(
         "costs": costs,
         "bootstrap": {"replicates": replicates, "seed": seed, "level": level},
     }
-    config = check_config(plain(written), "The call to evaluate")
-    return tables_of(Analysis(config, Path(), frame=to_parquet(frame_of(y, score, plain(positive)))))["measures"]
+    check_config(plain(written), "The call to evaluate")
+    return tables(written, frame_of(y, score, plain(positive)))["measures"]
 
 
 def tables(

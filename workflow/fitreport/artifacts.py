@@ -6,8 +6,6 @@ JSON has no NaN or infinity, so records that may hold one go to MessagePack.
 
 import hashlib
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar, get_origin
@@ -17,21 +15,15 @@ import msgspec
 Record = TypeVar("Record")
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A temporary name to write to. It becomes `path` in one step, and only if the block succeeds."""
+def write(path: Path, content: bytes | str) -> None:
+    """Under a temporary name, which becomes `path` in one step."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
-        yield draft
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def write(path: Path, content: bytes | str) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def to_json(record: Any) -> bytes:

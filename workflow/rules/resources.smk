@@ -28,11 +28,3 @@ def data_mb():
     # A DataFrame is an input, and so has been counted once already.
     sizes = [path.stat().st_size * (1 if path.suffix.lower() in PLAIN_TEXT else 2) for path in files]
     return (sum(sizes) + Path(FRAME.path).stat().st_size) / 2**20
-
-
-def memory(stage):
-    return growing(stage, BASE_MB, stage.memory, MOST_MB)
-
-
-def minutes(stage):
-    return growing(stage, BASE_MINUTES, 0.2, MOST_MINUTES)

@@ -39,7 +39,7 @@ for stage in STAGES.values():
         localrule: stage.is_local
         threads: 1
         resources:
-            mem_mb=memory(stage),
-            runtime=minutes(stage),
+            mem_mb=growing(stage, BASE_MB, stage.memory, MOST_MB),
+            runtime=growing(stage, BASE_MINUTES, 0.2, MOST_MINUTES),
         shell:
             "{PROGRAM} {rule} {wildcards} > {log:q} 2>&1"

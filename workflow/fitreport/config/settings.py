@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from fitreport.config.schema import Config, Costs, Target, Threshold
-from fitreport.settings import Alternatives, DecisionRule, Limit, ModelSettings, Resampling
+from fitreport.settings import Alternatives, DecisionRule, Limit, ModelSettings
 from fitreport.stats.choices import Prices, Rule
 
 
@@ -32,10 +32,6 @@ def decision_rule(config: Config, frozen_thresholds: Mapping[str, float] = {}) -
         beta=config.beta,
         prices=None if config.costs is None else _prices(config.costs),
     )
-
-
-def resampling(config: Config) -> Resampling:
-    return Resampling(config.bootstrap.replicates, config.bootstrap.seed, config.bootstrap.level)
 
 
 def alternatives(config: Config) -> Alternatives:

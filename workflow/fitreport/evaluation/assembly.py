@@ -6,8 +6,8 @@ from math import isnan
 from typing import get_args
 
 from fitreport.data.cohort import DataSummary
-from fitreport.estimates import Alert, Basis, Estimate, Severity
-from fitreport.evaluation.bases import Estimates, leading_basis
+from fitreport.estimates import Alert, Severity
+from fitreport.evaluation.bases import BASES, Estimates, leading_basis
 from fitreport.evaluation.calibration import Calibration, judge_calibration
 from fitreport.evaluation.cautions import cautions, holdout_gap
 from fitreport.evaluation.classification import Classification
@@ -19,8 +19,6 @@ from fitreport.evaluation.groups import Subgroups, group_alerts
 from fitreport.evaluation.sweep import Sweep
 from fitreport.evaluation.validation import Validation
 from fitreport.models.summary import ModelSummary
-
-BASES: tuple[Basis, ...] = ("apparent", "external", "corrected", "out_of_bag", "holdout")
 
 
 def model_findings(
@@ -42,11 +40,6 @@ def model_findings(
     return ModelFindings(summary, basis, overall, at_threshold, *parts, seen_in_training)
 
 
-def in_order(estimates: list[Estimate]) -> list[Estimate]:
-    """One model's rows: all rows before subgroups, and basis by basis."""
-    return sorted(estimates, key=lambda row: (bool(row.group), BASES.index(row.basis)))
-
-
 def assemble(
     data: DataSummary,
     models: list[ModelFindings],
@@ -58,23 +51,15 @@ def assemble(
     for model in models:
         parts = (model.discrimination, model.calibration, model.summary, model.classification, model.validation)
         in_groups = [row for row in subgroups.estimates if row.model == model.summary.name]
-        estimates += in_order([row for part in parts for row in part.estimates] + in_groups)
+        rows = [row for part in parts for row in part.estimates] + in_groups
+        estimates += sorted(rows, key=lambda row: (bool(row.group), BASES.index(row.basis)))
         alerts += [*model.summary.alerts, *model.classification.alerts, *model.validation.alerts]
     if costs is not None:
         estimates += costs.estimates
     figures = indexed(models, estimates)
     verdicts = tuple(_verdicts(*each, costs) for each in zip(models, figures, strict=True))
-    findings = Evaluation(
-        data,
-        tuple(models),
-        tuple(estimates),
-        verdicts,
-        costs,
-        tuple(comparisons),
-        subgroups.groups,
-        subgroups.tests,
-        (),
-    )
+    groups = subgroups.groups, subgroups.tests
+    findings = Evaluation(data, tuple(models), tuple(estimates), verdicts, costs, tuple(comparisons), *groups, ())
     return with_alerts(findings, [*alerts, *cautions(findings, figures), *group_alerts(subgroups.tests)])
 
 

@@ -6,6 +6,7 @@ from fitreport.estimates import Basis, Estimate
 from fitreport.stats.measures import MEASURES
 from fitreport.stats.sample_size import FEW_EVENTS_PER_PARAMETER
 
+BASES: tuple[Basis, ...] = ("apparent", "external", "corrected", "out_of_bag", "holdout")
 CHOSEN = "chosen"
 
 

@@ -55,9 +55,9 @@ class PairedModel:
 def paired_model(
     samples: list[Sample],
     operating: OperatingPoints,
+    replicates: Replicates | None,
     design: Design | None,
     per_parameter: float,
-    replicates: Replicates | None,
     decision: DecisionRule,
 ) -> PairedModel:
     validated: dict[Basis, dict[Key, PairedEstimate]] = {}

@@ -1,6 +1,5 @@
 """A config together with the place that its paths start from, and the stored files that it names."""
 
-import os
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +9,7 @@ from fitreport.config.loading import check_config, read_config
 from fitreport.config.schema import Config
 from fitreport.data.request import FRAME_NAME
 from fitreport.errors import InputError
+from fitreport.paths import expanded
 from fitreport.report.custom.files import read_files
 from fitreport.stored import baseline
 
@@ -46,7 +46,7 @@ class Analysis:
         return cls(with_files._completed(), bare.folder, with_files.kept, read_files(bare.report_paths), frame)
 
     def locate(self, path: str) -> Path:
-        return self.folder / _expanded(path)
+        return self.folder / expanded(path)
 
     @property
     def report_paths(self) -> dict[str, Path]:
@@ -122,12 +122,8 @@ class Analysis:
         return config
 
 
-def _expanded(path: str) -> Path:
-    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises on a name such as ~logo.png
-
-
 def _shortened(path: str) -> str:
-    return Path(path).name if _expanded(path).is_absolute() else path
+    return Path(path).name if expanded(path).is_absolute() else path
 
 
 def _without_folders(section: dict[str, Any]) -> dict[str, Any]:

@@ -20,19 +20,12 @@ def prepare(config_files: Sequence[Path], out: Path, shards: object = None) -> B
         if len(config_files) > 1:
             raise InputError("Give one --configfile: an analysis is not merged from several.")
         analysis = Analysis.load(Path(config_files[0]) if config_files else CONFIGS / "config.yaml")
-        count = _checked(shards)
+        if shards is not None and not (str(shards).isdecimal() and int(str(shards)) > 0):
+            raise InputError(f"--config shards: give a whole number from 1 up, not '{shards}'.")
         held = take_folder(analysis, out, lambda line: print(line, file=sys.stderr))
-        plan = make_plan(analysis, out, count)
+        plan = make_plan(analysis, out, None if shards is None else int(str(shards)))
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(2)
     write_plan(plan, out)
     return held
-
-
-def _checked(shards: object) -> int | None:
-    if shards is None:
-        return None
-    if not str(shards).isdecimal() or int(str(shards)) < 1:
-        raise InputError(f"--config shards: give a whole number from 1 up, not '{shards}'.")
-    return int(str(shards))

@@ -83,4 +83,4 @@ def _findings(source: Path, manifest: Manifest, moved: dict[str, Path]) -> tuple
                 f"That gives other figures ({differences[0].removeprefix('differs: ')}). Export it with the release "
                 "that made it, or run its config into a new folder and export that."
             )
-        return again.read(declared.FINDINGS), fingerprints.current(manifest.inputs)
+        return again.read(declared.FINDINGS), fingerprints.current(manifest.inputs)[0]

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from importlib.metadata import distribution, version
 from pathlib import Path
 
+from fitreport import artifacts
 from fitreport.resources import PACKAGE, ROOT, SNAKEFILE, TEMPLATES
 from fitreport.stages.records import Provenance
 from fitreport.stored.manifest import InputFile
@@ -40,17 +41,11 @@ def code_stamps(installed: dict[str, str]) -> dict[str, dict[str, str]]:
     }
 
 
-def provenance(
-    inputs: dict[str, InputFile], installed: dict[str, str], stamps: dict[str, dict[str, str]]
-) -> Provenance:
-    sources = "".join(stamp["source"] for stamp in stamps.values())
-    system = f"{platform.system()} {platform.machine()}"
-    return Provenance(inputs, installed, system, _revision(), hashlib.sha256(sources.encode()).hexdigest())
-
-
-def current(inputs: dict[str, InputFile]) -> Provenance:
-    installed = versions()
-    return provenance(inputs, installed, code_stamps(installed))
+def current(inputs: dict[str, InputFile]) -> tuple[Provenance, dict[str, dict[str, str]]]:
+    """With the stamps that it sums up."""
+    stamps = code_stamps(installed := versions())
+    sources = artifacts.digest("".join(stamp["source"] for stamp in stamps.values()).encode())
+    return Provenance(inputs, installed, f"{platform.system()} {platform.machine()}", _revision(), sources), stamps
 
 
 def _revision() -> str | None:

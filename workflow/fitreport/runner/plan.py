@@ -23,7 +23,7 @@ from fitreport.runner.analysis import Analysis
 from fitreport.runner.batch import batch_of
 from fitreport.runner.lock import lock
 from fitreport.runner.ownership import check_folder
-from fitreport.settings import Batch
+from fitreport.settings import Batch, Resampling
 from fitreport.stages import declarations as declared
 from fitreport.stages import publish
 from fitreport.stages.records import Artifact, Provenance, Shape
@@ -79,7 +79,7 @@ def plan_tables(analysis: Analysis, shards: int | None = None, last: Batch | Non
             declared.FRAME: analysis.frame,
             declared.INPUTS: rows,
             declared.DECISION: settings.decision_rule(config, {name: each.threshold for name, each in frozen.items()}),
-            declared.RESAMPLING: settings.resampling(config),
+            declared.RESAMPLING: Resampling(config.bootstrap.replicates, config.bootstrap.seed, config.bootstrap.level),
             declared.SHARDS: shape.shards,
             declared.ALTERNATIVES: settings.alternatives(config),
             declared.GRADE_EDGES: config.grades.edges if config.grades else None,
@@ -106,8 +106,7 @@ def make_plan(analysis: Analysis, out: Path, shards: int | None = None) -> Plan:
     # Not among the batch's inputs, which identify the run in its history.
     for role, content in analysis.report_files.items():
         inputs[role] = InputFile(copy_name(role, content), artifacts.digest(content))
-    versions = fingerprints.versions()
-    stamps = fingerprints.code_stamps(versions)
+    provenance, stamps = fingerprints.current(inputs)
     return plan | encoded(
         {
             declared.LOCATIONS: {
@@ -117,7 +116,7 @@ def make_plan(analysis: Analysis, out: Path, shards: int | None = None) -> Plan:
             declared.CONFIG: shown,
             declared.FIGURES_CONFIG: {key: shown[key] for key in shown if key not in ("title", "audit", "report")},
             declared.REPORT_FILES: analysis.report_files,
-            declared.PROVENANCE: fingerprints.provenance(inputs, versions, stamps),
+            declared.PROVENANCE: provenance,
             declared.GRAPH: declared.graph(declared.SHAPE.decode(plan[declared.SHAPE.path])),
             declared.ANALYSIS_CODE: stamps["analysis"],
             declared.REPORT_CODE: stamps["report"],

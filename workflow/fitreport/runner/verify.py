@@ -89,7 +89,7 @@ def find_input(folder: Path, manifest: Manifest, role: str, given: Path | None) 
 
 
 def is_of_this_release(manifest: Manifest) -> bool:
-    return manifest.source_sha256 == fingerprints.current({}).source_sha256
+    return manifest.source_sha256 == fingerprints.current({})[0].source_sha256
 
 
 @contextmanager

@@ -65,18 +65,10 @@ def validation(job: Job) -> None:
 
 def comparison(job: Job) -> None:
     """Each model against each earlier one."""
-    study = Study(job)
-    models = [
-        paired_model(
-            study.samples(model),
-            study.operating(model),
-            job.read(declared.DESIGN, model=model),
-            job.read(declared.SCORES, model=model).events_per_parameter,
-            study.replicates(model),
-            study.decision,
-        )
-        for model in study.models
-    ]
+    study, models = Study(job), []
+    for model in study.models:
+        design, scored = job.read(declared.DESIGN, model=model), job.read(declared.SCORES, model=model)
+        models.append(paired_model(*study.resampled(model), design, scored.events_per_parameter, study.decision))
     found = [
         compare(model, against, study.resampling.level, study.resampling.seed)
         for position, model in enumerate(models)

@@ -25,9 +25,8 @@ class Store(ABC):
     @abstractmethod
     def put(self, path: str, content: bytes) -> None: ...
 
-    @abstractmethod
-    def announce(self, event: str) -> None:
-        """Leave a line for whoever shows progress, who may be on another machine."""
+    def announce(self, event: str) -> None:  # noqa: B027
+        """Leave a line for whoever shows progress, if anyone does. They may be on another machine."""
 
     def read(self, artifact: Artifact[Record]) -> Record:
         with self.open(artifact.path) as file:
@@ -45,9 +44,6 @@ class Memory(Store):
 
     def put(self, path: str, content: bytes) -> None:
         self.files[path] = content
-
-    def announce(self, event: str) -> None:
-        """Nobody is watching."""
 
 
 @dataclass(frozen=True)

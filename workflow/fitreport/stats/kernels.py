@@ -20,8 +20,7 @@ BLOCK = 64
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
 compiled = cached_njit(**_OPTIONS)
 # For what only compiled code calls: with no way in from Python, it compiles sooner.
-_INNER_OPTIONS: dict[str, Any] = {"no_cpython_wrapper": True}
-inner = njit(**_OPTIONS, **_INNER_OPTIONS)
+inner = njit(**_OPTIONS, no_cpython_wrapper=True)  # type: ignore[call-overload]
 # Lets sums be reordered, and so vectorised. The order is still the same on every run.
 compiled_sums = cached_njit(fastmath={"reassoc", "contract"}, **_OPTIONS)
 

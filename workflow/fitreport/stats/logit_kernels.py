@@ -18,8 +18,7 @@ _OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
 }
 compiled_sums = cached_njit(**_OPTIONS)
-_INNER_OPTIONS: dict[str, Any] = {"no_cpython_wrapper": True}
-inner = njit(**_OPTIONS, **_INNER_OPTIONS)
+inner = njit(**_OPTIONS, no_cpython_wrapper=True)  # type: ignore[call-overload]
 
 # Newton's error is about the square of its last step, so this leaves about 0.0001.
 LAST_STEP = 0.01

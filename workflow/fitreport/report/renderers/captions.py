@@ -18,7 +18,7 @@ def table(view: View, shown: list[Section], keys: Collection[str], numbers: dict
     described = _described(shown)
     if not described.keys() >= set(keys):
         whole = View(view.findings, view.config.model_copy(update={"report": Report(sections=[*get_args(SectionKey)])}))
-        described = _described(build(whole) for build in topics.BUILDERS.values()) | described
+        described = _described(topics.from_findings(whole).values()) | described
     order = [key for key in dict.fromkeys([*numbers, *described]) if key in keys]
     return csv_tables.to_csv(COLUMNS, [(f"{key}.svg", numbers.get(key, ""), *described[key]) for key in order])
 

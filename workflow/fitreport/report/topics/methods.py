@@ -9,7 +9,7 @@ from fitreport.evaluation import calibration
 from fitreport.numbers import count, counted
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Column, Paragraph, Table, section
-from fitreport.report.topics.data import section as data_section
+from fitreport.report.topics import data as data_section
 from fitreport.report.topics.grades import answer as grades_answer
 from fitreport.report.view import View
 from fitreport.stats.measures import MEASURES

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from fitreport import words
-from fitreport.estimates import Basis
-from fitreport.evaluation.bases import CHOSEN
+from fitreport.evaluation.bases import BASES, CHOSEN
 from fitreport.numbers import count, counted, fixed
 from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Table, section
@@ -12,7 +11,6 @@ from fitreport.report.formatter import extent
 from fitreport.report.topics.validation import figures
 from fitreport.report.view import ModelView, View
 
-BASES: tuple[Basis, ...] = ("apparent", "external", "corrected", "out_of_bag", "holdout")
 MEASURES = (
     ("auc", ""), ("accuracy", CHOSEN), ("brier", ""), ("calibration_slope", ""), ("sensitivity", CHOSEN),
     ("specificity", CHOSEN), ("mcc", CHOSEN), ("expected_cost", CHOSEN),

@@ -1,1 +1,0 @@
-"""Which rows is it judged on?"""

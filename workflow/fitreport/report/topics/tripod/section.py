@@ -1,0 +1,66 @@
+"""Which topics of TRIPOD+AI this report answers, where, and what the author must still supply."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from fitreport import words
+from fitreport.report import tables
+from fitreport.report.blocks import Column, Paragraph, Section
+from fitreport.report.topics.tripod.topics import Topic, topics
+from fitreport.report.view import View
+
+ANSWERED, IN_PART, AUTHOR, NOT_APPLICABLE = "answered", "in part", "author must supply", "not applicable"
+COLUMNS = ("Item", "Topic", "Status", "Where", "What the author must still add")
+
+
+def build(view: View, others: list[Section]) -> Section:
+    places = _places(others)
+    table = tables.TableBuilder(view, *(Column(title, "text") for title in COLUMNS))
+    statuses = Counter[str]()
+    for topic in topics(view):
+        status, where, to_add = _answer(topic, places)
+        statuses[status] += 1
+        table.add(topic.items, topic.title, status, where, to_add)
+    introduction = Paragraph(
+        "TRIPOD+AI (Collins et al., BMJ 2024;385:e078378) lists 27 items that a paper on a clinical prediction model "
+        "should report. This table is an aid to writing one, and not the official checklist: it shortens, rewords and "
+        "groups the items, so complete the original for a journal. A status says what this report holds, not whether "
+        f"the study is sound, and cannot allow for anything done before the data file was made. "
+        f"{_kind_of_study(view)}"
+    )
+    caption = (
+        f"The checklist's topics in this run: {statuses[ANSWERED]} answered, {statuses[IN_PART]} answered in part, "
+        f"{statuses[AUTHOR]} for the author to supply and {statuses[NOT_APPLICABLE]} not applicable. § marks a "
+        "numbered section, and a name is that of an appendix."
+    )
+    return Section("tripod", "TRIPOD+AI", (introduction, table.build(caption)), appendix=True)
+
+
+def _places(others: Sequence[Section]) -> dict[str, str]:
+    """By key, in the report's order. An appendix goes by its title, for its letter depends on where this one falls."""
+    main = [section for section in others if not section.appendix]
+    numbered = {section.key: f"§{number}" for number, section in enumerate(main, 1)}
+    return numbered | {section.key: section.title for section in others if section.appendix}
+
+
+def _answer(topic: Topic, places: dict[str, str]) -> tuple[str, str, str]:
+    """A need whose sections were all left out falls to the author, like one that no section could meet."""
+    if not topic.needs:
+        return NOT_APPLICABLE, "", topic.remark
+    holders = {key for need in topic.needs for key in need.sections}
+    where = ", ".join(place for key, place in places.items() if key in holders)
+    unmet = [need.what for need in topic.needs if places.keys().isdisjoint(need.sections)]
+    if not unmet:
+        return ANSWERED, where, topic.remark or "Nothing."
+    return IN_PART if where else AUTHOR, where, words.sentence(words.capital("; ".join(unmet)))
+
+
+def _kind_of_study(view: View) -> str:
+    fitted = {model.is_fitted for model in view.models}
+    if fitted == {False}:
+        return "This run is read as an evaluation alone, since nothing was fitted."
+    if False in fitted:
+        return "This run is read as both development and evaluation, since it fits some models and is given others."
+    if view.has_holdout:
+        return "This run is read as development, with an evaluation on the held-out rows."
+    return "This run is read as development alone, since no rows were held out."

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from fitreport.resources import SNAKEFILE
+from fitreport.stages.declarations import STAGES, inputs
+from fitreport.stages.records import Shape
 
 EXCUSED = "Specify a conda environment or container for each rule."
 
@@ -25,9 +27,13 @@ def test_the_only_lint_is_the_one_whose_reason_the_snakefile_gives(lints):
     assert set(re.findall(r"^    \* (.*):$", lints, re.MULTILINE)) == {EXCUSED}
 
 
-def test_the_sketch_of_the_chain_names_every_rule_and_no_other(lints):
-    sketch = SNAKEFILE.read_text(encoding="utf-8").split("\n#\n")[1]
-    assert set(re.findall(r"\w+", sketch)) == set(re.findall(r"Lints for rule (\w+)", lints))
+def test_each_declared_stage_is_a_rule(lints):
+    assert set(re.findall(r"Lints for rule (\w+)", lints)) == set(STAGES)
+
+
+def test_with_no_resamples_a_rule_still_lists_all_but_the_resamples():
+    listed = [set(inputs(STAGES["roc"], Shape(2, shards, tuple(STAGES)))) for shards in (0, 1)]
+    assert listed[1] - listed[0] == {"bootstrap/0/0.msgpack", "bootstrap/0/1.msgpack"}
 
 
 def test_a_rule_runs_from_an_interpreter_whose_path_has_spaces_and_braces(tmp_path):

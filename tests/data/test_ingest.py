@@ -72,7 +72,7 @@ def test_the_request_ignores_what_ingestion_does_not_need(tmp_path):
     other = Config(
         title="T", threshold=0.2, data={"path": "a.csv"}, models={"m": {"formula": "y ~ x", "link": "probit"}}
     )
-    assert request_of(plain, tmp_path).to_json() == request_of(other, tmp_path).to_json()
+    assert request_of(plain, tmp_path) == request_of(other, tmp_path)
 
 
 def test_the_request_loads_no_numerical_library():

@@ -41,6 +41,7 @@ def test_its_corrected_auc_is_that_of_a_plain_loop_of_refits(analyse, naive_baye
 
 
 def test_it_is_compared_with_other_models(analyse, naive_bayes):
+    naive_bayes["bootstrap"]["replicates"] = 60
     naive_bayes["models"]["weak"] = {"formula": "I(1000 * b %% 0.001)"}
     findings, checked = analyse(naive_bayes, DATA)
     assert (findings.comparisons[0].basis, findings.comparisons[0].winner) == ("corrected", "m")

@@ -11,7 +11,7 @@ from samples import config, simulated
 from fitreport import InputError
 from fitreport.runner.analysis import Analysis
 
-FIRST_RELEASE = Path(__file__).parent / "format-1"
+FIRST_RELEASE = Path(__file__).parents[1] / "stored/format-1"
 FRAME = simulated(200).assign(y=lambda frame: frame.y.map({0: "paid", 1: "lost"}))
 
 

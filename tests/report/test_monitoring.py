@@ -161,7 +161,7 @@ def test_a_history_of_one_batch_claims_no_trend(text):
 
 
 def test_a_long_history_with_gaps_keeps_a_short_table_and_few_dates_on_its_axis(decayed):
-    [own] = trends.records(decayed)
+    [own] = decayed.history
     days = (date(2024, 6, 30) - timedelta(weeks=weeks) for weeks in range(99, 0, -1))
     earlier = [replace(own, as_of=str(day), models=own.models if n % 7 else {}) for n, day in enumerate(days)]
     view = with_monitoring(decayed, history=(*earlier, own))

@@ -4,12 +4,12 @@ from datetime import UTC, datetime
 from io import BytesIO
 
 import pytest
-from fitreport.stages.folder import PDF_WARNINGS
 from PIL import Image
 from pypdf import PdfReader
 from report.pages import rows, settings
 
 from fitreport.report.renderers.pdf import to_pdf
+from fitreport.stages.declarations import PDF_WARNINGS
 
 DAY = datetime(2024, 5, 1, tzinfo=UTC)
 FILES = {"measures.csv": "a,é\r\n1,2\r\n".encode(), "config.yaml": b"title: x\n", "manifest.json": b"{}"}
@@ -70,5 +70,5 @@ def test_a_figure_sets_right_to_left_text_with_the_glyphs_and_order_of_running_t
 def test_a_character_that_no_font_has_is_named(workflow):
     config = settings(replicates=0, title="Unassigned: \u0378", report={"sections": ["summary"]})
     folder, _ = workflow(config, rows(), "pdf")
-    [warning] = folder.load(PDF_WARNINGS, list[str])
+    [warning] = folder.load(PDF_WARNINGS.path, list[str])
     assert "no installed font has (U+0378)." in warning

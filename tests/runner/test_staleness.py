@@ -36,7 +36,7 @@ def test_artifacts_are_kept_only_while_their_dates_can_be_believed(finished):
     assert (finished / "work/ingest/rows.msgpack").exists()
     copy = shutil.copytree(finished, finished.with_name("copy"), copy_function=shutil.copy)
     plan.write_plan(planned(copy), copy)
-    assert not list(copy.rglob("*.msgpack"))
+    assert not [path for path in copy.rglob("*.msgpack") if "sha256" not in path.parts]
     assert (copy / "report.pdf").exists()
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from math import nan
 from typing import Literal
 
+from fitreport.settings import Basis as Basis
 from fitreport.stats.arrays import Floats
 
-Basis = Literal["apparent", "corrected", "out_of_bag", "holdout", "external", "stated", "refit_on_original"]
 Severity = Literal["grave", "caution", "note"]
 
 # Notes that come with nearly every figure of their kind. A report's table states each once.

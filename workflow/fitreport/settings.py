@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from fitreport.estimates import Basis
 from fitreport.stats.choices import Prices, Rule
+
+Basis = Literal["apparent", "corrected", "out_of_bag", "holdout", "external", "stated", "refit_on_original"]
 
 
 @dataclass(frozen=True, kw_only=True)

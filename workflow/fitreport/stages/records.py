@@ -77,10 +77,12 @@ class Stage:
 
     def paths(self, listed: Iterable[Artifact[Any]], shape: Shape) -> list[str]:
         """As its rule lists them: its own wildcard is left open, and the others take every value."""
-        names = get_args(Wildcard)
-        choices = list(product(*([f"{{{name}}}"] if name == self.each else shape.parts(name) for name in names)))
-        paths = (each.path.format_map(dict(zip(names, parts, strict=True))) for each in listed for parts in choices)
-        return list(dict.fromkeys(paths))
+        paths = []
+        for each in listed:
+            names = [name for name in get_args(Wildcard) if f"{{{name}}}" in each.path]
+            choices = product(*([f"{{{name}}}"] if name == self.each else shape.parts(name) for name in names))
+            paths += [each.path.format_map(dict(zip(names, parts, strict=True))) for parts in choices]
+        return paths
 
 
 @dataclass(frozen=True)

@@ -94,6 +94,7 @@ def _forms(node: dict[str, Any]) -> list[str]:
         "number": f"a number{least}",
         "integer": "a whole number",
         "string": "a name",
+        "boolean": "true or false",
         "object": "{name: settings}",
     }
     return [words.get(node.get("type", ""), "a list")]

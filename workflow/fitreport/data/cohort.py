@@ -91,3 +91,7 @@ class DataSummary:
     """How many rows are events, whatever their weights."""
     latest_time: str | None = None
     """The last day in `data.time` among the rows used, as 2024-01-31."""
+    left_side: str = ""
+    """The outcome, as a formula spells it."""
+    trials: str = ""
+    """Where each row of the file counts events out of trials: the column or sum that gives the trials."""

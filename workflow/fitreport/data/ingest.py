@@ -33,6 +33,8 @@ class Ingested:
     unused: pd.DataFrame
     """The same columns on the rows that were dropped, which still show a shift in the population."""
     unused_weight: Floats
+    further: pd.DataFrame
+    """The columns of `lack_of_fit.columns`, on the rows used, with their gaps."""
 
 
 def ingest(request: Request, parquet: bytes = b"") -> Ingested:
@@ -75,9 +77,12 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
         event_rows=int(cases.outcome.sum()),
         effective_cases=cases.effective_rows if cases.weighting == "sampling" else None,
         latest_time=_latest(sheet),
+        left_side=plan.left_side,
     )
-    frame = pd.DataFrame(sheet.columns, index=pd.RangeIndex(len(cases)), copy=False)
-    return Ingested(frame, rows, summary, plan.sources, *_unused(whole, sheet, plan, data))
+    frame, further = (
+        pd.DataFrame(each, pd.RangeIndex(len(cases)), copy=False) for each in (sheet.columns, sheet.further)
+    )
+    return Ingested(frame, rows, summary, plan.sources, *_unused(whole, sheet, plan, data), further)
 
 
 def _unused(whole: Sheet, used: Sheet, plan: Plan, data: Data) -> tuple[pd.DataFrame, Floats]:

@@ -10,7 +10,8 @@ from fitreport.data.request import Request
 from fitreport.errors import InputError, prefixed
 from fitreport.formula import Formula, left_side_of, parse
 from fitreport.formula.left_side import LeftSide
-from fitreport.formula.names import DIGITS, find_column, listed
+from fitreport.formula.names import DIGITS, find_column, listed, quoted
+from fitreport.formula.parsing import left_text
 from fitreport.stored.frozen import Equation
 
 
@@ -57,6 +58,10 @@ class Plan:
     """Not one of the roles: naming it must not take it out of a formula's `.`, and so change the model."""
     chosen: LeftSide | None = None
     """The left side that chooses the events, as `y == 'a'` does, if a formula has one."""
+    further: tuple[str, ...] = ()
+    """The columns that only the search for lack of fit looks along. A gap in one drops no row."""
+    left_side: str = ""
+    """What another formula would need before its `~`."""
 
     @property
     def groupings(self) -> tuple[str, ...]:
@@ -70,7 +75,7 @@ class Plan:
 
     @property
     def needed(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys((self.outcome, *self.columns, *self.roles.columns, *self.groupings)))
+        return tuple(dict.fromkeys((self.outcome, *self.columns, *self.roles.columns, *self.groupings, *self.further)))
 
 
 def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
@@ -105,9 +110,14 @@ def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
     for each in frozen.values():
         numbers |= {*each.formula.columns} - {*each.formula.categorical, *each.text_columns}
     grades = None if request.grades is None else _find("grades.column", request.grades, named, outcome)
+    further = tuple(dict.fromkeys(_find("lack_of_fit.columns", name, named, outcome) for name in request.further))
+    # The longest says the most about which values are events.
+    left_sides = (left_text(source.formula) for source in request.models.values() if source.formula)
+    left_side = max(left_sides, key=len, default="") or quoted(outcome)
     return Plan(
-        outcome, sources, columns, frozenset(numbers), categories, roles, subgroups, frozen, grades, _chosen(request)
-    )
+        outcome, sources, columns, frozenset(numbers), categories, roles, subgroups, frozen, grades, _chosen(request),
+        further, left_side,
+    )  # fmt: skip
 
 
 def positions_of(plan: Plan, names: Sequence[str]) -> list[int]:
@@ -123,6 +133,7 @@ def _faults(request: Request, names: Sequence[str]) -> Iterator[str]:
     wanted = [("data.outcome", request.data.outcome), *_role_keys(request).items()]
     not_in_dot = [name for _, name in wanted if isinstance(name, str)]
     wanted += [("subgroups", name) for name in request.subgroups]
+    wanted += [("lack_of_fit.columns", name) for name in request.further]
     wanted += [("grades.column", request.grades)]
     wanted += [(f"models.{model}.score", source.score) for model, source in request.models.items()]
     for model, source in request.models.items():

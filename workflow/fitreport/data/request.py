@@ -24,6 +24,8 @@ class Request(Section):
     """With absolute paths."""
     models: dict[str, Source]
     subgroups: tuple[str, ...] = ()
+    further: tuple[str, ...] = ()
+    """The columns that only the search for lack of fit looks along."""
     grades: str | None = None
     """The column of rating grades."""
     costs: dict[str, Cost] | None = None
@@ -54,6 +56,7 @@ def request_of(config: Config, folder: Path, equations: Mapping[str, str] = {}) 
             for name, model in config.models.items()
         },
         subgroups=tuple(config.subgroups),
+        further=tuple(config.further_columns),
         grades=config.grades.column if config.grades else None,
         costs=costs.by_cell if costs and costs.is_by_row else None,
         seed=config.bootstrap.seed if holdout and holdout.fraction else None,

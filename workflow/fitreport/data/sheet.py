@@ -39,6 +39,8 @@ class Sheet:
     from_second_file: Bools
     reading: dict[str, str]
     alerts: tuple[Alert, ...]
+    further: dict[str, Column]
+    """Those of `lack_of_fit.columns`."""
 
     def take(self, rows: Bools | Ints) -> Self:
         if rows.dtype == bool and rows.all():
@@ -47,6 +49,7 @@ class Sheet:
             self,
             outcome=replace(self.outcome, event=self.outcome.event[rows], known=self.outcome.known[rows]),
             columns={name: _taken(column, rows) for name, column in self.columns.items()},
+            further={name: _taken(column, rows) for name, column in self.further.items()},
             amounts={name: column[rows] for name, column in self.amounts.items()},
             labels={name: _taken(column, rows) for name, column in self.labels.items()},
             dates=self.dates and self.dates.take(rows),
@@ -72,7 +75,7 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
     positive = data.positive or (list(sides.positive) if sides else [])
     negative = data.negative or (list(sides.negative) if sides else [])
     outcome = outcome_in(plan.outcome, next(cells), positive, negative, data.missing or [], bool(plan.chosen))
-    columns, amounts, labels, dates = {}, {}, {}, None
+    columns, further, amounts, labels, dates = {}, {}, {}, {}, None
     frozen = {name for equation in plan.frozen.values() for name in equation.formula.columns}
     for name, column in zip(plan.needed[1:], cells, strict=True):
         if first and name in plan.columns:
@@ -86,6 +89,12 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
             columns[name] = interpreter.column(
                 name, column, category=name in plan.categories, number=by_code or name in plan.numbers
             )
+        if name in plan.further and name in columns:
+            further[name] = columns[name]
+        elif name in plan.further and first:
+            further[name] = _like(first.further[name], name, column, interpreter, "in the data file it holds")
+        elif name in plan.further:
+            further[name] = interpreter.column(name, column)
         if name in (roles.weight, *dict(roles.costs)):
             amounts[name] = np.asarray(interpreter.column(name, column, number=True))
             if name == roles.weight:
@@ -101,7 +110,8 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
     reading = table.reading | {what: ", ".join(names) for what, names in interpreter.notes.items()}
     row, is_second = np.arange(1, rows + 1), np.full(rows, bool(first))
     doubts = doubts_of(table, plan.needed, "In the held-out file: " if first else "")
-    return Sheet(outcome, columns, amounts, labels, dates, row, is_second, reading, (*doubts, *interpreter.alerts))
+    alerts = (*doubts, *interpreter.alerts)
+    return Sheet(outcome, columns, amounts, labels, dates, row, is_second, reading, alerts, further)
 
 
 def stack(first: Sheet, second: Sheet) -> Sheet:
@@ -114,6 +124,7 @@ def stack(first: Sheet, second: Sheet) -> Sheet:
             negative=tuple(sorted({*first.outcome.negative, *second.outcome.negative})),
         ),
         columns={name: _joined(column, second.columns[name]) for name, column in first.columns.items()},
+        further={name: _joined(column, second.further[name]) for name, column in first.further.items()},
         amounts={name: _joined(column, second.amounts[name]) for name, column in first.amounts.items()},
         labels={name: _joined(column, second.labels[name]) for name, column in first.labels.items()},
         dates=first.dates and second.dates and first.dates.join(second.dates),

@@ -16,6 +16,7 @@ from fitreport.evaluation.costs import CostAnalysis, judge_cost, judge_net_benef
 from fitreport.evaluation.discrimination import Discrimination, judge_discrimination
 from fitreport.evaluation.findings import Evaluation, ModelFindings, Verdicts, indexed
 from fitreport.evaluation.groups import Subgroups, group_alerts
+from fitreport.evaluation.lack_of_fit.alerts import misfit_alerts, overall_p
 from fitreport.evaluation.sweep import Sweep
 from fitreport.evaluation.validation import Validation
 from fitreport.models.summary import ModelSummary
@@ -51,9 +52,11 @@ def assemble(
     for model in models:
         parts = (model.discrimination, model.calibration, model.summary, model.classification, model.validation)
         in_groups = [row for row in subgroups.estimates if row.model == model.summary.name]
-        rows = [row for part in parts for row in part.estimates] + in_groups
+        search = model.lack_of_fit, model.summary.name
+        rows = [row for part in parts for row in part.estimates] + overall_p(*search) + in_groups
         estimates += sorted(rows, key=lambda row: (bool(row.group), BASES.index(row.basis)))
         alerts += [*model.summary.alerts, *model.classification.alerts, *model.validation.alerts]
+        alerts += misfit_alerts(*search)
     if costs is not None:
         estimates += costs.estimates
     figures = indexed(models, estimates)
@@ -67,7 +70,7 @@ def _verdicts(model: ModelFindings, figures: Estimates, costs: CostAnalysis | No
     alpha, chosen = round(1 - model.discrimination.level, 12), model.classification.points[0]
     return Verdicts(
         judge_discrimination(figures, model.summary, model.discrimination, alpha),
-        judge_calibration(figures, alpha),
+        judge_calibration(figures, alpha, bool(model.lack_of_fit and model.lack_of_fit.has_wrong_shape)),
         judge_cost(figures, costs),
         judge_net_benefit(figures, chosen, costs),
     )

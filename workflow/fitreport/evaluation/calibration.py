@@ -24,7 +24,7 @@ CURVE_POINTS = 80
 FEWEST_LEVELS = 3
 ICI_DRAWS, ICI_POINTS = 1000, 200
 
-Standing = Literal["sound", "overcertain", "slightly_off", "off", "uneven", "unsure", "untested"]
+Standing = Literal["sound", "overcertain", "slightly_off", "off", "uneven", "misfit", "unsure", "untested"]
 
 # Both the slope and observed over expected are ideally 1. A large sample finds faults too slight to matter, and a
 # small one misses grave ones, so the size of the gap counts as well as its significance.
@@ -55,10 +55,10 @@ class CalibrationVerdict:
 
     @property
     def is_faulty(self) -> bool:
-        return self.standing in ("overcertain", "slightly_off", "off", "uneven")
+        return self.standing in ("overcertain", "slightly_off", "off", "uneven", "misfit")
 
 
-def judge_calibration(figures: Estimates, alpha: float) -> CalibrationVerdict:
+def judge_calibration(figures: Estimates, alpha: float, has_misfit: bool = False) -> CalibrationVerdict:
     """On the leading basis. Apparent figures are ideal by construction, and so say nothing."""
     rows = ratio, slope = figures.leading("observed_expected"), figures.leading("calibration_slope")
     off = [row for row in rows if row.basis != "apparent" and (row.lower > 1 or row.upper < 1)]
@@ -70,6 +70,8 @@ def judge_calibration(figures: Estimates, alpha: float) -> CalibrationVerdict:
         standing = "slightly_off" if has_both and all(abs(row.estimate - 1) <= SLIGHT for row in off) else "off"
     elif figures.observed("hosmer_lemeshow_p").estimate < alpha:
         standing = "uneven"
+    elif has_misfit:
+        standing = "misfit"
     elif has_both:
         standing = (
             "sound" if all(row.lower >= 1 - TOLERABLE and row.upper <= 1 + TOLERABLE for row in rows) else "unsure"

@@ -13,6 +13,7 @@ from fitreport.evaluation.costs import BenefitVerdict, CostAnalysis, CostVerdict
 from fitreport.evaluation.discrimination import Discrimination, DiscriminationVerdict
 from fitreport.evaluation.grades import GradeTests
 from fitreport.evaluation.groups import Group, GroupTest
+from fitreport.evaluation.lack_of_fit.records import LackOfFit
 from fitreport.evaluation.sweep import Sweep
 from fitreport.evaluation.validation import Validation
 from fitreport.models.summary import ModelSummary
@@ -38,6 +39,8 @@ class ModelFindings:
     """A model that was not fitted here ranks the training rows clearly better than those held out."""
     grades: GradeTests | None = None
     """Only where the config calls for them."""
+    lack_of_fit: LackOfFit | None = None
+    """Unless the config turns the search off."""
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,12 @@ def left_side_of(text: str) -> LeftSide | None:
         return _sides(text)[0]
 
 
+def left_text(text: str) -> str:
+    """As written. Empty where there is none."""
+    left, right, _ = _sides(text)
+    return "" if left is None else text[: text.rindex(right)].rstrip().removesuffix("~").strip()
+
+
 def parse(text: str, columns: Iterable[str], *, not_in_dot: Iterable[str] = ()) -> Formula:
     """Checks and expands a formula. `.` stands for the columns other than the outcome and `not_in_dot`."""
     columns = list(columns)

@@ -15,7 +15,7 @@ from fitreport.words import some_of
 Verdict = Literal["pass", "fail", "inconclusive"]
 
 # These describe the batch itself, and are known exactly.
-EXACT = ("n", "events")
+EXACT = ("n", "events", "lack_of_fit_p")
 
 
 @dataclass(frozen=True, kw_only=True)

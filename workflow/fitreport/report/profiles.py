@@ -7,8 +7,8 @@ from typing import Literal, TypeVar
 from fitreport.config.schema import ProfileName, SectionKey
 
 Question = Literal[
-    "ranking", "agreement", "power", "finding", "calls", "alerts", "face_value", "grades", "benefit", "cost",
-    "threshold",
+    "ranking", "agreement", "power", "finding", "calls", "alerts", "face_value", "fit", "grades", "benefit",
+    "cost", "threshold",
 ]  # fmt: skip
 Item = TypeVar("Item")
 
@@ -61,9 +61,9 @@ class Profile:
 PROFILES: dict[ProfileName, Profile] = {
     "general": Profile(
         subtitle="Model performance report",
-        body=("data", "model", "classification", "threshold", "discrimination", "calibration", "grades", "costs",
-              "decisions", "validation"),
-        questions=("ranking", "calls", "face_value", "grades", "cost", "threshold"),
+        body=("data", "model", "classification", "threshold", "discrimination", "calibration", "lack_of_fit", "grades",
+              "costs", "decisions", "validation"),
+        questions=("ranking", "calls", "face_value", "fit", "grades", "cost", "threshold"),
         optimum="max_accuracy",
         headline=("auc", "brier", "accuracy", "sensitivity", "specificity", "precision", "mcc", "expected_cost"),
         compared=("auc", "threshold", "sensitivity", "specificity", "accuracy", "expected_cost"),
@@ -71,8 +71,8 @@ PROFILES: dict[ProfileName, Profile] = {
     "teaching": Profile(
         subtitle="Goodness of fit, with the working shown",
         body=("data", "model", "classification", "working", "threshold", "discrimination", "costs", "calibration",
-              "grades", "decisions", "validation"),
-        questions=("agreement", "calls", "ranking", "cost", "threshold", "face_value", "grades"),
+              "lack_of_fit", "grades", "decisions", "validation"),
+        questions=("agreement", "calls", "ranking", "cost", "threshold", "face_value", "fit", "grades"),
         optimum="max_accuracy",
         headline=("accuracy", "kappa", "f1", "mcc", "sensitivity", "specificity", "auc", "expected_cost"),
         compared=("threshold", "accuracy", "kappa", "f1", "mcc", "auc"),
@@ -80,9 +80,9 @@ PROFILES: dict[ProfileName, Profile] = {
     # What leads is what Van Calster et al. (arXiv:2412.10288) advise, and accuracy and F1 are not among it.
     "clinical": Profile(
         subtitle="Clinical prediction model report",
-        body=("data", "discrimination", "calibration", "grades", "decisions", "validation", "model", "classification",
-              "threshold", "costs"),
-        questions=("ranking", "face_value", "grades", "benefit", "calls", "cost", "threshold"),
+        body=("data", "discrimination", "calibration", "lack_of_fit", "grades", "decisions", "validation", "model",
+              "classification", "threshold", "costs"),
+        questions=("ranking", "face_value", "fit", "grades", "benefit", "calls", "cost", "threshold"),
         optimum=None,
         headline=("auc", "observed_expected", "calibration_slope", "net_benefit", "sensitivity", "specificity",
                   "precision", "expected_cost"),
@@ -95,9 +95,9 @@ PROFILES: dict[ProfileName, Profile] = {
     ),
     "credit": Profile(
         subtitle="Credit model validation report",
-        body=("discrimination", "grades", "calibration", "validation", "data", "model", "classification", "threshold",
-              "costs", "decisions"),
-        questions=("power", "grades", "face_value", "calls", "cost", "threshold"),
+        body=("discrimination", "grades", "calibration", "lack_of_fit", "validation", "data", "model", "classification",
+              "threshold", "costs", "decisions"),
+        questions=("power", "grades", "face_value", "fit", "calls", "cost", "threshold"),
         optimum="youden",
         headline=("gini", "ks", "auc", "observed_expected", "brier", "sensitivity", "flag_rate", "expected_cost"),
         compared=("gini", "ks", "observed_expected", "threshold", "sensitivity", "expected_cost"),
@@ -109,8 +109,8 @@ PROFILES: dict[ProfileName, Profile] = {
     "fraud": Profile(
         subtitle="Fraud detection report",
         body=("discrimination", "decisions", "costs", "classification", "threshold", "validation", "calibration",
-              "grades", "data", "model"),
-        questions=("finding", "alerts", "cost", "threshold", "face_value", "grades"),
+              "lack_of_fit", "grades", "data", "model"),
+        questions=("finding", "alerts", "cost", "threshold", "face_value", "fit", "grades"),
         optimum="max_f1",
         headline=("average_precision", "precision", "sensitivity", "lift", "flag_rate", "expected_cost", "auc"),
         compared=("average_precision", "threshold", "precision", "sensitivity", "flag_rate", "expected_cost"),

@@ -92,7 +92,12 @@ def _binned(model: ModelFindings) -> ModelFindings:
         curve=_in_bins(curve) if curve and not curve.binned else curve,
         diagnostics=in_cells(diagnostics) if diagnostics and not diagnostics.binned else diagnostics,
     )
-    return replace(model, summary=summary, grades=model.grades and _without_small_grades(model.grades))
+    grades, search = model.grades and _without_small_grades(model.grades), model.lack_of_fit
+    if search:
+        # The picture of dispersion has a mark for each row of the file.
+        shown = (replace(each, residuals=None) if each.test.test == "dispersion" else each for each in search.findings)
+        search = replace(search, findings=tuple(shown))
+    return replace(model, summary=summary, grades=grades, lack_of_fit=search)
 
 
 def _without_small_grades(found: GradeTests) -> GradeTests:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import fitreport.evaluation.discrimination
     import fitreport.evaluation.grades
     import fitreport.evaluation.groups
+    import fitreport.evaluation.lack_of_fit.records
     import fitreport.evaluation.operating_points
     import fitreport.evaluation.replicates
     import fitreport.evaluation.sweep
@@ -68,6 +69,7 @@ TEMPLATES = Artifact[dict[str, str]]("plan/code-templates.json")
 # What the stages write. A list has an entry for each model, unless it is of comparisons or shifts.
 COLUMNS = Artifact[bytes]("ingest/columns.parquet")
 UNUSED_COLUMNS = Artifact[bytes]("ingest/unused.parquet")
+FURTHER_COLUMNS = Artifact[bytes]("ingest/further.parquet")
 UNUSED_WEIGHTS = Artifact["fitreport.stats.arrays.Floats"]("ingest/unused.msgpack")
 ROWS = Artifact["fitreport.data.cohort.Rows"]("ingest/rows.msgpack")
 DATA_SUMMARY = Artifact["fitreport.data.cohort.DataSummary"]("ingest/summary.msgpack")
@@ -83,6 +85,7 @@ SWEEPS = Artifact["list[list[fitreport.evaluation.sweep.Sweep]]"]("sweep/{half}.
 CLASSIFICATION = Artifact["list[fitreport.evaluation.classification.Classification]"]("classify/classification.msgpack")
 DISCRIMINATION = Artifact["list[fitreport.evaluation.discrimination.Discrimination]"]("roc/discrimination.msgpack")
 CALIBRATION = Artifact["list[fitreport.evaluation.calibration.Calibration]"]("calibration/calibration.msgpack")
+LACK_OF_FIT = Artifact["list[fitreport.evaluation.lack_of_fit.records.LackOfFit]"]("lack_of_fit/searches.msgpack")
 GRADES = Artifact["list[fitreport.evaluation.grades.GradeTests]"]("grades/grades.msgpack")
 VALIDATION = Artifact["list[fitreport.evaluation.validation.Validation]"]("validation/validation.msgpack")
 COMPARISONS = Artifact["list[fitreport.evaluation.comparison.Comparison]"]("comparison/comparisons.msgpack")
@@ -111,7 +114,7 @@ _RESAMPLED: tuple[Artifact[Any], ...] = (*_SCORED, POINTS, RESAMPLING, REPLICATE
 _ANALYSIS = (
     Stage("ingest", "Reading the data", "ingest:run", memory=8,
           reads=(ANALYSIS_CODE, REQUEST, INPUTS, FRAME),
-          writes=(COLUMNS, UNUSED_COLUMNS, UNUSED_WEIGHTS, ROWS, DATA_SUMMARY, SOURCES)),
+          writes=(COLUMNS, FURTHER_COLUMNS, UNUSED_COLUMNS, UNUSED_WEIGHTS, ROWS, DATA_SUMMARY, SOURCES)),
     Stage("fit", "Fitting and scoring", "fit:run", each="model", memory=20,
           reads=(MODEL, FROZEN, COLUMNS, UNUSED_COLUMNS, ROWS, SOURCES),
           writes=(MODEL_SUMMARY, SCORES, DESIGN, EQUATION, UNUSED_SCORES)),
@@ -127,6 +130,10 @@ _ANALYSIS = (
           reads=_RESAMPLED, writes=(DISCRIMINATION,)),
     Stage("calibration", "Checking calibration", "questions:calibration",
           reads=(*_SCORED, RESAMPLING), writes=(CALIBRATION,)),
+    Stage("lack_of_fit", "Searching for lack of fit", "lack_of_fit:run", memory=20,
+          when=lambda config: config.lack_of_fit is not False,
+          reads=(ROWS, DATA_SUMMARY, SOURCES, COLUMNS, FURTHER_COLUMNS, MODEL, SCORES, DESIGN, EQUATION),
+          writes=(LACK_OF_FIT,)),
     Stage("grades", "Testing each grade", "questions:grades", when=lambda config: config.tests_grades,
           reads=(ROWS, SCORES, RESAMPLING, GRADE_EDGES), writes=(GRADES,)),
     Stage("validation", "Correcting for optimism", "questions:validation",
@@ -149,7 +156,7 @@ _REPORT = (
     Stage("tables", "Writing the tables", "tables:run", is_local=True,
           reads=(REPORT_CODE, REQUEST, DECISION, BATCH, KEPT, DATA_SUMMARY, MODEL_SUMMARY, EQUATION, SWEEPS,
                  CLASSIFICATION, DISCRIMINATION, CALIBRATION, GRADES, VALIDATION, COMPARISONS, SUBGROUPS, COSTS,
-                 DISTRIBUTIONS, SHIFTS),
+                 LACK_OF_FIT, DISTRIBUTIONS, SHIFTS),
           writes=(FINDINGS, FILES)),
     Stage("figures", "Drawing the figures", "figures:run", each="half", is_local=True,
           reads=(REPORT_CODE, FIGURES_CONFIG, FINDINGS), writes=(FIGURES,)),

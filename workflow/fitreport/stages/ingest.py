@@ -15,6 +15,7 @@ def run(job: Job) -> None:
             raise InputError(f"{planned[role].name} changed while it was being read. Run again once it is complete.")
     job.write(declared.COLUMNS, ingested.frame.to_parquet(compression=None, index=False))
     job.write(declared.UNUSED_COLUMNS, ingested.unused.to_parquet(compression=None, index=False))
+    job.write(declared.FURTHER_COLUMNS, ingested.further.to_parquet(compression=None, index=False))
     job.write(declared.UNUSED_WEIGHTS, ingested.unused_weight)
     job.write(declared.ROWS, ingested.rows)
     job.write(declared.DATA_SUMMARY, ingested.summary)

@@ -26,7 +26,7 @@ from fitreport.stored.summary import RunSummary
 MANIFEST = "manifest.json"
 TOP_LEVEL_NAMES = (
     *("report.html", "report.pdf", MANIFEST, "summary.json", "distributions.json"),
-    *("measures.csv", "sweep.csv", "coefficients.csv", "comparisons.csv", "checks.csv"),
+    *("measures.csv", "sweep.csv", "coefficients.csv", "comparisons.csv", "checks.csv", "fit_tests.csv"),
 )
 """Those of every run."""
 SNAPSHOT = f"{WORK}/{FRAME_NAME}"

@@ -57,12 +57,14 @@ class Study:
     def resampled(self, model: int) -> tuple[list[Sample], OperatingPoints, Replicates | None]:
         return self.samples(model), self.operating(model), self.replicates(model)
 
-    def frame(self, names: Sequence[str]) -> pd.DataFrame:
-        """These columns of the rows in use. It has those rows even where there is no column."""
-        return self.columns(COLUMNS, names).to_pandas(use_threads=False).reindex(range(len(self.rows.cases)))
+    def frame(self, names: Sequence[str] | None, artifact: Artifact[bytes] = COLUMNS) -> pd.DataFrame:
+        """These columns of the rows in use, or with None all. It has those rows even where there is no column."""
+        return self.columns(artifact, names).to_pandas(use_threads=False).reindex(range(len(self.rows.cases)))
 
-    def columns(self, artifact: Artifact[bytes], names: Sequence[str]) -> pa.Table:
+    def columns(self, artifact: Artifact[bytes], names: Sequence[str] | None) -> pa.Table:
         import pyarrow.parquet as pq  # Late: most stages need only the scores.
 
         with self.job.open(artifact) as file:
-            return pq.ParquetFile(file, pre_buffer=False).read(list(names), use_threads=False)
+            return pq.ParquetFile(file, pre_buffer=False).read(
+                None if names is None else list(names), use_threads=False
+            )

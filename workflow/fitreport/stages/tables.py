@@ -42,6 +42,9 @@ def _evaluation(job: Job) -> Evaluation:
     models = [model_findings(*parts) for parts in by_model]
     if job.has(declared.GRADES):
         models = [replace(model, grades=each) for model, each in zip(models, job.read(declared.GRADES), strict=True)]
+    if job.has(declared.LACK_OF_FIT):
+        searches = zip(models, job.read(declared.LACK_OF_FIT), strict=True)
+        models = [replace(model, lack_of_fit=each) for model, each in searches]
     return assemble(
         job.read(declared.DATA_SUMMARY),
         models,

@@ -33,8 +33,8 @@ def has_few_units(cases: Cases, columns: int) -> bool:
 def design_based(fitted: Floats, added: Floats, eta: Floats, link: str, cases: Cases, seed: int) -> ScoreTest:
     """Whether the columns `added` improve the fit on the columns `fitted`, whose linear predictor is `eta`."""
     slope, information = LINKS[link].derivatives(eta, cases.outcome)[1], cases.weight * LINKS[link].information(eta)
-    fitted = _whitened(fitted, information)
-    added = _whitened(added - fitted @ (fitted.T @ (added * information[:, None])), information)
+    fitted = whitened(fitted, information)
+    added = whitened(added - fitted @ (fitted.T @ (added * information[:, None])), information)
     if not has_few_units(cases, added.shape[1]):
         contributions = slope[:, None] * added
         score = cases.weight @ contributions
@@ -47,7 +47,7 @@ def design_based(fitted: Floats, added: Floats, eta: Floats, link: str, cases: C
     )
 
 
-def _whitened(columns: Floats, information: Floats) -> Floats:
+def whitened(columns: Floats, information: Floats) -> Floats:
     """The same span, with the identity as its information matrix."""
     spread, directions = np.linalg.eigh(columns.T @ (columns * information[:, None]))
     kept = spread > 1e-12 * spread.max(initial=0)

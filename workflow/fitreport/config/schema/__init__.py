@@ -12,6 +12,7 @@ from fitreport.config.schema.models import (
     Cost,
     Costs,
     Grades,
+    LackOfFit,
     LinkName,
     Model,
     Target,
@@ -55,6 +56,8 @@ class Config(Section):
     """The resampling."""
     subgroups: Annotated[Labels, Field(max_length=20)] = Field(default=[])
     """Columns whose values split the rows into groups, each judged at the overall threshold."""
+    lack_of_fit: LackOfFit | bool | None = None
+    """The search for lack of fit, which runs by default. `false` turns it off."""
     grades: Grades | None = None
     """The rating grades within which probabilities are tested. The credit profile has a default scale."""
     baseline: str | None = None
@@ -103,6 +106,8 @@ class Config(Section):
             return "write `group` as column=value, with a column from `subgroups` or `data.time`"
         if check.basis == "holdout" and self.data.holdout is None:
             return "`basis: holdout` needs `data.holdout`"
+        if check.measure == "lack_of_fit_p" and (self.lack_of_fit is False or check.group):
+            return "lack_of_fit_p needs the search, which runs on all rows; remove `lack_of_fit: false` or `group`"
         if needs in ("costs", "deployment") and not (self.costs and (needs == "costs" or self.costs.prevalence)):
             return f"{check.measure} needs `{'costs' if needs == 'costs' else 'costs.prevalence'}`"
         return ""
@@ -110,6 +115,10 @@ class Config(Section):
     @property
     def tests_grades(self) -> bool:
         return self.grades is not None or self.profile == "credit" or "grades" in (self.report.sections or ())
+
+    @property
+    def further_columns(self) -> list[str]:
+        return self.lack_of_fit.columns if isinstance(self.lack_of_fit, LackOfFit) else []
 
     def threshold_of(self, model: str) -> Threshold | None:
         own = self.models[model].threshold

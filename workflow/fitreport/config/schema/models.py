@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, WithJsonSchema, model_validator
 
-from fitreport.config.schema.values import Name, Rate, Section, Share, printable
+from fitreport.config.schema.values import Labels, Name, Rate, Section, Share, printable
 from fitreport.errors import nearest
 from fitreport.resources import methods
 from fitreport.words import listed
@@ -152,3 +152,8 @@ class Grades(Section):
         if self.edges and self.edges != sorted(set(self.edges)):
             raise ValueError("`edges` must rise, with none twice")
         return self
+
+
+class LackOfFit(Section):
+    columns: Annotated[Labels, Field(max_length=200)] = Field(default=[])
+    """Further columns to look along. A gap in one drops no row."""

@@ -23,6 +23,9 @@ GRADES = (
     "model", "basis", "grade", "cases", "events", "predicted", "observed", "lower", "upper", "binomial_p",
     "jeffreys_p", "holm_p", "verdict", "method", "note",
 )  # fmt: skip
+FIT_TESTS = (
+    "model", "basis", "test", "term", "statistic", "df", "p_value", "adjusted_p", "change", "verdict", "remedy", "note",
+)  # fmt: skip
 
 
 def files(findings: Findings) -> dict[str, str]:
@@ -44,12 +47,19 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
         if model.grades
         for grade in (*model.grades.grades, model.grades.overall)
     ]
+    fit_tests = (
+        (model.summary.name, found.basis, *attrgetter(*FIT_TESTS[2:])(test))
+        for model in findings.models
+        if (found := model.lack_of_fit)
+        for test in (found.overall, *found.tests)
+    )
     checks = findings.monitoring.checks if findings.monitoring else ()
     return {
         "measures": (MEASURES, map(attrgetter(*MEASURES[:-1], "full_note"), findings.estimates)),
         "sweep": (SWEEP, _sweep_rows(findings)),
         "coefficients": (COEFFICIENTS, coefficients),
         "comparisons": (COMPARISONS, map(attrgetter(*COMPARISONS), differences)),
+        "fit_tests": (FIT_TESTS, fit_tests),
         "checks": (CHECKS, map(attrgetter(*CHECKS[:-1], "full_note"), checks)),
     } | ({"grades": (GRADES, grades)} if grades else {})
 

@@ -6,11 +6,13 @@ from math import isnan
 from fitreport import words
 from fitreport.estimates import FEWEST_SHOWN
 from fitreport.evaluation import calibration
+from fitreport.evaluation.lack_of_fit.records import SIZEABLE
 from fitreport.numbers import count, counted
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Column, Paragraph, Table, section
 from fitreport.report.topics import data as data_section
 from fitreport.report.topics.grades import answer as grades_answer
+from fitreport.report.topics.lack_of_fit import answer as fit_answer
 from fitreport.report.view import View
 from fitreport.stats.measures import MEASURES
 from fitreport.stats.stability import DRAWS
@@ -46,6 +48,18 @@ def build(view: View) -> Iterator[Block | None]:
             f"ruled out when both intervals lay within {calibration.TOLERABLE} of 1. These two margins are "
             "conventions of this report.",
             "Calibration.",
+        )
+    if any(found.overall.verdict for _, found in fit_answer.searched(view)):
+        yield Paragraph(
+            "Rao's score test tried adding, in turn, a restricted cubic spline in each number, each product of two "
+            "terms, each further column, the square of the linear predictor, and a region that a tree of depth two "
+            "found on half of the rows and that was tested on the other half. With clusters or sampling weights it "
+            "took the sandwich variance and an F reference. The p-values were adjusted by a weighted Bonferroni rule, "
+            "and the strongest findings had to be confirmed by the likelihood ratio. A significant fault was called "
+            f"a misfit if mending it moved the probabilities on average by at least {SIZEABLE:.0%} of the rarer "
+            "class's share. The strongest was mended and the others were tested again, until none was left. The "
+            "size that could have been seen is the median, over the tests, of that found four times in five.",
+            "Lack of fit.",
         )
     if graded := grades_answer.graded(view):
         yield Paragraph(_grades(view, graded[0][1].is_tested), "Grades.")

@@ -1,10 +1,18 @@
 """The catalogue of measures."""
 
 from fitreport.stats.measures.at_threshold import AT_THRESHOLD, THRESHOLD
-from fitreport.stats.measures.overall import CALIBRATION, DEPLOYED_CALIBRATION, LIKELIHOOD, RANKING, SAMPLE, SCORING
+from fitreport.stats.measures.overall import (
+    CALIBRATION,
+    DEPLOYED_CALIBRATION,
+    LACK_OF_FIT,
+    LIKELIHOOD,
+    RANKING,
+    SAMPLE,
+    SCORING,
+)
 from fitreport.stats.measures.record import Measure
 
-OVERALL = (*SAMPLE, *RANKING, *SCORING, *CALIBRATION, *DEPLOYED_CALIBRATION, *LIKELIHOOD)
+OVERALL = (*SAMPLE, *RANKING, *SCORING, *CALIBRATION, *DEPLOYED_CALIBRATION, *LIKELIHOOD, LACK_OF_FIT)
 MEASURES = {measure.name: measure for measure in (*OVERALL, THRESHOLD, *AT_THRESHOLD)}
 
 __all__ = [

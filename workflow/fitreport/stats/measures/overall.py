@@ -207,6 +207,14 @@ DEPLOYED_CALIBRATION = (
     ),
 )
 
+LACK_OF_FIT = Measure(
+    name="lack_of_fit_p", label="Lack-of-fit p-value",
+    formula="the smallest p-value of the search's score tests, adjusted by Bonferroni's rule",
+    meaning="Small when the model misses a curve, an interaction, a column or the like, by more than chance explains.",
+    caveat="In a large sample a trivial fault makes it small too: read the verdict beside it.",
+    unit="p_value", range=(0, 1), undefined="there is nothing to test",
+)
+
 LIKELIHOOD = (
     Measure(
         name="deviance", label="Deviance", formula="−2 × log-likelihood",

@@ -33,6 +33,7 @@ def answer(view: View, model: ModelView) -> str:
         "off": f"No: the probabilities are {faults(model)}.",
         "uneven": "Not throughout: in parts of the range they are off by more than chance explains "
         f"(Hosmer-Lemeshow test, {p_statement(test)}).",
+        "misfit": f"Not for every {view.terms.case}: they are off where the model does not fit.",
         "unsure": "The data show no clear fault, but cannot rule out a sizeable one.",
         "untested": "That could not be judged in full.",
     }[outcome]
@@ -69,6 +70,7 @@ def finding(model: ModelView) -> str:
         "slightly_off": f"are slightly {faults(model)}",
         "off": f"are {faults(model)}",
         "uneven": "are off in parts of their range",
+        "misfit": "are off where the model does not fit",
         "unsure": "show no clear fault, though the data cannot rule out a sizeable one",
         "untested": "could not be judged in full",
     }[model.verdicts.calibration.standing]

@@ -13,6 +13,7 @@ from fitreport.report.topics.classification import answer as classification_answ
 from fitreport.report.topics.comparison import answer as comparison_answer
 from fitreport.report.topics.costs import answer as costs_answer
 from fitreport.report.topics.grades import answer as grades_answer
+from fitreport.report.topics.lack_of_fit import answer as fit_answer
 from fitreport.report.topics.subgroups import answer as subgroups_answer
 from fitreport.report.view import ModelView, View
 
@@ -43,6 +44,7 @@ def gist(view: View, in_doubt: bool = False) -> str:
         "" if in_doubt else _calls(view, model),
         _saving(model.verdicts.cost) if model.verdicts.cost.estimate_is_higher or not in_doubt else "",
         _miscalibration(view, model),
+        fit_answer.gist(model),
         _by_group(view, model),
     )
 

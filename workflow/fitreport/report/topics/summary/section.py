@@ -16,6 +16,7 @@ from fitreport.report.topics.costs import answer as costs_answer
 from fitreport.report.topics.decisions import answer as decisions_answer
 from fitreport.report.topics.discrimination import answer as discrimination_answer
 from fitreport.report.topics.grades import answer as grades_answer
+from fitreport.report.topics.lack_of_fit import answer as fit_answer
 from fitreport.report.topics.subgroups import answer as subgroups_answer
 from fitreport.report.topics.summary.gist import gist
 from fitreport.report.topics.threshold import answer as threshold_answer
@@ -32,6 +33,7 @@ QUESTIONS: dict[Question, tuple[str, Callable[[View, ModelView], str]]] = {
     "calls": ("What does it flag?", classification_answer.classifications),
     "alerts": ("How many alerts, and how good?", classification_answer.alerts),
     "face_value": (calibration_answer.QUESTION, calibration_answer.answer),
+    "fit": (fit_answer.QUESTION, fit_answer.answer),
     "grades": ("Does each grade hold?", lambda view, model: _by_grade(view)),
     "benefit": ("Does acting on it help?", decisions_answer.helps),
     "cost": ("At what cost?", costs_answer.cost),
@@ -126,6 +128,7 @@ def _several_models(view: View) -> Iterator[Block]:
     if view.findings.comparisons:
         yield Paragraph(comparison_answer.overview(view), "Which is better?")
     yield Paragraph(calibration_answer.answer_for_several(view), calibration_answer.QUESTION)
+    yield Paragraph(fit_answer.answer_for_several(view), fit_answer.QUESTION_OF_SEVERAL)
     yield Paragraph(_by_grade(view), QUESTIONS["grades"][0])
     measures, terms = view.available(view.profile.compared, view.models), view.terms
     meanings = {

@@ -7,6 +7,7 @@ from fitreport.numbers import NO_BREAK
 from fitreport.report import wording
 from fitreport.report.topics.checks import answer as checks_answer
 from fitreport.report.topics.discrimination import answer as discrimination_answer
+from fitreport.report.topics.lack_of_fit import answer as fit_answer
 from fitreport.report.topics.subgroups import answer as subgroups_answer
 from fitreport.report.view import ModelView, View
 
@@ -27,6 +28,7 @@ def lines(findings: Findings, config: Config) -> list[str]:
         for model in view.models
         if (columns := subgroups_answer.differing_columns(view, model))
     ]
+    text += fit_answer.lines(view)
     text += checks_answer.lines(view)
     return [line.replace(NO_BREAK, " ") for line in text]
 

@@ -1,0 +1,44 @@
+"""What the search adds to the warnings and to measures.csv."""
+
+from collections.abc import Iterator
+
+from fitreport.estimates import Alert, Estimate
+from fitreport.evaluation.lack_of_fit.records import Finding, LackOfFit
+from fitreport.words import few
+
+FAULTS = {
+    "curvature": "a missed curve in {0}",
+    "interaction": "a missed interaction of {0} with {1}",
+    "omitted": "a missed effect of {0}",
+    "link": "a wrong shape along the predicted probability",
+    "slice": "a region that it gets wrong ({0})",
+    "dispersion": "counts that vary {scale:.1f} times as much as binomial ones",
+}
+
+
+def fault(finding: Finding) -> str:
+    return FAULTS[finding.test.test].format(*finding.along, scale=finding.test.statistic)
+
+
+def faults(found: LackOfFit, most: int = 3) -> str:
+    """The misfits or, failing those, the slight faults."""
+    return few([fault(finding) for finding in found.misfits or found.findings], most=most + 1, rest="more faults")
+
+
+def misfit_alerts(found: LackOfFit | None, model: str) -> Iterator[Alert]:
+    if found is None or found.overall.verdict != "misfit":
+        return
+    if counts := [finding for finding in found.misfits if finding.test.test == "dispersion"]:
+        advice = f"The intervals and p-values are too sure, for there are {fault(counts[0])}: {counts[0].test.remedy}."
+        yield Alert("grave", advice, model)
+    if len(counts) < len(found.findings):
+        remedy = " A formula that mends it is in fit_tests.csv." * bool(found.overall.remedy)
+        yield Alert("caution", f"The model does not fit: it has {faults(found, 2)}.{remedy}", model)
+
+
+def overall_p(found: LackOfFit | None, model: str) -> list[Estimate]:
+    if found is None:
+        return []
+    overall = found.overall
+    note = "no interval: it is a test" if overall.verdict else overall.note.replace("no test", "undefined", 1)
+    return [Estimate(model=model, basis=found.basis, measure="lack_of_fit_p", estimate=overall.p_value, note=note)]

@@ -1,0 +1,190 @@
+"""The faults that the search tries: for each, the columns that would mend it and the terms that a formula needs."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+
+from fitreport.data.cohort import MISSING
+from fitreport.estimates import FEWEST_SHOWN
+from fitreport.evaluation.lack_of_fit.records import Family
+from fitreport.evaluation.lack_of_fit.variables import Variable
+from fitreport.formula.names import number_label
+from fitreport.stats.added_columns import Base
+from fitreport.stats.arrays import Bools, Floats, Ints
+from fitreport.stats.calibration import KNOTS, spline_columns
+from fitreport.stats.slices import Side, worst_slice
+from fitreport.words import some_of
+
+VALUES_FOR_A_SPLINE = 10
+MOST_LEVELS, WIDEST_PRODUCT = 200, 50
+# The products tried may have this many columns in all, and their number times the design's cells this many.
+MOST_PRODUCT_COLUMNS, MOST_PRODUCT_WORK = 1000, 2e10
+SLICE_BINS, MOST_ROWS_FOR_A_TREE = 10, 50_000
+
+
+@dataclass(frozen=True)
+class Candidate:
+    family: Family
+    term: str
+    along: tuple[Variable, ...]
+    columns: Callable[[Base], Floats]
+    adds: tuple[tuple[str, ...], ...] = ()
+    """Terms for the formula. The last is the remedy, and any before it are what that needs beside it."""
+    replaces: str = ""
+    """The factor in whose place the remedy stands."""
+    given: int = 0
+    """How many of the first columns the model lacks, though they are not what is tested."""
+    tested_on: Floats | None = None
+    """The weights of the cases that may test it, if it was found on the others."""
+
+
+def propose(base: Base, variables: Sequence[Variable], crossed: set[frozenset[str]]) -> tuple[list[Candidate], str]:
+    """`crossed` has the pairs of factors that the model already multiplies. The text says what was left out."""
+    wide = [each.label for each in variables if each.in_model is None and each.width >= MOST_LEVELS]
+    usable = [each for each in variables if each.label not in wide]
+    found = [bend for each in usable if (bend := _curvature(each, base.cases.weight))]
+    found += [
+        Candidate("omitted", each.label, (each,), partial(_constant, each.columns), ((each.factor,),))
+        for each in usable
+        if each.in_model is None
+    ]
+    pairs = [
+        (first, second)
+        for first, second in combinations(usable, 2)
+        if not first.uses & second.uses and frozenset([first.factor, second.factor]) not in crossed
+    ]
+    kept = _within_budget(base, pairs)
+    left_out = [f"Left out for having over {MOST_LEVELS} levels: {some_of(wide)}."] if wide else []
+    if len(kept) < len(pairs):
+        left_out.append(
+            f"Of {len(pairs):,} pairs of terms, {len(kept):,} were tried for an interaction: those of the strongest "
+            f"terms, whose product has at most {WIDEST_PRODUCT} columns."
+        )
+    return [*found, *(_product(*pair) for pair in kept)], " ".join(left_out)
+
+
+def link_test() -> Candidate:
+    return Candidate(
+        "link", "", (), lambda base: np.square(base.eta - base.eta.mean() * base.likelihood.has_intercept)[:, None]
+    )
+
+
+def _curvature(variable: Variable, weight: Floats) -> Candidate | None:
+    if variable.levels or (variable.in_model is not None and variable.width > 1):
+        return None
+    x, factor = variable.values, variable.factor
+    distinct = np.unique(x[:10_000])
+    if len(distinct := distinct[~np.isnan(distinct)]) < VALUES_FOR_A_SPLINE:
+        distinct = np.unique(x[~np.isnan(x)])
+    if len(distinct) < 3:
+        return None
+    lacking = variable.width * (variable.in_model is None)
+    knots = np.unique(variable.quantiles(weight, np.array(KNOTS[0])))
+    remedy = f"rcs({factor}, 4)"
+    if len(distinct) < VALUES_FOR_A_SPLINE or len(knots) < len(KNOTS[0]):
+        # With few values, or many rows on one, the knots are spread over the values and not over the rows.
+        distinct = np.unique(x[~np.isnan(x)])
+        shares = KNOTS[0] if len(distinct) >= VALUES_FOR_A_SPLINE else np.linspace(0, 1, min(len(distinct), 4))
+        knots = np.quantile(distinct, shares, method="nearest")
+        remedy = f"rcs({factor}, c({', '.join(map(number_label, knots))}))"
+
+    def columns(_: Base) -> Floats:
+        bends = spline_columns(
+            (np.nan_to_num(x, nan=knots[0]) - knots[0]) / np.ptp(knots), (knots - knots[0]) / np.ptp(knots)
+        )[:, 2:]
+        return np.hstack([variable.columns, bends]) if lacking else bends
+
+    return Candidate("curvature", variable.label, (variable,), columns, ((remedy,),), factor, lacking)
+
+
+def _product(first: Variable, second: Variable) -> Candidate:
+    lacking = [each for each in (first, second) if each.in_model is None]
+
+    def columns(_: Base) -> Floats:
+        products = (first.columns[:, :, None] * second.columns[:, None, :]).reshape(len(first.values), -1)
+        return np.hstack([*(each.columns for each in lacking), products]) if lacking else products
+
+    adds = (*((each.factor,) for each in lacking), (first.factor, second.factor))
+    term, given = f"{first.label}:{second.label}", sum(each.width for each in lacking)
+    return Candidate("interaction", term, (first, second), columns, adds, given=given)
+
+
+def _within_budget(base: Base, pairs: list[tuple[Variable, Variable]]) -> list[tuple[Variable, Variable]]:
+    """A term's strength is how far the linear predictor goes with it. That is blind to the residuals under test."""
+    pairs = [pair for pair in pairs if pair[0].width * pair[1].width <= WIDEST_PRODUCT]
+    widths = np.array([first.width * second.width for first, second in pairs])
+    room = min(MOST_PRODUCT_COLUMNS, MOST_PRODUCT_WORK / base.likelihood.columns.size)
+    if widths.sum() <= room:
+        return pairs
+    centred, variables = base.eta - base.eta.mean(), {each.label: each for pair in pairs for each in pair}
+    strength = {label: float(np.abs(centred @ each.columns).max()) for label, each in variables.items()}
+    order = np.argsort([-strength[first.label] * strength[second.label] for first, second in pairs], kind="stable")
+    return [pairs[k] for k in np.sort(order[widths[order].cumsum() <= room])]
+
+
+def find_slice(base: Base, variables: Sequence[Variable], seed: int) -> Iterator[Candidate]:
+    """Found on half of the cases, in whole clusters, and to be tested on the other half."""
+    cases, random = base.cases, np.random.default_rng(seed)
+    if cases.independent:
+        finding = random.binomial(cases.weight.astype(np.int64), 0.5).astype(float)
+    else:
+        chosen = random.permutation(cases.units) % 2
+        finding = cases.weight * (chosen if cases.cluster is None else chosen[cases.cluster])
+    rows = np.flatnonzero(finding)
+    rows = rows[:: len(rows) // MOST_ROWS_FOR_A_TREE + 1]
+    variables = [each for each in variables if len(each.levels or ()) < MOST_LEVELS]
+    weight = finding[rows]
+    thinned = [_codes_for_slices(replace(each, values=each.values[rows]), weight) for each in variables]
+    sums = weight * base.slope[rows], weight / cases.weight[rows] * base.information[rows], weight
+    sides = (
+        worst_slice([codes for codes, _ in thinned], [not each.levels for each in variables], *sums)
+        if len(rows)
+        else []
+    )
+    if not sides:
+        return
+    outer, inner = sides[0], sides[-1]
+    if outer.column == inner.column and (variables[outer.column].levels or outer.is_upper == inner.is_upper):
+        sides = [inner]
+    rules, inside = [], np.ones(len(cases), bool)
+    for side in sides:
+        rule, holds = _condition(variables[side.column], side, thinned[side.column][1])
+        rules.append(rule)
+        inside &= holds
+    rule = " & ".join(rules)
+    region = Variable(rule, rule, frozenset(), inside * 1.0, ("outside", "inside"))
+    yield Candidate(
+        "slice",
+        rule,
+        (region,),
+        partial(_constant, region.columns),
+        ((f"I({rule})",),),
+        tested_on=cases.weight - finding,
+    )
+
+
+def _codes_for_slices(variable: Variable, weight: Floats) -> tuple[Ints, Floats]:
+    """A rule can name neither a gap nor a level that could point to a person."""
+    codes, edges = variable.binned(weight, SLICE_BINS)
+    if variable.levels:
+        is_named = np.array([False, *(level != MISSING for level in variable.levels)])
+        codes = codes * (is_named & (np.bincount(codes, weight, len(is_named)) >= FEWEST_SHOWN))[codes]
+    return codes, edges
+
+
+def _constant(columns: Floats, _: Base) -> Floats:
+    return columns
+
+
+def _condition(variable: Variable, side: Side, edges: Floats) -> tuple[str, Bools]:
+    """As a formula spells it, and the rows that meet it."""
+    if variable.levels:
+        levels = ", ".join(repr(variable.levels[code - 1]) for code in side.codes)
+        rule = f"{variable.factor} == {levels}" if len(side.codes) == 1 else f"{variable.factor} %in% c({levels})"
+        return rule, np.isin(variable.values + 1, side.codes)
+    if side.is_upper:
+        return f"{variable.factor} > {number_label(edge := edges[side.codes[0] - 2])}", variable.values > edge
+    return f"{variable.factor} <= {number_label(edge := edges[side.codes[-1] - 1])}", variable.values <= edge

@@ -1,0 +1,102 @@
+"""What the search for lack of fit finds."""
+
+from dataclasses import dataclass
+from math import nan
+from typing import Literal
+
+from fitreport.estimates import Basis
+from fitreport.stats.arrays import Floats
+
+Family = Literal["overall", "curvature", "interaction", "link", "omitted", "slice", "dispersion"]
+Verdict = Literal["misfit", "slight", "no_sign", ""]
+# A significant fault is a misfit from this change in probability up, as a share of the rarer class's.
+SIZEABLE = 0.05
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitTest:
+    """One row of fit_tests.csv."""
+
+    test: Family
+    term: str = ""
+    statistic: float = nan
+    df: float = nan
+    p_value: float = nan
+    adjusted_p: float = nan
+    """For the whole search."""
+    change: float = nan
+    """The mean absolute change in probability that the remedy makes."""
+    verdict: Verdict = ""
+    """Empty where no test could be made."""
+    remedy: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A variable in bins."""
+
+    name: str
+    middles: Floats
+    """For a number: its mean in each bin."""
+    labels: tuple[str, ...]
+    is_number: bool
+
+
+@dataclass(frozen=True)
+class Residuals:
+    """Observed less predicted, in the bins of one variable or the cells of two. NaN where the cases are too few."""
+
+    axes: tuple[Axis, ...]
+    mean: Floats
+    limit: Floats
+    """A right model keeps this far from 0, in the config's share of bins."""
+    mended: Floats
+    """What the remedy adds to the probability."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One step of the remedy: the test as it stood once the findings before it were mended."""
+
+    test: FitTest
+    along: tuple[str, ...]
+    """The one or two terms that it concerns, if any."""
+    residuals: Residuals | None
+    """None in a shared copy, if its marks stood for single rows."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LackOfFit:
+    basis: Basis
+    overall: FitTest
+    """Its remedy is a whole formula."""
+    tests: tuple[FitTest, ...] = ()
+    """Each against the model as it stands."""
+    findings: tuple[Finding, ...] = ()
+    """Strongest first."""
+    link: str = ""
+    """The link that goes with the remedy, if it is another."""
+    columns: tuple[str, ...] = ()
+    """Those looked along."""
+    detectable: float = nan
+    """The mean change in probability of a fault that the typical test would find four times in five."""
+    left_out: str = ""
+    """What the budget had no room for, as a sentence."""
+    is_recalibrated: bool = False
+    """Whether the tests are of the scores with a new intercept and slope."""
+    sizeable: float = nan
+    """The mean change in probability from which a fault is a misfit."""
+    is_unfinished: bool = False
+    """The remedy stopped at its limit of steps, with a fault still showing."""
+    cases: float = nan
+    events: float = nan
+
+    @property
+    def misfits(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.test.verdict == "misfit"]
+
+    @property
+    def has_wrong_shape(self) -> bool:
+        """Whether a misfit lies in the probabilities themselves, and not only in the spread of the counts."""
+        return any(finding.test.test != "dispersion" for finding in self.misfits)

@@ -1,0 +1,187 @@
+"""Test every candidate; then take the strongest misfit, mend it, refit and test again until none is left."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from fitreport.estimates import Basis
+from fitreport.evaluation.lack_of_fit.candidates import Candidate, find_slice, link_test, propose
+from fitreport.evaluation.lack_of_fit.records import Axis, Finding, FitTest, LackOfFit, Residuals
+from fitreport.evaluation.lack_of_fit.remedy import Term, mended_terms
+from fitreport.evaluation.lack_of_fit.residuals import residuals_along
+from fitreport.evaluation.lack_of_fit.testing import (
+    Result,
+    Tester,
+    mean_change,
+    scan,
+    sizeable,
+    spare_groups,
+    trial_groups,
+)
+from fitreport.evaluation.lack_of_fit.variables import Variable
+from fitreport.stats import dispersion
+from fitreport.stats.added_columns import Base
+from fitreport.stats.intervals import critical_value
+from fitreport.stats.links import LINKS
+from fitreport.words import some_of
+
+MOST_STEPS, FEWEST_STEPS = 8, 3
+# Steps times the rows, times the squared columns.
+MOST_STEP_WORK = 2e9
+SEPARATED = "no test: the outcome is separated, so the fit leaves nothing to explain"
+WITH_CLUSTERS = "no test: with clusters or sampling weights, the tests and intervals already allow for it"
+WORST_FIRST = ("misfit", "slight", "no_sign")
+NOTHING_TO_TEST = "no test: the model already matches every group of rows that its columns tell apart"
+NO_LINK = "no other link mends it"
+CHOSEN_HERE = "the formula was chosen on these rows, so judge it on others"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Subject:
+    """A fit and all that it may be looked along, on the rows that judge it."""
+
+    base: Base
+    basis: Basis
+    variables: Sequence[Variable]
+    columns: Sequence[Variable]
+    """As the data have them, for the slices."""
+    left_side: str
+    terms: Sequence[Term]
+    """Of a formula that gives the base."""
+    is_recalibrated: bool = False
+    tests_link: bool = True
+    has_trials: bool = False
+
+
+def search(subject: Subject, level: float, seed: int) -> LackOfFit:
+    base, cases = subject.base, subject.base.cases
+    if base.deviance < 1e-3:
+        return LackOfFit(basis=subject.basis, overall=FitTest(test="overall", note=SEPARATED))
+    crossed = {frozenset(term) for term in subject.terms if not subject.is_recalibrated}
+    candidates, left_out = propose(base, subject.variables, crossed)
+    candidates += [*[link_test()] * subject.tests_link, *find_slice(base, subject.columns, seed)]
+    scanned = list(scan(base, candidates))
+    families = [each.candidate.family for each in scanned if not np.isnan(each.added.p_value)]
+    has_groups = subject.has_trials and trial_groups(base)[1].max() > 1 and spare_groups(base) > 0
+    if has_groups and cases.independent:
+        families.append("dispersion")
+    tester = Tester(tuple(families), round(1 - level, 12))
+    results = tester.judge(base, scanned)
+    remedy = _mend(subject, tester, results, level)
+    rows, findings, mended = [remedy.ending_of(result.row) for result in results], remedy.findings, remedy.fit
+    if spread := tester.dispersion(base):
+        rows.append(spread := _explained(spread, tester.dispersion(mended)))
+        if spread.remedy:
+            findings.append(Finding(spread, (), _pearson_residuals(mended, level)))
+    elif has_groups:
+        rows.append(FitTest(test="dispersion", note=WITH_CLUSTERS))
+    link = mended.likelihood.link if mended.likelihood.link != base.likelihood.link else ""
+    overall = _overall(rows, findings)
+    if remedy.steps:
+        formula = f"{subject.left_side} ~ {' + '.join(mended_terms(subject.terms, remedy.steps)) or 1}"
+        note = _clauses(CHOSEN_HERE, link and f"it needs `link: {link}`", _gaps(remedy.steps))
+        overall = replace(overall, change=mean_change(base, mended.risk), remedy=formula, note=note)
+    detectable = [result.detectable for result in results if np.isfinite(result.detectable)]
+    return LackOfFit(
+        basis=subject.basis,
+        overall=overall,
+        tests=tuple(rows),
+        findings=tuple(findings),
+        link=link,
+        columns=tuple(each.label for each in subject.columns),
+        detectable=float(np.median(detectable)) if detectable else np.nan,
+        left_out=left_out,
+        is_recalibrated=subject.is_recalibrated,
+        sizeable=sizeable(base),
+        is_unfinished=remedy.is_unfinished,
+        cases=cases.n,
+        events=cases.events,
+    )
+
+
+@dataclass
+class _Remedy:
+    fit: Base
+    steps: list[Candidate] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    is_unfinished: bool = False
+
+    def ending_of(self, row: FitTest) -> FitTest:
+        """A test against the model as it stands, with what became of it as the faults were mended."""
+        for step in (finding.test for finding in self.findings):
+            if (step.test, step.term) == (row.test, row.term):
+                later = "it shows once the stronger faults are mended" * (row.verdict == "no_sign")
+                return replace(row, remedy=step.remedy, note=_clauses(later or row.note, NO_LINK * (not step.remedy)))
+        if row.verdict in ("misfit", "slight") and not self.is_unfinished:
+            return replace(row, remedy="", note=_clauses(row.note, "it goes once the stronger faults are mended"))
+        return row
+
+
+def _mend(subject: Subject, tester: Tester, results: list[Result], level: float) -> _Remedy:
+    """Only candidates that showed some sign at first are tried again."""
+    remedy = _Remedy(base := subject.base)
+    most = np.clip(MOST_STEP_WORK // (base.likelihood.columns.size * len(base.coefficients)), FEWEST_STEPS, MOST_STEPS)
+    waiting = [result.candidate for result in results if result.row.p_value < tester.alpha]
+    while faults := [result for result in results if result.row.verdict in ("misfit", "slight")]:
+        if len(remedy.findings) == most:
+            return replace(remedy, is_unfinished=True)
+        candidate, row, base = faults[0].candidate, faults[0].row, remedy.fit
+        mended, along = base.with_columns(candidate.columns(base)), candidate.along
+        if candidate.family == "link":
+            along = (Variable("predicted probability", "", frozenset(), base.risk),)
+            other = None if subject.is_recalibrated else _better_link(base, mended)
+            row = replace(row, remedy=f"link: {other.likelihood.link}" if other else "")
+            mended = other or mended
+        names = tuple(each.label for each in candidate.along)
+        remedy.findings.append(Finding(row, names, residuals_along(along, base, mended.risk, level)))
+        if row.remedy:
+            remedy.fit = mended
+            remedy.steps.append(candidate)
+        waiting = [each for each in waiting if each is not candidate]
+        results = tester.judge(remedy.fit, list(scan(remedy.fit, waiting)))
+    return remedy
+
+
+def _clauses(*clauses: str) -> str:
+    return "; ".join(filter(None, clauses))
+
+
+def _gaps(steps: list[Candidate]) -> str:
+    names = [each.label for step in steps for each in step.along if each.has_gaps]
+    return f"it drops the rows with a gap in {some_of(names)}" if names else ""
+
+
+def _better_link(base: Base, with_square: Base) -> Base | None:
+    """The link that fits best, if it gains at least half of what the square of the linear predictor does."""
+    best = min((base.with_link(name) for name in LINKS if name != base.likelihood.link), key=lambda each: each.deviance)
+    return best if best.deviance < (base.deviance + with_square.deviance) / 2 else None
+
+
+def _explained(spread: FitTest, left: FitTest | None) -> FitTest:
+    if spread.verdict == "no_sign":
+        return spread
+    if left is None or left.verdict == "no_sign":
+        return replace(spread, note="it goes once the other faults are mended")
+    note = (
+        f"under a quasi-binomial scale of {left.statistic:.3g}, standard errors and intervals are "
+        f"{np.sqrt(left.statistic):.2g} times as wide, and chi-square statistics are divided by {left.statistic:.3g}"
+    )
+    return replace(spread, remedy="set `data.cluster` to a column that names each row", note=note)
+
+
+def _pearson_residuals(base: Base, level: float) -> Residuals:
+    """Of at most a few hundred groups, by their predicted probability."""
+    groups = trial_groups(base)
+    shown = np.argsort(groups[2], kind="stable")[:: len(groups[2]) // 300 + 1]
+    residuals = dispersion.pearson_residuals(*groups)[shown]
+    axis = Axis("predicted probability", groups[2][shown], (), True)
+    return Residuals((axis,), residuals, np.full(len(shown), critical_value(level)), np.zeros(len(shown)))
+
+
+def _overall(rows: list[FitTest], findings: list[Finding]) -> FitTest:
+    if not (tested := [row for row in rows if row.verdict]):
+        return FitTest(test="overall", note=rows[0].note if rows else NOTHING_TO_TEST)
+    p_value = min(row.adjusted_p for row in tested)
+    verdicts = [row.verdict for row in (*tested, *(finding.test for finding in findings))]
+    return FitTest(test="overall", p_value=p_value, adjusted_p=p_value, verdict=min(verdicts, key=WORST_FIRST.index))

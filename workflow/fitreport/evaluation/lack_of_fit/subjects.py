@@ -1,0 +1,123 @@
+"""What the search is run on, for a GLM fitted here and for any other model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from fitreport.data.cohort import Rows
+from fitreport.evaluation.lack_of_fit.records import FitTest, LackOfFit
+from fitreport.evaluation.lack_of_fit.search import Subject, search
+from fitreport.evaluation.lack_of_fit.variables import Variable, main_effects, of_codes, of_column
+from fitreport.evaluation.sample import Sample, samples_of
+from fitreport.formula import Encoding, Formula
+from fitreport.formula.names import number_label, quoted
+from fitreport.models.design import Design
+from fitreport.models.scoring import Scored
+from fitreport.settings import ModelSettings
+from fitreport.stats import calibration
+from fitreport.stats.added_columns import Base
+from fitreport.stats.arrays import Bools
+
+NOTHING_TO_LOOK_ALONG = "no test: there is no column to look along; name some under `lack_of_fit.columns`"
+EXTREME = 1e-6
+
+
+@dataclass(frozen=True)
+class Columns:
+    """On all the rows used."""
+
+    own: pd.DataFrame
+    further: pd.DataFrame
+    """Those of `lack_of_fit.columns`."""
+    left_side: str
+    """The outcome, as a formula spells it."""
+    has_trials: bool = False
+
+
+def lack_of_fit(
+    model: Scored,
+    source: Formula | str,
+    fit: tuple[Design, Encoding] | None,
+    columns: Columns,
+    rows: Rows,
+    settings: ModelSettings,
+) -> LackOfFit:
+    """A GLM that was fitted here is searched on its own rows, and any other model on rows that it never saw."""
+    samples, frame, further, left_side = samples_of(model, rows), columns.own, columns.further, columns.left_side
+    sample = samples[0] if fit else samples[-1]
+    judged = rows.held_out == (sample.basis == "holdout")
+    own = [] if isinstance(source, str) else _variables(frame, judged)
+    others = _variables(further.drop(columns=frame.columns, errors="ignore"), judged)
+    subject: Subject | str
+    if fit and isinstance(source, Formula):
+        design, encoding = fit
+        base = Base(replace(design.likelihood(sample.cases.outcome), firth=False), design.coefficients, sample.cases)
+        subject = Subject(
+            base=Base.fitted(base.likelihood, base.cases, base.coefficients) if design.firth else base,
+            basis=sample.basis,
+            variables=[*main_effects(encoding, frame if judged.all() else frame[judged], sample.cases.row), *others],
+            columns=[*own, *others],
+            left_side=left_side,
+            terms=_terms(source),
+        )
+    else:
+        named = {each.label for each in (*own, *others)} | set(frame.columns)
+        groups = [
+            of_codes(each.column, each.codes[judged], each.labels, f"factor({quoted(each.column)})")
+            for each in rows.groupings
+            if not each.is_time and each.column not in named
+        ]
+        subject = _recalibrated(sample, source, [*own, *groups, *others], left_side)
+    if isinstance(subject, str):
+        return LackOfFit(basis=sample.basis, overall=FitTest(test="overall", note=subject))
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        return search(replace(subject, has_trials=columns.has_trials), settings.level, settings.seed)
+
+
+def _variables(frame: pd.DataFrame, rows: Bools) -> list[Variable]:
+    columns = ((str(name), column if rows.all() else column[rows]) for name, column in frame.items())
+    return [of_column(name, column) for name, column in columns if column.notna().any()]
+
+
+def _terms(formula: Formula) -> list[tuple[str, ...]]:
+    return [*[("0",)] * (not formula.intercept), *formula.terms]
+
+
+def _recalibrated(
+    sample: Sample, source: Formula | str, variables: Sequence[Variable], left_side: str
+) -> Subject | str:
+    """With its own intercept and slope, or a score that is merely too low would trip every test. Text says why not."""
+    scores, cases = sample.scores, sample.cases
+    if sample.basis == "apparent":
+        return "no test: this kind of model needs rows that it did not learn from; set `data.holdout`"
+    if not variables:
+        return NOTHING_TO_LOOK_ALONG
+    if scores.is_probability:
+        log_odds = scores.log_odds().clip(-calibration.FARTHEST_LOG_ODDS, calibration.FARTHEST_LOG_ODDS)
+        fit, knots = calibration.regress(calibration.spline_columns(log_odds, np.empty(0)), cases), np.empty(0)
+    else:
+        # A score of any other scale is first given the curve that suits it.
+        fit, knots = calibration.smooth(scores.value(scores.rank), cases) or (None, np.empty(0))
+    if fit is None:
+        return "no test: the scores are all alike, or separate the classes"
+    if isinstance(source, Formula):
+        terms = _terms(source)
+    elif not scores.is_probability:
+        listed = ", ".join(map(number_label, knots))
+        terms = [(f"rcs({quoted(source)}, c({listed}))" if len(knots) > 2 else quoted(source),)]
+    elif np.isinf(scores.log_odds()).any():
+        terms = [(f"logit(pmin(pmax({quoted(source)}, {EXTREME:f}), {1 - EXTREME:f}))",)]
+    else:
+        terms = [(f"logit({quoted(source)})",)]
+    return Subject(
+        base=Base(fit.likelihood, fit.coefficients, cases),
+        basis=sample.basis,
+        variables=variables,
+        columns=variables,
+        left_side=left_side,
+        terms=terms,
+        is_recalibrated=True,
+        tests_link=scores.is_probability,
+    )

@@ -1,0 +1,1 @@
+"""Where does it not fit, and what mends it?"""

@@ -1,0 +1,85 @@
+"""Whether the model fits, in words."""
+
+from math import isfinite
+
+from fitreport.evaluation.lack_of_fit.alerts import faults
+from fitreport.evaluation.lack_of_fit.records import LackOfFit
+from fitreport.numbers import counted, p_statement, significant
+from fitreport.report.view import ModelView, View
+from fitreport.report.wording import subject
+from fitreport.words import few, joined, some_of
+
+QUESTION = "Does it fit?"
+QUESTION_OF_SEVERAL = "Do they fit?"
+
+
+def searched(view: View) -> list[tuple[ModelView, LackOfFit]]:
+    return [(model, model.findings.lack_of_fit) for model in view.models if model.findings.lack_of_fit]
+
+
+def points(change: float) -> str:
+    return f"{significant(100 * change, 2)} percentage points"
+
+
+def answer(view: View, model: ModelView) -> str:
+    if (found := model.findings.lack_of_fit) is None:
+        return ""
+    overall = found.overall
+    if not overall.verdict:
+        return f"That was not tested: {overall.note.removeprefix('no test: ')}."
+    test = f"{p_statement(overall.p_value)} for the whole search"
+    if overall.verdict == "no_sign":
+        along = f" along {some_of(found.columns, 4)}" if found.is_recalibrated else ""
+        tests = counted(sum(bool(row.verdict) for row in found.tests), "test")
+        return joined(f"There is no sign of a misfit{along} ({tests}; {test}).", _could_be_seen(found))
+    if not found.findings:
+        return f"The tests find a fault ({test}), but none that stands alone."
+    size = f"Mending moves the probabilities by {points(overall.change)} on average." if overall.remedy else ""
+    if overall.verdict == "slight":
+        return joined(f"Nearly: it has {faults(found)} ({test}), but no one fault is large enough to matter.", size)
+    return joined(f"No: it has {faults(found)} ({test}).", size)
+
+
+def _could_be_seen(found: LackOfFit) -> str:
+    if not isfinite(found.detectable):
+        return "That is no proof that it fits."
+    if found.detectable > found.sizeable:
+        return f"But a fault that moves the probabilities by under {points(found.detectable)} could well go unseen."
+    return f"A fault that moved the probabilities by {points(found.detectable)} would probably have shown."
+
+
+def answer_for_several(view: View) -> str:
+    """Models that stand alike share a sentence."""
+    names: dict[str, list[str]] = {}
+    for model, found in searched(view):
+        standing = {"no_sign": "shows no sign of a misfit in {}", "": "could not be made for {}"}.get(
+            found.overall.verdict
+        )
+        if standing is None:
+            degree = "only slight faults" if found.overall.verdict == "slight" else "a misfit"
+            standing = f"finds {degree} in {{}}: {faults(found, 2)}".removesuffix(": ")
+        names.setdefault(standing, []).append(subject(model))
+    limits = [found.detectable for _, found in searched(view) if found.overall.verdict == "no_sign"]
+    unseen = max(filter(isfinite, limits), default=0)
+    return joined(
+        *(f"The search {standing.replace('{}', few(who), 1)}." for standing, who in names.items()),
+        f"A fault that moves the probabilities by under {points(unseen)} could well go unseen." if unseen else "",
+    )
+
+
+def gist(model: ModelView) -> str:
+    found = model.findings.lack_of_fit
+    return "The model does not fit in places." if found and found.has_wrong_shape else ""
+
+
+def lines(view: View) -> list[str]:
+    """For the terminal. Overdispersion is among the grave warnings."""
+    text = []
+    for model, found in searched(view):
+        if found.has_wrong_shape:
+            text.append(f"Warning: {subject(model)} does not fit: it has {faults(found)}.")
+            link = f", with link: {found.link}" * bool(found.link)
+            text += [f"  Chosen on these rows, this mends it{link}: {found.overall.remedy}"] * bool(
+                found.overall.remedy
+            )
+    return text

@@ -1,0 +1,97 @@
+"""Each finding's picture: observed less predicted along one variable, or as a heat map over two."""
+
+from string import ascii_lowercase
+
+import numpy as np
+
+from fitreport.evaluation.lack_of_fit.records import Axis, Finding, Residuals
+from fitreport.numbers import fixed
+from fitreport.report import panels
+from fitreport.report.drawing import canvas, marks
+from fitreport.report.drawing.canvas import BLUE, GREY, INK, ORANGE, SMALL, Axes
+from fitreport.report.topics.lack_of_fit.answer import searched
+from fitreport.report.view import ModelView, View
+
+TITLES = {
+    "curvature": "Missed curve",
+    "interaction": "Missed interaction",
+    "omitted": "Missed effect",
+    "link": "Link",
+    "slice": "Region",
+    "dispersion": "Dispersion",
+}
+MOST_MODELS = 12
+RESIDUAL = "Observed less predicted, points"
+
+
+def pictured(view: View) -> dict[str, tuple[ModelView, str, Finding]]:
+    """With each one's letter. Of many models, only the strongest finding."""
+    with_findings = [(model, found.findings) for model, found in searched(view) if found.findings][:MOST_MODELS]
+    return {
+        model.figure_key(f"misfit-{letter}"): (model, letter, finding)
+        for model, findings in with_findings
+        for letter, finding in zip(ascii_lowercase if len(with_findings) <= panels.FEW else "a", findings, strict=False)
+        if finding.residuals and np.isfinite(finding.residuals.mean).any()
+    }
+
+
+@panels.each(pictured)
+def misfit(view: View, subject: tuple[ModelView, str, Finding]) -> Axes:
+    model, letter, finding = subject
+    found, title = finding.residuals, canvas.title(model, letter, TITLES[finding.test.test])
+    assert found is not None
+    if len(found.axes) == 2:
+        return _heat_map(title, found)
+    if not found.axes[0].is_number:
+        return _by_level(title, found)
+    is_of_counts = finding.test.test == "dispersion"
+    axes = canvas.panel(title, canvas.short(found.axes[0].name, 40), "Pearson residual" if is_of_counts else RESIDUAL)
+    shown, scale = np.isfinite(found.mean), 1 if is_of_counts else 100
+    x, limit = found.axes[0].middles[shown], scale * found.limit[shown]
+    marks.band(axes, x, -limit, limit)
+    axes.axhline(0, color=GREY, linewidth=0.6)
+    if not is_of_counts:
+        axes.plot(x, scale * found.mended[shown], color=ORANGE)
+    marks.dots(axes, x, scale * found.mean[shown], BLUE, 3.6)
+    return axes
+
+
+def _by_level(title: str, found: Residuals) -> Axes:
+    [axis] = found.axes
+    axes = canvas.panel(title, RESIDUAL, "", left=1.05)
+    axes.barh(axis.middles, 200 * found.limit, 0.7, -100 * found.limit, color=canvas.PALE_BLUE)
+    axes.axvline(0, color=GREY, linewidth=0.6)
+    marks.segments(axes, (100 * found.mended,) * 2, (axis.middles - 0.3, axis.middles + 0.3), ORANGE, 1.4)
+    marks.dots(axes, 100 * found.mean, axis.middles, BLUE, 3.6)
+    axes.set_yticks(axis.middles, _labels(axis, 14))
+    axes.set(ylim=(len(axis.labels) - 0.4, -0.6), ylabel="")
+    axes.use_sticky_edges = False
+    return axes
+
+
+def _heat_map(title: str, found: Residuals) -> Axes:
+    from matplotlib.colors import LinearSegmentedColormap  # Late: see `canvas.Axes`.
+
+    # The variable with more bins runs down the side, where its labels have room.
+    is_turned = found.mean.shape[0] > found.mean.shape[1]
+    across, up = found.axes[:: -1 if is_turned else 1]
+    mean, limit = (100 * (each if is_turned else each.T) for each in (found.mean, found.limit))
+    axes = canvas.panel(title, canvas.short(across.name, 30), canvas.short(up.name, 26), left=0.95)
+    colours = LinearSegmentedColormap.from_list("", ["#79a9d6", "white", "#f0a566"]).with_extremes(bad="#eeeeee")
+    is_clear = np.abs(mean) > limit
+    reach = np.abs(mean[is_clear if is_clear.any() else np.isfinite(mean)]).max()
+    edges = (np.arange(size + 1) - 0.5 for size in mean.shape[::-1])
+    axes.pcolormesh(*edges, mean, cmap=colours, vmin=-reach, vmax=reach, edgecolors="white", linewidth=0.8)
+    for row, column in np.argwhere(np.isfinite(mean)):
+        style = {"weight": "bold", "color": INK} if is_clear[row, column] else {"color": GREY}
+        text = "+" * bool(mean[row, column] > 0) + fixed(mean[row, column], int(reach < 10) + int(reach < 1))
+        axes.text(column, row, text, ha="center", va="center", size=SMALL if mean.shape[1] < 7 else 5, **style)
+    axes.set_xticks(range(len(across.labels)), _labels(across, 36 // len(across.labels)))
+    axes.set_yticks(range(len(up.labels)), _labels(up, 11))
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+    return axes
+
+
+def _labels(axis: Axis, limit: int) -> list[str]:
+    return [canvas.short(label, limit, axis.labels) for label in axis.labels]

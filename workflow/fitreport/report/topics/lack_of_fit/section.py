@@ -1,0 +1,131 @@
+"""Where each model does not fit, by how much, and the formula that mends it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import isfinite
+
+from fitreport import words
+from fitreport.evaluation.lack_of_fit.alerts import fault
+from fitreport.evaluation.lack_of_fit.records import FitTest, LackOfFit
+from fitreport.numbers import count, fixed, p_value, significant
+from fitreport.report import tables, wording
+from fitreport.report.blocks import Block, Cell, Column, Figure, Heading, Listing, Panel, Paragraph, Section, Table
+from fitreport.report.topics.lack_of_fit import answer, figures
+from fitreport.report.view import ModelView, View
+
+FAMILIES = {
+    "curvature": "Curvature",
+    "interaction": "Interaction",
+    "omitted": "Omitted column",
+    "link": "Link",
+    "slice": "Region",
+    "dispersion": "Dispersion",
+}
+VERDICTS = {"misfit": Cell("misfit", tone="fail"), "slight": Cell("slight"), "no_sign": Cell("no sign")}
+
+
+def build(view: View) -> Section:
+    tested = [(model, found) for model, found in answer.searched(view) if found.overall.verdict]
+    return Section("lack_of_fit", "Lack of fit", tuple(_blocks(view, tested)) if tested else ())
+
+
+def _blocks(view: View, tested: list[tuple[ModelView, LackOfFit]]) -> Iterator[Block]:
+    yield Paragraph(
+        words.joined(
+            "A model can be right on average and wrong for many. Each test here asks whether some addition would "
+            f"improve it, and the whole search raises a false alarm in at most about {100 * view.alpha:g}% of right "
+            "models.",
+            "A model that was not fitted here is first given a new intercept and slope, so faults in its overall "
+            "level and spread are left to the section on calibration."
+            * any(found.is_recalibrated for _, found in tested),
+        )
+    )
+    if view.single:
+        yield Paragraph(answer.answer(view, view.models[0]), answer.QUESTION)
+    else:
+        yield Paragraph(answer.answer_for_several(view), answer.QUESTION_OF_SEVERAL)
+    for model, found in tested:
+        if found.findings:
+            yield from [] if view.single else [Heading(model.name)]
+            yield _findings_table(view, model, found)
+            yield from _remedy(found)
+            yield from _figure(view, model, found)
+    if view.single:
+        yield _families_table(view, *tested[0])
+    for text in dict.fromkeys(found.left_out for _, found in tested if found.left_out):
+        yield Paragraph(text, "Left out.")
+
+
+def _sample(view: View, model: ModelView, found: LackOfFit) -> str:
+    return wording.sample(view) if found.is_recalibrated else wording.fitted_sample(view, model)
+
+
+def _test_cells(test: FitTest) -> tuple[str, ...]:
+    return fixed(test.statistic, 1), count(test.df), p_value(test.adjusted_p)
+
+
+def _findings_table(view: View, model: ModelView, found: LackOfFit) -> Table:
+    numbers = map(Column, ("Statistic", "df", "Adjusted p", "Size"))
+    table = tables.TableBuilder(
+        view, Column("Fault", "name"), *numbers, Column("Verdict", "text"), Column("Remedy", "text")
+    )
+    for finding in found.findings:
+        test = finding.test
+        size = significant(100 * test.change, 2) if isfinite(test.change) else ""
+        remedy = Cell(test.remedy or "none found", mark=table.mark(words.capital(test.note)))
+        table.add(words.capital(fault(finding)), *_test_cells(test), size, VERDICTS[test.verdict], remedy)
+    return table.build(
+        f"The faults of {wording.subject(model)}, strongest first, each tested once those above it are mended. The "
+        "size is the mean change in probability that the remedy makes, in percentage points; from "
+        f"{significant(100 * found.sizeable, 2)} up, a fault is a misfit. {_sample(view, model, found)}."
+    )
+
+
+def _remedy(found: LackOfFit) -> Iterator[Block]:
+    if not found.overall.remedy:
+        return
+    _, _, gaps = found.overall.note.partition("it drops ")
+    yield Paragraph(
+        words.joined(
+            f"This formula{f', with `link: {found.link}`,' * bool(found.link)} runs as it stands. It was chosen on "
+            "these rows, so they will flatter it even after the correction for optimism: judge it on others.",
+            gaps and f"It drops {gaps}.",
+            "The search stopped with a fault still showing, so run it again on this formula." * found.is_unfinished,
+        ),
+        "What mends it?",
+    )
+    yield Listing(found.overall.remedy)
+
+
+def _figure(view: View, model: ModelView, found: LackOfFit) -> Iterator[Figure]:
+    own = {key: finding for key, (owner, _, finding) in figures.pictured(view).items() if owner is model}
+    kinds = {finding.test.test for finding in own.values()}
+    caption = words.joined(
+        "Observed less predicted event rate, in percentage points, once the earlier faults are mended. Under a right "
+        f"model about {view.level} of the dots fall in the shading. Orange shows what the remedy adds."
+        * bool(kinds - {"interaction", "dispersion"}),
+        "A heat map gives the observed less the predicted event rate, in percentage points, for bins of two terms: "
+        "orange where the model is too low, blue where too high, and in bold where that is beyond chance."
+        * ("interaction" in kinds),
+        f"Dispersion: each row's Pearson residual; about {view.level} of binomial counts fall in the shading."
+        * ("dispersion" in kinds),
+        f"{_sample(view, model, found)}.",
+    )
+    alts = (Panel(key, f"Residuals of {wording.subject(model)}, showing {fault(each)}.") for key, each in own.items())
+    yield from [Figure(caption, tuple(alts))] if own else []
+
+
+def _families_table(view: View, model: ModelView, found: LackOfFit) -> Table:
+    numbers = map(Column, ("Statistic", "df", "Adjusted p"))
+    table = tables.TableBuilder(
+        view, Column("Test", "name"), Column("Tried"), Column("Strongest", "text"), *numbers, Column("Verdict", "text")
+    )
+    for family, label in FAMILIES.items():
+        if tests := [test for test in found.tests if test.test == family and test.verdict]:
+            best = min(tests, key=lambda test: (test.adjusted_p, test.p_value))
+            verdict = replace(VERDICTS[best.verdict], mark=table.mark(words.capital(best.note)))
+            table.add(label, count(len(tests)), best.term, *_test_cells(best), verdict)
+    return table.build(
+        "The strongest score test of each kind, against the model as it stands; fit_tests.csv has them all. One fault "
+        f"can trip several. The p-values are adjusted for the whole search. {_sample(view, model, found)}."
+    )

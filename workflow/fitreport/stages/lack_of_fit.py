@@ -1,0 +1,25 @@
+"""Search each model for lack of fit, along its own columns and those that the config names."""
+
+from fitreport.evaluation.lack_of_fit.subjects import Columns, lack_of_fit
+from fitreport.stages import declarations as declared
+from fitreport.stages.job import Job
+from fitreport.stages.study import Study
+
+
+def run(job: Job) -> None:
+    study, data, found = Study(job), job.read(declared.DATA_SUMMARY), []
+    further = study.frame(None, declared.FURTHER_COLUMNS)
+    for model, source in enumerate(job.read(declared.SOURCES).values()):
+        design, equation = job.read(declared.DESIGN, model=model), job.read(declared.EQUATION, model=model)
+        own = study.frame([source] if isinstance(source, str) else source.columns)
+        found.append(
+            lack_of_fit(
+                job.read(declared.SCORES, model=model),
+                source,
+                (design, equation.encoding) if design and equation else None,
+                Columns(own, further, data.left_side, bool(data.trials)),
+                study.rows,
+                job.read(declared.MODEL, model=model),
+            )
+        )
+    job.write(declared.LACK_OF_FIT, found)

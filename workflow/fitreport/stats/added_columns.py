@@ -1,0 +1,142 @@
+"""Rao's score test of many sets of added columns against one fit, and the step that each set would take."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.special import fdtrc
+
+from fitreport.stats.arrays import Floats
+from fitreport.stats.cases import Cases
+from fitreport.stats.chance import chi_square_p
+from fitreport.stats.links import LINKS
+from fitreport.stats.newton import Likelihood
+from fitreport.stats.score_test import whitened
+
+# A direction with less than this share of its information outside the fit's own columns adds nothing.
+ALIASED = 1e-9
+
+
+@dataclass(frozen=True)
+class Added:
+    """The test of one set of columns."""
+
+    statistic: float
+    """With clusters or sampling weights, on the sandwich variance."""
+    df: int
+    p_value: float
+    gain: float
+    """The fall in deviance that the score predicts for the tested columns; `gain_before` for those given."""
+    gain_before: float
+    step: Floats
+    """What the tested directions add to one Newton step; `shift` is the same for the fit's own columns, whitened."""
+    shift: Floats
+
+
+@dataclass(frozen=True)
+class Base:
+    """A fit, to which columns may be added."""
+
+    likelihood: Likelihood
+    coefficients: Floats
+    cases: Cases
+
+    @classmethod
+    def fitted(cls, likelihood: Likelihood, cases: Cases, start: Floats) -> Self:
+        return cls(likelihood, likelihood.maximise(cases.weight[None], start).coefficients[0], cases)
+
+    @cached_property
+    def eta(self) -> Floats:
+        return self.likelihood.columns @ self.coefficients
+
+    @cached_property
+    def risk(self) -> Floats:
+        return LINKS[self.likelihood.link].probability(self.eta)
+
+    @cached_property
+    def deviance(self) -> float:
+        return float(-2 * self.cases.weight @ LINKS[self.likelihood.link].log_likelihood(self.eta, self.cases.outcome))
+
+    @cached_property
+    def slope(self) -> Floats:
+        """Of each row's log-likelihood, in its linear predictor."""
+        return self.likelihood.derivatives(self.eta)[1]
+
+    @cached_property
+    def information(self) -> Floats:
+        return self.cases.weight * LINKS[self.likelihood.link].information(self.eta)
+
+    @cached_property
+    def own(self) -> Floats:
+        return whitened(self.likelihood.columns, self.information)
+
+    def reweighted(self, weight: Floats) -> Self:
+        """The same coefficients on some of the cases."""
+        return replace(self, cases=replace(self.cases, weight=weight))
+
+    def test(self, sets: Sequence[tuple[Floats, int]]) -> list[Added]:
+        """Each set has its columns, and how many of the first of them are given and not tested.
+
+        The scores are made orthogonal to the fit's own, so the test holds where the fit is not the exact maximum.
+        """
+        residual = self.cases.weight * self.slope
+        weighted = np.vstack([columns.T for columns, _ in sets]) * self.information
+        overlaps, own_score = weighted @ self.own, residual @ self.own
+        found, start = [], 0
+        for columns, given in sets:
+            rows = slice(start, start := start + columns.shape[1])
+            whole, overlap = weighted[rows] @ columns, overlaps[rows]
+            score, information = residual @ columns - overlap @ own_score, whole - overlap @ overlap.T
+            directions, first = _directions(information, np.diag(whole), given)
+            scores = score @ directions
+            tested, own = directions[:, first:], scores[first:]
+            gain, step, df = float(own @ own), tested @ own, len(own)
+            statistic, p_value = gain, chi_square_p(gain, df) if df else np.nan
+            if df and not self.cases.independent:
+                statistic, p_value = self._sandwich(columns @ tested - self.own @ (overlap.T @ tested))
+            found.append(
+                Added(statistic, df, p_value, gain, float(scores[:first] @ scores[:first]), step, -step @ overlap)
+            )
+        return found
+
+    def _sandwich(self, columns: Floats) -> tuple[float, float]:
+        """Hotelling's test that the clusters' scores average 0."""
+        cases, df = self.cases, columns.shape[1]
+        contributions = self.slope[:, None] * columns
+        score = cases.weight @ contributions
+        if (spare := cases.units - df) < 1:
+            return np.nan, np.nan
+        statistic = float(
+            score @ np.linalg.pinv(cases.covariance(contributions - score / cases.n), hermitian=True) @ score
+        )
+        return statistic, float(fdtrc(df, spare, statistic * spare / (df * (cases.units - 1))))
+
+    def risk_after_step(self, columns: Floats, added: Added, rows: slice) -> Floats:
+        moved = self.eta[rows] + columns[rows] @ added.step + self.own[rows] @ added.shift
+        return LINKS[self.likelihood.link].probability(moved)
+
+    def with_columns(self, columns: Floats) -> Self:
+        """Fitted again. The fit's columns stay uncorrelated."""
+        share, fitted = self.cases.weight / self.cases.n, self.likelihood.columns
+        columns = columns / np.sqrt(np.maximum(share @ columns**2, 1e-300))
+        rest = columns - fitted @ (fitted.T @ (columns * share[:, None]))
+        new = rest @ _directions(rest.T @ (rest * share[:, None]), np.ones(rest.shape[1]), 0)[0]
+        likelihood = replace(self.likelihood, columns=np.hstack([fitted, new]))
+        return self.fitted(likelihood, self.cases, np.append(self.coefficients, np.zeros(new.shape[1])))
+
+    def with_link(self, link: str) -> Self:
+        return self.fitted(replace(self.likelihood, link=link), self.cases, np.zeros_like(self.coefficients))
+
+
+def _directions(information: Floats, whole: Floats, given: int) -> tuple[Floats, int]:
+    """Combinations of the columns, of unit information and uncorrelated, and how many of them the given ones span."""
+    kept, first = np.empty((len(information), 0)), 0
+    for position, direction in enumerate(np.eye(len(information))):
+        for _ in range(2):
+            direction = direction - kept @ (kept.T @ (information @ direction))
+        if (length := direction @ information @ direction) > ALIASED * whole[position] > 0:
+            kept = np.column_stack([kept, direction / np.sqrt(length)])
+            first += position < given
+    return kept, first

@@ -56,6 +56,8 @@ class Alert:
     severity: Severity
     text: str
     model: str = ""
+    without_rows: str = ""
+    """Where the text names single rows: the text for a report that must not."""
 
 
 @dataclass(frozen=True)

@@ -27,11 +27,16 @@ class Exclusions:
 
 
 def exclusions_of(
-    name: str, outcome: Outcome, missing: dict[str, Bools], weight: Floats | None, counted: bool
+    name: str,
+    outcome: Outcome,
+    missing: dict[str, Bools],
+    weight: Floats | None,
+    counted: bool,
+    once: Bools | bool = True,
 ) -> Exclusions:
     """`missing` marks the gaps of each column, and `counted` says that the weights are frequencies.
 
-    Refuses where what is left cannot be judged.
+    `once` marks one place for each row of the file. Refuses where what is left cannot be judged.
     """
     # A row of weight 0 stands for no case, so nothing is lost with it.
     wanted = np.ones(len(outcome.known), bool) if weight is None else weight != 0
@@ -40,10 +45,10 @@ def exclusions_of(
         dropped["weight of 0"] = weightless
     gaps = {name: ~outcome.known} | dict(sorted(missing.items(), key=lambda item: -np.count_nonzero(item[1])))
     for column, gap in gaps.items():
-        if count := int(np.count_nonzero(keep & gap)):
+        if count := int(np.count_nonzero(keep & gap & once)):
             dropped["missing outcome" if column == name else f"missing value in {column}"] = count
             keep &= ~gap
-    blame = _blame({column: int(np.count_nonzero(gap & wanted)) for column, gap in gaps.items()})
+    blame = _blame({column: int(np.count_nonzero(gap & wanted & once)) for column, gap in gaps.items()})
 
     def size(rows: Bools) -> int:
         if weight is None or not counted:

@@ -1,12 +1,13 @@
 """Reads the columns that the models use, and keeps the rows that all of them can use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from fitreport.config.schema import Data
+from fitreport.config.schema.data import Weights
 from fitreport.data.cohort import DataSummary, Grouping, HoldoutSummary, Rows
 from fitreport.data.exclusions import Exclusions, exclusions_of
 from fitreport.data.groupings import grades_of, periods_of, subgroups_of
@@ -17,6 +18,7 @@ from fitreport.data.request import Request
 from fitreport.data.sampling import cases_of, cluster_alerts
 from fitreport.data.sheet import Sheet, blaming, read_sheet, stack
 from fitreport.data.summary import summarise
+from fitreport.data.trials import CASES
 from fitreport.data.unseen import without_unseen
 from fitreport.formula import Formula
 from fitreport.stats.arrays import Floats
@@ -39,9 +41,14 @@ class Ingested:
 
 def ingest(request: Request, parquet: bytes = b"") -> Ingested:
     """`parquet`, if given, is read in place of the file at data.path."""
-    data = request.data
     plan, whole = _read(request, parquet)
-    missing = {name: int(np.count_nonzero(pd.isna(column))) for name, column in whole.columns.items()}
+    trials = plan.roles.trials or (plan.roles.others and f"{plan.outcome} + {plan.roles.others}") or ""
+    if trials:
+        plan = replace(plan, roles=replace(plan.roles, weight=CASES))
+        counted = request.data.model_copy(update={"weights": Weights.model_construct(column=CASES, kind="frequency")})
+        request = request.model_copy(update={"data": counted})
+    data, once = request.data, whole.is_first
+    missing = {name: int(np.count_nonzero(pd.isna(column) & once)) for name, column in whole.columns.items()}
     with blaming(data.path):
         exclusions = _exclusions(whole, plan, data)
         split = split_of(whole.take(exclusions.keep), request, plan.roles)
@@ -62,8 +69,8 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
     summary = DataSummary(
         file_name=Path(data.path).name,
         reading=sheet.reading,
-        rows_read=len(exclusions.keep),
-        rows_used=len(exclusions.keep) - sum(dropped.values()),
+        rows_read=int(once.sum()),
+        rows_used=int(once.sum()) - sum(dropped.values()),
         dropped=dropped,
         outcome=plan.outcome,
         positive=sheet.outcome.positive,
@@ -78,6 +85,7 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
         effective_cases=cases.effective_rows if cases.weighting == "sampling" else None,
         latest_time=_latest(sheet),
         left_side=plan.left_side,
+        trials=trials,
     )
     frame, further = (
         pd.DataFrame(each, pd.RangeIndex(len(cases)), copy=False) for each in (sheet.columns, sheet.further)
@@ -86,8 +94,9 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
 
 
 def _unused(whole: Sheet, used: Sheet, plan: Plan, data: Data) -> tuple[pd.DataFrame, Floats]:
-    is_used = np.zeros(len(whole.row), bool)
-    is_used[used.row - 1 + used.from_second_file * np.count_nonzero(~whole.from_second_file)] = True
+    is_used = np.zeros((2, whole.row.max() + 1), bool)
+    is_used[used.from_second_file.astype(np.int8), used.row] = True
+    is_used = is_used[whole.from_second_file.astype(np.int8), whole.row]
     weight = np.ones(len(is_used)) if plan.roles.weight is None else whole.amounts[plan.roles.weight]
     if data.weighting == "sampling":
         weight = weight / weight[is_used].mean()
@@ -118,7 +127,7 @@ def _exclusions(sheet: Sheet, plan: Plan, data: Data) -> Exclusions:
     if roles.time is not None and sheet.dates and data.holdout and data.holdout.after is not None:
         gaps[roles.time] = gaps.get(roles.time, False) | np.isnat(sheet.dates.days)
     weight = None if roles.weight is None else sheet.amounts[roles.weight]
-    return exclusions_of(plan.outcome, sheet.outcome, gaps, weight, counted=data.weighting == "frequency")
+    return exclusions_of(plan.outcome, sheet.outcome, gaps, weight, data.weighting == "frequency", sheet.is_first)
 
 
 def _groupings(sheet: Sheet, plan: Plan, data: Data) -> tuple[Grouping, ...]:

@@ -27,6 +27,9 @@ class Roles:
     false_negative: str | None = None
     true_positive: str | None = None
     true_negative: str | None = None
+    trials: str | None = None
+    """Where the outcome counts events: the column that counts the trials. Or else `others` counts the non-events."""
+    others: str | None = None
 
     @property
     def costs(self) -> list[tuple[str, bool]]:
@@ -99,8 +102,10 @@ def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
                 sources[model] = find_column(str(source.score), named)
             else:
                 sources[model] = parse(source.formula, named, not_in_dot=[outcome, *roles.columns])
-            if outcome in _columns(sources[model]):
-                raise InputError(f"'{outcome}' is the outcome, so it cannot also predict it. Use another column.")
+            if given_away := {outcome, roles.others} & {*_columns(sources[model])}:
+                raise InputError(
+                    f"'{given_away.pop()}' is the outcome, so it cannot also predict it. Use another column."
+                )
     columns = tuple(dict.fromkeys(column for source in sources.values() for column in _columns(source)))
     scores = {source for source in sources.values() if isinstance(source, str)}
     formulas = [source for source in sources.values() if isinstance(source, Formula)]
@@ -176,7 +181,21 @@ def _role_keys(request: Request) -> dict[str, str | float | None]:
 
 def _roles(request: Request, names: Sequence[str], outcome: str) -> Roles:
     keys = _role_keys(request).items()
-    return Roles(*(_find(key, name, names, outcome) if isinstance(name, str) else None for key, name in keys))
+    roles = Roles(*(_find(key, name, names, outcome) if isinstance(name, str) else None for key, name in keys))
+    counts = {(_find("data.trials", request.data.trials, names, outcome), "")} if request.data.trials else set()
+    sides = {model: left_side_of(source.formula) for model, source in request.models.items() if source.formula}
+    for model, side in sides.items():
+        if side and (side.trials or side.others):
+            column = _find(f"models.{model}.formula", side.trials or side.others, names, outcome)
+            counts.add((column, "") if side.trials else ("", column))
+    if len(counts) > 1:
+        raise InputError("`data.trials` and the formulas' cbind give the trials in different ways. Keep one.")
+    if counts and (roles.weight or request.data.positive or request.data.negative or _chosen(request)):
+        raise InputError(
+            "the outcome counts events, so it takes no `data.weights` and no choice of values. Remove them."
+        )
+    trials, others = counts.pop() if counts else ("", "")
+    return replace(roles, trials=trials or None, others=others or None)
 
 
 def _find(key: str, name: str, names: Sequence[str], outcome: str) -> str:

@@ -18,6 +18,7 @@ from fitreport.data.outcome import Outcome, outcome_in
 from fitreport.data.periods import Dates
 from fitreport.data.plan import Plan, positions_of
 from fitreport.data.readers import RawTable, doubts_of
+from fitreport.data.trials import CASES, cases_in
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
 from fitreport.formula.names import listed, number_label
@@ -41,6 +42,12 @@ class Sheet:
     alerts: tuple[Alert, ...]
     further: dict[str, Column]
     """Those of `lack_of_fit.columns`."""
+
+    @property
+    def is_first(self) -> Bools:
+        """A row of the file may stand here more than once. This marks its first place, so that it counts once."""
+        key = 2 * self.row + self.from_second_file
+        return np.diff(key, prepend=0) != 0
 
     def take(self, rows: Bools | Ints) -> Self:
         if rows.dtype == bool and rows.all():
@@ -74,8 +81,12 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
     sides = plan.chosen or (first and first.outcome)
     positive = data.positive or (list(sides.positive) if sides else [])
     negative = data.negative or (list(sides.negative) if sides else [])
-    outcome = outcome_in(plan.outcome, next(cells), positive, negative, data.missing or [], bool(plan.chosen))
     columns, further, amounts, labels, dates = {}, {}, {}, {}, None
+    if second := roles.trials or roles.others:
+        events = np.asarray(interpreter.column(plan.outcome, next(cells), number=True))
+        outcome = Outcome(events > 0, ~np.isnan(events), ("1",), ("0",))
+    else:
+        outcome = outcome_in(plan.outcome, next(cells), positive, negative, data.missing or [], bool(plan.chosen))
     frozen = {name for equation in plan.frozen.values() for name in equation.formula.columns}
     for name, column in zip(plan.needed[1:], cells, strict=True):
         if first and name in plan.columns:
@@ -95,6 +106,8 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
             further[name] = _like(first.further[name], name, column, interpreter, "in the data file it holds")
         elif name in plan.further:
             further[name] = interpreter.column(name, column)
+        if name == second:
+            counts = np.asarray(interpreter.column(name, column, number=True))
         if name in (roles.weight, *dict(roles.costs)):
             amounts[name] = np.asarray(interpreter.column(name, column, number=True))
             if name == roles.weight:
@@ -111,7 +124,13 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
     row, is_second = np.arange(1, rows + 1), np.full(rows, bool(first))
     doubts = doubts_of(table, plan.needed, "In the held-out file: " if first else "")
     alerts = (*doubts, *interpreter.alerts)
-    return Sheet(outcome, columns, amounts, labels, dates, row, is_second, reading, alerts, further)
+    sheet = Sheet(outcome, columns, amounts, labels, dates, row, is_second, reading, alerts, further)
+    if not second:
+        return sheet
+    places, is_event, cases = cases_in(plan.outcome, events, second, counts, bool(roles.trials))
+    sheet = sheet.take(places)
+    outcome = replace(outcome, event=is_event, known=~np.isnan(cases))
+    return replace(sheet, outcome=outcome, amounts=sheet.amounts | {CASES: cases})
 
 
 def stack(first: Sheet, second: Sheet) -> Sheet:

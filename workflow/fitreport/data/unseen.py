@@ -25,11 +25,15 @@ from fitreport.stats.arrays import Bools
 def without_unseen(split: Split, plan: Plan, data: Data) -> tuple[Split, dict[str, int]]:
     """The rows that are left, and the number dropped by reason."""
     keep, dropped, alerts = np.ones(len(split.held_out), bool), {}, list(split.alerts)
+    once = split.sheet.is_first
     for factor, category, seen, is_frozen in _categories(split, plan):
-        kind, total = ("", len(keep)) if is_frozen else ("held-out ", np.count_nonzero(split.held_out))
+        kind, total = (
+            ("", np.count_nonzero(once)) if is_frozen else ("held-out ", np.count_nonzero(split.held_out & once))
+        )
         unseen = keep & ~seen[category.codes]
-        if not (count := int(np.count_nonzero(unseen))):
+        if not unseen.any():
             continue
+        count = int(np.count_nonzero(unseen & once))
         if data.unseen_levels == "refuse":
             first = int(unseen.argmax())
             with blaming(data.files["holdout" if split.sheet.from_second_file[first] else "data"]):

@@ -183,7 +183,8 @@ def _likelihood_test(
         [(model, model.design), (against, against.design)], key=lambda each: each[1].columns.shape[1]
     )
     added = paired.added_directions(large.columns, small.columns, cases.weight)
-    if added is None or not len(added) or (small.link, small.firth) != (large.link, large.firth):
+    are_alike = (small.link, small.firth) == (large.link, large.firth) and np.array_equal(small.offset, large.offset)  # type: ignore[arg-type]
+    if added is None or not len(added) or not are_alike:
         return "", replace(row, note="no test: neither fit is the other with terms added")
     if cases.independent and not large.firth:
         statistic, method = abs(row.difference), "likelihood-ratio test"

@@ -1,7 +1,7 @@
 """The answers to every question, gathered."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fitreport.data.cohort import DataSummary
 from fitreport.estimates import Alert, Basis, Estimate
@@ -11,6 +11,7 @@ from fitreport.evaluation.classification import Classification
 from fitreport.evaluation.comparison import Comparison
 from fitreport.evaluation.costs import BenefitVerdict, CostAnalysis, CostVerdict
 from fitreport.evaluation.discrimination import Discrimination, DiscriminationVerdict
+from fitreport.evaluation.effects import Effects
 from fitreport.evaluation.grades import GradeTests
 from fitreport.evaluation.groups import Group, GroupTest
 from fitreport.evaluation.lack_of_fit.records import LackOfFit
@@ -37,6 +38,7 @@ class ModelFindings:
     validation: Validation
     seen_in_training: bool = False
     """A model that was not fitted here ranks the training rows clearly better than those held out."""
+    effects: Effects = field(default_factory=Effects)
     grades: GradeTests | None = None
     """Only where the config calls for them."""
     lack_of_fit: LackOfFit | None = None

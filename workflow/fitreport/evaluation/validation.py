@@ -140,6 +140,8 @@ def instability_of(
         return None
     rows, kept = spread_evenly(sample.scores.rank, sample.cases.weight), repeated.kept[:, usable]
     eta = kept if design is None else design.columns[rows] @ kept
+    if design and design.offset is not None:
+        eta += design.offset[rows, None]
     reported, refitted = sample.scores.value(sample.scores.rank[rows]), sample.scores.value(eta)
     flips = ((eta > repeated.cuts[0, usable]) != (sample.scores.rank[rows, None] > operating.points[0].cut)).mean(
         axis=1

@@ -8,11 +8,16 @@ from fitreport.errors import InputError
 from fitreport.formula.categories import as_list
 from fitreport.formula.limits import MAX_DEGREE, MAX_DF
 from fitreport.stats.arrays import Floats
+from fitreport.stats.splines import harrell_knots, spline_columns
 
 Options = dict[str, Any]
+RCS_KNOTS = 5
 
 
 def check_options(name: str, options: Options) -> None:
+    if name == "rcs":
+        _check_rcs(options.get("parms", RCS_KNOTS))
+        return
     degree, df, knots = _degree(name, options), options.get("df"), _given_knots(options)
     if type(degree) is not int or not 1 <= degree <= MAX_DEGREE:
         raise InputError(f"the degree of {name} must be a whole number from 1 to {MAX_DEGREE}.")
@@ -30,8 +35,17 @@ def check_options(name: str, options: Options) -> None:
         raise InputError(f"the `Boundary.knots` of {name} must be two different numbers.")
 
 
+def _check_rcs(given: Any) -> None:
+    if isinstance(given, list):
+        is_sound = all(type(knot) in (int, float) and np.isfinite(knot) for knot in given)
+        if not (is_sound and 3 <= len(set(given)) == len(given) <= MAX_DF):
+            raise InputError(f"the knots of rcs must be from 3 to {MAX_DF} different numbers.")
+    elif type(given) is not int or not 3 <= given <= MAX_DF:
+        raise InputError(f"give rcs a number of knots from 3 to {MAX_DF}, or a list of them: rcs(x, 4).")
+
+
 def width(name: str, options: Options) -> int:
-    """How many columns the basis has."""
+    """How many columns the basis has. That of rcs follows from the knots that it finds."""
     if name == "poly":
         return _degree(name, options)
     return options.get("df") or _columns_with_no_inner_knot(name, options) + len(_given_knots(options))
@@ -45,6 +59,12 @@ def state_length(name: str, options: Options) -> int:
 
 
 def learn_basis(name: str, options: Options, x: Floats) -> tuple[float, ...]:
+    if name == "rcs":
+        given = options.get("parms", RCS_KNOTS)
+        knots = np.sort(given) * 1.0 if isinstance(given, list) else harrell_knots(x, given)
+        if len(knots) < 3:
+            raise InputError("its values are too few or too tied for 3 knots. List the knots, or use factor(...).")
+        return tuple(knots.tolist())
     distinct = np.unique(x)
     needed = width(name, options) + (name != "cr")
     if len(distinct) < needed:
@@ -72,6 +92,11 @@ def learn_basis(name: str, options: Options, x: Floats) -> tuple[float, ...]:
 def basis(name: str, options: Options, state: tuple[float, ...], x: Floats) -> Floats:
     """Rows by basis functions."""
     degree = _degree(name, options)
+    if name == "rcs":
+        # Scaled as in rms, so that the coefficients are the same.
+        columns = spline_columns(x, np.array(state))[:, 1:]
+        columns[:, 1:] /= np.square(state[-1] - state[0])
+        return columns
     if name == "poly":
         from formulaic.transforms import poly
 

@@ -35,13 +35,17 @@ def _width(factor: str, encoding: Encoding) -> int:
         if len(set(encoding.levels[factor])) < len(encoding.levels[factor]):
             raise InputError(f"a level of {factor} is listed twice.")
         return len(encoding.levels[factor])
+    if called(tree) == "rcs":
+        return len(encoding.state[spelling(tree)]) - 1
     return width(name, arguments(tree)[1]) if isinstance(tree, ast.Call) and (name := called(tree)) in BASES else 1
 
 
 def _check_state(call: ast.Call, state: tuple[float | str, ...] | None) -> None:
     """Learnt levels need no check: a row whose level is not among them is refused."""
     name, numbers = called(call), [each for each in state or () if not isinstance(each, str)]
-    if name in BASES:
+    if name == "rcs":
+        length, rises = max(len(numbers), 3), True
+    elif name in BASES:
         length, rises = state_length(name, arguments(call)[1]), name != "poly"
     elif name == "cut" and len(breaks := as_list(arguments(call)[1]["breaks"])) == 1:
         length, rises = breaks[0] + 1, True

@@ -85,6 +85,8 @@ class Evaluator:
         name, (operands, options) = str(called(node)), arguments(node)
         if name == "I":
             return self._value(operands[0])
+        if name == "offset":
+            return self._number(operands[0])
         if name == "C":
             return self._relevelled(node, self._levelled(node, Category.of(self._value(operands[0])), options), options)
         if name == "ifelse":

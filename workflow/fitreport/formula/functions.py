@@ -43,12 +43,12 @@ OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Eq: np.equal,
     ast.NotEq: np.not_equal,
 }
-BASES = ("poly", "bs", "ns", "cr")
+BASES = ("poly", "bs", "ns", "cr", "rcs")
 """These give several columns, so nothing further can be computed from them."""
 
 _SPLINE = ("intercept", "Boundary.knots")
 _PARAMETERS: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys([*ELEMENTWISE, "I", "center", "scale", "standardize", "as.numeric"], ("x",)),
+    **dict.fromkeys([*ELEMENTWISE, "I", "offset", "center", "scale", "standardize", "as.numeric"], ("x",)),
     **dict.fromkeys(["pmin", "pmax"], ("x", "y")),
     "log": ("x", "base"),
     "mean": ("x", "trim", "na.rm"),
@@ -61,6 +61,7 @@ _PARAMETERS: dict[str, tuple[str, ...]] = {
     "bs": ("x", "df", "knots", "degree", *_SPLINE),
     "ns": ("x", "df", "knots", *_SPLINE),
     "cr": ("x", "df", "knots"),
+    "rcs": ("x", "parms"),
 }
 """In the order in which they may be given without their names."""
 _OPERANDS = ("x", "y", "base", "test", "yes", "no")

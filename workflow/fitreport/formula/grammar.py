@@ -42,6 +42,7 @@ _PREFIX: dict[str, tuple[int, Any]] = {
     "-": (SIGN, ast.USub),
     "+": (SIGN, ast.UAdd),
 }
+_WITH_PACKAGE = ("splines::ns", "splines::bs", "rms::rcs", "stats::offset")
 _END = Token("end", "", 0)
 
 
@@ -101,7 +102,7 @@ class Reader:
         if not self._takes("("):
             return ast.Name(token.name)
         keywords: list[ast.keyword] = []
-        name = token.name.removeprefix("splines::") if token.name in ("splines::ns", "splines::bs") else token.name
+        name = token.name.partition("::")[2] if token.name in _WITH_PACKAGE else token.name
         items = self._items(")", keywords)
         if name == "c":
             items = [each for item in items for each in (item.elts if isinstance(item, ast.List) else [item])]

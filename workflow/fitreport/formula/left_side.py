@@ -18,16 +18,26 @@ class LeftSide:
     column: str
     positive: tuple[str, ...] = ()
     negative: tuple[str, ...] = ()
+    others: str = ""
+    """Of cbind(events, others): the second column. Of cbind(events, n - events), `trials` is n."""
+    trials: str = ""
 
 
 def read_left(tokens: Sequence[Token]) -> LeftSide:
     try:
-        return _left(read(tokens))
+        match tree := read(tokens):
+            case ast.Call(ast.Name("cbind"), [ast.Name(events), ast.Name(others)], []) if events != others:
+                return LeftSide(events, others=others)
+            case ast.Call(
+                ast.Name("cbind"), [ast.Name(events), ast.BinOp(ast.Name(trials), ast.Sub(), ast.Name(again))], []
+            ) if events == again != trials:
+                return LeftSide(events, trials=trials)
+        return _left(tree)
     except InputError:
         raise InputError(
             f"the left side cannot be {' '.join(token.text for token in tokens)}. It must be one column, in backticks "
             "if its name has spaces or signs, or factor(y), or a choice of events such as y == 'a', y != 'a' or "
-            "y %in% c('a', 'b')."
+            "y %in% c('a', 'b'), or counts as cbind(events, others) or cbind(events, n - events)."
         ) from None
 
 

@@ -40,16 +40,21 @@ def parse(text: str, columns: Iterable[str], *, not_in_dot: Iterable[str] = ()) 
         left, right, tokens = _sides(text)
         unknown: dict[str, str] = {}
         outcome = None if left is None else columns_in(_resolved(ast.Name(left.column), columns, unknown))[0].id
-        left_out = {outcome, "", *not_in_dot}
+        second = left and (left.others or left.trials)
+        left_out = {outcome, "", *not_in_dot, second and find_column(second, columns)}
         words, trees = _stand_ins(tokens, columns, [column for column in columns if column not in left_out], unknown)
         factors = {name: spelling(tree) for name, tree in trees.items()}
         intercept, terms = expand(words, factors)
         if not intercept and not terms:
             raise InputError("it has no terms and no intercept. Write 1 for a model with no predictors.")
+        if any(len(term) > 1 and called(trees[name]) == "offset" for term in terms for name in term):
+            raise InputError("an offset cannot be part of an interaction. Add it by itself: + offset(...).")
         used = [trees[name] for name in dict.fromkeys(name for term in terms for name in term)]
         names = tuple(dict.fromkeys(node.id for tree in used for node in columns_in(tree)))
         if outcome in names:
             raise InputError(f"the outcome '{outcome}' is also a predictor. Remove it from the right side.")
+        if left and left.others and find_column(left.others, columns) in names:
+            raise InputError(f"'{left.others}' is part of the outcome, so it cannot also predict it. Remove it.")
     as_they_are = {node.id for tree in used if not _is_plain_category(tree) for node in columns_in(tree)}
     return Formula(
         outcome=outcome,

@@ -22,6 +22,11 @@ class Formula:
     def factors(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(factor for term in self.terms for factor in term))
 
+    @property
+    def offsets(self) -> tuple[str, ...]:
+        """The terms whose coefficient is fixed at 1. Each is one design column, of the same name."""
+        return tuple(factor for factor in self.factors if factor.startswith("offset("))
+
 
 @dataclass(frozen=True)
 class Part:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from fitreport.stats.arrays import Bools, Floats, Ints
+from fitreport.stats.basis import OrthogonalBasis
 from fitreport.stats.newton import Likelihood
 
 
@@ -17,8 +18,11 @@ class Design:
     coefficients: Floats
     covariance: Floats
     is_separated: bool
+    basis: OrthogonalBasis
+    """From the design matrix, less its offsets, to `columns`."""
     levels: Ints | None = None
     """Each row's level of the widest category, if that is wide enough for refits to gain by knowing it."""
+    offset: Floats | None = None
 
     def likelihood(self, outcome: Bools) -> Likelihood:
-        return Likelihood(self.columns, outcome, self.link, self.has_intercept, self.firth)
+        return Likelihood(self.columns, outcome, self.link, self.has_intercept, self.firth, self.offset)

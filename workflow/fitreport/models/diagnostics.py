@@ -43,7 +43,7 @@ def size_alerts(model: str, per_parameter: float, size: SampleSize | None, cases
 
 def diagnose(design: Design, cases: Cases, level: float) -> Diagnostics:
     """With frequency weights, leverage and Cook's distance are those of one counted case."""
-    link, eta = LINKS[design.link], design.columns @ design.coefficients
+    link, eta = LINKS[design.link], design.likelihood(cases.outcome).predictor(design.coefficients)
     risk = link.probability(eta)
     bread = glm.inverse_information(design.likelihood(cases.outcome), cases, design.coefficients)
     own_weight = cases.weight if cases.weighting == "sampling" else 1.0

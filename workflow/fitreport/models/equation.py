@@ -6,13 +6,16 @@ import numpy as np
 import pandas as pd
 
 from fitreport import formula
+from fitreport.formula.expressions import columns_in, tree_of
+from fitreport.formula.names import find_column
 from fitreport.models.design import Design
 from fitreport.models.protocols import Predictor
 from fitreport.models.summary import Description, ModelSummary
 from fitreport.numbers import counted, exact
 from fitreport.settings import ModelSettings
-from fitreport.stats.arrays import Bools, Ints
+from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.basis import linear_predictor
+from fitreport.stats.links import LINKS
 from fitreport.stats.scores import Scores
 from fitreport.stored.frozen import Equation, FrozenModel
 
@@ -32,6 +35,32 @@ class EquationPredictor(Predictor):
 
     def can_score(self, frame: pd.DataFrame) -> Bools:
         return formula.scorable(self.equation.encoding, frame)
+
+
+def log_odds_with_doubt(equation: Equation, design: Design, frame: pd.DataFrame) -> tuple[Floats, Floats | None]:
+    """NaN where a row has none. The squares of each row of the second add up to the variance, by the delta method."""
+    usable, link = formula.scorable(equation.encoding, frame), LINKS[equation.link]
+    matrix = np.full((len(frame), len(equation.terms)), np.nan)
+    if usable.any():
+        matrix[usable] = formula.design_matrix(equation.encoding, frame[usable], np.flatnonzero(usable))
+    centre, coefficients = np.array([(term.centre, term.coefficient) for term in equation.terms]).T
+    eta = (matrix - centre) @ coefficients
+    log_odds = link.log_probability(eta) - link.log_complement(eta)
+    if design.is_separated:
+        return log_odds, None
+    spread, directions = np.linalg.eigh(design.covariance)
+    columns = design.basis.columns(matrix[:, ~np.isin(equation.encoding.names, equation.formula.offsets)])
+    slope = np.exp(link.log_density(eta) - link.log_probability(eta) - link.log_complement(eta))
+    return log_odds, slope[:, None] * columns @ (directions * np.sqrt(spread.clip(0)))
+
+
+def reference_levels(equation: Equation) -> dict[str, str]:
+    """For each column that has a coefficient: its reference level, or nothing for a number."""
+    found: dict[str, str] = {}
+    for factor in (each for each in equation.formula.factors if each not in equation.formula.offsets):
+        for name in (find_column(node.id, equation.formula.columns) for node in columns_in(tree_of(factor))):
+            found[name] = found.get(name) or equation.encoding.levels.get(factor, ("",))[0]
+    return found
 
 
 def from_frozen(model: FrozenModel, settings: ModelSettings) -> EquationPredictor:

@@ -2,32 +2,34 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from fitreport.errors import InputError
 from fitreport.estimates import Alert, Estimate
+from fitreport.formula import Encoding
+from fitreport.models.chance import against_chance, free_predictors
 from fitreport.models.design import Design
 from fitreport.models.diagnostics import diagnose, riley, size_alerts
+from fitreport.models.influence import influence_alerts, influence_of
 from fitreport.models.summary import Coefficient, Description, ModelSummary, Test
 from fitreport.settings import ModelSettings
-from fitreport.stats import chance, glm, score_test
+from fitreport.stats import chance, glm
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.basis import OrthogonalBasis, linear_predictor
 from fitreport.stats.cases import Cases
 from fitreport.stats.intervals import critical_value, wald_p
-from fitreport.stats.links import LINKS
 from fitreport.stats.newton import Likelihood
-from fitreport.words import first
+from fitreport.words import first, joined
 
-# Below this many events per parameter the likelihood-ratio test rejects too often, and outcomes are permuted instead.
-PERMUTE_BELOW = 50
-MOST_PERMUTED_CASES = 20_000
 MANY_LEVELS = 30
 FIRTH = (
     "Firth's penalty was used for {}. It keeps coefficients finite where the outcome is separated, and tends to pull "
     "probabilities towards one half."
 )
+
+OFFSET = "The offset in {} has its coefficient fixed at 1, and the model with no predictors keeps it."
 
 
 @dataclass(frozen=True)
@@ -38,16 +40,31 @@ class Matrix:
     names: tuple[str, ...]
     terms: tuple[str, ...]
     formula: str
+    offset: Floats | None = None
 
     def of_term(self, term: str) -> Floats:
         return self.values[:, np.array(self.terms) == term]
+
+
+def without_offsets(encoding: Encoding, values: Floats) -> tuple[Matrix, Bools]:
+    """With their sum set apart; and which of the encoding's columns are left."""
+    free, text = ~np.isin(encoding.names, encoding.formula.offsets), encoding.formula.text
+    if free.all():
+        return Matrix(values, encoding.names, encoding.terms, text), free
+    if not free.any():
+        raise InputError("there is nothing to fit beside the offset. Keep the intercept, or judge it as a `score`.")
+    names, terms = (tuple(compress(each, free)) for each in (encoding.names, encoding.terms))
+    return Matrix(values[:, free], names, terms, text, values[:, ~free].sum(axis=1)), free
 
 
 @dataclass(frozen=True)
 class Fitted:
     summary: ModelSummary
     design: Design
-    basis: OrthogonalBasis
+
+    @property
+    def basis(self) -> OrthogonalBasis:
+        return self.design.basis
 
     @property
     def centred_coefficients(self) -> Floats:
@@ -61,7 +78,8 @@ def fit_model(matrix: Matrix, cases: Cases, settings: ModelSettings, firth: bool
     basis = OrthogonalBasis.of(matrix.values, cases.weight)
     if not len(basis.kept):
         raise InputError("there is nothing to fit, as every term is 0. Add an intercept or a predictor.")
-    likelihood = Likelihood(basis.columns(matrix.values), cases.outcome, settings.link, basis.has_intercept, firth)
+    columns = basis.columns(matrix.values)
+    likelihood = Likelihood(columns, cases.outcome, settings.link, basis.has_intercept, firth, matrix.offset)
     fit = glm.fit(likelihood, cases, matrix.values)
     is_separated = bool(fit.separated.any())
     if not fit.converged and not is_separated:
@@ -77,44 +95,48 @@ def fit_model(matrix: Matrix, cases: Cases, settings: ModelSettings, firth: bool
         fit.coefficients,
         fit.covariance,
         is_separated,
+        basis,
         _widest_category(matrix, basis),
+        matrix.offset,
     )
     infinite, alerts = np.zeros(len(basis.kept), bool), _aliasing(matrix, basis, settings.name)
     if is_separated:
         infinite, alert = _separation(matrix, basis, likelihood, fit.separated, settings.name)
         alerts.insert(0, alert)
-    eta = design.columns @ fit.coefficients
-    deviance = float(-2 * cases.weight @ LINKS[settings.link].log_likelihood(eta, cases.outcome))
-    predictors = _predictors(design, cases)
-    slopes = predictors.shape[1]
+    deviance = glm.deviance(likelihood, cases, fit.coefficients)
+    null = glm.null_deviance(cases) if matrix.offset is None else glm.offset_deviance(likelihood, cases)
+    slopes = free_predictors(design, cases).shape[1]
     per_parameter = cases.rarer / slopes if slopes else np.inf
-    ratio, statistic = None, max(glm.null_deviance(cases) - deviance, 0.0)
+    ratio, statistic = None, max(null - deviance, 0.0)
     size = riley(slopes, statistic, cases) if slopes and cases.independent and not is_separated else None
     alerts += size_alerts(settings.name, per_parameter, size, cases)
     if slopes and slopes < len(basis.kept) and cases.independent and not firth:
         ratio = Test("likelihood-ratio test", statistic, slopes, chance.chi_square_p(statistic, slopes))
+    test = against_chance(design, cases, ratio, settings.seed)
+    influence = None if is_separated else influence_of(design, matrix.names, cases, test, settings)
     summary = ModelSummary(
         name=settings.name,
-        description=_description(matrix.formula, settings.link, firth, cases.independent),
+        description=_description(matrix.formula, settings.link, firth, cases.independent, matrix.offset is not None),
         source=matrix.formula,
         link=settings.link,
         coefficients=_coefficients(matrix, basis, design, infinite, cases, settings.level),
         parameters=len(basis.kept),
         events_per_parameter=per_parameter,
         likelihood_ratio=ratio,
-        against_chance=_against_chance(predictors, cases, ratio, per_parameter, settings.seed) if slopes else None,
+        against_chance=test,
         why_no_test="the model has no predictors",
-        estimates=_likelihood_estimates(settings.name, deviance, len(basis.kept), cases),
+        estimates=_likelihood_estimates(settings.name, deviance, null, len(basis.kept), cases),
         cases=cases.n,
         events=cases.events,
         sample_size=size,
         diagnostics=diagnose(design, cases, settings.level),
-        alerts=tuple(alerts),
+        influence=influence,
+        alerts=(*alerts, *influence_alerts(influence, settings.name)),
     )
-    return Fitted(summary, design, basis)
+    return Fitted(summary, design)
 
 
-def _description(terms: str, link: str, firth: bool, independent: bool) -> Description:
+def _description(terms: str, link: str, firth: bool, independent: bool, has_offset: bool) -> Description:
     method = "Firth's penalised likelihood" if firth else "maximum likelihood"
     errors = "Wald intervals" if independent else "sandwich standard errors"
     return Description(
@@ -124,7 +146,7 @@ def _description(terms: str, link: str, firth: bool, independent: bool) -> Descr
         method=f"was a binomial generalised linear model with the {link} link and the terms {terms} "
         f"({method}, with {errors}).",
         about_kind="A model fitted here is a binomial regression, judged against chance by a test.",
-        remark=FIRTH * firth,
+        remark=joined(FIRTH * firth, OFFSET * has_offset),
     )
 
 
@@ -138,26 +160,6 @@ def _widest_category(matrix: Matrix, basis: OrthogonalBasis) -> Ints | None:
         if marks.max() == 1 and (own.sum(axis=1) == marks).all() and (basis.has_intercept or marks.all()):
             return np.unique(own.argmax(axis=1) + marks, return_inverse=True)[1]
     return None
-
-
-def _predictors(design: Design, cases: Cases) -> Floats:
-    """What the design holds beyond a constant, as centred and uncorrelated columns."""
-    if design.has_intercept:
-        return design.columns[:, 1:]
-    with_constant = np.column_stack([np.ones(len(cases)), design.columns])
-    return OrthogonalBasis.of(with_constant, cases.weight).columns(with_constant)[:, 1:]
-
-
-def _against_chance(predictors: Floats, cases: Cases, ratio: Test | None, per_parameter: float, seed: int) -> Test:
-    df = predictors.shape[1]
-    if cases.independent and per_parameter < PERMUTE_BELOW and cases.n <= MOST_PERMUTED_CASES:
-        statistic, p_value = chance.permutation_test(predictors, cases, seed)
-        return Test("permutation test", statistic, df, p_value)
-    if ratio is not None:
-        return ratio
-    null = np.full(len(cases), np.log(cases.events / (cases.n - cases.events)))
-    test = score_test.design_based(np.ones((len(cases), 1)), predictors, null, "logit", cases, seed)
-    return Test(test.name, test.statistic, df, test.p_value)
 
 
 def _coefficients(
@@ -181,8 +183,10 @@ def _coefficients(
     return tuple(found.get(column) or Coefficient(name, note=dropped) for column, name in enumerate(matrix.names))
 
 
-def _likelihood_estimates(model: str, deviance: float, parameters: int, cases: Cases) -> tuple[Estimate, ...]:
-    values = {"deviance": deviance, "null_deviance": glm.null_deviance(cases)}
+def _likelihood_estimates(
+    model: str, deviance: float, null: float, parameters: int, cases: Cases
+) -> tuple[Estimate, ...]:
+    values = {"deviance": deviance, "null_deviance": null}
     values |= glm.information_criteria(deviance, parameters, cases.n)
     rows = []
     for name, value in values.items():

@@ -69,7 +69,7 @@ class Batched(Repeater):
     def __init__(self, design: Design, cases: Cases, scores: Scores) -> None:
         # Column by column in memory, the products with a few sets of coefficients run at twice the speed.
         columns = np.asfortranarray(design.columns)
-        self.likelihood = CompiledLikelihood(columns, cases.outcome, design.link, design.has_intercept, design.firth)
+        self.likelihood = CompiledLikelihood(**vars(replace(design.likelihood(cases.outcome), columns=columns)))
         if design.levels is not None:
             self.likelihood = ByLevel(**vars(self.likelihood), levels=design.levels, share=cases.weight / cases.n)
         self.refitter = Refitter(self.likelihood, cases, design.coefficients * (not design.is_separated))
@@ -80,7 +80,7 @@ class Batched(Repeater):
 
     def refit(self, weights: Floats) -> Refits:
         fits = self.refitter.refit(weights)
-        eta = fits.coefficients @ self.likelihood.columns.T
+        eta = self.likelihood.predictor(fits.coefficients)
         trouble = np.where(fits.converged, 0, Trouble.FAILED).astype(np.uint8)
         if fits.flat.any():
             lost, separated = self.likelihood.diagnose(fits.coefficients[fits.flat], weights[fits.flat] * 1.0)

@@ -123,6 +123,27 @@ class Diagnostics:
     binned: bool
 
 
+@dataclass(frozen=True)
+class Influence:
+    """A few rows, and what fitting again without them does. Of a row with a frequency weight, one case goes."""
+
+    rows: tuple[int, ...]
+    """Their numbers in the user's file. Emptied for a report that shows no single row."""
+    places: tuple[int, ...]
+    """Among the rows that were fitted; emptied likewise."""
+    count: int
+    term: str
+    """The coefficient that moves most, in its standard errors."""
+    estimate: float
+    without: float
+    """Infinite where the other rows leave it no finite estimate."""
+    shift: float
+    cooks_distance: float
+    """The largest among them."""
+    beats_chance_without: bool | None
+    """None unless that verdict turns."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class ModelSummary:
     name: str
@@ -152,5 +173,6 @@ class ModelSummary:
     events: float = nan
     sample_size: SampleSize | None = None
     diagnostics: Diagnostics | None = None
+    influence: Influence | None = None
     curve: FittedCurve | None = None
     alerts: tuple[Alert, ...] = ()

@@ -61,8 +61,8 @@ class Profile:
 PROFILES: dict[ProfileName, Profile] = {
     "general": Profile(
         subtitle="Model performance report",
-        body=("data", "model", "classification", "threshold", "discrimination", "calibration", "lack_of_fit", "grades",
-              "costs", "decisions", "validation"),
+        body=("data", "model", "effects", "classification", "threshold", "discrimination", "calibration",
+              "lack_of_fit", "grades", "costs", "decisions", "validation"),
         questions=("ranking", "calls", "face_value", "fit", "grades", "cost", "threshold"),
         optimum="max_accuracy",
         headline=("auc", "brier", "accuracy", "sensitivity", "specificity", "precision", "mcc", "expected_cost"),
@@ -70,8 +70,8 @@ PROFILES: dict[ProfileName, Profile] = {
     ),
     "teaching": Profile(
         subtitle="Goodness of fit, with the working shown",
-        body=("data", "model", "classification", "working", "threshold", "discrimination", "costs", "calibration",
-              "lack_of_fit", "grades", "decisions", "validation"),
+        body=("data", "model", "effects", "classification", "working", "threshold", "discrimination", "costs",
+              "calibration", "lack_of_fit", "grades", "decisions", "validation"),
         questions=("agreement", "calls", "ranking", "cost", "threshold", "face_value", "fit", "grades"),
         optimum="max_accuracy",
         headline=("accuracy", "kappa", "f1", "mcc", "sensitivity", "specificity", "auc", "expected_cost"),
@@ -81,7 +81,7 @@ PROFILES: dict[ProfileName, Profile] = {
     "clinical": Profile(
         subtitle="Clinical prediction model report",
         body=("data", "discrimination", "calibration", "lack_of_fit", "grades", "decisions", "validation", "model",
-              "classification", "threshold", "costs"),
+              "effects", "classification", "threshold", "costs"),
         questions=("ranking", "face_value", "fit", "grades", "benefit", "calls", "cost", "threshold"),
         optimum=None,
         headline=("auc", "observed_expected", "calibration_slope", "net_benefit", "sensitivity", "specificity",
@@ -95,8 +95,8 @@ PROFILES: dict[ProfileName, Profile] = {
     ),
     "credit": Profile(
         subtitle="Credit model validation report",
-        body=("discrimination", "grades", "calibration", "lack_of_fit", "validation", "data", "model", "classification",
-              "threshold", "costs", "decisions"),
+        body=("discrimination", "grades", "calibration", "lack_of_fit", "validation", "data", "model", "effects",
+              "classification", "threshold", "costs", "decisions"),
         questions=("power", "grades", "face_value", "fit", "calls", "cost", "threshold"),
         optimum="youden",
         headline=("gini", "ks", "auc", "observed_expected", "brier", "sensitivity", "flag_rate", "expected_cost"),
@@ -109,7 +109,7 @@ PROFILES: dict[ProfileName, Profile] = {
     "fraud": Profile(
         subtitle="Fraud detection report",
         body=("discrimination", "decisions", "costs", "classification", "threshold", "validation", "calibration",
-              "lack_of_fit", "grades", "data", "model"),
+              "lack_of_fit", "grades", "data", "model", "effects"),
         questions=("finding", "alerts", "cost", "threshold", "face_value", "fit", "grades"),
         optimum="max_f1",
         headline=("average_precision", "precision", "sensitivity", "lift", "flag_rate", "expected_cost", "auc"),

@@ -1,10 +1,11 @@
 """The findings and files of a run without single rows or small groups: for `bin_rows`, and for an export."""
 
 from dataclasses import replace
+from functools import reduce
 from math import isnan, nan
 
 from fitreport import artifacts
-from fitreport.estimates import FEWEST_SHOWN, is_small
+from fitreport.estimates import FEWEST_SHOWN, Alert, is_small
 from fitreport.evaluation.findings import ModelFindings
 from fitreport.evaluation.grades import GradeTests
 from fitreport.models.binning import in_cells, marks_by_value
@@ -36,7 +37,12 @@ def shareable(findings: Findings, files: dict[str, str]) -> tuple[Findings, dict
     models = {
         name: tuple(row for row in rows if not hides(row.group, row.basis)) for name, rows in summary.models.items()
     }
-    summary = replace(summary, models=models)
+    named = [alert for alert in findings.alerts if alert.without_rows]
+    warnings = (
+        reduce(lambda text, each: text.replace(each.text, each.without_rows), named, w) for w in summary.warnings
+    )
+    summary = replace(summary, models=models, warnings=tuple(warnings))
+    findings = replace(findings, alerts=_without_rows(findings.alerts))
     estimates = tuple(replace(row, rows="") for row in findings.estimates if not hides(row.group, row.basis))
     findings = replace(findings, models=tuple(map(_binned, findings.models)), estimates=estimates)
     if monitoring := findings.monitoring:
@@ -58,6 +64,10 @@ def shareable(findings: Findings, files: dict[str, str]) -> tuple[Findings, dict
     records[SUMMARY] = summary
     texts = {name: artifacts.to_json(record).decode() for name, record in records.items()}
     return findings, files | csv_tables.files(findings) | texts
+
+
+def _without_rows(alerts: tuple[Alert, ...]) -> tuple[Alert, ...]:
+    return tuple(replace(alert, text=alert.without_rows or alert.text) for alert in alerts)
 
 
 def _record(summary: RunSummary) -> RunSummary:
@@ -89,6 +99,8 @@ def _binned(model: ModelFindings) -> ModelFindings:
     curve, diagnostics = model.summary.curve, model.summary.diagnostics
     summary = replace(
         model.summary,
+        alerts=_without_rows(model.summary.alerts),
+        influence=model.summary.influence and replace(model.summary.influence, rows=(), places=()),
         curve=_in_bins(curve) if curve and not curve.binned else curve,
         diagnostics=in_cells(diagnostics) if diagnostics and not diagnostics.binned else diagnostics,
     )

@@ -103,13 +103,15 @@ def both_bases(bases: Iterable[Basis]) -> str:
 
 def event(view: View) -> str:
     data = view.findings.data
+    if data.trials:
+        return f"a trial is among those counted in {quoted(data.outcome)}"
     return f"{quoted(data.outcome)} is {listed(map(quoted, data.positive), 'or')}"
 
 
 def events(view: View) -> str:
     """Among all the rows used, for a sentence that has counted rows and not cases."""
     data, weights, terms = view.findings.data, view.config.data.weights, view.terms
-    if weights and weights.kind == "frequency":
+    if data.trials or (weights and weights.kind == "frequency"):
         return f"{counted(data.events, terms.event)} among the {counted(data.cases, terms.case)} that they stand for"
     return counted(data.events, f"weighted {terms.event}" if weights else terms.event)
 

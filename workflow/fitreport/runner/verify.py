@@ -26,7 +26,10 @@ from fitreport.stored.manifest import Manifest
 # Another processor or library may sum in another order. A difference beyond both of these is more than that.
 RELATIVE_TOLERANCE = 1e-6
 ABSOLUTE_TOLERANCE = 1e-9
-KEY_COLUMNS = ("model", "against", "basis", "group", "grade", "point", "threshold", "measure", "test", "term", "rule")
+KEY_COLUMNS = (
+    "model", "against", "basis", "group", "grade", "point", "threshold", "measure", "test", "term", "rule",
+    "column", "high",
+)  # fmt: skip
 WORDING = ("method", "note")
 SOURCE_MANIFEST = "inputs/source-manifest.json"
 """In an export, the manifest of the folder that it was made from."""

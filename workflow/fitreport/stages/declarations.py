@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import fitreport.evaluation.comparison
     import fitreport.evaluation.costs
     import fitreport.evaluation.discrimination
+    import fitreport.evaluation.effects
     import fitreport.evaluation.grades
     import fitreport.evaluation.groups
     import fitreport.evaluation.lack_of_fit.records
@@ -86,6 +87,7 @@ CLASSIFICATION = Artifact["list[fitreport.evaluation.classification.Classificati
 DISCRIMINATION = Artifact["list[fitreport.evaluation.discrimination.Discrimination]"]("roc/discrimination.msgpack")
 CALIBRATION = Artifact["list[fitreport.evaluation.calibration.Calibration]"]("calibration/calibration.msgpack")
 LACK_OF_FIT = Artifact["list[fitreport.evaluation.lack_of_fit.records.LackOfFit]"]("lack_of_fit/searches.msgpack")
+EFFECTS = Artifact["list[fitreport.evaluation.effects.Effects]"]("effects/effects.msgpack")
 GRADES = Artifact["list[fitreport.evaluation.grades.GradeTests]"]("grades/grades.msgpack")
 VALIDATION = Artifact["list[fitreport.evaluation.validation.Validation]"]("validation/validation.msgpack")
 COMPARISONS = Artifact["list[fitreport.evaluation.comparison.Comparison]"]("comparison/comparisons.msgpack")
@@ -132,8 +134,10 @@ _ANALYSIS = (
           reads=(*_SCORED, RESAMPLING), writes=(CALIBRATION,)),
     Stage("lack_of_fit", "Searching for lack of fit", "lack_of_fit:run", memory=20,
           when=lambda config: config.lack_of_fit is not False,
-          reads=(ROWS, DATA_SUMMARY, SOURCES, COLUMNS, FURTHER_COLUMNS, MODEL, SCORES, DESIGN, EQUATION),
+          reads=(ROWS, DATA_SUMMARY, SOURCES, COLUMNS, FURTHER_COLUMNS, MODEL, MODEL_SUMMARY, SCORES, DESIGN, EQUATION),
           writes=(LACK_OF_FIT,)),
+    Stage("effects", "Testing each term", "effects:run",
+          reads=(ROWS, COLUMNS, DESIGN, EQUATION, RESAMPLING), writes=(EFFECTS,)),
     Stage("grades", "Testing each grade", "questions:grades", when=lambda config: config.tests_grades,
           reads=(ROWS, SCORES, RESAMPLING, GRADE_EDGES), writes=(GRADES,)),
     Stage("validation", "Correcting for optimism", "questions:validation",
@@ -156,7 +160,7 @@ _REPORT = (
     Stage("tables", "Writing the tables", "tables:run", is_local=True,
           reads=(REPORT_CODE, REQUEST, DECISION, BATCH, KEPT, DATA_SUMMARY, MODEL_SUMMARY, EQUATION, SWEEPS,
                  CLASSIFICATION, DISCRIMINATION, CALIBRATION, GRADES, VALIDATION, COMPARISONS, SUBGROUPS, COSTS,
-                 LACK_OF_FIT, DISTRIBUTIONS, SHIFTS),
+                 LACK_OF_FIT, EFFECTS, DISTRIBUTIONS, SHIFTS),
           writes=(FINDINGS, FILES)),
     Stage("figures", "Drawing the figures", "figures:run", each="half", is_local=True,
           reads=(REPORT_CODE, FIGURES_CONFIG, FINDINGS), writes=(FIGURES,)),

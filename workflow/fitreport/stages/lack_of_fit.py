@@ -11,6 +11,7 @@ def run(job: Job) -> None:
     further = study.frame(None, declared.FURTHER_COLUMNS)
     for model, source in enumerate(job.read(declared.SOURCES).values()):
         design, equation = job.read(declared.DESIGN, model=model), job.read(declared.EQUATION, model=model)
+        influence = job.read(declared.MODEL_SUMMARY, model=model).influence
         own = study.frame([source] if isinstance(source, str) else source.columns)
         found.append(
             lack_of_fit(
@@ -20,6 +21,7 @@ def run(job: Job) -> None:
                 Columns(own, further, data.left_side, bool(data.trials)),
                 study.rows,
                 job.read(declared.MODEL, model=model),
+                influence.places if influence else (),
             )
         )
     job.write(declared.LACK_OF_FIT, found)

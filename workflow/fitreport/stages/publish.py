@@ -27,6 +27,7 @@ MANIFEST = "manifest.json"
 TOP_LEVEL_NAMES = (
     *("report.html", "report.pdf", MANIFEST, "summary.json", "distributions.json"),
     *("measures.csv", "sweep.csv", "coefficients.csv", "comparisons.csv", "checks.csv", "fit_tests.csv"),
+    *("terms.csv", "effects.csv"),
 )
 """Those of every run."""
 SNAPSHOT = f"{WORK}/{FRAME_NAME}"

@@ -40,6 +40,7 @@ def _evaluation(job: Job) -> Evaluation:
         strict=True,
     )
     models = [model_findings(*parts) for parts in by_model]
+    models = [replace(model, effects=each) for model, each in zip(models, job.read(declared.EFFECTS), strict=True)]
     if job.has(declared.GRADES):
         models = [replace(model, grades=each) for model, each in zip(models, job.read(declared.GRADES), strict=True)]
     if job.has(declared.LACK_OF_FIT):

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from scipy.special import fdtrc
 
+from fitreport.stats import glm
 from fitreport.stats.arrays import Floats
 from fitreport.stats.cases import Cases
 from fitreport.stats.chance import chi_square_p
@@ -49,7 +50,7 @@ class Base:
 
     @cached_property
     def eta(self) -> Floats:
-        return self.likelihood.columns @ self.coefficients
+        return self.likelihood.predictor(self.coefficients)
 
     @cached_property
     def risk(self) -> Floats:
@@ -71,6 +72,11 @@ class Base:
     @cached_property
     def own(self) -> Floats:
         return whitened(self.likelihood.columns, self.information)
+
+    @cached_property
+    def inverse(self) -> Floats:
+        """Of the information."""
+        return glm.inverse_information(self.likelihood, self.cases, self.coefficients)
 
     def reweighted(self, weight: Floats) -> Self:
         """The same coefficients on some of the cases."""

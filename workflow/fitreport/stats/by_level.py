@@ -79,6 +79,7 @@ class ByLevel(CompiledLikelihood):
     def _expand(self, coefficients: Floats, weights: Floats, ridge: Floats) -> tuple[Floats, Floats, Floats]:
         count, rest = len(self._root_shares), self._rest.columns
         eta = (coefficients[:, :count] / self._root_shares).take(self.levels, axis=1)
+        eta = eta if self.offset is None else eta + self.offset
         terms, slope, curvature = self.derivatives(eta + coefficients[:, count:] @ rest.T)
         penalised = coefficients - np.outer(coefficients @ self._unpenalised, self._unpenalised)
         value = np.vecdot(weights, terms) - ridge[:, -1] * np.vecdot(penalised, penalised) / 2

@@ -12,6 +12,7 @@ from fitreport.stats.basis import OrthogonalBasis
 from fitreport.stats.cases import Cases
 from fitreport.stats.newton import Likelihood
 from fitreport.stats.quantiles import quantiles
+from fitreport.stats.splines import spline_columns
 
 # Quantiles of the log-odds at which the smooth curve's knots stand. Four knots need 100 cases of the rarer class.
 KNOTS = ((0.05, 0.35, 0.65, 0.95), (0.1, 0.5, 0.9))
@@ -101,21 +102,6 @@ def _intercept(log_odds: Floats, cases: Cases) -> Term | None:
             error = float(information**-0.5) if cases.independent else cases.standard_error(pull)
             return Term(float(shift), error, pull, risk)
     return None
-
-
-def spline_columns(x: Floats, knots: Floats) -> Floats:
-    """Ones, x, and the terms of a restricted cubic spline, which is straight beyond its outer knots."""
-    columns = np.ones((len(x), max(len(knots), 2)), order="F")
-    columns[:, 1] = x
-
-    def beyond(knot: float) -> Floats:
-        excess = np.maximum(x - knot, 0)
-        return excess * excess * excess
-
-    for position, knot in enumerate(knots[:-2]):
-        share = (knots[-1] - knot) / (knots[-1] - knots[-2])
-        columns[:, position + 2] = beyond(knot) - share * beyond(knots[-2]) + (share - 1) * beyond(knots[-1])
-    return columns
 
 
 def smooth(log_odds: Floats, cases: Cases) -> tuple[Logistic, Floats] | None:

@@ -37,7 +37,7 @@ def fit(likelihood: Likelihood, cases: Cases, design: Floats | None = None) -> F
 
     `design` is the matrix that the columns were made from, whose zeros speed up the search for separation.
     """
-    start = likelihood.head_start(cases.weight, np.zeros(likelihood.columns.shape[1]))
+    start = likelihood.head_start(cases.weight, cold_start(likelihood, cases))
     ours = likelihood.maximise(cases.weight[None], start, tolerance=1e-13)
     coefficients, converged = ours.coefficients[0], bool(ours.converged[0])
     separated = np.zeros(len(cases), bool)
@@ -50,6 +50,13 @@ def fit(likelihood: Likelihood, cases: Cases, design: Floats | None = None) -> F
     return Fit(coefficients, covariance(likelihood, cases, coefficients), converged, separated)
 
 
+def cold_start(likelihood: Likelihood, cases: Cases) -> Floats:
+    """As much of an offset as the columns can cancel, lest a large one start every row at 0 or 1."""
+    if likelihood.offset is None:
+        return np.zeros(likelihood.columns.shape[1])
+    return -(cases.weight * likelihood.offset) @ likelihood.columns / cases.n
+
+
 def covariance(likelihood: Likelihood, cases: Cases, coefficients: Floats) -> Floats:
     """The inverse Fisher information or, with clusters or sampling weights, the sandwich estimator."""
     if cases.independent:
@@ -58,14 +65,14 @@ def covariance(likelihood: Likelihood, cases: Cases, coefficients: Floats) -> Fl
 
 
 def inverse_information(likelihood: Likelihood, cases: Cases, coefficients: Floats) -> Floats:
-    weight = cases.weight * LINKS[likelihood.link].information(likelihood.columns @ coefficients)
+    weight = cases.weight * LINKS[likelihood.link].information(likelihood.predictor(coefficients))
     information = likelihood.cross_products(weight[None])[0]
     return np.linalg.inv(information + RIDGE * np.eye(len(information)))
 
 
 def influence(likelihood: Likelihood, cases: Cases, coefficients: Floats, contrast: Floats | None = None) -> Floats:
     """Each row's pull on each coefficient, or on one combination of them."""
-    slope = LINKS[likelihood.link].derivatives(likelihood.columns @ coefficients, cases.outcome)[1]
+    slope = LINKS[likelihood.link].derivatives(likelihood.predictor(coefficients), cases.outcome)[1]
     bread = inverse_information(likelihood, cases, coefficients)
     if contrast is not None:
         return slope * (likelihood.columns @ (bread @ contrast))
@@ -75,6 +82,18 @@ def influence(likelihood: Likelihood, cases: Cases, coefficients: Floats, contra
 def null_deviance(cases: Cases) -> float:
     counts = np.array([cases.events, cases.n - cases.events])
     return float(-2 * counts @ np.log(counts / cases.n))
+
+
+def offset_deviance(likelihood: Likelihood, cases: Cases) -> float:
+    """The null deviance of a model with an offset, which the null model keeps."""
+    null = Likelihood(np.ones((len(cases), 1)), cases.outcome, likelihood.link, offset=likelihood.offset)
+    fitted = null.maximise(cases.weight[None], cold_start(null, cases), 1e-13).coefficients[0]
+    return deviance(null, cases, fitted * likelihood.has_intercept)
+
+
+def deviance(likelihood: Likelihood, cases: Cases, coefficients: Floats) -> float:
+    terms = LINKS[likelihood.link].log_likelihood(likelihood.predictor(coefficients), cases.outcome)
+    return float(-2 * cases.weight @ terms)
 
 
 def information_criteria(deviance: float, parameters: int, n: float) -> dict[str, float]:
@@ -93,6 +112,7 @@ def _by_statsmodels(likelihood: Likelihood, cases: Cases, start: Floats) -> Floa
         cases.outcome.astype(float),
         likelihood.columns,
         family,
+        offset=likelihood.offset,
         var_weights=cases.weight,
         hasconst=likelihood.has_intercept,
     )
@@ -106,6 +126,6 @@ def _by_statsmodels(likelihood: Likelihood, cases: Cases, start: Floats) -> Floa
     # statsmodels clips probabilities at 2e-16, which sends it astray on extreme rows. The likelihood is the judge.
     link = LINKS[likelihood.link]
     theirs, ours = (
-        cases.weight @ link.log_likelihood(likelihood.columns @ b, cases.outcome) for b in (result.params, start)
+        cases.weight @ link.log_likelihood(likelihood.predictor(b), cases.outcome) for b in (result.params, start)
     )
     return result.params if theirs >= ours - 1e-9 * (1 + abs(ours)) else start

@@ -40,6 +40,12 @@ class Likelihood:
     link: str = "logit"
     has_intercept: bool = True
     firth: bool = False
+    offset: Floats | None = None
+
+    def predictor(self, coefficients: Floats) -> Floats:
+        """Of one set of coefficients, or of each row of several."""
+        eta = self.columns @ coefficients if coefficients.ndim == 1 else coefficients @ self.columns.T
+        return eta if self.offset is None else eta + self.offset
 
     def maximise(self, weights: Floats, start: Floats, tolerance: float = 1e-7) -> Fits:
         """One fit for each row of `weights`. `tolerance` bounds the last step, in squared standard errors."""
@@ -87,7 +93,7 @@ class Likelihood:
         """Of flat fits: which lack a column, and which have more flat directions than that explains."""
         totals, events = weights.sum(axis=1), weights @ self.outcome
         absent = self._directions_below(self._hessian(weights), 1e-9 * totals)
-        information = self._hessian(weights * LINKS[self.link].information(coefficients @ self.columns.T))
+        information = self._hessian(weights * LINKS[self.link].information(self.predictor(coefficients)))
         flat = self._directions_below(information, FLAT * events * (1 - events / totals))
         return absent > 0, flat > absent
 
@@ -130,7 +136,7 @@ class Likelihood:
         """The penalised log-likelihood, its gradient and its negated Hessian."""
         if not self.firth and len(weights) < FEWEST_FOR_PAIRS and len(self.outcome) > ROWS_AT_ONCE:
             return self._expand_in_blocks(coefficients, weights, ridge)
-        terms, slope, curvature = self.derivatives(coefficients @ self.columns.T)
+        terms, slope, curvature = self.derivatives(self.predictor(coefficients))
         value = np.vecdot(weights, terms) - np.vecdot(ridge, coefficients**2) / 2
         hessian = self.cross_products(weights * curvature)
         diagonal = np.arange(hessian.shape[1])
@@ -155,4 +161,5 @@ class Likelihood:
         return value, gradient, hessian
 
     def _of_rows(self, rows: slice) -> Self:
-        return replace(self, columns=self.columns[rows], outcome=self.outcome[rows])
+        offset = None if self.offset is None else self.offset[rows]
+        return replace(self, columns=self.columns[rows], outcome=self.outcome[rows], offset=offset)

@@ -40,8 +40,8 @@ class CompiledLikelihood(Likelihood):
         return link.log_likelihood(eta, self.outcome), self.y - link.probability(eta)
 
     def gradient(self, coefficients: Floats, weights: Floats) -> Floats:
-        if self.link != "logit":
-            return (weights * self.derivatives(coefficients @ self.columns.T)[1]) @ self.columns
+        if self.link != "logit" or self.offset is not None:
+            return (weights * self.derivatives(self.predictor(coefficients))[1]) @ self.columns
         total, block = np.zeros(coefficients.shape), np.empty(logit_kernels.ROWS_AT_ONCE)
         logit_kernels.gradients(self._by_column, coefficients, self.y, weights, block, total)
         return total
@@ -90,7 +90,7 @@ class Refitter:
             return None
         inverse = glm.inverse_information(likelihood, cases, self.start)
         leverage = np.vecdot(likelihood.columns @ inverse, likelihood.columns)
-        leverage *= LINKS[likelihood.link].information(likelihood.columns @ self.start)
+        leverage *= LINKS[likelihood.link].information(likelihood.predictor(self.start))
         if not cases.independent:
             leverage = np.bincount(
                 np.arange(len(cases)) if cases.cluster is None else cases.cluster, leverage * cases.weight

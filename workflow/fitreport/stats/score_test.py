@@ -30,11 +30,16 @@ def has_few_units(cases: Cases, columns: int) -> bool:
     return effective_size(totals) < max(FEWEST_UNITS, UNITS_PER_COLUMN * columns)
 
 
-def design_based(fitted: Floats, added: Floats, eta: Floats, link: str, cases: Cases, seed: int) -> ScoreTest:
-    """Whether the columns `added` improve the fit on the columns `fitted`, whose linear predictor is `eta`."""
+def design_based(
+    fitted: Floats, added: Floats, eta: Floats, link: str, cases: Cases, seed: int, df: int = 0
+) -> ScoreTest:
+    """Whether the columns `added` improve the fit on the columns `fitted`, whose linear predictor is `eta`.
+
+    `added` may span the others too, and `df` then says how many directions are new.
+    """
     slope, information = LINKS[link].derivatives(eta, cases.outcome)[1], cases.weight * LINKS[link].information(eta)
     fitted = whitened(fitted, information)
-    added = whitened(added - fitted @ (fitted.T @ (added * information[:, None])), information)
+    added = whitened(added - fitted @ (fitted.T @ (added * information[:, None])), information)[:, -df:]
     if not has_few_units(cases, added.shape[1]):
         contributions = slope[:, None] * added
         score = cases.weight @ contributions

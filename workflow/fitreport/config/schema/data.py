@@ -68,6 +68,8 @@ class Data(Section):
     """The text encoding, where it is not UTF-8: `cp1252`, say."""
     weights: Weights | None = None
     """Weights for the rows."""
+    trials: Name | None = None
+    """A column of counts, where each row is `outcome` events out of so many. A formula's `cbind` does the same."""
     cluster: Name | None = None
     """A column whose values mark rows that belong together, such as one patient's. Clusters are resampled whole."""
     time: Name | None = None
@@ -93,6 +95,8 @@ class Data(Section):
 
     @model_validator(mode="after")
     def _has_time_if_needed(self) -> Self:
+        if self.trials and (self.weights or self.positive or self.negative):
+            raise ValueError("with `trials` the outcome counts events; remove `weights`, `positive` and `negative`")
         if self.time is None and (self.period or self.date_format or (self.holdout and self.holdout.after)):
             raise ValueError("`period`, `date_format` and `holdout.after` need `time`, the column of dates")
         return self

@@ -22,9 +22,9 @@ def _capitalised(value: Any) -> Any:
 
 ProfileName = Literal["general", "teaching", "clinical", "credit", "fraud"]
 SectionKey = Literal[
-    "summary", "checks", "data", "model", "classification", "working", "threshold", "discrimination", "calibration",
-    "lack_of_fit", "grades", "costs", "decisions", "validation", "comparison", "subgroups", "baseline", "history",
-    "reference", "tripod", "methods", "glossary", "provenance", "signoff",
+    "summary", "checks", "data", "model", "effects", "classification", "working", "threshold", "discrimination",
+    "calibration", "lack_of_fit", "grades", "costs", "decisions", "validation", "comparison", "subgroups", "baseline",
+    "history", "reference", "tripod", "methods", "glossary", "provenance", "signoff",
 ]  # fmt: skip
 PartialName = Literal["header", "contents", SectionKey]
 Markdown = Annotated[str, StringConstraints(max_length=MAX_NOTE_LENGTH), AfterValidator(printable)]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from fitreport.estimates import Alert, Estimate
 from fitreport.evaluation.lack_of_fit.records import Finding, LackOfFit
+from fitreport.numbers import counted
 from fitreport.words import few
 
 FAULTS = {
@@ -33,7 +34,12 @@ def misfit_alerts(found: LackOfFit | None, model: str) -> Iterator[Alert]:
         yield Alert("grave", advice, model)
     if len(counts) < len(found.findings):
         remedy = " A formula that mends it is in fit_tests.csv." * bool(found.overall.remedy)
-        yield Alert("caution", f"The model does not fit: it has {faults(found, 2)}.{remedy}", model)
+        yield Alert("caution", f"The model does not fit: it has {faults(found, 2)}.{rests_on(found) or remedy}", model)
+
+
+def rests_on(found: LackOfFit) -> str:
+    rows = counted(found.rests_on_rows, "influential row")
+    return f" Without {rows} no misfit shows, so check the data before the formula." if found.rests_on_rows else ""
 
 
 def overall_p(found: LackOfFit | None, model: str) -> list[Estimate]:

@@ -14,8 +14,9 @@ from fitreport.evaluation.lack_of_fit.variables import Variable
 from fitreport.formula.names import number_label
 from fitreport.stats.added_columns import Base
 from fitreport.stats.arrays import Bools, Floats, Ints
-from fitreport.stats.calibration import KNOTS, spline_columns
+from fitreport.stats.calibration import KNOTS
 from fitreport.stats.slices import Side, worst_slice
+from fitreport.stats.splines import spline_columns
 from fitreport.words import some_of
 
 VALUES_FOR_A_SPLINE = 10

@@ -89,6 +89,8 @@ class LackOfFit:
     """The mean change in probability from which a fault is a misfit."""
     is_unfinished: bool = False
     """The remedy stopped at its limit of steps, with a fault still showing."""
+    rests_on_rows: int = 0
+    """So many influential rows, if the search finds no fault without them."""
     cases: float = nan
     events: float = nan
 

@@ -21,7 +21,7 @@ def residuals_along(variables: Sequence[Variable], base: Base, mended: Floats, l
     bins = BINS_OF_A_PAIR if len(variables) > 1 else int(np.clip(cases.rarer // EVENTS_PER_BIN, 4, MOST_BINS))
     axes, codes = zip(*(_axis(each, cases.weight, bins) for each in variables), strict=True)
     shape = tuple(len(axis.labels) + 1 for axis in axes)
-    cell = np.ravel_multi_index(codes, shape)
+    cell = np.asarray(np.ravel_multi_index(codes, shape))
 
     def total(values: Floats) -> Floats:
         return np.bincount(cell, cases.weight * values, np.prod(shape))

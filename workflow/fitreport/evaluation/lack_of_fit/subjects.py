@@ -14,11 +14,13 @@ from fitreport.evaluation.sample import Sample, samples_of
 from fitreport.formula import Encoding, Formula
 from fitreport.formula.names import number_label, quoted
 from fitreport.models.design import Design
+from fitreport.models.influence import without
 from fitreport.models.scoring import Scored
 from fitreport.settings import ModelSettings
 from fitreport.stats import calibration
 from fitreport.stats.added_columns import Base
 from fitreport.stats.arrays import Bools
+from fitreport.stats.splines import spline_columns
 
 NOTHING_TO_LOOK_ALONG = "no test: there is no column to look along; name some under `lack_of_fit.columns`"
 EXTREME = 1e-6
@@ -43,6 +45,7 @@ def lack_of_fit(
     columns: Columns,
     rows: Rows,
     settings: ModelSettings,
+    influential: Sequence[int] = (),
 ) -> LackOfFit:
     """A GLM that was fitted here is searched on its own rows, and any other model on rows that it never saw."""
     samples, frame, further, left_side = samples_of(model, rows), columns.own, columns.further, columns.left_side
@@ -73,7 +76,14 @@ def lack_of_fit(
     if isinstance(subject, str):
         return LackOfFit(basis=sample.basis, overall=FitTest(test="overall", note=subject))
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        return search(replace(subject, has_trials=columns.has_trials), settings.level, settings.seed)
+        found = search(subject := replace(subject, has_trials=columns.has_trials), settings.level, settings.seed)
+        if influential and found.has_wrong_shape:
+            # A weight of next to nothing keeps the rows in step with the variables.
+            rest = replace(subject.base.cases, weight=without(sample.cases, np.array(influential)).clip(1e-12))
+            base = Base.fitted(subject.base.likelihood, rest, subject.base.coefficients)
+            if not search(replace(subject, base=base), settings.level, settings.seed).has_wrong_shape:
+                return replace(found, rests_on_rows=len(influential))
+        return found
 
 
 def _variables(frame: pd.DataFrame, rows: Bools) -> list[Variable]:
@@ -96,7 +106,7 @@ def _recalibrated(
         return NOTHING_TO_LOOK_ALONG
     if scores.is_probability:
         log_odds = scores.log_odds().clip(-calibration.FARTHEST_LOG_ODDS, calibration.FARTHEST_LOG_ODDS)
-        fit, knots = calibration.regress(calibration.spline_columns(log_odds, np.empty(0)), cases), np.empty(0)
+        fit, knots = calibration.regress(spline_columns(log_odds, np.empty(0)), cases), np.empty(0)
     else:
         # A score of any other scale is first given the curve that suits it.
         fit, knots = calibration.smooth(scores.value(scores.rank), cases) or (None, np.empty(0))

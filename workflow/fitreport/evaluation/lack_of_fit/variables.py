@@ -1,14 +1,17 @@
 """What the search looks along: a model's main effects, and columns of the data."""
 
+import ast
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from fitreport import formula
 from fitreport.data.cohort import MISSING
-from fitreport.formula.expressions import columns_in, tree_of
+from fitreport.formula.expressions import columns_in, spelling, tree_of
+from fitreport.formula.functions import arguments
 from fitreport.formula.names import quoted
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.quantiles import quantiles
@@ -97,6 +100,12 @@ def main_effects(encoding: formula.Encoding, frame: pd.DataFrame, rows: Ints) ->
         columns, levels = matrix[:, own[0] : own[-1] + 1], encoding.levels.get(factor)
         uses = [name.id for name in columns_in(tree_of(factor))]
         values = columns[:, 0].copy()
+        if factor in encoding.formula.offsets:
+            # What it holds has no coefficient of its own, and so is tried as an omitted term.
+            [inner] = arguments(cast(ast.Call, tree_of(factor)))[0]
+            term = spelling(inner) if isinstance(inner, ast.Name | ast.Call) else f"I({spelling(inner)})"
+            found += [Variable(term, term, frozenset(uses), values)] * (term not in encoding.formula.factors)
+            continue
         if levels:
             values = columns @ np.array([encoding.products[k][0].index for k in own], float)
         elif len(own) > 1:

@@ -11,7 +11,7 @@ from fitreport.formula import Formula
 from fitreport.formula.limits import MAX_LEVELS
 from fitreport.models.equation import EquationPredictor
 from fitreport.models.fitted_curve import fitted_curve
-from fitreport.models.fitting import Matrix, fit_model
+from fitreport.models.fitting import fit_model, without_offsets
 from fitreport.models.protocols import Recipe
 from fitreport.settings import ModelSettings
 from fitreport.stats.arrays import Ints
@@ -34,10 +34,11 @@ class MaximumLikelihood(Recipe):
         if self.settings.has_holdout:
             # The layout in memory sets the last bit of a sum, and so the hash of a frozen model that is fitted again.
             values = np.ascontiguousarray(values)
-        matrix = Matrix(values, encoding.names, encoding.terms, self.formula.text)
+        matrix, free = without_offsets(encoding, values)
         fitted = fit_model(matrix, cases, self.settings, self.firth)
-        centre, coefficients = np.zeros((2, len(encoding.names)))
-        centre[fitted.basis.kept], coefficients[fitted.basis.kept] = fitted.basis.centre, fitted.centred_coefficients
+        centre, coefficients = np.zeros(len(free)), ~free * 1.0
+        kept = np.flatnonzero(free)[fitted.basis.kept]
+        centre[kept], coefficients[kept] = fitted.basis.centre, fitted.centred_coefficients
         terms = tuple(map(FrozenTerm, encoding.names, centre.tolist(), coefficients.tolist()))
         text_columns = {
             name: tuple(column.cat.remove_unused_categories().cat.categories[:MAX_LEVELS])
@@ -45,7 +46,7 @@ class MaximumLikelihood(Recipe):
             if column.dtype != np.float64
         }
         summary = fitted.summary
-        if len(self.formula.columns) == 1 and not text_columns:
+        if len(self.formula.columns) == 1 and not text_columns and free.all():
             summary = replace(summary, curve=fitted_curve(fitted, encoding, frame, cases, self.settings.level))
         return EquationPredictor(summary, Equation(self.settings.link, terms, text_columns, encoding), fitted.design)
 

@@ -19,6 +19,8 @@ CHECKS = (
     "model", "basis", "group", "point", "measure", "rule", "estimate", "lower", "upper", "verdict", "more_events",
     "note",
 )  # fmt: skip
+TERMS = ("model", "term", "df", "statistic", "p_value", "selected", "method", "note")
+EFFECTS = ("model", "column", "low", "high", "odds_ratio", "lower", "upper", "note")
 GRADES = (
     "model", "basis", "grade", "cases", "events", "predicted", "observed", "lower", "upper", "binomial_p",
     "jeffreys_p", "holm_p", "verdict", "method", "note",
@@ -35,11 +37,11 @@ def files(findings: Findings) -> dict[str, str]:
 
 def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iterable[Any]]]]:
     """The header and the rows of each table, by its name."""
-    coefficients = (
-        (model.summary.name, *attrgetter(*COEFFICIENTS[1:])(coefficient))
-        for model in findings.models
-        for coefficient in model.summary.coefficients
-    )
+
+    def of_models(header: tuple[str, ...], records: str) -> tuple[tuple[str, ...], Iterable[Iterable[Any]]]:
+        cells, rows = attrgetter(*header[1:]), attrgetter(records)
+        return header, ((model.summary.name, *cells(row)) for model in findings.models for row in rows(model))
+
     differences = (row for comparison in findings.comparisons for row in comparison.differences)
     grades = [
         (model.summary.name, model.observed_basis, *attrgetter(*GRADES[2:])(grade))
@@ -57,7 +59,9 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
     return {
         "measures": (MEASURES, map(attrgetter(*MEASURES[:-1], "full_note"), findings.estimates)),
         "sweep": (SWEEP, _sweep_rows(findings)),
-        "coefficients": (COEFFICIENTS, coefficients),
+        "coefficients": of_models(COEFFICIENTS, "summary.coefficients"),
+        "terms": of_models(TERMS, "effects.terms"),
+        "effects": of_models(EFFECTS, "effects.ratios"),
         "comparisons": (COMPARISONS, map(attrgetter(*COMPARISONS), differences)),
         "fit_tests": (FIT_TESTS, fit_tests),
         "checks": (CHECKS, map(attrgetter(*CHECKS[:-1], "full_note"), checks)),

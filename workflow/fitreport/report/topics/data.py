@@ -20,7 +20,9 @@ def build(view: View) -> Iterator[Block]:
     kept = f"{count(dropped)} had to be dropped, leaving {count(data.rows_used)}" if dropped else "all were used"
     yield Paragraph.of(
         f"The file {data.file_name} holds {counted(data.rows_read, 'row')}; {kept}.",
-        f"An event is a case where {wording.event(view)}, and a non-event one where it is "
+        f"Each row counts the events in {words.quoted(data.outcome)} among the trials in {words.quoted(data.trials)}."
+        if data.trials
+        else f"An event is a case where {wording.event(view)}, and a non-event one where it is "
         f"{words.listed(map(words.quoted, data.negative), 'or')}.",
         f"{'With the weights, that' if view.config.data.weights else 'That'} gives {counted(data.events, 'event')} "
         f"and {counted(data.cases - data.events, 'non-event')}, "
@@ -75,7 +77,7 @@ def sampling_design(view: View) -> str:
 def _weights(view: View) -> str:
     data, weights = view.findings.data, view.config.data.weights
     if weights is None:
-        return ""
+        return f"Each trial counts as a case, which makes {counted(data.cases, 'case')}." if data.trials else ""
     column = words.quoted(weights.column)
     if weights.kind == "frequency":
         return f"Each row counts as the number of cases in {column}, which makes {counted(data.cases, 'case')}."

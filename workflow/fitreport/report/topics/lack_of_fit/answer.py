@@ -2,7 +2,7 @@
 
 from math import isfinite
 
-from fitreport.evaluation.lack_of_fit.alerts import faults
+from fitreport.evaluation.lack_of_fit.alerts import faults, rests_on
 from fitreport.evaluation.lack_of_fit.records import LackOfFit
 from fitreport.numbers import counted, p_statement, significant
 from fitreport.report.view import ModelView, View
@@ -37,7 +37,7 @@ def answer(view: View, model: ModelView) -> str:
     size = f"Mending moves the probabilities by {points(overall.change)} on average." if overall.remedy else ""
     if overall.verdict == "slight":
         return joined(f"Nearly: it has {faults(found)} ({test}), but no one fault is large enough to matter.", size)
-    return joined(f"No: it has {faults(found)} ({test}).", size)
+    return joined(f"No: it has {faults(found)} ({test}).", rests_on(found).strip() or size)
 
 
 def _could_be_seen(found: LackOfFit) -> str:
@@ -77,7 +77,7 @@ def lines(view: View) -> list[str]:
     text = []
     for model, found in searched(view):
         if found.has_wrong_shape:
-            text.append(f"Warning: {subject(model)} does not fit: it has {faults(found)}.")
+            text.append(f"Warning: {subject(model)} does not fit: it has {faults(found)}.{rests_on(found)}")
             link = f", with link: {found.link}" * bool(found.link)
             text += [f"  Chosen on these rows, this mends it{link}: {found.overall.remedy}"] * bool(
                 found.overall.remedy

@@ -1,6 +1,7 @@
 """Each finding's picture: observed less predicted along one variable, or as a heat map over two."""
 
 from string import ascii_lowercase
+from typing import Any
 
 import numpy as np
 
@@ -83,7 +84,7 @@ def _heat_map(title: str, found: Residuals) -> Axes:
     edges = (np.arange(size + 1) - 0.5 for size in mean.shape[::-1])
     axes.pcolormesh(*edges, mean, cmap=colours, vmin=-reach, vmax=reach, edgecolors="white", linewidth=0.8)
     for row, column in np.argwhere(np.isfinite(mean)):
-        style = {"weight": "bold", "color": INK} if is_clear[row, column] else {"color": GREY}
+        style: Any = {"weight": "bold", "color": INK} if is_clear[row, column] else {"color": GREY}
         text = "+" * bool(mean[row, column] > 0) + fixed(mean[row, column], int(reach < 10) + int(reach < 1))
         axes.text(column, row, text, ha="center", va="center", size=SMALL if mean.shape[1] < 7 else 5, **style)
     axes.set_xticks(range(len(across.labels)), _labels(across, 36 // len(across.labels)))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import ceil, isfinite, isnan
 
 from fitreport import words
+from fitreport.models.influence import in_words
 from fitreport.models.summary import FittedCurve
 from fitreport.numbers import count, counted, fixed, p_statement, significant
 from fitreport.report import panels, privacy, tables, wording
@@ -36,6 +37,10 @@ def _blocks(view: View) -> Iterator[Block]:
         yield _curve_figure(view, curve)
     if fitted:
         yield _fit_table(view, fitted)
+    for model in fitted:
+        if found := model.summary.influence:
+            lead = "Does it rest on a few rows?" if view.single else f"{model.name}."
+            yield Paragraph(in_words(found, bool(found.rows)), lead)
     if view.single and panels.drawn(view, figures.residuals):
         yield diagnostics_figure(view)
 

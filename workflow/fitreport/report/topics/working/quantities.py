@@ -21,8 +21,7 @@ Quantities = dict[str, Quantity]
 def observed(view: View, model: ModelView) -> Quantities:
     values = {name: (model.find(name, CHOSEN) or model.observed(name)).estimate for name in MEASURES}
     table = _table(values)
-    if model.basis != "apparent":
-        values |= _deviances(values)
+    values |= _deviances(values)
     stated = {"β": view.config.beta, "t": model.chosen.threshold}
     return {
         **_by_every_name(values),
@@ -65,7 +64,7 @@ def _in_full(value: float) -> str:
 
 
 def _deviances(values: dict[str, float]) -> dict[str, float]:
-    """A run stores them for a fit alone, but the pseudo-R² of any probabilities is made of the same two sums."""
+    """The pseudo-R² of any probabilities is made of these two sums. A fit stores them too, but keeps any offset."""
     n, events = values["n"], values["events"]
     null = -2 * float(xlogy(events, events / n) + xlogy(n - events, 1 - events / n))
     return {"deviance": 2 * n * values["log_loss"], "null_deviance": null if 0 < events < n else nan}

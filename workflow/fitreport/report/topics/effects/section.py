@@ -1,0 +1,84 @@
+"""Each term's test, each predictor's odds ratio, and their plots."""
+
+from collections.abc import Iterator
+from math import isfinite, log
+
+from fitreport import words
+from fitreport.numbers import count, fixed, p_value, trimmed
+from fitreport.report import panels, tables, wording
+from fitreport.report.blocks import Block, Cell, Column, Figure, Heading, Panel, Paragraph, Table, section
+from fitreport.report.topics.effects import figures
+from fitreport.report.topics.model.coefficients import odds_ratios
+from fitreport.report.view import ModelView, View
+
+MOST_ROWS = 30
+
+
+@section("effects", "What the model says")
+def build(view: View) -> Iterator[Block]:
+    models = view.front_runners(panels.FEW, [model for model in view.models if model.findings.effects.ratios])
+    if not models:
+        return
+    yield Paragraph.of(
+        "Each predictor is moved in turn, with the others held at their medians or commonest levels. That describes "
+        "the model, and is no proof of cause.",
+        "effects.csv and terms.csv have every model." * (not view.single),
+    )
+    for model in models:
+        yield from [] if view.single else [Heading(model.name)]
+        yield _figure(view, model)
+        if view.single:
+            yield _ratios(view, model)
+        if model.findings.effects.terms:
+            yield _terms(view, model)
+
+
+def _figure(view: View, model: ModelView) -> Figure:
+    own = {key: curve for key, (owner, curve) in figures.drawn(view).items() if owner is model}
+    total, has_band = len(model.findings.effects.curves), any(isfinite(each.margin[0]) for each in own.values())
+    caption = words.joined(
+        f"The probability that {wording.subject(model)} gives along each predictor, strongest first and on one scale"
+        f"{f', with pointwise {view.level} intervals' * has_band}.",
+        f"Of {total} predictors, {len(own)} are drawn." * (len(own) < total),
+        "A number runs over its middle 96%, and a category shows up to ten of its commonest levels.",
+        f"{wording.fitted_sample(view, model)}.",
+    )
+    return Figure(caption, tuple(Panel(key, f"The probability along {each.column}.") for key, each in own.items()))
+
+
+def _ratios(view: View, model: ModelView) -> Table:
+    ratios = model.findings.effects.ratios
+    columns = Column("From", "text"), Column("To", "text"), "Odds ratio", tables.interval_column(view)
+    table, numbers = tables.TableBuilder(view, "Predictor", *columns), _numbers(view)
+    for row in ratios[:MOST_ROWS]:
+        values = (row.odds_ratio, row.lower, row.upper)
+        ratio, *bounds = odds_ratios(*(log(each) if each else -1e3 for each in values if each == each)) or [""]
+        ends = (trimmed(float(each)) if row.column in numbers else each for each in (row.low, row.high))
+        table.add(row.column, *ends, ratio, Cell(" to ".join(bounds), mark=table.mark(words.capital(row.note))))
+    return table.build(
+        "The factor by which the odds of an event change as a number goes from its lower quartile to its upper, or a "
+        "category from its reference level to another.",
+        f"effects.csv has all {len(ratios):,}." * (len(ratios) > MOST_ROWS),
+        f"{wording.fitted_sample(view, model)}.",
+    )
+
+
+def _numbers(view: View) -> set[str]:
+    return {column.name for column in view.findings.data.columns if column.kind == "number"}
+
+
+def _terms(view: View, model: ModelView) -> Table:
+    terms = sorted(model.findings.effects.terms, key=lambda row: row.df - row.statistic if row.method else 0)
+    table = tables.TableBuilder(view, "Term", "df", "Statistic", "p")
+    for row in terms[:MOST_ROWS]:
+        figures = (fixed(row.statistic, 1), p_value(row.p_value)) if row.method else ("", "")
+        table.add(Cell(row.term, mark=table.mark(words.capital(row.note))), count(row.df), *figures)
+    methods = dict.fromkeys(row.method for row in terms if row.method)
+    return table.build(
+        f"Each term of {wording.subject(model)} as a whole, strongest first.",
+        f"The {words.listed(methods)} asks whether it adds to the others, leaving out any interaction that holds it."
+        if methods
+        else "",
+        f"terms.csv has all {len(terms):,}." * (len(terms) > MOST_ROWS),
+        f"{wording.fitted_sample(view, model)}.",
+    )

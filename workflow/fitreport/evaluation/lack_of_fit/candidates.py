@@ -61,8 +61,8 @@ def propose(base: Base, variables: Sequence[Variable], crossed: set[frozenset[st
     left_out = [f"Left out for having over {MOST_LEVELS} levels: {some_of(wide)}."] if wide else []
     if len(kept) < len(pairs):
         left_out.append(
-            f"Of {len(pairs):,} pairs of terms, {len(kept):,} were tried for an interaction: those of the strongest "
-            f"terms, whose product has at most {WIDEST_PRODUCT} columns."
+            f"Of {len(pairs):,} pairs of terms, the search tried {len(kept):,} for an interaction: those of the "
+            f"strongest terms, whose product has at most {WIDEST_PRODUCT} columns."
         )
     return [*found, *(_product(*pair) for pair in kept)], " ".join(left_out)
 

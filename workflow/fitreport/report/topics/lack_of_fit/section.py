@@ -87,7 +87,7 @@ def _remedy(found: LackOfFit) -> Iterator[Block]:
     _, _, gaps = found.overall.note.partition("it drops ")
     yield Paragraph(
         words.joined(
-            f"This formula{f', with `link: {found.link}`,' * bool(found.link)} runs as it stands. It was chosen on "
+            f"This formula{f', with the {found.link} link,' * bool(found.link)} runs as it stands. It was chosen on "
             "these rows, so they will flatter it even after the correction for optimism: judge it on others.",
             gaps and f"It drops {gaps}.",
             "The search stopped with a fault still showing, so run it again on this formula." * found.is_unfinished,

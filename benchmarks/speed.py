@@ -1,8 +1,8 @@
 """How fast is a run, beside the peers? Prints the tables that docs/speed.md holds.
 
-python benchmarks/speed.py [--replicates] [--commands] [--scale]
+python benchmarks/speed.py [--replicates] [--commands] [--scale] [--search]
 
-With no flag it runs all three parts. It needs Linux, two idle cores, R with rms and pROC, and rapidstats.
+With no flag it runs every part. It needs Linux, two idle cores, R with rms and pROC, and rapidstats.
 """
 
 import argparse
@@ -12,9 +12,10 @@ from tempfile import TemporaryDirectory
 import speed_commands
 import speed_replicates
 import speed_scale
+import speed_search
 from speed_harness import fitreport, hardware, refit_job, score_job
 
-PARTS = {"replicates": speed_replicates, "commands": speed_commands, "scale": speed_scale}
+PARTS = {"replicates": speed_replicates, "commands": speed_commands, "scale": speed_scale, "search": speed_search}
 
 
 def main() -> None:

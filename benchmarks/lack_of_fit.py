@@ -29,7 +29,7 @@ from fitreport.stats.chance import chi_square_p
 from fitreport.stats.links import LINKS
 
 # A setting gets fewer data sets once its cells, over all of them, would pass this.
-MOST_CELLS = 2e8
+MOST_CELLS = 1e8
 FAULTS: dict[str, tuple[Callable[[np.ndarray], np.ndarray], str, str]] = {
     "0.3 (x₁² − 1)": (lambda x: 0.3 * (x[:, 0] ** 2 - 1), "curvature", "x1"),
     "0.4 x₁x₂": (lambda x: 0.4 * x[:, 0] * x[:, 1], "interaction", "x1:x2"),

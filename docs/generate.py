@@ -41,7 +41,7 @@ FAMILIES = {
     "Ranking": measures.RANKING,
     "Probabilities": measures.SCORING,
     "Calibration": (*measures.CALIBRATION, *measures.DEPLOYED_CALIBRATION),
-    "The fit": measures.LIKELIHOOD,
+    "The fit": (*measures.LIKELIHOOD, measures.LACK_OF_FIT),
 }
 NEEDS = {"probability": "probabilities", "costs": "`costs`", "deployment": "`costs.prevalence`", "fit": "a formula"}
 

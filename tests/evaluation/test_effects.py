@@ -7,7 +7,7 @@ from samples import config, simulated
 from scipy.special import logit
 
 import fitreport
-from fitreport.evaluation import terms
+from fitreport.evaluation.effects import terms
 
 DATA = simulated(400)
 
@@ -67,5 +67,5 @@ def test_under_another_link_it_is_still_a_ratio_of_odds():
 
 def test_a_number_with_equal_quartiles_is_compared_with_the_rest_of_its_values():
     [found] = fitreport.tables(config("a"), DATA.assign(a=DATA.a.clip(1)))["effects"].itertuples()
-    assert found.low == "1"
-    assert float(found.high) == pytest.approx(DATA.a[DATA.a > 1].median(), abs=0.05)
+    assert found.low == 1
+    assert found.high == pytest.approx(DATA.a[DATA.a > 1].median(), abs=0.05)

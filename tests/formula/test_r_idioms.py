@@ -59,8 +59,8 @@ def test_names_and_levels_match_whatever_cannot_be_seen(build):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("offset(x)", "'offset' is not a function"),
-        ("rms::rcs(x, 4)", "'rms::rcs' is not a function"),
+        ("strata(x)", "'strata' is not a function"),
+        ("rms::lsp(x, 4)", "'rms::lsp' is not a function"),
         ("splines::log(x)", "'splines::log' is not a function"),
         ("cut(x, quantile(x))", r"quantile\(x\) stands where"),
         ("I(age %/% 10)", "%/% is not an operator"),
@@ -86,7 +86,7 @@ def test_names_and_levels_match_whatever_cannot_be_seen(build):
         ("ifelse(age > 40, mean(log(age - 40)), 0)", "undefined in row 101"),
         ("ifelse(x > 1, 1)", "does not take"),
         ("log(x, 1)", "undefined"),
-        ("cbind(k, age) ~ x", "left side cannot be cbind"),
+        ("cbind(k, age, x) ~ x", "left side cannot be cbind"),
         ("age > 60 ~ x", "left side cannot be age > 60"),
     ],
 )

@@ -48,6 +48,8 @@ def test_tables_writes_nothing_and_equals_a_run_whose_frame_is_kept_verified_and
     assert tables.keys() == {path.stem for path in out.glob("*.csv")}
     for name, table in tables.items():
         assert len(table)
+        # Quartiles and levels share two columns.
+        table = table.astype({"low": "str", "high": "str"}) if name == "effects" else table
         written = pd.read_csv(out / f"{name}.csv", float_precision="round_trip", dtype=table.dtypes.to_dict())
         written = written.fillna(dict.fromkeys(table.select_dtypes("str"), ""))
         pd.testing.assert_frame_equal(table, written, check_exact=True)

@@ -11,7 +11,7 @@ from fitreport.evaluation.classification import Classification
 from fitreport.evaluation.comparison import Comparison
 from fitreport.evaluation.costs import BenefitVerdict, CostAnalysis, CostVerdict
 from fitreport.evaluation.discrimination import Discrimination, DiscriminationVerdict
-from fitreport.evaluation.effects import Effects
+from fitreport.evaluation.effects.records import Effects
 from fitreport.evaluation.grades import GradeTests
 from fitreport.evaluation.groups import Group, GroupTest
 from fitreport.evaluation.lack_of_fit.records import LackOfFit

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import fitreport.evaluation.comparison
     import fitreport.evaluation.costs
     import fitreport.evaluation.discrimination
-    import fitreport.evaluation.effects
+    import fitreport.evaluation.effects.records
     import fitreport.evaluation.grades
     import fitreport.evaluation.groups
     import fitreport.evaluation.lack_of_fit.records
@@ -87,7 +87,7 @@ CLASSIFICATION = Artifact["list[fitreport.evaluation.classification.Classificati
 DISCRIMINATION = Artifact["list[fitreport.evaluation.discrimination.Discrimination]"]("roc/discrimination.msgpack")
 CALIBRATION = Artifact["list[fitreport.evaluation.calibration.Calibration]"]("calibration/calibration.msgpack")
 LACK_OF_FIT = Artifact["list[fitreport.evaluation.lack_of_fit.records.LackOfFit]"]("lack_of_fit/searches.msgpack")
-EFFECTS = Artifact["list[fitreport.evaluation.effects.Effects]"]("effects/effects.msgpack")
+EFFECTS = Artifact["list[fitreport.evaluation.effects.records.Effects]"]("effects/effects.msgpack")
 GRADES = Artifact["list[fitreport.evaluation.grades.GradeTests]"]("grades/grades.msgpack")
 VALIDATION = Artifact["list[fitreport.evaluation.validation.Validation]"]("validation/validation.msgpack")
 COMPARISONS = Artifact["list[fitreport.evaluation.comparison.Comparison]"]("comparison/comparisons.msgpack")

@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from fitreport.evaluation.effects import Effects, effects
-from fitreport.evaluation.terms import term_tests
+from fitreport.evaluation.effects.predictors import effects
+from fitreport.evaluation.effects.records import Effects
+from fitreport.evaluation.effects.terms import term_tests
 from fitreport.models.equation import log_odds_with_doubt, reference_levels
 from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job

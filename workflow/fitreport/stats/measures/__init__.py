@@ -19,6 +19,7 @@ __all__ = [
     "AT_THRESHOLD",
     "CALIBRATION",
     "DEPLOYED_CALIBRATION",
+    "LACK_OF_FIT",
     "LIKELIHOOD",
     "MEASURES",
     "OVERALL",

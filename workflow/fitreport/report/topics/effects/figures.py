@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from fitreport.evaluation.effects import EffectCurve
+from fitreport.evaluation.effects.records import EffectCurve
 from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
 from fitreport.report.drawing.canvas import BLUE, Axes

@@ -1,7 +1,7 @@
 """Each term's test, each predictor's odds ratio, and their plots."""
 
 from collections.abc import Iterator
-from math import isfinite, log
+from math import isfinite, isnan, log
 
 from fitreport import words
 from fitreport.numbers import count, fixed, p_value, trimmed
@@ -49,11 +49,11 @@ def _figure(view: View, model: ModelView) -> Figure:
 def _ratios(view: View, model: ModelView) -> Table:
     ratios = model.findings.effects.ratios
     columns = Column("From", "text"), Column("To", "text"), "Odds ratio", tables.interval_column(view)
-    table, numbers = tables.TableBuilder(view, "Predictor", *columns), _numbers(view)
+    table = tables.TableBuilder(view, "Predictor", *columns)
     for row in ratios[:MOST_ROWS]:
         values = (row.odds_ratio, row.lower, row.upper)
-        ratio, *bounds = odds_ratios(*(log(each) if each else -1e3 for each in values if each == each)) or [""]
-        ends = (trimmed(float(each)) if row.column in numbers else each for each in (row.low, row.high))
+        ratio, *bounds = odds_ratios(*(log(each) if each else -1e3 for each in values if not isnan(each))) or [""]
+        ends = (each if isinstance(each, str) else trimmed(each) for each in (row.low, row.high))
         table.add(row.column, *ends, ratio, Cell(" to ".join(bounds), mark=table.mark(words.capital(row.note))))
     return table.build(
         "The factor by which the odds of an event change as a number goes from its lower quartile to its upper, or a "
@@ -61,10 +61,6 @@ def _ratios(view: View, model: ModelView) -> Table:
         f"effects.csv has all {len(ratios):,}." * (len(ratios) > MOST_ROWS),
         f"{wording.fitted_sample(view, model)}.",
     )
-
-
-def _numbers(view: View) -> set[str]:
-    return {column.name for column in view.findings.data.columns if column.kind == "number"}
 
 
 def _terms(view: View, model: ModelView) -> Table:

@@ -1,12 +1,12 @@
 """Does each term matter? Type II tests, so that a spline or a category is read as one thing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from math import nan
+from dataclasses import replace
 
 import numpy as np
 from scipy.linalg import null_space
 
+from fitreport.evaluation.effects.records import TermTest
 from fitreport.formula import Encoding
 from fitreport.models.design import Design
 from fitreport.stats import glm, paired, score_test
@@ -17,20 +17,6 @@ from fitreport.stats.chance import chi_square_p
 
 # Terms times rows times the squared columns. Beyond it, Wald's test stands in for the refits.
 MOST_WORK = 1e10
-
-
-@dataclass(frozen=True)
-class TermTest:
-    """One row of terms.csv."""
-
-    term: str
-    df: float = nan
-    statistic: float = nan
-    p_value: float = nan
-    selected: float = nan
-    """The share of the resamples that kept it."""
-    method: str = ""
-    note: str = ""
 
 
 def term_tests(design: Design, encoding: Encoding, cases: Cases, seed: int) -> Iterator[TermTest]:

@@ -1,15 +1,14 @@
 """What does the model say of each predictor, with the others held at their medians or commonest levels?"""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from math import nan
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fitreport.evaluation.terms import TermTest
-from fitreport.formula.names import number_label
+from fitreport.evaluation.effects.records import Effect, EffectCurve
+from fitreport.formula.categories import text_of
 from fitreport.stats.arrays import Floats
 from fitreport.stats.cases import Cases
 from fitreport.stats.quantiles import quantiles
@@ -21,38 +20,6 @@ UNSCORED = "undefined: the formula has no value there, with the other columns at
 
 LogOdds = Callable[[pd.DataFrame], tuple[Floats, Floats | None]]
 """For each of some rows: its log-odds, or NaN; and terms whose squares add up to its variance, if that is known."""
-
-
-@dataclass(frozen=True)
-class Effect:
-    """One row of effects.csv."""
-
-    column: str
-    low: str
-    high: str
-    odds_ratio: float = nan
-    lower: float = nan
-    upper: float = nan
-    note: str = ""
-
-
-@dataclass(frozen=True)
-class EffectCurve:
-    column: str
-    x: Floats
-    levels: tuple[str, ...]
-    """For a category, those that `x` numbers."""
-    log_odds: Floats
-    margin: Floats
-    reach: float
-    """How far the log-odds range along it."""
-
-
-@dataclass(frozen=True)
-class Effects:
-    terms: tuple[TermTest, ...] = ()
-    ratios: tuple[Effect, ...] = ()
-    curves: tuple[EffectCurve, ...] = ()
 
 
 def effects(
@@ -86,7 +53,7 @@ def effects(
         ]
         drawn, curve = centre[middle:end], None
         if np.isfinite(drawn).sum() > 1:
-            levels = tuple(map(column.label, column.drawn)) if column.is_discrete else ()
+            levels = tuple(map(text_of, map(column.label, column.drawn))) if column.is_discrete else ()
             x = np.arange(len(drawn)) * 1.0 if levels else np.array(column.drawn)
             margin = z * np.linalg.norm(parts[middle:end], axis=1)
             curve = EffectCurve(name, x, levels, drawn, margin, float(np.nanmax(drawn) - np.nanmin(drawn)))
@@ -108,7 +75,7 @@ class _Column:
                 values[size.argmax()],
                 values[np.sort(np.argsort(-size)[:MOST_LEVELS_DRAWN])].tolist(),
             )
-            self.compared = sorted(values.tolist(), key=lambda value: self.label(value) != reference)
+            self.compared = sorted(values.tolist(), key=lambda value: text_of(self.label(value)) != reference)
             return
         first, low, self.usual, high, last = quantiles(
             values, size, np.array([DRAWN_FROM, 0.25, 0.5, 0.75, 1 - DRAWN_FROM])
@@ -120,8 +87,8 @@ class _Column:
             self.note = "its quartiles are equal, so that value is compared with the median of the rest"
         self.compared, self.drawn = [low, high], np.linspace(min(first, low), max(last, high), POINTS).tolist()
 
-    def label(self, value: Any) -> str:
-        return number_label(float(f"{value:.12g}")) if self.kind is float else str(self.dtype.categories[value])
+    def label(self, value: Any) -> float | str:
+        return float(f"{value:.12g}") if self.kind is float else str(self.dtype.categories[value])
 
     def as_column(self, values: Any) -> Any:
         return values if self.kind is float else pd.Categorical.from_codes(values, dtype=self.dtype)

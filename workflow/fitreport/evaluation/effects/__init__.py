@@ -1,0 +1,1 @@
+"""What does the model say of each term and predictor?"""

@@ -1,0 +1,52 @@
+"""What a model says of its terms and predictors."""
+
+from dataclasses import dataclass
+from math import nan
+
+from fitreport.stats.arrays import Floats
+
+
+@dataclass(frozen=True)
+class TermTest:
+    """One row of terms.csv."""
+
+    term: str
+    df: float = nan
+    statistic: float = nan
+    p_value: float = nan
+    selected: float = nan
+    """The share of the resamples that kept it."""
+    method: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Effect:
+    """One row of effects.csv."""
+
+    column: str
+    low: float | str
+    high: float | str
+    odds_ratio: float = nan
+    lower: float = nan
+    upper: float = nan
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class EffectCurve:
+    column: str
+    x: Floats
+    levels: tuple[str, ...]
+    """For a category, those that `x` numbers."""
+    log_odds: Floats
+    margin: Floats
+    reach: float
+    """How far the log-odds range along it."""
+
+
+@dataclass(frozen=True)
+class Effects:
+    terms: tuple[TermTest, ...] = ()
+    ratios: tuple[Effect, ...] = ()
+    curves: tuple[EffectCurve, ...] = ()

@@ -125,3 +125,15 @@ def test_past_the_budget_it_says_what_it_left_out(analyse, monkeypatch):
 def test_a_check_gates_on_the_whole_search(frame, verdict):
     checks = [{"measure": "lack_of_fit_p", "at_least": 0.05}]
     assert list(fitreport.tables(config("a + b + c", checks=checks), frame)["checks"].verdict) == [verdict]
+
+
+def test_overdispersed_noise_neither_beats_chance_nor_has_a_winner(analyse):
+    random = np.random.default_rng(4)
+    frame = pd.DataFrame(
+        {"x": np.linspace(-2, 2, 40), "n": 200, "y": random.binomial(200, expit(random.normal(size=40)))}
+    )
+    models = {"m": {"formula": "x"}, "bent": {"formula": "poly(x, 3)"}}
+    findings, _ = analyse(config(data={"trials": "n"}) | {"models": models}, frame)
+    assert findings.models[1].summary.likelihood_ratio.p_value < 0.01
+    assert [each.discrimination.against_chance for each in findings.verdicts] == ["unproven"] * 2
+    assert (findings.comparisons[0].winner, findings.comparisons[0].deciding.method) == ("", "quasi-binomial F test")

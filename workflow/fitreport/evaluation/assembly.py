@@ -17,6 +17,7 @@ from fitreport.evaluation.discrimination import Discrimination, judge_discrimina
 from fitreport.evaluation.findings import Evaluation, ModelFindings, Verdicts, indexed
 from fitreport.evaluation.groups import Subgroups, group_alerts
 from fitreport.evaluation.lack_of_fit.alerts import misfit_alerts, overall_p
+from fitreport.evaluation.lack_of_fit.overdispersion import rescaled, rescaled_pair
 from fitreport.evaluation.sweep import Sweep
 from fitreport.evaluation.validation import Validation
 from fitreport.models.summary import ModelSummary
@@ -48,6 +49,7 @@ def assemble(
     comparisons: list[Comparison],
     subgroups: Subgroups,
 ) -> Evaluation:
+    models, comparisons = list(map(rescaled, models)), [rescaled_pair(pair, models) for pair in comparisons]
     estimates, alerts = [], list(data.alerts)
     for model in models:
         parts = (model.discrimination, model.calibration, model.summary, model.classification, model.validation)
@@ -70,7 +72,7 @@ def _verdicts(model: ModelFindings, figures: Estimates, costs: CostAnalysis | No
     alpha, chosen = round(1 - model.discrimination.level, 12), model.classification.points[0]
     return Verdicts(
         judge_discrimination(figures, model.summary, model.discrimination, alpha),
-        judge_calibration(figures, alpha, bool(model.lack_of_fit and model.lack_of_fit.has_wrong_shape)),
+        judge_calibration(figures, alpha, model.lack_of_fit),
         judge_cost(figures, costs),
         judge_net_benefit(figures, chosen, costs),
     )

@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 
 from fitreport.estimates import Band, Curve, Estimate
 from fitreport.evaluation.bases import Estimates
+from fitreport.evaluation.lack_of_fit.records import LackOfFit
 from fitreport.evaluation.sample import Sample
 from fitreport.evaluation.uncertainty import Estimator
 from fitreport.settings import DecisionRule, Resampling
@@ -58,7 +59,7 @@ class CalibrationVerdict:
         return self.standing in ("overcertain", "slightly_off", "off", "uneven", "misfit")
 
 
-def judge_calibration(figures: Estimates, alpha: float, has_misfit: bool = False) -> CalibrationVerdict:
+def judge_calibration(figures: Estimates, alpha: float, search: LackOfFit | None = None) -> CalibrationVerdict:
     """On the leading basis. Apparent figures are ideal by construction, and so say nothing."""
     rows = ratio, slope = figures.leading("observed_expected"), figures.leading("calibration_slope")
     off = [row for row in rows if row.basis != "apparent" and (row.lower > 1 or row.upper < 1)]
@@ -68,9 +69,9 @@ def judge_calibration(figures: Estimates, alpha: float, has_misfit: bool = False
         standing = "overcertain"
     elif off:
         standing = "slightly_off" if has_both and all(abs(row.estimate - 1) <= SLIGHT for row in off) else "off"
-    elif figures.observed("hosmer_lemeshow_p").estimate < alpha:
+    elif figures.observed("hosmer_lemeshow_p").estimate < alpha and not (search and search.overdispersion):
         standing = "uneven"
-    elif has_misfit:
+    elif search and search.has_wrong_shape:
         standing = "misfit"
     elif has_both:
         standing = (

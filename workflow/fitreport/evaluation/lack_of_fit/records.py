@@ -99,6 +99,11 @@ class LackOfFit:
         return [finding for finding in self.findings if finding.test.verdict == "misfit"]
 
     @property
+    def overdispersion(self) -> FitTest | None:
+        """Unless it goes once the other faults are mended."""
+        return next((finding.test for finding in self.findings if finding.test.test == "dispersion"), None)
+
+    @property
     def has_wrong_shape(self) -> bool:
         """Whether a misfit lies in the probabilities themselves, and not only in the spread of the counts."""
         return any(finding.test.test != "dispersion" for finding in self.misfits)

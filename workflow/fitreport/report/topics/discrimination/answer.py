@@ -51,6 +51,8 @@ def _why_they_disagree(view: View, outcome: Standing, whose: str) -> str:
         if 0 < clusters <= FEW_CLUSTERS
         else "fitting can lift it even for noise"
     )
+    if any(model.findings.lack_of_fit and model.findings.lack_of_fit.overdispersion for model in view.models):
+        cause = "the interval takes no account of counts that vary too much"
     return f"The AUC's interval{whose} lies above 0.5, but a test of the fit decides, and {cause}."
 
 

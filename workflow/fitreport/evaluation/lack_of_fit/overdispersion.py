@@ -26,14 +26,14 @@ def rescaled_pair(pair: Comparison, models: list[ModelFindings]) -> Comparison:
     """By the lesser dispersion of the two, since the other may be swollen by what that model misses."""
     both = [model for model in models if model.summary.name in (pair.model, pair.against)]
     spreads = [spread for model in both if model.lack_of_fit and (spread := model.lack_of_fit.overdispersion)]
-    if len(spreads) < 2 or not pair.winner:
+    if len(spreads) < 2 or not (pair.winner or pair.may_be_overfitted):
         return pair
     df, statistic = 1, float(chdtri(1, pair.deciding.p_value))
     if pair.deciding.measure == "deviance":
         df, statistic = abs(both[0].summary.parameters - both[1].summary.parameters), abs(pair.deciding.difference)
     p_value = _p_value(statistic, df, min(spreads, key=lambda each: each.statistic))
-    winner = pair.winner if p_value < 1 - both[0].discrimination.level else ""
-    return replace(pair, deciding=replace(pair.deciding, p_value=p_value, method=QUASI), winner=winner)
+    pair = replace(pair, deciding=replace(pair.deciding, p_value=p_value, method=QUASI))
+    return pair if p_value < 1 - both[0].discrimination.level else replace(pair, winner="", may_be_overfitted=False)
 
 
 def _p_value(chi_square: float, df: float, spread: FitTest) -> float:

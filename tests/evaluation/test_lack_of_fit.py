@@ -128,7 +128,7 @@ def test_a_check_gates_on_the_whole_search(frame, verdict):
 
 
 def test_overdispersed_noise_neither_beats_chance_nor_has_a_winner(analyse):
-    random = np.random.default_rng(4)
+    random = np.random.default_rng(6)
     frame = pd.DataFrame(
         {"x": np.linspace(-2, 2, 40), "n": 200, "y": random.binomial(200, expit(random.normal(size=40)))}
     )

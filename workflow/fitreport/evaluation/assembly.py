@@ -17,7 +17,7 @@ from fitreport.evaluation.discrimination import Discrimination, judge_discrimina
 from fitreport.evaluation.findings import Evaluation, ModelFindings, Verdicts, indexed
 from fitreport.evaluation.groups import Subgroups, group_alerts
 from fitreport.evaluation.lack_of_fit.alerts import misfit_alerts, overall_p
-from fitreport.evaluation.lack_of_fit.overdispersion import rescaled, rescaled_pair
+from fitreport.evaluation.overdispersion import rescaled, rescaled_pair
 from fitreport.evaluation.sweep import Sweep
 from fitreport.evaluation.validation import Validation
 from fitreport.models.summary import ModelSummary

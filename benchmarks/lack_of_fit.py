@@ -5,6 +5,8 @@ python benchmarks/lack_of_fit.py [--data-sets 1000] [--processes 2] [--settings 
 
 import os
 
+from fitreport.evaluation.sample import samples_of
+
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import argparse
@@ -115,8 +117,8 @@ def simulate(setting: Setting, seed: int) -> tuple[bool, bool, bool]:
         source, columns = parse(" + ".join(frame.columns), frame.columns), Columns(frame, frame[[]], "y")
     predictor = predictor_of(source, None, columns.own, rows, settings)
     model = scored_by(predictor, columns.own, rows)
-    fit = (predictor.design, predictor.equation.encoding) if predictor.design else None
-    found = lack_of_fit(model, source, fit, columns, rows, settings)
+    fit = (predictor.design, predictor.equation) if predictor.design else None
+    found = lack_of_fit(samples_of(model, rows), source, fit, columns, rows, settings)
     planted = FAULTS[setting.fault][1:] if setting.fault else ("link", "")
     is_named = bool(found.findings) and (found.findings[0].test.test, found.findings[0].test.term) == planted
     rejects = hosmer_lemeshow_p(model.scores.value(model.scores.rank), cases.outcome, model.is_fitted) < 0.05

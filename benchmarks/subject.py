@@ -36,4 +36,4 @@ class Subject:
         sample, plan = self.samples[0], Bootstrap(self.resampling.replicates, self.resampling.seed)
         repeater = Batched(self.design, sample.cases, sample.scores) if self.design else None
         batches = plan.batches(len(self.rows.cases))
-        return resample(self.model, repeater, self.operating, self.rows, self.decision, plan, batches).usable()
+        return resample(self.samples, repeater, self.operating, self.rows, self.decision, plan, batches).usable()

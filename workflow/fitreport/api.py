@@ -97,11 +97,20 @@ def _analysis(config: Any, data: Any, as_of: str | None = None) -> Analysis:
     from fitreport.config.loading import plain
     from fitreport.runner.analysis import Analysis
 
-    source = plain(config) if isinstance(config, Mapping) else as_path(config, "`config`")
+    source: Any = plain(config) if isinstance(config, Mapping) else as_path(config, "`config`")
     if isinstance(data, str | bytes | PathLike):
         data = as_path(os.fsdecode(data), "`data`")
     elif data is not None:
         from fitreport.data.frames import to_parquet
 
         data = to_parquet(data)
-    return Analysis.load(source, data, plain(as_of))
+    models = config.get("models") if isinstance(config, Mapping) else None
+    named = ((str(name), model) for name, model in models.items()) if isinstance(models, Mapping) else ()
+    given = {name: model["estimator"] for name, model in named if isinstance(model, Mapping) and "estimator" in model}
+    if not given:
+        return Analysis.load(source, data, plain(as_of))
+    from fitreport.runner.estimators import name_of, with_predictions
+
+    for name, estimator in given.items():
+        source["models"][name]["estimator"] = name_of(estimator)
+    return with_predictions(Analysis.load(source, data, plain(as_of)), given)

@@ -5,7 +5,18 @@ from typing import Literal
 
 from fitreport.stats.choices import Prices, Rule
 
-Basis = Literal["apparent", "corrected", "out_of_bag", "holdout", "external", "stated", "refit_on_original"]
+Basis = Literal[
+    "apparent", "corrected", "out_of_bag", "cross_validated", "holdout", "external", "stated", "refit_on_original"
+]
+
+
+@dataclass(frozen=True)
+class Learner:
+    kind: Literal["boosting", "forest"]
+    trees: int | None = None
+    leaves: int | None = None
+    rows_per_leaf: int | None = None
+    learning_rate: float = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,6 +24,13 @@ class ModelSettings:
     name: str
     link: str = "logit"
     method: str = "maximum_likelihood"
+    impute: Literal["simple", "indicator", "multiple"] | None = None
+    penalty: tuple[float, float | None] | None = None
+    """Its alpha, and its lambda unless that is tuned."""
+    select: bool = False
+    learner: Learner | None = None
+    estimator: str = ""
+    """What a caller's own classifier calls itself."""
     overrides_threshold: bool = False
     """Whether the config gives a frozen model another threshold than its own."""
     has_holdout: bool = False
@@ -38,6 +56,19 @@ class Resampling:
     replicates: int = 2000
     seed: int = 1
     level: float = 0.95
+    is_slow: bool = False
+    """Whether some recipe is refitted one resample at a time."""
+
+
+@dataclass(frozen=True)
+class FoldSettings:
+    kind: Literal["random", "column", "forward"] = "random"
+    folds: int | None = None
+    repeats: int | None = None
+    column: str = ""
+    seed: int = 1
+    is_basis: bool = True
+    """If not, the folds serve only to test a penalised or selected fit against chance."""
 
 
 Alternatives = dict[str, tuple[float, float]]

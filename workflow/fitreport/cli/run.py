@@ -25,7 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--data", type=path_argument, metavar="FILE", help="use this file in place of the config's data.path"
     )
     parser.add_argument("--threshold", help="a number, or a rule such as youden, for every model")
-    parser.add_argument("--replicates", metavar="N", help="default: the config's, or else 2000")
+    parser.add_argument(
+        "--replicates", metavar="N", help="default: the config's, or else 2000, or 200 for slow recipes"
+    )
     parser.add_argument("--cores", type=_at_least_one, metavar="N", help="default: all")
     parser.add_argument("--shards", type=_at_least_one, metavar="N", help="split the bootstrap into this many jobs")
     parser.add_argument("--slurm", action="store_true", help="submit the jobs to Slurm")

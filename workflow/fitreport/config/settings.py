@@ -1,18 +1,26 @@
 """The config, cut into the slices that the stages depend on."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from fitreport.config.schema import Config, Costs, Target, Threshold
-from fitreport.settings import Alternatives, DecisionRule, Limit, ModelSettings
+from fitreport.config.schema.models import CrossValidation, Penalty
+from fitreport.settings import Alternatives, DecisionRule, FoldSettings, Learner, Limit, ModelSettings, Resampling
 from fitreport.stats.choices import Prices, Rule
 
 
 def model_settings(config: Config, name: str) -> ModelSettings:
     model = config.models[name]
+    penalty = Penalty(alpha=float(model.penalty == "lasso")) if isinstance(model.penalty, str) else model.penalty
     return ModelSettings(
         name=name,
         link=model.link,
         method=model.method,
+        impute=model.impute,
+        penalty=(penalty.alpha, penalty.strength) if penalty else None,
+        select=model.select is not None,
+        learner=Learner(model.learner, **dict(model.settings or {})) if model.learner else None,
+        estimator=model.estimator or "",
         overrides_threshold=model.frozen is not None and model.threshold is not None,
         has_holdout=config.data.holdout is not None,
         direction=model.direction,
@@ -32,6 +40,17 @@ def decision_rule(config: Config, frozen_thresholds: Mapping[str, float] = {}) -
         beta=config.beta,
         prices=None if config.costs is None else _prices(config.costs),
     )
+
+
+def resampling(config: Config) -> Resampling:
+    return Resampling(config.bootstrap.replicates, config.bootstrap.seed, config.bootstrap.level, config.is_slow)
+
+
+def folds(config: Config) -> FoldSettings:
+    asked = config.cross_validation or CrossValidation()
+    column = asked.column or (asked.forward and config.data.time) or ""
+    kind: Any = "column" if asked.column else "forward" if asked.forward else "random"
+    return FoldSettings(kind, asked.folds, asked.repeats, column, config.bootstrap.seed, config.is_cross_validated)
 
 
 def alternatives(config: Config) -> Alternatives:

@@ -32,6 +32,8 @@ class Rows:
     groupings: tuple[Grouping, ...] = ()
     grades: Grouping | None = None
     """Apart from the groupings, since no measure is worked out by grade."""
+    blocks: Ints | None = None
+    """Where the data set the folds: each row's value of the column, or stretch of time. -1 is in no fold."""
 
     def groups(self, held_out: bool) -> dict[str, Ints]:
         """By `column=value`, the positions of each group's rows among those held out, or among the others."""
@@ -66,6 +68,27 @@ class HoldoutSummary:
 
 
 @dataclass(frozen=True)
+class ColumnGaps:
+    name: str
+    cases: float
+    rate_if_missing: float
+    rate_if_present: float
+    p_value: float
+    """That the two event rates are the same, adjusted by Bonferroni's rule for the number of columns with gaps."""
+
+
+@dataclass(frozen=True)
+class Gaps:
+    """In the rows used."""
+
+    columns: tuple[ColumnGaps, ...]
+    """Most first."""
+    patterns: tuple[tuple[tuple[str, ...], float, float], ...]
+    """The commonest sets of columns that are missing together, each with its cases and their events."""
+    complete_cases: float
+
+
+@dataclass(frozen=True)
 class DataSummary:
     file_name: str
     reading: dict[str, str]
@@ -95,3 +118,4 @@ class DataSummary:
     """The outcome, as a formula spells it."""
     trials: str = ""
     """Where each row of the file counts events out of trials: the column or sum that gives the trials."""
+    gaps: Gaps | None = None

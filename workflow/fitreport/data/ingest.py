@@ -8,8 +8,10 @@ import pandas as pd
 
 from fitreport.config.schema import Data
 from fitreport.config.schema.data import Weights
+from fitreport.data.blocks import blocks_of
 from fitreport.data.cohort import DataSummary, Grouping, HoldoutSummary, Rows
 from fitreport.data.exclusions import Exclusions, exclusions_of
+from fitreport.data.gaps import gaps_in
 from fitreport.data.groupings import grades_of, periods_of, subgroups_of
 from fitreport.data.holdout import check_parts, split_of
 from fitreport.data.plan import Plan, plan_of
@@ -20,8 +22,11 @@ from fitreport.data.sheet import Sheet, blaming, read_sheet, stack
 from fitreport.data.summary import summarise
 from fitreport.data.trials import CASES
 from fitreport.data.unseen import without_unseen
+from fitreport.errors import InputError
+from fitreport.estimates import Alert
 from fitreport.formula import Formula
 from fitreport.stats.arrays import Floats
+from fitreport.words import joined, quoted, some_of
 
 
 @dataclass(frozen=True)
@@ -59,13 +64,20 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
         check_parts(split)
         alerts = (*exclusions.alerts, *split.alerts, *cluster_alerts(split, plan.roles.cluster))
         grades = None if plan.grades is None else grades_of(plan.grades, sheet.labels[plan.grades])
-        rows = Rows(cases_of(split, request, plan.roles), split.held_out, _groupings(sheet, plan, data), grades)
+        groupings, blocks = _groupings(sheet, plan, data), blocks_of(split, plan.roles.fold, request.forward)
+        rows = Rows(cases_of(split, request, plan.roles), split.held_out, groupings, grades, blocks)
+        for name, column in sheet.columns.items():
+            if pd.isna(column[~split.held_out]).all():
+                raise InputError(
+                    f"'{name}' has no value in any {'training ' * bool(split.rule)}row used. Leave it out."
+                )
 
     cases, dropped = rows.cases, exclusions.dropped | unseen
     holdout = None
     if split.rule:
         held_out = cases.take(split.held_out)
         holdout = HoldoutSummary(split.rule, held_out.n, held_out.events)
+    frame = pd.DataFrame(sheet.columns, index=pd.RangeIndex(len(cases)), copy=False)
     summary = DataSummary(
         file_name=Path(data.path).name,
         reading=sheet.reading,
@@ -86,10 +98,9 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
         latest_time=_latest(sheet),
         left_side=plan.left_side,
         trials=trials,
+        gaps=gaps_in(frame, cases),
     )
-    frame, further = (
-        pd.DataFrame(each, pd.RangeIndex(len(cases)), copy=False) for each in (sheet.columns, sheet.further)
-    )
+    further = pd.DataFrame(sheet.further, index=frame.index, copy=False)
     return Ingested(frame, rows, summary, plan.sources, *_unused(whole, sheet, plan, data), further)
 
 
@@ -118,7 +129,8 @@ def _read(request: Request, parquet: bytes) -> tuple[Plan, Sheet]:
 
 def _exclusions(sheet: Sheet, plan: Plan, data: Data) -> Exclusions:
     roles, event = plan.roles, sheet.outcome.event
-    gaps = {name: np.asarray(pd.isna(column)) for name, column in sheet.columns.items()}
+    gaps = {name: np.asarray(pd.isna(column)) for name, column in sheet.columns.items() if plan.needing(name)}
+    advice = _on_imputing(plan, [name for name, gap in gaps.items() if gap.any()])
     for name, applies in ((roles.weight, True), *((name, event == is_event) for name, is_event in roles.costs)):
         if name is not None:
             gaps[name] = gaps.get(name, False) | (np.isnan(sheet.amounts[name]) & applies)
@@ -127,7 +139,25 @@ def _exclusions(sheet: Sheet, plan: Plan, data: Data) -> Exclusions:
     if roles.time is not None and sheet.dates and data.holdout and data.holdout.after is not None:
         gaps[roles.time] = gaps.get(roles.time, False) | np.isnat(sheet.dates.days)
     weight = None if roles.weight is None else sheet.amounts[roles.weight]
-    return exclusions_of(plan.outcome, sheet.outcome, gaps, weight, data.weighting == "frequency", sheet.is_first)
+    found = exclusions_of(plan.outcome, sheet.outcome, gaps, weight, data.weighting == "frequency", sheet.is_first)
+    alerts = [replace(alert, text=joined(alert.text, advice)) for alert in found.alerts]
+    if advice and plan.takes_gaps and not alerts:
+        alerts.append(Alert("caution", advice))
+    return replace(found, alerts=tuple(alerts))
+
+
+def _on_imputing(plan: Plan, gappy: list[str]) -> str:
+    """What to do about the rows that gaps in these predictors cost."""
+    models = list(dict.fromkeys(model for name in gappy for model in plan.needing(name)))
+    fitted = [name for name in models if isinstance(plan.sources[name], Formula) and name not in plan.frozen]
+    remedy = (
+        f"To keep such rows, set `impute` under {some_of(f'`models.{name}`' for name in fitted)}." if fitted else ""
+    )
+    if not (models and plan.takes_gaps):
+        return remedy
+    return joined(
+        f"Rows with a gap that {some_of(map(quoted, models))} cannot use are dropped for every model.", remedy
+    )
 
 
 def _groupings(sheet: Sheet, plan: Plan, data: Data) -> tuple[Grouping, ...]:

@@ -23,6 +23,7 @@ class Roles:
     cluster: str | None
     time: str | None
     part: str | None
+    fold: str | None = None
     false_positive: str | None = None
     false_negative: str | None = None
     true_positive: str | None = None
@@ -65,6 +66,12 @@ class Plan:
     """The columns that only the search for lack of fit looks along. A gap in one drops no row."""
     left_side: str = ""
     """What another formula would need before its `~`."""
+    takes_gaps: frozenset[str] = frozenset()
+    """The models that can score a row with a gap."""
+
+    def needing(self, column: str) -> list[str]:
+        """The models for whose sake a gap in this column drops its row."""
+        return [name for name, each in self.sources.items() if name not in self.takes_gaps and column in _columns(each)]
 
     @property
     def groupings(self) -> tuple[str, ...]:
@@ -119,9 +126,11 @@ def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
     # The longest says the most about which values are events.
     left_sides = (left_text(source.formula) for source in request.models.values() if source.formula)
     left_side = max(left_sides, key=len, default="") or quoted(outcome)
+    takes_gaps = [name for name, source in request.models.items() if source.takes_gaps]
+    takes_gaps += [name for name, equation in frozen.items() if equation.takes_gaps]
     return Plan(
         outcome, sources, columns, frozenset(numbers), categories, roles, subgroups, frozen, grades, _chosen(request),
-        further, left_side,
+        further, left_side, frozenset(takes_gaps),
     )  # fmt: skip
 
 
@@ -175,6 +184,7 @@ def _role_keys(request: Request) -> dict[str, str | float | None]:
         "data.cluster": data.cluster,
         "data.time": data.time,
         "data.holdout.column": data.holdout.column if data.holdout else None,
+        "cross_validation.column": request.fold_column,
         **{f"costs.{cell}": cost for cell, cost in (request.costs or {}).items()},
     }
 

@@ -17,6 +17,8 @@ class Source(Section):
     score: str | None = None
     frozen: str | None = None
     """A frozen model's equation as JSON, which is decoded only by the stage that reads the file."""
+    takes_gaps: bool = False
+    """Whether a formula's model can score a row with a gap."""
 
 
 class Request(Section):
@@ -32,6 +34,9 @@ class Request(Section):
     """Only where they vary by row, so that a change to a plain cost does not read the data again."""
     seed: int | None = None
     """Only for a random holdout, likewise."""
+    fold_column: str | None = None
+    forward: int | None = None
+    """How many stretches of time are cross-validated."""
 
     @property
     def files(self) -> dict[str, Path]:
@@ -41,6 +46,9 @@ class Request(Section):
 
 def request_of(config: Config, folder: Path, equations: Mapping[str, str] = {}) -> Request:
     """`folder` is the one that holds the config file. `equations` are those of the frozen models, by name."""
+
+    def quoted(column: str) -> str:
+        return f"`{column.replace('`', '``')}`"
 
     def located(path: str) -> str:
         return str((folder / expanded(path)).absolute())
@@ -52,7 +60,12 @@ def request_of(config: Config, folder: Path, equations: Mapping[str, str] = {}) 
     return Request(
         data=config.data.model_copy(update={"path": located(config.data.path), "holdout": holdout, "catalog": catalog}),
         models={
-            name: Source(formula=model.formula, score=model.score, frozen=equations.get(name))
+            name: Source(
+                formula=" + ".join(map(quoted, model.columns)) if model.columns else model.formula,
+                score=model.score,
+                frozen=equations.get(name),
+                takes_gaps=bool(model.impute) or model.memorises,
+            )
             for name, model in config.models.items()
         },
         subgroups=tuple(config.subgroups),
@@ -60,4 +73,6 @@ def request_of(config: Config, folder: Path, equations: Mapping[str, str] = {}) 
         grades=config.grades.column if config.grades else None,
         costs=costs.by_cell if costs and costs.is_by_row else None,
         seed=config.bootstrap.seed if holdout and holdout.fraction else None,
+        fold_column=config.cross_validation.column if config.cross_validation else None,
+        forward=config.cross_validation.forward if config.cross_validation else None,
     )

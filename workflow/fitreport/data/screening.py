@@ -10,7 +10,7 @@ from fitreport.formula.learning import is_identifier
 from fitreport.stats.arrays import Bools
 
 MAX_PROPOSED_LEVELS = 20
-MIN_SHARE_KEPT = 0.7
+LEAST_FILLED = 0.2
 GIVEAWAY = 0.02
 """A column that alone gets all but this share of each class right is too good to be true."""
 
@@ -22,16 +22,14 @@ def is_score(name: str, column: pd.Series) -> bool:
     return re.search(r"(?i)pred|prob|score|risk|fitted|^(p|pd|phat|yhat)([\W_\d]|$)", name) is not None
 
 
-def objection(
-    name: str, column: pd.Series, outcome: Outcome, chosen: dict[str, pd.Series], rows: int, alone: bool
-) -> str | None:
-    """`outcome.known` marks the rows that the `chosen` predictors leave, out of `rows`. `alone`: the only column."""
+def objection(name: str, column: pd.Series, outcome: Outcome, alone: bool) -> str | None:
+    """`alone`: it is the only column."""
     usable = outcome.known & column.notna().to_numpy()
     values, event = column[usable], outcome.event[usable]
     if _gaps_tell(usable[outcome.known], outcome.event[outcome.known]):
         return "whether it is missing gives the outcome away."
-    if len(values) < MIN_SHARE_KEPT * rows:
-        return f"with its missing values, {1 - len(values) / rows:.0%} of the rows would be dropped."
+    if len(values) < LEAST_FILLED * (rows := outcome.known.sum()):
+        return f"it is missing in {1 - len(values) / rows:.0%} of the rows."
     distinct = values.nunique()
     if distinct < 2:
         return "it has one value throughout."
@@ -47,14 +45,7 @@ def objection(
         if _is_numeric_identifier(name, values, distinct, alone):
             return "it looks like an identifier."
         gives_away = _splits(values, event) or _splits(-values, event)
-    if gives_away:
-        return "it gives the outcome away."
-    if (usable != outcome.known).any():
-        for other, earlier in chosen.items():
-            left = earlier[usable].nunique()
-            if left < 2 or (isinstance(earlier.dtype, pd.CategoricalDtype) and is_identifier(left, len(values))):
-                return f"its missing values would leave too few rows for {other}."
-    return None
+    return "it gives the outcome away." if gives_away else None
 
 
 def strength(column: pd.Series, event: Bools) -> float:

@@ -113,7 +113,7 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
             if name == roles.weight:
                 _check_weights(name, amounts[name], data.weighting)
             _refuse(amounts[name] < 0, "cost", name, amounts[name], "A cost cannot be negative: correct the cell.")
-        if name in (roles.cluster, roles.part, *plan.groupings):
+        if name in (roles.cluster, roles.part, roles.fold, *plan.groupings):
             # Identifiers such as aB3 and Ab3 are two.
             known = list(first.labels[name].categories) if first else []
             labels[name] = interpreter.labels(name, column, exact=name == roles.cluster, known=known)

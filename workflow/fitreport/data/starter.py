@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -77,10 +76,13 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
     left_out = forgone | {name: why for name, why in (left_out | objections).items() if name not in forgone}
     left_out = {name: why for name, why in left_out.items() if name in cells}
     doubts = doubts_of(table, [chosen.name, *predictors, *scores])
-    warnings = [*(doubt.text for doubt in doubts), *_lost_rows(chosen.name, outcome, columns, predictors)]
+    warnings = [*(doubt.text for doubt in doubts), *_lost_rows(chosen.name, outcome)]
+    gappy = sum(np.asarray(pd.isna(columns[name])) for name in predictors) * outcome.known
+    imputing = f"Rows with a gap in a predictor ({np.count_nonzero(gappy):,}) are kept, by `impute: indicator`."
 
     omitted = [f"Left out {shortened(name)}: {why}" for name, why in left_out.items() if name not in scores]
     told = [f"The outcome proposed is {listed([chosen.name])}, with {listed(outcome.positive)} as the event."]
+    told += [imputing] * bool(gappy.any())
     told += omitted[:MAX_TOLD]
     if len(omitted) > MAX_TOLD:
         told.append(f"The config lists {len(omitted) - MAX_TOLD:,} more left out.")
@@ -101,6 +103,8 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
     if predictors or not scores:
         lines += ["  model:", "    # Write C(x) for a category that is stored as numbers, a * b for an interaction."]
         lines.append(f"    formula: {_scalar(' + '.join(map(quoted, predictors)) or '1')}")
+    if gappy.any():
+        lines += [_comment(f"{imputing} The other ways are simple and multiple.", 4), "    impute: indicator"]
     lines += [_comment(f"Left out {name}: {left_out[name]}", 4) for name in cells if name in left_out]
     for name in scores:
         lines += [f"  {_scalar(name)}:", f"    score: {_scalar(name)}"]
@@ -147,24 +151,21 @@ def _columns(
             # Repairing the cells of an identifier or a giveaway would be work wasted.
             text = as_text(cells[name])
             labels = pd.Series(text.codes).where(~text.among([""])[text.codes]).astype("category")
-            faults[name] = objection(name, labels, outcome, {}, int(outcome.known.sum()), alone=False) or str(error)
+            faults[name] = objection(name, labels, outcome, alone=False) or str(error)
     return columns, faults
 
 
 def _predictors(columns: dict[str, Column], outcome: Outcome) -> tuple[list[str], dict[str, str]]:
     """The columns to use, and why each other one is left out."""
     left_out = {}
-    kept: dict[str, pd.Series] = {}
-    remaining = outcome
+    kept: set[str] = set()
     # Those with the fewest gaps go first, so that a sparse column cannot crowd out a complete one.
     for name in sorted(columns, key=lambda name: np.count_nonzero(pd.isna(columns[name]))):
-        column = pd.Series(columns[name])
-        reason = objection(name, column, remaining, kept, int(outcome.known.sum()), alone=len(columns) == 1)
+        reason = objection(name, pd.Series(columns[name]), outcome, alone=len(columns) == 1)
         if reason or len(kept) == MAX_PREDICTORS:
             left_out[name] = reason or _ENOUGH
         else:
-            kept[name] = column
-            remaining = replace(remaining, known=remaining.known & column.notna().to_numpy())
+            kept.add(name)
     return [name for name in columns if name in kept], left_out
 
 
@@ -182,7 +183,7 @@ def _forgone(
 ) -> dict[str, str]:
     """The reasons, with their price, for columns that are sound but for their gaps or their number. Strongest first."""
     known = {name: pd.Series(columns[name])[outcome.known] for name in (*predictors, *objections)}
-    sound = [name for name, why in objections.items() if why == _ENOUGH or "its missing values" in why]
+    sound = [name for name, why in objections.items() if why == _ENOUGH or why.startswith("it is missing in")]
     # Many levels fit any outcome, so their AUC would flatter.
     sound = [name for name in sound if known[name].dtype != "category" or known[name].nunique() <= MAX_PROPOSED_LEVELS]
     sound = [name for name in sound if known[name].notna().any()]
@@ -200,17 +201,14 @@ def _forgone(
         if is_missed and gaps.any():
             text += (
                 f". The event rate is {event[gaps].mean():.0%} where it is missing and {event[~gaps].mean():.0%} "
-                "elsewhere. To use it, fill its gaps in the file and add a column that marks them"
+                "elsewhere. To use it, add it to the formula, with `impute: indicator`"
             )
         reasons[name] = text + "."
     return reasons
 
 
-def _lost_rows(name: str, outcome: Outcome, columns: dict[str, Column], predictors: list[str]) -> Iterator[str]:
-    exclusions = exclusions_of(
-        name, outcome, {each: np.asarray(pd.isna(columns[each])) for each in predictors}, None, False
-    )
-    for alert in exclusions.alerts:
+def _lost_rows(name: str, outcome: Outcome) -> Iterator[str]:
+    for alert in exclusions_of(name, outcome, {}, None, False).alerts:
         yield "With this config, " + alert.text.replace("were dropped", "will be dropped").replace("moved", "moves")
 
 

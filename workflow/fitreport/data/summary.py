@@ -13,6 +13,8 @@ QUANTILES = np.linspace(0, 1, 5)
 
 
 def summarise(name: str, column: Column, missing: int, cases: Cases) -> ColumnSummary:
+    if missing and not (present := ~np.asarray(pd.isna(column))).all():
+        column, cases = column[present], cases.take(present)
     if isinstance(column, pd.Categorical):
         shares = np.bincount(column.codes, cases.weight) / cases.n
         shown = (np.arange(len(shares)) if column.ordered else np.argsort(-shares, kind="stable"))[:LEVELS_SHOWN]

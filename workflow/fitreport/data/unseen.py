@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,9 +17,9 @@ from fitreport.estimates import Alert
 from fitreport.formula import Formula
 from fitreport.formula.categories import Category
 from fitreport.formula.evaluation import Evaluator
-from fitreport.formula.expressions import is_comparison, tree_of
+from fitreport.formula.expressions import columns_in, is_comparison, tree_of
 from fitreport.formula.functions import called
-from fitreport.formula.names import listed, shortened
+from fitreport.formula.names import find_column, listed, shortened
 from fitreport.stats.arrays import Bools
 
 
@@ -30,7 +31,7 @@ def without_unseen(split: Split, plan: Plan, data: Data) -> tuple[Split, dict[st
         kind, total = (
             ("", np.count_nonzero(once)) if is_frozen else ("held-out ", np.count_nonzero(split.held_out & once))
         )
-        unseen = keep & ~seen[category.codes]
+        unseen = keep & ~seen
         if not unseen.any():
             continue
         count = int(np.count_nonzero(unseen & once))
@@ -54,19 +55,31 @@ def without_unseen(split: Split, plan: Plan, data: Data) -> tuple[Split, dict[st
 
 
 def _categories(split: Split, plan: Plan) -> Iterator[tuple[str, Category, Bools, bool]]:
-    """Each categorical factor, its values, which of its levels were learnt, and whether by a frozen model."""
+    """Each categorical factor, its values, which rows have a level that was learnt, and whether by a frozen model."""
     frame, rows = pd.DataFrame(split.sheet.columns, pd.RangeIndex(len(split.held_out)), copy=False), split.sheet.row
+
+    def evaluator(factor: str, among: Bools, state: dict[str, Any], learning: bool = False) -> Evaluator:
+        """A gap takes a value of the rows learnt from, as it will when it is filled."""
+        names = {find_column(node.id, list(frame.columns)) for node in columns_in(tree_of(factor))}
+        fills = {name: frame[name][~split.held_out].dropna().iloc[0] for name in names if frame[name].hasnans}
+        own = frame[list(names)].fillna(fills)
+        return Evaluator(own if among.all() else own[among], rows[among], state, learning)
+
+    everyone = np.ones(len(rows), bool)
     for encoding in (equation.encoding for equation in plan.frozen.values()):
         for factor, levels in encoding.levels.items():
-            category = Evaluator(frame, rows, encoding.state).category(factor)
-            yield factor, category, np.isin(category.labels, levels), True
+            category = (found := evaluator(factor, everyone, encoding.state)).category(factor)
+            is_gap = frame[list(found.frame.columns)].isna().any(axis=1).to_numpy()
+            yield factor, category, np.isin(category.labels, levels)[category.codes] | is_gap, True
     if not split.rule:
         return
     fitted = [each for name, each in plan.sources.items() if isinstance(each, Formula) and name not in plan.frozen]
-    training = Evaluator(frame[~split.held_out], rows[~split.held_out], {}, learning=True)
+    state: dict[str, Any] = {}
     for factor in dict.fromkeys(factor for formula in fitted for factor in formula.factors):
         tree = tree_of(factor)
-        may_be_category = isinstance(tree, ast.Name) or called(tree) in ("C", "I", "cut", "ifelse")
-        if (may_be_category or is_comparison(tree)) and isinstance(training.factor(factor), Category):
-            value = Evaluator(frame, rows, training.state).category(factor)
-            yield factor, value, np.bincount(value.codes[~split.held_out], minlength=len(value.labels)) > 0, False
+        if not (isinstance(tree, ast.Name) or called(tree) in ("C", "I", "cut", "ifelse") or is_comparison(tree)):
+            continue
+        if isinstance(evaluator(factor, ~split.held_out, state, learning=True).factor(factor), Category):
+            value = evaluator(factor, everyone, state).category(factor)
+            seen = np.bincount(value.codes[~split.held_out], minlength=len(value.labels)) > 0
+            yield factor, value, seen[value.codes], False

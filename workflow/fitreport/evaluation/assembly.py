@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from math import isnan
+from math import isnan, nan
 from typing import get_args
 
 from fitreport.data.cohort import DataSummary
@@ -14,12 +14,14 @@ from fitreport.evaluation.classification import Classification
 from fitreport.evaluation.comparison import Comparison
 from fitreport.evaluation.costs import CostAnalysis, judge_cost, judge_net_benefit
 from fitreport.evaluation.discrimination import Discrimination, judge_discrimination
+from fitreport.evaluation.effects.records import Effects
 from fitreport.evaluation.findings import Evaluation, ModelFindings, Verdicts, indexed
 from fitreport.evaluation.groups import Subgroups, group_alerts
 from fitreport.evaluation.lack_of_fit.alerts import misfit_alerts, overall_p
 from fitreport.evaluation.overdispersion import rescaled, rescaled_pair
 from fitreport.evaluation.sweep import Sweep
 from fitreport.evaluation.validation import Validation
+from fitreport.models.out_of_fold import FoldSummary
 from fitreport.models.summary import ModelSummary
 
 
@@ -42,6 +44,16 @@ def model_findings(
     return ModelFindings(summary, basis, overall, at_threshold, *parts, seen_in_training)
 
 
+def completed(model: ModelFindings, effects: Effects, folds: FoldSummary | None) -> ModelFindings:
+    """With what the resamples and the folds say of its terms, and of chance."""
+    summary = model.summary
+    shares = dict(zip(summary.terms_kept or (), model.validation.terms_kept, strict=False))
+    terms = tuple(replace(row, selected=shares.get(row.term, nan)) for row in effects.terms)
+    if folds and summary.is_chosen:
+        summary = replace(summary, against_chance=folds.against_chance, why_no_test="no fold holds both classes")
+    return replace(model, summary=summary, effects=replace(effects, terms=terms), folds=folds)
+
+
 def assemble(
     data: DataSummary,
     models: list[ModelFindings],
@@ -58,7 +70,7 @@ def assemble(
         rows = [row for part in parts for row in part.estimates] + overall_p(*search) + in_groups
         estimates += sorted(rows, key=lambda row: (bool(row.group), BASES.index(row.basis)))
         alerts += [*model.summary.alerts, *model.classification.alerts, *model.validation.alerts]
-        alerts += misfit_alerts(*search)
+        alerts += [*misfit_alerts(*search), *(model.folds.alerts if model.folds else ())]
     if costs is not None:
         estimates += costs.estimates
     figures = indexed(models, estimates)
@@ -79,5 +91,7 @@ def _verdicts(model: ModelFindings, figures: Estimates, costs: CostAnalysis | No
 
 
 def with_alerts(findings: Evaluation, more: Iterable[Alert]) -> Evaluation:
-    alerts = sorted([*findings.alerts, *more], key=lambda alert: get_args(Severity).index(alert.severity))
+    alerts = sorted(
+        dict.fromkeys([*findings.alerts, *more]), key=lambda alert: get_args(Severity).index(alert.severity)
+    )
     return replace(findings, alerts=tuple(alerts))

@@ -33,7 +33,7 @@ def point_estimates(
 ) -> list[Estimate]:
     """`replicates` holds this point's cut alone."""
     estimator, risk = Estimator(sample, resampling.level, point.name), risk_at(sample, point.threshold)
-    statistics = sample.statistics(np.array([point.cut]))
+    statistics = sample.at_point(point.name, point.cut)
     observed = matrices_of(statistics, decision, risk)
     resampled = None if replicates is None else matrices_of(replicates, decision, risk)
     cells = np.array([observed.tp, observed.fp, observed.fn, observed.tn]).ravel()
@@ -47,7 +47,7 @@ def point_estimates(
         else:
             row = estimator.counted(measure, observed, resampled)
         if not np.isnan(row.estimate):
-            if np.isinf(point.cut) and _is_forced(measure, point, decision):
+            if np.isinf(point.cut) and not sample.folding and _is_forced(measure, point, decision):
                 row = estimator.row(measure.name, row.estimate, note="no interval: the rule fixes it")
             row = noted(row, measure.note(observed) if measure.note else "")
             row = replace(row, no_model=_no_model(measure, by_chance, constant))

@@ -6,13 +6,13 @@ from fitreport.estimates import Basis, Estimate
 from fitreport.stats.measures import MEASURES
 from fitreport.stats.sample_size import FEW_EVENTS_PER_PARAMETER
 
-BASES: tuple[Basis, ...] = ("apparent", "external", "corrected", "out_of_bag", "holdout")
+BASES: tuple[Basis, ...] = ("apparent", "external", "corrected", "out_of_bag", "cross_validated", "holdout")
 CHOSEN = "chosen"
 
 
 def leading_basis(observed: Basis, events_per_parameter: float, is_tuned: bool, has_resamples: bool) -> Basis:
     """`is_tuned` is for a measure at a threshold that a rule picked from the rows."""
-    if observed == "holdout" or not has_resamples:
+    if observed in ("holdout", "cross_validated") or not has_resamples:
         return observed
     if observed == "external":
         return "corrected" if is_tuned else "external"
@@ -25,7 +25,7 @@ class Estimates:
 
     name: str
     basis: Basis
-    """Of the counts and curves: `holdout` if there is one, else `apparent` or `external`."""
+    """Of the counts and curves: `holdout` or `cross_validated` if there is one, else `apparent` or `external`."""
     leading_bases: tuple[Basis, Basis]
     """For the measures with no threshold, and for those at the chosen one."""
     rows: dict[tuple[Basis, str, str], Estimate]

@@ -1,7 +1,7 @@
 """One pass over the resamples, which serves every interval, band and correction."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from fitreport.data.cohort import Rows
 from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.replicates import Fixed, Repeated, Replicates, has_one_class, join
-from fitreport.evaluation.sample import Sample, Scored, samples_of
+from fitreport.evaluation.sample import Sample, flagged_by, for_tuning
 from fitreport.models.refits import Repeater
 from fitreport.resampling.bootstrap import Resamples
 from fitreport.resampling.protocols import ResamplingPlan, Splits
@@ -25,7 +25,7 @@ ROW_STREAMS = 2
 
 
 def resample(
-    model: Scored,
+    samples: list[Sample],
     repeater: Repeater | None,
     operating: OperatingPoints,
     rows: Rows,
@@ -35,13 +35,12 @@ def resample(
     on_progress: Callable[[int], None] = lambda done: None,
 ) -> Replicates:
     """The resamples depend on the rows and the plan alone, so the differences between models are paired."""
-    samples, results = samples_of(model, rows), []
-    scorers = [_Scorer(sample, operating, rows.groups(sample.basis == "holdout")) for sample in samples]
-    learner = _Learner(scorers[0], operating, decision)
+    scorers, results = [_Scorer(sample, operating, sample.groups(rows)) for sample in samples], []
+    learner = _Learner(scorers[tuning := for_tuning(samples)], operating, decision)
     for batch in batches:
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            parts = [scorer.run(plan, stream, batch) for stream, scorer in enumerate(scorers)]
-            repeated = learner.refit(repeater, *parts[0][:2]) if repeater else learner.repick(*parts[0])
+            parts = [scorer.run(plan, int(scorer.sample.basis == "holdout"), batch) for scorer in scorers]
+            repeated = learner.refit(repeater, *parts[0][:2]) if repeater else learner.repick(*parts[tuning])
         results.append(Replicates(tuple(fixed for _, fixed, _ in parts), repeated))
         on_progress(len(batch))
     return join(results)
@@ -60,12 +59,31 @@ def _sum_losses(log_likelihood: Floats, residual: Floats, y: Floats, weight: Flo
     return sums
 
 
+@dataclass(frozen=True)
+class _Spread(Splits):
+    """Resamples of the training rows, over each row's places in a cross-validated sample."""
+
+    drawn: Splits
+    place: Ints
+    share: Floats
+
+    @cached_property
+    def weight(self) -> Floats:
+        return self.drawn.weight.take(self.place, axis=1) * self.share
+
+    @property
+    def left_out(self) -> Floats:
+        return self.drawn.left_out.take(self.place, axis=1) * self.share
+
+
 class _Scorer:
     """The reported scores on one part of the rows. They are sorted once."""
 
     def __init__(self, sample: Sample, operating: OperatingPoints, groups: dict[str, Ints]) -> None:
         self.sample = sample
         self.points = operating.at_points[None]
+        calls = sample.folding.calls if sample.folding else {}
+        self.calls = {k: calls[point.name] for k, point in enumerate(operating.points) if point.name in calls}
         # The envelope of a fit on its own rows comes from the refits.
         self.cuts = self.points if sample.basis == "apparent" else operating.everywhere[None]
         rank, outcome = sample.scores.rank, sample.cases.outcome
@@ -78,17 +96,30 @@ class _Scorer:
 
     def run(self, plan: ResamplingPlan, stream: int, batch: range) -> tuple[Splits, Fixed, ResampledCounts]:
         cases, groups = self.sample.cases, {}
-        drawn = by_row = plan.draw(cases, stream, batch)
+        drawn = by_row = self._draw(plan, stream, batch, whole_clusters=True)
         if self.in_one_cluster:
-            by_row = plan.draw(replace(cases, cluster=None), stream + ROW_STREAMS, batch)
+            by_row = self._draw(plan, stream + ROW_STREAMS, batch, whole_clusters=False)
         for name, (rows, ordering) in self.groups.items():
             weight = (by_row if name in self.in_one_cluster else drawn).weight
             groups[name] = _statistics(
                 ordering.accumulate(weight, cases), self.points[:, :1], self._losses(weight, rows)
             )
+            if 0 in self.calls:
+                groups[name].flagged[:, 0] = flagged_by(self.calls[0][rows], cases.take(rows), weight[:, rows])
         resampled = self.ordering.accumulate(drawn.weight, cases)
         statistics = _statistics(resampled, self.cuts, self._losses(drawn.weight, None))
+        for point, flags in self.calls.items():
+            statistics.flagged[:, point] = flagged_by(flags, cases, drawn.weight)
         return drawn, Fixed(statistics, resampled.curves(), resampled.gains(), groups), resampled
+
+    def _draw(self, plan: ResamplingPlan, stream: int, batch: range, whole_clusters: bool) -> Splits:
+        """A cross-validated row is drawn once for all its repeats."""
+        folding = self.sample.folding
+        cases = folding.training if folding else self.sample.cases
+        drawn = plan.draw(cases if whole_clusters else replace(cases, cluster=None), stream, batch)
+        return (
+            _Spread(drawn, folding.place, self.sample.cases.weight / cases.weight[folding.place]) if folding else drawn
+        )
 
     def at_points(self, weight: Floats) -> SufficientStatistics:
         return _statistics(self.ordering.accumulate(weight, self.sample.cases), self.points, self._losses(weight, None))
@@ -139,6 +170,7 @@ class _Learner:
             cuts.T,
             np.empty((0, count)),
             np.zeros(count, np.uint8),
+            np.empty((0, count)),
         )
 
     def refit(self, repeater: Repeater, drawn: Splits, fixed: Fixed) -> Repeated:
@@ -168,4 +200,5 @@ class _Learner:
             cuts.T,
             refits.kept.T,
             refits.trouble,
+            refits.terms_kept.T,
         )

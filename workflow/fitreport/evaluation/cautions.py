@@ -48,7 +48,7 @@ def _parts_differ(model: ModelFindings) -> Iterator[Alert]:
     rows = model.discrimination.estimates
     if not holdout_gap(rows):
         return
-    training, held_out = (row.estimate for row in rows if row.measure == "auc")
+    training, held_out = (row.estimate for row in rows if row.measure == "auc" and row.basis != "cross_validated")
     is_tuned = model.classification.points[0].is_tuned
     text = f"The AUC is {training:.4g} on the training rows and {held_out:.4g} on those held out, a gap beyond chance. "
     if model.seen_in_training:

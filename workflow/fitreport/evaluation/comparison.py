@@ -12,7 +12,7 @@ from fitreport.evaluation.paired import VALIDATED, Key, PairedEstimate, PairedMo
 from fitreport.evaluation.uncertainty import NO_RESAMPLES, NO_SPREAD
 from fitreport.stats import intervals, paired, score_test
 from fitreport.stats.cases import Cases
-from fitreport.stats.chance import chi_square_p
+from fitreport.stats.chance import SHARED_ROWS, chi_square_p
 from fitreport.stats.links import LINKS
 from fitreport.stats.measures import MEASURES
 from fitreport.stats.sample_size import FEW_EVENTS_PER_PARAMETER
@@ -41,6 +41,19 @@ class Difference:
 
 
 @dataclass(frozen=True)
+class Region:
+    """By how much the flexible model's log loss is the lower, on rows that had no part in finding the region."""
+
+    flexible: str
+    rule: str
+    share: float
+    gain_inside: float
+    gain_outside: float
+    p_value: float
+    stands_out: bool
+
+
+@dataclass(frozen=True)
 class Comparison:
     model: str
     against: str
@@ -57,6 +70,8 @@ class Comparison:
     may_be_overfitted: bool
     """The latter: the test tells them apart, and yet there is no winner."""
     differences: tuple[Difference, ...]
+    where: Region | None = None
+    """For a flexible model against a regression."""
 
 
 def compare(model: PairedModel, against: PairedModel, level: float, seed: int) -> Comparison:
@@ -64,19 +79,21 @@ def compare(model: PairedModel, against: PairedModel, level: float, seed: int) -
     own_rows: Basis = "apparent" if any(each.parts[0].sample.basis == "apparent" for each in pair) else "external"
     blank = Difference(model=model.name, against=against.name, basis=own_rows, measure="")
     larger, deviance = _likelihood_test(model, against, blank, cases, seed)
-    rows = _observed(model.parts[0], against.parts[0], blank, level)
+    # Figures on rows that one of them knows by heart compare nothing.
+    is_fair = not any(each.parts[0].sample.is_memorised for each in pair)
+    rows = _observed(model.parts[0], against.parts[0], blank, level) if is_fair else []
     if larger:
         rows = [replace(row, lower=np.nan, upper=np.nan, p_value=np.nan, method="", note=NESTED) for row in rows]
     rows += [deviance] if deviance else []
-    for basis in model.validated or against.validated:
+    for basis in (model.validated or against.validated) if is_fair else ():
         first, second = (each.parts[0].figures | each.validated.get(basis, {}) for each in pair)
         keys = model.validated.get(basis, {}) | against.validated.get(basis, {})
         rows += [_difference(replace(blank, basis=basis), key, first[key], second[key], cases, level) for key in keys]
-    if len(model.parts) > 1:
-        rows += _observed(model.parts[1], against.parts[1], replace(blank, basis="holdout"), level)
+    for ours, theirs in zip(model.parts[1:], against.parts[1:], strict=True):
+        rows += _observed(ours, theirs, replace(blank, basis=ours.sample.basis), level)
     overall, at_threshold = (
         leading_basis(
-            "holdout" if len(model.parts) > 1 else own_rows,
+            model.parts[-1].sample.basis if len(model.parts) > 1 else own_rows,
             min(each.events_per_parameter for each in pair),
             is_tuned,
             bool(model.validated or against.validated),
@@ -126,7 +143,7 @@ def _observed(first: Part, second: Part, blank: Difference, level: float) -> lis
         if blank.basis == "apparent" and isinstance(MEASURES[key[1]].better, float):
             continue
         row = _difference(blank, key, figure, second.figures[key], cases, level)
-        if row.measure in among and cases.independent:
+        if row.measure in among and cases.independent and not first.sample.folding:
             only = (among[row.measure] @ (a.is_right & ~b.is_right) for a, b in ((first, second), (second, first)))
             method = ", and ".join(filter(None, [row.method, "McNemar's exact test"]))
             row = replace(row, p_value=paired.mcnemar_p(*only), method=method, note=row.note.replace(SMALLEST_P, ""))
@@ -142,16 +159,17 @@ def _difference(
     row, difference = replace(blank, point=key[0], measure=key[1]), first.estimate - second.estimate
     if not np.isfinite(difference):
         return replace(row, note="undefined: one of the models has no value for it")
+    widening = SHARED_ROWS if blank.basis == "cross_validated" else 1.0
     row = replace(row, difference=0.0 if abs(difference) < ROUNDING else difference)
     if first.influence is not None and second.influence is not None:
-        error = cases.standard_error(first.influence - second.influence)
+        error = widening * cases.standard_error(first.influence - second.influence)
         if not error > 1e-12:
             return replace(row, note="no interval: the models agree on every row, or the rows are too few")
         half, p_value = intervals.critical_value(level, cases) * error, intervals.wald_p(difference, error, cases)
         method = "DeLong, paired" if row.measure == "auc" else "Wald, paired"
         return replace(row, lower=difference - half, upper=difference + half, p_value=p_value, method=method)
     if not len(first.replicates) or not len(second.replicates):
-        is_observed = blank.basis in ("apparent", "external", "holdout")
+        is_observed = blank.basis not in VALIDATED
         return replace(
             row, note=NO_RESAMPLES if is_observed else "no interval: the two are estimated in different ways"
         )
@@ -159,6 +177,8 @@ def _difference(
         differences = finite_or_nan(first.replicates - second.replicates)
     if blank.basis in VALIDATED:
         differences += row.difference - typical(differences)
+    elif widening > 1:
+        differences = row.difference + widening * (differences - row.difference)
     lower, upper = (float(bound) for bound in intervals.percentiles(differences, level))
     if not upper - lower > ROUNDING:
         return replace(row, note=NO_SPREAD)

@@ -107,7 +107,7 @@ def judge_net_benefit(figures: Estimates, chosen: OperatingPoint, found: CostAna
     low, high = (max((share - risk) / (1 - risk), 0) for share in _prevalences(figures, found))
     if row.lower > high:
         return "yes"
-    if row.upper < low or (chosen.flags != "some" and figures.basis != "holdout"):
+    if row.upper < low or (chosen.flags != "some" and figures.basis not in ("holdout", "cross_validated")):
         return "no"
     return "maybe" if row.estimate > plain else "unlikely"
 
@@ -136,7 +136,7 @@ def compare_costs(
     lines, cheapest = [], {}
     for sample, cuts in models:
         counts = sample.counts
-        lines.append(line(sample.model, "model", counts.flagged[:, counts.step_at(cuts.at_points)[0]]))
+        lines.append(line(sample.model, "model", sample.at_point(CHOSEN, cuts.points[0].cut).flagged[:, 0, 0]))
         steps = matrix_of(counts.flagged, events, non_events, decision)
         per_non_event, per_event = np.asarray(steps.non_event_cost) / non_events, np.asarray(steps.event_cost) / events
         cheapest[sample.model] = Curve(PREVALENCES, costs.cheapest(per_non_event, per_event, PREVALENCES))

@@ -17,6 +17,7 @@ from fitreport.evaluation.groups import Group, GroupTest
 from fitreport.evaluation.lack_of_fit.records import LackOfFit
 from fitreport.evaluation.sweep import Sweep
 from fitreport.evaluation.validation import Validation
+from fitreport.models.out_of_fold import FoldSummary
 from fitreport.models.summary import ModelSummary
 
 
@@ -24,7 +25,7 @@ from fitreport.models.summary import ModelSummary
 class ModelFindings:
     summary: ModelSummary
     observed_basis: Basis
-    """The basis of the counts and curves to show: `holdout` if there is one, else `apparent` or `external`."""
+    """Of the counts and curves to show: the first it has of `holdout`, `cross_validated`, `apparent` and `external`."""
     leading_basis: Basis
     """The basis for the summary's measures that judge predictions and have no threshold."""
     leading_basis_at_threshold: Basis
@@ -38,6 +39,7 @@ class ModelFindings:
     validation: Validation
     seen_in_training: bool = False
     """A model that was not fitted here ranks the training rows clearly better than those held out."""
+    folds: FoldSummary | None = None
     effects: Effects = field(default_factory=Effects)
     grades: GradeTests | None = None
     """Only where the config calls for them."""

@@ -91,7 +91,7 @@ def judge_grades(sample: Sample, rows: Rows, edges: Sequence[float] | None, leve
     if rows.grades is None:
         scale = _bands(sample, edges or MASTER_SCALE)
     else:
-        scale = replace(rows.grades, codes=rows.grades.codes[rows.held_out == (sample.basis == "holdout")])
+        scale = replace(rows.grades, codes=rows.grades.codes[sample.positions(rows)])
     grades = []
     for code, label in enumerate(scale.labels):
         members = np.flatnonzero(scale.codes == code)

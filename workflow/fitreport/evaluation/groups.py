@@ -112,7 +112,7 @@ def group_estimates(
 ) -> list[Estimate]:
     estimates, chosen = [], operating.points[0]
     for part, whole in enumerate(samples):
-        for name, members in rows.groups(held_out=part == 1).items():
+        for name, members in whole.groups(rows).items():
             sample = whole.within(name, members)
             statistics = None if replicates is None else replicates.fixed[part].groups[name]
             own = [
@@ -143,10 +143,11 @@ def compare_groups(groups: Sequence[Group], estimates: Iterable[Estimate], level
     held_out = any(group.held_out for group in groups)
     judged = {each.name: each for each in groups if each.held_out == held_out and not (each.caveat or each.is_time)}
     found = []
-    for _, own in groupby(estimates, attrgetter("model")):
+    for _, rows in groupby(estimates, attrgetter("model")):
+        own = list(rows)
         families: dict[tuple[str, str], list[Estimate]] = {}
         for row in own:
-            is_judged = row.group in judged and (row.basis == "holdout") == held_out
+            is_judged = row.group in judged and row.basis == own[-1].basis
             if is_judged and row.measure in COMPARED and row.lower < row.upper:
                 families.setdefault((judged[row.group].column, row.measure), []).append(row)
         tests = [_test(rows, [judged[row.group] for row in rows], level) for rows in families.values() if len(rows) > 1]

@@ -64,13 +64,22 @@ class OperatingPoints:
 
 def find_operating_points(sample: Sample, decision: DecisionRule) -> OperatingPoints:
     """`sample` holds only rows that may be learnt from."""
+    grid = thresholds.grid(sample.scores, sample.counts)
+    return OperatingPoints(_points(sample, decision), grid, sample.scores.cut(grid, decision.inclusive))
+
+
+def tuned_cuts(sample: Sample, decision: DecisionRule) -> dict[str, float]:
+    """By the name of each point that a rule picks."""
+    return {point.name: point.cut for point in _points(sample, decision) if point.is_tuned}
+
+
+def _points(sample: Sample, decision: DecisionRule) -> tuple[OperatingPoint, ...]:
     optima = [name for name in thresholds.GAINS if name != "min_cost" or decision.prices is not None]
     points = [_tuned(sample, Rule(name), decision) for name in optima]
     rule = decision.rules.get(sample.model, Rule("fixed", 0.5) if sample.scores.has_net_benefit else Rule("youden"))
     chosen = _tuned(sample, rule, decision) if rule.is_tuned else _fixed(sample, rule, decision)
     chosen = replace(chosen, name="chosen", by_default=sample.model not in decision.rules)
-    grid = thresholds.grid(sample.scores, sample.counts)
-    return OperatingPoints((chosen, *points), grid, sample.scores.cut(grid, decision.inclusive))
+    return (chosen, *points)
 
 
 def _fixed(sample: Sample, rule: Rule, decision: DecisionRule) -> OperatingPoint:

@@ -98,6 +98,8 @@ def optimism_estimates(
 
     `points` keeps to the first so many.
     """
+    if sample.is_memorised:
+        return
     repeated, is_fitted = replicates.repeated, sample.basis == "apparent"
     relearnt = (repeated.resample, repeated.original, repeated.out_of_bag)
     controls = (replicates.fixed[0].statistics, repeated.fixed_out_of_bag)

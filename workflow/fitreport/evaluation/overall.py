@@ -8,7 +8,7 @@ from fitreport import words
 from fitreport.estimates import Estimate
 from fitreport.evaluation.sample import Sample
 from fitreport.evaluation.uncertainty import Estimator
-from fitreport.stats import intervals, roc
+from fitreport.stats import intervals
 from fitreport.stats.cases import Cases
 from fitreport.stats.measures import CALIBRATION, MEASURES, RANKING, SAMPLE, SCORING
 from fitreport.stats.scores import Scores
@@ -32,7 +32,9 @@ def _no_model(sample: Sample) -> SufficientStatistics:
     counts = np.array([sample.counts.events, sample.counts.non_events])
     cases = Cases(np.array([True, False]), counts, np.arange(2))
     with np.errstate(invalid="ignore"):
-        return replace(sample, scores=Scores(np.full(2, counts[0] / counts.sum())), cases=cases).statistics()
+        return replace(
+            sample, scores=Scores(np.full(2, counts[0] / counts.sum())), cases=cases, folding=None
+        ).statistics()
 
 
 def _sizes(estimator: Estimator) -> list[Estimate]:
@@ -46,7 +48,9 @@ def _auc(estimator: Estimator) -> list[Estimate]:
     if not sample.cases.has_both_classes:
         return [estimator.row(name, note="undefined: one class is absent") for name in ("auc", "auc_se", "gini")]
     auc = sample.statistics().auc.item()
-    error = sample.cases.standard_error(roc.auc_influence(sample.counts, sample.scores.rank, sample.cases))
+    if np.isnan(auc):
+        return [estimator.row(name, note="undefined: no fold holds both classes") for name in ("auc", "auc_se", "gini")]
+    error = sample.cases.standard_error(sample.auc_influence())
     reason = ""
     if np.isnan(error):
         reason = "its error cannot be estimated from a single case of a class, or a single cluster"
@@ -61,6 +65,7 @@ def _auc(estimator: Estimator) -> list[Estimate]:
             estimator.row("gini", 2 * auc - 1, note=f"no interval: {reason}"),
         ]
     method = "DeLong" if sample.cases.independent else "DeLong, with a design-based variance"
+    method += ", on pairs within a fold" * bool(sample.folding)
     lower, upper = intervals.on_logit_scale(auc, error, estimator.z)
     return [
         estimator.bounded(MEASURES["auc"], auc, (lower, upper), f"{method}, logit scale"),

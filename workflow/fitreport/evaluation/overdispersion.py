@@ -14,7 +14,7 @@ QUASI = "quasi-binomial F test"
 
 def rescaled(model: ModelFindings) -> ModelFindings:
     test, spread = model.summary.against_chance, model.lack_of_fit and model.lack_of_fit.overdispersion
-    if not (test and spread):
+    if not (test and spread) or model.summary.is_chosen:
         return model
     found = Test(QUASI, test.statistic / test.df / spread.statistic, test.df, _p_value(test.statistic, test.df, spread))
     return replace(

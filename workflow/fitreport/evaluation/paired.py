@@ -1,6 +1,6 @@
 """What a comparison needs of one model: each figure with replicates that pair up with any other model's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from fitreport.evaluation.replicates import Replicates
 from fitreport.evaluation.sample import Sample, matrices_of, threshold_measures
 from fitreport.models.design import Design
 from fitreport.settings import DecisionRule
-from fitreport.stats import calibration, roc
+from fitreport.stats import calibration
 from fitreport.stats.arrays import Bools, Floats
 from fitreport.stats.measures import OVERALL
 
@@ -69,14 +69,16 @@ def paired_model(
             figure = PairedEstimate(float(correction.unscaled(centre)), correction.unscaled(centre + scatter))
             validated.setdefault(basis, {})[correction.point, correction.measure.name] = figure
     parts = [_part(sample, operating, replicates, position, decision) for position, sample in enumerate(samples)]
-    return PairedModel(parts, validated, design, per_parameter, operating.points[0].is_tuned)
+    return PairedModel(
+        parts, validated, design if design and design.is_all else None, per_parameter, operating.points[0].is_tuned
+    )
 
 
 def _part(
     sample: Sample, operating: OperatingPoints, replicates: Replicates | None, position: int, decision: DecisionRule
 ) -> Part:
     chosen, cases = operating.points[0], sample.cases
-    observed, risk = sample.statistics(operating.at_points[:1]), risk_at(sample, chosen.threshold)
+    observed, risk = sample.at_point(chosen.name, chosen.cut), risk_at(sample, chosen.threshold)
     resampled = replicates.fixed[position].statistics.at(slice(1)) if replicates else None
     tables = matrices_of(observed, decision, risk), resampled and matrices_of(resampled, decision, risk)
     sources = [("", OVERALL, observed, resampled), ("chosen", tuple(threshold_measures(decision)), *tables)]
@@ -86,12 +88,12 @@ def _part(
         for measure in measures
         if measure.judges
     }
-    figures["", "auc"] = PairedEstimate(
-        observed.auc.item(), figures["", "auc"].replicates, roc.auc_influence(sample.counts, sample.scores.rank, cases)
-    )
+    figures["", "auc"] = PairedEstimate(observed.auc.item(), figures["", "auc"].replicates, sample.auc_influence())
+    if sample.folding:
+        figures["", "gini"] = replace(figures["", "gini"], influence=2 * sample.auc_influence())
     if sample.scores.is_probability:
         log_odds = sample.scores.log_odds()
         for name, fit in (("calibration_intercept", calibration.intercept), ("calibration_slope", calibration.slope)):
             if (term := fit(log_odds, cases)) is not None:
                 figures["", name] = PairedEstimate(term.estimate, np.empty(0), term.influence)
-    return Part(sample, figures, (sample.scores.rank > chosen.cut) == cases.outcome)
+    return Part(sample, figures, sample.flags(chosen.name, chosen.cut) == cases.outcome)

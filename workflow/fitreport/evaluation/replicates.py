@@ -37,6 +37,7 @@ class Repeated:
     kept: Floats
     """As in `models.refits.Refits`."""
     trouble: Ints
+    terms_kept: Floats
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import numpy as np
 
 from fitreport.data.cohort import Rows
 from fitreport.estimates import Basis
+from fitreport.models.out_of_fold import OutOfFold
 from fitreport.models.scoring import Scored
 from fitreport.settings import DecisionRule
 from fitreport.stats import calibration, roc
@@ -21,12 +22,32 @@ from fitreport.stats.threshold_counts import ThresholdCounts
 
 
 @dataclass(frozen=True)
+class Folding:
+    """How a cross-validated sample was made. It has a row once for each repeat, with that share of its weight."""
+
+    training: Cases
+    place: Ints
+    """Among `training`."""
+    fold: Ints
+    calls: dict[str, Bools]
+    folds: int
+    repeats: int
+
+    def take(self, keep: Bools | Ints) -> Self:
+        calls = {point: flags[keep] for point, flags in self.calls.items()}
+        return replace(self, place=self.place[keep], fold=self.fold[keep], calls=calls)
+
+
+@dataclass(frozen=True)
 class Sample:
     model: str
     basis: Basis
     scores: Scores
     cases: Cases
     group: str = ""
+    folding: Folding | None = None
+    is_memorised: bool = False
+    """Whether the model may know these very rows by heart."""
 
     @cached_property
     def counts(self) -> ThresholdCounts:
@@ -36,12 +57,59 @@ class Sample:
     def _overall(self) -> SufficientStatistics:
         counts = self.counts
         with np.errstate(divide="ignore", invalid="ignore"):
-            ranking = [roc.auc(counts), roc.ks(counts), roc.average_precision(counts)]
+            ranking = [
+                self._within_folds[0] if self.folding else roc.auc(counts),
+                roc.ks(counts),
+                roc.average_precision(counts),
+            ]
         sums = self.scores.losses(self.cases.outcome, self.cases.weight) if self.scores.is_probability else None
         totals = np.array([counts.events]), np.array([counts.non_events])
         return SufficientStatistics.of(
             *totals, np.empty((2, 0, 1)), np.c_[ranking], None if sums is None else np.c_[sums]
         )
+
+    @cached_property
+    def _within_folds(self) -> tuple[float, Floats]:
+        """Ranks pooled across folds would be biased, as each fold's fit leans away from the rows that it left out."""
+        assert self.folding is not None
+        return roc.auc_within(self.folding.fold, self.scores.rank, self.cases)
+
+    def auc_influence(self) -> Floats:
+        return self._within_folds[1] if self.folding else roc.auc_influence(self.counts, self.scores.rank, self.cases)
+
+    def flags(self, point: str, cut: float) -> Bools:
+        return self.folding.calls[point] if self.folding and point in self.folding.calls else self.scores.rank > cut
+
+    def at_point(self, point: str, cut: float) -> SufficientStatistics:
+        """In cross-validation a tuned point has another threshold in each fold."""
+        if self.folding is None or point not in self.folding.calls:
+            return self.statistics(np.array([cut]))
+        return replace(
+            self._overall, flagged=flagged_by(self.flags(point, cut), self.cases, self.cases.weight[None])[:, None]
+        )
+
+    def positions(self, rows: Rows) -> Ints:
+        """Of its rows among all those in use."""
+        part = np.flatnonzero(rows.held_out == (self.basis == "holdout"))
+        return part[self.folding.place] if self.folding else part
+
+    def groups(self, rows: Rows) -> dict[str, Ints]:
+        """By `column=value`, the positions of each group's rows in this sample."""
+        found = rows.groups(self.basis == "holdout")
+        if self.folding:
+            found = {name: np.flatnonzero(np.isin(self.folding.place, members)) for name, members in found.items()}
+        return {name: members for name, members in found.items() if len(members)}
+
+    def once(self) -> Self:
+        """The first repeat alone, for what needs whole cases."""
+        if self.folding is None or self.folding.repeats == 1:
+            return self
+        first = self.folding.fold < self.folding.folds
+        folding = replace(self.folding.take(first), repeats=1)
+        weight = self.cases.weight[first] * self.folding.repeats
+        weight = weight if folding.training.weighting == "sampling" else weight.round()
+        cases = replace(folding.training.take(folding.place), weight=weight)
+        return replace(self, scores=self.scores.take(first), cases=cases, folding=folding)
 
     def statistics(self, cuts: Floats | None = None) -> SufficientStatistics:
         """The rows as observed, as a single replicate."""
@@ -62,15 +130,45 @@ class Sample:
     def within(self, group: str, keep: Ints) -> Self:
         """A group within one cluster says nothing of other clusters, so its rows are judged as independent."""
         cases = replace(self.cases, cluster=None) if self.cases.lie_in_one_cluster(keep) else self.cases
-        return replace(self, scores=self.scores.take(keep), cases=cases.take(keep), group=group)
+        folding = self.folding and self.folding.take(keep)
+        return replace(self, scores=self.scores.take(keep), cases=cases.take(keep), group=group, folding=folding)
 
 
-def samples_of(model: Scored, rows: Rows) -> list[Sample]:
-    """The rows that were learnt from and then, if there are any, those held out."""
+def flagged_by(flags: Bools, cases: Cases, weight: Floats) -> Floats:
+    """As SufficientStatistics.flagged, at one cut. `weight` has a row for each replicate."""
+    outcome = cases.outcome
+    by_row = [flags & outcome, flags & ~outcome]
+    if cases.cost_if_wrong is not None and cases.cost_if_right is not None:
+        cost = np.where(flags == outcome, cases.cost_if_right, cases.cost_if_wrong)
+        by_row += [cost * ~outcome, cost * outcome]
+    return np.array(by_row, float) @ weight.T
+
+
+def cross_validated(training: Sample, found: OutOfFold) -> Sample:
+    cases, repeats = training.cases.take(found.place), found.summary.repeats
+    cases = replace(cases, weight=found.weight / repeats)
+    if repeats > 1 and cases.weighting != "sampling":
+        cases = replace(cases, weighting="frequency")
+    elif repeats > 1 and cases.cluster is None:
+        # A row's repeats are no further draws.
+        cases = replace(cases, cluster=np.unique(found.place, return_inverse=True)[1])
+    folding = Folding(training.cases, found.place, found.fold, found.calls, found.summary.folds, repeats)
+    return Sample(training.model, "cross_validated", replace(training.scores, rank=found.rank), cases, folding=folding)
+
+
+def for_tuning(samples: list[Sample]) -> int:
+    """The position of the sample on which thresholds are picked."""
+    return int(samples[0].is_memorised)
+
+
+def samples_of(model: Scored, rows: Rows, folds: OutOfFold | None = None) -> list[Sample]:
+    """The rows that were learnt from; the same as cross-validated, if they were; and any that were held out."""
     parts: list[tuple[Basis, Bools]] = [("apparent" if model.is_fitted else "external", ~rows.held_out)]
     if rows.held_out.any():
         parts.append(("holdout", rows.held_out))
-    return [Sample(model.name, basis, model.scores.take(keep), rows.cases.take(keep)) for basis, keep in parts]
+    first, *rest = (Sample(model.name, basis, model.scores.take(keep), rows.cases.take(keep)) for basis, keep in parts)
+    between = [cross_validated(first, folds)] if folds and folds.summary.is_basis else []
+    return [replace(first, is_memorised=model.memorises), *between, *rest]
 
 
 def matrix_of(

@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 from fitreport.estimates import Alert, Band, Basis, Curve, Estimate
 from fitreport.evaluation.at_threshold import SPARSE
 from fitreport.evaluation.operating_points import OperatingPoints
-from fitreport.evaluation.optimism import OptimismEstimate, optimism_estimates
+from fitreport.evaluation.optimism import OptimismEstimate, optimism_estimates, typical
 from fitreport.evaluation.replicates import Repeated, Replicates
 from fitreport.evaluation.sample import Sample
 from fitreport.evaluation.uncertainty import NO_SPREAD, Estimator
@@ -43,6 +43,8 @@ class Validation:
     """Corrected and out of bag: all that judge a fitted model, and those at tuned thresholds for other scores."""
     instability: Instability | None
     alerts: tuple[Alert, ...]
+    terms_kept: tuple[float, ...] = ()
+    """For each term that the recipe may drop, the share of the resamples that kept it."""
 
 
 def validate(
@@ -54,6 +56,8 @@ def validate(
     level: float,
 ) -> Validation:
     """`sample` holds the rows that were learnt from."""
+    if sample.is_memorised:
+        return Validation((), None, ())
     learnt = sample.basis == "apparent" or operating.points[0].is_tuned
     if replicates is None:
         text = "With no resamples nothing corrects for fitting or tuning, so figures on those rows are optimistic."
@@ -67,7 +71,8 @@ def validate(
         instability_of(sample, operating, design, replicates.repeated, level) if sample.basis == "apparent" else None
     )
     alerts = (_few_events(sample),) if learnt and sample.cases.rarer < FEW_EVENTS else ()
-    return Validation(tuple(rows), instability, alerts)
+    shares = tuple(map(typical, replicates.repeated.terms_kept))
+    return Validation(tuple(rows), instability, alerts, shares)
 
 
 def _few_events(sample: Sample) -> Alert:
@@ -139,6 +144,7 @@ def instability_of(
     if len(usable) < intervals.FEWEST_REPLICATES:
         return None
     rows, kept = spread_evenly(sample.scores.rank, sample.cases.weight), repeated.kept[:, usable]
+    design = design if design and design.is_all else None
     eta = kept if design is None else design.columns[rows] @ kept
     if design and design.offset is not None:
         eta += design.offset[rows, None]

@@ -34,7 +34,7 @@ def learn(formula: Formula, frame: pd.DataFrame, rows: Ints) -> Encoding:
     for factor in formula.factors:
         value = evaluator.factor(factor)
         if isinstance(value, Category):
-            levels[factor] = _levels(factor, value)
+            levels[factor] = levels_of(factor, value)
             suffixes[factor] = [f"[{level}]" for level in levels[factor]]
         else:
             suffixes[factor] = [""] if value.ndim == 1 else [f"[{index + 1}]" for index in range(value.shape[1])]
@@ -68,7 +68,7 @@ def is_identifier(levels: int, rows: int) -> bool:
     return levels > max(4, 0.9 * rows)
 
 
-def _levels(factor: str, category: Category) -> tuple[str, ...]:
+def levels_of(factor: str, category: Category, fewest: int = 2) -> tuple[str, ...]:
     levels = category.present
     count, rows = len(levels), len(category.codes)
     if is_identifier(count, rows):
@@ -78,7 +78,7 @@ def _levels(factor: str, category: Category) -> tuple[str, ...]:
         )
     if count > MAX_LEVELS:
         raise InputError(f"The term {factor} has {count:,} levels, and the limit is {MAX_LEVELS}. Group or remove it.")
-    if count == 1:
+    if count < fewest:
         raise InputError(
             f"The term {factor} is '{shortened(levels[0])}' in every row used, so it can predict nothing. "
             f"Remove it from the formula (after `.`, write - {factor})."

@@ -23,6 +23,8 @@ class Design:
     levels: Ints | None = None
     """Each row's level of the widest category, if that is wide enough for refits to gain by knowing it."""
     offset: Floats | None = None
+    is_all: bool = True
+    """Whether this fit is all that the recipe learns. If not, it cannot stand for the recipe in a refit or a test."""
 
     def likelihood(self, outcome: Bools) -> Likelihood:
         return Likelihood(self.columns, outcome, self.link, self.has_intercept, self.firth, self.offset)

@@ -7,8 +7,9 @@ import pandas as pd
 
 from fitreport import formula
 from fitreport.formula.expressions import columns_in, tree_of
-from fitreport.formula.names import find_column
+from fitreport.formula.names import find_column, quoted
 from fitreport.models.design import Design
+from fitreport.models.imputation import FILLS, filled
 from fitreport.models.protocols import Predictor
 from fitreport.models.summary import Description, ModelSummary
 from fitreport.numbers import counted, exact
@@ -29,16 +30,21 @@ class EquationPredictor(Predictor):
     design: Design | None = None
 
     def score(self, frame: pd.DataFrame, rows: Ints) -> Scores:
-        matrix = formula.design_matrix(self.equation.encoding, frame, rows)
+        matrix = formula.design_matrix(self.equation.encoding, with_gaps_filled(self.equation, frame), rows)
         centre, coefficients = np.array([(term.centre, term.coefficient) for term in self.equation.terms]).T
         return Scores(linear_predictor(matrix, np.arange(len(centre)), centre, coefficients), self.equation.link)
 
     def can_score(self, frame: pd.DataFrame) -> Bools:
-        return formula.scorable(self.equation.encoding, frame)
+        return formula.scorable(self.equation.encoding, with_gaps_filled(self.equation, frame))
+
+
+def with_gaps_filled(equation: Equation, frame: pd.DataFrame) -> pd.DataFrame:
+    return filled(equation.imputation, frame) if equation.imputation else frame
 
 
 def log_odds_with_doubt(equation: Equation, design: Design, frame: pd.DataFrame) -> tuple[Floats, Floats | None]:
     """NaN where a row has none. The squares of each row of the second add up to the variance, by the delta method."""
+    frame = with_gaps_filled(equation, frame)
     usable, link = formula.scorable(equation.encoding, frame), LINKS[equation.link]
     matrix = np.full((len(frame), len(equation.terms)), np.nan)
     if usable.any():
@@ -46,7 +52,7 @@ def log_odds_with_doubt(equation: Equation, design: Design, frame: pd.DataFrame)
     centre, coefficients = np.array([(term.centre, term.coefficient) for term in equation.terms]).T
     eta = (matrix - centre) @ coefficients
     log_odds = link.log_probability(eta) - link.log_complement(eta)
-    if design.is_separated:
+    if design.is_separated or np.isnan(design.covariance).any():
         return log_odds, None
     spread, directions = np.linalg.eigh(design.covariance)
     columns = design.basis.columns(matrix[:, ~np.isin(equation.encoding.names, equation.formula.offsets)])
@@ -57,7 +63,9 @@ def log_odds_with_doubt(equation: Equation, design: Design, frame: pd.DataFrame)
 def reference_levels(equation: Equation) -> dict[str, str]:
     """For each column that has a coefficient: its reference level, or nothing for a number."""
     found: dict[str, str] = {}
-    for factor in (each for each in equation.formula.factors if each not in equation.formula.offsets):
+    marks = map(quoted, equation.imputation.indicators if equation.imputation else ())
+    passed_over = {*equation.formula.offsets, *marks}
+    for factor in (each for each in equation.formula.factors if each not in passed_over):
         for name in (find_column(node.id, equation.formula.columns) for node in columns_in(tree_of(factor))):
             found[name] = found.get(name) or equation.encoding.levels.get(factor, ("",))[0]
     return found
@@ -81,6 +89,7 @@ def from_frozen(model: FrozenModel, settings: ModelSettings) -> EquationPredicto
         kind="frozen model",
         about_kind="A frozen model was fitted earlier and is not refitted; it brings its own threshold, unless the "
         "configuration gives it another, and is judged against chance by the interval of its AUC.",
+        fills=FILLS[model.equation.imputation.method] if model.equation.imputation else "",
         notice="Frozen, and not refitted here: {}.",
         held_elsewhere="where the frozen model's coefficients can be had",
         own_threshold="overridden" if settings.overrides_threshold else "kept",

@@ -116,7 +116,7 @@ def fit_model(matrix: Matrix, cases: Cases, settings: ModelSettings, firth: bool
     influence = None if is_separated else influence_of(design, matrix.names, cases, test, settings)
     summary = ModelSummary(
         name=settings.name,
-        description=_description(matrix.formula, settings.link, firth, cases.independent, matrix.offset is not None),
+        description=glm_description(matrix.formula, settings.link, firth, cases.independent, matrix.offset is not None),
         source=matrix.formula,
         link=settings.link,
         coefficients=_coefficients(matrix, basis, design, infinite, cases, settings.level),
@@ -125,7 +125,7 @@ def fit_model(matrix: Matrix, cases: Cases, settings: ModelSettings, firth: bool
         likelihood_ratio=ratio,
         against_chance=test,
         why_no_test="the model has no predictors",
-        estimates=_likelihood_estimates(settings.name, deviance, null, len(basis.kept), cases),
+        estimates=likelihood_estimates(settings.name, deviance, null, len(basis.kept), cases),
         cases=cases.n,
         events=cases.events,
         sample_size=size,
@@ -136,7 +136,7 @@ def fit_model(matrix: Matrix, cases: Cases, settings: ModelSettings, firth: bool
     return Fitted(summary, design)
 
 
-def _description(terms: str, link: str, firth: bool, independent: bool, has_offset: bool) -> Description:
+def glm_description(terms: str, link: str, firth: bool, independent: bool, has_offset: bool) -> Description:
     method = "Firth's penalised likelihood" if firth else "maximum likelihood"
     errors = "Wald intervals" if independent else "sandwich standard errors"
     return Description(
@@ -183,7 +183,7 @@ def _coefficients(
     return tuple(found.get(column) or Coefficient(name, note=dropped) for column, name in enumerate(matrix.names))
 
 
-def _likelihood_estimates(
+def likelihood_estimates(
     model: str, deviance: float, null: float, parameters: int, cases: Cases
 ) -> tuple[Estimate, ...]:
     values = {"deviance": deviance, "null_deviance": null}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
@@ -11,7 +13,7 @@ if TYPE_CHECKING:
     from fitreport.models.design import Design
     from fitreport.models.summary import ModelSummary
     from fitreport.settings import ModelSettings
-    from fitreport.stats.arrays import Bools, Ints
+    from fitreport.stats.arrays import Bools, Floats, Ints
     from fitreport.stats.cases import Cases
     from fitreport.stats.scores import Scores
     from fitreport.stored.frozen import Equation
@@ -41,3 +43,21 @@ class Recipe(Protocol):
 
     def fit(self, frame: pd.DataFrame, cases: Cases) -> Predictor:
         """`cases` has the rows' outcomes and weights. Rows that give no fit raise InputError."""
+
+    def refitter(self, frame: pd.DataFrame, cases: Cases) -> Callable[[Floats], Refit]:
+        """What learns from these rows under other weights, and ranks them all. A recipe may know a quicker way."""
+        return lambda weight: Refit(self.fit(*weighted(frame, cases, weight)).score(frame, cases.row).rank)
+
+
+@dataclass(frozen=True)
+class Refit:
+    rank: Floats
+    terms_kept: Bools | None = None
+    trouble: int = 0
+
+
+def weighted(frame: pd.DataFrame, cases: Cases, weight: Floats) -> tuple[pd.DataFrame, Cases]:
+    """The rows that have some of this weight, with it."""
+    is_alike = cases.weighting == "sampling" or (cases.weighting == "none" and weight.max() == 1)
+    drawn = replace(cases, weight=weight.astype(float), weighting=cases.weighting if is_alike else "frequency")
+    return frame[weight > 0], drawn.take(weight > 0)

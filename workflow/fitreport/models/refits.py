@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Protocol
 
@@ -16,11 +17,9 @@ from fitreport.stats.quantiles import spread_evenly
 from fitreport.stats.refit import CompiledLikelihood, Refitter
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from fitreport.models.design import Design
-    from fitreport.models.protocols import Recipe
-    from fitreport.stats.cases import Cases, Weighting
+    from fitreport.models.protocols import Refit
+    from fitreport.stats.cases import Cases
     from fitreport.stats.scores import Scores
 
 
@@ -34,6 +33,13 @@ class Refits:
     trouble: Ints
     kept: Floats
     """What gives the ranks of the rows on which instability is measured: a GLM's coefficients, or else those ranks."""
+    terms_kept: Floats
+    """1 or 0, for each term that the recipe may drop."""
+
+
+def pulled_in(eta: Floats, low: float, high: float) -> Floats:
+    inside = eta.clip(low, high)
+    return inside + 0.01 * np.arcsinh(eta - inside)
 
 
 class Repeater(Protocol):
@@ -43,24 +49,27 @@ class Repeater(Protocol):
 
 @dataclass(frozen=True)
 class OneByOne(Repeater):
-    recipe: Recipe
-    frame: pd.DataFrame
+    refitter: Callable[[Floats], Refit]
     cases: Cases
     scores: Scores
     """The reported ones. They stand in for a refit that fails, until it is skipped."""
+    terms: int = 0
+    """How many the recipe may drop."""
 
     def refit(self, weights: Floats) -> Refits:
         rank, trouble = np.tile(self.scores.rank, (len(weights), 1)), np.zeros(len(weights), np.uint8)
-        weighting: Weighting = "sampling" if self.cases.weighting == "sampling" else "frequency"
+        terms_kept = np.zeros((len(weights), self.terms))
         for replicate, weight in enumerate(weights):
-            drawn = replace(self.cases, weight=weight.astype(float), weighting=weighting).take(weight > 0)
             try:
-                rank[replicate] = self.recipe.fit(self.frame[weight > 0], drawn).score(self.frame, self.cases.row).rank
+                found = self.refitter(weight.astype(float))
             except InputError:
                 trouble[replicate] = Trouble.FAILED
+                continue
+            rank[replicate], trouble[replicate] = found.rank, found.trouble
+            terms_kept[replicate] = found.terms_kept if self.terms else 0
         scores, outcome = replace(self.scores, rank=rank), self.cases.outcome
         kept = rank[:, spread_evenly(self.scores.rank, self.cases.weight)]
-        return Refits(rank, scores.log_likelihood(outcome), outcome - scores.values, trouble, kept)
+        return Refits(rank, scores.log_likelihood(outcome), outcome - scores.values, trouble, kept, terms_kept)
 
 
 class Batched(Repeater):
@@ -88,6 +97,5 @@ class Batched(Repeater):
             # A separated refit's runaway scores are pulled in, in order, to what the sample could support. Otherwise
             # its log loss on other rows would depend on where the iterations happened to stop.
             stopped = (trouble & Trouble.SEPARATED) > 0
-            inside = eta[stopped].clip(self.low, self.high)
-            eta[stopped] = inside + 0.01 * np.arcsinh(eta[stopped] - inside)
-        return Refits(eta, *self.likelihood.fit_to_rows(eta), trouble, fits.coefficients)
+            eta[stopped] = pulled_in(eta[stopped], self.low, self.high)
+        return Refits(eta, *self.likelihood.fit_to_rows(eta), trouble, fits.coefficients, np.empty((len(eta), 0)))

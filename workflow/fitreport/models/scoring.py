@@ -30,10 +30,14 @@ class Scored:
     is_fitted: bool = False
     """Whether it was fitted to these rows."""
     events_per_parameter: float = np.inf
+    memorises: bool = False
 
 
 def recipe_of(formula: Formula, settings: ModelSettings) -> Recipe:
-    return import_module(f"fitreport.models.methods.{settings.method}").RECIPE(formula, settings)
+    module = f"methods.{settings.method}"
+    if settings.learner or settings.impute or settings.penalty or settings.select:
+        module = "trees" if settings.learner else "pipeline"
+    return import_module(f"fitreport.models.{module}").RECIPE(formula, settings)
 
 
 def predictor_of(
@@ -46,6 +50,8 @@ def predictor_of(
 
     if isinstance(source, str):
         return from_column(frame[source].to_numpy(), source, settings, rows.cases.events / rows.cases.n)
+    if frozen is not None and frozen.equation.trees:
+        return import_module("fitreport.models.trees").from_frozen(frozen, settings)
     if frozen is not None:
         return from_frozen(frozen, settings)
     train = ~rows.held_out
@@ -54,7 +60,8 @@ def predictor_of(
 
 def scored_by(predictor: Predictor, frame: pd.DataFrame, rows: Rows) -> Scored:
     summary = predictor.summary
-    return Scored(summary.name, predictor.score(frame, rows.cases.row), summary.is_fitted, summary.events_per_parameter)
+    scores = predictor.score(frame, rows.cases.row)
+    return Scored(summary.name, scores, summary.is_fitted, summary.events_per_parameter, summary.memorises)
 
 
 def values_where_possible(predictor: Predictor, frame: pd.DataFrame) -> Floats:

@@ -40,6 +40,8 @@ class Description:
     """For the section on the model."""
     held_elsewhere: str = ""
     """What a paper would have to add, for a reader to compute the scores."""
+    fills: str = ""
+    """What it does with a gap, if it can score one: follows its name."""
     column: str = ""
     """The data's column that holds its scores, if one does."""
     own_threshold: Literal["", "kept", "overridden"] = ""
@@ -144,12 +146,35 @@ class Influence:
     """None unless that verdict turns."""
 
 
+@dataclass(frozen=True)
+class PenaltyPath:
+    strengths: Floats
+    """λ, falling."""
+    coefficients: Floats
+    """Shape (λ, column), for one standard deviation of each."""
+    names: tuple[str, ...]
+    chosen: float
+
+
+@dataclass(frozen=True)
+class CompleteCases:
+    """The same recipe on the training rows that have no gap, judged on those rows."""
+
+    cases: float
+    events: float
+    auc: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class ModelSummary:
     name: str
     description: Description
     is_fitted: bool = True
     """Whether it was learnt from this run's rows, and so needs validating."""
+    memorises: bool = False
+    """Whether it may learn its rows by heart. No correction can then mend its apparent figures."""
+    is_chosen: bool = False
+    """Whether the rows chose its terms or its settings. Only rows left out can then test it against chance."""
     source: str
     """The formula's right side, or the score's column."""
     is_probability: bool = True
@@ -174,5 +199,9 @@ class ModelSummary:
     sample_size: SampleSize | None = None
     diagnostics: Diagnostics | None = None
     influence: Influence | None = None
+    path: PenaltyPath | None = None
+    terms_kept: dict[str, bool] | None = None
+    """For a recipe that may drop terms."""
+    complete_cases: CompleteCases | None = None
     curve: FittedCurve | None = None
     alerts: tuple[Alert, ...] = ()

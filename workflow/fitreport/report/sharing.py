@@ -13,6 +13,7 @@ from fitreport.models.summary import FittedCurve
 from fitreport.monitoring.checks import CheckResult
 from fitreport.monitoring.monitor import Findings
 from fitreport.report.renderers import csv_tables
+from fitreport.stored.manifest import PREDICTIONS
 from fitreport.stored.summary import CheckOutcome, RunSummary
 
 SUMMARY, BASELINE, HISTORY = "summary.json", "inputs/baseline/summary.json", "inputs/history.json"
@@ -63,6 +64,7 @@ def shareable(findings: Findings, files: dict[str, str]) -> tuple[Findings, dict
         findings = replace(findings, monitoring=monitoring)
     records[SUMMARY] = summary
     texts = {name: artifacts.to_json(record).decode() for name, record in records.items()}
+    files = {name: text for name, text in files.items() if not name.startswith(f"inputs/{PREDICTIONS}")}
     return findings, files | csv_tables.files(findings) | texts
 
 

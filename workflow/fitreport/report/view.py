@@ -11,6 +11,7 @@ from fitreport.evaluation.bases import CHOSEN, Estimates
 from fitreport.evaluation.findings import ModelFindings, Verdicts, indexed
 from fitreport.evaluation.operating_points import OperatingPoint
 from fitreport.evaluation.sweep import Sweep
+from fitreport.models.out_of_fold import FoldSummary
 from fitreport.models.summary import Description, ModelSummary
 from fitreport.monitoring.baseline import SinceBaseline
 from fitreport.monitoring.checks import CheckResult
@@ -166,6 +167,12 @@ class View:
     @property
     def has_holdout(self) -> bool:
         return self.findings.data.holdout is not None
+
+    @property
+    def folds(self) -> FoldSummary | None:
+        """Where cross-validation is a basis."""
+        found = self.findings.models[0].folds
+        return found if found and found.is_basis else None
 
     @property
     def has_resamples(self) -> bool:

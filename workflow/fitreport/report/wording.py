@@ -6,6 +6,7 @@ from typing import Literal, TypeVar
 
 from fitreport.estimates import Basis
 from fitreport.evaluation.operating_points import OperatingPoint
+from fitreport.models.out_of_fold import FoldSummary
 from fitreport.numbers import count, counted, exact
 from fitreport.report.formatter import extent
 from fitreport.report.view import ModelView, View
@@ -19,6 +20,7 @@ BASIS_NAMES: dict[Basis, str] = {
     "apparent": "apparent",
     "corrected": "corrected",
     "out_of_bag": "out-of-bag",
+    "cross_validated": "cross-validated",
     "holdout": "holdout",
     "external": "external",
     "stated": "stated",
@@ -28,6 +30,7 @@ BASIS_MEANINGS: dict[Basis, str] = {
     "apparent": "scored on the rows that the model was fitted to, which tends to flatter it",
     "corrected": "less the optimism that comes of fitting or tuning on the same rows, as the bootstrap estimates it",
     "out_of_bag": "scored on the rows that each bootstrap resample left out",
+    "cross_validated": "each row scored by a fit, and flagged at a threshold, learnt without it",
     "holdout": "scored on rows kept back from fitting and tuning",
     "external": "the scores of a column or a frozen model as they stand, with nothing fitted here",
 }
@@ -35,6 +38,7 @@ BASIS_GLOSSES: dict[Basis, str] = {
     "apparent": "on the fitted rows",
     "corrected": "less optimism",
     "out_of_bag": "on rows left out of resamples",
+    "cross_validated": "on rows left out of each fold's fit",
     "holdout": "on rows kept back",
     "external": "nothing fitted here",
 }
@@ -42,6 +46,7 @@ BASIS_PHRASES: dict[Basis, str] = {
     "apparent": "on the rows that were fitted",
     "corrected": "once optimism is removed",
     "out_of_bag": "on rows left out of the resamples",
+    "cross_validated": "in cross-validation",
     "holdout": "on the held-out rows",
     "external": "on these rows",
 }
@@ -138,12 +143,24 @@ def _sized(view: View, cases: float, events: float, kind: str) -> str:
     return f"{counted(cases, kind + view.terms.case)}, {counted(events, view.terms.event)}"
 
 
+def folds(found: FoldSummary) -> str:
+    """How the rows were cross-validated, as a phrase."""
+    if found.kind == "column":
+        return f"each of the {found.folds:,} values of {quoted(found.column)} left out in turn"
+    if found.kind == "forward":
+        return f"{counted(found.folds, 'later span')} of {quoted(found.column)}, each judged by a fit to all before it"
+    times = f", drawn {found.repeats} times" * (found.repeats > 1)
+    return f"{found.folds} random folds, stratified by outcome{times}"
+
+
 def learning_rows(view: View) -> str:
     return "the training rows" if view.has_holdout else "these rows"
 
 
 def picked_elsewhere(view: View) -> str:
     """For a caption whose optima need not be the best points of the curve that it shows."""
+    if view.folds and not view.has_holdout:
+        return "The figures at an optimum are of thresholds picked again without each fold."
     return "Optima were picked on the training rows." if view.has_holdout else ""
 
 
@@ -170,6 +187,8 @@ def envelope(view: View) -> str:
     shading = f"Shading is the pointwise {view.level} envelope from {drawn} resamples"
     if view.has_holdout:
         return f"{shading} of the held-out rows."
+    if view.folds:
+        return f"{shading} of the cross-validated predictions."
     if fitted == {False}:
         return f"{shading}."
     which = "a model fitted here is" if False in fitted else "the model is" if view.single else "each model is"

@@ -14,6 +14,8 @@ from fitreport.stats.cases import Cases
 # Rows times replicates in one batch: enough to keep Python out of the way, and few enough to stay in cache.
 BATCH_CELLS = 1 << 18
 LARGEST_BATCH = 250
+# Few enough to share among the shards, and to keep the progress bar moving.
+SLOW_BATCH = 10
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,10 @@ class Resamples(Splits):
 class Bootstrap(ResamplingPlan):
     replicates: int
     seed: int
+    is_slow: bool = False
 
     def batches(self, rows: int) -> list[range]:
-        size = min(max(BATCH_CELLS // rows, 1), LARGEST_BATCH)
+        size = min(max(BATCH_CELLS // rows, 1), SLOW_BATCH if self.is_slow else LARGEST_BATCH)
         return [range(start, min(start + size, self.replicates)) for start in range(0, self.replicates, size)]
 
     def draw(self, cases: Cases, stream: int, replicates: range) -> Resamples:

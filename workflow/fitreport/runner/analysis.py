@@ -12,6 +12,7 @@ from fitreport.errors import InputError
 from fitreport.paths import expanded
 from fitreport.report.custom.files import read_files
 from fitreport.stored import baseline
+from fitreport.stored.manifest import PREDICTIONS
 
 if TYPE_CHECKING:
     from fitreport.stored.frozen import FrozenModel
@@ -120,6 +121,11 @@ class Analysis:
                 )
             config = config.model_copy(update={"data": data, "positive_when": model.positive_when})
         return config
+
+
+def predictions_name(model: int) -> str:
+    """Among the kept files: what a caller's estimator predicted."""
+    return f"{PREDICTIONS}{model + 1}.json"
 
 
 def _shortened(path: str) -> str:

@@ -16,7 +16,7 @@ from fitreport.stored.manifest import InputFile
 
 READERS = ("clevercsv", "pyreadstat", "python-calamine", "webencodings", "xopen")
 ANALYSIS_LIBRARIES = (
-    *("fitreport", "numpy", "scipy", "pandas", "pyarrow", "formulaic", "statsmodels", "numba"),
+    *("fitreport", "numpy", "scipy", "pandas", "pyarrow", "formulaic", "statsmodels", "numba", "lightgbm"),
     *READERS,
 )
 REPORT_LIBRARIES = ("matplotlib", "jinja2", "markdown-it-py", "pillow", "tinycss2", "weasyprint", "snakemake")

@@ -70,7 +70,7 @@ def launch(analysis: Analysis, out: Path, options: Options) -> Outcome:
             return _outcome(out, [])
         write_plan(plan, out)
         config, work = analysis.config, out / WORK
-        progress = Progress(work / PROGRESS, config.bootstrap.replicates * len(config.models), options.quiet)
+        progress = Progress(work / PROGRESS, config.bootstrap.replicates, len(config.models), options.quiet)
         with scratch_folder() as private:
             status = _snakemake(_environment(analysis, work, options, private), work, options, held, progress)
         if (work / REFUSAL).exists():

@@ -19,11 +19,11 @@ from fitreport.data.request import FRAME_NAME, request_of
 from fitreport.errors import InputError, check_the_path
 from fitreport.report.custom.files import copy_name
 from fitreport.runner import fingerprints, first_layout, upkeep
-from fitreport.runner.analysis import Analysis
+from fitreport.runner.analysis import Analysis, predictions_name
 from fitreport.runner.batch import batch_of
 from fitreport.runner.lock import lock
 from fitreport.runner.ownership import check_folder
-from fitreport.settings import Batch, Resampling
+from fitreport.settings import Batch
 from fitreport.stages import declarations as declared
 from fitreport.stages import publish
 from fitreport.stages.records import Artifact, Provenance, Shape
@@ -38,6 +38,7 @@ Plan = dict[str, bytes]
 # Bytes of data times replicates that take about a minute. Each shard pays for its own start, so small runs get two.
 SHARD_WORK = 2e10
 MOST_SHARDS = 64
+SLOWER = 30
 # Beside what the command line prints, so that one cannot be cleared away without the other.
 DONE = "report/done.txt"
 
@@ -79,7 +80,8 @@ def plan_tables(analysis: Analysis, shards: int | None = None, last: Batch | Non
             declared.FRAME: analysis.frame,
             declared.INPUTS: rows,
             declared.DECISION: settings.decision_rule(config, {name: each.threshold for name, each in frozen.items()}),
-            declared.RESAMPLING: Resampling(config.bootstrap.replicates, config.bootstrap.seed, config.bootstrap.level),
+            declared.RESAMPLING: settings.resampling(config),
+            declared.FOLDS: settings.folds(config),
             declared.SHARDS: shape.shards,
             declared.ALTERNATIVES: settings.alternatives(config),
             declared.GRADE_EDGES: config.grades.edges if config.grades else None,
@@ -92,7 +94,10 @@ def plan_tables(analysis: Analysis, shards: int | None = None, last: Batch | Non
     )
     for position, name in enumerate(config.models):
         model = settings.model_settings(config, name)
-        plan |= encoded({declared.MODEL: model, declared.FROZEN: frozen.get(name)}, model=position)
+        given = analysis.kept.get(predictions_name(position))
+        plan |= encoded(
+            {declared.MODEL: model, declared.FROZEN: frozen.get(name), declared.GIVEN: given}, model=position
+        )
     return plan
 
 
@@ -193,4 +198,6 @@ def _read(role: str, path: Path, reader: Callable[[Path], Any]) -> Any:
 def _shards(analysis: Analysis, asked: int | None) -> int:
     replicates = analysis.config.bootstrap.replicates
     work = analysis.sizes["data"] * replicates * len(analysis.config.models)
+    if analysis.config.is_slow:
+        work *= SLOWER
     return min(asked or min(2 * ceil(work / (2 * SHARD_WORK)), MOST_SHARDS), replicates)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from fitreport.config.schema import Config
 from fitreport.data.request import Request
-from fitreport.settings import Alternatives, Batch, DecisionRule, ModelSettings, Resampling
+from fitreport.settings import Alternatives, Batch, DecisionRule, FoldSettings, ModelSettings, Resampling
 from fitreport.stages.records import Artifact, Provenance, Shape, Stage
 from fitreport.stored.manifest import InputFile, Manifest
 from fitreport.stored.summary import Distributions
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     import fitreport.evaluation.validation
     import fitreport.formula
     import fitreport.models.design
+    import fitreport.models.out_of_fold
     import fitreport.models.scoring
     import fitreport.models.summary
     import fitreport.monitoring.drift
@@ -46,6 +47,8 @@ LOCATIONS = Artifact[dict[str, list[str]]]("plan/locations.json")
 """By role, each file's absolute path and its path from the results folder."""
 MODEL = Artifact[ModelSettings]("plan/model-{model}.json")
 FROZEN = Artifact["fitreport.stored.frozen.FrozenModel | None"]("plan/frozen-{model}.json")
+GIVEN = Artifact["fitreport.models.out_of_fold.Predictions | None"]("plan/predictions-{model}.json")
+FOLDS = Artifact[FoldSettings]("plan/folds.json")
 DECISION = Artifact[DecisionRule]("plan/decision.json")
 RESAMPLING = Artifact[Resampling]("plan/resampling.json")
 SHARDS = Artifact[int]("plan/shards.json")
@@ -80,6 +83,7 @@ SCORES = Artifact["fitreport.models.scoring.Scored"]("fit/{model}/scores.msgpack
 DESIGN = Artifact["fitreport.models.design.Design | None"]("fit/{model}/design.msgpack")
 EQUATION = Artifact["fitreport.stored.frozen.Equation | None"]("fit/{model}/equation.msgpack")
 UNUSED_SCORES = Artifact["fitreport.stats.arrays.Floats"]("fit/{model}/unused.msgpack")
+OUT_OF_FOLD = Artifact["fitreport.models.out_of_fold.OutOfFold | None"]("cross_validation/{model}.msgpack")
 POINTS = Artifact["list[fitreport.evaluation.operating_points.OperatingPoints]"]("thresholds/points.msgpack")
 REPLICATES = Artifact["fitreport.evaluation.replicates.Replicates | None"]("bootstrap/{shard}/{model}.msgpack")
 SWEEPS = Artifact["list[list[fitreport.evaluation.sweep.Sweep]]"]("sweep/{half}.msgpack")
@@ -109,7 +113,7 @@ PDF_WARNINGS = Artifact[list[str]]("report/pdf-warnings.json")
 RECEIPT = Artifact[dict[str, str]]("publish/receipt.json")
 """The SHA-256 of each file that was put in place."""
 
-_SCORED: tuple[Artifact[Any], ...] = (ROWS, SCORES, DECISION)
+_SCORED: tuple[Artifact[Any], ...] = (ROWS, SCORES, OUT_OF_FOLD, DECISION)
 _RESAMPLED: tuple[Artifact[Any], ...] = (*_SCORED, POINTS, RESAMPLING, REPLICATES)
 
 # fmt: off
@@ -118,12 +122,17 @@ _ANALYSIS = (
           reads=(ANALYSIS_CODE, REQUEST, INPUTS, FRAME),
           writes=(COLUMNS, FURTHER_COLUMNS, UNUSED_COLUMNS, UNUSED_WEIGHTS, ROWS, DATA_SUMMARY, SOURCES)),
     Stage("fit", "Fitting and scoring", "fit:run", each="model", memory=20,
-          reads=(MODEL, FROZEN, COLUMNS, UNUSED_COLUMNS, ROWS, SOURCES),
+          reads=(MODEL, FROZEN, GIVEN, COLUMNS, UNUSED_COLUMNS, ROWS, SOURCES),
           writes=(MODEL_SUMMARY, SCORES, DESIGN, EQUATION, UNUSED_SCORES)),
+    Stage("cross_validation", "Cross-validating", "cross_validation:run", each="model", memory=20,
+          when=lambda config: config.needs_folds,
+          reads=(ROWS, SCORES, DECISION, FOLDS, GIVEN, DESIGN, MODEL, MODEL_SUMMARY, SOURCES, COLUMNS),
+          writes=(OUT_OF_FOLD,)),
     Stage("thresholds", "Trying every threshold", "questions:thresholds",
           reads=_SCORED, writes=(POINTS,)),
     Stage("bootstrap", "Resampling", "bootstrap:run", each="shard",
-          reads=(*_SCORED, POINTS, RESAMPLING, SHARDS, DESIGN, MODEL, SOURCES, COLUMNS), writes=(REPLICATES,)),
+          reads=(*_SCORED, POINTS, RESAMPLING, SHARDS, DESIGN, MODEL, MODEL_SUMMARY, SOURCES, COLUMNS),
+          writes=(REPLICATES,)),
     Stage("sweep", "Working out the envelopes", "questions:sweep", each="half",
           reads=_RESAMPLED, writes=(SWEEPS,)),
     Stage("classify", "Measuring the calls", "questions:classification",
@@ -134,16 +143,17 @@ _ANALYSIS = (
           reads=(*_SCORED, RESAMPLING), writes=(CALIBRATION,)),
     Stage("lack_of_fit", "Searching for lack of fit", "lack_of_fit:run", memory=20,
           when=lambda config: config.lack_of_fit is not False,
-          reads=(ROWS, DATA_SUMMARY, SOURCES, COLUMNS, FURTHER_COLUMNS, MODEL, MODEL_SUMMARY, SCORES, DESIGN, EQUATION),
+          reads=(ROWS, DATA_SUMMARY, SOURCES, COLUMNS, FURTHER_COLUMNS, MODEL, MODEL_SUMMARY, SCORES, DESIGN, EQUATION,
+                 OUT_OF_FOLD, FROZEN),
           writes=(LACK_OF_FIT,)),
     Stage("effects", "Testing each term", "effects:run",
-          reads=(ROWS, COLUMNS, DESIGN, EQUATION, RESAMPLING), writes=(EFFECTS,)),
+          reads=(ROWS, COLUMNS, DESIGN, EQUATION, MODEL_SUMMARY, RESAMPLING), writes=(EFFECTS,)),
     Stage("grades", "Testing each grade", "questions:grades", when=lambda config: config.tests_grades,
-          reads=(ROWS, SCORES, RESAMPLING, GRADE_EDGES), writes=(GRADES,)),
+          reads=(ROWS, SCORES, OUT_OF_FOLD, RESAMPLING, GRADE_EDGES), writes=(GRADES,)),
     Stage("validation", "Correcting for optimism", "questions:validation",
           reads=(*_RESAMPLED, DESIGN), writes=(VALIDATION,)),
     Stage("comparison", "Comparing the models", "questions:comparison", when=lambda config: len(config.models) > 1,
-          reads=(*_RESAMPLED, DESIGN), writes=(COMPARISONS,)),
+          reads=(*_RESAMPLED, DESIGN, SOURCES, COLUMNS), writes=(COMPARISONS,)),
     Stage("subgroups", "Measuring each subgroup", "questions:subgroups",
           when=lambda config: config.subgroups or config.data.time,
           reads=_RESAMPLED, writes=(SUBGROUPS,)),
@@ -160,7 +170,7 @@ _REPORT = (
     Stage("tables", "Writing the tables", "tables:run", is_local=True,
           reads=(REPORT_CODE, REQUEST, DECISION, BATCH, KEPT, DATA_SUMMARY, MODEL_SUMMARY, EQUATION, SWEEPS,
                  CLASSIFICATION, DISCRIMINATION, CALIBRATION, GRADES, VALIDATION, COMPARISONS, SUBGROUPS, COSTS,
-                 LACK_OF_FIT, EFFECTS, DISTRIBUTIONS, SHIFTS),
+                 LACK_OF_FIT, EFFECTS, OUT_OF_FOLD, DISTRIBUTIONS, SHIFTS),
           writes=(FINDINGS, FILES)),
     Stage("figures", "Drawing the figures", "figures:run", each="half", is_local=True,
           reads=(REPORT_CODE, FIGURES_CONFIG, FINDINGS), writes=(FIGURES,)),

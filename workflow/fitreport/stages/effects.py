@@ -2,8 +2,10 @@
 
 from functools import partial
 
-from fitreport.evaluation.effects.predictors import effects
-from fitreport.evaluation.effects.records import Effects
+import numpy as np
+
+from fitreport.evaluation.effects.predictors import LogOdds, effects
+from fitreport.evaluation.effects.records import Effects, TermTest
 from fitreport.evaluation.effects.terms import term_tests
 from fitreport.models.equation import log_odds_with_doubt, reference_levels
 from fitreport.stages import declarations as declared
@@ -12,6 +14,8 @@ from fitreport.stages.study import Study
 from fitreport.stats.intervals import critical_value
 
 SEPARATED = "no interval: the outcome is separated, and the ratio may have no finite estimate"
+CHOSEN = "no interval: the same rows shrank or selected the terms"
+OF_TREES = "no interval: trees have none, and their ratio depends on the other columns"
 OTHER_LINK = "under this link it depends on the other columns, which are at their usual values"
 
 
@@ -22,15 +26,27 @@ def run(job: Job) -> None:
 
 def _of_model(study: Study, model: int) -> Effects:
     design, equation = study.job.read(declared.DESIGN, model=model), study.job.read(declared.EQUATION, model=model)
-    if design is None or equation is None:
+    if equation is None:
         return Effects()
     train = ~study.rows.held_out
     cases, frame = study.rows.cases.take(train), study.frame(equation.formula.columns)
-    note = SEPARATED if design.is_separated else OTHER_LINK * (design.link != "logit")
-    log_odds, z = partial(log_odds_with_doubt, equation, design), critical_value(study.resampling.level, cases)
+    log_odds: LogOdds
+    terms: tuple[TermTest, ...]
+    if design is None:
+        from fitreport.models.trees import TreesPredictor  # Late: it loads LightGBM.
+
+        trees, terms, note = TreesPredictor(study.job.read(declared.MODEL_SUMMARY, model=model), equation), (), OF_TREES
+        log_odds = lambda rows: (trees.score(rows, np.arange(len(rows))).rank, None)  # noqa: E731
+    else:
+        is_pooled = bool(equation.imputation and equation.imputation.moments)
+        terms = tuple(term_tests(design, equation.encoding, cases, study.resampling.seed, is_pooled))
+        log_odds = partial(log_odds_with_doubt, equation, design)
+        note = SEPARATED if design.is_separated else OTHER_LINK * (design.link != "logit")
+        note = CHOSEN if np.isnan(design.covariance).all() else note
+    z = critical_value(study.resampling.level, cases)
     found = list(effects(log_odds, frame if train.all() else frame[train], cases, z, reference_levels(equation), note))
     return Effects(
-        tuple(term_tests(design, equation.encoding, cases, study.resampling.seed)),
+        terms,
         tuple(ratio for ratios, _ in found for ratio in ratios),
         tuple(curve for _, curve in found if curve),
     )

@@ -42,7 +42,7 @@ class Job:
     def _path(self, artifact: Artifact[Any], declared: tuple[Artifact[Any], ...], parts: dict[str, int]) -> str:
         if artifact not in declared:
             raise LookupError(f"The stage {self.stage.name} does not declare {artifact.path}.")
-        return artifact.path.format(**parts, **{str(self.stage.each): self.part})
+        return artifact.path.format_map({str(self.stage.each): self.part} | parts)
 
 
 def run_stages(store: Store, names: Iterable[str]) -> None:

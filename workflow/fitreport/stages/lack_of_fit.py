@@ -12,13 +12,14 @@ def run(job: Job) -> None:
     for model, source in enumerate(job.read(declared.SOURCES).values()):
         design, equation = job.read(declared.DESIGN, model=model), job.read(declared.EQUATION, model=model)
         influence = job.read(declared.MODEL_SUMMARY, model=model).influence
+        frozen = job.read(declared.FROZEN, model=model)
         own = study.frame([source] if isinstance(source, str) else source.columns)
         found.append(
             lack_of_fit(
-                job.read(declared.SCORES, model=model),
+                study.samples(model),
                 source,
-                (design, equation.encoding) if design and equation else None,
-                Columns(own, further, data.left_side, bool(data.trials)),
+                (design, equation) if design and equation else None,
+                Columns(own, further, data.left_side, bool(data.trials), bool(frozen and frozen.equation.trees)),
                 study.rows,
                 job.read(declared.MODEL, model=model),
                 influence.places if influence else (),

@@ -1,14 +1,17 @@
 """The stages that each put one question to the models' scores. The answers are worked out in evaluation/."""
 
+from dataclasses import replace
+
 from fitreport.evaluation.calibration import calibrate
 from fitreport.evaluation.classification import classify
-from fitreport.evaluation.comparison import compare
+from fitreport.evaluation.comparison import Region, compare
 from fitreport.evaluation.costs import compare_costs
 from fitreport.evaluation.discrimination import discriminate
 from fitreport.evaluation.grades import judge_grades
 from fitreport.evaluation.groups import Subgroups, compare_groups, describe_groups, group_estimates
 from fitreport.evaluation.operating_points import find_operating_points
-from fitreport.evaluation.paired import paired_model
+from fitreport.evaluation.paired import PairedModel, paired_model
+from fitreport.evaluation.sample import for_tuning
 from fitreport.evaluation.sweep import sweeps
 from fitreport.evaluation.validation import validate
 from fitreport.stages import declarations as declared
@@ -18,7 +21,7 @@ from fitreport.stages.study import Study
 
 def thresholds(job: Job) -> None:
     study = Study(job)
-    found = [find_operating_points(study.samples(model)[0], study.decision) for model in study.models]
+    found = [find_operating_points(each[for_tuning(each)], study.decision) for each in map(study.samples, study.models)]
     job.write(declared.POINTS, found)
 
 
@@ -50,7 +53,7 @@ def calibration(job: Job) -> None:
 def grades(job: Job) -> None:
     study, edges = Study(job), job.read(declared.GRADE_EDGES)
     level = study.resampling.level
-    found = [judge_grades(study.samples(model)[-1], study.rows, edges, level) for model in study.models]
+    found = [judge_grades(study.samples(model)[-1].once(), study.rows, edges, level) for model in study.models]
     job.write(declared.GRADES, found)
 
 
@@ -70,11 +73,26 @@ def comparison(job: Job) -> None:
         design, scored = job.read(declared.DESIGN, model=model), job.read(declared.SCORES, model=model)
         models.append(paired_model(*study.resampled(model), design, scored.events_per_parameter, study.decision))
     found = [
-        compare(model, against, study.resampling.level, study.resampling.seed)
+        replace(
+            compare(model, against, study.resampling.level, study.resampling.seed), where=_where(study, model, against)
+        )
         for position, model in enumerate(models)
         for against in models[:position]
     ]
     job.write(declared.COMPARISONS, found)
+
+
+def _where(study: Study, *pair: PairedModel) -> Region | None:
+    plain, flexible = sorted(pair, key=lambda each: each.parts[0].sample.is_memorised)
+    own = plain.parts[0].sample
+    if own.is_memorised or own.basis != "apparent" or not flexible.parts[0].sample.is_memorised:
+        return None
+    from fitreport.evaluation.flexibility import region_of_gain  # Late: it loads pandas.
+
+    ours, theirs = (each.parts[-1].sample.once() for each in (flexible, plain))
+    source = study.job.read(declared.SOURCES)[flexible.name]
+    assert not isinstance(source, str)
+    return region_of_gain(ours, theirs, study.frame(source.columns).iloc[ours.positions(study.rows)], study.resampling)
 
 
 def subgroups(job: Job) -> None:

@@ -12,7 +12,7 @@ from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.replicates import Replicates, join
 from fitreport.evaluation.sample import Sample, samples_of
 from fitreport.settings import DecisionRule, Resampling
-from fitreport.stages.declarations import COLUMNS, DECISION, POINTS, REPLICATES, RESAMPLING, ROWS, SCORES
+from fitreport.stages.declarations import COLUMNS, DECISION, OUT_OF_FOLD, POINTS, REPLICATES, RESAMPLING, ROWS, SCORES
 from fitreport.stages.job import Job
 from fitreport.stages.records import Artifact
 
@@ -44,7 +44,8 @@ class Study:
         return self.job.read(RESAMPLING)
 
     def samples(self, model: int) -> list[Sample]:
-        return samples_of(self.job.read(SCORES, model=model), self.rows)
+        folds = self.job.read(OUT_OF_FOLD, model=model) if self.job.has(OUT_OF_FOLD) else None
+        return samples_of(self.job.read(SCORES, model=model), self.rows, folds)
 
     def operating(self, model: int) -> OperatingPoints:
         return self.job.read(POINTS)[model]

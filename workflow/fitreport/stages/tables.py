@@ -4,7 +4,7 @@ from dataclasses import replace
 from operator import add
 
 from fitreport import artifacts
-from fitreport.evaluation.assembly import assemble, model_findings
+from fitreport.evaluation.assembly import assemble, completed, model_findings
 from fitreport.evaluation.findings import Evaluation
 from fitreport.evaluation.groups import Subgroups
 from fitreport.monitoring.review import review
@@ -40,7 +40,12 @@ def _evaluation(job: Job) -> Evaluation:
         strict=True,
     )
     models = [model_findings(*parts) for parts in by_model]
-    models = [replace(model, effects=each) for model, each in zip(models, job.read(declared.EFFECTS), strict=True)]
+    folds = (
+        job.read(declared.OUT_OF_FOLD, model=at) if job.has(declared.OUT_OF_FOLD) else None for at in range(len(models))
+    )
+    models = list(
+        map(completed, models, job.read(declared.EFFECTS), (each.summary if each else None for each in folds))
+    )
     if job.has(declared.GRADES):
         models = [replace(model, grades=each) for model, each in zip(models, job.read(declared.GRADES), strict=True)]
     if job.has(declared.LACK_OF_FIT):

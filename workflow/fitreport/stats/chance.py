@@ -7,6 +7,9 @@ from fitreport.stats.arrays import Floats
 from fitreport.stats.cases import Cases
 
 PERMUTATIONS = 1999
+SHARED_ROWS = 2**0.5
+"""In cross-validation each row helps to score every other, and is scored by them. Where there is nothing to learn, or
+two fits differ only by their noise, that doubles the variance which the rows alone show."""
 
 
 def permutation_test(predictors: Floats, cases: Cases, seed: int) -> tuple[float, float]:

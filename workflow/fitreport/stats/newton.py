@@ -78,7 +78,7 @@ class Likelihood:
         stride = len(weight) // PILOT_ROWS
         if stride < 5 or np.ptp(self.outcome[::stride] * 1) == 0:
             return start
-        pilot = self._of_rows(slice(None, None, stride)).maximise(weight[None, ::stride], start)
+        pilot = self.of_rows(slice(None, None, stride)).maximise(weight[None, ::stride], start)
         if not pilot.converged[0] or pilot.flat[0]:
             return start
         # Rows that the pilot never saw may lie far out, where its fit is worse than none.
@@ -153,13 +153,13 @@ class Likelihood:
         """All three are sums over rows, so no array need be as long as the data. The first block bears the ridge."""
         blocks = [slice(start, start + ROWS_AT_ONCE) for start in range(0, len(self.outcome), ROWS_AT_ONCE)]
         parts = (
-            self._of_rows(rows)._expand(coefficients, weights[:, rows], ridge * (rows.start == 0)) for rows in blocks
+            self.of_rows(rows)._expand(coefficients, weights[:, rows], ridge * (rows.start == 0)) for rows in blocks
         )
         value, gradient, hessian = next(parts)
         for more in parts:
             value, gradient, hessian = value + more[0], gradient + more[1], hessian + more[2]
         return value, gradient, hessian
 
-    def _of_rows(self, rows: slice) -> Self:
+    def of_rows(self, rows: slice) -> Self:
         offset = None if self.offset is None else self.offset[rows]
         return replace(self, columns=self.columns[rows], outcome=self.outcome[rows], offset=offset)

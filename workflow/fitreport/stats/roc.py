@@ -48,6 +48,24 @@ def auc_influence(counts: ThresholdCounts, rank: Floats, cases: Cases) -> Floats
     return (placement - auc(counts)) / size[cases.outcome.astype(int)]
 
 
+def auc_within(fold: Ints, rank: Floats, cases: Cases) -> tuple[float, Floats]:
+    """The AUC of the pairs that share a fold, and each row's pull on it. NaN where no fold has both classes."""
+    level = np.unique(rank, return_inverse=True)[1]
+    keys, place = np.unique(fold.astype(np.int64) * (level.max(initial=0) + 1) + level, return_inverse=True)
+    owner, outcome = keys // (level.max(initial=0) + 1), cases.outcome
+    below, totals = [], []
+    for members in (~outcome, outcome):
+        at_key = np.bincount(place, cases.weight * members)
+        in_fold = np.bincount(owner, at_key)
+        below.append((at_key.cumsum() - at_key / 2 - (in_fold.cumsum() - in_fold)[owner])[place])
+        totals.append(in_fold[fold])
+    rivals, beaten = np.where(outcome, totals[0], totals[1]), np.where(outcome, below[0], totals[1] - below[1])
+    if not (pairs := (cases.weight * outcome) @ rivals) > 0:
+        return np.nan, np.full(len(rank), np.nan)
+    area = float(np.round((cases.weight * outcome) @ beaten / pairs, 14))
+    return area, (beaten - area * rivals) / pairs
+
+
 def gains(counts: ThresholdCounts, shares: Floats) -> Floats:
     """The sensitivity on flagging each share of the cases. Tied rows at the edge count in proportion."""
     flagged = counts.tp + counts.fp

@@ -4,13 +4,15 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, Self, get_args
 from urllib.parse import quote
 
+from msgspec import UNSET, UnsetType
+
 from fitreport import artifacts
 from fitreport.errors import InputError
 from fitreport.formula.formats import as_format_1_meant, fits_format_1
 from fitreport.formula.records import Encoding, Formula
 from fitreport.stored.reading import decode_stored
 
-FROZEN_FORMAT = 2
+FROZEN_FORMAT = 3
 LONGEST_FILE_NAME = 120
 
 
@@ -27,6 +29,39 @@ class FrozenTerm:
 
 
 @dataclass(frozen=True)
+class Moments:
+    """Of the completed rows: each number, and then an indicator for each level of each category, in order."""
+
+    levels: dict[str, tuple[str, ...]]
+    """By column, in order. A number has none."""
+    means: tuple[float, ...]
+    covariance: tuple[tuple[float, ...], ...]
+    least: tuple[float, ...]
+    greatest: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Imputation:
+    method: Literal["simple", "indicator", "multiple"]
+    fills: dict[str, float | str]
+    """By column. With `moments`, a gap takes its expected value given the row's other columns instead."""
+    marked: tuple[str, ...] = ()
+    """The numbers whose gaps have a term of their own."""
+    moments: Moments | None = None
+
+    @property
+    def indicators(self) -> tuple[str, ...]:
+        return tuple(f"missing({name})" for name in self.marked)
+
+
+@dataclass(frozen=True)
+class Trees:
+    kind: Literal["boosting", "forest"]
+    model: str
+    """In LightGBM's own text. It takes the formula's columns in order, with each level as its position."""
+
+
+@dataclass(frozen=True)
 class Equation:
     link: str
     terms: tuple[FrozenTerm, ...]
@@ -34,6 +69,13 @@ class Equation:
     text_columns: dict[str, tuple[str, ...]]
     """The data columns that held categories, and so must not be read as numbers, with their levels' spellings."""
     encoding: Encoding
+    imputation: Imputation | UnsetType = UNSET
+    trees: Trees | UnsetType = UNSET
+    """These take the place of `terms`."""
+
+    @property
+    def takes_gaps(self) -> bool:
+        return bool(self.imputation or self.trees)
 
     @property
     def formula(self) -> Formula:
@@ -61,7 +103,8 @@ class FrozenModel:
 
     def __post_init__(self) -> None:
         if not self.format:
-            object.__setattr__(self, "format", 1 if fits_format_1(self.equation.encoding) else 2)
+            oldest = 3 if self.equation.takes_gaps else 1 if fits_format_1(self.equation.encoding) else 2
+            object.__setattr__(self, "format", oldest)
 
 
 def load_frozen(content: bytes, name: str) -> FrozenModel:
@@ -71,10 +114,14 @@ def load_frozen(content: bytes, name: str) -> FrozenModel:
 
     model = decode_stored(content, FrozenModel, FROZEN_FORMAT, name, "a frozen model")
     try:
-        check_encoding(model.equation.encoding)
+        encoding, imputation = model.equation.encoding, model.equation.imputation
+        columns = (*encoding.formula.columns, *(imputation.indicators if imputation else ()))
+        check_encoding(model.equation.with_formula(columns=columns).encoding)
+        if imputation:
+            _check_imputation(imputation, model.equation)
         if not model.equation.text_columns.keys() <= set(model.equation.formula.columns):
             raise InputError("it has levels for a column that it does not use.")
-        if tuple(term.name for term in model.equation.terms) != model.equation.encoding.names:
+        if tuple(term.name for term in model.equation.terms) != (() if model.equation.trees else encoding.names):
             raise InputError("its coefficients do not match its design columns.")
         if model.equation.link not in get_args(LinkName):
             raise InputError("its link is unknown.")
@@ -86,6 +133,19 @@ def load_frozen(content: bytes, name: str) -> FrozenModel:
         return replace(model, equation=model.equation.with_formula(text=as_format_1_meant(model.equation.formula.text)))
     except InputError as error:
         raise InputError(f"{name} is not a sound frozen model: {error} Use the file as fitreport wrote it.") from None
+
+
+def _check_imputation(imputation: Imputation, equation: Equation) -> None:
+    are_text = {name: isinstance(fill, str) for name, fill in imputation.fills.items()}
+    is_sound = are_text == {name: name in equation.text_columns for name in equation.formula.columns}
+    is_sound &= {*imputation.marked} <= are_text.keys()
+    if moments := imputation.moments:
+        width = sum(len(levels) or 1 for levels in moments.levels.values())
+        parts = (moments.means, moments.least, moments.greatest, moments.covariance, *moments.covariance)
+        is_sound &= {name: bool(levels) for name, levels in moments.levels.items()} == are_text
+        is_sound &= all(len(part) == width for part in parts)
+    if not is_sound:
+        raise InputError("what fills its gaps does not match its columns.")
 
 
 def file_name(model: str) -> str:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 MANIFEST_FORMAT = 1
+PREDICTIONS = "predictions-"
+"""Starts the name of each input that holds an estimator's predictions, row by row."""
 
 
 @dataclass(frozen=True)

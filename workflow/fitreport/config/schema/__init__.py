@@ -3,14 +3,16 @@
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, ValidationInfo, field_validator, model_validator
 
 from fitreport.config.schema.data import Data
 from fitreport.config.schema.models import (
     MAX_MODELS,
+    SLOW_REPLICATES,
     Bootstrap,
     Cost,
     Costs,
+    CrossValidation,
     Grades,
     LackOfFit,
     LinkName,
@@ -52,8 +54,10 @@ class Config(Section):
     """The β of F-beta."""
     costs: Costs | None = None
     """What the two errors cost."""
-    bootstrap: Bootstrap = Field(default_factory=Bootstrap)
+    bootstrap: Bootstrap = Field(default_factory=Bootstrap, validate_default=True)
     """The resampling."""
+    cross_validation: CrossValidation | None = None
+    """Judges every model on rows left out of its fit. Trees and estimators turn it on."""
     subgroups: Annotated[Labels, Field(max_length=20)] = Field(default=[])
     """Columns whose values split the rows into groups, each judged at the overall threshold."""
     lack_of_fit: LackOfFit | bool | None = None
@@ -77,8 +81,17 @@ class Config(Section):
     report: Report = Field(default_factory=Report)
     """What the report holds, and how it looks."""
 
+    @field_validator("bootstrap")
+    @classmethod
+    def _is_short_for_slow_recipes(cls, given: Bootstrap, info: ValidationInfo) -> Bootstrap:
+        is_slow = any(model.is_slow for model in info.data.get("models", {}).values())
+        is_unsaid = "replicates" not in given.model_fields_set
+        return given.model_copy(update={"replicates": SLOW_REPLICATES}) if is_slow and is_unsaid else given
+
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
+        if self.cross_validation and self.cross_validation.forward and self.data.time is None:
+            raise ValueError("cross_validation.forward: it needs `data.time`, the column of dates")
         if self.costs is None and any(self.threshold_of(name) == "min_cost" for name in self.models):
             raise ValueError("threshold: `min_cost` needs `costs`, with `false_positive` and `false_negative`")
         if self.bootstrap.replicates * len(self.models) > MAX_REPLICATES_IN_ALL:
@@ -106,6 +119,8 @@ class Config(Section):
             return "write `group` as column=value, with a column from `subgroups` or `data.time`"
         if check.basis == "holdout" and self.data.holdout is None:
             return "`basis: holdout` needs `data.holdout`"
+        if check.basis == "cross_validated" and not self.is_cross_validated:
+            return "`basis: cross_validated` needs `cross_validation`"
         if check.measure == "lack_of_fit_p" and (self.lack_of_fit is False or check.group):
             return "lack_of_fit_p needs the search, which runs on all rows; remove `lack_of_fit: false` or `group`"
         if needs in ("costs", "deployment") and not (self.costs and (needs == "costs" or self.costs.prevalence)):
@@ -115,6 +130,19 @@ class Config(Section):
     @property
     def tests_grades(self) -> bool:
         return self.grades is not None or self.profile == "credit" or "grades" in (self.report.sections or ())
+
+    @property
+    def is_cross_validated(self) -> bool:
+        return self.cross_validation is not None or any(model.memorises for model in self.models.values())
+
+    @property
+    def is_slow(self) -> bool:
+        return any(model.is_slow for model in self.models.values())
+
+    @property
+    def needs_folds(self) -> bool:
+        """A penalised or selected fit is tested against chance on folds, even where they are no basis."""
+        return self.is_cross_validated or any(model.penalty or model.select for model in self.models.values())
 
     @property
     def further_columns(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, StringConstraints, WithJsonSchema, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, WithJsonSchema, model_validator
 
 from fitreport.config.schema.values import Labels, Name, Rate, Section, Share, printable
 from fitreport.errors import nearest
@@ -11,6 +11,8 @@ from fitreport.words import listed
 
 MAX_REPLICATES = 100_000
 MAX_MODELS = 50
+MAX_FOLDS = 1000
+SLOW_REPLICATES = 200
 
 Optimum = Literal["max_accuracy", "youden", "closest_corner", "max_f1", "max_mcc", "min_cost"]
 LinkName = Literal["logit", "probit", "cloglog", "loglog", "cauchit"]
@@ -46,6 +48,26 @@ class Target(Section):
 Threshold = float | Optimum | Target
 
 
+class Penalty(Section):
+    model_config = ConfigDict(serialize_by_alias=True)
+
+    alpha: Annotated[float, Field(ge=0, le=1)] = 0.5
+    """The lasso's share of the penalty: 1 is the lasso, and 0 is ridge."""
+    strength: Annotated[float, Field(gt=0, le=1e6)] | None = Field(default=None, alias="lambda")
+    """Its strength, on glmnet's scale. By default it is tuned."""
+
+
+class TreeSettings(Section):
+    trees: Annotated[int, Field(ge=1, le=5000)] | None = None
+    """How many. By default boosting's are tuned, up to 500, and a forest has 200."""
+    leaves: Annotated[int, Field(ge=2, le=1024)] | None = None
+    """The most in one tree. By default boosting has 4, 8 from 1,000 rows and 16 from 4,000; a forest has 256."""
+    rows_per_leaf: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
+    """The fewest in a leaf. By default a twentieth of the rows, from 3 up to 20 for boosting or 10 for a forest."""
+    learning_rate: Annotated[float, Field(gt=0, le=1)] = 0.1
+    """Of boosting."""
+
+
 class Model(Section):
     formula: str | None = None
     """A binomial GLM to fit, such as `age + job + log(duration)`."""
@@ -53,6 +75,20 @@ class Model(Section):
     """The formula's link function."""
     method: Method = "maximum_likelihood"
     """How the formula is fitted. Firth's penalty gives finite estimates even when the outcome is separated."""
+    impute: Literal["simple", "indicator", "multiple"] | None = None
+    """How gaps in the formula's columns are filled. By default their rows are dropped."""
+    penalty: Literal["ridge", "lasso"] | Penalty | None = None
+    """Shrinks the coefficients. An elastic net is `{alpha: 0.5}`."""
+    select: Literal["backward"] | None = None
+    """Drops whole terms, one at a time, while the AIC falls."""
+    learner: Literal["boosting", "forest"] | None = None
+    """Grows trees on the formula's columns, in place of a GLM. They take gaps as they are."""
+    settings: TreeSettings | None = None
+    """Of the trees."""
+    estimator: Annotated[str, AfterValidator(printable)] | None = None
+    """From Python only: a scikit-learn classifier or pipeline, in place of a formula."""
+    columns: Annotated[Labels, Field(min_length=1)] | None = None
+    """Those that the estimator takes."""
     score: Name | None = None
     """A column of existing scores or probabilities, in place of a formula."""
     frozen: str | None = None
@@ -64,10 +100,32 @@ class Model(Section):
     threshold: Threshold | None = None
     """This model's own threshold, in place of the general one."""
 
+    @property
+    def is_slow(self) -> bool:
+        """Whether each resample repeats more than one fit of a GLM."""
+        return bool(self.impute or self.penalty or self.select)
+
+    @property
+    def memorises(self) -> bool:
+        """Whether it may learn its rows by heart, and so be judged only on others."""
+        return bool(self.learner or self.estimator)
+
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
-        if [self.formula, self.score, self.frozen].count(None) != 2:
+        if [self.formula, self.score, self.frozen, self.estimator].count(None) != 3:
             raise ValueError("give one of `formula`, `score` and `frozen`")
+        if (self.estimator is None) != (self.columns is None):
+            raise ValueError("`estimator` and `columns` go together")
+        if self.formula is None and (self.is_slow or self.learner):
+            raise ValueError("`impute`, `penalty`, `select` and `learner` belong to a formula; remove them")
+        if self.settings and not self.learner:
+            raise ValueError("`settings` belongs to a `learner`; add one")
+        if self.learner and (self.is_slow or self.link != "logit" or self.method != "maximum_likelihood"):
+            raise ValueError("trees take gaps and choose columns themselves; remove the keys that belong to a GLM")
+        if [self.penalty, self.select, self.method == "firth" or None].count(None) < 2:
+            raise ValueError("give at most one of `penalty`, `select` and `method: firth`")
+        if self.is_slow and self.method not in ("maximum_likelihood", "firth"):
+            raise ValueError(f"`impute`, `penalty` and `select` belong to a GLM, and `{self.method}` is none")
         if self.formula is None and (self.link != "logit" or self.method != "maximum_likelihood"):
             raise ValueError("`link` and `method` belong to a formula; remove them")
         if self.method == "firth" and self.link != "logit":
@@ -132,11 +190,29 @@ class Costs(Section):
 
 class Bootstrap(Section):
     replicates: Annotated[int, Field(ge=0, le=MAX_REPLICATES)] = 2000
-    """How many resamples to draw. With 0 there are closed-form intervals only."""
+    """How many resamples to draw. With 0 there are closed-form intervals only. If a model has `impute`, `penalty`
+    or `select`, the default is 200."""
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 1
     """Fixes every random draw."""
     level: Annotated[float, Field(ge=0.5, lt=1)] = 0.95
     """The confidence level of every interval."""
+
+
+class CrossValidation(Section):
+    folds: Annotated[int, Field(ge=2, le=MAX_FOLDS)] | None = None
+    """Random folds, stratified by outcome and with clusters whole. By default 10."""
+    repeats: Annotated[int, Field(ge=1, le=50)] | None = None
+    """How often they are drawn. By default as often as judges 5,000 rows in all, up to 5."""
+    column: Name | None = None
+    """In place of random folds, each value of this column is left out in turn."""
+    forward: Annotated[int, Field(ge=1, le=100)] | None = None
+    """In place of random folds, so many later stretches of `data.time` are each judged by a fit to all before it."""
+
+    @model_validator(mode="after")
+    def _is_one_plan(self) -> Self:
+        if [self.folds or self.repeats, self.column, self.forward].count(None) < 2:
+            raise ValueError("give one of `folds` with `repeats`, `column` and `forward`")
+        return self
 
 
 class Grades(Section):

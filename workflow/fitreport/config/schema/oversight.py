@@ -21,7 +21,7 @@ class Check(Section):
     """The model to check. By default, each one."""
     group: Name | None = None
     """A subgroup or period, as `column=value`. By default, all rows."""
-    basis: Literal["apparent", "corrected", "out_of_bag", "holdout", "external"] | None = None
+    basis: Literal["apparent", "corrected", "out_of_bag", "cross_validated", "holdout", "external"] | None = None
     """By default, the leading basis."""
 
     @model_validator(mode="after")

@@ -19,13 +19,19 @@ from fitreport.stats.chance import chi_square_p
 MOST_WORK = 1e10
 
 
-def term_tests(design: Design, encoding: Encoding, cases: Cases, seed: int) -> Iterator[TermTest]:
+def term_tests(
+    design: Design, encoding: Encoding, cases: Cases, seed: int, is_pooled: bool = False
+) -> Iterator[TermTest]:
     """Each is tested beside all the others but those that contain it."""
     free = [k for k, name in enumerate(encoding.names) if name not in encoding.formula.offsets]
     factors = {encoding.terms[k]: {part.factor for part in encoding.products[k]} for k in free if encoding.products[k]}
     terms = np.array(encoding.terms)[free][design.basis.kept]
     whole = Base(replace(design.likelihood(cases.outcome), firth=False), design.coefficients, cases)
-    by_wald = design.firth or len(factors) * design.columns.size * len(terms) > MOST_WORK
+    if np.isnan(design.covariance).all():
+        void = "no test: the same rows shrank or selected the terms"
+        yield from (TermTest(term, int((terms == term).sum()), note=void) for term in factors)
+        return
+    by_wald = is_pooled or design.firth or len(factors) * design.columns.size * len(terms) > MOST_WORK
     for term, own in factors.items():
         above, tested = np.isin(terms, [other for other in factors if factors[other] > own]), terms == term
         df = int(tested.sum())

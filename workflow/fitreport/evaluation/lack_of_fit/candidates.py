@@ -1,29 +1,26 @@
 """The faults that the search tries: for each, the columns that would mend it and the terms that a formula needs."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
 
 import numpy as np
 
-from fitreport.data.cohort import MISSING
-from fitreport.estimates import FEWEST_SHOWN
 from fitreport.evaluation.lack_of_fit.records import Family
+from fitreport.evaluation.lack_of_fit.regions import MOST_LEVELS, find_region
 from fitreport.evaluation.lack_of_fit.variables import Variable
 from fitreport.formula.names import number_label
 from fitreport.stats.added_columns import Base
-from fitreport.stats.arrays import Bools, Floats, Ints
+from fitreport.stats.arrays import Floats
 from fitreport.stats.calibration import KNOTS
-from fitreport.stats.slices import Side, worst_slice
 from fitreport.stats.splines import spline_columns
 from fitreport.words import some_of
 
 VALUES_FOR_A_SPLINE = 10
-MOST_LEVELS, WIDEST_PRODUCT = 200, 50
+WIDEST_PRODUCT = 50
 # The products tried may have this many columns in all, and their number times the design's cells this many.
 MOST_PRODUCT_COLUMNS, MOST_PRODUCT_WORK = 1000, 2e10
-SLICE_BINS, MOST_ROWS_FOR_A_TREE = 10, 50_000
 
 
 @dataclass(frozen=True)
@@ -127,65 +124,12 @@ def _within_budget(base: Base, pairs: list[tuple[Variable, Variable]]) -> list[t
 
 
 def find_slice(base: Base, variables: Sequence[Variable], seed: int) -> Iterator[Candidate]:
-    """Found on half of the cases, in whole clusters, and to be tested on the other half."""
-    cases, random = base.cases, np.random.default_rng(seed)
-    if cases.independent:
-        finding = random.binomial(cases.weight.astype(np.int64), 0.5).astype(float)
-    else:
-        chosen = random.permutation(cases.units) % 2
-        finding = cases.weight * (chosen if cases.cluster is None else chosen[cases.cluster])
-    rows = np.flatnonzero(finding)
-    rows = rows[:: len(rows) // MOST_ROWS_FOR_A_TREE + 1]
-    variables = [each for each in variables if len(each.levels or ()) < MOST_LEVELS]
-    weight = finding[rows]
-    thinned = [_codes_for_slices(replace(each, values=each.values[rows]), weight) for each in variables]
-    sums = weight * base.slope[rows], weight / cases.weight[rows] * base.information[rows], weight
-    sides = (
-        worst_slice([codes for codes, _ in thinned], [not each.levels for each in variables], *sums)
-        if len(rows)
-        else []
-    )
-    if not sides:
-        return
-    outer, inner = sides[0], sides[-1]
-    if outer.column == inner.column and (variables[outer.column].levels or outer.is_upper == inner.is_upper):
-        sides = [inner]
-    rules, inside = [], np.ones(len(cases), bool)
-    for side in sides:
-        rule, holds = _condition(variables[side.column], side, thinned[side.column][1])
-        rules.append(rule)
-        inside &= holds
-    rule = " & ".join(rules)
-    region = Variable(rule, rule, frozenset(), inside * 1.0, ("outside", "inside"))
-    yield Candidate(
-        "slice",
-        rule,
-        (region,),
-        partial(_constant, region.columns),
-        ((f"I({rule})",),),
-        tested_on=cases.weight - finding,
-    )
-
-
-def _codes_for_slices(variable: Variable, weight: Floats) -> tuple[Ints, Floats]:
-    """A rule can name neither a gap nor a level that could point to a person."""
-    codes, edges = variable.binned(weight, SLICE_BINS)
-    if variable.levels:
-        is_named = np.array([False, *(level != MISSING for level in variable.levels)])
-        codes = codes * (is_named & (np.bincount(codes, weight, len(is_named)) >= FEWEST_SHOWN))[codes]
-    return codes, edges
+    if found := find_region(base.cases, base.slope, base.information, variables, seed):
+        rule, inside, tested_on = found
+        region = Variable(rule, rule, frozenset(), inside * 1.0, ("outside", "inside"))
+        columns = partial(_constant, region.columns)
+        yield Candidate("slice", rule, (region,), columns, ((f"I({rule})",),), tested_on=tested_on)
 
 
 def _constant(columns: Floats, _: Base) -> Floats:
     return columns
-
-
-def _condition(variable: Variable, side: Side, edges: Floats) -> tuple[str, Bools]:
-    """As a formula spells it, and the rows that meet it."""
-    if variable.levels:
-        levels = ", ".join(repr(variable.levels[code - 1]) for code in side.codes)
-        rule = f"{variable.factor} == {levels}" if len(side.codes) == 1 else f"{variable.factor} %in% c({levels})"
-        return rule, np.isin(variable.values + 1, side.codes)
-    if side.is_upper:
-        return f"{variable.factor} > {number_label(edge := edges[side.codes[0] - 2])}", variable.values > edge
-    return f"{variable.factor} <= {number_label(edge := edges[side.codes[-1] - 1])}", variable.values <= edge

@@ -148,7 +148,7 @@ def _clauses(*clauses: str) -> str:
 
 
 def _gaps(steps: list[Candidate]) -> str:
-    names = [each.label for step in steps for each in step.along if each.has_gaps]
+    names = [each.label for step in steps for each in step.along if each.has_gaps and each.in_model is None]
     return f"it drops the rows with a gap in {some_of(names)}" if names else ""
 
 

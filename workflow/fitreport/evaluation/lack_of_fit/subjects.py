@@ -10,17 +10,18 @@ from fitreport.data.cohort import Rows
 from fitreport.evaluation.lack_of_fit.records import FitTest, LackOfFit
 from fitreport.evaluation.lack_of_fit.search import Subject, search
 from fitreport.evaluation.lack_of_fit.variables import Variable, main_effects, of_codes, of_column
-from fitreport.evaluation.sample import Sample, samples_of
-from fitreport.formula import Encoding, Formula
+from fitreport.evaluation.sample import Sample
+from fitreport.formula import Formula
 from fitreport.formula.names import number_label, quoted
 from fitreport.models.design import Design
+from fitreport.models.equation import with_gaps_filled
 from fitreport.models.influence import without
-from fitreport.models.scoring import Scored
 from fitreport.settings import ModelSettings
 from fitreport.stats import calibration
 from fitreport.stats.added_columns import Base
-from fitreport.stats.arrays import Bools
+from fitreport.stats.arrays import Ints
 from fitreport.stats.splines import spline_columns
+from fitreport.stored.frozen import Equation
 
 NOTHING_TO_LOOK_ALONG = "no test: there is no column to look along; name some under `lack_of_fit.columns`"
 EXTREME = 1e-6
@@ -36,31 +37,40 @@ class Columns:
     left_side: str
     """The outcome, as a formula spells it."""
     has_trials: bool = False
+    is_of_trees: bool = False
 
 
 def lack_of_fit(
-    model: Scored,
+    samples: list[Sample],
     source: Formula | str,
-    fit: tuple[Design, Encoding] | None,
+    fit: tuple[Design, Equation] | None,
     columns: Columns,
     rows: Rows,
     settings: ModelSettings,
     influential: Sequence[int] = (),
 ) -> LackOfFit:
-    """A GLM that was fitted here is searched on its own rows, and any other model on rows that it never saw."""
-    samples, frame, further, left_side = samples_of(model, rows), columns.own, columns.further, columns.left_side
-    sample = samples[0] if fit else samples[-1]
-    judged = rows.held_out == (sample.basis == "holdout")
-    own = [] if isinstance(source, str) else _variables(frame, judged)
+    """A GLM that was fitted here is searched on its own rows, and any other model on rows that it never saw.
+
+    It is the whole formula that is searched, before any penalty or selection.
+    """
+    frame, further, left_side = columns.own, columns.further, columns.left_side
+    is_fixed = samples[0].basis == "external" and samples[-1].folding
+    sample = samples[0] if fit or is_fixed else samples[-1].once()
+    judged = sample.positions(rows)
     others = _variables(further.drop(columns=frame.columns, errors="ignore"), judged)
+    frame = with_gaps_filled(fit[1], frame) if fit else frame
+    own = [] if isinstance(source, str) else _variables(frame[list(source.columns)], judged)
     subject: Subject | str
     if fit and isinstance(source, Formula):
-        design, encoding = fit
+        design, equation = fit
         base = Base(replace(design.likelihood(sample.cases.outcome), firth=False), design.coefficients, sample.cases)
+        effects = main_effects(equation.encoding, _taken(frame, judged), sample.cases.row)
         subject = Subject(
-            base=Base.fitted(base.likelihood, base.cases, base.coefficients) if design.firth else base,
+            base=base
+            if design.is_all and not design.firth
+            else Base.fitted(base.likelihood, base.cases, base.coefficients),
             basis=sample.basis,
-            variables=[*main_effects(encoding, frame if judged.all() else frame[judged], sample.cases.row), *others],
+            variables=[*(each for each in effects if each.uses <= {*source.columns}), *others],
             columns=[*own, *others],
             left_side=left_side,
             terms=_terms(source),
@@ -83,12 +93,17 @@ def lack_of_fit(
             base = Base.fitted(subject.base.likelihood, rest, subject.base.coefficients)
             if not search(replace(subject, base=base), settings.level, settings.seed).has_wrong_shape:
                 return replace(found, rests_on_rows=len(influential))
-        return found
+        # No formula of a GLM mends another kind of model.
+        is_glm = fit or isinstance(source, str) or not (samples[0].is_memorised or columns.is_of_trees)
+        return found if is_glm else replace(found, overall=replace(found.overall, remedy="", note=""))
 
 
-def _variables(frame: pd.DataFrame, rows: Bools) -> list[Variable]:
-    columns = ((str(name), column if rows.all() else column[rows]) for name, column in frame.items())
-    return [of_column(name, column) for name, column in columns if column.notna().any()]
+def _taken(frame: pd.DataFrame, rows: Ints) -> pd.DataFrame:
+    return frame if np.array_equal(rows, np.arange(len(frame))) else frame.iloc[rows]
+
+
+def _variables(frame: pd.DataFrame, rows: Ints) -> list[Variable]:
+    return [of_column(str(name), column) for name, column in _taken(frame, rows).items() if column.notna().any()]
 
 
 def _terms(formula: Formula) -> list[tuple[str, ...]]:

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from fitreport import formula as formulas
-from fitreport.formula import Formula
+from fitreport.formula import Encoding, Formula
 from fitreport.formula.limits import MAX_LEVELS
 from fitreport.models.equation import EquationPredictor
 from fitreport.models.fitted_curve import fitted_curve
 from fitreport.models.fitting import fit_model, without_offsets
 from fitreport.models.protocols import Recipe
 from fitreport.settings import ModelSettings
-from fitreport.stats.arrays import Ints
+from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.cases import Cases
 from fitreport.stored.frozen import Equation, FrozenTerm
 
@@ -28,27 +28,43 @@ class MaximumLikelihood(Recipe):
     firth: ClassVar[bool] = False
 
     def fit(self, frame: pd.DataFrame, cases: Cases) -> EquationPredictor:
-        teaching = _as_counted(cases)
-        encoding = formulas.learn(self.formula, frame.iloc[teaching], cases.row[teaching])
+        encoding = encoding_of(self.formula, frame, cases)
         values = formulas.design_matrix(encoding, frame, cases.row)
         if self.settings.has_holdout:
             # The layout in memory sets the last bit of a sum, and so the hash of a frozen model that is fitted again.
             values = np.ascontiguousarray(values)
         matrix, free = without_offsets(encoding, values)
         fitted = fit_model(matrix, cases, self.settings, self.firth)
-        centre, coefficients = np.zeros(len(free)), ~free * 1.0
         kept = np.flatnonzero(free)[fitted.basis.kept]
-        centre[kept], coefficients[kept] = fitted.basis.centre, fitted.centred_coefficients
-        terms = tuple(map(FrozenTerm, encoding.names, centre.tolist(), coefficients.tolist()))
-        text_columns = {
-            name: tuple(column.cat.remove_unused_categories().cat.categories[:MAX_LEVELS])
-            for name, column in frame.items()
-            if column.dtype != np.float64
-        }
+        equation = equation_of(
+            encoding, frame, self.settings.link, kept, fitted.basis.centre, fitted.centred_coefficients
+        )
         summary = fitted.summary
-        if len(self.formula.columns) == 1 and not text_columns and free.all():
+        if len(self.formula.columns) == 1 and not equation.text_columns and free.all():
             summary = replace(summary, curve=fitted_curve(fitted, encoding, frame, cases, self.settings.level))
-        return EquationPredictor(summary, Equation(self.settings.link, terms, text_columns, encoding), fitted.design)
+        return EquationPredictor(summary, equation, fitted.design)
+
+
+def encoding_of(formula: Formula, frame: pd.DataFrame, cases: Cases) -> Encoding:
+    teaching = _as_counted(cases)
+    return formulas.learn(formula, frame.iloc[teaching], cases.row[teaching])
+
+
+def equation_of(
+    encoding: Encoding, frame: pd.DataFrame, link: str, kept: Ints, centre: Floats, coefficients: Floats
+) -> Equation:
+    """The last two are of the `kept` columns of the encoding."""
+    every = np.stack([np.zeros(len(encoding.names)), np.isin(encoding.names, encoding.formula.offsets)])
+    every[:, kept] = centre, coefficients
+    return Equation(link, tuple(map(FrozenTerm, encoding.names, *every.tolist())), text_columns_of(frame), encoding)
+
+
+def text_columns_of(frame: pd.DataFrame) -> dict[str, tuple[str, ...]]:
+    return {
+        name: tuple(column.cat.remove_unused_categories().cat.categories[:MAX_LEVELS])
+        for name, column in frame.items()
+        if column.dtype != np.float64
+    }
 
 
 def _as_counted(cases: Cases) -> Ints | slice:

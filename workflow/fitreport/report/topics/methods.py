@@ -24,10 +24,15 @@ MEASURES_NAMED = 12
 def build(view: View) -> Iterator[Block | None]:
     data = view.findings.data
     reading = "; ".join(f"{name.lower()}: {value}" for name, value in data.reading.items())
+    gaps = (
+        "Rows with a gap were kept, and each model dealt with it as below."
+        if data.gaps
+        else "No missing value was imputed."
+    )
     yield Paragraph(
         f"We read {counted(data.rows_read, 'row')} from {data.file_name}{f' ({reading})' if reading else ''} and "
         f"analysed {count(data.rows_used)}, with {wording.events(view)}. An event was a case where "
-        f"{wording.event(view)}. {words.joined('No missing value was imputed.', data_section.sampling_design(view))}",
+        f"{wording.event(view)}. {words.joined(gaps, data_section.sampling_design(view))}",
         "Data.",
     )
     yield Paragraph.of(*_models(view), lead="Models.")
@@ -40,6 +45,14 @@ def build(view: View) -> Iterator[Block | None]:
         "Thresholds and measures.",
     )
     yield Paragraph(_resampling(view), "Resampling.")
+    if view.folds:
+        yield Paragraph(
+            f"We used {wording.folds(view.folds)}. All that a model learns was learnt again without each fold, and so "
+            "was every tuned threshold; only a formula's levels and knots were kept. The predictions of the rows left "
+            "out were pooled, with each repeat weighing alike, but the AUC counts only pairs within a fold. Intervals "
+            "treat those predictions as fixed, and those of a difference between models are widened by √2.",
+            "Cross-validation.",
+        )
     if view.probabilities:
         yield Paragraph(
             "The smooth curve is a spline in the log-odds, with a pointwise Wald band. Probabilities "
@@ -86,6 +99,11 @@ def build(view: View) -> Iterator[Block | None]:
 def _models(view: View) -> Iterator[str]:
     yield from (f"{words.capital(wording.subject(model))} {model.description.method}" for model in view.models)
     alpha = view.numbers.percent(view.alpha)
+    if chosen := [wording.subject(model) for model in view.models if model.summary.is_chosen]:
+        yield (
+            f"As the rows chose the terms or settings of {words.listed(chosen)}, the test against chance was one-sided "
+            "and of the cross-validated AUC, with DeLong's variance doubled for the rows that the folds share."
+        )
     if any(model.summary.parameters or model.summary.against_chance for model in view.models):
         yield f"A fit was said to beat chance when its test against no predictors was significant at the {alpha} level."
         if view.has_holdout:
@@ -105,12 +123,13 @@ def _resampling(view: View) -> str:
     bootstrap = view.config.bootstrap
     if not bootstrap.replicates:
         return "No resamples were drawn. Only closed-form intervals are given, and no figure is corrected for optimism."
-    fitted = any(model.is_fitted for model in view.models)
+    fitted = any(model.is_fitted and not model.summary.memorises for model in view.models)
     bases = {basis for model in view.models for basis, _, _ in model.rows}
     return words.joined(
         f"We drew {counted(bootstrap.replicates, 'bootstrap resample')} with seed {bootstrap.seed}"
         f"{'' if view.single else ', the same for every model'}.",
         f"In each, {'formulas were refitted and ' if fitted else ''}every tuned threshold was picked again.",
+        "Fills for gaps, penalties and selections were learnt again too." * view.config.is_slow,
         "Training and held-out rows were resampled separately, and holdout intervals keep the model and its threshold "
         "fixed."
         if view.has_holdout

@@ -3,7 +3,7 @@
 from math import isnan
 
 from fitreport.evaluation.comparison import Comparison
-from fitreport.numbers import p_statement
+from fitreport.numbers import p_statement, significant
 from fitreport.report.formatter import bracketed
 from fitreport.report.topics.calibration import answer as calibration_answer
 from fitreport.report.view import ModelView, View
@@ -78,6 +78,23 @@ def sentence(view: View, pair: Comparison) -> str:
             "ahead. Use resamples or a holdout to tell which is better."
         )
     return f"The data cannot tell {both} apart in how well they rank cases ({figures}; {p})."
+
+
+def where(view: View, pair: Comparison) -> str:
+    found = pair.where
+    assert found is not None
+    both = f"{quoted(found.flexible)} against {quoted(other(pair, found.flexible))}"
+    if not found.stands_out:
+        return f"For {both}, no region of one or two columns stands out from the rest."
+
+    def gain(amount: float) -> str:
+        return f"{'lower' if amount > 0 else 'higher'} by {significant(abs(amount), 2)}"
+
+    return (
+        f"For {both}, the log loss is {gain(found.gain_inside)} where {found.rule} "
+        f"({view.numbers.percent(found.share)} of {view.terms.case}s), and {gain(found.gain_outside)} elsewhere "
+        f"({p_statement(found.p_value)}). That region was found on half of the rows, and measured on the others."
+    )
 
 
 def overview(view: View) -> str:

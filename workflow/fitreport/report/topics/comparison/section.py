@@ -30,6 +30,8 @@ def build(view: View) -> Iterator[Block]:
     )
     sentences = [answer.sentence(view, pair) for pair in pairs] if has_all else [answer.overview(view)]
     yield from map(Paragraph, sentences)
+    for pair in (pair for pair in pairs if pair.where):
+        yield Paragraph(answer.where(view, pair), "Where does flexibility help?")
     yield _table(view, pairs)
     caption = words.joined(
         "The ROC and precision-recall curves of the models. Dots mark the thresholds in use, and dashed grey lines "

@@ -4,12 +4,14 @@ import numpy as np
 from scipy.special import expit
 
 from fitreport.evaluation.effects.records import EffectCurve
+from fitreport.models.out_of_fold import Importance
 from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
 from fitreport.report.drawing.canvas import BLUE, Axes
 from fitreport.report.view import ModelView, View
+from fitreport.stats.intervals import critical_value
 
-MOST_PANELS, HEIGHT = 24, 1.55
+MOST_PANELS, MOST_BARS, HEIGHT = 24, 20, 1.55
 
 
 def drawn(view: View) -> dict[str, tuple[ModelView, EffectCurve]]:
@@ -46,4 +48,22 @@ def effect(view: View, subject: tuple[ModelView, EffectCurve]) -> Axes:
     axes.plot(curve.x, middle, color=BLUE)
     axes.locator_params(axis="y", nbins=4)
     axes.set_ylim(scale)
+    return axes
+
+
+def importance_of(model: ModelView) -> tuple[Importance, ...] | None:
+    return (model.findings.folds and model.findings.folds.importance[:MOST_BARS]) or None
+
+
+@panels.per_model("importance", "Bars of each column's importance", panels.FEW, of=importance_of)
+def importance(view: View, model: ModelView, found: tuple[Importance, ...]) -> Axes:
+    names, places = [each.column for each in found], np.arange(len(found)) * 1.0
+    rise, error = np.array([(each.rise, each.error) for each in found]).T
+    title, half = canvas.title(model, "", "Importance"), critical_value(1 - view.alpha) * error
+    axes = canvas.panel(title, "Rise in log loss", "", height=0.9 + 0.13 * len(found), left=1.15)
+    axes.barh(places, rise, 0.7, color=canvas.PALE_BLUE)
+    axes.axvline(0, color=canvas.GREY, linewidth=0.6)
+    marks.segments(axes, (rise - half, rise + half), (places, places), BLUE, 0.9)
+    marks.rows(axes, [canvas.short(name, 17, names) for name in names], size=canvas.SMALL)
+    axes.locator_params(axis="x", nbins=4)
     return axes

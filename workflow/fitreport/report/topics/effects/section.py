@@ -15,8 +15,8 @@ MOST_ROWS = 30
 
 
 @section("effects", "What the model says")
-def build(view: View) -> Iterator[Block]:
-    models = view.front_runners(panels.FEW, [model for model in view.models if model.findings.effects.ratios])
+def build(view: View) -> Iterator[Block | None]:
+    models = view.front_runners(panels.FEW, [model for model in view.models if _says_something(model)])
     if not models:
         return
     yield Paragraph.of(
@@ -27,10 +27,29 @@ def build(view: View) -> Iterator[Block]:
     for model in models:
         yield from [] if view.single else [Heading(model.name)]
         yield _figure(view, model)
-        if view.single:
+        yield _importance(view, model)
+        if view.single and not model.summary.memorises:
             yield _ratios(view, model)
         if model.findings.effects.terms:
             yield _terms(view, model)
+
+
+def _says_something(model: ModelView) -> bool:
+    return bool(model.findings.effects.ratios or figures.importance_of(model))
+
+
+def _importance(view: View, model: ModelView) -> Figure:
+    own = (
+        Panel(key, "Bars of each column's importance.")
+        for key, each in figures.importance.subjects(view).items()
+        if each is model
+    )
+    caption = (
+        f"How much {wording.subject(model)} leans on each column: the rise in log loss when its values are shuffled, "
+        f"on rows that each fold left out, with {view.level} intervals. Columns that tell the same share the credit. "
+        f"Up to {figures.MOST_BARS} are drawn."
+    )
+    return Figure(caption, tuple(own))
 
 
 def _figure(view: View, model: ModelView) -> Figure:
@@ -63,8 +82,28 @@ def _ratios(view: View, model: ModelView) -> Table:
     )
 
 
-def _terms(view: View, model: ModelView) -> Table:
+def _kept(view: View, model: ModelView) -> Table | None:
+    if not (kept := model.summary.terms_kept):
+        return None
+    terms = sorted(
+        model.findings.effects.terms, key=lambda row: (-row.selected if row.selected >= 0 else 0, not kept[row.term])
+    )
+    table = tables.TableBuilder(view, "Term", "df", Column("In the model", "text"), "Kept in resamples")
+    for row in terms[:MOST_ROWS]:
+        share = "" if isnan(row.selected) else view.numbers.share(row.selected)
+        table.add(row.term, count(row.df), "yes" if kept[row.term] else "no", share)
+    return table.build(
+        f"The terms that {wording.subject(model)} kept, and how often each was kept when the choice was made again on "
+        "a resample. No term is tested, since the same rows chose them.",
+        f"terms.csv has all {len(terms):,}." * (len(terms) > MOST_ROWS),
+        f"{wording.fitted_sample(view, model)}.",
+    )
+
+
+def _terms(view: View, model: ModelView) -> Table | None:
     terms = sorted(model.findings.effects.terms, key=lambda row: row.df - row.statistic if row.method else 0)
+    if model.summary.is_chosen:
+        return _kept(view, model)
     table = tables.TableBuilder(view, "Term", "df", "Statistic", "p")
     for row in terms[:MOST_ROWS]:
         figures = (fixed(row.statistic, 1), p_value(row.p_value)) if row.method else ("", "")

@@ -25,8 +25,10 @@ def coefficient_table(view: View, model: ModelView) -> Table:
         bounds = span(significant, row.lower, row.upper)
         if not is_logit:
             effect = [bounds]
-        elif row.term == "Intercept" or not bounds:
+        elif row.term == "Intercept" or isnan(row.estimate):
             effect = ["", ""]
+        elif not bounds:
+            effect = [*odds_ratios(row.estimate), ""]
         else:
             ratio, lower, upper = odds_ratios(row.estimate, row.lower, row.upper)
             effect = [ratio, f"{lower} to {upper}"]

@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from fitreport.evaluation.bases import CHOSEN
-from fitreport.models.summary import Diagnostics, FittedCurve
+from fitreport.models.summary import Diagnostics, FittedCurve, PenaltyPath
 from fitreport.numbers import count, significant
 from fitreport.report import panels, privacy, wording
 from fitreport.report.drawing import canvas, marks
 from fitreport.report.drawing.canvas import BLUE, GREY, LOW_PANEL, ORANGE, Axes
 from fitreport.report.view import ModelView, View
+
+MOST_PATHS = 60
 
 
 def _diagnostics(model: ModelView) -> Diagnostics | None:
@@ -96,4 +98,32 @@ def influence(view: View, model: ModelView, found: Diagnostics) -> Axes:
         marks.ring(axes, x, y, ORANGE)
         text = f"Cook's distance {significant(found.cooks_distance[worst], 2)}"
         marks.roaming(axes, text, marks.around(x, y, 4), ORANGE)
+    return axes
+
+
+@panels.per_model("path", "Each coefficient along the strength of the penalty", panels.FEW, of=lambda m: m.summary.path)
+def path(view: View, model: ModelView, found: PenaltyPath) -> Axes:
+    from fitreport.report.drawing.ticks import Brief  # Late: see `canvas.Axes`.
+
+    title = canvas.title(model, "", "Coefficient path")
+    axes = canvas.panel(title, "Penalty, λ", "Coefficient for one SD", width=canvas.WIDE, right=1.45)
+    ends = np.abs(found.coefficients[np.abs(np.log(found.strengths / found.chosen)).argmin()])
+    order = np.lexsort((-np.abs(found.coefficients[-1]), -ends))
+    named, others = order[: len(canvas.LINE_STYLES)], order[len(canvas.LINE_STYLES) :][:MOST_PATHS]
+    for column in others:
+        axes.plot(found.strengths, found.coefficients[:, column], color="#b9c0c7", linewidth=0.6)
+    for column, (colour, style) in zip(named, canvas.LINE_STYLES, strict=False):
+        axes.plot(found.strengths, found.coefficients[:, column], color=colour, linestyle=style, linewidth=1.1)
+    last = min(found.strengths[-1], found.chosen / 1.2)
+    axes.set(xscale="log", xlim=(max(found.strengths[0], found.chosen * 1.2), last))
+    axes.minorticks_off()
+    axes.xaxis.set_major_formatter(Brief())
+    axes.axvline(found.chosen, **canvas.GUIDE)
+    low, high = axes.get_ylim()
+    heights = marks.spaced(found.coefficients[-1, named].tolist(), (high - low) / 14, low, high)
+    for column, height, (colour, _) in zip(named, heights, canvas.LINE_STYLES, strict=False):
+        name = canvas.short(found.names[column], 25, (found.names[each] for each in named))
+        axes.annotate(
+            name, (last, height), (4, 0), textcoords="offset points", va="center", color=colour, size=canvas.SMALL
+        )
     return axes

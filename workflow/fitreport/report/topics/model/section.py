@@ -31,10 +31,17 @@ def _blocks(view: View) -> Iterator[Block]:
         kinds = sorted({(not model.is_fitted, model.description.about_kind) for model in view.models})
         yield Paragraph.of(*(about for _, about in kinds), remarks, pointer)
         yield _overview(view)
+        chosen = (model for model in view.models if model.summary.is_chosen)
+        yield Paragraph.of(*(f"{words.capital(wording.subject(each))}: {each.description.account}" for each in chosen))
     if fitted and not in_appendix:
         yield coefficient_table(view, fitted[0])
     if view.single and (curve := view.models[0].summary.curve):
         yield _curve_figure(view, curve)
+    caption = (
+        "Each coefficient, for one standard deviation of its column, as the penalty eases. The dashed line is the "
+        f"penalty in use, and the largest there are named. {wording.learning_sample(view)}."
+    )
+    yield panels.figure(view, [figures.path], caption, wide=True)
     if fitted:
         yield _fit_table(view, fitted)
     for model in fitted:

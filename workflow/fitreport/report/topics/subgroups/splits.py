@@ -71,5 +71,6 @@ def is_training(view: View, group: Group) -> bool:
 
 
 def estimate(view: View, model: ModelView, group: Group, measure: str, point: str) -> Estimate:
-    basis: Basis = "holdout" if group.held_out else "apparent" if model.is_fitted else "external"
+    basis: Basis = "apparent" if model.is_fitted else "external"
+    basis = "holdout" if group.held_out else "cross_validated" if view.folds else basis
     return view.group_estimates.get((model.name, basis, group.name, point, measure)) or Estimate(measure=measure)

@@ -74,6 +74,12 @@ def _subject(view: View) -> str:
         else "",
         f"Another {counted(dropped, 'row')} could not be used." if dropped else "",
         f"The figures below are from the holdout, {data.holdout.rule}." if data.holdout else "",
+        f"The figures below are cross-validated, on {wording.folds(view.folds)}."
+        if view.folds and not data.holdout
+        else "",
+        f"The {view.numbers.percent(1 - data.gaps.complete_cases / data.cases)} that have a missing value were kept."
+        if data.gaps
+        else "",
         f"A range in brackets is a {view.level} interval." if view.single else "",
     )
 

@@ -42,7 +42,11 @@ def _accuracy(view: View, model: ModelView, sweep: Sweep, title: str) -> Axes:
     marks.threshold_scale(axes, model)
     null, best = model.value("null_accuracy"), model.value("accuracy", "max_accuracy")
     # Both simulations share one scale, so that their gap can be seen.
-    every = [each.series["accuracy"] for each in model.findings.sweeps if (each.basis == "holdout") == view.has_holdout]
+    every = [
+        each.series["accuracy"]
+        for each in model.findings.sweeps
+        if each.basis == model.basis or model.basis == "apparent"
+    ]
     values = np.concatenate([[null, best], *(part for s in every for part in (s.estimate, s.band_lower, s.band_upper))])
     low, high = np.nanmin(values), np.nanmax(values)
     # When one class is rare, accuracy plunges at one end, and a scale that followed it would flatten the rest.

@@ -27,8 +27,9 @@ def build(view: View) -> Iterator[Block | None]:
             words.capital(reason) if len(reasons) == 1 else f"For {words.listed(names)}, {reason}"
             for reason, names in reasons.items()
         ),
+        f"Cross-validation used {wording.folds(view.folds)}." if view.folds else "",
         "Resampling speaks only for cases like these, not for another place or time."
-        if not view.has_holdout and view.has_resamples
+        if not view.has_holdout and view.has_resamples and not (view.folds and view.folds.column)
         else "",
     )
     yield _side_by_side(view)
@@ -48,6 +49,10 @@ def why_it_leads(view: View, model: ModelView) -> str:
             )
         case "holdout", _:
             return "the holdout figures lead, because nothing was learnt from those rows."
+        case "cross_validated", _ if model.summary.memorises:
+            return "the cross-validated figures lead. It may know its rows by heart, so its apparent ones mean nothing."
+        case "cross_validated", _:
+            return "the cross-validated figures lead, because each row was judged by what was learnt without it."
         case "out_of_bag", _:
             few = f"only {fixed(model.summary.events_per_parameter, 1)}" if view.single else "under ten"
             return (

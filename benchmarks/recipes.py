@@ -1,0 +1,159 @@
+"""Do the intervals of each recipe hold its performance on new rows, and does noise beat chance? For docs/evidence.md.
+
+python benchmarks/recipes.py [--data-sets 200] [--processes 2] [--settings noise|seen|unseen|all]
+"""
+
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import argparse
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from fitreport.data.cohort import Rows
+from fitreport.evaluation import cross_validation
+from fitreport.evaluation.at_threshold import point_estimates
+from fitreport.evaluation.bases import leading_basis
+from fitreport.evaluation.bootstrap import resample
+from fitreport.evaluation.operating_points import find_operating_points
+from fitreport.evaluation.overall import overall_estimates
+from fitreport.evaluation.sample import Sample, samples_of
+from fitreport.evaluation.validation import validate
+from fitreport.formula import parse
+from fitreport.models.refits import OneByOne
+from fitreport.models.scoring import recipe_of, scored_by
+from fitreport.resampling.bootstrap import Bootstrap
+from fitreport.resampling.folds import folds_of
+from fitreport.settings import DecisionRule, FoldSettings, Learner, ModelSettings, Resampling
+from fitreport.stats.cases import Cases
+from fitreport.stats.choices import Rule
+
+REFITS, RESAMPLES, NEW_ROWS = 60, 400, 8000
+MEASURES = (("auc", ""), ("brier", ""), ("sensitivity", "chosen"))
+RECIPES = {
+    "Indicator": {"impute": "indicator"},
+    "Multiple": {"impute": "multiple"},
+    "Lasso, simple": {"impute": "simple", "penalty": (1.0, None)},
+    "Backward, simple": {"impute": "simple", "select": True},
+    "Boosting": {"learner": Learner("boosting")},
+    "Forest": {"learner": Learner("forest")},
+}
+TRUTHS = {
+    "noise": lambda x: 0 * x[:, 0],
+    "a right formula": lambda x: 0.7 * x[:, :3].sum(axis=1),
+    "a missed square and product": lambda x: 0.8 * x[:, 0] + 0.5 * (x[:, 1] ** 2 - 1) + 0.7 * x[:, 0] * x[:, 2],
+    "weak missed steps": lambda x: 1.1 * (x[:, 0] > 0.5) - 0.7 * (x[:, 1] < -0.3),
+}
+
+
+@dataclass(frozen=True)
+class Setting:
+    rows: int
+    predictors: int
+    intercept: float
+    truth: str
+    missing: float
+    correlation: float = 0
+    gaps_tell: bool = False
+    """Whether an event's cells are twice as often missing."""
+
+    @property
+    def label(self) -> str:
+        parts = (self.truth.capitalize(), f"{self.rows} x {self.predictors}", f"{self.missing:.0%} missing")
+        return ", ".join(parts) + ", more for events" * self.gaps_tell + ", correlated" * bool(self.correlation)
+
+    def draw(self, rows: int, random: np.random.Generator) -> tuple[pd.DataFrame, Cases]:
+        x = np.sqrt(1 - self.correlation) * random.normal(size=(rows, self.predictors))
+        x += np.sqrt(self.correlation) * random.normal(size=(rows, 1))
+        y = random.random(rows) < expit(self.intercept + TRUTHS[self.truth](x))
+        x[random.random(x.shape) < self.missing * (1 + self.gaps_tell * y[:, None])] = np.nan
+        return pd.DataFrame(x, columns=[f"x{k}" for k in range(self.predictors)]), Cases.of(y)
+
+
+NOISE = Setting(200, 6, -0.4, "noise", 0.25)
+SEEN = (
+    Setting(300, 6, -1, "a right formula", 0.1),
+    Setting(500, 5, -1.5, "a missed square and product", 0.05, 0, True),
+)
+UNSEEN = (Setting(350, 7, -0.7, "weak missed steps", 0.15, 0.3),)
+
+
+def simulate(setting: Setting, name: str, seed: int) -> tuple[np.ndarray, bool]:
+    """By basis and measure: the estimate, its bounds and the truth. And whether the summary says it beats chance."""
+    random = np.random.default_rng([setting.rows, seed])
+    frame, cases = setting.draw(setting.rows, random)
+    rows, settings = Rows(cases, np.zeros(setting.rows, bool)), ModelSettings(name="m", seed=seed, **RECIPES[name])
+    recipe = recipe_of(parse(".", frame.columns), settings)
+    predictor = recipe.fit(frame, cases)
+    model, summary = scored_by(predictor, frame, rows), predictor.summary
+    decision = DecisionRule(rules={"m": Rule("fixed", round(float(expit(setting.intercept)), 2))})
+    [training], folds = samples_of(model, rows), folds_of(FoldSettings(repeats=1, seed=seed), rows)
+    if model.memorises:
+        learnt = cross_validation.relearnt(recipe, frame, folds, lambda: None)
+        repeater, found = None, cross_validation.of_memoriser(training, *learnt, folds, decision)
+    else:
+        repeater = OneByOne(recipe.refitter(frame, cases), cases, training.scores)
+        found = cross_validation.refitted(training, repeater, folds, decision, lambda: None)
+    found = cross_validation.judged(found, training, frame, folds)
+    test = found.summary.against_chance if summary.is_chosen else summary.against_chance
+    folded, operating = samples_of(model, rows, found)[1], find_operating_points(training, decision)
+
+    def resampled(sample: Sample, repeater: OneByOne | None, count: int):
+        plan = Bootstrap(count, seed)
+        return resample([sample], repeater, operating, rows, decision, plan, plan.batches(setting.rows)).usable()
+
+    statistics, chosen = resampled(folded, None, RESAMPLES).fixed[0].statistics, operating.points[0]
+    estimates = overall_estimates(folded, statistics, 0.95)
+    estimates += point_estimates(folded, chosen, statistics.at(slice(1)), decision, Resampling())
+    if repeater and setting != NOISE:
+        estimates += validate(
+            training, operating, None, resampled(training, repeater, REFITS), decision, 0.95
+        ).estimates
+    new_frame, new = setting.draw(NEW_ROWS, random)
+    scores = predictor.score(new_frame, new.row)
+    area = Sample("m", "external", scores, new).statistics().auc.item()
+    truth = area, np.mean((new.outcome - scores.values) ** 2), np.mean(scores.rank[new.outcome] > chosen.cut)
+    figures = {(row.basis, row.measure, row.point): (row.estimate, row.lower, row.upper) for row in estimates}
+    bases = "cross_validated", leading_basis("apparent", summary.events_per_parameter, False, True)
+    table = [
+        [(*figures.get((basis, *key), [np.nan] * 3), true) for key, true in zip(MEASURES, truth, strict=True)]
+        for basis in bases
+    ]
+    return np.array(table), test.p_value < 0.05
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data-sets", type=int, default=200)
+    parser.add_argument("--processes", type=int, default=2)
+    parser.add_argument("--settings", choices=("noise", "seen", "unseen", "all"), default="all")
+    args = parser.parse_args()
+    settings = {"noise": (NOISE,), "seen": SEEN, "unseen": UNSEEN, "all": (NOISE, *SEEN, *UNSEEN)}[args.settings]
+    print(
+        "| Setting | Recipe | Mean AUC | Beats chance | Cross-validated | Corrected or out of bag |\n|---|---|---:|---:|---|---|"
+    )
+    with ProcessPoolExecutor(args.processes) as pool:
+        for setting, name in product(settings, RECIPES):
+            tables, beats = zip(
+                *pool.map(partial(simulate, setting, name), range(args.data_sets), chunksize=5), strict=True
+            )
+            print(line(setting, name, np.array(tables), np.mean(beats)), flush=True)
+
+
+def line(setting: Setting, name: str, tables: np.ndarray, beats: float) -> str:
+    estimate, lower, upper, truth = np.moveaxis(tables, -1, 0)
+    covered = 100 * ((lower <= truth) & (truth <= upper)).mean(axis=0)
+    cells = [" / ".join(f"{each:.1f}" for each in basis) if basis.any() else "" for basis in covered]
+    label = (setting.label + " (unseen)" * (setting in UNSEEN)) * (name == next(iter(RECIPES)))
+    return f"| {label} | {name} | {estimate[:, 0, 0].mean():.3f} | {beats:.1%} | {' | '.join(cells)} |"
+
+
+if __name__ == "__main__":
+    main()

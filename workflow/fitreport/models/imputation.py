@@ -1,0 +1,120 @@
+"""Filling gaps: what is learnt from the rows for that, and how it is applied to any others."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from fitreport.data.cohort import MISSING
+from fitreport.errors import InputError
+from fitreport.formula.names import find_column
+from fitreport.stats import chained
+from fitreport.stats.arrays import Bools, Floats
+from fitreport.stats.quantiles import quantiles
+from fitreport.stored.frozen import Imputation, Moments
+
+MOST_CHAINED_COLUMNS = 300
+FILLS = {
+    "simple": "fills a number's gaps with its median, and a category's with its commonest level",
+    "indicator": "fills a number's gaps with its median and marks them by a term, and gives a category's a level",
+    "multiple": "was fitted to data completed by chained equations, and scores a gap by its expected value given the "
+    "row's other predictors, never its outcome",
+}
+
+
+def simple(
+    method: Literal["simple", "indicator", "multiple"], frame: pd.DataFrame, weight: Floats, like: Imputation | None
+) -> Imputation:
+    """`like` is the reported one, for a refit. A column with no value keeps its fill, and so drops out as constant."""
+    fills: dict[str, float | str] = dict(like.fills) if like else {}
+    for name, column in frame.items():
+        present = column.notna().to_numpy() & (weight > 0)
+        if like and not (column.hasnans and present.any()):
+            continue
+        if column.dtype == np.float64:
+            order = np.argsort(values := column.to_numpy()[present])
+            fills[name] = float(quantiles(values[order], weight[present][order], np.array([0.5]))[0])
+        elif method == "indicator" and column.hasnans:
+            fills[name] = MISSING
+        else:
+            fills[name] = column.cat.categories[np.bincount(column.cat.codes[present], weight[present]).argmax()]
+    gappy = (str(name) for name, column in frame.items() if column.dtype == np.float64 and column.hasnans)
+    return Imputation(method, fills, tuple(gappy) if method == "indicator" else ())
+
+
+def multiple(
+    frame: pd.DataFrame, outcome: Bools, weight: Floats, draws: int, random: np.random.Generator
+) -> tuple[Moments, list[pd.DataFrame]]:
+    """The rows completed so many times with the outcome's help, and what fills the gaps of new rows without it."""
+    levels = {
+        str(name): () if column.dtype == np.float64 else tuple(column.cat.remove_unused_categories().cat.categories)
+        for name, column in frame.items()
+    }
+    if (values := _as_numbers(frame, levels)).shape[1] > MOST_CHAINED_COLUMNS:
+        raise InputError(
+            f"`impute: multiple` takes up to {MOST_CHAINED_COLUMNS} numbers and levels in all, and there are "
+            f"{values.shape[1]:,}. Use fewer, or `impute: indicator`."
+        )
+    completed = [chained.complete(values, _blocks(levels), outcome, weight, random) for _ in range(draws)]
+    means = np.mean([weight @ each for each in completed], axis=0) / weight.sum()
+    covariance = np.mean([(each - means).T * weight @ (each - means) for each in completed], axis=0) / weight.sum()
+    ends = (tuple(end(values, axis=0).tolist()) for end in (np.nanmin, np.nanmax))
+    moments = Moments(levels, tuple(means.tolist()), tuple(map(tuple, covariance.tolist())), *ends)
+    return moments, [_with_numbers(frame, levels, each) for each in completed]
+
+
+def filled(imputation: Imputation, frame: pd.DataFrame) -> pd.DataFrame:
+    """With a column for each indicator. The frame's own may be spelt in another case."""
+    own = {name: find_column(name, list(frame.columns)) for name in imputation.fills}
+    frame = pd.DataFrame({name: frame[spelt] for name, spelt in own.items()}, frame.index, copy=False)
+    if moments := imputation.moments:
+        values = chained.expected(
+            _as_numbers(frame, moments.levels), np.array(moments.means), np.array(moments.covariance)
+        )
+        return _with_numbers(frame, moments.levels, values.clip(moments.least, moments.greatest))
+    columns = {name: _with(frame[name], fill) for name, fill in imputation.fills.items()}
+    columns |= {
+        mark: frame[name].isna() * 1.0 for name, mark in zip(imputation.marked, imputation.indicators, strict=True)
+    }
+    return pd.DataFrame(columns, frame.index, copy=False)
+
+
+def _with(column: pd.Series, fill: float | str) -> pd.Series:
+    return (_knowing(column, [fill]) if isinstance(fill, str) else column).fillna(fill) if column.hasnans else column
+
+
+def _knowing(column: pd.Series, levels: Sequence[str]) -> pd.Series:
+    column = column if isinstance(column.dtype, pd.CategoricalDtype) else column.astype("str").astype("category")
+    return column.cat.add_categories([level for level in levels if level not in column.cat.categories])
+
+
+def _blocks(levels: dict[str, tuple[str, ...]]) -> list[np.ndarray]:
+    ends = np.cumsum([len(each) or 1 for each in levels.values()])
+    return np.split(np.arange(ends[-1]), ends[:-1])
+
+
+def _as_numbers(frame: pd.DataFrame, levels: dict[str, tuple[str, ...]]) -> Floats:
+    parts = []
+    for name, own in levels.items():
+        if not own:
+            parts.append(frame[name].to_numpy())
+            continue
+        column = _knowing(frame[name], own)
+        marks = column.cat.codes.to_numpy()[:, None] == column.cat.categories.get_indexer(own)
+        parts.append(np.where(column.isna().to_numpy()[:, None], np.nan, marks))
+    return np.column_stack(parts)
+
+
+def _with_numbers(frame: pd.DataFrame, levels: dict[str, tuple[str, ...]], values: Floats) -> pd.DataFrame:
+    """Its gaps taken from `values`. A category's takes the level with the highest."""
+    columns = {}
+    for (name, own), block in zip(levels.items(), _blocks(levels), strict=True):
+        gap = frame[name].isna().to_numpy()
+        if own:
+            column = _knowing(frame[name], own)
+            likeliest = column.cat.categories.get_indexer(own)[values[:, block].argmax(axis=1)]
+            columns[name] = pd.Categorical.from_codes(np.where(gap, likeliest, column.cat.codes), dtype=column.dtype)
+        else:
+            columns[name] = np.where(gap, values[:, block[0]], frame[name])
+    return pd.DataFrame(columns, frame.index)

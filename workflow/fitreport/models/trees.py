@@ -1,0 +1,205 @@
+"""Boosted trees and forests, by LightGBM."""
+
+import ast
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import lightgbm
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from fitreport.errors import InputError
+from fitreport.estimates import Alert
+from fitreport.formula import Encoding, Formula
+from fitreport.formula.categories import Category
+from fitreport.formula.expressions import columns_in, tree_of
+from fitreport.formula.learning import levels_of
+from fitreport.formula.names import find_column, quoted
+from fitreport.formula.records import Part
+from fitreport.models import equation as equations
+from fitreport.models.protocols import Predictor, Recipe
+from fitreport.models.summary import Description, ModelSummary
+from fitreport.numbers import counted
+from fitreport.resampling.folds import fold_of
+from fitreport.settings import Learner, ModelSettings
+from fitreport.stats.arrays import Bools, Floats, Ints
+from fitreport.stats.cases import Cases
+from fitreport.stats.scores import Scores
+from fitreport.stored.frozen import Equation, FrozenModel, Trees
+
+MOST_BOOSTED, FOREST_TREES, INNER_FOLDS, PATIENCE = 500, 200, 3, 20
+# A forest's share of events can be exactly 0 or 1, which no sample could support.
+EDGE = 1e-3
+NAMES = {"boosting": "boosted trees", "forest": "a random forest"}
+TAKES_GAPS = "sends a gap down whichever branch suited the training rows"
+# One thread and a fixed order of work give the same trees on any machine's cores.
+REPEATABLE = {"num_threads": 1, "deterministic": True, "force_col_wise": True, "verbosity": -1}
+
+
+@dataclass(frozen=True)
+class TreesPredictor(Predictor):
+    """A fit and its frozen form both score from the stored text, so their probabilities agree to the last bit."""
+
+    summary: ModelSummary
+    equation: Equation
+
+    @cached_property
+    def _booster(self) -> lightgbm.Booster:
+        assert self.equation.trees
+        try:
+            booster = lightgbm.Booster(model_str=self.equation.trees.model)
+        except (lightgbm.basic.LightGBMError, ValueError):
+            booster = None
+        if booster is None or booster.num_feature() != len(self.equation.encoding.names):
+            raise InputError("its trees are damaged. Use the file as fitreport wrote it.")
+        return booster
+
+    def score(self, frame: pd.DataFrame, rows: Ints) -> Scores:
+        assert self.equation.trees
+        values, is_forest = _features(self.equation.encoding, frame), self.equation.trees.kind == "forest"
+        found = np.asarray(self._booster.predict(values, raw_score=not is_forest, num_threads=1))
+        return Scores((logit(found.clip(EDGE, 1 - EDGE)) if is_forest else found).round(12) + 0.0, "logit")
+
+    def can_score(self, frame: pd.DataFrame) -> Bools:
+        return (np.isnan(_features(self.equation.encoding, frame)).sum(axis=1) == frame.isna().sum(axis=1)).to_numpy()
+
+
+@dataclass(frozen=True)
+class Growing(Recipe):
+    formula: Formula
+    settings: ModelSettings
+
+    def fit(self, frame: pd.DataFrame, cases: Cases) -> TreesPredictor:
+        learner, name = self.settings.learner, self.settings.name
+        assert learner is not None
+        encoding = _encoding(self.formula, frame)
+        categories = [k for k, column in enumerate(encoding.formula.factors) if column in encoding.levels]
+        parameters = _parameters(learner, cases, len(encoding.names)) | {"seed": self.settings.seed % 2**31}
+        rows = lightgbm.Dataset(
+            _features(encoding, frame),
+            cases.outcome,
+            weight=cases.weight,
+            categorical_feature=categories,
+            params=parameters,
+        )
+        trees, is_tuned = learner.trees or FOREST_TREES, learner.trees is None and learner.kind == "boosting"
+        if is_tuned:
+            trees = _tuned(parameters, rows, cases, np.random.default_rng(self.settings.seed))
+        booster = lightgbm.train(parameters, rows, trees)
+        text_columns = {
+            column: encoding.levels[quoted(column)] for column in frame if quoted(column) in encoding.levels
+        }
+        equation = Equation("logit", (), text_columns, encoding, trees=Trees(learner.kind, booster.model_to_string()))
+        account = (
+            f"There {'is' if trees == 1 else 'are'} {counted(trees, 'tree')}"
+            f"{', a number tuned by an inner cross-validation,' * is_tuned} of up to {parameters['num_leaves']} leaves."
+        )
+        description = Description(
+            phrase=f"{NAMES[learner.kind]} grown here",
+            label=NAMES[learner.kind].removeprefix("a "),
+            detail=counted(trees, "tree"),
+            family=NAMES[learner.kind].capitalize(),
+            account=account,
+            method=f"was {NAMES[learner.kind]} on {self.formula.text}, grown by LightGBM. {account} It {TAKES_GAPS}.",
+            about_kind="Trees can learn their rows by heart, so they are judged only on rows left out.",
+            held_elsewhere="where the trees can be had: they are in the results' “models” folder",
+            fills=TAKES_GAPS,
+        )
+        text = "No tree could split, so every row gets the same probability. Lower `settings.rows_per_leaf`."
+        summary = ModelSummary(
+            name=name,
+            description=description,
+            memorises=True,
+            is_chosen=True,
+            source=self.formula.text,
+            cases=cases.n,
+            events=cases.events,
+            alerts=(Alert("grave", text, name),) * (not booster.feature_importance().any()),
+        )
+        return TreesPredictor(summary, equation)
+
+
+def from_frozen(model: FrozenModel, settings: ModelSettings) -> TreesPredictor:
+    assert model.equation.trees
+    summary, name = equations.from_frozen(model, settings).summary, NAMES[model.equation.trees.kind]
+    glm = summary.description
+    description = replace(
+        glm,
+        phrase=f"{name}, {glm.detail} and not refitted here",
+        label=f"frozen {name.removeprefix('a ')}",
+        family=f"{name.capitalize()}, frozen",
+        account=glm.account.replace("coefficients", "trees"),
+        method=f"was {name} on {summary.source}, {glm.detail} and then frozen. Nothing was refitted.",
+        held_elsewhere="where the frozen trees can be had",
+        fills=TAKES_GAPS,
+    )
+    return TreesPredictor(replace(summary, description=description, link=""), model.equation)
+
+
+def _parameters(learner: Learner, cases: Cases, columns: int) -> dict[str, Any]:
+    is_forest = learner.kind == "forest"
+    per_leaf = learner.rows_per_leaf or int(np.clip(cases.n // 20, 3, 10 if is_forest else 20))
+    # LightGBM counts rows, and each of these may stand for many cases.
+    per_leaf = max(round(per_leaf * len(cases) / cases.n), 1)
+    shared = REPEATABLE | {"min_data_in_leaf": per_leaf, "min_data_per_group": per_leaf, "min_data_in_bin": 1}
+    shared |= {"feature_pre_filter": False, "max_bin": int(np.clip(len(cases) // 10, 32, 255))}
+    if is_forest:
+        # With squared error each leaf is a share of events, and the forest their mean.
+        shares = {"bagging_fraction": 0.632, "bagging_freq": 1, "feature_fraction_bynode": max(columns**-0.5, 1 / 3)}
+        return shared | shares | {"boosting": "rf", "objective": "regression", "num_leaves": learner.leaves or 256}
+    leaves = learner.leaves or (4 if cases.n < 1000 else 8 if cases.n < 4000 else 16)
+    return shared | {
+        "objective": "binary",
+        "num_leaves": leaves,
+        "learning_rate": learner.learning_rate,
+        "lambda_l2": 1,
+    }
+
+
+def _tuned(parameters: dict[str, Any], rows: lightgbm.Dataset, cases: Cases, random: np.random.Generator) -> int:
+    """The number of trees with the least log loss on inner folds. Rows that count many cases cannot be parted."""
+    if min(cases.outcome.sum(), (~cases.outcome).sum(), cases.clusters or np.inf) < INNER_FOLDS:
+        return MOST_BOOSTED // 10
+    fold = fold_of(cases, INNER_FOLDS, random)
+    folds = [(np.flatnonzero(fold != each), np.flatnonzero(fold == each)) for each in range(INNER_FOLDS)]
+    stop = lightgbm.early_stopping(PATIENCE, verbose=False)
+    return len(next(iter(lightgbm.cv(parameters, rows, MOST_BOOSTED, folds, callbacks=[stop]).values())))  # type: ignore[arg-type]
+
+
+def _encoding(formula: Formula, frame: pd.DataFrame) -> Encoding:
+    """One design column for each of the data's."""
+    for term in formula.terms:
+        tree = tree_of(term[0])
+        is_column = isinstance(tree, ast.Name) or columns_in(tree)[0].id in formula.categorical
+        if len(term) > 1 or not is_column:
+            raise InputError(
+                f"trees find curves and interactions themselves. In place of {':'.join(term)}, name its columns."
+            )
+    if not formula.columns:
+        raise InputError("trees need a predictor. Name one.")
+    levels = {}
+    for name in (name for name in formula.columns if frame[name].dtype != np.float64):
+        column = frame[name].dropna().cat
+        levels[quoted(name)] = levels_of(name, Category(column.codes.to_numpy(), tuple(column.categories)), fewest=0)
+    factors = tuple(map(quoted, formula.columns))
+    formula = replace(formula, terms=tuple((factor,) for factor in factors))
+    return Encoding(formula, formula.columns, formula.columns, tuple((Part(each, 0),) for each in factors), levels, {})
+
+
+def _features(encoding: Encoding, frame: pd.DataFrame) -> Floats:
+    """A level that the trees never met is a gap to them."""
+    values = np.empty((len(frame), len(encoding.names)))
+    for position, name in enumerate(encoding.names):
+        column = frame[find_column(name, list(frame.columns))]
+        if (levels := encoding.levels.get(quoted(name))) is None:
+            values[:, position] = column
+        else:
+            category = column.astype("category").cat
+            known = pd.Index(levels, dtype=object).get_indexer(category.categories)
+            values[:, position] = np.r_[np.where(known < 0, np.nan, known), np.nan][category.codes]
+    return values
+
+
+RECIPE = Growing

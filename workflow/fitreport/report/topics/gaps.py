@@ -1,0 +1,86 @@
+"""The gaps that were kept: where they fall, whether they go with the outcome, and what dropping them would do."""
+
+from collections.abc import Iterator
+from math import isnan
+
+from fitreport import words
+from fitreport.data.cohort import Gaps
+from fitreport.numbers import count, counted, p_value
+from fitreport.report import privacy, wording
+from fitreport.report.blocks import Block, Column, Paragraph, Table, section
+from fitreport.report.tables import TableBuilder
+from fitreport.report.view import View
+
+MOST_COLUMNS = 15
+
+
+@section("gaps", "Missing values")
+def build(view: View) -> Iterator[Block | None]:
+    data, terms = view.findings.data, view.terms
+    if (gaps := data.gaps) is None:
+        return
+    telling = [column.name for column in gaps.columns if column.p_value < view.alpha]
+    fills = wording.alike(view.models, lambda model: model.description.fills)
+    yield Paragraph.of(
+        f"Of {counted(data.cases, terms.case)}, {count(data.cases - gaps.complete_cases)} have a gap, and were kept.",
+        *(
+            f"{words.capital(names[0])} {how}." if len(names) == 1 else f"Each of {words.few(names)} {how}."
+            for how, names in fills.items()
+            if how
+        ),
+    )
+    yield Paragraph(
+        f"Yes: the {terms.event} rate differs where {words.some_of(telling, 5)} {'is' if len(telling) == 1 else 'are'} "
+        "missing. A model that leans on that needs gaps to arise in the same way when it is in use."
+        if telling
+        else "There is no sign of it. That does not show that they arose at random.",
+        "Do the gaps go with the outcome?",
+    )
+    yield _by_column(view, gaps)
+    yield _patterns(view, gaps) if len(gaps.columns) > 1 else None
+    yield _complete_cases(view)
+
+
+def _by_column(view: View, gaps: Gaps) -> Table | None:
+    table, share = (
+        TableBuilder(view, "Column", "Missing", "Share", "Rate if missing", "Rate if not", "p"),
+        view.numbers.share,
+    )
+    shown = [column for column in gaps.columns[:MOST_COLUMNS] if not privacy.hides(view, column.cases)]
+    for column in shown:
+        rates = ("" if isnan(rate) else share(rate) for rate in (column.rate_if_missing, column.rate_if_present))
+        size = count(column.cases), share(column.cases / view.findings.data.cases)
+        table.add(column.name, *size, *rates, p_value(column.p_value))
+    caption = (
+        f"The {view.terms.event} rate with and without a value, among all the {view.terms.case}s used. The p-values "
+        f"are adjusted for the {counted(len(gaps.columns), 'column')} with gaps."
+    )
+    return table.build(caption, privacy.left_out(view, "Columns with gaps")) if shown else None
+
+
+def _patterns(view: View, gaps: Gaps) -> Table | None:
+    table = TableBuilder(view, Column("Missing together", "text"), "Cases", "Share", "Rate")
+    shown = [pattern for pattern in gaps.patterns if not privacy.hides(view, pattern[1])]
+    for names, cases, events in shown:
+        shares = map(view.numbers.share, (cases / view.findings.data.cases, events / cases))
+        table.add(words.some_of(names) if names else "Nothing", count(cases), *shares)
+    return table.build(f"The commonest patterns of gaps, each with its {view.terms.event} rate.") if shown else None
+
+
+def _complete_cases(view: View) -> Table | None:
+    table = TableBuilder(view, "Model", Column("Rows", "text"), "Cases", "Rate", "Apparent AUC")
+    found = [(model, complete) for model in view.models if (complete := model.summary.complete_cases)]
+    for model, complete in found:
+        auc = model.find("auc", "", "apparent")
+        assert auc is not None
+        for rows, part, value in (
+            ("All, imputed", model.summary, auc.estimate),
+            ("Complete only", complete, complete.auc),
+        ):
+            figures = view.numbers.share(part.events / part.cases), view.numbers.value("auc", value)
+            table.add(model.name, rows, count(part.cases), *figures)
+    caption = (
+        "What dropping the rows with a gap would have given: the same recipe, fitted to the complete rows and judged "
+        "on them. Both AUCs are of the rows that were fitted."
+    )
+    return table.build(caption) if found else None

@@ -1,0 +1,87 @@
+"""Multiple imputation by chained equations, Rubin's rules, and the expected value of a gap."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fitreport.stats.arrays import Bools, Floats, Ints
+
+SWEEPS, DONORS = 5, 5
+# On the correlations. It settles columns that determine one another.
+RIDGE = 1e-6
+
+
+def complete(
+    values: Floats, blocks: Sequence[Ints], outcome: Bools, weight: Floats, random: np.random.Generator
+) -> Floats:
+    """One draw of all the gaps. A block is a number's column, or a category's indicators, with NaN for a gap.
+
+    Each block in turn is regressed on the others and the outcome, with coefficients drawn from their posterior. A
+    number then takes the value of a row whose prediction is near, and a category is drawn from its predictions.
+    """
+    gaps = [np.isnan(values[:, block[0]]) for block in blocks]
+    work = np.column_stack([values, outcome, np.ones(len(values))])
+    for block, gap in zip(blocks, gaps, strict=True):
+        work[np.ix_(gap, block)] = values[np.ix_(random.choice(np.flatnonzero(~gap), gap.sum()), block)]
+    centre, spread = np.r_[work.mean(axis=0)[:-1], 0], np.where((spread := work.std(axis=0)) > 0, spread, 1)
+    scaled = (work - centre) / spread
+    whole = scaled.T @ (scaled * weight[:, None])
+    unfilled = [(block, np.flatnonzero(gap), np.flatnonzero(~gap)) for block, gap in zip(blocks, gaps, strict=True)]
+    for block, gap, known in [each for each in unfilled if len(each[1])] * SWEEPS:
+        others = np.delete(np.arange(work.shape[1]), block)
+        products = whole - scaled[gap].T @ (scaled[gap] * weight[gap, None])
+        count = weight[known].sum()
+        inverse = np.linalg.inv(products[np.ix_(others, others)] + RIDGE * count * np.eye(len(others)))
+        fitted = inverse @ products[np.ix_(others, block)]
+        squares = np.diag(products[np.ix_(block, block)] - products[np.ix_(block, others)] @ fitted).clip(0)
+        errors = np.sqrt(squares / random.chisquare(max(count - len(others), 1), len(block)))
+        drawn = fitted + np.linalg.cholesky((inverse + inverse.T) / 2) @ random.normal(size=fitted.shape) * errors
+        predicted = scaled[np.ix_(gap, others)] @ drawn
+        if len(block) > 1:
+            shares = (predicted * spread[block] + centre[block]).clip(1e-9).cumsum(axis=1)
+            level = (shares < random.random((len(gap), 1)) * shares[:, -1:]).sum(axis=1)
+            work[np.ix_(gap, block)] = np.eye(len(block))[level]
+        else:
+            of_known = (scaled @ np.insert(fitted[:, 0], block[0], 0))[known]
+            work[gap, block[0]] = work[known[_donors(of_known, predicted[:, 0], weight[known], random)], block[0]]
+        scaled[np.ix_(gap, block)] = (work[np.ix_(gap, block)] - centre[block]) / spread[block]
+        whole = products + scaled[gap].T @ (scaled[gap] * weight[gap, None])
+    return work[:, :-2]
+
+
+def _donors(known: Floats, wanted: Floats, weight: Floats, random: np.random.Generator) -> Ints:
+    """For each wanted prediction, a case near it in their order. Where many are tied, any of those."""
+    order = np.argsort(known)
+    ordered, passed = known[order], np.r_[0, weight[order].cumsum()]
+    above = np.searchsorted(ordered, wanted).clip(0, len(order) - 1)
+    below = (above - 1).clip(0)
+    nearest = ordered[np.where(wanted - ordered[below] < ordered[above] - wanted, below, above)]
+    start, end = (passed[np.searchsorted(ordered, nearest, side)] for side in ("left", "right"))
+    slack = (DONORS - (end - start)).clip(0) / 2
+    place = random.uniform((start - slack).clip(0), np.minimum(end + slack, passed[-1]))
+    return order[(np.searchsorted(passed, place, "right") - 1).clip(0, len(order) - 1)]
+
+
+def expected(values: Floats, means: Floats, covariance: Floats) -> Floats:
+    """Each gap's best linear prediction from the rest of its row. A row's last bit depends on no other row."""
+    filled, gaps = values.copy(), np.isnan(values)
+    rows = np.flatnonzero(gaps.any(axis=1))
+    spread = np.sqrt(np.where(np.diag(covariance) > 0, np.diag(covariance), 1))
+    correlation, packed = covariance / np.outer(spread, spread), np.ascontiguousarray(np.packbits(gaps[rows], axis=1))
+    pattern = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
+    for members in np.split(rows[np.argsort(pattern, kind="stable")], np.bincount(pattern).cumsum()[:-1]):
+        if not len(members):
+            continue
+        gap, known = np.flatnonzero(gaps[members[0]]), np.flatnonzero(~gaps[members[0]])
+        slopes = np.linalg.solve(correlation[known][:, known] + RIDGE * np.eye(len(known)), correlation[known][:, gap])
+        # A running sum adds in one order, however many rows there are.
+        terms = ((values[members][:, known] - means[known]) / spread[known])[:, :, None] * slopes
+        total = terms.cumsum(axis=1)[:, -1] if len(known) else 0
+        filled[members[:, None], gap] = means[gap] + spread[gap] * total
+    return filled
+
+
+def rubin(estimates: Floats, covariances: Floats) -> tuple[Floats, Floats, Floats]:
+    """The pooled estimate, its covariance, and the part of that which is owed to the gaps."""
+    between = (1 + 1 / len(estimates)) * np.atleast_2d(np.cov(estimates.T))
+    return estimates.mean(axis=0), covariances.mean(axis=0) + between, between

@@ -35,7 +35,7 @@ from fitreport.settings import DecisionRule, FoldSettings, Learner, ModelSetting
 from fitreport.stats.cases import Cases
 from fitreport.stats.choices import Rule
 
-REFITS, RESAMPLES, NEW_ROWS = 60, 400, 8000
+REFITS, RESAMPLES, NEW_ROWS = 40, 400, 8000
 MEASURES = (("auc", ""), ("brier", ""), ("sensitivity", "chosen"))
 RECIPES = {
     "Indicator": {"impute": "indicator"},
@@ -136,9 +136,8 @@ def main() -> None:
     parser.add_argument("--settings", choices=("noise", "seen", "unseen", "all"), default="all")
     args = parser.parse_args()
     settings = {"noise": (NOISE,), "seen": SEEN, "unseen": UNSEEN, "all": (NOISE, *SEEN, *UNSEEN)}[args.settings]
-    print(
-        "| Setting | Recipe | Mean AUC | Beats chance | Cross-validated | Corrected or out of bag |\n|---|---|---:|---:|---|---|"
-    )
+    print("| Setting | Recipe | Mean AUC | Beats chance | Cross-validated | Corrected or out of bag |")
+    print("|---|---|---:|---:|---|---|")
     with ProcessPoolExecutor(args.processes) as pool:
         for setting, name in product(settings, RECIPES):
             tables, beats = zip(

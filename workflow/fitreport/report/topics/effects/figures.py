@@ -33,7 +33,7 @@ def effect(view: View, subject: tuple[ModelView, EffectCurve]) -> Axes:
     model, curve = subject
     name = canvas.short(curve.column, 44 if model.alone else 22)
     title = name if model.alone else f"{canvas.model_name(model, 20)}: {name}"
-    middle, lower, upper = (expit(curve.log_odds + side * curve.margin) for side in (0, -1, 1))
+    middle, lower, upper = (expit(curve.log_odds + shift) for shift in (0, -curve.margin, curve.margin))
     highest = max(np.nanmax(expit(each.log_odds)) for each in model.findings.effects.curves)
     scale = 0, min(1.25 * highest, 1)
     if curve.levels:

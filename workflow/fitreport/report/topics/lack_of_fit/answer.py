@@ -17,6 +17,19 @@ def searched(view: View) -> list[tuple[ModelView, LackOfFit]]:
     return [(model, model.findings.lack_of_fit) for model in view.models if model.findings.lack_of_fit]
 
 
+def same_as(view: View, model: ModelView) -> ModelView | None:
+    """An earlier model with the very same faults, as a formula has with a penalty and without."""
+
+    def listed(each: ModelView) -> object:
+        found = each.findings.lack_of_fit
+        return found and (
+            found.overall.remedy,
+            [(one.test.term, f"{one.test.statistic:.4g}") for one in found.findings],
+        )
+
+    return next((other for other in view.models[: model.position] if listed(other) == listed(model)), None)
+
+
 def points(change: float) -> str:
     return f"{significant(100 * change, 2)} percentage points"
 
@@ -76,7 +89,9 @@ def lines(view: View) -> list[str]:
     """For the terminal. Overdispersion is among the grave warnings."""
     text = []
     for model, found in searched(view):
-        if found.has_wrong_shape:
+        if found.has_wrong_shape and (twin := same_as(view, model)):
+            text.append(f"Warning: {subject(model)} does not fit, in the same ways as {subject(twin)}.")
+        elif found.has_wrong_shape:
             text.append(f"Warning: {subject(model)} does not fit: it has {faults(found)}.{rests_on(found)}")
             link = f", with link: {found.link}" * bool(found.link)
             text += [f"  Chosen on these rows, this mends it{link}: {found.overall.remedy}"] * bool(

@@ -10,7 +10,7 @@ from fitreport.numbers import fixed
 from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
 from fitreport.report.drawing.canvas import BLUE, GREY, INK, ORANGE, SMALL, Axes
-from fitreport.report.topics.lack_of_fit.answer import searched
+from fitreport.report.topics.lack_of_fit.answer import same_as, searched
 from fitreport.report.view import ModelView, View
 
 TITLES = {
@@ -27,7 +27,10 @@ RESIDUAL = "Observed less predicted, points"
 
 def pictured(view: View) -> dict[str, tuple[ModelView, str, Finding]]:
     """With each one's letter. Of many models, only the strongest finding."""
-    with_findings = [(model, found.findings) for model, found in searched(view) if found.findings][:MOST_MODELS]
+    with_findings = [
+        (model, found.findings) for model, found in searched(view) if found.findings and not same_as(view, model)
+    ]
+    with_findings = with_findings[:MOST_MODELS]
     return {
         model.figure_key(f"misfit-{letter}"): (model, letter, finding)
         for model, findings in with_findings

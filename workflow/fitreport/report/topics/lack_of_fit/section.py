@@ -35,7 +35,7 @@ def _blocks(view: View, tested: list[tuple[ModelView, LackOfFit]]) -> Iterator[B
             "A model can be right on average and wrong for many. Each test here asks whether some addition would "
             f"improve it, and the whole search raises a false alarm in at most about {100 * view.alpha:g}% of right "
             "models.",
-            "A model that was not fitted here is first given a new intercept and slope, so faults in its overall "
+            "A model other than a GLM fitted here is first given a new intercept and slope, so faults in its overall "
             "level and spread are left to the section on calibration."
             * any(found.is_recalibrated for _, found in tested),
         )
@@ -45,7 +45,9 @@ def _blocks(view: View, tested: list[tuple[ModelView, LackOfFit]]) -> Iterator[B
     else:
         yield Paragraph(answer.answer_for_several(view), answer.QUESTION_OF_SEVERAL)
     for model, found in tested:
-        if found.findings:
+        if found.findings and (twin := answer.same_as(view, model)):
+            yield from (Heading(model.name), Paragraph(f"It has the same faults as {wording.subject(twin)}."))
+        elif found.findings:
             yield from [] if view.single else [Heading(model.name)]
             yield _findings_table(view, model, found)
             yield from _remedy(found)

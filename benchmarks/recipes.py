@@ -43,7 +43,7 @@ RECIPES = {
     "Lasso, simple": {"impute": "simple", "penalty": (1.0, None)},
     "Backward, simple": {"impute": "simple", "select": True},
     "Boosting": {"learner": Learner("boosting")},
-    "Forest": {"learner": Learner("forest")},
+    "Forest": {"learner": Learner("forest", trees=100)},
 }
 TRUTHS = {
     "noise": lambda x: 0 * x[:, 0],

@@ -1,6 +1,6 @@
 """How fast is a run, beside the peers? Prints the tables that docs/speed.md holds.
 
-python benchmarks/speed.py [--replicates] [--commands] [--scale] [--search]
+python benchmarks/speed.py [--replicates] [--commands] [--scale] [--search] [--recipes]
 
 With no flag it runs every part. It needs Linux, two idle cores, R with rms and pROC, and rapidstats.
 """
@@ -10,12 +10,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import speed_commands
+import speed_recipes
 import speed_replicates
 import speed_scale
 import speed_search
 from speed_harness import fitreport, hardware, refit_job, score_job
 
-PARTS = {"replicates": speed_replicates, "commands": speed_commands, "scale": speed_scale, "search": speed_search}
+PARTS = {
+    "replicates": speed_replicates,
+    "commands": speed_commands,
+    "scale": speed_scale,
+    "search": speed_search,
+    "recipes": speed_recipes,
+}
 
 
 def main() -> None:

@@ -20,7 +20,8 @@ def simulated(n=300, seed=0):
 
 
 def config(formula=None, *, data=None, replicates=0, **model):
-    top = {key: model.pop(key) for key in list(model) if key not in ("score", "link", "method", "direction")}
+    own = ("score", "link", "method", "direction", "impute", "penalty", "select", "learner", "settings")
+    top = {key: model.pop(key) for key in list(model) if key not in own}
     return {
         "data": {"outcome": "y"} | (data or {}),
         "models": {"m": {"formula": formula} | model},
@@ -41,3 +42,9 @@ def cell(table, measure, point="", basis="external"):
     found = table[(table.measure == measure) & (table.point == point) & (table.basis == basis) & (table.group == "")]
     assert len(found) == 1
     return found.iloc[0]
+
+
+def with_gaps(n=300, seed=0):
+    """`simulated`, with a fifth of b and a tenth of g missing."""
+    frame, random = simulated(n, seed), np.random.default_rng([seed, 1])
+    return frame.assign(b=frame.b.mask(random.random(n) < 0.2), g=frame.g.mask(random.random(n) < 0.1))

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from sklearn.metrics import roc_auc_score
 
 from fitreport.cli import main
 from fitreport.config.schema import Config
@@ -25,7 +24,7 @@ def test_the_starter_runs_and_leaves_out_what_cannot_predict(tmp_path):
             'dose: "mg" #1': random.random(n),
             "sex": random.choice(["f", "m"], n),
             "country": "NZ",
-            "sparse": np.where(random.random(n) < 0.8, np.nan, random.random(n)),
+            "sparse": np.where(random.random(n) < 0.9, np.nan, random.random(n)),
             "written_off": bad * (1 + random.random(n)),
             "outcome": np.where(bad, "bad", "good"),
         }
@@ -94,17 +93,17 @@ def test_of_two_class_probabilities_only_the_events_is_judged(tmp_path):
     assert list(config.models) == ["model", "prob"]
 
 
-def test_the_terminal_and_the_config_say_what_is_left_out_and_lost(tmp_path, monkeypatch, capsys):
+def test_the_terminal_and_the_config_say_what_is_left_out_and_that_gaps_are_filled(tmp_path, monkeypatch, capsys):
     frame, row = scored(), np.arange(200)
-    frame = frame.assign(x=frame.x.mask(row < 50), debt=frame.prob.mask(row >= 140)).drop(columns="prob")
+    frame = frame.assign(x=frame.x.mask(row < 50), debt=frame.prob.mask(row >= 30)).drop(columns="prob")
     frame.to_csv(tmp_path / "~loans.csv", index=False)
     monkeypatch.chdir(tmp_path)
     assert main(["init", "~loans.csv"]) == 0
-    area, text = roc_auc_score(frame.bought, frame.debt.fillna(frame.debt.median())), Path("config.yaml").read_text()
+    text = Path("config.yaml").read_text()
     for said in (capsys.readouterr().err, text):
-        assert f"AUC of {area:.2f}, more than any predictor proposed" in said
-        assert "50 of 200 rows (25.0%) will be dropped" in said
-    assert ingest(request_of(Config.model_validate(yaml.safe_load(text)), tmp_path)).summary.rows_used == 150
+        assert "Left out debt: it is missing in 85% of the rows. Alone, gaps included, it has an AUC of" in said
+        assert "Rows with a gap in a predictor (50) are kept, by `impute: indicator`" in said
+    assert ingest(request_of(Config.model_validate(yaml.safe_load(text)), tmp_path)).summary.rows_used == 200
 
 
 def test_init_offers_the_keys_of_a_layout_as_flags(tmp_path, monkeypatch, capsys):

@@ -58,6 +58,11 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
         exclusions = _exclusions(whole, plan, data)
         split = split_of(whole.take(exclusions.keep), request, plan.roles)
         check_parts(split)
+        for name, column in split.sheet.columns.items():
+            if pd.isna(column[~split.held_out]).all():
+                raise InputError(
+                    f"'{name}' has no value in any {'training ' * bool(split.rule)}row used. Leave it out."
+                )
     split, unseen = without_unseen(split, plan, data)
     sheet = split.sheet
     with blaming(data.path):
@@ -66,11 +71,6 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
         grades = None if plan.grades is None else grades_of(plan.grades, sheet.labels[plan.grades])
         groupings, blocks = _groupings(sheet, plan, data), blocks_of(split, plan.roles.fold, request.forward)
         rows = Rows(cases_of(split, request, plan.roles), split.held_out, groupings, grades, blocks)
-        for name, column in sheet.columns.items():
-            if pd.isna(column[~split.held_out]).all():
-                raise InputError(
-                    f"'{name}' has no value in any {'training ' * bool(split.rule)}row used. Leave it out."
-                )
 
     cases, dropped = rows.cases, exclusions.dropped | unseen
     holdout = None

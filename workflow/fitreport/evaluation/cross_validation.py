@@ -24,6 +24,8 @@ from fitreport.words import some_of
 
 # Each column is shuffled often enough to change about so many rows, and in no more rows than that.
 ROWS_SHUFFLED, MOST_SHUFFLES = 5000, 5
+# For each standard error by which the apparent AUC lies above the cross-validated. Chosen by simulation.
+WIDER, MOST_WIDER = 0.15, 0.3
 Tick = Callable[[], None]
 
 
@@ -107,9 +109,17 @@ def judged(found: OutOfFold, training: Sample, frame: pd.DataFrame, folds: Folds
     if not sample.cases.has_both_classes:
         raise InputError("the rows that the cross-validation judges have a single class. Change `cross_validation`.")
     alerts = (*found.summary.alerts, *_alerts(training.model, frame, folds))
-    return replace(
-        found, summary=replace(found.summary, against_chance=_against_chance(sample, training), alerts=alerts)
-    )
+    test, widening = _against_chance(sample, training), _widening(sample, training)
+    return replace(found, summary=replace(found.summary, widening=widening, against_chance=test, alerts=alerts))
+
+
+def _widening(sample: Sample, training: Sample) -> float:
+    """The more a fit flatters itself, the more it owes to its own rows, and the less the folds' fits speak for it."""
+    gap = training.statistics().auc.item() - sample.statistics().auc.item()
+    error = sample.cases.standard_error(sample.auc_influence())
+    if training.basis != "apparent":
+        return 1.0
+    return 1 + float(np.clip(WIDER * gap / error, 0, MOST_WIDER) if error > 0 else MOST_WIDER)
 
 
 def _against_chance(sample: Sample, training: Sample) -> Test | None:

@@ -32,6 +32,8 @@ class Folding:
     calls: dict[str, Bools]
     folds: int
     repeats: int
+    widening: float = 1.0
+    """Of intervals that treat the predictions as fixed, for how much the fits themselves vary."""
 
     def take(self, keep: Bools | Ints) -> Self:
         calls = {point: flags[keep] for point, flags in self.calls.items()}
@@ -152,7 +154,9 @@ def cross_validated(training: Sample, found: OutOfFold) -> Sample:
     elif repeats > 1 and cases.cluster is None:
         # A row's repeats are no further draws.
         cases = replace(cases, cluster=np.unique(found.place, return_inverse=True)[1])
-    folding = Folding(training.cases, found.place, found.fold, found.calls, found.summary.folds, repeats)
+    folding = Folding(
+        training.cases, found.place, found.fold, found.calls, found.summary.folds, repeats, found.summary.widening
+    )
     return Sample(training.model, "cross_validated", replace(training.scores, rank=found.rank), cases, folding=folding)
 
 

@@ -32,6 +32,7 @@ class FoldSummary:
     folds: int
     repeats: int
     is_basis: bool
+    widening: float = 1.0
     against_chance: Test | None = None
     importance: tuple[Importance, ...] = ()
     alerts: tuple[Alert, ...] = ()

@@ -50,7 +50,8 @@ def build(view: View) -> Iterator[Block | None]:
             f"We used {wording.folds(view.folds)}. All that a model learns was learnt again without each fold, and so "
             "was every tuned threshold; only a formula's levels and knots were kept. The predictions of the rows left "
             "out were pooled, with each repeat weighing alike, but the AUC counts only pairs within a fold. Intervals "
-            "treat those predictions as fixed, and those of a difference between models are widened by √2.",
+            "treat those predictions as fixed, and a fit's are then widened by up to 30%, as the table below says; "
+            "shaded bands are not. Those of a difference between models are widened by √2.",
             "Cross-validation.",
         )
     if view.probabilities:

@@ -67,3 +67,18 @@ class Draws:
         config |= some(0.3, costs=costs, subgroups=one(["g"], ["site"], ["g", "part"]), checks=checks, bin_rows=True)
         config |= some(0.2, positive_when="at_or_above", beta=2)
         return config | (some(0.4, threshold="min_cost") if "costs" in config else {})
+
+    def with_recipes(self, config):
+        """The same, with fewer resamples, and a first model that imputes, chooses or grows trees."""
+        one = self.one
+        choice = one({}, {"select": "backward"}, {"penalty": "lasso"}, {"penalty": {"alpha": 0.3, "lambda": 0.05}})
+        glm = {"formula": one(*FORMULAS, "x + z + g", "z * g", "rcs(z, 3) + offset(x)")} | choice
+        trees = {"formula": one("x", "x + z + g", "perfect"), "learner": one("boosting", "forest")}
+        model = one(
+            *(glm | {"impute": way} for way in ("simple", "indicator", "multiple")), trees | {"settings": {"trees": 5}}
+        )
+        plans = [{"folds": one(2, 4), "repeats": one(1, 2)}] * 2 + [{"column": "site"}]
+        plan = one(*plans, {"forward": 2} if "time" in config["data"] else plans[0])
+        bootstrap = config["bootstrap"] | {"replicates": one(0, 25)}
+        config = config | {"models": config["models"] | {"m0": model}, "bootstrap": bootstrap, "cross_validation": plan}
+        return config | self.some(0.2, cross_validation=None)

@@ -35,10 +35,13 @@ def strays(tables):
             yield f"{name} has {outside.sum()}, such as {table[outside].iloc[0].dropna().to_dict()}"
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_a_run_ends_in_a_sound_report_or_one_clear_message(workflow, seed):
+@pytest.mark.parametrize(
+    ("seed", "recipes"), [*((seed, False) for seed in SEEDS), *((seed, True) for seed in SEEDS[::2])]
+)
+def test_a_run_ends_in_a_sound_report_or_one_clear_message(workflow, seed, recipes):
     draws, last = Draws(seed), "tables" if seed % RENDER_EVERY else "html"
     frame, config = draws.frame(), draws.config()
+    config = draws.with_recipes(config) if recipes else config
     print(config)
     try:
         folder, _ = workflow(config, frame, last)

@@ -35,12 +35,15 @@ def test_a_pipeline_is_cloned_and_gets_the_figures_of_the_same_recipe_of_ours():
 
 
 def test_a_run_keeps_its_predictions_and_no_pickle_and_an_export_keeps_neither(tmp_path):
-    out = fitreport.run(with_estimator(pipeline(), report={"sections": ["effects"]}), tmp_path / "out", data=DATA)
+    settings = with_estimator(pipeline(), report={"sections": ["effects"]})
+    settings["models"]["trees"] = {"formula": "a + b", "learner": "boosting"}
+    out = fitreport.run(settings, tmp_path / "out", data=DATA)
     assert (out / "inputs/predictions-1.json").exists()
-    assert not (out / "models").exists()
+    assert [path.name for path in (out / "models").iterdir()] == ["trees.json"]
     assert main(["verify", str(out), "--recompute"]) == 0
     assert main(["export", str(out), str(tmp_path / "shared")]) == 0
-    assert not list((tmp_path / "shared").rglob("predictions*"))
+    assert not [*(tmp_path / "shared").rglob("predictions*"), *(tmp_path / "shared").rglob("trees.json")]
+    assert main(["verify", str(tmp_path / "shared")]) == 0
 
 
 @pytest.mark.parametrize(

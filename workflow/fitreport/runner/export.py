@@ -24,6 +24,7 @@ from fitreport.stages.job import Job, run_stages
 from fitreport.stages.records import Artifact, Provenance, Shape
 from fitreport.stages.store import WORK, Memory
 from fitreport.stored.baseline import read_manifest
+from fitreport.stored.frozen import load_frozen
 from fitreport.stored.manifest import Manifest
 
 RENDERED = ("report.", "figures/", COPIES)
@@ -38,6 +39,9 @@ def export(source: Path, target: Path, moved: dict[str, Path]) -> None:
     findings, provenance = _findings(source, manifest, moved)
     texts = {name: content.decode() for name, content in files.items() if not name.startswith(RENDERED)}
     texts[verify.SOURCE_MANIFEST] = texts.pop(publish.MANIFEST)
+    # The ranges of an imputation, and the splits of trees, can be the values of single rows.
+    equations = {name: load_frozen(files[name], name).equation for name in texts if name.startswith("models/")}
+    texts = {name: text for name, text in texts.items() if not (name in equations and equations[name].takes_gaps)}
     findings, texts = shareable(findings, texts)
     config = manifest.config | {"bin_rows": True}
     shape = Shape(len(findings.models), 0, ("figures", "html", "pdf"))

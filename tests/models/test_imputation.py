@@ -138,3 +138,11 @@ def test_slow_recipes_get_fewer_resamples_unless_told():
 
     assert (replicates({}), replicates({"penalty": "ridge"})) == (2000, 200)
     assert replicates({"impute": "simple"}, bootstrap={"replicates": 2000}) == 2000
+
+
+def test_trees_take_a_gap_that_training_never_showed_for_the_median_and_not_for_zero(workflow):
+    frame = simulated(300).assign(a=lambda rows: rows.a + 50, part="train")
+    extra = pd.DataFrame({"a": [np.nan, frame.a.median(), 0], "y": [0, 1, 0], "part": "test"})
+    settings = config("a", learner="boosting", data={"holdout": {"column": "part", "value": "test"}}, **QUICKLY)
+    gap, median, zero = ranks(workflow, settings, pd.concat([frame, extra], ignore_index=True))[-3:]
+    assert gap == median != zero

@@ -19,6 +19,7 @@ from fitreport.formula.learning import levels_of
 from fitreport.formula.names import find_column, quoted
 from fitreport.formula.records import Part
 from fitreport.models import equation as equations
+from fitreport.models.imputation import simple
 from fitreport.models.protocols import Predictor, Recipe
 from fitreport.models.summary import Description, ModelSummary
 from fitreport.numbers import counted
@@ -33,7 +34,7 @@ MOST_BOOSTED, FOREST_TREES, INNER_FOLDS, PATIENCE = 500, 200, 3, 20
 # A forest's share of events can be exactly 0 or 1, which no sample could support.
 EDGE = 1e-3
 NAMES = {"boosting": "boosted trees", "forest": "a random forest"}
-TAKES_GAPS = "sends a gap down whichever branch suited the training rows"
+TAKES_GAPS = "sends a gap down whichever branch suited the training rows or, if they had none, takes the median"
 # One thread and a fixed order of work give the same trees on any machine's cores.
 REPEATABLE = {"num_threads": 1, "deterministic": True, "force_col_wise": True, "verbosity": -1}
 
@@ -59,6 +60,8 @@ class TreesPredictor(Predictor):
     def score(self, frame: pd.DataFrame, rows: Ints) -> Scores:
         assert self.equation.trees
         values, is_forest = _features(self.equation.encoding, frame), self.equation.trees.kind == "forest"
+        for column, name in zip(values.T, self.equation.encoding.names, strict=True):
+            column[np.isnan(column)] = self.equation.trees.fills.get(name, np.nan)
         found = np.asarray(self._booster.predict(values, raw_score=not is_forest, num_threads=1))
         return Scores((logit(found.clip(EDGE, 1 - EDGE)) if is_forest else found).round(12) + 0.0, "logit")
 
@@ -91,7 +94,10 @@ class Growing(Recipe):
         text_columns = {
             column: encoding.levels[quoted(column)] for column in frame if quoted(column) in encoding.levels
         }
-        equation = Equation("logit", (), text_columns, encoding, trees=Trees(learner.kind, booster.model_to_string()))
+        whole = [column for column in encoding.names if column not in text_columns and not frame[column].hasnans]
+        fills = {key: float(each) for key, each in simple("simple", frame[whole], cases.weight, None).fills.items()}
+        grown = Trees(learner.kind, booster.model_to_string(), fills)
+        equation = Equation("logit", (), text_columns, encoding, trees=grown)
         account = (
             f"There {'is' if trees == 1 else 'are'} {counted(trees, 'tree')}"
             f"{', a number tuned by an inner cross-validation,' * is_tuned} of up to {parameters['num_leaves']} leaves."

@@ -59,6 +59,8 @@ class Trees:
     kind: Literal["boosting", "forest"]
     model: str
     """In LightGBM's own text. It takes the formula's columns in order, with each level as its position."""
+    fills: dict[str, float]
+    """The median of each number that had no gap in training. LightGBM would take a gap there for 0."""
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,11 @@
-# A model that is approved once and then judged each month, on generated loans.
-# `fitreport init --example monitoring` writes this config, monthly.yaml and thirteen data files. Then:
+# A model's life after approval, on generated loans in a SQLite file. docs/scheduling.md tells the story.
+# `fitreport init --example monitoring` writes this config, three more and the data. Begin with:
 #
 #   fitreport run config.yaml --out approved
-#   for batch in batches/*.csv; do fitreport run monthly.yaml --data $batch --out reports/$(basename $batch .csv); done
 title: Loan default model at approval, on generated data
 data:
-  path: development.csv
-  outcome: default
+  sql: {url: "sqlite:///loans.db", query: "select * from loans where opened < '2026' order by id"}
+  outcome: defaulted
   time: opened
   period: quarter
 models:

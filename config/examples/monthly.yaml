@@ -1,7 +1,8 @@
-# One config for every month. It needs the folder `approved`, which config.yaml writes.
+# One config for every month, with outcomes or without: give --as-of 2026-01-28, and so on.
+# It needs the folder `approved`, which config.yaml writes.
 title: Loan default model, monthly review on generated data
 data:
-  path: batches/2026-01.csv  # --data stands in for it
+  sql: {url: "sqlite:///loans.db", query: "select * from loans where batch = :as_of order by id"}
   time: opened
   period: month
 models:
@@ -10,5 +11,5 @@ baseline: approved
 history: history
 checks:
   - {measure: auc, at_least: 0.68}
-  - {measure: auc, worse_than_baseline_by_at_most: 0.05}
   - {measure: observed_expected, at_least: 0.8, at_most: 1.25}
+  - {measure: psi, at_most: 0.25}

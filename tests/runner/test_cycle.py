@@ -1,4 +1,4 @@
-"""Fit, freeze, three later batches, an altered file and verification, by the real commands."""
+"""The monitoring example's whole story, from its SQLite file and by the real commands."""
 
 import json
 import os
@@ -17,51 +17,76 @@ from fitreport.cli import main
 from fitreport.resources import ROOT
 
 pytestmark = pytest.mark.xdist_group("cycle")
-MONTHS = ("01", "08", "12")
 
 
-def batch(month, out=None):
-    return ["run", "monthly.yaml", "--data", f"batches/2026-{month}.csv", "--out", out or month, "--quiet"]
+def batch(month, out, config="monthly.yaml"):
+    return ["run", config, "--as-of", f"2026-{month}-28", "--out", out, "--quiet"]
 
 
-def start(folder, *words):
-    return subprocess.Popen([sys.executable, "-m", "fitreport", *words], cwd=folder)
+def at_once(folder, *commands):
+    started = [subprocess.Popen([sys.executable, "-m", "fitreport", *words], cwd=folder) for words in commands]
+    return [process.wait() for process in started]
 
 
 @pytest.fixture(scope="module")
 def loans(tmp_path_factory):
-    """The example's folder, and the exit status of each month. The first two run at once."""
+    """The example's folder, and the exit status of each step."""
     folder = tmp_path_factory.mktemp("home") / "loans"
     assert main(["init", "--example", "monitoring", "--out", str(folder / "config.yaml")]) == 0
-    for name in ("config.yaml", "monthly.yaml"):
-        with (folder / name).open("a") as file:
-            file.write("bootstrap: {replicates: 100}\n")
-    assert start(folder, "run", "config.yaml", "--out", "approved", "--quiet").wait() == 0
-    statuses = [process.wait() for process in [start(folder, *batch(month)) for month in MONTHS[:2]]]
-    return folder, [*statuses, start(folder, *batch(MONTHS[2])).wait()]
+    for path in folder.glob("*.yaml"):
+        with path.open("a") as file:
+            file.write("bootstrap: {replicates: 100}\nreport: {sections: [expected, baseline, history]}\n")
+    assert at_once(folder, ["run", "config.yaml", "--out", "approved", "--quiet"]) == [0]
+    statuses = {"watch": at_once(folder, batch("01", "01"), batch("07", "07"))}
+    shutil.copy(folder / "07/summary.json", folder / "watched.json")
+    subprocess.run([sys.executable, "receive_outcomes.py"], cwd=folder, check=True)
+    statuses["judge"] = at_once(folder, batch("07", "07"), batch("07", "recalibrated", "recalibrate.yaml"))
+    statuses["failed"] = [main(["portfolio", str(folder / "history"), "--out", str(folder / "before")])]
+    statuses["mended"] = at_once(folder, batch("08", "08", "recalibrated.yaml"))
+    return folder, statuses
 
 
-def test_decay_fails_the_checks_after_the_report_is_written(loans):
+def test_the_approved_model_scores_applicants(loans, monkeypatch):
+    monkeypatch.chdir(loans[0])
+    assert main(["predict", "approved/models/loans.json", "batches/2026-01.csv", "--out", "p.csv", "--keep", "id"]) == 0
+    scored, expected = pd.read_csv("p.csv", dtype={"id": str}), pd.read_csv("01/measures.csv").query("group.isna()")
+    assert scored.id[0] == "006001"
+    assert scored.probability.mean() == pytest.approx(expected.set_index("measure").estimate["prevalence"])
+
+
+def test_drift_shows_first_then_the_outcomes_fail_the_model_and_its_recalibration_passes(loans):
     folder, statuses = loans
-    assert (statuses[0], statuses[2]) == (0, 3)
-    assert "fail" not in set(pd.read_csv(folder / "01/checks.csv").verdict)
-    assert list(pd.read_csv(folder / "12/checks.csv").verdict[:2]) == ["fail", "fail"]
-    pdf = PdfReader(folder / "12/report.pdf")
+    assert statuses == {"watch": [0, 3], "judge": [3, 0], "failed": [3], "mended": [0]}
+    watched = json.loads((folder / "watched.json").read_text())
+    assert [check["verdict"] for check in watched["checks"]] == ["inconclusive", "inconclusive", "fail"]
+    assert "Severe drift" in watched["warnings"][0]
+    assert list(pd.read_csv(folder / "07/checks.csv").verdict) == ["pass", "fail", "fail"]
+    assert set(pd.read_csv(folder / "08/checks.csv").verdict) == {"pass"}
+    pdf = PdfReader(folder / "07/report.pdf")
     assert "fail" in pdf.pages[0].extract_text().lower()
-    assert pdf.attachments["checks.csv"] == [(folder / "12/checks.csv").read_bytes()]
+    assert "Outside the expected range" in (folder / "07/report.html").read_text()
+    assert pdf.attachments["checks.csv"] == [(folder / "07/checks.csv").read_bytes()]
+
+
+def test_the_portfolio_has_a_row_for_each_history_the_first_releases_too(loans, tmp_path):
+    histories = [str(loans[0] / "history"), str(ROOT / "tests/stored/format-1/history")]
+    assert main(["portfolio", *histories, "--out", str(tmp_path)]) == 0
+    table = pd.read_csv(tmp_path / "portfolio.csv")
+    assert (list(table.model), table.verdict[0], table.as_of[0]) == (["loans", "m"], "pass", "2026-08-28")
+    assert table.auc[0] == pytest.approx(pd.read_csv(loans[0] / "08/checks.csv").estimate[0])
+    assert len(PdfReader(tmp_path / "portfolio.pdf").pages) == 1
 
 
 def test_a_rerun_adds_no_record_and_keeps_its_verdict(loans, monkeypatch, capsys):
     monkeypatch.chdir(loans[0])
-    assert main([*batch("12"), "--json"]) == 3
-    assert json.loads(capsys.readouterr().out)["verdict"] == "fail"
+    assert main([*batch("08", "08", "recalibrated.yaml"), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["verdict"] == "pass"
     dates = sorted(json.loads(path.read_text())["as_of"] for path in Path("history").iterdir())
-    assert [date[:7] for date in dates] == [f"2026-{month}" for month in MONTHS]
-    assert len(json.loads(Path("12/inputs/history.json").read_text())) == 2
+    assert [date[5:7] for date in dates] == ["01", "07", "07", "08"]
 
 
 def test_a_moved_folder_is_verified_and_recomputed_and_each_alteration_is_named(loans, tmp_path, capsys):
-    moved = shutil.copytree(loans[0] / "12", tmp_path / "archive/december", ignore=shutil.ignore_patterns("plan"))
+    moved = shutil.copytree(loans[0] / "07", tmp_path / "archive/july", ignore=shutil.ignore_patterns("plan"))
     digest = artifacts.sha256(moved / "manifest.json")
     assert main(["verify", str(moved), "--digest", digest]) == 0
     assert digest in capsys.readouterr().out
@@ -78,9 +103,10 @@ def test_a_moved_folder_is_verified_and_recomputed_and_each_alteration_is_named(
     (moved / "manifest.json").write_text(json.dumps(manifest))
     assert main(["verify", str(moved)]) == 0
     assert main(["verify", str(moved), "--digest", digest]) == 3
+    snapshot = (moved / "work/query.parquet").rename(tmp_path / "kept.parquet")
     assert main(["verify", str(moved), "--recompute"]) == 2
     capsys.readouterr()
-    assert main(["verify", str(moved), "--recompute", "--data", str(loans[0] / "batches/2026-12.csv")]) == 3
+    assert main(["verify", str(moved), "--recompute", "--data", str(snapshot)]) == 3
     difference, dropped = [line for line in capsys.readouterr().out.splitlines() if line.startswith("differs")]
     assert "measures.csv, loans external auc: estimate is 0.9" in difference
     assert dropped == "differs: only the recomputation has sweep.csv"
@@ -110,4 +136,4 @@ def test_the_manuals_cron_line_runs_silently_in_a_bare_environment(loans):
     done = subprocess.run(line.replace("\\%", "%"), shell=True, cwd="/", env=bare, capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     [report] = folder.glob("reports/*/measures.csv")
-    assert report.read_bytes() == (folder / "01/measures.csv").read_bytes()
+    assert "external,,,auc,0.7" in report.read_text()

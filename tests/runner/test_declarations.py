@@ -20,11 +20,13 @@ sys.addaudithook(lambda event, details: WATCHERS and event == "open" and WATCHER
 
 @pytest.fixture(scope="module")
 def whole(workflow):
-    """The work folder of a run that has every stage."""
+    """The work folders of two runs that between them have every stage."""
     settings = config("a + g", replicates=4, subgroups=["g"], profile="credit", report={"sections": ["checks"]})
     settings["models"]["given"] = {"score": "p"}
     settings["costs"] = {"false_positive": 1, "false_negative": 2}
-    return workflow(settings, simulated(80), last="pdf")[0].root / WORK
+    settings["cross_validation"] = {"folds": 2, "repeats": 1}
+    awaiting = workflow(config(score="p"), simulated(80).assign(y=lambda rows: rows.y.mask(rows.index > 60)))
+    return [each[0].root / WORK for each in (workflow(settings, simulated(80), last="pdf"), awaiting)]
 
 
 def undeclared(stage, whole, work):
@@ -54,6 +56,7 @@ def undeclared(stage, whole, work):
 
 @pytest.mark.parametrize("name", STAGES)
 def test_a_stage_opens_only_what_its_rule_lists_and_writes_all_that_it_promises(whole, tmp_path, name):
+    whole = whole[name == "expected"]
     assert name in Folder(whole).read(SHAPE).stages
     # Publishing keeps a list of its own of what is in place. Snakemake would delete it, were it declared.
     own = {tmp_path / WORK / "publish/names.json"} if name == "publish" else set()

@@ -55,7 +55,7 @@ def test_tables_writes_nothing_and_equals_a_run_whose_frame_is_kept_verified_and
         pd.testing.assert_frame_equal(table, written, check_exact=True)
 
     manifest = json.loads((out / "manifest.json").read_text())
-    assert artifacts.sha256(out / publish.SNAPSHOT) == manifest["inputs"]["data"]["sha256"]
+    assert artifacts.sha256(out / publish.SNAPSHOTS[0]) == manifest["inputs"]["data"]["sha256"]
     with monkeypatch.context() as patch:
         patch.setattr(launch, "_snakemake", lambda *arguments: pytest.fail("An unchanged frame started the workflow."))
         fitreport.run(SETTINGS, data=DATA.copy().set_axis(DATA.index[::-1].to_list()))
@@ -67,7 +67,7 @@ def test_tables_writes_nothing_and_equals_a_run_whose_frame_is_kept_verified_and
     assert not [path for path in shared if path.suffix == ".parquet" or b"private word" in path.read_bytes()]
 
     publish.swap(moved, {"manifest.json": b"of a run on a file"})
-    assert not (moved / publish.SNAPSHOT).exists()
+    assert not (moved / publish.SNAPSHOTS[0]).exists()
 
 
 def test_a_frame_is_read_as_its_parquet_file_is(tmp_path):

@@ -154,7 +154,7 @@ def test_data_that_has_changed_its_form_is_refused(model, analyse, change, messa
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda model: model.update(format=3), "Upgrade fitreport"),
+        (lambda model: model.update(format=99), "Upgrade fitreport"),
         (lambda model: model.update(threshold=7), "threshold"),
         (lambda model: model["equation"].update(link="exec"), "link"),
         (lambda model: model["equation"]["terms"].pop(), "coefficients"),

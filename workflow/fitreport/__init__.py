@@ -3,7 +3,7 @@
 The names listed here are the public interface. Every module beneath is internal.
 """
 
-from fitreport.api import evaluate, run, tables
+from fitreport.api import evaluate, predict, run, tables
 from fitreport.errors import InputError, WorkflowError
 
-__all__ = ["InputError", "WorkflowError", "evaluate", "run", "tables"]
+__all__ = ["InputError", "WorkflowError", "evaluate", "predict", "run", "tables"]

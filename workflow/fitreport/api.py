@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -93,17 +93,51 @@ def run(
     return folder
 
 
+def predict(
+    model: str | PathLike[str],
+    data: pd.DataFrame | str | PathLike[str],
+    *,
+    keep: str | Sequence[str] = (),
+    reasons: int = 0,
+    reading: Mapping[str, Any] | None = None,
+) -> pd.DataFrame:
+    """The table of `fitreport predict`: one row for each row of `data`, in order, and with a DataFrame's own index.
+
+    `model` is a frozen model's file. `reading` holds keys of a config's `data`, such as `encoding`.
+    """
+    import warnings
+
+    import pandas as pd
+    import pyarrow as pa
+
+    from fitreport.config.loading import plain
+    from fitreport.runner.predict import predicted
+
+    keep = [keep] if isinstance(keep, str) else [str(name) for name in keep]
+    parts = predicted(as_path(model, "`model`"), _source(data), keep, reasons, plain(reading or {}), warnings.warn)
+    found = pa.concat_tables(parts).to_pandas(types_mapper={pa.int8(): pd.Int8Dtype(), pa.int64(): pd.Int64Dtype()}.get)
+    found = found.fillna(
+        {name: "" for name in found if name == "note" or (name.startswith("reason_") and name not in keep)}
+    )
+    if isinstance(data, pd.DataFrame):
+        found = found.set_axis(data.index).assign(**{name: data[name].array for name in keep if name in data})
+    return found
+
+
+def _source(data: Any) -> Path | bytes:
+    if isinstance(data, str | bytes | PathLike):
+        return as_path(os.fsdecode(data), "`data`")
+    from fitreport.data.frames import to_parquet
+
+    return to_parquet(data)
+
+
 def _analysis(config: Any, data: Any, as_of: str | None = None) -> Analysis:
     from fitreport.config.loading import plain
     from fitreport.runner.analysis import Analysis
 
     source: Any = plain(config) if isinstance(config, Mapping) else as_path(config, "`config`")
-    if isinstance(data, str | bytes | PathLike):
-        data = as_path(os.fsdecode(data), "`data`")
-    elif data is not None:
-        from fitreport.data.frames import to_parquet
-
-        data = to_parquet(data)
+    data = None if data is None else _source(data)
     models = config.get("models") if isinstance(config, Mapping) else None
     named = ((str(name), model) for name, model in models.items()) if isinstance(models, Mapping) else ()
     given = {name: model["estimator"] for name, model in named if isinstance(model, Mapping) and "estimator" in model}

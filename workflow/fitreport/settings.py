@@ -6,8 +6,10 @@ from typing import Literal
 from fitreport.stats.choices import Prices, Rule
 
 Basis = Literal[
-    "apparent", "corrected", "out_of_bag", "cross_validated", "holdout", "external", "stated", "refit_on_original"
-]
+    "apparent", "corrected", "out_of_bag", "cross_validated", "holdout", "external", "expected", "stated",
+    "refit_on_original",
+]  # fmt: skip
+GAP_MEASURES = ("flag_rate", "sensitivity", "fpr", "precision", "auc", "observed_expected")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,12 @@ class ModelSettings:
     learner: Learner | None = None
     estimator: str = ""
     """What a caller's own classifier calls itself."""
+    coefficients: dict[str, float] | None = None
+    recalibrate: Literal["intercept", "slope"] | None = None
+    parent: str = ""
+    """The model that it recalibrates."""
+    general_threshold: float | None = None
+    """For a recalibrated score with no threshold of its own: the config's, if that is a number."""
     overrides_threshold: bool = False
     """Whether the config gives a frozen model another threshold than its own."""
     has_holdout: bool = False
@@ -87,11 +95,14 @@ class Limit:
     model: str | None = None
     group: str = ""
     basis: Basis | None = None
+    column: str = ""
+    gap: Literal["difference", "ratio", ""] = ""
 
     @property
     def text(self) -> str:
         parts = {"at_least": self.at_least, "at_most": self.at_most, "worse_than_baseline_by_at_most": self.loss}
-        return " and ".join(f"{key} {value:.12g}" for key, value in parts.items() if value is not None)
+        rule = " and ".join(f"{key} {value:.12g}" for key, value in parts.items() if value is not None)
+        return f"{self.gap} {rule}".strip() + f" for {self.column}" * bool(self.column)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,4 +117,6 @@ class Batch:
     origins: dict[str, str]
     """By model: the name that it was frozen under, or else its own."""
     limits: tuple[Limit, ...] = ()
+    unchecked: tuple[str, ...] = ()
+    """The models that stand only beside their recalibration, and that a check must name."""
     bin_rows: bool = False

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from fitreport.config.schema import Config, Costs, Target, Threshold
+from fitreport.config.schema import Config, Costs, Target, Threshold, parent_of
 from fitreport.config.schema.models import CrossValidation, Penalty
 from fitreport.settings import Alternatives, DecisionRule, FoldSettings, Learner, Limit, ModelSettings, Resampling
 from fitreport.stats.choices import Prices, Rule
@@ -12,6 +12,7 @@ from fitreport.stats.choices import Prices, Rule
 def model_settings(config: Config, name: str) -> ModelSettings:
     model = config.models[name]
     penalty = Penalty(alpha=float(model.penalty == "lasso")) if isinstance(model.penalty, str) else model.penalty
+    is_on_old_scale = model.recalibrate and model.threshold is None
     return ModelSettings(
         name=name,
         link=model.link,
@@ -21,6 +22,10 @@ def model_settings(config: Config, name: str) -> ModelSettings:
         select=model.select is not None,
         learner=Learner(model.learner, **dict(model.settings or {})) if model.learner else None,
         estimator=model.estimator or "",
+        coefficients=model.coefficients,
+        recalibrate=model.recalibrate,
+        parent=parent_of(name, config.models) or "",
+        general_threshold=config.threshold if is_on_old_scale and isinstance(config.threshold, float) else None,
         overrides_threshold=model.frozen is not None and model.threshold is not None,
         has_holdout=config.data.holdout is not None,
         direction=model.direction,
@@ -68,6 +73,8 @@ def limits(config: Config) -> tuple[Limit, ...]:
             model=check.model,
             group=check.group or "",
             basis=check.basis,
+            column=check.column or "",
+            gap=check.gap or "",
         )
         for check in config.checks
     )

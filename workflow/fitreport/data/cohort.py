@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from fitreport.estimates import Alert
-from fitreport.stats.arrays import Bools, Ints
+from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
 
 MISSING = "(missing)"
@@ -22,6 +22,8 @@ class Grouping:
     codes: Ints
     """Each row's position in `labels`."""
     is_time: bool = False
+    reference: str | None = None
+    """Under `fairness`, the label of the group that the others are held against."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,17 @@ class Rows:
             for code in np.unique(codes):
                 found[f"{grouping.column}={grouping.labels[code]}"] = np.flatnonzero(codes == code)
         return found
+
+
+@dataclass(frozen=True)
+class Unused:
+    """The rows that were dropped, which still show a shift in the population, and may yet get their outcomes."""
+
+    weight: Floats
+    is_pending: Bools
+    """It lacks nothing but its outcome."""
+    everyone: Rows | None = None
+    """The rows in use and then these, with no outcomes. Only where there are periods, or outcomes to be expected."""
 
 
 @dataclass(frozen=True)
@@ -113,9 +126,11 @@ class DataSummary:
     event_rows: int = 0
     """How many rows are events, whatever their weights."""
     latest_time: str | None = None
-    """The last day in `data.time` among the rows used, as 2024-01-31."""
+    """The last day in `data.time` among the rows used or awaiting their outcomes, as 2024-01-31."""
     left_side: str = ""
     """The outcome, as a formula spells it."""
     trials: str = ""
     """Where each row of the file counts events out of trials: the column or sum that gives the trials."""
     gaps: Gaps | None = None
+    pending_rows: int = 0
+    """Those that lack nothing but their outcome."""

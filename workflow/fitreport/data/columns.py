@@ -72,6 +72,18 @@ class Interpreter:
         verb = "must hold" if number else "holds"
         raise InputError(f"the column '{name}' {verb} numbers, but row {row} has '{shortened(word)}'. {remedy}")
 
+    def numbers_and_strays(self, name: str, cells: Cells) -> tuple[Floats, Bools]:
+        """As `column` for numbers, but a cell that holds none is marked and taken as missing, and not refused."""
+        if not isinstance(cells, Text):
+            return self._checked(name, np.where(np.isinf(cells), np.nan, cells)), np.isinf(cells)
+        strays = np.zeros(len(cells.values), bool)
+        if cells.stored is None:
+            present = ~(self._blank(cells) | cells.among(MARKERS))
+            numbers = self._plain(cells)
+            strays = present & ~np.isfinite(self._numerals(cells, present)[1].numbers if numbers is None else numbers)
+            cells = replace(cells, values=pc.if_else(strays, "", cells.values))
+        return np.asarray(self.column(name, cells, number=True)), strays[cells.codes]
+
     def labels(self, name: str, cells: Cells, exact: bool = False, known: Sequence[str] = ()) -> pd.Categorical:
         """The cells as they are written, so that 01 and 1 are two values, but spelt as any `known` levels are.
 

@@ -16,6 +16,7 @@ SHIFT = 0.02
 """Of the rarer class's share. A smaller change in the event rate matters to nobody, however sure it is."""
 GRAVE_SHIFT = 0.1
 SHIFT_Z = 1.96
+UNRIPE = "too recent for an outcome"
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ def exclusions_of(
     weight: Floats | None,
     counted: bool,
     once: Bools | bool = True,
+    unripe: Bools | None = None,
+    may_wait: bool = False,
 ) -> Exclusions:
     """`missing` marks the gaps of each column, and `counted` says that the weights are frequencies.
 
@@ -43,6 +46,9 @@ def exclusions_of(
     keep, dropped = wanted.copy(), {}
     if weightless := int(np.count_nonzero(~wanted)):
         dropped["weight of 0"] = weightless
+    if unripe is not None and (young := int(np.count_nonzero(keep & unripe & once))):
+        # By the config's own rule, so that is no loss to warn of.
+        dropped[UNRIPE], wanted, keep = young, wanted & ~unripe, keep & ~unripe
     gaps = {name: ~outcome.known} | dict(sorted(missing.items(), key=lambda item: -np.count_nonzero(item[1])))
     for column, gap in gaps.items():
         if count := int(np.count_nonzero(keep & gap & once)):
@@ -57,6 +63,8 @@ def exclusions_of(
         return int(np.nan_to_num(weight[rows], nan=1).sum())
 
     used, events = size(keep), size(outcome.event & keep)
+    if may_wait and not outcome.known.any():
+        return Exclusions(keep, dropped, ())
     if events in (0, used):
         left = "no rows are" if not used else f"only one class of '{name}' is"
         if not blame:
@@ -77,6 +85,8 @@ def exclusions_of(
             f" That moved the event rate from {100 * known_events / known:.3g}% to {100 * events / used:.3g}%, "
             "so the rows used may not be typical of the file."
         )
+    if may_wait and total - known > LARGE_LOSS * total:
+        text += " Outcomes that come in early may not be typical: `data.outcome_window` leaves out the unripe rows."
     grave = shift > GRAVE_SHIFT or lost > GRAVE_LOSS * total
     return Exclusions(keep, dropped, (Alert("grave" if grave else "caution", text),))
 

@@ -1,12 +1,16 @@
 """Splits the rows into subgroups, periods and rating grades."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from fitreport.data.cells import natural
+from fitreport.data.cells import key_of, natural
 from fitreport.data.cohort import MISSING, Grouping
 from fitreport.data.periods import LABELS, Dates, Period
-from fitreport.errors import InputError
+from fitreport.errors import InputError, nearest
+from fitreport.formula.names import DIGITS, listed, plain
 
 MAX_GROUPS = 100
 MAX_PERIODS = 400
@@ -21,6 +25,20 @@ def subgroups_of(name: str, column: pd.Categorical) -> Grouping:
             "Group them into bands in the file, or, if they identify people or sites, use `data.cluster`."
         )
     return _by_label(name, column)
+
+
+def with_reference(grouping: Grouping, references: Mapping[str, str], known: Sequence[str]) -> Grouping:
+    """`known` are the column's values in the whole file."""
+    wanted = next((value for name, value in references.items() if plain(name) == plain(grouping.column)), None)
+    if wanted is None:
+        return grouping
+    alike = [
+        each for each in known if DIGITS.get(key := key_of(each), key) == DIGITS.get(key_of(wanted), key_of(wanted))
+    ]
+    if wanted not in known and len(alike) != 1:
+        hint = nearest(wanted, known) or f" Its values are {listed(known)}."
+        raise InputError(f"`fairness`: '{grouping.column}' has no group '{wanted}'.{hint}")
+    return replace(grouping, reference=wanted if wanted in known else alike[0])
 
 
 def grades_of(name: str, column: pd.Categorical) -> Grouping:

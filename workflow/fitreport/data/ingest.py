@@ -8,12 +8,13 @@ import pandas as pd
 
 from fitreport.config.schema import Data
 from fitreport.config.schema.data import Weights
+from fitreport.data.awaited import with_outcome_column
 from fitreport.data.blocks import blocks_of
-from fitreport.data.cohort import DataSummary, Grouping, HoldoutSummary, Rows
+from fitreport.data.cohort import DataSummary, Grouping, HoldoutSummary, Rows, Unused
 from fitreport.data.exclusions import Exclusions, exclusions_of
 from fitreport.data.gaps import gaps_in
-from fitreport.data.groupings import grades_of, periods_of, subgroups_of
-from fitreport.data.holdout import check_parts, split_of
+from fitreport.data.groupings import grades_of, periods_of, subgroups_of, with_reference
+from fitreport.data.holdout import Split, check_parts, split_of
 from fitreport.data.plan import Plan, plan_of
 from fitreport.data.readers import doubting, open_table
 from fitreport.data.request import Request
@@ -25,7 +26,8 @@ from fitreport.data.unseen import without_unseen
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
 from fitreport.formula import Formula
-from fitreport.stats.arrays import Floats
+from fitreport.stats.arrays import Bools
+from fitreport.stats.cases import Cases
 from fitreport.words import joined, quoted, some_of
 
 
@@ -39,7 +41,7 @@ class Ingested:
     """By model: its formula, or its score column."""
     unused: pd.DataFrame
     """The same columns on the rows that were dropped, which still show a shift in the population."""
-    unused_weight: Floats
+    unused_rows: Unused
     further: pd.DataFrame
     """The columns of `lack_of_fit.columns`, on the rows used, with their gaps."""
 
@@ -55,22 +57,32 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
     data, once = request.data, whole.is_first
     missing = {name: int(np.count_nonzero(pd.isna(column) & once)) for name, column in whole.columns.items()}
     with blaming(data.path):
-        exclusions = _exclusions(whole, plan, data)
-        split = split_of(whole.take(exclusions.keep), request, plan.roles)
-        check_parts(split)
-        for name, column in split.sheet.columns.items():
-            if pd.isna(column[~split.held_out]).all():
-                raise InputError(
-                    f"'{name}' has no value in any {'training ' * bool(split.rule)}row used. Leave it out."
-                )
-    split, unseen = without_unseen(split, plan, data)
-    sheet = split.sheet
+        gaps, advice = _gaps(whole, plan, data)
+        exclusions = _exclusions(whole, plan, data, gaps, advice)
+        pending = ~whole.outcome.known & ~np.any([np.zeros(len(once), bool), *gaps.values()], axis=0)
+        if exclusions.keep.any():
+            split = _checked_split(whole.take(exclusions.keep), request, plan)
+        elif pending.any():
+            split = Split(whole.take(exclusions.keep), np.zeros(0, bool))
+        else:
+            raise InputError("no row has an outcome, and each has a gap too, so none can be scored. Check the file.")
+    split, unseen = without_unseen(split, plan, data) if exclusions.keep.any() else (split, {})
+    sheet, alerts = split.sheet, [*exclusions.alerts, *split.alerts]
     with blaming(data.path):
-        check_parts(split)
-        alerts = (*exclusions.alerts, *split.alerts, *cluster_alerts(split, plan.roles.cluster))
-        grades = None if plan.grades is None else grades_of(plan.grades, sheet.labels[plan.grades])
-        groupings, blocks = _groupings(sheet, plan, data), blocks_of(split, plan.roles.fold, request.forward)
-        rows = Rows(cases_of(split, request, plan.roles), split.held_out, groupings, grades, blocks)
+        rows = Rows(Cases.of(sheet.outcome.event), split.held_out)
+        if exclusions.keep.any():
+            check_parts(split)
+            alerts += cluster_alerts(split, plan.roles.cluster)
+            grades = None if plan.grades is None else grades_of(plan.grades, sheet.labels[plan.grades])
+            groupings, blocks = (
+                _groupings(sheet, whole, plan, request),
+                blocks_of(split, plan.roles.fold, request.forward),
+            )
+            rows = Rows(cases_of(split, request, plan.roles), split.held_out, groupings, grades, blocks)
+        unused, unused_rows = _unused(whole, sheet, rows, pending, plan, request)
+    if whole.outcome.set_aside:
+        text = f"The {whole.outcome.set_aside:,} outcomes in so far are all of one class, and so were not used."
+        alerts.append(Alert("caution", text))
 
     cases, dropped = rows.cases, exclusions.dropped | unseen
     holdout = None
@@ -89,35 +101,63 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
         negative=sheet.outcome.negative,
         cases=cases.n,
         events=cases.events,
-        columns=tuple(summarise(name, column, missing[name], cases) for name, column in sheet.columns.items()),
+        columns=tuple(summarise(name, each, missing[name], cases) for name, each in sheet.columns.items() if len(each)),
         alerts=(*alerts, *sheet.alerts),
         holdout=holdout,
         clusters=cases.clusters,
         event_rows=int(cases.outcome.sum()),
         effective_cases=cases.effective_rows if cases.weighting == "sampling" else None,
-        latest_time=_latest(sheet),
+        latest_time=_latest(whole, exclusions.keep | pending),
         left_side=plan.left_side,
         trials=trials,
-        gaps=gaps_in(frame, cases),
+        gaps=gaps_in(frame, cases) if len(frame) else None,
+        pending_rows=int(np.count_nonzero(pending & once)),
     )
     further = pd.DataFrame(sheet.further, index=frame.index, copy=False)
-    return Ingested(frame, rows, summary, plan.sources, *_unused(whole, sheet, plan, data), further)
+    return Ingested(frame, rows, summary, plan.sources, unused, unused_rows, further)
 
 
-def _unused(whole: Sheet, used: Sheet, plan: Plan, data: Data) -> tuple[pd.DataFrame, Floats]:
+def _checked_split(sheet: Sheet, request: Request, plan: Plan) -> Split:
+    split = split_of(sheet, request, plan.roles)
+    check_parts(split)
+    for name, column in split.sheet.columns.items():
+        if pd.isna(column[~split.held_out]).all():
+            raise InputError(f"'{name}' has no value in any {'training ' * bool(split.rule)}row used. Leave it out.")
+    return split
+
+
+def _unused(
+    whole: Sheet, used: Sheet, rows: Rows, pending: Bools, plan: Plan, request: Request
+) -> tuple[pd.DataFrame, Unused]:
     is_used = np.zeros((2, whole.row.max() + 1), bool)
     is_used[used.from_second_file.astype(np.int8), used.row] = True
     is_used = is_used[whole.from_second_file.astype(np.int8), whole.row]
     weight = np.ones(len(is_used)) if plan.roles.weight is None else whole.amounts[plan.roles.weight]
-    if data.weighting == "sampling":
-        weight = weight / weight[is_used].mean()
-    rows = np.flatnonzero(~is_used & (weight > 0))
-    return pd.DataFrame(whole.take(rows).columns, index=pd.RangeIndex(len(rows))), weight[rows]
+    if request.data.weighting == "sampling":
+        weight = weight / weight[is_used if is_used.any() else pending].mean()
+    places = np.flatnonzero(~is_used & (weight > 0))
+    rest, everyone = whole.take(places), None
+    is_awaited = plan.fits_nothing and pending.any()
+    if whole.dates or is_awaited:
+        both = stack(*(replace(each, columns={}, further={}) for each in (used, rest)))
+        cluster = (
+            None
+            if plan.roles.cluster is None
+            else np.unique(both.labels[plan.roles.cluster].codes, return_inverse=True)[1]
+        )
+        weights = np.r_[rows.cases.weight, weight[places]]
+        cases = Cases(np.zeros(len(weights), bool), weights, both.row, request.data.weighting, cluster)
+        groupings = _groupings(both, whole, plan if is_awaited else replace(plan, subgroups=()), request)
+        everyone = Rows(cases, np.r_[rows.held_out, np.zeros(len(places), bool)], groupings)
+    return pd.DataFrame(rest.columns, index=pd.RangeIndex(len(places))), Unused(
+        weight[places], pending[places], everyone
+    )
 
 
 def _read(request: Request, parquet: bytes) -> tuple[Plan, Sheet]:
     data = request.data
     with blaming(data.path), doubting(table := open_table(data, parquet)):
+        table = with_outcome_column(table, request)
         plan = plan_of(request, table.names, table.advice)
         sheet = read_sheet(table, data, plan)
     if data.holdout and data.holdout.path is not None:
@@ -127,7 +167,8 @@ def _read(request: Request, parquet: bytes) -> tuple[Plan, Sheet]:
     return plan, sheet
 
 
-def _exclusions(sheet: Sheet, plan: Plan, data: Data) -> Exclusions:
+def _gaps(sheet: Sheet, plan: Plan, data: Data) -> tuple[dict[str, Bools], str]:
+    """By column, those that cost a row; and what to do about them."""
     roles, event = plan.roles, sheet.outcome.event
     gaps = {name: np.asarray(pd.isna(column)) for name, column in sheet.columns.items() if plan.needing(name)}
     advice = _on_imputing(plan, [name for name, gap in gaps.items() if gap.any()])
@@ -138,8 +179,15 @@ def _exclusions(sheet: Sheet, plan: Plan, data: Data) -> Exclusions:
         gaps[roles.cluster] = gaps.get(roles.cluster, False) | sheet.labels[roles.cluster].isna()
     if roles.time is not None and sheet.dates and data.holdout and data.holdout.after is not None:
         gaps[roles.time] = gaps.get(roles.time, False) | np.isnat(sheet.dates.days)
-    weight = None if roles.weight is None else sheet.amounts[roles.weight]
-    found = exclusions_of(plan.outcome, sheet.outcome, gaps, weight, data.weighting == "frequency", sheet.is_first)
+    return gaps, advice
+
+
+def _exclusions(sheet: Sheet, plan: Plan, data: Data, gaps: dict[str, Bools], advice: str) -> Exclusions:
+    weight = None if plan.roles.weight is None else sheet.amounts[plan.roles.weight]
+    is_counted = data.weighting == "frequency"
+    found = exclusions_of(
+        plan.outcome, sheet.outcome, gaps, weight, is_counted, sheet.is_first, sheet.unripe, plan.fits_nothing
+    )
     alerts = [replace(alert, text=joined(alert.text, advice)) for alert in found.alerts]
     if advice and plan.takes_gaps and not alerts:
         alerts.append(Alert("caution", advice))
@@ -149,7 +197,7 @@ def _exclusions(sheet: Sheet, plan: Plan, data: Data) -> Exclusions:
 def _on_imputing(plan: Plan, gappy: list[str]) -> str:
     """What to do about the rows that gaps in these predictors cost."""
     models = list(dict.fromkeys(model for name in gappy for model in plan.needing(name)))
-    fitted = [name for name in models if isinstance(plan.sources[name], Formula) and name not in plan.frozen]
+    fitted = [name for name in models if isinstance(plan.sources[name], Formula) and name not in plan.given]
     remedy = (
         f"To keep such rows, set `impute` under {some_of(f'`models.{name}`' for name in fitted)}." if fitted else ""
     )
@@ -160,12 +208,18 @@ def _on_imputing(plan: Plan, gappy: list[str]) -> str:
     )
 
 
-def _groupings(sheet: Sheet, plan: Plan, data: Data) -> tuple[Grouping, ...]:
-    subgroups = tuple(subgroups_of(name, sheet.labels[name]) for name in plan.subgroups)
-    return (*subgroups, periods_of(str(plan.roles.time), sheet.dates, data.period)) if sheet.dates else subgroups
+def _groupings(sheet: Sheet, whole: Sheet, plan: Plan, request: Request) -> tuple[Grouping, ...]:
+    subgroups = tuple(
+        with_reference(
+            subgroups_of(name, sheet.labels[name]), request.references or {}, list(whole.labels[name].categories)
+        )
+        for name in plan.subgroups
+    )
+    periods = sheet.dates and periods_of(str(plan.roles.time), sheet.dates, request.data.period)
+    return (*subgroups, periods) if periods else subgroups
 
 
-def _latest(sheet: Sheet) -> str | None:
-    if sheet.dates is None or np.isnat(sheet.dates.days).all():
+def _latest(sheet: Sheet, among: Bools) -> str | None:
+    if sheet.dates is None or np.isnat(sheet.dates.days[among]).all():
         return None
-    return str(np.nanmax(sheet.dates.days))
+    return str(np.nanmax(sheet.dates.days[among]))

@@ -23,6 +23,8 @@ class Outcome:
     positive: tuple[str, ...]
     """As the data spells them."""
     negative: tuple[str, ...]
+    set_aside: int = 0
+    """How many outcomes were taken as unknown, because the only ones in so far are all of one class."""
 
 
 def is_yes_no(keys: Iterable[str]) -> bool:
@@ -44,9 +46,19 @@ def events_of(y: Any, positive: Any = None) -> Bools:
 
 
 def outcome_in(
-    name: str, cells: Cells, positive: list[str], negative: list[str], missing: list[str], pool: bool = False
+    name: str,
+    cells: Cells,
+    positive: list[str],
+    negative: list[str],
+    missing: list[str],
+    pool: bool = False,
+    unripe: Bools | None = None,
+    may_wait: bool = False,
 ) -> Outcome:
-    """The outcome of every row of a file. With `pool`, all unlisted values are one class, as in `y == 'a'`."""
+    """The outcome of every row of a file. With `pool`, all unlisted values are one class, as in `y == 'a'`.
+
+    The cells of `unripe` rows are not read. With `may_wait`, the outcomes, or one class of them, may be yet to come.
+    """
     if isinstance(cells, Text):
         _refuse_many(name, len(cells.values))
         codes, labels = cells.codes, cells.values.to_pylist()
@@ -56,7 +68,23 @@ def outcome_in(
         codes, numbers = pd.factorize(cells, use_na_sentinel=False)
         _refuse_many(name, len(numbers))
         labels = ["" if np.isnan(number) else number_label(number) for number in numbers]
+    if unripe is not None:
+        is_read = np.bincount(codes[~unripe], minlength=len(labels)) > 0
+        labels = [*(label if read else "" for label, read in zip(labels, is_read, strict=True)), ""]
+        codes = np.where(unripe, len(labels) - 1, codes)
+    absent = _absent(positive, negative, missing)
+    known = np.array([key_of(label) not in absent for label in labels])[codes]
+    if may_wait and not known.all() and len(set(map(key_of, labels)) - absent) < 2:
+        events = positive or ([f"not {each}" for each in negative[:1]] or ["1"])
+        none = np.zeros(len(codes), bool)
+        return Outcome(none, none, tuple(events), tuple(negative), int(known.sum()))
+    if unripe is not None and unripe.all():
+        raise InputError("no row is older than `data.outcome_window`, so none has an outcome to fit. Check `as_of`.")
     return _classify(name, codes, labels, positive, negative, missing, prefix="data.", pool=pool)
+
+
+def _absent(positive: list[str], negative: list[str], missing: list[str]) -> set[str]:
+    return {"", *map(key_of, missing)} | (set(map(key_of, MARKERS)) - set(map(key_of, positive + negative)))
 
 
 def _by_label(
@@ -89,7 +117,7 @@ def _classify(
     pool: bool = False,
 ) -> Outcome:
     keys = [key_of(label) for label in labels]
-    absent = {"", *map(key_of, missing)} | (set(map(key_of, MARKERS)) - set(map(key_of, positive + negative)))
+    absent = _absent(positive, negative, missing)
     spelt = {key: label for key, label in sorted(zip(keys, labels, strict=True), reverse=True) if key not in absent}
     values, shown = set(spelt), sorted(spelt.values())
     if not values:

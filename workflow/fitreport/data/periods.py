@@ -6,6 +6,7 @@ from datetime import date
 from typing import Literal, Self, TypeAlias
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from fitreport.stats.arrays import Bools, Floats, Ints
@@ -51,6 +52,13 @@ class Dates:
     def join(self, other: Self) -> Self:
         days, last_days = np.append(self.days, other.days), np.append(self.last_days, other.last_days)
         return type(self)(days, last_days, max(self.precision, other.precision, key=list(LABELS).index))
+
+
+def later_by(days: Days, duration: str) -> Days:
+    """`duration` is as the config has it: "12 months". A month after 31 January is the last of February."""
+    unit = duration.lstrip("0123456789 ").removesuffix("s") + "s"
+    step = pd.DateOffset(**{unit: int(duration.rstrip("adehkmnorstwy "))})
+    return (pd.DatetimeIndex(days.astype("datetime64[s]")) + step).to_numpy().astype("datetime64[D]")
 
 
 def days_after(origin: str, counts: Floats, unit: Literal["D", "M"] = "D") -> Days:

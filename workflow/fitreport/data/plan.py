@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import astuple, dataclass, replace
+from datetime import date
 
 from fitreport import artifacts
 from fitreport.data.cells import key_of
@@ -68,6 +69,10 @@ class Plan:
     """What another formula would need before its `~`."""
     takes_gaps: frozenset[str] = frozenset()
     """The models that can score a row with a gap."""
+    given: frozenset[str] = frozenset()
+    """The frozen models and published equations, which learn no levels here."""
+    fits_nothing: bool = False
+    as_of: date | None = None
 
     def needing(self, column: str) -> list[str]:
         """The models for whose sake a gap in this column drops its row."""
@@ -100,11 +105,15 @@ def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
     if roles.time in subgroups:
         raise InputError(f"'{roles.time}' is `data.time`, which already gives periods. Remove it from `subgroups`.")
     sources: dict[str, Formula | str] = {}
-    frozen = {model: _equation(source.frozen, named) for model, source in request.models.items() if source.frozen}
+    frozen = {
+        model: respelt(artifacts.from_json(source.frozen, Equation), named)
+        for model, source in request.models.items()
+        if source.frozen
+    }
     for model, source in request.models.items():
         with _under(f"models.{model}.{'frozen' if source.frozen else 'score' if source.score else 'formula'}"):
             if model in frozen:
-                sources[model] = frozen[model].formula
+                sources[model] = frozen[model].source
             elif source.formula is None:
                 sources[model] = find_column(str(source.score), named)
             else:
@@ -128,9 +137,10 @@ def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
     left_side = max(left_sides, key=len, default="") or quoted(outcome)
     takes_gaps = [name for name, source in request.models.items() if source.takes_gaps]
     takes_gaps += [name for name, equation in frozen.items() if equation.takes_gaps]
+    given = [name for name, source in request.models.items() if source.frozen or source.is_published]
     return Plan(
         outcome, sources, columns, frozenset(numbers), categories, roles, subgroups, frozen, grades, _chosen(request),
-        further, left_side, frozenset(takes_gaps),
+        further, left_side, frozenset(takes_gaps), frozenset(given), request.fits_nothing, request.as_of,
     )  # fmt: skip
 
 
@@ -167,8 +177,8 @@ def _faults(request: Request, names: Sequence[str]) -> Iterator[str]:
             yield f"`models.{model}.formula`: {error}"
 
 
-def _equation(text: str, names: Sequence[str]) -> Equation:
-    equation = artifacts.from_json(text, Equation)
+def respelt(equation: Equation, names: Sequence[str]) -> Equation:
+    """With its columns as a file with these names spells them."""
     spelt = {column: find_column(column, names) for column in equation.formula.columns}
     categorical = tuple(spelt[column] for column in spelt if column in equation.formula.categorical)
     text_columns = {spelt[column]: levels for column, levels in equation.text_columns.items()}

@@ -1,6 +1,7 @@
 """The part of a config that ingestion depends on. Light to import, since every run builds one."""
 
 from collections.abc import Mapping
+from datetime import date
 from pathlib import Path
 
 from fitreport.config.schema import Config, Cost, Data, Section
@@ -19,6 +20,7 @@ class Source(Section):
     """A frozen model's equation as JSON, which is decoded only by the stage that reads the file."""
     takes_gaps: bool = False
     """Whether a formula's model can score a row with a gap."""
+    is_published: bool = False
 
 
 class Request(Section):
@@ -37,6 +39,11 @@ class Request(Section):
     fold_column: str | None = None
     forward: int | None = None
     """How many stretches of time are cross-validated."""
+    fits_nothing: bool = False
+    """If so, the outcomes may be yet to come."""
+    as_of: date | None = None
+    """Only with `outcome_window`."""
+    references: dict[str, str] | None = None
 
     @property
     def files(self) -> dict[str, Path]:
@@ -58,21 +65,27 @@ def request_of(config: Config, folder: Path, equations: Mapping[str, str] = {}) 
         holdout = holdout.model_copy(update={"path": located(holdout.path)})
     catalog = config.data.catalog and located(config.data.catalog)
     return Request(
-        data=config.data.model_copy(update={"path": located(config.data.path), "holdout": holdout, "catalog": catalog}),
+        data=config.data.model_copy(
+            update={"path": located(config.data.path), "holdout": holdout, "catalog": catalog, "sql": None}
+        ),
         models={
             name: Source(
                 formula=" + ".join(map(quoted, model.columns)) if model.columns else model.formula,
                 score=model.score,
                 frozen=equations.get(name),
                 takes_gaps=bool(model.impute) or model.memorises,
+                is_published=bool(model.coefficients),
             )
             for name, model in config.models.items()
         },
-        subgroups=tuple(config.subgroups),
+        subgroups=tuple(config.groupings),
         further=tuple(config.further_columns),
         grades=config.grades.column if config.grades else None,
         costs=costs.by_cell if costs and costs.is_by_row else None,
         seed=config.bootstrap.seed if holdout and holdout.fraction else None,
+        fits_nothing=config.fits_nothing,
+        as_of=config.as_of if config.data.outcome_window else None,
+        references=config.fairness,
         fold_column=config.cross_validation.column if config.cross_validation else None,
         forward=config.cross_validation.forward if config.cross_validation else None,
     )

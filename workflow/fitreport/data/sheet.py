@@ -11,6 +11,7 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from fitreport.config.schema import Data
+from fitreport.data.awaited import unripe_rows
 from fitreport.data.cells import Cells, Text
 from fitreport.data.columns import Column, Interpreter
 from fitreport.data.dates import read_dates
@@ -42,6 +43,8 @@ class Sheet:
     alerts: tuple[Alert, ...]
     further: dict[str, Column]
     """Those of `lack_of_fit.columns`."""
+    unripe: Bools
+    """Too young, by `data.outcome_window`, to have an outcome."""
 
     @property
     def is_first(self) -> Bools:
@@ -61,6 +64,7 @@ class Sheet:
             labels={name: _taken(column, rows) for name, column in self.labels.items()},
             dates=self.dates and self.dates.take(rows),
             row=self.row[rows],
+            unripe=self.unripe[rows],
             from_second_file=self.from_second_file[rows],
         )
 
@@ -82,18 +86,14 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
     positive = data.positive or (list(sides.positive) if sides else [])
     negative = data.negative or (list(sides.negative) if sides else [])
     columns, further, amounts, labels, dates = {}, {}, {}, {}, None
-    if second := roles.trials or roles.others:
-        events = np.asarray(interpreter.column(plan.outcome, next(cells), number=True))
-        outcome = Outcome(events > 0, ~np.isnan(events), ("1",), ("0",))
-    else:
-        outcome = outcome_in(plan.outcome, next(cells), positive, negative, data.missing or [], bool(plan.chosen))
+    second, outcomes = roles.trials or roles.others, next(cells)
     frozen = {name for equation in plan.frozen.values() for name in equation.formula.columns}
     for name, column in zip(plan.needed[1:], cells, strict=True):
         if first and name in plan.columns:
-            columns[name] = _like(first.columns[name], name, column, interpreter, "in the data file it holds")
+            columns[name] = like(first.columns[name], name, column, interpreter, "in the data file it holds")
         elif name in plan.frozen_levels:
             levels = pd.Categorical([], categories=sorted(set(plan.frozen_levels[name])))
-            columns[name] = _like(levels, name, column, interpreter, "the frozen model knows it by")
+            columns[name] = like(levels, name, column, interpreter, "the frozen model knows it by")
         elif name in plan.columns:
             # A model that was frozen on codes goes on with codes, whatever labels the file gives them.
             by_code = name in frozen and isinstance(column, Text) and column.stored is not None
@@ -103,7 +103,7 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
         if name in plan.further and name in columns:
             further[name] = columns[name]
         elif name in plan.further and first:
-            further[name] = _like(first.further[name], name, column, interpreter, "in the data file it holds")
+            further[name] = like(first.further[name], name, column, interpreter, "in the data file it holds")
         elif name in plan.further:
             further[name] = interpreter.column(name, column)
         if name == second:
@@ -119,12 +119,20 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
             labels[name] = interpreter.labels(name, column, exact=name == roles.cluster, known=known)
         if name == roles.time:
             dates = read_dates(name, column, data.date_format, data.missing)
-    rows = len(outcome.known)
+    rows = len(outcomes.codes if isinstance(outcomes, Text) else outcomes)
+    young = unripe_rows(dates, data.outcome_window, plan.as_of) if dates and data.outcome_window else None
+    unripe = np.zeros(rows, bool) if young is None else young
+    if second:
+        events = np.where(unripe, np.nan, interpreter.column(plan.outcome, outcomes, number=True))
+        outcome = Outcome(events > 0, ~np.isnan(events), ("1",), ("0",))
+    else:
+        words = positive, negative, data.missing or []
+        outcome = outcome_in(plan.outcome, outcomes, *words, bool(plan.chosen), young, plan.fits_nothing)
     reading = table.reading | {what: ", ".join(names) for what, names in interpreter.notes.items()}
     row, is_second = np.arange(1, rows + 1), np.full(rows, bool(first))
     doubts = doubts_of(table, plan.needed, "In the held-out file: " if first else "")
     alerts = (*doubts, *interpreter.alerts)
-    sheet = Sheet(outcome, columns, amounts, labels, dates, row, is_second, reading, alerts, further)
+    sheet = Sheet(outcome, columns, amounts, labels, dates, row, is_second, reading, alerts, further, unripe)
     if not second:
         return sheet
     places, is_event, cases = cases_in(plan.outcome, events, second, counts, bool(roles.trials))
@@ -148,13 +156,14 @@ def stack(first: Sheet, second: Sheet) -> Sheet:
         labels={name: _joined(column, second.labels[name]) for name, column in first.labels.items()},
         dates=first.dates and second.dates and first.dates.join(second.dates),
         row=_joined(first.row, second.row),
+        unripe=_joined(first.unripe, second.unripe),
         from_second_file=_joined(first.from_second_file, second.from_second_file),
         reading=first.reading | own,
         alerts=tuple(dict.fromkeys((*first.alerts, *second.alerts))),
     )
 
 
-def _like(model: Column, name: str, cells: Cells, interpreter: Interpreter, source: str) -> Column:
+def like(model: Column, name: str, cells: Cells, interpreter: Interpreter, source: str) -> Column:
     if not isinstance(model, pd.Categorical):
         return interpreter.column(name, cells, number=True)
     # These rows may happen to hold only those levels that look like numbers.

@@ -73,7 +73,7 @@ def _categories(split: Split, plan: Plan) -> Iterator[tuple[str, Category, Bools
             yield factor, category, np.isin(category.labels, levels)[category.codes] | is_gap, True
     if not split.rule:
         return
-    fitted = [each for name, each in plan.sources.items() if isinstance(each, Formula) and name not in plan.frozen]
+    fitted = [each for name, each in plan.sources.items() if isinstance(each, Formula) and name not in plan.given]
     state: dict[str, Any] = {}
     for factor in dict.fromkeys(factor for formula in fitted for factor in formula.factors):
         tree = tree_of(factor)

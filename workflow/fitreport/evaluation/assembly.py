@@ -15,6 +15,7 @@ from fitreport.evaluation.comparison import Comparison
 from fitreport.evaluation.costs import CostAnalysis, judge_cost, judge_net_benefit
 from fitreport.evaluation.discrimination import Discrimination, judge_discrimination
 from fitreport.evaluation.effects.records import Effects
+from fitreport.evaluation.expected import Expectation
 from fitreport.evaluation.findings import Evaluation, ModelFindings, Verdicts, indexed
 from fitreport.evaluation.groups import Subgroups, group_alerts
 from fitreport.evaluation.lack_of_fit.alerts import misfit_alerts, overall_p
@@ -77,7 +78,17 @@ def assemble(
     verdicts = tuple(_verdicts(*each, costs) for each in zip(models, figures, strict=True))
     groups = subgroups.groups, subgroups.tests
     findings = Evaluation(data, tuple(models), tuple(estimates), verdicts, costs, tuple(comparisons), *groups, ())
+    findings = replace(findings, gaps=subgroups.gaps, group_calibrations=subgroups.calibrations)
     return with_alerts(findings, [*alerts, *cautions(findings, figures), *group_alerts(subgroups.tests)])
+
+
+def with_expectations(findings: Evaluation | DataSummary, expected: list[Expectation]) -> Evaluation:
+    """With no outcomes, there is only the account of the data to add them to."""
+    if isinstance(findings, DataSummary):
+        findings = Evaluation(findings, (), (), (), None, (), (), (), findings.alerts)
+    gaps = (*findings.gaps, *(gap for each in expected for gap in each.gaps))
+    alerts = [alert for each in expected for alert in each.alerts]
+    return with_alerts(replace(findings, expected=tuple(expected), gaps=gaps), alerts)
 
 
 def _verdicts(model: ModelFindings, figures: Estimates, costs: CostAnalysis | None) -> Verdicts:

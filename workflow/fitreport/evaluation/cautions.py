@@ -12,6 +12,7 @@ from fitreport.stats.measures import MEASURES
 
 OTHER_ODDS = 1.25
 """Beyond this ratio, the odds of an event in use are taken to differ from those of the rows."""
+FAR_OFF = 2 / 3
 TOO_EXACT = 0.01
 """As a share of its interval's width. Chance brings one figure this close to its ideal about once in thirty."""
 
@@ -21,6 +22,7 @@ def cautions(findings: Evaluation, by_model: list[Estimates]) -> Iterator[Alert]
     for model, figures in zip(findings.models, by_model, strict=True):
         yield from _fitted_elsewhere_to_these_rows(figures)
         yield from _parts_differ(model)
+        yield from _perhaps_odds_ratios(model, figures)
         yield from _missed_target(model.classification.points[0], figures)
 
 
@@ -89,6 +91,18 @@ def _fitted_elsewhere_to_these_rows(figures: Estimates) -> Iterator[Alert]:
             "were probably fitted to these same rows. If so, the figures flatter them, and say little of new rows."
         )
         yield Alert("caution", text, figures.name)
+
+
+def _perhaps_odds_ratios(model: ModelFindings, figures: Estimates) -> Iterator[Alert]:
+    slopes = [each.estimate for each in model.summary.coefficients if each.term != "Intercept"]
+    ratio, slope = figures.observed("observed_expected"), figures.observed("calibration_slope")
+    is_far_off = ratio.upper < FAR_OFF or ratio.lower > 1 / FAR_OFF or slope.upper < FAR_OFF
+    if not model.summary.is_fitted and slopes and min(slopes) > 0 and is_far_off:
+        text = (
+            "Every coefficient is positive, and the calibration is far off. If the source gives odds ratios, take "
+            "their natural logarithms for `coefficients`. Check the intercept and the columns' units too."
+        )
+        yield Alert("grave", text, figures.name)
 
 
 def _missed_target(point: OperatingPoint, figures: Estimates) -> Iterator[Alert]:

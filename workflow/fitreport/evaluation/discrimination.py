@@ -78,7 +78,7 @@ def judge_discrimination(
     auc, leading = figures.observed("auc"), figures.leading("auc")
     standing: Standing = "untested"
     p_value = summary.against_chance.p_value if summary.against_chance else np.nan
-    if summary.is_fitted:
+    if summary.learns_ranking:
         if auc.basis == "holdout" and auc.lower > 0.5:
             standing = "better"
         elif p_value >= alpha:
@@ -92,7 +92,7 @@ def judge_discrimination(
     elif auc.estimate == 1:
         standing = "perfect"
     disagrees = (standing == "unproven" and leading.lower > 0.5) or (standing == "better" and leading.lower <= 0.5)
-    rests_on_holdout = summary.is_fitted and standing == "better" and not p_value < alpha
+    rests_on_holdout = summary.learns_ranking and standing == "better" and not p_value < alpha
     return DiscriminationVerdict(standing, disagrees, leading.estimate < WEAK_AUC, rests_on_holdout)
 
 

@@ -12,6 +12,8 @@ from fitreport.evaluation.comparison import Comparison
 from fitreport.evaluation.costs import BenefitVerdict, CostAnalysis, CostVerdict
 from fitreport.evaluation.discrimination import Discrimination, DiscriminationVerdict
 from fitreport.evaluation.effects.records import Effects
+from fitreport.evaluation.expected import Expectation
+from fitreport.evaluation.fairness import Gap, GroupCalibration
 from fitreport.evaluation.grades import GradeTests
 from fitreport.evaluation.groups import Group, GroupTest
 from fitreport.evaluation.lack_of_fit.records import LackOfFit
@@ -63,7 +65,7 @@ class Evaluation:
     models: tuple[ModelFindings, ...]
     """In the config's order."""
     estimates: tuple[Estimate, ...]
-    """All the rows of measures.csv."""
+    """The rows of measures.csv, but for the expected ones."""
     verdicts: tuple[Verdicts, ...]
     """One for each model."""
     costs: CostAnalysis | None
@@ -73,6 +75,16 @@ class Evaluation:
     group_tests: tuple[GroupTest, ...]
     alerts: tuple[Alert, ...]
     """From every stage, gravest first."""
+    gaps: tuple[Gap, ...] = field(default=(), kw_only=True)
+    group_calibrations: tuple[GroupCalibration, ...] = field(default=(), kw_only=True)
+    expected: tuple[Expectation, ...] = field(default=(), kw_only=True)
+    """One for each model, where some outcomes are not in. Where none is, `models` is empty."""
+
+    @property
+    def leading_gaps(self) -> list[Gap]:
+        """On the basis of each model's counts and curves."""
+        bases = {model.summary.name: model.observed_basis for model in self.models}
+        return [gap for gap in self.gaps if gap.basis == bases.get(gap.model, "expected")]
 
 
 def indexed(models: Sequence[ModelFindings], estimates: Iterable[Estimate]) -> list[Estimates]:

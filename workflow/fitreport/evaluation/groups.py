@@ -14,6 +14,7 @@ from fitreport.estimates import IN_ONE_CLUSTER, Alert, Estimate
 from fitreport.evaluation.at_threshold import point_estimates
 from fitreport.evaluation.calibration import calibration_of
 from fitreport.evaluation.classification import threshold_estimate
+from fitreport.evaluation.fairness import Gap, GroupCalibration, gaps_between, over_resamples
 from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.overall import overall_estimates
 from fitreport.evaluation.replicates import Replicates
@@ -72,6 +73,8 @@ class Subgroups:
     estimates: tuple[Estimate, ...]
     tests: tuple[GroupTest, ...] = ()
     """For each model, the clearest difference first."""
+    gaps: tuple[Gap, ...] = ()
+    calibrations: tuple[GroupCalibration, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -125,6 +128,28 @@ def group_estimates(
             design = IN_ONE_CLUSTER * whole.cases.lie_in_one_cluster(members)
             estimates += [noted(row, design * bool(row.method), caveat) for row in own]
     return estimates
+
+
+def group_gaps(
+    samples: list[Sample],
+    rows: Rows,
+    estimates: list[Estimate],
+    replicates: Replicates | None,
+    decision: DecisionRule,
+    level: float,
+) -> Iterator[Gap]:
+    """Of one model, against each reference group."""
+    caveats = {(group.name, group.held_out): group.caveat for group in describe_groups(rows)}
+    for part, sample in enumerate(samples):
+        own = [row for row in estimates if row.basis == sample.basis]
+        shares_clusters = replicates and sample.cases.cluster is not None
+        yield from gaps_between(
+            own,
+            rows.groupings,
+            level,
+            lambda row: caveats.get((row.group, row.basis == "holdout"), ""),
+            *([over_resamples(replicates.fixed[part], decision)] if replicates and shares_clusters else []),
+        )
 
 
 def _caveat(cases: Cases) -> str:

@@ -77,6 +77,7 @@ def _points(sample: Sample, decision: DecisionRule) -> tuple[OperatingPoint, ...
     optima = [name for name in thresholds.GAINS if name != "min_cost" or decision.prices is not None]
     points = [_tuned(sample, Rule(name), decision) for name in optima]
     rule = decision.rules.get(sample.model, Rule("fixed", 0.5) if sample.scores.has_net_benefit else Rule("youden"))
+    rule = rule if sample.threshold is None else Rule("fixed", sample.threshold)
     chosen = _tuned(sample, rule, decision) if rule.is_tuned else _fixed(sample, rule, decision)
     chosen = replace(chosen, name="chosen", by_default=sample.model not in decision.rules)
     return (chosen, *points)

@@ -50,6 +50,8 @@ class Sample:
     folding: Folding | None = None
     is_memorised: bool = False
     """Whether the model may know these very rows by heart."""
+    threshold: float | None = None
+    """As in `Scored`."""
 
     @cached_property
     def counts(self) -> ThresholdCounts:
@@ -172,7 +174,7 @@ def samples_of(model: Scored, rows: Rows, folds: OutOfFold | None = None) -> lis
         parts.append(("holdout", rows.held_out))
     first, *rest = (Sample(model.name, basis, model.scores.take(keep), rows.cases.take(keep)) for basis, keep in parts)
     between = [cross_validated(first, folds)] if folds and folds.summary.is_basis else []
-    return [replace(first, is_memorised=model.memorises), *between, *rest]
+    return [replace(first, is_memorised=model.memorises, threshold=model.threshold), *between, *rest]
 
 
 def matrix_of(

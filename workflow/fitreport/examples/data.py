@@ -1,12 +1,16 @@
 """The examples' data files, by name. Each function is named for its example."""
 
+import sqlite3
 from collections.abc import Mapping
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
 from fitreport.resources import CONFIGS
+
+MONITORING_FILES = ("monthly.yaml", "recalibrate.yaml", "recalibrated.yaml", "receive_outcomes.py")
 
 
 def election() -> dict[str, bytes]:
@@ -59,33 +63,42 @@ def fraud() -> dict[str, bytes]:
 
 
 def monitoring() -> dict[str, bytes]:
-    """Generated loans: a development sample, then twelve months in which the model decays.
+    """Generated loans in SQLite: a development year, then twelve months whose outcomes have yet to arrive.
 
-    From May the applicants' debts grow, debt says less and less about default, and the default rate creeps up.
+    From July the applicants' debts are larger, and the odds of default double. The months are also given as CSV files,
+    with their outcomes.
     """
     random = np.random.default_rng(2026)
-    files = {"development.csv": _loans(random, 6000, "2025-01-01", 365, decay=0)}
-    for month in range(1, 13):
-        files[f"batches/2026-{month:02}.csv"] = _loans(random, 2000, f"2026-{month:02}-01", 28, max(month - 4, 0) / 8)
-    return files | {"monthly.yaml": (CONFIGS / "examples/monthly.yaml").read_bytes()}
+    development = _loans(random, 6000, "2025-01-01", 365, downturn=False).assign(batch="2025-12-31")
+    months = [
+        _loans(random, 2000, f"2026-{month:02}-01", 28, month > 6).assign(batch=f"2026-{month:02}-28")
+        for month in range(1, 13)
+    ]
+    loans = pd.concat([development, *months], ignore_index=True)
+    loans.insert(0, "id", [f"{number:06}" for number in range(1, len(loans) + 1)])
+    is_late = loans.batch > "2025-12-31"
+    with closing(sqlite3.connect(":memory:")) as database:
+        loans.assign(defaulted=loans.defaulted.mask(is_late)).to_sql("loans", database, index=False)
+        loans.loc[is_late, ["id", "defaulted"]].to_sql("arrivals", database, index=False)
+        files = {"loans.db": database.serialize()}
+    files |= {f"batches/{day[:7]}.csv": _csv(rows) for day, rows in loans[is_late].groupby("batch")}
+    return files | {name: (CONFIGS / "examples" / name).read_bytes() for name in MONITORING_FILES}
 
 
-def _loans(random: np.random.Generator, rows: int, first_day: str, days: int, decay: float) -> bytes:
-    income, debt, late = random.normal(size=rows), random.normal(size=rows), random.poisson(0.5, rows)
+def _loans(random: np.random.Generator, rows: int, first_day: str, days: int, downturn: bool) -> pd.DataFrame:
+    income, debt, late = random.normal(size=rows), random.normal(0.7 * downturn, size=rows), random.poisson(0.5, rows)
     housing = random.choice(["own", "rent", "other"], rows, p=[0.5, 0.4, 0.1])
-    risk = expit(
-        -2.1 + 0.9 * decay - 0.35 * income + 0.9 * (1 - decay) * debt + 0.45 * late + 0.3 * (housing == "rent")
-    )
+    risk = expit(-2.1 + 0.7 * downturn - 0.35 * income + 0.9 * debt + 0.45 * late + 0.3 * (housing == "rent"))
+    opened = np.sort(np.datetime64(first_day) + random.integers(days, size=rows).astype("timedelta64[D]"))
     table = {
-        "opened": np.sort(np.datetime64(first_day) + random.integers(days, size=rows).astype("timedelta64[D]")),
+        "opened": opened.astype(str),
         "income": np.round(42_000 * np.exp(0.4 * income), -2).astype(int),
-        "debt_ratio": expit(-0.8 + 0.5 * debt + 0.2 * decay).round(3),
+        "debt_ratio": expit(-0.8 + 0.5 * debt).round(3),
         "late_payments": late,
         "housing": housing,
-        # The latest loans' outcomes are not known yet.
-        "default": np.where(np.arange(rows) >= 0.98 * rows, "", np.where(random.random(rows) < risk, "yes", "no")),
+        "defaulted": np.where(random.random(rows) < risk, "yes", "no"),
     }
-    return _csv(table)
+    return pd.DataFrame(table)
 
 
 def _csv(columns: Mapping[str, object]) -> bytes:

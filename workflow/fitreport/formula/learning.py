@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Mapping
 from itertools import product
 from math import prod
 from typing import TYPE_CHECKING
@@ -24,8 +25,11 @@ if TYPE_CHECKING:
 INTERCEPT = "Intercept"
 
 
-def learn(formula: Formula, frame: pd.DataFrame, rows: Ints) -> Encoding:
-    """Levels, means and knots, from these rows alone. `rows` gives their numbers in the user's file, for messages."""
+def learn(formula: Formula, frame: pd.DataFrame, rows: Ints, orders: Mapping[str, tuple[str, ...]] = {}) -> Encoding:
+    """Levels, means and knots, from these rows alone. `rows` gives their numbers in the user's file, for messages.
+
+    `orders` gives the levels of some factors, in place of those that the rows show.
+    """
     if not len(frame):
         raise InputError("There are no rows to fit the model to.")
     evaluator = Evaluator(frame, rows, {}, learning=True)
@@ -34,7 +38,7 @@ def learn(formula: Formula, frame: pd.DataFrame, rows: Ints) -> Encoding:
     for factor in formula.factors:
         value = evaluator.factor(factor)
         if isinstance(value, Category):
-            levels[factor] = levels_of(factor, value)
+            levels[factor] = orders.get(factor) or levels_of(factor, value)
             suffixes[factor] = [f"[{level}]" for level in levels[factor]]
         else:
             suffixes[factor] = [""] if value.ndim == 1 else [f"[{index + 1}]" for index in range(value.shape[1])]

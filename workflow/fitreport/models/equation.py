@@ -37,6 +37,18 @@ class EquationPredictor(Predictor):
     def can_score(self, frame: pd.DataFrame) -> Bools:
         return formula.scorable(self.equation.encoding, with_gaps_filled(self.equation, frame))
 
+    def contributions(self, frame: pd.DataFrame, rows: Ints) -> dict[str, Floats]:
+        """A term of several columns is shared equally among them."""
+        equation, found = self.equation, {name: np.zeros(len(frame)) for name in frame.columns}
+        matrix = formula.design_matrix(equation.encoding, with_gaps_filled(equation, frame), rows)
+        fills = equation.imputation
+        marked = dict(zip(fills.indicators, fills.marked, strict=True)) if fills else {}
+        for term, parts, values in zip(equation.terms, equation.encoding.products, matrix.T, strict=True):
+            names = {marked.get(node.id, node.id) for part in parts for node in columns_in(tree_of(part.factor))}
+            for name in names:
+                found[find_column(name, list(found))] += term.coefficient * (values - term.centre) / len(names)
+        return found
+
 
 def with_gaps_filled(equation: Equation, frame: pd.DataFrame) -> pd.DataFrame:
     return filled(equation.imputation, frame) if equation.imputation else frame
@@ -74,6 +86,8 @@ def reference_levels(equation: Equation) -> dict[str, str]:
 def from_frozen(model: FrozenModel, settings: ModelSettings) -> EquationPredictor:
     link, terms = model.equation.link, model.equation.formula.text
     earlier = f"fitted earlier to {counted(model.cases, 'case')} with {counted(model.events, 'event')}"
+    if model.equation.is_published:
+        earlier = "taken from a published equation"
     threshold = f"Its threshold, {exact(model.threshold)}, came with it."
     if settings.overrides_threshold:
         threshold = "The configuration overrides the threshold that came with it."

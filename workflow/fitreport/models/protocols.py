@@ -35,6 +35,10 @@ class Predictor(Protocol):
     def can_score(self, frame: pd.DataFrame) -> Bools:
         return frame.notna().all(axis=1).to_numpy()
 
+    def contributions(self, frame: pd.DataFrame, rows: Ints) -> dict[str, Floats]:
+        """By column, how far it lifts each row's rank above that of the average row."""
+        return {}
+
 
 class Recipe(Protocol):
     """Everything that is learnt from rows. Validation repeats it on every resample."""

@@ -1,19 +1,23 @@
 """A column of scores as the user saved it: what it is taken for, and what it may have been meant as."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from fitreport.errors import InputError
 from fitreport.estimates import Alert, Severity
+from fitreport.formula import Encoding, Formula, names
+from fitreport.formula.records import Part
 from fitreport.models.protocols import Predictor
 from fitreport.models.summary import Description, ModelSummary
+from fitreport.numbers import exact
 from fitreport.settings import ModelSettings
-from fitreport.stats.arrays import Floats, Ints
+from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.scores import CLASSIFICATIONS, OUT_OF_RANGE, ROUNDING, Scores
-from fitreport.words import quoted
+from fitreport.stored.frozen import Equation, FrozenModel, Supplied
+from fitreport.words import joined, quoted
 
 # Beyond this, sums and squares of scores overflow. Programs write such numbers for a missing value.
 LARGEST = 1e150
@@ -29,15 +33,38 @@ REMEDY = "list it under `data.missing`"
 class ScoreColumn(Predictor):
     summary: ModelSummary
     not_probability: str
+    equation: Equation
 
     def score(self, frame: pd.DataFrame, rows: Ints) -> Scores:
-        values, sign = frame[self.summary.source].to_numpy(), 1 if self.summary.direction == "higher" else -1
+        values, sign = frame.iloc[:, 0].to_numpy(), 1 if self.summary.direction == "higher" else -1
         return Scores(
             sign * values + 0.0 if self.not_probability else values.clip(0, 1), None, sign, self.not_probability
         )
 
+    def can_score(self, frame: pd.DataFrame) -> Bools:
+        reach = LARGEST if self.not_probability else 0.5 + ROUNDING
+        return np.abs(frame.iloc[:, 0].to_numpy() - 0.5) <= reach
+
+
+def from_frozen(model: FrozenModel, settings: ModelSettings, values: Floats) -> ScoreColumn:
+    """`values` are those to be judged, which must be of the kind that was frozen."""
+    supplied, column = model.equation.score, model.equation.formula.columns[0]
+    assert supplied
+    as_frozen = replace(settings, direction=supplied.direction, probability=supplied.is_probability)
+    found = from_column(values, column, as_frozen, 0.5)
+    said = "The configuration overrides the threshold that came with it."
+    if not settings.overrides_threshold:
+        said = f"Its direction and its threshold, {exact(model.threshold)}, were frozen earlier."
+    description = replace(
+        found.summary.description,
+        method=joined(found.summary.description.method, said),
+        own_threshold="overridden" if settings.overrides_threshold else "kept",
+    )
+    return replace(found, summary=replace(found.summary, description=description))
+
 
 def from_column(values: Floats, column: str, settings: ModelSettings, event_rate: float) -> ScoreColumn:
+    values = values if len(values) else np.array([0.5])
     if abs(extreme := values[np.abs(values).argmax()]) > LARGEST:
         raise InputError(
             f"column '{column}' holds {extreme}, which is too large for a score. If it stands for a missing "
@@ -58,7 +85,11 @@ def from_column(values: Floats, column: str, settings: ModelSettings, event_rate
         direction=settings.direction,
         alerts=tuple(alerts),
     )
-    return ScoreColumn(summary, scores.not_probability)
+    factor = names.quoted(column)
+    formula = Formula(None, factor, (column,), False, ((factor,),))
+    encoding = Encoding(formula, (column,), (column,), ((Part(factor, 0),),), {}, {})
+    equation = Equation("logit", (), {}, encoding, score=Supplied(settings.direction, scores.is_probability))
+    return ScoreColumn(summary, scores.not_probability, equation)
 
 
 def _description(column: str, is_probability: bool, direction: str) -> Description:

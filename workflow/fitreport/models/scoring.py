@@ -31,6 +31,8 @@ class Scored:
     """Whether it was fitted to these rows."""
     events_per_parameter: float = np.inf
     memorises: bool = False
+    threshold: float | None = None
+    """One that the fit itself restated, and that takes the place of the config's rule."""
 
 
 def recipe_of(formula: Formula, settings: ModelSettings) -> Recipe:
@@ -44,29 +46,33 @@ def predictor_of(
     source: Formula | str, frozen: FrozenModel | None, frame: pd.DataFrame, rows: Rows, settings: ModelSettings
 ) -> Predictor:
     """A recipe learns from the training rows alone."""
-    # Late: the stages that only use the scores need neither pandas nor the formulas.
-    from fitreport.models.equation import from_frozen
-    from fitreport.models.score_column import from_column
-
-    if isinstance(source, str):
-        return from_column(frame[source].to_numpy(), source, settings, rows.cases.events / rows.cases.n)
-    if frozen is not None and frozen.equation.trees:
-        return import_module("fitreport.models.trees").from_frozen(frozen, settings)
-    if frozen is not None:
-        return from_frozen(frozen, settings)
     train = ~rows.held_out
-    return recipe_of(source, settings).fit(frame if train.all() else frame[train], rows.cases.take(train))
+    cases, learnt_from = rows.cases.take(train), frame if train.all() else frame[train]
+    if not (frozen or settings.coefficients or isinstance(source, str)):
+        return recipe_of(source, settings).fit(learnt_from, cases)
+    # Late: the stages that only use the scores need neither pandas nor the formulas.
+    from fitreport.models.given import given
+    from fitreport.models.recalibration import recalibrated
+
+    found = given(source, frozen, frame, rows.cases.row, rows.cases.events / rows.cases.n, settings)
+    if not settings.recalibrate:
+        return found
+    threshold = None if found.summary.is_probability else settings.general_threshold
+    if frozen:
+        threshold = None if settings.overrides_threshold else frozen.threshold
+    return recalibrated(found, learnt_from, cases, settings, threshold)
 
 
 def scored_by(predictor: Predictor, frame: pd.DataFrame, rows: Rows) -> Scored:
     summary = predictor.summary
     scores = predictor.score(frame, rows.cases.row)
-    return Scored(summary.name, scores, summary.is_fitted, summary.events_per_parameter, summary.memorises)
+    threshold = summary.restated[1] if summary.restated else None
+    return Scored(summary.name, scores, summary.is_fitted, summary.events_per_parameter, summary.memorises, threshold)
 
 
-def values_where_possible(predictor: Predictor, frame: pd.DataFrame) -> Floats:
-    """The scores in the user's units, with NaN for a row that has none."""
+def ranks_where_possible(predictor: Predictor, frame: pd.DataFrame) -> Floats:
+    """With NaN for a row that has none."""
     values, rows = np.full(len(frame), np.nan), np.flatnonzero(predictor.can_score(frame))
     if len(rows):
-        values[rows] = predictor.score(frame.iloc[rows], rows).values
+        values[rows] = predictor.score(frame.iloc[rows], rows).rank
     return values

@@ -175,6 +175,10 @@ class ModelSummary:
     """Whether it may learn its rows by heart. No correction can then mend its apparent figures."""
     is_chosen: bool = False
     """Whether the rows chose its terms or its settings. Only rows left out can then test it against chance."""
+    parent: str = ""
+    """The model that it recalibrates, and whose ranking it keeps."""
+    restated: tuple[float, float] | None = None
+    """That model's threshold, and the one that flags the same rows here."""
     source: str
     """The formula's right side, or the score's column."""
     is_probability: bool = True
@@ -205,3 +209,8 @@ class ModelSummary:
     complete_cases: CompleteCases | None = None
     curve: FittedCurve | None = None
     alerts: tuple[Alert, ...] = ()
+
+    @property
+    def learns_ranking(self) -> bool:
+        """If not, its AUC owes nothing to these rows, and that AUC's interval tests it against chance."""
+        return self.is_fitted and not self.parent

@@ -59,11 +59,21 @@ class TreesPredictor(Predictor):
 
     def score(self, frame: pd.DataFrame, rows: Ints) -> Scores:
         assert self.equation.trees
-        values, is_forest = _features(self.equation.encoding, frame), self.equation.trees.kind == "forest"
+        is_forest = self.equation.trees.kind == "forest"
+        found = np.asarray(self._booster.predict(self._filled(frame), raw_score=not is_forest, num_threads=1))
+        return Scores((logit(found.clip(EDGE, 1 - EDGE)) if is_forest else found).round(12) + 0.0, "logit")
+
+    def contributions(self, frame: pd.DataFrame, rows: Ints) -> dict[str, Floats]:
+        """Shapley values."""
+        found = np.asarray(self._booster.predict(self._filled(frame), pred_contrib=True, num_threads=1))
+        return {find_column(name, list(frame)): found[:, k] for k, name in enumerate(self.equation.encoding.names)}
+
+    def _filled(self, frame: pd.DataFrame) -> Floats:
+        assert self.equation.trees
+        values = _features(self.equation.encoding, frame)
         for column, name in zip(values.T, self.equation.encoding.names, strict=True):
             column[np.isnan(column)] = self.equation.trees.fills.get(name, np.nan)
-        found = np.asarray(self._booster.predict(values, raw_score=not is_forest, num_threads=1))
-        return Scores((logit(found.clip(EDGE, 1 - EDGE)) if is_forest else found).round(12) + 0.0, "logit")
+        return values
 
     def can_score(self, frame: pd.DataFrame) -> Bools:
         return (np.isnan(_features(self.equation.encoding, frame)).sum(axis=1) == frame.isna().sum(axis=1)).to_numpy()

@@ -93,6 +93,8 @@ def _refuse_another(event: Event, data: DataSummary, what: str, remedy: str) -> 
 
 def _looks_opposite(event: Event, record: RunSummary, data: DataSummary) -> bool:
     """Where the labels do not tell: is its event rate far from today's, and much nearer to today's other class?"""
+    if not (record.cases and data.cases):
+        return False
     before, now = record.events / record.cases, data.events / data.cases
     by_chance = 3 * sqrt(0.25 / record.cases + 0.25 / data.cases)
     return not event.shares_labels(Event.of(data)) and abs(before - now) > max(by_chance, 2 * abs(before + now - 1))

@@ -46,6 +46,8 @@ class SinceBaseline:
     changes: tuple[Change, ...]
     """That of the measure `prevalence` is the shift in the event rate."""
     shifts: tuple[Shift, ...]
+    """Of all the rows."""
+    by_period: tuple[Shift, ...] = ()
 
 
 def match_models(origins: dict[str, str], baseline: Iterable[str]) -> dict[str, str]:

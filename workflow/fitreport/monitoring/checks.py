@@ -16,6 +16,7 @@ Verdict = Literal["pass", "fail", "inconclusive"]
 
 # These describe the batch itself, and are known exactly.
 EXACT = ("n", "events", "lack_of_fit_p")
+AWAITS_OUTCOMES = "it awaits the outcomes"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +25,8 @@ class CheckResult(Estimate):
 
     rule: str
     """As the config has it: `at_least 0.75`."""
+    column: str = ""
+    gap: str = ""
     against_baseline: bool = False
     """If so, the estimate, its interval and the limits are of the change: this run less the baseline."""
     at_least: float = nan
@@ -33,7 +36,7 @@ class CheckResult(Estimate):
     """If inconclusive: roughly how many more events would settle it, were the estimate to stay. NaN if none would."""
 
 
-def judge(limit: Limit, row: Estimate, events: float, change: Change | None = None) -> CheckResult:
+def judge(limit: Limit, row: Estimate, events: float | None, change: Change | None = None) -> CheckResult:
     """`events` are those of the rows behind `row`. A limit on the loss against a baseline needs `change`."""
     low, high = limit.at_least, limit.at_most
     estimate, lower, upper, note = row.estimate, row.lower, row.upper, row.note
@@ -56,6 +59,8 @@ def judge(limit: Limit, row: Estimate, events: float, change: Change | None = No
         point=row.point,
         measure=row.measure,
         rule=limit.text,
+        column=limit.column,
+        gap=limit.gap,
         against_baseline=limit.loss is not None,
         at_least=nan if low is None else low,
         at_most=nan if high is None else high,
@@ -66,7 +71,10 @@ def judge(limit: Limit, row: Estimate, events: float, change: Change | None = No
         note=(note or "the figure has no interval") if isnan(lower) else "",
         rows=row.rows,
     )
-    return _with_events_needed(result, row, events) if verdict == "inconclusive" and not isnan(lower) else result
+    if row.basis == "expected":
+        return replace(result, verdict="inconclusive", note=AWAITS_OUTCOMES)
+    is_open = verdict == "inconclusive" and not isnan(lower)
+    return _with_events_needed(result, row, events) if is_open and events is not None else result
 
 
 def _with_events_needed(result: CheckResult, row: Estimate, events: float) -> CheckResult:
@@ -93,6 +101,7 @@ def _with_events_needed(result: CheckResult, row: Estimate, events: float) -> Ch
 def check_alerts(checks: list[CheckResult], findings: Evaluation) -> Iterator[Alert]:
     """An inconclusive check with an interval only wants more rows. One with none would stay so unnoticed."""
     known = {"", *(group.name for group in findings.groups)}
+    known |= {check.group for check in checks if check.gap or check.measure == "psi" or not findings.models}
     for group in dict.fromkeys(check.group for check in checks if check.group not in known):
         yield Alert(
             "grave",
@@ -100,7 +109,12 @@ def check_alerts(checks: list[CheckResult], findings: Evaluation) -> Iterator[Al
         )
     by_cause: dict[tuple[str, str], list[str]] = {}
     for check in checks:
-        if check.verdict == "inconclusive" and isnan(check.lower) and check.group in known:
+        if (
+            check.verdict == "inconclusive"
+            and isnan(check.lower)
+            and check.group in known
+            and check.basis != "expected"
+        ):
             subject = f"{check.measure} in '{check.group}'" if check.group else check.measure
             # Warnings are shared as they are, so they name no row.
             by_cause.setdefault((check.model, check.note), []).append(subject)

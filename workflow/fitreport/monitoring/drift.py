@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from math import nan
 from typing import Literal
 
 import numpy as np
 
+from fitreport.data.cohort import MISSING
 from fitreport.estimates import FEWEST_SHOWN, Alert
 from fitreport.stats import stability
 from fitreport.stats.arrays import Floats
@@ -14,6 +16,7 @@ from fitreport.stored.summary import Distribution, RunSummary
 from fitreport.words import some_of
 
 BINS = 10
+PERIOD_DRAWS = 1000
 MOST_LEVELS = 30
 # The usual mark of a major shift in credit scoring.
 SEVERE_PSI = 0.25
@@ -29,7 +32,14 @@ class Shift:
     kind: Literal["score", "predictor"]
     name: str
     """Of the model, or of the column."""
+    models: tuple[str, ...] = ()
+    """Those that it bears on."""
+    group: str = ""
+    """A period, as `column=value`; empty for all the rows."""
     psi: float
+    lower: float = nan
+    """The interval is of the PSI between the two populations."""
+    upper: float = nan
     by_chance: float
     """The mean PSI of two samples of these sizes from one population."""
     chance_limit: float
@@ -44,6 +54,10 @@ class Shift:
     before: tuple[float, ...]
     """Shares by bin, as `now`."""
     now: tuple[float, ...]
+
+    def missing(self, shares: tuple[float, ...]) -> float:
+        """The share of gaps, in `before` or `now`."""
+        return shares[-1] if self.bins[-1] == MISSING else 0.0
 
     @property
     def is_beyond_chance(self) -> bool:
@@ -60,6 +74,8 @@ class Values:
     levels: tuple[str, ...] | None = None
     dropped: Floats | None = None
     """Weights as `weight`, which is then 0, for the rows that no figure is of."""
+    effective_in_all: float | None = None
+    """With the dropped rows. By default they count as the others do."""
 
 
 def describe(column: Values) -> Distribution:
@@ -93,6 +109,7 @@ def shift(
     column: Values,
     level: float,
     key: Callable[[str], str] = str,
+    group: str = "",
 ) -> Shift | None:
     """Levels with one `key` are one level. None if the column has turned from numbers to categories, or back."""
     if (stored.levels is None) != (column.levels is None):
@@ -104,20 +121,25 @@ def shift(
     # Today's dropped rows show a shift before their outcomes are known. So that like meets like, the baseline's
     # dropped rows stand against them, but never as a larger share.
     if dropped.any():
-        judged = judged + dropped * min(dropped_now.sum() / judged_now.sum() * judged.sum() / dropped.sum(), 1)
+        share = dropped_now.sum() / judged_now.sum() * judged.sum() / dropped.sum() if judged_now.any() else 1
+        judged = judged + dropped * min(share, 1)
     counts = judged_now + dropped_now
     before, now = judged / judged.sum(), counts / counts.sum()
     used = (before > 0) | (now > 0)
-    sizes = stored.effective_cases, column.effective_cases * counts.sum() / judged_now.sum()
+    sizes = stored.effective_cases, column.effective_in_all or column.effective_cases * counts.sum() / judged_now.sum()
     psi = float(stability.psi(before[used], now[used], *sizes))
-    draws = stability.psi_by_chance(before[used], now[used], *sizes)
+    draws = stability.psi_by_chance(before[used], now[used], *sizes, PERIOD_DRAWS if group else stability.DRAWS)
+    lower, upper = stability.psi_interval(before[used], now[used], sizes, draws, level)
     return Shift(
         kind=kind,
         name=name,
+        group=group,
         psi=psi,
+        lower=lower,
+        upper=upper,
         by_chance=float(draws.mean()),
         chance_limit=float(np.quantile(draws, level)),
-        p_value=float(np.mean(draws >= psi - 1e-12)),
+        p_value=stability.tail_chance(psi, draws) if group else float(np.mean(draws >= psi - 1e-12)),
         is_coarse=is_coarse,
         cases=float(counts.sum()),
         bins=tuple(label for label, keep in zip(_labels(stored), used, strict=True) if keep),
@@ -175,6 +197,11 @@ def _labels(bins: Distribution) -> list[str]:
 
 def drift_alerts(shifts: list[Shift], baseline: RunSummary) -> Iterator[Alert]:
     severe = sorted((each for each in shifts if each.is_severe), key=lambda each: (each.kind != "score", -each.psi))
+    hidden = {(each.kind, each.name): each for each in reversed(severe) if each.group}
+    severe = [each for each in severe if not each.group]
+    if worst := [each for key, each in hidden.items() if key not in {(one.kind, one.name) for one in severe}]:
+        names = [f"{KINDS[each.kind]} '{each.name}' (PSI {each.psi:.2f} in {each.group})" for each in reversed(worst)]
+        yield Alert("grave", f"Severe drift in single periods, which all the rows together hide: {some_of(names)}.")
     if severe:
         names = [f"{KINDS[each.kind]} '{each.name}' (PSI {each.psi:.2f})" for each in severe]
         yield Alert(

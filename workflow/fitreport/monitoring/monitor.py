@@ -6,6 +6,8 @@ from math import isfinite
 
 from fitreport.estimates import Alert, Basis, Estimate
 from fitreport.evaluation.findings import Evaluation, ModelFindings
+from fitreport.formula.names import plain
+from fitreport.monitoring import subjects
 from fitreport.monitoring.baseline import Change, SinceBaseline, changes, counterpart, match_models, threshold_alerts
 from fitreport.monitoring.checks import CheckResult, check_alerts, judge
 from fitreport.monitoring.drift import Shift, drift_alerts
@@ -28,6 +30,8 @@ class Monitoring:
     history: tuple[RunSummary, ...] = ()
     """Oldest first, ending with this run. Empty unless the config keeps a history."""
     alerts: tuple[Alert, ...] = ()
+    foreseen: RunSummary | None = None
+    """The run for this date from before its outcomes came in."""
 
 
 @dataclass(frozen=True)
@@ -83,21 +87,38 @@ def monitor(
 
     def changed(rows: list[Estimate]) -> list[Change]:
         name = rows[0].model
-        return changes(rows, baseline, matched[name], batch.level, group_key) if baseline and name in matched else []
+        return (
+            changes(rows, baseline, matched[name], batch.level, group_key)
+            if baseline and baseline.cases and name in matched
+            else []
+        )
+
+    def judged(limit: Limit, name: str) -> list[CheckResult]:
+        if limit.measure == "psi":
+            return [judge(limit, subjects.shift_of(limit, name, shifts, group_key), None)]
+        if limit.gap:
+            return [judge(limit, row, None) for row in subjects.gaps_of(limit, name, findings, group_key)]
+        if name not in models:
+            return [judge(limit, subjects.expectation_of(limit, name, findings, group_key), None)]
+        row = models[name].find(_key(limit, findings, group_key), limit.basis)
+        return [judge(limit, row, models[name].events_behind(row), next(iter(changed([row])), None))]
 
     checks = []
     for limit in batch.limits:
-        for model in (model for name, model in models.items() if limit.model in (None, name)):
-            row = model.find(_key(limit, findings, group_key), limit.basis)
-            checks.append(judge(limit, row, model.events_behind(row), next(iter(changed([row])), None)))
+        names = [limit.model] if limit.model else [name for name in batch.origins if name not in batch.unchecked]
+        if limit.column and not limit.model:
+            users = {name for each in shifts if plain(each.name) == plain(limit.column) for name in each.models}
+            names = [name for name in names if name in users] or names
+        checks += [check for name in names for check in judged(limit, name)]
     since, alerts = None, list(check_alerts(checks, findings))
     if baseline is not None:
         found = tuple(change for model in models.values() for change in changed(model.leading))
-        since = SinceBaseline(baseline.as_of, baseline.cases, baseline.events, matched, found, tuple(shifts))
+        parts = (tuple(each for each in shifts if bool(each.group) == is_period) for is_period in (False, True))
+        since = SinceBaseline(baseline.as_of, baseline.cases, baseline.events, matched, found, *parts)
         alerts += [*drift_alerts(shifts, baseline), *threshold_alerts(findings, since)]
         alerts += [
             Alert("caution", "The baseline has no model of this name to compare with.", name)
-            for name in models
+            for name in batch.origins
             if name not in matched
         ]
     as_of = batch.as_of or findings.data.latest_time or batch.first_run
@@ -132,7 +153,19 @@ def _key(limit: Limit, findings: Evaluation, group_key: Callable[[str], object])
 
 
 def summarise(findings: Evaluation, batch: Batch, monitoring: Monitoring, inclusive: bool) -> RunSummary:
+    shifts = monitoring.baseline.shifts if monitoring.baseline else ()
     return RunSummary(
+        format=1 if findings.models else 2,
+        pending=max((each.pending for each in findings.expected), default=0),
+        expected={
+            each.summary.name: tuple(as_figure(row) for row in each.estimates if not row.group)
+            for each in findings.expected
+        },
+        psi={
+            each.name: as_figure(Estimate(measure="psi", estimate=each.psi, lower=each.lower, upper=each.upper))
+            for each in shifts
+            if each.kind == "score"
+        },
         as_of=monitoring.as_of,
         data_sha256=batch.data_sha256,
         config_sha256=batch.config_sha256,
@@ -149,6 +182,8 @@ def summarise(findings: Evaluation, batch: Batch, monitoring: Monitoring, inclus
                 **vars(as_figure(check)),
                 model=check.model,
                 rule=check.rule,
+                column=check.column,
+                gap=check.gap,
                 verdict=check.verdict,
                 more_events=_number(check.more_events),
             )
@@ -158,7 +193,8 @@ def summarise(findings: Evaluation, batch: Batch, monitoring: Monitoring, inclus
             f"{alert.model}: {alert.text}" if alert.model else alert.text
             for alert in (*findings.alerts, *monitoring.alerts)
         ),
-        models={name: tuple(map(as_figure, model.leading)) for name, model in _models(findings).items()},
+        models=dict.fromkeys(batch.origins, ())
+        | {name: tuple(map(as_figure, model.leading)) for name, model in _models(findings).items()},
     )
 
 

@@ -1,18 +1,18 @@
 """The distribution of each score and predictor over all the rows, used or not, held against the baseline's."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from fitreport.data.cohort import Rows
+from fitreport.data.cohort import Rows, Unused
 from fitreport.formula.names import plain
 from fitreport.monitoring.baseline import counterpart, match_models
 from fitreport.monitoring.drift import Shift, Values, describe, graded, shift
-from fitreport.stats.arrays import Floats
-from fitreport.stats.cases import effective_size
+from fitreport.stats.arrays import Floats, Ints
+from fitreport.stats.cases import Cases, effective_size
 from fitreport.stored.summary import Distribution, Distributions
 
 Column = tuple[Floats, tuple[str, ...] | None]
@@ -22,44 +22,69 @@ Column = tuple[Floats, tuple[str, ...] | None]
 @dataclass(frozen=True)
 class Population:
     rows: Rows
-    unused_weight: Floats
+    unused: Unused
     baseline: Distributions | None
     level: float
     match_case: bool
 
     def survey(
-        self, origins: dict[str, str], predictors: Iterable[str], read: Callable[[str, str], Column]
+        self, origins: dict[str, str], predictors: Mapping[str, Sequence[str]], read: Callable[[str, str], Column]
     ) -> tuple[Distributions, list[Shift]]:
-        """`read(kind, name)` gives one column at a time, so that memory does not grow with their number."""
-        before, names = self.baseline or Distributions(scores={}, predictors={}), dict.fromkeys(predictors)
+        """`predictors` has the models that use each. `read(kind, name)` gives one column at a time, to spare memory."""
+        before, key = self.baseline or Distributions(scores={}, predictors={}), str if self.match_case else plain
         matched, shifts = match_models(origins, before.scores), []
 
         def take(kind: Literal["score", "predictor"], name: str, stored: Distribution | None) -> Distribution:
             values, levels = read(kind, name)
             column = replace(self._weights, values=values, levels=levels)
             # A dropped row belongs to neither part, so it cannot count as held out.
-            today = replace(column, dropped=None) if self.rows.held_out.any() else column
-            if stored and (found := shift(kind, name, stored, today, self.level, str if self.match_case else plain)):
-                shifts.append(found)
+            parts = {"": replace(column, dropped=None) if self.rows.held_out.any() else column}
+            for group, (members, weights) in self._periods.items() if stored else ():
+                parts[group] = replace(weights, values=values[members], levels=levels)
+            for group, part in parts.items():
+                if stored and (found := shift(kind, name, stored, part, self.level, key, group)):
+                    shifts.append(replace(found, models=(name,) if kind == "score" else tuple(predictors[name])))
             return describe(column)
 
         def earlier(name: str) -> Distribution | None:
-            return before.predictors.get(counterpart(name, before.predictors.keys() - (names.keys() - {name}), plain))
+            others = predictors.keys() - {name}
+            return before.predictors.get(counterpart(name, before.predictors.keys() - others, plain))
 
         scores = {
             name: take("score", name, before.scores[matched[name]] if name in matched else None) for name in origins
         }
-        columns = {name: take("predictor", name, earlier(name)) for name in names}
-        return Distributions(scores=scores, predictors=columns), graded(shifts)
+        columns = {name: take("predictor", name, earlier(name)) for name in predictors}
+        overall, by_period = ([each for each in shifts if bool(each.group) == is_period] for is_period in (False, True))
+        return Distributions(scores=scores, predictors=columns), graded(overall) + graded(by_period)
 
     @cached_property
     def _weights(self) -> Values:
-        """What every column shares."""
-        rows, unused = self.rows, self.unused_weight
+        """What every column shares. With no outcomes, the rows that await theirs stand for those in use."""
+        rows, unused, pending = self.rows, self.unused.weight, self.unused.is_pending
+        if not len(rows.cases) and self.unused.everyone:
+            effective = _effective(self.unused.everyone.cases.take(pending))
+            return Values(np.empty(0), unused * pending, effective, dropped=unused * ~pending)
         judged = rows.held_out if rows.held_out.any() else ~rows.held_out
-        cases, weight = rows.cases.take(judged), np.concatenate([rows.cases.weight * judged, 0 * unused])
+        weight = np.concatenate([rows.cases.weight * judged, 0 * unused])
         dropped = np.concatenate([0 * rows.cases.weight, unused * weight.sum() / rows.cases.weight.sum()])
-        # Rows of one cluster may be alike, so a cluster counts as one case: chance then gets the benefit of the doubt.
-        effective = cases.n if cases.weighting == "frequency" else effective_size(cases.weight)
-        effective *= 1 if cases.cluster is None else cases.units / cases.n
-        return Values(np.empty(0), weight, float(effective), dropped=dropped)
+        return Values(np.empty(0), weight, _effective(rows.cases.take(judged)), dropped=dropped)
+
+    @cached_property
+    def _periods(self) -> dict[str, tuple[Ints, Values]]:
+        if (everyone := self.unused.everyone) is None:
+            return {}
+        has_holdout, found = bool(everyone.held_out.any()), {}
+        periods = replace(everyone, groupings=tuple(each for each in everyone.groupings if each.is_time))
+        is_whole = np.r_[np.ones(len(self.rows.cases), bool), self.unused.is_pending]
+        for name, members in periods.groups(has_holdout).items():
+            members = np.flatnonzero(everyone.held_out == has_holdout)[members]
+            cases, whole = everyone.cases.take(members), is_whole[members]
+            size = _effective(cases)
+            found[name] = members, Values(np.empty(0), cases.weight * whole, size, None, cases.weight * ~whole, size)
+        return found
+
+
+def _effective(cases: Cases) -> float:
+    """Rows of one cluster may be alike, so a cluster counts as one case: chance then gets the benefit of the doubt."""
+    effective = cases.n if cases.weighting == "frequency" else effective_size(cases.weight)
+    return float(effective * (1 if cases.cluster is None else cases.units / cases.n))

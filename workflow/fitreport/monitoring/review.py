@@ -39,7 +39,12 @@ def review(
     monitoring = replace(monitoring, alerts=(*alerts, *monitoring.alerts))
     summary = summarise(evaluation, batch, monitoring, inclusive)
     if "history.json" in kept:
-        monitoring = replace(monitoring, history=(*earlier, history.as_record(summary)))
+        # What came to be known of this date later stays out, as later batches do.
+        earlier = [each for each in earlier if not history.is_superseded(summary, [each])]
+        trend = [each for each in earlier if not history.is_superseded(each, [*earlier, summary])]
+        replaced = (each for each in earlier if history.is_superseded(each, [summary]))
+        foreseen = max(replaced, key=lambda each: each.pending_share, default=None)
+        monitoring = replace(monitoring, history=(*trend, history.as_record(summary)), foreseen=foreseen)
         kept = kept | {"history.json": artifacts.to_json(earlier).decode()}
     return Findings(**vars(with_alerts(evaluation, monitoring.alerts)), monitoring=monitoring), summary, kept
 
@@ -47,8 +52,9 @@ def review(
 def _frozen_alerts(
     findings: Evaluation, kept: dict[str, str], baseline: Manifest | None, matched: dict[str, str]
 ) -> Iterator[Alert]:
-    for position, model in enumerate(findings.models, 1):
-        name, content = model.summary.name, kept.get(f"frozen-{position}.json", "").encode()
+    summaries = [model.summary for model in findings.models] or [each.summary for each in findings.expected]
+    for position, summary in enumerate(summaries, 1):
+        name, content = summary.name, kept.get(f"frozen-{position}.json", "").encode()
         if content:
             yield from agreement.with_frozen(findings.data, name, load_frozen(content, name))
             if baseline and name in matched:

@@ -53,6 +53,8 @@ class Cell:
     """The letter of a footnote."""
     strong: bool = False
     tone: Literal["", "pass", "fail", "inconclusive"] = ""
+    panel: "Panel | None" = None
+    """A small picture, in place of text."""
 
     @property
     def has_long_word(self) -> bool:

@@ -52,9 +52,9 @@ class Profile:
 
     @property
     def sections(self) -> tuple[SectionKey, ...]:
-        occasional: tuple[SectionKey, ...] = ("comparison", "subgroups", "baseline", "history")
+        occasional: tuple[SectionKey, ...] = ("comparison", "subgroups", "fairness", "baseline", "history")
         appendices: tuple[SectionKey, ...] = ("reference", *self.extras, "methods", "glossary", "provenance", "signoff")
-        return ("summary", "checks", *self.body, *occasional, *appendices)
+        return ("summary", "checks", "expected", "recalibration", *self.body, *occasional, *appendices)
 
 
 # fmt: off

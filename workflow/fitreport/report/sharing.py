@@ -46,6 +46,15 @@ def shareable(findings: Findings, files: dict[str, str]) -> tuple[Findings, dict
     findings = replace(findings, alerts=_without_rows(findings.alerts))
     estimates = tuple(replace(row, rows="") for row in findings.estimates if not hides(row.group, row.basis))
     findings = replace(findings, models=tuple(map(_binned, findings.models)), estimates=estimates)
+    sizes = (row for each in findings.expected for row in each.estimates if row.measure == "n" and row.group)
+    unscored = {(row.model, row.group) for row in sizes if is_small(row.estimate)}
+    small |= {(group, False) for _, group in unscored}
+    expected = (
+        replace(each, estimates=tuple(row for row in each.estimates if (row.model, row.group) not in unscored), gaps=())
+        for each in findings.expected
+    )
+    gaps = (gap for gap in findings.gaps if not (hides(gap.group, gap.basis) or hides(gap.reference, gap.basis)))
+    findings = replace(findings, expected=tuple(expected), gaps=tuple(gaps))
     if monitoring := findings.monitoring:
         hidden = [
             hides(check.group, check.basis, check.against_baseline and not isnan(check.estimate))
@@ -54,6 +63,7 @@ def shareable(findings: Findings, files: dict[str, str]) -> tuple[Findings, dict
         outcomes = (_blank(each) if hide else each for each, hide in zip(summary.checks, hidden, strict=True))
         summary = replace(summary, checks=tuple(outcomes))
         since = monitoring.baseline
+        since = since and replace(since, by_period=tuple(each for each in since.by_period if not is_small(each.cases)))
         monitoring = replace(
             monitoring,
             checks=tuple(map(_check, monitoring.checks, hidden)),

@@ -23,6 +23,7 @@ from fitreport.stats.measures import MEASURES, OVERALL
 from fitreport.stored.summary import RunSummary
 
 CELLS = ("tp", "fn", "fp", "tn")
+WITHOUT_OUTCOMES = ("summary", "checks", "expected", "fairness", "baseline", "history", "provenance", "signoff")
 # What stands in for a measure of the sample when the prevalence in use is stated. Lift has no counterpart.
 IN_DEPLOYMENT = {name: f"deployed_{name}" for name in ("precision", "flag_rate", "net_benefit")} | {"lift": ""}
 
@@ -98,7 +99,12 @@ class View:
     @property
     def section_keys(self) -> Sequence[SectionKey]:
         """Those asked for, by the config or else by the profile."""
-        return self.config.report.sections or self.profile.sections
+        asked = self.config.report.sections or self.profile.sections
+        return asked if self.has_outcomes else [key for key in asked if key in WITHOUT_OUTCOMES]
+
+    @property
+    def has_outcomes(self) -> bool:
+        return bool(self.findings.models)
 
     @cached_property
     def models(self) -> tuple[ModelView, ...]:
@@ -171,7 +177,7 @@ class View:
     @property
     def folds(self) -> FoldSummary | None:
         """Where cross-validation is a basis."""
-        found = self.findings.models[0].folds
+        found = self.findings.models[0].folds if self.has_outcomes else None
         return found if found and found.is_basis else None
 
     @property
@@ -185,11 +191,12 @@ class View:
     @cached_property
     def numbers(self) -> Formatter:
         costs, data = self.config.costs, self.findings.data
-        return Formatter.for_sample(data.cases, costs.currency if costs else "", data.events / data.cases)
+        cases, rate = (data.cases, data.events / data.cases) if data.cases else (data.pending_rows, 0.5)
+        return Formatter.for_sample(cases, costs.currency if costs else "", rate)
 
     @property
     def single(self) -> bool:
-        return len(self.findings.models) == 1
+        return len(self.config.models) == 1
 
     @property
     def level(self) -> str:

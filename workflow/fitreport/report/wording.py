@@ -23,6 +23,7 @@ BASIS_NAMES: dict[Basis, str] = {
     "cross_validated": "cross-validated",
     "holdout": "holdout",
     "external": "external",
+    "expected": "expected",
     "stated": "stated",
     "refit_on_original": "refit on original",
 }
@@ -41,6 +42,7 @@ BASIS_GLOSSES: dict[Basis, str] = {
     "cross_validated": "on rows left out of each fold's fit",
     "holdout": "on rows kept back",
     "external": "nothing fitted here",
+    "expected": "what the probabilities imply, with no outcome seen",
 }
 BASIS_PHRASES: dict[Basis, str] = {
     "apparent": "on the rows that were fitted",
@@ -123,6 +125,8 @@ def events(view: View) -> str:
 
 def sample(view: View) -> str:
     """The size of what was scored, which is the same for every model."""
+    if not view.has_outcomes:
+        return f"{counted(view.findings.expected[0].cases, view.terms.case)}, no outcomes yet"
     n, events = (view.models[0].value(measure) for measure in ("n", "events"))
     return _sized(view, n, events, "held-out " if view.has_holdout else "")
 

@@ -29,22 +29,29 @@ class Analysis:
     report_files: dict[str, bytes] = field(default_factory=dict)
     """The logo, CSS and partials as they were read, by role. No figure depends on them."""
     frame: bytes = b""
-    """As Parquet, the DataFrame that was given in place of a data file."""
+    """As Parquet, the DataFrame or the query's result that takes the place of a data file."""
 
     @classmethod
     def load(cls, source: Path | dict[str, Any], data: Path | bytes | None = None, as_of: str | None = None) -> Self:
         """A file's paths start from its folder, and a dict's from the current one. `data` replaces data.path."""
         written = read_config(source) if isinstance(source, Path) else dict(source)
         if data is not None and isinstance(section := written.get("data") or {}, dict):
-            written["data"] = section | {"path": FRAME_NAME if isinstance(data, bytes) else str(data.absolute())}
+            path = FRAME_NAME if isinstance(data, bytes) else str(data.absolute())
+            written["data"] = section | {"path": path, "sql": None}
         if as_of is not None:
             written["as_of"] = as_of
         is_file = isinstance(source, Path)
         config = check_config(written, str(source)) if is_file else check_config(written)
         bare = cls(config, source.absolute().parent if isinstance(source, Path) else Path.cwd())
         with_files = cls(config, bare.folder, bare._read_kept())
-        frame = data if isinstance(data, bytes) else b""
-        return cls(with_files._completed(), bare.folder, with_files.kept, read_files(bare.report_paths), frame)
+        config, frame = with_files._completed(), data if isinstance(data, bytes) else b""
+        if config.data.sql:
+            from fitreport.data import sql  # Late: it loads SQLAlchemy and pandas.
+
+            frame = sql.snapshot(config.data.sql, bare.folder, config.as_of)
+            shown = config.data.model_copy(update={"sql": sql.without_secrets(config.data.sql)})
+            config = config.model_copy(update={"data": shown})
+        return cls(config, bare.folder, with_files.kept, read_files(bare.report_paths), frame)
 
     def locate(self, path: str) -> Path:
         return self.folder / expanded(path)
@@ -115,6 +122,8 @@ class Analysis:
                 )
             if event.shares_outcome(asked) and data.positive is None and not event.is_plain:
                 data = data.model_copy(update={"positive": list(model.positive), "negative": list(model.negative)})
+            if model.reading and model.reading.missing and data.missing is None:
+                data = data.model_copy(update={"missing": list(model.reading.missing)})
             if "positive_when" in config.model_fields_set and config.positive_when != model.positive_when:
                 raise InputError(
                     f"The model '{name}' was frozen with `positive_when: {model.positive_when}`. Set the same."

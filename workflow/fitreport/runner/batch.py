@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from fitreport import artifacts, clock
 from fitreport.config import settings
+from fitreport.config.schema.models import BEFORE
 from fitreport.runner.analysis import Analysis
 from fitreport.settings import Batch
 from fitreport.stored import history
@@ -23,14 +24,19 @@ def batch_of(analysis: Analysis, inputs: dict[str, InputFile], last: Batch | Non
     written["data"] |= {"path": ""}
     # The baseline's manifest bears on no figure, and changes with the day on which the baseline was run.
     others = {role: file.sha256 for role, file in inputs.items() if role not in ("data", "baseline/manifest")}
+    data = inputs["data"].sha256
+    if config.data.outcome_window and config.as_of:
+        # The same rows on another date have other outcomes.
+        data = artifacts.digest(f"{data} {config.as_of}".encode())
     batch = Batch(
-        data_sha256=inputs["data"].sha256,
+        data_sha256=data,
         config_sha256=hashlib.sha256(artifacts.to_json([written, others])).hexdigest(),
         as_of=config.as_of.isoformat() if config.as_of else None,
         first_run=clock.today().isoformat(),
         level=config.bootstrap.level,
         origins={name: analysis.frozen[name].name if name in analysis.frozen else name for name in config.models},
         limits=settings.limits(config),
+        unchecked=tuple(name + BEFORE for name, model in config.models.items() if model.recalibrate),
         bin_rows=config.bin_rows,
     )
     if last and last.data_sha256 == batch.data_sha256:

@@ -44,7 +44,7 @@ def export(source: Path, target: Path, moved: dict[str, Path]) -> None:
     texts = {name: text for name, text in texts.items() if not (name in equations and equations[name].takes_gaps)}
     findings, texts = shareable(findings, texts)
     config = manifest.config | {"bin_rows": True}
-    shape = Shape(len(findings.models), 0, ("figures", "html", "pdf"))
+    shape = Shape(len(manifest.config["models"]), 0, ("figures", "html", "pdf"))
     records: dict[Artifact[Any], Any] = {
         declared.SHAPE: shape,
         declared.FINDINGS: findings,

@@ -15,7 +15,7 @@ import msgspec
 
 from fitreport import artifacts
 from fitreport.config import settings
-from fitreport.data.request import FRAME_NAME, request_of
+from fitreport.data.request import request_of
 from fitreport.errors import InputError, check_the_path
 from fitreport.report.custom.files import copy_name
 from fitreport.runner import fingerprints, first_layout, upkeep
@@ -61,7 +61,7 @@ def take_folder(analysis: Analysis, out: Path, say: Callable[[str], None]) -> Bi
 def plan_tables(analysis: Analysis, shards: int | None = None, last: Batch | None = None) -> Plan:
     """What the stages read, as far as the tables. `last` is the batch of the folder's last run."""
     config, frozen = analysis.config, analysis.frozen
-    rows = {"data": InputFile(FRAME_NAME, artifacts.digest(analysis.frame))} | {
+    rows = {"data": InputFile(config.data.path, artifacts.digest(analysis.frame))} | {
         role: InputFile(path.name, _read(role, path, artifacts.sha256)) for role, path in analysis.input_files.items()
     }
     batch, earlier = batch_of(analysis, rows | _stored_inputs(analysis), last)

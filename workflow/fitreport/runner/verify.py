@@ -100,7 +100,7 @@ def recomputed(folder: Path, manifest: Manifest, given: dict[str, Path]) -> Iter
     """The recorded config run again as far as the tables, from the folder's own copies of its baseline and models."""
     roles = [role for role in ("data", "holdout", "catalog") if role in manifest.inputs]
     files = {role: str(find_input(folder, manifest, role, given.get(role))) for role in roles}
-    data = manifest.config["data"] | {"path": files["data"]}
+    data = manifest.config["data"] | {"path": files["data"], "sql": None}
     if "holdout" in files:
         data["holdout"] = {"path": files["holdout"]}
     if "catalog" in files:

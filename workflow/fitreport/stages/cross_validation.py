@@ -34,8 +34,8 @@ def _out_of_fold(study: Study) -> OutOfFold:
     def tick() -> None:
         job.store.announce(f"folds {job.part} {next(done) / total}")
 
-    if training.basis != "apparent":
-        found = cross_validation.refitted(training, None, folds, study.decision, tick)
+    if not job.read(declared.MODEL_SUMMARY).learns_ranking:
+        found = cross_validation.refitted(training, repeater_of(study, job.part, training), folds, study.decision, tick)
         return cross_validation.judged(found, training, pd.DataFrame(), folds)
     formula, frame = training_columns(study, job.part)
     if not training.is_memorised:

@@ -3,6 +3,7 @@
 It loads no NumPy, as Snakemake and a run with nothing to do both import it. So a type that needs NumPy is in quotes.
 """
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from fitreport.config.schema import Config
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     import fitreport.evaluation.costs
     import fitreport.evaluation.discrimination
     import fitreport.evaluation.effects.records
+    import fitreport.evaluation.expected
     import fitreport.evaluation.grades
     import fitreport.evaluation.groups
     import fitreport.evaluation.lack_of_fit.records
@@ -74,7 +76,9 @@ TEMPLATES = Artifact[dict[str, str]]("plan/code-templates.json")
 COLUMNS = Artifact[bytes]("ingest/columns.parquet")
 UNUSED_COLUMNS = Artifact[bytes]("ingest/unused.parquet")
 FURTHER_COLUMNS = Artifact[bytes]("ingest/further.parquet")
-UNUSED_WEIGHTS = Artifact["fitreport.stats.arrays.Floats"]("ingest/unused.msgpack")
+UNUSED_ROWS = Artifact["fitreport.data.cohort.Unused"]("ingest/unused.msgpack")
+HAS_OUTCOMES = Artifact[bool]("ingest/has-outcomes.json")
+"""If not, each stage that reads this has nothing to judge, and writes empty files."""
 ROWS = Artifact["fitreport.data.cohort.Rows"]("ingest/rows.msgpack")
 DATA_SUMMARY = Artifact["fitreport.data.cohort.DataSummary"]("ingest/summary.msgpack")
 SOURCES = Artifact["dict[str, fitreport.formula.Formula | str]"]("ingest/sources.json")
@@ -97,6 +101,7 @@ VALIDATION = Artifact["list[fitreport.evaluation.validation.Validation]"]("valid
 COMPARISONS = Artifact["list[fitreport.evaluation.comparison.Comparison]"]("comparison/comparisons.msgpack")
 SUBGROUPS = Artifact["fitreport.evaluation.groups.Subgroups"]("subgroups/subgroups.msgpack")
 COSTS = Artifact["fitreport.evaluation.costs.CostAnalysis"]("costs/costs.msgpack")
+EXPECTED = Artifact["list[fitreport.evaluation.expected.Expectation]"]("expected/expected.msgpack")
 DISTRIBUTIONS = Artifact[Distributions]("shift/distributions.json")
 SHIFTS = Artifact["list[fitreport.monitoring.drift.Shift]"]("shift/shifts.msgpack")
 FINDINGS = Artifact["fitreport.monitoring.monitor.Findings"]("tables/findings.msgpack")
@@ -120,9 +125,10 @@ _RESAMPLED: tuple[Artifact[Any], ...] = (*_SCORED, POINTS, RESAMPLING, REPLICATE
 _ANALYSIS = (
     Stage("ingest", "Reading the data", "ingest:run", memory=8,
           reads=(ANALYSIS_CODE, REQUEST, INPUTS, FRAME),
-          writes=(COLUMNS, FURTHER_COLUMNS, UNUSED_COLUMNS, UNUSED_WEIGHTS, ROWS, DATA_SUMMARY, SOURCES)),
+          writes=(COLUMNS, FURTHER_COLUMNS, UNUSED_COLUMNS, UNUSED_ROWS, ROWS, DATA_SUMMARY, SOURCES,
+                  HAS_OUTCOMES)),
     Stage("fit", "Fitting and scoring", "fit:run", each="model", memory=20,
-          reads=(MODEL, FROZEN, GIVEN, COLUMNS, UNUSED_COLUMNS, ROWS, SOURCES),
+          reads=(MODEL, FROZEN, GIVEN, COLUMNS, UNUSED_COLUMNS, UNUSED_ROWS, ROWS, SOURCES),
           writes=(MODEL_SUMMARY, SCORES, DESIGN, EQUATION, UNUSED_SCORES)),
     Stage("cross_validation", "Cross-validating", "cross_validation:run", each="model", memory=20,
           when=lambda config: config.needs_folds,
@@ -155,12 +161,15 @@ _ANALYSIS = (
     Stage("comparison", "Comparing the models", "questions:comparison", when=lambda config: len(config.models) > 1,
           reads=(*_RESAMPLED, DESIGN, SOURCES, COLUMNS), writes=(COMPARISONS,)),
     Stage("subgroups", "Measuring each subgroup", "questions:subgroups",
-          when=lambda config: config.subgroups or config.data.time,
+          when=lambda config: config.groupings or config.data.time,
           reads=_RESAMPLED, writes=(SUBGROUPS,)),
     Stage("shift", "Summarising the distributions", "shift:run",
-          reads=(ROWS, SOURCES, COLUMNS, SCORES, UNUSED_COLUMNS, UNUSED_SCORES, UNUSED_WEIGHTS,
+          reads=(ROWS, SOURCES, COLUMNS, SCORES, UNUSED_COLUMNS, UNUSED_SCORES, UNUSED_ROWS,
                  REQUEST, ORIGINS, RESAMPLING, BASELINE_DISTRIBUTIONS),
           writes=(DISTRIBUTIONS, SHIFTS)),
+    Stage("expected", "Working out what to expect", "expected:run", when=lambda config: config.fits_nothing,
+          reads=(ROWS, SCORES, UNUSED_ROWS, UNUSED_SCORES, MODEL_SUMMARY, DECISION, POINTS, RESAMPLING),
+          writes=(EXPECTED,)),
     Stage("costs", "Comparing costs", "questions:costs", when=lambda config: config.costs,
           reads=(*_SCORED, POINTS, ALTERNATIVES), writes=(COSTS,)),
 )
@@ -168,9 +177,9 @@ _ANALYSIS = (
 # may have: Pango, its fonts, and the right to write to the history.
 _REPORT = (
     Stage("tables", "Writing the tables", "tables:run", is_local=True,
-          reads=(REPORT_CODE, REQUEST, DECISION, BATCH, KEPT, DATA_SUMMARY, MODEL_SUMMARY, EQUATION, SWEEPS,
+          reads=(REPORT_CODE, REQUEST, DECISION, BATCH, KEPT, DATA_SUMMARY, MODEL_SUMMARY, EQUATION, FROZEN, SWEEPS,
                  CLASSIFICATION, DISCRIMINATION, CALIBRATION, GRADES, VALIDATION, COMPARISONS, SUBGROUPS, COSTS,
-                 LACK_OF_FIT, EFFECTS, OUT_OF_FOLD, DISTRIBUTIONS, SHIFTS),
+                 LACK_OF_FIT, EFFECTS, OUT_OF_FOLD, DISTRIBUTIONS, SHIFTS, EXPECTED),
           writes=(FINDINGS, FILES)),
     Stage("figures", "Drawing the figures", "figures:run", each="half", is_local=True,
           reads=(REPORT_CODE, FIGURES_CONFIG, FINDINGS), writes=(FIGURES,)),
@@ -184,7 +193,12 @@ _REPORT = (
           writes=(RECEIPT,)),
 )
 # fmt: on
-STAGES = {stage.name: stage for stage in (*_ANALYSIS, *_REPORT)}
+_WITHOUT_OUTCOMES = ("ingest", "fit", "shift", "expected")
+_ANALYSIS_OF_OUTCOMES = (
+    stage if stage.name in _WITHOUT_OUTCOMES else replace(stage, reads=(*stage.reads, HAS_OUTCOMES))
+    for stage in _ANALYSIS
+)
+STAGES = {stage.name: stage for stage in (*_ANALYSIS_OF_OUTCOMES, *_REPORT)}
 """Each comes after those whose artifacts it reads."""
 WRITERS = {artifact: stage.name for stage in STAGES.values() for artifact in stage.writes}
 

@@ -26,7 +26,7 @@ def run(job: Job) -> None:
 
 def _of_model(study: Study, model: int) -> Effects:
     design, equation = study.job.read(declared.DESIGN, model=model), study.job.read(declared.EQUATION, model=model)
-    if equation is None:
+    if equation is None or not study.job.read(declared.MODEL_SUMMARY, model=model).learns_ranking:
         return Effects()
     train = ~study.rows.held_out
     cases, frame = study.rows.cases.take(train), study.frame(equation.formula.columns)

@@ -1,9 +1,13 @@
 """Fit one model on the training rows, or take its frozen form or its column of scores, and score all the rows."""
 
+import numpy as np
+import pandas as pd
+
+from fitreport.data.cohort import Rows
 from fitreport.errors import InputError, prefixed
 from fitreport.models.estimator import Given, summary_of
 from fitreport.models.protocols import Predictor
-from fitreport.models.scoring import predictor_of, scored_by, values_where_possible
+from fitreport.models.scoring import Scored, predictor_of, ranks_where_possible, scored_by
 from fitreport.settings import ModelSettings
 from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
@@ -15,16 +19,37 @@ def run(job: Job) -> None:
     source = job.read(declared.SOURCES)[settings.name]
     names = [source] if isinstance(source, str) else source.columns
     used, unused = study.frame(names), study.columns(declared.UNUSED_COLUMNS, names).to_pandas(use_threads=False)
+    awaiting = None if len(used) else _awaiting(job, unused)
     with prefixed(f"Model '{settings.name}': "):
         if settings.estimator:
             predictor = _given(study, settings, ", ".join(names))
         else:
-            predictor = predictor_of(source, job.read(declared.FROZEN), used, study.rows, settings)
-        job.write(declared.SCORES, scored_by(predictor, used, study.rows))
-        job.write(declared.UNUSED_SCORES, values_where_possible(predictor, unused))
+            predictor = predictor_of(source, job.read(declared.FROZEN), *(awaiting or (used, study.rows)), settings)
+        job.write(
+            declared.SCORES, _no_scores(predictor, *awaiting) if awaiting else scored_by(predictor, used, study.rows)
+        )
+        job.write(declared.UNUSED_SCORES, ranks_where_possible(predictor, unused))
     job.write(declared.MODEL_SUMMARY, predictor.summary)
     job.write(declared.DESIGN, predictor.design)
-    job.write(declared.EQUATION, predictor.equation if predictor.summary.is_fitted else None)
+    job.write(
+        declared.EQUATION, predictor.equation if predictor.summary.is_fitted or not job.read(declared.FROZEN) else None
+    )
+
+
+def _awaiting(job: Job, unused: pd.DataFrame) -> tuple[pd.DataFrame, Rows]:
+    """With no outcomes, these rows show what kind a score is, and the levels of a published equation."""
+    found = job.read(declared.UNUSED_ROWS)
+    assert found.everyone
+    cases = found.everyone.cases.take(found.is_pending)
+    return unused.reindex(range(len(found.weight)))[found.is_pending], Rows(cases, np.zeros(len(cases), bool))
+
+
+def _no_scores(predictor: Predictor, frame: pd.DataFrame, rows: Rows) -> Scored:
+    """Only their scale."""
+    if not (usable := predictor.can_score(frame)).any():
+        raise InputError("it can score none of the rows. `fitreport predict` gives the reason for each.")
+    scores = predictor.score(frame[usable].iloc[:1], rows.cases.row[usable][:1])
+    return Scored(predictor.summary.name, scores.take(np.empty(0, int)))
 
 
 def _given(study: Study, settings: ModelSettings, columns: str) -> Predictor:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any, BinaryIO
 
-from fitreport.stages.declarations import SHAPE, STAGES, is_made
+from fitreport.stages.declarations import HAS_OUTCOMES, SHAPE, STAGES, is_made
 from fitreport.stages.records import Artifact, Record, Shape, Stage
 from fitreport.stages.store import Store
 
@@ -20,7 +20,11 @@ class Job:
     part: int = 0
 
     def run(self) -> None:
-        resolve_name(f"fitreport.stages.{self.stage.function}")(self)
+        if HAS_OUTCOMES not in self.stage.reads or self.read(HAS_OUTCOMES):
+            resolve_name(f"fitreport.stages.{self.stage.function}")(self)
+            return
+        for path in self.stage.paths(self.stage.writes, self.shape):
+            self.store.put(path.format_map({str(self.stage.each): self.part}), b"")
 
     def has(self, artifact: Artifact[Any]) -> bool:
         """Not if this run leaves out the stage that writes it."""

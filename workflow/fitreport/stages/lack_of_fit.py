@@ -11,18 +11,18 @@ def run(job: Job) -> None:
     further = study.frame(None, declared.FURTHER_COLUMNS)
     for model, source in enumerate(job.read(declared.SOURCES).values()):
         design, equation = job.read(declared.DESIGN, model=model), job.read(declared.EQUATION, model=model)
-        influence = job.read(declared.MODEL_SUMMARY, model=model).influence
+        summary = job.read(declared.MODEL_SUMMARY, model=model)
         frozen = job.read(declared.FROZEN, model=model)
         own = study.frame([source] if isinstance(source, str) else source.columns)
         found.append(
             lack_of_fit(
                 study.samples(model),
                 source,
-                (design, equation) if design and equation else None,
+                (design, equation) if design and equation and summary.learns_ranking else None,
                 Columns(own, further, data.left_side, bool(data.trials), bool(frozen and frozen.equation.trees)),
                 study.rows,
                 job.read(declared.MODEL, model=model),
-                influence.places if influence else (),
+                summary.influence.places if summary.influence else (),
             )
         )
     job.write(declared.LACK_OF_FIT, found)

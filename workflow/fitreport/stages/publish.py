@@ -14,6 +14,7 @@ from pathlib import Path
 import msgspec
 
 from fitreport import artifacts
+from fitreport.config.schema.data import QUERY_NAME
 from fitreport.data.request import FRAME_NAME
 from fitreport.errors import InputError
 from fitreport.stages import declarations as declared
@@ -30,15 +31,17 @@ TOP_LEVEL_NAMES = (
     *("terms.csv", "effects.csv"),
 )
 """Those of every run."""
-SNAPSHOT = f"{WORK}/{FRAME_NAME}"
-"""The DataFrame that the results are of. It comes and goes with them, but the manifest lists it only as an input."""
+SNAPSHOTS = (f"{WORK}/{FRAME_NAME}", f"{WORK}/{QUERY_NAME}")
+"""The DataFrame or query's result that the results are of. The manifest lists it only as an input."""
 # Every name that may be in place, kept apart from the manifest so that a publication cut short can be cleared up.
 LEDGER = f"{WORK}/publish/names.json"
 
 
 def run(job: Job) -> None:
     assert isinstance(job.store, Folder)
-    files = results(job) | ({SNAPSHOT: frame} if (frame := job.read(declared.FRAME)) else {})
+    files = results(job)
+    if frame := job.read(declared.FRAME):
+        files[f"{WORK}/{job.read(declared.MANIFEST).inputs['data'].name}"] = frame
     swap(job.store.work.parent, files)
     if (record := job.read(declared.HISTORY_RECORD)) is not None:
         history.keep(Path(record).parent, artifacts.from_json(files["summary.json"], RunSummary))
@@ -85,7 +88,7 @@ def published_names(root: Path) -> list[str]:
     """What earlier runs have put in place. Either record will do, as the work folder may have been deleted."""
     names = []
     with suppress(InputError):
-        names += [MANIFEST, SNAPSHOT, *read_manifest(root).outputs]
+        names += [MANIFEST, *SNAPSHOTS, *read_manifest(root).outputs]
     with suppress(OSError, ValueError, msgspec.DecodeError):
         names += artifacts.load(root / LEDGER, list[str])
     return [name for name in dict.fromkeys(names) if is_inside(name)]

@@ -7,8 +7,9 @@ from fitreport.evaluation.classification import classify
 from fitreport.evaluation.comparison import Region, compare
 from fitreport.evaluation.costs import compare_costs
 from fitreport.evaluation.discrimination import discriminate
+from fitreport.evaluation.fairness import Gap, GroupCalibration, calibration_by_group
 from fitreport.evaluation.grades import judge_grades
-from fitreport.evaluation.groups import Subgroups, compare_groups, describe_groups, group_estimates
+from fitreport.evaluation.groups import Subgroups, compare_groups, describe_groups, group_estimates, group_gaps
 from fitreport.evaluation.operating_points import find_operating_points
 from fitreport.evaluation.paired import PairedModel, paired_model
 from fitreport.evaluation.sample import for_tuning
@@ -97,11 +98,17 @@ def _where(study: Study, *pair: PairedModel) -> Region | None:
 
 def subgroups(job: Job) -> None:
     study, estimates = Study(job), []
+    gaps: list[Gap] = []
+    curves: list[GroupCalibration] = []
+    rows, level = study.rows, study.resampling.level
     for samples, operating, replicates in map(study.resampled, study.models):
-        estimates += group_estimates(samples, study.rows, operating, replicates, study.decision, study.resampling)
-    groups = describe_groups(study.rows)
-    tests = compare_groups(groups, estimates, study.resampling.level)
-    job.write(declared.SUBGROUPS, Subgroups(tuple(groups), tuple(estimates), tuple(tests)))
+        estimates += (own := group_estimates(samples, rows, operating, replicates, study.decision, study.resampling))
+        if any(grouping.reference is not None for grouping in rows.groupings):
+            gaps += group_gaps(samples, rows, own, replicates, study.decision, level)
+            curves += calibration_by_group(samples[-1], rows, study.resampling)
+    groups = describe_groups(rows)
+    tests = tuple(compare_groups(groups, estimates, level))
+    job.write(declared.SUBGROUPS, Subgroups(tuple(groups), tuple(estimates), tests, tuple(gaps), tuple(curves)))
 
 
 def costs(job: Job) -> None:

@@ -11,30 +11,33 @@ from fitreport.stages.study import Study
 
 def run(job: Job) -> None:
     study, origins = Study(job), job.read(declared.ORIGINS)
-    formulas = [source for source in job.read(declared.SOURCES).values() if not isinstance(source, str)]
+    users: dict[str, list[str]] = {}
+    for model, source in job.read(declared.SOURCES).items():
+        for column in () if isinstance(source, str) else source.columns:
+            users.setdefault(column, []).append(model)
 
     def read(kind: str, name: str) -> Column:
         if kind == "predictor":
             return _joined([study.columns(part, [name])[name] for part in (declared.COLUMNS, declared.UNUSED_COLUMNS)])
         model = list(origins).index(name)
         own = job.read(declared.SCORES, model=model).scores
-        return np.concatenate([own.value(own.rank), job.read(declared.UNUSED_SCORES, model=model)]), None
+        return own.value(np.concatenate([own.rank, job.read(declared.UNUSED_SCORES, model=model)])), None
 
     population = Population(
         study.rows,
-        job.read(declared.UNUSED_WEIGHTS),
+        job.read(declared.UNUSED_ROWS),
         job.read(declared.BASELINE_DISTRIBUTIONS),
         study.resampling.level,
         job.read(declared.REQUEST).data.match_case,
     )
-    distributions, shifts = population.survey(origins, (name for each in formulas for name in each.columns), read)
+    distributions, shifts = population.survey(origins, users, read)
     job.write(declared.DISTRIBUTIONS, distributions)
     job.write(declared.SHIFTS, shifts)
 
 
 def _joined(parts: list[pa.ChunkedArray]) -> Column:
     chunks = [chunk for part in parts for chunk in part.chunks if len(chunk)]
-    if not pa.types.is_dictionary(parts[0].type):
+    if not any(pa.types.is_dictionary(part.type) for part in parts):
         return np.concatenate([chunk.to_numpy(zero_copy_only=False) for chunk in chunks]), None
     levels = sorted(
         {level for chunk in chunks if chunk.null_count < len(chunk) for level in chunk.dictionary.to_pylist()}

@@ -4,22 +4,27 @@ from dataclasses import replace
 from operator import add
 
 from fitreport import artifacts
-from fitreport.evaluation.assembly import assemble, completed, model_findings
+from fitreport.evaluation.assembly import assemble, completed, model_findings, with_expectations
 from fitreport.evaluation.findings import Evaluation
 from fitreport.evaluation.groups import Subgroups
 from fitreport.monitoring.review import review
 from fitreport.report.renderers import csv_tables
 from fitreport.report.sharing import shareable
 from fitreport.stages import declarations as declared
+from fitreport.stages.freezing import frozen_files
 from fitreport.stages.job import Job
-from fitreport.stored import frozen
 
 
 def run(job: Job) -> None:
     batch, inclusive = job.read(declared.BATCH), job.read(declared.DECISION).inclusive
     data, shifts = job.read(declared.REQUEST).data, job.read(declared.SHIFTS)
-    findings, summary, used = review(_evaluation(job), batch, job.read(declared.KEPT), shifts, data, inclusive)
-    files = csv_tables.files(findings) | _frozen_models(job, findings, inclusive)
+    cohort, expected = (
+        job.read(declared.DATA_SUMMARY),
+        job.read(declared.EXPECTED) if job.has(declared.EXPECTED) else [],
+    )
+    evaluation = with_expectations(_evaluation(job) if cohort.cases else cohort, expected)
+    findings, summary, used = review(evaluation, batch, job.read(declared.KEPT), shifts, data, inclusive)
+    files = csv_tables.files(findings) | frozen_files(job, findings)
     files["summary.json"] = artifacts.to_json(summary).decode()
     files["distributions.json"] = job.content(declared.DISTRIBUTIONS).decode()
     files |= {f"inputs/{name}": text for name, text in used.items()}
@@ -58,25 +63,3 @@ def _evaluation(job: Job) -> Evaluation:
         job.read(declared.COMPARISONS) if job.has(declared.COMPARISONS) else [],
         job.read(declared.SUBGROUPS) if job.has(declared.SUBGROUPS) else Subgroups((), ()),
     )
-
-
-def _frozen_models(job: Job, findings: Evaluation, inclusive: bool) -> dict[str, str]:
-    files = {}
-    for position, model in enumerate(findings.models):
-        summary, chosen = model.summary, model.classification.points[0]
-        if (equation := job.read(declared.EQUATION, model=position)) is not None:
-            record = frozen.FrozenModel(
-                name=summary.name,
-                outcome=findings.data.outcome,
-                positive=findings.data.positive,
-                negative=findings.data.negative,
-                threshold={"all": 0.0, "none": 1.0}.get(chosen.flags, chosen.threshold)
-                if chosen.is_tuned
-                else chosen.threshold,
-                positive_when="at_or_above" if inclusive else "above",
-                cases=summary.cases,
-                events=summary.events,
-                equation=equation,
-            )
-            files[frozen.file_name(summary.name)] = artifacts.to_json(record).decode()
-    return files

@@ -12,7 +12,7 @@ from fitreport.formula.formats import as_format_1_meant, fits_format_1
 from fitreport.formula.records import Encoding, Formula
 from fitreport.stored.reading import decode_stored
 
-FROZEN_FORMAT = 3
+FROZEN_FORMAT = 4
 LONGEST_FILE_NAME = 120
 
 
@@ -64,6 +64,31 @@ class Trees:
 
 
 @dataclass(frozen=True)
+class Supplied:
+    """The formula's one column is the score."""
+
+    direction: Literal["higher", "lower"]
+    is_probability: bool
+
+
+@dataclass(frozen=True)
+class Recalibration:
+    """The new log-odds is intercept + slope × the old, or × the score itself where that is no probability."""
+
+    intercept: float
+    slope: float
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The keys under `data` that gave the fitted rows their meaning, and that `predict` keeps to."""
+
+    missing: tuple[str, ...] | None = None
+    match_case: bool = False
+    value_labels: bool = True
+
+
+@dataclass(frozen=True)
 class Equation:
     link: str
     terms: tuple[FrozenTerm, ...]
@@ -73,7 +98,25 @@ class Equation:
     encoding: Encoding
     imputation: Imputation | UnsetType = UNSET
     trees: Trees | UnsetType = UNSET
-    """These take the place of `terms`."""
+    """These take the place of `terms`. So does `score`."""
+    score: Supplied | UnsetType = UNSET
+    is_published: bool | UnsetType = UNSET
+    recalibrations: tuple[Recalibration, ...] | UnsetType = UNSET
+    """Applied in turn to what the rest gives."""
+
+    @property
+    def source(self) -> Formula | str:
+        return self.formula.columns[0] if self.score else self.formula
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return bool(self.recalibrations or not self.score or self.score.is_probability)
+
+    @property
+    def oldest_format(self) -> int:
+        if self.score or self.is_published or self.recalibrations:
+            return 4
+        return 3 if self.takes_gaps else 1 if fits_format_1(self.encoding) else 2
 
     @property
     def takes_gaps(self) -> bool:
@@ -96,17 +139,19 @@ class FrozenModel:
     positive: tuple[str, ...]
     negative: tuple[str, ...]
     threshold: float
-    """0 where the model's rule flagged every row, and 1 where it flagged none."""
+    """0 where the model's rule flagged every row, and 1 where it flagged none. For another score, ±1e300."""
     positive_when: Literal["above", "at_or_above"]
     cases: float
     """Of the rows that it was fitted to; `events` likewise."""
     events: float
     equation: Equation
+    parent_sha256: str | UnsetType = UNSET
+    """Of the frozen file that this one recalibrates."""
+    reading: Reading | UnsetType = UNSET
 
     def __post_init__(self) -> None:
         if not self.format:
-            oldest = 3 if self.equation.takes_gaps else 1 if fits_format_1(self.equation.encoding) else 2
-            object.__setattr__(self, "format", oldest)
+            object.__setattr__(self, "format", self.equation.oldest_format)
 
 
 def load_frozen(content: bytes, name: str) -> FrozenModel:
@@ -123,11 +168,14 @@ def load_frozen(content: bytes, name: str) -> FrozenModel:
             _check_imputation(imputation, model.equation)
         if not model.equation.text_columns.keys() <= set(model.equation.formula.columns):
             raise InputError("it has levels for a column that it does not use.")
-        if tuple(term.name for term in model.equation.terms) != (() if model.equation.trees else encoding.names):
+        has_no_terms = model.equation.trees or model.equation.score
+        if model.equation.score and len(encoding.formula.columns) != 1:
+            raise InputError("a score is one column.")
+        if tuple(term.name for term in model.equation.terms) != (() if has_no_terms else encoding.names):
             raise InputError("its coefficients do not match its design columns.")
         if model.equation.link not in get_args(LinkName):
             raise InputError("its link is unknown.")
-        if not 0 <= model.threshold <= 1:
+        if model.equation.gives_probabilities and not 0 <= model.threshold <= 1:
             raise InputError("its threshold is not from 0 to 1.")
         if model.format > 1:
             return model

@@ -4,6 +4,7 @@ A record's name follows from those two hashes, and it is written in one step. So
 crash leaves none half-written, and two runs at once need no lock.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,6 +32,11 @@ def as_record(summary: RunSummary) -> RunSummary:
     kept = {"", *(check.group for check in summary.checks)}
     models = {name: tuple(each for each in figures if each.group in kept) for name, figures in summary.models.items()}
     return replace(summary, models=models)
+
+
+def is_superseded(record: RunSummary, others: Iterable[RunSummary]) -> bool:
+    """Whether more of its date's outcomes have come in since."""
+    return any(other.as_of == record.as_of and other.pending_share < record.pending_share for other in others)
 
 
 def keep(folder: Path, summary: RunSummary) -> None:

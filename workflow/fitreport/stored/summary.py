@@ -3,10 +3,11 @@
 These are stored formats. A field that an older release could not safely ignore needs a new format.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-SUMMARY_FORMAT = 1
+SUMMARY_FORMAT = 2
+"""Only a batch with no outcomes needs format 2, as a reader of format 1 would divide by its cases."""
 DISTRIBUTIONS_FORMAT = 2
 """Format 1 counted all the rows that were read, those learnt from and those dropped among them."""
 
@@ -30,11 +31,15 @@ class CheckOutcome(StoredEstimate):
     rule: str
     verdict: Literal["pass", "fail", "inconclusive"]
     more_events: float | None
+    column: str = ""
+    """For the PSI of a predictor."""
+    gap: str = ""
+    """`difference` or `ratio`, where the figures are of the group against its reference."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunSummary:
-    format: int = SUMMARY_FORMAT
+    format: int = 1
     as_of: str
     data_sha256: str
     config_sha256: str
@@ -53,6 +58,16 @@ class RunSummary:
     warnings: tuple[str, ...]
     models: dict[str, tuple[StoredEstimate, ...]]
     """The measures with no threshold, and those at the chosen one."""
+    pending: float = 0
+    """The cases that were scored but have no outcome yet. `cases` and `events` are of the others."""
+    expected: dict[str, tuple[StoredEstimate, ...]] = field(default_factory=dict)
+    """By model, of both together."""
+    psi: dict[str, StoredEstimate] = field(default_factory=dict)
+    """Of each model's scores, against the baseline."""
+
+    @property
+    def pending_share(self) -> float:
+        return self.pending / (self.pending + self.cases) if self.pending else 0
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, StringConstraints, ValidationInfo, f
 
 from fitreport.config.schema.data import Data
 from fitreport.config.schema.models import (
+    BEFORE,
     MAX_MODELS,
     SLOW_REPLICATES,
     Bootstrap,
@@ -22,7 +23,7 @@ from fitreport.config.schema.models import (
 )
 from fitreport.config.schema.oversight import Audit, Check
 from fitreport.config.schema.report import ProfileName, Report, SectionKey
-from fitreport.config.schema.values import Labels, Name, Section, printable
+from fitreport.config.schema.values import Label, Labels, Name, Section, printable
 
 __all__ = [
     "Audit", "Bootstrap", "Check", "Config", "Cost", "Costs", "Data", "Grades", "LinkName", "Model", "ProfileName",
@@ -60,6 +61,8 @@ class Config(Section):
     """Judges every model on rows left out of its fit. Trees and estimators turn it on."""
     subgroups: Annotated[Labels, Field(max_length=20)] = Field(default=[])
     """Columns whose values split the rows into groups, each judged at the overall threshold."""
+    fairness: Annotated[dict[Name, Label], Field(max_length=20)] | None = None
+    """Columns, each with its reference group. The other groups are held against it. They count as `subgroups` too."""
     lack_of_fit: LackOfFit | bool | None = None
     """The search for lack of fit, which runs by default. `false` turns it off."""
     grades: Grades | None = None
@@ -80,6 +83,18 @@ class Config(Section):
     """Bin the plots of single rows even in small data, so that the report shows no individual."""
     report: Report = Field(default_factory=Report)
     """What the report holds, and how it looks."""
+
+    @field_validator("models")
+    @classmethod
+    def _with_those_before_recalibration(cls, given: dict[str, Model]) -> dict[str, Model]:
+        models = {}
+        for name, model in given.items():
+            if model.recalibrate and parent_of(name, given) is None:
+                if name + BEFORE in given or len(given) >= MAX_MODELS:
+                    raise ValueError(f"'{name}' is also judged as '{name + BEFORE}'; leave room for that model")
+                models[name + BEFORE] = model.model_copy(update={"recalibrate": None, "threshold": None})
+            models[name] = model
+        return models
 
     @field_validator("bootstrap")
     @classmethod
@@ -109,14 +124,21 @@ class Config(Section):
     def _fault_in(self, check: Check) -> str:
         from fitreport.stats.measures import MEASURES
 
-        columns = [column.casefold() for column in (*self.subgroups, self.data.time) if column]
+        columns = [column.casefold() for column in (*self.groupings, self.data.time) if column]
         needs = MEASURES[check.measure].needs
         if check.model is not None and check.model not in self.models:
             return f"there is no model '{check.model}'. The models are {', '.join(self.models)}"
-        if check.worse_than_baseline_by_at_most is not None and self.baseline is None:
+        if (check.worse_than_baseline_by_at_most is not None or check.measure == "psi") and self.baseline is None:
             return "it needs `baseline`, an earlier results folder"
+        if check.gap:
+            named = {column.casefold() for column in self.fairness or ()}
+            is_named = check.group.partition("=")[0].strip().casefold() in named if check.group else named
+            return "" if is_named else "a gap needs its column under `fairness`, with the reference group"
+        if check.measure == "psi" and check.group:
+            columns = [column.casefold() for column in (self.data.time,) if column]
         if check.group and not any(check.group.casefold().startswith(f"{column}=") for column in columns):
-            return "write `group` as column=value, with a column from `subgroups` or `data.time`"
+            among = "`subgroups` or " * (check.measure != "psi")
+            return f"write `group` as column=value, with a column from {among}`data.time`"
         if check.basis == "holdout" and self.data.holdout is None:
             return "`basis: holdout` needs `data.holdout`"
         if check.basis == "cross_validated" and not self.is_cross_validated:
@@ -126,6 +148,16 @@ class Config(Section):
         if needs in ("costs", "deployment") and not (self.costs and (needs == "costs" or self.costs.prevalence)):
             return f"{check.measure} needs `{'costs' if needs == 'costs' else 'costs.prevalence'}`"
         return ""
+
+    @property
+    def groupings(self) -> list[str]:
+        """The columns whose groups are each judged."""
+        return list(dict.fromkeys([*self.subgroups, *(self.fairness or ())]))
+
+    @property
+    def fits_nothing(self) -> bool:
+        """Whether the models can score a batch that has no outcomes."""
+        return not (self.data.holdout or self.cross_validation or any(each.is_fitted for each in self.models.values()))
 
     @property
     def tests_grades(self) -> bool:
@@ -155,3 +187,10 @@ class Config(Section):
     def as_written(self) -> dict[str, Any]:
         """Plain values that load to the same config, with the defaults filled in."""
         return self.model_dump(mode="json", exclude_none=True)
+
+
+def parent_of(name: str, models: dict[str, Model]) -> str | None:
+    """The model that this one recalibrates."""
+    own, blank = models[name], {"recalibrate": None, "threshold": None}
+    alike = (other for other, model in models.items() if model.model_copy(update=blank) == own.model_copy(update=blank))
+    return next((other for other in alike if own.recalibrate and not models[other].recalibrate), None)

@@ -1,10 +1,13 @@
 """The keys under `data`: the file, and how to read it."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from fitreport.config.schema.values import Labels, Name, Section
+from fitreport.config.schema.values import Duration, Labels, Name, Section
+
+QUERY_NAME = "query.parquet"
+"""Stands for `data.path` where the data is a query's result."""
 
 
 class Weights(Section):
@@ -33,9 +36,28 @@ class Holdout(Section):
         return self
 
 
+class Sql(Section):
+    url: str | None = None
+    """The database, as SQLAlchemy names it. That of SQLite, `sqlite:///loans.db`, starts from the config's folder."""
+    url_env: Name | None = None
+    """In place of `url`, the environment variable that holds it, which keeps a password out of the config."""
+    query: Annotated[str, StringConstraints(min_length=1, max_length=50_000)]
+    """One query, which is run read-only. `:as_of` stands for the batch's date."""
+
+    @model_validator(mode="after")
+    def _has_one_address(self) -> Self:
+        if (self.url is None) == (self.url_env is None):
+            raise ValueError("give one of `url` and `url_env`")
+        if self.url_env and not self.url_env.isidentifier():
+            raise ValueError("`url_env` is the name of an environment variable, and not the URL itself")
+        return self
+
+
 class Data(Section):
     path: str
-    """The data file, relative to the config file."""
+    """The data file, relative to the config file. Leave it out with `sql`."""
+    sql: Sql | None = None
+    """A query, in place of a file."""
     outcome: Name | None = None
     """The yes/no column. May be left out where a formula has a left side."""
     positive: Labels | None = None
@@ -78,6 +100,8 @@ class Data(Section):
     """The length of a period. By default, the shortest that gives at most twelve."""
     date_format: str | None = None
     """How `time` is written, if ambiguous: `%d/%m/%Y`, say. For a count: `excel`, `sas`, `stata`, `spss` or `unix`."""
+    outcome_window: Duration | None = None
+    """A row younger than this at `as_of`, by `time`, has no outcome yet, whatever its cell says: `12 months`, say."""
     holdout: Holdout | None = None
     """Rows to judge the models on, from which nothing is learnt."""
     unseen_levels: Literal["refuse", "drop"] = "refuse"
@@ -93,8 +117,21 @@ class Data(Section):
         paths = {"data": self.path, "holdout": self.holdout.path if self.holdout else None, "catalog": self.catalog}
         return {role: path for role, path in paths.items() if path is not None}
 
+    @model_validator(mode="before")
+    @classmethod
+    def _has_one_source(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or given.get("sql") is None:
+            return given
+        if not isinstance(given["sql"], dict | Sql):
+            raise ValueError("write `sql` as {url: ..., query: ...}")
+        if given.get("path") not in (None, QUERY_NAME):
+            raise ValueError("give one of `path` and `sql`")
+        return given | {"path": QUERY_NAME}
+
     @model_validator(mode="after")
     def _has_time_if_needed(self) -> Self:
+        if self.outcome_window and self.time is None:
+            raise ValueError("`outcome_window` needs `time`, the column of dates")
         if self.trials and (self.weights or self.positive or self.negative):
             raise ValueError("with `trials` the outcome counts events; remove `weights`, `positive` and `negative`")
         if self.time is None and (self.period or self.date_format or (self.holdout and self.holdout.after)):

@@ -13,6 +13,8 @@ MAX_REPLICATES = 100_000
 MAX_MODELS = 50
 MAX_FOLDS = 1000
 SLOW_REPLICATES = 200
+BEFORE = " (before)"
+"""Ends the name under which a recalibrated model is also judged as it was."""
 
 Optimum = Literal["max_accuracy", "youden", "closest_corner", "max_f1", "max_mcc", "min_cost"]
 LinkName = Literal["logit", "probit", "cloglog", "loglog", "cauchit"]
@@ -93,6 +95,10 @@ class Model(Section):
     """A column of existing scores or probabilities, in place of a formula."""
     frozen: str | None = None
     """A file from an earlier run's `models` folder, in place of a formula. It brings its own threshold."""
+    coefficients: Annotated[dict[Name, float], Field(min_length=1)] | None = None
+    """Makes the formula a published equation, and nothing is fitted. The names are those of coefficients.csv."""
+    recalibrate: Literal["intercept", "slope"] | None = None
+    """For a frozen model, an equation or a score: fits a shift of its log-odds, or a shift and a slope."""
     direction: Literal["higher", "lower"] = "higher"
     """Which end of the score means the event."""
     probability: bool | None = None
@@ -110,8 +116,22 @@ class Model(Section):
         """Whether it may learn its rows by heart, and so be judged only on others."""
         return bool(self.learner or self.estimator)
 
+    @property
+    def is_given(self) -> bool:
+        """Whether its predictions come from elsewhere, before any recalibration."""
+        return bool(self.score or self.frozen or self.coefficients)
+
+    @property
+    def is_fitted(self) -> bool:
+        return bool(self.recalibrate) or not self.is_given
+
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
+        is_plain = self.formula and not (self.is_slow or self.learner) and self.method == "maximum_likelihood"
+        if self.coefficients and not is_plain:
+            raise ValueError("`coefficients` needs a `formula`, and no key that says how to fit it")
+        if self.recalibrate and not self.is_given:
+            raise ValueError("`recalibrate` is for `frozen`, `score` or `coefficients`; a fit needs none")
         if [self.formula, self.score, self.frozen, self.estimator].count(None) != 3:
             raise ValueError("give one of `formula`, `score` and `frozen`")
         if (self.estimator is None) != (self.columns is None):

@@ -1,11 +1,14 @@
 """The keys that hold a model to account: checks and the sign-off."""
 
+from math import inf
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from fitreport.config.schema.values import Name, Section, Text
 from fitreport.errors import nearest
+from fitreport.settings import GAP_MEASURES
+from fitreport.words import listed
 
 
 class Check(Section):
@@ -23,6 +26,10 @@ class Check(Section):
     """A subgroup or period, as `column=value`. By default, all rows."""
     basis: Literal["apparent", "corrected", "out_of_bag", "cross_validated", "holdout", "external"] | None = None
     """By default, the leading basis."""
+    column: Name | None = None
+    """With `measure: psi`, the predictor to check. By default, the scores."""
+    gap: Literal["difference", "ratio"] | None = None
+    """Checks each group against its reference under `fairness`. `group` may then name one group, or one column."""
 
     @model_validator(mode="after")
     def _is_one_rule(self) -> Self:
@@ -34,12 +41,22 @@ class Check(Section):
             )
         measure = MEASURES[self.measure]
         limits, (low, high) = [limit for limit in (self.at_least, self.at_most) if limit is not None], measure.range
+        if self.column and self.measure != "psi":
+            raise ValueError("`column` goes with `measure: psi`; for a subgroup, write `group`")
+        if (self.gap or self.measure == "psi") and (not limits or self.basis):
+            raise ValueError("a gap or the PSI takes `at_least`, `at_most` or both, and no `basis`")
+        if self.gap and self.measure not in GAP_MEASURES:
+            raise ValueError(f"a gap is of {listed(GAP_MEASURES, 'or')}")
+        if self.gap:
+            low, high = (0, inf) if self.gap == "ratio" else (low - high, high - low)
         if bool(limits) == (self.worse_than_baseline_by_at_most is not None):
             raise ValueError("give `at_least`, `at_most` or both, or else `worse_than_baseline_by_at_most`")
         if limits != sorted(limits):
             raise ValueError("`at_least` is above `at_most`; swap them")
         if any(not low <= limit <= high for limit in limits):
-            raise ValueError(f"{self.measure} runs from {low:g} to {high:g}; keep limits within that")
+            raise ValueError(
+                f"{'that gap' if self.gap else self.measure} runs from {low:g} to {high:g}; keep limits within that"
+            )
         if not limits and measure.better not in ("higher", "lower"):
             raise ValueError(f"neither direction of {self.measure} is always the worse; use `at_least` and `at_most`")
         return self

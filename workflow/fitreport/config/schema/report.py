@@ -22,7 +22,8 @@ def _capitalised(value: Any) -> Any:
 
 ProfileName = Literal["general", "teaching", "clinical", "credit", "fraud"]
 SectionKey = Literal[
-    "summary", "checks", "data", "gaps", "model", "effects", "classification", "working", "threshold", "discrimination",
+    "summary", "checks", "expected", "recalibration", "fairness",
+    "data", "gaps", "model", "effects", "classification", "working", "threshold", "discrimination",
     "calibration", "lack_of_fit", "grades", "costs", "decisions", "validation", "comparison", "subgroups", "baseline",
     "history", "reference", "tripod", "methods", "glossary", "provenance", "signoff",
 ]  # fmt: skip

@@ -1,5 +1,6 @@
 """The kinds of value that keys share, and what every group of keys is built on."""
 
+import re
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
@@ -24,6 +25,16 @@ Text = Annotated[str, StringConstraints(max_length=5000), AfterValidator(printab
 Rate = Annotated[float, Field(ge=0, le=1)]
 Labels = Annotated[list[str], BeforeValidator(_as_labels)]
 Share = Annotated[float, Field(gt=0, le=1)]
+Label = Annotated[str, BeforeValidator(lambda value: str(value).lower() if isinstance(value, bool) else value)]
+
+
+def _is_a_duration(text: str) -> str:
+    if not re.fullmatch(r"[1-9][0-9]{0,3} ?(day|week|month|year)s?", text):
+        raise ValueError("write a whole number of days, weeks, months or years, such as `12 months`")
+    return text
+
+
+Duration = Annotated[str, AfterValidator(_is_a_duration)]
 
 
 class Section(BaseModel):

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
+
+import pyarrow as pa
 
 from fitreport.config.schema import Data
 from fitreport.data.cells import Cells
@@ -29,6 +31,16 @@ class RawTable(Protocol):
 
     def read(self, positions: Sequence[int]) -> Iterator[Cells]:
         """The columns at these positions, in the order given."""
+
+
+@runtime_checkable
+class Streamed(Protocol):
+    """A table that can also be read some rows at a time."""
+
+    def parts(self, positions: Sequence[int], size: int) -> Iterator[list[pa.ChunkedArray]]:
+        """The columns as they are stored, for about `size` rows."""
+
+    def cells(self, position: int, column: pa.ChunkedArray) -> Cells: ...
 
 
 def open_table(data: Data, parquet: bytes = b"") -> RawTable:

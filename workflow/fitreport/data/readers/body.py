@@ -25,15 +25,29 @@ def gather(
     batches: Iterable[list[pa.Array]], header: Header, positions: Sequence[int], reading: dict[str, str]
 ) -> Iterator[Text]:
     """The wanted columns. Each batch holds every column of some rows, as text. What is skipped goes into `reading`."""
+    [columns] = in_parts(batches, header, positions, reading)
+    # Each column's text is freed as it is handed over.
+    while columns:
+        yield Text.of(columns.pop(0))
+
+
+def in_parts(
+    batches: Iterable[list[pa.Array]],
+    header: Header,
+    positions: Sequence[int],
+    reading: dict[str, str],
+    size: int | None = None,
+) -> Iterator[list[pa.ChunkedArray]]:
+    """About `size` rows at a time, and then a row of empty cells is a row like any other. With None, all at once."""
     label = next((place for place, name in enumerate(header.names) if name), 0)
     pieces: dict[int, list[pa.Array]] = {position: [] for position in (*positions, label)}
     last: deque[list[str]] = deque(maxlen=FOOTER_ROWS)
-    rows = empty = 0
+    rows = empty = given = 0
     for batch in batches:
         if not len(batch[0]):
             continue
         batch = [pa.repeat("", len(cells)) if place in header.beside else cells for place, cells in enumerate(batch)]
-        if (blank := _blank(batch)).any():
+        if not size and (blank := _blank(batch)).any():
             empty, batch = empty + int(blank.sum()), [column.filter(~blank) for column in batch]
         for row in _like_header(batch, header):
             refuse_header([column[row].as_py() for column in batch], header, f"row {rows + row + 1}")
@@ -49,6 +63,10 @@ def gather(
         for position, piece in pieces.items():
             # A copy, since a slice would keep every other column in memory.
             piece.append(pa.concat_arrays([batch[position]]))
+        if size and (ready := rows - given - FOOTER_ROWS) >= size:
+            held = {position: pa.chunked_array(piece) for position, piece in pieces.items()}
+            yield [held[position][:ready] for position in positions]
+            pieces, given = {position: column[ready:].chunks for position, column in held.items()}, given + ready
     columns = {position: pa.chunked_array(piece, pa.string()) for position, piece in pieces.items()}
     footer = _footer(list(last), columns[label])
     if rows == len(footer):
@@ -57,10 +75,7 @@ def gather(
         reading["Empty rows skipped"] = f"{empty:,}"
     if footer:
         reading["Totals and notes skipped below the table"] = listed([shortened(cell, 30) for cell in footer], 3)
-    # Each column's text is freed as it is handed over.
-    del pieces, piece, batch
-    for position in positions:
-        yield Text.of(columns.pop(position)[: rows - len(footer)])
+    yield [columns[position][: rows - given - len(footer)] for position in positions]
 
 
 def refuse_header(cells: list[str], header: Header, place: str) -> None:
@@ -94,8 +109,13 @@ def _footer(last: list[list[str]], labels: pa.ChunkedArray) -> list[str]:
     """The first cell of each row of the footer. A word that the column holds elsewhere is one of its values."""
     found: list[str] = []
     for row in reversed(last):
-        first = next(cell for cell in row if cell)
-        if len(row) < 2 or not is_footer(row) or pc.sum(pc.equal(pc.utf8_trim_whitespace(labels), first)).as_py() > 1:
+        first = next((cell for cell in row if cell), "")
+        if (
+            not first
+            or len(row) < 2
+            or not is_footer(row)
+            or pc.sum(pc.equal(pc.utf8_trim_whitespace(labels), first)).as_py() > 1
+        ):
             break
         found.insert(0, first)
     return found

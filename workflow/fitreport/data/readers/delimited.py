@@ -12,7 +12,7 @@ import pyarrow as pa
 from fitreport.config.schema import Data
 from fitreport.data.cells import Text
 from fitreport.data.readers import quotes
-from fitreport.data.readers.body import FOOTER_ROWS, ROW_NAMES, gather, is_footer, refuse_header
+from fitreport.data.readers.body import FOOTER_ROWS, ROW_NAMES, gather, in_parts, is_footer, refuse_header
 from fitreport.data.readers.header import SAMPLE_ROWS, is_figure
 from fitreport.data.readers.records import Records, has_content, records
 from fitreport.data.readers.separators import SEPARATORS, find_separator
@@ -66,6 +66,12 @@ class Delimited:
     def read(self, positions: Sequence[int]) -> Iterator[Text]:
         return gather(self._batches(), self._header, positions, self.reading)
 
+    def parts(self, positions: Sequence[int], size: int) -> Iterator[list[pa.ChunkedArray]]:
+        return in_parts(self._batches(drops_bare_lines=True), self._header, positions, self.reading, size)
+
+    def cells(self, position: int, column: pa.ChunkedArray) -> Text:
+        return Text.of(column)
+
     def _records(self) -> Iterator[Records]:
         return records(self._file.blocks(), self._separator)
 
@@ -82,7 +88,7 @@ class Delimited:
             raise InputError("it is a web page or XML, not a table. Open it in a spreadsheet, and save it as .xlsx.")
         return list(islice(io.StringIO(block), count))
 
-    def _batches(self) -> Iterator[list[pa.Array]]:
+    def _batches(self, drops_bare_lines: bool = False) -> Iterator[list[pa.Array]]:
         """A row of another width would misplace cells, so only a footer may have one."""
         width, seen, padded, hidden = self._width, 0, 0, 0
         ragged: InputError | None = None
@@ -104,7 +110,10 @@ class Delimited:
                 odd &= batch.lengths > width
             if not ragged:
                 end = int(odd.argmax()) if odd.any() else len(batch)
-                yield batch.columns(max(width, len(self.names)), slice(start, end))
+                columns = batch.columns(max(width, len(self.names)), slice(start, end))
+                if drops_bare_lines and (short := batch.lengths[start:end] < width).any():
+                    columns = [column.filter(~short | batch.filled()[start:end]) for column in columns]
+                yield columns
             for row in (end + np.flatnonzero(filled[end:])).tolist():
                 cells = [cell.strip() for cell in batch.row(row)]
                 if not ragged or not is_footer(cells):

@@ -43,15 +43,23 @@ class Parquet:
     def read(self, positions: Sequence[int]) -> Iterator[Cells]:
         with self._open() as file:
             for position in positions:
-                field = self._stored[position]
-                yield _described(file.read([field]).column(0), self.names[position], self._in_pandas.get(field, {}))
+                yield self.cells(position, file.read([self._stored[position]]).column(0))
                 pa.default_memory_pool().release_unused()
+
+    def parts(self, positions: Sequence[int], size: int) -> Iterator[list[pa.ChunkedArray]]:
+        fields = [self._stored[position] for position in positions]
+        with self._open() as file:
+            for batch in file.iter_batches(size, columns=fields):
+                yield [pa.chunked_array([batch[field]]) for field in fields]
+
+    def cells(self, position: int, column: pa.ChunkedArray) -> Cells:
+        return _described(column, self.names[position], self._in_pandas.get(self._stored[position], {}))
 
     @contextmanager
     def _open(self) -> Iterator[pq.ParquetFile]:
         try:
             with pa.BufferReader(self._content) if self._content else pa.OSFile(self._path) as source:
-                yield pq.ParquetFile(source)
+                yield pq.ParquetFile(source, pre_buffer=False)
         except (pa.ArrowException, OSError, json.JSONDecodeError) as error:
             raise InputError(f"it cannot be read as Parquet ({error}). Export it again.") from None
 

@@ -24,6 +24,7 @@ from fitreport.stats.splines import spline_columns
 from fitreport.stored.frozen import Equation
 
 NOTHING_TO_LOOK_ALONG = "no test: there is no column to look along; name some under `lack_of_fit.columns`"
+NEEDS_NEW_ROWS = "no test: this kind of model needs rows that it did not learn from; set `data.holdout`"
 EXTREME = 1e-6
 
 
@@ -54,7 +55,7 @@ def lack_of_fit(
     It is the whole formula that is searched, before any penalty or selection.
     """
     frame, further, left_side = columns.own, columns.further, columns.left_side
-    is_fixed = samples[0].basis == "external" and samples[-1].folding
+    is_fixed = (samples[0].basis == "external" or settings.recalibrate) and samples[-1].folding
     sample = samples[0] if fit or is_fixed else samples[-1].once()
     judged = sample.positions(rows)
     others = _variables(further.drop(columns=frame.columns, errors="ignore"), judged)
@@ -82,7 +83,9 @@ def lack_of_fit(
             for each in rows.groupings
             if not each.is_time and each.column not in named
         ]
-        subject = _recalibrated(sample, source, [*own, *groups, *others], left_side)
+        subject = NEEDS_NEW_ROWS
+        if sample.basis != "apparent" or settings.recalibrate:
+            subject = _recalibrated(sample, source, [*own, *groups, *others], left_side)
     if isinstance(subject, str):
         return LackOfFit(basis=sample.basis, overall=FitTest(test="overall", note=subject))
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
@@ -95,6 +98,7 @@ def lack_of_fit(
                 return replace(found, rests_on_rows=len(influential))
         # No formula of a GLM mends another kind of model.
         is_glm = fit or isinstance(source, str) or not (samples[0].is_memorised or columns.is_of_trees)
+        is_glm = is_glm and not (settings.recalibrate and isinstance(source, str))
         return found if is_glm else replace(found, overall=replace(found.overall, remedy="", note=""))
 
 
@@ -115,8 +119,6 @@ def _recalibrated(
 ) -> Subject | str:
     """With its own intercept and slope, or a score that is merely too low would trip every test. Text says why not."""
     scores, cases = sample.scores, sample.cases
-    if sample.basis == "apparent":
-        return "no test: this kind of model needs rows that it did not learn from; set `data.holdout`"
     if not variables:
         return NOTHING_TO_LOOK_ALONG
     if scores.is_probability:

@@ -25,6 +25,11 @@ GRADES = (
     "model", "basis", "grade", "cases", "events", "predicted", "observed", "lower", "upper", "binomial_p",
     "jeffreys_p", "holm_p", "verdict", "method", "note",
 )  # fmt: skip
+GAPS = (
+    "model", "basis", "group", "reference", "point", "measure", "difference", "lower", "upper", "ratio", "ratio_lower",
+    "ratio_upper", "p_value", "adjusted_p", "note",
+)  # fmt: skip
+STABILITY = ("model", "group", "column", "psi", "chance", "missing_share", "note", "lower", "upper", "chance_limit")
 FIT_TESTS = (
     "model", "basis", "test", "term", "statistic", "df", "p_value", "adjusted_p", "change", "verdict", "remedy", "note",
 )  # fmt: skip
@@ -56,8 +61,14 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
         for test in (found.overall, *found.tests)
     )
     checks = findings.monitoring.checks if findings.monitoring else ()
+    expected = [row for each in findings.expected for row in each.estimates]
+    occasional = {
+        "grades": (GRADES, grades),
+        "gaps": (GAPS, list(map(attrgetter(*GAPS), findings.gaps))),
+        "stability": (STABILITY, list(_stability_rows(findings))),
+    }
     return {
-        "measures": (MEASURES, map(attrgetter(*MEASURES[:-1], "full_note"), findings.estimates)),
+        "measures": (MEASURES, map(attrgetter(*MEASURES[:-1], "full_note"), [*findings.estimates, *expected])),
         "sweep": (SWEEP, _sweep_rows(findings)),
         "coefficients": of_models(COEFFICIENTS, "summary.coefficients"),
         "terms": of_models(TERMS, "effects.terms"),
@@ -65,7 +76,16 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
         "comparisons": (COMPARISONS, map(attrgetter(*COMPARISONS), differences)),
         "fit_tests": (FIT_TESTS, fit_tests),
         "checks": (CHECKS, map(attrgetter(*CHECKS[:-1], "full_note"), checks)),
-    } | ({"grades": (GRADES, grades)} if grades else {})
+    } | {name: table for name, table in occasional.items() if table[1]}
+
+
+def _stability_rows(findings: Findings) -> Iterator[tuple[Any, ...]]:
+    since = findings.monitoring.baseline if findings.monitoring else None
+    for shift in (*since.shifts, *since.by_period) if since else ():
+        note = "severe" if shift.is_severe else "beyond chance" if shift.is_beyond_chance else ""
+        column = shift.name if shift.kind == "predictor" else ""
+        figures = shift.psi, shift.by_chance, shift.missing(shift.now), note, shift.lower, shift.upper
+        yield from ((model, shift.group, column, *figures, shift.chance_limit) for model in shift.models)
 
 
 def _sweep_rows(findings: Findings) -> Iterator[tuple[Any, ...]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from itertools import count
 from typing import Any
 
@@ -46,6 +47,30 @@ def page_and_captions(
     table = captions.table(view, shown, figures, numbers)
     page = content_policy.allowing_scripts(page, trusted)
     return page.replace(HASH_TO_COME, artifacts.digest(table.encode())), table
+
+
+def lone_page(title: str, about: str, section: Section, figures: dict[str, str], today: date) -> str:
+    """One section in the report's style, with no contents and no script."""
+    sandbox = Sandbox({"contents": ""})
+    sandbox.globals.update(
+        image_url=lambda key: logo.data_url(figures[key].encode()),
+        next_table=count(1).__next__,
+        table_layout=table_layout.plan,
+    )
+    page = sandbox.get_template("report.html").render(
+        dict.fromkeys(("batch_date", "logo", "css"), ""),
+        title=title,
+        subtitle="Monitoring summary",
+        file_name=about,
+        date=today.isoformat(),
+        sections=[section],
+        notes={section.key: ""},
+        note_positions={section.key: 0},
+        paper="A4",
+        policy=Markup(content_policy.POLICY),
+        partials={"header": "header.html", "contents": "contents", section.key: "section.html"},
+    )
+    return content_policy.allowing_scripts(page, page)
 
 
 def _fill(

@@ -45,6 +45,7 @@ def _labels(view: View) -> Iterator[str]:
         yield from (column.name, *(level for level, _ in column.levels))
     for group in findings.groups:
         yield from (group.column, group.label)
+    yield from (*view.config.models, *(gap.group for gap in findings.gaps if not findings.models))
     for model in findings.models:
         yield from (model.summary.name, *(each.term for each in model.summary.coefficients))
         if model.grades:

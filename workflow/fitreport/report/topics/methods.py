@@ -86,6 +86,13 @@ def build(view: View) -> Iterator[Block | None]:
             "least 10 cases of each class. P-values were adjusted by Holm's method over a model's tests.",
             "Groups.",
         )
+    if view.findings.gaps:
+        yield Paragraph(
+            "Intervals for a group's difference from its reference, and for their ratio, were recovered from the two "
+            "groups' own intervals (MOVER), which for rates is Newcombe's method. With clusters, the groups' "
+            "correlation over the resamples was allowed for. P-values were adjusted by Holm's method within a column.",
+            "Gaps between groups.",
+        )
     yield from _monitoring(view)
     if view.config.bin_rows:
         yield Paragraph(
@@ -105,14 +112,17 @@ def _models(view: View) -> Iterator[str]:
             f"As the rows chose the terms or settings of {words.listed(chosen)}, the test against chance was one-sided "
             "and of the cross-validated AUC, with DeLong's variance doubled for the rows that the folds share."
         )
-    if any(model.summary.parameters or model.summary.against_chance for model in view.models):
+    if any(
+        model.summary.learns_ranking and (model.summary.parameters or model.summary.against_chance)
+        for model in view.models
+    ):
         yield f"A fit was said to beat chance when its test against no predictors was significant at the {alpha} level."
         if view.has_holdout:
             yield (
                 "It was also said to if the interval of its held-out AUC lay above 0.5, and was called unconfirmed if "
                 "only the test was significant."
             )
-    others = dict.fromkeys(model.description.kind for model in view.models if not model.is_fitted)
+    others = dict.fromkeys(model.description.kind for model in view.models if not model.summary.learns_ranking)
     if others:
         yield (
             f"A {words.listed(others, 'or')} was said to beat chance when the {view.level} interval of its AUC lay "
@@ -207,7 +217,8 @@ def _monitoring(view: View) -> Iterator[Paragraph]:
             "levels with the rare ones pooled; missing values had a bin of their own, and a bin that was empty on one "
             "side was given up to half a case there. Rows with no outcome yet were included. What chance alone "
             f"makes of the index was found from {DRAWS:,} pairs of samples of the two effective sizes, drawn from the "
-            f"pooled shares; the chance level is their mean, and the limit their {view.level} point.",
+            f"pooled shares; the chance level is their mean, and the limit their {view.level} point. "
+            "Its interval is for the index between the two populations.",
             "Shifts.",
         )
 

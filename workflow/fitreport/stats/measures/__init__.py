@@ -6,13 +6,14 @@ from fitreport.stats.measures.overall import (
     DEPLOYED_CALIBRATION,
     LACK_OF_FIT,
     LIKELIHOOD,
+    PSI,
     RANKING,
     SAMPLE,
     SCORING,
 )
 from fitreport.stats.measures.record import Measure
 
-OVERALL = (*SAMPLE, *RANKING, *SCORING, *CALIBRATION, *DEPLOYED_CALIBRATION, *LIKELIHOOD, LACK_OF_FIT)
+OVERALL = (*SAMPLE, *RANKING, *SCORING, *CALIBRATION, *DEPLOYED_CALIBRATION, *LIKELIHOOD, LACK_OF_FIT, PSI)
 MEASURES = {measure.name: measure for measure in (*OVERALL, THRESHOLD, *AT_THRESHOLD)}
 
 __all__ = [

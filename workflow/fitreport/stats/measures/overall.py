@@ -215,6 +215,14 @@ LACK_OF_FIT = Measure(
     unit="p_value", range=(0, 1), undefined="there is nothing to test",
 )
 
+PSI = Measure(
+    name="psi", label="PSI", synonyms=("population stability index",),
+    formula="Σ (b − a) ln(b / a), over bins with the shares a in the baseline and b now",
+    meaning="How far a distribution has moved from the baseline's.",
+    caveat="Sampling alone makes it positive, the more so in a small batch.",
+    range=(0, inf), undefined="the baseline has no such distribution",
+)
+
 LIKELIHOOD = (
     Measure(
         name="deviance", label="Deviance", formula="−2 × log-likelihood",

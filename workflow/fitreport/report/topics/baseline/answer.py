@@ -4,6 +4,7 @@ from math import isnan
 
 from fitreport.monitoring.baseline import Change
 from fitreport.monitoring.drift import Shift
+from fitreport.report import wording
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import MEASURES
 
@@ -49,6 +50,12 @@ def shifts(view: View) -> list[Shift]:
     """Scores, then predictors. Within each, those beyond chance come first, and then the largest."""
     found = view.baseline.shifts if view.baseline else ()
     return sorted(found, key=lambda shift: (shift.kind != "score", not shift.is_beyond_chance, -shift.psi))
+
+
+def periods(view: View) -> dict[str, list[Shift]]:
+    """In order of time. A lone period would only repeat the overall figures."""
+    found = wording.grouped((shift.group, shift) for shift in (view.baseline.by_period if view.baseline else ()))
+    return dict(sorted(found.items())) if len(found) > 1 else {}
 
 
 def drawn_shifts(view: View) -> list[Shift]:

@@ -4,13 +4,20 @@ from collections.abc import Iterator
 
 from fitreport import words
 from fitreport.monitoring.drift import SEVERE_PSI, Shift
-from fitreport.numbers import MAX_DECIMALS, counted, fixed
+from fitreport.numbers import MAX_DECIMALS, count, counted, fixed
 from fitreport.report import tables
 from fitreport.report.blocks import Block, Cell, Column, Figure, Panel, Paragraph, Table
+from fitreport.report.formatter import span
 from fitreport.report.topics.baseline import answer
 from fitreport.report.view import View
 
-MOST_NAMED = 6
+MOST_NAMED, MOST_PERIODS = 6, 24
+QUESTION = "Have the cases changed?"
+
+
+def answer_in_brief(view: View) -> str:
+    """Empty with no baseline."""
+    return _finding(view, found) if (found := answer.shifts(view)) else ""
 
 
 def blocks(view: View) -> Iterator[Block]:
@@ -25,10 +32,40 @@ def blocks(view: View) -> Iterator[Block]:
         "Only held-out rows count toward these shifts."
         if view.has_holdout
         else "Rows with no outcome yet count toward these shifts, though toward no measure above.",
-        lead="Have the cases changed?",
+        lead=QUESTION,
     )
     yield _table(view, found)
     yield _figure(view, found)
+    if periods := answer.periods(view):
+        yield _period_table(view, periods)
+
+
+def _period_table(view: View, periods: dict[str, list[Shift]]) -> Table:
+    titles = Column("Scores' PSI", "stacked"), Column("Predictor that moved most", "text"), Column("Its PSI", "stacked")
+    table = tables.TableBuilder(view, "Period", "Cases", *titles, Column("Most often missing", "text"))
+
+    def cell(shift: Shift | None) -> Cell:
+        if shift is None:
+            return Cell("")
+        return Cell(
+            fixed(shift.psi, 3), span(lambda end: fixed(end, 3), shift.lower, shift.upper), strong=shift.is_severe
+        )
+
+    for group, own in list(periods.items())[-MOST_PERIODS:]:
+        score, predictor = (
+            max((each for each in own if each.kind == kind), key=lambda each: each.psi, default=None)
+            for kind in ("score", "predictor")
+        )
+        gappy = max(own, key=lambda each: (each.missing(each.now), each.kind == "predictor"))
+        missing = (
+            f"{answer.label(view, gappy)}: {view.numbers.percent(share)}" if (share := gappy.missing(gappy.now)) else ""
+        )
+        name = predictor.name if predictor else ""
+        table.add(group.partition("=")[2], count(own[0].cases), cell(score), name, cell(predictor), missing)
+    return table.build(
+        f"Each period against the baseline, with {view.level} intervals for the PSI between the populations; a severe "
+        f"shift is in bold.{'' if view.single else ' The largest among the models is given.'} stability.csv has all."
+    )
 
 
 def _finding(view: View, found: list[Shift]) -> str:
@@ -51,6 +88,7 @@ def _table(view: View, found: list[Shift]) -> Table:
         view,
         "Distribution",
         "PSI",
+        tables.interval_column(view),
         "Chance: mean",
         "Chance: limit",
         Column("Reading", "text"),
@@ -60,9 +98,11 @@ def _table(view: View, found: list[Shift]) -> Table:
     decimals = next((places for places in range(3, MAX_DECIMALS) if smallest >= 10 ** (1 - places)), MAX_DECIMALS)
     for shift in found:
         is_moved = shift.is_beyond_chance
-        indices = (shift.psi, shift.by_chance, shift.chance_limit)
+        indices = (shift.by_chance, shift.chance_limit)
         table.add(
             answer.label(view, shift),
+            fixed(shift.psi, decimals),
+            span(lambda end: fixed(end, decimals), shift.lower, shift.upper),
             *(fixed(value, decimals) for value in indices),
             Cell("severe" if shift.is_severe else "beyond chance" if is_moved else "within chance", strong=is_moved),
             _largest_move(view, shift),

@@ -25,8 +25,8 @@ def build(view: View) -> Iterator[Block]:
     matched = [model for model in view.models if answer.headline_changes(view, model)]
     absent = [wording.subject(model) for model in view.models if model.name not in since.matched]
     yield Paragraph.of(
-        f"The baseline is the run of {since.as_of}, which had {counted(since.cases, 'case')} and "
-        f"{counted(since.events, 'event')}.",
+        f"The baseline is the run of {since.as_of}, which had "
+        + (f"{counted(since.cases, 'case')} and {counted(since.events, 'event')}." if since.cases else "no outcomes."),
         f"It has no counterpart of {words.listed(absent, 'or')}." if absent else "",
         f"A change is today's figure less the baseline's, and is called clear when its {view.level} interval "
         "leaves out 0. Among many measures one may do so by chance, and a small batch can hide a real change."

@@ -6,10 +6,10 @@ from math import isfinite, isnan
 from fitreport import words
 from fitreport.estimates import Estimate
 from fitreport.monitoring.checks import CheckResult, Verdict
-from fitreport.numbers import count, counted, exact
+from fitreport.numbers import count, counted, exact, fixed
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Cell
-from fitreport.report.formatter import bracketed
+from fitreport.report.formatter import bracketed, span
 from fitreport.report.view import View
 from fitreport.stats.measures import MEASURES
 
@@ -47,7 +47,8 @@ def verdict_cell(verdict: Verdict) -> Cell:
 
 
 def name(view: View, check: CheckResult) -> Cell:
-    details = ("change since the baseline" if check.against_baseline else "", scope(view, check.model, check.group))
+    what = "change since the baseline" if check.against_baseline else check.gap and f"{check.gap} from the reference"
+    details = (what or check.column, scope(view, check.model, check.group))
     return Cell(tables.label(view, check.measure), "; ".join(filter(None, details)))
 
 
@@ -69,7 +70,9 @@ def figures(view: View, check: CheckResult) -> tuple[str, str]:
     ends = (check.lower, check.upper)
     limits = [each for each in (check.at_least, check.at_most) if not isnan(each)]
     numbers = view.numbers
-    if check.against_baseline:
+    if check.gap == "ratio":
+        estimate, interval = fixed(check.estimate, 2), span(lambda end: fixed(end, 2), *ends)
+    elif check.against_baseline or check.gap:
         estimate, interval = numbers.change(check.measure, check.estimate, *ends)
     else:
         row = Estimate(measure=check.measure, estimate=check.estimate, lower=check.lower, upper=check.upper)

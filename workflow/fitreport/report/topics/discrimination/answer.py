@@ -59,7 +59,7 @@ def _why_they_disagree(view: View, outcome: Standing, whose: str) -> str:
 def evidence(view: View, model: ModelView) -> str:
     """What the verdict rests on, as a phrase."""
     test = model.summary.against_chance
-    if not model.is_fitted:
+    if not model.summary.learns_ranking:
         interval = view.numbers.interval(model.observed("auc"))
         return f"the AUC's {view.level} interval, {interval}" if interval else "the AUC has no interval"
     if test is None:
@@ -107,7 +107,7 @@ def finding(view: View, model: ModelView) -> str:
 
 
 def _caveats(view: View, model: ModelView) -> str:
-    if not model.is_fitted:
+    if not model.summary.learns_ranking:
         return ""
     if model.summary.against_chance is None:
         return f"{capital(model.summary.why_no_test)}."

@@ -4,7 +4,7 @@ from datetime import date
 
 import numpy as np
 
-from fitreport.report import panels, tables
+from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
 from fitreport.report.drawing.canvas import BLUE, DASHED, INK, LOW_PANEL, ORANGE, Axes
 from fitreport.report.topics.checks import answer as checks_answer
@@ -24,7 +24,7 @@ def trend(view: View, series: Trend) -> Axes:
     days = _days(dates)
     is_dated = len(set(days)) == len(dates)
     x = np.array(days if is_dated else range(len(dates)), float)
-    where, label = checks_answer.scope(view, series.model, series.group), tables.label(view, series.measure)
+    where, label = checks_answer.scope(view, series.model, series.group), trends.label(view, series)
     title = canvas.short(f"{label}: {where}" if where else label, 50)
     x_label = "Batch" if is_dated else "Batches in order, evenly spaced"
     axes = canvas.panel(title, x_label, "", height=LOW_PANEL, left=0.42, right=0.88 if series.limits else 0.3)

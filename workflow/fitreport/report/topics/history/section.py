@@ -45,7 +45,7 @@ def _differences(view: View, drawn: list[Trend]) -> Iterator[str]:
     if not all(trends.is_comparable(view, record) for record in records):
         yield "Runs that judged another outcome are listed without their measures."
     if any(None in trend.figures for trend in drawn):
-        yield "A gap is a run that lacks the model or the figure."
+        yield "A gap is a run that lacks the model, the figure or its outcomes."
     if len({record.config_sha256 for record in records}) > 1:
         yield "The runs do not all share one configuration, so a step may come from a change in it."
     if len({record.level for record in records}) > 1:
@@ -72,14 +72,14 @@ def _figure(view: View, drawn: dict[str, Trend]) -> Figure:
         if any(limit.from_baseline for limit in limits)
         else "",
         f"{len(drawn)} of {every} series are drawn." if every > len(drawn) else "",
-        f"Cases in a batch: {extent(count, [record.cases for record in view.history])}.",
+        f"Cases in a batch: {extent(count, [record.cases + record.pending for record in view.history])}.",
         _bases(list(drawn.values())),
     )
     return Figure(caption, tuple(Panel(key, f"{_title(view, trend)}, by date.") for key, trend in drawn.items()))
 
 
 def _title(view: View, trend: Trend) -> str:
-    return bracketed(tables.label(view, trend.measure), checks_answer.scope(view, trend.model, trend.group))
+    return bracketed(trends.label(view, trend), checks_answer.scope(view, trend.model, trend.group))
 
 
 def _table(view: View, shown: list[Trend]) -> Table:
@@ -99,8 +99,10 @@ def _table(view: View, shown: list[Trend]) -> Table:
         record = records[place]
         table.add(
             Cell(record.as_of, strong=place == latest[-1]),
-            count(record.cases),
-            count(record.events),
+            count(record.cases + record.pending),
+            Cell(
+                count(record.events) if record.cases else "", f"{count(record.pending)} to come" * bool(record.pending)
+            ),
             *(table.stacked(row) if (row := rows[place]) else "" for rows in series),
             *([checks_answer.verdict_cell(record.verdict) if record.verdict else ""] if has_checks else []),
         )

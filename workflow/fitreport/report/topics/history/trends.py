@@ -1,5 +1,6 @@
 """The history's records arranged as one series for each measure, as its table and figures read them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isfinite, nan
 
@@ -7,18 +8,20 @@ from fitreport.estimates import Estimate
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.monitoring.checks import CheckResult
 from fitreport.numbers import exact
+from fitreport.report import tables
 from fitreport.report.topics.baseline import answer as baseline_answer
 from fitreport.report.topics.checks import answer as checks_answer
 from fitreport.report.view import View
 from fitreport.report.wording import grouped
+from fitreport.stats.measures import MEASURES, OVERALL
 from fitreport.stored.events import Event
 from fitreport.stored.summary import RunSummary, StoredEstimate
 
 MOST_TRENDS = 6
 UNCHECKED = (("auc", ""), ("observed_expected", ""), ("sensitivity", CHOSEN), ("specificity", CHOSEN))
 
-Subject = tuple[str, str, str, str]
-"""Model, group, point and measure."""
+Subject = tuple[str, str, str, str, str]
+"""Model, group, point and measure; and for a check's own figure, its kind of gap or its predictor."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Trend:
     figures: tuple[StoredEstimate | None, ...]
     """One for each record; None where that run lacks it."""
     limits: tuple[Limit, ...]
+    detail: str = ""
 
     @property
     def rows(self) -> list[Estimate | None]:
@@ -46,9 +50,14 @@ def every_trend(view: View) -> list[Trend]:
     """The checked measures, worst first; or else the headline ones. One that no run could compute is left out."""
     if not view.history:
         return []
-    checked = grouped(((c.model, c.group, c.point, c.measure), c) for c in checks_answer.worst_first(view))
+    checked = grouped(
+        ((c.model, c.group, _point(c.measure), c.measure, c.gap or c.column), c)
+        for c in checks_answer.worst_first(view)
+    )
     headline: dict[Subject, list[CheckResult]] = {
-        (model.name, "", point, measure): [] for measure, point in UNCHECKED for model in view.by_auc
+        (name, "", point, measure, ""): []
+        for measure, point in UNCHECKED
+        for name in [model.name for model in view.by_auc] or view.config.models
     }
     for subjects in (checked, headline):
         found = [_trend(view, subject, its_checks) for subject, its_checks in subjects.items()]
@@ -62,18 +71,34 @@ def drawn(view: View) -> dict[str, Trend]:
     return {f"history-{number}": trend for number, trend in enumerate(every_trend(view)[:MOST_TRENDS], 1)}
 
 
+def label(view: View, trend: Trend) -> str:
+    return f"{tables.label(view, trend.measure)}, {trend.detail}".removesuffix(", ")
+
+
 def is_comparable(view: View, record: RunSummary) -> bool:
     return Event.of(record).shares_outcome(Event.of(view.findings.data))
 
 
 def _trend(view: View, subject: Subject, its_checks: list[CheckResult]) -> Trend:
-    model, group, _, measure = subject
-    runs = (record.models.get(model, ()) if is_comparable(view, record) else () for record in view.history)
-    figures = tuple(next((f for f in rows if (f.group, f.point, f.measure) == subject[1:]), None) for rows in runs)
+    model, group, _, measure, detail = subject
+    runs = (_figures(record, subject) if is_comparable(view, record) else () for record in view.history)
+    figures = tuple(next((f for f in rows if (f.group, f.measure) == (group, measure)), None) for rows in runs)
     # The history keeps the leading basis alone, to which a limit on another basis does not apply.
     basis = figures[-1].basis if figures[-1] else None
     limits = [limit for check in its_checks if basis in (None, check.basis) for limit in _limits(view, check)]
-    return Trend(model, group, measure, figures, tuple(dict.fromkeys(limits)))
+    return Trend(model, group, measure, figures, tuple(dict.fromkeys(limits)), detail)
+
+
+def _point(measure: str) -> str:
+    return "" if MEASURES[measure] in OVERALL else CHOSEN
+
+
+def _figures(record: RunSummary, subject: Subject) -> Sequence[StoredEstimate]:
+    model, _, _, measure, detail = subject
+    if not (detail or measure == "psi"):
+        return record.models.get(model, ())
+    own = [check for check in record.checks if (check.model, check.gap or check.column) == (model, detail)]
+    return [*own, record.psi[model]] if model in record.psi and not detail else own
 
 
 def _limits(view: View, check: CheckResult) -> list[Limit]:

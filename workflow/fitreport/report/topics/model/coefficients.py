@@ -41,7 +41,7 @@ def coefficient_table(view: View, model: ModelView) -> Table:
         )
     return table.build(
         f"Coefficients of {wording.subject(model)}, on the {summary.link} scale.",
-        f"{wording.fitted_sample(view, model)}.",
+        f"{wording.fitted_sample(view, model)}." if model.is_fitted else "",
         "An odds ratio is the factor by which the odds of an event change for one unit of the term, with the "
         "other terms held fixed."
         if is_logit

@@ -23,7 +23,7 @@ def build(view: View) -> Section:
 def _blocks(view: View) -> Iterator[Block]:
     fitted = [model for model in view.models if model.summary.coefficients]
     in_appendix, remarks = any(map(has_coefficients_in_appendix, fitted)), wording.naming(view, "remark")
-    pointer = "The coefficients fitted here are among the reference tables in the appendix." if in_appendix else ""
+    pointer = "The coefficients are among the reference tables in the appendix." if in_appendix else ""
     if view.single:
         yield Paragraph.of(_description(view, view.models[0]), remarks, pointer)
         yield Paragraph(sample_size(view.models[0]), "Is the sample large enough?")
@@ -42,8 +42,8 @@ def _blocks(view: View) -> Iterator[Block]:
         f"penalty in use, and the largest there are named. {wording.learning_sample(view)}."
     )
     yield panels.figure(view, [figures.path], caption, wide=True)
-    if fitted:
-        yield _fit_table(view, fitted)
+    if estimated := [model for model in fitted if model.is_fitted]:
+        yield _fit_table(view, estimated)
     for model in fitted:
         if found := model.summary.influence:
             lead = "Does it rest on a few rows?" if view.single else f"{model.name}."
@@ -73,7 +73,7 @@ def _description(view: View, model: ModelView) -> str:
 
 
 def _overview(view: View) -> Table:
-    has_fits = any(model.summary.coefficients for model in view.models)
+    has_fits = any(model.summary.likelihood_ratio for model in view.models)
     titles = ("Kind", "Terms or column", *(["Likelihood ratio"] if has_fits else []), "Against chance")
     table = tables.TableBuilder(view, "Model", *(Column(title, "text") for title in titles))
     for model in view.models:

@@ -7,6 +7,8 @@ from fitreport.numbers import count, counted
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Column, Notice, Paragraph, Section, Table, with_content
 from fitreport.report.profiles import Question
+from fitreport.report.topics import recalibration
+from fitreport.report.topics.baseline import drift
 from fitreport.report.topics.calibration import answer as calibration_answer
 from fitreport.report.topics.checks import answer as checks_answer
 from fitreport.report.topics.checks.section import up_front
@@ -15,6 +17,9 @@ from fitreport.report.topics.comparison import answer as comparison_answer
 from fitreport.report.topics.costs import answer as costs_answer
 from fitreport.report.topics.decisions import answer as decisions_answer
 from fitreport.report.topics.discrimination import answer as discrimination_answer
+from fitreport.report.topics.expected import answer as expected_answer
+from fitreport.report.topics.expected import section as expected_section
+from fitreport.report.topics.fairness import answer as fairness_answer
 from fitreport.report.topics.grades import answer as grades_answer
 from fitreport.report.topics.lack_of_fit import answer as fit_answer
 from fitreport.report.topics.subgroups import answer as subgroups_answer
@@ -46,17 +51,32 @@ def build(view: View) -> Section:
     checked = checks_answer.worst_first(view)
     has_failed = bool(checked) and checked[0].verdict == "fail"
     in_doubt = has_failed or any(notice.severity == "grave" for notice in notices)
-    answer = words.joined(checks_answer.overall(view), discrimination_answer.verdict(view), gist(view, in_doubt))
+    if view.has_outcomes:
+        answer = words.joined(checks_answer.overall(view), discrimination_answer.verdict(view), gist(view, in_doubt))
+        body = [
+            Paragraph(_subject(view)),
+            *(_one_model(view, view.models[0]) if view.single else _several_models(view)),
+        ]
+    else:
+        answer, body = words.joined(checks_answer.overall(view), expected_answer.verdict(view)), list(_awaiting(view))
     blocks = (
         Paragraph(answer, style="alarm" if has_failed else "verdict"),
         # What may make the figures mislead comes before them.
         *(notice for notice in notices if notice.severity == "grave"),
         up_front(view) if checked else None,
-        Paragraph(_subject(view)),
-        *(_one_model(view, view.models[0]) if view.single else _several_models(view)),
+        *body,
         *(notice for notice in notices if notice.severity != "grave"),
     )
     return Section("summary", "Summary", with_content(blocks))
+
+
+def _awaiting(view: View) -> Iterator[Block]:
+    yield Paragraph.of(*(expected_answer.flags(view, each) for each in view.findings.expected), lead="What is flagged?")
+    yield Paragraph(drift.answer_in_brief(view), drift.QUESTION)
+    yield Paragraph(fairness_answer.answer(view), fairness_answer.QUESTION)
+    yield Paragraph(expected_answer.CAVEAT, style="aside")
+    if view.single and (table := expected_section.table(view, view.findings.expected[0])):
+        yield table
 
 
 def _subject(view: View) -> str:
@@ -73,6 +93,8 @@ def _subject(view: View) -> str:
         if data.effective_cases
         else "",
         f"Another {counted(dropped, 'row')} could not be used." if dropped else "",
+        expected_answer.partly_in(view),
+        *(recalibration.finding(view, *pair) for pair in recalibration.pairs(view)),
         f"The figures below are from the holdout, {data.holdout.rule}." if data.holdout else "",
         f"The figures below are cross-validated, on {wording.folds(view.folds)}."
         if view.folds and not data.holdout
@@ -89,6 +111,7 @@ def _one_model(view: View, model: ModelView) -> Iterator[Block]:
         question, answer = QUESTIONS[key]
         yield Paragraph(answer(view, model), question)
     yield Paragraph(subgroups_answer.answer(view), GROUPS)
+    yield Paragraph(fairness_answer.answer(view), fairness_answer.QUESTION)
     yield _headline_table(view, model)
 
 
@@ -153,6 +176,7 @@ def _several_models(view: View) -> Iterator[Block]:
     yield Paragraph(text, "What do they flag?")
     yield Paragraph(costs_answer.cost_of_several(view), QUESTIONS["cost"][0])
     yield Paragraph(subgroups_answer.answer(view), GROUPS)
+    yield Paragraph(fairness_answer.answer(view), fairness_answer.QUESTION)
     yield tables.model_table(view, measures, "Headline measures")
 
 
@@ -163,5 +187,5 @@ def _notices(view: View) -> Iterator[Notice]:
         label = SEVERITY_LABELS[severity]
         if not view.single and all(names):
             quoted = dict.fromkeys(map(words.quoted, names))
-            label += " on " + ("every model" if len(quoted) == len(view.models) else words.listed(quoted))
+            label += " on " + ("every model" if len(quoted) == len(view.config.models) else words.listed(quoted))
         yield Notice(severity, label, words.sentence(text))

@@ -7,6 +7,8 @@ from fitreport.numbers import NO_BREAK
 from fitreport.report import wording
 from fitreport.report.topics.checks import answer as checks_answer
 from fitreport.report.topics.discrimination import answer as discrimination_answer
+from fitreport.report.topics.expected import answer as expected_answer
+from fitreport.report.topics.fairness import answer as fairness_answer
 from fitreport.report.topics.lack_of_fit import answer as fit_answer
 from fitreport.report.topics.subgroups import answer as subgroups_answer
 from fitreport.report.view import ModelView, View
@@ -16,6 +18,8 @@ def lines(findings: Findings, config: Config) -> list[str]:
     view = View(findings, config)
     batch = f"Batch of {view.batch_date}: " if view.batch_date else ""
     text = [f"{batch}{wording.sample(view)}. {discrimination_answer.verdict(view)}"]
+    if not view.has_outcomes:
+        text = [batch + expected_answer.verdict(view), *expected_answer.lines(view)]
     for model in view.models:
         text += _model_lines(view, model)
     text += [
@@ -29,6 +33,7 @@ def lines(findings: Findings, config: Config) -> list[str]:
         if (columns := subgroups_answer.differing_columns(view, model))
     ]
     text += fit_answer.lines(view)
+    text += [f"Gaps: {fairness_answer.answer(view)}"] * bool(fairness_answer.clearest(view))
     text += checks_answer.lines(view)
     return [line.replace(NO_BREAK, " ") for line in text]
 

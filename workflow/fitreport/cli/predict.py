@@ -1,0 +1,39 @@
+"""Score rows with a frozen model. They need no outcome."""
+
+import argparse
+import sys
+
+from fitreport.cli.arguments import path_argument
+from fitreport.errors import InputError
+
+READING = ("sheet", "encoding", "separator", "decimal", "missing")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=path_argument, metavar="MODEL.json", help="from a results folder's `models`")
+    parser.add_argument("data", type=path_argument, metavar="DATA")
+    parser.add_argument("--out", type=path_argument, required=True, metavar="FILE", help="a .csv or .parquet file")
+    parser.add_argument(
+        "--keep", action="extend", nargs="+", default=[], metavar="COLUMN", help="copy these, such as an identifier"
+    )
+    parser.add_argument("--reasons", type=int, default=0, metavar="N", help="name the columns that raised a score most")
+    reading = parser.add_argument_group("how to read the file, as under a config's `data`")
+    for key in READING:
+        reading.add_argument(f"--{key}", action="append" if key == "missing" else "store")
+
+
+def main(args: argparse.Namespace) -> int:
+    from fitreport.runner.predict import predicted, save
+
+    if args.out.suffix.lower() not in (".csv", ".parquet", ".pq") or args.out.is_dir():
+        raise InputError("Give the name of a .csv or .parquet file for --out.")
+    if args.out.resolve() in (args.data.resolve(), args.model.resolve()):
+        raise InputError(f"--out would replace {args.out}, which is being read. Name another file.")
+    reading = {key: value for key in READING if (value := getattr(args, key))}
+    tables = predicted(
+        args.model, args.data, args.keep, args.reasons, reading, lambda text: print(f"Warning: {text}", file=sys.stderr)
+    )
+    rows, unscored = save(tables, args.out)
+    rest = f" {unscored:,} could not be scored: see `note`." * bool(unscored)
+    print(f"Wrote {rows:,} rows to {args.out}.{rest}", file=sys.stderr)
+    return 0

@@ -1,0 +1,136 @@
+"""How does each group fare against its column's reference group?"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from math import isfinite, nan
+
+import numpy as np
+from scipy.special import ndtr
+
+from fitreport.data.cohort import Grouping, Rows
+from fitreport.estimates import Band, Basis, Curve, Estimate
+from fitreport.evaluation.calibration import calibration_of
+from fitreport.evaluation.replicates import Fixed
+from fitreport.evaluation.sample import Sample, matrices_of
+from fitreport.settings import GAP_MEASURES, DecisionRule, Resampling
+from fitreport.stats import mover
+from fitreport.stats.grades import holm
+from fitreport.stats.intervals import FEWEST_REPLICATES, critical_value
+from fitreport.stats.measures import MEASURES
+
+FEWEST_FOR_A_CURVE, MOST_CURVES = 20, 6
+Correlation = Callable[[Estimate, Estimate], float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gap:
+    """One row of gaps.csv: the group's figure less the reference's, and over it."""
+
+    model: str
+    basis: Basis
+    column: str
+    group: str
+    reference: str
+    point: str
+    measure: str
+    difference: float = nan
+    lower: float = nan
+    upper: float = nan
+    ratio: float = nan
+    ratio_lower: float = nan
+    ratio_upper: float = nan
+    p_value: float = nan
+    adjusted_p: float = nan
+    """By Holm's method, over the column's groups and measures."""
+    is_clear: bool = False
+    """Beyond chance, between two groups that are large enough to judge."""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class GroupCalibration:
+    model: str
+    column: str
+    label: str
+    curve: Curve
+    band: Band
+
+
+def gaps_between(
+    estimates: Iterable[Estimate],
+    groupings: Sequence[Grouping],
+    level: float,
+    caveats: Callable[[Estimate], str] = lambda row: "",
+    correlation: Correlation = lambda row, reference: 0,
+) -> Iterator[Gap]:
+    """`estimates` are those of one model on one basis."""
+    rows = {(row.group, row.measure): row for row in estimates if row.measure in GAP_MEASURES}
+    for grouping in (each for each in groupings if each.reference is not None):
+        reference, found, judged = f"{grouping.column}={grouping.reference}", [], []
+        for group in (f"{grouping.column}={label}" for label in grouping.labels if label != grouping.reference):
+            for row in (rows[group, measure] for measure in GAP_MEASURES if (group, measure) in rows):
+                other = rows.get((reference, row.measure)) or Estimate(measure=row.measure, note="it has no rows here")
+                gap = _gap(row, replace(other, group=reference), grouping.column, level, correlation)
+                caveat = caveats(row) or caveats(other).replace("the group", "the reference")
+                found.append(replace(gap, note=gap.note or caveat))
+                judged.append(not caveat)
+        p_values = np.array([gap.p_value for gap in found])
+        tested = np.isfinite(p_values)
+        p_values[tested] = holm(p_values[tested])
+        for gap, adjusted, is_judged in zip(found, p_values.tolist(), judged, strict=True):
+            yield replace(gap, adjusted_p=adjusted, is_clear=is_judged and adjusted < 1 - level)
+
+
+def _gap(row: Estimate, other: Estimate, column: str, level: float, correlation: Correlation) -> Gap:
+    names = {"model": row.model, "group": row.group, "reference": other.group, "point": row.point}
+    gap = Gap(basis=row.basis, column=column, measure=row.measure, **names)  # type: ignore[arg-type]
+    first, second = ((each.estimate, each.lower, each.upper) for each in (row, other))
+    if not (isfinite(row.estimate) and isfinite(other.estimate)):
+        cause = f"for the reference, {other.note}" if isfinite(row.estimate) else row.note
+        return replace(gap, note=cause)
+    gap = replace(gap, difference=row.estimate - other.estimate, ratio=row.estimate / (other.estimate or nan))
+    if not all(map(isfinite, (*first, *second))):
+        return replace(gap, note="no interval: one of the two figures has none")
+    shared = correlation(row, other)
+    (difference, lower, upper), (_, low, high) = (
+        rule(first, second, shared) for rule in (mover.difference, mover.ratio)
+    )
+    margin = difference - lower if difference > 0 else upper - difference
+    p_value = 2 * float(ndtr(-abs(difference) / margin * critical_value(level))) if margin else nan
+    note = "no ratio: the reference's figure is 0" * (not other.estimate)
+    return replace(gap, lower=lower, upper=upper, ratio_lower=low, ratio_upper=high, p_value=p_value, note=note)
+
+
+def over_resamples(fixed: Fixed, decision: DecisionRule) -> Correlation:
+    """Groups that share clusters do not vary independently."""
+
+    def correlation(*rows: Estimate) -> float:
+        counts = (fixed.groups[row.group] for row in rows)
+        values = np.array(
+            [
+                MEASURES[rows[0].measure](matrices_of(each, decision) if rows[0].point else each).ravel()
+                for each in counts
+            ]
+        )
+        values = values[:, np.isfinite(values).all(axis=0)]
+        return (
+            float(np.corrcoef(values)[0, 1])
+            if values.shape[1] >= FEWEST_REPLICATES and np.ptp(values, axis=1).all()
+            else 0.0
+        )
+
+    return correlation
+
+
+def calibration_by_group(sample: Sample, rows: Rows, resampling: Resampling) -> Iterator[GroupCalibration]:
+    """For each column, that of the reference and of the largest others. A curve spans its group's inner deciles."""
+    groups = sample.groups(rows)
+    for grouping in (each for each in rows.groupings if each.reference is not None):
+        parts = {label: groups[name] for label in grouping.labels if (name := f"{grouping.column}={label}") in groups}
+        for label in sorted(parts, key=lambda each: (each != grouping.reference, -len(parts[each])))[:MOST_CURVES]:
+            own = sample.within(label, parts[label])
+            found = calibration_of(own, resampling) if own.cases.rarer >= FEWEST_FOR_A_CURVE else None
+            if found and (curve := found.smooth) and (band := found.smooth_band) and found.deciles:
+                inner = (found.deciles.x.min() <= curve.x) & (curve.x <= found.deciles.x.max())
+                shown = Curve(curve.x[inner], curve.y[inner]), Band(band.x[inner], band.lower[inner], band.upper[inner])
+                yield GroupCalibration(sample.model, grouping.column, label, *shown)

@@ -1,0 +1,85 @@
+"""What a frozen model says of each new row, or why it cannot."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from fitreport import formula
+from fitreport.data.new_rows import Part
+from fitreport.formula.expressions import columns_in, tree_of
+from fitreport.formula.names import find_column
+from fitreport.models.equation import with_gaps_filled
+from fitreport.models.protocols import Predictor
+from fitreport.stats.arrays import Bools, Floats, Ints
+from fitreport.stored.frozen import Equation, FrozenModel
+
+
+def column_names(model: FrozenModel, reasons: int) -> list[str]:
+    own = ["score"] * (not model.equation.gives_probabilities)
+    return [*own, "probability", "flagged", "note", *(f"reason_{number}" for number in range(1, reasons + 1))]
+
+
+def predictions(model: FrozenModel, predictor: Predictor, part: Part, first: int, reasons: int) -> list[pa.Array]:
+    """The columns of `column_names`. `first` is the number of the part's first row."""
+    frame, count = part.frame, len(part.frame)
+    scored = predictor.can_score(frame) & ~np.any([np.zeros(count, bool), *part.strays.values()], axis=0)
+    rows, usable = first + np.flatnonzero(scored), frame if scored.all() else frame[scored]
+    values, flagged, lifts = np.zeros(count), np.zeros(count, np.int8), {}
+    if len(rows):
+        scores = predictor.score(usable, rows)
+        values[scored] = scores.values
+        flagged[scored] = scores.rank > scores.cut(model.threshold, model.positive_when == "at_or_above")
+        lifts = predictor.contributions(usable, rows) if reasons else {}
+    return [
+        pa.array(values, mask=~scored),
+        *[pa.nulls(count, pa.float64())] * (not model.equation.gives_probabilities),
+        pa.array(flagged, mask=~scored),
+        _notes(model.equation, part, scored),
+        *_reasons(lifts, scored, reasons),
+    ]
+
+
+def _notes(equation: Equation, part: Part, scored: Bools) -> pa.Array:
+    """Rows with the same faults share one text, which is worded once."""
+    faults = [(text, rows) for text, rows in _faults(equation, part, scored) if rows.any()]
+    code, texts = np.zeros(len(scored), np.int64), [""]
+    unexplained = ~scored & ~np.any([np.zeros(len(scored), bool), *(rows for _, rows in faults)], axis=0)
+    for text, rows in (*faults, ("the score is outside its range", unexplained)):
+        code, distinct = pd.factorize(2 * code + rows)
+        texts = ["; ".join(filter(None, [texts[each // 2], text * (each % 2)])) for each in distinct.tolist()]
+    return pa.array([text or None for text in texts], pa.string()).take(code)
+
+
+def _faults(equation: Equation, part: Part, scored: Bools) -> Iterator[tuple[str, Bools]]:
+    frame = part.frame
+    for name, column in frame.items():
+        stray = part.strays.get(str(name), np.zeros(len(frame), bool))
+        gap = column.isna().to_numpy() & ~stray
+        yield f"{name} is not a number", stray
+        yield f"{name} is missing" + ", and was filled" * bool(equation.imputation), gap
+    if scored.all() or equation.score:
+        return
+    places = np.flatnonzero(~scored)
+    rest = with_gaps_filled(equation, frame.iloc[places])
+    for factor in equation.formula.factors:
+        names = list({find_column(node.id, list(rest.columns)) for node in columns_in(tree_of(factor))})
+        alone = replace(equation.encoding, formula=replace(equation.formula, terms=((factor,),)))
+        rows = np.zeros(len(frame), bool)
+        rows[places] = ~formula.scorable(alone, rest[names]) & rest[names].notna().all(axis=1).to_numpy()
+        fault = "has a level that the model never met" if factor in equation.encoding.levels else "is undefined"
+        yield f"{factor} {fault}", rows
+
+
+def _reasons(lifts: dict[str, Floats], scored: Bools, count: int) -> Iterator[pa.Array]:
+    """The columns that raised the score, the most first."""
+    names, places = pa.array(list(lifts), pa.string()), np.flatnonzero(scored)
+    table = np.array(list(lifts.values())).reshape(len(lifts), len(places))
+    for _ in range(count):
+        best: Ints = np.full(len(scored), -1)
+        if table.size:
+            top = table.argmax(axis=0), np.arange(len(places))
+            best[places], table[top] = np.where(table[top] > 0, top[0], -1), 0
+        yield names.take(pa.array(best, mask=best < 0))

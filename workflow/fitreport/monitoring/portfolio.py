@@ -1,0 +1,77 @@
+"""Where each model stands, from its history."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import nan
+
+from fitreport.config.schema.models import BEFORE
+from fitreport.estimates import Estimate
+from fitreport.monitoring.baseline import Change, change
+from fitreport.monitoring.monitor import WORST_FIRST
+from fitreport.stats.intervals import critical_value
+from fitreport.stored.summary import RunSummary, StoredEstimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standing:
+    history: str
+    model: str
+    as_of: str
+    outcomes_as_of: str
+    """Of the latest batch with outcomes, which the AUC and observed over expected are of."""
+    verdict: str
+    """The worst of its checks in those two batches: one that awaits its outcomes clears no failure."""
+    auc: Estimate
+    since_previous: Change | None
+    since_first: Change | None
+    observed_expected: Estimate
+    psi: Estimate
+    trend: tuple[float, ...]
+    """The AUC of each batch with outcomes."""
+
+
+def standings(history: str, records: Sequence[RunSummary]) -> Iterator[Standing]:
+    """One for each model of the latest batch. `records` are in the order written, so that a date's last one stands."""
+    ranked = sorted(records, key=lambda record: (record.as_of, -record.pending_share))
+    batches = list({record.as_of: record for record in ranked}.values())
+    latest = batches[-1]
+    for model in (name for name in latest.models if not name.endswith(BEFORE)):
+        judged = [record for record in batches if _figure(record, model, "auc")]
+        last = judged[-1] if judged else latest
+        auc, verdicts = _row(_figure(last, model, "auc")), _verdicts(model, latest, last)
+        changes = [
+            change(auc, figure, critical_value(last.level) / critical_value(record.level))
+            for record in judged[:-1]
+            if (figure := _figure(record, model, "auc"))
+        ]
+        yield Standing(
+            history=history,
+            model=model,
+            as_of=latest.as_of,
+            outcomes_as_of=last.as_of if judged else "",
+            verdict=min(verdicts, key=WORST_FIRST.index, default=""),
+            auc=auc,
+            since_previous=changes[-1] if changes else None,
+            since_first=changes[0] if changes else None,
+            observed_expected=_row(_figure(last, model, "observed_expected")),
+            psi=_row(latest.psi.get(model)),
+            trend=tuple(_row(_figure(record, model, "auc")).estimate for record in judged),
+        )
+
+
+def _verdicts(model: str, latest: RunSummary, judged: RunSummary) -> list[str]:
+    checks = [check for record in (latest, judged) for check in record.checks if check.model == model]
+    settled = [check for check in checks if check.basis != "expected"]
+    return [check.verdict for check in (settled if judged.cases else checks)]
+
+
+def _figure(record: RunSummary, model: str, measure: str) -> StoredEstimate | None:
+    rows = record.models.get(model, ())
+    return next((row for row in rows if (row.measure, row.group) == (measure, "") and row.estimate is not None), None)
+
+
+def _row(figure: StoredEstimate | None) -> Estimate:
+    if figure is None:
+        return Estimate(measure="auc")
+    estimate, lower, upper = (nan if each is None else each for each in (figure.estimate, figure.lower, figure.upper))
+    return Estimate(measure=figure.measure, estimate=estimate, lower=lower, upper=upper)

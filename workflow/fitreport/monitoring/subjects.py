@@ -1,0 +1,70 @@
+"""The figures that a check is about, where they are not those of measures.csv: a PSI, a gap, or an expectation."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from fitreport.estimates import Estimate
+from fitreport.evaluation.expected import NEEDS_NO_OUTCOME
+from fitreport.evaluation.findings import Evaluation
+from fitreport.formula.names import plain
+from fitreport.monitoring.drift import Shift
+from fitreport.settings import Limit
+
+GroupKey = Callable[[str], object]
+
+
+def shift_of(limit: Limit, model: str, shifts: list[Shift], key: GroupKey) -> Estimate:
+    row = Estimate(model=model, group=limit.group, measure="psi")
+    for each in shifts:
+        is_meant = plain(each.name) == plain(limit.column) if each.kind == "predictor" else not limit.column
+        if is_meant and model in each.models and key(each.group) == key(limit.group):
+            return replace(row, group=each.group, estimate=each.psi, lower=each.lower, upper=each.upper)
+    return replace(
+        row, note="this run and the baseline do not both have that distribution" + " or period" * bool(limit.group)
+    )
+
+
+def gaps_of(limit: Limit, model: str, findings: Evaluation, key: GroupKey) -> Iterator[Estimate]:
+    own = [gap for gap in findings.leading_gaps if (gap.model, gap.measure) == (model, limit.measure)]
+    own = [gap for gap in own if not limit.group or key(limit.group) in (key(gap.group), key(gap.column))]
+    row = Estimate(model=model, group=limit.group, measure=limit.measure)
+    for gap in own:
+        figures = (
+            (gap.ratio, gap.ratio_lower, gap.ratio_upper)
+            if limit.gap == "ratio"
+            else (gap.difference, gap.lower, gap.upper)
+        )
+        estimate, lower, upper = figures
+        yield _counted(
+            replace(
+                row,
+                basis=gap.basis,
+                group=gap.group,
+                point=gap.point,
+                estimate=estimate,
+                lower=lower,
+                upper=upper,
+                note=gap.note,
+            )
+        )
+    if not own:
+        is_awaited = not findings.models and limit.measure not in NEEDS_NO_OUTCOME
+        yield replace(row, basis="expected") if is_awaited else replace(row, note="no group here has such a gap")
+
+
+def expectation_of(limit: Limit, model: str, findings: Evaluation, key: GroupKey) -> Estimate:
+    rows = (
+        row
+        for each in findings.expected
+        for row in each.estimates
+        if (row.model, row.measure) == (model, limit.measure)
+    )
+    blank = Estimate(model=model, basis="expected", group=limit.group, measure=limit.measure)
+    if limit.loss is not None:
+        return blank
+    return next((_counted(row) for row in rows if key(row.group) == key(limit.group)), blank)
+
+
+def _counted(row: Estimate) -> Estimate:
+    """Such a figure is a fact of the scores, and rests on no calibration, so a check on it can be settled."""
+    return replace(row, basis="external") if row.basis == "expected" and row.measure in NEEDS_NO_OUTCOME else row

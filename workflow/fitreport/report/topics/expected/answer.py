@@ -1,0 +1,66 @@
+"""A batch that awaits its outcomes, in words."""
+
+from collections.abc import Iterator
+
+from fitreport import words
+from fitreport.estimates import Estimate
+from fitreport.evaluation.expected import Expectation
+from fitreport.numbers import count, counted, exact
+from fitreport.report.view import View
+
+CAVEAT = (
+    "Expected figures hold only while the model stays calibrated. They cannot see a change in how the predictors "
+    "relate to the outcome, so no check passes on them."
+)
+WORTH_A_WORD = 0.05
+
+
+def verdict(view: View) -> str:
+    cases = counted(view.findings.expected[0].cases, view.terms.case)
+    return f"The outcomes of these {cases} are not in yet, so performance cannot be judged."
+
+
+def partly_in(view: View) -> str:
+    """Empty unless a good part of the outcomes is still to come."""
+    found = next(iter(view.findings.expected), None)
+    if not (found and view.has_outcomes and found.pending > WORTH_A_WORD * found.cases):
+        return ""
+    window = view.config.data.outcome_window
+    return words.joined(
+        f"Of {counted(found.cases, view.terms.case)}, {count(found.pending)} have no outcome yet, and count toward no "
+        "measure of performance.",
+        f"That includes all younger than {window}." if window else "Those that came in early may not be typical.",
+    )
+
+
+def flags(view: View, found: Expectation) -> str:
+    rate, threshold, mean = (found.find(name) for name in ("flag_rate", "threshold", "prevalence"))
+    who, numbers = "It" if view.single else words.quoted(found.summary.name), view.numbers
+    return words.joined(
+        f"{who} flags {numbers.with_interval(rate, True)} of the {view.terms.case}s at {exact(threshold.estimate)}."
+        if rate and threshold
+        else "",
+        f"Its mean probability, the {view.terms.event} rate to expect, is {numbers.percent(mean.estimate)}."
+        if mean
+        else "Its scores are not probabilities, so nothing more can be expected of them.",
+    )
+
+
+def lines(view: View) -> Iterator[str]:
+    for found in view.findings.expected:
+        yield f"{found.summary.name}: {flags(view, found)}"
+
+
+def realised(view: View) -> Iterator[tuple[Estimate, Estimate]]:
+    """Each figure that the earlier run for this date expected, with what it turned out to be."""
+    earlier = view.findings.monitoring.foreseen if view.findings.monitoring else None
+    for model in view.models if earlier else ():
+        assert earlier
+        stored = {each.measure: each for each in earlier.expected.get(model.name, ())}
+        threshold = stored["threshold"].estimate if "threshold" in stored else None
+        for name in ("prevalence", "sensitivity", "specificity", "precision", "auc", "brier"):
+            each = stored.get(name)
+            if each and None not in (each.estimate, each.lower, each.upper):
+                figures = {key: getattr(each, key) for key in ("estimate", "lower", "upper")}
+                if not each.point or threshold == model.chosen.threshold:
+                    yield Estimate(model=model.name, measure=name, **figures), model.observed(name, each.point)

@@ -1,0 +1,91 @@
+"""The expected figures, overall and by group; and those of an earlier run beside what came."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fitreport import words
+from fitreport.estimates import Estimate
+from fitreport.evaluation.expected import Expectation
+from fitreport.numbers import count, counted
+from fitreport.report import tables, wording
+from fitreport.report.blocks import Block, Cell, Column, Paragraph, Section, Table, with_content
+from fitreport.report.topics.expected import answer
+from fitreport.report.view import View
+
+SHOWN = ("flag_rate", "prevalence", "events", "tp", "fp", "fn", "sensitivity", "precision", "auc", "expected_cost")
+MOST_GROUPS = 36
+
+
+def build(view: View) -> Section:
+    pairs = list(answer.realised(view))
+    title = "Expected and realised" if pairs else "Before the outcomes are in"
+    return Section("expected", title, with_content(_blocks(view, pairs)))
+
+
+def _blocks(view: View, pairs: list[tuple[Estimate, Estimate]]) -> Iterator[Block | None]:
+    if pairs:
+        yield from _realised(view, pairs)
+    if view.has_outcomes and not answer.partly_in(view):
+        return
+    yield Paragraph.of(
+        answer.partly_in(view),
+        f"Here each {view.terms.case} that was scored counts as p of {words.one(view.terms.event)} and 1 − p of "
+        f"{words.one(view.terms.non_event)}, where p is its probability.",
+        answer.CAVEAT,
+    )
+    for found in view.findings.expected:
+        yield table(view, found) if view.has_outcomes or not view.single else None
+        yield _by_group(view, found)
+
+
+def table(view: View, found: Expectation) -> Table | None:
+    built = tables.TableBuilder(view, "Measure", "Expected", Column(f"{view.level} range", "interval"))
+    rows = [row for name in SHOWN if (row := found.find(name))]
+    for row in rows:
+        label = "Mean probability" if row.measure == "prevalence" else tables.label(view, row.measure)
+        built.add(label, *built.beside(replace(row, note="" if row.method else row.note)))
+    caption = (
+        f"Expected, not observed: {words.quoted(found.summary.name)} on {counted(found.cases, view.terms.case)}. "
+        "A range is where the realised figure will fall if the model is still calibrated; the flag rate is counted."
+    )
+    return built.build(caption) if rows else None
+
+
+def _by_group(view: View, found: Expectation) -> Table | None:
+    groups = list(dict.fromkeys(row.group for row in found.estimates if row.group))[-MOST_GROUPS:]
+    names = [name for name in ("flag_rate", "prevalence") if found.find(name)]
+    if len(groups) < 2 or not names:
+        return None
+    titles = {"flag_rate": tables.label(view, "flag_rate"), "prevalence": "Mean probability"}
+    built = tables.TableBuilder(view, "Group", "Cases", *(Column(titles[name], "stacked") for name in names))
+    for group in groups:
+        size, *rows = (found.find(name, group) or Estimate(measure=name) for name in ("n", *names))
+        built.add(group, count(size.estimate), *(built.stacked(replace(row, note="")) for row in rows))
+    return built.build(f"{words.quoted(found.summary.name)} by group, with {view.level} ranges; no outcome is used.")
+
+
+def _realised(view: View, pairs: list[tuple[Estimate, Estimate]]) -> Iterator[Block]:
+    earlier = view.findings.monitoring.foreseen
+    assert earlier
+    # The range is for the whole batch. Part of it, or other rows, would vary by more.
+    is_whole = abs(view.findings.data.cases / (earlier.cases + earlier.pending) - 1) <= answer.WORTH_A_WORD
+    built = tables.TableBuilder(
+        view, "Measure", "Expected", Column(f"{view.level} range", "interval"), "Realised", Column("Reading", "text")
+    )
+    outside = []
+    for was, came in pairs:
+        reading = "below" if came.estimate < was.lower else "above" if came.estimate > was.upper else "within"
+        outside += [tables.label(view, was.measure)] * (reading != "within")
+        label = Cell(tables.label(view, was.measure), "" if view.single else was.model)
+        said = Cell(f"{reading} the range", strong=reading != "within") if is_whole else ""
+        built.add(label, *built.beside(was), view.numbers.estimate(came), said)
+    finding = (
+        f"Outside the expected range: {', '.join(dict.fromkeys(outside))}." if outside else "All came as expected."
+    )
+    yield Paragraph.of(
+        finding if is_whole else "The outcomes now in are not of the same rows, so no range applies to them.",
+        "One of several figures may be so by chance." if outside and is_whole else "",
+        f"This run takes the place, in the trend, of the one for {earlier.as_of} that awaited "
+        f"{counted(earlier.pending, 'outcome')}. That record is kept.",
+    )
+    yield built.build(f"What was expected before the outcomes came in, and what came. Now: {wording.sample(view)}.")

@@ -1,0 +1,1 @@
+"""How does each group fare against its reference?"""

@@ -1,0 +1,100 @@
+"""Scores a table with a frozen model, some rows at a time."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from pyarrow import csv
+
+from fitreport.config.loading import check_config
+from fitreport.data.new_rows import columns_named, parts_of
+from fitreport.data.plan import respelt
+from fitreport.data.readers import doubting, doubts_of, open_table
+from fitreport.data.request import FRAME_NAME
+from fitreport.data.sheet import blaming
+from fitreport.errors import InputError, prefixed
+from fitreport.models.given import thawed
+from fitreport.models.predictions import column_names, predictions
+from fitreport.settings import ModelSettings
+from fitreport.stored.baseline import read_frozen
+from fitreport.stored.frozen import Reading, load_frozen
+
+MOST_REASONS = 20
+LIKE_A_FORMULA = r"^ *[=+\-@\t\r]"
+A_NUMBER = r"^ *[+-]?([0-9][0-9.,]*|[.,][0-9]+)([eE][+-]?[0-9]+)?%? *$"
+
+
+def predicted(
+    path: Path,
+    source: Path | bytes,
+    keep: Sequence[str],
+    reasons: int,
+    reading: Mapping[str, Any],
+    warn: Callable[[str], object],
+) -> Iterator[pa.Table]:
+    """`source` is a file, or a DataFrame as Parquet. `reading` holds keys of a config's `data`."""
+    if not 0 <= reasons <= MOST_REASONS:
+        raise InputError(f"Ask for up to {MOST_REASONS} reasons.")
+    model = load_frozen(read_frozen(path, "the frozen model"), str(path))
+    keys = asdict(model.reading or Reading()) | dict(reading)
+    keys |= {"path": FRAME_NAME if isinstance(source, bytes) else str(source)}
+    keys["missing"] = [*((model.reading and model.reading.missing) or ()), *_listed(reading.get("missing"))]
+    data = check_config({"data": keys, "models": {"m": {"frozen": ""}}}, "The request").data
+    with blaming(data.path), doubting(table := open_table(data, source if isinstance(source, bytes) else b"")):
+        with prefixed("the model's columns: "):
+            model = replace(model, equation=respelt(model.equation, [name for name in table.names if name]))
+        keep, own = list(dict.fromkeys(columns_named(keep, table))), column_names(model, reasons)
+        if clash := {*keep} & {*own}:
+            raise InputError(f"'{clash.pop()}' is also a column of the result, so it cannot be kept. Rename it.")
+        if not (keep or model.equation.formula.columns):
+            raise InputError("the model uses no column, so the rows cannot be counted. Keep one.")
+        predictor, first = thawed(model, ModelSettings(name=model.name)), 1
+        for part in parts_of(table, data, model.equation, keep):
+            yield pa.table([*part.kept, *predictions(model, predictor, part, first, reasons)], [*keep, *own])
+            first += len(part.frame)
+        for doubt in doubts_of(table, model.equation.formula.columns):
+            warn(doubt.text)
+
+
+def save(tables: Iterator[pa.Table], out: Path) -> tuple[int, int]:
+    """The file appears whole or not at all. Returns the number of rows, and of those that have no score."""
+    draft, rows, unscored = out.with_name(f".{out.name}.{os.getpid()}.part"), 0, 0
+    is_parquet, writer = out.suffix.lower() in (".parquet", ".pq"), None
+    try:
+        with ExitStack() as stack:
+            for table in tables:
+                rows, unscored = rows + len(table), unscored + table["flagged"].null_count
+                table = table if is_parquet else _as_text(table)
+                if writer is None:
+                    out.parent.mkdir(parents=True, exist_ok=True)
+                    kind = pq.ParquetWriter if is_parquet else csv.CSVWriter
+                    writer = stack.enter_context(kind(stack.enter_context(draft.open("wb")), table.schema))
+                writer.write_table(table)
+        draft.replace(out)
+    finally:
+        draft.unlink(missing_ok=True)
+    return rows, unscored
+
+
+def _listed(words: Any) -> list[Any]:
+    return [] if words is None else list(words) if isinstance(words, list | tuple) else [words]
+
+
+def _as_text(table: pa.Table) -> pa.Table:
+    return pa.table(list(map(_harmless, table.columns)), _harmless(pa.array(table.column_names)).to_pylist())
+
+
+def _harmless(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A spreadsheet would run text that starts like a formula. The apostrophe makes it text."""
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    if not (pa.types.is_string(kind) or pa.types.is_large_string(kind)):
+        return column.cast(kind)
+    column = column.cast(pa.string())
+    runs = pc.and_not(pc.match_substring_regex(column, LIKE_A_FORMULA), pc.match_substring_regex(column, A_NUMBER))
+    return pc.if_else(runs, pc.binary_join_element_wise("'", column, ""), column)

@@ -61,7 +61,7 @@ class AsTyped(GenerateJsonSchema):
         """The keys that convert their value take one label for a list, or a choice in another letter case."""
         inner = super().function_before_schema(schema)
         if "enum" not in inner:
-            return {"anyOf": [inner["items"], inner]}
+            return {"anyOf": [inner["items"], inner]} if "items" in inner else inner
         cases = ("".join(f"[{letter.upper()}{letter.lower()}]" for letter in choice) for choice in inner["enum"])
         return {"anyOf": [inner, {"type": "string", "pattern": f"^({'|'.join(cases)})$"}]}
 

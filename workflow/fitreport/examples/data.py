@@ -88,12 +88,13 @@ def monitoring() -> dict[str, bytes]:
 def _loans(random: np.random.Generator, rows: int, first_day: str, days: int, downturn: bool) -> pd.DataFrame:
     income, debt, late = random.normal(size=rows), random.normal(0.7 * downturn, size=rows), random.poisson(0.5, rows)
     housing = random.choice(["own", "rent", "other"], rows, p=[0.5, 0.4, 0.1])
-    risk = expit(-2.1 + 0.7 * downturn - 0.35 * income + 0.9 * debt + 0.45 * late + 0.3 * (housing == "rent"))
+    ratio = expit(-0.8 + 0.5 * debt).round(3)
+    risk = expit(-4.7 + 0.7 * downturn - 0.35 * income + 8 * ratio + 0.45 * late + 0.3 * (housing == "rent"))
     opened = np.sort(np.datetime64(first_day) + random.integers(days, size=rows).astype("timedelta64[D]"))
     table = {
         "opened": opened.astype(str),
         "income": np.round(42_000 * np.exp(0.4 * income), -2).astype(int),
-        "debt_ratio": expit(-0.8 + 0.5 * debt).round(3),
+        "debt_ratio": ratio,
         "late_payments": late,
         "housing": housing,
         "defaulted": np.where(random.random(rows) < risk, "yes", "no"),

@@ -65,7 +65,9 @@ def recalibrated(
     if threshold is not None:
         old = replace(scores, rank=scores.cut(np.array([threshold]), False))
         at = logit(threshold) if scores.link else _predictor(old).item()
-        restated = threshold, float(f"{expit(step.intercept + step.slope * at):.13g}")
+        # Rounding could move a score that equals the threshold, as a column's often does, to its other side.
+        digits = 7 if scores.link and np.abs(x - at).min() > 1e-4 else 13
+        restated = threshold, float(f"{expit(step.intercept + step.slope * at):.{digits}g}")
     alerts = [*parent.summary.alerts, *fitted.summary.alerts]
     if scores.is_probability and not scores.link and (extreme := np.count_nonzero(np.abs(x) >= logit(1 - EDGE) - 1e-6)):
         text = f"{extreme:,} probabilities were at or near 0 or 1, and were taken as {EDGE:f} from it."

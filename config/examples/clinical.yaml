@@ -1,11 +1,16 @@
-# A model is developed and validated by bootstrap, on generated hospital stays.
+# A model of readmission within a year is developed on generated stays, and validated on each hospital in turn.
 # `fitreport init --example clinical` writes this config and its data.
 title: Readmission risk, on generated data
 profile: clinical
 data:
   path: stays.csv
+  outcome: status
+  positive: readmitted
+  follow_up: {column: days, horizon: 365, competing: [died]}
 models:
-  readmission: {formula: readmitted ~ age + earlier_stays + log(creatinine) + diabetes}
+  readmission: {formula: age + earlier_stays + log(creatinine) + diabetes}
 # Follow up a patient whose risk is above 15%.
 threshold: 0.15
+cross_validation: {column: hospital}
+pool: hospital
 subgroups: [sex]

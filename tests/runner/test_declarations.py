@@ -25,7 +25,10 @@ def whole(workflow):
     settings["models"]["given"] = {"score": "p"}
     settings["costs"] = {"false_positive": 1, "false_negative": 2}
     settings["cross_validation"] = {"folds": 2, "repeats": 1}
-    awaiting = workflow(config(score="p"), simulated(80).assign(y=lambda rows: rows.y.mask(rows.index > 60)))
+    awaiting = workflow(
+        config(score="p", data={"follow_up": {"column": "t", "horizon": 30}}),
+        simulated(80).assign(t=range(80), y=lambda rows: rows.y.mask(rows.index > 60)),
+    )
     return [each[0].root / WORK for each in (workflow(settings, simulated(80), last="pdf"), awaiting)]
 
 
@@ -56,7 +59,7 @@ def undeclared(stage, whole, work):
 
 @pytest.mark.parametrize("name", STAGES)
 def test_a_stage_opens_only_what_its_rule_lists_and_writes_all_that_it_promises(whole, tmp_path, name):
-    whole = whole[name == "expected"]
+    whole = whole[name in ("expected", "follow_up")]
     assert name in Folder(whole).read(SHAPE).stages
     # Publishing keeps a list of its own of what is in place. Snakemake would delete it, were it declared.
     own = {tmp_path / WORK / "publish/names.json"} if name == "publish" else set()

@@ -22,6 +22,7 @@ class Grouping:
     codes: Ints
     """Each row's position in `labels`."""
     is_time: bool = False
+    is_pooled: bool = False
     reference: str | None = None
     """Under `fairness`, the label of the group that the others are held against."""
 
@@ -36,6 +37,10 @@ class Rows:
     """Apart from the groupings, since no measure is worked out by grade."""
     blocks: Ints | None = None
     """Where the data set the folds: each row's value of the column, or stretch of time. -1 is in no fold."""
+    time: Floats | None = None
+    """With `data.follow_up`: of the event, or of the end of follow-up."""
+    competing: Bools | None = None
+    horizon: float = 0
 
     def groups(self, held_out: bool) -> dict[str, Ints]:
         """By `column=value`, the positions of each group's rows among those held out, or among the others."""
@@ -132,5 +137,8 @@ class DataSummary:
     trials: str = ""
     """Where each row of the file counts events out of trials: the column or sum that gives the trials."""
     gaps: Gaps | None = None
+    horizon: str = ""
+    """Completes "within"."""
+    censored_rows: int = 0
     pending_rows: int = 0
     """Those that lack nothing but their outcome."""

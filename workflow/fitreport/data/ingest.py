@@ -12,6 +12,7 @@ from fitreport.data.awaited import with_outcome_column
 from fitreport.data.blocks import blocks_of
 from fitreport.data.cohort import DataSummary, Grouping, HoldoutSummary, Rows, Unused
 from fitreport.data.exclusions import Exclusions, exclusions_of
+from fitreport.data.follow_up import few_reach, with_censoring
 from fitreport.data.gaps import gaps_in
 from fitreport.data.groupings import grades_of, periods_of, subgroups_of, with_reference
 from fitreport.data.holdout import Split, check_parts, split_of
@@ -26,9 +27,12 @@ from fitreport.data.unseen import without_unseen
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
 from fitreport.formula import Formula
+from fitreport.formula.names import plain
 from fitreport.stats.arrays import Bools
 from fitreport.stats.cases import Cases
 from fitreport.words import joined, quoted, some_of
+
+MOST_WRITTEN_OUT = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,8 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
     trials = plan.roles.trials or (plan.roles.others and f"{plan.outcome} + {plan.roles.others}") or ""
     if trials:
         plan = replace(plan, roles=replace(plan.roles, weight=CASES))
-        counted = request.data.model_copy(update={"weights": Weights.model_construct(column=CASES, kind="frequency")})
-        request = request.model_copy(update={"data": counted})
+        weighted = request.data.model_copy(update={"weights": Weights.model_construct(column=CASES, kind="frequency")})
+        request = request.model_copy(update={"data": weighted})
     data, once = request.data, whole.is_first
     missing = {name: int(np.count_nonzero(pd.isna(column) & once)) for name, column in whole.columns.items()}
     with blaming(data.path):
@@ -67,6 +71,7 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
         else:
             raise InputError("no row has an outcome, and each has a gap too, so none can be scored. Check the file.")
     split, unseen = without_unseen(split, plan, data) if exclusions.keep.any() else (split, {})
+    split = _written_out(split, plan, data)
     sheet, alerts = split.sheet, [*exclusions.alerts, *split.alerts]
     with blaming(data.path):
         rows = Rows(Cases.of(sheet.outcome.event), split.held_out)
@@ -79,13 +84,17 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
                 blocks_of(split, plan.roles.fold, request.forward),
             )
             rows = Rows(cases_of(split, request, plan.roles), split.held_out, groupings, grades, blocks)
+            if (times := sheet.times) and data.follow_up:
+                cases = with_censoring(rows.cases, times, rows.held_out)
+                rows = replace(rows, cases=cases, time=times.time, competing=times.competing, horizon=times.horizon)
+                alerts += few_reach(cases, times, data.follow_up)
         unused, unused_rows = _unused(whole, sheet, rows, pending, plan, request)
     if whole.outcome.set_aside:
         text = f"The {whole.outcome.set_aside:,} outcomes in so far are all of one class, and so were not used."
         alerts.append(Alert("caution", text))
 
     cases, dropped = rows.cases, exclusions.dropped | unseen
-    holdout = None
+    holdout, counted = None, replace(cases, weight=cases.base_weight, weighting=data.weighting, exit=None)
     if split.rule:
         held_out = cases.take(split.held_out)
         holdout = HoldoutSummary(split.rule, held_out.n, held_out.events)
@@ -99,22 +108,39 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
         outcome=plan.outcome,
         positive=sheet.outcome.positive,
         negative=sheet.outcome.negative,
-        cases=cases.n,
+        cases=counted.n,
         events=cases.events,
-        columns=tuple(summarise(name, each, missing[name], cases) for name, each in sheet.columns.items() if len(each)),
+        columns=tuple(
+            summarise(name, each, missing[name], counted) for name, each in sheet.columns.items() if len(each)
+        ),
         alerts=(*alerts, *sheet.alerts),
         holdout=holdout,
         clusters=cases.clusters,
         event_rows=int(cases.outcome.sum()),
-        effective_cases=cases.effective_rows if cases.weighting == "sampling" else None,
+        effective_cases=counted.effective_rows if data.weighting == "sampling" else None,
         latest_time=_latest(whole, exclusions.keep | pending),
         left_side=plan.left_side,
         trials=trials,
+        horizon=data.follow_up.words if data.follow_up else "",
+        censored_rows=int(np.count_nonzero(~cases.is_known)),
         gaps=gaps_in(frame, cases) if len(frame) else None,
         pending_rows=int(np.count_nonzero(pending & once)),
     )
     further = pd.DataFrame(sheet.further, index=frame.index, copy=False)
     return Ingested(frame, rows, summary, plan.sources, unused, unused_rows, further)
+
+
+def _written_out(split: Split, plan: Plan, data: Data) -> Split:
+    """A censored sample's weights are no counts, so the cases that a row counts each need a row."""
+    sheet = split.sheet
+    if not (sheet.times and data.weighting == "frequency" and sheet.times.censored(sheet.outcome.event).any()):
+        return split
+    if (counts := sheet.amounts[str(plan.roles.weight)]).sum() > MOST_WRITTEN_OUT:
+        raise InputError(f"With censoring, frequency weights may count up to {MOST_WRITTEN_OUT:,} cases. Use a sample.")
+    rows = np.repeat(np.arange(len(counts)), counts.astype(int))
+    sheet = sheet.take(rows)
+    sheet = replace(sheet, amounts=sheet.amounts | {str(plan.roles.weight): np.ones(len(rows))})
+    return replace(split, sheet=sheet, held_out=split.held_out[rows])
 
 
 def _checked_split(sheet: Sheet, request: Request, plan: Plan) -> Split:
@@ -145,7 +171,7 @@ def _unused(
             if plan.roles.cluster is None
             else np.unique(both.labels[plan.roles.cluster].codes, return_inverse=True)[1]
         )
-        weights = np.r_[rows.cases.weight, weight[places]]
+        weights = np.r_[rows.cases.base_weight, weight[places]]
         cases = Cases(np.zeros(len(weights), bool), weights, both.row, request.data.weighting, cluster)
         groupings = _groupings(both, whole, plan if is_awaited else replace(plan, subgroups=()), request)
         everyone = Rows(cases, np.r_[rows.held_out, np.zeros(len(places), bool)], groupings)
@@ -175,6 +201,9 @@ def _gaps(sheet: Sheet, plan: Plan, data: Data) -> tuple[dict[str, Bools], str]:
     for name, applies in ((roles.weight, True), *((name, event == is_event) for name, is_event in roles.costs)):
         if name is not None:
             gaps[name] = gaps.get(name, False) | (np.isnan(sheet.amounts[name]) & applies)
+    if sheet.times:
+        name = roles.duration or f"{roles.start} or {roles.end}"
+        gaps[name] = gaps.get(name, False) | (np.isnan(sheet.times.time) & sheet.outcome.known)
     if roles.cluster is not None:
         gaps[roles.cluster] = gaps.get(roles.cluster, False) | sheet.labels[roles.cluster].isna()
     if roles.time is not None and sheet.dates and data.holdout and data.holdout.after is not None:
@@ -215,6 +244,7 @@ def _groupings(sheet: Sheet, whole: Sheet, plan: Plan, request: Request) -> tupl
         )
         for name in plan.subgroups
     )
+    subgroups = tuple(replace(each, is_pooled=plain(each.column) == plain(request.pool or "")) for each in subgroups)
     periods = sheet.dates and periods_of(str(plan.roles.time), sheet.dates, request.data.period)
     return (*subgroups, periods) if periods else subgroups
 

@@ -25,6 +25,9 @@ class Roles:
     time: str | None
     part: str | None
     fold: str | None = None
+    duration: str | None = None
+    start: str | None = None
+    end: str | None = None
     false_positive: str | None = None
     false_negative: str | None = None
     true_positive: str | None = None
@@ -195,6 +198,7 @@ def _role_keys(request: Request) -> dict[str, str | float | None]:
         "data.time": data.time,
         "data.holdout.column": data.holdout.column if data.holdout else None,
         "cross_validation.column": request.fold_column,
+        **{f"data.follow_up.{key}": getattr(data.follow_up, key, None) for key in ("column", "start", "end")},
         **{f"costs.{cell}": cost for cell, cost in (request.costs or {}).items()},
     }
 
@@ -210,6 +214,8 @@ def _roles(request: Request, names: Sequence[str], outcome: str) -> Roles:
             counts.add((column, "") if side.trials else ("", column))
     if len(counts) > 1:
         raise InputError("`data.trials` and the formulas' cbind give the trials in different ways. Keep one.")
+    if counts and request.data.follow_up:
+        raise InputError("`data.follow_up` needs a row for each case, and the outcome counts events. Remove one.")
     if counts and (roles.weight or request.data.positive or request.data.negative or _chosen(request)):
         raise InputError(
             "the outcome counts events, so it takes no `data.weights` and no choice of values. Remove them."

@@ -44,6 +44,7 @@ class Request(Section):
     as_of: date | None = None
     """Only with `outcome_window`."""
     references: dict[str, str] | None = None
+    pool: str | None = None
 
     @property
     def files(self) -> dict[str, Path]:
@@ -86,6 +87,7 @@ def request_of(config: Config, folder: Path, equations: Mapping[str, str] = {}) 
         fits_nothing=config.fits_nothing,
         as_of=config.as_of if config.data.outcome_window else None,
         references=config.fairness,
+        pool=config.pool,
         fold_column=config.cross_validation.column if config.cross_validation else None,
         forward=config.cross_validation.forward if config.cross_validation else None,
     )

@@ -15,6 +15,7 @@ from fitreport.data.awaited import unripe_rows
 from fitreport.data.cells import Cells, Text
 from fitreport.data.columns import Column, Interpreter
 from fitreport.data.dates import read_dates
+from fitreport.data.follow_up import Times, between, by_horizon
 from fitreport.data.outcome import Outcome, outcome_in
 from fitreport.data.periods import Dates
 from fitreport.data.plan import Plan, positions_of
@@ -45,6 +46,7 @@ class Sheet:
     """Those of `lack_of_fit.columns`."""
     unripe: Bools
     """Too young, by `data.outcome_window`, to have an outcome."""
+    times: Times | None = None
 
     @property
     def is_first(self) -> Bools:
@@ -65,6 +67,7 @@ class Sheet:
             dates=self.dates and self.dates.take(rows),
             row=self.row[rows],
             unripe=self.unripe[rows],
+            times=self.times and self.times.take(rows),
             from_second_file=self.from_second_file[rows],
         )
 
@@ -85,7 +88,7 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
     sides = plan.chosen or (first and first.outcome)
     positive = data.positive or (list(sides.positive) if sides else [])
     negative = data.negative or (list(sides.negative) if sides else [])
-    columns, further, amounts, labels, dates = {}, {}, {}, {}, None
+    columns, further, amounts, labels, ends, dates, times = {}, {}, {}, {}, {}, None, None
     second, outcomes = roles.trials or roles.others, next(cells)
     frozen = {name for equation in plan.frozen.values() for name in equation.formula.columns}
     for name, column in zip(plan.needed[1:], cells, strict=True):
@@ -117,6 +120,10 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
             # Identifiers such as aB3 and Ab3 are two.
             known = list(first.labels[name].categories) if first else []
             labels[name] = interpreter.labels(name, column, exact=name == roles.cluster, known=known)
+        if name == roles.duration:
+            duration = np.asarray(interpreter.column(name, column, number=True))
+        if name in (roles.start, roles.end):
+            ends[name] = read_dates(name, column, data.date_format, data.missing)
         if name == roles.time:
             dates = read_dates(name, column, data.date_format, data.missing)
     rows = len(outcomes.codes if isinstance(outcomes, Text) else outcomes)
@@ -126,13 +133,20 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
         events = np.where(unripe, np.nan, interpreter.column(plan.outcome, outcomes, number=True))
         outcome = Outcome(events > 0, ~np.isnan(events), ("1",), ("0",))
     else:
-        words = positive, negative, data.missing or []
-        outcome = outcome_in(plan.outcome, outcomes, *words, bool(plan.chosen), young, plan.fits_nothing)
+        competing = data.follow_up.competing if data.follow_up else None
+        words = positive, [*negative, *(competing or ())] if negative else [], data.missing or []
+        # Once the competing events are named, every other status marks the end of follow-up.
+        pool = bool(plan.chosen) or competing is not None
+        outcome = outcome_in(plan.outcome, outcomes, *words, pool, young, plan.fits_nothing)
+    if data.follow_up:
+        if isinstance(horizon := data.follow_up.horizon, str):
+            duration = between(ends[str(roles.start)], ends[str(roles.end)], horizon)
+        outcome, times = by_horizon(plan.outcome, outcomes, outcome, duration, data)
     reading = table.reading | {what: ", ".join(names) for what, names in interpreter.notes.items()}
     row, is_second = np.arange(1, rows + 1), np.full(rows, bool(first))
     doubts = doubts_of(table, plan.needed, "In the held-out file: " if first else "")
     alerts = (*doubts, *interpreter.alerts)
-    sheet = Sheet(outcome, columns, amounts, labels, dates, row, is_second, reading, alerts, further, unripe)
+    sheet = Sheet(outcome, columns, amounts, labels, dates, row, is_second, reading, alerts, further, unripe, times)
     if not second:
         return sheet
     places, is_event, cases = cases_in(plan.outcome, events, second, counts, bool(roles.trials))
@@ -157,6 +171,7 @@ def stack(first: Sheet, second: Sheet) -> Sheet:
         dates=first.dates and second.dates and first.dates.join(second.dates),
         row=_joined(first.row, second.row),
         unripe=_joined(first.unripe, second.unripe),
+        times=first.times and second.times and first.times.join(second.times),
         from_second_file=_joined(first.from_second_file, second.from_second_file),
         reading=first.reading | own,
         alerts=tuple(dict.fromkeys((*first.alerts, *second.alerts))),

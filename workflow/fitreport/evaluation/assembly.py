@@ -17,6 +17,7 @@ from fitreport.evaluation.discrimination import Discrimination, judge_discrimina
 from fitreport.evaluation.effects.records import Effects
 from fitreport.evaluation.expected import Expectation
 from fitreport.evaluation.findings import Evaluation, ModelFindings, Verdicts, indexed
+from fitreport.evaluation.follow_up import FollowUp
 from fitreport.evaluation.groups import Subgroups, group_alerts
 from fitreport.evaluation.lack_of_fit.alerts import misfit_alerts, overall_p
 from fitreport.evaluation.overdispersion import rescaled, rescaled_pair
@@ -61,6 +62,7 @@ def assemble(
     costs: CostAnalysis | None,
     comparisons: list[Comparison],
     subgroups: Subgroups,
+    follow_up: FollowUp | None = None,
 ) -> Evaluation:
     models, comparisons = list(map(rescaled, models)), [rescaled_pair(pair, models) for pair in comparisons]
     estimates, alerts = [], list(data.alerts)
@@ -78,7 +80,14 @@ def assemble(
     verdicts = tuple(_verdicts(*each, costs) for each in zip(models, figures, strict=True))
     groups = subgroups.groups, subgroups.tests
     findings = Evaluation(data, tuple(models), tuple(estimates), verdicts, costs, tuple(comparisons), *groups, ())
-    findings = replace(findings, gaps=subgroups.gaps, group_calibrations=subgroups.calibrations)
+    findings = replace(
+        findings,
+        gaps=subgroups.gaps,
+        group_calibrations=subgroups.calibrations,
+        pooled=subgroups.pooled,
+        follow_up=follow_up,
+    )
+    alerts += follow_up.alerts if follow_up else ()
     return with_alerts(findings, [*alerts, *cautions(findings, figures), *group_alerts(subgroups.tests)])
 
 

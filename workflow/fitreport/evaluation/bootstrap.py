@@ -14,7 +14,7 @@ from fitreport.models.refits import Repeater
 from fitreport.resampling.bootstrap import Resamples
 from fitreport.resampling.protocols import ResamplingPlan, Splits
 from fitreport.settings import DecisionRule
-from fitreport.stats import logit_kernels
+from fitreport.stats import censoring, logit_kernels
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.choices import Rule
 from fitreport.stats.resampled_counts import Ordering, ResampledCounts
@@ -75,6 +75,14 @@ class _Spread(Splits):
     def left_out(self) -> Floats:
         return self.drawn.left_out.take(self.place, axis=1) * self.share
 
+    @cached_property
+    def base_weight(self) -> Floats:
+        return self.drawn.base_weight.take(self.place, axis=1) * self.share
+
+    @property
+    def base_left_out(self) -> Floats:
+        return self.drawn.base_left_out.take(self.place, axis=1) * self.share
+
 
 class _Scorer:
     """The reported scores on one part of the rows. They are sorted once."""
@@ -90,6 +98,9 @@ class _Scorer:
         self.ordering = Ordering.of_fixed(rank, outcome)
         self.groups = {name: (rows, Ordering.of_fixed(rank, outcome, rows)) for name, rows in groups.items()}
         self.in_one_cluster = {name for name, rows in groups.items() if sample.cases.lie_in_one_cluster(rows)}
+        is_censored = sample.cases.exit is not None
+        self.exits = {name: sample.within(name, rows).cases.exit for name, rows in groups.items() if is_censored}
+        self.risk = sample.scores.values if is_censored and sample.scores.is_probability else None
         self.by_row: Floats | None = None
         if sample.scores.is_probability:
             self.by_row = np.stack([sample.scores.log_likelihood(outcome), outcome - sample.scores.values, outcome])
@@ -99,15 +110,25 @@ class _Scorer:
         drawn = by_row = self._draw(plan, stream, batch, whole_clusters=True)
         if self.in_one_cluster:
             by_row = self._draw(plan, stream + ROW_STREAMS, batch, whole_clusters=False)
+        scratch = np.zeros((len(batch), len(cases)) if self.exits else 0)
         for name, (rows, ordering) in self.groups.items():
-            weight = (by_row if name in self.in_one_cluster else drawn).weight
+            own = by_row if name in self.in_one_cluster else drawn
+            if (codes := self.exits.get(name)) is None:
+                weight = own.weight
+            else:
+                weight = scratch
+                weight[:, rows] = censoring.weights(codes, own.base_weight.take(rows, axis=1))
             groups[name] = _statistics(
                 ordering.accumulate(weight, cases), self.points[:, :1], self._losses(weight, rows)
             )
+            if self.risk is not None:
+                groups[name] = replace(groups[name], expected=own.base_weight.take(rows, axis=1) @ self.risk[rows])
             if 0 in self.calls:
                 groups[name].flagged[:, 0] = flagged_by(self.calls[0][rows], cases.take(rows), weight[:, rows])
         resampled = self.ordering.accumulate(drawn.weight, cases)
         statistics = _statistics(resampled, self.cuts, self._losses(drawn.weight, None))
+        if self.risk is not None:
+            statistics = replace(statistics, expected=drawn.base_weight @ self.risk)
         for point, flags in self.calls.items():
             statistics.flagged[:, point] = flagged_by(flags, cases, drawn.weight)
         return drawn, Fixed(statistics, resampled.curves(), resampled.gains(), groups), resampled
@@ -121,8 +142,12 @@ class _Scorer:
             _Spread(drawn, folding.place, self.sample.cases.weight / cases.weight[folding.place]) if folding else drawn
         )
 
-    def at_points(self, weight: Floats) -> SufficientStatistics:
-        return _statistics(self.ordering.accumulate(weight, self.sample.cases), self.points, self._losses(weight, None))
+    def out_of_bag(self, drawn: Splits) -> SufficientStatistics:
+        weight = drawn.left_out
+        found = _statistics(
+            self.ordering.accumulate(weight, self.sample.cases), self.points, self._losses(weight, None)
+        )
+        return found if self.risk is None else replace(found, expected=drawn.base_left_out @ self.risk)
 
     def _losses(self, weight: Floats, rows: Ints | None) -> Floats | None:
         if self.by_row is None:
@@ -182,21 +207,22 @@ class _Learner:
         ordering = Ordering.of_refits(refits.rank, tags)
         log_odds = replace(self.sample.scores, rank=refits.rank).log_odds()
 
-        def judged(resampled: ResampledCounts, cuts: Floats, weight: Floats) -> SufficientStatistics:
+        def judged(resampled: ResampledCounts, cuts: Floats, weight: Floats, base: Floats) -> SufficientStatistics:
             calibration = np.empty((2, len(log_odds)))
             logit_kernels.recalibrate(log_odds, refits.residual, y, weight, calibration)
-            return _statistics(
+            found = _statistics(
                 resampled, cuts, _sum_losses(refits.log_likelihood, refits.residual, y, weight), calibration
             )
+            return found if cases.exit is None else replace(found, expected=np.vecdot(base, y - refits.residual))
 
         on_resample = ordering.accumulate(drawn.weight, cases)
         cuts = self._pick(on_resample)
         with_grid = np.hstack([cuts, np.broadcast_to(self.operating.grid_cuts, (len(cuts), len(self.operating.grid)))])
         return Repeated(
-            judged(on_resample, with_grid, drawn.weight),
-            judged(ordering.accumulate(as_observed, cases), with_grid, as_observed),
-            judged(ordering.accumulate(drawn.left_out, cases), cuts, drawn.left_out),
-            self.scorer.at_points(drawn.left_out),
+            judged(on_resample, with_grid, drawn.weight, drawn.base_weight),
+            judged(ordering.accumulate(as_observed, cases), with_grid, as_observed, cases.base_weight),
+            judged(ordering.accumulate(drawn.left_out, cases), cuts, drawn.left_out, drawn.base_left_out),
+            self.scorer.out_of_bag(drawn),
             cuts.T,
             refits.kept.T,
             refits.trouble,

@@ -161,9 +161,8 @@ def _linear(estimator: Estimator) -> list[Estimate]:
         else:
             rows.append(_wald(estimator, MEASURES[name], value, error, method))
 
-    if (expected := cases.weight @ risk) > 0:
-        error = cases.standard_error(cases.outcome / cases.events - risk / expected) if cases.events else np.nan
-        add("observed_expected", cases.events / expected, error, 1)
+    if not np.isnan((ratio := calibration.observed_over_expected(risk, cases))[0]):
+        add("observed_expected", *ratio, 1)
     if (shift := calibration.intercept(log_odds, cases)) is not None:
         add("calibration_intercept", shift.estimate, shift.error, 0)
     if (fit := calibration.slope(log_odds, cases)) is not None:

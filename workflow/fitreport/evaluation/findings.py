@@ -14,9 +14,11 @@ from fitreport.evaluation.discrimination import Discrimination, DiscriminationVe
 from fitreport.evaluation.effects.records import Effects
 from fitreport.evaluation.expected import Expectation
 from fitreport.evaluation.fairness import Gap, GroupCalibration
+from fitreport.evaluation.follow_up import FollowUp
 from fitreport.evaluation.grades import GradeTests
 from fitreport.evaluation.groups import Group, GroupTest
 from fitreport.evaluation.lack_of_fit.records import LackOfFit
+from fitreport.evaluation.pooled import Pooled
 from fitreport.evaluation.sweep import Sweep
 from fitreport.evaluation.validation import Validation
 from fitreport.models.out_of_fold import FoldSummary
@@ -77,6 +79,8 @@ class Evaluation:
     """From every stage, gravest first."""
     gaps: tuple[Gap, ...] = field(default=(), kw_only=True)
     group_calibrations: tuple[GroupCalibration, ...] = field(default=(), kw_only=True)
+    pooled: tuple[Pooled, ...] = field(default=(), kw_only=True)
+    follow_up: FollowUp | None = field(default=None, kw_only=True)
     expected: tuple[Expectation, ...] = field(default=(), kw_only=True)
     """One for each model, where some outcomes are not in. Where none is, `models` is empty."""
 

@@ -23,6 +23,7 @@ test rejects the grade taken alone. Empty where there is no test."""
 # low-default book, and still part the high ones of a subprime book.
 MASTER_SCALE = (0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75)
 
+NOT_FOLLOWED = "no rate: none of it was followed to the horizon"
 EMPTY = "undefined: the grade holds no cases"
 NOT_BINOMIAL = "no test: with clusters or sampling weights the count of events is not binomial"
 NOT_EVIDENCE = "the tests are not valid evidence on the rows that were fitted"
@@ -95,7 +96,7 @@ def judge_grades(sample: Sample, rows: Rows, edges: Sequence[float] | None, leve
     grades = []
     for code, label in enumerate(scale.labels):
         members = np.flatnonzero(scale.codes == code)
-        grades.append(_grade(label, cases.take(members), risk[members], level))
+        grades.append(_grade(label, cases.take(members).with_own_censoring(), risk[members], level))
     if rows.grades is not None:
         # Rounded, or the last bit of a sum would decide the order of grades that have the same probability.
         grades.sort(key=lambda each: (not each.cases, each.grade == MISSING, each.cases and round(each.predicted, 12)))
@@ -125,8 +126,11 @@ def _counted(label: str, cases: Cases) -> Grade:
 def _grade(label: str, cases: Cases, risk: Floats, level: float) -> Grade:
     if not len(cases):
         return Grade(grade=label, note=EMPTY)
+    if not cases.reaches_horizon:
+        size = float(cases.base_weight.sum())
+        return Grade(grade=label, cases=size, individuals=size, predicted=float(risk.mean()), note=NOT_FOLLOWED)
     # A mean can stray from its values by rounding, and so past 1.
-    predicted = float(np.clip(cases.weight @ risk / cases.n, risk.min(), risk.max()))
+    predicted = float(np.clip(cases.base_weight @ risk / cases.n, risk.min(), risk.max()))
     if cases.independent:
         (lower, upper), method, note = grades.jeffreys_interval(cases.events, cases.n, level), "Jeffreys", ""
     else:

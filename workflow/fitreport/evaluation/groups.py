@@ -17,6 +17,7 @@ from fitreport.evaluation.classification import threshold_estimate
 from fitreport.evaluation.fairness import Gap, GroupCalibration, gaps_between, over_resamples
 from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.overall import overall_estimates
+from fitreport.evaluation.pooled import Pooled
 from fitreport.evaluation.replicates import Replicates
 from fitreport.evaluation.sample import Sample
 from fitreport.evaluation.uncertainty import noted
@@ -75,6 +76,7 @@ class Subgroups:
     """For each model, the clearest difference first."""
     gaps: tuple[Gap, ...] = ()
     calibrations: tuple[GroupCalibration, ...] = ()
+    pooled: tuple[Pooled, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -100,8 +102,13 @@ def describe_groups(rows: Rows) -> list[Group]:
     for grouping in rows.groupings:
         for (code, label), held_out in product(enumerate(grouping.labels), (False, True)):
             if (members := (grouping.codes == code) & (rows.held_out == held_out)).any():
-                cases, which = rows.cases.take(members), (grouping.column, label, grouping.is_time, held_out)
-                groups.append(Group(*which, cases.n, cases.events, _caveat(cases), cases.clusters))
+                cases, which = (
+                    rows.cases.take(members).with_own_censoring(),
+                    (grouping.column, label, grouping.is_time, held_out),
+                )
+                groups.append(
+                    Group(*which, float(cases.base_weight.sum()), cases.events, _caveat(cases), cases.clusters)
+                )
     return groups
 
 
@@ -125,6 +132,14 @@ def group_estimates(
                 *point_estimates(sample, chosen, statistics, decision, resampling),
             ]
             caveat = _caveat(sample.cases)
+            if not sample.cases.reaches_horizon:
+                own = [
+                    Estimate(**{key: getattr(row, key) for key in ("model", "basis", "group", "point", "measure")})
+                    for row in own
+                ]
+                own = [
+                    replace(row, estimate=sample.cases.base_weight.sum()) if row.measure == "n" else row for row in own
+                ]
             design = IN_ONE_CLUSTER * whole.cases.lie_in_one_cluster(members)
             estimates += [noted(row, design * bool(row.method), caveat) for row in own]
     return estimates
@@ -153,8 +168,12 @@ def group_gaps(
 
 
 def _caveat(cases: Cases) -> str:
+    if not cases.reaches_horizon:
+        return "the group cannot be judged: none of it was followed to the horizon"
     # A sampling weight adds no evidence, so there the rows are counted.
-    size, events = (len(cases), cases.outcome.sum()) if cases.weighting == "sampling" else (cases.n, cases.events)
+    size, events = (
+        (cases.is_known.sum(), cases.outcome.sum()) if cases.weighting == "sampling" else (cases.n, cases.events)
+    )
     fewer, kind = min((round(events), "events"), (round(size - events), "non-events"))
     if not fewer:
         return f"the group holds one class: it has no {kind}"

@@ -68,9 +68,12 @@ class Sample:
             ]
         sums = self.scores.losses(self.cases.outcome, self.cases.weight) if self.scores.is_probability else None
         totals = np.array([counts.events]), np.array([counts.non_events])
-        return SufficientStatistics.of(
+        found = SufficientStatistics.of(
             *totals, np.empty((2, 0, 1)), np.c_[ranking], None if sums is None else np.c_[sums]
         )
+        if sums is None or self.cases.exit is None:
+            return found
+        return replace(found, expected=np.array([self.cases.base_weight @ self.scores.values]))
 
     @cached_property
     def _within_folds(self) -> tuple[float, Floats]:
@@ -135,7 +138,8 @@ class Sample:
         """A group within one cluster says nothing of other clusters, so its rows are judged as independent."""
         cases = replace(self.cases, cluster=None) if self.cases.lie_in_one_cluster(keep) else self.cases
         folding = self.folding and self.folding.take(keep)
-        return replace(self, scores=self.scores.take(keep), cases=cases.take(keep), group=group, folding=folding)
+        cases = cases.take(keep).with_own_censoring()
+        return replace(self, scores=self.scores.take(keep), cases=cases, group=group, folding=folding)
 
 
 def flagged_by(flags: Bools, cases: Cases, weight: Floats) -> Floats:
@@ -151,6 +155,8 @@ def flagged_by(flags: Bools, cases: Cases, weight: Floats) -> Floats:
 def cross_validated(training: Sample, found: OutOfFold) -> Sample:
     cases, repeats = training.cases.take(found.place), found.summary.repeats
     cases = replace(cases, weight=found.weight / repeats)
+    if cases.exit is not None:
+        cases = replace(cases, before_censoring=cases.base_weight / repeats)
     if repeats > 1 and cases.weighting != "sampling":
         cases = replace(cases, weighting="frequency")
     elif repeats > 1 and cases.cluster is None:
@@ -172,7 +178,11 @@ def samples_of(model: Scored, rows: Rows, folds: OutOfFold | None = None) -> lis
     parts: list[tuple[Basis, Bools]] = [("apparent" if model.is_fitted else "external", ~rows.held_out)]
     if rows.held_out.any():
         parts.append(("holdout", rows.held_out))
-    first, *rest = (Sample(model.name, basis, model.scores.take(keep), rows.cases.take(keep)) for basis, keep in parts)
+    scores = model.scores
+    if rows.cases.exit is not None and scores.is_probability and not scores.link:
+        # A censored row stands as a non-event of no weight, and a probability of 1 must not make that infinitely wrong.
+        scores = replace(scores, rank=np.where(rows.cases.is_known, scores.rank, scores.rank.clip(max=1 - 1e-12)))
+    first, *rest = (Sample(model.name, basis, scores.take(keep), rows.cases.take(keep)) for basis, keep in parts)
     between = [cross_validated(first, folds)] if folds and folds.summary.is_basis else []
     return [replace(first, is_memorised=model.memorises, threshold=model.threshold), *between, *rest]
 

@@ -25,18 +25,25 @@ def election() -> dict[str, bytes]:
 
 
 def clinical() -> dict[str, bytes]:
-    """Generated hospital stays, of which about one in seven ends in readmission."""
+    """Generated stays in eight hospitals. Some patients are readmitted, some die first, and some are lost."""
     random, rows = np.random.default_rng(30), 2400
     age, stays = random.normal(68, 12, rows).clip(18, 99).round(), random.poisson(0.7, rows)
     creatinine, diabetes = random.lognormal(4.45, 0.3, rows).round(), random.random(rows) < 0.28
-    risk = expit(-2.6 + 0.035 * (age - 68) + 0.55 * stays + 1.4 * np.log(creatinine / 85) + 0.5 * diabetes)
+    hospital = random.integers(8, size=rows)
+    log_odds = -2.3 + 0.035 * (age - 68) + 0.55 * stays + 1.4 * np.log(creatinine / 85) + 0.5 * diabetes
+    is_readmitted = random.random(rows) < expit(log_odds + random.normal(0, 0.25, 8)[hospital])
+    dies = ~is_readmitted & (random.random(rows) < expit(-2.6 + 0.05 * (age - 68)))
+    day = np.where(is_readmitted | dies, np.ceil(365 * random.random(rows) ** 1.5), np.inf)
+    last_seen = np.ceil(random.exponential(1200, rows)).clip(max=400)
     table = {
+        "hospital": np.array(list("ABCDEFGH"))[hospital],
         "age": age.astype(int),
         "sex": random.choice(["female", "male"], rows),
         "earlier_stays": stays,
         "creatinine": np.where(random.random(rows) < 0.02, np.nan, creatinine),
         "diabetes": np.where(diabetes, "yes", "no"),
-        "readmitted": np.where(random.random(rows) < risk, "yes", "no"),
+        "days": np.minimum(day, last_seen).astype(int),
+        "status": np.where(day > last_seen, "last seen", np.where(dies, "died", "readmitted")),
     }
     return {"stays.csv": _csv(table)}
 

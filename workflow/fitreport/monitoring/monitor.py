@@ -170,6 +170,7 @@ def summarise(findings: Evaluation, batch: Batch, monitoring: Monitoring, inclus
         data_sha256=batch.data_sha256,
         config_sha256=batch.config_sha256,
         outcome=findings.data.outcome,
+        horizon=findings.data.horizon,
         positive=findings.data.positive,
         negative=findings.data.negative,
         positive_when="at_or_above" if inclusive else "above",

@@ -65,8 +65,8 @@ class Population:
             effective = _effective(self.unused.everyone.cases.take(pending))
             return Values(np.empty(0), unused * pending, effective, dropped=unused * ~pending)
         judged = rows.held_out if rows.held_out.any() else ~rows.held_out
-        weight = np.concatenate([rows.cases.weight * judged, 0 * unused])
-        dropped = np.concatenate([0 * rows.cases.weight, unused * weight.sum() / rows.cases.weight.sum()])
+        weight = np.concatenate([rows.cases.base_weight * judged, 0 * unused])
+        dropped = np.concatenate([0 * rows.cases.weight, unused * weight.sum() / rows.cases.base_weight.sum()])
         return Values(np.empty(0), weight, _effective(rows.cases.take(judged)), dropped=dropped)
 
     @cached_property
@@ -86,5 +86,5 @@ class Population:
 
 def _effective(cases: Cases) -> float:
     """Rows of one cluster may be alike, so a cluster counts as one case: chance then gets the benefit of the doubt."""
-    effective = cases.n if cases.weighting == "frequency" else effective_size(cases.weight)
+    effective = cases.n if cases.weighting == "frequency" else effective_size(cases.base_weight)
     return float(effective * (1 if cases.cluster is None else cases.units / cases.n))

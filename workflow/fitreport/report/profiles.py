@@ -52,7 +52,7 @@ class Profile:
 
     @property
     def sections(self) -> tuple[SectionKey, ...]:
-        occasional: tuple[SectionKey, ...] = ("comparison", "subgroups", "fairness", "baseline", "history")
+        occasional: tuple[SectionKey, ...] = ("comparison", "pooled", "subgroups", "fairness", "baseline", "history")
         appendices: tuple[SectionKey, ...] = ("reference", *self.extras, "methods", "glossary", "provenance", "signoff")
         return ("summary", "checks", "expected", "recalibration", *self.body, *occasional, *appendices)
 
@@ -61,8 +61,8 @@ class Profile:
 PROFILES: dict[ProfileName, Profile] = {
     "general": Profile(
         subtitle="Model performance report",
-        body=("data", "gaps", "model", "effects", "classification", "threshold", "discrimination", "calibration",
-              "lack_of_fit", "grades", "costs", "decisions", "validation"),
+        body=("data", "follow_up", "gaps", "model", "effects", "classification", "threshold", "discrimination",
+              "calibration", "lack_of_fit", "grades", "costs", "decisions", "validation"),
         questions=("ranking", "calls", "face_value", "fit", "grades", "cost", "threshold"),
         optimum="max_accuracy",
         headline=("auc", "brier", "accuracy", "sensitivity", "specificity", "precision", "mcc", "expected_cost"),
@@ -70,8 +70,8 @@ PROFILES: dict[ProfileName, Profile] = {
     ),
     "teaching": Profile(
         subtitle="Goodness of fit, with the working shown",
-        body=("data", "gaps", "model", "effects", "classification", "working", "threshold", "discrimination", "costs",
-              "calibration", "lack_of_fit", "grades", "decisions", "validation"),
+        body=("data", "follow_up", "gaps", "model", "effects", "classification", "working", "threshold",
+              "discrimination", "costs", "calibration", "lack_of_fit", "grades", "decisions", "validation"),
         questions=("agreement", "calls", "ranking", "cost", "threshold", "face_value", "fit", "grades"),
         optimum="max_accuracy",
         headline=("accuracy", "kappa", "f1", "mcc", "sensitivity", "specificity", "auc", "expected_cost"),
@@ -80,8 +80,8 @@ PROFILES: dict[ProfileName, Profile] = {
     # What leads is what Van Calster et al. (arXiv:2412.10288) advise, and accuracy and F1 are not among it.
     "clinical": Profile(
         subtitle="Clinical prediction model report",
-        body=("data", "gaps", "discrimination", "calibration", "lack_of_fit", "grades", "decisions", "validation",
-              "model", "effects", "classification", "threshold", "costs"),
+        body=("data", "follow_up", "gaps", "discrimination", "calibration", "lack_of_fit", "grades", "decisions",
+              "validation", "model", "effects", "classification", "threshold", "costs"),
         questions=("ranking", "face_value", "fit", "grades", "benefit", "calls", "cost", "threshold"),
         optimum=None,
         headline=("auc", "observed_expected", "calibration_slope", "net_benefit", "sensitivity", "specificity",
@@ -95,8 +95,8 @@ PROFILES: dict[ProfileName, Profile] = {
     ),
     "credit": Profile(
         subtitle="Credit model validation report",
-        body=("discrimination", "grades", "calibration", "lack_of_fit", "validation", "data", "gaps", "model",
-              "effects", "classification", "threshold", "costs", "decisions"),
+        body=("discrimination", "grades", "calibration", "lack_of_fit", "validation", "data", "follow_up", "gaps",
+              "model", "effects", "classification", "threshold", "costs", "decisions"),
         questions=("power", "grades", "face_value", "fit", "calls", "cost", "threshold"),
         optimum="youden",
         headline=("gini", "ks", "auc", "observed_expected", "brier", "sensitivity", "flag_rate", "expected_cost"),
@@ -109,7 +109,7 @@ PROFILES: dict[ProfileName, Profile] = {
     "fraud": Profile(
         subtitle="Fraud detection report",
         body=("discrimination", "decisions", "costs", "classification", "threshold", "validation", "calibration",
-              "lack_of_fit", "grades", "data", "gaps", "model", "effects"),
+              "lack_of_fit", "grades", "data", "follow_up", "gaps", "model", "effects"),
         questions=("finding", "alerts", "cost", "threshold", "face_value", "fit", "grades"),
         optimum="max_f1",
         headline=("average_precision", "precision", "sensitivity", "lift", "flag_rate", "expected_cost", "auc"),

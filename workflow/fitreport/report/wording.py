@@ -112,12 +112,15 @@ def event(view: View) -> str:
     data = view.findings.data
     if data.trials:
         return f"a trial is among those counted in {quoted(data.outcome)}"
-    return f"{quoted(data.outcome)} is {listed(map(quoted, data.positive), 'or')}"
+    within = f" within {data.horizon}" * bool(data.horizon)
+    return f"{quoted(data.outcome)} is {listed(map(quoted, data.positive), 'or')}{within}"
 
 
 def events(view: View) -> str:
     """Among all the rows used, for a sentence that has counted rows and not cases."""
     data, weights, terms = view.findings.data, view.config.data.weights, view.terms
+    if data.censored_rows:
+        return f"an estimated {counted(round(data.events), terms.event)} by the horizon"
     if data.trials or (weights and weights.kind == "frequency"):
         return f"{counted(data.events, terms.event)} among the {counted(data.cases, terms.case)} that they stand for"
     return counted(data.events, f"weighted {terms.event}" if weights else terms.event)
@@ -144,6 +147,8 @@ def fitted_sample(view: View, model: ModelView) -> str:
 
 
 def _sized(view: View, cases: float, events: float, kind: str) -> str:
+    if view.findings.data.censored_rows:
+        return f"{counted(cases, kind + view.terms.case)}, an estimated {counted(round(events), view.terms.event)}"
     return f"{counted(cases, kind + view.terms.case)}, {counted(events, view.terms.event)}"
 
 

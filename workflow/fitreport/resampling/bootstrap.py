@@ -1,13 +1,13 @@
 """Bootstrap resamples as weights on the original rows, never as copies of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from fitreport.resampling.protocols import ResamplingPlan, Splits
-from fitreport.stats import kernels
+from fitreport.stats import censoring, kernels
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.cases import Cases
 
@@ -48,6 +48,30 @@ class Resamples(Splits):
 
 
 @dataclass(frozen=True)
+class CensoredResamples(Splits):
+    """The curve of censoring is estimated again in each, and in the rows that each leaves out."""
+
+    drawn: Resamples
+    codes: Ints
+
+    @property
+    def base_weight(self) -> Floats:
+        return self.drawn.weight
+
+    @property
+    def base_left_out(self) -> Floats:
+        return self.drawn.left_out
+
+    @cached_property
+    def weight(self) -> Floats:
+        return censoring.weights(self.codes, self.base_weight)
+
+    @cached_property
+    def left_out(self) -> Floats:
+        return censoring.weights(self.codes, self.base_left_out)
+
+
+@dataclass(frozen=True)
 class Bootstrap(ResamplingPlan):
     replicates: int
     seed: int
@@ -57,8 +81,15 @@ class Bootstrap(ResamplingPlan):
         size = min(max(BATCH_CELLS // rows, 1), SLOW_BATCH if self.is_slow else LARGEST_BATCH)
         return [range(start, min(start + size, self.replicates)) for start in range(0, self.replicates, size)]
 
-    def draw(self, cases: Cases, stream: int, replicates: range) -> Resamples:
+    def draw(self, cases: Cases, stream: int, replicates: range) -> Splits:
         """As many units as the data has, with replacement."""
+        if cases.exit is None:
+            return self._plain(cases, stream, replicates)
+        base = cases.base_weight
+        uncensored = replace(cases, weight=base, weighting="none" if (base == 1).all() else "sampling")
+        return CensoredResamples(self._plain(uncensored, stream, replicates), cases.exit)
+
+    def _plain(self, cases: Cases, stream: int, replicates: range) -> Resamples:
         if _draws_counted_cases(cases):
             generators = (np.random.default_rng([self.seed, stream, replicate]) for replicate in replicates)
             shares = cases.weight / cases.n

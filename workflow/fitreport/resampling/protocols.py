@@ -17,6 +17,15 @@ class Splits(Protocol):
     def left_out(self) -> Floats:
         """Of the rows that judge."""
 
+    @property
+    def base_weight(self) -> Floats:
+        """As `weight`, before any allowance for censoring; `base_left_out` likewise."""
+        return self.weight
+
+    @property
+    def base_left_out(self) -> Floats:
+        return self.left_out
+
 
 class ResamplingPlan(Protocol):
     def batches(self, rows: int) -> list[range]:

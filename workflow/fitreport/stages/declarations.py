@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     import fitreport.evaluation.discrimination
     import fitreport.evaluation.effects.records
     import fitreport.evaluation.expected
+    import fitreport.evaluation.follow_up
     import fitreport.evaluation.grades
     import fitreport.evaluation.groups
     import fitreport.evaluation.lack_of_fit.records
@@ -101,6 +102,7 @@ VALIDATION = Artifact["list[fitreport.evaluation.validation.Validation]"]("valid
 COMPARISONS = Artifact["list[fitreport.evaluation.comparison.Comparison]"]("comparison/comparisons.msgpack")
 SUBGROUPS = Artifact["fitreport.evaluation.groups.Subgroups"]("subgroups/subgroups.msgpack")
 COSTS = Artifact["fitreport.evaluation.costs.CostAnalysis"]("costs/costs.msgpack")
+FOLLOW_UP = Artifact["fitreport.evaluation.follow_up.FollowUp"]("follow_up/follow_up.msgpack")
 EXPECTED = Artifact["list[fitreport.evaluation.expected.Expectation]"]("expected/expected.msgpack")
 DISTRIBUTIONS = Artifact[Distributions]("shift/distributions.json")
 SHIFTS = Artifact["list[fitreport.monitoring.drift.Shift]"]("shift/shifts.msgpack")
@@ -170,6 +172,8 @@ _ANALYSIS = (
     Stage("expected", "Working out what to expect", "expected:run", when=lambda config: config.fits_nothing,
           reads=(ROWS, SCORES, UNUSED_ROWS, UNUSED_SCORES, MODEL_SUMMARY, DECISION, POINTS, RESAMPLING),
           writes=(EXPECTED,)),
+    Stage("follow_up", "Tracing the follow-up", "questions:follow_up", when=lambda config: config.data.follow_up,
+          reads=(ROWS, SCORES, OUT_OF_FOLD, RESAMPLING), writes=(FOLLOW_UP,)),
     Stage("costs", "Comparing costs", "questions:costs", when=lambda config: config.costs,
           reads=(*_SCORED, POINTS, ALTERNATIVES), writes=(COSTS,)),
 )
@@ -179,7 +183,7 @@ _REPORT = (
     Stage("tables", "Writing the tables", "tables:run", is_local=True,
           reads=(REPORT_CODE, REQUEST, DECISION, BATCH, KEPT, DATA_SUMMARY, MODEL_SUMMARY, EQUATION, FROZEN, SWEEPS,
                  CLASSIFICATION, DISCRIMINATION, CALIBRATION, GRADES, VALIDATION, COMPARISONS, SUBGROUPS, COSTS,
-                 LACK_OF_FIT, EFFECTS, OUT_OF_FOLD, DISTRIBUTIONS, SHIFTS, EXPECTED),
+                 LACK_OF_FIT, EFFECTS, OUT_OF_FOLD, DISTRIBUTIONS, SHIFTS, EXPECTED, FOLLOW_UP),
           writes=(FINDINGS, FILES)),
     Stage("figures", "Drawing the figures", "figures:run", each="half", is_local=True,
           reads=(REPORT_CODE, FIGURES_CONFIG, FINDINGS), writes=(FIGURES,)),

@@ -33,6 +33,7 @@ def frozen_files(job: Job, findings: Evaluation) -> dict[str, str]:
             events=sized.events,
             equation=equation,
             parent_sha256=artifacts.digest(parent.encode()) if parent else UNSET,
+            horizon=findings.data.horizon or UNSET,
             reading=reading if reading != Reading() else came_frozen.reading if came_frozen else UNSET,
         )
         files[file_name(summary.name)] = artifacts.to_json(record).decode()

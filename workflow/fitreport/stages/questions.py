@@ -8,10 +8,12 @@ from fitreport.evaluation.comparison import Region, compare
 from fitreport.evaluation.costs import compare_costs
 from fitreport.evaluation.discrimination import discriminate
 from fitreport.evaluation.fairness import Gap, GroupCalibration, calibration_by_group
+from fitreport.evaluation.follow_up import describe_follow_up
 from fitreport.evaluation.grades import judge_grades
 from fitreport.evaluation.groups import Subgroups, compare_groups, describe_groups, group_estimates, group_gaps
 from fitreport.evaluation.operating_points import find_operating_points
 from fitreport.evaluation.paired import PairedModel, paired_model
+from fitreport.evaluation.pooled import Pooled, pooled
 from fitreport.evaluation.sample import for_tuning
 from fitreport.evaluation.sweep import sweeps
 from fitreport.evaluation.validation import validate
@@ -100,18 +102,29 @@ def subgroups(job: Job) -> None:
     study, estimates = Study(job), []
     gaps: list[Gap] = []
     curves: list[GroupCalibration] = []
+    pools: list[Pooled] = []
     rows, level = study.rows, study.resampling.level
     for samples, operating, replicates in map(study.resampled, study.models):
         estimates += (own := group_estimates(samples, rows, operating, replicates, study.decision, study.resampling))
         if any(grouping.reference is not None for grouping in rows.groupings):
             gaps += group_gaps(samples, rows, own, replicates, study.decision, level)
             curves += calibration_by_group(samples[-1], rows, study.resampling)
+        if any(grouping.is_pooled for grouping in rows.groupings):
+            pools += (row for sample in samples for row in pooled(sample, rows, level))
     groups = describe_groups(rows)
     tests = tuple(compare_groups(groups, estimates, level))
-    job.write(declared.SUBGROUPS, Subgroups(tuple(groups), tuple(estimates), tests, tuple(gaps), tuple(curves)))
+    job.write(
+        declared.SUBGROUPS, Subgroups(tuple(groups), tuple(estimates), tests, tuple(gaps), tuple(curves), tuple(pools))
+    )
 
 
 def costs(job: Job) -> None:
     study = Study(job)
     models = [(study.samples(model)[-1], study.operating(model)) for model in study.models]
     job.write(declared.COSTS, compare_costs(models, study.decision, job.read(declared.ALTERNATIVES)))
+
+
+def follow_up(job: Job) -> None:
+    study = Study(job)
+    last = (study.samples(model)[-1].once() for model in study.models)
+    job.write(declared.FOLLOW_UP, describe_follow_up(last, study.rows, study.resampling.level))

@@ -62,4 +62,5 @@ def _evaluation(job: Job) -> Evaluation:
         job.read(declared.COSTS) if job.has(declared.COSTS) else None,
         job.read(declared.COMPARISONS) if job.has(declared.COMPARISONS) else [],
         job.read(declared.SUBGROUPS) if job.has(declared.SUBGROUPS) else Subgroups((), ()),
+        job.read(declared.FOLLOW_UP) if job.has(declared.FOLLOW_UP) else None,
     )

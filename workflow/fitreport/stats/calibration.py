@@ -56,6 +56,18 @@ def regress(design: Floats, cases: Cases) -> Logistic | None:
     return Logistic(likelihood, basis, fits.coefficients[0]) if fits.converged[0] and not fits.flat[0] else None
 
 
+def observed_over_expected(risk: Floats, cases: Cases) -> tuple[float, float]:
+    """With the standard error of its logarithm. The events expected are those of all the rows, censored ones too."""
+    if not (expected := cases.base_weight @ risk) > 0:
+        return np.nan, np.nan
+    if not cases.events:
+        return 0.0, np.nan
+    if cases.exit is None:
+        return cases.events / expected, cases.standard_error(cases.outcome / cases.events - risk / expected)
+    observed, predicted = cases.outcome / cases.events - 1 / cases.n, risk / expected - 1 / cases.n
+    return cases.events / expected, float(np.sqrt(cases.covariance(observed[:, None], -predicted[:, None])[0, 0]))
+
+
 def slope(log_odds: Floats, cases: Cases) -> Term | None:
     """Of a logistic regression of the outcome on the log-odds."""
     return _on_uncertain_rows(_slope, log_odds, cases)

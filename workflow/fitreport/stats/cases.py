@@ -29,6 +29,10 @@ class Cases:
     cost_if_wrong: Floats | None = None
     """With costs by row: that of a miss for an event, and of a false alarm for any other. `cost_if_right` likewise."""
     cost_if_right: Floats | None = None
+    exit: Ints | None = None
+    """Where some rows are censored: the codes of stats/censoring.py. `weight` then allows for the censoring."""
+    before_censoring: Floats | None = None
+    """The weights that it started from."""
 
     @classmethod
     def of(cls, outcome: Bools) -> Self:
@@ -37,6 +41,30 @@ class Cases:
 
     def __len__(self) -> int:
         return len(self.outcome)
+
+    @property
+    def base_weight(self) -> Floats:
+        """For what needs no outcome, and so counts the censored rows too."""
+        return self.weight if self.before_censoring is None else self.before_censoring
+
+    @property
+    def is_known(self) -> Bools:
+        return np.ones(len(self), bool) if self.exit is None else self.exit % 2 == 0
+
+    @property
+    def reaches_horizon(self) -> bool:
+        """Not where the last rows to be followed are all censored: nothing then stands for them."""
+        return self.exit is None or bool(self.n > (1 - 1e-9) * self.base_weight.sum())
+
+    def with_own_censoring(self) -> Self:
+        """After `take`: with the curve of censoring estimated from these rows alone."""
+        if self.exit is None or not len(self):
+            return self
+        from fitreport.stats import censoring  # Late: it loads Numba.
+
+        codes = censoring.exit_codes(self.exit, ~self.is_known)
+        weight = censoring.weights(codes, self.base_weight[None])[0].clip(censoring.NEXT_TO_NOTHING)
+        return replace(self, exit=codes, weight=weight)
 
     @property
     def n(self) -> float:
@@ -59,7 +87,9 @@ class Cases:
 
     @property
     def has_both_classes(self) -> bool:
-        return bool(self.outcome.any() and not self.outcome.all())
+        return bool(
+            self.outcome.any() and not (self.outcome if self.exit is None else self.outcome[self.is_known]).all()
+        )
 
     @property
     def independent(self) -> bool:
@@ -94,14 +124,20 @@ class Cases:
             arrays["cluster"] = np.unique(arrays["cluster"], return_inverse=True)[1]
         return replace(self, **arrays)
 
-    def covariance(self, influence: Floats) -> Floats:
+    def covariance(self, influence: Floats, of_all: Floats | float = 0) -> Floats:
         """The covariance of the weighted column sums of `influence` (rows by quantities), each of which sums to 0.
 
         This is the linearisation estimator: squares are summed over cases, over weighted rows or over whole clusters.
+        Under censoring it allows for the weights being estimated, and `of_all` is a further influence of every row.
         """
         weighted = influence * self.weight[:, None]
         if self.independent:
             return weighted.T @ influence
+        if self.exit is not None:
+            from fitreport.stats.censoring import influence_through_g  # Late: it loads Numba.
+
+            through = [influence_through_g(self.exit, self.base_weight, column) for column in weighted.T]
+            weighted += np.reshape(through, weighted.T.shape).T + self.base_weight[:, None] * of_all
         if self.cluster is not None:
             weighted = np.column_stack([np.bincount(self.cluster, column) for column in weighted.T])
         units = len(weighted)

@@ -30,6 +30,8 @@ class SufficientStatistics:
     risk_of_non_events: Floats
     calibration_intercept: Floats
     calibration_slope: Floats
+    expected: Floats
+    """The probabilities of all the rows, summed. Only censoring makes it other than those two sums together."""
 
     @property
     def n(self) -> Floats:
@@ -62,4 +64,4 @@ class SufficientStatistics:
         blank = np.full((4, len(events)), np.nan)
         given = ((ranking, 3), (losses, 4), (calibration, 2))
         rows = [row for block, size in given for row in (blank[:size] if block is None else block)]
-        return cls(events, non_events, flagged, *rows)
+        return cls(events, non_events, flagged, *rows, rows[5] + rows[6])  # type: ignore[call-arg]

@@ -148,6 +148,7 @@ class FrozenModel:
     parent_sha256: str | UnsetType = UNSET
     """Of the frozen file that this one recalibrates."""
     reading: Reading | UnsetType = UNSET
+    horizon: str | UnsetType = UNSET
 
     def __post_init__(self) -> None:
         if not self.format:

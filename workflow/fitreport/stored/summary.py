@@ -58,6 +58,7 @@ class RunSummary:
     warnings: tuple[str, ...]
     models: dict[str, tuple[StoredEstimate, ...]]
     """The measures with no threshold, and those at the chosen one."""
+    horizon: str = ""
     pending: float = 0
     """The cases that were scored but have no outcome yet. `cases` and `events` are of the others."""
     expected: dict[str, tuple[StoredEstimate, ...]] = field(default_factory=dict)

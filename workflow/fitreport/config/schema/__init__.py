@@ -63,6 +63,8 @@ class Config(Section):
     """Columns whose values split the rows into groups, each judged at the overall threshold."""
     fairness: Annotated[dict[Name, Label], Field(max_length=20)] | None = None
     """Columns, each with its reference group. The other groups are held against it. They count as `subgroups` too."""
+    pool: Name | None = None
+    """A column of centres, whose figures are pooled with random effects. It counts among `subgroups` too."""
     lack_of_fit: LackOfFit | bool | None = None
     """The search for lack of fit, which runs by default. `false` turns it off."""
     grades: Grades | None = None
@@ -152,7 +154,7 @@ class Config(Section):
     @property
     def groupings(self) -> list[str]:
         """The columns whose groups are each judged."""
-        return list(dict.fromkeys([*self.subgroups, *(self.fairness or ())]))
+        return list(dict.fromkeys([*self.subgroups, *(self.fairness or ()), *filter(None, [self.pool])]))
 
     @property
     def fits_nothing(self) -> bool:

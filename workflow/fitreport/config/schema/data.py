@@ -36,6 +36,33 @@ class Holdout(Section):
         return self
 
 
+class FollowUp(Section):
+    column: Name | None = None
+    """The time from the start to the event, or else to the end of follow-up."""
+    start: Name | None = None
+    """In place of `column`, the date on which follow-up began."""
+    end: Name | None = None
+    """The date of the event, or else of the end of follow-up."""
+    horizon: Annotated[Annotated[float, Field(gt=0)] | Duration, Field(union_mode="left_to_right")]
+    """In the units of `column`; with dates, such as `12 months`."""
+    competing: Labels | None = None
+    """The outcome's values after which the event cannot happen. Any other value that is no event is censoring."""
+
+    @property
+    def words(self) -> str:
+        """Completes "within"."""
+        return self.horizon if isinstance(self.horizon, str) else f"{self.horizon:,.12g} of “{self.column}”"
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        given = self.model_dump(include={"column", "start", "end"}, exclude_none=True).keys()
+        if given != ({"start", "end"} if isinstance(self.horizon, str) else {"column"}):
+            raise ValueError(
+                "give `column` with a number for `horizon`, or `start` and `end` with one such as 12 months"
+            )
+        return self
+
+
 class Sql(Section):
     url: str | None = None
     """The database, as SQLAlchemy names it. That of SQLite, `sqlite:///loans.db`, starts from the config's folder."""
@@ -92,6 +119,8 @@ class Data(Section):
     """Weights for the rows."""
     trials: Name | None = None
     """A column of counts, where each row is `outcome` events out of so many. A formula's `cbind` does the same."""
+    follow_up: FollowUp | None = None
+    """Makes the outcome "the event by the horizon", where some rows were not followed that long."""
     cluster: Name | None = None
     """A column whose values mark rows that belong together, such as one patient's. Clusters are resampled whole."""
     time: Name | None = None
@@ -130,10 +159,15 @@ class Data(Section):
 
     @model_validator(mode="after")
     def _has_time_if_needed(self) -> Self:
+        if self.trials and self.follow_up:
+            raise ValueError("`follow_up` needs a row for each case; remove `trials`")
         if self.outcome_window and self.time is None:
             raise ValueError("`outcome_window` needs `time`, the column of dates")
         if self.trials and (self.weights or self.positive or self.negative):
             raise ValueError("with `trials` the outcome counts events; remove `weights`, `positive` and `negative`")
-        if self.time is None and (self.period or self.date_format or (self.holdout and self.holdout.after)):
+        has_dates = self.follow_up and self.follow_up.start
+        if self.time is None and (
+            self.period or (self.date_format and not has_dates) or (self.holdout and self.holdout.after)
+        ):
             raise ValueError("`period`, `date_format` and `holdout.after` need `time`, the column of dates")
         return self

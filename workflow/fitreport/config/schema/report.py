@@ -22,7 +22,7 @@ def _capitalised(value: Any) -> Any:
 
 ProfileName = Literal["general", "teaching", "clinical", "credit", "fraud"]
 SectionKey = Literal[
-    "summary", "checks", "expected", "recalibration", "fairness",
+    "summary", "checks", "expected", "recalibration", "fairness", "follow_up", "pooled",
     "data", "gaps", "model", "effects", "classification", "working", "threshold", "discrimination",
     "calibration", "lack_of_fit", "grades", "costs", "decisions", "validation", "comparison", "subgroups", "baseline",
     "history", "reference", "tripod", "methods", "glossary", "provenance", "signoff",

@@ -29,6 +29,10 @@ GAPS = (
     "model", "basis", "group", "reference", "point", "measure", "difference", "lower", "upper", "ratio", "ratio_lower",
     "ratio_upper", "p_value", "adjusted_p", "note",
 )  # fmt: skip
+POOLED = (
+    "model", "basis", "measure", "groups", "estimate", "lower", "upper", "prediction_lower", "prediction_upper", "tau",
+    "note",
+)  # fmt: skip
 STABILITY = ("model", "group", "column", "psi", "chance", "missing_share", "note", "lower", "upper", "chance_limit")
 FIT_TESTS = (
     "model", "basis", "test", "term", "statistic", "df", "p_value", "adjusted_p", "change", "verdict", "remedy", "note",
@@ -65,6 +69,7 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
     occasional = {
         "grades": (GRADES, grades),
         "gaps": (GAPS, list(map(attrgetter(*GAPS), findings.gaps))),
+        "pooled": (POOLED, list(map(attrgetter(*POOLED), findings.pooled))),
         "stability": (STABILITY, list(_stability_rows(findings))),
     }
     return {

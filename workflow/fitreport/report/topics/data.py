@@ -16,15 +16,17 @@ LEVELS_SHOWN = 4
 @section("data", "Data")
 def build(view: View) -> Iterator[Block]:
     data = view.findings.data
-    dropped = data.rows_read - data.rows_used
+    dropped, is_weighted = data.rows_read - data.rows_used, view.config.data.weights or data.censored_rows
     kept = f"{count(dropped)} had to be dropped, leaving {count(data.rows_used)}" if dropped else "all were used"
     yield Paragraph.of(
         f"The file {data.file_name} holds {counted(data.rows_read, 'row')}; {kept}.",
         f"Each row counts the events in {words.quoted(data.outcome)} among the trials in {words.quoted(data.trials)}."
         if data.trials
+        else f"An event is a case where {wording.event(view)}."
+        if data.horizon
         else f"An event is a case where {wording.event(view)}, and a non-event one where it is "
         f"{words.listed(map(words.quoted, data.negative), 'or')}.",
-        f"{'With the weights, that' if view.config.data.weights else 'That'} gives {counted(data.events, 'event')} "
+        f"{'With the weights, that' if is_weighted else 'That'} gives {counted(data.events, 'event')} "
         f"and {counted(data.cases - data.events, 'non-event')}, "
         f"a prevalence of {view.numbers.percent(data.events / data.cases)}.",
         "All models are judged on the same rows." if not view.single else "",

@@ -13,6 +13,7 @@ from fitreport.report.blocks import Block, Column, Paragraph, Table, section
 from fitreport.report.topics import data as data_section
 from fitreport.report.topics.grades import answer as grades_answer
 from fitreport.report.topics.lack_of_fit import answer as fit_answer
+from fitreport.report.topics.pooled import answer as pooled_answer
 from fitreport.report.view import View
 from fitreport.stats.measures import MEASURES
 from fitreport.stats.stability import DRAWS
@@ -35,6 +36,21 @@ def build(view: View) -> Iterator[Block | None]:
         f"{wording.event(view)}. {words.joined(gaps, data_section.sampling_design(view))}",
         "Data.",
     )
+    if asked := view.config.data.follow_up:
+        yield Paragraph.of(
+            f"The outcome was the event within {data.horizon}.",
+            f"{words.listed(map(words.quoted, asked.competing))} competed with it, and counted as no event."
+            if asked.competing
+            else "",
+            f"The {counted(data.censored_rows, 'row')} censored before then entered through inverse probability of "
+            "censoring weights, from the Kaplan-Meier curve of censoring, with events before censorings at tied times. "
+            "That curve was estimated again in each resample and subgroup, and closed-form errors allow for its "
+            "estimation. Any fit used the same weights. Observed over expected is the Aalen-Johansen risk over the "
+            "mean probability of all the rows."
+            if data.censored_rows
+            else "No row was censored before then.",
+            lead="Follow-up.",
+        )
     yield Paragraph.of(*_models(view), lead="Models.")
     strict = "was not" if view.config.positive_when == "above" else "was"
     yield Paragraph(
@@ -85,6 +101,16 @@ def build(view: View) -> Iterator[Block | None]:
             "for probabilities, observed over expected and the calibration slope were the same in all groups with at "
             "least 10 cases of each class. P-values were adjusted by Holm's method over a model's tests.",
             "Groups.",
+        )
+    if view.findings.pooled:
+        yield Paragraph.of(
+            f"Over the groups of {words.quoted(view.findings.pooled[0].column)}, we pooled the logit of the AUC "
+            "and, for probabilities, the logarithm of observed over expected and the calibration slope, with random effects by "
+            "REML. The standard error was the larger of the usual one and Hartung and Knapp's. The interval used t on "
+            "k − 1 degrees of freedom for k groups, and the prediction interval t on k − 2.",
+            "As each group was left out in turn, this was an internal-external cross-validation."
+            * pooled_answer.is_internal_external(view),
+            lead="Pooling.",
         )
     if view.findings.gaps:
         yield Paragraph(

@@ -131,7 +131,7 @@ CALIBRATION = (
         meaning="Above 1 the probabilities are too low on average, and below 1 too high.",
         caveat="Errors in opposite directions cancel.",
         unit="ratio", range=(0, inf), better=1.0, needs="probability", undefined="every probability is 0",
-        wald=True, function=lambda t: t.events / (t.risk_of_events + t.risk_of_non_events),
+        wald=True, function=lambda t: t.events / t.expected,
     ),
     Measure(
         name="calibration_intercept", label="Calibration intercept", synonyms=("calibration-in-the-large",),

@@ -22,6 +22,7 @@ from fitreport.report.topics.expected import section as expected_section
 from fitreport.report.topics.fairness import answer as fairness_answer
 from fitreport.report.topics.grades import answer as grades_answer
 from fitreport.report.topics.lack_of_fit import answer as fit_answer
+from fitreport.report.topics.pooled import answer as pooled_answer
 from fitreport.report.topics.subgroups import answer as subgroups_answer
 from fitreport.report.topics.summary.gist import gist
 from fitreport.report.topics.threshold import answer as threshold_answer
@@ -93,6 +94,8 @@ def _subject(view: View) -> str:
         if data.effective_cases
         else "",
         f"Another {counted(dropped, 'row')} could not be used." if dropped else "",
+        f"{counted(data.censored_rows, 'row')} were censored, and the rest are weighted to stand for them."
+        * bool(data.censored_rows),
         expected_answer.partly_in(view),
         *(recalibration.finding(view, *pair) for pair in recalibration.pairs(view)),
         f"The figures below are from the holdout, {data.holdout.rule}." if data.holdout else "",
@@ -111,6 +114,7 @@ def _one_model(view: View, model: ModelView) -> Iterator[Block]:
         question, answer = QUESTIONS[key]
         yield Paragraph(answer(view, model), question)
     yield Paragraph(subgroups_answer.answer(view), GROUPS)
+    yield Paragraph(pooled_answer.answer(view), pooled_answer.QUESTION)
     yield Paragraph(fairness_answer.answer(view), fairness_answer.QUESTION)
     yield _headline_table(view, model)
 
@@ -176,6 +180,7 @@ def _several_models(view: View) -> Iterator[Block]:
     yield Paragraph(text, "What do they flag?")
     yield Paragraph(costs_answer.cost_of_several(view), QUESTIONS["cost"][0])
     yield Paragraph(subgroups_answer.answer(view), GROUPS)
+    yield Paragraph(pooled_answer.answer(view), pooled_answer.QUESTION)
     yield Paragraph(fairness_answer.answer(view), fairness_answer.QUESTION)
     yield tables.model_table(view, measures, "Headline measures")
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from fitreport import words
 from fitreport.report import tables
 from fitreport.report.blocks import Column, Paragraph, Section
+from fitreport.report.topics.pooled import answer as pooled_answer
 from fitreport.report.topics.tripod.topics import Topic, topics
 from fitreport.report.view import View
 
@@ -63,4 +64,6 @@ def _kind_of_study(view: View) -> str:
         return "This run is read as both development and evaluation, since it fits some models and is given others."
     if view.has_holdout:
         return "This run is read as development, with an evaluation on the held-out rows."
+    if pooled_answer.is_internal_external(view):
+        return "This run is read as development, with internal-external validation across its centres."
     return "This run is read as development alone, since no rows were held out."

@@ -108,7 +108,10 @@ def _data(run: _Run) -> Iterator[Topic]:
         "8a–c",
         "Outcome",
         _held("what counts as an event", "summary", "data"),
-        "its clinical definition, horizon and rationale",
+        _held("the horizon, and how censoring was handled", "follow_up", "methods") if run.data.follow_up else None,
+        "its clinical definition and rationale"
+        if run.data.follow_up
+        else "its clinical definition, horizon and rationale",
         "who assessed it, how, and whether blind",
     )
     yield _topic(
@@ -183,14 +186,17 @@ def _analysis(run: _Run) -> Iterator[Topic]:
     yield _topic(
         "12f, 24",
         "Model updating",
+        _held("the recalibration and its result", "recalibration")
+        if any(model.summary.parent for model in view.models)
+        else None,
         # To fit a formula to an earlier score is to recalibrate it, and no config says where a column came from.
         "whether a fit here recalibrates, extends or refits an earlier model, and if so how and with what result"
-        if run.fitted
+        if any(model.summary.learns_ranking for model in run.fitted)
         else None,
         "that the frozen model's threshold was replaced, and why"
         if any(model.description.own_threshold == "overridden" for model in view.models)
         else None,
-        remark="This run fitted nothing. Report any updating done elsewhere.",
+        remark=("" if run.fitted else "This run fitted nothing. ") + "Report any updating done elsewhere.",
     )
     yield _topic(
         "12g",
@@ -208,7 +214,8 @@ def _analysis(run: _Run) -> Iterator[Topic]:
         remark="This run did not rebalance the classes. Report any rebalancing before the file was made.",
     )
     # Subgroups earn no credit here: nothing says that they are social groups.
-    yield _topic("14", "Fairness", "what was done to make the model fair to different groups, and why")
+    gaps = _held("the gaps between groups", "fairness") if view.findings.gaps else None
+    yield _topic("14", "Fairness", gaps, "what was done to make the model fair to different groups, and why")
     # To pick a threshold is to develop that much of a model.
     yield _topic(
         "15",
@@ -222,6 +229,13 @@ def _analysis(run: _Run) -> Iterator[Topic]:
 
 def _clusters(run: _Run) -> Topic:
     items, title, column = "12d, 23b", "Variation by cluster", run.data.cluster
+    if run.view.findings.pooled:
+        return _topic(
+            items,
+            title,
+            _held("performance by centre, and its spread between them", "pooled"),
+            "how far the predictors' effects vary between centres, if examined" if run.fitted else None,
+        )
     if column is None:
         return _topic(items, title, remark="No clusters were declared. It applies if there are several centres.")
     shown = {split.column.casefold(): len(split.groups) for split in run.splits}
@@ -270,7 +284,7 @@ def _results(run: _Run) -> Iterator[Topic]:
         "Participant flow",
         _held("the rows used, with and without the outcome", "data"),
         "the flow up to the data file",
-        "any follow-up time",
+        _held("the follow-up", "follow_up") if run.data.follow_up else "any follow-up time",
     )
     yield _topic(
         "20b",

@@ -1,0 +1,111 @@
+"""Who was censored and when, how risk builds up over time, and what ignoring the censoring would have done."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import ndtr
+
+from fitreport.data.cohort import Rows
+from fitreport.estimates import Alert
+from fitreport.evaluation.sample import Sample
+from fitreport.stats import censoring
+from fitreport.stats.arrays import Floats, Ints
+from fitreport.stats.grades import design_interval
+from fitreport.stats.measures import MEASURES
+
+STEPS, SPANS, RISK_GROUPS = 60, 4, 3
+COMPARED = ("prevalence", "auc", "brier", "observed_expected")
+DEPENDS_BELOW = 0.01
+
+
+@dataclass(frozen=True)
+class RiskGroup:
+    cases: float
+    incidence: Floats
+    """Aalen and Johansen's, at STEPS + 1 even times from 0 to the horizon. NaN after the group's last follow-up."""
+    lower: float
+    """At the horizon."""
+    upper: float
+    predicted: float
+    at_risk: Floats
+    """At the start of each span, and at the horizon."""
+
+
+@dataclass(frozen=True)
+class ModelFollowUp:
+    model: str
+    groups: tuple[RiskGroup, ...]
+    """By score, from the lowest risk up."""
+    ways: dict[str, Floats]
+    """The measures of COMPARED, with the censored rows `weighted`, `dropped` or taken as `non-events`."""
+    trend_p: float
+    """That the time of censoring has nothing to do with the score."""
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    horizon: float
+    spans: Floats
+    """For each of SPANS equal spans: the cases at risk at its start, its events, competing events and censored."""
+    reached: float
+    models: tuple[ModelFollowUp, ...]
+    alerts: tuple[Alert, ...]
+
+
+def describe_follow_up(samples: Iterable[Sample], rows: Rows, level: float) -> FollowUp:
+    """`samples` has each model's last."""
+    assert rows.time is not None and rows.competing is not None
+    cases, span = rows.cases, np.ceil(rows.time / rows.horizon * SPANS).clip(1, SPANS).astype(int) - 1
+    ends = np.array(
+        [
+            np.bincount(span, cases.base_weight * each, SPANS)
+            for each in (cases.outcome, rows.competing, ~cases.is_known)
+        ]
+    )
+    left = cases.base_weight.sum() - np.r_[0, ends.sum(axis=0).cumsum()]
+    models = tuple(_of_model(sample, rows.time[sample.positions(rows)], rows.horizon, level) for sample in samples)
+    text = (
+        "Rows with some scores were censored sooner than others, beyond chance. The weights assume that they were "
+        "not, so every figure may be biased. Judge it within the groups or periods that share their follow-up."
+    )
+    alerts = tuple(Alert("caution", text, each.model) for each in models if each.trend_p < DEPENDS_BELOW)
+    return FollowUp(rows.horizon, np.vstack([left[:-1], ends]).T, float(left[-1]), models, alerts)
+
+
+def _of_model(sample: Sample, time: Floats, horizon: float, level: float) -> ModelFollowUp:
+    cases, rank = sample.cases, sample.scores.rank
+    edges = np.quantile(rank, np.arange(1, RISK_GROUPS) / RISK_GROUPS, method="inverted_cdf")
+    group = np.searchsorted(edges, rank)
+    members = (np.flatnonzero(group == each) for each in np.unique(group))
+    groups = tuple(_risk_group(sample, time[each], each, horizon, level) for each in members)
+    if cases.exit is None:
+        return ModelFollowUp(sample.model, groups, {}, np.nan)
+    plain = replace(sample, cases=replace(cases, weight=cases.base_weight, exit=None, before_censoring=None))
+    ways = {"weighted": sample, "dropped": plain.within("", np.flatnonzero(cases.is_known)), "non-events": plain}
+    figures = {
+        way: np.array([MEASURES[name](each.statistics()).item() for name in COMPARED]) for way, each in ways.items()
+    }
+    # Clusters often share their follow-up, and the test takes rows as independent.
+    z = (
+        censoring.trend_z(cases.exit, np.searchsorted(np.sort(rank), rank) / len(rank))
+        if cases.cluster is None
+        else np.nan
+    )
+    return ModelFollowUp(sample.model, groups, figures, float(2 * ndtr(-abs(z))))
+
+
+def _risk_group(sample: Sample, time: Floats, members: Ints, horizon: float, level: float) -> RiskGroup:
+    own, grid = sample.within("", members), np.linspace(0, horizon, STEPS + 1)
+    cases, size = own.cases, float(own.cases.base_weight.sum())
+    steps = np.searchsorted(grid, time[cases.outcome]).clip(max=STEPS)
+    incidence = np.bincount(steps, cases.weight[cases.outcome], STEPS + 1).cumsum() / size
+    lower, upper = design_interval(cases, level) if cases.reaches_horizon else (np.nan, np.nan)
+    return RiskGroup(
+        size,
+        incidence if cases.reaches_horizon else np.where(grid <= time.max(), incidence, np.nan),
+        lower,
+        upper,
+        float(cases.base_weight @ own.scores.values / size) if own.scores.is_probability else np.nan,
+        np.array([cases.base_weight @ (time >= each) for each in grid[:: STEPS // SPANS]]),
+    )

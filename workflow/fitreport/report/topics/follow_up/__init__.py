@@ -1,0 +1,1 @@
+"""Who was censored and when, and what that does to the figures."""

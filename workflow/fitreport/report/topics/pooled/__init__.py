@@ -1,0 +1,1 @@
+"""How does it do across centres?"""

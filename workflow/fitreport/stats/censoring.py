@@ -1,0 +1,67 @@
+"""Inverse probability of censoring weights, from the Kaplan-Meier curve G of censoring.
+
+A row's place in time is one code. With the distinct times of censoring numbered from 0, a row censored at time j has
+2j + 1. Any other has 2j, where j of those times lie before its own: so at a tie, events come before censorings.
+"""
+
+import numpy as np
+
+from fitreport.stats.arrays import Bools, Floats, Ints
+from fitreport.stats.caching import cached_njit
+
+NEXT_TO_NOTHING = 1e-30
+"""The weight of a censored row. It counts for nothing, and yet keeps its place, its group and its score."""
+
+
+def exit_codes(time: Floats | Ints, censored: Bools) -> Ints:
+    return (2 * np.searchsorted(np.unique(time[censored]), time) + censored).astype(np.int32)
+
+
+@cached_njit(error_model="numpy", nogil=True)
+def _weigh(codes: Ints, base: Floats, out: Floats) -> None:
+    totals = np.empty(codes.max() // 2 * 2 + 2)
+    for b in range(base.shape[0]):
+        own, found, left = base[b], out[b], 0.0
+        totals[:] = 0
+        for i in range(len(codes)):
+            totals[np.uint64(codes[i])] += own[i]
+            left += own[i]
+        inverse, least = 1.0, 1e-12 * left
+        for code in range(0, len(totals), 2):
+            at_risk = left - totals[code]
+            left = at_risk - totals[code + 1]
+            totals[code], totals[code + 1] = inverse, 0
+            if left > least:
+                inverse *= at_risk / left
+        for i in range(len(codes)):
+            found[i] = own[i] * totals[np.uint64(codes[i])]
+
+
+def weights(codes: Ints, base: Floats) -> Floats:
+    """`base` / G just before each row's time, and 0 for a censored row. `base` has a row for each replicate."""
+    out = np.empty(base.shape)
+    _weigh(codes, np.ascontiguousarray(base), out)
+    return out
+
+
+def _risk_sets(codes: Ints, values: Floats) -> tuple[Floats, Floats]:
+    """By time of censoring: the sum of `values` over the rows censored then, and over those that outlast it."""
+    totals = np.bincount(codes, values, codes.max() // 2 * 2 + 3)
+    return totals[1::2], totals[::-1].cumsum()[::-1][2::2]
+
+
+def influence_through_g(codes: Ints, base: Floats, terms: Floats) -> Floats:
+    """What each row adds to a sum of weighted `terms` by its say in G: the integral over its censoring martingale."""
+    (censored, outlasting), (_, later) = _risk_sets(codes, base), _risk_sets(codes, terms)
+    mean = np.divide(later, outlasting, out=np.zeros(len(later)), where=outlasting > 0)
+    hazard = np.divide(censored, censored + outlasting, out=np.zeros(len(later)), where=censored > 0)
+    return base * (codes % 2 * mean[codes // 2] - np.r_[0, (mean * hazard).cumsum()][(codes + 1) // 2])
+
+
+def trend_z(codes: Ints, x: Floats) -> float:
+    """The log-rank test for trend: positive where rows with a higher x are censored sooner."""
+    (count, rest), (total, rest_total), (square, rest_square) = (_risk_sets(codes, x**power) for power in (0, 1, 2))
+    at_risk = np.maximum(count + rest, 1)
+    mean = (total + rest_total) / at_risk
+    variance = (count * rest / np.maximum(at_risk - 1, 1)) @ ((square + rest_square) / at_risk - mean**2)
+    return float((total - count * mean).sum() / np.sqrt(variance)) if variance > 1e-9 else np.nan

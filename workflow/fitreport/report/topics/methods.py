@@ -105,9 +105,9 @@ def build(view: View) -> Iterator[Block | None]:
     if view.findings.pooled:
         yield Paragraph.of(
             f"Over the groups of {words.quoted(view.findings.pooled[0].column)}, we pooled the logit of the AUC "
-            "and, for probabilities, the logarithm of observed over expected and the calibration slope, with random effects by "
-            "REML. The standard error was the larger of the usual one and Hartung and Knapp's. The interval used t on "
-            "k − 1 degrees of freedom for k groups, and the prediction interval t on k − 2.",
+            "and, for probabilities, the logarithm of observed over expected and the calibration slope, with random "
+            "effects by REML. The standard error was the larger of the usual one and Hartung and Knapp's. "
+            "The interval used t on k − 1 degrees of freedom for k groups, and the prediction interval t on k − 2.",
             "As each group was left out in turn, this was an internal-external cross-validation."
             * pooled_answer.is_internal_external(view),
             lead="Pooling.",

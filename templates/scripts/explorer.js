@@ -1,7 +1,7 @@
 // The explorer's controls and tables. A sheet holds one model's stored thresholds, its "stops": see explorer/sheet.py.
 
 const part = (name) => document.getElementById(`explorer-${name}`);
-const { models, costs, words } = JSON.parse(part("data").textContent);
+const { models, lead, costs, words, targets } = JSON.parse(part("data").textContent);
 const costFields = [part("alarm"), part("miss")];
 const state = {};
 
@@ -34,9 +34,28 @@ function showModel() {
     ...sheet.jumps.map((jump) => button(jump.rule, jump.label, () => jump.stop)),
     button("cheapest", "Cheapest at these costs", () => state.cheapest.stop),
   );
-  // Each model has its own units, so a threshold cannot be carried from one to the next.
-  state.stop = sheet.jumps[0].stop;
+  const { chosen } = state;
+  const [stop, message] = chosen ? carried(chosen, sheet) : [sheet.jumps[0].stop, ""];
+  state.stop = stop;
   showCosts();
+  moveTo(stop, message);
+  // What the reader chose outlasts any number of switches.
+  state.chosen = chosen ?? state.chosen;
+}
+
+// The stop of this sheet that stands for one chosen on another, and what to say of it.
+function carried({ sheet: from, stop }, to) {
+  if (from === to) return [stop, ""];
+  const threshold = from.thresholds[stop];
+  const nearest = from.is_probability && to.is_probability && threshold !== null ? nearestStop(to, threshold) : undefined;
+  if (nearest !== undefined) return [nearest, snapped(to, nearest, threshold)];
+  const gap = (each) => Math.abs(to.series.flag_rate[each] - from.series.flag_rate[stop]);
+  const [alike] = [...to.names.keys()].sort((a, b) => gap(a) - gap(b));
+  return [alike, threshold === null ? "" : "This model has other units, so the share flagged is kept as nearly as can be."];
+}
+
+function snapped({ thresholds, names }, stop, wanted, text = wanted) {
+  return thresholds[stop] === wanted ? "" : `No counts are stored for ${text}. This is the nearest stored threshold, ${names[stop]}.`;
 }
 
 function showCosts() {
@@ -76,6 +95,7 @@ function moveTo(stop, message = "") {
   const { sheet } = state;
   const name = sheet.names[stop];
   const isEnd = sheet.thresholds[stop] === null;
+  if (stop !== state.stop || !state.chosen) state.chosen = { sheet, stop };
   state.stop = stop;
   part("slider").value = stop;
   Object.assign(part("typed"), { value: isEnd ? "" : name, placeholder: isEnd ? name : "" });
@@ -114,7 +134,7 @@ function showMeasures(stop) {
 }
 
 function takeTypedThreshold() {
-  const { thresholds, names, is_probability, jumps } = state.sheet;
+  const { thresholds, names, is_probability } = state.sheet;
   const text = part("typed").value.trim();
   const typed = parseNumber(text);
   const stops = [...thresholds.keys()].slice(1, -1);
@@ -125,14 +145,20 @@ function takeTypedThreshold() {
     part("message").textContent = `${remedy} The figures are still for ${names[state.stop]}.`;
     return;
   }
-  // Far outside the scale every distance rounds to the same number, so the search starts from the nearer edge.
-  const target = Math.min(Math.max(typed, thresholds[1]), thresholds.at(-2));
-  const distance = (stop) => Math.abs(thresholds[stop] - target);
-  // A rule's threshold can print like the sweep's and yet cut elsewhere. The typed number means the sweep's.
-  const isRule = (stop) => jumps.some((jump) => jump.stop === stop);
-  const [nearest] = stops.sort((a, b) => distance(a) - distance(b) || isRule(a) - isRule(b));
-  const snapped = `No counts are stored for ${text}. This is the nearest stored threshold, ${names[nearest]}.`;
-  moveTo(nearest, thresholds[nearest] === typed ? "" : snapped);
+  const nearest = nearestStop(state.sheet, typed);
+  moveTo(nearest, snapped(state.sheet, nearest, typed, text));
+}
+
+function takeTarget() {
+  const [measure, text] = [part("aim").value, part("target").value];
+  if (!text.trim()) return;
+  const target = readTarget(measure, text);
+  const stop = Number.isNaN(target) ? undefined : stopMeeting(state.sheet, measure, target);
+  part("target").setAttribute("aria-invalid", stop === undefined);
+  if (stop !== undefined) return moveTo(stop, "Of the stored thresholds, this meets the target best. It is tuned on these rows.");
+  const wanted = measure.endsWith("flag_rate") ? "a number from 0 to 1000, such as 5" : "a share, such as 0.9 or 90%";
+  const remedy = Number.isNaN(target) ? `Type ${wanted}.` : "No stored threshold meets that target.";
+  part("message").textContent = `${remedy} The figures are still for ${state.sheet.names[state.stop]}.`;
 }
 
 function resetCosts() {
@@ -141,6 +167,9 @@ function resetCosts() {
 
 const sheets = await Promise.all(models.map((model) => unpack(model.sheet)));
 part("model").append(...models.map((model) => element("option", {}, model.name)));
+part("model").selectedIndex = lead;
+part("aim").append(...targets.map(([value, label]) => element("option", { value }, label)));
+for (const field of [part("aim"), part("target")]) field.addEventListener("change", takeTarget);
 part("model").closest("p").hidden = models.length === 1;
 part("model").addEventListener("change", showModel);
 part("slider").addEventListener("input", () => moveTo(part("slider").valueAsNumber));

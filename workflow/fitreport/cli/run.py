@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fitreport import words
 from fitreport.cli.arguments import path_argument
 from fitreport.errors import InputError
 
@@ -74,7 +75,7 @@ def main(args: argparse.Namespace) -> int:
     if not is_config:
         lines.append(f"Config: {saved_config.save(analysis.config, args.out)}")
     lines.append(f"Digest: {outcome.digest}")
-    lines.append(f"Report: {args.out / 'report.html'} and {args.out / 'report.pdf'}")
+    lines.append(f"Report: {words.listed(str(args.out / name) for name in analysis.config.report.documents)}")
     verdict = artifacts.from_json(outcome.summary, RunSummary).verdict
     has_failed = verdict == "fail" or (verdict == "inconclusive" and analysis.config.when_inconclusive == "fail")
     if has_failed or not args.quiet:

@@ -1,6 +1,6 @@
 """The rows in use, as every stage after ingestion sees them, and the account of what was read and dropped."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -75,6 +75,8 @@ class ColumnSummary:
     """Of a number: minimum, the three quartiles, maximum."""
     levels: tuple[tuple[str, float], ...] = ()
     """Of a category: its commonest levels, each with its share of the cases."""
+    parts: "dict[str, ColumnSummary]" = field(default_factory=dict)
+    """The same among the `events` and `non-events` and, with a holdout, the `training` and `held-out` rows."""
 
 
 @dataclass(frozen=True)

@@ -99,6 +99,8 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
         held_out = cases.take(split.held_out)
         holdout = HoldoutSummary(split.rule, held_out.n, held_out.events)
     frame = pd.DataFrame(sheet.columns, index=pd.RangeIndex(len(cases)), copy=False)
+    parts = {"events": cases.outcome, "non-events": ~cases.outcome & cases.is_known}
+    parts |= {"training": ~rows.held_out, "held-out": rows.held_out} if split.rule else {}
     summary = DataSummary(
         file_name=Path(data.path).name,
         reading=sheet.reading,
@@ -111,7 +113,7 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
         cases=counted.n,
         events=cases.events,
         columns=tuple(
-            summarise(name, each, missing[name], counted) for name, each in sheet.columns.items() if len(each)
+            summarise(name, each, missing[name], counted, parts) for name, each in sheet.columns.items() if len(each)
         ),
         alerts=(*alerts, *sheet.alerts),
         holdout=holdout,

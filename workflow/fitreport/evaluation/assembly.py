@@ -22,7 +22,7 @@ from fitreport.evaluation.groups import Subgroups, group_alerts
 from fitreport.evaluation.lack_of_fit.alerts import misfit_alerts, overall_p
 from fitreport.evaluation.overdispersion import rescaled, rescaled_pair
 from fitreport.evaluation.sweep import Sweep
-from fitreport.evaluation.validation import Validation
+from fitreport.evaluation.validation import Validation, judge_holding
 from fitreport.models.out_of_fold import FoldSummary
 from fitreport.models.summary import ModelSummary
 
@@ -107,6 +107,7 @@ def _verdicts(model: ModelFindings, figures: Estimates, costs: CostAnalysis | No
         judge_calibration(figures, alpha, model.lack_of_fit),
         judge_cost(figures, costs),
         judge_net_benefit(figures, chosen, costs),
+        judge_holding(figures, model.summary, model.seen_in_training),
     )
 
 

@@ -85,6 +85,15 @@ def judge_calibration(figures: Estimates, alpha: float, search: LackOfFit | None
     )
 
 
+def corrected_curve(found: Calibration, figures: Estimates) -> Curve | None:
+    """The apparent curve, shrunk about the event rate by the slope that is left once optimism is removed."""
+    slope, own = figures.leading("calibration_slope"), figures.observed("calibration_slope")
+    if not (found.smooth and slope.basis in ("corrected", "out_of_bag") and np.isfinite(slope.estimate / own.estimate)):
+        return None
+    middle = logit(figures.observed("prevalence").estimate)
+    return Curve(found.smooth.x, expit(middle + slope.estimate / own.estimate * (logit(found.smooth.y) - middle)))
+
+
 def _level(ratio: Estimate) -> Literal["low", "high", ""]:
     return "low" if ratio.lower > 1 else "high" if ratio.upper < 1 else ""
 

@@ -70,6 +70,8 @@ class Comparison:
     may_be_overfitted: bool
     """The latter: the test tells them apart, and yet there is no winner."""
     differences: tuple[Difference, ...]
+    swaps: tuple[tuple[float, float], ...] = ()
+    """The cases and their events that are flagged by neither, by `against` alone, by `model` alone, and by both."""
     where: Region | None = None
     """For a flexible model against a regression."""
 
@@ -103,7 +105,16 @@ def compare(model: PairedModel, against: PairedModel, level: float, seed: int) -
     leading = {row.measure: row for row in rows if (row.basis, row.point) == (overall, "")}
     deciding, winner = _decide(pair, leading, larger, deviance, 1 - level)
     doubted = bool(deciding.p_value < 1 - level) and not winner
-    return Comparison(model.name, against.name, larger, overall, at_threshold, deciding, winner, doubted, tuple(rows))
+    swaps = _swaps(model.parts[-1], against.parts[-1])
+    return Comparison(
+        model.name, against.name, larger, overall, at_threshold, deciding, winner, doubted, tuple(rows), swaps
+    )
+
+
+def _swaps(first: Part, second: Part) -> tuple[tuple[float, float], ...]:
+    cases = first.sample.cases
+    cell = 2 * (first.is_right == cases.outcome) + (second.is_right == cases.outcome)
+    return tuple(zip(*(np.bincount(cell, cases.weight * each, 4).tolist() for each in (1, cases.outcome)), strict=True))
 
 
 def _decide(

@@ -6,7 +6,9 @@ from typing import Literal
 import numpy as np
 
 from fitreport.estimates import Band, Basis, Curve, Estimate
+from fitreport.evaluation.bands import Bands, bands_of
 from fitreport.evaluation.bases import Estimates
+from fitreport.evaluation.landmarks import Landmarks, landmarks_of
 from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.overall import overall_estimates
 from fitreport.evaluation.replicates import Replicates
@@ -58,6 +60,8 @@ class Discrimination:
     """Bins of the score, for `event_counts` and `non_event_counts`."""
     event_counts: Floats
     non_event_counts: Floats
+    bands: Bands
+    landmarks: Landmarks
     estimates: tuple[Estimate, ...]
 
 
@@ -97,7 +101,11 @@ def judge_discrimination(
 
 
 def discriminate(
-    samples: list[Sample], operating: OperatingPoints, replicates: Replicates | None, level: float
+    samples: list[Sample],
+    operating: OperatingPoints,
+    replicates: Replicates | None,
+    level: float,
+    decision: DecisionRule,
 ) -> Discrimination:
     """The curves are those of the last sample: the held-out rows, if there are any."""
     resampled = [None] * len(samples) if replicates is None else [part.statistics for part in replicates.fixed]
@@ -130,6 +138,8 @@ def discriminate(
         score_edges=edges,
         event_counts=np.histogram(values, edges, weights=cases.weight * cases.outcome)[0],
         non_event_counts=np.histogram(values, edges, weights=cases.weight * ~cases.outcome)[0],
+        bands=bands_of(sample.once(), level),
+        landmarks=landmarks_of(sample, decision),
         estimates=tuple(estimates),
     )
 

@@ -20,7 +20,7 @@ from fitreport.evaluation.groups import Group, GroupTest
 from fitreport.evaluation.lack_of_fit.records import LackOfFit
 from fitreport.evaluation.pooled import Pooled
 from fitreport.evaluation.sweep import Sweep
-from fitreport.evaluation.validation import Validation
+from fitreport.evaluation.validation import Holding, Validation
 from fitreport.models.out_of_fold import FoldSummary
 from fitreport.models.summary import ModelSummary
 
@@ -59,6 +59,7 @@ class Verdicts:
     calibration: CalibrationVerdict
     cost: CostVerdict
     net_benefit: BenefitVerdict
+    on_new_rows: Holding
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,8 @@ class Sweep:
     """By measure."""
     flag_all_benefit: Floats
     """The net benefit of flagging every row. That of flagging none is 0."""
+    mean_benefit: Floats
+    """Over the replicates. That of `apparent` less that of `refit_on_original` is the net benefit's optimism."""
 
 
 def sweeps(
@@ -84,7 +86,9 @@ def _sweep(
         columns = (estimate, *intervals.envelope_and_band(curves, level))
         series[measure.name] = Series(*(np.where(defined, column, np.nan) + 0.0 for column in columns))
     flag_all = matrices_of(sample.statistics(np.full(len(operating.grid), -np.inf)), decision, risk)
-    return Sweep(sample.model, basis, operating.grid, series, MEASURES["net_benefit"](flag_all)[:, 0])
+    benefit = MEASURES["net_benefit"]
+    mean = _mean_of_finite(np.empty((len(operating.grid), 0)) if resampled is None else benefit(resampled))
+    return Sweep(sample.model, basis, operating.grid, series, benefit(flag_all)[:, 0], mean)
 
 
 def _mean_of_finite(curves: Floats) -> Floats:

@@ -40,7 +40,7 @@ def with_baseline(data: DataSummary, baseline: RunSummary, event: Event, inclusi
         yield Alert(
             "caution",
             f"The baseline had `positive_when: {baseline.positive_when}`, so a score on the threshold got the other "
-            "call there. Set the same.",
+            "class there. Set the same.",
         )
 
 

@@ -50,6 +50,7 @@ class Shift:
     is_coarse: bool = False
     """The baseline is of format 1, and counted levels that differ in letter case as one."""
     cases: float
+    median_before: float = nan
     bins: tuple[str, ...]
     before: tuple[float, ...]
     """Shares by bin, as `now`."""
@@ -142,10 +143,17 @@ def shift(
         p_value=stability.tail_chance(psi, draws) if group else float(np.mean(draws >= psi - 1e-12)),
         is_coarse=is_coarse,
         cases=float(counts.sum()),
+        median_before=_median(stored),
         bins=tuple(label for label, keep in zip(_labels(stored), used, strict=True) if keep),
         before=tuple(before[used].tolist()),
         now=tuple(now[used].tolist()),
     )
+
+
+def _median(stored: Distribution) -> float:
+    """It is one of the deciles that part the bins, unless it is the greatest value."""
+    below = np.cumsum(stored.counts[:-1])
+    return (*(stored.edges or ()), nan)[np.searchsorted(below, below[-1] / 2)] if stored.edges else nan
 
 
 def graded(shifts: list[Shift]) -> list[Shift]:

@@ -16,6 +16,7 @@ class Paragraph:
     lead: str = ""
     """Opening words, set in bold."""
     style: Literal["plain", "verdict", "alarm", "aside", "entry", "stated"] = "plain"
+    anchor: str = ""
 
     @classmethod
     def of(cls, *sentences: str, lead: str = "") -> Self:
@@ -53,6 +54,8 @@ class Cell:
     """The letter of a footnote."""
     strong: bool = False
     tone: Literal["", "pass", "fail", "inconclusive"] = ""
+    link: str = ""
+    """The key of a section, or the anchor of a glossary entry."""
     panel: "Panel | None" = None
     """A small picture, in place of text."""
 
@@ -69,6 +72,7 @@ class Cell:
 class Column:
     title: str
     style: Literal["name", "text", "number", "interval", "stacked"] = "number"
+    link: str = ""
 
 
 @dataclass(frozen=True)
@@ -100,6 +104,12 @@ class Figure:
     caption: str
     panels: tuple[Panel, ...]
     wide: bool = False
+    small: bool = False
+    """Three abreast, as on page one."""
+
+    @property
+    def abreast(self) -> int:
+        return 1 if self.wide else 3 if self.small else 2
 
 
 @dataclass(frozen=True)
@@ -121,7 +131,20 @@ class Explorer:
     """What its script reads, as JSON."""
 
 
-Block = Paragraph | Heading | Notice | Listing | Table | Figure | Signatures | Explorer
+@dataclass(frozen=True)
+class PageBreak:
+    kind: ClassVar[str] = "page_break"
+
+
+@dataclass(frozen=True)
+class Detail:
+    """Its block moves to the reference tables, where the report has them."""
+
+    kind: ClassVar[str] = "detail"
+    block: "Block | None"
+
+
+Block = Detail | PageBreak | Paragraph | Heading | Notice | Listing | Table | Figure | Signatures | Explorer
 
 
 @dataclass(frozen=True)
@@ -146,4 +169,6 @@ def with_content(blocks: Iterable[Block | None]) -> tuple[Block, ...]:
 
 
 def _is_empty(block: Block) -> bool:
+    if isinstance(block, Detail):
+        return block.block is None or _is_empty(block.block)
     return (isinstance(block, Paragraph) and not block.text) or (isinstance(block, Figure) and not block.panels)

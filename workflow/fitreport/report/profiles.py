@@ -6,10 +6,7 @@ from typing import Literal, TypeVar
 
 from fitreport.config.schema import ProfileName, SectionKey
 
-Question = Literal[
-    "ranking", "agreement", "power", "finding", "calls", "alerts", "face_value", "fit", "grades", "benefit",
-    "cost", "threshold",
-]  # fmt: skip
+Picture = Literal["roc", "precision", "calibration", "matrix", "benefit", "bands", "gains", "kappa"]
 Item = TypeVar("Item")
 
 
@@ -29,8 +26,10 @@ class Profile:
     subtitle: str
     body: tuple[SectionKey, ...]
     """The sections between the summary and those that most runs lack."""
-    questions: tuple[Question, ...]
-    """What page one answers about a single model."""
+    kept: tuple[SectionKey, ...]
+    """Those that stay in the main text if it would be too long, the surest first."""
+    pictures: tuple[Picture, ...]
+    """Page one has the first three of these that the model allows."""
     optimum: str | None
     """The rule whose threshold page one offers when there are no costs. None where it is no matter of statistics."""
     headline: tuple[str, ...]
@@ -51,6 +50,20 @@ class Profile:
         return (of_precision, of_roc) if self.is_about_workload else (of_roc, of_precision)
 
     @property
+    def first_kept(self) -> tuple[SectionKey, ...]:
+        asked_for: tuple[SectionKey, ...] = ("comparison", "baseline", "fairness", "pooled", "follow_up", "costs")
+        return (
+            "checks",
+            "expected",
+            "recalibration",
+            *self.kept[:3],
+            *asked_for,
+            *self.kept[3:],
+            "subgroups",
+            "history",
+        )
+
+    @property
     def sections(self) -> tuple[SectionKey, ...]:
         occasional: tuple[SectionKey, ...] = ("comparison", "pooled", "subgroups", "fairness", "baseline", "history")
         appendices: tuple[SectionKey, ...] = ("reference", *self.extras, "methods", "glossary", "provenance", "signoff")
@@ -63,7 +76,8 @@ PROFILES: dict[ProfileName, Profile] = {
         subtitle="Model performance report",
         body=("data", "follow_up", "gaps", "model", "effects", "classification", "threshold", "discrimination",
               "calibration", "lack_of_fit", "grades", "costs", "decisions", "validation"),
-        questions=("ranking", "calls", "face_value", "fit", "grades", "cost", "threshold"),
+        kept=("discrimination", "calibration", "threshold", "data", "classification", "lack_of_fit", "validation"),
+        pictures=("roc", "calibration", "matrix", "bands"),
         optimum="max_accuracy",
         headline=("auc", "brier", "accuracy", "sensitivity", "specificity", "precision", "mcc", "expected_cost"),
         compared=("auc", "threshold", "sensitivity", "specificity", "accuracy", "expected_cost"),
@@ -72,7 +86,8 @@ PROFILES: dict[ProfileName, Profile] = {
         subtitle="Goodness of fit, with the working shown",
         body=("data", "follow_up", "gaps", "model", "effects", "classification", "working", "threshold",
               "discrimination", "costs", "calibration", "lack_of_fit", "grades", "decisions", "validation"),
-        questions=("agreement", "calls", "ranking", "cost", "threshold", "face_value", "fit", "grades"),
+        kept=("classification", "working", "threshold", "costs", "data", "discrimination"),
+        pictures=("matrix", "kappa", "roc"),
         optimum="max_accuracy",
         headline=("accuracy", "kappa", "f1", "mcc", "sensitivity", "specificity", "auc", "expected_cost"),
         compared=("threshold", "accuracy", "kappa", "f1", "mcc", "auc"),
@@ -82,7 +97,8 @@ PROFILES: dict[ProfileName, Profile] = {
         subtitle="Clinical prediction model report",
         body=("data", "follow_up", "gaps", "discrimination", "calibration", "lack_of_fit", "grades", "decisions",
               "validation", "model", "effects", "classification", "threshold", "costs"),
-        questions=("ranking", "face_value", "fit", "grades", "benefit", "calls", "cost", "threshold"),
+        kept=("discrimination", "calibration", "decisions", "data", "validation", "lack_of_fit", "model"),
+        pictures=("roc", "calibration", "benefit", "matrix", "bands"),
         optimum=None,
         headline=("auc", "observed_expected", "calibration_slope", "net_benefit", "sensitivity", "specificity",
                   "precision", "expected_cost"),
@@ -97,7 +113,8 @@ PROFILES: dict[ProfileName, Profile] = {
         subtitle="Credit model validation report",
         body=("discrimination", "grades", "calibration", "lack_of_fit", "validation", "data", "follow_up", "gaps",
               "model", "effects", "classification", "threshold", "costs", "decisions"),
-        questions=("power", "grades", "face_value", "fit", "calls", "cost", "threshold"),
+        kept=("discrimination", "grades", "calibration", "data", "validation", "lack_of_fit", "classification"),
+        pictures=("roc", "bands", "matrix"),
         optimum="youden",
         headline=("gini", "ks", "auc", "observed_expected", "brier", "sensitivity", "flag_rate", "expected_cost"),
         compared=("gini", "ks", "observed_expected", "threshold", "sensitivity", "expected_cost"),
@@ -110,7 +127,8 @@ PROFILES: dict[ProfileName, Profile] = {
         subtitle="Fraud detection report",
         body=("discrimination", "decisions", "costs", "classification", "threshold", "validation", "calibration",
               "lack_of_fit", "grades", "data", "follow_up", "gaps", "model", "effects"),
-        questions=("finding", "alerts", "cost", "threshold", "face_value", "fit", "grades"),
+        kept=("discrimination", "decisions", "threshold", "classification", "data", "validation"),
+        pictures=("precision", "gains", "matrix"),
         optimum="max_f1",
         headline=("average_precision", "precision", "sensitivity", "lift", "flag_rate", "expected_cost", "auc"),
         compared=("average_precision", "threshold", "precision", "sensitivity", "flag_rate", "expected_cost"),

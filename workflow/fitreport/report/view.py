@@ -125,6 +125,12 @@ class View:
         aucs = [model.leading("auc").estimate for model in self.models]
         return sorted(self.models, key=lambda model: inf if isnan(aucs[model.position]) else -aucs[model.position])
 
+    @cached_property
+    def lead(self) -> ModelView:
+        """The model that page one is about: that with the highest AUC, but never one as it was before recalibration."""
+        mended = {model.summary.parent for model in self.models}
+        return next(model for model in self.by_auc if model.name not in mended)
+
     def front_runners(self, most: int, among: Sequence[ModelView] | None = None) -> list[ModelView]:
         """The models with the highest AUC, in the config's order."""
         eligible = [model for model in self.by_auc if among is None or any(model is each for each in among)]

@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 
 from fitreport import artifacts
+from fitreport.config.schema import Report
 from fitreport.errors import InputError, prefixed
 from fitreport.monitoring.monitor import Findings
 from fitreport.report.custom.files import COPIES
@@ -44,7 +45,9 @@ def export(source: Path, target: Path, moved: dict[str, Path]) -> None:
     texts = {name: text for name, text in texts.items() if not (name in equations and equations[name].takes_gaps)}
     findings, texts = shareable(findings, texts)
     config = manifest.config | {"bin_rows": True}
-    shape = Shape(len(manifest.config["models"]), 0, ("figures", "html", "pdf"))
+    asked = Report.model_validate(manifest.config.get("report", {})).documents
+    rendering = ("figures", "html", *(name for name in ("pdf", "docx") if f"report.{name}" in asked))
+    shape = Shape(len(manifest.config["models"]), 0, rendering)
     records: dict[Artifact[Any], Any] = {
         declared.SHAPE: shape,
         declared.FINDINGS: findings,

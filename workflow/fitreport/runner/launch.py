@@ -19,7 +19,7 @@ from fitreport.runner.cleanup import process_group, scratch_folder
 from fitreport.runner.cluster import SECONDS_TO_CANCEL
 from fitreport.runner.plan import is_done, is_published, make_plan, mark_done, take_folder, write_plan
 from fitreport.runner.progress import Progress
-from fitreport.stages.declarations import HEADLINE, PDF, PDF_WARNINGS
+from fitreport.stages.declarations import HEADLINE, PDF, PDF_WARNINGS, SHAPE, is_made
 from fitreport.stages.publish import MANIFEST
 from fitreport.stages.store import PROGRESS, REFUSAL, WORK, Folder
 
@@ -88,7 +88,8 @@ def launch(analysis: Analysis, out: Path, options: Options) -> Outcome:
 
 def _outcome(out: Path, stages: list[str]) -> Outcome:
     summary = (out / "summary.json").read_text(encoding="utf-8")
-    lines = [line for artifact in (HEADLINE, PDF_WARNINGS) for line in Folder(out / WORK).read(artifact)]
+    work = Folder(out / WORK)
+    lines = [line for each in (HEADLINE, PDF_WARNINGS) if is_made(each, work.read(SHAPE)) for line in work.read(each)]
     return Outcome(stages, lines, summary, artifacts.sha256(out / MANIFEST))
 
 

@@ -18,7 +18,7 @@ def check_folder(analysis: Analysis, out: Path) -> None:
         raise publish.not_ours(Path(WORK))
     has_published = bool(publish.published_names(out))
     fitted = [name for name, model in analysis.config.models.items() if model.formula is not None]
-    names = [*publish.TOP_LEVEL_NAMES, *(f"inputs/{name}" for name in analysis.kept)]
+    names = [*analysis.config.report.documents, *publish.TOP_LEVEL_NAMES, *(f"inputs/{name}" for name in analysis.kept)]
     if os.path.lexists(out / "models") and not has_published:
         from fitreport.stored.frozen import file_name  # Late: it loads NumPy.
 

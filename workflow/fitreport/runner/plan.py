@@ -171,8 +171,10 @@ def is_published(plan: Plan, out: Path) -> bool:
 
 def _is_whole(out: Path) -> bool:
     # The first two are printed. Deleting the last is how a user has the PDF laid out again, with a new font.
-    needed = (declared.HEADLINE, declared.PDF_WARNINGS, declared.PDF)
-    return publish.is_in_place(out) and all(Folder(out / WORK).is_intact(artifact.path) for artifact in needed)
+    needed, work = (declared.HEADLINE, declared.PDF_WARNINGS, declared.PDF), Folder(out / WORK)
+    return publish.is_in_place(out) and all(
+        work.is_intact(artifact.path) for artifact in needed if declared.is_made(artifact, work.read(declared.SHAPE))
+    )
 
 
 def _digest(plan: Plan) -> bytes:

@@ -117,6 +117,7 @@ HEADLINE = Artifact[list[str]]("report/headline.json")
 EXTRAS = Artifact[dict[str, bytes]]("report/extras.msgpack")
 PDF = Artifact[bytes]("report/report.pdf")
 PDF_WARNINGS = Artifact[list[str]]("report/pdf-warnings.json")
+DOCX = Artifact[bytes]("report/report.docx")
 RECEIPT = Artifact[dict[str, str]]("publish/receipt.json")
 """The SHA-256 of each file that was put in place."""
 
@@ -143,7 +144,7 @@ _ANALYSIS = (
           writes=(REPLICATES,)),
     Stage("sweep", "Working out the envelopes", "questions:sweep", each="half",
           reads=_RESAMPLED, writes=(SWEEPS,)),
-    Stage("classify", "Measuring the calls", "questions:classification",
+    Stage("classify", "Measuring the classifications", "questions:classification",
           reads=_RESAMPLED, writes=(CLASSIFICATION,)),
     Stage("roc", "Tracing the ROC curves", "questions:discrimination",
           reads=_RESAMPLED, writes=(DISCRIMINATION,)),
@@ -191,9 +192,13 @@ _REPORT = (
           reads=(REPORT_CODE, TEMPLATES, CONFIG, PROVENANCE, GRAPH, REPORT_FILES, FINDINGS, FILES, FIGURES),
           writes=(HTML, MANIFEST, CONFIG_YAML, HEADLINE, EXTRAS)),
     Stage("pdf", "Laying out the PDF", "pdf:run", is_local=True,
+          when=lambda config: "report.pdf" in config.report.documents,
           reads=(HTML, MANIFEST, CONFIG_YAML, FILES, REPORT_FILES), writes=(PDF, PDF_WARNINGS)),
+    Stage("docx", "Writing the Word file", "docx:run", is_local=True,
+          when=lambda config: "report.docx" in config.report.documents,
+          reads=(CONFIG, FINDINGS, MANIFEST, REPORT_FILES), writes=(DOCX,)),
     Stage("publish", "Putting the files in place", "publish:run", is_local=True,
-          reads=(FILES, FIGURES, EXTRAS, MANIFEST, HTML, PDF, FRAME, HISTORY_RECORD),
+          reads=(FILES, FIGURES, EXTRAS, MANIFEST, CONFIG, HTML, PDF, DOCX, FRAME, HISTORY_RECORD),
           writes=(RECEIPT,)),
 )
 # fmt: on

@@ -25,8 +25,9 @@ from fitreport.stored.baseline import read_manifest
 from fitreport.stored.summary import RunSummary
 
 MANIFEST = "manifest.json"
+DOCUMENTS = {"report.html": declared.HTML, "report.pdf": declared.PDF, "report.docx": declared.DOCX}
 TOP_LEVEL_NAMES = (
-    *("report.html", "report.pdf", MANIFEST, "summary.json", "distributions.json"),
+    *(MANIFEST, "summary.json", "distributions.json"),
     *("measures.csv", "sweep.csv", "coefficients.csv", "comparisons.csv", "checks.csv", "fit_tests.csv"),
     *("terms.csv", "effects.csv"),
 )
@@ -50,7 +51,7 @@ def run(job: Job) -> None:
 
 def results(job: Job) -> dict[str, bytes]:
     """The manifest and all that it lists, by their names in the results folder."""
-    reports = {"report.html": job.read(declared.HTML), "report.pdf": job.read(declared.PDF)}
+    reports = {name: job.read(DOCUMENTS[name]) for name in job.read(declared.CONFIG).report.documents}
     files = tables_and_figures(job) | job.read(declared.EXTRAS) | {name: each for name, each in reports.items() if each}
     return files | {MANIFEST: artifacts.to_json(replace(job.read(declared.MANIFEST), outputs=hashes_of(files)))}
 
@@ -77,7 +78,7 @@ def is_in_place(root: Path) -> bool:
         record = work.read(declared.HISTORY_RECORD)
         return (
             (record is None or Path(record).exists())
-            and "report.pdf" in receipt
+            and receipt.keys() >= {*work.read(declared.CONFIG).report.documents}
             and all(artifacts.sha256(root / name) == sha for name, sha in receipt.items())
         )
     except (OSError, ValueError, msgspec.DecodeError):

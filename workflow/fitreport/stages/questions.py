@@ -43,7 +43,7 @@ def classification(job: Job) -> None:
 
 def discrimination(job: Job) -> None:
     study = Study(job)
-    found = [discriminate(*study.resampled(model), study.resampling.level) for model in study.models]
+    found = [discriminate(*study.resampled(model), study.resampling.level, study.decision) for model in study.models]
     job.write(declared.DISCRIMINATION, found)
 
 

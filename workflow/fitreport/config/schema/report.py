@@ -20,6 +20,7 @@ def _capitalised(value: Any) -> Any:
     return {"a4": "A4", "letter": "Letter"}.get(value.lower(), value) if isinstance(value, str) else value
 
 
+Format = Literal["html", "pdf", "docx"]
 ProfileName = Literal["general", "teaching", "clinical", "credit", "fraud"]
 SectionKey = Literal[
     "summary", "checks", "expected", "recalibration", "fairness", "follow_up", "pooled",
@@ -33,6 +34,8 @@ File = Annotated[str, StringConstraints(min_length=1), AfterValidator(printable)
 
 
 class Report(Section):
+    formats: Annotated[list[Format], Field(min_length=1), AfterValidator(_each_once)] | None = None
+    """The files to make of the report: any of `html`, `pdf` and `docx`, which is for Word. By default the first two."""
     sections: Annotated[list[SectionKey], Field(min_length=1), AfterValidator(_each_once)] | None = None
     """The sections to show, in order. By default, the profile's. The summary always leads, and appendices come last."""
     notes: dict[SectionKey, Markdown] = Field(default={})
@@ -45,6 +48,11 @@ class Report(Section):
     """The size of the PDF's pages, in any letter case."""
     partials: dict[PartialName, File] = Field(default={})
     """Jinja templates that replace the header, the contents or a section, relative to the config file."""
+
+    @property
+    def documents(self) -> list[str]:
+        """Their names in the results folder."""
+        return [f"report.{suffix}" for suffix in self.formats or ("html", "pdf")]
 
     @property
     def files(self) -> dict[str, str]:

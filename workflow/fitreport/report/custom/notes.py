@@ -1,51 +1,82 @@
-"""The author's notes: from Markdown to HTML, and where each one goes."""
+"""The author's notes: from Markdown to HTML or Word, and where each one goes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+from markdown_it.tree import SyntaxTreeNode
 from markupsafe import Markup, escape
 
 from fitreport.config.schema import SectionKey
-from fitreport.report.blocks import Notice, Paragraph, Section
+from fitreport.report.blocks import Notice, PageBreak, Section
 
 NOTE = Markup('<div class="authored" role="note">\n<p class="label">{}</p>\n{}</div>\n')
+LISTS = {"bullet_list": "List Bullet", "ordered_list": "List Number"}
 FIRST_LEVEL = 3
 """That of a heading within a section."""
 
 
-def by_section(notes: Mapping[SectionKey, str], sections: Sequence[Section]) -> dict[str, Markup]:
-    """For each section shown, its notes or nothing. Those on a section that this run lacks join the summary's."""
-    placed = {section.key: Markup() for section in sections}
+def texts(notes: Mapping[SectionKey, str], sections: Sequence[Section]) -> dict[str, list[tuple[str, str]]]:
+    """For each section shown, its labelled notes. Those on a section that this run lacks join the summary's."""
+    placed: dict[str, list[tuple[str, str]]] = {section.key: [] for section in sections}
     for key, text in sorted(notes.items(), key=lambda note: note[0] not in placed):
-        if not text.strip():
-            continue
-        if key in placed:
-            placed[key] += NOTE.format("Author’s note", to_html(text))
-        else:
-            label = f"Author’s note on “{key}”, a section that this report does not have"
-            placed["summary"] += NOTE.format(label, to_html(text))
+        if text.strip():
+            astray = f" on “{key}”, a section that this report does not have" * (key not in placed)
+            placed["summary" if astray else key].append((f"Author’s note{astray}", text))
     return placed
 
 
+def by_section(notes: Mapping[SectionKey, str], sections: Sequence[Section]) -> dict[str, Markup]:
+    found = texts(notes, sections).items()
+    return {key: Markup().join(NOTE.format(label, to_html(text)) for label, text in own) for key, own in found}
+
+
 def position(section: Section) -> int:
-    """How many blocks precede the note. An author's words never push the verdict, checks or warnings down."""
+    """How many blocks precede the note. An author's words never push page one, or a warning, down."""
     if section.key != "summary":
         return 0
-    blocks = list(enumerate(section.blocks))
-    prose = next(place for place, block in blocks if isinstance(block, Paragraph) and block.style == "plain")
-    return max([prose, *(place + 1 for place, block in blocks if isinstance(block, Notice))])
+    return max(place + 1 for place, block in enumerate(section.blocks) if isinstance(block, Notice | PageBreak))
 
 
 def to_html(text: str) -> Markup:
-    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser = _parser()
     parser.add_render_rule("image", _image)
     parser.add_render_rule("table_open", lambda *_: '<div class="scroll" tabindex="0"><table>\n')
     parser.add_render_rule("table_close", lambda *_: "</table></div>\n")
     tokens = parser.parse(text)
     _demote_headings(tokens)
     return Markup(parser.renderer.render(tokens, parser.options, {}))
+
+
+def paragraphs(text: str) -> Iterator[tuple[str, list[tuple[str, bool, bool]]]]:
+    """For Word: each one's style, and its pieces with whether each is bold and italic. A table's row is one."""
+    for node in SyntaxTreeNode(_parser().parse(text)).walk():
+        if node.type in ("fence", "code_block"):
+            yield "Listing", [(node.content.rstrip(), False, False)]
+        elif node.type in ("paragraph", "heading", "tr"):
+            style = next((LISTS[kind] for kind in _enclosing(node) if kind in LISTS), "")
+            yield style, [piece for part in node.walk() for piece in _pieces(part)]
+
+
+def _pieces(node: SyntaxTreeNode) -> Iterator[tuple[str, bool, bool]]:
+    kinds = set(_enclosing(node))
+    if node.type in ("text", "code_inline"):
+        text = f"[struck out: {node.content}]" if "s" in kinds else node.content
+        yield text, not kinds.isdisjoint(("strong", "heading", "th")), "em" in kinds
+    elif node.type.endswith("break"):
+        yield " " if node.type == "softbreak" else "\n", False, False
+    elif node.type in ("td", "th") and node.previous_sibling:
+        yield " | ", False, False
+
+
+def _enclosing(node: SyntaxTreeNode) -> Iterator[str]:
+    while node.parent:
+        yield (node := node.parent).type
+
+
+def _parser() -> MarkdownIt:
+    return MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
 
 def _demote_headings(tokens: list[Token]) -> None:

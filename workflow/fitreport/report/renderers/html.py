@@ -13,7 +13,7 @@ from fitreport.config.schema import Config
 from fitreport.config.schema.report import PARTIAL_ROLE
 from fitreport.errors import InputError
 from fitreport.monitoring.monitor import Findings
-from fitreport.report import lettering, table_layout, topics
+from fitreport.report import table_layout, topics
 from fitreport.report.blocks import Section
 from fitreport.report.custom import css, limits, logo, notes, partials
 from fitreport.report.custom.files import Files, text_of
@@ -117,7 +117,7 @@ def _fill(
 def _variables(view: View, shown: Sequence[Section], date: str, files: Files) -> Mapping[str, Any]:
     """docs/report.md promises those in partials.OF_THE_PAGE to users."""
     return {
-        "title": view.config.title or lettering.shortened(view.title, 2 * labels.ROOM),
+        "title": labels.title(view),
         "subtitle": view.profile.subtitle,
         "file_name": view.findings.data.file_name,
         "date": date,

@@ -13,6 +13,10 @@ LONGEST = 120
 ROOM = 100 * lettering.AVERAGE
 
 
+def title(view: View) -> str:
+    return view.config.title or lettering.shortened(view.title, 2 * ROOM)
+
+
 def capped(view: View, sections: Sequence[Section]) -> Sequence[Section]:
     # Longest first, as a term holds its column's name.
     labels = sorted({each for each in _labels(view) if len(each) > LONGEST}, key=lambda each: (-len(each), each))

@@ -27,6 +27,7 @@ OTHER = ("application/octet-stream", "Unspecified", "")
 # Combining marks, and the scripts that run from right to left or join their letters.
 NEEDS_SHAPING = re.compile("[\u0300-\u036f\u0590-\u1cff\ua800-\uabff\ufb1d-\ufeff]")
 GLYPHS_NAMED = 8
+SCREEN_LINK = re.compile(r'<a class="aid" href="[^"<>]*">([^<>]*)</a>')
 
 
 def to_pdf(html: str, attachments: dict[str, bytes], created: datetime) -> bytes:
@@ -36,7 +37,7 @@ def to_pdf(html: str, attachments: dict[str, bytes], created: datetime) -> bytes
     # A PDF's list of names must be in order.
     files = [_attachment(name, content, created) for name, content in sorted(attachments.items())]
     with patch.object(Node, "text", property(_text_of_drawing)):
-        return HTML(string=html, url_fetcher=fetcher).write_pdf(
+        return HTML(string=SCREEN_LINK.sub(r"\1", html), url_fetcher=fetcher).write_pdf(
             pdf_variant="pdf/a-3b", attachments=files, finisher=_conform
         )
 

@@ -2,8 +2,9 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from io import StringIO
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure
 
 from fitreport.config.schema import Config
 from fitreport.monitoring.monitor import Findings
@@ -49,10 +51,14 @@ BARE_GROUP = re.compile(r'g( id="[^"]*")?')
 
 def draw_all(findings: Findings, config: Config, part: int = 0, parts: int = 1) -> dict[str, str]:
     """By the panel's key."""
-    view = View(findings, config)
-    panels = [(key, each.paint, subject) for each in _painters() for key, subject in each.subjects(view).items()]
     with style():
-        return {key: to_svg(paint(view, subject)) for key, paint, subject in panels[part::parts]}
+        return {key: to_svg(paint()) for key, paint in [*paintings(View(findings, config)).items()][part::parts]}
+
+
+def paintings(view: View) -> dict[str, Callable[[], Axes]]:
+    """By the panel's key. Call each within `style`."""
+    found = ((key, each.paint, subject) for each in _painters() for key, subject in each.subjects(view).items())
+    return {key: partial(paint, view, subject) for key, paint, subject in found}
 
 
 def _painters() -> Iterator[Painter]:
@@ -71,12 +77,17 @@ def style() -> Iterator[None]:
         yield
 
 
-def to_svg(axes: Axes) -> str:
+def finished(axes: Axes) -> Figure:
     ticks.thin(axes, STYLE["font.size"])
     placing.settle(axes)
-    figure, text = axes.get_figure(root=True), StringIO()
+    figure = axes.get_figure(root=True)
     assert figure is not None
-    FigureCanvasSVG(figure).print_svg(text, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    return figure
+
+
+def to_svg(axes: Axes) -> str:
+    text = StringIO()
+    FigureCanvasSVG(finished(axes)).print_svg(text, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     svg = text.getvalue()
     return _without_bare_groups(NO_TURN.sub("", PATH.sub(_rounded, svg[svg.index("<svg") :])))
 

@@ -3,33 +3,77 @@
 from dataclasses import replace
 from importlib import import_module
 
-from fitreport.report.blocks import Section
+from fitreport.report import length, links
+from fitreport.report.blocks import Block, Detail, Heading, Section
 from fitreport.report.topics import provenance
+from fitreport.report.topics.summary import scorecard
 from fitreport.report.topics.tripod import section as tripod
 from fitreport.report.view import View
 from fitreport.stored.manifest import Manifest
+
+MOST_PAGES, MOST_PAGES_FOR_SEVERAL = 7.8, 10
 
 
 def from_findings(view: View) -> dict[str, Section]:
     """By key, those that need nothing more. Each is built by the module of its name, or by that folder's `section`."""
     topics = {key: import_module(f"{__name__}.{key}") for key in ("summary", *view.section_keys)}
-    return {
+    built = {
         key: (import_module(".section", topic.__name__) if hasattr(topic, "__path__") else topic).build(view)
         for key, topic in topics.items()
         if key not in ("provenance", "tripod")
     }
+    titled: dict[str, Section] = {
+        key: replace(each, title=view.profile.titles.get(key, each.title)) for key, each in built.items()
+    }
+    return _with_details_placed(titled)
 
 
 def build(view: View, manifest: Manifest) -> list[Section]:
     """A section with nothing to say is left out. The summary never is, because it carries the warnings."""
     keys = list(dict.fromkeys(("summary", *view.section_keys)))
     built = from_findings(view) | {"provenance": provenance.build(manifest)}
+    if view.config.report.sections is None:
+        built |= _moved_to_appendix(view, built)
 
     def shown() -> list[Section]:
-        found = [built[key] for key in keys if key in built and built[key].blocks]
-        titled = [replace(each, title=view.profile.titles.get(each.key, each.title)) for each in found]
-        return sorted(titled, key=lambda section: section.appendix)
+        return sorted(
+            (built[key] for key in keys if key in built and built[key].blocks), key=lambda each: each.appendix
+        )
 
     if "tripod" in keys:
         built["tripod"] = tripod.build(view, shown())
-    return shown()
+    return links.resolved(shown())
+
+
+def _with_details_placed(built: dict[str, Section]) -> dict[str, Section]:
+    placed, moved = {}, list[Block]()
+    for key, section in built.items():
+        details = [each.block for each in section.blocks if isinstance(each, Detail) and each.block]
+        if "reference" in built:
+            moved += [Heading(section.title), *details] if details else []
+        blocks = (
+            each if not isinstance(each, Detail) else None if "reference" in built else each.block
+            for each in section.blocks
+        )
+        placed[key] = replace(section, blocks=tuple(filter(None, blocks)))
+    if moved:
+        rest = (
+            *[Heading("Every measure")] * (not isinstance(placed["reference"].blocks[0], Heading)),
+            *placed["reference"].blocks,
+        )
+        placed["reference"] = replace(placed["reference"], blocks=(*moved, *rest))
+    return placed
+
+
+def _moved_to_appendix(view: View, built: dict[str, Section]) -> dict[str, Section]:
+    """Those that the profile can best do without, until the main text is short enough. A fault moves last."""
+    sizes = {key: length.pages(each) for key, each in built.items() if each.blocks and not each.appendix}
+    faulted = {row.section for row in scorecard.rows(view) if row.mark == "fail"}
+    moved, spare = [], (MOST_PAGES if view.single else MOST_PAGES_FOR_SEVERAL) - sizes.pop("summary")
+    wanted = dict.fromkeys((*view.profile.first_kept, *sizes))
+    for key in sorted((key for key in wanted if key in sizes), key=lambda key: key not in faulted):
+        if sizes[key] <= spare:
+            spare -= sizes[key]
+        else:
+            moved.append(key)
+    return {key: replace(built[key], appendix=True) for key in moved}

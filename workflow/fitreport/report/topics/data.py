@@ -1,6 +1,7 @@
 """The rows that were read, dropped and used, and each column in a line."""
 
 from collections.abc import Iterator
+from math import isnan
 
 from fitreport import words
 from fitreport.data.cohort import ColumnSummary
@@ -10,11 +11,11 @@ from fitreport.report.blocks import Block, Column, Paragraph, Table, section
 from fitreport.report.tables import TableBuilder
 from fitreport.report.view import View
 
-LEVELS_SHOWN = 4
+LEVELS_SHOWN, MOST_COLUMNS = 4, 60
 
 
 @section("data", "Data")
-def build(view: View) -> Iterator[Block]:
+def build(view: View) -> Iterator[Block | None]:
     data = view.findings.data
     dropped, is_weighted = data.rows_read - data.rows_used, view.config.data.weights or data.censored_rows
     kept = f"{count(dropped)} had to be dropped, leaving {count(data.rows_used)}" if dropped else "all were used"
@@ -37,6 +38,9 @@ def build(view: View) -> Iterator[Block]:
         yield _row_table(view)
     if data.columns:
         yield _column_table(view)
+    if data.columns and data.holdout:
+        yield _by_part(view, {"training": "training", "held-out": "held out"}, "The two samples side by side.")
+    yield _beside_baseline(view)
 
 
 def _row_table(view: View) -> Table:
@@ -50,26 +54,59 @@ def _row_table(view: View) -> Table:
 
 def _column_table(view: View) -> Table:
     data = view.findings.data
-    table = TableBuilder(view, "Column", Column("Values", "text"), "Distinct", "Missing")
-    for column in data.columns:
-        table.add(column.name, _values(view, column), count(column.distinct), count(column.missing))
+    parts = {"": "All", "events": f"{view.terms.event}s", "non-events": f"{view.terms.non_event}s"}
+    return _by_part(view, parts, f"The predictors by outcome, on the {counted(data.rows_used, 'row')} used.")
+
+
+def _by_part(view: View, parts: dict[str, str], what: str) -> Table:
+    """A number has its median and quartiles, and a category the shares of its commonest levels."""
+    data, has_missing = view.findings.data, "" in parts
+    titles = (Column(words.capital(title), "interval") for title in parts.values())
+    table = TableBuilder(view, "Predictor", *titles, *["Missing"] * has_missing)
+    for column in data.columns[:MOST_COLUMNS]:
+        each = [column.parts.get(part) if part else column for part in parts]
+        missing = [count(column.missing)] * has_missing
+        if column.kind == "number":
+            table.add(column.name, *(_quartiles(own) if own else "" for own in each), *missing)
+        for place, level in enumerate(_levels(view, column)):
+            shares = (view.numbers.percent(dict(own.levels)[level]) if own else "" for own in each)
+            table.add(f"{column.name}: {level}", *shares, *([""] * has_missing if place else missing))
+        if column.kind == "category" and not _levels(view, column):
+            table.add(f"{column.name}: {counted(column.distinct, 'level')}", *[""] * len(parts), *missing)
     return table.build(
-        f"The columns that predict {data.outcome}, on the {counted(data.rows_used, 'row')} used. "
-        f"Missing cells are counted among the {count(data.rows_read)} read."
+        what,
+        f"Medians with quartiles, and the shares of up to {LEVELS_SHOWN} levels.",
+        f"Missing cells are counted among the {count(data.rows_read)} read." * has_missing,
+        f"Of {len(data.columns):,} columns, the first {MOST_COLUMNS} are shown." * (len(data.columns) > MOST_COLUMNS),
     )
 
 
-def _values(view: View, column: ColumnSummary) -> str:
-    if column.kind == "number":
-        least, lower, median, upper, most = map(trimmed, column.quantiles)
-        middle = f"median {median}; quartiles {lower} and {upper}"
-        return middle if view.config.bin_rows else f"{middle}; range {least} to {most}"
+def _quartiles(column: ColumnSummary) -> str:
+    _, lower, median, upper, _ = map(trimmed, column.quantiles)
+    return f"{median} ({lower} to {upper})"
+
+
+def _levels(view: View, column: ColumnSummary) -> list[str]:
     cases = view.findings.data.cases
-    shown = [(level, share) for level, share in column.levels[:LEVELS_SHOWN] if not privacy.hides(view, share * cases)]
-    if not shown:
-        return counted(column.distinct, "level")
-    text = ", ".join(f"{level} ({view.numbers.percent(share)})" for level, share in shown)
-    return f"{text} and {count(column.distinct - len(shown))} more" if column.distinct > len(shown) else text
+    return [level for level, share in column.levels[:LEVELS_SHOWN] if not privacy.hides(view, share * cases)]
+
+
+def _beside_baseline(view: View) -> Table | None:
+    shifts = {each.name: each for each in (view.baseline.shifts if view.baseline else ()) if each.kind == "predictor"}
+    rows: list[tuple[str, ...]] = []
+    for column in (each for each in view.findings.data.columns[:MOST_COLUMNS] if each.name in shifts):
+        shift, own = shifts[column.name], column.parts.get("held-out", column)
+        before = dict(zip(shift.bins, shift.before, strict=True))
+        if column.kind == "number" and not isnan(shift.median_before):
+            rows.append((column.name, trimmed(shift.median_before), trimmed(own.quantiles[2])))
+        for level in (level for level in _levels(view, column) if level in before):
+            rows.append(
+                (f"{column.name}: {level}", *map(view.numbers.percent, (before[level], dict(own.levels)[level])))
+            )
+    table = TableBuilder(view, "Predictor", Column("Baseline", "interval"), Column("Now", "interval"))
+    for row in rows:
+        table.add(*row)
+    return table.build("The baseline's rows beside those judged here: medians, and levels' shares.") if rows else None
 
 
 def sampling_design(view: View) -> str:

@@ -11,13 +11,34 @@ NOTATION = (
     "sum. p is a predicted probability, t the threshold, π the prevalence in use and k the number of coefficients. "
     "Φ is the standard normal distribution function and z its inverse."
 )
+TERMS = {
+    "Apparent": "Judged on the rows that the model was fitted to, which tends to flatter it.",
+    "Calibration": "Whether, of the cases given 30%, about 30% are events.",
+    "Corrected": "The apparent figure less its optimism: an estimate of the figure on new rows like these.",
+    "Cross-validated": "Each row judged by a fit, and a threshold, learnt without it.",
+    "Envelope": "The middle range of a curve over the resamples, at each threshold by itself. A simultaneous band is "
+    "wider, so as to hold whole curves.",
+    "External": "The scores of a column, an equation or a frozen model as they stand, with nothing fitted here.",
+    "Holdout": "Rows kept back from all fitting and tuning.",
+    "Holm": "A way to raise p-values so that the chance of any false finding among several tests stays at the level.",
+    "Jeffreys": "An interval or test for a rate of D in N, from the Beta(D + ½, N − D + ½) distribution.",
+    "No model": "What flagging as many cases at random would give or, for accuracy, F-scores, costs and net benefit, "
+    "the better of flagging all and flagging none.",
+    "Optimism": "By how much a fit does better on its own resample than on the original rows, on average.",
+    "Out-of-bag": "Judged on the rows that each bootstrap resample left out.",
+    "PD": "Probability of default.",
+}
 
 
 def build(view: View) -> Section:
     rows = view.findings.estimates
     # A measure that needs what this run lacks, such as probabilities, is not in the report.
     used = {row.measure for row in rows if not isnan(row.estimate) or MEASURES[row.measure].needs is None}
-    entries = sorted((_entry(view, MEASURES[name]) for name in used), key=lambda entry: entry.lead.casefold())
+    used |= {"psi"} if view.baseline else set()
+    terms = (Paragraph(text, term, "entry", f"term-{term.lower().replace(' ', '-')}") for term, text in TERMS.items())
+    entries = sorted(
+        [*(_entry(view, MEASURES[name]) for name in used), *terms], key=lambda entry: entry.lead.casefold()
+    )
     return Section("glossary", "Glossary", (Paragraph(NOTATION), *entries), appendix=True)
 
 
@@ -25,4 +46,6 @@ def _entry(view: View, measure: Measure) -> Paragraph:
     label = view.profile.labels.get(measure.name, measure.label)
     others = [name for name in (measure.label, *measure.synonyms) if name.casefold() not in label.casefold()]
     synonyms = f"({', '.join(others)}) " if others else ""
-    return Paragraph(f"{synonyms}= {measure.formula}. {measure.meaning} {measure.caveat}", label, "entry")
+    return Paragraph(
+        f"{synonyms}= {measure.formula}. {measure.meaning} {measure.caveat}", label, "entry", f"term-{measure.name}"
+    )

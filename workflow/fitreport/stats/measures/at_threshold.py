@@ -14,7 +14,7 @@ NO_EVENTS = "there are no events"
 NO_NON_EVENTS = "there are no non-events"
 NONE_FLAGGED = "no row is flagged"
 ALL_FLAGGED = "every row is flagged"
-EMPTY_MARGIN = "every row gets the same call, or has the same outcome"
+EMPTY_MARGIN = "every row is classified alike, or has the same outcome"
 
 
 def _f_score(t: ConfusionMatrix, beta: float) -> Floats:
@@ -72,13 +72,13 @@ AT_THRESHOLD = (
         unit="count", range=(0, inf), share=lambda t: (t.tn, t.n),
     ),
     Measure(
-        name="correct", label="Correct calls", synonyms=("accuracy count",), formula="TP + TN",
-        meaning="How many calls were right.", caveat="Large whenever one class is rare.",
+        name="correct", label="Correct classifications", synonyms=("accuracy count",), formula="TP + TN",
+        meaning="How many classifications were right.", caveat="Large whenever one class is rare.",
         unit="count", range=(0, inf), better="higher", no_model="constant", share=lambda t: (t.tp + t.tn, t.n),
     ),
     Measure(
         name="accuracy", label="Accuracy", synonyms=("accuracy rate",), formula="(TP + TN) / n",
-        meaning="The share of calls that are right.",
+        meaning="The share of classifications that are right.",
         caveat="High whenever one class is rare, even with no model: read it beside the null accuracy.",
         unit="share", range=(0, 1), better="higher", no_model="constant", share=lambda t: (t.tp + t.tn, t.n),
     ),
@@ -162,9 +162,9 @@ AT_THRESHOLD = (
     ),
     Measure(
         name="kappa", label="Cohen's kappa", formula="(accuracy − expected accuracy) / (1 − expected accuracy)",
-        meaning="Agreement of call and outcome beyond chance. Below 0 is worse than chance.",
+        meaning="Agreement of prediction and outcome beyond chance. Below 0 is worse than chance.",
         caveat="Depends on the margins, so it compares poorly across data sets.",
-        range=(-1, 1), better="higher", no_model="chance", undefined="all rows share one call and one outcome",
+        range=(-1, 1), better="higher", no_model="chance", undefined="all rows share one prediction and one outcome",
         function=lambda t: 2 * (t.tp * t.tn - t.fp * t.fn) / (t.flagged * t.non_events + t.cleared * t.events),
     ),
     Measure(
@@ -184,7 +184,7 @@ AT_THRESHOLD = (
     Measure(
         name="mcc", label="Matthews correlation", synonyms=("MCC", "phi"),
         formula="(TP × TN − FP × FN) / √((TP + FP) × (TP + FN) × (TN + FP) × (TN + FN))",
-        meaning="The correlation of call and outcome, from all four cells. Below 0 is worse than chance.",
+        meaning="The correlation of prediction and outcome, from all four cells. Below 0 is worse than chance.",
         caveat="Takes no account of which error costs more.",
         range=(-1, 1), better="higher", no_model="chance", undefined=EMPTY_MARGIN, function=lambda t: t.phi,
     ),
@@ -264,7 +264,7 @@ AT_THRESHOLD = (
         name="rate_cost", label="Cost by rates",
         formula="cost of FP × false positive rate + cost of FN × false negative rate",
         meaning="What errors cost for one event and one non-event together.",
-        caveat="Ignores prevalence, so it can favour the dearer rule: decide by the cost per case.",
+        caveat="Ignores prevalence, so it can favour a rule that costs more: decide by the cost per case.",
         unit="money", range=(0, inf), better="lower", no_model="constant", needs="costs",
         function=lambda t: t.non_event_cost / t.non_events + t.event_cost / t.events,
     ),

@@ -37,7 +37,7 @@ class Measure:
     """It runs high in small samples even for fixed scores, and its correction takes that off too."""
     needs: Need | None = None
     no_model: Literal["chance", "constant"] | None = None
-    """What it is held against: calls unrelated to the outcome, or the better of flagging all and flagging none."""
+    """What it is held against: flags unrelated to the outcome, or the better of flagging all and flagging none."""
     undefined: str = "one class is absent"
     """Why it can have no value."""
     note: Callable[[Any], str] | None = None

@@ -99,7 +99,7 @@ def threshold_change(view: View, model: ModelView) -> str:
     before = "set to flag all cases or none" if isnan(change.before) else exact(change.before)
     now = f"set to flag {model.chosen.flags}" if isnan(change.now) else exact(change.now)
     return (
-        f"The threshold was {before} in the baseline and is {now} today, so a change in a measure of the calls may "
+        f"The threshold was {before} in the baseline and is {now} today, so a change in a measure that uses it may "
         "come from that alone."
     )
 
@@ -119,7 +119,7 @@ def _model_table(view: View, model: ModelView) -> Table:
             Cell(READINGS.get(reading, reading), strong=reading not in READINGS),
         )
     return table.build(
-        f"{words.capital(wording.subject(model))} now and in the baseline; measures of the calls are at each run's "
+        f"{words.capital(wording.subject(model))} now and in the baseline; classifications are at each run's "
         f"own threshold. {_scope(view, changes)}"
     )
 

@@ -7,7 +7,7 @@ from fitreport.report.view import ModelView, View
 from fitreport.report.wording import BASIS_PHRASES, alike
 from fitreport.words import capital, few, joined, listed
 
-QUESTION = "Do the probabilities hold at face value?"
+QUESTION = "Are the probabilities calibrated?"
 SPREADS = {"timid": "not extreme enough", "extreme": "too extreme"}
 
 

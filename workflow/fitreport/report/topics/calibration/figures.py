@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from fitreport.estimates import Band, Curve
-from fitreport.evaluation.calibration import Calibration
-from fitreport.report import panels
+from fitreport.evaluation.calibration import Calibration, corrected_curve
+from fitreport.report import panels, wording
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, INK, Axes
+from fitreport.report.drawing.canvas import BLUE, GREY, INK, SMALL, Axes
 from fitreport.report.drawing.overlays import draw_key, key_height, styled
 from fitreport.report.view import ModelView, View
 
@@ -19,15 +19,32 @@ CALIBRATION_AXES = ("Predicted probability", "Observed event rate")
     "calibration", "Observed event rate against predicted probability", panels.PAIR, panels.has_calibration
 )
 def calibration(view: View, model: ModelView) -> Axes:
+    return draw_calibration(canvas.square(canvas.title(model, "a", "Calibration"), *CALIBRATION_AXES), view, model)
+
+
+def draw_calibration(axes: Axes, view: View, model: ModelView) -> Axes:
     found = model.findings.calibration
     if view.config.bin_rows:
         found = _within_deciles(found)
-    axes = canvas.square(canvas.title(model, "a", "Calibration"), *CALIBRATION_AXES)
+    corrected = corrected_curve(found, model)
     if found.smooth_band:
         marks.band(axes, found.smooth_band.x, found.smooth_band.lower, found.smooth_band.upper)
     marks.diagonal(axes)
     if found.smooth:
-        axes.plot(found.smooth.x, found.smooth.y, color=BLUE)
+        axes.plot(
+            found.smooth.x, found.smooth.y, color=GREY if corrected else BLUE, linewidth=0.8 if corrected else 1.4
+        )
+    if corrected:
+        axes.plot(corrected.x, corrected.y, color=BLUE)
+        axes.text(
+            0.04,
+            0.97,
+            wording.BASIS_NAMES[model.leading_bases[0]],
+            transform=axes.transAxes,
+            color=BLUE,
+            size=SMALL,
+            va="top",
+        )
     if band := found.decile_band:
         marks.segments(axes, (band.x, band.x), (band.lower, band.upper), INK, 0.6)
     if found.deciles:
@@ -61,7 +78,7 @@ def calibrations(view: View, models: list[ModelView]) -> Axes:
     axes = canvas.square("Calibration", *CALIBRATION_AXES, below=key_height(view))
     marks.diagonal(axes)
     for model, style in styled(view, models):
-        if curve := model.findings.calibration.smooth:
+        if curve := corrected_curve(model.findings.calibration, model) or model.findings.calibration.smooth:
             axes.plot(curve.x, curve.y, **style)
     draw_key(axes, view, models)
     return axes

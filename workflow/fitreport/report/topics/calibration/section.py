@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from math import isfinite
 
 from fitreport import words
+from fitreport.evaluation.calibration import corrected_curve
 from fitreport.numbers import fixed, p_statement
 from fitreport.report import panels, privacy, tables, wording
-from fitreport.report.blocks import Block, Figure, Paragraph, Table, section
+from fitreport.report.blocks import Block, Detail, Figure, Paragraph, Table, section
 from fitreport.report.formatter import bracketed
 from fitreport.report.topics.calibration import answer, figures
 from fitreport.report.topics.discrimination import figures as discrimination_figures
@@ -26,14 +27,6 @@ def build(view: View) -> Iterator[Block]:
     if not view.probabilities:
         return
     first = view.probabilities[0]
-    yield Paragraph.of(
-        "Probabilities are calibrated if, of the cases given 30%, about 30% are events. A slope under 1 means "
-        "that they are too extreme, and a ratio of observed to expected events over 1 that they are too low.",
-        "On the rows that it was fitted to a model is close to ideal by construction, so its apparent figures "
-        "can show little but a wrong shape."
-        if any(model.basis == "apparent" for model in view.probabilities)
-        else "",
-    )
     yield Paragraph(answer.answer(view, first) if view.single else answer.answer_for_several(view), answer.QUESTION)
     yield _figure(view)
     what = bracketed(
@@ -41,7 +34,7 @@ def build(view: View) -> Iterator[Block]:
     )
     yield tables.table_of(view, view.probabilities, IDEALS, "", what, IDEALS)
     if view.single:
-        yield Paragraph(_tests(view, first))
+        yield Detail(Paragraph(_tests(view, first)))
     if view.stated_prevalence:
         yield _in_deployment(view, view.stated_prevalence)
 
@@ -84,18 +77,22 @@ def _tests(view: View, model: ModelView) -> str:
 
 
 def _figure(view: View) -> Figure:
-    what = "The observed event rate against the predicted probability; the dashed diagonal is perfect calibration."
+    what = "The observed event rate against the predicted probability; the dashed diagonal is ideal."
     scope = wording.scope(view, view.probabilities)
     if panels.drawn(view, figures.calibrations):
-        caption = words.joined(what, "Curves are smoothed.", panels.overlay_note(view, figures.calibrations), scope)
+        caption = words.joined(
+            what,
+            "Curves are smoothed and, for a fit with resamples, shrunk by its corrected slope.",
+            panels.overlay_note(view, figures.calibrations),
+            scope,
+        )
         return panels.figure(view, [figures.calibrations], caption)
     caption = words.joined(
         what,
-        f"The curve is smoothed, with a pointwise {view.level} band, and is left out where none can be fitted. Dots "
-        f"are tenths of the cases (fewer where probabilities tie), with {view.level} intervals.",
-        "(b) Where the probabilities of events (above the axis) and non-events (below it) lie, as shares of each class."
-        if view.single
-        else "",
+        f"Dots are tenths of the cases, and the band is the smooth curve's, at {view.level}.",
+        "The corrected curve is the grey apparent one, shrunk by the corrected slope."
+        * any(corrected_curve(model.findings.calibration, model) is not None for model in view.probabilities),
+        "(b) The probabilities by outcome." * view.single,
         privacy.left_out(view, "Bars") if view.single else "",
         scope,
     )

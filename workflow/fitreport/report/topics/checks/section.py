@@ -22,7 +22,7 @@ def up_front(view: View) -> Table:
         view,
         shown,
         f"The worst {len(shown)} of {len(found)} checks. Of the rest, {answer.count_verdicts(rest)}; "
-        "the next section has all.",
+        "the section on the checks has all.",
     )
 
 

@@ -20,8 +20,8 @@ def agreement(view: View, model: ModelView) -> str:
     rows = [row for name in names if isfinite((row := model.leading(name, CHOSEN)).estimate)]
     figures = [f"{names[row.measure]} is {numbers.with_interval(row)}" for row in rows]
     return joined(
-        f"{capital(BASIS_PHRASES[accuracy.basis])}, {numbers.with_interval(accuracy, True)} of the calls are right, "
-        f"against {_null_accuracy(view, model)}.",
+        f"{capital(BASIS_PHRASES[accuracy.basis])}, {numbers.with_interval(accuracy, True)} of the classifications "
+        f"are right, against {_null_accuracy(view, model)}.",
         f"{capital(listed(figures))}; chance gives 0 on the first two, and 1 is perfect on all three."
         if len(figures) == len(names)
         else "",
@@ -29,7 +29,7 @@ def agreement(view: View, model: ModelView) -> str:
 
 
 def _null_accuracy(view: View, model: ModelView) -> str:
-    return f"{view.numbers.percent(model.value('null_accuracy'))} for always calling the commoner class"
+    return f"{view.numbers.percent(model.value('null_accuracy'))} for always predicting the commoner class"
 
 
 def classifications(view: View, model: ModelView) -> str:
@@ -43,7 +43,7 @@ def classifications(view: View, model: ModelView) -> str:
     # With a stated prevalence, the sample's precision and accuracy are not those of the rule in use.
     has_precision = isfinite(precision.estimate) and not view.stated_prevalence
     right = f"; {numbers.with_interval(precision, True)} of its {terms.flag}s are right"
-    states_accuracy = "accuracy" in view.profile.headline and "agreement" not in view.profile.questions
+    states_accuracy = "accuracy" in view.profile.headline and "working" not in view.profile.body
     return joined(
         rule,
         f"{capital(BASIS_PHRASES[hit.basis])}, this catches {numbers.with_interval(hit, True)} of {terms.event}s and "
@@ -122,13 +122,20 @@ def rule_in_use(view: View, model: ModelView) -> str:
     return joined(origin, unmet, f"That flags {extent}{among}." if extent else "")
 
 
-def same_table(view: View, point: OperatingPoint) -> str:
-    """The thresholds that make the same calls. Whether an end belongs depends on the rule, so neither is claimed."""
+def same_table(view: View, model: ModelView, point: OperatingPoint) -> str:
+    """The thresholds that classify alike. Whether an end belongs depends on the rule, so neither is claimed.
+
+    For a score in its own units, it says which scores those are.
+    """
     low, high = sorted((point.same_from, point.same_to))
     # The ends are the scores of two rows.
     if view.config.bin_rows or not (isfinite(low) or isfinite(high)):
         return ""
     lower, upper = inside(low, high)
+    if not model.summary.is_probability:
+        below, above = f"{lower} and below", f"{upper} and above"
+        flagged, left = (below, above) if model.summary.direction == "lower" else (above, below)
+        return f"flags {flagged}, and leaves {left}" if isfinite(high - low) else f"flags {point.flags}"
     if isfinite(low) and isfinite(high):
         return f"above {lower} and below {upper}"
     return f"above {lower}" if isfinite(low) else f"below {upper}"

@@ -26,7 +26,7 @@ def mosaic(view: View, model: ModelView) -> Axes:
     from matplotlib.patches import Rectangle  # Late: see `canvas.Axes`.
 
     tp, fn, fp, tn = (model.value(name, CHOSEN) for name in CELLS)
-    title = canvas.title(model, "a", "Calls, to scale")
+    title = canvas.title(model, "a", "Counts, to scale")
     axes = canvas.panel(title, "Actual outcome", "", height=HEIGHT, left=0.78, right=0.78)
     axes.set(xlim=(0, 1), ylim=(0, 1))
     axes.set_axis_off()

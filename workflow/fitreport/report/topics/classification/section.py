@@ -6,7 +6,7 @@ from fitreport import words
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import count, counted
 from fitreport.report import panels, tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Paragraph, Table, section
+from fitreport.report.blocks import Block, Cell, Column, Detail, Paragraph, Table, section
 from fitreport.report.topics.classification import answer, figures
 from fitreport.report.view import CELLS, ModelView, View
 from fitreport.stats.measures import AT_THRESHOLD
@@ -29,27 +29,28 @@ def build(view: View) -> Iterator[Block]:
     stated = words.joined(*rules(view))
     if has_rules_in_appendix(view):
         stated = "The table gives each model's threshold, and the appendix its rule in words."
-    yield Paragraph(f"To flag {words.one(view.terms.case)} is to predict that {wording.event(view)}. {stated}")
+    if view.single:
+        finding = answer.alerts if view.profile.is_about_workload else answer.classifications
+        stated = words.joined(finding(view, first), *list(rules(view))[1:])
+        yield Paragraph(answer.agreement(view, first) * is_teaching(view), "How often is it right?")
+    yield Paragraph(stated, "What does it flag?" if view.single else "What do they flag?")
     yield _matrix(view, first) if view.single else _matrices(view)
     yield Paragraph(accuracy_paradox(view), "The accuracy paradox.", "aside")
     if view.single:
         caption = (
-            "(a) The confusion matrix at the threshold in use, drawn to scale: each area is in proportion to its "
-            "count. Flagged cases are at the top, and errors are orange. "
-            f"(b) The main rates, with {view.level} intervals where they exist; an upright stroke "
-            f"marks the value with no model. {wording.scope(view)}"
+            f"(a) The confusion matrix to scale, with errors in orange. (b) The main rates with {view.level} "
+            f"intervals; a stroke marks the value with no model. {wording.scope(view)}"
         )
-        yield panels.figure(view, [figures.mosaic, figures.rates], caption)
-        yield Paragraph(
-            "No one measure suffices, for each hides something; the glossary says what. “No model” is what flagging "
-            "as many cases at random would give or, for the accuracy measures, F-scores, costs and net benefit, the "
-            "better of flagging all and flagging none."
-        )
+        yield Detail(panels.figure(view, [figures.mosaic, figures.rates], caption))
         what = "The main measures at the threshold in use (the appendix has them all)"
         yield tables.measure_table(view, first, MAIN, CHOSEN, what)
     else:
         what = "Further measures at the threshold in use (measures.csv has them all)"
         yield tables.table_of(view, view.models, ("precision", "npv", "kappa", "f1", "mcc"), CHOSEN, what)
+
+
+def is_teaching(view: View) -> bool:
+    return view.config.profile == "teaching"
 
 
 def has_rules_in_appendix(view: View) -> bool:
@@ -61,15 +62,20 @@ def rules(view: View) -> Iterator[str]:
     shared = wording.alike(view.models, lambda model: answer.rule_in_use(view, model))
     for rule, names in shared.items():
         yield rule if len(shared) == 1 else f"For {words.listed(names)}: {rule[0].lower()}{rule[1:]}"
-    if view.single and (same := answer.same_table(view, view.models[0].chosen)):
-        yield f"Any threshold {same} gives the same table{' on the training rows' if view.has_holdout else ''}."
+    if view.single and (same := answer.same_table(view, view.lead, view.lead.chosen)):
+        where = " on the training rows" * view.has_holdout
+        is_range = view.lead.summary.is_probability
+        yield f"Any threshold {same} gives the same table{where}." if is_range else f"That {same}{where}."
 
 
 def accuracy_paradox(view: View) -> str:
     model, numbers, terms = view.models[0], view.numbers, view.terms
     null, prevalence = (model.value(name) for name in ("null_accuracy", "prevalence"))
     if not null >= LOPSIDED:
-        return ""
+        return is_teaching(view) * (
+            f"A model can be accurate and useless: always predicting the commoner class is right "
+            f"{numbers.percent(null)} of the time here, and the rarer the event, the higher that is."
+        )
     rare, policy = (terms.event, "never flagging") if prevalence < 0.5 else (terms.non_event, "always flagging")
     accuracy = numbers.percent(model.value("accuracy", CHOSEN))
     where = wording.BASIS_PHRASES[model.basis]
@@ -88,7 +94,13 @@ def _counts(model: ModelView) -> list[float]:
 
 def _matrix(view: View, model: ModelView) -> Table:
     (tp, fn, fp, tn), terms = _counts(model), view.terms
-    columns = (Column(title, "stacked") for title in ("Call: flagged", "Call: not flagged", "Total"))
+    caption = f"The confusion matrix at the threshold in use ({wording.threshold(model.chosen)}). {wording.scope(view)}"
+    if is_teaching(view):
+        table = tables.TableBuilder(view, "Prediction", f"Actual {terms.event}", f"Actual {terms.non_event}", "Total")
+        for name, *cells in ((terms.event, tp, fp), (terms.non_event, fn, tn), ("", tp + fn, fp + tn)):
+            table.add(f"Predicted {name}" if name else "Total", *map(count, (*cells, sum(cells))))
+        return table.build(caption)
+    columns = (Column(title, "stacked") for title in ("Flagged", "Not flagged", "Total"))
     table = tables.TableBuilder(view, "Actual outcome", *columns)
 
     def add(kind: str, *cells: tuple[float, str, str]) -> None:
@@ -99,8 +111,7 @@ def _matrix(view: View, model: ModelView) -> Table:
     add(terms.event, (tp, "true positive", "sensitivity"), (fn, "false negative", "fnr"))
     add(terms.non_event, (fp, "false positive", "fpr"), (tn, "true negative", "specificity"))
     table.add("Total", count(tp + fp), count(fn + tn), count(tp + fn + fp + tn))
-    threshold = wording.threshold(model.chosen)
-    return table.build(f"The confusion matrix at the threshold in use ({threshold}). {wording.scope(view)}")
+    return table.build(caption)
 
 
 def _matrices(view: View) -> Table:

@@ -1,18 +1,20 @@
 """Paired differences between the models."""
 
 from collections.abc import Iterator
-from math import isnan
+from math import isnan, nan
 
 from fitreport import words
 from fitreport.estimates import Basis
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.comparison import SMALLEST_P, Comparison, Difference
-from fitreport.numbers import p_value
-from fitreport.report import panels, tables, wording
+from fitreport.numbers import count, p_value
+from fitreport.report import panels, privacy, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Paragraph, Table, section
+from fitreport.report.formatter import span
 from fitreport.report.topics.comparison import answer
 from fitreport.report.topics.discrimination import figures as discrimination_figures
 from fitreport.report.view import View
+from fitreport.stats.intervals import critical_value, wilson
 
 MEASURES = (("auc", ""), ("brier", ""), ("sensitivity", CHOSEN), ("specificity", CHOSEN))
 
@@ -23,16 +25,17 @@ def build(view: View) -> Iterator[Block]:
         return
     pairs = answer.shown(view)
     has_all = len(pairs) == len(view.findings.comparisons)
+    yield Paragraph(answer.overview(view), "Which is better?")
+    yield from (Paragraph(answer.sentence(view, pair)) for pair in (pairs if has_all and pairs[1:] else ()))
     yield Paragraph.of(
-        "The models are judged on the same rows, so their differences are paired; whether their own intervals "
-        "overlap does not settle the matter. Failing to tell two models apart does not show that they are equal.",
+        "Differences are paired on the same rows. Failing to tell two models apart does not show that they are equal.",
         "" if has_all else "Only the pairs of the model with the highest AUC are shown; comparisons.csv has all.",
     )
-    sentences = [answer.sentence(view, pair) for pair in pairs] if has_all else [answer.overview(view)]
-    yield from map(Paragraph, sentences)
     for pair in (pair for pair in pairs if pair.where):
         yield Paragraph(answer.where(view, pair), "Where does flexibility help?")
     yield _table(view, pairs)
+    if view.config.profile == "credit":
+        yield from (_swaps(view, pair) for pair in pairs[: answer.ALL_PAIRS])
     caption = words.joined(
         "The ROC and precision-recall curves of the models. Dots mark the thresholds in use, and dashed grey lines "
         "chance. The key gives the area under each curve as drawn.",
@@ -40,6 +43,23 @@ def build(view: View) -> Iterator[Block]:
         wording.scope(view),
     )
     yield panels.figure(view, [discrimination_figures.rocs, discrimination_figures.precision_recalls], caption)
+
+
+def _swaps(view: View, pair: Comparison) -> Table:
+    terms, (new, old) = view.terms, map(words.quoted, (pair.model, pair.against))
+    names = ("Accepted by both", f"Accepted by {new} alone", f"Accepted by {old} alone", "Refused by both")
+    titles = (words.capital(f"{each}s") for each in (terms.case, terms.event))
+    table = tables.TableBuilder(view, "Decision", *titles, "Rate", tables.interval_column(view))
+    is_independent = view.lead.findings.discrimination.landmarks.is_independent
+    for name, (cases, events) in zip(names, pair.swaps, strict=True):
+        if cases < 1e-9 or privacy.hides(view, cases):
+            table.add(name, "0" if cases < 1e-9 else "few", "", "", "")
+            continue
+        ends = wilson(events / cases, cases, critical_value(1 - view.alpha)) if is_independent else (nan, nan)
+        table.add(
+            name, count(cases), count(events), view.numbers.percent(events / cases), span(view.numbers.percent, *ends)
+        )
+    return table.build(f"Who one model accepts and the other refuses; to flag is to refuse. {wording.scope(view)}")
 
 
 def _find(pair: Comparison, measure: str, point: str) -> Difference | None:
@@ -71,7 +91,7 @@ def _table(view: View, pairs: list[Comparison]) -> Table:
             Cell("no test") if isnan(test.p_value) else Cell(p_value(test.p_value), tested, floor),
         )
     return table.build(
-        f"The first model's figure less the second's, with {view.level} intervals; calls are at each model's own "
-        "threshold. For the Brier score and for costs, lower is better. The last column is the test that decides. "
+        f"The first model's figure less the second's, with {view.level} intervals, each at its own threshold. "
+        "For the Brier score and for costs, lower is better. The last column is the test that decides. "
         f"{wording.sample(view)}. {wording.bases_explained(bases, briefly=True)}"
     )

@@ -6,8 +6,8 @@ from fitreport import words
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.costs import CostAnalysis
 from fitreport.report import panels, tables, wording
-from fitreport.report.blocks import Block, Column, Figure, Panel, Paragraph, Table, section
-from fitreport.report.topics.costs import figures
+from fitreport.report.blocks import Block, Column, Detail, Figure, Panel, Paragraph, Table, section
+from fitreport.report.topics.costs import answer, figures
 from fitreport.report.topics.threshold import answer as threshold_answer
 from fitreport.report.view import View
 
@@ -25,10 +25,7 @@ def build(view: View) -> Iterator[Block]:
         return
     numbers = view.numbers
     yield Paragraph.of(
-        wording.prices(view),
-        f"The cost per case weighs each error by how often it happens at a prevalence of "
-        f"{numbers.percent(costs.prevalence)}, and is the figure to decide by. The cost by rates adds the two "
-        "error rates at their prices and ignores prevalence, so it can favour the dearer rule.",
+        answer.cost(view, view.lead) if view.single else answer.cost_of_several(view),
         "With costs by row, a rule that is known only by its rates is priced at the mean cost in each class."
         if view.config.costs and view.config.costs.is_by_row and view.config.costs.alternatives
         else "",
@@ -36,30 +33,26 @@ def build(view: View) -> Iterator[Block]:
         if view.probabilities and not view.stated_prevalence and 0 < costs.break_even_risk < 1
         else "",
         threshold_answer.best_threshold(view, view.models[0], "min_cost") if view.single else "",
+        lead="Is it worth using?" if view.single else "Are they worth using?",
     )
     yield _rule_table(view, costs)
     what = "(a) Cost per case and (b) cost by rates" if view.single else "Cost per case"
     caption = (
-        f"{what} against the threshold, beside flagging all and flagging none where those fit on the scale. The circle "
-        "is the lowest cost per case, unless that is to flag all or none, and the upright line the threshold in use. "
+        f"{what} against the threshold; a circle marks any optimum. "
         f"{words.joined(wording.envelope(view), wording.picked_elsewhere(view), wording.scope(view))}"
     )
     yield panels.figure(view, [figures.per_case, figures.by_rates], caption)
-    yield Paragraph.of(
-        "Which rule is cheapest depends on how common events are. Two rules cost the same at their break-even "
-        "prevalence, provided that their error rates stay as they are.",
-        *_alternatives_compared(view, costs),
-    )
-    yield Figure(
-        "Cost per case against prevalence, for each rule with its error rates held fixed. The upright line is the "
-        "prevalence in use, and circles mark where two models or alternatives break even."
+    yield Paragraph.of(*_alternatives_compared(view, costs))
+    by_prevalence = Figure(
+        "Cost per case against prevalence, with each rule's error rates held fixed; circles mark break-evens."
         + (" The dotted curve picks the cheapest threshold at each prevalence, on these rows." if view.single else "")
         + f" {wording.scope(view)}",
         (Panel(figures.BY_PREVALENCE, "Cost per case against prevalence, one straight line for each rule."),),
         wide=True,
     )
+    yield Detail(by_prevalence)
     if costs.break_evens and not has_break_evens_in_appendix(costs):
-        yield break_even_table(view, costs)
+        yield Detail(break_even_table(view, costs))
 
 
 def _rule_table(view: View, costs: CostAnalysis) -> Table:
@@ -77,6 +70,7 @@ def _rule_table(view: View, costs: CostAnalysis) -> Table:
     stated = any(line.kind == "alternative" for line in costs.lines)
     return table.build(
         f"What each rule costs at a prevalence of {numbers.percent(costs.prevalence)}, cheapest per case first.",
+        "The cost by rates ignores prevalence, so decide by the cost per case.",
         f"{wording.sample(view)}.",
         "Stated rates come from the configuration, and have no interval." if stated else "",
     )

@@ -7,6 +7,7 @@ from fitreport.report.drawing import canvas, marks
 from fitreport.report.drawing.canvas import GREY, Axes, Spot
 from fitreport.report.drawing.overlays import draw_key, key_height, styled
 from fitreport.report.view import ModelView, View
+from fitreport.stats.arrays import Floats
 
 
 @panels.overlay(
@@ -18,15 +19,32 @@ def decision_curve(view: View, models: list[ModelView]) -> Axes:
     axes = canvas.panel(
         "(a) Decision curve", "Threshold probability", "Net benefit", height=2.3, below=key_height(view)
     )
+    draw_benefit(axes, view, models, view.single)
+    if view.single:
+        marks.threshold_in_use(axes, view.models[0], at_top=True)
+    draw_key(axes, view, models)
+    return axes
+
+
+def optimism(model: ModelView) -> Floats | None:
+    """Of the net benefit along the thresholds, for a fit that only its own rows have judged."""
+    original = model.sweep("refit_on_original")
+    return model.main_sweep.mean_benefit - original.mean_benefit if original and model.basis == "apparent" else None
+
+
+def draw_benefit(axes: Axes, view: View, models: list[ModelView], is_alone: bool) -> Axes:
     prevalence = view.models[0].value("prevalence") or 1
     axes.set_ylim(-0.2 * prevalence, 1.12 * prevalence)
     reach = 2 * prevalence
     for model, style in styled(view, models):
         sweep = model.main_sweep
         series = sweep.series["net_benefit"]
-        if view.single:
+        less = optimism(model)
+        if is_alone:
             marks.band(axes, sweep.thresholds, series.lower, series.upper)
-        axes.plot(sweep.thresholds, series.estimate, **style)
+        if is_alone and less is not None:
+            axes.plot(sweep.thresholds, series.estimate, color=GREY, linewidth=0.6)
+        axes.plot(sweep.thresholds, series.estimate - (0 if less is None else less), **style)
         reach = np.nanmax([reach, model.chosen.threshold, *sweep.thresholds[series.estimate > 0]])
     axes.set_xlim(0, min(1.15 * reach, 1))
     axes.plot(sweep.thresholds, sweep.flag_all_benefit, color=GREY, linewidth=0.8)
@@ -35,9 +53,6 @@ def decision_curve(view: View, models: list[ModelView]) -> Axes:
     spots = [Spot((prevalence - b) / (1 - b), b, side, 0) for b in benefits if b < 1 for side in (6, -6)]
     marks.roaming(axes, "flag all", spots, GREY)
     marks.level(axes, 0, "flag none")
-    if view.single:
-        marks.threshold_in_use(axes, view.models[0], at_top=True)
-    draw_key(axes, view, models)
     return axes
 
 

@@ -20,25 +20,19 @@ DEPLOYED = ("deployed_precision", "deployed_npv", "deployed_flag_rate")
 @section("decisions", "Decisions")
 def build(view: View) -> Iterator[Block]:
     first = view.models[0]
+    yield Paragraph(
+        answer.helps(view, view.lead),
+        "Does acting on it help?" if view.single else f"Does acting on {wording.subject(view.lead)} help?",
+    )
     if view.profile.is_about_workload:
         yield from (_workload_table(view, model) for model in view.front_runners(panels.PAIR))
     if view.stated_prevalence:
         what = (
-            f"The calls at the threshold in use if {view.numbers.percent(view.stated_prevalence)} of cases are "
-            "events and sensitivity and specificity carry over"
+            f"The classifications at the threshold in use if {view.numbers.percent(view.stated_prevalence)} of "
+            "cases are events and sensitivity and specificity carry over"
         )
         names = DEPLOYED + ("deployed_net_benefit",) * bool(view.with_net_benefit)
         yield tables.table_of(view, view.models, names, CHOSEN, what)
-    yield Paragraph.of(
-        "To act at a probability of 20% is to accept four false alarms for one hit. Net benefit counts hits per "
-        "case, less false alarms at the exchange rate that each threshold implies. A model helps where its curve "
-        "is above both flagging all and flagging none."
-        if view.with_net_benefit
-        else "",
-        answer.benefit(view, first) if view.single else "",
-        "Where only so many cases can be followed up, the gains curve shows what share of the events the "
-        "highest-ranked cases hold. Lift is that share over the share of cases.",
-    )
     yield _figure(view)
     if first.findings.discrimination.top_shares:
         yield _lift_table(view)
@@ -66,12 +60,14 @@ def _workload_table(view: View, model: ModelView) -> Table:
 
 
 def _figure(view: View) -> Figure:
-    gains = "The share of events caught against the share of cases flagged, from the highest rank down."
+    gains = "The events caught as more cases are flagged."
     benefit = ""
     if view.with_net_benefit:
         gains = f"(b) {gains}"
         benefit = words.joined(
-            "(a) Net benefit against the threshold, at the prevalence of these rows; the scale stops just below 0.",
+            "(a) Net benefit at the prevalence of these rows; a model helps where it is above flagging all and none.",
+            "A fit's curve is corrected for optimism."
+            * any(figures.optimism(each) is not None for each in view.models),
             wording.envelope(view) if view.single else "",
             "Scores that are not probabilities have none." if len(view.with_net_benefit) < len(view.models) else "",
         )

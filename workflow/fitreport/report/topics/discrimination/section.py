@@ -6,8 +6,8 @@ from math import isfinite
 from fitreport import words
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.report import panels, privacy, tables, wording
-from fitreport.report.blocks import Block, Figure, Paragraph, Table, section
-from fitreport.report.topics.discrimination import figures
+from fitreport.report.blocks import Block, Detail, Figure, Paragraph, Table, section
+from fitreport.report.topics.discrimination import answer, bands, figures
 from fitreport.report.view import CELLS, ModelView, View
 from fitreport.stats.measures import RANKING, SCORING
 
@@ -27,21 +27,9 @@ def has_figure_in_appendix(view: View) -> bool:
 @section("discrimination", "Discrimination")
 def build(view: View) -> Iterator[Block]:
     first = view.models[0]
-    events, non_events = f"{view.terms.event}s", f"{view.terms.non_event}s"
-    roc = words.joined(
-        f"The ROC curve shows every threshold at once: the share of {events} caught against the share of {non_events} "
-        "wrongly flagged. The area under it, the AUC, is 0.5 for guessing and 1 for a perfect ranking.",
-        f"{words.capital(wording.BASIS_PHRASES[first.basis])} it is "
-        f"{view.numbers.with_interval(first.observed('auc'))}."
-        if view.single
-        else "",
-    )
-    precision = (
-        f"The precision-recall curve shows how many {view.terms.flag}s are right as more {events} are caught, which "
-        f"matters most when {events} are rare."
-    )
-    where = "" if view.single else "The section that compares the models draws both."
-    yield Paragraph.of(*view.profile.in_order(roc, precision), where)
+    findings = {"credit": answer.power, "fraud": answer.finding}
+    finding = findings.get(view.config.profile, answer.ranking)
+    yield Paragraph(finding(view, first) if view.single else answer.ranking_of_several(view), "Does it rank?")
     names = ["auc", "gini", "ks", "average_precision"]
     names = sorted(names, key=(*view.profile.headline, *names).index)
     if len(view.probabilities) == len(view.models):
@@ -49,22 +37,20 @@ def build(view: View) -> Iterator[Block]:
     if view.single:
         yield _curves(view)
         yield tables.measure_table(view, first, names, "", "The main measures that need no threshold")
-        yield Paragraph(_separation(view, first))
+        yield Detail(Paragraph(_separation(view, first)))
     else:
         yield tables.table_of(view, view.models, names, "", "Measures that need no threshold")
     if not has_figure_in_appendix(view):
         yield scores_figure(view)
+    if view.config.profile == "credit":
+        yield from bands.blocks(view)
 
 
 def _curves(view: View) -> Figure:
-    band = f"Shading is a pointwise {view.level} bootstrap band."
+    band = f"Shading is a pointwise {view.level} band."
     caption = words.joined(
-        *view.profile.in_order(
-            "The ROC curve marks the Youden point (circle) and the point closest to the top left corner (square); PPV "
-            "and NPV are the positive and negative predictive values.",
-            "The precision-recall curve gives the share of flags that are right at each sensitivity.",
-        ),
-        "In both, a dot marks the threshold in use and a dashed line shows chance.",
+        words.capital(" and ".join(view.profile.in_order("the ROC curve", "precision against sensitivity"))) + ".",
+        "A dot marks the threshold in use, and a dashed line chance.",
         wording.picked_elsewhere(view),
         band if view.has_resamples else "With no resamples, there is no band.",
         wording.scope(view),

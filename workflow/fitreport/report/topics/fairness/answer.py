@@ -23,8 +23,8 @@ def label(gap: Gap, group: str) -> str:
     return group.removeprefix(f"{gap.column}=")
 
 
-def clearest(view: View) -> Gap | None:
-    clear = (gap for gap in view.findings.leading_gaps if gap.is_clear)
+def clearest(view: View, model: str = "") -> Gap | None:
+    clear = (gap for gap in view.findings.leading_gaps if gap.is_clear and model in ("", gap.model))
     return min(clear, key=lambda gap: (max(gap.adjusted_p, 1e-6), -abs(gap.difference)), default=None)
 
 

@@ -38,17 +38,18 @@ def build(view: View) -> Iterator[Block]:
 
 def _results(view: View, graded: list[Graded]) -> Iterator[Block]:
     first, terms, name = graded[0][1], view.terms, answer.probability(view)
-    yield Paragraph.of(_scale(view, first), _question(view) if first.is_tested else "")
     if first.is_tested:
         chance = answer.chance(view, first) if view.single else ""
         yield Paragraph.of(answer.finding(view), chance, lead=f"Is any grade's {name} too low?")
     else:
         design = "come in clusters" if view.config.data.cluster else "carry sampling weights"
+        design = "are weighted for censoring" if view.findings.data.censored_rows else design
         yield Paragraph(
             f"Both the binomial and the Jeffreys test need a count of independent {terms.case}s, and these rows "
             f"{design}. The intervals allow for that, but are rough in a grade with few {terms.event}s.",
             "No p-values are given.",
         )
+    yield Paragraph.of(_scale(view, first), _question(view) if first.is_tested else "")
     if first.is_tested and any(model.basis == "apparent" for model, _ in graded):
         yield Paragraph(
             f"A fit is pulled towards the {terms.event} rates of its own rows, so passing on them shows little. For a "

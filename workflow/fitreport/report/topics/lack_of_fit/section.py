@@ -9,7 +9,19 @@ from fitreport.evaluation.lack_of_fit.alerts import fault
 from fitreport.evaluation.lack_of_fit.records import FitTest, LackOfFit
 from fitreport.numbers import count, fixed, p_value, significant
 from fitreport.report import tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Figure, Heading, Listing, Panel, Paragraph, Section, Table
+from fitreport.report.blocks import (
+    Block,
+    Cell,
+    Column,
+    Detail,
+    Figure,
+    Heading,
+    Listing,
+    Panel,
+    Paragraph,
+    Section,
+    Table,
+)
 from fitreport.report.topics.lack_of_fit import answer, figures
 from fitreport.report.view import ModelView, View
 
@@ -30,9 +42,13 @@ def build(view: View) -> Section:
 
 
 def _blocks(view: View, tested: list[tuple[ModelView, LackOfFit]]) -> Iterator[Block]:
+    if view.single:
+        yield Paragraph(answer.answer(view, view.models[0]), answer.QUESTION)
+    else:
+        yield Paragraph(answer.answer_for_several(view), answer.QUESTION_OF_SEVERAL)
     yield Paragraph(
         words.joined(
-            "A model can be right on average and wrong for many. Each test here asks whether some addition would "
+            "Each test here asks whether some addition would "
             f"improve it, and the whole search raises a false alarm in at most about {100 * view.alpha:g}% of right "
             "models.",
             "A model other than a GLM fitted here is first given a new intercept and slope, so faults in its overall "
@@ -40,10 +56,6 @@ def _blocks(view: View, tested: list[tuple[ModelView, LackOfFit]]) -> Iterator[B
             * any(found.is_recalibrated for _, found in tested),
         )
     )
-    if view.single:
-        yield Paragraph(answer.answer(view, view.models[0]), answer.QUESTION)
-    else:
-        yield Paragraph(answer.answer_for_several(view), answer.QUESTION_OF_SEVERAL)
     for model, found in tested:
         if found.findings and (twin := answer.same_as(view, model)):
             yield from (Heading(model.name), Paragraph(f"It has the same faults as {wording.subject(twin)}."))
@@ -53,7 +65,7 @@ def _blocks(view: View, tested: list[tuple[ModelView, LackOfFit]]) -> Iterator[B
             yield from _remedy(found)
             yield from _figure(view, model, found)
     if view.single:
-        yield _families_table(view, *tested[0])
+        yield Detail(_families_table(view, *tested[0]))
     for text in dict.fromkeys(found.left_out for _, found in tested if found.left_out):
         yield Paragraph(text, "Left out.")
 

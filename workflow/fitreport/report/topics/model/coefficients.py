@@ -1,5 +1,6 @@
 """A fitted model's coefficients, which stand in the main text or the appendix according to their number."""
 
+import re
 from math import exp, inf, isnan
 
 from fitreport.numbers import fixed, p_value, significant
@@ -10,6 +11,7 @@ from fitreport.report.view import ModelView, View
 
 MAIN_TEXT_TERMS = 35
 LARGEST_EXPONENT = 700
+OF_A_CURVE = re.compile(r"\b(rcs|bs|ns|cr|poly)\(")
 
 
 def has_coefficients_in_appendix(model: ModelView) -> bool:
@@ -25,7 +27,7 @@ def coefficient_table(view: View, model: ModelView) -> Table:
         bounds = span(significant, row.lower, row.upper)
         if not is_logit:
             effect = [bounds]
-        elif row.term == "Intercept" or isnan(row.estimate):
+        elif row.term == "Intercept" or isnan(row.estimate) or OF_A_CURVE.search(row.term):
             effect = ["", ""]
         elif not bounds:
             effect = [*odds_ratios(row.estimate), ""]
@@ -46,6 +48,8 @@ def coefficient_table(view: View, model: ModelView) -> Table:
         "other terms held fixed."
         if is_logit
         else "Odds ratios belong to the logit link alone.",
+        "A spline's or polynomial's columns have none: read its curve."
+        * any(OF_A_CURVE.search(row.term) is not None for row in summary.coefficients),
         "A term that ends in [T.level] compares that level with the one not listed."
         if any("[T." in row.term for row in summary.coefficients)
         else "",

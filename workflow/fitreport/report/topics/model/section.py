@@ -8,7 +8,7 @@ from fitreport.models.influence import in_words
 from fitreport.models.summary import FittedCurve
 from fitreport.numbers import count, counted, fixed, p_statement, significant
 from fitreport.report import panels, privacy, tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Section, Table, with_content
+from fitreport.report.blocks import Block, Cell, Column, Detail, Figure, Paragraph, Section, Table, with_content
 from fitreport.report.topics.discrimination import answer as discrimination_answer
 from fitreport.report.topics.model import figures
 from fitreport.report.topics.model.coefficients import coefficient_table, has_coefficients_in_appendix
@@ -49,7 +49,7 @@ def _blocks(view: View) -> Iterator[Block]:
             lead = "Does it rest on a few rows?" if view.single else f"{model.name}."
             yield Paragraph(in_words(found, bool(found.rows)), lead)
     if view.single and panels.drawn(view, figures.residuals):
-        yield diagnostics_figure(view)
+        yield Detail(diagnostics_figure(view))
 
 
 def _description(view: View, model: ModelView) -> str:

@@ -7,8 +7,8 @@ from fitreport import words
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import count, counted
 from fitreport.report import privacy, tables, wording
-from fitreport.report.blocks import Block, Cell, Figure, Panel, Paragraph, Section, Table
-from fitreport.report.topics.subgroups import splits
+from fitreport.report.blocks import Block, Cell, Detail, Figure, Panel, Paragraph, Section, Table, with_content
+from fitreport.report.topics.subgroups import answer, splits
 from fitreport.report.topics.subgroups.splits import PLOTTED, Split, estimate, is_training
 from fitreport.report.view import ModelView, View
 
@@ -19,7 +19,7 @@ def build(view: View) -> Section:
     found = splits.splits(view)
     kinds = dict.fromkeys("periods" if split.is_time else "subgroups" for split in found)
     title = words.capital(" and ".join(sorted(kinds, reverse=True)))
-    return Section("subgroups", title, tuple(_blocks(view, found)) if found else ())
+    return Section("subgroups", title, with_content(_blocks(view, found)) if found else ())
 
 
 def is_in_appendix(view: View, split: Split) -> bool:
@@ -27,6 +27,7 @@ def is_in_appendix(view: View, split: Split) -> bool:
 
 
 def _blocks(view: View, found: list[Split]) -> Iterator[Block]:
+    yield Paragraph(answer.answer(view), "Is it alike in all groups?")
     yield Paragraph.of(
         "Each group is judged at the overall threshold, with nothing fitted or tuned for it. Among many groups "
         "some will stand out by chance, and a group whose cases are more alike has a lower AUC even under a "
@@ -38,12 +39,13 @@ def _blocks(view: View, found: list[Split]) -> Iterator[Block]:
         "cluster alone."
         if any(group.clusters == 1 for group in view.findings.groups)
         else "",
-        "The appendix has the figures behind the plots." if any(is_in_appendix(view, s) for s in found) else "",
+        "The appendix has the figures behind the plots." * ("reference" in view.section_keys),
         "Every measure for every group is in measures.csv.",
     )
     for split in found:
         if not is_in_appendix(view, split):
-            yield group_table(view, view.models[0], split)
+            table = group_table(view, view.models[0], split)
+            yield Detail(table) if splits.parts(view, split) else table
         if splits.parts(view, split):
             yield _forest(view, split)
 

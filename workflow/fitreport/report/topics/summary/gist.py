@@ -5,9 +5,9 @@ from math import isfinite
 from fitreport import words
 from fitreport.estimates import Estimate
 from fitreport.evaluation.bases import CHOSEN
-from fitreport.evaluation.costs import CostVerdict
 from fitreport.numbers import counted, fixed
 from fitreport.report import wording
+from fitreport.report.topics import recalibration
 from fitreport.report.topics.calibration import answer as calibration_answer
 from fitreport.report.topics.classification import answer as classification_answer
 from fitreport.report.topics.comparison import answer as comparison_answer
@@ -15,6 +15,7 @@ from fitreport.report.topics.costs import answer as costs_answer
 from fitreport.report.topics.grades import answer as grades_answer
 from fitreport.report.topics.lack_of_fit import answer as fit_answer
 from fitreport.report.topics.subgroups import answer as subgroups_answer
+from fitreport.report.topics.summary.scorecard import Row
 from fitreport.report.view import ModelView, View
 
 VAGUE = 0.35
@@ -23,14 +24,36 @@ FEW_CAUGHT = 5
 NEARLY_ALL = 0.99
 
 
+def advice(view: View, rows: list[Row], in_doubt: bool) -> str:
+    """The first words of the report. They claim no more than that the scorecard shows no fault, where it shows none."""
+    model = view.lead
+    it = "it" if view.single else wording.subject(model)
+    standing = model.verdicts.discrimination.against_chance
+    if standing in ("unproven", "worse", "constant"):
+        return f"Do not use {it}{' as it stands' * (standing == 'worse')}."
+    if faults := sum(row.mark == "fail" for row in rows):
+        return f"{words.capital(it)} has {'a fault' if faults == 1 else 'faults'} to settle before use."
+    if in_doubt:
+        return "Read the warning below first."
+    if rows[0].mark != "pass" or model.verdicts.cost.estimate_is_higher or model.chosen.flags != "some":
+        return f"{words.capital(it)} is not shown to be of use."
+    return f"Nothing examined here speaks against using {it}."
+
+
 def gist(view: View, in_doubt: bool = False) -> str:
     """Where a warning puts the figures in doubt, only what tells against a model is offered for passing on."""
     if not view.single:
-        return words.joined("" if in_doubt else _best_of_several(view), _all_dearer(view))
+        mended = [pair for pair in recalibration.pairs(view) if pair[1] is view.lead]
+        ranks = not in_doubt and view.lead.verdicts.discrimination.against_chance == "better"
+        return words.joined(
+            recalibration.finding(view, *mended[0]) if mended else "" if in_doubt else _best_of_several(view),
+            _calls(view, view.lead) if ranks and view.lead.chosen.flags == "some" else "",
+            _none_saves(view),
+        )
     model = view.models[0]
     outcome = model.verdicts.discrimination.against_chance
     if outcome in ("unproven", "unconfirmed"):
-        return "These data give no ground to rely on it."
+        return f"Its AUC is {view.numbers.with_interval(model.leading('auc'))}, which gives no ground to rely on it."
     if outcome not in ("better", "perfect"):
         return ""
     if model.value("auc") == 1:
@@ -40,9 +63,10 @@ def gist(view: View, in_doubt: bool = False) -> str:
     if model.value("fpr", CHOSEN) > 0.9 and model.value("flag_rate", CHOSEN) > NEARLY_ALL:
         return f"But at the threshold in use it flags nearly every {view.terms.case}."
     return words.joined(
-        "The margin over guessing is slight." if model.verdicts.discrimination.is_slight else "",
+        f"Its AUC is {view.numbers.estimate(model.leading('auc'))}"
+        f"{': the margin over guessing is slight' * model.verdicts.discrimination.is_slight}.",
         "" if in_doubt else _calls(view, model),
-        _saving(model.verdicts.cost) if model.verdicts.cost.estimate_is_higher or not in_doubt else "",
+        _saving(view, model) if model.verdicts.cost.estimate_is_higher or not in_doubt else "",
         _miscalibration(view, model),
         fit_answer.gist(model),
         _by_group(view, model),
@@ -66,7 +90,7 @@ def _miscalibration(view: View, model: ModelView) -> str:
     }.get(outcome, "")
 
 
-def _all_dearer(view: View) -> str:
+def _none_saves(view: View) -> str:
     if costs_answer.cheapest_model(view).verdicts.cost.estimate_is_higher:
         return "But at the stated costs and thresholds, none appears cheaper than using no model."
     return ""
@@ -79,7 +103,8 @@ def _calls(view: View, model: ModelView) -> str:
     where = "On the rows that were fitted, at" if caught.basis == "apparent" else "At"
     hits = model.value("tp", CHOSEN)
     return words.joined(
-        f"{where} a threshold of {wording.threshold(model.chosen)} it catches {_roughly(view, caught)} of "
+        f"{where} a threshold of {wording.threshold(model.chosen)} {'it' if view.single else wording.subject(model)} "
+        f"catches {_roughly(view, caught)} of "
         f"{view.terms.event}s, and {_roughly(view, right)} of its {view.terms.flag}s "
         f"{'would be right in use' if right.measure == 'deployed_precision' else 'are right'}.",
         f"That rests on {counted(hits, view.terms.event)} caught." if hits < FEW_CAUGHT else "",
@@ -95,13 +120,18 @@ def _roughly(view: View, row: Estimate) -> str:
     return f"about {percent(row.estimate)}"
 
 
-def _saving(verdict: CostVerdict) -> str:
+def _saving(view: View, model: ModelView) -> str:
+    verdict, costs = model.verdicts.cost, view.findings.costs
+    if costs is None:
+        return ""
+    own = view.numbers.estimate(model.leading("expected_cost", CHOSEN))
+    plain = f"the {view.numbers.money(costs.without_model.expected_cost)} of using no model"
     if verdict.standing == "lower":
-        return "At the stated costs, that is cheaper than using no model."
+        return f"That costs {own} per {view.terms.case}, less than {plain}."
     if verdict.standing == "higher" or (verdict.standing and verdict.estimate_is_higher):
-        how = "is" if verdict.standing == "higher" else "may be"
-        return f"But at the stated costs, the threshold in use {how} dearer than using no model."
-    return verdict.standing and "At the stated costs, that is not clearly cheaper than using no model."
+        how = "costs" if verdict.standing == "higher" else "may cost"
+        return f"But at {own} per {view.terms.case}, the threshold in use {how} more than {plain}."
+    return verdict.standing and f"That costs {own} per {view.terms.case}, not clearly less than {plain}."
 
 
 def _best_of_several(view: View) -> str:

@@ -8,7 +8,7 @@ from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.operating_points import OperatingPoint
 from fitreport.numbers import trimmed
 from fitreport.report import panels, tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Table, section
+from fitreport.report.blocks import Block, Cell, Column, Detail, Figure, Paragraph, Table, section
 from fitreport.report.topics.classification import answer as classification_answer
 from fitreport.report.topics.threshold import answer, explorer, figures
 from fitreport.report.view import ModelView, View
@@ -19,41 +19,29 @@ TRADE_OFF = "Sensitivity, specificity and precision against the threshold."
 @section("threshold", "Threshold")
 def build(view: View) -> Iterator[Block]:
     first = view.models[0]
-    yield Paragraph.of(
-        "Moving the threshold trades misses against false alarms, and the best place for it depends on the aim.",
-        answer.best_threshold(view, first, "max_accuracy") if view.single else "",
-    )
+    said, accurate = answer.threshold(view, view.lead), answer.best_threshold(view, first, "max_accuracy")
+    question = "Which threshold?" if view.single else f"Which threshold for {wording.subject(view.lead)}?"
+    yield Paragraph.of(said, accurate * (view.single and accurate not in said), lead=question)
     yield explorer.build(view)
     yield _sweep_figure(view)
     if not view.single:
         yield _thresholds_by_model(view)
         return
     yield optima_table(view, first)
-    if first.has_resamples:
-        yield Paragraph(
-            "A threshold tuned on one sample would land elsewhere on another. Each rule was therefore applied afresh "
-            "to every resample. The wider its range, the less the exact value should be trusted."
-        )
-    yield range_table(view, first)
-    yield _spread_figure(view) if figures.pairs_trade_off_with_accuracy(view) else _trade_off_figure(view)
+    yield Detail(range_table(view, first))
+    yield Detail(_spread_figure(view) if figures.pairs_trade_off_with_accuracy(view) else _trade_off_figure(view))
 
 
 def _sweep_figure(view: View) -> Figure:
     paired = figures.pairs_trade_off_with_accuracy(view)
     caption = words.joined(
         "(a)" if paired else "",
-        "Accuracy against the threshold. The horizontal line is the null accuracy, the upright line the threshold in "
-        "use, and the circle the optimum, unless that is to flag all or none.",
-        "The curve may run off the foot of the scale.",
+        "Accuracy against the threshold; a circle marks any optimum.",
         wording.picked_elsewhere(view),
         f"(b) {TRADE_OFF}" if paired else "",
         wording.envelope(view),
-        f"Dotted lines {'in (a) ' if paired else ''}bound the simultaneous band, which is meant to hold "
-        f"{view.level} of whole curves."
-        if view.has_resamples
-        else "",
-        "The second panel scores the same refits on the original rows, and its curve is their mean; the average gap "
-        "between the two simulations is the optimism. Neither is an interval for accuracy on new data."
+        "Dotted lines bound the simultaneous band." if view.has_resamples else "",
+        "The second panel scores the same refits on the original rows. Neither is an interval for new data."
         if panels.drawn(view, figures.accuracy_on_original)
         else "",
         wording.scope(view),
@@ -116,7 +104,7 @@ def range_table(view: View, model: ModelView) -> Table:
     points = [point for point in model.points if point.name != CHOSEN or point.target is not None]
     leading = model.leading(measure, points[-1].name)
     has_range = not view.config.bin_rows
-    columns = [Column("Rule", "name"), Column("Threshold"), *([Column("Same table", "interval")] if has_range else [])]
+    columns = [Column("Rule", "name"), Column("Threshold"), *([Column("Same table", "text")] if has_range else [])]
     if spreads:
         columns += [Column(f"Middle {view.level} of resamples", "interval"), Column("Flags all or none")]
     if corrected := leading.basis != model.basis:
@@ -126,7 +114,7 @@ def range_table(view: View, model: ModelView) -> Table:
     for point in points:
         cells: list[Cell | str] = [wording.rule_name(point), wording.threshold(point)]
         if has_range:
-            cells.append(classification_answer.same_table(view, point))
+            cells.append(classification_answer.same_table(view, model, point))
         if spread := spreads.get(point.name):
             low, high = spread.quantiles[0], spread.quantiles[-1]
             extent = f"{trimmed(low, 3)} to {trimmed(high, 3)}" if isfinite(low) else ""
@@ -138,8 +126,8 @@ def range_table(view: View, model: ModelView) -> Table:
         table.add(*cells)
     return table.build(
         f"How firm each optimum is for {wording.subject(model)}.",
-        f"Thresholds in the range under “Same table” make the same calls on {wording.learning_rows(view)}."
-        if has_range
+        f"Thresholds in the range under “Same table” make the same classifications on {wording.learning_rows(view)}."
+        if has_range and model.summary.is_probability
         else "",
         "Resamples in which a rule flags all cases or none are counted apart, and left out of its range."
         if spreads

@@ -31,13 +31,13 @@ def instability(view: View, model: ModelView, found: Instability) -> Axes:
 
 @panels.per_model(
     "flips",
-    "The share of refits that change the call, by reported probability",
+    "The share of refits that change the classification, by reported probability",
     panels.PAIR,
     of=_refits,
     singles_out_rows=True,
 )
 def flips(view: View, model: ModelView, found: Instability) -> Axes:
-    title = canvas.title(model, "b", "Calls that change")
+    title = canvas.title(model, "b", "Classifications that change")
     axes = canvas.panel(title, "Reported probability", "Share of refits", height=LOW_PANEL)
     axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.15 * np.nanmax([0.5, *found.flips.y])))
     axes.plot(found.flips.x, found.flips.y, color=BLUE)

@@ -6,7 +6,7 @@ from fitreport import words
 from fitreport.evaluation.bases import BASES, CHOSEN
 from fitreport.numbers import count, counted, fixed
 from fitreport.report import panels, tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Table, section
+from fitreport.report.blocks import Block, Cell, Column, Detail, Figure, Paragraph, Table, section
 from fitreport.report.formatter import extent
 from fitreport.report.topics.validation import figures
 from fitreport.report.view import ModelView, View
@@ -22,7 +22,7 @@ TABLE_ROWS = 8
 def build(view: View) -> Iterator[Block | None]:
     reasons = wording.alike(view.models, lambda model: why_it_leads(view, model))
     yield Paragraph.of(
-        "Figures from the rows that fitted a model or tuned its threshold tend to be better than new rows would give.",
+        _finding(view, view.lead),
         *(
             words.capital(reason) if len(reasons) == 1 else f"For {words.listed(names)}, {reason}"
             for reason, names in reasons.items()
@@ -35,9 +35,19 @@ def build(view: View) -> Iterator[Block | None]:
     yield _side_by_side(view)
     yield Paragraph(_instability(view), "How stable are single predictions?")
     if view.single:
-        yield instability_figure(view)
+        yield Detail(instability_figure(view))
     if view.config.bootstrap.replicates:
-        yield _resamples(view)
+        yield Detail(_resamples(view))
+
+
+def _finding(view: View, model: ModelView) -> str:
+    new, own = model.leading("auc"), model.find("auc", "", "apparent")
+    if own is None or new is own or model.summary.memorises:
+        return ""
+    return (
+        f"The AUC of {wording.subject(model)} is {view.numbers.estimate(own)} on the rows that were fitted, and "
+        f"{view.numbers.with_interval(new)} {wording.BASIS_PHRASES[new.basis]}."
+    )
 
 
 def why_it_leads(view: View, model: ModelView) -> str:
@@ -98,7 +108,7 @@ def _side_by_side(view: View) -> Table | None:
         if "external" in bases:
             sizes += " If a supplied score or frozen model was built on those rows, they are no evidence of its worth."
     return table.build(
-        f"Each basis side by side, with {view.level} intervals; the one that leads is in bold. Measures of the calls "
+        f"Each basis side by side, with {view.level} intervals; the one that leads is in bold. Classifications "
         f"are at the threshold in use. {sizes} {wording.bases_explained(bases)}"
     )
 
@@ -112,7 +122,7 @@ def _instability(view: View) -> str:
     who = f"{wording.subject(found[0][0])} is" if len(found) == 1 else "the models are"
     return (
         f"When {who} fitted to a resample, a case's probability moves by {change} on average, and the share of "
-        f"cases that get the other call is {flips}{'' if len(found) == 1 else ', according to the model'}."
+        f"cases that get the other class is {flips}{'' if len(found) == 1 else ', according to the model'}."
     )
 
 
@@ -120,7 +130,7 @@ def instability_figure(view: View) -> Figure:
     caption = (
         f"How predictions move when the model is fitted again. Shading holds the middle {view.level} of the "
         "probabilities that the refits give to cases with each reported probability. Beside it is the share of refits, "
-        f"each at its own threshold, that give such cases the other call. {wording.learning_sample(view)}."
+        f"each at its own threshold, that give such cases the other class. {wording.learning_sample(view)}."
     )
     return panels.figure(view, [figures.instability, figures.flips], caption)
 

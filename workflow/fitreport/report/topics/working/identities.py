@@ -58,7 +58,7 @@ IDENTITIES = (
     ),
     Identity(
         name="markedness",
-        lesson="Markedness is J, or informedness, with call and outcome swapped.",
+        lesson="Markedness is J, or informedness, with prediction and outcome swapped.",
         left="markedness", formula="precision + NPV − 1",
     ),
     Identity(
@@ -80,7 +80,7 @@ IDENTITIES = (
     ),
     Identity(
         name="PRE in kappa's form",
-        lesson="PRE is kappa with a stricter rival: always calling the commoner class, not flagging at random.",
+        lesson="PRE is kappa with a stricter rival: always predicting the commoner class, not flagging at random.",
         left="PRE", formula="(accuracy − null accuracy) / (1 − null accuracy)",
     ),
 )

@@ -36,15 +36,15 @@ STAGES = (
     Stage(
         "Counts and rates",
         "A rate is a count over a total, and the total says which question it answers. Sensitivity and specificity "
-        "start from the outcome; the predictive values start from the call.",
+        "start from the outcome; the predictive values start from the classification.",
         "The totals and rates",
         ("n", "events", "prevalence", "flag_rate", "sensitivity", "fnr", "specificity", "fpr", "precision", "fdr",
          "npv"),
     ),
     Stage(
         "The table in one number",
-        "Accuracy means little until it is set against a rival with no model: always calling the commoner class (null "
-        "accuracy), or flagging as many cases at random (expected accuracy). F1 ignores TN; MCC uses all four counts.",
+        "Accuracy means little until it is set against a rival with no model: always predicting the commoner class "
+        "(null accuracy), or flagging as many cases at random (expected accuracy). F1 ignores TN; MCC uses all four.",
         "Accuracy, agreement and correlation",
         ("correct", "accuracy", "null_accuracy", "relative_accuracy", "pre", "expected_accuracy", "kappa",
          "balanced_accuracy", "youden_j", "f1", "f_beta", "mcc", "chi_square"),
@@ -53,7 +53,7 @@ STAGES = (
         "What a flag tells, and what it is worth",
         "Likelihood ratios and d′ compare the two classes, whatever their sizes. What a flag is worth depends also on "
         "how common events are, and on what each error costs.",
-        "Ratios, signal detection and the worth of the calls",
+        "Ratios, signal detection and the worth of the classifications",
         ("signal_to_noise", "lift", "lr_positive", "lr_negative", "diagnostic_odds_ratio", "d_prime", "criterion",
          "auc_from_d_prime", "rate_cost", "expected_cost", "net_benefit"),
     ),
@@ -78,10 +78,23 @@ def build(view: View) -> Iterator[Block]:
         yield Paragraph(stage.lesson)
         caption = f"{stage.caption} at the threshold in use ({wording.threshold(model.chosen)}). {_scope(worker)}"
         yield _measure_table(worker, measures, words.joined(caption, _symbols(worker) if is_last else ""))
+    yield Paragraph(_priced_example(), "Pricing the errors.")
     yield Heading("With no threshold")
     yield _no_threshold(worker, [measure for measure in OVERALL if measure.name not in placed])
     yield Heading("How the measures relate")
     yield from _relations(worker)
+
+
+def _priced_example() -> str:
+    alarm, miss, rates = 50, 10, ((0.10, 0.15), (0.15, 0.10))
+    first, second = (
+        f"{fpr:.2f} × ${alarm} + {fnr:.2f} × ${miss} = ${fpr * alarm + fnr * miss:.2f}" for fpr, fnr in rates
+    )
+    return (
+        f"Two classifiers with the same error rates, the other way round, need not cost alike. Say that a false alarm "
+        f"costs ${alarm} and a miss ${miss}. By its false positive and false negative rates one costs {first}, and the "
+        f"other {second}. That ignores how common events are, which the cost per case allows for."
+    )
 
 
 def _opening(worker: Worker) -> str:
@@ -98,7 +111,7 @@ def _opening(worker: Worker) -> str:
         f"{', rescaled to average 1' if weights.kind == 'sampling' else ''}."
         if weights
         else "",
-        "The measures of the calls are built from them. A figure that is used again is carried with spare digits, so a "
+        "The measures below are built from them. A figure that is used again is carried with spare digits, so a "
         "calculator should give each result to within 1 in its last digit.",
     )
 
@@ -220,10 +233,10 @@ def _relations(worker: Worker) -> Iterator[Block]:
             table.add(identity.lesson, *_cells(line, line.steps))
     if any(line.steps for _, line in lines):
         yield Paragraph(
-            "Four counts can say only so much, so the measures of the calls are tied to one another. Each identity "
+            "Four counts can say only so much, so these measures are tied to one another. Each identity "
             "holds for any table in which its terms are defined, and gives a second route by which to check a result."
         )
-        yield table.build(f"Identities among the measures of the calls. {_scope(worker)}")
+        yield table.build(f"Identities among the measures of the classifications. {_scope(worker)}")
     if left_out := [identity.name for identity, line in lines if not line.steps]:
         reason = "an empty cell leads to a division by 0 or to an undefined measure"
         yield Paragraph(f"Left out, because {reason}: {'; '.join(left_out)}.")

@@ -8,7 +8,7 @@ from fitreport.estimates import FEWEST_SHOWN
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Explorer
-from fitreport.report.topics.threshold.explorer.sheet import DRAWN, packed, sheet_of
+from fitreport.report.topics.threshold.explorer.sheet import DRAWN, packed, sheet_of, targets_of
 from fitreport.report.topics.threshold.explorer.stops import COST, withholds_sweep
 from fitreport.report.view import CELLS, ModelView, View
 from fitreport.words import capital, joined
@@ -34,7 +34,16 @@ def build(view: View) -> Explorer:
         {"name": model.name, "basis": _basis(view, model, steps), "sheet": sheet}
         for model, sheet in zip(view.models, sheets, strict=True)
     ]
-    return Explorer(words, {"models": models, "costs": _costs(view), "words": words})
+    targets = {name: _target(view, name) for name in targets_of(_measures(view, view.lead))}
+    lead = view.models.index(view.lead)
+    data = {"models": models, "lead": lead, "costs": _costs(view), "words": words, "targets": [*targets.items()]}
+    return Explorer(words, data)
+
+
+def _target(view: View, name: str) -> str:
+    if name.endswith("flag_rate"):
+        return f"{capital(view.terms.flag)}s per 1,000{' in deployment' * (name != 'flag_rate')}, at most"
+    return f"{tables.label(view, name)}, at least"
 
 
 def _sheets(view: View) -> tuple[int, list[str]]:

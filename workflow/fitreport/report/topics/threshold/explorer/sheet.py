@@ -20,6 +20,7 @@ from fitreport.report.topics.threshold.explorer.stops import COST, ENVELOPE, Sto
 from fitreport.report.view import CELLS, ModelView, View
 
 DRAWN = ("sensitivity", "specificity", "precision")
+TARGETS = ("deployed_flag_rate", "flag_rate", *DRAWN, "deployed_precision")
 CURVE_STEPS = 200
 """About the width of a chart in pixels. Finer detail would cost bytes and could not be seen."""
 
@@ -69,7 +70,7 @@ class Sheet:
 
 def sheet_of(view: View, model: ModelView, measures: list[str], steps: int) -> Sheet:
     stops, numbers = stops_of(view, model, measures, steps), view.numbers
-    digits = dict.fromkeys(DRAWN, 3) | dict.fromkeys(("fp", "fn", COST), 13)
+    digits = dict.fromkeys(targets_of(measures), 7) | dict.fromkeys(("fp", "fn", COST), 13)
     return Sheet(
         is_probability=model.summary.is_probability,
         rule=classification_answer.rule_opening(view, model),
@@ -87,6 +88,10 @@ def sheet_of(view: View, model: ModelView, measures: list[str], steps: int) -> S
         roc=_coarse(model.findings.discrimination.roc),
         precision_recall=_coarse(model.findings.discrimination.precision_recall),
     )
+
+
+def targets_of(measures: list[str]) -> list[str]:
+    return [name for name in TARGETS if name in measures]
 
 
 def packed(sheet: Sheet) -> str:

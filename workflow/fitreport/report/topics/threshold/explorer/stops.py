@@ -1,20 +1,24 @@
 """The thresholds at which one model's counts are known, each with its figures on the observed basis."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import ceil, inf, isnan, nan
 
 import numpy as np
+from scipy.special import ndtri
 
 from fitreport.estimates import Estimate
 from fitreport.evaluation.operating_points import OperatingPoint
 from fitreport.report import privacy
 from fitreport.report.view import CELLS, ModelView, View
 from fitreport.stats.confusion_matrix import ConfusionMatrix
-from fitreport.stats.measures import MEASURES
+from fitreport.stats.intervals import wilson
+from fitreport.stats.measures import MEASURES, Measure
 
 COST = "expected_cost"
 ENVELOPE = "envelope"
 """The `method` of bounds that come from the sweep."""
+LANDMARKS_A_STEP = 4
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class Stop:
 
 
 def stops_of(view: View, model: ModelView, measures: list[str], steps: int) -> list[Stop]:
-    """By rising threshold, with at most `steps` from the sweep.
+    """By rising threshold, with at most `steps` from the sweep, and others that are chosen from the scores.
 
     A rule's figures, which are those of measures.csv, take the place of the sweep's.
     """
@@ -52,6 +56,10 @@ def stops_of(view: View, model: ModelView, measures: list[str], steps: int) -> l
         add(_constant_rule(view, model, flags, names))
     for stop in _along_sweep(view, model, names, steps):
         if not any(privacy.hides(view, abs(stop.flagged - other.flagged)) for other in found.values()):
+            add(stop)
+    tables = {(stop.figures["tp"].estimate, stop.figures["fp"].estimate) for stop in found.values()}
+    for stop in _at_landmarks(view, model, names, LANDMARKS_A_STEP * steps):
+        if (stop.figures["tp"].estimate, stop.figures["fp"].estimate) not in tables:
             add(stop)
     return [found[key] for key in sorted(found)]
 
@@ -100,6 +108,30 @@ def _along_sweep(view: View, model: ModelView, names: list[str], steps: int) -> 
     stride = ceil(len(sweep.thresholds) / steps)
     thresholds = list(enumerate(sweep.thresholds.tolist()))[stride - 1 :: stride]
     return [Stop(threshold, {name: figure(name, place) for name in names}) for place, threshold in thresholds]
+
+
+def _at_landmarks(view: View, model: ModelView, names: list[str], most: int) -> list[Stop]:
+    """Each lies next to some row's score, so `bin_rows` has none."""
+    found, whole = model.findings.discrimination.landmarks, _constant_table(view, model, "all")
+    if view.config.bin_rows:
+        return []
+    table = replace(whole, tp=found.tp, fp=found.fp, fn=whole.tp - found.tp, tn=whole.fp - found.fp)
+    table = replace(table, risk=found.thresholds) if model.summary.is_probability else table
+    z = float(ndtri(1 - view.alpha / 2))
+
+    def figures(measure: Measure) -> Iterator[Estimate]:
+        values = np.broadcast_to(found.cost if measure.name == COST else measure(table), found.tp.shape).tolist()
+        is_share = measure.share and measure.unit != "count" and found.is_independent
+        for value, size in zip(values, measure.share(table)[1] if measure.share else values, strict=True):
+            if is_share and not isnan(value):
+                lower, upper = wilson(value, size, z)
+                yield Estimate(measure=measure.name, estimate=value, lower=lower, upper=upper, method="Wilson")
+            else:
+                yield _bare(measure.name, value, "no interval: none is stored at this threshold")
+
+    columns = [figures(MEASURES[name]) for name in names]
+    rows = zip(found.thresholds[:most].tolist(), *columns, strict=False)
+    return [Stop(threshold, dict(zip(names, row, strict=True))) for threshold, *row in rows]
 
 
 def _constant_table(view: View, model: ModelView, flags: str) -> ConfusionMatrix:

@@ -1,0 +1,77 @@
+"""What to do next: the failed checks, the warnings and the remedies, gravest first."""
+
+from collections.abc import Iterator
+
+from fitreport import words
+from fitreport.evaluation.bases import CHOSEN
+from fitreport.report import wording
+from fitreport.report.blocks import Notice
+from fitreport.report.formatter import bracketed
+from fitreport.report.topics.calibration import answer as calibration_answer
+from fitreport.report.topics.checks import answer as checks_answer
+from fitreport.report.topics.threshold import answer as threshold_answer
+from fitreport.report.view import ModelView, View
+
+LABELS = {"grave": "Warning", "caution": "Caution", "note": "Note"}
+MOST_CHECKS, LONGEST_FORMULA = 2, 200
+WORTH_MOVING = 0.98
+
+
+def steps(view: View) -> list[Notice]:
+    found = [*_failed(view), *(_remedies(view, view.lead) if view.has_outcomes else ()), *warnings(view)]
+    return sorted(found, key=lambda notice: list(LABELS).index(notice.severity))
+
+
+def warnings(view: View) -> Iterator[Notice]:
+    """One that several models share is given once."""
+    models = wording.grouped(((alert.severity, alert.text), alert.model) for alert in view.findings.alerts)
+    for (severity, text), names in models.items():
+        label = LABELS[severity]
+        if not view.single and all(names):
+            quoted = dict.fromkeys(map(words.quoted, names))
+            label += " on " + ("every model" if len(quoted) == len(view.config.models) else words.listed(quoted))
+        yield Notice(severity, label, words.sentence(text))
+
+
+def _failed(view: View) -> Iterator[Notice]:
+    for check in [each for each in view.checks if each.verdict == "fail"][:MOST_CHECKS]:
+        name, figures = checks_answer.name(view, check), bracketed(*checks_answer.figures(view, check))
+        text = f"{bracketed(name.text, name.under)} is {figures}, and must be {checks_answer.limit(view, check)}."
+        yield Notice("grave", "Failed check", text)
+
+
+def _remedies(view: View, model: ModelView) -> Iterator[Notice]:
+    if model.verdicts.discrimination.against_chance in ("unproven", "worse", "constant"):
+        yield Notice("caution", "Threshold", threshold_answer.threshold(view, model))
+        return
+    search = model.findings.lack_of_fit
+    if search and search.has_wrong_shape and search.overall.remedy and not search.rests_on_rows:
+        formula = (
+            search.overall.remedy if len(search.overall.remedy) <= LONGEST_FORMULA else "the formula in fit_tests.csv"
+        )
+        link = f", with the {search.link} link" * bool(search.link)
+        yield Notice("caution", "Mend the fit", f"Fit {formula}{link}, and judge it on other rows.")
+    if model.verdicts.calibration.standing == "off":
+        how = "Fit fewer terms, or set `penalty`" if model.summary.learns_ranking else "Set `recalibrate: slope`"
+        how = "Recalibrate its frozen file on new rows" if model.summary.memorises or model.basis == "holdout" else how
+        yield Notice("caution", "Recalibrate", f"The probabilities are {calibration_answer.faults(model)}. {how}.")
+    if text := _threshold(view, model):
+        yield Notice("caution" if model.verdicts.cost.estimate_is_higher else "note", "Threshold", text)
+
+
+def _threshold(view: View, model: ModelView) -> str:
+    if model.findings.seen_in_training:
+        return threshold_answer.threshold(view, model)
+    if not (costs := view.findings.costs):
+        asks = "No threshold was given, so the default applies. State `costs`, or a target, to choose one."
+        return asks * model.chosen.by_default
+    best, in_use = (model.leading("expected_cost", point) for point in ("min_cost", CHOSEN))
+    point, plain = model.point("min_cost"), costs.without_model.expected_cost
+    if not (point and point.flags == "some" and best.estimate < plain):
+        return "At these costs, no threshold is shown to save anything over using no model."
+    if best.estimate < WORTH_MOVING * in_use.estimate:
+        return (
+            f"At {wording.threshold(point)} in place of {wording.threshold(model.chosen)}, the cost per "
+            f"{view.terms.case} would be {view.numbers.with_interval(best)}, not {view.numbers.estimate(in_use)}."
+        )
+    return ""

@@ -1,0 +1,11 @@
+"""Write the report for Word."""
+
+from fitreport.report.renderers.word import to_docx
+from fitreport.report.view import View
+from fitreport.stages.declarations import CONFIG, DOCX, FINDINGS, MANIFEST, REPORT_FILES
+from fitreport.stages.job import Job
+
+
+def run(job: Job) -> None:
+    view = View(job.read(FINDINGS), job.read(CONFIG))
+    job.write(DOCX, to_docx(view, job.read(MANIFEST), job.read(REPORT_FILES).get("logo")))

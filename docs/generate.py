@@ -42,6 +42,7 @@ FAMILIES = {
     "Probabilities": measures.SCORING,
     "Calibration": (*measures.CALIBRATION, *measures.DEPLOYED_CALIBRATION),
     "The fit": (*measures.LIKELIHOOD, measures.LACK_OF_FIT),
+    "Drift": (measures.PSI,),
 }
 NEEDS = {"probability": "probabilities", "costs": "`costs`", "deployment": "`costs.prevalence`", "fit": "a formula"}
 

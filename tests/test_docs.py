@@ -113,7 +113,10 @@ def test_a_pages_yaml_is_a_config_or_part_of_one(page, tmp_path):
     for block in blocks(page, "yaml"):
         (tmp_path / "part.yaml").write_text(block.content, encoding="utf-8")
         part = read_config(tmp_path / "part.yaml")
-        check_config(LEAST_CONFIG | part | {"data": LEAST_CONFIG["data"] | part.get("data", {})}, page)
+        data = LEAST_CONFIG["data"] | part.get("data", {})
+        if "sql" in data:
+            del data["path"]
+        check_config(LEAST_CONFIG | part | {"data": data}, page)
 
 
 @pytest.mark.parametrize(

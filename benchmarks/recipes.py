@@ -1,6 +1,6 @@
 """Do the intervals of each recipe hold its performance on new rows, and does noise beat chance? For docs/evidence.md.
 
-python benchmarks/recipes.py [--data-sets 200] [--processes 2] [--settings noise|seen|unseen|all]
+python benchmarks/recipes.py [--data-sets 200] [--processes 2] [--settings noise|seen|unseen|all] [--recipes NAME ...]
 """
 
 import os
@@ -134,12 +134,13 @@ def main() -> None:
     parser.add_argument("--data-sets", type=int, default=200)
     parser.add_argument("--processes", type=int, default=2)
     parser.add_argument("--settings", choices=("noise", "seen", "unseen", "all"), default="all")
+    parser.add_argument("--recipes", nargs="+", choices=RECIPES, default=list(RECIPES))
     args = parser.parse_args()
     settings = {"noise": (NOISE,), "seen": SEEN, "unseen": UNSEEN, "all": (NOISE, *SEEN, *UNSEEN)}[args.settings]
     print("| Setting | Recipe | Mean AUC | Beats chance | Cross-validated | Corrected or out of bag |")
     print("|---|---|---:|---:|---|---|")
     with ProcessPoolExecutor(args.processes) as pool:
-        for setting, name in product(settings, RECIPES):
+        for setting, name in product(settings, args.recipes):
             tables, beats = zip(
                 *pool.map(partial(simulate, setting, name), range(args.data_sets), chunksize=5), strict=True
             )

@@ -33,8 +33,10 @@ def visit(chromium):
     """visit(report) gives its page. The test fails if the page asks for any other address or logs an error."""
     pages, faults = [], []
 
-    def open_page(report, width=1280, scripts=True):
-        page = chromium.new_page(viewport={"width": width, "height": 800}, java_script_enabled=scripts, offline=True)
+    def open_page(report, width=1280, scripts=True, theme="light"):
+        page = chromium.new_page(
+            viewport={"width": width, "height": 800}, java_script_enabled=scripts, offline=True, color_scheme=theme
+        )
         pages.append(page)
         page.set_default_timeout(15_000)
         address = report.path.as_uri()

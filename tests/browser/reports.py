@@ -62,6 +62,9 @@ KINDS = {name: (config, FRAME) for name, config in {
     "binned": settings({"m": PROBABILITY, "raw": {"score": "x"}}, replicates=0, bin_rows=True, report=BRIEF),
 }.items()}
 # fmt: on
+RISK = 1 / (1 + np.exp(np.random.default_rng(4).normal(4.5, 1.3, 6000)))
+RARE = pd.DataFrame({"s": RISK, "y": np.random.default_rng(5).random(6000) < RISK, "poor": RISK[::-1]})
+KINDS["rare"] = settings({"poor": {"score": "poor"}, "m": PROBABILITY}, replicates=0, report=BRIEF), RARE
 
 
 @dataclass(frozen=True)

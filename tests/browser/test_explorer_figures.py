@@ -41,6 +41,7 @@ def test_every_stop_shows_its_row_of_measures_csv_or_sweep_csv(report, visit, ki
         measures, sweep = (
             table[(table.model == model.name) & (table.basis == model.basis)] for table in (run.measures, run.sweep)
         )
+        page.click("button[value=chosen]")
         assert "chosen" in shown(page)["current"]
         stops, points = every_stop(page), set(measures.point.dropna())
         assert {rule for stop in stops for rule in stop["current"]} >= points
@@ -53,8 +54,11 @@ def test_every_stop_shows_its_row_of_measures_csv_or_sweep_csv(report, visit, ki
                 assert stop["name"].startswith("flag ") if np.isnan(threshold) else number(stop["name"]) == threshold
                 for row in table[table.measure.isin(stop["notes"]) & table.lower.notna()].itertuples():
                     assert row.method in stop["notes"][row.measure]
-            if not points.intersection(stop["current"]) and not stop["name"].startswith("flag "):
-                assert_matches(run, stop, sweep[sweep.threshold == number(stop["name"])], may_lack_interval=True)
+            if points.intersection(stop["current"]) or stop["name"].startswith("flag "):
+                continue
+            # Those chosen from the scores are in no table, and the next test counts them from the rows.
+            if len(own := sweep[sweep.threshold == number(stop["name"])]):
+                assert_matches(run, stop, own, may_lack_interval=True)
 
 
 @pytest.mark.parametrize("kind", ["several", "weighted", "holdout"])

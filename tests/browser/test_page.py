@@ -73,9 +73,37 @@ def test_the_page_never_scrolls_sideways(report, visit, kind):
         assert page.eval_on_selector("#explorer", "box => box.scrollWidth - box.clientWidth") == 0
 
 
+def test_the_contents_mark_the_section_that_is_scrolled_to(report, visit):
+    page = visit(report("fitted"))
+    for key in ("threshold", "data", "calibration"):
+        page.eval_on_selector(f"#{key}", "section => scrollBy(0, section.getBoundingClientRect().top + 150)")
+        expect(page.locator("nav [aria-current=location]")).to_have_attribute("href", f"#{key}")
+
+
+def test_on_a_phone_a_table_that_scrolls_keeps_its_row_names_in_sight(report, visit):
+    offsets = visit(report("fitted"), width=375).eval_on_selector_all(
+        ".table .scroll",
+        """boxes => boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => {
+          box.scrollLeft = box.scrollWidth;
+          return box.querySelector("th[scope=row]").getBoundingClientRect().left - box.getBoundingClientRect().left;
+        })""",
+    )
+    assert len(offsets) > 3
+    assert max(map(abs, offsets)) < 1
+
+
+def test_every_link_within_the_page_has_its_target_and_captions_and_terms_are_links(report, visit):
+    page = visit(report("fitted"), scripts=False)
+    targets = set(page.eval_on_selector_all("a[href^='#']", "links => links.map((link) => link.hash.slice(1))"))
+    assert {"table-3", "figure-2", "term-auc"} <= targets
+    assert targets <= set(page.eval_on_selector_all("[id]", "all => all.map((each) => each.id)"))
+    assert all(term in page.inner_text("#glossary") for term in ("Optimism", "Corrected", "Apparent", "Envelope"))
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
 @pytest.mark.parametrize(("kind", "width"), [("fitted", 1280), ("several", 360)])
-def test_text_and_charts_have_the_contrast_of_wcag_aa(report, visit, kind, width):
-    page = visit(report(kind), width=width)
+def test_text_and_charts_have_the_contrast_of_wcag_aa(report, visit, kind, width, theme):
+    page = visit(report(kind), width=width, theme=theme)
     type_costs(page, "1", "x" if kind == "several" else "2")
     type_threshold(page, "x")
     ratios = page.evaluate(CONTRASTS)
@@ -88,5 +116,5 @@ def test_the_browsers_own_print_has_the_contents_once_and_no_explorer(report, vi
     page = visit(report("bare"))
     text = " ".join(sheet.extract_text() for sheet in PdfReader(BytesIO(page.pdf(prefer_css_page_size=True))).pages)
     assert text.count("Contents") == 1
-    assert "Moving the threshold" in text
+    assert "Which threshold?" in text
     assert "explorer" not in text

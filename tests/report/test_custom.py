@@ -72,14 +72,15 @@ def test_a_note_opens_its_section_as_the_authors(render):
     assert page.count("Author’s note") == 1
 
 
-@pytest.mark.parametrize(("severities", "is_last"), [([], False), (["grave"], False), (["grave", "caution"], True)])
-def test_a_note_on_the_summary_follows_the_verdict_and_every_warning(run, severities, is_last):
+@pytest.mark.parametrize("severities", [[], ["grave"], ["grave", "caution", "note"]])
+def test_a_note_on_the_summary_follows_page_one_and_every_warning(run, severities):
     findings = replace(run[0], alerts=tuple(Alert(severity, "Beware.") for severity in severities))
     config = run[1].model_copy(update={"report": Report(sections=["summary"], notes={"summary": "All is well."})})
     before, after = section(pages.render(findings, config), "summary").split("All is well.")
     assert re.search('class="(verdict|alarm)"', before)
     assert before.count("Beware.") == len(severities)
-    assert ("<table" not in after) == is_last
+    assert 'class="page-break"' in before
+    assert "Headline measures" in after
 
 
 @pytest.mark.parametrize(("key", "sections"), [("costs", ["costs"]), ("tripod", None)], ids=["empty", "not in profile"])
@@ -99,12 +100,12 @@ def test_a_note_holds_no_markup_image_or_script_link(render):
     shown = section(render(notes={"data": note}), "data")
     assert "<i>raw</i> [image not shown: <u>coin</u>]" in words(shown)
     assert "{{ title }}" in shown
-    assert not re.search("<i>|<u>|<img|<a ", shown)
+    assert not re.search('<i>|<u>|<img|href="[^#]', shown)
 
 
 def test_a_notes_headings_are_neither_bookmarks_nor_running_titles(render):
     pdf = as_pdf(render(notes={"data": "# Mine\n## Also mine\n" + "Words.\n\n" * 90}))
-    title, [summary, data] = pdf.outline[:2]
+    title, [summary, _, data] = pdf.outline[:2]
     assert (summary.title, data.title, len(pdf.outline)) == ("1 Summary", "2 Data", 2)
     last = pdf.pages[-1].extract_text()
     assert title.title in last
@@ -193,7 +194,7 @@ def test_every_figure_has_a_caption_and_the_number_that_the_page_gives_it(run):
     table = {row["file"]: row for row in csv.DictReader(StringIO(text))}
     assert table.keys() == {f"{key}.svg" for key in figures}
     numbers = [table[f"{key}.svg"]["figure"] for key in ("calibration", "roc", "precision-recall", "mosaic", "sweep")]
-    assert numbers == ["1", "2", "2", "", ""]
+    assert numbers == ["2", "3", "3", "", ""]
     assert all(row["caption"] and row["alt_text"] for row in table.values())
-    assert f"Figure 2. {table['roc.svg']['caption']}" in words(page)
+    assert f"Figure 3. {table['roc.svg']['caption']}" in words(page)
     assert f"{sha256(text.encode()).hexdigest()}  figures/captions.csv" in page

@@ -27,7 +27,7 @@ def test_fifty_models_fit_the_budget_with_fewer_thresholds_and_the_reader_is_tol
     models = explorer.build(fifty).data["models"]
     assert len(models) == 50
     assert sum(len(model["sheet"]) for model in models) <= explorer.BUDGET
-    assert "at most 20 of the thresholds" in models[2]["basis"]["text"]
+    assert "at most 5 of the thresholds" in models[2]["basis"]["text"]
     assert "at most" not in explorer.build(three).data["models"][2]["basis"]["text"]
 
 

@@ -39,7 +39,7 @@ def test_the_gist_says_so_when_a_rare_event_is_never_flagged(analyse):
     assert gist(view) == "But at the threshold in use it flags no case."
 
 
-@pytest.mark.parametrize(("miss", "claim"), [(1, "is cheaper than"), (100, "is dearer than")])
+@pytest.mark.parametrize(("miss", "claim"), [(1, "less than the 0.400 of"), (100, "costs more than the 0.600 of")])
 def test_the_gist_holds_the_cost_against_no_model(analyse, miss, claim):
     costs = {"false_positive": 1, "false_negative": miss}
     assert claim in gist(View(*analyse(settings(FIT, costs=costs), rows(n=600))))
@@ -49,7 +49,7 @@ def test_a_saving_that_rests_on_five_events_is_not_claimed(analyse):
     frame = rows(n=1000, prevalence=0.005).assign(s=[0.9] * 805 + [0.1] * 195)
     view = View(*analyse(settings(costs={"false_positive": 1, "false_negative": 200}), frame))
     assert view.models[0].observed("expected_cost", CHOSEN).estimate < 1
-    assert "not clearly cheaper" in gist(view)
+    assert "not clearly less than" in gist(view)
 
 
 @pytest.mark.parametrize(("shift", "answer"), [(0, "can be advised"), (-1.5, "“direction: lower”")])
@@ -62,7 +62,7 @@ def test_no_threshold_is_advised_for_a_useless_or_reversed_score(analyse, shift,
 def test_a_best_model_is_named_only_if_it_beats_every_other(analyse):
     frame = rows(n=400).assign(noise=lambda table: table.index % 7)
     models = {"good": {"score": "x"}, "noise": {"score": "noise"}}
-    assert gist(View(*analyse(settings(models), frame))) == "“good” ranks cases better than “noise”."
+    assert gist(View(*analyse(settings(models), frame))).startswith("“good” ranks cases better than “noise”. At")
     assert "not clearly ahead" in gist(View(*analyse(settings(models | {"twin": {"score": "s"}}), frame)))
 
 
@@ -90,7 +90,8 @@ def test_net_benefit_is_judged_against_the_better_policy_with_no_model(analyse, 
 
 def test_under_a_warning_the_gist_keeps_only_what_tells_against_the_model(analyse):
     view = View(*analyse(settings(FIT, costs={"false_positive": 1, "false_negative": 100}), rows(n=600)))
-    assert gist(view, in_doubt=True) == "But at the stated costs, the threshold in use is dearer than using no model."
+    assert "costs more than the 0.600 of using no model" in gist(view, in_doubt=True)
+    assert "catches" not in gist(view, in_doubt=True)
 
 
 def test_several_models_that_all_cost_more_than_none_are_said_to(analyse):

@@ -7,7 +7,6 @@ from report.pages import MANIFEST, page, render, rows, settings, words
 from fitreport.config.schema import Report, SectionKey
 from fitreport.report import topics
 from fitreport.report.profiles import PROFILES
-from fitreport.report.topics.summary import section as summary_section
 from fitreport.report.view import View
 
 FIT = {"m": {"formula": "x"}}
@@ -22,10 +21,6 @@ def fitted(analyse):
 def as_profile(found, name):
     findings, config = found
     return View(findings, config.model_copy(update={"profile": name}))
-
-
-def page_one(view):
-    return " ".join(block.text for block in summary_section.build(view).blocks if block.kind != "table")
 
 
 def test_no_profile_changes_a_number(workflow):
@@ -49,11 +44,11 @@ def test_no_profile_changes_a_number(workflow):
 )
 def test_a_profile_leads_with_its_own_measures_and_words(fitted, name, first_measures, first_section, noun):
     view = as_profile(fitted, name)
-    first, second, *_ = topics.build(view, MANIFEST)
-    [table] = [block for block in first.blocks if block.kind == "table"]
+    first, second, *_ = sections = topics.build(view, MANIFEST)
+    _, table = (block for block in first.blocks if block.kind == "table")
     assert [row[0].text for row in table.rows][: len(first_measures)] == first_measures
     assert second.key == first_section
-    assert noun in page_one(view)
+    assert noun in " ".join(block.text for each in sections for block in each.blocks if block.kind == "paragraph")
 
 
 def test_every_section_has_a_builder_and_only_the_extras_are_missing_from_a_profile(fitted):

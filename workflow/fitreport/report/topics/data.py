@@ -61,18 +61,22 @@ def _column_table(view: View) -> Table:
 def _by_part(view: View, parts: dict[str, str], what: str) -> Table:
     """A number has its median and quartiles, and a category the shares of its commonest levels."""
     data, has_missing = view.findings.data, "" in parts
+    has_range = has_missing and not view.config.bin_rows and any(each.kind == "number" for each in data.columns)
     titles = (Column(words.capital(title), "interval") for title in parts.values())
-    table = TableBuilder(view, "Predictor", *titles, *["Missing"] * has_missing)
+    table = TableBuilder(
+        view, "Predictor", *titles, *[Column("Range", "interval")] * has_range, *["Missing"] * has_missing
+    )
     for column in data.columns[:MOST_COLUMNS]:
         each = [column.parts.get(part) if part else column for part in parts]
-        missing = [count(column.missing)] * has_missing
+        extremes = " to ".join(map(trimmed, column.quantiles[::4])) if column.kind == "number" else ""
+        last = [extremes] * has_range + [count(column.missing)] * has_missing
         if column.kind == "number":
-            table.add(column.name, *(_quartiles(own) if own else "" for own in each), *missing)
+            table.add(column.name, *(_quartiles(own) if own else "" for own in each), *last)
         for place, level in enumerate(_levels(view, column)):
             shares = (view.numbers.percent(dict(own.levels)[level]) if own else "" for own in each)
-            table.add(f"{column.name}: {level}", *shares, *([""] * has_missing if place else missing))
+            table.add(f"{column.name}: {level}", *shares, *([""] * len(last) if place else last))
         if column.kind == "category" and not _levels(view, column):
-            table.add(f"{column.name}: {counted(column.distinct, 'level')}", *[""] * len(parts), *missing)
+            table.add(f"{column.name}: {counted(column.distinct, 'level')}", *[""] * len(parts), *last)
     return table.build(
         what,
         f"Medians with quartiles, and the shares of up to {LEVELS_SHOWN} levels.",

@@ -47,6 +47,11 @@ def finding(view: View) -> str:
     return f"{capital(BASIS_PHRASES[model.basis])}, {_by_grade(view, found)}. {_overall(view, found.overall)}"
 
 
+def too_low(view: View, model: ModelView) -> str:
+    found = model.findings.grades
+    return f"{capital(_by_grade(view, found))}." if found else ""
+
+
 def chance(view: View, found: GradeTests) -> str:
     expected = fixed(found.by_chance, 1) if found.by_chance >= 0.05 else ""
     return (

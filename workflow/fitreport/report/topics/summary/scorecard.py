@@ -11,6 +11,7 @@ from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.costs import net_benefit
 from fitreport.evaluation.groups import COMPARED
 from fitreport.evaluation.lack_of_fit.alerts import faults
+from fitreport.monitoring.baseline import Change
 from fitreport.monitoring.drift import SEVERE_PSI
 from fitreport.numbers import NO_BREAK, p_statement
 from fitreport.report import tables, wording
@@ -79,6 +80,10 @@ def table(view: View) -> Table:
     bases = wording.both_bases(view.lead.leading_bases)
     whose = "" if view.single else f" of {wording.subject(view.lead)}"
     return built.build(f"Scorecard{whose}, with {view.level} intervals; {bases} basis.")
+
+
+def judged(view: View) -> str:
+    return view.lead.name if view.has_outcomes else next(iter(view.config.models))
 
 
 def _unexamined(why: str) -> Answer:
@@ -160,9 +165,16 @@ def _worth(view: View, model: ModelView) -> Answer:
     return *answers.get(model.verdicts.net_benefit, ("unsure", "Unsure")), evidence
 
 
+def _since_baseline(view: View, model: ModelView) -> Change | None:
+    return None if model.is_fitted else baseline_answer.find(view, model.name, "auc")
+
+
+def has_lost_since_baseline(view: View, model: ModelView) -> bool:
+    return (change := _since_baseline(view, model)) is not None and change.direction == "lower"
+
+
 def _holds(view: View, model: ModelView) -> Answer:
-    change = None if model.is_fitted else baseline_answer.find(view, model.name, "auc")
-    if change and change.direction:
+    if (change := _since_baseline(view, model)) and change.direction:
         moved = bracketed(*view.numbers.change("auc", change.change, change.lower, change.upper))
         evidence = f"AUC {moved} since the baseline"
         return ("fail", "No", evidence) if change.direction == "lower" else ("pass", "No clear loss", evidence)
@@ -178,8 +190,7 @@ def _holds(view: View, model: ModelView) -> Answer:
 
 
 def _alike(view: View) -> Answer:
-    name = view.lead.name if view.has_outcomes else next(iter(view.config.models))
-    if gap := fairness_answer.clearest(view, name):
+    if gap := fairness_answer.clearest(view, judged(view)):
         size = bracketed(*view.numbers.change(gap.measure, gap.difference, gap.lower, gap.upper))
         return "fail", "No", f"{tables.label(view, gap.measure)} {size} for {gap.group}"
     if not (tests := subgroups_answer.tests_of(view, view.lead) if view.has_outcomes else []):

@@ -17,20 +17,25 @@ from fitreport.report.topics.summary.gist import advice, gist
 from fitreport.report.topics.summary.steps import steps
 from fitreport.report.view import ModelView, View
 
-ROOM_FOR_STEPS = 1300
+ROOM_FOR_STEPS = 1000
 """In letters, with each step's own margins counted as MARGINS more."""
 MARGINS = 110
 
 
 @section("summary", "Summary")
 def build(view: View) -> Iterator[Block | None]:
-    notices, rows = steps(view), scorecard.rows(view)
+    rows = scorecard.rows(view)
+    notices = steps(view, rows)
     in_doubt = any(notice.severity == "grave" for notice in notices)
-    found = expected_answer.verdict(view) if not view.has_outcomes else ""
     if view.has_outcomes:
-        found = words.joined(advice(view, rows, in_doubt), discrimination_answer.verdict(view), gist(view, in_doubt))
-    is_alarming = any(check.verdict == "fail" for check in view.checks) or found.startswith("Do not")
-    yield Paragraph(words.joined(checks_answer.overall(view), found), style="alarm" if is_alarming else "verdict")
+        said, amounts = (
+            advice(view, rows, in_doubt),
+            words.joined(discrimination_answer.verdict(view), gist(view, in_doubt)),
+        )
+    else:
+        said, amounts = "", expected_answer.verdict(view)
+    is_alarming = any(check.verdict == "fail" for check in view.checks) or said.startswith("Do not")
+    yield Paragraph(amounts, words.joined(checks_answer.overall(view), said), "alarm" if is_alarming else "verdict")
     yield Paragraph(_subject(view))
     yield scorecard.table(view)
     yield _pictures(view) if view.has_outcomes else Paragraph(expected_answer.CAVEAT, style="aside")
@@ -38,7 +43,7 @@ def build(view: View) -> Iterator[Block | None]:
     first = max(sum(length <= ROOM_FOR_STEPS for length in lengths), 1)
     yield Heading("What to do next")
     yield from notices[:first]
-    yield Paragraph("Nothing that was examined calls for action." * (not notices))
+    yield Paragraph("" if notices else _with_no_step(rows))
     yield Paragraph(f"{count(len(notices) - first)} more follow overleaf." * bool(notices[first:]))
     yield PageBreak()
     yield from notices[first:]
@@ -49,6 +54,12 @@ def build(view: View) -> Iterator[Block | None]:
         yield _headline_table(view, view.lead)
     else:
         yield tables.model_table(view, view.available(view.profile.compared, view.models), "Headline measures")
+
+
+def _with_no_step(rows: list[scorecard.Row]) -> str:
+    if any(row.mark == "unsure" for row in rows):
+        return "No fault was found, but a question marked “?” is still open. More rows, or new ones, would settle it."
+    return "Nothing that was examined calls for action."
 
 
 def _subject(view: View) -> str:

@@ -9,6 +9,10 @@ from fitreport.report.blocks import Notice
 from fitreport.report.formatter import bracketed
 from fitreport.report.topics.calibration import answer as calibration_answer
 from fitreport.report.topics.checks import answer as checks_answer
+from fitreport.report.topics.fairness import answer as fairness_answer
+from fitreport.report.topics.grades import answer as grades_answer
+from fitreport.report.topics.summary import scorecard
+from fitreport.report.topics.summary.scorecard import Row
 from fitreport.report.topics.threshold import answer as threshold_answer
 from fitreport.report.view import ModelView, View
 
@@ -17,8 +21,10 @@ MOST_CHECKS, LONGEST_FORMULA = 2, 200
 WORTH_MOVING = 0.98
 
 
-def steps(view: View) -> list[Notice]:
-    found = [*_failed(view), *(_remedies(view, view.lead) if view.has_outcomes else ()), *warnings(view)]
+def steps(view: View, rows: list[Row]) -> list[Notice]:
+    """Every fault on the scorecard has one."""
+    remedies = _remedies(view, view.lead) if view.has_outcomes else ()
+    found = [*_failed(view), *remedies, *_for_other_faults(view, rows), *warnings(view)]
     return sorted(found, key=lambda notice: list(LABELS).index(notice.severity))
 
 
@@ -57,6 +63,30 @@ def _remedies(view: View, model: ModelView) -> Iterator[Notice]:
         yield Notice("caution", "Recalibrate", f"The probabilities are {calibration_answer.faults(model)}. {how}.")
     if text := _threshold(view, model):
         yield Notice("caution" if model.verdicts.cost.estimate_is_higher else "note", "Threshold", text)
+
+
+def _for_other_faults(view: View, rows: list[Row]) -> Iterator[Notice]:
+    """Those that have no warning, and no remedy to be worked out."""
+    failed = {row.section for row in rows if row.mark == "fail"}
+    if "fairness" in failed and (gap := fairness_answer.clearest(view, scorecard.judged(view))):
+        text = f"Find out why {words.quoted(gap.group)} fares differently, and decide whether that is justified."
+        yield Notice("caution", "Gaps", text)
+    if not view.has_outcomes:
+        return
+    verdicts = view.lead.verdicts
+    if "grades" in failed:
+        remedy = f"Raise the {grades_answer.probability(view)} there, or set `recalibrate`."
+        yield Notice("caution", "Grades", f"{grades_answer.too_low(view, view.lead)} {remedy}")
+    if verdicts.calibration.standing == "overcertain":
+        yield Notice("caution", "Probabilities", "One of exactly 0 or 1 proved wrong. Keep them off those bounds.")
+    if "decisions" in failed:
+        text = "At this threshold, flagging all or none does better. Mend the model before you act on it."
+        yield Notice("caution", "Net benefit", text)
+    if scorecard.has_lost_since_baseline(view, view.lead):
+        yield Notice("caution", "Refit", "It ranks worse than at the baseline, which recalibration cannot mend.")
+    elif verdicts.on_new_rows == "loses" and not view.lead.findings.seen_in_training:
+        text = "Much of its lead over chance is lost on new rows. Learn less from each row, or gather more."
+        yield Notice("caution", "Overfitting", text)
 
 
 def _threshold(view: View, model: ModelView) -> str:

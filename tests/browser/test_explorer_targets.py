@@ -1,0 +1,42 @@
+"""Costs and targets that the sweep's hundred thresholds cannot answer, against a search of the rows."""
+
+import pytest
+from browser.reports import RARE, number, shown, type_costs, type_threshold
+from sklearn.metrics import roc_curve
+
+pytestmark = pytest.mark.xdist_group("browser")
+
+FPR, TPR, _ = roc_curve(RARE.y, RARE.s, drop_intermediate=False)
+TP, FP = (TPR * RARE.y.sum()).round(), (FPR * (~RARE.y).sum()).round()
+
+
+def aim_at(page, measure, text):
+    page.select_option("#explorer-aim", measure)
+    page.fill("#explorer-target", text)
+    page.press("#explorer-target", "Enter")
+    return {name: number(cell) for name, cell in shown(page)["cells"].items()}
+
+
+def test_the_cheapest_threshold_is_found_below_the_sweeps_first(report, visit):
+    page = visit(report("rare"))
+    type_costs(page, "1", "200")
+    page.click("button[value=cheapest]")
+    stop = shown(page)
+    assert 0 < number(stop["name"]) < 0.01
+    assert number(stop["cells"]["fp"]) + 200 * number(stop["cells"]["fn"]) == min(FP + 200 * (TP[-1] - TP))
+
+
+def test_a_review_capacity_or_a_sensitivity_can_be_typed(report, visit):
+    page = visit(report("rare"))
+    cells = aim_at(page, "flag_rate", "5")
+    assert cells["tp"] + cells["fp"] <= 30
+    assert cells["tp"] == TP[TP + FP <= 30].max()
+    assert aim_at(page, "sensitivity", "90%")["fp"] == FP[TPR >= 0.9].min()
+
+
+def test_it_opens_on_the_better_model_and_keeps_the_threshold_on_switching(report, visit):
+    page = visit(report("rare"))
+    assert page.locator("#explorer-model option:checked").inner_text() == "m"
+    type_threshold(page, "0.07")
+    page.select_option("#explorer-model", index=0)
+    assert number(shown(page)["name"]) == 0.07

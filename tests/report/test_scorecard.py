@@ -1,0 +1,84 @@
+"""Page one's marks and steps, on data with a planted fault and on data with none."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from report.pages import render, settings, words
+from scipy.special import expit
+
+from fitreport.report.topics.summary import scorecard, section
+from fitreport.report.topics.summary.steps import steps
+from fitreport.report.view import View
+
+RANDOM = np.random.default_rng(5)
+X, NOISE, SITE = RANDOM.normal(size=3000), RANDOM.normal(size=(3000, 30)), np.arange(3000) % 2
+DRAW = RANDOM.random(3000)
+FRAME = pd.DataFrame(NOISE).add_prefix("n").assign(x=X, site=SITE, y=expit(1.5 * X) > DRAW, p=expit(1.5 * X))
+FIT, SCORE = {"m": {"formula": "x"}}, {"m": {"score": "p"}}
+COSTS = {"false_positive": 1, "false_negative": 1}
+OVERFITTED = {"m": {"formula": "x + " + " + ".join(f"n{k}" for k in range(30))}}
+# By the question that must fail: the config, the rows, and words of the step that answers it.
+FAULTS = {
+    "Does it rank?": (settings({"m": {"score": "n0"}}), FRAME, "Threshold"),
+    "Are its probabilities right?": (settings(SCORE), FRAME.assign(p=FRAME.p / 2), "recalibrate"),
+    "Does it fit?": (settings(FIT), FRAME.assign(y=expit(X + X**2 - 1) > DRAW), "Mend the fit"),
+    "Is it worth using?": (settings(FIT, costs=COSTS | {"false_negative": 12}), FRAME, "the cost per case would be"),
+    "Does it hold on new rows?": (settings(OVERFITTED, replicates=100), FRAME[:200], "Overfitting"),
+    "Is it alike across groups?": (
+        settings(SCORE, subgroups=["site"]),
+        FRAME.assign(y=expit(1.5 * X + SITE - 0.5) > DRAW),
+        "differs by site",
+    ),
+}
+
+
+def marks(view):
+    return {row.question: row.mark for row in scorecard.rows(view)}
+
+
+def test_a_right_model_passes_what_was_examined_and_nothing_else(analyse):
+    view = View(*analyse(settings(FIT, costs=COSTS), FRAME))
+    assert list(marks(view).values()) == ["pass"] * 5 + ["none"] * 2
+    assert not steps(view, scorecard.rows(view))
+    assert section.build(view).blocks[0].lead == "Nothing examined here speaks against using it."
+
+
+@pytest.mark.parametrize("question", FAULTS)
+def test_a_planted_fault_fails_its_question_turns_the_verdict_and_gets_a_step(analyse, question):
+    config, frame, step = FAULTS[question]
+    view = View(*analyse(config, frame))
+    assert marks(view)[question] == "fail"
+    blocks = section.build(view).blocks
+    assert blocks[0].lead == "Do not use it." or "to settle before use" in blocks[0].lead
+    page_one = blocks[: [block.kind for block in blocks].index("page_break")]
+    assert step in " ".join(f"{block.label} {block.text}" for block in page_one if block.kind == "notice")
+
+
+def test_a_grade_with_too_low_a_probability_gets_a_step_though_the_whole_is_calibrated(analyse):
+    grade = np.where(np.arange(3000) < 60, "B", "A")
+    frame = FRAME.assign(grade=grade, y=FRAME.y | (grade == "B") & (FRAME.n0 > -0.6))
+    view = View(*analyse(settings(SCORE, grades={"column": "grade"}), frame))
+    [step] = (each for each in steps(view, scorecard.rows(view)) if each.label == "Grades")
+    assert "too low in 1 of the 2 grades (“B”)" in step.text
+
+
+@pytest.mark.parametrize(("shift", "mark"), [(0, "pass"), (1, "fail")])
+def test_drift_is_judged_against_the_baseline(analyse, approve, shift, mark):
+    batch = FRAME.assign(p=expit(1.5 * (X + shift)))[1500:]
+    config = settings(SCORE, replicates=0, baseline=approve(settings(SCORE, replicates=0), FRAME[:1500]))
+    assert marks(View(*analyse(config, batch)))["Has it drifted?"] == mark
+
+
+def test_a_score_that_has_got_worse_is_told_to_refit(analyse, approve):
+    config = settings(SCORE, replicates=0, baseline=approve(settings(SCORE, replicates=0), FRAME[:1500]))
+    view = View(*analyse(config, FRAME[1500:].assign(y=(expit(0.5 * X) > DRAW)[1500:])))
+    assert marks(view)["Does it hold on new rows?"] == "fail"
+    assert "Refit" in [each.label for each in steps(view, scorecard.rows(view))]
+
+
+def test_a_weak_model_whose_terms_were_selected_is_warned_that_its_intervals_may_be_narrow(analyse):
+    config = settings(
+        {"m": {"formula": "x + n0 + n1", "select": "backward"}}, replicates=0, cross_validation={"repeats": 1}
+    )
+    weak = FRAME.assign(y=expit(0.4 * X) > DRAW)
+    assert ["too narrow" in words(render(*analyse(config, each[:600]))) for each in (weak, FRAME)] == [True, False]

@@ -1,23 +1,35 @@
-"""Reports opened from a file in the machine's own Chromium."""
+"""Reports opened from a file in the machine's own Chromium and Firefox."""
 
 import os
 import shutil
 from functools import cache
 
 import pytest
+from browser.firefox import launched
 from browser.reports import KINDS, Report
 from playwright.sync_api import sync_playwright
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+
+def program(*names):
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        stop = pytest.fail if "CI" in os.environ else pytest.skip
+        stop(f"the browser tests need one of {', '.join(names)} on PATH")
+    return path
+
+
+@pytest.fixture(params=["light", "dark"])
+def firefox(request, tmp_path):
+    with launched(program("firefox-esr", "firefox"), tmp_path, request.param) as tab:
+        yield tab
+        assert tab.call("() => matchMedia('(prefers-color-scheme: dark)').matches") == (request.param == "dark")
+    assert not tab.errors
 
 
 @pytest.fixture(scope="module")
 def chromium():
     """Not for the whole session: while Playwright is open its event loop runs, and no other test could start one."""
-    path = next(filter(None, map(shutil.which, BROWSERS)), None)
-    if path is None:
-        stop = pytest.fail if "CI" in os.environ else pytest.skip
-        stop(f"the browser tests need one of {', '.join(BROWSERS)} on PATH")
+    path = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 

@@ -105,6 +105,32 @@ READ = """() => {
   };
 }"""
 
+# WCAG 2's ratio for each piece of visible text, against the nearest background that is painted.
+CONTRASTS = """() => {
+  const channels = (colour) => colour.match(/[\\d.]+/g).map(Number);
+  const linear = (value) => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4);
+  const luminance = (colour) =>
+    [0.2126, 0.7152, 0.0722].reduce((sum, weight, i) => sum + weight * linear(channels(colour)[i] / 255), 0);
+  const behind = (node) => {
+    const colour = getComputedStyle(node).backgroundColor;
+    return channels(colour)[3] === 0 ? behind(node.parentElement) : colour;
+  };
+  const ratio = (node, colour) => {
+    const [dark, light] = [colour, behind(node)].map(luminance).sort((a, b) => a - b);
+    return [(light + 0.05) / (dark + 0.05), node.outerHTML.slice(0, 80)];
+  };
+  const visible = (selector) => [...document.querySelectorAll(selector)].filter((node) => node.checkVisibility());
+  const hasText = (node) => node.matches("input, select") || [...node.childNodes].some((each) => each.data?.trim());
+  const paint = (node, property) => ratio(node, getComputedStyle(node)[property]);
+  return {
+    text: visible("body *").filter(hasText).map((node) => paint(node, node instanceof SVGElement ? "fill" : "color")),
+    shapes: [
+      ...visible("#explorer :is(.line, .axis, circle.ring)").map((node) => paint(node, "stroke")),
+      ...visible("#explorer :is(label input, select)").map((node) => paint(node, "borderTopColor")),
+    ],
+  };
+}"""
+
 
 def shown(page):
     return page.evaluate(READ)

@@ -21,23 +21,23 @@ INK, NAVY, GREY, RED = "1D252D", "123F68", "56616C", "861616"
 TONES = {"pass": "00634B", "fail": "A31D1D", "inconclusive": "8F4200"}
 # By name: the size, the colour, whether bold, the space before and after, and the fill.
 STYLES = {
-    "Normal": (10, INK, False, 0, 6, ""),
+    "Normal": (9.5, INK, False, 0, 6, ""),
     "Title": (17, NAVY, True, 0, 2, ""),
     "Subtitle": (9, GREY, False, 0, 0, ""),
     "Heading 1": (13, NAVY, True, 12, 5, ""),
     "Heading 2": (10.5, INK, True, 9, 4, ""),
-    "Caption": (8.5, GREY, False, 8, 3, ""),
+    "Caption": (8, GREY, False, 8, 3, ""),
     "Header": (7.5, GREY, False, 0, 0, ""),
     "Footer": (7.5, GREY, False, 0, 0, ""),
     "Verdict": (10.5, NAVY, False, 0, 6, "EAF1F8"),
     "Alarm": (10.5, RED, False, 0, 6, "FBECEB"),
-    "Grave": (9, INK, False, 0, 4, "FBECEB"),
-    "Caution": (9, INK, False, 0, 4, "FDF4EA"),
-    "Note": (9, INK, False, 0, 4, "F4F6F8"),
+    "Grave": (8.5, INK, False, 0, 4, "FBECEB"),
+    "Caution": (8.5, INK, False, 0, 4, "FDF4EA"),
+    "Note": (8.5, INK, False, 0, 4, "F4F6F8"),
     "Entry": (8.5, INK, False, 0, 2, ""),
     "Listing": (7.5, INK, False, 0, 6, ""),
-    "Table Text": (8, INK, False, 1, 1, ""),
-    "Table Note": (7.5, GREY, False, 2, 8, ""),
+    "Table Text": (7.5, INK, False, 1, 1, ""),
+    "Table Note": (7, GREY, False, 2, 8, ""),
     "Contents": (9, NAVY, False, 0, 0, ""),
 }
 

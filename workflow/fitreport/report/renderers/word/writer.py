@@ -110,6 +110,10 @@ class Writer:
         self._caption("Table", block.caption)
         layout, table = table_layout.plan(block), self._document.add_table(0, len(block.columns))
         table.autofit = False
+        margins = element(table._tbl.tblPr, "tblCellMar")
+        table._tbl.tblPr.xpath("w:tblLook")[0].addprevious(margins)
+        for side in ("left", "right"):
+            element(margins, side, w="50", type="dxa")
         for column, share in zip(table.columns, layout.shares, strict=True):
             column.width = Mm(TEXT_WIDTH * share / 100)
         size = Pt(round(STYLES["Table Text"][0] * layout.size / 50) / 2) if layout.size < 100 else None
@@ -129,7 +133,7 @@ class Writer:
                     line.paragraph_format.keep_with_next = True
                 runs = self._cell(line, cell)
                 for run in runs if size else ():
-                    run.font.size = size
+                    run.font.size = min(size, run.font.size or size)
         line = self._line("Table Note")
         for mark, note in block.notes:
             line.add_run(mark).font.superscript = True
@@ -146,7 +150,7 @@ class Writer:
             runs[-1].font.superscript = True
         if cell.under:
             runs.append(line.add_run(clean(f"\n{cell.under}")))
-            runs[-1].font.color.rgb = RGBColor.from_string(GREY)
+            runs[-1].font.color.rgb, runs[-1].font.size = RGBColor.from_string(GREY), Pt(6.5)
         return runs
 
 
@@ -163,3 +167,5 @@ def _bookmark_name(anchor: str) -> str:
 
 def _describe(picture: Any, alt: str) -> None:
     picture._inline.docPr.set("descr", clean(alt))
+    # LibreOffice would leave a gap on each side, and pictures that stand abreast would no longer fit.
+    picture._inline.attrib.update({"distL": "0", "distR": "0"})

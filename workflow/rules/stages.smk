@@ -14,7 +14,8 @@ shape = Folder(Path()).read(SHAPE)
 # Both run the same stage. The first asks a process that has the libraries loaded: see runner/warm.py.
 WARM, COLD = ["-I", "-S", str(PACKAGE / "runner/warm_job.py")], ["-P", "-m", "fitreport.stages"]
 PROGRAM = shlex.join([sys.executable, *(WARM if "FITREPORT_WARM" in os.environ else COLD)])
-COMMAND = "%s {params} {wildcards} > {log:q} 2>&1" % PROGRAM.replace("{", "{{").replace("}", "}}")
+# The name is no `params`, as Snakemake imports pandas to record those.
+COMMAND = "%s {rule} {wildcards} > {log:q} 2>&1" % PROGRAM.replace("{", "{{").replace("}", "}}")
 
 
 wildcard_constraints:
@@ -42,7 +43,5 @@ for stage in STAGES.values():
         resources:
             mem_mb=growing(stage, BASE_MB, stage.memory, MOST_MB),
             runtime=growing(stage, BASE_MINUTES, 0.2, MOST_MINUTES),
-        params:
-            stage.name,
         shell:
             COMMAND

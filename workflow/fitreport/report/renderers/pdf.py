@@ -24,8 +24,6 @@ KINDS = {
     ".csv": ("text/csv", "Data", "Figures behind the report, at full precision"),
 }
 OTHER = ("application/octet-stream", "Unspecified", "")
-# Combining marks, and the scripts that run from right to left or join their letters.
-NEEDS_SHAPING = re.compile("[\u0300-\u036f\u0590-\u1cff\ua800-\uabff\ufb1d-\ufeff]")
 GLYPHS_NAMED = 8
 SCREEN_LINK = re.compile(r'<a class="aid" href="[^"<>]*">([^<>]*)</a>')
 
@@ -70,7 +68,7 @@ def glyph_warning(missing: set[str]) -> str:
 
 
 class _Unbroken(str):
-    """WeasyPrint sets an SVG's text item by item, from left to right. As one item, Pango shapes and orders it."""
+    """WeasyPrint sets an SVG's text item by item, from left to right. As one item, Pango shapes and orders it, and sooner."""
 
     def __iter__(self) -> Iterator[str]:
         yield str(self)
@@ -78,7 +76,7 @@ class _Unbroken(str):
 
 def _text_of_drawing(node: Any) -> str | None:
     text = node._etree_node.text
-    return _Unbroken(text) if text and NEEDS_SHAPING.search(text) else text
+    return _Unbroken(text) if text else text
 
 
 def _attachment(name: str, content: bytes, created: datetime) -> Attachment:

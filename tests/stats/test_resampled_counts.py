@@ -47,7 +47,9 @@ def test_a_resample_gets_the_figures_of_its_copied_rows(seed):
         expected = [roc.auc(counts), roc.ks(counts), roc.average_precision(counts)]
         np.testing.assert_allclose(resampled_counts.rank_measures()[:, b], expected)
         np.testing.assert_allclose(
-            resampled_counts.flagged(cuts[None])[..., b], counts.flagged[:, counts.step_at(cuts)], atol=1e-9
+            resampled_counts.flagged(resampled_counts.steps_at(cuts[None]))[..., b],
+            counts.flagged[:, counts.step_at(cuts)],
+            atol=1e-9,
         )
 
         def tables(flagged, counts=counts):
@@ -69,7 +71,13 @@ def test_counts_at_a_few_cuts_are_those_of_the_whole_ladder(by_row):
     cuts = random.choice([-np.inf, -0.5, 0, 0.05, 1, np.inf], (20, 5))
     resampled_counts, counted = ordering.accumulate(weights, cases), ordering.count(weights, cases, cuts)
     for ours, expected in zip(
-        counted, (resampled_counts.events, resampled_counts.non_events, resampled_counts.flagged(cuts)), strict=True
+        counted,
+        (
+            resampled_counts.events,
+            resampled_counts.non_events,
+            resampled_counts.flagged(resampled_counts.steps_at(cuts)),
+        ),
+        strict=True,
     ):
         np.testing.assert_array_equal(ours, expected)
 

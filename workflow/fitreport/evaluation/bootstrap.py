@@ -47,9 +47,9 @@ def resample(
 
 
 def _statistics(
-    resampled: ResampledCounts, cuts: Floats, losses: Floats | None, calibration: Floats | None = None
+    resampled: ResampledCounts, steps: Ints, losses: Floats | None, calibration: Floats | None = None
 ) -> SufficientStatistics:
-    flagged, ranking = resampled.flagged(cuts), resampled.rank_measures()
+    flagged, ranking = resampled.flagged(steps), resampled.rank_measures()
     return SufficientStatistics.of(resampled.events, resampled.non_events, flagged, ranking, losses, calibration)
 
 
@@ -118,15 +118,14 @@ class _Scorer:
             else:
                 weight = scratch
                 weight[:, rows] = censoring.weights(codes, own.base_weight.take(rows, axis=1))
-            groups[name] = _statistics(
-                ordering.accumulate(weight, cases), self.points[:, :1], self._losses(weight, rows)
-            )
+            counted = ordering.accumulate(weight, cases)
+            groups[name] = _statistics(counted, counted.steps_at(self.points[:, :1]), self._losses(weight, rows))
             if self.risk is not None:
                 groups[name] = replace(groups[name], expected=own.base_weight.take(rows, axis=1) @ self.risk[rows])
             if 0 in self.calls:
                 groups[name].flagged[:, 0] = flagged_by(self.calls[0][rows], cases.take(rows), weight[:, rows])
         resampled = self.ordering.accumulate(drawn.weight, cases)
-        statistics = _statistics(resampled, self.cuts, self._losses(drawn.weight, None))
+        statistics = _statistics(resampled, resampled.steps_at(self.cuts), self._losses(drawn.weight, None))
         if self.risk is not None:
             statistics = replace(statistics, expected=drawn.base_weight @ self.risk)
         for point, flags in self.calls.items():
@@ -143,10 +142,8 @@ class _Scorer:
         )
 
     def out_of_bag(self, drawn: Splits) -> SufficientStatistics:
-        weight = drawn.left_out
-        found = _statistics(
-            self.ordering.accumulate(weight, self.sample.cases), self.points, self._losses(weight, None)
-        )
+        counted = self.ordering.accumulate(drawn.left_out, self.sample.cases)
+        found = _statistics(counted, counted.steps_at(self.points), self._losses(drawn.left_out, None))
         return found if self.risk is None else replace(found, expected=drawn.base_left_out @ self.risk)
 
     def _losses(self, weight: Floats, rows: Ints | None) -> Floats | None:
@@ -188,7 +185,7 @@ class _Learner:
         left_out = SufficientStatistics.of(*self.scorer.ordering.count(drawn.left_out, self.sample.cases, both))
         original = counts.flagged[:, counts.step_at(cuts.T)]
         return Repeated(
-            replace(fixed.statistics, flagged=resampled.flagged(cuts)),
+            replace(fixed.statistics, flagged=resampled.flagged(resampled.steps_at(cuts))),
             SufficientStatistics.of(np.full(count, counts.events), np.full(count, counts.non_events), original),
             left_out.at(slice(cuts.shape[1])),
             left_out.at(slice(cuts.shape[1], None)),
@@ -207,21 +204,23 @@ class _Learner:
         ordering = Ordering.of_refits(refits.rank, tags)
         log_odds = replace(self.sample.scores, rank=refits.rank).log_odds()
 
-        def judged(resampled: ResampledCounts, cuts: Floats, weight: Floats, base: Floats) -> SufficientStatistics:
+        def judged(resampled: ResampledCounts, steps: Ints, weight: Floats, base: Floats) -> SufficientStatistics:
             calibration = np.empty((2, len(log_odds)))
             logit_kernels.recalibrate(log_odds, refits.residual, y, weight, calibration)
             found = _statistics(
-                resampled, cuts, _sum_losses(refits.log_likelihood, refits.residual, y, weight), calibration
+                resampled, steps, _sum_losses(refits.log_likelihood, refits.residual, y, weight), calibration
             )
             return found if cases.exit is None else replace(found, expected=np.vecdot(base, y - refits.residual))
 
         on_resample = ordering.accumulate(drawn.weight, cases)
         cuts = self._pick(on_resample)
-        with_grid = np.hstack([cuts, np.broadcast_to(self.operating.grid_cuts, (len(cuts), len(self.operating.grid)))])
+        grid = np.broadcast_to(self.operating.grid_cuts, (len(cuts), len(self.operating.grid)))
+        with_grid = on_resample.steps_at(np.hstack([cuts, grid]))
+        at_points = with_grid[:, : cuts.shape[1]]
         return Repeated(
             judged(on_resample, with_grid, drawn.weight, drawn.base_weight),
             judged(ordering.accumulate(as_observed, cases), with_grid, as_observed, cases.base_weight),
-            judged(ordering.accumulate(drawn.left_out, cases), cuts, drawn.left_out, drawn.base_left_out),
+            judged(ordering.accumulate(drawn.left_out, cases), at_points, drawn.left_out, drawn.base_left_out),
             self.scorer.out_of_bag(drawn),
             cuts.T,
             refits.kept.T,

@@ -62,28 +62,55 @@ def derivatives(eta: Floats, y: Floats, value: Floats, slope: Floats, curvature:
             curvatures[i] = e * larger * larger
 
 
+@inner
+def _predict(columns: Floats, rows: slice, b: Floats, eta: Floats) -> None:
+    """X b for some rows. Four columns at a time, since storing the sums takes longer than adding them."""
+    rest = len(columns) % 4
+    for i in range(len(eta)):
+        eta[i] = 0.0
+    for j in range(rest):
+        x, coefficient = columns[j, rows], b[j]
+        for i in range(len(eta)):
+            eta[i] += coefficient * x[i]
+    for j in range(rest, len(columns), 4):
+        x0, x1, x2, x3 = columns[j, rows], columns[j + 1, rows], columns[j + 2, rows], columns[j + 3, rows]
+        b0, b1, b2, b3 = b[j], b[j + 1], b[j + 2], b[j + 3]
+        for i in range(len(eta)):
+            eta[i] += b0 * x0[i] + b1 * x1[i] + b2 * x2[i] + b3 * x3[i]
+
+
+@inner
+def _add_products(columns: Floats, rows: slice, residual: Floats, out: Floats) -> None:
+    """X' residual for some rows, again four columns at a time."""
+    rest = len(columns) % 4
+    for j in range(rest):
+        x, total = columns[j, rows], 0.0
+        for i in range(len(residual)):
+            total += residual[i] * x[i]
+        out[j] += total
+    for j in range(rest, len(columns), 4):
+        x0, x1, x2, x3 = columns[j, rows], columns[j + 1, rows], columns[j + 2, rows], columns[j + 3, rows]
+        t0 = t1 = t2 = t3 = 0.0
+        for i in range(len(residual)):
+            each = residual[i]
+            t0, t1, t2, t3 = t0 + each * x0[i], t1 + each * x1[i], t2 + each * x2[i], t3 + each * x3[i]
+        out[j], out[j + 1], out[j + 2], out[j + 3] = out[j] + t0, out[j + 1] + t1, out[j + 2] + t2, out[j + 3] + t3
+
+
 @compiled_sums
-def gradients(columns: Floats, coefficients: Floats, y: Floats, weight: Floats, block: Floats, out: Floats) -> None:
-    """Add X' (weight × (y - p)) to `out`, reading X once. `columns` is X', and `block` is room for some rows."""
-    for start in range(0, len(y), len(block)):
-        rows = slice(start, start + len(block))
+def gradients(columns: Floats, coefficients: Floats, y: Floats, weight: Floats, room: Floats, out: Floats) -> None:
+    """Add X' (weight × (y - p)) to `out`, reading X once. `columns` is X', and `room` holds some rows."""
+    for start in range(0, len(y), len(room)):
+        rows = slice(start, start + len(room))
         outcomes = y[rows]
+        block = room[: len(outcomes)]
         for r in range(len(coefficients)):
             w = weight[r, rows]
-            for i in range(len(w)):
-                block[i] = 0.0
-            for j in range(len(columns)):
-                x, coefficient = columns[j, rows], coefficients[r, j]
-                for i in range(len(w)):
-                    block[i] += coefficient * x[i]
+            _predict(columns, rows, coefficients[r], block)
             for i in range(len(w)):
                 e = _odds(block[i])
                 block[i] = w[i] * (outcomes[i] - (1.0 if block[i] >= 0 else e) / (1 + e))
-            for j in range(len(columns)):
-                x, total = columns[j, rows], 0.0
-                for i in range(len(w)):
-                    total += block[i] * x[i]
-                out[r, j] += total
+            _add_products(columns, rows, block, out[r])
 
 
 @compiled_sums

@@ -103,10 +103,13 @@ class ResampledCounts:
         kernels.rank_measures(self.totals[0], self.totals[1], out)
         return out
 
-    def flagged(self, cuts: Floats) -> Floats:
-        """As SufficientStatistics.flagged. `cuts` has shape (replicate, cut), or (1, cut) for the same in all."""
-        count = self.totals.shape[1]
-        positions = _steps_at(self.levels, cuts).T + np.arange(count) * self.totals.shape[2]
+    def steps_at(self, cuts: Floats) -> Ints:
+        """`cuts` has shape (replicate, cut), or (1, cut) for the same in all. Any weighting of one ordering agrees."""
+        return _steps_at(self.levels, cuts)
+
+    def flagged(self, steps: Ints) -> Floats:
+        """As SufficientStatistics.flagged."""
+        positions = steps.T + np.arange(self.totals.shape[1]) * self.totals.shape[2]
         return _as_flagged(self.totals.reshape(len(self.totals), -1).take(positions, axis=1), self.unflagged)
 
     def curves(self) -> Floats:

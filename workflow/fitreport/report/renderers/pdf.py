@@ -68,7 +68,7 @@ def glyph_warning(missing: set[str]) -> str:
 
 
 class _Unbroken(str):
-    """WeasyPrint sets an SVG's text item by item, from left to right. As one item, Pango shapes and orders it, and sooner."""
+    """WeasyPrint sets an SVG's text item by item, from left to right. As one item, Pango shapes it, and sooner."""
 
     def __iter__(self) -> Iterator[str]:
         yield str(self)

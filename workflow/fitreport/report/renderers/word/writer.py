@@ -133,7 +133,7 @@ class Writer:
                     line.paragraph_format.keep_with_next = True
                 runs = self._cell(line, cell)
                 for run in runs if size else ():
-                    run.font.size = min(size, run.font.size or size)
+                    run.font.size = min(filter(None, (size, run.font.size)))
         line = self._line("Table Note")
         for mark, note in block.notes:
             line.add_run(mark).font.superscript = True

@@ -72,6 +72,7 @@ class AsTyped(GenerateJsonSchema):
 
 def json_schema() -> Schema:
     schema = Config.model_json_schema(schema_generator=AsTyped)
+    schema["$defs"]["Data"] |= {"required": [], "anyOf": [{"required": [key]} for key in ("path", "sql")]}
     schema["$defs"]["Check"]["properties"]["measure"]["enum"] = list(measures.MEASURES)
     schema["$defs"]["Data"].pop("required")  # A query may take the path's place.
     return {"$schema": AsTyped.schema_dialect, "$comment": NOTICE.format(source=CONFIG_SOURCE)} | schema

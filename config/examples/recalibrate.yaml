@@ -4,6 +4,6 @@ data:
   sql: {url: "sqlite:///loans.db", query: "select * from loans where batch = :as_of order by id"}
   time: opened
   period: month
-as_of: 2026-07-28
+as_of: "2026-07-28"
 models:
   loans: {frozen: approved/models/loans.json, recalibrate: slope}

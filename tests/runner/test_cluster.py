@@ -21,6 +21,8 @@ CONFIG = {
     "data": {"path": "coins.csv"},
     "models": {"m": {"formula": "head ~ trial"}},
     "bootstrap": {"replicates": 500},
+    "lack_of_fit": False,
+    "report": {"sections": ["threshold"]},
 }
 ENVIRONMENT = os.environ | {"SOURCE_DATE_EPOCH": "1700000000"}
 PATIENCE_SECONDS = 300

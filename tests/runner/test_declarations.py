@@ -21,7 +21,8 @@ sys.addaudithook(lambda event, details: WATCHERS and event == "open" and WATCHER
 @pytest.fixture(scope="module")
 def whole(workflow):
     """The work folders of two runs that between them have every stage."""
-    settings = config("a + g", replicates=4, subgroups=["g"], profile="credit", report={"sections": ["checks"]})
+    settings = config("a + g", replicates=4, subgroups=["g"], profile="credit")
+    settings["report"] = {"sections": ["checks"], "formats": ["pdf", "docx"]}
     settings["models"]["given"] = {"score": "p"}
     settings["costs"] = {"false_positive": 1, "false_negative": 2}
     settings["cross_validation"] = {"folds": 2, "repeats": 1}
@@ -29,7 +30,7 @@ def whole(workflow):
         config(score="p", data={"follow_up": {"column": "t", "horizon": 30}}),
         simulated(80).assign(t=range(80), y=lambda rows: rows.y.mask(rows.index > 60)),
     )
-    return [each[0].root / WORK for each in (workflow(settings, simulated(80), last="pdf"), awaiting)]
+    return [each[0].root / WORK for each in (workflow(settings, simulated(80), last="docx"), awaiting)]
 
 
 def undeclared(stage, whole, work):
@@ -68,17 +69,17 @@ def test_a_stage_opens_only_what_its_rule_lists_and_writes_all_that_it_promises(
 
 def test_a_stage_that_goes_round_its_job_is_caught(whole, tmp_path, monkeypatch):
     def prying(job, honest=questions.thresholds):
-        (whole / "plan/kept.json").read_bytes()
+        (whole[0] / "plan/kept.json").read_bytes()
         honest(job)
 
     monkeypatch.setattr(questions, "thresholds", prying)
-    assert undeclared(STAGES["thresholds"], whole, tmp_path) == {whole / "plan/kept.json"}
+    assert undeclared(STAGES["thresholds"], whole[0], tmp_path) == {whole[0] / "plan/kept.json"}
 
 
 def test_a_job_is_refused_an_artifact_that_its_stage_does_not_declare(whole):
     stage = replace(STAGES["thresholds"], reads=(declarations.ROWS, declarations.SCORES))
     with pytest.raises(LookupError, match=r"thresholds does not declare plan/decision\.json"):
-        Job(stage, Folder(whole), Folder(whole).read(SHAPE)).run()
+        Job(stage, Folder(whole[0]), Folder(whole[0]).read(SHAPE)).run()
 
 
 def test_each_stage_comes_after_those_that_it_reads():

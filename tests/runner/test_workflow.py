@@ -17,6 +17,8 @@ CONFIG = {
     "models": {"m": {"formula": "head ~ trial"}},
     "costs": {"false_positive": 50, "false_negative": 10},
     "bootstrap": {"replicates": 600},
+    "lack_of_fit": False,
+    "report": {"sections": ["costs"]},
 }
 ENVIRONMENT = os.environ | {"SOURCE_DATE_EPOCH": "1700000000"}
 
@@ -56,9 +58,12 @@ def test_each_change_reruns_what_depends_on_it_and_bad_input_harms_nothing(tmp_p
     assert run(tmp_path, CONFIG) == {"publish"}
     assert run(tmp_path, CONFIG | {"title": "Other"}) == {"html", "pdf", "publish"}
     dearer = CONFIG | {"costs": {"false_positive": 5, "false_negative": 10}}
-    stages = run(tmp_path, dearer)
-    assert "costs" in stages
-    assert not stages & {"ingest", "fit"}
+    stages = run(tmp_path, dearer | {"report": {"sections": ["costs"], "formats": ["docx"]}})
+    assert {"costs", "docx"} <= stages
+    assert not stages & {"ingest", "fit", "pdf"}
+    assert [path.name for path in out.glob("report.*")] == ["report.docx"]
+    assert "report.docx" in published(out)["outputs"]
+    dearer["report"] = {"sections": ["costs"], "formats": ["html"]}
 
     before = published(out)
     message = run(tmp_path, dearer | {"models": {"m": {"formula": "head ~ trail"}}}, status=2)

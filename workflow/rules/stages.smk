@@ -14,8 +14,7 @@ shape = Folder(Path()).read(SHAPE)
 # Both run the same stage. The first asks a process that has the libraries loaded: see runner/warm.py.
 WARM, COLD = ["-I", "-S", str(PACKAGE / "runner/warm_job.py")], ["-P", "-m", "fitreport.stages"]
 PROGRAM = shlex.join([sys.executable, *(WARM if "FITREPORT_WARM" in os.environ else COLD)])
-# The name is no `params`, as Snakemake imports pandas to record those.
-COMMAND = "%s {rule} {wildcards} > {log:q} 2>&1" % PROGRAM.replace("{", "{{").replace("}", "}}")
+COMMAND = "%s {resources.stage} {wildcards} > {log:q} 2>&1" % PROGRAM.replace("{", "{{").replace("}", "}}")
 
 
 wildcard_constraints:
@@ -43,5 +42,7 @@ for stage in STAGES.values():
         resources:
             mem_mb=growing(stage, BASE_MB, stage.memory, MOST_MB),
             runtime=growing(stage, BASE_MINUTES, 0.2, MOST_MINUTES),
+            # Not under `params`: Snakemake imports pandas to record those, which takes half a second.
+            stage=stage.name,
         shell:
             COMMAND

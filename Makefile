@@ -12,7 +12,7 @@ test: .venv/.installed
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q -n 3
+	$(BIN)/pytest -q -n 2
 
 docs: .venv/.installed
 	$(BIN)/python docs/generate.py

@@ -1,14 +1,19 @@
 import itertools
+from contextlib import chdir
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 from fitreport import artifacts
 from fitreport.monitoring.monitor import Findings
+from fitreport.runner import fingerprints, launch
 from fitreport.runner.analysis import Analysis
 from fitreport.runner.plan import make_plan, take_folder, write_plan
-from fitreport.stages.declarations import SHAPE
+from fitreport.stages.declarations import SHAPE, STAGES
+from fitreport.stages.entry import run_stage
 from fitreport.stages.job import run_stages
 from fitreport.stages.store import WORK, Folder
 from fitreport.stored import history
@@ -40,6 +45,27 @@ def run_until(analysis, out, last):
         stages = store.read(SHAPE).stages
         run_stages(store, stages[: stages.index(last) + 1])
     return Results(out)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _code_hashed_once():
+    digest = cache(fingerprints._digest)
+    once = {"versions": cache(fingerprints.versions), "_digest": lambda paths, root: digest(frozenset(paths), root)}
+    with patch.multiple(fingerprints, **once):
+        yield
+
+
+@pytest.fixture(scope="module")
+def without_snakemake():
+    """The command runs every job in this process, for tests of other things than the workflow."""
+
+    def every_job(_environment, work, *_):
+        shape = Folder(work).read(SHAPE)
+        with chdir(work):
+            return any(run_stage(name, str(part)) for name in shape.stages for part in shape.parts(STAGES[name].each))
+
+    with patch.object(launch, "_snakemake", every_job):
+        yield
 
 
 @pytest.fixture(scope="session")

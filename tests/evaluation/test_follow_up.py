@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from report.pages import page, words
+from report.pages import page, render, words
 from samples import cell, config, row, simulated
 from scipy.special import expit, logit
 from sklearn.metrics import roc_auc_score
@@ -71,7 +71,7 @@ def test_a_recipe_is_fitted_with_the_weights_and_every_section_is_written(analys
     findings, checked = analyse(settings, DATA.assign(p=DATA.p.mask((DATA.y == 0) & (DATA.t < 2), 1)))
     assert np.isfinite(row(findings, "log_loss", basis="external", model="given").estimate)
     assert row(findings, "prevalence", basis="cross_validated").estimate == pytest.approx(risk(DATA)[0])
-    assert "inverse probability of censoring weights" in words(page(findings, checked))
+    assert "inverse probability of censoring weights" in words((render if keys else page)(findings, checked))
     if not keys:
         event, x = (DATA.y == 1) & (DATA.t <= 12), sm.add_constant(DATA[["a", "b"]])
         fit = sm.GLM(event * 1, x, sm.families.Binomial(), var_weights=weights(DATA)).fit()

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from report.pages import page, words
+from report.pages import page, render, words
 from samples import config, row, simulated, with_gaps
 from scipy.special import expit
 
@@ -84,7 +84,7 @@ def test_a_frozen_recipe_scores_rows_with_gaps_to_the_last_bit(workflow, approve
     # A gap where there was none is filled too, and a level never seen is still refused.
     findings, checked = analyse(frozen, DATA.assign(a=DATA.a.mask(DATA.index < 5)))
     assert findings.data.rows_used == 300
-    assert "have a gap, and were kept" in words(page(findings, checked))
+    assert "have a gap, and were kept" in words(render(findings, checked))
     with pytest.raises(fitreport.InputError, match="level 'new'"):
         analyse(frozen, DATA.assign(g=DATA.g.mask(DATA.index == 7, "new")))
 
@@ -95,7 +95,7 @@ def test_the_report_of_each_recipe_claims_nothing_untrue(analyse, keys, profile)
     more = {"profile": profile, "subgroups": ["g"], "threshold": "youden", "data": {"holdout": {"fraction": 0.3}}}
     more = more if profile == "clinical" else {"profile": profile, "costs": {"false_positive": 1, "false_negative": 3}}
     findings, checked = analyse(config("a + b + g", replicates=20, **keys, **QUICKLY, **more), DATA)
-    text = words(page(findings, checked))
+    text = words((page if profile == "clinical" else render)(findings, checked))
     assert "No missing value was imputed" not in text
     assert "3 random folds" in text
     assert " nan" not in text

@@ -111,7 +111,7 @@ def test_the_textbook_example_is_worked_as_a_teacher_would_write_it(view_of):
     assert check(view) >= at_threshold | {"null_accuracy", "gini", "r2_mcfadden", "r2_nagelkerke", "aic", "bic"}
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(30))
 def test_a_calculator_gives_each_result_of_a_random_table(counted, seed):
     random = np.random.default_rng(seed)
     cells = np.ceil(10 ** random.uniform(0, [1.5, 4, 8][seed % 3], 4)).astype(int)

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 import pandas as pd
@@ -23,26 +24,26 @@ def batch(month, out, config="monthly.yaml"):
     return ["run", config, "--as-of", f"2026-{month}-28", "--out", out, "--quiet"]
 
 
-def at_once(folder, *commands):
-    started = [subprocess.Popen([sys.executable, "-m", "fitreport", *words], cwd=folder) for words in commands]
-    return [process.wait() for process in started]
+def in_turn(folder, *commands):
+    with chdir(folder):
+        return [main(words) for words in commands]
 
 
 @pytest.fixture(scope="module")
-def loans(tmp_path_factory):
+def loans(tmp_path_factory, without_snakemake):
     """The example's folder, and the exit status of each step."""
     folder = tmp_path_factory.mktemp("home") / "loans"
     assert main(["init", "--example", "monitoring", "--out", str(folder / "config.yaml")]) == 0
     for path in folder.glob("*.yaml"):
         with path.open("a") as file:
             file.write("bootstrap: {replicates: 100}\nreport: {sections: [expected, baseline, history]}\n")
-    assert at_once(folder, ["run", "config.yaml", "--out", "approved", "--quiet"]) == [0]
-    statuses = {"watch": at_once(folder, batch("01", "01"), batch("07", "07"))}
+    assert in_turn(folder, ["run", "config.yaml", "--out", "approved", "--quiet"]) == [0]
+    statuses = {"watch": in_turn(folder, batch("01", "01"), batch("07", "07"))}
     shutil.copy(folder / "07/summary.json", folder / "watched.json")
     subprocess.run([sys.executable, "receive_outcomes.py"], cwd=folder, check=True)
-    statuses["judge"] = at_once(folder, batch("07", "07"), batch("07", "recalibrated", "recalibrate.yaml"))
+    statuses["judge"] = in_turn(folder, batch("07", "07"), batch("07", "recalibrated", "recalibrate.yaml"))
     statuses["failed"] = [main(["portfolio", str(folder / "history"), "--out", str(folder / "before")])]
-    statuses["mended"] = at_once(folder, batch("08", "08", "recalibrated.yaml"))
+    statuses["mended"] = in_turn(folder, batch("08", "08", "recalibrated.yaml"))
     return folder, statuses
 
 

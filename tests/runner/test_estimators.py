@@ -34,6 +34,7 @@ def test_a_pipeline_is_cloned_and_gets_the_figures_of_the_same_recipe_of_ours():
     assert not hasattr(given[-1], "coef_")
 
 
+@pytest.mark.usefixtures("without_snakemake")
 def test_a_run_keeps_its_predictions_and_no_pickle_and_an_export_keeps_neither(tmp_path):
     settings = with_estimator(pipeline(), report={"sections": ["effects"]})
     settings["models"]["trees"] = {"formula": "a + b", "learner": "boosting"}

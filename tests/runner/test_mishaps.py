@@ -82,7 +82,8 @@ def test_a_killed_run_leaves_the_earlier_report_and_two_runs_at_once_take_turns(
     out = tmp_path / "results"
 
     def write(threshold):
-        (tmp_path / "c.yaml").write_text(yaml.safe_dump(config(score="p", threshold=threshold, data={"path": "d.csv"})))
+        settings = config(score="p", threshold=threshold, data={"path": "d.csv"}, report={"formats": ["html"]})
+        (tmp_path / "c.yaml").write_text(yaml.safe_dump(settings))
 
     write(0.5)
     for process in [start(tmp_path), start(tmp_path)]:

@@ -10,6 +10,7 @@ from pypdf import PdfReader
 from samples import COINS
 
 from fitreport import artifacts
+from fitreport.cli import main
 from fitreport.resources import SNAKEFILE
 
 CONFIG = {
@@ -88,11 +89,12 @@ def test_forked_jobs_on_one_core_and_plain_snakemake_on_two_give_the_same_bytes(
     assert published(tmp_path / "a b") == published(tmp_path / "results")
 
 
-def test_flags_stand_for_a_config_which_is_saved_and_runs(tmp_path):
+def test_flags_stand_for_a_config_which_is_saved_and_runs(tmp_path, monkeypatch, without_snakemake):
     COINS.to_csv(tmp_path / "coins.csv", index=False)
     flags = ["--outcome", "head", "--score", "trial", "--threshold", "60", "--replicates", "0"]
-    assert command(tmp_path, "fitreport", "run", "coins.csv", *flags).returncode == 0
+    monkeypatch.chdir(tmp_path)
+    assert main(["run", "coins.csv", *flags]) == 0
     first = (tmp_path / "results/measures.csv").read_text()
     assert "score,external,,chosen,threshold,60," in first
-    assert command(tmp_path, "fitreport", "run", "results/config.yaml").returncode == 0
+    assert main(["run", "results/config.yaml"]) == 0
     assert (tmp_path / "results/measures.csv").read_text() == first

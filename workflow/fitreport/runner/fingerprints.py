@@ -19,7 +19,10 @@ ANALYSIS_LIBRARIES = (
     *("fitreport", "numpy", "scipy", "pandas", "pyarrow", "formulaic", "statsmodels", "numba", "lightgbm"),
     *READERS,
 )
-REPORT_LIBRARIES = ("matplotlib", "jinja2", "markdown-it-py", "pillow", "tinycss2", "weasyprint", "snakemake")
+REPORT_LIBRARIES = (
+    *("matplotlib", "jinja2", "markdown-it-py", "pillow", "tinycss2", "weasyprint", "python-docx"),
+    "snakemake",
+)
 
 
 def versions() -> dict[str, str]:

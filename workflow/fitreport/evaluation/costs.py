@@ -78,6 +78,8 @@ class CostVerdict:
 
     standing: Literal["lower", "higher", "unclear", ""]
     estimate_is_higher: bool
+    without_model: tuple[float, ...] = ()
+    """The range of that policy's cost, over the prevalence's interval."""
 
 
 def judge_cost(figures: Estimates, found: CostAnalysis | None) -> CostVerdict:
@@ -88,8 +90,9 @@ def judge_cost(figures: Estimates, found: CostAnalysis | None) -> CostVerdict:
     ends, costs_more = [plain.at(share) for share in _prevalences(figures, found)], row.estimate > plain.expected_cost
     if not np.isfinite([row.lower, row.upper, *ends]).all():
         return CostVerdict("", costs_more)
+    low, high = sorted(ends)
     return CostVerdict(
-        "lower" if row.upper < min(ends) else "higher" if row.lower > max(ends) else "unclear", costs_more
+        "lower" if row.upper < low else "higher" if row.lower > high else "unclear", costs_more, (low, high)
     )
 
 

@@ -37,7 +37,11 @@ def advice(view: View, rows: list[Row], in_doubt: bool) -> str:
         return "Read the warning below first."
     if rows[0].mark != "pass" or model.verdicts.cost.estimate_is_higher or model.chosen.flags != "some":
         return f"{words.capital(it)} is not shown to be of use."
-    return f"Nothing examined here speaks against using {it}."
+    if unsure := sum(row.mark == "unsure" for row in rows):
+        return f"No fault was found in {it}, but the data leave {counted(unsure, 'question')} open."
+    examined = sum(row.mark != "none" for row in rows)
+    few = f", but that is only {examined} of {len(rows)} questions" * (2 * examined < len(rows))
+    return f"Nothing examined here speaks against using {it}{few}."
 
 
 def gist(view: View, in_doubt: bool = False) -> str:

@@ -129,6 +129,8 @@ def _calibrated(view: View, model: ModelView) -> Answer:
         "uneven": ("slight", "Not throughout"),
         "misfit": ("fail", "Not all"),
     }
+    if verdict.standing == "uneven":
+        return *answers["uneven"], f"Hosmer-Lemeshow test, {p_statement(model.value('hosmer_lemeshow_p'))}"
     row = model.leading("calibration_slope" if by_slope else "observed_expected")
     return *answers.get(verdict.standing, ("fail", "No")), f"{_figure(view, row)}; ideal 1"
 
@@ -155,6 +157,8 @@ def _worth(view: View, model: ModelView) -> Answer:
     }
     if costs := view.findings.costs:
         plain = view.numbers.money(costs.without_model.expected_cost)
+        if len(ends := dict.fromkeys(map(view.numbers.money, model.verdicts.cost.without_model))) > 1:
+            plain = bracketed(plain, " to ".join(ends))
         evidence = f"{_figure(view, model.leading('expected_cost', CHOSEN))}; no model {plain}"
         return *answers.get(model.verdicts.cost.standing, ("unsure", "Unsure")), evidence
     # Net benefit takes the threshold for a statement of the harms, which a default or a tuned one is not.
@@ -180,7 +184,7 @@ def _holds(view: View, model: ModelView) -> Answer:
         return ("fail", "No", evidence) if change.direction == "lower" else ("pass", "No clear loss", evidence)
     if (standing := model.verdicts.on_new_rows) == "untested":
         return _unexamined(
-            "That needs resamples or a holdout" if model.is_fitted else "It is not known that these are new"
+            "That needs resamples or a holdout" if model.is_fitted else "The score may have been built on these rows"
         )
     own = None if model.summary.memorises else model.find("auc", "", "apparent") or model.find("auc", "", "external")
     evidence = f"AUC {view.numbers.with_interval(model.leading('auc'))}"

@@ -34,7 +34,8 @@ def build(view: View) -> Iterator[Block | None]:
         )
     else:
         said, amounts = "", expected_answer.verdict(view)
-    is_alarming = any(check.verdict == "fail" for check in view.checks) or said.startswith("Do not")
+    has_failed = any(check.verdict == "fail" for check in view.checks)
+    is_alarming = has_failed or said.startswith("Do not") or sum(row.mark == "fail" for row in rows) > 1
     yield Paragraph(amounts, words.joined(checks_answer.overall(view), said), "alarm" if is_alarming else "verdict")
     yield Paragraph(_subject(view))
     yield scorecard.table(view)
@@ -58,7 +59,7 @@ def build(view: View) -> Iterator[Block | None]:
 
 def _with_no_step(rows: list[scorecard.Row]) -> str:
     if any(row.mark == "unsure" for row in rows):
-        return "No fault was found, but a question marked “?” is still open. More rows, or new ones, would settle it."
+        return "More rows, or new ones, would settle what is marked “?”."
     return "Nothing that was examined calls for action."
 
 
@@ -80,13 +81,18 @@ def _subject(view: View) -> str:
         f"The {view.numbers.percent(1 - data.gaps.complete_cases / data.cases)} that have a missing value were kept."
         if data.gaps
         else "",
+        wording.prices(view) if view.config.costs else "",
     )
 
 
 def _pictures(view: View) -> Figure:
     drawn = figures.chosen(view)
     whose = "" if view.single else f" of {wording.subject(view.lead)}"
-    caption = f"At a glance{whose}; a dot marks the threshold in use. {wording.scope(view, [view.lead])}"
+    caption = words.joined(
+        f"At a glance{whose}; a dot marks the threshold in use. {wording.scope(view, [view.lead])}",
+        "Except for a curve named otherwise, these are of the rows that were fitted, and so flatter the model."
+        * (view.lead.basis == "apparent"),
+    )
     return Figure(caption, tuple(Panel(key, figures.PICTURES[kind][1]) for key, kind in drawn.items()), small=True)
 
 

@@ -85,7 +85,7 @@ def _for_other_faults(view: View, rows: list[Row]) -> Iterator[Notice]:
     if scorecard.has_lost_since_baseline(view, view.lead):
         yield Notice("caution", "Refit", "It ranks worse than at the baseline, which recalibration cannot mend.")
     elif verdicts.on_new_rows == "loses" and not view.lead.findings.seen_in_training:
-        text = "Much of its lead over chance is lost on new rows. Learn less from each row, or gather more."
+        text = "Much of its lead over chance is lost on new rows. Use a simpler model, or gather more rows."
         yield Notice("caution", "Overfitting", text)
 
 

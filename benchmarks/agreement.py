@@ -51,13 +51,14 @@ def fitreport(folder: Path, *words: str) -> None:
 
 
 def write_data(folder: Path) -> None:
-    """The examples' files, with columns added for what they lack: separation, weights, clusters and a fixed score."""
+    """The examples' files, with columns added for what they lack: a plain outcome, separation, weights and so on."""
     for name in ("coin", "election", "clinical", "credit"):
         fitreport(folder, "init", "--example", name, "--out", f"example-{name}.yaml")
     coins, stays = pd.read_csv(folder / "coinflips.csv"), pd.read_csv(folder / "stays.csv")
     coins.assign(giveaway=coins["head"] * (coins["trial"] > 90)).to_csv(folder / "coinflips.csv", index=False)
     random, rows = np.random.default_rng(1), len(stays)
     stays.assign(
+        readmitted=np.where(stays["status"] == "readmitted", "yes", "no"),
         count=random.integers(1, 5, rows),
         weight=random.lognormal(3, 0.6, rows).round(2),
         ward=stays["age"] // 2,

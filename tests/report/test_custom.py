@@ -79,7 +79,7 @@ def test_a_note_on_the_summary_follows_page_one_and_every_warning(run, severitie
     before, after = section(pages.render(findings, config), "summary").split("All is well.")
     assert re.search('class="(verdict|alarm)"', before)
     assert before.count("Beware.") == len(severities)
-    assert 'class="page-break"' in before
+    assert "What to do next" in before
     assert "Headline measures" in after
 
 

@@ -1,11 +1,14 @@
 """Page one's marks and steps, on data with a planted fault and on data with none."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from report.pages import render, settings, words
 from scipy.special import expit
 
+from fitreport.estimates import Alert
 from fitreport.report.topics.summary import scorecard, section
 from fitreport.report.topics.summary.steps import steps
 from fitreport.report.view import View
@@ -82,3 +85,11 @@ def test_a_weak_model_whose_terms_were_selected_is_warned_that_its_intervals_may
     )
     weak = FRAME.assign(y=expit(0.4 * X) > DRAW)
     assert ["too narrow" in words(render(*analyse(config, each[:600]))) for each in (weak, FRAME)] == [True, False]
+
+
+def test_a_page_one_that_may_run_over_flows_on_and_says_how_many_points_it_has(analyse):
+    findings, config = analyse(settings(FIT), FRAME[:500])
+    alerts = tuple(Alert("caution", f"Beware of {k}. " * 20) for k in range(8))
+    short, long = (render(each, config) for each in (findings, replace(findings, alerts=alerts)))
+    assert ('<div class="page-break">' in short, '<div class="page-break">' in long) == (True, False)
+    assert "9 points, gravest first" in long

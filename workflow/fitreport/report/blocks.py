@@ -133,7 +133,11 @@ class Explorer:
 
 @dataclass(frozen=True)
 class PageBreak:
+    """The end of page one."""
+
     kind: ClassVar[str] = "page_break"
+    is_forced: bool = True
+    """Not where the page may have run over, which would leave the next one nearly empty."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Roughly how many pages a section takes, so that the main text can be kept short. Lengths are in millimetres."""
 
+from collections.abc import Iterable
 from math import ceil
 
 from fitreport.report.blocks import Block, Figure, Heading, Listing, Notice, PageBreak, Paragraph, Section, Table
@@ -9,7 +10,7 @@ FILLED = 0.9
 """Of a page, on average: a figure that does not fit moves whole to the next."""
 LINE, SMALL_LINE, ROW, PANEL = 4.7, 3.6, 4.6, 68
 LETTERS, SMALL_LETTERS = 100, 122
-CONTENTS = 42
+CONTENTS, SURELY_ONE_PAGE = 42, 214
 
 
 def pages(section: Section) -> float:
@@ -17,6 +18,11 @@ def pages(section: Section) -> float:
     if breaks:
         return 1 + (CONTENTS + sum(map(_height, section.blocks[breaks[0] :]))) / PAGE / FILLED
     return (13 + sum(map(_height, section.blocks))) / PAGE / FILLED
+
+
+def fit_on_page_one(blocks: Iterable[Block]) -> bool:
+    """With room to spare for a long title, the scorecard's wider rows and the shorter paper."""
+    return sum(map(_height, blocks)) <= SURELY_ONE_PAGE
 
 
 def _height(block: Block) -> float:
@@ -34,7 +40,7 @@ def _height(block: Block) -> float:
             )
             return 14 + SMALL_LINE * (small + extra) + ROW * len(block.rows)
         case Figure():
-            is_beside = len(block.panels) % 2 and not block.wide
+            is_beside = len(block.panels) % 2 and block.abreast == 2
             caption = 0 if is_beside else SMALL_LINE * ceil(len(block.caption) / SMALL_LETTERS)
-            return 6 + caption + PANEL * (len(block.panels) if block.wide else ceil(len(block.panels) / 2))
+            return 6 + caption + PANEL * ceil(len(block.panels) / block.abreast)
     return 0

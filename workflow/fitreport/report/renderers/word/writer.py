@@ -73,7 +73,7 @@ class Writer:
                     line = self._line("Normal", "  ".join(f"{each} {'_' * 16}" for each in SIGNED), f"{role}\n\n")
                     line.paragraph_format.keep_together = True
             case blocks.PageBreak():
-                self._starts_page = True
+                self._starts_page = block.is_forced
 
     def _line(self, style: str, text: str = "", lead: str = "") -> Line:
         line = self._document.add_paragraph()

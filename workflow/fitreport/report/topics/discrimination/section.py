@@ -71,7 +71,7 @@ def _separation(view: View, model: ModelView) -> str:
         "would part the two classes if their scores were normal with equal spread. It implies an AUC of "
         f"{numbers.estimate(implied)}, against the {numbers.estimate(model.observed('auc'))} observed; "
         "a wide gap between the two would cast doubt on that assumption."
-        f"{' The appendix draws both curves.' if has_figure_in_appendix(view) else ''}"
+        f"{' A figure among the reference tables draws both curves.' if has_figure_in_appendix(view) else ''}"
     )
 
 

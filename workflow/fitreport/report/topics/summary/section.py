@@ -1,12 +1,22 @@
 """Page one: the verdict, a scorecard, three pictures and what to do next. The headline measures follow overleaf."""
 
 from collections.abc import Iterator
-from itertools import accumulate
 
 from fitreport import words
 from fitreport.numbers import count, counted
-from fitreport.report import tables, wording
-from fitreport.report.blocks import Block, Column, Figure, Heading, PageBreak, Panel, Paragraph, Table, section
+from fitreport.report import length, tables, wording
+from fitreport.report.blocks import (
+    Block,
+    Column,
+    Figure,
+    Heading,
+    PageBreak,
+    Panel,
+    Paragraph,
+    Table,
+    section,
+    with_content,
+)
 from fitreport.report.topics.checks import answer as checks_answer
 from fitreport.report.topics.checks.section import up_front
 from fitreport.report.topics.discrimination import answer as discrimination_answer
@@ -17,21 +27,31 @@ from fitreport.report.topics.summary.gist import advice, gist
 from fitreport.report.topics.summary.steps import steps
 from fitreport.report.view import ModelView, View
 
-ROOM_FOR_STEPS = 1000
-"""In letters, with each step's own margins counted as MARGINS more."""
-MARGINS = 110
+FEW_STEPS = 3
 
 
 @section("summary", "Summary")
 def build(view: View) -> Iterator[Block | None]:
+    page_one = with_content(_page_one(view))
+    yield from page_one
+    # With no outcomes there are no pictures, and the checks take their room.
+    yield PageBreak(view.has_outcomes and length.fit_on_page_one(page_one))
+    yield up_front(view) if view.checks else None
+    if not view.has_outcomes:
+        yield expected_section.table(view, view.findings.expected[0]) if view.single else None
+    elif view.single:
+        yield _headline_table(view, view.lead)
+    else:
+        yield tables.model_table(view, view.available(view.profile.compared, view.models), "Headline measures")
+
+
+def _page_one(view: View) -> Iterator[Block]:
     rows = scorecard.rows(view)
     notices = steps(view, rows)
     in_doubt = any(notice.severity == "grave" for notice in notices)
     if view.has_outcomes:
-        said, amounts = (
-            advice(view, rows, in_doubt),
-            words.joined(discrimination_answer.verdict(view), gist(view, in_doubt)),
-        )
+        said = advice(view, rows, in_doubt)
+        amounts = words.joined(discrimination_answer.verdict(view), gist(view, in_doubt))
     else:
         said, amounts = "", expected_answer.verdict(view)
     has_failed = any(check.verdict == "fail" for check in view.checks)
@@ -40,21 +60,9 @@ def build(view: View) -> Iterator[Block | None]:
     yield Paragraph(_subject(view))
     yield scorecard.table(view)
     yield _pictures(view) if view.has_outcomes else Paragraph(expected_answer.CAVEAT, style="aside")
-    lengths = accumulate(len(notice.label + notice.text) + MARGINS for notice in notices)
-    first = max(sum(length <= ROOM_FOR_STEPS for length in lengths), 1)
-    yield Heading("What to do next")
-    yield from notices[:first]
-    yield Paragraph("" if notices else _with_no_step(rows))
-    yield Paragraph(f"{count(len(notices) - first)} more follow overleaf." * bool(notices[first:]))
-    yield PageBreak()
-    yield from notices[first:]
-    yield up_front(view) if view.checks else None
-    if not view.has_outcomes:
-        yield expected_section.table(view, view.findings.expected[0]) if view.single else None
-    elif view.single:
-        yield _headline_table(view, view.lead)
-    else:
-        yield tables.model_table(view, view.available(view.profile.compared, view.models), "Headline measures")
+    # Whoever has this page alone can then tell that some follow overleaf.
+    yield Heading("What to do next" + f": {count(len(notices))} points, gravest first" * (len(notices) > FEW_STEPS))
+    yield from notices or [Paragraph(_with_no_step(rows))]
 
 
 def _with_no_step(rows: list[scorecard.Row]) -> str:

@@ -99,7 +99,7 @@ class _Scorer:
         self.groups = {name: (rows, Ordering.of_fixed(rank, outcome, rows)) for name, rows in groups.items()}
         self.in_one_cluster = {name for name, rows in groups.items() if sample.cases.lie_in_one_cluster(rows)}
         is_censored = sample.cases.exit is not None
-        self.exits = {name: sample.within(name, rows).cases.exit for name, rows in groups.items() if is_censored}
+        self.censored = {name: sample.within(name, rows).cases for name, rows in groups.items() if is_censored}
         self.risk = sample.scores.values if is_censored and sample.scores.is_probability else None
         self.by_row: Floats | None = None
         if sample.scores.is_probability:
@@ -110,14 +110,14 @@ class _Scorer:
         drawn = by_row = self._draw(plan, stream, batch, whole_clusters=True)
         if self.in_one_cluster:
             by_row = self._draw(plan, stream + ROW_STREAMS, batch, whole_clusters=False)
-        scratch = np.zeros((len(batch), len(cases)) if self.exits else 0)
+        scratch = np.zeros((len(batch), len(cases)) if self.censored else 0)
         for name, (rows, ordering) in self.groups.items():
             own = by_row if name in self.in_one_cluster else drawn
-            if (codes := self.exits.get(name)) is None:
+            if (group := self.censored.get(name)) is None or group.exit is None:
                 weight = own.weight
             else:
                 weight = scratch
-                weight[:, rows] = censoring.weights(codes, own.base_weight.take(rows, axis=1))
+                weight[:, rows] = censoring.weights(group.exit, own.base_weight.take(rows, axis=1), group.exit_order)
             counted = ordering.accumulate(weight, cases)
             groups[name] = _statistics(counted, counted.steps_at(self.points[:, :1]), self._losses(weight, rows))
             if self.risk is not None:
@@ -127,7 +127,7 @@ class _Scorer:
         resampled = self.ordering.accumulate(drawn.weight, cases)
         statistics = _statistics(resampled, resampled.steps_at(self.cuts), self._losses(drawn.weight, None))
         if self.risk is not None:
-            statistics = replace(statistics, expected=drawn.base_weight @ self.risk)
+            statistics = replace(statistics, expected=np.einsum("ri,i->r", drawn.base_weight, self.risk))
         for point, flags in self.calls.items():
             statistics.flagged[:, point] = flagged_by(flags, cases, drawn.weight)
         return drawn, Fixed(statistics, resampled.curves(), resampled.gains(), groups), resampled

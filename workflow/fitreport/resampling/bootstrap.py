@@ -53,6 +53,7 @@ class CensoredResamples(Splits):
 
     drawn: Resamples
     codes: Ints
+    order: Ints
 
     @property
     def base_weight(self) -> Floats:
@@ -64,11 +65,11 @@ class CensoredResamples(Splits):
 
     @cached_property
     def weight(self) -> Floats:
-        return censoring.weights(self.codes, self.base_weight)
+        return censoring.weights(self.codes, self.base_weight, self.order)
 
     @cached_property
     def left_out(self) -> Floats:
-        return censoring.weights(self.codes, self.base_left_out)
+        return censoring.weights(self.codes, self.base_left_out, self.order)
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ class Bootstrap(ResamplingPlan):
             return self._plain(cases, stream, replicates)
         base = cases.base_weight
         uncensored = replace(cases, weight=base, weighting="none" if (base == 1).all() else "sampling")
-        return CensoredResamples(self._plain(uncensored, stream, replicates), cases.exit)
+        return CensoredResamples(self._plain(uncensored, stream, replicates), cases.exit, cases.exit_order)
 
     def _plain(self, cases: Cases, stream: int, replicates: range) -> Resamples:
         if _draws_counted_cases(cases):

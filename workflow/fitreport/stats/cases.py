@@ -1,6 +1,7 @@
 """The rows that a model is judged on, and the sampling variance that follows from how they were drawn."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -50,6 +51,10 @@ class Cases:
     @property
     def is_known(self) -> Bools:
         return np.ones(len(self), bool) if self.exit is None else self.exit % 2 == 0
+
+    @cached_property
+    def exit_order(self) -> Ints:
+        return np.argsort(self.exit if self.exit is not None else (), kind="stable").astype(np.int32)
 
     @property
     def reaches_horizon(self) -> bool:
@@ -119,7 +124,8 @@ class Cases:
         """The cases that a mask or a list of positions selects."""
         if keep.dtype == bool and keep.all():
             return self
-        arrays = {name: value[keep] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        arrays = {name: value[keep] for name, value in values.items() if isinstance(value, np.ndarray)}
         if self.cluster is not None:
             arrays["cluster"] = np.unique(arrays["cluster"], return_inverse=True)[1]
         return replace(self, **arrays)

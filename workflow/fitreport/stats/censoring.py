@@ -18,29 +18,29 @@ def exit_codes(time: Floats | Ints, censored: Bools) -> Ints:
 
 
 @cached_njit(error_model="numpy", nogil=True)
-def _weigh(codes: Ints, base: Floats, out: Floats) -> None:
-    totals = np.empty(codes.max() // 2 * 2 + 2)
+def _weigh(codes: Ints, order: Ints, base: Floats, out: Floats) -> None:
+    """Rows censored together can be taken one by one, as their factors multiply to that of the tie."""
+    is_censored = (codes[order] & 1).astype(np.uint8)
     for b in range(base.shape[0]):
-        own, found, left = base[b], out[b], 0.0
-        totals[:] = 0
-        for i in range(len(codes)):
-            totals[np.uint64(codes[i])] += own[i]
-            left += own[i]
-        inverse, least = 1.0, 1e-12 * left
-        for code in range(0, len(totals), 2):
-            at_risk = left - totals[code]
-            left = at_risk - totals[code + 1]
-            totals[code], totals[code + 1] = inverse, 0
-            if left > least:
-                inverse *= at_risk / left
-        for i in range(len(codes)):
-            found[i] = own[i] * totals[np.uint64(codes[i])]
+        own, found, inverse = base[b], out[b], 1.0
+        left = float(own.sum())
+        least = 1e-12 * left + 1e-300
+        for i in range(len(order)):
+            row = np.uint64(order[i])
+            lost = float(own[row] * is_censored[i])
+            left -= own[row]
+            found[row] = (own[row] - lost) * inverse
+            inverse *= 1 + lost / max(left, least)
 
 
-def weights(codes: Ints, base: Floats) -> Floats:
-    """`base` / G just before each row's time, and 0 for a censored row. `base` has a row for each replicate."""
+def weights(codes: Ints, base: Floats, order: Ints | None = None) -> Floats:
+    """`base` / G just before each row's time, and 0 for a censored row.
+
+    `base` has a row for each replicate. `order` sorts the codes, and saves doing so again.
+    """
     out = np.empty(base.shape)
-    _weigh(codes, np.ascontiguousarray(base), out)
+    order = np.argsort(codes, kind="stable").astype(np.int32) if order is None else order
+    _weigh(codes, order, np.ascontiguousarray(base), out)
     return out
 
 

@@ -24,7 +24,7 @@ TERMS = {
     "Jeffreys": "An interval or test for a rate of D in N, from the Beta(D + ½, N − D + ½) distribution.",
     "No model": "What flagging as many cases at random would give or, for accuracy, F-scores, costs and net benefit, "
     "the better of flagging all and flagging none.",
-    "Optimism": "By how much a fit does better on its own resample than on the original rows, on average.",
+    "Optimism": "How much better a fit looks on its own resample than on the original rows, on average.",
     "Out-of-bag": "Judged on the rows that each bootstrap resample left out.",
     "PD": "Probability of default.",
 }

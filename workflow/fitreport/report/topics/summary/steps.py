@@ -80,7 +80,7 @@ def _for_other_faults(view: View, rows: list[Row]) -> Iterator[Notice]:
     if verdicts.calibration.standing == "overcertain":
         yield Notice("caution", "Probabilities", "One of exactly 0 or 1 proved wrong. Keep them off those bounds.")
     if "decisions" in failed:
-        text = "At this threshold, flagging all or none does better. Mend the model before you act on it."
+        text = "At this threshold, flagging all or none has more. Mend the model before you act on it."
         yield Notice("caution", "Net benefit", text)
     if scorecard.has_lost_since_baseline(view, view.lead):
         yield Notice("caution", "Refit", "It ranks worse than at the baseline, which recalibration cannot mend.")

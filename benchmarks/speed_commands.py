@@ -20,11 +20,14 @@ def measure(folder: Path) -> str:
             shutil.rmtree(out, ignore_errors=True)
         return fitreport("run", CONFIG / "config.yaml", "--cores", 2, "--out", out, **environment).wall
 
-    whole = median(coin(afresh=True) for _ in range(REPEATS))
+    # By turns, as a shared machine's speed drifts.
+    pairs = [
+        (coin(afresh=True), float(r_peer("textbook", CONFIG / "coinflips.csv", 10_000).output)) for _ in range(REPEATS)
+    ]
+    whole, loop = map(median, zip(*pairs, strict=True))
     idle = median(coin(afresh=False) for _ in range(REPEATS))
     first = coin(afresh=True, NUMBA_CACHE_DIR=str(folder / "empty-cache"))
     counts = median(fitreport("counts", "--tp", 22, "--fp", 12, "--fn", 17, "--tn", 49).wall for _ in range(REPEATS))
-    loop = float(r_peer("textbook", CONFIG / "coinflips.csv", 10_000).output)
     rows = [
         ("The coin example, 10,000 refits, from command to PDF", f"{whole:.1f} s"),
         ("The textbook's R loop alone", f"{loop:.1f} s"),

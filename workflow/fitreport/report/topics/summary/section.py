@@ -62,7 +62,8 @@ def _page_one(view: View) -> Iterator[Block]:
     yield _pictures(view) if view.has_outcomes else Paragraph(expected_answer.CAVEAT, style="aside")
     # Whoever has this page alone can then tell that some follow overleaf.
     yield Heading("What to do next" + f": {count(len(notices))} points, gravest first" * (len(notices) > FEW_STEPS))
-    yield from notices or [Paragraph(_with_no_step(rows))]
+    yield from notices
+    yield Paragraph("" if notices else _with_no_step(rows))
 
 
 def _with_no_step(rows: list[scorecard.Row]) -> str:

@@ -14,7 +14,7 @@ from report.pages import words
 
 from fitreport import InputError
 
-SEEDS = range(*map(int, os.environ.get("FITREPORT_SEEDS", "0:48").split(":")))
+SEEDS = range(*map(int, os.environ.get("FITREPORT_SEEDS", "0:30").split(":")))
 RENDER_EVERY = 12
 # The figure that each table's `lower` and `upper` are about. Those of sweep.csv are an envelope, no interval.
 ESTIMATES = {

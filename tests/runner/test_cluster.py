@@ -94,11 +94,11 @@ def test_a_killed_run_resumes_from_its_finished_shards_and_gives_the_bytes_of_a_
     *finished, stuck = [name for name, *_ in submitted(folder)]
     assert {*finished, stuck} == {"ingest", "fit-0", "thresholds", "bootstrap-0", "bootstrap-1"}
 
-    progress = run(folder, "--shards", "2", "--", *executor(folder, jobs=2))
-    resumed = [name for name, *_ in submitted(folder)[len(finished) + 1 :]]
-    assert stuck in resumed
-    assert not {*finished, "pdf", "publish"} & set(resumed)
+    # A submitted job takes seconds to start, so the cluster goes only as far as the first that joins the shards.
+    progress = run(folder, "--shards", "2", "--", *executor(folder, jobs=2), "--until", "classify")
+    assert [name for name, *_ in submitted(folder)[len(finished) + 1 :]] == [stuck, "classify"]
     assert "Resampling" in progress
+    assert "Resampling" not in run(folder, "--shards", "2")
     assert all(threads == 1 and memory >= 1000 and minutes >= 30 for _, threads, memory, minutes in submitted(folder))
 
     run(folder, "--shards", "1", "--out", "local")

@@ -39,6 +39,7 @@ def assert_same(first, second):
         pd.testing.assert_frame_equal(first[name], second[name], check_exact=True)
 
 
+@pytest.mark.usefixtures("without_snakemake")
 def test_tables_writes_nothing_and_equals_a_run_whose_frame_is_kept_verified_and_not_shared(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     tables = fitreport.tables(SETTINGS, DATA)

@@ -9,20 +9,44 @@ import os
 import socket
 import sys
 import traceback
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from select import select
 from socketserver import BaseRequestHandler, ForkingMixIn, UnixStreamServer
+from typing import Any
 
+from fitreport.config.schema import Config
+from fitreport.stages.declarations import SHAPE
 from fitreport.stages.entry import prepare_process, run_stage
+from fitreport.stages.store import Folder
+
+Preparation = str | Callable[[], object]
+"""A module to import, or something to call."""
+
+
+def _set_numba_up() -> None:
+    """It would otherwise do so at the first call of any kernel, which takes longer than a small bootstrap."""
+    import_module("numba.core.registry").cpu_target.target_context.refresh()
+
+
+def _load_weasyprint() -> None:
+    if "pdf" in Folder(Path.cwd()).read(SHAPE).stages:
+        import_module("fitreport.report.renderers.pdf")
+
 
 # In the order of need. Only a fit needs statsmodels, and it imports that itself while this process goes on.
-MODULES = (
-    *("fitreport.stages.ingest", "formulaic", "fitreport.stages.fit", "fitreport.stages.bootstrap"),
+AT_ONCE: tuple[Preparation, ...] = (
+    *("fitreport.stages.ingest", "formulaic", "fitreport.stages.fit", "fitreport.stages.bootstrap", _set_numba_up),
     "fitreport.stages.questions",
-    *("fitreport.stages.tables", "fitreport.stages.figures", "fitreport.stages.html", "fitreport.report.renderers.pdf"),
 )
+# No job can start during an import, so these wait for a stage that leaves a core idle or takes as long.
+ONCE_BEGUN: dict[str, tuple[Preparation, ...]] = {
+    "sweep": ("fitreport.stages.tables", "fitreport.stages.figures", "fitreport.stages.html", Config.model_rebuild),
+    "html": (_load_weasyprint,),
+}
 SECONDS_BETWEEN_LOOKS = 0.02
 
 
@@ -46,32 +70,36 @@ class Server(ForkingMixIn, UnixStreamServer):
     # Snakemake decides how many jobs run at once.
     max_children = request_queue_size = 1024
 
+    def __init__(self, address: str) -> None:
+        super().__init__(address, Job)
+        self.to_prepare, self.waiting = deque(AT_ONCE), dict(ONCE_BEGUN)
+
+    def verify_request(self, request: Any, _address: Any) -> bool:
+        stage = request.recv(256, socket.MSG_PEEK).decode().partition(" ")[0]
+        self.to_prepare += self.waiting.pop(stage, ())
+        return True
+
+    def prepare(self) -> None:
+        # A library that cannot load, such as WeasyPrint without Pango, is for the stage that needs it to report.
+        with suppress(Exception):
+            step = self.to_prepare.popleft()
+            import_module(step) if isinstance(step, str) else step()
+        # A fork whose collector visits these objects has to copy every page that they lie on.
+        gc.freeze()
+
 
 def main(arguments: list[str]) -> int:
     prepare_process()
-    with Server(os.environ["FITREPORT_WARM"], Job) as server:
+    with Server(os.environ["FITREPORT_WARM"]) as server:
         if not (snakemake := os.fork()):
             server.socket.close()
             os._exit(_snakemake(arguments))
-        steps = _warm_up()
         while not (ended := os.waitpid(snakemake, os.WNOHANG))[0]:
-            if select([server], [], [], 0)[0] or not next(steps, False):
+            if server.to_prepare and not select([server], [], [], 0)[0]:
+                server.prepare()
+            else:
                 server.handle_request()
     return int(ended[1] != 0)
-
-
-def _warm_up() -> Iterator[bool]:
-    for name in MODULES:
-        # A library that cannot load, such as WeasyPrint without Pango, is for the stage that needs it to report.
-        with suppress(Exception):
-            import_module(name)
-        # A fork whose collector visits these objects has to copy every page that they lie on.
-        gc.freeze()
-        yield True
-        if name == "fitreport.stages.bootstrap":
-            # Numba sets itself up at the first call of any kernel, which takes longer than a small bootstrap.
-            import_module("numba.core.registry").cpu_target.target_context.refresh()
-            yield True
 
 
 def _snakemake(arguments: list[str]) -> int:

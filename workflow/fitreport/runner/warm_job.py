@@ -3,13 +3,15 @@
 It hands over the stage's name and its own log, and exits with the stage's status. It imports nothing of fitreport's.
 """
 
-import os
-import socket
+import _socket
+import posix
 import sys
 
+# Importing `socket` and `os` would take as long as all the rest, for every job.
 if __name__ == "__main__":
-    with socket.socket(socket.AF_UNIX) as connection:
-        connection.connect(os.environ["FITREPORT_WARM"])
-        socket.send_fds(connection, [" ".join(sys.argv[1:]).encode()], [sys.stdout.fileno()])
-        status = connection.recv(1)
+    connection = _socket.socket(_socket.AF_UNIX)
+    connection.connect(posix.environ[b"FITREPORT_WARM"])
+    log = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, sys.stdout.fileno().to_bytes(4, sys.byteorder))
+    connection.sendmsg([" ".join(sys.argv[1:]).encode()], [log])
+    status = connection.recv(1)
     sys.exit(status[0] if status else "The stage was stopped before it ended. It may have run out of memory.")

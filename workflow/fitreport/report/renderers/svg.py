@@ -1,6 +1,5 @@
 """The figures, as SVG text. Each topic's figures.py declares and paints its own, and its section captions them."""
 
-import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,6 +18,7 @@ from fitreport.monitoring.monitor import Findings
 from fitreport.report.drawing import placing, ticks
 from fitreport.report.drawing.canvas import GREY, INK
 from fitreport.report.panels import Painter
+from fitreport.report.renderers.plain_svg import simplified
 from fitreport.report.view import View
 from fitreport.resources import PACKAGE
 
@@ -43,10 +43,6 @@ STYLE: Any = {
     "xtick.major.width": 0.6,
     "ytick.major.width": 0.6,
 }
-PATH = re.compile(r'(?<=\s)d="[^"<>]*"(?=[^<>]*/>)')
-NO_TURN = re.compile(r' transform="rotate\(-0 [^"<>]*"(?=>)')
-GROUP_TAG = re.compile(r"\s*<(/g|g|g [^>]*)>")
-BARE_GROUP = re.compile(r'g( id="[^"]*")?')
 
 
 def draw_all(findings: Findings, config: Config, part: int = 0, parts: int = 1) -> dict[str, str]:
@@ -88,25 +84,4 @@ def finished(axes: Axes) -> Figure:
 def to_svg(axes: Axes) -> str:
     text = StringIO()
     FigureCanvasSVG(finished(axes)).print_svg(text, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-    svg = text.getvalue()
-    return _without_bare_groups(NO_TURN.sub("", PATH.sub(_rounded, svg[svg.index("<svg") :])))
-
-
-def _rounded(path: re.Match[str]) -> str:
-    """A hundredth of a point is finer than any printer, and halves the size."""
-    return re.sub(r"(\.\d\d)\d+", r"\1", " ".join(path[0].split()))
-
-
-def _without_bare_groups(svg: str) -> str:
-    """Most elements are groups that only name an artist, and the PDF's renderer pays for each."""
-    is_bare: list[bool] = []
-
-    def replacement(tag: re.Match[str]) -> str:
-        if tag[1] == "/g":
-            return "" if is_bare.pop() else tag[0]
-        if tag[1].endswith("/"):
-            return ""
-        is_bare.append(BARE_GROUP.fullmatch(tag[1]) is not None)
-        return "" if is_bare[-1] else tag[0]
-
-    return GROUP_TAG.sub(replacement, svg)
+    return simplified(text.getvalue())

@@ -137,3 +137,14 @@ def test_overdispersed_noise_neither_beats_chance_nor_has_a_winner(analyse):
     assert findings.models[1].summary.likelihood_ratio.p_value < 0.01
     assert [each.discrimination.against_chance for each in findings.verdicts] == ["unproven"] * 2
     assert (findings.comparisons[0].winner, findings.comparisons[0].deciding.method) == ("", "quasi-binomial F test")
+
+
+def test_a_fault_among_a_columns_gaps_shows_in_its_picture(analyse):
+    frame = planted(lambda frame: 1.0 * (frame.index % 4 == 0))
+    frame["z"] = frame.z.where(frame.index % 4 > 0)
+    findings, checked = analyse(config("a + b", lack_of_fit={"columns": ["z"]}), frame)
+    residuals = findings.models[0].lack_of_fit.findings[0].residuals
+    fitted = smf.logit("y ~ a + b", frame).fit(disp=0).predict()
+    assert residuals.mean[-1] == pytest.approx((frame.y - fitted)[frame.z.isna()].mean())
+    assert residuals.mean[-1] > residuals.limit[-1]
+    assert ">missing<" in draw_all(findings, checked)["misfit-a"]

@@ -81,3 +81,11 @@ def test_a_tall_forest_plot_is_cut_into_even_panels_that_keep_every_group(analys
     first, second = splits.parts(view, split)
     assert (len(first.groups), first.groups + second.groups) == (15, split.groups)
     assert first.key != second.key
+
+
+@pytest.mark.parametrize(("score", "is_drawn"), [("s", True), ("x", False)])
+def test_a_forest_plot_of_probabilities_shows_observed_over_expected(analyse, score, is_drawn):
+    config = settings({"m": {"score": score}}, replicates=0, subgroups=["site"])
+    view = View(*analyse(config, rows().assign(site=["a", "b"] * 60)))
+    with svg.style():
+        assert ("O/E ratio" in svg.to_svg(svg.paintings(view)["groups-1"]())) == is_drawn

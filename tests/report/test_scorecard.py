@@ -43,7 +43,7 @@ def test_a_right_model_passes_what_was_examined_and_nothing_else(analyse):
     view = View(*analyse(settings(FIT, costs=COSTS), FRAME))
     assert list(marks(view).values()) == ["pass"] * 5 + ["none"] * 2
     assert not steps(view, scorecard.rows(view))
-    assert section.build(view).blocks[0].lead == "Nothing examined here speaks against using it."
+    assert section.build(view).blocks[0].lead == "Nothing examined here speaks against using the model."
 
 
 @pytest.mark.parametrize("question", FAULTS)
@@ -52,7 +52,7 @@ def test_a_planted_fault_fails_its_question_turns_the_verdict_and_gets_a_step(an
     view = View(*analyse(config, frame))
     assert marks(view)[question] == "fail"
     blocks = section.build(view).blocks
-    assert blocks[0].lead == "Do not use it." or "to settle before use" in blocks[0].lead
+    assert blocks[0].lead == "Do not use the score." or "to settle before use" in blocks[0].lead
     page_one = blocks[: [block.kind for block in blocks].index("page_break")]
     assert step in " ".join(f"{block.label} {block.text}" for block in page_one if block.kind == "notice")
 
@@ -93,3 +93,14 @@ def test_a_page_one_that_may_run_over_flows_on_and_says_how_many_points_it_has(a
     short, long = (render(each, config) for each in (findings, replace(findings, alerts=alerts)))
     assert ('<div class="page-break">' in short, '<div class="page-break">' in long) == (True, False)
     assert "9 points, gravest first" in long
+
+
+def test_page_one_names_a_misfit_once_with_its_remedy(analyse):
+    view = View(*analyse(*FAULTS["Does it fit?"][:2]))
+    [step] = [each for each in steps(view, scorecard.rows(view)) if "does not fit" in each.text]
+    assert "a missed curve in x. Fit y ~ rcs(x, 4)" in step.text
+
+
+def test_a_config_key_in_a_step_is_set_as_code(analyse):
+    page = render(*analyse(settings(FIT), FRAME))
+    assert "State <code>costs</code>, or a target" in page

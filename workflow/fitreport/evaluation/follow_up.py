@@ -14,7 +14,7 @@ from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.grades import design_interval
 from fitreport.stats.measures import MEASURES
 
-STEPS, SPANS, RISK_GROUPS = 60, 4, 3
+STEPS, RISK_GROUPS = 60, 3
 COMPARED = ("prevalence", "auc", "brier", "observed_expected")
 DEPENDS_BELOW = 0.01
 
@@ -47,7 +47,7 @@ class ModelFollowUp:
 class FollowUp:
     horizon: float
     spans: Floats
-    """For each of SPANS equal spans: the cases at risk at its start, its events, competing events and censored."""
+    """For each of some equal spans: the cases at risk at its start, its events, competing events and censored."""
     reached: float
     models: tuple[ModelFollowUp, ...]
     alerts: tuple[Alert, ...]
@@ -56,10 +56,11 @@ class FollowUp:
 def describe_follow_up(samples: Iterable[Sample], rows: Rows, level: float) -> FollowUp:
     """`samples` has each model's last."""
     assert rows.time is not None and rows.competing is not None
-    cases, span = rows.cases, np.ceil(rows.time / rows.horizon * SPANS).clip(1, SPANS).astype(int) - 1
+    spans = _spans(rows.horizon)
+    cases, span = rows.cases, np.ceil(rows.time / rows.horizon * spans).clip(1, spans).astype(int) - 1
     ends = np.array(
         [
-            np.bincount(span, cases.base_weight * each, SPANS)
+            np.bincount(span, cases.base_weight * each, spans)
             for each in (cases.outcome, rows.competing, ~cases.is_known)
         ]
     )
@@ -71,6 +72,11 @@ def describe_follow_up(samples: Iterable[Sample], rows: Rows, level: float) -> F
     )
     alerts = tuple(Alert("caution", text, each.model) for each in models if each.trend_p < DEPENDS_BELOW)
     return FollowUp(rows.horizon, np.vstack([left[:-1], ends]).T, float(left[-1]), models, alerts)
+
+
+def _spans(horizon: float) -> int:
+    """So many that each is a whole number of units, where that can be. All divide STEPS."""
+    return next((count for count in (4, 5, 3, 6) if horizon % count == 0), 4)
 
 
 def _of_model(sample: Sample, time: Floats, horizon: float, level: float) -> ModelFollowUp:
@@ -107,5 +113,5 @@ def _risk_group(sample: Sample, time: Floats, members: Ints, horizon: float, lev
         lower,
         upper,
         float(cases.base_weight @ own.scores.values / size) if own.scores.is_probability else np.nan,
-        np.array([cases.base_weight @ (time >= each) for each in grid[:: STEPS // SPANS]]),
+        np.array([cases.base_weight @ (time >= each) for each in grid[:: STEPS // _spans(horizon)]]),
     )

@@ -1,6 +1,10 @@
 """A formula and what it learns from rows, as plain values that can be stored as JSON."""
 
+import re
 from dataclasses import dataclass
+
+DOT = re.compile(r"(?<![\w.])\.(?![\w.])(?=[^`]*(`[^`]*`[^`]*)*$)")
+MOST_NAMED = 20
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,15 @@ class Formula:
     """Each is a product of factors. Main effects come first."""
     categorical: tuple[str, ...] = ()
     """The columns that appear only as `C(column)`, and so need not hold numbers."""
+
+    @property
+    def in_full(self) -> str:
+        """For readers: the right side, with the columns in place of any dot."""
+        if not DOT.search(self.text):
+            return self.text
+        terms = [":".join(term) for term in self.terms]
+        rest = f" + {len(terms) - MOST_NAMED:,} more terms" * (len(terms) > MOST_NAMED + 1)
+        return " + ".join(terms[:MOST_NAMED] if rest else terms) + rest + " - 1" * (not self.intercept)
 
     @property
     def factors(self) -> tuple[str, ...]:

@@ -84,7 +84,7 @@ def reference_levels(equation: Equation) -> dict[str, str]:
 
 
 def from_frozen(model: FrozenModel, settings: ModelSettings) -> EquationPredictor:
-    link, terms = model.equation.link, model.equation.formula.text
+    link, terms = model.equation.link, model.equation.formula.in_full
     earlier = f"fitted earlier to {counted(model.cases, 'case')} with {counted(model.events, 'event')}"
     if model.equation.is_published:
         earlier = "taken from a published equation"

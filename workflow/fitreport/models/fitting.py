@@ -48,7 +48,7 @@ class Matrix:
 
 def without_offsets(encoding: Encoding, values: Floats) -> tuple[Matrix, Bools]:
     """With their sum set apart; and which of the encoding's columns are left."""
-    free, text = ~np.isin(encoding.names, encoding.formula.offsets), encoding.formula.text
+    free, text = ~np.isin(encoding.names, encoding.formula.offsets), encoding.formula.in_full
     if free.all():
         return Matrix(values, encoding.names, encoding.terms, text), free
     if not free.any():

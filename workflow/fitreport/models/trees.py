@@ -118,7 +118,8 @@ class Growing(Recipe):
             detail=counted(trees, "tree"),
             family=NAMES[learner.kind].capitalize(),
             account=account,
-            method=f"was {NAMES[learner.kind]} on {self.formula.text}, grown by LightGBM. {account} It {TAKES_GAPS}.",
+            method=f"was {NAMES[learner.kind]} on {self.formula.in_full}, grown by LightGBM. "
+            f"{account} It {TAKES_GAPS}.",
             about_kind="Trees can learn their rows by heart, so they are judged only on rows left out.",
             held_elsewhere="where the trees can be had: they are in the results' “models” folder",
             fills=TAKES_GAPS,
@@ -129,7 +130,7 @@ class Growing(Recipe):
             description=description,
             memorises=True,
             is_chosen=True,
-            source=self.formula.text,
+            source=self.formula.in_full,
             cases=cases.n,
             events=cases.events,
             alerts=(Alert("grave", text, name),) * (not booster.feature_importance().any()),

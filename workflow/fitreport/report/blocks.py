@@ -1,5 +1,6 @@
 """What a section is made of. Every string is plain text: the templates escape it."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self
@@ -7,6 +8,12 @@ from typing import Any, ClassVar, Literal, Self
 from fitreport.words import joined
 
 LONG_WORD, LONG_TEXT = 20, 60
+CONFIG_KEY = re.compile(r"`([a-z][a-z_.]*(?:: [a-z_]+)?)`")
+
+
+def between_keys(text: str) -> list[str]:
+    """Words and config keys by turns. A message sets a key in backticks, and the report sets it as code."""
+    return CONFIG_KEY.split(text)
 
 
 @dataclass(frozen=True)

@@ -107,7 +107,7 @@ PROFILES: dict[ProfileName, Profile] = {
         # To an epidemiologist a case is someone with the outcome.
         terms=Terms(case="observation", flag="positive result", false_alarm="false positive"),
         labels={"auc": "AUC (c-statistic)", "precision": "Positive predictive value"},
-        titles={"decisions": "Clinical utility", "calibration": "Calibration and risk distributions"},
+        titles={"decisions": "Clinical utility"},
     ),
     "credit": Profile(
         subtitle="Credit model validation report",

@@ -75,13 +75,16 @@ class TableBuilder:
         return bare
 
     def build(self, *caption: str) -> Table:
-        columns = []
-        for column, cells in zip(self._columns, zip(*self._rows, strict=True), strict=True):
+        """A column with nothing in it is left out."""
+        every = zip(self._columns, zip(*self._rows, strict=True), strict=True)
+        filled, columns = [(column, cells) for column, cells in every if set(cells) != {Cell("")}], []
+        for column, cells in filled:
             bare = list(cells if column.style in ("name", "text") else map(self._without_currency, cells))
             columns.append(align_decimals(bare) if column.style == "number" else bare)
         notes = tuple((mark, note) for note, mark in self._marks.items())
         general = tuple(("", note) for note in self._general)
-        return Table(words.joined(*caption), self._columns, tuple(zip(*columns, strict=True)), general + notes)
+        titles = tuple(column for column, _ in filled)
+        return Table(words.joined(*caption), titles, tuple(zip(*columns, strict=True)), general + notes)
 
 
 def align_decimals(cells: Sequence[Cell]) -> list[Cell]:

@@ -209,5 +209,13 @@ class View:
         return trimmed(100 * self.config.bootstrap.level, 8) + "%"
 
     @property
+    def significance(self) -> str:
+        return trimmed(100 * self.alpha, 8) + "%"
+
+    @property
+    def source(self) -> str:
+        return "the query's result" if self.config.data.sql else self.findings.data.file_name
+
+    @property
     def title(self) -> str:
         return self.config.title or f"How well is “{self.findings.data.outcome}” predicted?"

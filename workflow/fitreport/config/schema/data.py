@@ -51,7 +51,11 @@ class FollowUp(Section):
     @property
     def words(self) -> str:
         """Completes "within"."""
-        return self.horizon if isinstance(self.horizon, str) else f"{self.horizon:,.12g} of “{self.column}”"
+        if isinstance(self.horizon, str):
+            return self.horizon
+        if (unit := str(self.column).lower().removesuffix("s")) not in ("hour", "day", "week", "month", "year"):
+            return f"{self.horizon:,.12g} unit{'s' * (self.horizon != 1)} of “{self.column}”"
+        return f"{self.horizon:,.12g} {unit}{'s' * (self.horizon != 1)}"
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:

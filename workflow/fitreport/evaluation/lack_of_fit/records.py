@@ -38,7 +38,7 @@ class Axis:
 
     name: str
     middles: Floats
-    """For a number: its mean in each bin."""
+    """For a number: its mean in each bin, which is NaN in that of its gaps."""
     labels: tuple[str, ...]
     is_number: bool
 

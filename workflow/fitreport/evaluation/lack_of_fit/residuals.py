@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fitreport.data.cohort import MISSING
 from fitreport.estimates import FEWEST_SHOWN
 from fitreport.evaluation.lack_of_fit.records import Axis, Residuals
 from fitreport.evaluation.lack_of_fit.variables import Variable
@@ -42,7 +43,7 @@ def residuals_along(variables: Sequence[Variable], base: Base, mended: Floats, l
 
 
 def _axis(variable: Variable, weight: Floats, bins: int) -> tuple[Axis, Ints]:
-    """With each row's bin, from 1 up. A gap in a number, or one of the rarest of many levels, is in bin 0."""
+    """With each row's bin, from 1 up. The rarest of many levels are in bin 0, and a number's gaps in the last."""
     codes, edges = variable.binned(weight, bins)
     size = np.bincount(codes, weight)
     if variable.levels:
@@ -54,4 +55,7 @@ def _axis(variable: Variable, weight: Floats, bins: int) -> tuple[Axis, Ints]:
         return Axis(variable.label, np.arange(len(labels)) * 1.0, labels, False), place[codes]
     middles = np.bincount(codes, weight * np.nan_to_num(variable.values))[1:] / np.maximum(size[1:], 1e-300)
     labels = (*(f"≤ {trimmed(edge)}" for edge in edges), f"> {trimmed(edges[-1])}" if len(edges) else "all")
-    return Axis(variable.label, middles, labels[: len(middles)], True), codes
+    labels = labels[: len(middles)]
+    if variable.has_gaps:
+        middles, labels, codes = np.r_[middles, np.nan], (*labels, MISSING), np.where(codes, codes, len(labels) + 1)
+    return Axis(variable.label, middles, labels, True), codes

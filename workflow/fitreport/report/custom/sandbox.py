@@ -7,6 +7,7 @@ from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader, FunctionLoader, S
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from fitreport.config.schema import SectionKey
+from fitreport.report.blocks import between_keys
 from fitreport.resources import TEMPLATES
 
 # Where a value's own class must come from. It is not enough to be a float or a str: NumPy's are, and have `tofile`.
@@ -29,6 +30,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
             lstrip_blocks=True,
             keep_trailing_newline=True,
         )
+        self.globals["between_keys"] = between_keys
         # The same inputs must give the same bytes.
         del self.globals["lipsum"], self.filters["random"]
 

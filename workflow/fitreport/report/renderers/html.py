@@ -119,7 +119,7 @@ def _variables(view: View, shown: Sequence[Section], date: str, files: Files) ->
     return {
         "title": labels.title(view),
         "subtitle": view.profile.subtitle,
-        "file_name": view.findings.data.file_name,
+        "file_name": view.source,
         "date": date,
         "batch_date": view.batch_date,
         "logo": logo.data_url(files["logo"]) if "logo" in files else "",

@@ -16,19 +16,21 @@ LEVELS_SHOWN, MOST_COLUMNS = 4, 60
 
 @section("data", "Data")
 def build(view: View) -> Iterator[Block | None]:
-    data = view.findings.data
-    dropped, is_weighted = data.rows_read - data.rows_used, view.config.data.weights or data.censored_rows
+    data, terms = view.findings.data, view.terms
+    dropped, an_event = data.rows_read - data.rows_used, words.capital(words.one(terms.event))
     kept = f"{count(dropped)} had to be dropped, leaving {count(data.rows_used)}" if dropped else "all were used"
+    weighted = "With the weights, that" if view.config.data.weights else "That"
     yield Paragraph.of(
-        f"The file {data.file_name} holds {counted(data.rows_read, 'row')}; {kept}.",
+        f"{words.capital(view.source) if view.config.data.sql else f'The file {view.source}'} holds "
+        f"{counted(data.rows_read, 'row')}; {kept}.",
         f"Each row counts the events in {words.quoted(data.outcome)} among the trials in {words.quoted(data.trials)}."
         if data.trials
-        else f"An event is a case where {wording.event(view)}."
+        else f"{an_event} is where {wording.event(view)}."
         if data.horizon
-        else f"An event is a case where {wording.event(view)}, and a non-event one where it is "
+        else f"{an_event} is where {wording.event(view)}, and {words.one(terms.non_event)} where it is "
         f"{words.listed(map(words.quoted, data.negative), 'or')}.",
-        f"{'With the weights, that' if is_weighted else 'That'} gives {counted(data.events, 'event')} "
-        f"and {counted(data.cases - data.events, 'non-event')}, "
+        f"{'Allowing for the censoring, that' if data.censored_rows else weighted} gives "
+        f"{counted(data.events, terms.event)} and {counted(data.cases - data.events, terms.non_event)}, "
         f"a prevalence of {view.numbers.percent(data.events / data.cases)}.",
         "All models are judged on the same rows." if not view.single else "",
         "If dropped rows differ from the rest, the figures may not hold for cases like them." if dropped else "",
@@ -48,8 +50,8 @@ def _row_table(view: View) -> Table:
     table = TableBuilder(view, "Rows", "Number", "Share")
     dropped = ((f"Dropped: {reason}", rows) for reason, rows in data.dropped.items() if rows)
     for name, rows in (("Read", data.rows_read), *dropped, ("Used", data.rows_used)):
-        table.add(name, count(rows), view.numbers.share(rows / data.rows_read))
-    return table.build(f"What became of the rows of {data.file_name}. A dropped row counts under one reason only.")
+        table.add(name, count(rows), view.numbers.percent(rows / data.rows_read))
+    return table.build(f"What became of the rows of {view.source}. A dropped row counts under one reason only.")
 
 
 def _column_table(view: View) -> Table:

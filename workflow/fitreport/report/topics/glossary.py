@@ -35,7 +35,9 @@ def build(view: View) -> Section:
     # A measure that needs what this run lacks, such as probabilities, is not in the report.
     used = {row.measure for row in rows if not isnan(row.estimate) or MEASURES[row.measure].needs is None}
     used |= {"psi"} if view.baseline else set()
-    terms = (Paragraph(text, term, "entry", f"term-{term.lower().replace(' ', '-')}") for term, text in TERMS.items())
+    terms = (
+        Paragraph(f"– {text}", term, "entry", f"term-{term.lower().replace(' ', '-')}") for term, text in TERMS.items()
+    )
     entries = sorted(
         [*(_entry(view, MEASURES[name]) for name in used), *terms], key=lambda entry: entry.lead.casefold()
     )

@@ -1,5 +1,6 @@
 """The methods as they were run, in prose fit to paste into a paper."""
 
+import re
 from collections.abc import Iterator
 from math import isnan
 
@@ -10,6 +11,7 @@ from fitreport.evaluation.lack_of_fit.records import SIZEABLE
 from fitreport.numbers import count, counted
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Column, Paragraph, Table, section
+from fitreport.report.formatter import extent
 from fitreport.report.topics import data as data_section
 from fitreport.report.topics.grades import answer as grades_answer
 from fitreport.report.topics.lack_of_fit import answer as fit_answer
@@ -19,6 +21,7 @@ from fitreport.stats.measures import MEASURES
 from fitreport.stats.stability import DRAWS
 
 MEASURES_NAMED = 12
+WIDENING = re.compile(r"(?<=widened by )\d+(?=%)")
 
 
 @section("methods", "Methods", appendix=True)
@@ -31,9 +34,10 @@ def build(view: View) -> Iterator[Block | None]:
         else "No missing value was imputed."
     )
     yield Paragraph(
-        f"We read {counted(data.rows_read, 'row')} from {data.file_name}{f' ({reading})' if reading else ''} and "
-        f"analysed {count(data.rows_used)}, with {wording.events(view)}. An event was a case where "
-        f"{wording.event(view)}. {words.joined(gaps, data_section.sampling_design(view))}",
+        f"We read {counted(data.rows_read, 'row')} from {view.source}{f' ({reading})' if reading else ''} and "
+        f"analysed {count(data.rows_used)}, with {wording.events(view)}. "
+        f"{words.capital(words.one(view.terms.event))} was where {wording.event(view)}. "
+        f"{words.joined(gaps, data_section.sampling_design(view))}",
         "Data.",
     )
     if asked := view.config.data.follow_up:
@@ -132,7 +136,7 @@ def build(view: View) -> Iterator[Block | None]:
 
 def _models(view: View) -> Iterator[str]:
     yield from (f"{words.capital(wording.subject(model))} {model.description.method}" for model in view.models)
-    alpha = view.numbers.percent(view.alpha)
+    alpha = view.significance
     if chosen := [wording.subject(model) for model in view.models if model.summary.is_chosen]:
         yield (
             f"As the rows chose the terms or settings of {words.listed(chosen)}, the test against chance was one-sided "
@@ -194,7 +198,7 @@ def _grades(view: View, is_tested: bool) -> str:
         f"{name}, the mean prediction, is not too low. The binomial p-value is P(X ≥ D). The Jeffreys p-value is the "
         f"Beta(D + ½, N − D + ½) distribution function at the {name}, and the interval comes from the same "
         f"distribution. A {name} was called too low when its binomial p-value, adjusted by Holm's method over the "
-        f"model's grades, was under {view.numbers.percent(view.alpha)}; all grades together were one further test, "
+        f"model's grades, was under {view.significance}; all grades together were one further test, "
         f"unadjusted. A grade with no {terms.event}s was never counted as rejected."
     )
 
@@ -208,7 +212,7 @@ def _comparison(view: View) -> str:
     return words.joined(
         "Differences between models were paired on the same rows.",
         f"Two models were said to differ when one test, fixed beforehand, was significant at the "
-        f"{view.numbers.percent(view.alpha)} level ({'; '.join(tests)}), with no allowance for the number of pairs."
+        f"{view.significance} level ({'; '.join(tests)}), with no allowance for the number of pairs."
         if tests
         else "",
         "The larger of two nested fits also had to have the better AUC and log loss on the leading basis."
@@ -250,7 +254,8 @@ def _monitoring(view: View) -> Iterator[Paragraph]:
 
 
 def _interval_table(view: View) -> Table | None:
-    uses = wording.grouped((row.method, row) for row in view.findings.estimates if row.method and not isnan(row.lower))
+    with_intervals = (row for row in view.findings.estimates if row.method and not isnan(row.lower))
+    uses = wording.grouped((WIDENING.sub("{}", row.method), row) for row in with_intervals)
     if not uses:
         return None
     table = tables.TableBuilder(view, Column("Method", "text"), Column("Basis", "text"), Column("Used for", "text"))
@@ -258,5 +263,6 @@ def _interval_table(view: View) -> Table | None:
         bases = dict.fromkeys(wording.BASIS_NAMES[row.basis] for row in rows)
         measures = dict.fromkeys(MEASURES[row.measure].label for row in rows)
         named = ", ".join(measures) if len(measures) <= MEASURES_NAMED else f"{len(measures)} measures"
-        table.add(words.capital(method), ", ".join(bases), named)
+        widened = [int(share) for row in rows for share in WIDENING.findall(row.method)]
+        table.add(words.capital(method.replace("{}", extent(str, widened) if widened else "")), ", ".join(bases), named)
     return table.build(f"How the {view.level} intervals were made. measures.csv names the method beside every figure.")

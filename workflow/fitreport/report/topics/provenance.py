@@ -24,7 +24,7 @@ def build(manifest: Manifest) -> Iterator[Block]:
     yield Paragraph(
         f"Made on {manifest.date} with seed {manifest.seed}, from {counted(rows.read, 'row')} read and "
         f"{count(rows.used)} used.{dropped} The same record is in manifest.json (format {manifest.format}), "
-        "which adds the hashes of the two reports. measures.csv holds the measures at full precision."
+        "which adds the hashes of the report's own files. measures.csv holds the measures at full precision."
     )
     yield Paragraph(VERIFYING, "Checking this report.")
     if manifest.exported_from:

@@ -38,8 +38,6 @@ def build(view: View) -> Iterator[Block]:
             yield threshold_section.optima_table(view, model)
             yield threshold_section.range_table(view, model)
         yield discrimination_section.every_measure(view, model)
-        if discrimination_section.has_figure_in_appendix(view):
-            yield discrimination_section.scores_figure(view)
         if model.summary.is_probability and not view.single:
             yield calibration_section.every_measure(view, model)
         long = (split for split in splits(view) if subgroups_section.is_in_appendix(view, split))

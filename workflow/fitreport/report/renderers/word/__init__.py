@@ -42,7 +42,7 @@ def to_docx(view: View, manifest: Manifest, logo: bytes | None) -> bytes:
     document = styles.blank(view.config.report.paper, title, datetime.fromisoformat(manifest.date))
     writer = Writer(document, Pictures(view))
     batch = f"batch of {view.batch_date} · made " if view.batch_date else ""
-    writer.header(title, f"{view.profile.subtitle} · {view.findings.data.file_name} · {batch}{manifest.date}", logo)
+    writer.header(title, f"{view.profile.subtitle} · {view.source} · {batch}{manifest.date}", logo)
     authored = notes.texts(view.config.report.notes, shown)
     for section in sections:
         writer.section(section.key, titles[section.key])

@@ -18,6 +18,7 @@ TEXT_WIDTH = 173
 """In millimetres, as in the PDF."""
 PAPERS = {"A4": (210, 297), "Letter": (215.9, 279.4)}
 INK, NAVY, GREY, RED = "1D252D", "123F68", "56616C", "861616"
+FIXED_WIDTH = "Courier New"
 TONES = {"pass": "00634B", "fail": "A31D1D", "inconclusive": "8F4200"}
 # By name: the size, the colour, whether bold, the space before and after, and the fill.
 STYLES = {
@@ -87,7 +88,7 @@ def _define(
     style: Any = document.styles[name] if known else document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
     # The template's theme fonts would overrule any that is named.
     style.element._remove_rPr()
-    style.font.name = "Courier New" if name == "Listing" else "Arial"
+    style.font.name = FIXED_WIDTH if name == "Listing" else "Arial"
     style.font.size, style.font.bold, style.font.color.rgb = Pt(size), is_bold, RGBColor.from_string(colour)
     if fill:
         element(style.element.get_or_add_pPr(), "shd", val="clear", color="auto", fill=fill)

@@ -14,7 +14,7 @@ from docx.text.run import Run
 from fitreport.report import blocks, table_layout
 from fitreport.report.custom import logo, notes
 from fitreport.report.renderers.word.pictures import Pictures
-from fitreport.report.renderers.word.styles import GREY, STYLES, TEXT_WIDTH, TONES, clean, element, field
+from fitreport.report.renderers.word.styles import FIXED_WIDTH, GREY, STYLES, TEXT_WIDTH, TONES, clean, element, field
 
 PARAGRAPHS = {"verdict": "Verdict", "alarm": "Alarm", "aside": "Caution", "entry": "Entry"}
 ALIGNMENTS = {"number": ALIGN.RIGHT, "stacked": ALIGN.RIGHT, "interval": ALIGN.CENTER}
@@ -81,8 +81,10 @@ class Writer:
         line.paragraph_format.page_break_before, self._starts_page = self._starts_page or None, False
         if lead:
             line.add_run(clean(lead if lead.endswith("\n") else f"{lead} ")).bold = True
-        if text:
-            line.add_run(clean(text))
+        for place, part in enumerate(blocks.between_keys(text) if text else ()):
+            run = line.add_run(clean(part))
+            if place % 2:
+                run.font.name = FIXED_WIDTH
         return line
 
     def _bookmark(self, line: Line, anchor: str) -> None:
@@ -129,6 +131,8 @@ class Writer:
                         element(rules, side, val="single", sz="4", color=GREY)
                 line = box.paragraphs[0]
                 line._p.style, line.alignment = self._styles["Table Text"], ALIGNMENTS.get(column.style)
+                if column.style == "text" and column is not block.columns[0]:
+                    line.paragraph_format.left_indent = Mm(1.5)
                 if not is_last and (layout.is_short or not place or place - 1 in layout.held):
                     line.paragraph_format.keep_with_next = True
                 runs = self._cell(line, cell)

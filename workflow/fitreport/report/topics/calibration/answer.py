@@ -27,7 +27,7 @@ def answer(view: View, model: ModelView) -> str:
         return "That could not be judged: a model looks well calibrated on the rows that it was fitted to."
     test = model.value("hosmer_lemeshow_p")
     opening = {
-        "sound": f"For {view.terms.case}s like these, they appear to: no fault shows in their level or their spread.",
+        "sound": f"For {view.terms.case}s like these, it seems so: no fault shows in their level or their spread.",
         "overcertain": "No: a probability of exactly 0 or 1 was given to a case that turned out otherwise.",
         "slightly_off": f"Nearly: the probabilities are slightly {faults(model)}.",
         "off": f"No: the probabilities are {faults(model)}.",

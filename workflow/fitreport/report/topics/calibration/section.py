@@ -5,7 +5,7 @@ from math import isfinite
 
 from fitreport import words
 from fitreport.evaluation.calibration import corrected_curve
-from fitreport.numbers import fixed, p_statement
+from fitreport.numbers import fixed, p_statement, significant
 from fitreport.report import panels, privacy, tables, wording
 from fitreport.report.blocks import Block, Detail, Figure, Paragraph, Table, section
 from fitreport.report.formatter import bracketed
@@ -64,8 +64,8 @@ def _tests(view: View, model: ModelView) -> str:
     brier, repair = numbers.estimate(model.observed("brier")), ""
     if model.basis != "apparent" and isfinite(gain.estimate):
         repair = (
-            f"A new intercept and slope would lower the Brier score of {brier} by {numbers.estimate(gain)} on the "
-            "same rows; expect less on new ones."
+            f"A new intercept and slope would lower the Brier score of {brier} by {significant(gain.estimate, 2)} "
+            "on the same rows; expect less on new ones."
             if gain.estimate > 0
             else f"A new intercept and slope would not lower the Brier score of {brier}."
         )

@@ -62,12 +62,12 @@ def _in_deployment(view: View, model: ModelView) -> str:
         return ""
     return (
         f"In use, where {numbers.percent(view.stated_prevalence)} of {terms.case}s are {terms.event}s, it would raise "
-        f"{_volume(view, model, 'deployed_flag_rate')}, and {numbers.with_interval(precision, True)} of them would be "
+        f"{volume(view, model, 'deployed_flag_rate')}, and {numbers.with_interval(precision, True)} of them would be "
         "right."
     )
 
 
-def _volume(view: View, model: ModelView, measure: str) -> str:
+def volume(view: View, model: ModelView, measure: str) -> str:
     volume = bracketed(*view.numbers.per_thousand(model.observed(measure, CHOSEN)))
     return f"{volume} {view.terms.flag}s for every 1,000 {view.terms.case}s"
 
@@ -79,7 +79,7 @@ def alerts(view: View, model: ModelView) -> str:
         return classifications(view, model)
     return joined(
         classifications(view, model),
-        f"It raises {_volume(view, model, 'flag_rate')}. "
+        f"It raises {volume(view, model, 'flag_rate')}. "
         f"{capital(one(terms.flag))} is {numbers.with_interval(lift)} times as likely to be {one(terms.event)} as "
         f"{one(terms.case)} picked at random (the lift).",
     )

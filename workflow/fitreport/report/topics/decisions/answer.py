@@ -5,7 +5,7 @@ from fitreport.numbers import significant
 from fitreport.report import tables
 from fitreport.report.topics.classification import answer as classification_answer
 from fitreport.report.view import ModelView, View
-from fitreport.report.wording import BASIS_PHRASES
+from fitreport.report.wording import BASIS_PHRASES, subject
 from fitreport.words import joined
 
 ANSWERS = {"yes": "Yes", "maybe": "It may, but that is not sure", "unlikely": "It does not appear to", "no": "No"}
@@ -37,3 +37,8 @@ def benefit(view: View, model: ModelView) -> str:
 def helps(view: View, model: ModelView) -> str:
     verdict = model.verdicts.net_benefit
     return verdict and f"{ANSWERS[verdict]}. {benefit(view, model)}"
+
+
+def workload(view: View, model: ModelView) -> str:
+    [(measure, _)] = view.available(("flag_rate",), [model])
+    return f"At the threshold in use, {subject(model)} raises {classification_answer.volume(view, model, measure)}."

@@ -25,6 +25,7 @@ def build(view: View) -> Iterator[Block]:
         "Does acting on it help?" if view.single else f"Does acting on {wording.subject(view.lead)} help?",
     )
     if view.profile.is_about_workload:
+        yield Paragraph(answer.workload(view, view.lead), "How much work does it make?")
         yield from (_workload_table(view, model) for model in view.front_runners(panels.PAIR))
     if view.stated_prevalence:
         what = (

@@ -114,7 +114,7 @@ def _caveats(view: View, model: ModelView) -> str:
     outcome = model.verdicts.discrimination.against_chance
     if model.verdicts.discrimination.rests_on_holdout:
         return (
-            f"The verdict above rests on the held-out rows; the fit alone gave no evidence ({evidence(view, model)})."
+            f"Page one's verdict rests on the held-out rows; the fit alone gave no evidence ({evidence(view, model)})."
         )
     return joined(
         "That is measured on the rows that were fitted, so expect less on new ones."
@@ -124,7 +124,7 @@ def _caveats(view: View, model: ModelView) -> str:
         "for noise."
         if outcome == "unproven" and model.basis == "apparent"
         else "",
-        f"The verdict above rests on a test of the fit ({evidence(view, model)})"
+        f"Page one's verdict rests on a test of the fit ({evidence(view, model)})"
         f"{' and on the held-out AUC' if outcome == 'unconfirmed' else ''}.",
     )
 

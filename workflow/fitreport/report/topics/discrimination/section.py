@@ -18,10 +18,9 @@ def every_measure(view: View, model: ModelView) -> Table:
     return tables.measure_table(view, model, names, "", f"Measures for {wording.subject(model)} that need no threshold")
 
 
-def has_figure_in_appendix(view: View) -> bool:
+def _is_figure_a_detail(view: View) -> bool:
     """With no histogram beside it, the curve that d′ implies is worth its room only where the working is shown."""
-    shown = view.section_keys
-    return view.single and not panels.drawn(view, figures.scores) and "working" not in shown and "reference" in shown
+    return view.single and not panels.drawn(view, figures.scores) and "working" not in view.section_keys
 
 
 @section("discrimination", "Discrimination")
@@ -40,8 +39,7 @@ def build(view: View) -> Iterator[Block]:
         yield Detail(Paragraph(_separation(view, first)))
     else:
         yield tables.table_of(view, view.models, names, "", "Measures that need no threshold")
-    if not has_figure_in_appendix(view):
-        yield scores_figure(view)
+    yield Detail(_scores_figure(view)) if _is_figure_a_detail(view) else _scores_figure(view)
     if view.config.profile == "credit":
         yield from bands.blocks(view)
 
@@ -71,13 +69,13 @@ def _separation(view: View, model: ModelView) -> str:
         "would part the two classes if their scores were normal with equal spread. It implies an AUC of "
         f"{numbers.estimate(implied)}, against the {numbers.estimate(model.observed('auc'))} observed; "
         "a wide gap between the two would cast doubt on that assumption."
-        f"{' A figure among the reference tables draws both curves.' if has_figure_in_appendix(view) else ''}"
     )
 
 
-def scores_figure(view: View) -> Figure:
+def _scores_figure(view: View) -> Figure:
+    terms = view.terms
     histogram = (
-        "Scores of events (above the axis) and of non-events (below it), as shares of each class. "
+        f"Scores of {terms.event}s (above the axis) and of {terms.non_event}s (below it), as shares of each class. "
         "An upright line marks the threshold in use, where there is one."
     )
     if view.single:

@@ -19,6 +19,7 @@ def build(view: View) -> Iterator[Block | None]:
     models = view.front_runners(panels.FEW, [model for model in view.models if _says_something(model)])
     if not models:
         return
+    yield Paragraph(_strongest(view.lead if view.lead in models else models[0]), "What moves the odds most?")
     yield Paragraph.of(
         "Each predictor is moved in turn, with the others held at their medians or commonest levels. That describes "
         "the model, and is no proof of cause.",
@@ -36,6 +37,15 @@ def build(view: View) -> Iterator[Block | None]:
 
 def _says_something(model: ModelView) -> bool:
     return bool(model.findings.effects.ratios or figures.importance_of(model))
+
+
+def _strongest(model: ModelView) -> str:
+    curves = sorted(model.findings.effects.curves, key=lambda curve: -curve.reach)
+    if len(curves) < 2 or not curves[0].reach > 0:
+        return ""
+    first, *others = (words.quoted(curve.column) for curve in curves[:3] if curve.reach > 0)
+    then = f", then {words.listed(others)}" if others else ""
+    return f"As estimated, and over the range of the data, {wording.subject(model)} responds most to {first}{then}."
 
 
 def _importance(view: View, model: ModelView) -> Figure:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fitreport.evaluation.follow_up import SPANS, STEPS, ModelFollowUp
+from fitreport.evaluation.follow_up import STEPS, ModelFollowUp
 from fitreport.numbers import fixed
 from fitreport.report import panels, privacy
 from fitreport.report.drawing import canvas, marks
@@ -46,17 +46,18 @@ def incidence(view: View, own: ModelFollowUp) -> Axes:
             [0.001, *(each.upper for each in own.groups), *np.concatenate([each.incidence for each in own.groups])]
         ),
     )
-    axes.set(xlim=(0, 1.02 * horizon), ylim=(0, top), xticks=x[:: STEPS // SPANS])
+    ticks = x[:: STEPS // len(view.findings.follow_up.spans)]
+    axes.set(xlim=(0, 1.02 * horizon), ylim=(0, top), xticks=ticks)
     heights = marks.spaced([np.nanmax(each.incidence) for each in own.groups], 0.08 * top, 0, top)
     inch = 1 / axes.figure.bbox_inches.height  # type: ignore[union-attr]
     axes.figure.text(0.005, 0.13 * (count + 0.3) * inch, "At risk", size=SMALL, color=GREY)
     for place, (group, name) in enumerate(zip(own.groups, NAMES[count], strict=True)):
-        (colour, style), y = LINE_STYLES[place], (0.04 + 0.13 * place) * inch
-        axes.plot(x, group.incidence, color=colour, linestyle=style, drawstyle="steps-post", linewidth=1.1)
+        colour, y = LINE_STYLES[place][0], (0.04 + 0.13 * place) * inch
+        axes.plot(x, group.incidence, color=colour, drawstyle="steps-post", linewidth=1.1)
         marks.segments(axes, ([horizon], [horizon]), ([group.lower], [group.upper]), colour, 0.9)
         marks.label(axes, name, 1.02 * horizon, heights[place], (2, 0), colour)
         axes.figure.text(0.005, y, name, size=SMALL, color=colour)
-        for at, size in zip(x[:: STEPS // SPANS], group.at_risk, strict=True):
+        for at, size in zip(ticks, group.at_risk, strict=True):
             across = axes.get_position().x0 + axes.get_position().width * at / (1.02 * horizon)
             axes.figure.text(across, y, fixed(size, 0), size=SMALL, color=colour, ha="center")
     return axes

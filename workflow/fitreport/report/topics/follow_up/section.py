@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import isnan
 
 from fitreport import words
-from fitreport.evaluation.follow_up import COMPARED, DEPENDS_BELOW, SPANS, FollowUp
+from fitreport.evaluation.follow_up import COMPARED, DEPENDS_BELOW, FollowUp
 from fitreport.numbers import count, counted, p_statement, trimmed
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Column, Figure, Panel, Paragraph, Table, section
@@ -63,12 +63,17 @@ def _spans(view: View, found: FollowUp) -> Table:
         view, f"Time in {figures.unit(view)}", "At risk", "Events", "Competing events", "Censored"
     )
     for place, counts in enumerate(found.spans):
-        table.add(span(trimmed, *(found.horizon * each / SPANS for each in (place, place + 1))), *map(count, counts))
+        table.add(
+            span(trimmed, *(found.horizon * each / len(found.spans) for each in (place, place + 1))),
+            *map(count, counts),
+        )
     return table.build("How follow-up ended, up to the horizon, among all the rows used.")
 
 
 def _groups(view: View) -> Table:
-    table = tables.TableBuilder(view, "Risk group", "Cases", "Predicted", "Observed", tables.interval_column(view))
+    table = tables.TableBuilder(
+        view, "Risk group", words.capital(f"{view.terms.case}s"), "Predicted", "Observed", tables.interval_column(view)
+    )
     for own in figures.drawn(view).values():
         for name, group in zip(figures.NAMES[len(own.groups)], own.groups, strict=True):
             shares = (

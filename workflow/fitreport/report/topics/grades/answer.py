@@ -56,7 +56,7 @@ def chance(view: View, found: GradeTests) -> str:
     expected = fixed(found.by_chance, 1) if found.by_chance >= 0.05 else ""
     return (
         f"Taking each grade alone, the Jeffreys test rejects {count(found.rejected_alone)} of {count(found.occupied)} "
-        f"at the {view.numbers.percent(view.alpha)} level. If every {probability(view)} were right, chance would make "
+        f"at the {view.significance} level. If every {probability(view)} were right, chance would make "
         f"it reject {f'about {expected}' if expected else 'fewer than 0.1'} on average."
     )
 

@@ -103,7 +103,7 @@ def _overview(view: View, graded: list[Graded]) -> Table:
             p_value(found.overall.binomial_p),
         )
     return table.build(
-        f"How many grades fail at the {view.numbers.percent(view.alpha)} level. Too low: by the binomial test, "
+        f"How many grades fail at the {view.significance} level. Too low: by the binomial test, "
         "allowing for the number of grades. Rejected alone: by the Jeffreys test, with no allowance; beside it is what "
         f"chance would give if every {answer.probability(view)} were right. "
         f"{wording.scope(view, view.probabilities)}"
@@ -155,7 +155,7 @@ def _tests(grade: Grade, mark: str) -> tuple[Cell, Cell, Cell]:
 def _key(view: View) -> str:
     return (
         "P-values are one-sided and unadjusted. Too low: the binomial test rejects at "
-        f"{view.numbers.percent(view.alpha)}, for a single grade after Holm's allowance for their number. "
+        f"{view.significance}, for a single grade after Holm's allowance for their number. "
         "Watch: short of that, the Jeffreys test rejects."
     )
 

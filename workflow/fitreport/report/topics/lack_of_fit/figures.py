@@ -1,5 +1,7 @@
 """Each finding's picture: observed less predicted along one variable, or as a heat map over two."""
 
+from dataclasses import replace
+from itertools import compress
 from string import ascii_lowercase
 from typing import Any
 
@@ -50,14 +52,32 @@ def misfit(view: View, subject: tuple[ModelView, str, Finding]) -> Axes:
         return _by_level(title, found)
     is_of_counts = finding.test.test == "dispersion"
     axes = canvas.panel(title, canvas.short(found.axes[0].name, 40), "Pearson residual" if is_of_counts else RESIDUAL)
-    shown, scale = np.isfinite(found.mean), 1 if is_of_counts else 100
+    is_gap, scale = np.isnan(found.axes[0].middles), 1 if is_of_counts else 100
+    shown = np.isfinite(found.mean) & ~is_gap
     x, limit = found.axes[0].middles[shown], scale * found.limit[shown]
     marks.band(axes, x, -limit, limit)
     axes.axhline(0, color=GREY, linewidth=0.6)
     if not is_of_counts:
         axes.plot(x, scale * found.mended[shown], color=ORANGE)
     marks.dots(axes, x, scale * found.mean[shown], BLUE, 3.6)
+    if is_gap[-1] and np.isfinite(found.mean[-1]):
+        _gaps_apart(axes, found)
     return axes
+
+
+def _gaps_apart(axes: Axes, found: Residuals) -> None:
+    """To the right of the numbers."""
+    low, high = axes.get_xlim()
+    ticks, width = [tick for tick in axes.get_xticks() if low <= tick <= high], (high - low) / 10
+    x, (mean, limit, mended) = high + 1.5 * width, (100 * each[-1:] for each in (found.mean, found.limit, found.mended))
+    axes.bar(x, 2 * limit, width, -limit, color=canvas.PALE_BLUE)
+    marks.segments(axes, ([x - width / 2], [x + width / 2]), (mended, mended), ORANGE, 1.4)
+    marks.dots(axes, np.array([x]), mean, BLUE, 3.6)
+    axes.set(xticks=ticks, xlim=(low, x + width))
+    axes.use_sticky_edges = False
+    axes.annotate(
+        "missing", (x, 0), (0, -6), ("data", "axes fraction"), "offset points", ha="center", va="top", color=GREY
+    )
 
 
 def _by_level(title: str, found: Residuals) -> Axes:
@@ -76,6 +96,7 @@ def _by_level(title: str, found: Residuals) -> Axes:
 def _heat_map(title: str, found: Residuals) -> Axes:
     from matplotlib.colors import LinearSegmentedColormap  # Late: see `canvas.Axes`.
 
+    found = _without_empty_bins(found)
     # The variable with more bins runs down the side, where its labels have room.
     is_turned = found.mean.shape[0] > found.mean.shape[1]
     across, up = found.axes[:: -1 if is_turned else 1]
@@ -87,7 +108,7 @@ def _heat_map(title: str, found: Residuals) -> Axes:
     edges = (np.arange(size + 1) - 0.5 for size in mean.shape[::-1])
     axes.pcolormesh(*edges, mean, cmap=colours, vmin=-reach, vmax=reach, edgecolors="white", linewidth=0.8)
     for row, column in np.argwhere(np.isfinite(mean)):
-        style: Any = {"weight": "bold", "color": INK} if is_clear[row, column] else {"color": GREY}
+        style: Any = {"weight": "bold", "color": INK} if is_clear[row, column] else {"color": INK}
         text = "+" * bool(mean[row, column] > 0) + fixed(mean[row, column], int(reach < 10) + int(reach < 1))
         axes.text(column, row, text, ha="center", va="center", size=SMALL if mean.shape[1] < 7 else 5, **style)
     axes.set_xticks(range(len(across.labels)), _labels(across, 36 // len(across.labels)))
@@ -95,6 +116,12 @@ def _heat_map(title: str, found: Residuals) -> Axes:
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
     return axes
+
+
+def _without_empty_bins(found: Residuals) -> Residuals:
+    kept = [np.isfinite(found.mean).any(axis=other) for other in (1, 0)]
+    axes = (replace(axis, labels=tuple(compress(axis.labels, own))) for axis, own in zip(found.axes, kept, strict=True))
+    return Residuals(tuple(axes), *(each[np.ix_(*kept)] for each in (found.mean, found.limit, found.mended)))
 
 
 def _labels(axis: Axis, limit: int) -> list[str]:

@@ -48,11 +48,10 @@ def _blocks(view: View, tested: list[tuple[ModelView, LackOfFit]]) -> Iterator[B
         yield Paragraph(answer.answer_for_several(view), answer.QUESTION_OF_SEVERAL)
     yield Paragraph(
         words.joined(
-            "Each test here asks whether some addition would "
-            f"improve it, and the whole search raises a false alarm in at most about {100 * view.alpha:g}% of right "
-            "models.",
+            "Each test asks whether some addition would improve the model, and the whole search raises a false alarm "
+            f"in at most about {view.significance} of right models.",
             "A model other than a GLM fitted here is first given a new intercept and slope, so faults in its overall "
-            "level and spread are left to the section on calibration."
+            "level and spread are left to the section on calibration. Its remedy is a term to fit beside its score."
             * any(found.is_recalibrated for _, found in tested),
         )
     )

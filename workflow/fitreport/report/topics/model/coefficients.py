@@ -59,6 +59,6 @@ def coefficient_table(view: View, model: ModelView) -> Table:
 def odds_ratios(*coefficients: float) -> list[str]:
     """With enough digits to tell the ratio for a term in small units, such as dollars, from 1."""
     ratios = [exp(value) if value < LARGEST_EXPONENT else inf for value in coefficients]
-    gap = max((abs(ratio - 1) for ratio in ratios), default=1)
+    gap = max((abs(ratio - 1) for ratio in ratios), default=1) or 1
     digits = next((digits for digits in range(3, 9) if gap >= 10 ** (2 - digits)), 9)
     return [significant(ratio) if digits == 3 else fixed(ratio, digits - 1) for ratio in ratios]

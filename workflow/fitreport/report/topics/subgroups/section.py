@@ -75,6 +75,8 @@ def _forest(view: View, split: Split) -> Figure:
     caption = words.joined(
         f"AUC, sensitivity and specificity {_by(split)}, with {view.level} intervals. Upright lines are the overall "
         "values.",
+        f"O/E is observed over expected, on a log scale that stops at a factor of {splits.WIDEST_RATIO}."
+        * ((splits.RATIO, "") in splits.plotted(view)),
         "A star marks a group that is too small to judge or holds one class."
         if any(group.caveat for group in split.groups)
         else "",

@@ -14,6 +14,7 @@ MOST_MODELS = 3
 PANEL_ROWS = (16, 12, 10)
 """How many groups a panel holds, with one, two and three models."""
 PLOTTED = (("auc", ""), ("sensitivity", CHOSEN), ("specificity", CHOSEN))
+RATIO, WIDEST_RATIO = "observed_expected", 4
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,10 @@ def parts(view: View, split: Split) -> list[Split]:
 
 def models(view: View) -> list[ModelView]:
     return view.front_runners(MOST_MODELS)
+
+
+def plotted(view: View) -> list[tuple[str, str]]:
+    return [*PLOTTED, *[(RATIO, "")] * all(model.summary.is_probability for model in models(view))]
 
 
 def is_training(view: View, group: Group) -> bool:

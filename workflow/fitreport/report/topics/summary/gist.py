@@ -27,7 +27,7 @@ NEARLY_ALL = 0.99
 def advice(view: View, rows: list[Row], in_doubt: bool) -> str:
     """The first words of the report. They claim no more than that the scorecard shows no fault, where it shows none."""
     model = view.lead
-    it = "it" if view.single else wording.subject(model)
+    it = wording.subject(model)
     standing = model.verdicts.discrimination.against_chance
     if standing in ("unproven", "worse", "constant"):
         return f"Do not use {it}{' as it stands' * (standing == 'worse')}."

@@ -59,7 +59,7 @@ def rows(view: View) -> list[Row]:
         Row("Has it drifted?", *_drifted(view), "baseline"),
     ]
     if view.findings.pooled and not isnan((auc := pooled_answer.rows_of(view, view.lead)[0]).prediction_lower):
-        evidence = f"AUC {view.numbers.interval(pooled_answer.predicted(auc))} at a new one, from {auc.groups}"
+        evidence = f"AUC {view.numbers.interval(pooled_answer.predicted(auc))} expected, from {auc.groups} centres"
         holds: Answer = ("pass", "Yes", evidence) if auc.prediction_lower > 0.5 else ("unsure", "Unsure", evidence)
         found.append(Row("Would it rank at a new centre?", *holds, "pooled"))
     if checks := checks_answer.worst_first(view):

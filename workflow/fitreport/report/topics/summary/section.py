@@ -81,7 +81,7 @@ def _subject(view: View) -> str:
     return words.joined(
         f"{words.capital(words.one(view.terms.event))} is where {wording.event(view)}. Predictions come from {judged}.",
         "" if view.single else wording.naming(view, "notice", words.few),
-        f"The data are {counted(data.rows_used, 'row')} of {data.file_name}, with {wording.events(view)} "
+        f"The data are {counted(data.rows_used, 'row')} of {view.source}, with {wording.events(view)} "
         f"({view.numbers.percent(data.events / data.cases)}).",
         f"Before weighting, {count(data.event_rows)} of the rows are {view.terms.event}s." * bool(data.effective_cases),
         expected_answer.partly_in(view) or f"Another {counted(dropped, 'row')} could not be used." * bool(dropped),

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from fitreport import words
 from fitreport.evaluation.bases import CHOSEN
+from fitreport.evaluation.lack_of_fit.alerts import faults, misfit_alerts
+from fitreport.evaluation.lack_of_fit.records import LackOfFit
 from fitreport.report import wording
 from fitreport.report.blocks import Notice
 from fitreport.report.formatter import bracketed
@@ -24,13 +26,16 @@ WORTH_MOVING = 0.98
 def steps(view: View, rows: list[Row]) -> list[Notice]:
     """Every fault on the scorecard has one."""
     remedies = _remedies(view, view.lead) if view.has_outcomes else ()
-    found = [*_failed(view), *remedies, *_for_other_faults(view, rows), *warnings(view)]
+    found = [*_failed(view), *remedies, *_for_other_faults(view, rows), *_warnings(view)]
     return sorted(found, key=lambda notice: list(LABELS).index(notice.severity))
 
 
-def warnings(view: View) -> Iterator[Notice]:
-    """One that several models share is given once."""
-    models = wording.grouped(((alert.severity, alert.text), alert.model) for alert in view.findings.alerts)
+def _warnings(view: View) -> Iterator[Notice]:
+    """One that several models share is given once, and a misfit not again after its remedy."""
+    mended = _to_mend(view.lead) if view.has_outcomes else None
+    said = [each for each in misfit_alerts(mended, view.lead.name) if each.severity == "caution"] if mended else []
+    alerts = (alert for alert in view.findings.alerts if alert not in said)
+    models = wording.grouped(((alert.severity, alert.text), alert.model) for alert in alerts)
     for (severity, text), names in models.items():
         label = LABELS[severity]
         if not view.single and all(names):
@@ -46,17 +51,28 @@ def _failed(view: View) -> Iterator[Notice]:
         yield Notice("grave", "Failed check", text)
 
 
+def _is_useless(model: ModelView) -> bool:
+    return model.verdicts.discrimination.against_chance in ("unproven", "worse", "constant")
+
+
+def _to_mend(model: ModelView) -> LackOfFit | None:
+    search = model.findings.lack_of_fit
+    has_remedy = search and search.has_wrong_shape and search.overall.remedy and not search.rests_on_rows
+    return search if has_remedy and not _is_useless(model) else None
+
+
 def _remedies(view: View, model: ModelView) -> Iterator[Notice]:
-    if model.verdicts.discrimination.against_chance in ("unproven", "worse", "constant"):
+    if _is_useless(model):
         yield Notice("caution", "Threshold", threshold_answer.threshold(view, model))
         return
-    search = model.findings.lack_of_fit
-    if search and search.has_wrong_shape and search.overall.remedy and not search.rests_on_rows:
+    if search := _to_mend(model):
         formula = (
             search.overall.remedy if len(search.overall.remedy) <= LONGEST_FORMULA else "the formula in fit_tests.csv"
         )
         link = f", with the {search.link} link" * bool(search.link)
-        yield Notice("caution", "Mend the fit", f"Fit {formula}{link}, and judge it on other rows.")
+        whose = words.capital(wording.subject(model))
+        text = f"{whose} does not fit: it has {faults(search, 2)}. Fit {formula}{link}, and judge it on other rows."
+        yield Notice("caution", "Mend the fit", text)
     if model.verdicts.calibration.standing == "off":
         how = "Fit fewer terms, or set `penalty`" if model.summary.learns_ranking else "Set `recalibrate: slope`"
         how = "Recalibrate its frozen file on new rows" if model.summary.memorises or model.basis == "holdout" else how

@@ -63,6 +63,11 @@ def best_threshold(view: View, model: ModelView, rule: str) -> str:
             f"{what} on the training rows at a threshold of {wording.threshold(point)}, "
             f"which gives {numbers.with_interval(observed)} on the held-out rows."
         )
+    if observed.basis == "cross_validated":
+        return (
+            f"{what} at a threshold of {wording.threshold(point)}. With the threshold picked again without each fold, "
+            f"it is {numbers.with_interval(observed)} in cross-validation."
+        )
     where = f"{what} at a threshold of {wording.threshold(point)}, where it is "
     where += f"{numbers.with_interval(observed)} on these rows"
     if leading.basis == observed.basis or isnan(leading.estimate):

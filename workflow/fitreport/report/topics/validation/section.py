@@ -20,8 +20,10 @@ TABLE_ROWS = 8
 
 @section("validation", "Validation")
 def build(view: View) -> Iterator[Block | None]:
+    is_untested = view.single and view.lead.verdicts.on_new_rows == "untested" and not view.baseline
     reasons = wording.alike(view.models, lambda model: why_it_leads(view, model))
     yield Paragraph.of(
+        "This run cannot show that." * is_untested,
         _finding(view, view.lead),
         *(
             words.capital(reason) if len(reasons) == 1 else f"For {words.listed(names)}, {reason}"
@@ -31,6 +33,7 @@ def build(view: View) -> Iterator[Block | None]:
         "Resampling speaks only for cases like these, not for another place or time."
         if not view.has_holdout and view.has_resamples and not (view.folds and view.folds.column)
         else "",
+        lead="Does it hold on new rows?" if view.single else "Do they hold on new rows?",
     )
     yield _side_by_side(view)
     yield Paragraph(_instability(view), "How stable are single predictions?")

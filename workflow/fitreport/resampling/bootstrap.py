@@ -12,7 +12,7 @@ from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.cases import Cases
 
 # Rows times replicates in one batch: enough to keep Python out of the way, and few enough to stay in cache.
-BATCH_CELLS = 1 << 18
+BATCH_CELLS = 1 << 19
 LARGEST_BATCH = 250
 # Few enough to share among the shards, and to keep the progress bar moving.
 SLOW_BATCH = 10

@@ -67,8 +67,9 @@ def _parts_differ(model: ModelFindings) -> Iterator[Alert]:
 
 def _weak_and_searched(model: ModelFindings, figures: Estimates) -> Iterator[Alert]:
     """The misses of benchmarks/recipes.py."""
-    auc = figures.leading("auc")
-    if (model.summary.is_chosen or model.summary.memorises) and auc.basis != "holdout" and auc.estimate < WEAK:
+    auc, summary = figures.leading("auc"), model.summary
+    is_unsteady = summary.is_chosen or summary.memorises or (summary.imputations > 1 and auc.basis != "cross_validated")
+    if is_unsteady and auc.basis != "holdout" and auc.estimate < WEAK:
         text = (
             "The model is weak, and what its recipe learns differs much from one sample to the next. In simulation the "
             "intervals of such models were too narrow, above all those at a threshold. Confirm them on new rows."

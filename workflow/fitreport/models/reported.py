@@ -112,4 +112,4 @@ def imputed(summary: ModelSummary, imputation: Imputation, draws: int, complete:
         method=joined(described.method, f"It {fills}.", times),
         fills=fills,
     )
-    return replace(summary, description=description, complete_cases=complete)
+    return replace(summary, description=description, complete_cases=complete, imputations=draws)

@@ -175,6 +175,7 @@ class ModelSummary:
     """Whether it may learn its rows by heart. No correction can then mend its apparent figures."""
     is_chosen: bool = False
     """Whether the rows chose its terms or its settings. Only rows left out can then test it against chance."""
+    imputations: int = 0
     parent: str = ""
     """The model that it recalibrates, and whose ranking it keeps."""
     restated: tuple[float, float] | None = None

@@ -79,7 +79,8 @@ def table(view: View) -> Table:
         return built.build(f"Scorecard, with {view.level} intervals.")
     bases = wording.both_bases(view.lead.leading_bases)
     whose = "" if view.single else f" of {wording.subject(view.lead)}"
-    return built.build(f"Scorecard{whose}, with {view.level} intervals; {bases} basis.")
+    auc = f"The AUC is how often {words.one(view.terms.event)} outranks {words.one(view.terms.non_event)}."
+    return built.build(f"Scorecard{whose}, with {view.level} intervals; {bases} basis.", auc * view.has_outcomes)
 
 
 def judged(view: View) -> str:

@@ -69,6 +69,8 @@ def _page_one(view: View) -> Iterator[Block]:
 def _with_no_step(rows: list[scorecard.Row]) -> str:
     if any(row.mark == "unsure" for row in rows):
         return "More rows, or new ones, would settle what is marked “?”."
+    if any(row.mark == "slight" for row in rows):
+        return "What is marked “!” is a lesser fault. Read its section, and decide whether it matters here."
     return "Nothing that was examined calls for action."
 
 
@@ -85,7 +87,7 @@ def _subject(view: View) -> str:
         f"({view.numbers.percent(data.events / data.cases)}).",
         f"Before weighting, {count(data.event_rows)} of the rows are {view.terms.event}s." * bool(data.effective_cases),
         expected_answer.partly_in(view) or f"Another {counted(dropped, 'row')} could not be used." * bool(dropped),
-        f"{count(data.censored_rows)} were censored." * bool(data.censored_rows),
+        f"{count(data.censored_rows)} were censored, which the figures allow for." * bool(data.censored_rows),
         f"The figures are from the holdout, {data.holdout.rule}." if data.holdout else "",
         f"The {view.numbers.percent(1 - data.gaps.complete_cases / data.cases)} that have a missing value were kept."
         if data.gaps
@@ -98,7 +100,7 @@ def _pictures(view: View) -> Figure:
     drawn = figures.chosen(view)
     whose = "" if view.single else f" of {wording.subject(view.lead)}"
     caption = words.joined(
-        f"At a glance{whose}; a dot marks the threshold in use. {wording.scope(view, [view.lead])}",
+        f"At a glance{whose}; the dot on a curve marks the threshold in use. {wording.scope(view, [view.lead])}",
         "Except for a curve named otherwise, these are of the rows that were fitted, and so flatter the model."
         * (view.lead.basis == "apparent"),
     )

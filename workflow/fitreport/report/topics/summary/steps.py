@@ -64,6 +64,8 @@ def _to_mend(model: ModelView) -> LackOfFit | None:
 def _remedies(view: View, model: ModelView) -> Iterator[Notice]:
     if _is_useless(model):
         yield Notice("caution", "Threshold", threshold_answer.threshold(view, model))
+        if model.verdicts.discrimination.against_chance == "unproven":
+            yield Notice("caution", "Start again", "Look for stronger predictors, or gather more rows.")
         return
     if search := _to_mend(model):
         formula = (

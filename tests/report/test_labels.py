@@ -89,3 +89,9 @@ def test_a_forest_plot_of_probabilities_shows_observed_over_expected(analyse, sc
     view = View(*analyse(config, rows().assign(site=["a", "b"] * 60)))
     with svg.style():
         assert ("O/E ratio" in svg.to_svg(svg.paintings(view)["groups-1"]())) == is_drawn
+
+
+def test_a_reversed_axis_keeps_its_ticks(axes):
+    axes.set(xlim=(1, 0), xticks=[0.2, 0.5, 0.8])
+    ticks.thin(axes, 7)
+    assert list(axes.get_xticks()) == [0.2, 0.5, 0.8]

@@ -24,10 +24,10 @@ class Formula:
 
     @property
     def in_full(self) -> str:
-        """For readers: the right side, with the columns in place of any dot."""
+        """For readers: the right side, with the columns in place of any dot. Indicators of gaps are not its own."""
         if not DOT.search(self.text):
             return self.text
-        terms = [":".join(term) for term in self.terms]
+        terms = [":".join(term) for term in self.terms if not term[0].startswith("`missing(")]
         rest = f" + {len(terms) - MOST_NAMED:,} more terms" * (len(terms) > MOST_NAMED + 1)
         return " + ".join(terms[:MOST_NAMED] if rest else terms) + rest + " - 1" * (not self.intercept)
 

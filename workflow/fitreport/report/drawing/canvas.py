@@ -34,6 +34,8 @@ HALF, WIDE = 3.4, 6.0
 SMALL = 6.6
 BACKING = {"facecolor": "white", "edgecolor": "none", "pad": 1}
 """Behind a label that may fall on a line."""
+SQUARE = 2.9
+"""A square panel's height. A taller one could leave a third of a page empty when it moves to the next."""
 NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
@@ -77,7 +79,7 @@ def panel(
 
 def square(title: str, x_label: str, y_label: str, below: float = 0) -> Axes:
     """Both axes run from 0 to 1, over the same length."""
-    axes = panel(title, x_label, y_label, height=3.18, right=0.35, below=below)
+    axes = panel(title, x_label, y_label, height=SQUARE, right=HALF - SQUARE + 0.13, below=below)
     axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
     return axes
 

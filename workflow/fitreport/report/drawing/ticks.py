@@ -61,8 +61,8 @@ def thin(axes: Axes, size: float) -> None:
         if half <= middle <= axes.figure.bbox.width - half:
             spans[tick] = (middle - half, middle + half)
     for step in range(1, len(spans) + 1):
-        kept = list(spans)[::step]
+        kept = sorted(spans, key=spans.__getitem__)[::step]
         if all(spans[left][1] + GAP * em <= spans[right][0] for left, right in pairwise(kept)):
-            if kept != ticks:
+            if sorted(kept) != sorted(ticks):
                 axes.set_xticks(kept, [texts[tick] for tick in kept])
             return

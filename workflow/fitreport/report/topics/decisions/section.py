@@ -24,8 +24,9 @@ def build(view: View) -> Iterator[Block]:
         answer.helps(view, view.lead),
         "Does acting on it help?" if view.single else f"Does acting on {wording.subject(view.lead)} help?",
     )
-    if view.profile.is_about_workload:
+    if view.profile.is_about_workload or not view.lead.verdicts.net_benefit:
         yield Paragraph(answer.workload(view, view.lead), "How much work does it make?")
+    if view.profile.is_about_workload:
         yield from (_workload_table(view, model) for model in view.front_runners(panels.PAIR))
     if view.stated_prevalence:
         what = (

@@ -30,7 +30,7 @@ def roc(view: View, model: ModelView) -> Axes:
     axes.plot(found.roc.x, found.roc.y, color=BLUE)
     _in_use(axes, model, OF_ROC, zorder=6)
     places = (
-        ((0.46, 0.41), (0.46, 0.335), (0.46, 0.17)) if has_room else ((-0.15, -0.22), (-0.12, -0.28), (0.56, -0.28))
+        ((0.46, 0.41), (0.46, 0.335), (0.46, 0.17)) if has_room else ((-0.17, -0.25), (-0.135, -0.315), (0.63, -0.315))
     )
     axes.text(*places[0], f"AUC {view.numbers.with_interval(auc)}", color=BLUE, size=SMALL, weight="bold", va="center")
     for (rule, colour, shape, size), (x, y) in zip(MARKED_POINTS, places[1:], strict=True):
@@ -92,7 +92,7 @@ def scores(view: View, model: ModelView) -> Axes:
 @panels.per_model("risks", "Histograms of the probability for events and non-events", when=panels.has_calibration)
 def risks(view: View, model: ModelView) -> Axes:
     """The same, to stand beside the calibration curve."""
-    return _histograms(view, model, "b", 3.18)
+    return _histograms(view, model, "b", canvas.SQUARE)
 
 
 def _histograms(view: View, model: ModelView, letter: str, height: float) -> Axes:

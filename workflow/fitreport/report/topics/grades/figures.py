@@ -61,7 +61,9 @@ def rates(view: View, model: ModelView, found: GradeTests) -> Axes:
 @panels.per_model("grade-sizes", "Bars of the number of cases in each grade", of=_shown)
 def sizes(view: View, model: ModelView, found: GradeTests) -> Axes:
     grades, cases = answer.tabulated(found), words.capital(f"{view.terms.case}s")
-    axes = canvas.panel(canvas.title(model, "b", f"{cases} by grade"), cases, "", height=3.18, left=0.95, right=0.25)
+    axes = canvas.panel(
+        canvas.title(model, "b", f"{cases} by grade"), cases, "", height=canvas.SQUARE, left=0.95, right=0.25
+    )
     places, counts = np.arange(len(grades)), [each.cases for each in grades]
     axes.barh(places, counts, 0.7, color=[ORANGE if each.verdict == "too_low" else BLUE for each in grades])
     names = [each.grade for each in grades]

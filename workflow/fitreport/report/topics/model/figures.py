@@ -103,9 +103,7 @@ def influence(view: View, model: ModelView, found: Diagnostics) -> Axes:
 
 @panels.per_model("path", "Each coefficient along the strength of the penalty", panels.FEW, of=lambda m: m.summary.path)
 def path(view: View, model: ModelView, found: PenaltyPath) -> Axes:
-    from matplotlib.ticker import LogLocator  # Late: see `canvas.Axes`.
-
-    from fitreport.report.drawing.ticks import Brief
+    from fitreport.report.drawing.ticks import Brief  # Late: see `canvas.Axes`.
 
     title = canvas.title(model, "", "Coefficient path")
     axes = canvas.panel(title, "Penalty, λ", "Coefficient for one SD", width=canvas.WIDE, right=1.45)
@@ -119,8 +117,6 @@ def path(view: View, model: ModelView, found: PenaltyPath) -> Axes:
     last = min(found.strengths[-1], found.chosen / 1.2)
     axes.set(xscale="log", xlim=(max(found.strengths[0], found.chosen * 1.2), last))
     axes.minorticks_off()
-    decades = np.log10(np.divide(*axes.get_xlim()))
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if decades < 3 else (1,), numticks=20))
     axes.xaxis.set_major_formatter(Brief())
     axes.axvline(found.chosen, **canvas.GUIDE)
     low, high = axes.get_ylim()

@@ -8,7 +8,18 @@ from fitreport.models.influence import in_words
 from fitreport.models.summary import FittedCurve
 from fitreport.numbers import count, counted, fixed, p_statement, significant
 from fitreport.report import panels, privacy, tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Detail, Figure, Paragraph, Section, Table, with_content
+from fitreport.report.blocks import (
+    LONG_TEXT,
+    Block,
+    Cell,
+    Column,
+    Detail,
+    Figure,
+    Paragraph,
+    Section,
+    Table,
+    with_content,
+)
 from fitreport.report.topics.discrimination import answer as discrimination_answer
 from fitreport.report.topics.model import figures
 from fitreport.report.topics.model.coefficients import coefficient_table, has_coefficients_in_appendix
@@ -81,7 +92,9 @@ def _overview(view: View) -> Table:
         ratio = Cell(f"{fixed(test.statistic, 1)} on {count(test.df)} df", p_statement(test.p_value)) if test else ""
         kind = Cell(model.description.label, model.description.detail)
         evidence = discrimination_answer.evidence(view, model)
-        table.add(model.name, kind, summary.source, *([ratio] if has_fits else []), evidence)
+        first = next(each for each in view.models if each.summary.source == summary.source)
+        terms = summary.source if first is model or len(summary.source) < LONG_TEXT else f"as {wording.subject(first)}"
+        table.add(model.name, kind, terms, *([ratio] if has_fits else []), evidence)
     sizes = f"{wording.sample(view)}."
     if view.has_holdout:
         sizes = f"Tests of a fit: {wording.learning_sample(view)}. AUC of any other: {sizes}"

@@ -37,10 +37,10 @@ for stage in STAGES.values():
             f"logs/{job}.log",
         benchmark:
             f"logs/{job}.tsv"
-        localrule: stage.is_local
-        threads: 1
         # Halves are the longest of the jobs that are ready with them, and one begun last would run alone.
         priority: int(stage.each == "half")
+        localrule: stage.is_local
+        threads: 1
         resources:
             mem_mb=growing(stage, BASE_MB, stage.memory, MOST_MB),
             runtime=growing(stage, BASE_MINUTES, 0.2, MOST_MINUTES),

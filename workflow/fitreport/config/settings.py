@@ -17,7 +17,7 @@ def model_settings(config: Config, name: str) -> ModelSettings:
         name=name,
         link=model.link,
         method=model.method,
-        impute=model.impute,
+        impute=model.imputation,
         penalty=(penalty.alpha, penalty.strength) if penalty else None,
         select=model.select is not None,
         learner=Learner(model.learner, **dict(model.settings or {})) if model.learner else None,

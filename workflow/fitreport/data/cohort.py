@@ -128,6 +128,8 @@ class DataSummary:
     holdout: HoldoutSummary | None = None
     """`cases` and `events` above include these."""
     clusters: int = 0
+    cluster_column: str = ""
+    """The column that marks the clusters, if one does."""
     effective_cases: float | None = None
     """With sampling weights: how many equally weighted rows would be as informative, by Kish's formula."""
     event_rows: int = 0

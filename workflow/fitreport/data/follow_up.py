@@ -1,23 +1,20 @@
-"""From a status and a time to "the event by the horizon", and the weights that stand in for the censored rows."""
+"""From a status and a time to "the event by the horizon"."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from fitreport.config.schema import Data
-from fitreport.config.schema.data import FollowUp
 from fitreport.data.cells import Cells
+from fitreport.data.columns import Interpreter
+from fitreport.data.dates import read_dates
 from fitreport.data.outcome import Outcome, outcome_in
 from fitreport.data.periods import Dates, later_by
+from fitreport.data.plan import Plan
 from fitreport.errors import InputError
-from fitreport.estimates import Alert
 from fitreport.formula.names import number_label
 from fitreport.stats.arrays import Bools, Floats, Ints
-from fitreport.stats.cases import Cases
-
-FEW_ROWS, FEW_SHARE = 30, 0.1
 
 
 @dataclass(frozen=True)
@@ -36,6 +33,22 @@ class Times:
 
     def censored(self, event: Bools) -> Bools:
         return ~event & ~self.competing & (self.time < self.horizon)
+
+
+def times_in(
+    cells: dict[str, Cells], status: Outcome, plan: Plan, interpreter: Interpreter, data: Data
+) -> tuple[Outcome, Times]:
+    """`cells` are those of the outcome and of the follow-up's columns, by name."""
+    roles, asked = plan.roles, data.follow_up
+    assert asked
+    if isinstance(asked.horizon, str):
+        start, end = (
+            read_dates(name, cells[name], data.date_format, data.missing) for name in (str(roles.start), str(roles.end))
+        )
+        duration = between(start, end, asked.horizon)
+    else:
+        duration = np.asarray(interpreter.column(str(roles.duration), cells[str(roles.duration)], number=True))
+    return by_horizon(plan.outcome, cells[plan.outcome], status, duration, data)
 
 
 def between(start: Dates, end: Dates, horizon: str) -> Floats:
@@ -72,32 +85,3 @@ def by_horizon(name: str, cells: Cells, status: Outcome, time: Floats, data: Dat
         )
     is_late = time > horizon
     return replace(status, event=status.event & ~is_late), Times(time, competing & ~is_late, horizon)
-
-
-def with_censoring(cases: Cases, times: Times, held_out: Bools) -> Cases:
-    """Part by part, so that the held-out rows have no say in the weights of the training rows."""
-    if not (censored := times.censored(cases.outcome)).any():
-        return cases
-    from fitreport.stats.censoring import exit_codes  # Late: it loads Numba.
-
-    codes = exit_codes(times.time.clip(max=times.horizon), censored)
-    cases, weight = replace(cases, weighting="sampling", exit=codes, before_censoring=cases.weight), cases.weight.copy()
-    for rows, which in ((~held_out, "training " * bool(held_out.any())), (held_out, "held-out ")):
-        weight[rows] = (part := cases.take(rows).with_own_censoring()).weight
-        if rows.any() and not (part.reaches_horizon and part.has_both_classes):
-            raise InputError(
-                f"no {which}row used was followed to the horizon free of the event. Shorten `data.follow_up.horizon`."
-            )
-    return replace(cases, weight=weight)
-
-
-def few_reach(cases: Cases, times: Times, asked: FollowUp) -> Iterator[Alert]:
-    free = ~cases.outcome & ~times.competing & (times.time >= times.horizon)
-    if cases.exit is None or not free.any():
-        return
-    if free.sum() < FEW_ROWS or cases.base_weight @ free < FEW_SHARE * (cases.weight @ free):
-        yield Alert(
-            "caution",
-            f"Only {free.sum():,} rows reach the horizon, {asked.words}, and each stands for about "
-            f"{cases.weight @ free / (cases.base_weight @ free):.1f}. The figures lean on them: try a shorter horizon.",
-        )

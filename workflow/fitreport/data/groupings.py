@@ -9,6 +9,9 @@ import pandas as pd
 from fitreport.data.cells import key_of, natural
 from fitreport.data.cohort import MISSING, Grouping
 from fitreport.data.periods import LABELS, Dates, Period
+from fitreport.data.plan import Plan
+from fitreport.data.request import Request
+from fitreport.data.sheet import Sheet
 from fitreport.errors import InputError, nearest
 from fitreport.formula.names import DIGITS, listed, plain
 
@@ -82,3 +85,15 @@ def _grouping(name: str, labels: list[str], codes: np.ndarray, is_time: bool) ->
     absent = codes < 0
     codes = np.where(absent, len(labels), codes.astype(np.int32))
     return Grouping(name, (*labels, MISSING) if absent.any() else tuple(labels), codes, is_time)
+
+
+def groupings_of(sheet: Sheet, whole: Sheet, plan: Plan, request: Request) -> tuple[Grouping, ...]:
+    subgroups = tuple(
+        with_reference(
+            subgroups_of(name, sheet.labels[name]), request.references or {}, list(whole.labels[name].categories)
+        )
+        for name in plan.subgroups
+    )
+    subgroups = tuple(replace(each, is_pooled=plain(each.column) == plain(request.pool or "")) for each in subgroups)
+    periods = sheet.dates and periods_of(str(plan.roles.time), sheet.dates, request.data.period)
+    return (*subgroups, periods) if periods else subgroups

@@ -10,11 +10,11 @@ from fitreport.config.schema import Data
 from fitreport.config.schema.data import Weights
 from fitreport.data.awaited import with_outcome_column
 from fitreport.data.blocks import blocks_of
-from fitreport.data.cohort import DataSummary, Grouping, HoldoutSummary, Rows, Unused
+from fitreport.data.censoring import followed_up
+from fitreport.data.cohort import DataSummary, HoldoutSummary, Rows, Unused
 from fitreport.data.exclusions import Exclusions, exclusions_of
-from fitreport.data.follow_up import few_reach, with_censoring
 from fitreport.data.gaps import gaps_in
-from fitreport.data.groupings import grades_of, periods_of, subgroups_of, with_reference
+from fitreport.data.groupings import grades_of, groupings_of
 from fitreport.data.holdout import Split, check_parts, split_of
 from fitreport.data.plan import Plan, plan_of
 from fitreport.data.readers import doubting, open_table
@@ -24,10 +24,10 @@ from fitreport.data.sheet import Sheet, blaming, read_sheet, stack
 from fitreport.data.summary import summarise
 from fitreport.data.trials import CASES
 from fitreport.data.unseen import without_unseen
+from fitreport.data.unused import unused_of
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
 from fitreport.formula import Formula
-from fitreport.formula.names import plain
 from fitreport.stats.arrays import Bools
 from fitreport.stats.cases import Cases
 from fitreport.words import joined, quoted, some_of
@@ -80,15 +80,14 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
             alerts += cluster_alerts(split, plan.roles.cluster)
             grades = None if plan.grades is None else grades_of(plan.grades, sheet.labels[plan.grades])
             groupings, blocks = (
-                _groupings(sheet, whole, plan, request),
+                groupings_of(sheet, whole, plan, request),
                 blocks_of(split, plan.roles.fold, request.forward),
             )
             rows = Rows(cases_of(split, request, plan.roles), split.held_out, groupings, grades, blocks)
-            if (times := sheet.times) and data.follow_up:
-                cases = with_censoring(rows.cases, times, rows.held_out)
-                rows = replace(rows, cases=cases, time=times.time, competing=times.competing, horizon=times.horizon)
-                alerts += few_reach(cases, times, data.follow_up)
-        unused, unused_rows = _unused(whole, sheet, rows, pending, plan, request)
+            if data.follow_up:
+                rows, on_censoring = followed_up(rows, sheet, data.follow_up)
+                alerts += on_censoring
+        unused, unused_rows = unused_of(whole, sheet, rows, pending, plan, request)
     if whole.outcome.set_aside:
         text = f"The {whole.outcome.set_aside:,} outcomes in so far are all of one class, and so were not used."
         alerts.append(Alert("caution", text))
@@ -118,6 +117,7 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
         alerts=(*alerts, *sheet.alerts),
         holdout=holdout,
         clusters=cases.clusters,
+        cluster_column=plan.roles.cluster or "",
         event_rows=int(cases.outcome.sum()),
         effective_cases=counted.effective_rows if data.weighting == "sampling" else None,
         latest_time=_latest(whole, exclusions.keep | pending),
@@ -152,34 +152,6 @@ def _checked_split(sheet: Sheet, request: Request, plan: Plan) -> Split:
         if pd.isna(column[~split.held_out]).all():
             raise InputError(f"'{name}' has no value in any {'training ' * bool(split.rule)}row used. Leave it out.")
     return split
-
-
-def _unused(
-    whole: Sheet, used: Sheet, rows: Rows, pending: Bools, plan: Plan, request: Request
-) -> tuple[pd.DataFrame, Unused]:
-    is_used = np.zeros((2, whole.row.max() + 1), bool)
-    is_used[used.from_second_file.astype(np.int8), used.row] = True
-    is_used = is_used[whole.from_second_file.astype(np.int8), whole.row]
-    weight = np.ones(len(is_used)) if plan.roles.weight is None else whole.amounts[plan.roles.weight]
-    if request.data.weighting == "sampling":
-        weight = weight / weight[is_used if is_used.any() else pending].mean()
-    places = np.flatnonzero(~is_used & (weight > 0))
-    rest, everyone = whole.take(places), None
-    is_awaited = plan.fits_nothing and pending.any()
-    if whole.dates or is_awaited:
-        both = stack(*(replace(each, columns={}, further={}) for each in (used, rest)))
-        cluster = (
-            None
-            if plan.roles.cluster is None
-            else np.unique(both.labels[plan.roles.cluster].codes, return_inverse=True)[1]
-        )
-        weights = np.r_[rows.cases.base_weight, weight[places]]
-        cases = Cases(np.zeros(len(weights), bool), weights, both.row, request.data.weighting, cluster)
-        groupings = _groupings(both, whole, plan if is_awaited else replace(plan, subgroups=()), request)
-        everyone = Rows(cases, np.r_[rows.held_out, np.zeros(len(places), bool)], groupings)
-    return pd.DataFrame(rest.columns, index=pd.RangeIndex(len(places))), Unused(
-        weight[places], pending[places], everyone
-    )
 
 
 def _read(request: Request, parquet: bytes) -> tuple[Plan, Sheet]:
@@ -237,18 +209,6 @@ def _on_imputing(plan: Plan, gappy: list[str]) -> str:
     return joined(
         f"Rows with a gap that {some_of(map(quoted, models))} cannot use are dropped for every model.", remedy
     )
-
-
-def _groupings(sheet: Sheet, whole: Sheet, plan: Plan, request: Request) -> tuple[Grouping, ...]:
-    subgroups = tuple(
-        with_reference(
-            subgroups_of(name, sheet.labels[name]), request.references or {}, list(whole.labels[name].categories)
-        )
-        for name in plan.subgroups
-    )
-    subgroups = tuple(replace(each, is_pooled=plain(each.column) == plain(request.pool or "")) for each in subgroups)
-    periods = sheet.dates and periods_of(str(plan.roles.time), sheet.dates, request.data.period)
-    return (*subgroups, periods) if periods else subgroups
 
 
 def _latest(sheet: Sheet, among: Bools) -> str | None:

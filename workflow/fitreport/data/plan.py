@@ -194,7 +194,7 @@ def _role_keys(request: Request) -> dict[str, str | float | None]:
     data = request.data
     return {
         "data.weights.column": data.weights.column if data.weights else None,
-        "data.cluster": data.cluster,
+        "data.cluster": data.cluster or None,
         "data.time": data.time,
         "data.holdout.column": data.holdout.column if data.holdout else None,
         "cross_validation.column": request.fold_column,

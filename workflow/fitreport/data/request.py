@@ -42,7 +42,7 @@ class Request(Section):
     fits_nothing: bool = False
     """If so, the outcomes may be yet to come."""
     as_of: date | None = None
-    """Only with `outcome_window`."""
+    """Only with `outcome_window` or `follow_up`."""
     references: dict[str, str] | None = None
     pool: str | None = None
 
@@ -74,7 +74,7 @@ def request_of(config: Config, folder: Path, equations: Mapping[str, str] = {}) 
                 formula=" + ".join(map(quoted, model.columns)) if model.columns else model.formula,
                 score=model.score,
                 frozen=equations.get(name),
-                takes_gaps=bool(model.impute) or model.memorises,
+                takes_gaps=bool(model.imputation) or model.memorises,
                 is_published=bool(model.coefficients),
             )
             for name, model in config.models.items()
@@ -85,7 +85,7 @@ def request_of(config: Config, folder: Path, equations: Mapping[str, str] = {}) 
         costs=costs.by_cell if costs and costs.is_by_row else None,
         seed=config.bootstrap.seed if holdout and holdout.fraction else None,
         fits_nothing=config.fits_nothing,
-        as_of=config.as_of if config.data.outcome_window else None,
+        as_of=config.as_of if config.data.outcome_window or config.data.follow_up else None,
         references=config.fairness,
         pool=config.pool,
         fold_column=config.cross_validation.column if config.cross_validation else None,

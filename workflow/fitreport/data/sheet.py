@@ -15,7 +15,7 @@ from fitreport.data.awaited import unripe_rows
 from fitreport.data.cells import Cells, Text
 from fitreport.data.columns import Column, Interpreter
 from fitreport.data.dates import read_dates
-from fitreport.data.follow_up import Times, between, by_horizon
+from fitreport.data.follow_up import Times, times_in
 from fitreport.data.outcome import Outcome, outcome_in
 from fitreport.data.periods import Dates
 from fitreport.data.plan import Plan, positions_of
@@ -88,7 +88,7 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
     sides = plan.chosen or (first and first.outcome)
     positive = data.positive or (list(sides.positive) if sides else [])
     negative = data.negative or (list(sides.negative) if sides else [])
-    columns, further, amounts, labels, ends, dates, times = {}, {}, {}, {}, {}, None, None
+    columns, further, amounts, labels, followed, dates, times = {}, {}, {}, {}, {}, None, None
     second, outcomes = roles.trials or roles.others, next(cells)
     frozen = {name for equation in plan.frozen.values() for name in equation.formula.columns}
     for name, column in zip(plan.needed[1:], cells, strict=True):
@@ -120,10 +120,8 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
             # Identifiers such as aB3 and Ab3 are two.
             known = list(first.labels[name].categories) if first else []
             labels[name] = interpreter.labels(name, column, exact=name == roles.cluster, known=known)
-        if name == roles.duration:
-            duration = np.asarray(interpreter.column(name, column, number=True))
-        if name in (roles.start, roles.end):
-            ends[name] = read_dates(name, column, data.date_format, data.missing)
+        if name in (roles.duration, roles.start, roles.end):
+            followed[name] = column
         if name == roles.time:
             dates = read_dates(name, column, data.date_format, data.missing)
     rows = len(outcomes.codes if isinstance(outcomes, Text) else outcomes)
@@ -139,9 +137,7 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
         pool = bool(plan.chosen) or competing is not None
         outcome = outcome_in(plan.outcome, outcomes, *words, pool, young, plan.fits_nothing)
     if data.follow_up:
-        if isinstance(horizon := data.follow_up.horizon, str):
-            duration = between(ends[str(roles.start)], ends[str(roles.end)], horizon)
-        outcome, times = by_horizon(plan.outcome, outcomes, outcome, duration, data)
+        outcome, times = times_in(followed | {plan.outcome: outcomes}, outcome, plan, interpreter, data)
     reading = table.reading | {what: ", ".join(names) for what, names in interpreter.notes.items()}
     row, is_second = np.arange(1, rows + 1), np.full(rows, bool(first))
     doubts = doubts_of(table, plan.needed, "In the held-out file: " if first else "")

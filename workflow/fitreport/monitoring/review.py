@@ -27,7 +27,7 @@ def review(
     """`kept` are the stored files by name. They are returned too, with only the history that leads up to this run."""
     baseline = msgspec.json.decode(kept.get("baseline/summary.json", "null"), type=RunSummary | None)
     manifest = msgspec.json.decode(kept.get("baseline/manifest.json", "null"), type=Manifest | None)
-    monitoring = monitor(evaluation, batch, baseline, shifts, data.match_case)
+    monitoring = monitor(evaluation, batch, baseline, shifts, bool(data.match_case))
     records = artifacts.from_json(kept.get("history.json", "[]"), list[RunSummary])
     earlier = leading_up_to(monitoring.as_of, batch, records)
     matched = monitoring.baseline.matched if monitoring.baseline else {}

@@ -14,7 +14,7 @@ BEYOND_EVERY_SCORE = 1e300
 def frozen_files(job: Job, findings: Evaluation) -> dict[str, str]:
     """By their names in the results folder. A model that came frozen is not written again."""
     data, kept = job.read(declared.REQUEST).data, job.read(declared.KEPT)
-    reading = Reading(None if data.missing is None else tuple(data.missing), data.match_case, data.value_labels)
+    reading = Reading(None if data.missing is None else tuple(data.missing), bool(data.match_case), data.value_labels)
     files: dict[str, str] = {}
     for position, model in sorted(enumerate(findings.models), key=lambda each: bool(each[1].summary.parent)):
         if (equation := job.read(declared.EQUATION, model=position)) is None:

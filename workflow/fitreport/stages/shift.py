@@ -28,7 +28,7 @@ def run(job: Job) -> None:
         job.read(declared.UNUSED_ROWS),
         job.read(declared.BASELINE_DISTRIBUTIONS),
         study.resampling.level,
-        job.read(declared.REQUEST).data.match_case,
+        bool(job.read(declared.REQUEST).data.match_case),
     )
     distributions, shifts = population.survey(origins, users, read)
     job.write(declared.DISTRIBUTIONS, distributions)

@@ -47,6 +47,9 @@ class FollowUp(Section):
     """In the units of `column`; with dates, such as `12 months`."""
     competing: Labels | None = None
     """The outcome's values after which the event cannot happen. Any other value that is no event is censoring."""
+    censoring: Literal["independent"] | None = None
+    """Takes one curve of censoring for all rows. By default it is modelled on the scores and predictors, where it
+    depends on them."""
 
     @property
     def words(self) -> str:
@@ -97,6 +100,8 @@ class Data(Section):
     """The values that mark a non-event. Needed where more than one value is not positive."""
     missing: Labels | None = None
     """What stands for a missing value, beyond the empty cell."""
+    not_missing: Labels | None = None
+    """Values that look like a code for a missing value, such as -999, and are real."""
     columns: list[Name] | None = None
     """The column names, for a file with no header."""
     header_row: Annotated[int, Field(ge=1, le=10_000)] | None = None
@@ -111,8 +116,9 @@ class Data(Section):
     """The .sas7bcat file that holds a SAS file's value labels, relative to the config file."""
     value_labels: bool = True
     """Whether the value labels of a Stata, SPSS or SAS file are used. If not, its codes are read as numbers."""
-    match_case: bool = False
-    """Whether levels that differ only in letter case, such as the genotypes AA and Aa, are kept apart."""
+    match_case: bool | None = None
+    """Whether levels that differ only in letter case, such as the genotypes AA and Aa, are kept apart. By default they
+    are merged if their event rates agree, and otherwise refused."""
     separator: Annotated[str, StringConstraints(min_length=1, max_length=1)] | None = None
     """The character between cells, where the file is ambiguous."""
     decimal: Literal[".", ","] | None = None
@@ -125,8 +131,9 @@ class Data(Section):
     """A column of counts, where each row is `outcome` events out of so many. A formula's `cbind` does the same."""
     follow_up: FollowUp | None = None
     """Makes the outcome "the event by the horizon", where some rows were not followed that long."""
-    cluster: Name | None = None
-    """A column whose values mark rows that belong together, such as one patient's. Clusters are resampled whole."""
+    cluster: Literal[False] | Name | None = None
+    """A column whose values mark rows that belong together, such as one patient's. Clusters are resampled whole. By
+    default a repeated identifier, copies of a row and overdispersed counts make clusters; `false` finds none."""
     time: Name | None = None
     """A column of dates, for performance by period."""
     period: Literal["day", "week", "month", "quarter", "year"] | None = None

@@ -77,8 +77,9 @@ class Model(Section):
     """The formula's link function."""
     method: Method = "maximum_likelihood"
     """How the formula is fitted. Firth's penalty gives finite estimates even when the outcome is separated."""
-    impute: Literal["simple", "indicator", "multiple"] | None = None
-    """How gaps in the formula's columns are filled. By default their rows are dropped."""
+    impute: Literal["simple", "indicator", "multiple", "none"] | None = None
+    """How gaps in the formula's columns are filled; `none` drops their rows. By default it is `indicator` where
+    dropping them would lose over 5% of the rows or shift the event rate, and otherwise `none`."""
     penalty: Literal["ridge", "lasso"] | Penalty | None = None
     """Shrinks the coefficients. An elastic net is `{alpha: 0.5}`."""
     select: Literal["backward"] | None = None
@@ -107,9 +108,14 @@ class Model(Section):
     """This model's own threshold, in place of the general one."""
 
     @property
+    def imputation(self) -> Literal["simple", "indicator", "multiple"] | None:
+        """The one that the config asks for."""
+        return None if self.impute == "none" else self.impute
+
+    @property
     def is_slow(self) -> bool:
         """Whether each resample repeats more than one fit of a GLM."""
-        return bool(self.impute or self.penalty or self.select)
+        return bool(self.imputation or self.penalty or self.select)
 
     @property
     def memorises(self) -> bool:

@@ -136,8 +136,8 @@ def _weights(view: View) -> str:
 
 
 def _clusters(view: View) -> str:
-    column = view.config.data.cluster
-    if column is None:
+    column = view.findings.data.cluster_column
+    if not column:
         return ""
     resampled = ", which are resampled whole" if view.config.bootstrap.replicates else ""
     return f"The rows fall into {counted(view.findings.data.clusters, 'cluster')} by {words.quoted(column)}{resampled}."

@@ -42,7 +42,7 @@ def _results(view: View, graded: list[Graded]) -> Iterator[Block]:
         chance = answer.chance(view, first) if view.single else ""
         yield Paragraph.of(answer.finding(view), chance, lead=f"Is any grade's {name} too low?")
     else:
-        design = "come in clusters" if view.config.data.cluster else "carry sampling weights"
+        design = "come in clusters" if view.findings.data.clusters else "carry sampling weights"
         design = "are weighted for censoring" if view.findings.data.censored_rows else design
         yield Paragraph(
             f"Both the binomial and the Jeffreys test need a count of independent {terms.case}s, and these rows "

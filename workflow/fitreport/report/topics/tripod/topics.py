@@ -228,7 +228,7 @@ def _analysis(run: _Run) -> Iterator[Topic]:
 
 
 def _clusters(run: _Run) -> Topic:
-    items, title, column = "12d, 23b", "Variation by cluster", run.data.cluster
+    items, title, column = "12d, 23b", "Variation by cluster", run.view.findings.data.cluster_column or None
     if run.view.findings.pooled:
         return _topic(
             items,

@@ -81,8 +81,8 @@ class Config(Section):
     """With `fail`, an inconclusive check also makes the run exit with status 3."""
     audit: Audit | None = None
     """A block for the report's sign-off."""
-    bin_rows: bool = False
-    """Bin the plots of single rows even in small data, so that the report shows no individual."""
+    bin_rows: bool = True
+    """Bins the plots of single rows and leaves out the smallest groups, so that the report shows no individual."""
     report: Report = Field(default_factory=Report)
     """What the report holds, and how it looks."""
 

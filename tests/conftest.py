@@ -70,13 +70,17 @@ def without_snakemake():
 
 @pytest.fixture(scope="session")
 def workflow(tmp_path_factory):
-    """workflow(config, frame, last) runs the stages up to `last`, and returns the folder and the checked config."""
+    """workflow(config, frame, last) runs the stages up to `last`, and returns the folder and the checked config.
+
+    The samples are small, so `bin_rows` is off unless the config sets it.
+    """
     numbers = itertools.count()
 
     def run(config, frame=None, last="tables"):
         root = tmp_path_factory.mktemp(f"run{next(numbers)}-")
         if frame is not None:
             frame.to_csv(root / "data.csv", index=False)
+        config = {"bin_rows": False} | config if isinstance(config, dict) else config
         analysis = Analysis.load(config, None if frame is None else root / "data.csv")
         return run_until(analysis, root / "out", last), analysis.portable
 

@@ -7,5 +7,6 @@ data:
 models:
   coin: {formula: head ~ trial}
 threshold: 0.5
+bin_rows: false
 beta: 3
 costs: {false_positive: 50, false_negative: 10, currency: "$"}

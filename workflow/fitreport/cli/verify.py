@@ -36,7 +36,7 @@ def main(args: argparse.Namespace) -> int:
         raise InputError("--digest is empty. Give the digest that the run printed, or leave the flag out.")
     manifest = read_manifest(args.folder)
     digest = artifacts.sha256(args.folder / "manifest.json")
-    faults = list(verify.altered_files(args.folder, manifest))
+    faults = [*verify.altered_files(args.folder, manifest), *verify.altered_snapshot(args.folder, manifest)]
     vouched = verify.vouched_for(args.folder, manifest) if recorded and recorded == manifest.exported_from else None
     if recorded not in (None, digest) and vouched is None:
         faults.append("altered: manifest.json does not have the digest that was given")
@@ -44,6 +44,8 @@ def main(args: argparse.Namespace) -> int:
     wrong = [path for role, path in given.items() if artifacts.sha256(path) != manifest.inputs[role].sha256]
     faults += [f"altered: {path} is not the file that this run read" for path in wrong]
     print(*faults or [f"All {len(manifest.outputs)} files match the manifest."], sep="\n")
+    if not faults and "data" not in given and verify.lacks_snapshot(args.folder, manifest):
+        print("The snapshot of the data in work/ is absent or is another user's, so it was not checked.")
     _show([f"added: {name} is not in the manifest" for name in verify.added_files(args.folder, manifest)])
     if vouched is not None:
         others = [name for name in manifest.outputs if name not in (*vouched, verify.SOURCE_MANIFEST)]

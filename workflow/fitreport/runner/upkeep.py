@@ -1,4 +1,4 @@
-"""Discards the artifacts that Snakemake would wrongly take for good: damaged ones, and those whose dates mislead."""
+"""Looks after the work folder: keeps it private, and discards the artifacts that Snakemake would wrongly trust."""
 
 import json
 import re
@@ -7,13 +7,20 @@ from pathlib import Path
 
 from fitreport import artifacts
 from fitreport.stages.declarations import RECEIPT, WRITERS
-from fitreport.stages.store import PLAN_DIGEST, PROGRESS, Folder
+from fitreport.stages.store import PLAN_DIGEST, PROGRESS, Folder, make_private
 
 PLAN_DATE = "plan/date.txt"
 
 
+def keep_private(work: Path) -> None:
+    """It holds rows of data, so other users may not enter it and git does not see it."""
+    make_private(work)
+    if not (work / ".gitignore").exists():
+        artifacts.write(work / ".gitignore", "*\n")
+
+
 def discard_unsound(work: Path) -> bool:
-    """Whether the dates mislead, in which case the plan needs new ones too."""
+    """Delete damaged and misdated artifacts. Return whether the dates mislead, so that the plan needs new ones too."""
     artifacts.write(work / PROGRESS, "")
     # By the file system's clock, which on a network need not be this machine's.
     now = (work / PROGRESS).stat().st_mtime_ns

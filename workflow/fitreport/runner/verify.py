@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,7 +19,7 @@ from fitreport.runner.analysis import Analysis
 from fitreport.runner.cleanup import scratch_folder
 from fitreport.runner.launch import Options, launch
 from fitreport.stages.declarations import FILES, LOCATIONS
-from fitreport.stages.publish import MANIFEST, is_inside
+from fitreport.stages.publish import LEDGER, MANIFEST, SNAPSHOTS, is_inside
 from fitreport.stages.store import WORK, Folder
 from fitreport.stored.baseline import load_summary
 from fitreport.stored.manifest import Manifest
@@ -44,6 +45,26 @@ def altered_files(folder: Path, manifest: Manifest) -> Iterator[str]:
             yield f"missing: {name}"
         elif artifacts.sha256(path) != expected:
             yield f"altered: {name}"
+
+
+def altered_snapshot(folder: Path, manifest: Manifest) -> Iterator[str]:
+    """Deleting the whole work folder is no fault: a copy made by git has none."""
+    data = manifest.inputs.get("data")
+    if data is None or (name := f"{WORK}/{data.name}") not in SNAPSHOTS:
+        return
+    # Only its owner may look into the work folder.
+    with suppress(OSError, msgspec.DecodeError):
+        if (folder / name).is_file():
+            if artifacts.sha256(folder / name) != data.sha256:
+                yield f"altered: {name}"
+        elif name in artifacts.load(folder / LEDGER, list[str]):
+            yield f"missing: {name}"
+
+
+def lacks_snapshot(folder: Path, manifest: Manifest) -> bool:
+    """Whether the run read a DataFrame or a query, and its copy of the rows is not here to be read."""
+    names = {f"{WORK}/{file.name}" for file in manifest.inputs.values()}.intersection(SNAPSHOTS)
+    return manifest.exported_from is None and not all(os.access(folder / name, os.R_OK) for name in names)
 
 
 def added_files(folder: Path, manifest: Manifest) -> list[str]:

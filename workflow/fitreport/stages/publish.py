@@ -19,7 +19,7 @@ from fitreport.data.request import FRAME_NAME
 from fitreport.errors import InputError
 from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
-from fitreport.stages.store import WORK, Folder
+from fitreport.stages.store import WORK, Folder, make_private
 from fitreport.stored import history
 from fitreport.stored.baseline import read_manifest
 from fitreport.stored.summary import RunSummary
@@ -129,6 +129,8 @@ def swap(root: Path, files: dict[str, bytes]) -> None:
     shutil.rmtree(staging, ignore_errors=True)
     for name, content in files.items():
         artifacts.write(staging / "new" / name, content)
+        if name in SNAPSHOTS:
+            make_private(staging / "new" / name)
     moves = [(root / name, staging / "old" / name) for name in earlier if _must_go(root, name, files)]
     moves += [(staging / "new" / name, root / name) for name in files]
     artifacts.save(root / LEDGER, list(dict.fromkeys([MANIFEST, *earlier, *files])))

@@ -2,6 +2,7 @@
 
 import io
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
@@ -16,6 +17,12 @@ HASHES = "plan/sha256"
 PLAN_DIGEST = "plan/digest.txt"
 PROGRESS = "logs/progress.log"
 REFUSAL = "logs/refusal.log"
+
+
+def make_private(path: Path) -> None:
+    """Take away all access but the owner's, on any file system that has modes."""
+    with suppress(PermissionError):
+        path.chmod(path.stat().st_mode & ~0o077)
 
 
 class Store(ABC):
@@ -61,6 +68,7 @@ class Folder(Store):
             raise RuntimeError("A later run has taken over this folder.")
         artifacts.write(self.work / HASHES / path, artifacts.digest(content))
         artifacts.write(self.work / path, content)
+        make_private(self.work / path)
 
     def announce(self, event: str) -> None:
         with (self.work / PROGRESS).open("a", encoding="utf-8") as log:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from fitreport.config.schema.values import Duration, Labels, Name, Section
 
@@ -87,6 +87,11 @@ class Sql(Section):
         return self
 
 
+def _false_or_name(value: Any) -> Any:
+    """The config's loader leaves `false` as text."""
+    return False if value in ("false", "False", "FALSE") else value
+
+
 class Data(Section):
     path: str
     """The data file, relative to the config file. Leave it out with `sql`."""
@@ -108,6 +113,9 @@ class Data(Section):
     """The row that names the columns, counted from 1 at the top, where it is not found unaided."""
     row_names: bool | None = None
     """Whether each row of text starts with a name that has no place in the header, as R's write.table gives it."""
+    multiline: bool | None = None
+    """Whether a quoted cell of text may run over several lines. If not, a quote that its line leaves open is a plain
+    character, such as a ditto mark. Needed where both readings give a table."""
     pad_short_rows: bool = False
     """Whether a row of text with too few cells is filled with empty ones at its end. If not, it is refused."""
     sheet: Name | None = None
@@ -131,9 +139,12 @@ class Data(Section):
     """A column of counts, where each row is `outcome` events out of so many. A formula's `cbind` does the same."""
     follow_up: FollowUp | None = None
     """Makes the outcome "the event by the horizon", where some rows were not followed that long."""
-    cluster: Literal[False] | Name | None = None
+    cluster: Annotated[Literal[False] | Name, BeforeValidator(_false_or_name)] | None = None
     """A column whose values mark rows that belong together, such as one patient's. Clusters are resampled whole. By
     default a repeated identifier, copies of a row and overdispersed counts make clusters; `false` finds none."""
+    split_clusters: bool = False
+    """Whether a cluster may lie on both sides of a holdout or fold that a date, column or file sets. That suits a model
+    which is to be used on the same people later."""
     time: Name | None = None
     """A column of dates, for performance by period."""
     period: Literal["day", "week", "month", "quarter", "year"] | None = None

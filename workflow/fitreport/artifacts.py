@@ -5,25 +5,27 @@ JSON has no NaN or infinity, so records that may hold one go to MessagePack.
 """
 
 import hashlib
-import os
+from collections.abc import Mapping
 from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar, get_origin
 
 import msgspec
 
+from fitreport.drafts import replacing
+
 Record = TypeVar("Record")
 
 
 def write(path: Path, content: bytes | str) -> None:
-    """Under a temporary name, which becomes `path` in one step."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_together({path: content})
+
+
+def write_together(files: Mapping[Path, bytes | str]) -> None:
+    """No file is ever half written, nor a new one beside an old one."""
+    with replacing(*files) as drafts:
+        for draft, content in zip(drafts, files.values(), strict=True):
+            draft.write(content.encode() if isinstance(content, str) else content)
 
 
 def to_json(record: Any) -> bytes:

@@ -1,12 +1,19 @@
 """The `fitreport` command. Each subcommand imports what it needs only when it runs."""
 
 import argparse
+import errno
 import signal
 import sys
 from collections.abc import Sequence
 
 from fitreport.cli import counts, export, init, portfolio, predict, run, verify
 from fitreport.errors import InputError, WorkflowError
+
+UNUSABLE_PATH = {
+    errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.EEXIST,
+    errno.ENOTDIR, errno.EISDIR, errno.ELOOP, errno.ENAMETOOLONG,
+}  # fmt: skip
+"""Faults of a path that was given, unlike those of the machine, such as a full disk."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -25,6 +32,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except WorkflowError as error:
         return _fail(error, 1)
     except OSError as error:
+        if error.errno in UNUSABLE_PATH and error.filename:
+            remedy = "Name another path, or check this one, its folder and their permissions."
+            return _fail(f"Cannot use {error.filename}: {error.strerror}. {remedy}", 2)
         return _fail(
             f"{error.strerror or error}: {error.filename or 'while writing'}. Put that right and run again.", 1
         )

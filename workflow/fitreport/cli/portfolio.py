@@ -34,12 +34,12 @@ def main(args: argparse.Namespace) -> int:
         written = sorted(records, key=lambda name: (folder / name).stat().st_mtime_ns)
         found += standings(folder.relative_to(root).as_posix(), [records[name] for name in written])
     page = portfolio.page(found, today)
-    artifacts.write(args.out / "portfolio.csv", portfolio.table(found, today))
-    artifacts.write(args.out / "portfolio.html", page)
     try:
         from fitreport.report.renderers.pdf import to_pdf
     except OSError:
         raise InputError(NO_PANGO) from None
-    artifacts.write(args.out / "portfolio.pdf", to_pdf(page, {}, datetime(*today.timetuple()[:3], tzinfo=UTC)))
+    pdf = to_pdf(page, {}, datetime(*today.timetuple()[:3], tzinfo=UTC))
+    files: dict[str, bytes | str] = {"html": page, "csv": portfolio.table(found, today), "pdf": pdf}
+    artifacts.write_together({args.out / f"portfolio.{suffix}": content for suffix, content in files.items()})
     print(f"{portfolio.headline(found)}\nWrote {args.out / 'portfolio.html'}, .pdf and .csv.", file=sys.stderr)
     return 3 if any(each.verdict == "fail" for each in found) else 0

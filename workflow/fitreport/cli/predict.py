@@ -1,6 +1,7 @@
 """Score rows with a frozen model. They need no outcome."""
 
 import argparse
+import os
 import sys
 
 from fitreport.cli.arguments import path_argument
@@ -27,13 +28,13 @@ def main(args: argparse.Namespace) -> int:
 
     if args.out.suffix.lower() not in (".csv", ".parquet", ".pq") or args.out.is_dir():
         raise InputError("Give the name of a .csv or .parquet file for --out.")
-    if args.out.resolve() in (args.data.resolve(), args.model.resolve()):
+    if os.path.realpath(args.out) in map(os.path.realpath, (args.data, args.model)):
         raise InputError(f"--out would replace {args.out}, which is being read. Name another file.")
     reading = {key: value for key in READING if (value := getattr(args, key))}
     tables = predicted(
         args.model, args.data, args.keep, args.reasons, reading, lambda text: print(f"Warning: {text}", file=sys.stderr)
     )
     rows, unscored = save(tables, args.out)
-    rest = f" {unscored:,} could not be scored: see `note`." * bool(unscored)
+    rest = f" {unscored:,} could not be scored: see `note`." if unscored else ""
     print(f"Wrote {rows:,} rows to {args.out}.{rest}", file=sys.stderr)
     return 0

@@ -1,6 +1,5 @@
 """Scores a table with a frozen model, some rows at a time."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
@@ -18,6 +17,7 @@ from fitreport.data.plan import respelt
 from fitreport.data.readers import doubting, doubts_of, open_table
 from fitreport.data.request import FRAME_NAME
 from fitreport.data.sheet import blaming
+from fitreport.drafts import replacing
 from fitreport.errors import InputError, prefixed
 from fitreport.models.given import thawed
 from fitreport.models.predictions import column_names, predictions
@@ -64,21 +64,14 @@ def predicted(
 
 def save(tables: Iterator[pa.Table], out: Path) -> tuple[int, int]:
     """The file appears whole or not at all. Returns the number of rows, and of those that have no score."""
-    draft, rows, unscored = out.with_name(f".{out.name}.{os.getpid()}.part"), 0, 0
-    is_parquet, writer = out.suffix.lower() in (".parquet", ".pq"), None
-    try:
-        with ExitStack() as stack:
-            for table in tables:
-                rows, unscored = rows + len(table), unscored + table["flagged"].null_count
-                table = table if is_parquet else _as_text(table)
-                if writer is None:
-                    out.parent.mkdir(parents=True, exist_ok=True)
-                    kind = pq.ParquetWriter if is_parquet else csv.CSVWriter
-                    writer = stack.enter_context(kind(stack.enter_context(draft.open("wb")), table.schema))
-                writer.write_table(table)
-        draft.replace(out)
-    finally:
-        draft.unlink(missing_ok=True)
+    is_parquet, writer, rows, unscored = out.suffix.lower() in (".parquet", ".pq"), None, 0, 0
+    with replacing(out) as [draft], ExitStack() as stack:
+        for table in tables:
+            rows, unscored = rows + len(table), unscored + table["flagged"].null_count
+            table = table if is_parquet else _as_text(table)
+            if writer is None:
+                writer = stack.enter_context((pq.ParquetWriter if is_parquet else csv.CSVWriter)(draft, table.schema))
+            writer.write_table(table)
     return rows, unscored
 
 

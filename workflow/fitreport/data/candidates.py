@@ -9,6 +9,7 @@ import pandas as pd
 from fitreport.data.cells import MARKERS, Cells, Text, as_number, as_text, key_of
 from fitreport.data.outcome import is_yes_no
 from fitreport.data.screening import is_score
+from fitreport.stats.arrays import Ints
 
 _TELLING = re.compile(
     "y|outcome|target|label|class|event|response|default(ed)?|churn(ed)?|survived|died|death|dead|bad|fraud|disease"
@@ -34,7 +35,7 @@ class Candidate:
 
 def candidates_in(cells: dict[str, Cells], is_named: bool, calls: list[str]) -> list[Candidate]:
     """The likeliest first. An outcome tends to have a telling name, and to stand last or else early."""
-    names = [name for name in cells if not _is_predicted(name)]
+    names = [name for name in cells if not is_predicted(name)]
     found = [candidate for name in names if (candidate := _candidate(name, cells[name]))]
     found = [each for each in found if not each.is_graded or _says(_TELLING, each.name) or each.name == names[-1]]
 
@@ -58,10 +59,20 @@ def calls_in(cells: dict[str, Cells]) -> list[str]:
     """The columns that look like a model's predicted class: by their names, or as cuts of a column of probabilities."""
     classes = [name for name in cells if (found := _candidate(name, cells[name])) and not found.is_graded]
     scores = [score for name in cells if (score := _probabilities(name, cells[name])) is not None]
-    return [name for name in classes if _is_predicted(name) or any(_cuts(cells[name], score) for score in scores)]
+    return [name for name in classes if is_predicted(name) or any(_cuts(cells[name], score) for score in scores)]
 
 
-def _is_predicted(name: str) -> bool:
+def two_classes(cells: Cells) -> Ints | None:
+    """Each row as 0 or 1, or -1 for a gap, if the column has two values."""
+    if len(cells.values if isinstance(cells, Text) else pd.unique(cells)) > 20:
+        return None
+    text = as_text(cells)
+    keys = pd.Series(list(map(key_of, text.values.to_pylist()))).mask(text.among(["", *MARKERS]))
+    codes, classes = pd.factorize(keys)
+    return codes[text.codes] if len(classes) == 2 else None
+
+
+def is_predicted(name: str) -> bool:
     return _says(_PREDICTED, name) or _PREDICTED_NAMES.fullmatch(name) is not None
 
 

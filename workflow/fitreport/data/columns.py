@@ -13,9 +13,10 @@ import pyarrow.compute as pc
 from fitreport.config.schema import Data
 from fitreport.data.cells import ERRORS, MARKERS, Cells, Text, as_number, as_seen, as_text
 from fitreport.data.conventions import Conventions, conventions_of
+from fitreport.data.letter_case import Spellings
 from fitreport.data.numerals import Numerals, currencies, matches, plain_numbers, read_numerals
 from fitreport.data.readers import RawTable
-from fitreport.data.spellings import keys_of, lookalikes, revealed, spelt_like, usual_spellings
+from fitreport.data.spellings import case_variants, keys_of, lookalikes, revealed, spelt_like, usual_spellings
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
 from fitreport.formula.characters import visible
@@ -33,6 +34,8 @@ class Interpreter:
         self._missing_numbers = [number for word in data.missing or () if (number := as_number(word)) is not None]
         self.notes: dict[str, list[str]] = {}
         """Columns by what was assumed of them."""
+        self.merged: dict[str, Spellings] = {}
+        """By column, the spellings that were merged across letter case without the config's word."""
         self._cautions: dict[tuple[str, str], str] = {}
 
     @property
@@ -182,6 +185,8 @@ class Interpreter:
         merged = ~missing & (usual != np.arange(len(usual)))
         if len(alike := cells.values.take(np.union1d(np.flatnonzero(merged), usual[merged])).unique()) > 1:
             self._warn_of_merging(name, alike, fold)
+            if fold and self._data.match_case is None and (variants := case_variants(cells, usual, ~missing)):
+                self.merged[name] = variants
         if cells.labelled:
             self._note("Value labels used", name)
         order = pc.sort_indices(cells.values).to_numpy()
@@ -204,7 +209,8 @@ class Interpreter:
     def _warn_of_merging(self, name: str, alike: pa.Array, fold: bool) -> None:
         seen = len(as_seen(alike).unique())
         kinds = ["letter case or spacing"] * (seen > len(keys_of(alike, fold).unique()))
-        remedy = " If letter case tells levels apart, set data.match_case to true." * len(kinds)
+        is_open = bool(kinds) and self._data.match_case is None
+        remedy = " If letter case tells levels apart, set data.match_case to true." if is_open else ""
         kinds += ["invisible characters or the form of a letter"] * (seen < len(alike))
         shown = listed([revealed(each) for each in sorted(alike.to_pylist(), key=str.casefold)])
         text = f"Spellings of {name} that differ only in {', or in '.join(kinds)} were merged: {shown}.{remedy}"

@@ -16,6 +16,8 @@ from fitreport.data.cells import Cells, Text
 from fitreport.data.columns import Column, Interpreter
 from fitreport.data.dates import read_dates
 from fitreport.data.follow_up import Times, times_in
+from fitreport.data.letter_case import Evidence, refuse_unlike
+from fitreport.data.missing_codes import Limits, codes_in, limits_of, refuse_codes
 from fitreport.data.outcome import Outcome, outcome_in
 from fitreport.data.periods import Dates
 from fitreport.data.plan import Plan, positions_of
@@ -143,12 +145,59 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
     doubts = doubts_of(table, plan.needed, "In the held-out file: " if first else "")
     alerts = (*doubts, *interpreter.alerts)
     sheet = Sheet(outcome, columns, amounts, labels, dates, row, is_second, reading, alerts, further, unripe, times)
-    if not second:
-        return sheet
-    places, is_event, cases = cases_in(plan.outcome, events, second, counts, bool(roles.trials))
-    sheet = sheet.take(places)
-    outcome = replace(outcome, event=is_event, known=~np.isnan(cases))
-    return replace(sheet, outcome=outcome, amounts=sheet.amounts | {CASES: cases})
+    if second:
+        for name, numbers in ((plan.outcome, events), (second, counts)):
+            refuse_codes(name, numbers, codes_in(numbers, data.not_missing))
+        places, is_event, cases = cases_in(plan.outcome, events, second, counts, bool(roles.trials))
+        outcome = replace(outcome, event=is_event, known=~np.isnan(cases))
+        sheet = sheet.take(places)
+        sheet = replace(sheet, outcome=outcome, amounts=sheet.amounts | {CASES: cases})
+    _check_codes(sheet, data, plan, first)
+    for name, spellings in interpreter.merged.items():
+        # A frozen model has settled which spellings are one level.
+        if name in (*plan.columns, *plan.groupings, *plan.further) and name not in plan.frozen_levels:
+            refuse_unlike(name, replace(spellings, codes=spellings.codes[sheet.row - 1]), _evidence(sheet, data, plan))
+    return sheet
+
+
+def _counts(sheet: Sheet, data: Data, plan: Plan) -> Floats | None:
+    """The cases that each row stands for, where it may be more than one."""
+    if CASES in sheet.amounts:
+        return sheet.amounts[CASES]
+    return sheet.amounts[plan.roles.weight] if plan.roles.weight and data.weighting == "frequency" else None
+
+
+def _check_codes(sheet: Sheet, data: Data, plan: Plan, first: Sheet | None) -> None:
+    """Later rows are judged by the earlier ones: those of a frozen model, or of the first file."""
+    counts, limits = _counts(sheet, data, plan), _frozen_limits(plan)
+    for name, column in (sheet.further | sheet.columns).items():
+        # In C(x) a code is a level of its own, which misleads nobody.
+        if isinstance(column, pd.Categorical) or name in plan.categories:
+            continue
+        if first and name not in limits:
+            limits[name] = limits_of(np.asarray((first.further | first.columns)[name]), _counts(first, data, plan))
+        codes = codes_in(column, data.not_missing, counts, limits.get(name), name in plan.sources.values())
+        refuse_codes(name, column[sheet.is_first], codes)
+    amounts = {name: numbers for name, numbers in sheet.amounts.items() if name != CASES}
+    if sheet.times and plan.roles.duration:
+        amounts[plan.roles.duration] = sheet.times.time
+    for name, numbers in amounts.items():
+        once = numbers[sheet.is_first]
+        refuse_codes(name, once, codes_in(once, data.not_missing))
+
+
+def _frozen_limits(plan: Plan) -> dict[str, Limits]:
+    return {}
+
+
+def _evidence(sheet: Sheet, data: Data, plan: Plan) -> Evidence:
+    roles, event = plan.roles, sheet.outcome.event
+    known = sheet.outcome.known & ~sheet.times.censored(event) if sheet.times else sheet.outcome.known
+    weight = sheet.amounts.get(roles.weight or CASES, np.ones(len(event)))
+    units = sheet.row if data.weighting == "sampling" else None
+    if roles.cluster:
+        units = sheet.labels[roles.cluster].codes.astype(np.int64)
+    return Evidence(event, np.nan_to_num(weight) * known, units)
 
 
 def stack(first: Sheet, second: Sheet) -> Sheet:

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fitreport.data.cells import Text, as_seen
-from fitreport.stats.arrays import Ints
+from fitreport.data.letter_case import Spellings
+from fitreport.stats.arrays import Bools, Ints
 
 
 def folded(values: pa.Array) -> pa.Array:
@@ -38,6 +39,18 @@ def usual_spellings(cells: Text, fold: bool, known: Sequence[str] = ()) -> Ints:
     hidden = pc.count_substring_regex(cells.values, r"\p{C}").to_numpy()
     order = np.lexsort((pc.rank(cells.values).to_numpy(), -counts, hidden, group))
     return order[np.unique(group[order], return_index=True)[1]][group]
+
+
+def case_variants(cells: Text, usual: Ints, present: Bools) -> Spellings | None:
+    """The values that `usual` merges though they differ in letter case, and not only in spacing."""
+    cased = pc.replace_substring_regex(pc.utf8_normalize(as_seen(cells.values), "NFC"), r"[\s\p{Zs}]+", " ")
+    values = pd.DataFrame({"label": cased.to_pylist(), "level": usual})[present]
+    values = values[values.groupby("level").label.transform("nunique") > 1]
+    if values.empty:
+        return None
+    codes, labels = np.full(len(usual), -1), values.drop_duplicates("label")
+    codes[values.index] = pd.factorize(values.label)[0]
+    return Spellings(tuple(labels.label), labels.level.to_numpy(), codes[cells.codes])
 
 
 def spelt_like(column: pd.Categorical, known: Sequence[str], fold: bool) -> pd.Categorical:

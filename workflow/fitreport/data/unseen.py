@@ -58,18 +58,24 @@ def _categories(split: Split, plan: Plan) -> Iterator[tuple[str, Category, Bools
     """Each categorical factor, its values, which rows have a level that was learnt, and whether by a frozen model."""
     frame, rows = pd.DataFrame(split.sheet.columns, pd.RangeIndex(len(split.held_out)), copy=False), split.sheet.row
 
+    order = np.argsort(split.held_out, kind="stable")
+
+    def columns_of(factor: str) -> list[str]:
+        return list({find_column(node.id, list(frame.columns)) for node in columns_in(tree_of(factor))})
+
     def evaluator(factor: str, among: Bools, state: dict[str, Any], learning: bool = False) -> Evaluator:
         """A gap takes a value of the rows learnt from, as it will when it is filled."""
-        names = {find_column(node.id, list(frame.columns)) for node in columns_in(tree_of(factor))}
-        fills = {name: frame[name][~split.held_out].dropna().iloc[0] for name in names if frame[name].hasnans}
-        own = frame[list(names)].fillna(fills)
+        names = columns_of(factor)
+        fills = {name: frame[name].iloc[order].dropna().iloc[0] for name in names if frame[name].hasnans}
+        own = frame[names].fillna(fills)
         return Evaluator(own if among.all() else own[among], rows[among], state, learning)
 
     everyone = np.ones(len(rows), bool)
     for encoding in (equation.encoding for equation in plan.frozen.values()):
         for factor, levels in encoding.levels.items():
-            category = (found := evaluator(factor, everyone, encoding.state)).category(factor)
-            is_gap = frame[list(found.frame.columns)].isna().any(axis=1).to_numpy()
+            if (is_gap := frame[columns_of(factor)].isna().any(axis=1).to_numpy()).all():
+                continue
+            category = evaluator(factor, everyone, encoding.state).category(factor)
             yield factor, category, np.isin(category.labels, levels)[category.codes] | is_gap, True
     if not split.rule:
         return

@@ -21,12 +21,6 @@ from fitreport.words import joined, quoted
 
 # Beyond this, sums and squares of scores overflow. Programs write such numbers for a missing value.
 LARGEST = 1e150
-MISSING_CODES = np.array(
-    [sign * (10.0**digits - last) for digits in range(1, 10) for last in (1, 2, 3) for sign in (1, -1)]
-)
-MOST_STRAYS = 0.05
-FEWEST_PROBABILITIES = 10
-REMEDY = "list it under `data.missing`"
 
 
 @dataclass(frozen=True)
@@ -68,7 +62,7 @@ def from_column(values: Floats, column: str, settings: ModelSettings, event_rate
     if abs(extreme := values[np.abs(values).argmax()]) > LARGEST:
         raise InputError(
             f"column '{column}' holds {extreme}, which is too large for a score. If it stands for a missing "
-            f"value, {REMEDY} as the file spells it."
+            "value, list it under `data.missing` as the file spells it."
         )
     scores = Scores.of_column(values, settings.direction, settings.probability)
     alerts = [Alert(*each, settings.name) for each in _doubts(values, column, scores, event_rate)]
@@ -115,44 +109,15 @@ def _description(column: str, is_probability: bool, direction: str) -> Descripti
 def _doubts(values: Floats, column: str, scores: Scores, event_rate: float) -> Iterator[tuple[Severity, str]]:
     if scores.is_probability:
         return
-    is_out_of_range = scores.not_probability == OUT_OF_RANGE
     if scores.not_probability == CLASSIFICATIONS:
         text = f"{column} holds only 0 and 1, so it is read as classifications, which have no calibration to judge."
         yield "note", f"{text} Supply the probabilities, if there are any."
-    elif is_out_of_range and _is_otherwise_probability(values):
-        strays = values[(values < -ROUNDING) | (values > 1 + ROUNDING)]
-        yield "grave", _about_strays(column, strays, "are ranked as real scores, and stop its calibration being judged")
-    elif len(codes := _codes(values)):
-        yield "grave", _about_strays(column, codes, "are ranked as real scores")
-    elif is_out_of_range and _looks_like_percent(values, event_rate):
+    elif scores.not_probability == OUT_OF_RANGE and _looks_like_percent(values, event_rate):
         text = f"{column} lies from 0 to 100, so its calibration is not judged. If it is a probability in percent, "
         yield "caution", f"{text}divide it by 100 or save it with % signs; if not, set `probability: false`."
 
 
-def _about_strays(column: str, strays: Floats, harm: str) -> str:
-    distinct = np.unique(strays)
-    named = ", ".join(f"{each:.12g}" for each in distinct[:3]) + (" and others" if len(distinct) > 3 else "")
-    return (
-        f"{column} holds {named} in {len(strays):,} of its rows, apart from its other values. They {harm}. "
-        f"If such a value stands for a missing one, {REMEDY}."
-    )
-
-
 def _looks_like_percent(values: Floats, event_rate: float) -> bool:
-    """A score of up to 10 is more often a decile or a count of points, unless its mean is about the event rate."""
-    is_plausible = values.max() > 10 or event_rate / 2 < values.mean() / 100 < event_rate * 2
+    """A score mostly under 10 is more often a decile, points or a biomarker, unless its mean is near the event rate."""
+    is_plausible = np.quantile(values, 0.95) > 10 or event_rate / 2 < values.mean() / 100 < event_rate * 2
     return bool(values.min() >= 0 and values.max() <= 100 and is_plausible)
-
-
-def _is_otherwise_probability(values: Floats) -> bool:
-    inside = (values >= 0) & (values <= 1)
-    few_outside = 1 - inside.mean() <= MOST_STRAYS or (inside.mean() > 0.5 and len(np.unique(values[~inside])) <= 3)
-    return bool(few_outside and len(np.unique(values[inside][:10_000])) >= FEWEST_PROBABILITIES)
-
-
-def _codes(values: Floats) -> Floats:
-    """Such as -99 or 9999, where they stand far from the rest."""
-    is_code = np.isin(values, [each for each in (values.min(), values.max()) if each in MISSING_CODES])
-    if is_code.all() or not is_code.any() or not (reach := np.ptp(rest := values[~is_code]) / 2):
-        return values[:0]
-    return values[is_code & ((values < rest.min() - reach) | (values > rest.max() + reach))]

@@ -1,0 +1,89 @@
+"""Tells a model's confidence in its own predicted class from its probability of the event."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from fitreport.data.candidates import is_predicted, two_classes
+from fitreport.data.cells import Cells
+from fitreport.data.outcome import Outcome
+from fitreport.data.readers import RawTable
+from fitreport.errors import InputError
+from fitreport.stats.arrays import Bools, Floats, Ints
+
+_NAMED_SO = re.compile(r"(?i)(?<![a-z])conf(?![a-z])|confidence|certainty|max.?prob|prob.?max")
+FEWEST_OUTCOMES = 20
+
+
+def refuse_confidence(
+    table: RawTable, scores: Mapping[str, tuple[str, Floats]], outcome: Outcome, rows: Ints, used: Iterable[str]
+) -> None:
+    """`scores` has, by model, the name and values of a column that the config does not declare to be a probability.
+
+    `rows` are their places in the table. The columns that are `used` otherwise, as the outcome is, hold no predictions.
+    """
+    if not (doubtful := {model: each for model, each in scores.items() if may_be_confidence(each[1])}):
+        return
+    skipped = {"", *used}
+    positions = [position for position, name in enumerate(table.names) if name not in skipped]
+    found = ((table.names[at], two_classes(cells)) for at, cells in zip(positions, table.read(positions), strict=True))
+    classes = {name: codes[rows] for name, codes in found if codes is not None}
+    for model, (name, score) in doubtful.items():
+        if column := _class_column(name, score, classes, outcome):
+            raise InputError(
+                f"the score '{name}' is never under 0.5, and looks like a model's confidence in the class that it "
+                f"predicts in '{column}', not the probability of the event. Add a column that holds the confidence "
+                "where the event is predicted and 1 minus it elsewhere, and name that as the score. If "
+                f"'{name}' is the probability of the event, set `models.{model}.probability: true`."
+            )
+
+
+def class_column_of(name: str, score: Floats, cells: Mapping[str, Cells], outcome: Outcome) -> str | None:
+    """The column of predicted classes in which `score` is the confidence, if there is one."""
+    if not may_be_confidence(score):
+        return None
+    classes = {column: codes for column in cells if (codes := two_classes(cells[column])) is not None}
+    return _class_column(name, score, classes, outcome)
+
+
+def may_be_confidence(score: Floats) -> bool:
+    score = score[~np.isnan(score)]
+    return bool(len(score) and 0.5 <= score.min() < score.max() <= 1 + 1e-6)
+
+
+def _class_column(name: str, score: Floats, classes: Mapping[str, Ints], outcome: Outcome) -> str | None:
+    for column in sorted(classes, key=is_predicted, reverse=True):
+        rows = (classes[column] >= 0) & ~np.isnan(score)
+        is_named = is_predicted(column) or _NAMED_SO.search(name) is not None
+        if is_confidence(score[rows], classes[column][rows] == 1, outcome.event[rows], outcome.known[rows], is_named):
+            return column
+    return None
+
+
+def is_confidence(score: Floats, side: Bools, event: Bools, known: Bools, is_named: bool) -> bool:
+    """`side` marks one of two classes. `is_named`: a column's name speaks of a predicted class or of confidence.
+
+    A class that is a cut of the score shows it to be a probability. Otherwise names decide, unless the outcomes speak
+    for the score as it stands. With no such names, the class must foretell the outcome, and events must grow rarer as
+    the score rises where the non-event is predicted.
+    """
+    if side.all() or not side.any():
+        return False
+    if score[side].min() >= score[~side].max() or score[~side].min() >= score[side].max():
+        return False
+    score, side, event = score[known], side[known], event[known]
+    if len(score) < FEWEST_OUTCOMES or side.all() or not side.any():
+        return is_named
+    called = side if event[side].mean() >= event[~side].mean() else ~side
+    trend = _z(score[~called], event[~called])
+    if is_named:
+        return bool(event[~called].mean() < 0.5 and trend < 2)
+    is_accurate = event[~called].mean() < 0.5 < event[called].mean() and _z(called * 1.0, event) > 3
+    return bool(trend < -4 or (is_accurate and trend < 0 and _z(score, called == event) > 2.5))
+
+
+def _z(values: Floats, marks: Bools) -> float:
+    """The Cochran-Armitage statistic for a trend in the share that is marked."""
+    spread = values.std() * marks.std() * np.sqrt(len(values))
+    return float((values - values.mean()) @ marks / spread) if spread > 1e-12 else 0.0

@@ -19,6 +19,14 @@ _PREDICTED = re.compile("(y|is)?(preds?|predict(ed|ions?)?)(class|label|y|outcom
 """Words in the names that people and libraries give to a model's own call."""
 _PREDICTED_NAMES = re.compile(r"\.?estimate|Scored Labels|PGR_\d+")
 """The same from yardstick, Azure and SPSS, whose words alone could mean something else."""
+_TRUTH = re.compile("truth|true|actual|obs(erved)?")
+_STATUS = re.compile(
+    r"(?i)((os|dfs|pfs|rfs|vital|surv(ival)?|event|fu)[\W_]?)?(status|stat|event)|death([\W_]?event)?|dead|died"
+)
+_TIME = re.compile(
+    r"(?i)((os|dfs|pfs|rfs|fu|surv(ival)?|event|follow[\W_]?up)[\W_]?(time|days|months|years)|s?time|follow[\W_]?up)"
+    r"([\W_]?(days|months|years))?"
+)
 _MOST_GRADES = 6
 
 
@@ -27,6 +35,8 @@ class Candidate:
     name: str
     positive: tuple[str, ...]
     """Empty where the coding speaks for itself."""
+    time: str | None = None
+    """The column of follow-up times, if this is the status at their end."""
 
     @property
     def is_graded(self) -> bool:
@@ -37,15 +47,23 @@ def candidates_in(cells: dict[str, Cells], is_named: bool, calls: list[str]) -> 
     """The likeliest first. An outcome tends to have a telling name, and to stand last or else early."""
     names = [name for name in cells if not is_predicted(name)]
     found = [candidate for name in names if (candidate := _candidate(name, cells[name]))]
-    found = [each for each in found if not each.is_graded or _says(_TELLING, each.name) or each.name == names[-1]]
+    time = next((name for name in names if _TIME.fullmatch(name)), None)
+    found = [_as_status(each, cells[each.name], time) if _STATUS.fullmatch(each.name) else each for each in found]
+    found = [
+        each
+        for each in found
+        if not each.is_graded or each.time or _says(_TELLING, each.name) or each.name == names[-1]
+    ]
 
     def plausibility(candidate: Candidate) -> tuple[bool, ...]:
         is_last, is_plain = candidate.name == names[-1], not candidate.positive
-        telling = _says(_TELLING, candidate.name)
+        telling = _says(_TELLING, candidate.name) or _STATUS.fullmatch(candidate.name) is not None
         return (
             candidate.name not in calls,
+            candidate.time is not None,
             is_last and not is_named,
             not candidate.is_graded,
+            _says(_TRUTH, candidate.name),
             telling and is_last,
             telling,
             is_last,
@@ -53,6 +71,18 @@ def candidates_in(cells: dict[str, Cells], is_named: bool, calls: list[str]) -> 
         )
 
     return sorted(found, key=plausibility, reverse=True)
+
+
+def _as_status(candidate: Candidate, cells: Cells, time: str | None) -> Candidate:
+    """Beside a time, the event is 2 in a status of 1 and 2, as in R's survival package, and death in one of words."""
+    if time is None:
+        return candidate
+    keys = set(map(key_of, as_text(cells).values.to_pylist())) - {"", *map(key_of, MARKERS)}
+    deaths = tuple(key for key in keys if re.search("dead|died|death|deceased", key))
+    positive = ("2",) if keys == {"1", "2"} else deaths if len(deaths) == 1 else candidate.positive
+    # Other words, such as paid and unpaid, need not say how a follow-up ended.
+    is_status = not positive or len(deaths) == 1 or all(map(str.isdecimal, keys))
+    return Candidate(candidate.name, positive, time) if is_status else candidate
 
 
 def calls_in(cells: dict[str, Cells]) -> list[str]:

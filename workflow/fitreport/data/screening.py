@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from fitreport.data.identifiers import names_a_subject
 from fitreport.data.outcome import Outcome
 from fitreport.formula.learning import is_identifier
 from fitreport.stats.arrays import Bools
@@ -13,13 +14,30 @@ MAX_PROPOSED_LEVELS = 20
 LEAST_FILLED = 0.2
 GIVEAWAY = 0.02
 """A column that alone gets all but this share of each class right is too good to be true."""
+_SCORE = re.compile(
+    r"pred(?!n|ose|iab|isp)|prob(?!np|le|e|io|and|at[ie])|score|risk|fitted|^(p|pd|phat|yhat)([\W_]*(\d|hat))?$", re.I
+)
+_SCORE_OR_MARKER = re.compile(r"(?i)^(p|pd|phat|yhat)[\W_\d]")
+"""Such as p_default, but also p_tau and p53."""
 
 
-def is_score(name: str, column: pd.Series) -> bool:
-    """Probabilities, in every row that has an outcome, under a name such as preddef1 or p_hat."""
-    if isinstance(column.dtype, pd.CategoricalDtype) or column.nunique() < 5 or not column.between(0, 1).all():
+def is_score(name: str, column: pd.Series, outcome: Outcome | None = None) -> bool:
+    """Probabilities, in every row that has an outcome, under a name such as preddef1 or p_hat.
+
+    Where the name could be a biomarker's, their mean must be within a factor of two of either class's share.
+    """
+    if isinstance(column.dtype, pd.CategoricalDtype) or column.nunique() < 5 or not column.dropna().between(0, 1).all():
         return False
-    return re.search(r"(?i)pred|prob|score|risk|fitted|^(p|pd|phat|yhat)([\W_\d]|$)", name) is not None
+    if (column if outcome is None else column[outcome.known]).hasnans:
+        return False
+    if _SCORE.search(name):
+        return True
+    if not _SCORE_OR_MARKER.match(name):
+        return False
+    if outcome is None:
+        return True
+    mean, rate = column[outcome.known].mean(), outcome.event[outcome.known].mean()
+    return any(0.5 < mean / share < 2 and 0.5 < (1 - mean) / (1 - share) < 2 for share in (rate, 1 - rate))
 
 
 def objection(name: str, column: pd.Series, outcome: Outcome, alone: bool) -> str | None:
@@ -81,6 +99,8 @@ def _is_numeric_identifier(name: str, values: pd.Series, distinct: int, alone: b
     if (values % 1 != 0).any():
         return False
     if re.search(r"(^|[\W_])(?i:id|key|index|rownames?)$|[a-z]I[dD]$", name):
+        return True
+    if names_a_subject(name) and distinct > MAX_PROPOSED_LEVELS:
         return True
     named_so = re.search(r"(?i)(id|number|no|nr|num)\.?$", name) is not None
     return distinct == len(values) and (named_so or (not alone and bool((np.diff(values) == 1).all())))

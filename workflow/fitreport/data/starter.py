@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -13,13 +14,17 @@ from fitreport.config.schema import Data
 from fitreport.data.candidates import Candidate, calls_in, candidates_in
 from fitreport.data.cells import Cells, as_text
 from fitreport.data.columns import Column, Interpreter
+from fitreport.data.confidence import class_column_of
 from fitreport.data.exclusions import exclusions_of
+from fitreport.data.letter_case import Evidence, refuse_unlike
+from fitreport.data.missing_codes import codes_in
 from fitreport.data.outcome import Outcome, outcome_in
 from fitreport.data.readers import RawTable, doubting, doubts_of, open_table
 from fitreport.data.readers.header import UNNAMED
 from fitreport.data.screening import MAX_PROPOSED_LEVELS, auc, is_score, objection, strength
 from fitreport.errors import InputError
-from fitreport.formula.names import listed, quoted, shortened
+from fitreport.formula.names import listed, number_label, quoted, shortened
+from fitreport.stats.arrays import Floats
 
 MAX_PREDICTORS = 40
 MAX_SCORES = 5
@@ -65,8 +70,16 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
     chosen = candidates[0]
     outcome = outcome_in(chosen.name, cells.pop(chosen.name), list(chosen.positive), [], [])
     columns, left_out = _columns(cells, Interpreter(table, data), outcome)
-    scores = [name for name in columns if is_score(name, pd.Series(columns[name])[outcome.known])]
-    left_out |= dict.fromkeys(calls, "it looks like a model's predicted class.")
+    numbers = {name: column for name, column in columns.items() if not isinstance(column, pd.Categorical)}
+    missing, uncertain = _missing_codes(numbers)
+    numbers = {name: np.where(np.isin(column, missing), np.nan, column) for name, column in numbers.items()}
+    columns |= numbers
+    left_out |= uncertain | dict.fromkeys(calls, "it looks like a model's predicted class.")
+    left_out |= _confidences(numbers, cells, outcome)
+    horizon = _horizon(numbers[chosen.time][outcome.known]) if chosen.time in numbers.keys() - left_out else None
+    if horizon:
+        left_out[str(chosen.time)] = "it is the time to the outcome."
+    scores = [name for name in numbers if name not in left_out and is_score(name, pd.Series(numbers[name]), outcome)]
     left_out |= dict.fromkeys(scores, "it looks like another model's score.")
     complements = _complements(scores, columns, outcome)
     left_out |= dict.fromkeys(complements, "it is the probability of the other class.")
@@ -75,6 +88,7 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
     forgone = _forgone(columns, predictors, objections, outcome)
     left_out = forgone | {name: why for name, why in (left_out | objections).items() if name not in forgone}
     left_out = {name: why for name, why in left_out.items() if name in cells}
+    left_out = _repeated_names(table) | left_out
     doubts = doubts_of(table, [chosen.name, *predictors, *scores])
     warnings = [*(doubt.text for doubt in doubts), *_lost_rows(chosen.name, outcome)]
     gappy = sum(np.asarray(pd.isna(columns[name])) for name in predictors) * outcome.known
@@ -82,7 +96,10 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
 
     omitted = [f"Left out {shortened(name)}: {why}" for name, why in left_out.items() if name not in scores]
     told = [f"The outcome proposed is {listed([chosen.name])}, with {listed(outcome.positive)} as the event."]
-    told += [imputing] * bool(gappy.any())
+    following = f"It counts within a horizon of {horizon} in {listed([str(chosen.time)])}, near the median follow-up."
+    codes = ", ".join(map(number_label, missing))
+    coding = f"Taken for a missing value, as it lies far from the other values: {codes}."
+    told += [text for text, applies in ((following, horizon), (coding, codes), (imputing, gappy.any())) if applies]
     told += omitted[:MAX_TOLD]
     if len(omitted) > MAX_TOLD:
         told.append(f"The config lists {len(omitted) - MAX_TOLD:,} more left out.")
@@ -99,20 +116,31 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
         lines.append("  # The file has no header. Put better names here, and in the keys below.")
         lines.append(f"  columns: [{', '.join(table.names)}]")
     lines += _outcome_lines([chosen, *(each for each in candidates[1:] if each.name not in calls)], outcome)
-    lines += ['  # missing: ["-999"]  # what stands for a missing value, beyond the usual', "", "models:"]
+    if horizon:
+        lines.append(_comment(f"{following} Choose the one that matters to you.", 2))
+        lines.append(f"  follow_up: {{column: {_scalar(str(chosen.time))}, horizon: {horizon}}}")
+    if codes:
+        lines += [_comment(f"{coding} If it is real, list it under not_missing.", 2), f"  missing: [{codes}]"]
+    else:
+        lines.append('  # missing: ["-999"]  # what stands for a missing value, beyond the usual')
+    lines += ["  # cluster: COLUMN  # by default, a repeated identifier whose rows are alike; false for none"]
+    lines += ["", "models:"]
     if predictors or not scores:
         lines += ["  model:", "    # Write C(x) for a category that is stored as numbers, a * b for an interaction."]
         lines.append(f"    formula: {_scalar(' + '.join(map(quoted, predictors)) or '1')}")
     if gappy.any():
         lines += [_comment(f"{imputing} The other ways are simple and multiple.", 4), "    impute: indicator"]
-    lines += [_comment(f"Left out {name}: {left_out[name]}", 4) for name in cells if name in left_out]
+    lines += [
+        _comment(f"Left out {name}: {left_out[name]}", 4) for name in dict.fromkeys(table.names) if name in left_out
+    ]
     for name in scores:
         lines += [f"  {_scalar(name)}:", f"    score: {_scalar(name)}"]
     lines += [
         "  # existing:",
         "  #   score: COLUMN  # judges a column of scores or probabilities",
         "",
-        "# threshold: 0.5  # or max_accuracy, youden, closest_corner, max_f1, max_mcc, min_cost",
+        "# The default threshold is the cheapest, given costs. Otherwise it is 0.5, unless that misses a class.",
+        "# threshold: youden  # or a number, max_accuracy, closest_corner, max_f1, max_mcc, min_cost",
         "# costs: {false_positive: 1, false_negative: 5}",
         "# bootstrap: {replicates: 2000, seed: 1}",
     ]
@@ -126,6 +154,48 @@ def _named_cells(table: RawTable) -> dict[str, Cells]:
     return dict(zip(usable, table.read(list(usable.values())), strict=True))
 
 
+def _repeated_names(table: RawTable) -> dict[str, str]:
+    counts = Counter(filter(None, table.names))
+    return {name: f"{count} columns have this name. Keep or rename one." for name, count in counts.items() if count > 1}
+
+
+def _missing_codes(numbers: dict[str, Floats]) -> tuple[list[float], dict[str, str]]:
+    """The codes for `data.missing`, and why a column whose code is a real value in another must be left out."""
+    found = {name: codes_in(column, is_score=True).tolist() for name, column in numbers.items()}
+    codes = {code for each in found.values() for code in each}
+    real = {code: name for name, column in numbers.items() for code in codes - {*found[name]} if code in column}
+    left_out = {
+        name: f"its {number_label(code)} looks like a code for a missing value, but `missing` would apply to "
+        f"{shortened(real[code])} too. Empty those cells, or list it under `not_missing`."
+        for name in numbers
+        for code in found[name]
+        if code in real
+    }
+    return sorted(codes - real.keys()), left_out
+
+
+def _confidences(numbers: dict[str, Floats], cells: dict[str, Cells], outcome: Outcome) -> dict[str, str]:
+    """Why each confidence in a predicted class is left out, and that class with it."""
+    left_out = {}
+    for name, column in numbers.items():
+        if classes := class_column_of(name, column, cells, outcome):
+            left_out[name] = (
+                f"it looks like the confidence in the class in {shortened(classes)}. To judge the model, add a column "
+                "that holds it where the event is predicted and 1 minus it elsewhere."
+            )
+            left_out[classes] = "it looks like a model's predicted class."
+    return left_out
+
+
+def _horizon(times: Floats) -> str | None:
+    """The median follow-up, rounded down to one digit. None where these can be no follow-up times."""
+    times = times[~np.isnan(times)]
+    if len(np.unique(times)) < 5 or times.min() < 0 or not 0 < (median := float(np.median(times))) < 1e5:
+        return None
+    unit = 10 ** np.floor(np.log10(median))
+    return f"{median // unit * unit:g}"
+
+
 def _outcome_lines(candidates: list[Candidate], outcome: Outcome) -> list[str]:
     chosen, lines = candidates[0], []
     if others := [candidate.name for candidate in candidates[1:]]:
@@ -133,9 +203,12 @@ def _outcome_lines(candidates: list[Candidate], outcome: Outcome) -> list[str]:
     lines.append(f"  outcome: {_scalar(chosen.name)}")
     if chosen.is_graded:
         lines.append("  # Every grade above 0 is taken as the event.")
+        if chosen.time:
+            lines.append("  # List under follow_up.competing, and not here, any that only prevents the event.")
         return [*lines, f"  positive: [{', '.join(chosen.positive)}]"]
     if chosen.positive:
-        lines.append(_comment(f"The rarer value is taken as the event. The other is {listed(outcome.negative)}.", 2))
+        rule = "This is taken for a status at the end of follow-up" if chosen.time else "The rarer value is the event"
+        lines.append(_comment(f"{rule}. The non-event is {listed(outcome.negative)}.", 2))
     return [*lines, f"  positive: {_scalar(outcome.positive[0])}"]
 
 
@@ -146,7 +219,10 @@ def _columns(
     columns, faults = {}, {}
     for name in cells:
         try:
-            columns[name] = interpreter.column(name, cells[name])
+            column = interpreter.column(name, cells[name])
+            if name in interpreter.merged:
+                refuse_unlike(name, interpreter.merged[name], Evidence(outcome.event, outcome.known * 1.0))
+            columns[name] = column
         except InputError as error:
             # Repairing the cells of an identifier or a giveaway would be work wasted.
             text = as_text(cells[name])

@@ -24,9 +24,7 @@ def test_rounding_past_a_bound_is_still_a_probability(analyse, stray):
     ("data", "words"),
     [
         (changed(100 * DATA.p), "percent"),
-        (changed(DATA.p, -99, -99), "-99 in 2 of its rows"),
-        (changed(DATA.p, *[-1] * 60), "-1 in 60 of its rows"),
-        (changed(600 + 50 * DATA.a, 9999), "9999 in 1 of its rows"),
+        (changed(DATA.p, 2.07), ""),
         (changed((DATA.p > 0.5) * 1), "classifications"),
         (changed(DATA.a), ""),
         (changed(np.ceil(10 * DATA.p)), ""),

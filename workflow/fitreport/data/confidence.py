@@ -8,7 +8,9 @@ import numpy as np
 from fitreport.data.candidates import is_predicted, two_classes
 from fitreport.data.cells import Cells
 from fitreport.data.outcome import Outcome
+from fitreport.data.plan import Plan
 from fitreport.data.readers import RawTable
+from fitreport.data.sheet import Sheet
 from fitreport.errors import InputError
 from fitreport.stats.arrays import Bools, Floats, Ints
 
@@ -16,21 +18,17 @@ _NAMED_SO = re.compile(r"(?i)(?<![a-z])conf(?![a-z])|confidence|certainty|max.?p
 FEWEST_OUTCOMES = 20
 
 
-def refuse_confidence(
-    table: RawTable, scores: Mapping[str, tuple[str, Floats]], outcome: Outcome, rows: Ints, used: Iterable[str]
-) -> None:
-    """`scores` has, by model, the name and values of a column that the config does not declare to be a probability.
-
-    `rows` are their places in the table. The columns that are `used` otherwise, as the outcome is, hold no predictions.
-    """
-    if not (doubtful := {model: each for model, each in scores.items() if may_be_confidence(each[1])}):
+def refuse_confidence(table: RawTable, sheet: Sheet, plan: Plan, models: Iterable[str]) -> None:
+    """`models` judge a column of scores, and do not say whether it is a probability. `sheet` is from this table."""
+    scores = {model: np.asarray(sheet.columns[str(plan.sources[model])]) for model in models}
+    if not (doubtful := {model: each for model, each in scores.items() if may_be_confidence(each)}):
         return
-    skipped = {"", *used}
+    skipped = {"", plan.outcome, *plan.roles.columns}
     positions = [position for position, name in enumerate(table.names) if name not in skipped]
     found = ((table.names[at], two_classes(cells)) for at, cells in zip(positions, table.read(positions), strict=True))
-    classes = {name: codes[rows] for name, codes in found if codes is not None}
-    for model, (name, score) in doubtful.items():
-        if column := _class_column(name, score, classes, outcome):
+    classes = {name: codes[sheet.row - 1] for name, codes in found if codes is not None}
+    for model, score in doubtful.items():
+        if column := _class_column(name := str(plan.sources[model]), score, classes, sheet.outcome):
             raise InputError(
                 f"the score '{name}' is never under 0.5, and looks like a model's confidence in the class that it "
                 f"predicts in '{column}', not the probability of the event. Add a column that holds the confidence "

@@ -113,3 +113,40 @@ def test_init_offers_the_keys_of_a_layout_as_flags(tmp_path, monkeypatch, capsys
     assert "add --pad-short-rows" in capsys.readouterr().err
     assert main(["init", "a.csv", "--pad-short-rows"]) == 0
     assert yaml.safe_load(Path("config.yaml").read_text())["data"]["pad_short_rows"] is True
+
+
+def test_columns_of_one_name_are_said_to_be_left_out(tmp_path):
+    (tmp_path / "a.csv").write_text("x,n,n,y\n1,5,5,0\n4,6,6,1\n2,8,8,1\n3,7,7,0\n")
+    told = []
+    text = starter_config(tmp_path / "a.csv", tmp_path, told.append)
+    assert all("Left out n: 2 columns have this name" in said for said in (text, " ".join(told)))
+
+
+def test_a_status_of_1_and_2_beside_a_time_is_followed_up(tmp_path):
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame({"time": np.arange(5, 505, 5), "status": 1 + (random.random(100) < 0.7)})
+    config, _ = proposed(frame.assign(sex=random.integers(1, 3, 100)), tmp_path)
+    assert (config.data.outcome, config.data.positive, config.models["model"].formula) == ("status", ["2"], "sex")
+    assert (config.data.follow_up.column, config.data.follow_up.horizon) == ("time", 200)
+
+
+@pytest.mark.parametrize("name", ["p_tau", "p53", "proBNP"])
+def test_a_biomarker_under_1_is_a_predictor(name, tmp_path):
+    config, _ = proposed(
+        scored().assign(**{name: lambda frame: frame.x**6, "p_buy": lambda frame: frame.prob}), tmp_path
+    )
+    assert (config.models["model"].formula, list(config.models)[1:]) == (f"x + {name}", ["prob", "p_buy"])
+
+
+def test_a_confidence_and_its_class_are_left_out(tmp_path):
+    frame = scored().assign(label=lambda frame: (frame.prob > 0.5) * 1, score=lambda frame: abs(frame.prob - 0.5) + 0.5)
+    config, _ = proposed(frame.drop(columns="prob").rename(columns={"bought": "actual"}), tmp_path)
+    assert (config.data.outcome, config.models["model"].formula, len(config.models)) == ("actual", "x", 1)
+
+
+def test_a_missing_code_is_proposed_unless_it_is_real_in_another_column(tmp_path):
+    frame = scored().assign(x=lambda frame: frame.x.mask(frame.index < 3, 99))
+    config, ingested = proposed(frame, tmp_path)
+    assert (config.data.missing, ingested.frame.x.isna().sum()) == (["99"], 3)
+    config, _ = proposed(frame.assign(pulse=60 + frame.index % 70), tmp_path)
+    assert (config.data.missing, config.models["model"].formula) == (None, "pulse")

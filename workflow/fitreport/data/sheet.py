@@ -160,7 +160,7 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
     return sheet
 
 
-def _counts(sheet: Sheet, data: Data, plan: Plan) -> Floats | None:
+def counts_of(sheet: Sheet, data: Data, plan: Plan) -> Floats | None:
     """The cases that each row stands for, where it may be more than one."""
     if CASES in sheet.amounts:
         return sheet.amounts[CASES]
@@ -169,13 +169,13 @@ def _counts(sheet: Sheet, data: Data, plan: Plan) -> Floats | None:
 
 def _check_codes(sheet: Sheet, data: Data, plan: Plan, first: Sheet | None) -> None:
     """Later rows are judged by the earlier ones: those of a frozen model, or of the first file."""
-    counts, limits = _counts(sheet, data, plan), _frozen_limits(plan)
+    counts, limits = counts_of(sheet, data, plan), _frozen_limits(plan)
     for name, column in (sheet.further | sheet.columns).items():
         # In C(x) a code is a level of its own, which misleads nobody.
         if isinstance(column, pd.Categorical) or name in plan.categories:
             continue
         if first and name not in limits:
-            limits[name] = limits_of(np.asarray((first.further | first.columns)[name]), _counts(first, data, plan))
+            limits[name] = limits_of(np.asarray((first.further | first.columns)[name]), counts_of(first, data, plan))
         codes = codes_in(column, data.not_missing, counts, limits.get(name), name in plan.sources.values())
         refuse_codes(name, column[sheet.is_first], codes)
     amounts = {name: numbers for name, numbers in sheet.amounts.items() if name != CASES}

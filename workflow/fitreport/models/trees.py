@@ -1,6 +1,7 @@
 """Boosted trees and forests, by LightGBM."""
 
 import ast
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -19,18 +20,21 @@ from fitreport.formula.learning import levels_of
 from fitreport.formula.names import find_column, quoted
 from fitreport.formula.records import Part
 from fitreport.models import equation as equations
+from fitreport.models.counts import written_out
 from fitreport.models.imputation import simple
 from fitreport.models.protocols import Predictor, Recipe
 from fitreport.models.summary import Description, ModelSummary
 from fitreport.numbers import counted
-from fitreport.resampling.folds import fold_of
+from fitreport.resampling.folds import dealt
 from fitreport.settings import Learner, ModelSettings
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
 from fitreport.stats.scores import Scores
 from fitreport.stored.frozen import Equation, FrozenModel, Trees
+from fitreport.stored.tree_text import END_OF_TREES
 
 MOST_BOOSTED, FOREST_TREES, INNER_FOLDS, PATIENCE = 500, 200, 3, 20
+MOST_WRITTEN_OUT = 200_000
 # A forest's share of events can be exactly 0 or 1, which no sample could support.
 EDGE = 1e-3
 NAMES = {"boosting": "boosted trees", "forest": "a random forest"}
@@ -49,13 +53,8 @@ class TreesPredictor(Predictor):
     @cached_property
     def _booster(self) -> lightgbm.Booster:
         assert self.equation.trees
-        try:
-            booster = lightgbm.Booster(model_str=self.equation.trees.model)
-        except (lightgbm.basic.LightGBMError, ValueError):
-            booster = None
-        if booster is None or booster.num_feature() != len(self.equation.encoding.names):
-            raise InputError("its trees are damaged. Use the file as fitreport wrote it.")
-        return booster
+        # What follows the trees is a record of their settings, which scoring does not need.
+        return lightgbm.Booster(model_str=self.equation.trees.model.partition(END_OF_TREES)[0] + END_OF_TREES)
 
     def score(self, frame: pd.DataFrame, rows: Ints) -> Scores:
         assert self.equation.trees
@@ -87,30 +86,33 @@ class Growing(Recipe):
     def fit(self, frame: pd.DataFrame, cases: Cases) -> TreesPredictor:
         learner, name = self.settings.learner, self.settings.name
         assert learner is not None
-        encoding = _encoding(self.formula, frame)
-        categories = [k for k, column in enumerate(encoding.formula.factors) if column in encoding.levels]
-        parameters = _parameters(learner, cases, len(encoding.names)) | {"seed": self.settings.seed % 2**31}
+        is_tuned = learner.trees is None and learner.kind == "boosting"
+        # LightGBM sizes its leaves, bins and bags by rows, so it is given a row for each case.
+        places, written, fold = _rows(cases, is_tuned, np.random.default_rng(self.settings.seed))
+        encoding = _encoding(self.formula, frame.iloc[places])
+        parameters = _parameters(learner, written, len(encoding.names)) | {"seed": self.settings.seed % 2**31}
         rows = lightgbm.Dataset(
-            _features(encoding, frame),
-            cases.outcome,
-            weight=cases.weight,
-            categorical_feature=categories,
+            _features(encoding, frame)[places],
+            written.outcome,
+            weight=written.weight,
+            categorical_feature=[k for k, column in enumerate(encoding.formula.factors) if column in encoding.levels],
             params=parameters,
         )
-        trees, is_tuned = learner.trees or FOREST_TREES, learner.trees is None and learner.kind == "boosting"
-        if is_tuned:
-            trees = _tuned(parameters, rows, cases, np.random.default_rng(self.settings.seed))
+        trees = _tuned(parameters, rows, fold) if is_tuned else learner.trees or FOREST_TREES
         booster = lightgbm.train(parameters, rows, trees)
+        if learner.kind == "forest":
+            _mend_unsplit(booster, cases.events / cases.n)
         text_columns = {
             column: encoding.levels[quoted(column)] for column in frame if quoted(column) in encoding.levels
         }
         whole = [column for column in encoding.names if column not in text_columns and not frame[column].hasnans]
         fills = {key: float(each) for key, each in simple("simple", frame[whole], cases.weight, None).fills.items()}
-        grown = Trees(learner.kind, booster.model_to_string(), fills)
+        grown = Trees.of(learner.kind, booster.model_to_string(), fills)
         equation = Equation("logit", (), text_columns, encoding, trees=grown)
         account = (
             f"There {'is' if trees == 1 else 'are'} {counted(trees, 'tree')}"
-            f"{', a number tuned by an inner cross-validation,' * is_tuned} of up to {parameters['num_leaves']} leaves."
+            f"{'' if fold is None else ', a number tuned by an inner cross-validation,'} "
+            f"of up to {parameters['num_leaves']} leaves."
         )
         description = Description(
             phrase=f"{NAMES[learner.kind]} grown here",
@@ -133,7 +135,7 @@ class Growing(Recipe):
             source=self.formula.in_full,
             cases=cases.n,
             events=cases.events,
-            alerts=(Alert("grave", text, name),) * (not booster.feature_importance().any()),
+            alerts=() if booster.feature_importance().any() else (Alert("grave", text, name),),
         )
         return TreesPredictor(summary, equation)
 
@@ -158,14 +160,15 @@ def from_frozen(model: FrozenModel, settings: ModelSettings) -> TreesPredictor:
 def _parameters(learner: Learner, cases: Cases, columns: int) -> dict[str, Any]:
     is_forest = learner.kind == "forest"
     per_leaf = learner.rows_per_leaf or int(np.clip(cases.n // 20, 3, 10 if is_forest else 20))
-    # LightGBM counts rows, and each of these may stand for many cases.
+    # Where there were too many cases to write out, each row stands for several.
     per_leaf = max(round(per_leaf * len(cases) / cases.n), 1)
     shared = REPEATABLE | {"min_data_in_leaf": per_leaf, "min_data_per_group": per_leaf, "min_data_in_bin": 1}
     shared |= {"feature_pre_filter": False, "max_bin": int(np.clip(len(cases) // 10, 32, 255))}
     if is_forest:
-        # With squared error each leaf is a share of events, and the forest their mean.
+        # With squared error and no penalty each leaf is a share of events, and the forest their mean.
         shares = {"bagging_fraction": 0.632, "bagging_freq": 1, "feature_fraction_bynode": max(columns**-0.5, 1 / 3)}
-        return shared | shares | {"boosting": "rf", "objective": "regression", "num_leaves": learner.leaves or 256}
+        kind = {"boosting": "rf", "objective": "regression", "cat_l2": 0}
+        return shared | shares | kind | {"num_leaves": learner.leaves or 256}
     leaves = learner.leaves or (4 if cases.n < 1000 else 8 if cases.n < 4000 else 16)
     return shared | {
         "objective": "binary",
@@ -175,14 +178,30 @@ def _parameters(learner: Learner, cases: Cases, columns: int) -> dict[str, Any]:
     }
 
 
-def _tuned(parameters: dict[str, Any], rows: lightgbm.Dataset, cases: Cases, random: np.random.Generator) -> int:
-    """The number of trees with the least log loss on inner folds. Rows that count many cases cannot be parted."""
-    if min(cases.outcome.sum(), (~cases.outcome).sum(), cases.clusters or np.inf) < INNER_FOLDS:
+def _rows(cases: Cases, is_tuned: bool, random: np.random.Generator) -> tuple[Ints, Cases, Ints | None]:
+    """The cases written out: each one's place among the rows, and its inner fold if there are enough to tune on."""
+    counts = cases.weight if cases.weighting == "frequency" else np.ones(len(cases))
+    if not is_tuned or min(counts @ cases.outcome, counts @ ~cases.outcome, cases.clusters or np.inf) < INNER_FOLDS:
+        return *written_out(cases, MOST_WRITTEN_OUT), None
+    shares = np.column_stack([*dealt(cases, INNER_FOLDS, random)])
+    row, fold = np.nonzero(shares)
+    places, written = written_out(replace(cases.take(row), weight=shares[row, fold]), MOST_WRITTEN_OUT)
+    return row[places], written, fold[places]
+
+
+def _tuned(parameters: dict[str, Any], rows: lightgbm.Dataset, fold: Ints | None) -> int:
+    """The number of trees with the least log loss on the inner folds."""
+    if fold is None:
         return MOST_BOOSTED // 10
-    fold = fold_of(cases, INNER_FOLDS, random)
     folds = [(np.flatnonzero(fold != each), np.flatnonzero(fold == each)) for each in range(INNER_FOLDS)]
     stop = lightgbm.early_stopping(PATIENCE, verbose=False)
     return len(next(iter(lightgbm.cv(parameters, rows, MOST_BOOSTED, folds, callbacks=[stop]).values())))  # type: ignore[arg-type]
+
+
+def _mend_unsplit(forest: lightgbm.Booster, event_rate: float) -> None:
+    """LightGBM leaves a tree that found no split at about 0, and averages it in. It should give the event rate."""
+    for tree in re.findall(r"^Tree=(\d+)\nnum_leaves=1$", forest.model_to_string(), re.MULTILINE):
+        forest.set_leaf_output(int(tree), 0, event_rate)
 
 
 def _encoding(formula: Formula, frame: pd.DataFrame) -> Encoding:

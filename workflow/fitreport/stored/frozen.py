@@ -10,6 +10,7 @@ from fitreport import artifacts
 from fitreport.errors import InputError
 from fitreport.formula.formats import as_format_1_meant, fits_format_1
 from fitreport.formula.records import Encoding, Formula
+from fitreport.stored import tree_text
 from fitreport.stored.reading import decode_stored
 
 FROZEN_FORMAT = 4
@@ -61,6 +62,12 @@ class Trees:
     """In LightGBM's own text. It takes the formula's columns in order, with each level as its position."""
     fills: dict[str, float]
     """The median of each number that had no gap in training. LightGBM would take a gap there for 0."""
+    sha256: str | UnsetType = UNSET
+    """Of `model`."""
+
+    @classmethod
+    def of(cls, kind: Literal["boosting", "forest"], model: str, fills: dict[str, float]) -> Self:
+        return cls(kind, model, fills, artifacts.digest(model.encode()))
 
 
 @dataclass(frozen=True)
@@ -167,6 +174,8 @@ def load_frozen(content: bytes, name: str) -> FrozenModel:
         check_encoding(model.equation.with_formula(columns=columns).encoding)
         if imputation:
             _check_imputation(imputation, model.equation)
+        if model.equation.trees:
+            _check_trees(model.equation.trees, encoding)
         if not model.equation.text_columns.keys() <= set(model.equation.formula.columns):
             raise InputError("it has levels for a column that it does not use.")
         has_no_terms = model.equation.trees or model.equation.score
@@ -184,6 +193,12 @@ def load_frozen(content: bytes, name: str) -> FrozenModel:
         return replace(model, equation=model.equation.with_formula(text=as_format_1_meant(model.equation.formula.text)))
     except InputError as error:
         raise InputError(f"{name} is not a sound frozen model: {error} Use the file as fitreport wrote it.") from None
+
+
+def _check_trees(trees: Trees, encoding: Encoding) -> None:
+    is_unchanged = trees.sha256 in (UNSET, artifacts.digest(trees.model.encode()))
+    if not (is_unchanged and tree_text.is_sound(trees.model, trees.kind, len(encoding.names))):
+        raise InputError("its trees are damaged.")
 
 
 def _check_imputation(imputation: Imputation, equation: Equation) -> None:

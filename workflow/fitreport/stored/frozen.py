@@ -110,6 +110,8 @@ class Equation:
     is_published: bool | UnsetType = UNSET
     recalibrations: tuple[Recalibration, ...] | UnsetType = UNSET
     """Applied in turn to what the rest gives."""
+    code_limits: dict[str, tuple[float, float]] | UnsetType = UNSET
+    """By column of numbers: a customary missing code at or beyond these lies far outside the rows that were seen."""
 
     @property
     def source(self) -> Formula | str:

@@ -27,6 +27,8 @@ class ModelSettings:
     link: str = "logit"
     method: str = "maximum_likelihood"
     impute: Literal["simple", "indicator", "multiple"] | None = None
+    imputes_by_default: bool = False
+    """Whether the data called for `impute`, and not the config."""
     penalty: tuple[float, float | None] | None = None
     """Its alpha, and its lambda unless that is tuned."""
     select: bool = False
@@ -48,12 +50,20 @@ class ModelSettings:
     seed: int = 1
 
 
+@dataclass(frozen=True)
+class EarlierThreshold:
+    value: float
+    is_probability: bool
+
+
 @dataclass(frozen=True, kw_only=True)
 class DecisionRule:
     """How scores become calls, and how classifications are valued."""
 
     rules: dict[str, Rule] = field(default_factory=dict)
     """By model. One that has none gets the default."""
+    earlier: dict[str, EarlierThreshold] = field(default_factory=dict)
+    """By model, the baseline's."""
     inclusive: bool = False
     beta: float = 1.0
     prices: Prices | None = None
@@ -77,6 +87,7 @@ class FoldSettings:
     seed: int = 1
     is_basis: bool = True
     """If not, the folds serve only to test a penalised or selected fit against chance."""
+    splits_clusters: bool = False
 
 
 Alternatives = dict[str, tuple[float, float]]

@@ -5,7 +5,16 @@ from typing import Any
 
 from fitreport.config.schema import Config, Costs, Target, Threshold, parent_of
 from fitreport.config.schema.models import CrossValidation, Penalty
-from fitreport.settings import Alternatives, DecisionRule, FoldSettings, Learner, Limit, ModelSettings, Resampling
+from fitreport.settings import (
+    Alternatives,
+    DecisionRule,
+    EarlierThreshold,
+    FoldSettings,
+    Learner,
+    Limit,
+    ModelSettings,
+    Resampling,
+)
 from fitreport.stats.choices import Prices, Rule
 
 
@@ -35,12 +44,15 @@ def model_settings(config: Config, name: str) -> ModelSettings:
     )
 
 
-def decision_rule(config: Config, frozen_thresholds: Mapping[str, float] = {}) -> DecisionRule:
+def decision_rule(
+    config: Config, frozen_thresholds: Mapping[str, float] = {}, earlier: Mapping[str, EarlierThreshold] = {}
+) -> DecisionRule:
     """A frozen model's threshold counts as its own, unless the config gives that model another."""
     thresholds = {name: config.threshold_of(name) for name in config.models}
     thresholds |= {name: value for name, value in frozen_thresholds.items() if config.models[name].threshold is None}
     return DecisionRule(
         rules={name: _rule(threshold) for name, threshold in thresholds.items() if threshold is not None},
+        earlier={name: each for name, each in earlier.items() if thresholds[name] is None},
         inclusive=config.positive_when == "at_or_above",
         beta=config.beta,
         prices=None if config.costs is None else _prices(config.costs),
@@ -55,7 +67,15 @@ def folds(config: Config) -> FoldSettings:
     asked = config.cross_validation or CrossValidation()
     column = asked.column or (asked.forward and config.data.time) or ""
     kind: Any = "column" if asked.column else "forward" if asked.forward else "random"
-    return FoldSettings(kind, asked.folds, asked.repeats, column, config.bootstrap.seed, config.is_cross_validated)
+    return FoldSettings(
+        kind,
+        asked.folds,
+        asked.repeats,
+        column,
+        config.bootstrap.seed,
+        config.is_cross_validated,
+        config.data.split_clusters,
+    )
 
 
 def alternatives(config: Config) -> Alternatives:

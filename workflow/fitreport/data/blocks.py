@@ -4,13 +4,16 @@ import numpy as np
 
 from fitreport.config.schema.models import MAX_FOLDS
 from fitreport.data.holdout import Split
+from fitreport.data.plan import Roles
+from fitreport.data.request import Request
 from fitreport.errors import InputError
 from fitreport.stats.arrays import Ints
 
 
-def blocks_of(split: Split, column: str | None, forward: int | None) -> Ints | None:
+def blocks_of(split: Split, roles: Roles, request: Request) -> Ints | None:
     """From 0 up among the training rows. The rows with no value are one more block, and those with no date are -1."""
     sheet, train, blocks = split.sheet, ~split.held_out, np.full(len(split.held_out), -1)
+    column, forward = roles.fold, request.forward
     if column is not None:
         present, blocks[train] = np.unique(sheet.labels[column].codes[train], return_inverse=True)
         if not 2 <= len(present) <= MAX_FOLDS:
@@ -22,13 +25,16 @@ def blocks_of(split: Split, column: str | None, forward: int | None) -> Ints | N
     if forward is None or sheet.dates is None:
         return None
     dated = train & ~np.isnat(sheet.dates.days)
-    _, day, counts = np.unique(sheet.dates.days[dated], return_inverse=True, return_counts=True)
+    day = np.unique(sheet.dates.days[dated], return_inverse=True)[1]
+    counts = np.bincount(
+        day, sheet.amounts[str(roles.weight)][dated] if request.data.weighting == "frequency" else None
+    )
     if len(counts) <= forward:
         raise InputError(
             f"`cross_validation.forward` needs {forward + 1} different dates in the training rows, and there are "
             f"{len(counts)}. Ask for fewer stretches."
         )
-    # Of about equal size, with each day whole and none empty.
+    # Of about as many cases each, with each day whole and none empty.
     steps = np.arange(1, forward + 1)
     starts = np.searchsorted(counts.cumsum() - counts / 2, steps * counts.sum() / (forward + 1))
     starts = np.maximum.accumulate((starts - steps).clip(0, len(counts) - forward - 1)) + steps

@@ -41,6 +41,8 @@ class Rows:
     """With `data.follow_up`: of the event, or of the end of follow-up."""
     competing: Bools | None = None
     horizon: float = 0
+    imputing: tuple[str, ...] = ()
+    """The models that take `impute: indicator` by default, so that their rows with gaps are among these."""
 
     def groups(self, held_out: bool) -> dict[str, Ints]:
         """By `column=value`, the positions of each group's rows among those held out, or among the others."""
@@ -109,6 +111,19 @@ class Gaps:
 
 
 @dataclass(frozen=True)
+class FoundClusters:
+    """Why rows were taken to belong together, though the config named no `data.cluster`."""
+
+    kind: Literal["identifier", "copies", "counts"]
+    column: str = ""
+
+    @property
+    def members(self) -> str:
+        """Completes "clusters of"."""
+        return {"identifier": f"one {self.column}", "copies": "identical rows", "counts": "one row's trials"}[self.kind]
+
+
+@dataclass(frozen=True)
 class DataSummary:
     file_name: str
     reading: dict[str, str]
@@ -130,6 +145,7 @@ class DataSummary:
     clusters: int = 0
     cluster_column: str = ""
     """The column that marks the clusters, if one does."""
+    found_clusters: FoundClusters | None = None
     effective_cases: float | None = None
     """With sampling weights: how many equally weighted rows would be as informative, by Kish's formula."""
     event_rows: int = 0
@@ -141,6 +157,7 @@ class DataSummary:
     trials: str = ""
     """Where each row of the file counts events out of trials: the column or sum that gives the trials."""
     gaps: Gaps | None = None
+    imputes_by_default: bool = False
     horizon: str = ""
     """Completes "within"."""
     censored_rows: int = 0

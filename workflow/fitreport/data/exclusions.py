@@ -12,7 +12,7 @@ from fitreport.stats.arrays import Bools, Floats
 
 LARGE_LOSS = 0.05
 GRAVE_LOSS = 0.5
-SHIFT = 0.02
+LARGE_SHIFT = 0.05
 """Of the rarer class's share. A smaller change in the event rate matters to nobody, however sure it is."""
 GRAVE_SHIFT = 0.1
 SHIFT_Z = 1.96
@@ -74,8 +74,8 @@ def exclusions_of(
     total = size(wanted)
     lost = total - used
     known, known_events = size(outcome.known & wanted), size(outcome.event & wanted)
-    shift = _shift(known, known_events, used, events)
-    shifted = shift > SHIFT
+    shift = shift_in_rate(known, known_events, used, events)
+    shifted = shift > LARGE_SHIFT
     if not shifted and lost <= LARGE_LOSS * total:
         return Exclusions(keep, dropped, ())
     unit = "cases" if counted else "rows"
@@ -91,7 +91,7 @@ def exclusions_of(
     return Exclusions(keep, dropped, (Alert("grave" if grave else "caution", text),))
 
 
-def _shift(known: int, known_events: int, used: int, events: int) -> float:
+def shift_in_rate(known: int, known_events: int, used: int, events: int) -> float:
     """How far the rarer class's share moved, relative to itself; 0 if dropping rows at random could do as much."""
     before = known_events / known
     change = abs(events / used - before)

@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from fitreport.config.schema import Data
 from fitreport.data.cells import key_of
 from fitreport.data.draws import draw_cases, draw_clusters, draw_rows
 from fitreport.data.periods import LABELS, Dates, Period
-from fitreport.data.plan import Roles
+from fitreport.data.plan import Plan, Roles
 from fitreport.data.request import Request
 from fitreport.data.sheet import Sheet
 from fitreport.errors import InputError, nearest
@@ -19,6 +20,7 @@ from fitreport.estimates import Alert
 from fitreport.formula.names import PAIRS, listed
 from fitreport.stats.arrays import Bools
 
+MOST_SHARED = 0.5
 _STREAM = int.from_bytes(b"holdout")
 """Keeps this draw apart from the bootstrap's, which start from the same seed."""
 
@@ -57,6 +59,25 @@ def check_parts(split: Split) -> None:
                 f"the {part} part {fault}, once any unusable rows are dropped. `data.holdout` holds out {split.rule}: "
                 "change it so that both parts have events and non-events."
             )
+
+
+def without_shared_clusters(split: Split, plan: Plan, data: Data) -> tuple[Split, dict[str, int]]:
+    """Drops the held-out rows of the clusters that a fit learns from, and counts them. The fit keeps all its rows."""
+    name = plan.roles.cluster
+    if name is None or data.split_clusters or not plan.learnt_columns:
+        return split, {}
+    cluster, once = split.sheet.labels[name].codes, split.sheet.is_first
+    shared = split.held_out & np.isin(cluster, cluster[~split.held_out])
+    count, total = (int(np.count_nonzero(rows & once)) for rows in (shared, split.held_out))
+    if not count:
+        return split, {}
+    fact = f"{count:,} of the {total:,} held-out rows lie in clusters of {name} that have training rows too"
+    same_people = "If the model is to be used on the clusters that it learnt from, set `data.split_clusters: true`."
+    if count > MOST_SHARED * total:
+        raise InputError(f"{fact}. {same_people} To judge it on new ones, use `data.holdout.fraction`.")
+    alert = Alert("note", f"{fact}, and were left out, so that the holdout is new to the model. {same_people}")
+    split = replace(split, sheet=split.sheet.take(~shared), held_out=split.held_out[~shared])
+    return replace(split, alerts=(*split.alerts, alert)), {"held out, but its cluster has training rows": count}
 
 
 def _at_random(sheet: Sheet, request: Request, roles: Roles, fraction: float) -> Split:

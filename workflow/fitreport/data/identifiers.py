@@ -3,6 +3,15 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+import pyarrow as pa
+
+from fitreport.data.cells import MARKERS, Cells, Text, as_text
+from fitreport.stats.arrays import Ints
+
+FEWEST_SUBJECTS, FEWEST_OTHERS = 10, 30
+PLACEHOLDER_SHARE, PLACEHOLDER_RATIO = 0.05, 20
+
 _SUBJECT = (
     "patient|pat|pt|subject|subj|person|participant|respondent|individual|customer|cust|client|user|member|account|"
     "acct|borrower|obligor|applicant|student|employee|household|family|animal"
@@ -18,6 +27,25 @@ def named_like_identifiers(names: Sequence[str]) -> list[str]:
 def names_a_subject(name: str) -> bool:
     """As `patient_id` and `Subject` do, and `region_id` does not."""
     return bool(_OF_A_SUBJECT.fullmatch(_words(name)))
+
+
+def identifier_codes(name: str, parts: Sequence[Cells], missing: Sequence[str]) -> Ints | None:
+    """A code for each row of the files in turn, or None if the cells do not repeat as an identifier's would.
+
+    A row with no identifier, or with a placeholder such as 0, has a code of its own.
+    """
+    if any(not isinstance(cells, Text) and (cells % 1 > 0).any() for cells in parts):
+        return None
+    texts = [as_text(cells) for cells in parts]
+    text = texts[0] if len(texts) == 1 else Text.of(pa.chunked_array([each.values.take(each.codes) for each in texts]))
+    size = np.bincount(text.codes, minlength=len(text.values))
+    if size.max(initial=0) < 2:
+        return None
+    is_placeholder = (size > PLACEHOLDER_SHARE * size.sum()) & (size > PLACEHOLDER_RATIO * np.median(size))
+    is_named = ~(is_placeholder | text.among(["", *MARKERS, *missing]))
+    if np.count_nonzero(is_named) < (FEWEST_SUBJECTS if names_a_subject(name) else FEWEST_OTHERS):
+        return None
+    return np.where(is_named[text.codes], text.codes, len(size) + np.arange(len(text.codes)))
 
 
 def _words(name: str) -> str:

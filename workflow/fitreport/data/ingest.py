@@ -11,11 +11,13 @@ from fitreport.config.schema.data import Weights
 from fitreport.data.awaited import with_outcome_column
 from fitreport.data.blocks import blocks_of
 from fitreport.data.censoring import followed_up
+from fitreport.data.clusters import find_clusters, identifiers_in
 from fitreport.data.cohort import DataSummary, HoldoutSummary, Rows, Unused
+from fitreport.data.default_imputation import imputing_by_default
 from fitreport.data.exclusions import Exclusions, exclusions_of
 from fitreport.data.gaps import gaps_in
 from fitreport.data.groupings import grades_of, groupings_of
-from fitreport.data.holdout import Split, check_parts, split_of
+from fitreport.data.holdout import Split, check_parts, split_of, without_shared_clusters
 from fitreport.data.plan import Plan, plan_of
 from fitreport.data.readers import doubting, open_table
 from fitreport.data.request import Request
@@ -28,7 +30,7 @@ from fitreport.data.unused import unused_of
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
 from fitreport.formula import Formula
-from fitreport.stats.arrays import Bools
+from fitreport.stats.arrays import Bools, Ints
 from fitreport.stats.cases import Cases
 from fitreport.words import joined, quoted, some_of
 
@@ -52,7 +54,7 @@ class Ingested:
 
 def ingest(request: Request, parquet: bytes = b"") -> Ingested:
     """`parquet`, if given, is read in place of the file at data.path."""
-    plan, whole = _read(request, parquet)
+    plan, whole, identifiers = _read(request, parquet)
     trials = plan.roles.trials or (plan.roles.others and f"{plan.outcome} + {plan.roles.others}") or ""
     if trials:
         plan = replace(plan, roles=replace(plan.roles, weight=CASES))
@@ -61,15 +63,25 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
     data, once = request.data, whole.is_first
     missing = {name: int(np.count_nonzero(pd.isna(column) & once)) for name, column in whole.columns.items()}
     with blaming(data.path):
+        imputing = _imputing(whole, plan, request)
+        plan = replace(plan, takes_gaps=plan.takes_gaps | {*imputing})
         gaps, advice = _gaps(whole, plan, data)
         exclusions = _exclusions(whole, plan, data, gaps, advice)
         pending = ~whole.outcome.known & ~np.any([np.zeros(len(once), bool), *gaps.values()], axis=0)
+        cluster_column, found = plan.roles.cluster or "", None
+        if data.cluster is None and (
+            clusters := find_clusters(whole, exclusions.keep | pending, identifiers, plan, data)
+        ):
+            found, cluster_column = clusters.found, clusters.found.column
+            whole = replace(whole, labels=whole.labels | {found.members: pd.Categorical(clusters.codes)})
+            plan = replace(plan, roles=replace(plan.roles, cluster=found.members))
         if exclusions.keep.any():
             split = _checked_split(whole.take(exclusions.keep), request, plan)
         elif pending.any():
             split = Split(whole.take(exclusions.keep), np.zeros(0, bool))
         else:
             raise InputError("no row has an outcome, and each has a gap too, so none can be scored. Check the file.")
+        split, shared = without_shared_clusters(split, plan, data)
     split, unseen = without_unseen(split, plan, data) if exclusions.keep.any() else (split, {})
     split = _written_out(split, plan, data)
     sheet, alerts = split.sheet, [*exclusions.alerts, *split.alerts]
@@ -81,9 +93,11 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
             grades = None if plan.grades is None else grades_of(plan.grades, sheet.labels[plan.grades])
             groupings, blocks = (
                 groupings_of(sheet, whole, plan, request),
-                blocks_of(split, plan.roles.fold, request.forward),
+                blocks_of(split, plan.roles, request),
             )
-            rows = Rows(cases_of(split, request, plan.roles), split.held_out, groupings, grades, blocks)
+            rows = Rows(
+                cases_of(split, request, plan.roles), split.held_out, groupings, grades, blocks, imputing=imputing
+            )
             if data.follow_up:
                 rows, on_censoring = followed_up(rows, sheet, data.follow_up)
                 alerts += on_censoring
@@ -92,7 +106,7 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
         text = f"The {whole.outcome.set_aside:,} outcomes in so far are all of one class, and so were not used."
         alerts.append(Alert("caution", text))
 
-    cases, dropped = rows.cases, exclusions.dropped | unseen
+    cases, dropped = rows.cases, exclusions.dropped | shared | unseen
     holdout, counted = None, replace(cases, weight=cases.base_weight, weighting=data.weighting, exit=None)
     if split.rule:
         held_out = cases.take(split.held_out)
@@ -117,15 +131,17 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
         alerts=(*alerts, *sheet.alerts),
         holdout=holdout,
         clusters=cases.clusters,
-        cluster_column=plan.roles.cluster or "",
+        cluster_column=cluster_column,
+        found_clusters=found,
         event_rows=int(cases.outcome.sum()),
-        effective_cases=counted.effective_rows if data.weighting == "sampling" else None,
+        effective_cases=counted.effective_rows if data.weighting == "sampling" and len(cases) else None,
         latest_time=_latest(whole, exclusions.keep | pending),
         left_side=plan.left_side,
         trials=trials,
         horizon=data.follow_up.words if data.follow_up else "",
         censored_rows=int(np.count_nonzero(~cases.is_known)),
         gaps=gaps_in(frame, cases) if len(frame) else None,
+        imputes_by_default=bool(imputing),
         pending_rows=int(np.count_nonzero(pending & once)),
     )
     further = pd.DataFrame(sheet.further, index=frame.index, copy=False)
@@ -149,22 +165,31 @@ def _checked_split(sheet: Sheet, request: Request, plan: Plan) -> Split:
     split = split_of(sheet, request, plan.roles)
     check_parts(split)
     for name, column in split.sheet.columns.items():
-        if pd.isna(column[~split.held_out]).all():
+        if name in plan.learnt_columns and pd.isna(column[~split.held_out]).all():
             raise InputError(f"'{name}' has no value in any {'training ' * bool(split.rule)}row used. Leave it out.")
     return split
 
 
-def _read(request: Request, parquet: bytes) -> tuple[Plan, Sheet]:
+def _read(request: Request, parquet: bytes) -> tuple[Plan, Sheet, dict[str, Ints]]:
+    """With the identifiers that might make clusters."""
     data = request.data
     with blaming(data.path), doubting(table := open_table(data, parquet)):
         table = with_outcome_column(table, request)
         plan = plan_of(request, table.names, table.advice)
-        sheet = read_sheet(table, data, plan)
+        sheet, tables = read_sheet(table, data, plan), [table]
     if data.holdout and data.holdout.path is not None:
         second = data.model_copy(update={"path": data.holdout.path})
         with blaming(second.path, key="data.holdout.path"), doubting(table := open_table(second)):
-            sheet = stack(sheet, read_sheet(table, second, plan, first=sheet))
-    return plan, sheet
+            sheet, tables = stack(sheet, read_sheet(table, second, plan, first=sheet)), [*tables, table]
+    return plan, sheet, identifiers_in(tables, sheet, plan, data) if data.cluster is None else {}
+
+
+def _imputing(sheet: Sheet, plan: Plan, request: Request) -> tuple[str, ...]:
+    willing = {name for name, source in request.models.items() if source.may_impute}
+    lost_anyway, _ = _gaps(sheet, replace(plan, takes_gaps=plan.takes_gaps | willing), request.data)
+    weight = 1.0 if plan.roles.weight is None else np.nan_to_num(sheet.amounts[plan.roles.weight])
+    cases = weight if request.data.weighting == "frequency" else np.sign(weight)
+    return imputing_by_default(sheet, plan, cases * ~np.any([~sheet.outcome.known, *lost_anyway.values()], axis=0))
 
 
 def _gaps(sheet: Sheet, plan: Plan, data: Data) -> tuple[dict[str, Bools], str]:

@@ -82,6 +82,12 @@ class Plan:
         return [name for name, each in self.sources.items() if name not in self.takes_gaps and column in _columns(each)]
 
     @property
+    def learnt_columns(self) -> set[str]:
+        """Those that some model is fitted on here."""
+        fitted = (each for name, each in self.sources.items() if isinstance(each, Formula) and name not in self.given)
+        return {column for formula in fitted for column in formula.columns}
+
+    @property
     def groupings(self) -> tuple[str, ...]:
         """The columns that only sort rows, so that a gap in one drops none."""
         return self.subgroups if self.grades is None else (*self.subgroups, self.grades)

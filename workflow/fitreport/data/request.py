@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 
-from fitreport.config.schema import Config, Cost, Data, Section
+from fitreport.config.schema import Config, Cost, Data, Model, Section
 from fitreport.paths import expanded
 
 FRAME_NAME = "dataframe.parquet"
 """Stands for `data.path` where the data is a DataFrame."""
+GLM_METHODS = ("maximum_likelihood", "firth")
 
 
 class Source(Section):
@@ -20,6 +21,8 @@ class Source(Section):
     """A frozen model's equation as JSON, which is decoded only by the stage that reads the file."""
     takes_gaps: bool = False
     """Whether a formula's model can score a row with a gap."""
+    may_impute: bool = False
+    """Whether it is a GLM to fit, and the config leaves its gaps to the default."""
     is_published: bool = False
 
 
@@ -58,6 +61,9 @@ def request_of(config: Config, folder: Path, equations: Mapping[str, str] = {}) 
     def quoted(column: str) -> str:
         return f"`{column.replace('`', '``')}`"
 
+    def is_glm(model: Model) -> bool:
+        return bool(model.formula) and not (model.is_given or model.learner) and model.method in GLM_METHODS
+
     def located(path: str) -> str:
         return str((folder / expanded(path)).absolute())
 
@@ -75,6 +81,7 @@ def request_of(config: Config, folder: Path, equations: Mapping[str, str] = {}) 
                 score=model.score,
                 frozen=equations.get(name),
                 takes_gaps=bool(model.imputation) or model.memorises,
+                may_impute=is_glm(model) and model.impute is None,
                 is_published=bool(model.coefficients),
             )
             for name, model in config.models.items()

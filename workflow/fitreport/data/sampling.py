@@ -63,9 +63,3 @@ def cluster_alerts(split: Split, name: str | None) -> Iterator[Alert]:
                 f"The {part} lie in only {count} clusters of {name}. "
                 f"With fewer than {FEW_CLUSTERS}, intervals tend to be too narrow.",
             )
-    if shared := np.count_nonzero(training & held_out):
-        yield Alert(
-            "caution",
-            f"{shared:,} of the {np.count_nonzero(held_out):,} held-out clusters of {name} also have training rows, "
-            "so the held-out figures may flatter the performance on new clusters.",
-        )

@@ -6,10 +6,12 @@ from typing import Literal
 import numpy as np
 
 from fitreport.errors import InputError
+from fitreport.evaluation.default_threshold import earlier_threshold, implied_by_costs, rule_for
 from fitreport.evaluation.sample import Sample, matrix_of
 from fitreport.settings import DecisionRule
 from fitreport.stats import thresholds
 from fitreport.stats.arrays import Floats
+from fitreport.stats.cases import Cases
 from fitreport.stats.choices import Rule
 
 
@@ -24,6 +26,7 @@ class OperatingPoint:
     target: float | None = None
     by_default: bool = False
     """The config named no threshold."""
+    from_baseline: bool = False
     threshold: float
     """NaN where a rule flags all rows or none."""
     flags: Literal["some", "all", "none"]
@@ -68,6 +71,27 @@ def find_operating_points(sample: Sample, decision: DecisionRule) -> OperatingPo
     return OperatingPoints(_points(sample, decision), grid, sample.scores.cut(grid, decision.inclusive))
 
 
+def point_without_outcomes(sample: Sample, decision: DecisionRule) -> OperatingPoint | None:
+    """The chosen one, unless it would have to be tuned on the outcomes. The sample's own are ignored."""
+    scores, twice = sample.scores, np.repeat(np.arange(len(sample.cases)), 2)
+    risk = scores.values.clip(1e-12, 1 - 1e-12) if scores.is_probability else np.full(len(scores.rank), 0.5)
+    # Each row stands as an event and as a non-event, in the shares that its probability gives.
+    weight = np.c_[risk, 1 - risk].ravel() * sample.cases.weight[twice]
+    both = replace(sample, scores=scores.take(twice), cases=Cases(np.resize([True, False], len(twice)), weight, twice))
+    rule, by_default = rule_for(both, decision), sample.model not in decision.rules
+    if scores.is_probability and rule.name == "min_cost":
+        rule = implied_by_costs(decision, float(sample.cases.weight @ risk / sample.cases.n))
+    if rule.name not in ("fixed", "flag_rate") and not (rule.name == "youden" and by_default and scores.is_probability):
+        return None
+    point = _points(both, replace(decision, rules={sample.model: rule}, prices=None))[0]
+    return replace(point, by_default=by_default)
+
+
+def with_rule_settled(sample: Sample, decision: DecisionRule) -> DecisionRule:
+    """So that every fold repeats the rule that all the rows got by default, and does not choose another."""
+    return replace(decision, rules={sample.model: rule_for(sample, decision)})
+
+
 def tuned_cuts(sample: Sample, decision: DecisionRule) -> dict[str, float]:
     """By the name of each point that a rule picks."""
     return {point.name: point.cut for point in _points(sample, decision) if point.is_tuned}
@@ -76,10 +100,11 @@ def tuned_cuts(sample: Sample, decision: DecisionRule) -> dict[str, float]:
 def _points(sample: Sample, decision: DecisionRule) -> tuple[OperatingPoint, ...]:
     optima = [name for name in thresholds.GAINS if name != "min_cost" or decision.prices is not None]
     points = [_tuned(sample, Rule(name), decision) for name in optima]
-    rule = decision.rules.get(sample.model, Rule("fixed", 0.5) if sample.scores.has_net_benefit else Rule("youden"))
-    rule = rule if sample.threshold is None else Rule("fixed", sample.threshold)
+    rule = rule_for(sample, decision)
     chosen = _tuned(sample, rule, decision) if rule.is_tuned else _fixed(sample, rule, decision)
-    chosen = replace(chosen, name="chosen", by_default=sample.model not in decision.rules)
+    by_default = sample.model not in decision.rules
+    from_baseline = by_default and sample.threshold is None and earlier_threshold(sample, decision) is not None
+    chosen = replace(chosen, name="chosen", by_default=by_default, from_baseline=from_baseline)
     return (chosen, *points)
 
 

@@ -31,6 +31,7 @@ from fitreport.stats.threshold_counts import ThresholdCounts
 from fitreport.stored.frozen import Imputation
 
 IMPUTATIONS = 20
+FEW_GAPS = 20
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,12 @@ class _Rows:
         if self.chooser and not formula.intercept:
             raise InputError("`penalty` and `select` need an intercept. Remove the 0 or -1 from the formula.")
         self.simple = None
+        # An indicator takes up whatever fills its gaps, so such a model is refitted like any other GLM.
+        self.is_plain = settings.imputes_by_default and not self.chooser
         if settings.impute and formula.columns:
             self.simple = imputation.simple(settings.impute, frame, cases.weight, None)
+            if self.is_plain:
+                self.simple = _without_stray_marks(self.simple, frame, cases)
             if clash := {*self.simple.indicators} & {*formula.columns}:
                 raise InputError(f"the column '{clash.pop()}' has the name of an indicator of gaps. Rename it.")
             formula = replace(formula, terms=(*formula.terms, *((quoted(name),) for name in self.simple.indicators)))
@@ -87,7 +92,7 @@ class _Rows:
         if learnt:
             equation = replace(equation, imputation=learnt)
             summary = reported.imputed(summary, learnt, len(completed), self._complete_cases())
-        return EquationPredictor(summary, equation, replace(design, is_all=False))
+        return EquationPredictor(summary, equation, replace(design, is_all=self.is_plain))
 
     def refit(self, weight: Floats) -> Refit:
         random, settings, cases = self._random(weight), self.settings, self.cases
@@ -132,7 +137,7 @@ class _Rows:
             learnt = replace(learnt, moments=moments)
             scored = self._matrix(imputation.filled(learnt, self.frame), cases.row)
             return learnt, scored, [self._matrix(each, cases.row[used]) for each in frames]
-        if learnt and self.has_gaps and not is_reported:
+        if learnt and self.has_gaps and not (is_reported or self.is_plain):
             learnt = imputation.simple(learnt.method, self.frame, weight, learnt)
             scored = self._matrix(imputation.filled(learnt, self.frame), cases.row)
         offset = None if scored.offset is None else scored.offset[used]
@@ -190,6 +195,16 @@ class _Rows:
         except InputError:
             return None
         return CompleteCases(cases.n, cases.events, float(roc.auc(ThresholdCounts.of(rank, cases))))
+
+
+def _without_stray_marks(learnt: Imputation, frame: pd.DataFrame, cases: Cases) -> Imputation:
+    """A few gaps that all fall in one class get no term of their own, as it would have no finite estimate."""
+    gaps = {str(name): column.isna().to_numpy() for name, column in frame.items() if column.hasnans}
+    strays = [
+        name for name, gap in gaps.items() if cases.weight @ gap < FEW_GAPS and not cases.take(gap).has_both_classes
+    ]
+    fills = learnt.fills | imputation.simple("simple", frame[strays], cases.weight, None).fills
+    return replace(learnt, fills=fills, marked=tuple(name for name in learnt.marked if name not in strays))
 
 
 RECIPE = Pipeline

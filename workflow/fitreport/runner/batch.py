@@ -25,7 +25,7 @@ def batch_of(analysis: Analysis, inputs: dict[str, InputFile], last: Batch | Non
     # The baseline's manifest bears on no figure, and changes with the day on which the baseline was run.
     others = {role: file.sha256 for role, file in inputs.items() if role not in ("data", "baseline/manifest")}
     data = inputs["data"].sha256
-    if config.data.outcome_window and config.as_of:
+    if (config.data.outcome_window or config.data.follow_up) and config.as_of:
         # The same rows on another date have other outcomes.
         data = artifacts.digest(f"{data} {config.as_of}".encode())
     batch = Batch(

@@ -18,8 +18,9 @@ from fitreport.config import settings
 from fitreport.data.request import request_of
 from fitreport.errors import InputError, check_the_path
 from fitreport.report.custom.files import copy_name
-from fitreport.runner import fingerprints, first_layout, upkeep
+from fitreport.runner import fingerprints, first_layout, snapshot, upkeep
 from fitreport.runner.analysis import Analysis, predictions_name
+from fitreport.runner.baseline_thresholds import baseline_thresholds
 from fitreport.runner.batch import batch_of
 from fitreport.runner.lock import lock
 from fitreport.runner.ownership import check_folder
@@ -27,7 +28,7 @@ from fitreport.settings import Batch
 from fitreport.stages import declarations as declared
 from fitreport.stages import publish
 from fitreport.stages.records import Artifact, Provenance, Shape
-from fitreport.stages.store import PLAN_DIGEST, REFUSAL, WORK, Folder
+from fitreport.stages.store import PLAN_DIGEST, REFUSAL, WORK, Folder, make_private
 from fitreport.stored import history
 from fitreport.stored.baseline import read_manifest
 from fitreport.stored.manifest import InputFile
@@ -50,6 +51,7 @@ def take_folder(analysis: Analysis, out: Path, say: Callable[[str], None]) -> Bi
     try:
         check_folder(analysis, out)
         held = lock(out, say)
+        upkeep.keep_private(out / WORK)
         first_layout.tidy(analysis, out, say)
     except OSError as error:
         raise InputError(
@@ -79,7 +81,11 @@ def plan_tables(analysis: Analysis, shards: int | None = None, last: Batch | Non
             declared.REQUEST: request_of(config, analysis.folder, equations).model_dump(mode="json"),
             declared.FRAME: analysis.frame,
             declared.INPUTS: rows,
-            declared.DECISION: settings.decision_rule(config, {name: each.threshold for name, each in frozen.items()}),
+            declared.DECISION: settings.decision_rule(
+                config,
+                {name: each.threshold for name, each in frozen.items()},
+                baseline_thresholds(config, analysis.kept),
+            ),
             declared.RESAMPLING: settings.resampling(config),
             declared.FOLDS: settings.folds(config),
             declared.SHARDS: shape.shards,
@@ -107,7 +113,13 @@ def make_plan(analysis: Analysis, out: Path, shards: int | None = None) -> Plan:
     with suppress(OSError, ValueError, msgspec.DecodeError):
         last = Folder(out / WORK).read(declared.BATCH)
     plan, shown = plan_tables(analysis, shards, last), analysis.portable.as_written()
-    inputs = declared.INPUTS.decode(plan[declared.INPUTS.path]) | _stored_inputs(analysis)
+    rows = declared.INPUTS.decode(plan[declared.INPUTS.path])
+    if analysis.frame:
+        # The batch keeps the hash of the whole frame, so that the history knows it under any config.
+        frame = snapshot.columns_in_use(declared.REQUEST.decode(plan[declared.REQUEST.path]), analysis.frame)
+        rows["data"] = InputFile(rows["data"].name, artifacts.digest(frame))
+        plan |= encoded({declared.FRAME: frame, declared.INPUTS: rows})
+    inputs = rows | _stored_inputs(analysis)
     # Not among the batch's inputs, which identify the run in its history.
     for role, content in analysis.report_files.items():
         inputs[role] = InputFile(copy_name(role, content), artifacts.digest(content))
@@ -142,6 +154,7 @@ def write_plan(plan: Plan, out: Path) -> None:
     for name, content in ({PLAN_DIGEST: _digest(plan)} | plan).items():
         if afresh or not (work / name).exists() or (work / name).read_bytes() != content:
             artifacts.write(work / name, content)
+            make_private(work / name)
     upkeep.note_the_date(work)
     if not _is_whole(out):
         (work / declared.RECEIPT.path).unlink(missing_ok=True)

@@ -15,7 +15,8 @@ from fitreport.stages.study import Study
 
 
 def run(job: Job) -> None:
-    study, settings = Study(job), job.read(declared.MODEL)
+    study = Study(job)
+    settings = study.settings(job.part)
     source = job.read(declared.SOURCES)[settings.name]
     names = [source] if isinstance(source, str) else source.columns
     used, unused = study.frame(names), study.columns(declared.UNUSED_COLUMNS, names).to_pandas(use_threads=False)

@@ -24,7 +24,7 @@ def repeater_of(study: Study, model: int, training: Sample) -> Repeater | None:
     if (design := job.read(declared.DESIGN, model=model)) and design.is_all:
         return Batched(design, training.cases, training.scores)
     formula, frame = training_columns(study, model)
-    refitter = recipe_of(formula, job.read(declared.MODEL, model=model)).refitter(frame, training.cases)
+    refitter = recipe_of(formula, study.settings(model)).refitter(frame, training.cases)
     terms = len(job.read(declared.MODEL_SUMMARY, model=model).terms_kept or ())
     return OneByOne(refitter, training.cases, training.scores, terms)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,8 +11,18 @@ from fitreport.data.cohort import Rows
 from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.replicates import Replicates, join
 from fitreport.evaluation.sample import Sample, samples_of
-from fitreport.settings import DecisionRule, Resampling
-from fitreport.stages.declarations import COLUMNS, DECISION, OUT_OF_FOLD, POINTS, REPLICATES, RESAMPLING, ROWS, SCORES
+from fitreport.settings import DecisionRule, ModelSettings, Resampling
+from fitreport.stages.declarations import (
+    COLUMNS,
+    DECISION,
+    MODEL,
+    OUT_OF_FOLD,
+    POINTS,
+    REPLICATES,
+    RESAMPLING,
+    ROWS,
+    SCORES,
+)
 from fitreport.stages.job import Job
 from fitreport.stages.records import Artifact
 
@@ -42,6 +52,13 @@ class Study:
     @cached_property
     def resampling(self) -> Resampling:
         return self.job.read(RESAMPLING)
+
+    def settings(self, model: int) -> ModelSettings:
+        """With the imputation that the data called for."""
+        given = self.job.read(MODEL, model=model)
+        return (
+            replace(given, impute="indicator", imputes_by_default=True) if given.name in self.rows.imputing else given
+        )
 
     def samples(self, model: int) -> list[Sample]:
         folds = self.job.read(OUT_OF_FOLD, model=model) if self.job.has(OUT_OF_FOLD) else None

@@ -5,6 +5,9 @@ import numpy as np
 from fitreport.stats.arrays import Floats
 from fitreport.stats.chance import chi_square_p
 
+OVERDISPERSED = 1.5
+"""The least ratio of Pearson's chi-square to its degrees of freedom that matters."""
+
 
 def pearson_residuals(events: Floats, trials: Floats, risk: Floats) -> Floats:
     return (events - trials * risk) / np.sqrt(np.maximum(trials * risk * (1 - risk), 1e-300))

@@ -61,7 +61,21 @@ def covariance(likelihood: Likelihood, cases: Cases, coefficients: Floats) -> Fl
     """The inverse Fisher information or, with clusters or sampling weights, the sandwich estimator."""
     if cases.independent:
         return inverse_information(likelihood, cases, coefficients)
-    return cases.covariance(influence(likelihood, cases, coefficients))
+    pull = influence(likelihood, cases, coefficients)
+    if cases.cluster is not None and has_a_cluster_a_row(cases):
+        # Counts come in few rows, and the fit takes up a share of each one's residual: MacKinnon and White's HC2.
+        weight = cases.weight * LINKS[likelihood.link].information(likelihood.predictor(coefficients))
+        spread = likelihood.columns @ inverse_information(likelihood, cases, coefficients)
+        leverage = np.bincount(cases.cluster, weight * np.vecdot(spread, likelihood.columns)).clip(max=1 - 1e-9)
+        pull *= np.sqrt((1 - 1 / cases.clusters) / (1 - leverage))[cases.cluster, None]
+    return cases.covariance(pull)
+
+
+def has_a_cluster_a_row(cases: Cases) -> bool:
+    """Whether the clusters are just the rows of a file of counts."""
+    if cases.cluster is None or cases.weighting != "frequency":
+        return False
+    return len(np.unique(cases.row)) == cases.clusters == len(np.unique(np.c_[cases.row, cases.cluster], axis=0))
 
 
 def inverse_information(likelihood: Likelihood, cases: Cases, coefficients: Floats) -> Floats:

@@ -48,7 +48,8 @@ class Config(Section):
     models: Annotated[dict[Name, Model], Field(min_length=1, max_length=MAX_MODELS)]
     """The models to judge, by name."""
     threshold: Threshold | None = None
-    """A number or a rule. By default a probability is cut at 0.5 and any other score at its Youden point."""
+    """A number or a rule. By default it is the baseline's; else `min_cost`, with costs; else 0.5 for a probability,
+    unless that gets under a quarter of either class right; else `youden`."""
     positive_when: Literal["above", "at_or_above"] = "above"
     """Whether a score equal to the threshold is flagged."""
     beta: Annotated[float, Field(gt=0, le=1000)] = 1.0

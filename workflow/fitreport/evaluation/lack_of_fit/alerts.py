@@ -29,7 +29,7 @@ def faults(found: LackOfFit, most: int = 3) -> str:
 def misfit_alerts(found: LackOfFit | None, model: str) -> Iterator[Alert]:
     if found is None or found.overall.verdict != "misfit":
         return
-    if counts := [finding for finding in found.misfits if finding.test.test == "dispersion"]:
+    if (counts := [finding for finding in found.misfits if finding.test.test == "dispersion"]) and found.overdispersion:
         advice = f"The intervals and p-values are too sure, for there are {fault(counts[0])}: {counts[0].test.remedy}."
         yield Alert("grave", advice, model)
     if len(counts) < len(found.findings):

@@ -100,8 +100,9 @@ class LackOfFit:
 
     @property
     def overdispersion(self) -> FitTest | None:
-        """Unless it goes once the other faults are mended."""
-        return next((finding.test for finding in self.findings if finding.test.test == "dispersion"), None)
+        """Unless it goes once the other faults are mended, or clusters allow for it."""
+        tests = (finding.test for finding in self.findings)
+        return next((test for test in tests if test.test == "dispersion" and test.remedy), None)
 
     @property
     def has_wrong_shape(self) -> bool:

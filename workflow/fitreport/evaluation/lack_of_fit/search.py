@@ -22,6 +22,8 @@ from fitreport.evaluation.lack_of_fit.testing import (
 from fitreport.evaluation.lack_of_fit.variables import Variable
 from fitreport.stats import dispersion
 from fitreport.stats.added_columns import Base
+from fitreport.stats.cases import Cases
+from fitreport.stats.glm import has_a_cluster_a_row
 from fitreport.stats.intervals import critical_value
 from fitreport.stats.links import LINKS
 from fitreport.words import some_of
@@ -31,6 +33,7 @@ MOST_STEPS, FEWEST_STEPS = 8, 3
 MOST_STEP_WORK = 2e9
 SEPARATED = "no test: the outcome is separated, so the fit leaves nothing to explain"
 WITH_CLUSTERS = "no test: with clusters or sampling weights, the tests and intervals already allow for it"
+AS_CLUSTERS = "the intervals and the other tests allow for it, as they take each row for a cluster"
 WORST_FIRST = ("misfit", "slight", "no_sign")
 NOTHING_TO_TEST = "no test: the model already matches every group of rows that its columns tell apart"
 NO_LINK = "no other link mends it"
@@ -64,15 +67,15 @@ def search(subject: Subject, level: float, seed: int) -> LackOfFit:
     scanned = list(scan(base, candidates))
     families = [each.candidate.family for each in scanned if not np.isnan(each.added.p_value)]
     has_groups = subject.has_trials and trial_groups(base)[1].max() > 1 and spare_groups(base) > 0
-    if has_groups and cases.independent:
+    if has_groups and (cases.independent or has_a_cluster_a_row(cases)):
         families.append("dispersion")
     tester = Tester(tuple(families), round(1 - level, 12))
     results = tester.judge(base, scanned)
     remedy = _mend(subject, tester, results, level)
     rows, findings, mended = [remedy.ending_of(result.row) for result in results], remedy.findings, remedy.fit
     if spread := tester.dispersion(base):
-        rows.append(spread := _explained(spread, tester.dispersion(mended)))
-        if spread.remedy:
+        rows.append(spread := _explained(spread, tester.dispersion(mended), cases))
+        if spread.remedy or spread.note == AS_CLUSTERS:
             findings.append(Finding(spread, (), _pearson_residuals(mended, level)))
     elif has_groups:
         rows.append(FitTest(test="dispersion", note=WITH_CLUSTERS))
@@ -158,11 +161,13 @@ def _better_link(base: Base, with_square: Base) -> Base | None:
     return best if best.deviance < (base.deviance + with_square.deviance) / 2 else None
 
 
-def _explained(spread: FitTest, left: FitTest | None) -> FitTest:
+def _explained(spread: FitTest, left: FitTest | None, cases: Cases) -> FitTest:
     if spread.verdict == "no_sign":
         return spread
     if left is None or left.verdict == "no_sign":
         return replace(spread, note="it goes once the other faults are mended")
+    if not cases.independent:
+        return replace(spread, note=AS_CLUSTERS)
     note = (
         f"under a quasi-binomial scale of {left.statistic:.3g}, standard errors and intervals are "
         f"{np.sqrt(left.statistic):.2g} times as wide, and chi-square statistics are divided by {left.statistic:.3g}"

@@ -17,7 +17,6 @@ from fitreport.stats.chance import chi_square_p
 
 # How the false-alarm rate is shared among the families that are present. Within one, each test has an equal part.
 SHARES: dict[Family, int] = {"curvature": 3, "interaction": 4, "omitted": 3, "link": 1, "slice": 1, "dispersion": 1}
-OVERDISPERSED = 1.5
 POWER = 0.8
 CELLS_AT_ONCE, SETS_AT_ONCE, MOST_ROWS_FOR_A_CHANGE = 1 << 24, 64, 20_000
 # Refits that confirm a test, times the rows, times the squared columns. The strongest two are always refitted.
@@ -67,7 +66,7 @@ class Tester:
         for each in sorted(scanned, key=lambda each: each.charge - each.added.gain):
             candidate, added, change = each.candidate, each.added, each.change
             multiplier, p_value, note = self.multipliers.get(candidate.family, np.nan), added.p_value, ""
-            if spread and spread.verdict != "no_sign":
+            if spread and spread.verdict != "no_sign" and base.cases.independent:
                 p_value, note = _quasi_binomial_p(added, spread), "the p-value is on the quasi-binomial scale"
             confirmed, gain = p_value, added.gain
             if p_value * multiplier < self.alpha and (refits := refits - 1) >= 0:
@@ -104,7 +103,7 @@ class Tester:
         p_value, scale = dispersion.pearson_p(pearson, df, *groups[1:]), pearson / df
         adjusted = min(p_value * self.multipliers["dispersion"], 1)
         row = FitTest(test="dispersion", statistic=scale, df=df, p_value=p_value, adjusted_p=adjusted)
-        return replace(row, verdict=self._verdict(adjusted, scale >= OVERDISPERSED))
+        return replace(row, verdict=self._verdict(adjusted, scale >= dispersion.OVERDISPERSED))
 
     def _verdict(self, adjusted_p: float, is_sizeable: bool) -> Verdict:
         if np.isnan(adjusted_p):

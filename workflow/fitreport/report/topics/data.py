@@ -136,11 +136,20 @@ def _weights(view: View) -> str:
 
 
 def _clusters(view: View) -> str:
-    column = view.findings.data.cluster_column
-    if not column:
+    data = view.findings.data
+    if not data.clusters:
         return ""
+    clusters, column = counted(data.clusters, "cluster"), words.quoted(data.cluster_column)
     resampled = ", which are resampled whole" if view.config.bootstrap.replicates else ""
-    return f"The rows fall into {counted(view.findings.data.clusters, 'cluster')} by {words.quoted(column)}{resampled}."
+    if data.found_clusters is None:
+        return f"The rows fall into {clusters} by {column}{resampled}."
+    why = {
+        "identifier": f"Rows with the same {column} are alike, so they make",
+        "copies": "Rows that agree in every predictor share their outcome far more often than similar rows do. They "
+        "are taken for copies, and make",
+        "counts": "The counts vary more than binomial ones would, so the rows make",
+    }
+    return f"{why[data.found_clusters.kind]} {clusters}{resampled}. With `data.cluster: false` they would not."
 
 
 def _holdout(view: View) -> str:

@@ -23,6 +23,9 @@ def build(view: View) -> Iterator[Block | None]:
     fills = wording.alike(view.models, lambda model: model.description.fills)
     yield Paragraph.of(
         f"Of {counted(data.cases, terms.case)}, {count(data.cases - gaps.complete_cases)} have a gap, and were kept.",
+        "Dropping them would have lost over 5% of the rows or shifted the event rate; `impute: none` drops them."
+        if data.imputes_by_default
+        else "",
         *(
             f"{words.capital(names[0])} {how}." if len(names) == 1 else f"Each of {words.few(names)} {how}."
             for how, names in fills.items()

@@ -102,7 +102,7 @@ def rule_in_use(view: View, model: ModelView) -> str:
     """The rule in use and where it came from, as sentences."""
     point = model.chosen
     extent = extent_of(view, point)
-    default = "No threshold was given, so the default applies. " if point.by_default else ""
+    default = _why_by_default(model) if point.by_default else ""
     unmet = "" if point.met else "No threshold achieves that aim."
     if isnan(point.threshold):
         return joined(
@@ -114,12 +114,22 @@ def rule_in_use(view: View, model: ModelView) -> str:
         origin = f"{default}{rule}, a threshold tuned on {learning_rows(view)} for {_aim(view, point)}."
     elif model.description.own_threshold == "kept":
         origin = f"{rule}, the threshold that came with the model."
+    elif point.from_baseline:
+        origin = f"{rule}, as in the baseline."
     elif point.by_default:
         origin = f"{rule}, the default when no threshold is given."
     else:
         origin = f"{rule}, the threshold that was asked for{instead}."
     among = " among the training rows" if view.has_holdout else ""
     return joined(origin, unmet, f"That flags {extent}{among}." if extent else "")
+
+
+def _why_by_default(model: ModelView) -> str:
+    if model.chosen.rule == "min_cost":
+        return "No threshold was given, so the costs decide. "
+    if model.summary.is_probability:
+        return "No threshold was given, and 0.5 would get under a quarter of one class right. "
+    return "No threshold was given, so the default applies. "
 
 
 def same_table(view: View, model: ModelView, point: OperatingPoint) -> str:

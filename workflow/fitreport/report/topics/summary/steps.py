@@ -112,7 +112,7 @@ def _threshold(view: View, model: ModelView) -> str:
         return threshold_answer.threshold(view, model)
     if not (costs := view.findings.costs):
         asks = "No threshold was given, so the default applies. State `costs`, or a target, to choose one."
-        return asks * model.chosen.by_default
+        return asks if model.chosen.by_default and not model.chosen.from_baseline else ""
     best, in_use = (model.leading("expected_cost", point) for point in ("min_cost", CHOSEN))
     point, plain = model.point("min_cost"), costs.without_model.expected_cost
     if not (point and point.flags == "some" and best.estimate < plain):

@@ -89,11 +89,12 @@ def workflow(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def analyse(workflow):
-    """analyse(config, frame) gives the findings and the checked config."""
+    """analyse(config, frame) gives the findings, as the report has them, and the checked config."""
 
     def run(config, frame=None):
-        folder, checked = workflow(config, frame)
-        return folder.load("tables/findings.msgpack", Findings), checked
+        is_binned = isinstance(config, dict) and config.get("bin_rows")
+        folder, checked = workflow(config, frame, "sharing" if is_binned else "tables")
+        return folder.load("sharing/shown.msgpack" if is_binned else "tables/findings.msgpack", Findings), checked
 
     return run
 

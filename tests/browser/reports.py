@@ -76,8 +76,8 @@ class Report:
 
     @classmethod
     def of(cls, workflow, config, frame, with_figures):
-        folder, checked = workflow(config, frame)
-        findings, files = folder.load("tables/findings.msgpack", Findings), folder.load("tables/files.msgpack", dict)
+        folder, checked = workflow(config, frame, "sharing")
+        findings, files = folder.load("sharing/shown.msgpack", Findings), folder.load("tables/files.msgpack", dict)
         path = folder.root / "report.html"
         # Drawing takes most of a run's time, and the explorer has charts of its own.
         markup = page(findings, checked) if with_figures else render(findings, checked)

@@ -4,22 +4,19 @@ from samples import config, simulated
 from fitreport.monitoring.monitor import Findings
 
 
-def test_bin_rows_keeps_tiny_groups_and_row_numbers_out_of_the_tables(workflow):
+def test_bin_rows_keeps_tiny_groups_and_row_numbers_out_of_the_report_and_in_the_tables(workflow):
     frame = simulated(100)
     frame.loc[0, ["g", "y", "p"]] = "lone", 1, 0.0
-    for hidden in (False, True):
-        folder, _ = workflow(config(score="p", subgroups=["g"], bin_rows=hidden), frame)
-        files = folder.load("tables/files.msgpack", dict[str, str])
-        shown = (
-            "g=lone" in files["measures.csv"],
-            "g=lone" in files["summary.json"],
-            "in row 1" in files["measures.csv"],
-        )
-        assert shown == (not hidden,) * 3
+    folder, _ = workflow(config(score="p", subgroups=["g"], bin_rows=True), frame, "sharing")
+    own, attached = (folder.load(name, dict) for name in ("tables/files.msgpack", "sharing/attachments.msgpack"))
+    for telltale in ("g=lone", "in row 1"):
+        assert telltale in own["measures.csv"]
+        assert telltale not in attached["measures.csv"]
+    assert "g=lone" in own["summary.json"]
 
 
 def test_bin_rows_takes_a_predictor_that_differs_only_in_its_last_digit(workflow):
     frame = simulated(100)
     frame["a"] = np.where(frame.a > 0, 0.1 + 0.2, 0.3)
     folder, _ = workflow(config(formula="a", bin_rows=True), frame, "html")
-    assert folder.load("tables/findings.msgpack", Findings).models[0].summary.curve.marks_cases.sum() == 100
+    assert folder.load("sharing/shown.msgpack", Findings).models[0].summary.curve.marks_cases.sum() == 100

@@ -28,7 +28,8 @@ def test_a_misfit_that_rests_on_it_says_so(analyse):
 
 def test_with_bin_rows_it_is_not_named_anywhere(workflow, analyse):
     hidden = config("a + b", bin_rows=True)
-    warnings = json.loads(workflow(hidden, SLIP)[0].load("tables/files.msgpack", dict)["summary.json"])["warnings"]
+    export = workflow(hidden, SLIP, "sharing")[0].load("sharing/export.msgpack", dict)
+    warnings = json.loads(export["records"]["summary.json"])["warnings"]
     for text in (words(page(*analyse(hidden, SLIP))), " ".join(warnings)):
         assert "The fit leans on 1 row." in text
         assert "row 17" not in text

@@ -101,8 +101,8 @@ def test_binning_withholds_the_label_of_a_grade_with_no_held_out_rows(workflow):
     frame = pd.concat([book(*SOUND, ("lighthouse", 0.1, 1, 0)).assign(part="a"), book(*SOUND).assign(part="b")])
     data = {"outcome": "y", "holdout": {"column": "part", "value": "b"}}
     for bin_rows in (False, True):
-        folder, _ = workflow(credit(data=data, bin_rows=bin_rows), frame)
-        assert ("lighthouse" in folder.load("tables/files.msgpack", dict[str, str])["grades.csv"]) != bin_rows
+        folder, _ = workflow(credit(data=data, bin_rows=bin_rows), frame, "sharing")
+        assert ("lighthouse" in folder.load("sharing/attachments.msgpack", dict[str, str])["grades.csv"]) != bin_rows
 
 
 @pytest.mark.usefixtures("without_snakemake")

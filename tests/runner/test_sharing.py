@@ -10,9 +10,8 @@ from samples import config, simulated
 
 from fitreport import artifacts
 from fitreport.cli import main
-from fitreport.report.sharing import shareable
 from fitreport.runner import verify
-from fitreport.stages.declarations import FILES, FINDINGS
+from fitreport.stages.declarations import EXPORT
 from fitreport.stages.store import Folder
 from fitreport.stored.baseline import read_manifest
 
@@ -27,26 +26,27 @@ def test_an_empty_digest_is_refused_and_added_files_are_named(finished, capsys):
 
 
 def test_an_export_ignores_a_doctored_artifact_writes_nothing_in_its_source_and_knows_its_run(finished, capsys):
-    findings = Folder(finished / "work").read(FINDINGS)
-    estimates = tuple(replace(row, estimate=0.999) for row in findings.estimates)
-    artifacts.save(finished / "work" / FINDINGS.path, replace(findings, estimates=estimates))
+    export = Folder(finished / "work").read(EXPORT)
+    estimates = tuple(replace(row, estimate=0.999) for row in export.findings.estimates)
+    doctored = replace(export, findings=replace(export.findings, estimates=estimates))
+    artifacts.save(finished / "work" / EXPORT.path, doctored)
     shutil.rmtree(finished / "work/plan")
     before = set(finished.rglob("*"))
     assert main(["export", "results", "shared"]) == 0
     assert set(finished.rglob("*")) == before
-    assert Path("shared/measures.csv").read_bytes() == (finished / "measures.csv").read_bytes()
+    assert Path("shared/measures.csv").read_text() == export.files["measures.csv"]
 
     assert main(["verify", "shared", "--digest", artifacts.sha256(finished / "manifest.json")]) == 0
     [line] = [line for line in capsys.readouterr().out.splitlines() if "is an export" in line]
     assert "report.pdf" in line
-    assert "measures.csv" not in line
+    assert "checks.csv" not in line
     manifest = json.loads(Path("shared/manifest.json").read_text())
     Path("shared/manifest.json").write_text(json.dumps(manifest | {"exported_from": "0" * 64}))
     assert main(["verify", "shared", "--digest", "0" * 64]) == 3
 
 
 def test_an_export_with_neither_artifacts_nor_data_asks_for_the_data(finished, capsys):
-    shutil.rmtree(finished / "work/tables")
+    shutil.rmtree(finished / "work/sharing")
     Path("d.csv").unlink()
     (finished / "work/plan/locations.json").write_text("{")
     assert main(["export", "results", "shared"]) == 2
@@ -63,14 +63,15 @@ def test_a_row_that_the_folder_lacks_is_a_difference_unless_another_release_wrot
 
 def test_no_shared_file_has_figures_of_a_small_group_of_this_run_its_baseline_or_its_history(workflow, tmp_path):
     def batch(seed, **sizes):
-        labels = [label for label, size in sizes.items() for _ in range(size)]
+        labels = [label for label, size in (sizes | {"few": 4}).items() for _ in range(size)]
         return simulated(len(labels), seed).assign(g=labels)
 
     checks = [{"measure": "accuracy", "group": f"g={label}", "at_least": 0.1} for label in ("now", "then")]
     settings = config(score="p", subgroups=["g"], checks=checks, history=str(tmp_path), report={"sections": ["checks"]})
     first, _ = workflow(settings | {"as_of": "2026-01-31"}, batch(0, all=60, now=30, then=3), last="publish")
-    second, _ = workflow(settings | {"baseline": str(first.root)}, batch(1, all=60, now=3, then=30))
-    findings, files = shareable(*map(Folder(second.root / "work").read, (FINDINGS, FILES)))
+    second, _ = workflow(settings | {"baseline": str(first.root)}, batch(1, all=60, now=3, then=30), "sharing")
+    export = Folder(second.root / "work").read(EXPORT)
+    findings, files = export.findings, export.files
 
     def groups(record):
         return {row["group"] for row in record["models"]["m"] + record["checks"] if row["estimate"] is not None}

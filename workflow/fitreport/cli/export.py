@@ -1,4 +1,4 @@
-"""Copy the reports and tables of a results folder, with no rows of data and with plots of single rows binned."""
+"""Copy the reports and tables of a results folder, with no rows of data and nothing that points to a few of them."""
 
 import argparse
 import sys
@@ -16,6 +16,7 @@ def main(args: argparse.Namespace) -> int:
     from fitreport import artifacts
     from fitreport.runner.export import export
 
-    export(args.source, args.target, moved_files(args))
+    for name, reason in export(args.source, args.target, moved_files(args)).items():
+        print(f"Left out {name}, as {reason}.", file=sys.stderr)
     print(f"Wrote {args.target}. Digest: {artifacts.sha256(args.target / 'manifest.json')}", file=sys.stderr)
     return 0

@@ -14,9 +14,8 @@ import msgspec
 from fitreport import artifacts
 from fitreport.config.schema import Report
 from fitreport.errors import InputError, prefixed
-from fitreport.monitoring.monitor import Findings
 from fitreport.report.custom.files import COPIES
-from fitreport.report.sharing import shareable
+from fitreport.report.sharing.export import Export
 from fitreport.runner import fingerprints, verify
 from fitreport.runner.plan import encoded
 from fitreport.stages import declarations as declared
@@ -25,34 +24,35 @@ from fitreport.stages.job import Job, run_stages
 from fitreport.stages.records import Artifact, Provenance, Shape
 from fitreport.stages.store import WORK, Memory
 from fitreport.stored.baseline import read_manifest
-from fitreport.stored.frozen import load_frozen
 from fitreport.stored.manifest import Manifest
 
-RENDERED = ("report.", "figures/", COPIES)
 
-
-def export(source: Path, target: Path, moved: dict[str, Path]) -> None:
-    """The report is rendered again as `bin_rows` would have had it."""
+def export(source: Path, target: Path, moved: dict[str, Path]) -> dict[str, str]:
+    """Render the report again from what may be passed on. Return the files that were left out, each with why."""
     manifest = read_manifest(source)
     if os.path.lexists(target) and (not target.is_dir() or any(target.iterdir())):
         raise InputError(f"{target} exists and is not an empty folder. Name a new one, so that nothing else is shared.")
     files = _published(source, manifest)
-    findings, provenance = _findings(source, manifest, moved)
-    texts = {name: content.decode() for name, content in files.items() if not name.startswith(RENDERED)}
-    texts[verify.SOURCE_MANIFEST] = texts.pop(publish.MANIFEST)
-    # The ranges of an imputation, and the splits of trees, can be the values of single rows.
-    equations = {name: load_frozen(files[name], name).equation for name in texts if name.startswith("models/")}
-    texts = {name: text for name, text in texts.items() if not (name in equations and equations[name].takes_gaps)}
-    findings, texts = shareable(findings, texts)
-    config = manifest.config | {"bin_rows": True}
+    safe, provenance = _safe(source, manifest, moved)
+    texts, config = safe.files, safe.shown(manifest.config)
+    tables = {name: text for name, text in texts.items() if name.endswith(".csv")}
+    left_out = (manifest.left_out or {}) | safe.left_out
+    if config == manifest.config:
+        texts[verify.SOURCE_MANIFEST] = files[publish.MANIFEST].decode()
+    else:
+        left_out[verify.SOURCE_MANIFEST] = "its config holds the literals of a query or the name of a rare level"
+    config = config | {"bin_rows": True}
+    provenance = replace(provenance, exported_from=artifacts.digest(files[publish.MANIFEST]), left_out=left_out)
     asked = Report.model_validate(manifest.config.get("report", {})).documents
     rendering = ("figures", "html", *(name for name in ("pdf", "docx") if f"report.{name}" in asked))
     shape = Shape(len(manifest.config["models"]), 0, rendering)
     records: dict[Artifact[Any], Any] = {
         declared.SHAPE: shape,
-        declared.FINDINGS: findings,
+        declared.EXPORT: safe,
+        declared.SHOWN: safe.findings,
+        declared.ATTACHMENTS: tables,
         declared.FILES: texts,
-        declared.PROVENANCE: replace(provenance, exported_from=artifacts.digest(files[publish.MANIFEST])),
+        declared.PROVENANCE: provenance,
         declared.GRAPH: manifest.workflow,
         declared.CONFIG: config,
         declared.FIGURES_CONFIG: config,
@@ -66,6 +66,7 @@ def export(source: Path, target: Path, moved: dict[str, Path]) -> None:
     publish.refuse_to_replace(target, results)
     for name, content in results.items():
         artifacts.write(target / name, content)
+    return left_out
 
 
 def _published(source: Path, manifest: Manifest) -> dict[str, bytes]:
@@ -77,12 +78,12 @@ def _published(source: Path, manifest: Manifest) -> dict[str, bytes]:
     return files
 
 
-def _findings(source: Path, manifest: Manifest, moved: dict[str, Path]) -> tuple[Findings, Provenance]:
+def _safe(source: Path, manifest: Manifest, moved: dict[str, Path]) -> tuple[Export, Provenance]:
     """As the run left them or, failing that, worked out again and held against the published tables."""
     with suppress(OSError, msgspec.DecodeError):
-        content = (source / WORK / declared.FINDINGS.path).read_bytes()
+        content = (source / WORK / declared.EXPORT.path).read_bytes()
         if artifacts.digest(content) == manifest.findings_sha256 and verify.is_of_this_release(manifest):
-            return declared.FINDINGS.decode(content), Provenance.of(manifest)
+            return declared.EXPORT.decode(content), Provenance.of(manifest)
     lead = f"{source} lacks the artifact that this release draws a report from, so its analysis must be done again. "
     with prefixed(lead), verify.recomputed(source, manifest, moved) as again:
         if differences := verify.compare(source, manifest, again)[0]:
@@ -90,4 +91,4 @@ def _findings(source: Path, manifest: Manifest, moved: dict[str, Path]) -> tuple
                 f"That gives other figures ({differences[0].removeprefix('differs: ')}). Export it with the release "
                 "that made it, or run its config into a new folder and export that."
             )
-        return again.read(declared.FINDINGS), fingerprints.current(manifest.inputs)[0]
+        return again.read(declared.EXPORT), fingerprints.current(manifest.inputs)[0]

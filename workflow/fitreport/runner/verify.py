@@ -14,15 +14,16 @@ from fitreport import artifacts
 from fitreport.config.loading import check_config
 from fitreport.errors import InputError, prefixed
 from fitreport.report.custom.files import COPIES
+from fitreport.report.sharing import ALIAS
 from fitreport.runner import fingerprints, first_layout, saved_config
 from fitreport.runner.analysis import Analysis
 from fitreport.runner.cleanup import scratch_folder
 from fitreport.runner.launch import Options, launch
-from fitreport.stages.declarations import FILES, LOCATIONS
+from fitreport.stages.declarations import EXPORT, FILES, KEPT, LOCATIONS
 from fitreport.stages.publish import LEDGER, MANIFEST, SNAPSHOTS, is_inside
 from fitreport.stages.store import WORK, Folder
 from fitreport.stored.baseline import load_summary
-from fitreport.stored.manifest import Manifest
+from fitreport.stored.manifest import PREDICTIONS, Manifest
 
 # Another processor or library may sum in another order. A difference beyond both of these is more than that.
 RELATIVE_TOLERANCE = 1e-6
@@ -82,7 +83,7 @@ def added_files(folder: Path, manifest: Manifest) -> list[str]:
 def vouched_for(folder: Path, manifest: Manifest) -> list[str] | None:
     """The files of an export that are its run's own, byte for byte. None where its claim to that run is false."""
     if SOURCE_MANIFEST not in manifest.outputs:
-        return []  # The first release's exports hold no copy.
+        return []  # An export may hold no copy.
     with suppress(OSError, msgspec.DecodeError):
         content = (folder / SOURCE_MANIFEST).read_bytes()
         if artifacts.digest(content) == manifest.exported_from:
@@ -119,6 +120,8 @@ def is_of_this_release(manifest: Manifest) -> bool:
 @contextmanager
 def recomputed(folder: Path, manifest: Manifest, given: dict[str, Path]) -> Iterator[Folder]:
     """The recorded config run again as far as the tables, from the folder's own copies of its baseline and models."""
+    if ALIAS in str(manifest.config):
+        raise InputError(f"The config of the export {folder} hides the name of a rare level. Recompute its source.")
     roles = [role for role in ("data", "holdout", "catalog") if role in manifest.inputs]
     files = {role: str(find_input(folder, manifest, role, given.get(role))) for role in roles}
     data = manifest.config["data"] | {"path": files["data"], "sql": None}
@@ -136,18 +139,30 @@ def recomputed(folder: Path, manifest: Manifest, given: dict[str, Path]) -> Iter
     names = [name for name in names if not name.startswith(COPIES) and name != SOURCE_MANIFEST]
     if lost := [name for name in names if not (folder / name).is_file()]:
         raise InputError(f"Cannot recompute without {folder / lost[0]}. Restore it.")
-    analysis = Analysis(config, folder, {name.removeprefix("inputs/"): (folder / name).read_bytes() for name in names})
+    if withheld := [name for name in manifest.left_out or () if name.startswith("inputs/frozen-")]:
+        raise InputError(f"The export {folder} leaves out {withheld[0]}. Recompute its source.")
+    kept = {name.removeprefix("inputs/"): (folder / name).read_bytes() for name in names}
+    analysis = Analysis(config, folder, _predictions(folder, manifest) | kept)
     lead = "" if is_of_this_release(manifest) else f"Another release made {folder}, and this one refuses its input. "
     with scratch_folder() as scratch:
         with prefixed(lead):
-            # Stopping at the tables also keeps this run out of the history.
-            launch(analysis, scratch, Options(quiet=True, until="tables"))
+            # Stopping short of the report also keeps this run out of the history.
+            launch(analysis, scratch, Options(quiet=True, until="sharing"))
         yield Folder(scratch / WORK)
+
+
+def _predictions(folder: Path, manifest: Manifest) -> dict[str, bytes]:
+    """Those of a caller's estimators, which `bin_rows` keeps in the work folder."""
+    with suppress(OSError, msgspec.DecodeError):
+        kept = {name: text.encode() for name, text in Folder(folder / WORK).read(KEPT).items()}
+        hashes = {file.name: file.sha256 for role, file in manifest.inputs.items() if role.startswith(PREDICTIONS)}
+        return {name: text for name, text in kept.items() if hashes.get(f"inputs/{name}") == artifacts.digest(text)}
+    return {}
 
 
 def compare(folder: Path, manifest: Manifest, again: Folder) -> tuple[list[str], list[str]]:
     """The figures that differ, and the rows and tables that only another release writes, which are no difference."""
-    tables = again.read(FILES)
+    tables = again.read(FILES) if manifest.left_out is None else again.read(EXPORT).files
     differences: list[str] = []
     additions = differences if is_of_this_release(manifest) else []
     for name in dict.fromkeys([*tables, *manifest.outputs]):

@@ -44,7 +44,7 @@ AT_ONCE: tuple[Preparation, ...] = (
 )
 # No job can start during an import, so these wait for a stage that leaves a core idle or takes as long.
 ONCE_BEGUN: dict[str, tuple[Preparation, ...]] = {
-    "sweep": ("fitreport.stages.tables", "fitreport.stages.figures", "fitreport.stages.html", Config.model_rebuild),
+    "sweep": (*(f"fitreport.stages.{name}" for name in ("tables", "sharing", "figures", "html")), Config.model_rebuild),
     "html": (_load_weasyprint,),
 }
 SECONDS_BETWEEN_LOOKS = 0.02

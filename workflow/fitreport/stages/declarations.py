@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     import fitreport.models.summary
     import fitreport.monitoring.drift
     import fitreport.monitoring.monitor
+    import fitreport.report.sharing.export
     import fitreport.stats.arrays
     import fitreport.stored.frozen  # noqa: F401 - ruff does not look inside the quotes
 
@@ -109,6 +110,11 @@ SHIFTS = Artifact["list[fitreport.monitoring.drift.Shift]"]("shift/shifts.msgpac
 FINDINGS = Artifact["fitreport.monitoring.monitor.Findings"]("tables/findings.msgpack")
 FILES = Artifact[dict[str, str]]("tables/files.msgpack")
 """The tables and the JSON files, by their names in the results folder."""
+SHOWN = Artifact["fitreport.monitoring.monitor.Findings"]("sharing/shown.msgpack")
+"""The findings that the report is written from: with `bin_rows`, without single rows and small groups."""
+ATTACHMENTS = Artifact[dict[str, str]]("sharing/attachments.msgpack")
+"""Their tables, which the PDF carries."""
+EXPORT = Artifact["fitreport.report.sharing.export.Export"]("sharing/export.msgpack")
 FIGURES = Artifact[dict[str, str]]("plots/{half}.msgpack")
 HTML = Artifact[bytes]("report/report.html")
 MANIFEST = Artifact[Manifest]("report/manifest.json")
@@ -186,17 +192,21 @@ _REPORT = (
                  CLASSIFICATION, DISCRIMINATION, CALIBRATION, GRADES, VALIDATION, COMPARISONS, SUBGROUPS, COSTS,
                  LACK_OF_FIT, EFFECTS, OUT_OF_FOLD, DISTRIBUTIONS, SHIFTS, EXPECTED, FOLLOW_UP),
           writes=(FINDINGS, FILES)),
+    Stage("sharing", "Leaving out single rows", "sharing:run", is_local=True,
+          reads=(FINDINGS, FILES, BATCH, REQUEST, DECISION, ORIGINS, ROWS, UNUSED_ROWS, SOURCES, COLUMNS,
+                 UNUSED_COLUMNS, FURTHER_COLUMNS, SCORES, UNUSED_SCORES),
+          writes=(SHOWN, ATTACHMENTS, EXPORT)),
     Stage("figures", "Drawing the figures", "figures:run", each="half", is_local=True,
-          reads=(REPORT_CODE, FIGURES_CONFIG, FINDINGS), writes=(FIGURES,)),
+          reads=(REPORT_CODE, FIGURES_CONFIG, SHOWN), writes=(FIGURES,)),
     Stage("html", "Writing the HTML", "html:run", is_local=True,
-          reads=(REPORT_CODE, TEMPLATES, CONFIG, PROVENANCE, GRAPH, REPORT_FILES, FINDINGS, FILES, FIGURES),
+          reads=(REPORT_CODE, TEMPLATES, CONFIG, PROVENANCE, GRAPH, REPORT_FILES, SHOWN, EXPORT, FILES, FIGURES),
           writes=(HTML, MANIFEST, CONFIG_YAML, HEADLINE, EXTRAS)),
     Stage("pdf", "Laying out the PDF", "pdf:run", is_local=True,
           when=lambda config: "report.pdf" in config.report.documents,
-          reads=(HTML, MANIFEST, CONFIG_YAML, FILES, REPORT_FILES), writes=(PDF, PDF_WARNINGS)),
+          reads=(HTML, MANIFEST, CONFIG_YAML, ATTACHMENTS, REPORT_FILES), writes=(PDF, PDF_WARNINGS)),
     Stage("docx", "Writing the Word file", "docx:run", is_local=True,
           when=lambda config: "report.docx" in config.report.documents,
-          reads=(CONFIG, FINDINGS, MANIFEST, REPORT_FILES), writes=(DOCX,)),
+          reads=(CONFIG, SHOWN, MANIFEST, REPORT_FILES), writes=(DOCX,)),
     Stage("publish", "Putting the files in place", "publish:run", is_local=True,
           reads=(FILES, FIGURES, EXTRAS, MANIFEST, CONFIG, HTML, PDF, DOCX, FRAME, HISTORY_RECORD),
           writes=(RECEIPT,)),

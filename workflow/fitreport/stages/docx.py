@@ -2,10 +2,10 @@
 
 from fitreport.report.renderers.word import to_docx
 from fitreport.report.view import View
-from fitreport.stages.declarations import CONFIG, DOCX, FINDINGS, MANIFEST, REPORT_FILES
+from fitreport.stages.declarations import CONFIG, DOCX, MANIFEST, REPORT_FILES, SHOWN
 from fitreport.stages.job import Job
 
 
 def run(job: Job) -> None:
-    view = View(job.read(FINDINGS), job.read(CONFIG))
+    view = View(job.read(SHOWN), job.read(CONFIG))
     job.write(DOCX, to_docx(view, job.read(MANIFEST), job.read(REPORT_FILES).get("logo")))

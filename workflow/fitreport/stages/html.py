@@ -15,7 +15,7 @@ from fitreport.stored.manifest import Manifest, RowCounts
 
 
 def run(job: Job) -> None:
-    config, findings, files = job.read(declared.CONFIG), job.read(declared.FINDINGS), job.read(declared.REPORT_FILES)
+    config, findings, files = job.read(declared.CONFIG), job.read(declared.SHOWN), job.read(declared.REPORT_FILES)
     extras = {copy_name(role, content): content for role, content in files.items()}
     manifest = Manifest(
         date=clock.today().isoformat(),
@@ -23,7 +23,7 @@ def run(job: Job) -> None:
         config=config.as_written(),
         seed=config.bootstrap.seed,
         workflow=job.read(declared.GRAPH),
-        findings_sha256=artifacts.digest(job.content(declared.FINDINGS)),
+        findings_sha256=artifacts.digest(job.content(declared.EXPORT)),
         **vars(job.read(declared.PROVENANCE)),
         outputs=hashes_of(tables_and_figures(job) | extras),
     )

@@ -33,7 +33,7 @@ def _laid_out(job: Job) -> tuple[bytes, list[str]]:
     day = datetime.fromisoformat(job.read(declared.MANIFEST).date).replace(tzinfo=UTC)
     os.environ["SOURCE_DATE_EPOCH"] = str(int(day.timestamp()))
     attachments = {"config.yaml": job.read(declared.CONFIG_YAML), "manifest.json": job.content(declared.MANIFEST)}
-    attachments |= {name: text.encode() for name, text in job.read(declared.FILES).items() if name.endswith(".csv")}
+    attachments |= {name: text.encode() for name, text in job.read(declared.ATTACHMENTS).items()}
     html = job.read(declared.HTML).decode()
     is_styled = job.read(declared.REPORT_FILES).keys() - {"logo"}
     seconds = SECONDS + len(html) // CHARACTERS_A_SECOND

@@ -95,6 +95,7 @@ class Provenance:
     source_revision: str | None
     source_sha256: str
     exported_from: str | None = None
+    left_out: dict[str, str] | None = None
 
     @classmethod
     def of(cls, manifest: Manifest) -> Self:

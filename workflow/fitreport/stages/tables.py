@@ -9,10 +9,10 @@ from fitreport.evaluation.findings import Evaluation
 from fitreport.evaluation.groups import Subgroups
 from fitreport.monitoring.review import review
 from fitreport.report.renderers import csv_tables
-from fitreport.report.sharing import shareable
 from fitreport.stages import declarations as declared
 from fitreport.stages.freezing import frozen_files
 from fitreport.stages.job import Job
+from fitreport.stored.manifest import PREDICTIONS
 
 
 def run(job: Job) -> None:
@@ -27,9 +27,9 @@ def run(job: Job) -> None:
     files = csv_tables.files(findings) | frozen_files(job, findings)
     files["summary.json"] = artifacts.to_json(summary).decode()
     files["distributions.json"] = job.content(declared.DISTRIBUTIONS).decode()
-    files |= {f"inputs/{name}": text for name, text in used.items()}
-    if batch.bin_rows:
-        findings, files = shareable(findings, files)
+    # An estimator's predictions are of single rows. With `bin_rows` they stay in the work folder.
+    published = (name for name in used if not (batch.bin_rows and name.startswith(PREDICTIONS)))
+    files |= {f"inputs/{name}": used[name] for name in published}
     job.write(declared.FINDINGS, findings)
     job.write(declared.FILES, files)
 

@@ -43,8 +43,10 @@ class Manifest:
     """Each rule of the run, with those whose outputs it reads."""
     exported_from: str | None = None
     """In an export, the digest of the folder that it was made from."""
+    left_out: dict[str, str] | None = None
+    """In an export, each file of that folder that was not safe to pass on, with why. Earlier exports have None."""
     findings_sha256: str = ""
-    """Of the artifact that the report was written from, and that an export is written from too."""
+    """Of the artifact that an export is written from."""
     inputs: dict[str, InputFile]
     """By role, such as `data`, `logo` or `partial-header`."""
     outputs: dict[str, str]

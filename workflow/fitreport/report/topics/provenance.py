@@ -30,6 +30,8 @@ def build(manifest: Manifest) -> Iterator[Block]:
     if manifest.exported_from:
         yield Paragraph("This copy was made for sharing, from the results folder with this digest:", "Export.")
         yield Listing(manifest.exported_from)
+    for name, reason in (manifest.left_out or {}).items():
+        yield Paragraph(f"This copy leaves out {name}, as {reason}.")
     yield Heading("Software")
     yield Paragraph(", ".join(f"{name} {version}" for name, version in manifest.versions.items()) + ".")
     source = {

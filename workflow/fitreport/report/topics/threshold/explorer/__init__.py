@@ -9,7 +9,7 @@ from fitreport.evaluation.bases import CHOSEN
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Explorer
 from fitreport.report.topics.threshold.explorer.sheet import DRAWN, packed, sheet_of, targets_of
-from fitreport.report.topics.threshold.explorer.stops import COST, withholds_sweep
+from fitreport.report.topics.threshold.explorer.stops import COST
 from fitreport.report.view import CELLS, ModelView, View
 from fitreport.words import capital, joined
 
@@ -77,7 +77,7 @@ def _basis(view: View, model: ModelView, steps: int) -> dict[str, str]:
         f"{wording.picked_elsewhere(view)} A threshold that you pick by these figures is no longer tested by them."
         if view.has_holdout
         else "",
-        _withheld(view, model),
+        _withheld(view),
         f"To keep this file small, it holds at most {steps} of the thresholds in sweep.csv."
         if steps < len(model.main_sweep.thresholds)
         else "",
@@ -85,9 +85,7 @@ def _basis(view: View, model: ModelView, steps: int) -> dict[str, str]:
     return {"lead": f"{capital(wording.BASIS_NAMES[model.basis])} figures.", "text": text}
 
 
-def _withheld(view: View, model: ModelView) -> str:
-    if withholds_sweep(view, model):
-        return "Only the rules' thresholds are offered, for the others are the scores of single rows."
+def _withheld(view: View) -> str:
     if view.config.bin_rows:
         return f"Steps of fewer than {FEWEST_SHOWN} {view.terms.case}s are left out, except between two rules."
     return ""

@@ -69,11 +69,6 @@ def end(model: ModelView, flags: str) -> float:
     return _sign(model) * (-inf if flags == "all" else inf)
 
 
-def withholds_sweep(view: View, model: ModelView) -> bool:
-    """A score that is no probability is swept over its own values, each of which belongs to some row."""
-    return view.config.bin_rows and not model.summary.is_probability
-
-
 def cost_of_one(view: View, model: ModelView) -> tuple[float, float]:
     """What one false positive, and one false negative, add to the cost per case at a price of 1."""
     table = _constant_table(view, model, "none")
@@ -87,7 +82,7 @@ def _sign(model: ModelView) -> int:
 
 def _along_sweep(view: View, model: ModelView, names: list[str], steps: int) -> list[Stop]:
     sweep = model.sweep(model.basis)
-    if sweep is None or withholds_sweep(view, model):
+    if sweep is None:
         return []
 
     def figure(name: str, place: int) -> Estimate:

@@ -1,0 +1,57 @@
+"""Which frozen models may be passed on."""
+
+import re
+from dataclasses import replace
+
+from fitreport.data.cohort import MISSING
+from fitreport.estimates import FEWEST_SHOWN, is_small
+from fitreport.formula.expressions import columns_in, tree_of
+from fitreport.formula.names import plain
+from fitreport.report.sharing.rows import RowValues, has_lone_extreme
+from fitreport.stored.frozen import Equation
+
+SPLINES_TO_THE_EXTREMES = ("ns(", "bs(", "cr(")
+
+
+def why_unsafe(equation: Equation, rows: RowValues) -> str:
+    """Empty if the model holds nothing of a few rows. One that came frozen is judged by this run's rows."""
+    sizes: dict[tuple[str, str], float] = {}
+    for column, levels in rows.levels.items():
+        for level, size in levels.items():
+            sizes[plain(column), plain(level)] = max(size, sizes.get((plain(column), plain(level)), 0))
+    named = [(column, level) for column, levels in equation.text_columns.items() for level in levels]
+    for factor, labels in equation.encoding.levels.items():
+        for column in _columns(factor):
+            named += [(column, level) for level in labels if (plain(column), plain(level)) in sizes]
+    for column, level in named:
+        size = rows.levels.get(column, {}).get(level, sizes.get((plain(column), plain(level)), 0))
+        if level != MISSING and is_small(size):
+            return f"it names a level of '{column}' that fewer than {FEWEST_SHOWN} of these rows have"
+    ranged = list(equation.formula.columns) if equation.imputation and equation.imputation.moments else []
+    for call in equation.encoding.state:
+        if call.startswith(SPLINES_TO_THE_EXTREMES) and "Boundary.knots" not in call:
+            ranged += _columns(call)
+    for column in ranged:
+        if has_lone_extreme(rows.numbers(column)):
+            return f"it holds the least and greatest '{column}', which are the values of single rows"
+    leaves = re.findall(r"^leaf_count=(.*)$", equation.trees.model, re.MULTILINE) if equation.trees else []
+    if any(0 < int(count) < FEWEST_SHOWN for line in leaves for count in line.split()):
+        return f"it has leaves of fewer than {FEWEST_SHOWN} rows"
+    return ""
+
+
+def without_ranges(equation: Equation) -> Equation:
+    """LightGBM notes each column's least and greatest value, which no prediction uses."""
+    if not equation.trees:
+        return equation
+    text = re.sub(
+        r"^feature_infos=.*$",
+        lambda line: re.sub(r"\[\S*]", "[-1e+300:1e+300]", line[0]),
+        equation.trees.model,
+        flags=re.MULTILINE,
+    )
+    return replace(equation, trees=replace(equation.trees, model=text))
+
+
+def _columns(factor: str) -> list[str]:
+    return [node.id for node in columns_in(tree_of(factor))]

@@ -1,0 +1,132 @@
+"""Leaves out the figures of small groups, in the findings and in the summaries of runs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from math import isnan, nan
+
+from fitreport.estimates import FEWEST_SHOWN, is_small
+from fitreport.evaluation.fairness import Gap
+from fitreport.monitoring.checks import CheckResult
+from fitreport.monitoring.monitor import Findings, Monitoring
+from fitreport.report.sharing.rows import RowValues, hidden_among
+from fitreport.stored.summary import CheckOutcome, RunSummary
+
+WITHHELD = f"figures that would show fewer than {FEWEST_SHOWN} cases are left out"
+GAP_FIGURES = ("difference", "lower", "upper", "ratio", "ratio_lower", "ratio_upper")
+
+Key = tuple[str, str]
+"""A group as `column=value`, and which of its rows: `holdout`, `expected` for all that were scored, or the others."""
+
+
+def key_of(group: str, basis: str) -> Key:
+    return group, basis if basis in ("holdout", "expected") else ""
+
+
+@dataclass(frozen=True)
+class Hidden:
+    small: set[Key]
+    covering: set[Key]
+    """Large groups whose figures, taken from the total, would give those of a small one."""
+
+    @classmethod
+    def of(cls, sizes: Iterable[tuple[Key, float]], against_subtraction: bool) -> "Hidden":
+        wholes: dict[Key, dict[str, float]] = {}
+        for (group, part), size in sizes:
+            wholes.setdefault((group.partition("=")[0], part), {})[group] = size
+        hidden = cls(set(), set())
+        for (_, part), groups in wholes.items():
+            for group in hidden_among(groups, against_subtraction):
+                (hidden.small if is_small(groups[group]) else hidden.covering).add((group, part))
+        return hidden
+
+    def __call__(self, group: str, basis: str) -> bool:
+        return (key := key_of(group, basis)) in self.small or key in self.covering
+
+
+def hidden_groups(findings: Findings, rows: RowValues, against_subtraction: bool) -> Hidden:
+    def size(group: str, cases: float) -> float:
+        # With sampling weights, two rows can stand for many cases.
+        column, _, label = group.partition("=")
+        individuals = rows.levels.get(column, {}).get(label, cases)
+        return min(cases, individuals) if is_small(individuals) else cases
+
+    counts = [((each.name, "holdout" if each.held_out else ""), each.cases) for each in findings.groups]
+    scored = (row for each in findings.expected for row in each.estimates if row.measure == "n" and row.group)
+    parts = ("expected",) if findings.models else ("expected", "")
+    counts += [((row.group, part), row.estimate) for row in scored for part in parts]
+    return Hidden.of(((key, size(key[0], cases)) for key, cases in counts), against_subtraction)
+
+
+def hidden_in(summary: RunSummary, against_subtraction: bool) -> Hidden:
+    """For another run, whose groups' sizes are known only from its own figures."""
+    counts = (row for rows in summary.models.values() for row in rows if row.measure == "n" and row.group)
+    return Hidden.of(((key_of(row.group, row.basis), row.estimate or 0) for row in counts), against_subtraction)
+
+
+def without_groups(findings: Findings, hidden: Hidden, before: Hidden) -> Findings:
+    """`before` are those of the baseline. A check on a hidden group keeps its verdict, and no figure."""
+    names = {group for group, _ in hidden.small | hidden.covering}
+    expected = (
+        replace(each, estimates=tuple(row for row in each.estimates if not hidden(row.group, row.basis)), gaps=())
+        for each in findings.expected
+    )
+    # The report shows no group of 0 cases.
+    groups = (
+        replace(each, cases=0, events=0) if hidden(each.name, "holdout" if each.held_out else "") else each
+        for each in findings.groups
+    )
+    return replace(
+        findings,
+        estimates=tuple(row for row in findings.estimates if not hidden(row.group, row.basis)),
+        expected=tuple(expected),
+        groups=tuple(groups),
+        gaps=tuple(kept for gap in findings.gaps if (kept := _gap(gap, hidden))),
+        group_calibrations=tuple(
+            each for each in findings.group_calibrations if f"{each.column}={each.label}" not in names
+        ),
+        monitoring=_monitoring(findings.monitoring, hidden, before, {gap.group for gap in _against(findings, hidden)}),
+    )
+
+
+def _against(findings: Findings, hidden: Hidden) -> list[Gap]:
+    return [gap for gap in findings.gaps if hidden(gap.reference, gap.basis)]
+
+
+def _gap(gap: Gap, hidden: Hidden) -> Gap | None:
+    """That of a covering group keeps its test. If it is clear, it keeps its size too, roughly."""
+    keys = {key_of(gap.group, gap.basis), key_of(gap.reference, gap.basis)}
+    if keys & hidden.small:
+        return None
+    if not keys & hidden.covering:
+        return gap
+    figures = {name: round(getattr(gap, name), 2) if gap.is_clear else nan for name in GAP_FIGURES}
+    tests = {name: float(f"{getattr(gap, name):.1g}") for name in ("p_value", "adjusted_p")}
+    return replace(gap, **figures, **tests, note=gap.note if gap.is_clear else WITHHELD)  # type: ignore[arg-type]
+
+
+def _monitoring(monitoring: Monitoring, hidden: Hidden, before: Hidden, with_hidden_reference: set[str]) -> Monitoring:
+    earlier = {group for group, _ in before.small | before.covering}
+
+    def checked(check: CheckResult) -> CheckResult:
+        is_hidden = hidden(check.group, check.basis) or (check.against_baseline and check.group in earlier)
+        if (is_hidden or (check.gap and check.group in with_hidden_reference)) and not isnan(check.estimate):
+            return replace(check, estimate=nan, lower=nan, upper=nan, more_events=nan, note=WITHHELD)
+        return check
+
+    if since := monitoring.baseline:
+        changes = (row for row in since.changes if not hidden(row.group, row.basis) and row.group not in earlier)
+        by_period = (each for each in since.by_period if not is_small(each.cases))
+        since = replace(since, changes=tuple(changes), by_period=tuple(by_period))
+    return replace(monitoring, checks=tuple(map(checked, monitoring.checks)), baseline=since)
+
+
+def summary_without(summary: RunSummary, hidden: Hidden) -> RunSummary:
+    models = {
+        name: tuple(row for row in rows if not hidden(row.group, row.basis)) for name, rows in summary.models.items()
+    }
+    checks = (blank(check) if hidden(check.group, check.basis) else check for check in summary.checks)
+    return replace(summary, models=models, checks=tuple(checks))
+
+
+def blank(check: CheckOutcome) -> CheckOutcome:
+    return replace(check, estimate=None, lower=None, upper=None, more_events=None)

@@ -1,0 +1,77 @@
+"""Moves a threshold that is a row's score into the gap beside it, where it flags the same rows."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from fitreport.estimates import is_small
+from fitreport.evaluation.findings import ModelFindings
+from fitreport.evaluation.sweep import Series, Sweep
+from fitreport.models.summary import ModelSummary
+from fitreport.report.sharing.rows import RowValues, neighbour, rows_at, short_of
+
+Move = Callable[[float], float]
+Figure = TypeVar("Figure", bound=Any)
+SAME_TABLE = re.compile(r"(; )?thresholds from \S+ to \S+ give the same table")
+"""The two ends that this note gives are scores."""
+
+
+def mover(model: ModelSummary, rows: RowValues) -> Move:
+    scores, upward = rows.scores(model.name), (model.direction == "higher") != rows.inclusive
+
+    def move(threshold: float) -> float:
+        if not rows_at(scores, threshold) or (model.is_probability and threshold == (1 if upward else 0)):
+            return threshold
+        limit = neighbour(scores, threshold, upward)
+        return short_of(threshold, min(max(limit, 0), 1) if model.is_probability else limit)
+
+    return move
+
+
+def without_range(note: str) -> str:
+    return SAME_TABLE.sub("", note).removeprefix("; ")
+
+
+def with_coarse_sweeps(model: ModelFindings, rows: RowValues) -> ModelFindings:
+    """A probability is swept over hundredths, which owe nothing to the rows. Another score, over its own values."""
+    if model.summary.has_net_benefit:
+        return model
+    move = mover(model.summary, rows)
+    return replace(model, sweeps=tuple(_coarse(sweep, move) for sweep in model.sweeps))
+
+
+def _coarse(sweep: Sweep, move: Move) -> Sweep:
+    """Without the thresholds that flag only a few cases more or fewer than the one before, or than none or all."""
+    tp, fp, fn, tn = (sweep.series[cell].estimate for cell in ("tp", "fp", "fn", "tn"))
+    flagged, cleared, kept = tp + fp, fn + tn, list[int]()
+    for place in range(len(flagged)):
+        steps = flagged[place], cleared[place], abs(flagged[place] - flagged[kept[-1]]) if kept else 0
+        if not any(step > 1e-9 and is_small(step) for step in steps):
+            kept.append(place)
+    kept = kept or [len(flagged) // 2]
+    return replace(
+        sweep,
+        thresholds=np.array([move(each) for each in sweep.thresholds[kept].tolist()]),
+        series={name: Series(*(part[kept] for part in vars(each).values())) for name, each in sweep.series.items()},
+        flag_all_benefit=sweep.flag_all_benefit[kept],
+        mean_benefit=sweep.mean_benefit[kept],
+    )
+
+
+def with_moved_points(model: ModelFindings, move: Move) -> ModelFindings:
+    """A threshold that the config or a frozen model sets was not taken from the rows, and stays."""
+    found = model.classification
+    points = (replace(point, threshold=move(point.threshold)) if point.is_tuned else point for point in found.points)
+    spreads = (replace(each, quantiles=np.array(list(map(move, each.quantiles.tolist())))) for each in found.spreads)
+    return replace(model, classification=replace(found, points=tuple(points), spreads=tuple(spreads)))
+
+
+def moved_figure(row: Figure, move: Move) -> Figure:
+    """`row` is an estimate or a stored one."""
+    if row.measure != "threshold":
+        return row
+    numbers = {name: getattr(row, name) for name in ("estimate", "lower", "upper")}
+    return replace(row, **{name: move(value) for name, value in numbers.items() if value is not None})

@@ -1,0 +1,93 @@
+"""Work out what the report may show, and what an export may hold."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from fitreport.formula.expressions import columns_in, tree_of
+from fitreport.formula.names import number_label, plain
+from fitreport.monitoring.monitor import Findings
+from fitreport.report.renderers import csv_tables
+from fitreport.report.sharing.export import baseline_in, export_of
+from fitreport.report.sharing.findings import without_individuals
+from fitreport.report.sharing.rows import RowValues
+from fitreport.stages import declarations as declared
+from fitreport.stages.job import Job
+from fitreport.stages.records import Artifact
+from fitreport.stages.study import Study
+from fitreport.stats.arrays import Floats
+
+AS_CATEGORY = re.compile(r"(C|factor|relevel)\(")
+
+
+def run(job: Job) -> None:
+    findings, files = job.read(declared.FINDINGS), job.read(declared.FILES)
+    rows = _row_values(job, findings)
+    job.write(declared.EXPORT, export_of(findings, files, rows))
+    if job.read(declared.BATCH).bin_rows:
+        findings = without_individuals(findings, rows, baseline_in(files))
+        files = csv_tables.files(findings)
+    job.write(declared.SHOWN, findings)
+    job.write(declared.ATTACHMENTS, {name: text for name, text in files.items() if name.endswith(".csv")})
+
+
+def _row_values(job: Job, findings: Findings) -> RowValues:
+    study, sources = Study(job), job.read(declared.SOURCES)
+    formulas = [source for source in sources.values() if not isinstance(source, str)]
+    predictors = list(dict.fromkeys(column for formula in formulas for column in formula.columns))
+    spelt, models = {plain(name): name for name in predictors}, list(job.read(declared.ORIGINS))
+
+    def parts(name: str) -> list[pa.ChunkedArray]:
+        return [study.columns(artifact, [name])[name] for artifact in (declared.COLUMNS, declared.UNUSED_COLUMNS)]
+
+    def numbers(name: str) -> Floats:
+        name = name if name in predictors else spelt.get(plain(name), "")
+        if not name or name in text:
+            return np.empty(0)
+        return _sorted(np.concatenate([part.to_numpy() for part in parts(name)]))
+
+    def scores(name: str) -> Floats:
+        if name not in models:
+            return np.empty(0)
+        own = job.read(declared.SCORES, model=models.index(name)).scores
+        others = job.read(declared.UNUSED_SCORES, model=models.index(name))
+        return _sorted(own.value(np.concatenate([own.rank, others])))
+
+    cases, unused = study.rows.cases, job.read(declared.UNUSED_ROWS)
+    is_counted = job.read(declared.REQUEST).data.weighting == "frequency" or bool(findings.data.trials)
+    weights = [each if is_counted else np.ones(len(each)) for each in (cases.base_weight, unused.weight)]
+    text = _text_columns(job, declared.COLUMNS) + _text_columns(job, declared.UNUSED_COLUMNS)
+    factors = (factor for formula in formulas for factor in formula.factors if AS_CATEGORY.match(factor))
+    coded = {plain(node.id) for factor in factors for node in columns_in(tree_of(factor))}
+    levels = {name: _sizes(parts(name), weights) for name in predictors if name in text or plain(name) in coded}
+    for name in _text_columns(job, declared.FURTHER_COLUMNS):
+        levels.setdefault(name, _sizes([study.columns(declared.FURTHER_COLUMNS, [name])[name]], weights[:1]))
+    everyone = unused.everyone or study.rows
+    weight = everyone.cases.base_weight if is_counted else None
+    for grouping in (grouping for grouping in everyone.groupings if not grouping.is_time):
+        sizes = np.bincount(grouping.codes, weight, len(grouping.labels)).astype(float).tolist()
+        levels[grouping.column] = levels.get(grouping.column, {}) | dict(zip(grouping.labels, sizes, strict=True))
+    names = frozenset((*predictors, *levels, *models, findings.data.outcome))
+    return RowValues(levels, scores, numbers, names, job.read(declared.DECISION).inclusive)
+
+
+def _text_columns(job: Job, artifact: Artifact[bytes]) -> list[str]:
+    with job.open(artifact) as file:
+        return [field.name for field in pq.read_schema(file) if pa.types.is_dictionary(field.type)]
+
+
+def _sizes(parts: list[pa.ChunkedArray], weights: list[Floats]) -> dict[str, float]:
+    """By level, in the order of the column's levels."""
+    sizes: dict[str, float] = defaultdict(float)
+    for part, weight in zip(parts, weights, strict=True):
+        for level, size in pd.Series(weight).groupby(part.to_pandas(), observed=True).sum().items():
+            sizes[level if isinstance(level, str) else number_label(level)] += size
+    return dict(sizes)
+
+
+def _sorted(values: Floats) -> Floats:
+    return np.sort(values[np.isfinite(values)])

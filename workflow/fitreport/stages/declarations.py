@@ -129,6 +129,7 @@ RECEIPT = Artifact[dict[str, str]]("publish/receipt.json")
 
 _SCORED: tuple[Artifact[Any], ...] = (ROWS, SCORES, OUT_OF_FOLD, DECISION)
 _RESAMPLED: tuple[Artifact[Any], ...] = (*_SCORED, POINTS, RESAMPLING, REPLICATES)
+_FLAGGED: tuple[Artifact[Any], ...] = (*_RESAMPLED, REQUEST, UNUSED_ROWS, UNUSED_SCORES)
 
 # fmt: off
 _ANALYSIS = (
@@ -151,11 +152,11 @@ _ANALYSIS = (
     Stage("sweep", "Working out the envelopes", "questions:sweep", each="half",
           reads=_RESAMPLED, writes=(SWEEPS,)),
     Stage("classify", "Measuring the classifications", "questions:classification",
-          reads=_RESAMPLED, writes=(CLASSIFICATION,)),
+          reads=_FLAGGED, writes=(CLASSIFICATION,)),
     Stage("roc", "Tracing the ROC curves", "questions:discrimination",
           reads=_RESAMPLED, writes=(DISCRIMINATION,)),
     Stage("calibration", "Checking calibration", "questions:calibration",
-          reads=(*_SCORED, RESAMPLING), writes=(CALIBRATION,)),
+          reads=(*_SCORED, RESAMPLING, MODEL_SUMMARY), writes=(CALIBRATION,)),
     Stage("lack_of_fit", "Searching for lack of fit", "lack_of_fit:run", memory=20,
           when=lambda config: config.lack_of_fit is not False,
           reads=(ROWS, DATA_SUMMARY, SOURCES, COLUMNS, FURTHER_COLUMNS, MODEL, MODEL_SUMMARY, SCORES, DESIGN, EQUATION,
@@ -171,7 +172,7 @@ _ANALYSIS = (
           reads=(*_RESAMPLED, DESIGN, SOURCES, COLUMNS), writes=(COMPARISONS,)),
     Stage("subgroups", "Measuring each subgroup", "questions:subgroups",
           when=lambda config: config.groupings or config.data.time,
-          reads=_RESAMPLED, writes=(SUBGROUPS,)),
+          reads=_FLAGGED, writes=(SUBGROUPS,)),
     Stage("shift", "Summarising the distributions", "shift:run",
           reads=(ROWS, SOURCES, COLUMNS, SCORES, UNUSED_COLUMNS, UNUSED_SCORES, UNUSED_ROWS,
                  REQUEST, ORIGINS, RESAMPLING, BASELINE_DISTRIBUTIONS),

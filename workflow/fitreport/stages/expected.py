@@ -16,11 +16,10 @@ def run(job: Job) -> None:
     for model in study.models if unused.everyone and unused.is_pending.any() else ():
         assert unused.everyone
         scores = job.read(declared.SCORES, model=model).scores
-        awaited = np.where(unused.is_pending, job.read(declared.UNUSED_SCORES, model=model), np.nan)
         found.append(
             expect(
                 job.read(declared.MODEL_SUMMARY, model=model),
-                replace(scores, rank=np.r_[scores.rank, awaited]),
+                replace(scores, rank=np.r_[scores.rank, job.read(declared.UNUSED_SCORES, model=model)]),
                 unused.everyone,
                 np.r_[np.zeros(used, bool), unused.is_pending],
                 study.operating(model).points[0] if used else None,

@@ -8,6 +8,7 @@ import os
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import argparse
+from contextlib import suppress
 from itertools import product
 from time import process_time
 
@@ -15,8 +16,10 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
+from fitreport.data.censoring import with_censoring
 from fitreport.data.cohort import Rows
-from fitreport.data.follow_up import Times, with_censoring
+from fitreport.data.follow_up import Times
+from fitreport.errors import InputError
 from fitreport.evaluation.at_threshold import point_estimates
 from fitreport.evaluation.bootstrap import resample
 from fitreport.evaluation.calibration import calibration_of
@@ -33,15 +36,21 @@ MEASURES, ROWS = ("auc", "brier", "observed_expected", "sensitivity"), 600
 DECISION, PLAN = DecisionRule(rules={"m": Rule("fixed", 0.3)}), Resampling(400)
 
 
-def draw(rows: int, competing: float, rate: float, seed: int) -> Sample:
+def draw(rows: int, competing: float, rate: float, seed: int, depends: str = "nothing") -> Sample:
     """Exponential times to the event, to a competing one and to censoring, with a horizon of 1."""
     random = np.random.default_rng([rows, seed])
     x, (event, other, lost) = random.normal(size=rows), random.exponential(size=(3, rows))
+    arm = random.random(rows) < expit(x)
+    if depends == "the score":
+        lost = lost / np.exp(0.6 * x)
+    elif depends == "an arm":
+        lost = np.where(arm, rate * random.uniform(0.3, 1.2, rows), 3 * lost)
     with np.errstate(divide="ignore"):
         ends = np.stack([event / np.exp(0.8 * x - 1), other / (competing * np.exp(0.3 * x)), lost / rate])
     time, first = ends.min(axis=0), ends.argmin(axis=0)
     cases = Cases.of((first == 0) & (time <= 1))
-    cases = with_censoring(cases, Times(time, (first == 1) & (time <= 1), 1), np.zeros(rows, bool))
+    times = Times(time, (first == 1) & (time <= 1), 1)
+    cases, _ = with_censoring(cases, times, np.zeros(rows, bool), {"x": x, "arm": arm * 1.0})
     return Sample("m", "external", Scores(expit(x - 0.9)), cases)
 
 
@@ -67,22 +76,28 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data-sets", type=int, default=1000)
     count = parser.parse_args().data_sets
-    print(f"| Censored | Competing events | {' | '.join(MEASURES)} |\n" + "|---" * 6 + "|")
-    for share, competing in product((0.2, 0.5), (0, 0.3)):
+    print(f"| Censored | Competing events | Depends on | Refused | {' | '.join(MEASURES)} |\n" + "|---" * 8 + "|")
+    independent = product((0.2, 0.5), (0, 0.3), ["nothing"])
+    for share, competing, depends in (*independent, (0.3, 0.3, "the score"), (0.3, 0, "an arm")):
         rate, truth = rate_for(share, competing), figures(draw(1_000_000, competing, 0, 0), 1)[:, 0]
-        found = np.array([figures(draw(ROWS, competing, rate, seed), PLAN.replicates) for seed in range(count)])
+        intervals, censored = [], []
+        for seed in range(count):
+            with suppress(InputError):
+                sample = draw(ROWS, competing, rate, seed, depends)
+                intervals.append(figures(sample, PLAN.replicates))
+                censored.append(1 - sample.cases.is_known.mean())
+        found = np.array(intervals)
         covered = ((found[..., 1] <= truth) & (truth <= found[..., 2])).mean(axis=0)
-        print(
-            f"| {share:.0%} | {'yes' if competing else 'no'} | {' | '.join(f'{each:.1%}' for each in covered)} |",
-            flush=True,
-        )
-    for share, rate in ((0, 0), (0.5, rate_for(0.5, 0.3))):
-        sample, seconds = draw(100_000, 0.3, rate, 0), []
+        setting = f"{np.mean(censored):.0%} | {'yes' if competing else 'no'} | {depends} | {count - len(found)}"
+        print(f"| {setting} | {' | '.join(f'{each:.1%}' for each in covered)} |", flush=True)
+    for rate, depends in ((0, "nothing"), (rate_for(0.5, 0.3), "nothing"), (rate_for(0.3, 0.3), "the score")):
+        sample, seconds = draw(100_000, 0.3, rate, 0, depends), []
         for _ in range(3):
             start = process_time()
             resampled(sample, 400)
             seconds.append(process_time() - start)
-        print(f"100,000 rows, {share:.0%} censored: {1000 * min(seconds) / 400:.2f} ms of CPU a replicate")
+        setting = f"100,000 rows, {1 - sample.cases.is_known.mean():.0%} censored, depending on {depends}"
+        print(f"{setting}: {1000 * min(seconds) / 400:.2f} ms of CPU a replicate")
 
 
 if __name__ == "__main__":

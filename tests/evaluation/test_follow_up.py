@@ -52,7 +52,7 @@ def test_figures_are_those_of_statsmodels_curves_overall_and_in_each_group(analy
     text = words(page(findings, checked))
     assert f"{(weight == 0).sum()} ({(weight == 0).mean():.1%}) were censored" in text
     assert f"Dropped {event[weight > 0].mean():.3f}" in text
-    assert not any("censored sooner" in alert.text for alert in findings.alerts)
+    assert not findings.follow_up.is_modelled
 
 
 def test_the_closed_form_error_allows_for_the_weights_being_estimated():
@@ -66,7 +66,8 @@ def test_the_closed_form_error_allows_for_the_weights_being_estimated():
 )
 def test_a_recipe_is_fitted_with_the_weights_and_every_section_is_written(analyse, keys):
     more = {"cross_validation": {"folds": 3, "repeats": 2}, "costs": {"false_positive": 1, "false_negative": 3}}
-    settings = config("a + b", data=ASKED, replicates=30, pool="g", profile="credit", **more, **keys)
+    asked = ASKED | {"follow_up": ASKED["follow_up"] | {"censoring": "independent"}}
+    settings = config("a + b", data=asked, replicates=30, pool="g", profile="credit", **more, **keys)
     settings["models"]["given"] = {"score": "p"}
     findings, checked = analyse(settings, DATA.assign(p=DATA.p.mask((DATA.y == 0) & (DATA.t < 2), 1)))
     assert np.isfinite(row(findings, "log_loss", basis="external", model="given").estimate)
@@ -118,16 +119,14 @@ def test_what_is_unclear_is_refused(data, message):
         fitreport.tables(config(score="p", data=data), DATA)
 
 
-def test_censoring_that_goes_with_the_score_few_at_the_horizon_and_a_group_that_ends_early_are_told(analyse):
+def test_few_at_the_horizon_and_a_group_that_ends_early_are_told(analyse):
     cut = np.where(DATA.p > 0.3, 3, 99)
     frame = DATA.assign(y=DATA.y.where(DATA.t <= cut, 0), t=np.minimum(DATA.t, cut), short=cut == 3)
-    asked = ASKED | {"follow_up": ASKED["follow_up"] | {"horizon": 25}}
+    asked = ASKED | {"follow_up": ASKED["follow_up"] | {"horizon": 25, "censoring": "independent"}}
     findings, checked = analyse(
         config(score="p", data=asked, subgroups=["short"], replicates=30, profile="credit"), frame
     )
-    assert all(
-        any(said in alert.text for alert in findings.alerts) for said in ("censored sooner", "reach the horizon")
-    )
+    assert any("reach the horizon" in alert.text for alert in findings.alerts)
     assert np.isnan(row(findings, "prevalence", group="short=True").estimate)
     assert "none of it was followed to the horizon" in words(page(findings, checked))
 

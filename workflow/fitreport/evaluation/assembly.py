@@ -87,7 +87,6 @@ def assemble(
         pooled=subgroups.pooled,
         follow_up=follow_up,
     )
-    alerts += follow_up.alerts if follow_up else ()
     return with_alerts(findings, [*alerts, *cautions(findings, figures), *group_alerts(subgroups.tests)])
 
 

@@ -11,10 +11,10 @@ from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.replicates import Fixed, Repeated, Replicates, has_one_class, join
 from fitreport.evaluation.sample import Sample, flagged_by, for_tuning
 from fitreport.models.refits import Repeater
-from fitreport.resampling.bootstrap import Resamples
+from fitreport.resampling.bootstrap import CensoredResamples, Resamples
 from fitreport.resampling.protocols import ResamplingPlan, Splits
 from fitreport.settings import DecisionRule
-from fitreport.stats import censoring, logit_kernels
+from fitreport.stats import logit_kernels, roc
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.choices import Rule
 from fitreport.stats.resampled_counts import Ordering, ResampledCounts
@@ -47,9 +47,13 @@ def resample(
 
 
 def _statistics(
-    resampled: ResampledCounts, steps: Ints, losses: Floats | None, calibration: Floats | None = None
+    resampled: ResampledCounts,
+    steps: Ints,
+    losses: Floats | None,
+    calibration: Floats | None = None,
+    ranked: ResampledCounts | None = None,
 ) -> SufficientStatistics:
-    flagged, ranking = resampled.flagged(steps), resampled.rank_measures()
+    flagged, ranking = resampled.flagged(steps), (ranked or resampled).rank_measures()
     return SufficientStatistics.of(resampled.events, resampled.non_events, flagged, ranking, losses, calibration)
 
 
@@ -61,7 +65,7 @@ def _sum_losses(log_likelihood: Floats, residual: Floats, y: Floats, weight: Flo
 
 @dataclass(frozen=True)
 class _Spread(Splits):
-    """Resamples of the training rows, over each row's places in a cross-validated sample."""
+    """Resamples of the training rows, over each row's places in a cross-validated sample, before any censoring."""
 
     drawn: Splits
     place: Ints
@@ -69,18 +73,10 @@ class _Spread(Splits):
 
     @cached_property
     def weight(self) -> Floats:
-        return self.drawn.weight.take(self.place, axis=1) * self.share
-
-    @property
-    def left_out(self) -> Floats:
-        return self.drawn.left_out.take(self.place, axis=1) * self.share
-
-    @cached_property
-    def base_weight(self) -> Floats:
         return self.drawn.base_weight.take(self.place, axis=1) * self.share
 
     @property
-    def base_left_out(self) -> Floats:
+    def left_out(self) -> Floats:
         return self.drawn.base_left_out.take(self.place, axis=1) * self.share
 
 
@@ -117,29 +113,45 @@ class _Scorer:
                 weight = own.weight
             else:
                 weight = scratch
-                weight[:, rows] = censoring.weights(group.exit, own.base_weight.take(rows, axis=1), group.exit_order)
+                weight[:, rows] = group.censoring.weights(own.base_weight.take(rows, axis=1))
             counted = ordering.accumulate(weight, cases)
-            groups[name] = _statistics(counted, counted.steps_at(self.points[:, :1]), self._losses(weight, rows))
+            steps, ranked = counted.steps_at(self.points[:, :1]), self._for_ranking(counted, ordering, weight, rows)
+            groups[name] = _statistics(counted, steps, self._losses(weight, rows), ranked=ranked)
             if self.risk is not None:
                 groups[name] = replace(groups[name], expected=own.base_weight.take(rows, axis=1) @ self.risk[rows])
             if 0 in self.calls:
                 groups[name].flagged[:, 0] = flagged_by(self.calls[0][rows], cases.take(rows), weight[:, rows])
         resampled = self.ordering.accumulate(drawn.weight, cases)
-        statistics = _statistics(resampled, resampled.steps_at(self.cuts), self._losses(drawn.weight, None))
+        ranked = self._for_ranking(resampled, self.ordering, drawn.weight, slice(None))
+        losses = self._losses(drawn.weight, None)
+        statistics = _statistics(resampled, resampled.steps_at(self.cuts), losses, ranked=ranked)
         if self.risk is not None:
             statistics = replace(statistics, expected=np.einsum("ri,i->r", drawn.base_weight, self.risk))
         for point, flags in self.calls.items():
             statistics.flagged[:, point] = flagged_by(flags, cases, drawn.weight)
-        return drawn, Fixed(statistics, resampled.curves(), resampled.gains(), groups), resampled
+        return drawn, Fixed(statistics, ranked.curves(), ranked.gains(), groups), resampled
 
     def _draw(self, plan: ResamplingPlan, stream: int, batch: range, whole_clusters: bool) -> Splits:
         """A cross-validated row is drawn once for all its repeats."""
         folding = self.sample.folding
         cases = folding.training if folding else self.sample.cases
         drawn = plan.draw(cases if whole_clusters else replace(cases, cluster=None), stream, batch)
-        return (
-            _Spread(drawn, folding.place, self.sample.cases.weight / cases.weight[folding.place]) if folding else drawn
-        )
+        if folding is None:
+            return drawn
+        judged = self.sample.cases
+        spread = _Spread(drawn, folding.place, judged.base_weight / cases.base_weight[folding.place])
+        return spread if judged.exit is None else CensoredResamples(spread, judged)
+
+    def _for_ranking(
+        self, counted: ResampledCounts, ordering: Ordering, weight: Floats, rows: Ints | slice
+    ) -> ResampledCounts:
+        """As `Sample.for_ranking`, in each replicate."""
+        folding, cases = self.sample.folding, self.sample.cases
+        if folding is None:
+            return counted
+        balanced = np.zeros(weight.shape)
+        balanced[:, rows] = roc.balanced(folding.fold[rows], cases.outcome[rows], weight[:, rows])
+        return ordering.accumulate(balanced, cases)
 
     def out_of_bag(self, drawn: Splits) -> SufficientStatistics:
         counted = self.ordering.accumulate(drawn.left_out, self.sample.cases)

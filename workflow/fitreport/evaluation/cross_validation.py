@@ -97,9 +97,10 @@ def of_memoriser(
         earlier = others & (found.fold < fold) & (folds.settings.kind == "forward")
         choices = (earlier, others, np.ones(len(rank), bool))
         rows = next((each for each in choices if whole.cases.take(each).has_both_classes), choices[-1])
-        cuts.append(
-            tuned_cuts(Sample(whole.model, whole.basis, whole.scores.take(rows), whole.cases.take(rows)), decision)
-        )
+        cases = whole.cases.take(rows)
+        if folds.blocks is not None and (own := cases.with_own_censoring()).reaches_horizon:
+            cases = own
+        cuts.append(tuned_cuts(Sample(whole.model, whole.basis, whole.scores.take(rows), cases), decision))
     return replace(_with_calls(found, cuts), summary=replace(found.summary, importance=importance))
 
 

@@ -115,7 +115,8 @@ def discriminate(
         for row in overall_estimates(sample, statistics, level)
     ]
     sample = samples[-1]
-    counts = sample.counts
+    ranked = sample.for_ranking()
+    counts = ranked.counts
     steps = np.union1d(roc.thin(counts), counts.step_at(operating.at_points))
     sensitivity = counts.tp[steps] / counts.events
     curves = np.empty((2, len(roc.BAND_GRID), 0)) if replicates is None else replicates.fixed[-1].curves
@@ -133,12 +134,12 @@ def discriminate(
         precision_band=Band(roc.BAND_GRID, lower[1], upper[1]),
         gains=Curve((counts.tp[steps] + counts.fp[steps]) / cases.n, sensitivity),
         top_shares=_top_shares(
-            sample, np.empty((len(roc.TOP_SHARES), 0)) if replicates is None else replicates.fixed[-1].gains, level
+            ranked, np.empty((len(roc.TOP_SHARES), 0)) if replicates is None else replicates.fixed[-1].gains, level
         ),
         score_edges=edges,
         event_counts=np.histogram(values, edges, weights=cases.weight * cases.outcome)[0],
         non_event_counts=np.histogram(values, edges, weights=cases.weight * ~cases.outcome)[0],
-        bands=bands_of(sample.once(), level),
+        bands=bands_of(sample.once().for_ranking(), level),
         landmarks=landmarks_of(sample, decision),
         estimates=tuple(estimates),
     )

@@ -4,19 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtr
 
 from fitreport.data.cohort import Rows
-from fitreport.estimates import Alert
 from fitreport.evaluation.sample import Sample
-from fitreport.stats import censoring
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.grades import design_interval
 from fitreport.stats.measures import MEASURES
 
 STEPS, RISK_GROUPS = 60, 3
 COMPARED = ("prevalence", "auc", "brier", "observed_expected")
-DEPENDS_BELOW = 0.01
 
 
 @dataclass(frozen=True)
@@ -39,8 +35,6 @@ class ModelFollowUp:
     """By score, from the lowest risk up."""
     ways: dict[str, Floats]
     """The measures of COMPARED, with the censored rows `weighted`, `dropped` or taken as `non-events`."""
-    trend_p: float
-    """That the time of censoring has nothing to do with the score."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +44,8 @@ class FollowUp:
     """For each of some equal spans: the cases at risk at its start, its events, competing events and censored."""
     reached: float
     models: tuple[ModelFollowUp, ...]
-    alerts: tuple[Alert, ...]
+    is_modelled: bool
+    """Whether each row has its own curve of censoring."""
 
 
 def describe_follow_up(samples: Iterable[Sample], rows: Rows, level: float) -> FollowUp:
@@ -66,12 +61,9 @@ def describe_follow_up(samples: Iterable[Sample], rows: Rows, level: float) -> F
     )
     left = cases.base_weight.sum() - np.r_[0, ends.sum(axis=0).cumsum()]
     models = tuple(_of_model(sample, rows.time[sample.positions(rows)], rows.horizon, level) for sample in samples)
-    text = (
-        "Rows with some scores were censored sooner than others, beyond chance. The weights assume that they were "
-        "not, so every figure may be biased. Judge it within the groups or periods that share their follow-up."
+    return FollowUp(
+        rows.horizon, np.vstack([left[:-1], ends]).T, float(left[-1]), models, cases.censoring_terms is not None
     )
-    alerts = tuple(Alert("caution", text, each.model) for each in models if each.trend_p < DEPENDS_BELOW)
-    return FollowUp(rows.horizon, np.vstack([left[:-1], ends]).T, float(left[-1]), models, alerts)
 
 
 def _spans(horizon: float) -> int:
@@ -86,19 +78,13 @@ def _of_model(sample: Sample, time: Floats, horizon: float, level: float) -> Mod
     members = (np.flatnonzero(group == each) for each in np.unique(group))
     groups = tuple(_risk_group(sample, time[each], each, horizon, level) for each in members)
     if cases.exit is None:
-        return ModelFollowUp(sample.model, groups, {}, np.nan)
+        return ModelFollowUp(sample.model, groups, {})
     plain = replace(sample, cases=replace(cases, weight=cases.base_weight, exit=None, before_censoring=None))
     ways = {"weighted": sample, "dropped": plain.within("", np.flatnonzero(cases.is_known)), "non-events": plain}
     figures = {
         way: np.array([MEASURES[name](each.statistics()).item() for name in COMPARED]) for way, each in ways.items()
     }
-    # Clusters often share their follow-up, and the test takes rows as independent.
-    z = (
-        censoring.trend_z(cases.exit, np.searchsorted(np.sort(rank), rank) / len(rank))
-        if cases.cluster is None
-        else np.nan
-    )
-    return ModelFollowUp(sample.model, groups, figures, float(2 * ndtr(-abs(z))))
+    return ModelFollowUp(sample.model, groups, figures)
 
 
 def _risk_group(sample: Sample, time: Floats, members: Ints, horizon: float, level: float) -> RiskGroup:

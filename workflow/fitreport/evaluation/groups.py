@@ -124,7 +124,7 @@ def group_estimates(
     for part, whole in enumerate(samples):
         for name, members in whole.groups(rows).items():
             sample = whole.within(name, members)
-            statistics = None if replicates is None else replicates.fixed[part].groups[name]
+            statistics = replicates.fixed[part].groups[name] if replicates and sample.cases.reaches_horizon else None
             own = [
                 *overall_estimates(sample, statistics, resampling.level),
                 *calibration_of(sample, resampling).estimates,
@@ -140,8 +140,8 @@ def group_estimates(
                 own = [
                     replace(row, estimate=sample.cases.base_weight.sum()) if row.measure == "n" else row for row in own
                 ]
-            design = IN_ONE_CLUSTER * whole.cases.lie_in_one_cluster(members)
-            estimates += [noted(row, design * bool(row.method), caveat) for row in own]
+            design = IN_ONE_CLUSTER if whole.cases.lie_in_one_cluster(members) else ""
+            estimates += [noted(row, design if row.method else "", caveat) for row in own]
     return estimates
 
 

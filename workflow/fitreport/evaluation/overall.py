@@ -49,7 +49,7 @@ def _auc(estimator: Estimator) -> list[Estimate]:
         return [estimator.row(name, note="undefined: one class is absent") for name in ("auc", "auc_se", "gini")]
     auc = sample.statistics().auc.item()
     if np.isnan(auc):
-        return [estimator.row(name, note="undefined: no fold holds both classes") for name in ("auc", "auc_se", "gini")]
+        return [estimator.row(measure.name, note="undefined: no fold holds both classes") for measure in RANKING]
     error = sample.cases.standard_error(sample.auc_influence())
     reason = ""
     if np.isnan(error):

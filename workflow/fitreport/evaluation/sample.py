@@ -61,11 +61,10 @@ class Sample:
     def _overall(self) -> SufficientStatistics:
         counts = self.counts
         with np.errstate(divide="ignore", invalid="ignore"):
-            ranking = [
-                self._within_folds[0] if self.folding else roc.auc(counts),
-                roc.ks(counts),
-                roc.average_precision(counts),
-            ]
+            ranked, auc = self.for_ranking().counts, self._within_folds[0] if self.folding else roc.auc(counts)
+            ranking = [auc, roc.ks(ranked), roc.average_precision(ranked)]
+        if self.folding and np.isnan(auc):
+            ranking = [np.nan] * len(ranking)
         sums = self.scores.losses(self.cases.outcome, self.cases.weight) if self.scores.is_probability else None
         totals = np.array([counts.events]), np.array([counts.non_events])
         found = SufficientStatistics.of(
@@ -80,6 +79,13 @@ class Sample:
         """Ranks pooled across folds would be biased, as each fold's fit leans away from the rows that it left out."""
         assert self.folding is not None
         return roc.auc_within(self.folding.fold, self.scores.rank, self.cases)
+
+    def for_ranking(self) -> Self:
+        """For measures and curves of ranking, which must not gain from the folds' differing in their event rates."""
+        if self.folding is None:
+            return self
+        weight = roc.balanced(self.folding.fold, self.cases.outcome, self.cases.weight[None])[0]
+        return replace(self, cases=replace(self.cases, weight=weight.clip(1e-30)))
 
     def auc_influence(self) -> Floats:
         return self._within_folds[1] if self.folding else roc.auc_influence(self.counts, self.scores.rank, self.cases)
@@ -154,6 +160,8 @@ def flagged_by(flags: Bools, cases: Cases, weight: Floats) -> Floats:
 
 def cross_validated(training: Sample, found: OutOfFold) -> Sample:
     cases, repeats = training.cases.take(found.place), found.summary.repeats
+    if len(cases) < len(training.cases):
+        cases = cases.with_own_censoring()
     cases = replace(cases, weight=found.weight / repeats)
     if cases.exit is not None:
         cases = replace(cases, before_censoring=cases.base_weight / repeats)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from fitreport.resampling.protocols import ResamplingPlan, Splits
-from fitreport.stats import censoring, kernels
+from fitreport.stats import kernels
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.cases import Cases
 
@@ -49,27 +49,26 @@ class Resamples(Splits):
 
 @dataclass(frozen=True)
 class CensoredResamples(Splits):
-    """The curve of censoring is estimated again in each, and in the rows that each leaves out."""
+    """The curve or model of censoring is estimated again in each, and in the rows that each leaves out."""
 
-    drawn: Resamples
-    codes: Ints
-    order: Ints
+    drawn: Splits
+    cases: Cases
 
     @property
     def base_weight(self) -> Floats:
-        return self.drawn.weight
+        return self.drawn.base_weight
 
     @property
     def base_left_out(self) -> Floats:
-        return self.drawn.left_out
+        return self.drawn.base_left_out
 
     @cached_property
     def weight(self) -> Floats:
-        return censoring.weights(self.codes, self.base_weight, self.order)
+        return self.cases.censoring.weights(self.base_weight)
 
     @cached_property
     def left_out(self) -> Floats:
-        return censoring.weights(self.codes, self.base_left_out, self.order)
+        return self.cases.censoring.weights(self.base_left_out)
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,7 @@ class Bootstrap(ResamplingPlan):
             return self._plain(cases, stream, replicates)
         base = cases.base_weight
         uncensored = replace(cases, weight=base, weighting="none" if (base == 1).all() else "sampling")
-        return CensoredResamples(self._plain(uncensored, stream, replicates), cases.exit, cases.exit_order)
+        return CensoredResamples(self._plain(uncensored, stream, replicates), cases)
 
     def _plain(self, cases: Cases, stream: int, replicates: range) -> Resamples:
         if _draws_counted_cases(cases):

@@ -10,7 +10,7 @@ from fitreport.data.cohort import Rows
 from fitreport.data.draws import draw_cases
 from fitreport.errors import InputError
 from fitreport.settings import FoldSettings
-from fitreport.stats.arrays import Floats, Ints
+from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
 
 FOLDS, MOST_REPEATS, ROWS_JUDGED = 10, 5, 5000
@@ -56,14 +56,27 @@ class Folds:
     def _drawn(self) -> Iterator[Fold]:
         weight, blocks = self.cases.weight, self.blocks
         if blocks is not None and self.settings.kind == "forward":
+            judged = self._own_weights(blocks > 0, "judges")
             for block in range(1, self.count + 1):
-                yield Fold(weight * ((blocks >= 0) & (blocks < block)), weight * (blocks == block))
+                yield Fold(self._own_weights((blocks >= 0) & (blocks < block)), judged * (blocks == block))
         elif blocks is not None:
-            yield from (Fold(weight * (blocks != each), weight * (blocks == each)) for each in range(self.count))
+            for block in range(self.count):
+                yield Fold(self._own_weights(blocks != block), weight * (blocks == block))
         else:
             for repeat in range(self.repeats):
                 random = np.random.default_rng([self.settings.seed, _STREAM, repeat])
                 yield from (Fold(weight - part, part, repeat) for part in dealt(self.cases, self.count, random))
+
+    def _own_weights(self, rows: Bools, role: str = "learns from in one fold") -> Floats:
+        """Other periods or centres may be followed for more or less long, so they have no say in these weights."""
+        weight, own = np.zeros(len(rows)), self.cases.take(rows).with_own_censoring()
+        if rows.any() and not own.reaches_horizon:
+            raise InputError(
+                f"the rows that the cross-validation {role} were not followed to the horizon. "
+                "Shorten `data.follow_up.horizon`, or change `cross_validation`."
+            )
+        weight[rows] = own.weight
+        return weight
 
 
 def folds_of(settings: FoldSettings, rows: Rows) -> Folds:

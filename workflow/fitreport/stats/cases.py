@@ -2,12 +2,18 @@
 
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 
 from fitreport.stats.arrays import Bools, Floats, Ints
 
+if TYPE_CHECKING:
+    from fitreport.stats.censoring import KaplanMeier
+    from fitreport.stats.censoring_model import CensoringModel
+
+MOST_UNFOLLOWED = 0.03
+"""The share of the weight that may lie with the last rows of strata that end before the horizon."""
 Weighting = Literal["none", "frequency", "sampling"]
 
 
@@ -34,6 +40,10 @@ class Cases:
     """Where some rows are censored: the codes of stats/censoring.py. `weight` then allows for the censoring."""
     before_censoring: Floats | None = None
     """The weights that it started from."""
+    censoring_terms: Floats | None = None
+    """Where censoring is modelled, by row: the model's terms, its strata and the log of the relative hazard."""
+    censoring_strata: Ints | None = None
+    censoring_log_hazard: Floats | None = None
 
     @classmethod
     def of(cls, outcome: Bools) -> Self:
@@ -53,23 +63,41 @@ class Cases:
         return np.ones(len(self), bool) if self.exit is None else self.exit % 2 == 0
 
     @cached_property
-    def exit_order(self) -> Ints:
-        return np.argsort(self.exit if self.exit is not None else (), kind="stable").astype(np.int32)
+    def censoring(self) -> "KaplanMeier | CensoringModel":
+        """What gives these rows their weights. Only where some are censored."""
+        from fitreport.stats import censoring, censoring_model  # Late: they load Numba.
+
+        assert self.exit is not None
+        if self.censoring_terms is None or self.censoring_strata is None or self.censoring_log_hazard is None:
+            return censoring.KaplanMeier(self.exit, self.base_weight)
+        return censoring_model.CensoringModel(
+            self.exit, self.base_weight, self.censoring_terms, self.censoring_strata, self.censoring_log_hazard
+        )
 
     @property
     def reaches_horizon(self) -> bool:
         """Not where the last rows to be followed are all censored: nothing then stands for them."""
-        return self.exit is None or bool(self.n > (1 - 1e-9) * self.base_weight.sum())
+        if self.exit is None:
+            return True
+        if self.censoring_strata is None:
+            return bool(self.n > (1 - 1e-9) * self.base_weight.sum())
+        is_last_known = not len(self) or self.exit.max() % 2 == 0
+        return bool(is_last_known and self.n > (1 - MOST_UNFOLLOWED) * self.base_weight.sum())
 
     def with_own_censoring(self) -> Self:
-        """After `take`: with the curve of censoring estimated from these rows alone."""
+        """After `take`: with the curve or the model of censoring estimated from these rows alone."""
         if self.exit is None or not len(self):
             return self
-        from fitreport.stats import censoring  # Late: it loads Numba.
+        from fitreport.stats import censoring, censoring_model  # Late: they load Numba.
 
-        codes = censoring.exit_codes(self.exit, ~self.is_known)
-        weight = censoring.weights(codes, self.base_weight[None])[0].clip(censoring.NEXT_TO_NOTHING)
-        return replace(self, exit=codes, weight=weight)
+        codes, base = censoring.exit_codes(self.exit, ~self.is_known), self.base_weight
+        if self.censoring_terms is None or self.censoring_strata is None:
+            weight, log_hazard = censoring.KaplanMeier(codes, base).weights(base[None])[0], None
+        else:
+            model = censoring_model.CensoringModel.fitted(codes, base, self.censoring_terms, self.censoring_strata)
+            weight, log_hazard = model.own_weights(), model.log_hazard
+        weight = weight.clip(censoring.NEXT_TO_NOTHING)
+        return replace(self, exit=codes, weight=weight, censoring_log_hazard=log_hazard)
 
     @property
     def n(self) -> float:
@@ -140,10 +168,8 @@ class Cases:
         if self.independent:
             return weighted.T @ influence
         if self.exit is not None:
-            from fitreport.stats.censoring import influence_through_g  # Late: it loads Numba.
-
-            through = [influence_through_g(self.exit, self.base_weight, column) for column in weighted.T]
-            weighted += np.reshape(through, weighted.T.shape).T + self.base_weight[:, None] * of_all
+            through_g = self.censoring.influence(self.weight.clip(1e-300), weighted)
+            weighted += through_g + self.base_weight[:, None] * of_all
         if self.cluster is not None:
             weighted = np.column_stack([np.bincount(self.cluster, column) for column in weighted.T])
         units = len(weighted)

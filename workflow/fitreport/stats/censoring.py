@@ -4,6 +4,9 @@ A row's place in time is one code. With the distinct times of censoring numbered
 2j + 1. Any other has 2j, where j of those times lie before its own: so at a tie, events come before censorings.
 """
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
 from fitreport.stats.arrays import Bools, Floats, Ints
@@ -33,15 +36,28 @@ def _weigh(codes: Ints, order: Ints, base: Floats, out: Floats) -> None:
             inverse *= 1 + lost / max(left, least)
 
 
-def weights(codes: Ints, base: Floats, order: Ints | None = None) -> Floats:
-    """`base` / G just before each row's time, and 0 for a censored row.
+@dataclass(frozen=True)
+class KaplanMeier:
+    """One curve for all the rows."""
 
-    `base` has a row for each replicate. `order` sorts the codes, and saves doing so again.
-    """
-    out = np.empty(base.shape)
-    order = np.argsort(codes, kind="stable").astype(np.int32) if order is None else order
-    _weigh(codes, order, np.ascontiguousarray(base), out)
-    return out
+    codes: Ints
+    base: Floats
+    """The weights before any allowance for censoring."""
+
+    @cached_property
+    def _order(self) -> Ints:
+        return np.argsort(self.codes, kind="stable").astype(np.int32)
+
+    def weights(self, base: Floats) -> Floats:
+        """`base` / G just before each row's time, and 0 for a censored row. `base` has a row for each replicate."""
+        out = np.empty(base.shape)
+        _weigh(self.codes, self._order, np.ascontiguousarray(base), out)
+        return out
+
+    def influence(self, weight: Floats, terms: Floats) -> Floats:
+        """What each row adds to the column sums of weighted `terms` by its say in G."""
+        through = [_influence_through_g(self.codes, self.base, column) for column in terms.T]
+        return np.reshape(through, terms.T.shape).T
 
 
 def _risk_sets(codes: Ints, values: Floats) -> tuple[Floats, Floats]:
@@ -50,18 +66,9 @@ def _risk_sets(codes: Ints, values: Floats) -> tuple[Floats, Floats]:
     return totals[1::2], totals[::-1].cumsum()[::-1][2::2]
 
 
-def influence_through_g(codes: Ints, base: Floats, terms: Floats) -> Floats:
-    """What each row adds to a sum of weighted `terms` by its say in G: the integral over its censoring martingale."""
+def _influence_through_g(codes: Ints, base: Floats, terms: Floats) -> Floats:
+    """The integral over each row's censoring martingale."""
     (censored, outlasting), (_, later) = _risk_sets(codes, base), _risk_sets(codes, terms)
     mean = np.divide(later, outlasting, out=np.zeros(len(later)), where=outlasting > 0)
     hazard = np.divide(censored, censored + outlasting, out=np.zeros(len(later)), where=censored > 0)
     return base * (codes % 2 * mean[codes // 2] - np.r_[0, (mean * hazard).cumsum()][(codes + 1) // 2])
-
-
-def trend_z(codes: Ints, x: Floats) -> float:
-    """The log-rank test for trend: positive where rows with a higher x are censored sooner."""
-    (count, rest), (total, rest_total), (square, rest_square) = (_risk_sets(codes, x**power) for power in (0, 1, 2))
-    at_risk = np.maximum(count + rest, 1)
-    mean = (total + rest_total) / at_risk
-    variance = (count * rest / np.maximum(at_risk - 1, 1)) @ ((square + rest_square) / at_risk - mean**2)
-    return float((total - count * mean).sum() / np.sqrt(variance)) if variance > 1e-9 else np.nan

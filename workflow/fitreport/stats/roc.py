@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from fitreport.stats.arrays import Floats, Ints
+from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
 from fitreport.stats.threshold_counts import ThresholdCounts
 
@@ -64,6 +64,21 @@ def auc_within(fold: Ints, rank: Floats, cases: Cases) -> tuple[float, Floats]:
         return np.nan, np.full(len(rank), np.nan)
     area = float(np.round((cases.weight * outcome) @ beaten / pairs, 14))
     return area, (beaten - area * rivals) / pairs
+
+
+def balanced(fold: Ints, outcome: Bools, weight: Floats) -> Floats:
+    """Weights under which every fold has the same event rate, so that a row's fold says nothing of its outcome.
+
+    Each class keeps its total, and each fold has the share of both that it has of the pairs in `auc_within`.
+    `weight` has a row for each replicate. One in which no fold has both classes is left as it is.
+    """
+    cell, cells = 2 * fold + outcome, 2 * (fold.max(initial=0) + 1)
+    totals = np.array([np.bincount(cell, each, cells) for each in weight]).reshape(len(weight), -1, 2)
+    pairs = totals.prod(axis=2).sum(axis=1)[:, None, None]
+    factor = np.divide(
+        totals[..., ::-1] * totals.sum(axis=1, keepdims=True), pairs, out=np.ones(totals.shape), where=pairs > 0
+    )
+    return weight * factor.reshape(len(weight), -1).take(cell, axis=1)
 
 
 def gains(counts: ThresholdCounts, shares: Floats) -> Floats:

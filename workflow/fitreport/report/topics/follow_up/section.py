@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from math import isnan
 
 from fitreport import words
-from fitreport.evaluation.follow_up import COMPARED, DEPENDS_BELOW, FollowUp
-from fitreport.numbers import count, counted, p_statement, trimmed
+from fitreport.evaluation.follow_up import COMPARED, FollowUp
+from fitreport.numbers import count, counted, trimmed
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Column, Figure, Panel, Paragraph, Table, section
 from fitreport.report.formatter import span
@@ -30,7 +30,7 @@ def build(view: View) -> Iterator[Block]:
     if censored:
         yield Paragraph.of(
             "Censored rows are neither dropped nor called non-events: the rows that were followed for longer are "
-            "weighted to stand for them. That assumes that leaving has nothing to do with the outcome or the score.",
+            "weighted to stand for them.",
             _dependence(view, found),
             "Counts are therefore estimates, and tests that need whole, independent counts are left out: those of "
             "Hosmer and Lemeshow, McNemar and each grade, the likelihood ratio, and the information criteria.",
@@ -52,10 +52,18 @@ def build(view: View) -> Iterator[Block]:
 
 
 def _dependence(view: View, found: FollowUp) -> str:
-    if isnan(least := min(each.trend_p for each in found.models)):
-        return ""
-    said = "does go" if least < DEPENDS_BELOW else "shows no clear sign of going"
-    return f"The time of censoring {said} with the score ({p_statement(least)}); the rest cannot be tested."
+    if found.is_modelled:
+        return (
+            "Censoring depends on the scores or predictors, so a Cox model on them gives each row its own weight. "
+            "That assumes that among rows alike in those, leaving has nothing to do with the outcome."
+        )
+    asked = view.config.data.follow_up
+    if asked and asked.censoring == "independent":
+        return "As the config asks, leaving is assumed to have nothing to do with the outcome, scores or predictors."
+    return (
+        "A test at 1% did not find that censoring depends on the scores or predictors, so one curve serves all rows. "
+        "That leaving has nothing else to do with the outcome is assumed, and cannot be tested."
+    )
 
 
 def _spans(view: View, found: FollowUp) -> Table:

@@ -63,7 +63,7 @@ def test_a_full_last_row_that_only_sounds_like_a_total_is_kept(name, load):
         (CLEAN + ",2,10.5\n", "Only row 5 has '2'"),
         (CLEAN + CLEAN, "row 5 repeats the header"),
         (CLEAN + "a note\n" + ROWS, "row 5 has 1 cells"),
-        (CLEAN + ROWS * 100 + 'a,0,"1\n' + ROWS, "quote"),
+        (CLEAN + ROWS * 100 + 'a,"0\n' + ROWS, "quote"),
         (CLEAN + "a,0,1\0\n", "line 6 holds a NUL"),
         ("<html><table></table></html>", "web page"),
         ("," * 30_000 + "x\n", "the limit is 20,000"),

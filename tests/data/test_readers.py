@@ -47,7 +47,7 @@ def test_each_way_of_saving_a_table_gives_the_same_rows(content, data, load):
         ("y,g,x\n0,a,1\n1,b,5,2\n", {}, "row 2 has 4 cells"),
         ("y,x,g\n0,1,a\n1,2\n", {}, "row 2 has 2 cells"),
         ("y,x\n1,0,1\n2,1,2\n", {}, "row 1 has 3 cells"),
-        ('y,x,g\n0,1,a\n1,2,"b\n0,3,c\n', {}, "quote"),
+        ('y,x,g\n0,1,a\n1,"b\n0,3,c\n', {}, "quote"),
         (CLEAN.encode("cp1252"), {}, "data.encoding"),
         (CLEAN, {"encoding": "klingon"}, "not a text encoding"),
         (CLEAN, {"columns": ["y", "x", "g"]}, "already names"),

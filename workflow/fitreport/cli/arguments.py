@@ -1,6 +1,8 @@
 """Kinds of argument that the commands share."""
 
 import argparse
+import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from fitreport.errors import InputError
@@ -23,3 +25,12 @@ def add_moved_files(parser: argparse.ArgumentParser) -> None:
 
 def moved_files(args: argparse.Namespace) -> dict[str, Path]:
     return {role: path for role in ROLES if (path := getattr(args, role))}
+
+
+def with_flags(message: str, options: Iterable[str], switches: Iterable[str]) -> str:
+    """A refusal that names keys under `data`, for a command that takes these as flags and has no config."""
+    for key in switches:
+        flag = key.replace("_", "-")
+        message = message.replace(f"set `data.{key}: true`", f"add --{flag}")
+        message = message.replace(f"set `data.{key}: false`", f"add --no-{flag}")
+    return re.sub(rf"`data\.({'|'.join(options)})`", r"--\1", message)

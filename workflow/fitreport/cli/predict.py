@@ -4,10 +4,11 @@ import argparse
 import os
 import sys
 
-from fitreport.cli.arguments import path_argument
+from fitreport.cli.arguments import path_argument, with_flags
 from fitreport.errors import InputError
 
 READING = ("sheet", "encoding", "separator", "decimal", "missing")
+SWITCHES = ("row_names", "multiline", "pad_short_rows")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     reading = parser.add_argument_group("how to read the file, as under a config's `data`")
     for key in READING:
         reading.add_argument(f"--{key}", action="append" if key == "missing" else "store")
+    for key in SWITCHES:
+        reading.add_argument(f"--{key.replace('_', '-')}", action=argparse.BooleanOptionalAction)
 
 
 def main(args: argparse.Namespace) -> int:
@@ -30,11 +33,14 @@ def main(args: argparse.Namespace) -> int:
         raise InputError("Give the name of a .csv or .parquet file for --out.")
     if os.path.realpath(args.out) in map(os.path.realpath, (args.data, args.model)):
         raise InputError(f"--out would replace {args.out}, which is being read. Name another file.")
-    reading = {key: value for key in READING if (value := getattr(args, key))}
+    reading = {key: value for key in (*READING, *SWITCHES) if (value := getattr(args, key)) not in (None, "")}
     tables = predicted(
         args.model, args.data, args.keep, args.reasons, reading, lambda text: print(f"Warning: {text}", file=sys.stderr)
     )
-    rows, unscored = save(tables, args.out)
+    try:
+        rows, unscored = save(tables, args.out)
+    except InputError as error:
+        raise InputError(with_flags(str(error), READING, SWITCHES)) from None
     rest = f" {unscored:,} could not be scored: see `note`." if unscored else ""
     print(f"Wrote {rows:,} rows to {args.out}.{rest}", file=sys.stderr)
     return 0

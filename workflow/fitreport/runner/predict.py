@@ -14,7 +14,8 @@ from pyarrow import csv
 from fitreport.config.loading import check_config
 from fitreport.data.new_rows import columns_named, parts_of
 from fitreport.data.plan import respelt
-from fitreport.data.readers import doubting, doubts_of, open_table
+from fitreport.data.readers import doubts_of, open_table
+from fitreport.data.readers.body import FOOTER
 from fitreport.data.request import FRAME_NAME
 from fitreport.data.sheet import blaming
 from fitreport.drafts import replacing
@@ -46,7 +47,8 @@ def predicted(
     keys |= {"path": FRAME_NAME if isinstance(source, bytes) else str(source)}
     keys["missing"] = [*((model.reading and model.reading.missing) or ()), *_listed(reading.get("missing"))]
     data = check_config({"data": keys, "models": {"m": {"frozen": ""}}}, "The request").data
-    with blaming(data.path), doubting(table := open_table(data, source if isinstance(source, bytes) else b"")):
+    with blaming(data.path):
+        table = open_table(data, source if isinstance(source, bytes) else b"")
         with prefixed("the model's columns: "):
             model = replace(model, equation=respelt(model.equation, [name for name in table.names if name]))
         keep, own = list(dict.fromkeys(columns_named(keep, table))), column_names(model, reasons)
@@ -54,12 +56,14 @@ def predicted(
             raise InputError(f"'{clash.pop()}' is also a column of the result, so it cannot be kept. Rename it.")
         if not (keep or model.equation.formula.columns):
             raise InputError("the model uses no column, so the rows cannot be counted. Keep one.")
+        for doubt in doubts_of(table, model.equation.formula.columns):
+            warn(doubt.text)
         predictor, first = thawed(model, ModelSettings(name=model.name)), 1
         for part in parts_of(table, data, model.equation, keep):
             yield pa.table([*part.kept, *predictions(model, predictor, part, first, reasons)], [*keep, *own])
             first += len(part.frame)
-        for doubt in doubts_of(table, model.equation.formula.columns):
-            warn(doubt.text)
+        if FOOTER in table.reading:
+            warn(f"{FOOTER}: {table.reading[FOOTER]}.")
 
 
 def save(tables: Iterator[pa.Table], out: Path) -> tuple[int, int]:

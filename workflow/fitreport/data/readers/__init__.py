@@ -14,6 +14,7 @@ from fitreport.data.cells import Cells
 from fitreport.data.limits import check_width
 from fitreport.errors import InputError, nearest
 from fitreport.estimates import Alert
+from fitreport.formula.left_side import LeftSide
 from fitreport.formula.names import listed, plain
 
 _NOT_READ = {".rds", ".rdata", ".rda", ".json", ".jsonl", ".zip", ".bz2", ".xz", ".7z", ".feather", ".numbers", ".pdf"}
@@ -43,8 +44,9 @@ class Streamed(Protocol):
     def cells(self, position: int, column: pa.ChunkedArray) -> Cells: ...
 
 
-def open_table(data: Data, parquet: bytes = b"") -> RawTable:
-    """`parquet`, if given, is read in place of the file at data.path."""
+def open_table(data: Data, parquet: bytes = b"", outcome: LeftSide | None = None) -> RawTable:
+    """`parquet`, if given, is read in place of the file at data.path. `outcome` is a formula's, and like
+    `data.outcome` may show which of two layouts the file has."""
     path = Path(data.path)
     try:
         with io.BytesIO(parquet) if parquet else path.open("rb") as file:
@@ -54,22 +56,30 @@ def open_table(data: Data, parquet: bytes = b"") -> RawTable:
         raise InputError(f"there is no such file in {path.parent}. Correct `data.path`.{hint}") from None
     except OSError as error:
         raise InputError(f"it cannot be opened ({error.strerror}). Correct `data.path`.") from None
-    table = _reader(data, path.suffix.lower(), start, parquet)
+    outcome = outcome or (LeftSide(data.outcome) if data.outcome else None)
+    table = _reader(data, path.suffix.lower(), start, parquet, outcome)
     check_width(len(table.names))
     return table
 
 
 def doubts_of(table: RawTable, used: Sequence[str], lead: str = "") -> tuple[Alert, ...]:
-    """What may have been misread, once the `used` columns have been read. Only text and sheets have a layout."""
+    """Cautions about how the `used` columns were read. Refuses one that may have been misread, or taken for another."""
     alerts = list(getattr(table, "alerts", ()))
     for name in used:
+        if fault := getattr(table, "faults", {}).get(name):
+            raise InputError(fault)
         key = plain(name).removesuffix(".")
         # Names in another letter case are plainly two, as a statistician's x and X are.
         alike = [other for other in table.names if plain(other).removesuffix(".") == key and other not in used]
         if twins := [other for other in alike if other.casefold() != name.casefold()]:
+            if same := [other for other in twins if plain(other) == plain(name)]:
+                raise InputError(
+                    f"two columns are named {name!a} and {same[0]!a}, which differ only by an invisible character or "
+                    "the width of their letters. Rename one in the file."
+                )
             text = (
-                f"The column '{name}' was used, and not {listed(twins)}, whose name differs only by a final full stop, "
-                "an invisible character or the width of its letters. If they are one column, join them in the file."
+                f"The column '{name}' was used, and not {listed(twins)}, whose name differs only by a final full stop. "
+                "If they are one column, join them in the file."
             )
             alerts.append(Alert("caution", text))
     return tuple(replace(alert, text=lead + alert.text) for alert in alerts)
@@ -85,7 +95,7 @@ def doubting(table: RawTable) -> Iterator[None]:
         raise InputError(" ".join([str(error), *doubts])) from None
 
 
-def _reader(data: Data, suffix: str, start: bytes, parquet: bytes) -> RawTable:
+def _reader(data: Data, suffix: str, start: bytes, parquet: bytes, outcome: LeftSide | None) -> RawTable:
     """Imports are late, so that a run pays only for its own format. Many an .xls is really text, so bytes decide."""
     if suffix in _NOT_READ:
         raise InputError(f"{suffix} files cannot be read. Unpack it, or save the table as CSV, Excel or Parquet.")
@@ -104,9 +114,9 @@ def _reader(data: Data, suffix: str, start: bytes, parquet: bytes) -> RawTable:
 
         return Workbook(data)
 
-    from fitreport.data.readers.delimited import Delimited
+    from fitreport.data.readers.delimited import open_delimited
 
-    return Delimited(data)
+    return open_delimited(data, outcome)
 
 
 def _refuse_layout_keys(data: Data) -> None:

@@ -1,30 +1,37 @@
 """Gathers the rows below a header, less the empty ones and any totals or notes at the foot."""
 
-import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from fitreport.data.cells import Text
-from fitreport.data.readers.header import Header, is_note
+from fitreport.data.readers.footer import FOOTER_ROWS, Row, footer_of, may_be_footer
+from fitreport.data.readers.header import Header
 from fitreport.data.readers.records import has_content
 from fitreport.errors import InputError
 from fitreport.formula.names import listed, plain, shortened
 from fitreport.stats.arrays import Bools
 
-FOOTER_ROWS = 30
+FOOTER = "Totals and notes skipped below the table"
 ROW_NAMES = "If each row starts with a name that has no place in the header, set `data.row_names: true`."
-_TOTAL = re.compile(r"(?i)((grand |sub-?)?total[se]?|totaal|sum(me|a)?|gesamt(ergebnis)?|合计|总计|合計):?")
-_STATISTIC = re.compile(r"(?i)(mean|average|avg|median|min|max|count|sd|std|all|overall|(grand )?total[ :(].*):?")
+
+
+@dataclass(frozen=True)
+class Batch:
+    columns: list[pa.Array]
+    """Every column of some rows, as text."""
+    misfit: InputError | None = None
+    """Where the batch is one line with too few or too many cells: its refusal, unless it is part of the footer."""
 
 
 def gather(
-    batches: Iterable[list[pa.Array]], header: Header, positions: Sequence[int], reading: dict[str, str]
+    batches: Callable[[], Iterable[Batch]], header: Header, positions: Sequence[int], reading: dict[str, str]
 ) -> Iterator[Text]:
-    """The wanted columns. Each batch holds every column of some rows, as text. What is skipped goes into `reading`."""
+    """The wanted columns. What is skipped goes into `reading`."""
     [columns] = in_parts(batches, header, positions, reading)
     # Each column's text is freed as it is handed over.
     while columns:
@@ -32,34 +39,36 @@ def gather(
 
 
 def in_parts(
-    batches: Iterable[list[pa.Array]],
+    batches: Callable[[], Iterable[Batch]],
     header: Header,
     positions: Sequence[int],
     reading: dict[str, str],
     size: int | None = None,
 ) -> Iterator[list[pa.ChunkedArray]]:
     """About `size` rows at a time, and then a row of empty cells is a row like any other. With None, all at once."""
-    label = next((place for place, name in enumerate(header.names) if name), 0)
-    pieces: dict[int, list[pa.Array]] = {position: [] for position in (*positions, label)}
-    last: deque[list[str]] = deque(maxlen=FOOTER_ROWS)
+    pieces: dict[int, list[pa.Array]] = {position: [] for position in positions}
+    last: deque[Row] = deque(maxlen=FOOTER_ROWS)
     rows = empty = given = 0
-    for batch in batches:
-        if not len(batch[0]):
+    for found in batches():
+        if not len(found.columns[0]):
             continue
-        batch = [pa.repeat("", len(cells)) if place in header.beside else cells for place, cells in enumerate(batch)]
-        if not size and (blank := _blank(batch)).any():
+        batch = [pa.repeat("", len(each)) if at in header.beside else each for at, each in enumerate(found.columns)]
+        blank = _blank(batch)
+        # A sheet may end in any number of empty rows, which must not hide the footer above them.
+        end = len(blank) if size else len(np.trim_zeros(~blank, "b")) + 1
+        ends = zip(*(column[max(end - FOOTER_ROWS, 0) : end].to_pylist() for column in batch), strict=True)
+        last.extend(Row([cell.strip() for cell in row], found.misfit) for row in ends)
+        if not size and blank.any():
             empty, batch = empty + int(blank.sum()), [column.filter(~blank) for column in batch]
         for row in _like_header(batch, header):
             refuse_header([column[row].as_py() for column in batch], header, f"row {rows + row + 1}")
-        if batch[header.width :] and not (clear := _blank(batch[header.width :])).all():
+        if batch[header.width :] and not found.misfit and not (clear := _blank(batch[header.width :])).all():
             raise InputError(
                 f"row {rows + int(clear.argmin()) + 1} has {len(batch)} cells, but {len(header.names)} columns are "
                 "named. Name every column, in the file or under `data.columns`, and check `data.separator`."
                 + (f" {ROW_NAMES}" if len(batch) == header.width + 1 else "")
             )
         rows += len(batch[0])
-        ends = (column[-FOOTER_ROWS:].to_pylist() for column in batch)
-        last.extend([cell.strip() for cell in row] for row in zip(*ends, strict=True))
         for position, piece in pieces.items():
             # A copy, since a slice would keep every other column in memory.
             piece.append(pa.concat_arrays([batch[position]]))
@@ -67,15 +76,16 @@ def in_parts(
             held = {position: pa.chunked_array(piece) for position, piece in pieces.items()}
             yield [held[position][:ready] for position in positions]
             pieces, given = {position: column[ready:].chunks for position, column in held.items()}, given + ready
-    columns = {position: pa.chunked_array(piece, pa.string()) for position, piece in pieces.items()}
-    footer = _footer(list(last), columns[label])
-    if rows == len(footer):
+    footer = _footer(list(last), batches, header, keeps_empty=bool(size))
+    labels = [shortened(row.first, 30) for row in footer if row.first]
+    if not (rows := rows - len(footer if size else labels)):
         raise InputError("it has a header but no rows. Check `data.path`.")
     if empty:
         reading["Empty rows skipped"] = f"{empty:,}"
     if footer:
-        reading["Totals and notes skipped below the table"] = listed([shortened(cell, 30) for cell in footer], 3)
-    yield [columns[position][: rows - given - len(footer)] for position in positions]
+        reading[FOOTER] = listed(labels, 3)
+    columns = {position: pa.chunked_array(pieces.pop(position), pa.string()) for position in list(pieces)}
+    yield [columns[position][: rows - given] for position in positions]
 
 
 def refuse_header(cells: list[str], header: Header, place: str) -> None:
@@ -99,26 +109,27 @@ def _like_header(batch: list[pa.Array], header: Header) -> list[int]:
     return list(pc.indices_nonzero(alike)[:10].to_pylist())
 
 
-def is_footer(row: list[str]) -> bool:
-    """A note, or a row that starts with a word such as Total. `Average` may be a grade, so its row must have gaps."""
-    first = next((cell for cell in row if cell), "")
-    return is_note(row) or bool(_TOTAL.fullmatch(first) or (_STATISTIC.fullmatch(first) and not all(row)))
+def _footer(last: list[Row], batches: Callable[[], Iterable[Batch]], header: Header, keeps_empty: bool) -> list[Row]:
+    doubtful = {place for row in last for place, cell in enumerate(row.cells) if cell and may_be_footer(row.written)}
+    pieces: dict[int, list[pa.Array]] = {place: [] for place in doubtful}
 
+    def above(place: int, count: int) -> pa.Array:
+        """The columns in doubt are read again, as a long file is not held whole."""
+        if not pieces[place]:
+            for batch in batches():
+                own = [cells for at, cells in enumerate(batch.columns) if at not in header.beside]
+                filled = ~_blank(own)
+                for at, piece in pieces.items():
+                    piece.append(batch.columns[at].filter(filled).dictionary_encode())
+        cells = pa.chunked_array(pieces[place]).cast(pa.string())
+        return cells[: len(cells) - sum(bool(row.first) for row in last[len(last) - count :])]
 
-def _footer(last: list[list[str]], labels: pa.ChunkedArray) -> list[str]:
-    """The first cell of each row of the footer. A word that the column holds elsewhere is one of its values."""
-    found: list[str] = []
-    for row in reversed(last):
-        first = next((cell for cell in row if cell), "")
-        if (
-            not first
-            or len(row) < 2
-            or not is_footer(row)
-            or pc.sum(pc.equal(pc.utf8_trim_whitespace(labels), first)).as_py() > 1
-        ):
-            break
-        found.insert(0, first)
-    return found
+    label = next((place for place, name in enumerate(header.names) if name), 0)
+    footer = footer_of(last, label, above, keeps_empty) if last and len(last[0].cells) > 1 else []
+    for row in last[: len(last) - len(footer)]:
+        if row.misfit:
+            raise row.misfit
+    return footer
 
 
 def _blank(columns: list[pa.Array]) -> Bools:

@@ -27,6 +27,8 @@ class Header:
     """The header as the file has it, by which a repeat of it is known."""
     beside: frozenset[int] = frozenset()
     """The columns of side tables, whose cells count as empty."""
+    descriptions: int = 0
+    """How many of the rows above the data stand below the names, and describe the columns."""
 
 
 def find_header(rows: list[list[str]], data: Data) -> Header:
@@ -40,10 +42,13 @@ def find_header(rows: list[list[str]], data: Data) -> Header:
         if (line := data.header_row - 1) not in filled:
             raise InputError(f"its row {data.header_row} is empty. Correct `data.header_row`.")
         return _at(line, rows, data)
+    if data.columns is None and (codes := next((at for at in filled[1:] if _is_codes(rows[at])), 0)):
+        above = [at for at in filled if codes - 2 <= at < codes and not is_note(rows[at])]
+        return _at(above[0] if above else codes, rows, data)
     if data.columns is None and (found := _header_line(rows, filled)) is not None:
         return _at(found, rows, data)
 
-    start = next((index for index in filled if not is_note(rows[index])), filled[0])
+    start = next((index for index in filled if not _is_title(rows[index])), filled[0])
     if data.columns and [name.casefold() for name in data.columns] == [cell.casefold() for cell in rows[start]]:
         raise InputError("its first line already names the columns. Remove `data.columns`.")
     width = max(len(_trimmed(rows[index])) for index in filled if index >= start)
@@ -78,7 +83,34 @@ def _at(line: int, rows: list[list[str]], data: Data) -> Header:
     if len(written) < 2 or all(map(is_figure, written)) or set(written) & set(data.missing or ()):
         written = ()
     width = max(len(names), 0 if data.columns else len(rows[line]))
-    return Header(names, line + 1, width, {"Column names": source} | skipped, advice if doubtful else "", written)
+    reading, count = {"Column names": source} | skipped, _descriptions(rows[line], rows[line + 1 :])
+    if count:
+        reading["Rows of descriptions skipped below the names"] = str(count)
+    return Header(names, line + 1 + count, width, reading, advice if doubtful else "", written, descriptions=count)
+
+
+def _is_title(row: list[str]) -> bool:
+    """One word with a digit in it is more likely the identifier of a row that is otherwise empty."""
+    return is_note(row) and not (len(row) > 1 and re.fullmatch(r"\S*\d\S*", "".join(row)))
+
+
+def _is_codes(row: list[str]) -> bool:
+    """The last of the three rows that head a Qualtrics export, whose cells are like {"ImportId":"QID1"}."""
+    return 2 * sum(bool(re.match(r"""\{ ?["']ImportId["']""", cell)) for cell in row) > sum(map(bool, row))
+
+
+def _descriptions(names: list[str], below: list[list[str]]) -> int:
+    """A survey's export has the questions below the names, and in text a row of codes below those."""
+    for count, row in enumerate(below[:2], 1):
+        if _is_codes(row):
+            return count
+    if len(below) < 2 or len(below[0]) != len(names) or any(map(is_figure, below[0])):
+        return 0
+    pairs = [(name, text) for name, text in zip(names, below[0], strict=True) if name]
+    # As "Response ID" does ResponseId. Were all to do so, the row would be the header again.
+    respelt = [re.sub(r"[\W_]", "", name).casefold() == re.sub(r"[\W_]", "", text).casefold() for name, text in pairs]
+    has_figures = any(is_figure(cell) for row in below[1:] for cell in row)
+    return int(all(text for _, text in pairs) and any(respelt) and not all(respelt) and has_figures)
 
 
 def _header_line(rows: list[list[str]], filled: list[int]) -> int | None:

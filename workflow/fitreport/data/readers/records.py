@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from fitreport.data.limits import MAX_ROW_CHARACTERS
+from fitreport.data.readers.quotes import Dialect
 from fitreport.errors import InputError
 from fitreport.stats.arrays import Bools, Ints
 
@@ -52,13 +53,13 @@ class Records:
         return np.add.reduceat(has_content(self.cells), self.starts, dtype=int) > 1
 
 
-def records(blocks: Iterable[str], separator: str) -> Iterator[Records]:
+def records(blocks: Iterable[str], dialect: Dialect) -> Iterator[Records]:
     """`blocks` may end anywhere: a row that is not finished waits for the next."""
     rest, lines = "", 0
     for block in blocks:
         text, end, rest = (rest + block).rpartition("\n")
         if end:
-            found, unfinished = _split(text + end, separator)
+            found, unfinished = _split(text + end, dialect)
             rest = "\n".join([*text.rsplit("\n", unfinished)[-unfinished:], rest]) if unfinished else rest
             lines += text.count("\n") + 1 - unfinished
             yield found
@@ -68,17 +69,18 @@ def records(blocks: Iterable[str], separator: str) -> Iterator[Records]:
                 "Look for a quote that is not closed."
             )
     if rest := rest.removesuffix("\n"):
-        found, unfinished = _split(rest + "\n", separator)
+        found, unfinished = _split(rest + "\n", dialect)
         if unfinished == 1:
             # Left open in the last cell of the file, a quote swallows nothing.
-            found = _split(rest + '"\n', separator)[0]
-        if unfinished > 1 or (unfinished and found.lengths[0] == 1 and separator in rest):
+            found = _split(rest + '"\n', dialect)[0]
+        if unfinished > 1 or (unfinished and found.lengths[0] == 1 and dialect.separator in rest):
             raise InputError(f"line {lines + 1} opens a quote that is never closed. Close it or remove it.")
         yield found
 
 
-def _split(text: str, separator: str) -> tuple[Records, int]:
+def _split(text: str, dialect: Dialect) -> tuple[Records, int]:
     """The finished rows of some whole lines, and how many of the lines belong to a last row whose quote is open."""
+    text, separator = dialect.standard(text), dialect.separator
     if separator == " " and "\t" in text:
         text = re.sub(r"(?m)^[ \t]+|(?<![ \t])[ \t]+$", "", text)
     content = ("\n" + text).encode().replace(b"\n", _LINE_END.encode()).replace(separator.encode(), b"\n")

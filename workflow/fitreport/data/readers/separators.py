@@ -21,8 +21,10 @@ def find_separator(lines: list[str]) -> str:
     from clevercsv.dialect import SimpleDialect
 
     detector = ConsistencyDetector()
-    scores = detector.compute_consistency_scores(sample, [SimpleDialect(mark, '"', "") for mark in present])
-    best = [str(dialect.delimiter) for dialect in detector.get_best_dialects(scores)]
+    escapes = ("", "\\") if '\\"' in sample else ("",)
+    dialects = [SimpleDialect(mark, '"', escape) for mark in present for escape in escapes]
+    scores = detector.compute_consistency_scores(sample, dialects)
+    best = list(dict.fromkeys(str(dialect.delimiter) for dialect in detector.get_best_dialects(scores)))
     if len(best) > 1:
         choices = " or ".join(f"a {SEPARATORS[mark]}" for mark in best)
         raise InputError(f"its cells could be separated by {choices}. Set `data.separator`.{unclosed_in(lines)}")

@@ -15,7 +15,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from fitreport.config.schema import Data
 from fitreport.data.cells import Text
 from fitreport.data.limits import MAX_LOADED_BYTES, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES
-from fitreport.data.readers.body import gather
+from fitreport.data.readers.body import Batch, gather, in_parts
 from fitreport.data.readers.extent import count_cells
 from fitreport.data.readers.header import SAMPLE_ROWS, Header
 from fitreport.data.readers.hidden import hidden_rows
@@ -49,7 +49,13 @@ class Workbook:
         self.alerts = self._hidden()
 
     def read(self, positions: Sequence[int]) -> Iterator[Text]:
-        return gather(self._batches(), self._header, positions, self.reading)
+        return gather(self._batches, self._header, positions, self.reading)
+
+    def parts(self, positions: Sequence[int], size: int) -> Iterator[list[pa.ChunkedArray]]:
+        return in_parts(self._batches, self._header, positions, self.reading, size)
+
+    def cells(self, position: int, column: pa.ChunkedArray) -> Text:
+        return Text.of(column)
 
     def _choose(self, book: CalamineWorkbook) -> tuple[CalamineSheet, list[str]]:
         """The sheet named, or else the largest, unless another has the same columns. Also the other sheets' names."""
@@ -108,7 +114,7 @@ class Workbook:
         )
         return (Alert("caution", text),)
 
-    def _batches(self) -> Iterator[list[pa.Array]]:
+    def _batches(self) -> Iterator[Batch]:
         sheet, rows, start = self._sheet, self._rows, self._header.start
         if len(self.names) > sheet.width:
             raise InputError(f"it has {sheet.width} columns, but {len(self.names)} are named. Correct `data.columns`.")
@@ -120,7 +126,7 @@ class Workbook:
                     row[column - left] = rows[top][column - left]
         for first in range(start, len(rows), _BATCH_ROWS):
             columns = zip(*rows[first : first + _BATCH_ROWS], strict=True)
-            yield [pa.array(map(self._text, column), pa.string()) for column in columns]
+            yield Batch([pa.array(map(self._text, column), pa.string()) for column in columns])
 
     def _text(self, cell: Any) -> str:
         if isinstance(cell, float):

@@ -19,7 +19,7 @@ from fitreport.stored.summary import Distribution, Distributions, RunSummary
 from fitreport.words import some_of
 
 SUMMARY, BASELINE, HISTORY = "summary.json", "inputs/baseline/summary.json", "inputs/history.json"
-DISTRIBUTIONS = ("distributions.json", "inputs/baseline/distributions.json")
+DISTRIBUTIONS, BASELINE_DISTRIBUTIONS = "distributions.json", "inputs/baseline/distributions.json"
 BASELINE_MANIFEST = "inputs/baseline/manifest.json"
 
 
@@ -77,9 +77,11 @@ def export_of(findings: Findings, files: dict[str, str], rows: RowValues) -> Exp
         records[BASELINE] = of_another_run(baseline)
     if HISTORY in files:
         records[HISTORY] = list(map(of_another_run, history))
-    for name in files.keys() & DISTRIBUTIONS:
-        rare = hidden_levels(rows, hidden, True) if name == DISTRIBUTIONS[0] else {}
-        records[name] = _distributions(artifacts.from_json(files[name], Distributions), rows, rare)
+    stored = artifacts.from_json(files[DISTRIBUTIONS], Distributions)
+    records[DISTRIBUTIONS] = _with_pooled_levels(stored, hidden_levels(rows, hidden, True))
+    if BASELINE_DISTRIBUTIONS in files:
+        stored = artifacts.from_json(files[BASELINE_DISTRIBUTIONS], Distributions)
+        records[BASELINE_DISTRIBUTIONS] = _with_pooled_levels(_without_deciles(stored, rows), {})
     texts = {name: artifacts.to_json(records[name]).decode() for name in sorted(records)}
     models, left_out = _frozen_models(files, rows, tuned)
     export = Export(_with_note(shown, hidden), texts | models, left_out, aliases, tuple(sorted(others)))
@@ -147,19 +149,22 @@ def _with_note(findings: Findings, hidden: groups.Hidden) -> Findings:
     return replace(findings, alerts=(*findings.alerts, Alert("note", text)))
 
 
-def _distributions(stored: Distributions, rows: RowValues, hidden: dict[str, set[str]]) -> Distributions:
+def _with_pooled_levels(stored: Distributions, hidden: dict[str, set[str]]) -> Distributions:
+    pooled = {name: _pooled(each, hidden.get(name, ())) for name, each in stored.predictors.items() if each.levels}
+    return replace(stored, predictors=stored.predictors | pooled)
+
+
+def _without_deciles(stored: Distributions, rows: RowValues) -> Distributions:
+    """In a baseline of an earlier release, each edge is the value of one of its rows."""
     return replace(
         stored,
         scores={name: _with_moved_edges(each, rows.scores(name)) for name, each in stored.scores.items()},
-        predictors={
-            name: _pooled(each, hidden.get(name, ())) if each.levels else _with_moved_edges(each, rows.numbers(name))
-            for name, each in stored.predictors.items()
-        },
+        predictors={name: _with_moved_edges(each, rows.numbers(name)) for name, each in stored.predictors.items()},
     )
 
 
 def _with_moved_edges(bins: Distribution, values: Floats) -> Distribution:
-    """A decile is some row's value. Unless many rows share it, it moves up, but past no row of this run."""
+    """Unless many rows share an edge, it moves up, but past no row of this run."""
     if not bins.edges:
         return bins
     edges = (

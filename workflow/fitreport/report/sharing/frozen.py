@@ -8,7 +8,7 @@ from fitreport.estimates import FEWEST_SHOWN, is_small
 from fitreport.formula.expressions import columns_in, tree_of
 from fitreport.formula.names import plain
 from fitreport.report.sharing.rows import RowValues, has_lone_extreme
-from fitreport.stored.frozen import Equation
+from fitreport.stored.frozen import Equation, Trees
 
 SPLINES_TO_THE_EXTREMES = ("ns(", "bs(", "cr(")
 
@@ -50,7 +50,7 @@ def without_ranges(equation: Equation) -> Equation:
         equation.trees.model,
         flags=re.MULTILINE,
     )
-    return replace(equation, trees=replace(equation.trees, model=text))
+    return replace(equation, trees=Trees.of(equation.trees.kind, text, equation.trees.fills))
 
 
 def _columns(factor: str) -> list[str]:

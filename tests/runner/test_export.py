@@ -19,9 +19,12 @@ from samples import config, simulated
 
 import fitreport
 from fitreport.cli import main
+from fitreport.data.frames import to_parquet
 from fitreport.report.sharing.names import renamed
 from fitreport.report.sharing.rows import hidden_among
-from fitreport.stages.declarations import EXPORT, FILES
+from fitreport.runner.analysis import Analysis
+from fitreport.runner.plan import make_plan
+from fitreport.stages.declarations import EXPORT, FILES, FRAME
 from fitreport.stages.store import Folder
 
 RARE, LITERAL, UNUSED = "Zookeeper", "quokka", "wombat"
@@ -99,6 +102,14 @@ def test_nothing_marked_leaves_the_folder_of_a_run_on_a_query(tmp_path, monkeypa
     assert main(["verify", "results"]) == 3
     snapshot.unlink()
     assert main(["verify", "results"]) == 3
+
+
+@pytest.mark.parametrize("visits", [1, 5])
+def test_a_snapshot_keeps_an_identifier_only_if_it_marks_the_clusters(tmp_path, visits):
+    frame = people().loc[np.arange(150).repeat(visits)].rename_axis("patient_id").reset_index()
+    frame["a"] += np.random.default_rng(0).normal(0, 0.1, len(frame))
+    plan = make_plan(Analysis.load(config("a"), to_parquet(frame)), tmp_path)
+    assert set(pd.read_parquet(io.BytesIO(plan[FRAME.path]))) == {"y", "a"} | ({"patient_id"} if visits > 1 else set())
 
 
 @pytest.mark.parametrize(("direction", "when"), [("higher", "above"), ("lower", "above"), ("higher", "at_or_above")])

@@ -11,6 +11,7 @@ from samples import config, simulated
 from fitreport import artifacts
 from fitreport.cli import main
 from fitreport.runner import verify
+from fitreport.stages import publish
 from fitreport.stages.declarations import EXPORT
 from fitreport.stages.store import Folder
 from fitreport.stored.baseline import read_manifest
@@ -83,3 +84,10 @@ def test_no_shared_file_has_figures_of_a_small_group_of_this_run_its_baseline_or
     (tmp_path / "checks.csv").write_text(files["checks.csv"])
     table = pd.read_csv(tmp_path / "checks.csv")
     assert (list(table.estimate.isna()), table.verdict.notna().all()) == ([True, False], True)
+
+
+def test_a_result_that_is_written_again_keeps_its_mode(tmp_path):
+    publish.swap(tmp_path, {"measures.csv": b"old"})
+    (tmp_path / "measures.csv").chmod(0o600)
+    publish.swap(tmp_path, {"measures.csv": b"new"})
+    assert (tmp_path / "measures.csv").stat().st_mode & 0o777 == 0o600

@@ -5,7 +5,6 @@ No rule declares those names, because Snakemake deletes a rule's outputs before 
 
 import os
 import shutil
-import signal
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -16,6 +15,7 @@ import msgspec
 from fitreport import artifacts
 from fitreport.config.schema.data import QUERY_NAME
 from fitreport.data.request import FRAME_NAME
+from fitreport.drafts import copy_permissions, uninterrupted
 from fitreport.errors import InputError
 from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
@@ -129,13 +129,13 @@ def swap(root: Path, files: dict[str, bytes]) -> None:
     shutil.rmtree(staging, ignore_errors=True)
     for name, content in files.items():
         artifacts.write(staging / "new" / name, content)
+        copy_permissions(root / name, staging / "new" / name)
         if name in SNAPSHOTS:
             make_private(staging / "new" / name)
     moves = [(root / name, staging / "old" / name) for name in earlier if _must_go(root, name, files)]
     moves += [(staging / "new" / name, root / name) for name in files]
     artifacts.save(root / LEDGER, list(dict.fromkeys([MANIFEST, *earlier, *files])))
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
-    try:
+    with uninterrupted():
         with ExitStack() as undo:
             undo.callback(artifacts.save, root / LEDGER, earlier)
             for source, target in moves:
@@ -144,8 +144,6 @@ def swap(root: Path, files: dict[str, bytes]) -> None:
                 undo.callback(target.replace, source)
             undo.pop_all()
         artifacts.save(root / LEDGER, list(files))
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
     shutil.rmtree(staging)
 
 

@@ -104,6 +104,33 @@ def _statistics_of(label: str) -> tuple[Callable[[Floats], float], ...]:
     return next((each for words, each in _STATISTICS.items() if re.fullmatch(f"(?i)({words}):?", label)), ())
 
 
+def _is_summary(row: Row, column: Callable[[int], _Column], among_others: bool) -> bool:
+    """Max may be a person, Average a grade and Total a company, so the row's numbers must bear its word out."""
+    if not (statistics := _statistics_of(row.first)):
+        return False
+    (place, word), *others = [(place, cell) for place, cell in enumerate(row.cells) if cell and cell not in MARKERS]
+    is_total = bool(re.fullmatch(f"(?i)({_TOTAL}):?", word))
+    # "Total Recall" is a title.
+    is_bare_total = is_total and " " not in word.lower().removeprefix("grand ")
+    words = [(at, cell) for at, cell in others if any(map(str.isalpha, cell)) and not re.search(r"\d", cell)]
+    if row.misfit:
+        return is_total or (bool(others) and not words)
+    figures = [(at, cell) for at, cell in others if re.search(r"\d", cell)]
+    if is_total and any(_is_sum(cell, column(at)) for at, cell in figures):
+        return True
+    if column(place).holds(word) or any(column(at).holds(cell) for at, cell in words):
+        return False
+    if not column(place).has_words or word.endswith(":"):
+        return True
+    if not figures:
+        return not words and (among_others or is_bare_total)
+    if is_bare_total and any(_is_beyond(cell, column(at)) for at, cell in figures):
+        return True
+    # A 0 or a 1 is the least or the greatest of a yes/no column in any row.
+    is_telling = any(len(column(at).values) > 2 or not column(at).holds(cell) for at, cell in figures)
+    return (is_telling or among_others) and all(_is_one_of(statistics, cell, column(at)) for at, cell in figures)
+
+
 def _is_sum(cell: str, column: _Column) -> bool:
     return _is_beyond(cell, column) and _is_one_of([np.sum], cell, column)
 

@@ -1,7 +1,5 @@
 """The stages as far as the tables, in this process and in memory."""
 
-from itertools import takewhile
-
 import pandas as pd
 
 from fitreport.report.renderers import csv_tables
@@ -14,6 +12,7 @@ from fitreport.stages.store import Memory
 
 def tables_of(analysis: Analysis) -> dict[str, pd.DataFrame]:
     store = Memory(plan_tables(analysis, shards=1))
-    run_stages(store, takewhile(lambda name: name != "figures", store.read(SHAPE).stages))
+    stages = store.read(SHAPE).stages
+    run_stages(store, stages[: stages.index("tables") + 1])
     tables = csv_tables.tables(store.read(FINDINGS))
     return {name: pd.DataFrame(list(rows), columns=list(header)) for name, (header, rows) in tables.items()}

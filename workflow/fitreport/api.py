@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fitreport.errors import InputError
+from fitreport.errors import InputError, without_numerical_warnings
 from fitreport.paths import as_path
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from fitreport.runner.analysis import Analysis
 
 
+@without_numerical_warnings()
 def evaluate(
     y: ArrayLike,
     score: ArrayLike,
@@ -58,6 +59,7 @@ def evaluate(
     return tables(written, frame_of(y, score, plain(positive)))["measures"]
 
 
+@without_numerical_warnings()
 def tables(
     config: str | PathLike[str] | Mapping[str, Any], data: pd.DataFrame | str | PathLike[str] | None = None
 ) -> dict[str, pd.DataFrame]:
@@ -70,6 +72,7 @@ def tables(
     return tables_of(_analysis(config, data))
 
 
+@without_numerical_warnings()
 def run(
     config: str | PathLike[str] | Mapping[str, Any],
     out: str | PathLike[str] = "results",
@@ -93,6 +96,7 @@ def run(
     return folder
 
 
+@without_numerical_warnings()
 def predict(
     model: str | PathLike[str],
     data: pd.DataFrame | str | PathLike[str],
@@ -137,14 +141,15 @@ def _analysis(config: Any, data: Any, as_of: str | None = None) -> Analysis:
     from fitreport.runner.analysis import Analysis
 
     source: Any = plain(config) if isinstance(config, Mapping) else as_path(config, "`config`")
-    data = None if data is None else _source(data)
+    stored = None if data is None else _source(data)
     models = config.get("models") if isinstance(config, Mapping) else None
     named = ((str(name), model) for name, model in models.items()) if isinstance(models, Mapping) else ()
-    given = {name: model["estimator"] for name, model in named if isinstance(model, Mapping) and "estimator" in model}
+    given = {name: model for name, model in named if isinstance(model, Mapping) and "estimator" in model}
     if not given:
-        return Analysis.load(source, data, plain(as_of))
-    from fitreport.runner.estimators import name_of, with_predictions
+        return Analysis.load(source, stored, plain(as_of))
+    from fitreport.runner.estimators import keys_of, with_predictions
 
-    for name, estimator in given.items():
-        source["models"][name]["estimator"] = name_of(estimator)
-    return with_predictions(Analysis.load(source, data, plain(as_of)), given)
+    for name, model in given.items():
+        source["models"][name] |= keys_of(model)
+    estimators = {name: model["estimator"] for name, model in given.items()}
+    return with_predictions(Analysis.load(source, stored, plain(as_of)), estimators, data)

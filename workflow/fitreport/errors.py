@@ -1,7 +1,10 @@
 """The errors that reach users, and help for writing their messages."""
 
+import sys
+import threading
+import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -21,6 +24,40 @@ def prefixed(lead: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{lead}{error}") from None
+
+
+class _IgnoredWarnings:
+    """The filters belong to the whole process, so the first call in sets them, and the last out puts them back."""
+
+    def __init__(self) -> None:
+        self.lock, self.calls, self.restore = threading.Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if not self.calls:
+                self.restore.enter_context(warnings.catch_warnings(action="ignore", category=RuntimeWarning))
+                warnings.filterwarnings("ignore", module=r"(scipy|statsmodels)\.")
+            self.calls += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self.lock:
+            self.calls -= 1
+            if not self.calls:
+                self.restore.close()
+
+
+_IGNORED = _IgnoredWarnings()
+
+
+@contextmanager
+def without_numerical_warnings() -> Iterator[None]:
+    """A figure that overflows or has no value is reported with its reason, so the libraries' warnings add nothing.
+
+    NumPy's handling of errors is set aside too, as a caller may have made it raise. Both are as they were afterwards.
+    """
+    numpy = sys.modules.get("numpy")
+    with _IGNORED, numpy.errstate(all="ignore") if numpy else ExitStack():
+        yield
 
 
 def check_the_path(path: Path) -> str:

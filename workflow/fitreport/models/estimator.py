@@ -1,5 +1,8 @@
-"""A caller's scikit-learn classifier. It is fitted in the caller's process, and the workflow gets its predictions."""
+"""A caller's scikit-learn classifier, as it stands or fitted afresh. It stays in the caller's process."""
 
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,28 +10,45 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
+from fitreport.data.cells import key_of
 from fitreport.errors import InputError
+from fitreport.formula.names import DIGITS
+from fitreport.models.cloning import AS_IT_STANDS, fresh_copy
+from fitreport.models.counts import written_out
 from fitreport.models.protocols import Predictor, Recipe
 from fitreport.models.summary import Description, ModelSummary
 from fitreport.settings import ModelSettings
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
-from fitreport.stats.scores import Scores
+from fitreport.stats.scores import ROUNDING, Scores
+from fitreport.words import quoted
 
 # Many classifiers give probabilities of exactly 0 or 1, which have no log-odds.
 EDGE = 1e-6
+MOST_WRITTEN_OUT = 1_000_000
+NO_CLASSIFIER = "`estimator` must be a scikit-learn classifier or pipeline that has predict_proba."
 
 
 @dataclass(frozen=True)
 class Fitted(Predictor):
     summary: ModelSummary
     classifier: Any
+    events: tuple[int, ...] = (1,)
+    """The columns of predict_proba that are the event."""
+    event_class: str = ""
 
     def score(self, frame: pd.DataFrame, rows: Ints) -> Scores:
-        risk = np.asarray(_refusing(self.classifier.predict_proba, frame), float)[:, 1]
-        if not np.isfinite(risk).all():
-            raise InputError(f"the estimator gives no probability for row {rows[np.isfinite(risk).argmin()]}.")
-        return Scores(logit(risk.clip(EDGE, 1 - EDGE)), "logit")
+        if sorted(map(str, frame)) == sorted(order := list(getattr(self.classifier, "feature_names_in_", ()))):
+            frame = frame.rename(columns=str)[order]
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "X has feature names")
+            found = np.asarray(_refusing(self.classifier.predict_proba, frame), float)
+        if found.ndim != 2 or len(found) != len(frame) or found.shape[1] <= max(1, *self.events):
+            raise InputError("the estimator's predict_proba must give a row for each row, and a column for each class.")
+        risk = found[:, self.events].sum(axis=1)
+        if not (is_valid := np.abs(risk - 0.5) <= 0.5 + ROUNDING).all():
+            raise InputError(f"the estimator gives no probability for row {rows[is_valid.argmin()]}.")
+        return Scores(logit(risk.clip(EDGE, 1 - EDGE)), "logit") if self.summary.is_fitted else Scores(risk.clip(0, 1))
 
 
 @dataclass(frozen=True)
@@ -37,17 +57,39 @@ class Cloning(Recipe):
     settings: ModelSettings
 
     def fit(self, frame: pd.DataFrame, cases: Cases) -> Fitted:
-        from sklearn.base import clone  # Late: it is the caller's library, and no dependency.
-
         if not (hasattr(self.classifier, "predict_proba") and hasattr(self.classifier, "get_params")):
-            raise InputError("`estimator` must be a scikit-learn classifier or pipeline that has predict_proba.")
-        fresh = _refusing(clone, self.classifier)
-        unseeded = [key for key, value in fresh.get_params().items() if key.endswith("random_state") and value is None]
-        fresh.set_params(**dict.fromkeys(unseeded, self.settings.seed % 2**32))
-        step = f"{fresh.steps[-1][0]}__" if hasattr(fresh, "steps") else ""
-        weights = {} if (cases.weight == 1).all() else {f"{step}sample_weight": cases.weight}
-        _refusing(fresh.fit, frame, cases.outcome.astype(int), **weights)
+            raise InputError(NO_CLASSIFIER)
+        fresh = _refusing(fresh_copy, self.classifier, self.settings.seed)
+        if _predicts(fresh, frame.head(100)):
+            raise InputError(
+                f"a clone of the estimator predicts before it is fitted, so no fold may be new to it. {AS_IT_STANDS}"
+            )
+        # Its leaves, neighbours and inner folds go by rows, whatever their weights.
+        places, written = written_out(cases, MOST_WRITTEN_OUT)
+        weights = {} if (written.weight == 1).all() else {f"{_last_step(fresh)}sample_weight": written.weight}
+        _refusing(fresh.fit, frame.iloc[places], written.outcome.astype(int), **weights)
         return Fitted(summary_of(self.settings, "", cases), fresh)
+
+
+def as_fitted(classifier: Any, settings: ModelSettings, positive: Sequence[str], negative: Sequence[str]) -> Fitted:
+    """Its classes may be the outcome's own values, given as `positive` and `negative`, or 0 and 1 with 1 the event."""
+    if not hasattr(classifier, "predict_proba"):
+        raise InputError(NO_CLASSIFIER)
+    names = [str(each) for each in getattr(classifier, "classes_", (0, 1))]
+    classes, events, others = (
+        [DIGITS.get(key, key) for key in map(key_of, each)] for each in (names, positive, negative)
+    )
+    if not events and len({*classes} - {*others}) == 1:
+        events = [*{*classes} - {*others}]
+    is_own = {*classes} & {*events} and {*classes} - {*events} and (not others or {*classes} & {*others})
+    if not (is_own or sorted(classes) == ["0", "1"]):
+        raise InputError(
+            f"the estimator's classes are {', '.join(map(quoted, names))}, which are neither the outcome's values "
+            "nor 0 and 1. Give the outcome those values, and name the event under `data.positive`."
+        )
+    columns = tuple(k for k, each in enumerate(classes) if each in (events if is_own else ["1"]))
+    event_class = " or ".join(quoted(names[k]) for k in columns)
+    return Fitted(summary_as_fitted(settings, "", event_class), classifier, columns, event_class)
 
 
 @dataclass(frozen=True)
@@ -85,11 +127,46 @@ def summary_of(settings: ModelSettings, columns: str, cases: Cases) -> ModelSumm
     )  # fmt: skip
 
 
+def summary_as_fitted(settings: ModelSettings, columns: str, event_class: str) -> ModelSummary:
+    description = Description(
+        phrase="a scikit-learn classifier, fitted earlier and not refitted here",
+        label="fitted scikit-learn classifier",
+        detail=settings.estimator.partition("(")[0],
+        family="A scikit-learn classifier, as supplied",
+        account=f"It is {settings.estimator}. Nothing was fitted: the report judges its probability of the class "
+        f"{event_class}. If it was fitted to these same rows, the figures will tend to flatter it.",
+        method=f"was the scikit-learn classifier {settings.estimator}, on {columns}, as it was supplied.",
+        kind="supplied classifier",
+        about_kind="A supplied classifier is not refitted, and is judged against chance by the interval of its AUC.",
+        held_elsewhere="the fitted classifier, which this run did not keep",
+        fills="is given the gaps as they are",
+    )
+    return ModelSummary(name=settings.name, description=description, is_fitted=False, source=columns)
+
+
+def _predicts(classifier: Any, frame: pd.DataFrame) -> bool:
+    # One that has not been fitted may fail in any way.
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
+        return bool(np.ptp(classifier.predict_proba(frame), axis=0).any())
+    return False
+
+
+def _last_step(classifier: Any) -> str:
+    """What starts the names of its parameters, in a pipeline."""
+    if not hasattr(classifier, "steps"):
+        return ""
+    name, step = classifier.steps[-1]
+    return f"{name}__{_last_step(step)}"
+
+
 def _refusing(call: Any, *arguments: Any, **keywords: Any) -> Any:
     try:
         return call(*arguments, **keywords)
-    except (TypeError, ValueError) as error:
+    except InputError:
+        raise
+    except (TypeError, ValueError, LookupError) as error:
+        cause = str(error).strip().partition("\n")[0]
         raise InputError(
-            f"the estimator failed: {str(error).splitlines()[0]} It gets the columns as a DataFrame, with their gaps "
+            f"the estimator failed: {cause} It gets the columns as a DataFrame, with their gaps "
             "and text, and any weights as sample_weight."
         ) from error

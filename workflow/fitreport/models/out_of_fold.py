@@ -1,6 +1,6 @@
 """What each fold's fit makes of the rows that it left out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fitreport.estimates import Alert
 from fitreport.models.summary import Test
@@ -23,6 +23,11 @@ class Predictions:
     rank: Floats
     out_of_fold: Floats
     importance: tuple[Importance, ...]
+    unused_places: list[int] = field(default_factory=list)
+    """Those that it could score, among the rows that are not in use."""
+    unused_rank: list[float] = field(default_factory=list)
+    event_class: str = ""
+    """Of an estimator that came fitted: its own name for the event. Its ranks are probabilities, with no folds."""
 
 
 @dataclass(frozen=True)

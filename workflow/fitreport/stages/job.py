@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any, BinaryIO
 
+from fitreport.errors import without_numerical_warnings
 from fitreport.stages.declarations import HAS_OUTCOMES, SHAPE, STAGES, is_made
 from fitreport.stages.records import Artifact, Record, Shape, Stage
 from fitreport.stages.store import Store
@@ -19,6 +20,7 @@ class Job:
     shape: Shape
     part: int = 0
 
+    @without_numerical_warnings()
     def run(self) -> None:
         if HAS_OUTCOMES not in self.stage.reads or self.read(HAS_OUTCOMES):
             resolve_name(f"fitreport.stages.{self.stage.function}")(self)

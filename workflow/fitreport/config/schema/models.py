@@ -90,8 +90,11 @@ class Model(Section):
     """Of the trees."""
     estimator: Annotated[str, AfterValidator(printable)] | None = None
     """From Python only: a scikit-learn classifier or pipeline, in place of a formula."""
+    refit: bool | None = None
+    """Whether the estimator is cloned and cross-validated, or judged as it stands. By default only one that has not
+    been fitted is cloned."""
     columns: Annotated[Labels, Field(min_length=1)] | None = None
-    """Those that the estimator takes."""
+    """Those that the estimator takes. By default a fitted one's own."""
     score: Name | None = None
     """A column of existing scores or probabilities, in place of a formula."""
     frozen: str | None = None
@@ -120,12 +123,12 @@ class Model(Section):
     @property
     def memorises(self) -> bool:
         """Whether it may learn its rows by heart, and so be judged only on others."""
-        return bool(self.learner or self.estimator)
+        return bool(self.learner or (self.estimator and not self.is_given))
 
     @property
     def is_given(self) -> bool:
         """Whether its predictions come from elsewhere, before any recalibration."""
-        return bool(self.score or self.frozen or self.coefficients)
+        return bool(self.score or self.frozen or self.coefficients) or self.refit is False
 
     @property
     def is_fitted(self) -> bool:
@@ -136,6 +139,10 @@ class Model(Section):
         is_plain = self.formula and not (self.is_slow or self.learner) and self.method == "maximum_likelihood"
         if self.coefficients and not is_plain:
             raise ValueError("`coefficients` needs a `formula`, and no key that says how to fit it")
+        if self.refit is not None and self.estimator is None:
+            raise ValueError("`refit` belongs to an `estimator`; remove it")
+        if self.recalibrate and self.estimator:
+            raise ValueError("an `estimator` takes no `recalibrate`; give its probabilities as a `score` column")
         if self.recalibrate and not self.is_given:
             raise ValueError("`recalibrate` is for `frozen`, `score` or `coefficients`; a fit needs none")
         if [self.formula, self.score, self.frozen, self.estimator].count(None) != 3:

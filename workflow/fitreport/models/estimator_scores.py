@@ -1,0 +1,44 @@
+"""What a caller's estimator predicted in the caller's process, as a predictor for the workflow."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fitreport.data.cohort import Rows
+from fitreport.errors import InputError
+from fitreport.models.estimator import summary_as_fitted, summary_of
+from fitreport.models.out_of_fold import Predictions
+from fitreport.models.protocols import Predictor
+from fitreport.models.summary import ModelSummary
+from fitreport.settings import ModelSettings
+from fitreport.stats.arrays import Floats, Ints
+from fitreport.stats.scores import Scores
+
+
+@dataclass(frozen=True)
+class EstimatorScores(Predictor):
+    """Its frame is one column of those predictions: log-odds if it was fitted here, and otherwise probabilities."""
+
+    summary: ModelSummary
+
+    def score(self, frame: pd.DataFrame, rows: Ints) -> Scores:
+        return Scores(frame.iloc[:, 0].to_numpy(), "logit" if self.summary.is_fitted else None)
+
+
+def from_predictions(
+    given: Predictions | None, settings: ModelSettings, rows: Rows, unused: pd.DataFrame
+) -> tuple[EstimatorScores, pd.DataFrame, pd.DataFrame]:
+    """With its frames of the rows in use and of the others. `unused` holds the estimator's columns on the latter."""
+    if given is None:
+        raise InputError("an `estimator` is a Python object, so only fitreport.run and fitreport.tables can take one.")
+    if len(given.rank) != len(rows.cases) or (given.unused_places or [-1])[-1] >= len(unused):
+        raise InputError("its predictions are of other rows. Run it from Python again.")
+    others: Floats = np.full(len(unused), np.nan)
+    others[given.unused_places] = given.unused_rank
+    columns = ", ".join(unused)
+    if given.event_class:
+        summary = summary_as_fitted(settings, columns, given.event_class)
+    else:
+        summary = summary_of(settings, columns, rows.cases.take(~rows.held_out))
+    return EstimatorScores(summary), pd.DataFrame({"rank": given.rank}), pd.DataFrame({"rank": others})

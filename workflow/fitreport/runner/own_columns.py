@@ -1,0 +1,70 @@
+"""An estimator's columns as its user has them, and not in the two types that the analysis works with."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fitreport.formula.names import find_column
+from fitreport.runner.analysis import Analysis
+from fitreport.stats.arrays import Bools, Ints
+
+TRUTH = {"true": True, "false": False}
+
+
+@dataclass(frozen=True)
+class OwnColumns:
+    analysis: Analysis
+    data: Any
+    """What the caller passed as `data`."""
+
+    def of(self, read: pd.DataFrame, rows: Ints, held_out: Bools) -> pd.DataFrame:
+        """In place of these columns as they were read. `rows` gives their numbers in their files."""
+        data = self.analysis.config.data
+        if (typed := self._typed) is None:
+            return _plain(read)
+        is_typed = ~held_out if data.holdout and data.holdout.path else np.ones(len(rows), bool)
+        own = _named(typed, list(read)).iloc[rows[is_typed] - 1].set_axis(read.index[is_typed])
+        if data.missing:
+            own = own.mask(read[is_typed].isna().to_numpy())
+        return (
+            own
+            if is_typed.all()
+            else pd.concat([own, _plain(read[~is_typed]).set_axis(own.columns, axis=1)]).sort_index()
+        )
+
+    @cached_property
+    def _typed(self) -> pd.DataFrame | None:
+        """The table with its own types, where it is a DataFrame, a query's result or Parquet."""
+        if isinstance(self.data, pd.DataFrame):
+            index = self.data.index
+            named = [name for name in index.names if name is not None and name not in self.data.columns]
+            return self.data.reset_index(named) if named else self.data
+        if self.analysis.frame:
+            return pd.read_parquet(io.BytesIO(self.analysis.frame))
+        with (path := self.analysis.input_files["data"]).open("rb") as file:
+            if file.read(4) != b"PAR1":
+                return None
+        return OwnColumns(self.analysis, pd.read_parquet(path))._typed
+
+
+def _named(typed: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    header = [str(name).strip() for name in typed.columns]
+    return typed.iloc[:, [header.index(find_column(name, header)) for name in names]]
+
+
+def _plain(read: pd.DataFrame) -> pd.DataFrame:
+    """With the types that pandas gives a text file."""
+    return pd.DataFrame({name: _plain_column(column) for name, column in read.items()}, read.index)
+
+
+def _plain_column(column: pd.Series) -> pd.Series:
+    if column.dtype == np.float64:
+        return column.astype(np.int64) if ((column % 1 == 0) & (column.abs() < 2**53)).all() else column
+    if all(level.lower() in TRUTH for level in column.cat.categories):
+        return column.astype(object).map(lambda word: TRUTH[word.lower()], na_action="ignore")
+    return column.astype("str")

@@ -8,7 +8,7 @@ from fitreport.stats.arrays import Bools, Ints
 from fitreport.stats.cases import Cases
 
 
-def written_out(cases: Cases, most: int, among: Bools | bool = True) -> tuple[Ints, Cases]:
+def written_out(cases: Cases, most: float, among: Bools | bool = True) -> tuple[Ints, Cases]:
     """Each new row's place among the old, and the new rows. Only the rows `among` are written out.
 
     Where they count more than `most` cases, they are cut into about that many rows, of several cases each.

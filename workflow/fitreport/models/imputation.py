@@ -8,9 +8,12 @@ import pandas as pd
 
 from fitreport.data.cohort import MISSING
 from fitreport.errors import InputError
+from fitreport.formula import Encoding
+from fitreport.formula.expressions import columns_in, tree_of
 from fitreport.formula.names import find_column
-from fitreport.stats import chained
+from fitreport.stats import aliasing, chained
 from fitreport.stats.arrays import Bools, Floats
+from fitreport.stats.basis import ALIASED
 from fitreport.stats.quantiles import quantiles
 from fitreport.stored.frozen import Imputation, Moments
 
@@ -56,12 +59,34 @@ def multiple(
             f"`impute: multiple` takes up to {MOST_CHAINED_COLUMNS} numbers and levels in all, and there are "
             f"{values.shape[1]:,}. Use fewer, or `impute: indicator`."
         )
-    completed = [chained.complete(values, _blocks(levels), outcome, weight, random) for _ in range(draws)]
+    blocks = _blocks(levels)
+    owner = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
+    is_number = np.array([not own for own in levels.values()])[owner]
+    relations = [each for each in aliasing.relations(values) if np.ptp(owner[each.columns])]
+    values = np.where(is_number, aliasing.deduced(values, relations), values)
+    # A category's indicators stand or fall together.
+    aliased = np.flatnonzero(np.isin(owner, [owner[each.columns[-1]] for each in relations])).tolist()
+    completed = [chained.complete(values, blocks, outcome, weight, random, aliased) for _ in range(draws)]
     means = np.mean([weight @ each for each in completed], axis=0) / weight.sum()
     covariance = np.mean([(each - means).T * weight @ (each - means) for each in completed], axis=0) / weight.sum()
     ends = (tuple(end(values, axis=0).tolist()) for end in (np.nanmin, np.nanmax))
     moments = Moments(levels, tuple(means.tolist()), tuple(map(tuple, covariance.tolist())), *ends)
     return moments, [_with_numbers(frame, levels, each) for each in completed]
+
+
+def aliased_columns(encoding: Encoding, design: Floats, frame: pd.DataFrame) -> list[int]:
+    """The design's columns that earlier ones determine wherever `frame` has their values.
+
+    Filled gaps would blur that, and such a column would get a coefficient from the errors of the filling alone.
+    """
+    values, names = design.copy(), list(frame.columns)
+    for column, parts in zip(values.T, encoding.products, strict=True):
+        own = {find_column(node.id, names) for part in parts for node in columns_in(tree_of(part.factor))}
+        column[frame[list(own)].isna().any(axis=1).to_numpy(bool)] = np.nan
+    usable = np.flatnonzero(~np.isin(encoding.names, encoding.formula.offsets) & ~np.isnan(values).all(axis=0))
+    # With no intercept, columns that add up to a constant are what stands in for one.
+    found = aliasing.relations(values[:, usable])
+    return [usable[each.columns[-1]] for each in found if encoding.formula.intercept or abs(each.total) < ALIASED]
 
 
 def filled(imputation: Imputation, frame: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Multiple imputation by chained equations, Rubin's rules, and the expected value of a gap."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -12,12 +13,20 @@ RIDGE = 1e-6
 
 
 def complete(
-    values: Floats, blocks: Sequence[Ints], outcome: Bools, weight: Floats, random: np.random.Generator
+    values: Floats,
+    blocks: Sequence[Ints],
+    outcome: Bools,
+    weight: Floats,
+    random: np.random.Generator,
+    aliased: Sequence[int] = (),
 ) -> Floats:
     """One draw of all the gaps. A block is a number's column, or a category's indicators, with NaN for a gap.
 
     Each block in turn is regressed on the others and the outcome, with coefficients drawn from their posterior. A
     number then takes the value of a row whose prediction is near, and a category is drawn from its predictions.
+
+    The `aliased` columns, which others determine, predict nothing in the first sweep. If they did, a row that lacks
+    both would keep the random values that it started with.
     """
     gaps = [np.isnan(values[:, block[0]]) for block in blocks]
     work = np.column_stack([values, outcome, np.ones(len(values))])
@@ -27,8 +36,8 @@ def complete(
     scaled = (work - centre) / spread
     whole = scaled.T @ (scaled * weight[:, None])
     unfilled = [(block, np.flatnonzero(gap), np.flatnonzero(~gap)) for block, gap in zip(blocks, gaps, strict=True)]
-    for block, gap, known in [each for each in unfilled if len(each[1])] * SWEEPS:
-        others = np.delete(np.arange(work.shape[1]), block)
+    for sweep, (block, gap, known) in product(range(SWEEPS), [each for each in unfilled if len(each[1])]):
+        others = np.delete(np.arange(work.shape[1]), [*block, *(() if sweep else aliased)])
         products = whole - scaled[gap].T @ (scaled[gap] * weight[gap, None])
         count = weight[known].sum()
         inverse = np.linalg.inv(products[np.ix_(others, others)] + RIDGE * count * np.eye(len(others)))
@@ -42,7 +51,7 @@ def complete(
             level = (shares < random.random((len(gap), 1)) * shares[:, -1:]).sum(axis=1)
             work[np.ix_(gap, block)] = np.eye(len(block))[level]
         else:
-            of_known = (scaled @ np.insert(fitted[:, 0], block[0], 0))[known]
+            of_known = (scaled @ np.bincount(others, fitted[:, 0], work.shape[1]))[known]
             work[gap, block[0]] = work[known[_donors(of_known, predicted[:, 0], weight[known], random)], block[0]]
         scaled[np.ix_(gap, block)] = (work[np.ix_(gap, block)] - centre[block]) / spread[block]
         whole = products + scaled[gap].T @ (scaled[gap] * weight[gap, None])

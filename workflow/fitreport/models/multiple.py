@@ -1,0 +1,68 @@
+"""A GLM after multiple imputation, where each of the cases that a row counts has its own draws."""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from fitreport.errors import InputError
+from fitreport.models.counts import written_out
+from fitreport.models.equation import EquationPredictor
+from fitreport.models.pipeline import Pipeline
+from fitreport.models.protocols import Refit
+from fitreport.stats.arrays import Floats, Ints
+from fitreport.stats.cases import Cases
+
+MOST_WRITTEN_OUT = 1_000_000
+
+
+@dataclass(frozen=True)
+class MultipleImputation(Pipeline):
+    """If those cases shared a draw, the imputations would differ too much, and Rubin's errors would be too large."""
+
+    def fit(self, frame: pd.DataFrame, cases: Cases) -> EquationPredictor:
+        places, written = _with_gaps_written_out(frame, cases)
+        fitted, first = super().fit(frame.iloc[places], written), np.searchsorted(places, np.arange(len(cases)))
+        if len(written) == len(cases) or (design := fitted.design) is None:
+            return fitted
+        levels, offset = (None if each is None else each[first] for each in (design.levels, design.offset))
+        return replace(fitted, design=replace(design, columns=design.columns[first], levels=levels, offset=offset))
+
+    def refitter(self, frame: pd.DataFrame, cases: Cases) -> Callable[[Floats], Refit]:
+        places, written = _with_gaps_written_out(frame, cases)
+        inner, first = super().refitter(frame.iloc[places], written), np.searchsorted(places, np.arange(len(cases)))
+
+        def refit(weight: Floats) -> Refit:
+            found = inner(self._shared_out(weight, cases, places, first))
+            return replace(found, rank=found.rank[first])
+
+        return inner if len(written) == len(cases) else refit
+
+    def _shared_out(self, weight: Floats, cases: Cases, places: Ints, first: Ints) -> Floats:
+        """A row's weight among its cases: evenly in a cluster, one each in a fold, and at random in a resample."""
+        pieces = np.bincount(places)
+        even = (weight / pieces)[places]
+        if cases.cluster is not None:
+            return even
+        if (weight <= cases.weight).all():
+            drawn = np.arange(len(places)) - first[places] < weight[places]
+        else:
+            random = np.random.default_rng([self.settings.seed, zlib.crc32(weight.tobytes())])
+            rows = np.repeat(np.arange(len(cases)), np.where(pieces > 1, weight, 0).astype(int))
+            drawn = np.bincount(first[rows] + random.integers(pieces[rows]), minlength=len(places))
+        return np.where(pieces[places] > 1, drawn, even)
+
+
+def _with_gaps_written_out(frame: pd.DataFrame, cases: Cases) -> tuple[Ints, Cases]:
+    has_gap = frame.isna().any(axis=1).to_numpy(bool)
+    if cases.weighting == "frequency" and (count := cases.weight @ has_gap) > max(MOST_WRITTEN_OUT, 2 * has_gap.sum()):
+        raise InputError(
+            f"`impute: multiple` draws for each case, and the rows with gaps count {count:,.0f}. The limit is "
+            f"{MOST_WRITTEN_OUT:,}. Use `impute: indicator`."
+        )
+    return written_out(cases, np.inf, has_gap)
+
+
+RECIPE = MultipleImputation

@@ -81,11 +81,15 @@ _COUNTS = {
 """The day that is 0, and the units in a day."""
 
 
-def read_dates(name: str, cells: Cells, date_format: str | None, missing: list[str] | None) -> Dates:
+def read_dates(
+    name: str, cells: Cells, date_format: str | None, missing: list[str] | None, may_be_empty: bool = False
+) -> Dates:
     text = as_text(cells)
     blank = text.among(["", "NaT", *MARKERS, *(missing or ())])
     if text.stored is not None:
         blank |= np.isin(text.stored, read_numerals(pa.array(missing or [], pa.large_string()), ".").numbers)
+    if blank.all() and may_be_empty:
+        return Dates.starting(np.full(len(text.codes), np.datetime64("NaT", "D")), "day")
     if blank.all():
         raise InputError(f"the column '{name}' has no dates. Check `data.time`.")
     if text.dates:

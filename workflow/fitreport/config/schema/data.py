@@ -1,5 +1,6 @@
 """The keys under `data`: the file, and how to read it."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
@@ -8,6 +9,8 @@ from fitreport.config.schema.values import Duration, Labels, Name, Section
 
 QUERY_NAME = "query.parquet"
 """Stands for `data.path` where the data is a query's result."""
+HOURS = r"^[1-9][0-9]{0,3} ?(hour|minute)s?$"
+Hours = Annotated[str, StringConstraints(pattern=HOURS)]
 
 
 class Weights(Section):
@@ -42,14 +45,26 @@ class FollowUp(Section):
     start: Name | None = None
     """In place of `column`, the date on which follow-up began."""
     end: Name | None = None
-    """The date of the event, or else of the end of follow-up."""
-    horizon: Annotated[Annotated[float, Field(gt=0)] | Duration, Field(union_mode="left_to_right")]
-    """In the units of `column`; with dates, such as `12 months`."""
+    """The date of the event, or else of the end of follow-up. A case with none is open, and censored at `as_of`."""
+    horizon: Annotated[Annotated[float, Field(gt=0)] | Duration | Hours, Field(union_mode="left_to_right")]
+    """A number in the units of `column`. With dates or a column of durations, a length such as `12 months`."""
     competing: Labels | None = None
     """The outcome's values after which the event cannot happen. Any other value that is no event is censoring."""
     censoring: Literal["independent"] | None = None
     """Takes one curve of censoring for all rows. By default it is modelled on the scores and predictors, where it
     depends on them."""
+
+    @property
+    def length(self) -> float:
+        """The horizon, as a number of `unit`."""
+        return float(re.sub(r"\D", "", self.horizon)) if isinstance(self.horizon, str) else self.horizon
+
+    @property
+    def unit(self) -> str:
+        """The horizon's, in the plural. For a bare number, the name of the column."""
+        if isinstance(self.horizon, str):
+            return self.horizon.lstrip("0123456789 ").removesuffix("s") + "s"
+        return str(self.column)
 
     @property
     def words(self) -> str:
@@ -63,26 +78,27 @@ class FollowUp(Section):
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
         given = self.model_dump(include={"column", "start", "end"}, exclude_none=True).keys()
-        if given != ({"start", "end"} if isinstance(self.horizon, str) else {"column"}):
-            raise ValueError(
-                "give `column` with a number for `horizon`, or `start` and `end` with one such as 12 months"
-            )
+        suits_dates = isinstance(self.horizon, str) and not re.match(HOURS, self.horizon)
+        if given != {"column"} and not (given == {"start", "end"} and suits_dates):
+            raise ValueError("give `column`, or `start` and `end` with a `horizon` such as 90 days or 12 months")
         return self
 
 
 class Sql(Section):
-    url: str | None = None
+    url: str | None = Field(default=None, repr=False)
     """The database, as SQLAlchemy names it. That of SQLite, `sqlite:///loans.db`, starts from the config's folder."""
-    url_env: Name | None = None
+    url_env: str | None = None
     """In place of `url`, the environment variable that holds it, which keeps a password out of the config."""
     query: Annotated[str, StringConstraints(min_length=1, max_length=50_000)]
     """One query, which is run read-only. `:as_of` stands for the batch's date."""
+    timeout: Annotated[float, Field(gt=0, le=604_800)] = 600
+    """The seconds that connecting, running the query and fetching its rows may take together."""
 
     @model_validator(mode="after")
     def _has_one_address(self) -> Self:
         if (self.url is None) == (self.url_env is None):
             raise ValueError("give one of `url` and `url_env`")
-        if self.url_env and not self.url_env.isidentifier():
+        if self.url_env is not None and not self.url_env.isidentifier():
             raise ValueError("`url_env` is the name of an environment variable, and not the URL itself")
         return self
 
@@ -171,6 +187,10 @@ class Data(Section):
     @model_validator(mode="before")
     @classmethod
     def _has_one_source(cls, given: Any) -> Any:
+        # Any other refusal would repeat the URL, with its password.
+        path = given.get("path") if isinstance(given, dict) else given
+        if isinstance(path, str) and re.match(r"(?!https?:)[\w+:]{2,}://.*[@;?]", path):
+            raise ValueError("this is a URL, and no file; for a database, write `sql: {url: ..., query: ...}`")
         if not isinstance(given, dict) or given.get("sql") is None:
             return given
         if not isinstance(given["sql"], dict | Sql):

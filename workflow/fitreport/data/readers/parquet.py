@@ -1,10 +1,13 @@
 """Parquet files, one column at a time."""
 
+import base64
 import json
 import re
-from collections.abc import Iterator, Sequence
+import uuid
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -15,11 +18,14 @@ import pyarrow.parquet as pq
 
 from fitreport.config.schema import Data
 from fitreport.data.cells import Cells, Text, as_coded, as_dated, as_printed
+from fitreport.data.durations import DAYS_A_MONTH, SECONDS_A_DAY, as_durations, stored_days
 from fitreport.data.periods import Dates, Period, days_after
 from fitreport.errors import InputError
 from fitreport.formula.names import number_label
 from fitreport.stats.arrays import Floats
 
+LAST_MOMENT = datetime(9999, 12, 31, 9)
+"""In UTC. It is still in that year in every zone."""
 _PRECISIONS: dict[str, Period] = {"W": "week", "M": "month", "Q": "quarter", "Y": "year"}
 _RENAMED = {"A": "Y", "H": "h", "T": "min", "S": "s", "L": "ms", "U": "us", "N": "ns"}
 """The frequencies of periods, as pandas wrote them before version 2.2."""
@@ -34,11 +40,14 @@ class Parquet:
             self._stored = file.schema_arrow.names
             described = (file.schema_arrow.pandas_metadata or {}).get("columns", ())
             self._in_pandas = {each.get("field_name", each.get("name")): each for each in described}
+            self._intervals = {each.path for each in file.schema if each.converted_type == "INTERVAL"}
+            self._encoded_durations = _encoded_durations(file)
             if not file.metadata.num_rows:
                 raise InputError("it has columns but no rows. Check `data.path`.")
         # pandas stores an unnamed index under such a name. It is no predictor.
         self.names = tuple("" if name.startswith("__index_level_") else name.strip() for name in self._stored)
         self.reading = {"Format": "Parquet"}
+        self._durations: list[str] = []
 
     def read(self, positions: Sequence[int]) -> Iterator[Cells]:
         with self._open() as file:
@@ -53,15 +62,74 @@ class Parquet:
                 yield [pa.chunked_array([batch[field]]) for field in fields]
 
     def cells(self, position: int, column: pa.ChunkedArray) -> Cells:
-        return _described(column, self.names[position], self._in_pandas.get(self._stored[position], {}))
+        name, field = self.names[position], self._stored[position]
+        in_pandas = self._in_pandas.get(field, {})
+        if field in self._encoded_durations:
+            column = column.cast(self._encoded_durations[field])
+        days = _interval_days(column) if field in self._intervals else _duration_days(column, in_pandas)
+        if days is None:
+            return _described(_plain(column), name, in_pandas)
+        if name not in self._durations:
+            self._durations.append(name)
+            self.reading["Durations, read as days"] = ", ".join(self._durations)
+        return replace(as_durations(days), is_category=in_pandas.get("pandas_type") == "categorical")
 
     @contextmanager
     def _open(self) -> Iterator[pq.ParquetFile]:
         try:
             with pa.BufferReader(self._content) if self._content else pa.OSFile(self._path) as source:
-                yield pq.ParquetFile(source, pre_buffer=False)
+                # In nanoseconds, which is Arrow's default, a day outside the years 1677 to 2262 wraps round.
+                yield pq.ParquetFile(source, pre_buffer=False, coerce_int96_timestamp_unit="us")
         except (pa.ArrowException, OSError, json.JSONDecodeError) as error:
             raise InputError(f"it cannot be read as Parquet ({error}). Export it again.") from None
+
+
+def _encoded_durations(file: pq.ParquetFile) -> dict[str, pa.DataType]:
+    """Arrow reads a dictionary of durations back as bare integers. The schema that it stored has their unit."""
+    stored = (file.metadata.metadata or {}).get(b"ARROW:schema")
+    schema = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(stored))) if stored else ()
+    kinds = {field.name: field.type.value_type for field in schema if pa.types.is_dictionary(field.type)}
+    return {name: kind for name, kind in kinds.items() if pa.types.is_duration(kind)}
+
+
+def _duration_days(column: pa.ChunkedArray, in_pandas: dict[str, Any]) -> Floats | None:
+    # fastparquet stores a timedelta as a time of day.
+    is_timedelta = pa.types.is_time64(column.type) and str(in_pandas.get("numpy_type")).startswith("timedelta")
+    return stored_days(column, column.type.unit) if is_timedelta or pa.types.is_duration(column.type) else None
+
+
+def _interval_days(column: pa.ChunkedArray) -> Floats:
+    """Parquet's INTERVAL, which DuckDB writes and Arrow leaves as bytes: counts of months, days and milliseconds."""
+    packed = b"".join(column.fill_null(bytes(12)).to_pylist())
+    months, days, milliseconds = np.frombuffer(packed, "<u4").reshape(-1, 3).T.astype(float)
+    seconds = (np.floor(months * DAYS_A_MONTH) + days) * SECONDS_A_DAY + milliseconds / 1000
+    return np.where(column.is_null().to_numpy(), np.nan, seconds / SECONDS_A_DAY)
+
+
+def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """In a type that Arrow can compare and print."""
+    kind = column.type
+    if isinstance(kind, pa.UuidType):
+        return _spelt(column.cast(kind.storage_type), lambda value: str(uuid.UUID(bytes=value)))
+    if pa.types.is_decimal(kind) and kind.bit_width < 128:
+        return column.cast(pa.decimal128(kind.precision, kind.scale))
+    if pa.types.is_date32(kind) or (pa.types.is_timestamp(kind) and kind.unit != "ns"):
+        # A later one, such as infinity, has no spelling.
+        last = pa.scalar(LAST_MOMENT).cast(kind)
+        return pc.if_else(pc.greater(column, last), last, column)
+    if "binary" in str(kind.value_type if pa.types.is_dictionary(kind) else kind) and not pa.types.is_nested(kind):
+        try:
+            column.cast(pa.large_string())
+        except pa.ArrowException:
+            # Bytes that are no text, such as a hashed key.
+            return _spelt(column.cast(pa.large_binary()), lambda value: f"0x{value.hex()}")
+    return column
+
+
+def _spelt(column: pa.ChunkedArray, spell: Callable[[bytes], str]) -> pa.ChunkedArray:
+    encoded = column.combine_chunks().dictionary_encode()
+    values = pa.array(map(spell, encoded.dictionary.to_pylist()), pa.large_string())
+    return pa.chunked_array([values.take(encoded.indices)])
 
 
 def _described(column: pa.ChunkedArray, name: str, in_pandas: dict[str, Any]) -> Cells:
@@ -109,6 +177,8 @@ def _cells(column: pa.ChunkedArray, name: str) -> Cells:
     kind = column.type
     if _has_long_integers(column):
         return Text.of(column)
+    if pa.types.is_float16(kind):
+        return _half_as_printed(column)
     if pa.types.is_float32(kind) or pa.types.is_decimal(kind):
         return as_printed(column)
     if pa.types.is_integer(kind) or pa.types.is_floating(kind):
@@ -117,6 +187,12 @@ def _cells(column: pa.ChunkedArray, name: str) -> Cells:
         return Text.of(column, is_category=pa.types.is_dictionary(kind))
     except pa.ArrowException:
         raise InputError(f"the column '{name}' holds {kind}, not numbers or text. Leave it out.") from None
+
+
+def _half_as_printed(column: pa.ChunkedArray) -> Floats:
+    """Arrow prints a half-precision 0.3 as 0.300049, which lies above a threshold of 0.3. NumPy prints 0.3."""
+    distinct, codes = np.unique(column.to_numpy(), return_inverse=True)
+    return np.array([float(str(number)) for number in distinct])[codes]
 
 
 def _has_long_integers(column: pa.ChunkedArray) -> bool:

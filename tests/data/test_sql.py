@@ -1,18 +1,24 @@
 """SQLite, and a PostgreSQL server of these tests' own, which listens only on a socket in a private folder."""
 
+import io
 import os
 import shutil
 import sqlite3
 import subprocess
 import tempfile
 from contextlib import closing
+from datetime import date
 from pathlib import Path
 
+import pandas as pd
 import psycopg
 import pytest
-from samples import cell, config, simulated
+from samples import config, simulated
 
 import fitreport
+from fitreport.config.schema.data import Sql
+from fitreport.data.sql import snapshot, without_secrets
+from fitreport.data.sql_guard import statement_of
 
 pytestmark = pytest.mark.xdist_group("sql")
 PASSWORD = "s3cret-w0rd"
@@ -67,6 +73,10 @@ def queried(url, query, **data):
     return config(score="p", data={"sql": {"url": url, "query": query}} | data, as_of="2026-01-31")
 
 
+def fetched(url, query, **keys):
+    return pd.read_parquet(io.BytesIO(snapshot(Sql(url=url, query=query, **keys), Path(), date(2026, 1, 31))))
+
+
 def test_the_date_is_bound_and_long_keys_stay_apart(url, analyse):
     query = "select *, 'a:b; :c 5%' as remark from t where day = :as_of; -- isn't it"
     findings, checked = analyse(queried(url, query, cluster="key"))
@@ -89,7 +99,7 @@ def test_a_query_that_writes_or_fails_gets_one_message_and_changes_nothing(url, 
     with pytest.raises(fitreport.InputError, match=r"^`data.sql[^\n]*$") as refusal:
         fitreport.tables(queried(url, query))
     assert PASSWORD not in str(refusal.value)
-    assert cell(fitreport.tables(queried(url, "select * from t"))["measures"], "n").estimate == 80
+    assert len(fetched(url, "select * from t")) == 80
 
 
 def test_a_word_among_sqlites_numbers_is_refused_with_its_row(sqlite):
@@ -104,9 +114,117 @@ def test_no_password_reaches_a_file_or_a_message(postgres, workflow):
     faults = {
         postgres.replace(PASSWORD, PASSWORD + "x"): "select * from t",
         postgres.replace(PASSWORD, "a@" + PASSWORD): "select * from t",
+        postgres.replace("/postgres?", f"/postgres;password={PASSWORD}?"): "select * from t",
+        postgres.replace("/postgres?", f"/postgres;app={'a' * 32};password={PASSWORD}?"): "select * from t",
+        f"{postgres}&sslmode=disable;password={PASSWORD}": "select * from t",
         postgres: "select pg_terminate_backend(pg_backend_pid()), * from t",
     }
     for address, query in faults.items():
         with pytest.raises(fitreport.InputError, match=r"`data\.sql`") as refusal:
             fitreport.tables(queried(address, query))
-        assert PASSWORD not in str(refusal.value)
+        assert PASSWORD[:4] not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("address", "shown"),
+    [
+        ("mssql+pyodbc://ann:s3cret@host/db;PWD=s3cret", "mssql://ann@host/db"),
+        ("mssql:///?odbc_connect=PWD%3Ds3cret", "mssql:///"),
+        ("db2://host;uid=ann;pwd=a/s3cret", "db2://host"),
+        ("postgresql://host/db&password=s3cret", "postgresql://host/db"),
+        ("sqlite:////srv/a.db;key=a/s3cret", "sqlite:///a.db"),
+        ("sqlite:///year=2024/a.db%3Bkey%3Ds3cret", "sqlite:///year=2024/a.db"),
+    ],
+)
+def test_a_url_is_shown_without_its_options(address, shown):
+    assert without_secrets(Sql(url=address, query="select 1")).url == shown
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"sql": {"url": "sqlite:///none.db;password=s3cret", "query": "select 1"}},
+        {"sql": {"url": "nosuch://host:1/db;password=a@s3cret", "query": "select 1"}},
+        {"sql": {"url_env": "nosuch://ann:s3cret@host/" + "a" * 200, "query": "select 1"}},
+        {"path": "nosuch://ann:s3cret@host/db"},
+    ],
+)
+def test_a_misplaced_url_is_refused_without_its_secret(data):
+    with pytest.raises(fitreport.InputError, match="sql") as refusal:
+        fitreport.tables(config(score="p", data=data))
+    assert "s3cret" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("backend", ["sqlite", "postgresql", "mysql", "mssql", "duckdb", "unheard_of"])
+def test_on_any_database_a_write_is_refused_before_it_is_sent_and_a_read_is_sent_as_written(backend):
+    for query in (
+        "with x as (select 1) insert into t select * from x",
+        "with x as (update t set y = 1 returning *) select * from x",
+        "select * into u from t",
+        "select * from t into outfile 'x'",
+        "select 1; select 2",
+        "select 1 drop table t",
+        "select * from t for update",
+        "select nextval('s')",
+        "create table u as select 1",
+        "vacuum into 'x'",
+        "call tidy()",
+        "-- nothing",
+    ):
+        with pytest.raises(fitreport.InputError, match="may only read"):
+            statement_of(query, backend, None)
+    for query in (
+        "with recursive c(n) as (select 1 union all select n + 1 from c) select * from c",
+        "(select 1) union (select 2)",
+        "select replace(a, 'insert', ';') as deleted, ':as_of' from t where a like '5%' -- drop;",
+    ):
+        assert statement_of(query, backend, None) == query
+
+
+def test_sqlite_reads_json(sqlite):
+    assert fetched(sqlite, "select value from json_each('[3, 4]')").value.tolist() == [3, 4]
+
+
+def test_sqlite_is_not_left_to_take_the_date_for_a_year(sqlite):
+    with pytest.raises(fitreport.InputError, match="arithmetic on :as_of"):
+        fetched(sqlite, "select * from t where day > :as_of - 30")
+    assert len(fetched(sqlite, "select * from t where day > date(:as_of, '-30 days')")) == 80
+
+
+@pytest.mark.parametrize("backend", ["sqlite", "duckdb"])
+def test_a_mistyped_path_creates_no_database(backend, tmp_path):
+    with pytest.raises(fitreport.InputError, match="is not there"):
+        snapshot(Sql(url=f"{backend}:///laons.db", query="select 1"), tmp_path, None)
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_endless_query_is_stopped(url):
+    endless = "with recursive c(n) as (select 1 union all select n from c) select count(*) from c"
+    with pytest.raises(fitreport.InputError, match=r"raise `data\.sql\.timeout`"):
+        fetched(url, endless, timeout=0.1)
+
+
+@pytest.mark.parametrize(
+    ("condition", "rows"),
+    [
+        ("day <= :as_of", 2),
+        ("moment <= :as_of", 1),
+        ("moment < :as_of + 1", 2),
+        ("moment::timestamptz < :as_of + interval '1 day'", 2),
+        ("day = :as_of and day::text = :as_of and moment::date = :as_of", 1),
+        (":as_of - day > 0", 1),
+        ("day > :as_of::date - 1", 2),
+        ("date_trunc('month', moment) = date_trunc('month', :as_of)", 2),
+    ],
+)
+def test_the_date_suits_dates_timestamps_and_text_on_postgresql(postgres, condition, rows):
+    moments = "generate_series(timestamp '2026-01-30 10:00', '2026-02-01 10:00', '1 day') as moment"
+    query = f"select * from (select moment, moment::date as day from {moments}) as t where {condition}"
+    assert len(fetched(postgres, query)) == rows
+
+
+def test_postgresql_gives_intervals_as_durations_and_infinity_as_the_last_day(postgres):
+    query = "select interval '36 hours', date 'infinity', timestamp 'infinity', timestamptz 'infinity'"
+    lasted, *ends = fetched(postgres, query).iloc[0]
+    assert lasted == pd.Timedelta(hours=36)
+    assert [str(end)[:10] for end in ends] == ["9999-12-31"] * 3

@@ -63,6 +63,8 @@ def times_in(
     else:
         spells = _spells(cells, status, competing, plan, data, unripe)
         is_open, starts_later = spells.is_open, spells.starts_later
+        if (starts_later | np.isnat(spells.start)).all():
+            raise InputError(f"every case starts after {plan.as_of}, and nothing after that day counts. Check `as_of`.")
         known = (status.known | is_open) & ~starts_later
         if status.event.any() and not (status.event & known & ~is_open).any():
             raise InputError(f"every event came after {plan.as_of}, and nothing after that day counts. Check `as_of`.")

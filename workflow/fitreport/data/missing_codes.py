@@ -1,13 +1,17 @@
 """Finds the customary codes for a missing value, such as -999, in a column of numbers."""
 
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from fitreport.data.cells import as_number
 from fitreport.errors import InputError
-from fitreport.formula.names import number_label
+from fitreport.formula.names import number_label, plain
 from fitreport.stats.arrays import Bools, Floats
+from fitreport.stats.cases import Cases
+from fitreport.stored.frozen import Equation
 
 Limits: TypeAlias = tuple[float, float]
 """The nearest codes below and above a column's values that lie far outside them."""
@@ -19,6 +23,7 @@ _EITHER_SIGN = [7, 8, 9, 9.99, 32767, 2147483647, *_RUNS, *_NEAR_NINES, *_DECIMA
 _NEGATIVE = [1, 2, 3, 4, 5, 6, 9.9, 999.25, 1111, 32768, 2147483648]
 CODES = np.unique(np.array([*_EITHER_SIGN, *(-each for each in (*_EITHER_SIGN, *_NEGATIVE))], float))
 NO_LIMIT = 1e300
+_KEYS = ("`data.missing`", "`data.not_missing`")
 
 FEWEST_OTHERS = 5
 FEWEST_PROBABILITIES = 10
@@ -26,15 +31,15 @@ TAIL_SCALES = 5
 """Beyond the largest value by this many mean excesses of the upper tail, a new value has a chance of exp(-5)."""
 
 
-def refuse_codes(name: str, numbers: Floats, codes: Floats) -> None:
-    """Stops the run if any `codes` were found among the `numbers`."""
+def refuse_codes(name: str, numbers: Floats, codes: Floats, keys: tuple[str, str] = _KEYS) -> None:
+    """Stops the run if any `codes` were found among the `numbers`. `keys` are the two ways to settle it."""
     if len(codes):
         words = ", ".join(map(number_label, codes))
         rows = int(np.isin(numbers, codes).sum())
         raise InputError(
             f"the column '{name}' has {words} in {rows:,} of its rows, far from its usual values, as a code for a "
-            f"missing value would be. If it is one, add {words} to `data.missing`, which applies to every column. "
-            "If it is a real value, add it to `data.not_missing`."
+            f"missing value would be. If it is one, add {words} to {keys[0]}, which applies to every column. "
+            f"If it is a real value, add it to {keys[1]}."
         )
 
 
@@ -87,6 +92,27 @@ def limits_of(numbers: Floats, counts: Floats | None = None) -> Limits:
     return float(far[far < 0].max(initial=-NO_LIMIT)), float(far[far > 0].min(initial=NO_LIMIT))
 
 
+def with_limits(equation: Equation, frame: pd.DataFrame, cases: Cases) -> Equation:
+    """The equation, remembering which codes lie far outside the rows that it was made on."""
+    counts = cases.base_weight if cases.weighting == "frequency" else None
+    names = [name for name in equation.formula.columns if not isinstance(frame[name].dtype, pd.CategoricalDtype)]
+    limits = {name: limits_of(frame[name].to_numpy(float), counts) for name in names}
+    return replace(equation, code_limits=equation.code_limits or limits)
+
+
+def frozen_limits(equation: Equation, name: str) -> Limits | None:
+    """For the column as a later file spells it. None for a model that was frozen without limits."""
+    limits = equation.code_limits or {}
+    return limits.get(name) or next((each for column, each in limits.items() if plain(column) == plain(name)), None)
+
+
+def refuse_codes_to_score(equation: Equation, name: str, numbers: Floats, real: list[str] | None) -> None:
+    """A probability out of range leaves its own row unscored, and in C(x) a code is a level, so those are let by."""
+    if name not in equation.formula.categorical and not (equation.score and equation.score.is_probability):
+        codes = codes_in(numbers, real, limits=frozen_limits(equation, name))
+        refuse_codes(name, numbers, codes, ("`missing` (--missing)", "`not_missing` (--not-missing)"))
+
+
 def _tally(numbers: Floats, counts: Floats | None) -> tuple[Floats, Floats]:
     """The distinct values in order, and the cases of each."""
     if counts is None:
@@ -136,13 +162,13 @@ def _far_from(codes: Floats, others: Floats, sizes: Floats) -> Bools:
 def _tail_reach(values: Floats, sizes: Floats) -> float:
     """How far past its largest value a column could well run, by the mean excess of its top tenth.
 
-    A positive tail is taken to be as heavy as Pareto's, so that the excess is of logarithms (Hill's estimator).
+    Where no value is negative, the tail is taken to be as heavy as Pareto's, with excesses of logarithms (Hill).
     """
     top = min(max(sizes.sum() / 10, 5), sizes.sum() / 2)
     from_top = np.cumsum(sizes[::-1])
     start = len(values) - 1 - int(np.searchsorted(from_top, top, side="right"))
     tail, weights = values[start + 1 :], sizes[start + 1 :]
-    if values[start] <= 0:
+    if values[start] <= 0 or values[0] < 0:
         return float(TAIL_SCALES * (tail - values[start]) @ weights / top)
     return float(values[-1] * np.expm1(min(TAIL_SCALES * np.log(tail / values[start]) @ weights / top, 20)))
 

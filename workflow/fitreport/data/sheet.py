@@ -17,7 +17,7 @@ from fitreport.data.columns import Column, Interpreter
 from fitreport.data.dates import read_dates
 from fitreport.data.follow_up import Times, times_in
 from fitreport.data.letter_case import Evidence, refuse_unlike
-from fitreport.data.missing_codes import Limits, codes_in, limits_of, refuse_codes
+from fitreport.data.missing_codes import Limits, codes_in, frozen_limits, limits_of, refuse_codes
 from fitreport.data.outcome import Outcome, outcome_in
 from fitreport.data.periods import Dates
 from fitreport.data.plan import Plan, positions_of
@@ -187,7 +187,15 @@ def _check_codes(sheet: Sheet, data: Data, plan: Plan, first: Sheet | None) -> N
 
 
 def _frozen_limits(plan: Plan) -> dict[str, Limits]:
-    return {}
+    """Of the columns that only frozen models use. Where they differ, a code is what any of them would misread."""
+    fitted = [source for model, source in plan.sources.items() if model not in plan.frozen]
+    others = {name for source in fitted for name in ([source] if isinstance(source, str) else source.columns)}
+    found = {
+        name: [limits for equation in plan.frozen.values() if (limits := frozen_limits(equation, name))]
+        for name in plan.columns
+        if name not in others
+    }
+    return {name: (max(low for low, _ in each), min(high for _, high in each)) for name, each in found.items() if each}
 
 
 def _evidence(sheet: Sheet, data: Data, plan: Plan) -> Evidence:

@@ -8,7 +8,10 @@ from fitreport.data.request import Request, request_of
 
 @pytest.fixture
 def load(tmp_path):
-    """Ingests text, bytes or (as Parquet) a frame. `top` holds config keys, and other keywords those of `data`."""
+    """Ingests text, bytes or (as Parquet) a frame. `top` holds config keys, and other keywords those of `data`.
+
+    By default a row with a gap is dropped, which shows the cells that were read as missing.
+    """
 
     def load(content, formula="y ~ x", models=None, top=None, **data):
         path = tmp_path / "data"
@@ -16,7 +19,8 @@ def load(tmp_path):
             content.to_parquet(path)
         else:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        config = Config(data={"path": "data", **data}, models=models or {"m": {"formula": formula}}, **(top or {}))
+        models = models or {"m": {"formula": formula, "impute": "none"}}
+        config = Config(data={"path": "data", **data}, models=models, **(top or {}))
         return ingest(Request.model_validate_json(request_of(config, tmp_path).model_dump_json()))
 
     return load

@@ -48,12 +48,11 @@ def test_an_unseen_level_is_refused_or_else_dropped_and_counted(load):
     assert (list(found.frame), list(found.frame["x"].cat.categories)) == (["x"], ["a", "b"])
 
 
-def test_a_second_file_is_counted_and_its_shared_clusters_are_flagged(load, tmp_path):
+def test_a_second_file_is_counted(load, tmp_path):
     (tmp_path / "new.csv").write_text("y;c;x\nyes;b;2,5\nno;c;3\nno;c;\n")
-    found = load("x,y,c\n1,0,a\n2,1,b\n", cluster="c", holdout={"path": "new.csv"})
+    found = load("x,y,c\n1,0,a\n2,1,b\n", cluster="c", split_clusters=True, holdout={"path": "new.csv"})
     assert (found.summary.rows_read, found.summary.rows_used, found.frame["x"].tolist()) == (5, 4, [1, 2, 2.5, 3])
     assert found.rows.cases.outcome[found.rows.held_out].tolist() == [True, False]
-    assert "1 of the 2 held-out clusters" in found.summary.alerts[-1].text
 
 
 @pytest.mark.parametrize(

@@ -28,8 +28,8 @@ def test_each_row_of_the_file_counts_once_and_the_report_speaks_of_trials(analys
     odd = pd.DataFrame({"u": [1, np.nan, 2, 3], "y": [0, 2, np.nan, 0], "n": [0, 5, 5, 4]})
     findings, checked = analyse(WAYS[0] | {"profile": "teaching"}, pd.concat([COUNTS, odd]))
     data = findings.data
-    assert (data.rows_read, data.rows_used, data.cases, data.columns[0].missing) == (8, 5, 44, 1)
-    assert data.dropped == {"weight of 0": 1, "missing outcome": 1, "missing value in u": 1}
+    assert (data.rows_read, data.rows_used, data.cases, data.columns[0].missing) == (8, 6, 49, 1)
+    assert data.dropped == {"weight of 0": 1, "missing outcome": 1}
     assert "Each row counts the events in “y” among the trials in “n”" in words(page(findings, checked))
 
 

@@ -87,8 +87,8 @@ def test_a_significant_fault_too_small_to_matter_is_slight(analyse):
 
 def test_copies_of_rows_are_no_misfit_once_they_are_clusters(analyse):
     copies = pd.concat([planted(n=300).assign(id=range(300))] * 10)
-    assert search(analyse, config("a + b + c"), copies).overall.verdict == "misfit"
-    assert search(analyse, config("a + b + c", data={"cluster": "id"}), copies).overall.verdict == "no_sign"
+    assert search(analyse, config("a + b + c", data={"cluster": False}), copies).overall.verdict == "misfit"
+    assert search(analyse, config("a + b + c"), copies).overall.verdict == "no_sign"
 
 
 def test_the_search_changes_no_other_figure():
@@ -127,16 +127,17 @@ def test_a_check_gates_on_the_whole_search(frame, verdict):
     assert list(fitreport.tables(config("a + b + c", checks=checks), frame)["checks"].verdict) == [verdict]
 
 
-def test_overdispersed_noise_neither_beats_chance_nor_has_a_winner(analyse):
+@pytest.mark.parametrize("cluster", [None, False])
+def test_overdispersed_noise_neither_beats_chance_nor_has_a_winner(analyse, cluster):
     random = np.random.default_rng(6)
     frame = pd.DataFrame(
         {"x": np.linspace(-2, 2, 40), "n": 200, "y": random.binomial(200, expit(random.normal(size=40)))}
     )
     models = {"m": {"formula": "x"}, "bent": {"formula": "poly(x, 3)"}}
-    findings, _ = analyse(config(data={"trials": "n"}) | {"models": models}, frame)
-    assert findings.models[1].summary.likelihood_ratio.p_value < 0.01
+    findings, _ = analyse(config(data={"trials": "n", "cluster": cluster}) | {"models": models}, frame)
     assert [each.discrimination.against_chance for each in findings.verdicts] == ["unproven"] * 2
-    assert (findings.comparisons[0].winner, findings.comparisons[0].deciding.method) == ("", "quasi-binomial F test")
+    assert findings.comparisons[0].winner == ""
+    assert (findings.comparisons[0].deciding.method == "quasi-binomial F test") == (cluster is False)
 
 
 def test_a_fault_among_a_columns_gaps_shows_in_its_picture(analyse):

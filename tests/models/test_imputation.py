@@ -111,7 +111,7 @@ def test_the_report_says_which_gaps_go_with_the_outcome_and_what_dropping_them_g
     frame = DATA.assign(a=DATA.a.mask((DATA.y == 1) & (DATA.index % 2 == 0)))
     findings, checked = analyse(config("a + b", impute="indicator"), frame)
     assert "the event rate differs where a is missing" in words(page(findings, checked))
-    dropped, complete = analyse(config("a + b"), frame)[0], findings.models[0].summary.complete_cases
+    dropped, complete = analyse(config("a + b", impute="none"), frame)[0], findings.models[0].summary.complete_cases
     assert (complete.cases, complete.auc) == pytest.approx((dropped.data.cases, row(dropped, "auc").estimate))
     assert "set `impute` under `models.m`" in dropped.alerts[0].text
 

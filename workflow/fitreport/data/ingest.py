@@ -13,13 +13,14 @@ from fitreport.data.blocks import blocks_of
 from fitreport.data.censoring import followed_up
 from fitreport.data.clusters import find_clusters, identifiers_in
 from fitreport.data.cohort import DataSummary, HoldoutSummary, Rows, Unused
+from fitreport.data.confidence import refuse_confidence
 from fitreport.data.default_imputation import imputing_by_default
 from fitreport.data.exclusions import Exclusions, exclusions_of
 from fitreport.data.gaps import gaps_in
 from fitreport.data.groupings import grades_of, groupings_of
 from fitreport.data.holdout import Split, check_parts, split_of, without_shared_clusters
 from fitreport.data.plan import Plan, plan_of
-from fitreport.data.readers import doubting, open_table
+from fitreport.data.readers import open_table
 from fitreport.data.request import Request
 from fitreport.data.sampling import cases_of, cluster_alerts
 from fitreport.data.sheet import Sheet, blaming, read_sheet, stack
@@ -29,7 +30,7 @@ from fitreport.data.unseen import without_unseen
 from fitreport.data.unused import unused_of
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
-from fitreport.formula import Formula
+from fitreport.formula import Formula, left_side_of
 from fitreport.stats.arrays import Bools, Ints
 from fitreport.stats.cases import Cases
 from fitreport.words import joined, quoted, some_of
@@ -55,6 +56,10 @@ class Ingested:
 def ingest(request: Request, parquet: bytes = b"") -> Ingested:
     """`parquet`, if given, is read in place of the file at data.path."""
     plan, whole, identifiers = _read(request, parquet)
+    not_begun = {}
+    if whole.times and (later := whole.times.starts_later) is not None and later.any():
+        not_begun, whole = {f"started after {plan.as_of}": int(later.sum())}, whole.take(~later)
+        identifiers = {name: codes[~later] for name, codes in identifiers.items()}
     trials = plan.roles.trials or (plan.roles.others and f"{plan.outcome} + {plan.roles.others}") or ""
     if trials:
         plan = replace(plan, roles=replace(plan.roles, weight=CASES))
@@ -117,16 +122,18 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
     summary = DataSummary(
         file_name=Path(data.path).name,
         reading=sheet.reading,
-        rows_read=int(once.sum()),
+        rows_read=int(once.sum()) + sum(not_begun.values()),
         rows_used=int(once.sum()) - sum(dropped.values()),
-        dropped=dropped,
+        dropped=not_begun | dropped,
         outcome=plan.outcome,
         positive=sheet.outcome.positive,
         negative=sheet.outcome.negative,
         cases=counted.n,
         events=cases.events,
         columns=tuple(
-            summarise(name, each, missing[name], counted, parts) for name, each in sheet.columns.items() if len(each)
+            summarise(name, each, missing[name], counted, parts)
+            for name, each in sheet.columns.items()
+            if not pd.isna(each).all()
         ),
         alerts=(*alerts, *sheet.alerts),
         holdout=holdout,
@@ -173,13 +180,18 @@ def _checked_split(sheet: Sheet, request: Request, plan: Plan) -> Split:
 def _read(request: Request, parquet: bytes) -> tuple[Plan, Sheet, dict[str, Ints]]:
     """With the identifiers that might make clusters."""
     data = request.data
-    with blaming(data.path), doubting(table := open_table(data, parquet)):
-        table = with_outcome_column(table, request)
+    sides = (left_side_of(source.formula) for source in request.models.values() if source.formula)
+    with blaming(data.path):
+        outcome = next(filter(None, sides), None)
+        table = with_outcome_column(open_table(data, parquet, outcome), request)
         plan = plan_of(request, table.names, table.advice)
         sheet, tables = read_sheet(table, data, plan), [table]
+        undeclared = [name for name, source in request.models.items() if source.is_undeclared_score]
+        refuse_confidence(table, sheet, data, plan, undeclared)
     if data.holdout and data.holdout.path is not None:
         second = data.model_copy(update={"path": data.holdout.path})
-        with blaming(second.path, key="data.holdout.path"), doubting(table := open_table(second)):
+        with blaming(second.path, key="data.holdout.path"):
+            table = open_table(second, outcome=outcome)
             sheet, tables = stack(sheet, read_sheet(table, second, plan, first=sheet)), [*tables, table]
     return plan, sheet, identifiers_in(tables, sheet, plan, data) if data.cluster is None else {}
 

@@ -24,6 +24,8 @@ class Source(Section):
     may_impute: bool = False
     """Whether it is a GLM to fit, and the config leaves its gaps to the default."""
     is_published: bool = False
+    is_undeclared_score: bool = False
+    """Whether it is a score of which the config does not say if it is a probability."""
 
 
 class Request(Section):
@@ -80,9 +82,10 @@ def request_of(config: Config, folder: Path, equations: Mapping[str, str] = {}) 
                 formula=" + ".join(map(quoted, model.columns)) if model.columns else model.formula,
                 score=model.score,
                 frozen=equations.get(name),
-                takes_gaps=bool(model.imputation) or model.memorises,
+                takes_gaps=bool(model.imputation or model.learner or model.estimator),
                 may_impute=is_glm(model) and model.impute is None,
-                is_published=bool(model.coefficients),
+                is_published=bool(model.coefficients) or model.refit is False,
+                is_undeclared_score=model.score is not None and model.probability is None,
             )
             for name, model in config.models.items()
         },

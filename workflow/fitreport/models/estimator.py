@@ -18,7 +18,7 @@ from fitreport.models.counts import written_out
 from fitreport.models.protocols import Predictor, Recipe
 from fitreport.models.summary import Description, ModelSummary
 from fitreport.settings import ModelSettings
-from fitreport.stats.arrays import Bools, Floats, Ints
+from fitreport.stats.arrays import Ints
 from fitreport.stats.cases import Cases
 from fitreport.stats.scores import ROUNDING, Scores
 from fitreport.words import quoted
@@ -90,22 +90,6 @@ def as_fitted(classifier: Any, settings: ModelSettings, positive: Sequence[str],
     columns = tuple(k for k, each in enumerate(classes) if each in (events if is_own else ["1"]))
     event_class = " or ".join(quoted(names[k]) for k in columns)
     return Fitted(summary_as_fitted(settings, "", event_class), classifier, columns, event_class)
-
-
-@dataclass(frozen=True)
-class Given(Predictor):
-    """Its ranks of the rows in use, and of no others."""
-
-    summary: ModelSummary
-    rank: Floats
-
-    def score(self, frame: pd.DataFrame, rows: Ints) -> Scores:
-        if len(self.rank) != len(rows):
-            raise InputError("its predictions are of other rows. Run it from Python again.")
-        return Scores(self.rank, "logit")
-
-    def can_score(self, frame: pd.DataFrame) -> Bools:
-        return np.zeros(len(frame), bool)
 
 
 def summary_of(settings: ModelSettings, columns: str, cases: Cases) -> ModelSummary:

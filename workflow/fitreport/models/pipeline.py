@@ -67,9 +67,11 @@ class _Rows:
             formula = replace(formula, terms=(*formula.terms, *((quoted(name),) for name in self.simple.indicators)))
         self.plain = imputation.filled(self.simple, frame) if self.simple else frame
         self.encoding = encoding_of(formula, self.plain, cases)
-        self.matrix, self.free = without_offsets(
-            self.encoding, formulas.design_matrix(self.encoding, self.plain, cases.row)
-        )
+        values, self.aliased = formulas.design_matrix(self.encoding, self.plain, cases.row), []
+        if settings.impute == "multiple" and not settings.penalty and frame.isna().any(axis=None):
+            self.aliased = imputation.aliased_columns(self.encoding, values, frame)
+            values[:, self.aliased] = 0
+        self.matrix, self.free = without_offsets(self.encoding, values)
         self.basis = OrthogonalBasis.of(self.matrix.values, cases.weight)
         self.has_gaps = self.simple is not None and bool(frame.isna().any(axis=None))
 
@@ -120,7 +122,9 @@ class _Rows:
         return np.random.default_rng([self.settings.seed, zlib.crc32(weight.tobytes())])
 
     def _matrix(self, frame: pd.DataFrame, rows: Ints) -> Matrix:
-        return without_offsets(self.encoding, formulas.design_matrix(self.encoding, frame, rows))[0]
+        values = formulas.design_matrix(self.encoding, frame, rows)
+        values[:, self.aliased] = 0
+        return without_offsets(self.encoding, values)[0]
 
     def _imputed(
         self, weight: Floats, draws: int, random: np.random.Generator

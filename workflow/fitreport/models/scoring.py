@@ -38,7 +38,7 @@ class Scored:
 def recipe_of(formula: Formula, settings: ModelSettings) -> Recipe:
     module = f"methods.{settings.method}"
     if settings.learner or settings.impute or settings.penalty or settings.select:
-        module = "trees" if settings.learner else "pipeline"
+        module = "trees" if settings.learner else "multiple" if settings.impute == "multiple" else "pipeline"
     return import_module(f"fitreport.models.{module}").RECIPE(formula, settings)
 
 

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from fitreport.data.cohort import Rows
+from fitreport.data.missing_codes import with_limits
 from fitreport.errors import InputError, prefixed
-from fitreport.models.estimator import Given, summary_of
+from fitreport.models.estimator_scores import from_predictions
 from fitreport.models.protocols import Predictor
 from fitreport.models.scoring import Scored, predictor_of, ranks_where_possible, scored_by
-from fitreport.settings import ModelSettings
 from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
 from fitreport.stages.study import Study
@@ -22,8 +22,10 @@ def run(job: Job) -> None:
     used, unused = study.frame(names), study.columns(declared.UNUSED_COLUMNS, names).to_pandas(use_threads=False)
     awaiting = None if len(used) else _awaiting(job, unused)
     with prefixed(f"Model '{settings.name}': "):
+        predictor: Predictor
         if settings.estimator:
-            predictor = _given(study, settings, ", ".join(names))
+            predictor, used, unused = from_predictions(job.read(declared.GIVEN), settings, study.rows, unused)
+            awaiting = awaiting and _awaiting(job, unused)
         else:
             predictor = predictor_of(source, job.read(declared.FROZEN), *(awaiting or (used, study.rows)), settings)
         job.write(
@@ -32,9 +34,9 @@ def run(job: Job) -> None:
         job.write(declared.UNUSED_SCORES, ranks_where_possible(predictor, unused))
     job.write(declared.MODEL_SUMMARY, predictor.summary)
     job.write(declared.DESIGN, predictor.design)
-    job.write(
-        declared.EQUATION, predictor.equation if predictor.summary.is_fitted or not job.read(declared.FROZEN) else None
-    )
+    equation = predictor.equation if predictor.summary.is_fitted or not job.read(declared.FROZEN) else None
+    frame, rows = awaiting or (used, study.rows)
+    job.write(declared.EQUATION, equation and with_limits(equation, frame, rows.cases))
 
 
 def _awaiting(job: Job, unused: pd.DataFrame) -> tuple[pd.DataFrame, Rows]:
@@ -51,9 +53,3 @@ def _no_scores(predictor: Predictor, frame: pd.DataFrame, rows: Rows) -> Scored:
         raise InputError("it can score none of the rows. `fitreport predict` gives the reason for each.")
     scores = predictor.score(frame[usable].iloc[:1], rows.cases.row[usable][:1])
     return Scored(predictor.summary.name, scores.take(np.empty(0, int)))
-
-
-def _given(study: Study, settings: ModelSettings, columns: str) -> Predictor:
-    if (given := study.job.read(declared.GIVEN)) is None:
-        raise InputError("an `estimator` is a Python object, so only fitreport.run and fitreport.tables can take one.")
-    return Given(summary_of(settings, columns, study.rows.cases.take(~study.rows.held_out)), given.rank)

@@ -75,7 +75,8 @@ class Config(Section):
     history: str | None = None
     """A folder that keeps one record for each data file and config, and from which the trend is drawn."""
     as_of: date | None = None
-    """The batch's date. By default the latest `data.time`, or else the day of its first run."""
+    """The batch's date. By default the latest `data.time`, or else the day of its first run. If given, it ends
+    follow-up between dates: open cases are censored on it, and nothing later counts."""
     checks: Annotated[list[Check], Field(max_length=200)] = Field(default=[])
     """Limits that the models must keep. A check that fails makes the run exit with status 3."""
     when_inconclusive: Literal["warn", "fail"] = "warn"

@@ -21,6 +21,10 @@ from fitreport.stats.quantiles import quantiles
 BY_CONSTRUCTION = "no interval: the fit fixes it on its own rows"
 A_TEST = "no interval: it is a test"
 NO_ERROR = "no interval: its error cannot be estimated from these rows"
+SATURATED = "undefined: the fit matches every group exactly, so there is nothing to test"
+NO_FREEDOM = "undefined: the fit has too few distinct probabilities for its parameters, so there is nothing to test"
+EXACT_MATCH = 1e-6
+"""Pearson's statistic is below this where only rounding parts the expected events from the observed."""
 CURVE_POINTS = 80
 FEWEST_LEVELS = 3
 ICI_DRAWS, ICI_POINTS = 1000, 200
@@ -98,9 +102,9 @@ def _level(ratio: Estimate) -> Literal["low", "high", ""]:
     return "low" if ratio.lower > 1 else "high" if ratio.upper < 1 else ""
 
 
-def calibrate(samples: list[Sample], resampling: Resampling, decision: DecisionRule) -> Calibration:
-    """The curve is that of the last sample: the held-out rows, if there are any."""
-    found = [calibration_of(sample, resampling) for sample in samples]
+def calibrate(samples: list[Sample], resampling: Resampling, decision: DecisionRule, parameters: int = 0) -> Calibration:
+    """The curve is that of the last sample: the held-out rows, if there are any. `parameters` are the fit's."""
+    found = [calibration_of(sample, resampling, parameters) for sample in samples]
     estimates = [row for each in found for row in each.estimates]
     if decision.prices and (prevalence := decision.prices.prevalence):
         estimates += [
@@ -140,13 +144,13 @@ def _wald(estimator: Estimator, measure: Measure, value: float, error: float, me
     return estimator.bounded(measure, value, tuple(value + ends), method)
 
 
-def calibration_of(sample: Sample, resampling: Resampling) -> Calibration:
+def calibration_of(sample: Sample, resampling: Resampling, parameters: int = 0) -> Calibration:
     estimator = Estimator(sample, resampling.level)
     rows: list[Estimate] = []
     smooth = band = deciles = decile_band = None
     if sample.scores.is_probability:
-        deciles, decile_band, tests = _deciles(estimator)
-        rows = [*_linear(estimator), *tests]
+        deciles, decile_band, tests = _deciles(estimator, parameters)
+        rows = [*_linear(estimator), *tests, *_spiegelhalter(estimator, parameters)]
         if (fitted := _smooth(estimator, resampling.seed)) is not None:
             smooth, band, ici = fitted
             rows.append(ici)
@@ -179,9 +183,24 @@ def _linear(estimator: Estimator) -> list[Estimate]:
         saved = (cases.outcome - risk) ** 2 - (cases.outcome - fit.risk) ** 2
         gain = cases.weight @ saved / cases.n
         add("recalibration_gain", gain, cases.standard_error(saved - gain) / cases.n, 0)
-    if np.isfinite(statistic := calibration.spiegelhalter_z(risk, cases)):
-        rows.append(estimator.row("spiegelhalter_z", statistic, note=A_TEST))
     return rows
+
+
+def _spiegelhalter(estimator: Estimator, parameters: int) -> list[Estimate]:
+    sample = estimator.sample
+    if sample.basis == "apparent":
+        risk, events, weight = _distinct(sample)
+        if _matches(events, risk * weight, weight):
+            return [estimator.row("spiegelhalter_z", note=SATURATED)]
+        if len(risk) <= parameters:
+            return [estimator.row("spiegelhalter_z", note=NO_FREEDOM)]
+    statistic = calibration.spiegelhalter_z(sample.scores.values, sample.cases)
+    return [estimator.row("spiegelhalter_z", statistic, note=A_TEST)] if np.isfinite(statistic) else []
+
+
+def _matches(observed: Floats, expected: Floats, size: Floats) -> bool:
+    """A group of one class is matched by a probability that is all but 0 or 1."""
+    return bool(((observed - expected) ** 2 / np.maximum(expected * (1 - expected / size), 1)).sum() < EXACT_MATCH)
 
 
 def _distinct(sample: Sample) -> tuple[Floats, Floats, Floats]:
@@ -190,7 +209,7 @@ def _distinct(sample: Sample) -> tuple[Floats, Floats, Floats]:
     return sample.scores.value(sample.counts.levels[::-1]), events, events + non_events
 
 
-def _deciles(estimator: Estimator) -> tuple[Curve, Band, list[Estimate]]:
+def _deciles(estimator: Estimator, parameters: int) -> tuple[Curve, Band, list[Estimate]]:
     sample = estimator.sample
     risk, events, weight = _distinct(sample)
     group = calibration.decile_groups(risk, weight)
@@ -198,15 +217,19 @@ def _deciles(estimator: Estimator) -> tuple[Curve, Band, list[Estimate]]:
     rate = observed / size
     lower, upper = np.transpose([intervals.wilson(*each, estimator.z) for each in zip(rate, size, strict=True)])
     statistic, rows = calibration.hosmer_lemeshow(observed, expected, size), []
+    is_apparent, df, cause = sample.basis == "apparent", len(size), ""
+    if is_apparent and not sample.group:
+        df = calibration.hosmer_lemeshow_df(len(size), len(risk), parameters)
     if not sample.cases.independent:
         lower = upper = np.full(len(rate), np.nan)
-        note = "undefined: the test assumes independent, equally weighted rows"
-        rows = [estimator.row(name, note=note) for name in ("hosmer_lemeshow", "hosmer_lemeshow_p")]
+        cause = "undefined: the test assumes independent, equally weighted rows"
+    if is_apparent and _matches(observed, expected, size):
+        cause = SATURATED
+    if cause := cause or (NO_FREEDOM if df < 1 else ""):
+        rows = [estimator.row(name, note=cause) for name in ("hosmer_lemeshow", "hosmer_lemeshow_p")]
     elif np.isfinite(statistic):
-        df = len(size) - 2 * (sample.basis == "apparent" and not sample.group)
-        note = f"{A_TEST}, on {len(size)} groups"
-        rows = [estimator.row("hosmer_lemeshow", statistic, note=note)]
-        rows += [estimator.row("hosmer_lemeshow_p", chi_square_p(statistic, df), note=note)] if df > 0 else []
+        figures = {"hosmer_lemeshow": statistic, "hosmer_lemeshow_p": chi_square_p(statistic, df)}
+        rows = [estimator.row(name, value, note=f"{A_TEST}, on {len(size)} groups") for name, value in figures.items()]
     return Curve(expected / size, rate), Band(expected / size, lower, upper), rows
 
 

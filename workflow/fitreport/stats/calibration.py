@@ -144,6 +144,14 @@ def hosmer_lemeshow(observed: Floats, expected: Floats, size: Floats) -> float:
         return float(((observed - expected) ** 2 / (expected * (1 - expected / size))).sum())
 
 
+def hosmer_lemeshow_df(groups: int, patterns: int, parameters: int) -> int:
+    """On the fitted rows: the groups less 2, but no more than Pearson's statistic has over the covariate patterns.
+
+    Where each group is one pattern, the two statistics are the same.
+    """
+    return patterns - parameters if parameters and groups == patterns else min(groups - 2, patterns - parameters)
+
+
 def spiegelhalter_z(risk: Floats, cases: Cases) -> float:
     terms = (cases.outcome - risk) * (1 - 2 * risk)
     total = cases.weight @ terms

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import isfinite
 
 from fitreport import words
-from fitreport.evaluation.calibration import corrected_curve
+from fitreport.evaluation.calibration import NO_FREEDOM, SATURATED, corrected_curve
 from fitreport.numbers import fixed, p_statement, significant
 from fitreport.report import panels, privacy, tables, wording
 from fitreport.report.blocks import Block, Detail, Figure, Paragraph, Table, section
@@ -59,8 +59,11 @@ def _tests(view: View, model: ModelView) -> str:
     if isfinite(z.estimate):
         scale = "near 0 for any fit on its own rows" if model.basis == "apparent" else "beyond ±2 is more than chance"
         found.append(f"Spiegelhalter's z is {fixed(z.estimate, 2)} ({scale})")
+    untestable = ""
+    if p.note in (SATURATED, NO_FREEDOM):
+        untestable = f"There is no Hosmer-Lemeshow test: {p.note.removeprefix('undefined: ')}."
     if not found:
-        return ""
+        return untestable
     brier, repair = numbers.estimate(model.observed("brier")), ""
     if model.basis != "apparent" and isfinite(gain.estimate):
         repair = (
@@ -71,7 +74,7 @@ def _tests(view: View, model: ModelView) -> str:
         )
     return words.joined(
         f"{words.capital(wording.BASIS_PHRASES[model.basis])}, {words.listed(found)}.",
-        "Such tests miss real faults in small samples and flag trivial ones in large samples.",
+        untestable or "Such tests miss real faults in small samples and flag trivial ones in large samples.",
         repair,
     )
 
@@ -91,8 +94,9 @@ def _figure(view: View) -> Figure:
         what,
         f"Dots are tenths of the cases, and the band is the smooth curve's, at {view.level}.",
         "The corrected curve is the grey apparent one, shrunk by the corrected slope."
-        * any(corrected_curve(model.findings.calibration, model) is not None for model in view.probabilities),
-        "(b) The probabilities by outcome." * view.single,
+        if any(corrected_curve(model.findings.calibration, model) is not None for model in view.probabilities)
+        else "",
+        "(b) The probabilities by outcome." if view.single else "",
         privacy.left_out(view, "Bars") if view.single else "",
         scope,
     )

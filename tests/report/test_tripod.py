@@ -127,6 +127,12 @@ def test_weights_may_be_a_correction_for_imbalance(report):
     assert "unweighted" in weighted.to_add("21")
 
 
+def test_the_report_does_not_vouch_for_what_the_data_cannot_show(report):
+    made = report({"m": {"formula": "gaps + b", "impute": "simple"}}, 0)
+    assert made.status("13") == made.status("12d, 23b") == "author must supply"
+    assert made.status("11") == "in part"
+
+
 def test_what_a_section_left_out_would_have_held_falls_to_the_author(report):
     made = report(report={"sections": ["tripod", "calibration"]})
     assert {where for _, where, _ in made.rows.values()} == {"", "§1", "§2"}

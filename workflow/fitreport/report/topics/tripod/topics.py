@@ -52,6 +52,9 @@ class _Run:
         self.has_formula = not all(model.description.column for model in view.models)
         self.has_earlier_formula, self.has_earlier_model = not all(each.column for each in earlier), bool(earlier)
         self.held_elsewhere = dict.fromkeys(each.held_elsewhere for each in sorted(earlier, key=lambda each: each.kind))
+        self.has_estimator = any(model.estimator for model in view.config.models.values())
+        self.has_equations = all(model.summary.coefficients for model in self.fitted) and not self.has_estimator
+        self.is_tuned = any(model.summary.is_chosen for model in self.fitted)
         self.evaluates = self.has_earlier_model or view.has_holdout
         self.not_developed = "" if self.fitted else "No model was developed here."
         self.not_evaluated = "" if self.evaluates else "There are no separate evaluation data."
@@ -134,10 +137,13 @@ def _data(run: _Run) -> Iterator[Topic]:
         else None,
         "whether it suffices for evaluation" if run.evaluates else None,
     )
+    has_gaps = run.view.findings.data.gaps is not None
     yield _topic(
         "11",
         "Missing data",
-        _held("whether values were imputed", "methods"),
+        _held("how each model dealt with gaps" if has_gaps else "that no value was imputed", "methods"),
+        "what the estimator does with a gap" if has_gaps and run.has_estimator else None,
+        "why values are missing, and what their handling assumes" if has_gaps else None,
         _held("the rows left out, by reason" if run.dropped else "that no row was left out", "data"),
         "why those rows were unusable, and whether they differ from the rest" if run.dropped else None,
         remark="Nothing, unless rows were removed or filled in before the file was made.",
@@ -151,13 +157,14 @@ def _analysis(run: _Run) -> Iterator[Topic]:
         "Rows for fitting and testing",
         _held("which rows served for fitting and which for testing", "methods", "validation"),
         "why the data were split, given their size" if view.has_holdout else None,
+        "which rows chose the estimator's settings" if run.has_estimator else None,
         remark="Nothing, unless these rows also served to choose the predictors, or others were set aside.",
         unless=run.not_developed,
     )
     yield _topic(
         "12b",
         "How predictors enter the model",
-        _held("each term as the formula writes it", "model", "methods"),
+        _held("each term as the formula writes it", "model", "methods", when=not run.has_estimator),
         "the knots, cut points, centres or scales, from the results' “models” folder"
         if any(LEARNS_FROM_DATA.search(model.summary.source) for model in run.fitted)
         else None,
@@ -172,6 +179,7 @@ def _analysis(run: _Run) -> Iterator[Topic]:
         "Model building",
         _held("the type of model", "model", "methods"),
         "why this model, and the steps that led to it",
+        "how the estimator's settings were chosen" if run.has_estimator else None,
         _held("an internal validation", "validation", "methods", when=run.is_validated),
         unless=run.not_developed,
     )
@@ -201,17 +209,23 @@ def _analysis(run: _Run) -> Iterator[Topic]:
     yield _topic(
         "12g",
         "How predictions were computed",
-        _held("the formula that scored the rows", "model", "methods") if run.has_formula else None,
+        _held("the formula that scored the rows", "model", "methods")
+        if run.has_formula and run.has_equations
+        else None,
+        None if run.has_equations else "the code or object that scored the rows, where no equation did",
         *run.held_elsewhere,
         unless=run.not_evaluated,
     )
+    # No section says whether classes were rebalanced, and the data cannot show it.
     yield _topic(
         "13",
         "Class imbalance",
+        "whether either class was sampled or synthesised before the file was made",
+        "whether the estimator reweights or resamples the classes" if run.has_estimator else None,
         "whether the weights rebalance the classes" if run.data.weights else None,
         "whether the earlier model was built on rebalanced classes" if run.has_earlier_model else None,
         "why the event rate in use differs from that of these rows" if view.stated_prevalence else None,
-        remark="This run did not rebalance the classes. Report any rebalancing before the file was made.",
+        "if so, why and how, and any recalibration afterwards",
     )
     # Subgroups earn no credit here: nothing says that they are social groups.
     gaps = _held("the gaps between groups", "fairness") if view.findings.gaps else None
@@ -228,7 +242,7 @@ def _analysis(run: _Run) -> Iterator[Topic]:
 
 
 def _clusters(run: _Run) -> Topic:
-    items, title, column = "12d, 23b", "Variation by cluster", run.view.findings.data.cluster_column or None
+    items, title, data = "12d, 23b", "Variation by cluster", run.view.findings.data
     if run.view.findings.pooled:
         return _topic(
             items,
@@ -236,14 +250,17 @@ def _clusters(run: _Run) -> Topic:
             _held("performance by centre, and its spread between them", "pooled"),
             "how far the predictors' effects vary between centres, if examined" if run.fitted else None,
         )
-    if column is None:
-        return _topic(items, title, remark="No clusters were declared. It applies if there are several centres.")
+    allowed_for = _held("how clustering was allowed for", "data", "methods", when=run.has_resamples)
+    if not data.cluster_column:
+        # Copies of a row, and the cases of one count, are clusters too, but no centres.
+        centres = "whether the rows come from several centres and, if so, how effects and performance vary between them"
+        return _topic(items, title, allowed_for if data.clusters else None, centres)
     shown = {split.column.casefold(): len(split.groups) for split in run.splits}
-    is_split = shown.get(column.casefold()) == run.view.findings.data.clusters
+    is_split = shown.get(data.cluster_column.casefold()) == data.clusters
     return _topic(
         items,
         title,
-        _held("how clustering was allowed for", "data", "methods", when=run.has_resamples),
+        allowed_for,
         _held("performance by cluster", "subgroups", when=is_split and run.shows_all_by_group),
         "how far effects and performance vary between clusters, if examined",
     )
@@ -297,7 +314,10 @@ def _results(run: _Run) -> Iterator[Topic]:
     yield _topic(
         "20c",
         "Case mix compared",
-        _held("predictors and outcome beside the development data's", "baseline", when=has_shifts),
+        _held("the predictors beside the development data's", "baseline", when=has_shifts),
+        "the event rate beside the development data's"
+        if has_shifts and not (view.baseline and view.baseline.cases)
+        else None,
         "whether the baseline is the development data; demographics" if has_shifts else None,
         unless=run.not_evaluated,
     )
@@ -306,7 +326,11 @@ def _results(run: _Run) -> Iterator[Topic]:
         "Size and events of each analysis",
         _held("the size and events of each analysis", "data", "methods"),
         "the unweighted number of events" if weights and weights.kind == "sampling" else None,
-        "the number of participants, if one can have several rows" if run.data.cluster else None,
+        "the number of participants, if one can have several rows" if view.findings.data.clusters else None,
+        _held("the events observed, as against those estimated", "follow_up")
+        if view.findings.data.censored_rows
+        else None,
+        "the size and events of the samples that tuned the model" if run.is_tuned or run.has_estimator else None,
         remark="Nothing, if each case is one participant and the study has no other analyses.",
     )
     yield _specification(run)
@@ -321,7 +345,10 @@ def _specification(run: _Run) -> Topic:
         "The full model",
         _held("the coefficients", place, when=all(model.summary.coefficients for model in run.fitted)),
         "what to do about the terms with no estimate" if has_gaps else None,
-        "the unrounded model, from the results' “models” folder",
+        "the fitted estimator, or the code that makes it" if run.has_estimator else None,
+        "the unrounded model, from the results' “models” folder"
+        if not all(model.estimator for model in run.view.config.models.values())
+        else None,
         "any limits on reuse",
         unless=run.not_developed,
     )

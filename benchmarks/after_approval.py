@@ -21,7 +21,8 @@ from fitreport.evaluation.groups import group_gaps
 from fitreport.evaluation.operating_points import find_operating_points
 from fitreport.evaluation.overall import overall_estimates
 from fitreport.evaluation.sample import Sample
-from fitreport.monitoring.drift import Values, describe, shift
+from fitreport.monitoring.bins import Values, describe
+from fitreport.monitoring.drift import shift
 from fitreport.resampling.bootstrap import Bootstrap
 from fitreport.settings import GAP_MEASURES, DecisionRule, Resampling
 from fitreport.stats.cases import Cases

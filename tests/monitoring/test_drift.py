@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 from samples import config, simulated
 
-from fitreport.monitoring.drift import Values, describe, shift
+from fitreport.monitoring.bins import Values, describe
+from fitreport.monitoring.drift import shift
 from fitreport.stats import stability
 
 

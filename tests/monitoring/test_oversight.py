@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 from samples import config, simulated
 
-from fitreport.monitoring.drift import Values, describe, graded, shift
+from fitreport.monitoring.bins import Values, describe
+from fitreport.monitoring.drift import graded, shift
 from fitreport.monitoring.monitor import Findings
 from fitreport.report.topics.summary import section as summary_section
 from fitreport.report.topics.summary import terminal

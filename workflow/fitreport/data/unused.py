@@ -1,16 +1,20 @@
 """The rows that no model is judged on, which still show a shift in the population and may yet get their outcomes."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from fitreport.data.cohort import Rows, Unused
-from fitreport.data.groupings import groupings_of
+from fitreport.data.cohort import Grouping, Rows, Unused
+from fitreport.data.groupings import groupings_of, periods_of
+from fitreport.data.holdout import split_of
+from fitreport.data.periods import LABELS
 from fitreport.data.plan import Plan
 from fitreport.data.request import Request
 from fitreport.data.sheet import Sheet, stack
-from fitreport.stats.arrays import Bools
+from fitreport.errors import InputError
+from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
 
 
@@ -20,23 +24,46 @@ def unused_of(
     is_used = np.zeros((2, whole.row.max() + 1), bool)
     is_used[used.from_second_file.astype(np.int8), used.row] = True
     is_used = is_used[whole.from_second_file.astype(np.int8), whole.row]
-    weight = np.ones(len(is_used)) if plan.roles.weight is None else whole.amounts[plan.roles.weight]
-    if request.data.weighting == "sampling":
-        weight = weight / weight[is_used if is_used.any() else pending].mean()
-    places = np.flatnonzero(~is_used & (weight > 0))
+    places = np.flatnonzero(~is_used & (_weights(whole, plan) > 0))
     rest, everyone = whole.take(places), None
-    is_awaited = plan.fits_nothing and pending.any()
-    if whole.dates or is_awaited:
+    weight = np.r_[_weights(used, plan), _weights(rest, plan)]
+    if request.data.weighting == "sampling":
+        weight /= weight[np.r_[np.ones(len(used.row), bool), pending[places]]].mean()
+    if whole.dates or len(places) or rows.cases.exit is not None:
         both = stack(*(replace(each, columns={}, further={}) for each in (used, rest)))
-        cluster = (
-            None
-            if plan.roles.cluster is None
-            else np.unique(both.labels[plan.roles.cluster].codes, return_inverse=True)[1]
-        )
-        weights = np.r_[rows.cases.base_weight, weight[places]]
-        cases = Cases(np.zeros(len(weights), bool), weights, both.row, request.data.weighting, cluster)
-        groupings = groupings_of(both, whole, plan if is_awaited else replace(plan, subgroups=()), request)
-        everyone = Rows(cases, np.r_[rows.held_out, np.zeros(len(places), bool)], groupings)
-    return pd.DataFrame(rest.columns, index=pd.RangeIndex(len(places))), Unused(
-        weight[places], pending[places], everyone
-    )
+        clusters = _clusters(both, rows.cases, plan)
+        cases = Cases(np.zeros(len(weight), bool), weight, both.row, request.data.weighting, clusters)
+        groupings = tuple(_in_same_periods(each, both, rows) for each in groupings_of(both, whole, plan, request))
+        everyone = Rows(cases, _held_out(both, rows, plan, request), groupings)
+    frame = pd.DataFrame(rest.columns, index=pd.RangeIndex(len(places)))
+    return frame, Unused(weight[len(used.row) :], pending[places], everyone)
+
+
+def _weights(sheet: Sheet, plan: Plan) -> Floats:
+    return np.ones(len(sheet.row)) if plan.roles.weight is None else sheet.amounts[plan.roles.weight]
+
+
+def _clusters(both: Sheet, used: Cases, plan: Plan) -> Ints | None:
+    """Where no column marks the clusters, each row that is not in use is one of its own."""
+    if plan.roles.cluster in both.labels:
+        return np.unique(both.labels[str(plan.roles.cluster)].codes, return_inverse=True)[1]
+    return None if used.cluster is None else np.r_[used.cluster, used.clusters + np.arange(len(both.row) - len(used))]
+
+
+def _held_out(both: Sheet, rows: Rows, plan: Plan, request: Request) -> Bools:
+    """A date, a column or a file gives every row its part. A random draw is of the rows in use alone."""
+    holdout = request.data.holdout
+    is_ruled = holdout is not None and holdout.fraction is None
+    held_out = split_of(both, request, plan.roles).held_out if is_ruled else np.zeros(len(both.row), bool)
+    return np.r_[rows.held_out, held_out[len(rows.cases) :]]
+
+
+def _in_same_periods(grouping: Grouping, both: Sheet, rows: Rows) -> Grouping:
+    """All the rows may span longer than those in use, and would then get longer periods by default."""
+    judged = {label for each in rows.groupings if each.is_time for label in each.labels}
+    for period in LABELS if grouping.is_time and not judged <= set(grouping.labels) else ():
+        assert both.dates
+        with suppress(InputError):
+            if judged <= set((found := periods_of(grouping.column, both.dates, period)).labels):
+                return found
+    return grouping

@@ -11,6 +11,7 @@ import numpy as np
 from fitreport.data.cohort import Rows
 from fitreport.estimates import Alert, Estimate
 from fitreport.evaluation.fairness import Gap, gaps_between
+from fitreport.evaluation.flag_rates import flag_rate
 from fitreport.evaluation.operating_points import OperatingPoint, find_operating_points
 from fitreport.evaluation.sample import Sample, matrix_of, threshold_measures
 from fitreport.models.summary import ModelSummary
@@ -19,7 +20,6 @@ from fitreport.stats import intervals
 from fitreport.stats.arrays import Bools, Floats
 from fitreport.stats.cases import Cases
 from fitreport.stats.choices import Rule
-from fitreport.stats.grades import design_interval
 from fitreport.stats.scores import Scores
 
 DRAWS = 4000
@@ -100,13 +100,7 @@ def _figures(
     yield Estimate(measure="n", estimate=cases.n, note="no interval: it describes the sample")
     if point:
         yield Estimate(point="chosen", measure="threshold", estimate=point.threshold, note="no interval: it is given")
-        rate = float(cases.weight @ flags / cases.n)
-        lower, upper = (
-            intervals.wilson(rate, cases.n, intervals.critical_value(plan.level))
-            if cases.independent
-            else design_interval(replace(cases, outcome=flags), plan.level)
-        )
-        yield Estimate(point="chosen", measure="flag_rate", estimate=rate, lower=lower, upper=upper, method="Wilson")
+        yield flag_rate(flags, cases, plan.level)
     if not scores.is_probability:
         return
     risk, random = scores.values, np.random.default_rng(plan.seed)

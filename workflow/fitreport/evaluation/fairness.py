@@ -10,6 +10,7 @@ from scipy.special import ndtr
 from fitreport.data.cohort import Grouping, Rows
 from fitreport.estimates import Band, Basis, Curve, Estimate
 from fitreport.evaluation.calibration import calibration_of
+from fitreport.evaluation.flag_rates import counts_every_row
 from fitreport.evaluation.replicates import Fixed
 from fitreport.evaluation.sample import Sample, matrices_of
 from fitreport.settings import GAP_MEASURES, DecisionRule, Resampling
@@ -72,6 +73,8 @@ def gaps_between(
                 other = rows.get((reference, row.measure)) or Estimate(measure=row.measure, note="it has no rows here")
                 gap = _gap(row, replace(other, group=reference), grouping.column, level, correlation)
                 caveat = caveats(row) or caveats(other).replace("the group", "the reference")
+                # A lack of events or of outcomes is no bar to comparing flag rates.
+                caveat = "" if counts_every_row(row) else caveat
                 found.append(replace(gap, note=gap.note or caveat))
                 judged.append(not caveat)
         p_values = np.array([gap.p_value for gap in found])
@@ -91,13 +94,14 @@ def _gap(row: Estimate, other: Estimate, column: str, level: float, correlation:
     gap = replace(gap, difference=row.estimate - other.estimate, ratio=row.estimate / (other.estimate or nan))
     if not all(map(isfinite, (*first, *second))):
         return replace(gap, note="no interval: one of the two figures has none")
-    shared = correlation(row, other)
+    # The resamples hold only the rows that have an outcome.
+    shared = 0 if counts_every_row(row) else correlation(row, other)
     (difference, lower, upper), (_, low, high) = (
         rule(first, second, shared) for rule in (mover.difference, mover.ratio)
     )
     margin = difference - lower if difference > 0 else upper - difference
     p_value = 2 * float(ndtr(-abs(difference) / margin * critical_value(level))) if margin else nan
-    note = "no ratio: the reference's figure is 0" * (not other.estimate)
+    note = "" if other.estimate else "no ratio: the reference's figure is 0"
     return replace(gap, lower=lower, upper=upper, ratio_lower=low, ratio_upper=high, p_value=p_value, note=note)
 
 

@@ -68,7 +68,7 @@ def changes(
     rows: list[Estimate], baseline: RunSummary, model: str, level: float, group_key: Callable[[str], object]
 ) -> list[Change]:
     """`model` is the baseline's name for it."""
-    stored = {(each.group, each.point, each.measure): each for each in baseline.models[model]}
+    stored = {(each.group, each.point, each.measure): each for each in baseline.figures(model)}
     known = {group for group, _, _ in stored}
     groups = {group: counterpart(group, known, group_key) for group in {row.group for row in rows}}
     widen = critical_value(level) / critical_value(baseline.level)

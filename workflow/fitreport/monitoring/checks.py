@@ -100,7 +100,7 @@ def _with_events_needed(result: CheckResult, row: Estimate, events: float) -> Ch
 
 def check_alerts(checks: list[CheckResult], findings: Evaluation) -> Iterator[Alert]:
     """An inconclusive check with an interval only wants more rows. One with none would stay so unnoticed."""
-    known = {"", *(group.name for group in findings.groups)}
+    known = {"", *(group.name for group in findings.groups), *(row.group for row in findings.estimates)}
     known |= {check.group for check in checks if check.gap or check.measure == "psi" or not findings.models}
     for group in dict.fromkeys(check.group for check in checks if check.group not in known):
         yield Alert(
@@ -127,5 +127,5 @@ def _groups_like(wanted: str, findings: Evaluation) -> str:
     groups = [each for each in findings.groups if each.column.casefold() == column] or findings.groups
     named = [each.name for each in groups if not is_small(each.cases)]
     small = len({each.name for each in groups} - set(named))
-    names = [f"'{name}'" for name in named] + [f"{small} of fewer than {FEWEST_SHOWN} cases"] * bool(small)
+    names = [f"'{name}'" for name in named] + ([f"{small} of fewer than {FEWEST_SHOWN} cases"] if small else [])
     return f"The groups are {some_of(names)}."

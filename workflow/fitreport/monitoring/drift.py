@@ -1,23 +1,23 @@
-"""Distributions as counts by bin, and how far today's rows have moved from a stored one."""
+"""How far today's rows have moved from a stored distribution."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from math import nan
 from typing import Literal
 
 import numpy as np
 
 from fitreport.data.cohort import MISSING
-from fitreport.estimates import FEWEST_SHOWN, Alert
+from fitreport.estimates import FEWEST_SHOWN, Alert, is_small
+from fitreport.monitoring.bins import Values, count, labels_of, positions
 from fitreport.stats import stability
-from fitreport.stats.arrays import Floats
+from fitreport.stats.arrays import Floats, Ints
 from fitreport.stored.summary import Distribution, RunSummary
-from fitreport.words import some_of
+from fitreport.words import quoted, some_of
 
-BINS = 10
 PERIOD_DRAWS = 1000
-MOST_LEVELS = 30
+# Up to this many levels each have a bin. Among more, a level needs these cases in the smaller sample, and this share.
+FEW_LEVELS, CASES_FOR_A_BIN, SMALLEST_BIN = 30, 20, 0.005
 # The usual mark of a major shift in credit scoring.
 SEVERE_PSI = 0.25
 # How often a batch with no drift may be warned of it, however small it is and however many columns it has.
@@ -55,6 +55,10 @@ class Shift:
     before: tuple[float, ...]
     """Shares by bin, as `now`."""
     now: tuple[float, ...]
+    new_levels: tuple[str, ...] = ()
+    """Those that the baseline does not name, commonest first, where their share has grown."""
+    rare_new_levels: int = 0
+    """How many more have too few cases to be named."""
 
     def missing(self, shares: tuple[float, ...]) -> float:
         """The share of gaps, in `before` or `now`."""
@@ -64,43 +68,16 @@ class Shift:
     def is_beyond_chance(self) -> bool:
         return self.psi > self.chance_limit
 
+    @property
+    def has_new_levels(self) -> bool:
+        return bool(self.new_levels or self.rare_new_levels)
 
-@dataclass(frozen=True)
-class Values:
-    """Numbers or, given `levels`, positions among them. NaN is missing."""
-
-    values: Floats
-    weight: Floats
-    effective_cases: float
-    levels: tuple[str, ...] | None = None
-    dropped: Floats | None = None
-    """Weights as `weight`, which is then 0, for the rows that no figure is of."""
-    effective_in_all: float | None = None
-    """With the dropped rows. By default they count as the others do."""
-
-
-def describe(column: Values) -> Distribution:
-    present = ~np.isnan(column.values) & (column.weight > 0)
-    values, weight = column.values[present], column.weight[present]
-    bins = Distribution(counts=(), effective_cases=column.effective_cases)
-    if column.levels is None:
-        bins = replace(bins, edges=_edges(values, weight) if len(values) else ())
-    else:
-        counts = np.bincount(values.astype(int), weight, len(column.levels))
-        common = sorted(np.argsort(-counts, kind="stable")[:MOST_LEVELS])
-        # A rare level is pooled with the others: its PSI would be noise, and its name could point to a person.
-        bins = replace(bins, levels=tuple(column.levels[k] for k in common if counts[k] >= FEWEST_SHOWN))
-    judged, dropped = (tuple(each.tolist()) for each in _count(column, bins, str))
-    return replace(bins, counts=judged, dropped=dropped)
-
-
-def _edges(values: Floats, weight: Floats) -> tuple[float, ...]:
-    weights = None if weight.min(initial=1) == weight.max(initial=1) else weight
-    deciles = np.quantile(values, np.arange(1, BINS) / BINS, method="inverted_cdf", weights=weights)
-    edges = np.unique(deciles[deciles < values.max()])
-    if not len(edges) and len(below := values[values < values.max()]):
-        edges = below.max(keepdims=True)
-    return tuple(edges.tolist())
+    @property
+    def on_new_levels(self) -> str:
+        names = [some_of(map(quoted, self.new_levels))] if self.new_levels else []
+        if self.rare_new_levels:
+            names.append(f"{self.rare_new_levels:,} of fewer than {FEWEST_SHOWN} cases")
+        return f"{quoted(self.name)} has levels that were absent or rare in the baseline: {'; also '.join(names)}."
 
 
 def shift(
@@ -113,12 +90,15 @@ def shift(
     group: str = "",
 ) -> Shift | None:
     """Levels with one `key` are one level. None if the column has turned from numbers to categories, or back."""
+    if np.isnan(column.values).all():
+        # An empty column is of either kind.
+        column = replace(column, levels=None if stored.levels is None else ())
     if (stored.levels is None) != (column.levels is None):
         return None
     # Format 1 lists such levels apart, but has all their cases under one.
     is_coarse = key is str and stored.dropped is None and 0 in stored.counts[: len(stored.levels or ())]
     key = str.casefold if is_coarse else key
-    (judged, dropped), (judged_now, dropped_now) = _stored_counts(stored, key), _count(column, stored, key)
+    (judged, dropped), (judged_now, dropped_now) = _stored_counts(stored, key), count(column, stored, key)
     # Today's dropped rows show a shift before their outcomes are known. So that like meets like, the baseline's
     # dropped rows stand against them, but never as a larger share.
     if dropped.any():
@@ -126,8 +106,18 @@ def shift(
         judged = judged + dropped * min(share, 1)
     counts = judged_now + dropped_now
     before, now = judged / judged.sum(), counts / counts.sum()
-    used = (before > 0) | (now > 0)
     sizes = stored.effective_cases, column.effective_in_all or column.effective_cases * counts.sum() / judged_now.sum()
+    labels, is_grown = labels_of(stored), False
+    if stored.levels is not None:
+        before = _allowing_for_rare_levels(stored, before, now)
+        is_grown = now[-2] > before[-2] + 1e-9
+    if len(stored.levels or ()) > FEW_LEVELS:
+        places = _merged_levels(before, now, min(sizes))
+        before, now = np.bincount(places, before), np.bincount(places, now)
+        _, firsts, members = np.unique(places, return_index=True, return_counts=True)
+        labels = [f"{labels[k]} and {n - 1} more" if n > 1 else labels[k] for k, n in zip(firsts, members, strict=True)]
+    new_levels, rare_new_levels = _unlisted(stored, column, key) if is_grown and not group else ((), 0)
+    used = (before > 0) | (now > 0)
     psi = float(stability.psi(before[used], now[used], *sizes))
     draws = stability.psi_by_chance(before[used], now[used], *sizes, PERIOD_DRAWS if group else stability.DRAWS)
     lower, upper = stability.psi_interval(before[used], now[used], sizes, draws, level)
@@ -144,14 +134,16 @@ def shift(
         is_coarse=is_coarse,
         cases=float(counts.sum()),
         median_before=_median(stored),
-        bins=tuple(label for label, keep in zip(_labels(stored), used, strict=True) if keep),
+        bins=tuple(label for label, keep in zip(labels, used, strict=True) if keep),
         before=tuple(before[used].tolist()),
         now=tuple(now[used].tolist()),
+        new_levels=new_levels,
+        rare_new_levels=rare_new_levels,
     )
 
 
 def _median(stored: Distribution) -> float:
-    """It is one of the deciles that part the bins, unless it is the greatest value."""
+    """It is one of the edges, to within the gap between two rows, unless it lies past the last."""
     below = np.cumsum(stored.counts[:-1])
     return (*(stored.edges or ()), nan)[np.searchsorted(below, below[-1] / 2)] if stored.edges else nan
 
@@ -172,35 +164,41 @@ def _stored_counts(stored: Distribution, key: Callable[[str], str]) -> list[Floa
         parts = [np.append(counts[:-1], 0), np.append(0 * counts[:-1], counts[-1])]
     else:
         parts = [counts, np.array(stored.dropped)]
-    merged = _positions(stored.levels or (), stored.levels or (), key)
+    merged = positions(stored.levels or (), stored.levels or (), key)
     position = [*merged, *range(len(merged), len(counts))]
     return [np.bincount(position, part, len(counts)) for part in parts]
 
 
-def _count(column: Values, bins: Distribution, key: Callable[[str], str]) -> list[Floats]:
-    """By bin: the cases that the figures are of, and those dropped."""
-    missing = np.isnan(column.values)
-    if bins.levels is None:
-        size, position = len(bins.edges or ()) + 1, np.searchsorted(bins.edges or (), column.values)
-    else:
-        size, recoded = len(bins.levels) + 1, np.array(_positions((*(column.levels or ()), ""), bins.levels, key))
-        position = recoded[np.where(missing, -1, column.values).astype(int)]
-    weights = column.weight, 0 * column.weight if column.dropped is None else column.dropped
-    return [np.bincount(np.where(missing, size, position), weight, size + 1) for weight in weights]
+def _allowing_for_rare_levels(stored: Distribution, before: Floats, now: Floats) -> Floats:
+    """The baseline's shares, with those of its barely named levels moved to the rest as far as chance would have it.
+
+    Among many rare levels, some were common enough to be named by luck. Another sample of the same population has
+    fewer cases in those and more in the rest, by about the share of the levels at the limit (Good and Turing).
+    """
+    cases = before[:-2] * stored.effective_cases
+    lucky = np.where(cases < 2 * FEWEST_SHOWN, before[:-2], 0)
+    moved = min(now[-2] - before[-2], before[-2], 0.8 * lucky.sum())
+    return before + moved * np.r_[-lucky / lucky.sum(), 1, 0] if moved > 0 else before
 
 
-def _positions(labels: tuple[str, ...], levels: tuple[str, ...], key: Callable[[str], str]) -> list[int]:
-    known = {key(level): k for k, level in enumerate(levels)}
-    return [known.get(key(label), len(levels)) for label in labels]
+def _merged_levels(before: Floats, now: Floats, fewest_cases: float) -> Ints:
+    """Each bin's place once the levels that are rare on both sides are joined in runs. Their PSI would be noise."""
+    least = float(np.clip(CASES_FOR_A_BIN / fewest_cases, SMALLEST_BIN, 1 / FEW_LEVELS))
+    is_rare = np.r_[(before + now)[:-2] / 2 < least, False, False]
+    runs = ((before * is_rare).cumsum() - before / 2) / least
+    own = np.where(is_rare, len(before) - 2 + runs.astype(int), np.arange(len(before)))
+    own[-2:] = own.max() + np.array([1, 2])
+    return np.unique(own, return_inverse=True)[1]
 
 
-def _labels(bins: Distribution) -> list[str]:
-    if bins.levels is not None:
-        return [*bins.levels, "(other)", "(missing)"]
-    edges = [f"{float(f'{edge:.4g}'):,.12g}" for edge in bins.edges or ()]
-    if not edges:
-        return ["all", "(missing)"]
-    return [f"≤ {edges[0]}", *(f"> {low} to {high}" for low, high in pairwise(edges)), f"> {edges[-1]}", "(missing)"]
+def _unlisted(stored: Distribution, column: Values, key: Callable[[str], str]) -> tuple[tuple[str, ...], int]:
+    """Today's levels that the baseline does not name: the commonest first, and how many more are too rare to name."""
+    levels, present = column.levels or (), ~np.isnan(column.values)
+    weight = column.weight if column.dropped is None else column.weight + column.dropped
+    people = np.bincount(column.values[present].astype(int), column.people(weight)[present], len(levels))
+    people[np.array(positions(levels, stored.levels or (), key), int) < len(stored.levels or ())] = 0
+    names = tuple(levels[k] for k in np.argsort(-people, kind="stable") if not is_small(people[k]))
+    return names, int(np.count_nonzero(people)) - len(names)
 
 
 def drift_alerts(shifts: list[Shift], baseline: RunSummary) -> Iterator[Alert]:
@@ -218,6 +216,9 @@ def drift_alerts(shifts: list[Shift], baseline: RunSummary) -> Iterator[Alert]:
             "more marks a major shift, and this is beyond chance. Check the data feed, and whether the model suits "
             "these cases.",
         )
+    for each in shifts:
+        if each.has_new_levels and (each.is_severe or each.p_value <= FALSE_WARNINGS / len(shifts)):
+            yield Alert("caution", each.on_new_levels)
     again = "Run the baseline again to mend that."
     had_holdout = any(each.basis == "holdout" for figures in baseline.models.values() for each in figures)
     if shifts and had_holdout and not baseline.positive:

@@ -6,6 +6,7 @@ from math import isfinite
 
 from fitreport.estimates import Alert, Basis, Estimate
 from fitreport.evaluation.findings import Evaluation, ModelFindings
+from fitreport.evaluation.flag_rates import counts_every_row
 from fitreport.formula.names import plain
 from fitreport.monitoring import subjects
 from fitreport.monitoring.baseline import Change, SinceBaseline, changes, counterpart, match_models, threshold_alerts
@@ -86,12 +87,8 @@ def monitor(
         return column.casefold(), value if match_case else value.casefold()
 
     def changed(rows: list[Estimate]) -> list[Change]:
-        name = rows[0].model
-        return (
-            changes(rows, baseline, matched[name], batch.level, group_key)
-            if baseline and baseline.cases and name in matched
-            else []
-        )
+        name = rows[0].model if rows else ""
+        return changes(rows, baseline, matched[name], batch.level, group_key) if baseline and name in matched else []
 
     def judged(limit: Limit, name: str) -> list[CheckResult]:
         if limit.measure == "psi":
@@ -101,7 +98,8 @@ def monitor(
         if name not in models:
             return [judge(limit, subjects.expectation_of(limit, name, findings, group_key), None)]
         row = models[name].find(_key(limit, findings, group_key), limit.basis)
-        return [judge(limit, row, models[name].events_behind(row), next(iter(changed([row])), None))]
+        events = None if counts_every_row(row) else models[name].events_behind(row)
+        return [judge(limit, row, events, next(iter(changed([row])), None))]
 
     checks = []
     for limit in batch.limits:
@@ -112,7 +110,7 @@ def monitor(
         checks += [check for name in names for check in judged(limit, name)]
     since, alerts = None, list(check_alerts(checks, findings))
     if baseline is not None:
-        found = tuple(change for model in models.values() for change in changed(model.leading))
+        found = tuple(change for rows in _leading(findings).values() for change in changed(rows))
         parts = (tuple(each for each in shifts if bool(each.group) == is_period) for is_period in (False, True))
         since = SinceBaseline(baseline.as_of, baseline.cases, baseline.events, matched, found, *parts)
         alerts += [*drift_alerts(shifts, baseline), *threshold_alerts(findings, since)]
@@ -133,6 +131,10 @@ def _models(findings: Evaluation) -> dict[str, _Model]:
     return models
 
 
+def _leading(findings: Evaluation) -> dict[str, list[Estimate]]:
+    return {name: model.leading for name, model in _models(findings).items()} | subjects.without_outcomes(findings)
+
+
 def leading_up_to(as_of: str, batch: Batch, records: list[RunSummary]) -> list[RunSummary]:
     """Later batches stay out, so that running an old month again gives the report that it gave then.
 
@@ -148,7 +150,7 @@ def leading_up_to(as_of: str, batch: Batch, records: list[RunSummary]) -> list[R
 
 
 def _key(limit: Limit, findings: Evaluation, group_key: Callable[[str], object]) -> Key:
-    group = counterpart(limit.group, {each.name for each in findings.groups}, group_key)
+    group = counterpart(limit.group, {row.group for row in findings.estimates}, group_key)
     return group, "" if MEASURES[limit.measure] in OVERALL else "chosen", limit.measure
 
 
@@ -195,7 +197,7 @@ def summarise(findings: Evaluation, batch: Batch, monitoring: Monitoring, inclus
             for alert in (*findings.alerts, *monitoring.alerts)
         ),
         models=dict.fromkeys(batch.origins, ())
-        | {name: tuple(map(as_figure, model.leading)) for name, model in _models(findings).items()},
+        | {name: tuple(map(as_figure, rows)) for name, rows in _leading(findings).items()},
     )
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from fitreport.data.cohort import Rows, Unused
 from fitreport.formula.names import plain
 from fitreport.monitoring.baseline import counterpart, match_models
-from fitreport.monitoring.drift import Shift, Values, describe, graded, shift
+from fitreport.monitoring.bins import Values, describe
+from fitreport.monitoring.drift import Shift, graded, shift
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.cases import Cases, effective_size
 from fitreport.stored.summary import Distribution, Distributions
@@ -26,6 +27,7 @@ class Population:
     baseline: Distributions | None
     level: float
     match_case: bool
+    is_split_at_random: bool
 
     def survey(
         self, origins: dict[str, str], predictors: Mapping[str, Sequence[str]], read: Callable[[str, str], Column]
@@ -33,12 +35,12 @@ class Population:
         """`predictors` has the models that use each. `read(kind, name)` gives one column at a time, to spare memory."""
         before, key = self.baseline or Distributions(scores={}, predictors={}), str if self.match_case else plain
         matched, shifts = match_models(origins, before.scores), []
+        is_sampled = (self.unused.everyone or self.rows).cases.weighting == "sampling"
 
         def take(kind: Literal["score", "predictor"], name: str, stored: Distribution | None) -> Distribution:
             values, levels = read(kind, name)
-            column = replace(self._weights, values=values, levels=levels)
-            # A dropped row belongs to neither part, so it cannot count as held out.
-            parts = {"": replace(column, dropped=None) if self.rows.held_out.any() else column}
+            column = replace(self._weights, values=values, levels=levels, is_sampled=is_sampled)
+            parts = {"": column}
             for group, (members, weights) in self._periods.items() if stored else ():
                 parts[group] = replace(weights, values=values[members], levels=levels)
             for group, part in parts.items():
@@ -66,7 +68,13 @@ class Population:
             return Values(np.empty(0), unused * pending, effective, dropped=unused * ~pending)
         judged = rows.held_out if rows.held_out.any() else ~rows.held_out
         weight = np.concatenate([rows.cases.base_weight * judged, 0 * unused])
-        dropped = np.concatenate([0 * rows.cases.weight, unused * weight.sum() / rows.cases.base_weight.sum()])
+        if self.is_split_at_random:
+            unused = unused * weight.sum() / rows.cases.base_weight.sum()
+        elif rows.held_out.any() and (everyone := self.unused.everyone):
+            # Sampling weights were scaled part by part.
+            scale = weight.sum() / everyone.cases.weight[: len(judged)].sum(where=judged)
+            unused = unused * scale * everyone.held_out[len(judged) :]
+        dropped = np.concatenate([0 * rows.cases.weight, unused])
         return Values(np.empty(0), weight, _effective(rows.cases.take(judged)), dropped=dropped)
 
     @cached_property

@@ -11,6 +11,7 @@ from fitreport.monitoring.drift import Shift
 from fitreport.settings import Limit
 
 GroupKey = Callable[[str], object]
+FACTS = (*NEEDS_NO_OUTCOME, "threshold")
 
 
 def shift_of(limit: Limit, model: str, shifts: list[Shift], key: GroupKey) -> Estimate:
@@ -19,9 +20,8 @@ def shift_of(limit: Limit, model: str, shifts: list[Shift], key: GroupKey) -> Es
         is_meant = plain(each.name) == plain(limit.column) if each.kind == "predictor" else not limit.column
         if is_meant and model in each.models and key(each.group) == key(limit.group):
             return replace(row, group=each.group, estimate=each.psi, lower=each.lower, upper=each.upper)
-    return replace(
-        row, note="this run and the baseline do not both have that distribution" + " or period" * bool(limit.group)
-    )
+    what = "distribution or period" if limit.group else "distribution"
+    return replace(row, note=f"this run and the baseline do not both have that {what}")
 
 
 def gaps_of(limit: Limit, model: str, findings: Evaluation, key: GroupKey) -> Iterator[Estimate]:
@@ -53,16 +53,22 @@ def gaps_of(limit: Limit, model: str, findings: Evaluation, key: GroupKey) -> It
 
 
 def expectation_of(limit: Limit, model: str, findings: Evaluation, key: GroupKey) -> Estimate:
-    rows = (
-        row
-        for each in findings.expected
-        for row in each.estimates
-        if (row.model, row.measure) == (model, limit.measure)
-    )
+    rows = [row for each in findings.expected for row in each.estimates if row.model == model]
+    rows = [row for row in rows if key(row.group) == key(limit.group)]
     blank = Estimate(model=model, basis="expected", group=limit.group, measure=limit.measure)
     if limit.loss is not None:
         return blank
-    return next((_counted(row) for row in rows if key(row.group) == key(limit.group)), blank)
+    if limit.measure in NEEDS_NO_OUTCOME:
+        blank = replace(blank, note="its threshold needs outcomes" if rows else "no scored row is in this group")
+    return _counted(next((row for row in rows if row.measure == limit.measure), blank))
+
+
+def without_outcomes(findings: Evaluation) -> dict[str, list[Estimate]]:
+    """By model, what is known for a fact of a batch that has no outcomes."""
+    return {
+        each.summary.name: [replace(row, basis="external") for row in each.estimates if row.measure in FACTS]
+        for each in (() if findings.models else findings.expected)
+    }
 
 
 def _counted(row: Estimate) -> Estimate:

@@ -8,13 +8,14 @@ from fitreport.evaluation.comparison import Region, compare
 from fitreport.evaluation.costs import compare_costs
 from fitreport.evaluation.discrimination import discriminate
 from fitreport.evaluation.fairness import Gap, GroupCalibration, calibration_by_group
+from fitreport.evaluation.flag_rates import ScoredRows
 from fitreport.evaluation.follow_up import describe_follow_up
 from fitreport.evaluation.grades import judge_grades
 from fitreport.evaluation.groups import Subgroups, compare_groups, describe_groups, group_estimates, group_gaps
 from fitreport.evaluation.operating_points import find_operating_points
 from fitreport.evaluation.paired import PairedModel, paired_model
 from fitreport.evaluation.pooled import Pooled, pooled
-from fitreport.evaluation.sample import for_tuning
+from fitreport.evaluation.sample import Sample, for_tuning
 from fitreport.evaluation.sweep import sweeps
 from fitreport.evaluation.validation import validate
 from fitreport.stages import declarations as declared
@@ -36,9 +37,19 @@ def sweep(job: Job) -> None:
 
 
 def classification(job: Job) -> None:
-    study = Study(job)
-    found = [classify(*study.resampled(model), study.decision, study.resampling) for model in study.models]
+    study, found = Study(job), []
+    for model in study.models:
+        samples, operating, replicates = study.resampled(model)
+        own = classify(samples, operating, replicates, study.decision, study.resampling)
+        estimates = _scored_rows(study, model, samples).recounted(own.estimates, own.points, study.resampling.level)
+        found.append(replace(own, estimates=tuple(estimates)))
     job.write(declared.CLASSIFICATION, found)
+
+
+def _scored_rows(study: Study, model: int, samples: list[Sample]) -> ScoredRows:
+    holdout = study.job.read(declared.REQUEST).data.holdout
+    unused, ranks = study.job.read(declared.UNUSED_ROWS), study.job.read(declared.UNUSED_SCORES, model=model)
+    return ScoredRows(samples, study.rows, unused, ranks, bool(holdout and holdout.fraction))
 
 
 def discrimination(job: Job) -> None:
@@ -48,8 +59,10 @@ def discrimination(job: Job) -> None:
 
 
 def calibration(job: Job) -> None:
-    study = Study(job)
-    found = [calibrate(study.samples(model), study.resampling, study.decision) for model in study.models]
+    study, found = Study(job), []
+    for model in study.models:
+        parameters = job.read(declared.MODEL_SUMMARY, model=model).parameters
+        found.append(calibrate(study.samples(model), study.resampling, study.decision, parameters))
     job.write(declared.CALIBRATION, found)
 
 
@@ -104,10 +117,13 @@ def subgroups(job: Job) -> None:
     curves: list[GroupCalibration] = []
     pools: list[Pooled] = []
     rows, level = study.rows, study.resampling.level
-    for samples, operating, replicates in map(study.resampled, study.models):
-        estimates += (own := group_estimates(samples, rows, operating, replicates, study.decision, study.resampling))
+    for model in study.models:
+        samples, operating, replicates = study.resampled(model)
+        scored = _scored_rows(study, model, samples)
+        own = group_estimates(samples, rows, operating, replicates, study.decision, study.resampling)
+        estimates += (own := scored.recounted(own, operating.points[:1], level, by_group=True))
         if any(grouping.reference is not None for grouping in rows.groupings):
-            gaps += group_gaps(samples, rows, own, replicates, study.decision, level)
+            gaps += group_gaps(samples, replace(rows, groupings=scored.groupings), own, replicates, study.decision, level)
             curves += calibration_by_group(samples[-1], rows, study.resampling)
         if any(grouping.is_pooled for grouping in rows.groupings):
             pools += (row for sample in samples for row in pooled(sample, rows, level))

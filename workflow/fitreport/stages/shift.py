@@ -23,12 +23,14 @@ def run(job: Job) -> None:
         own = job.read(declared.SCORES, model=model).scores
         return own.value(np.concatenate([own.rank, job.read(declared.UNUSED_SCORES, model=model)])), None
 
+    data = job.read(declared.REQUEST).data
     population = Population(
         study.rows,
         job.read(declared.UNUSED_ROWS),
         job.read(declared.BASELINE_DISTRIBUTIONS),
         study.resampling.level,
-        bool(job.read(declared.REQUEST).data.match_case),
+        bool(data.match_case),
+        bool(data.holdout and data.holdout.fraction),
     )
     distributions, shifts = population.survey(origins, users, read)
     job.write(declared.DISTRIBUTIONS, distributions)

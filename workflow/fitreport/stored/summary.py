@@ -3,7 +3,8 @@
 These are stored formats. A field that an older release could not safely ignore needs a new format.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from math import isclose
 from typing import Literal
 
 SUMMARY_FORMAT = 2
@@ -57,7 +58,7 @@ class RunSummary:
     checks: tuple[CheckOutcome, ...]
     warnings: tuple[str, ...]
     models: dict[str, tuple[StoredEstimate, ...]]
-    """The measures with no threshold, and those at the chosen one."""
+    """The measures with no threshold, and those at the chosen one. With no outcomes, those that need none."""
     horizon: str = ""
     pending: float = 0
     """The cases that were scored but have no outcome yet. `cases` and `events` are of the others."""
@@ -69,6 +70,15 @@ class RunSummary:
     @property
     def pending_share(self) -> float:
         return self.pending / (self.pending + self.cases) if self.pending else 0
+
+    def figures(self, model: str) -> tuple[StoredEstimate, ...]:
+        """Earlier releases kept the flag rate of all the rows under `expected` alone, and none such for a group."""
+        own = self.models.get(model, ())
+        rate = next((each for each in self.expected.get(model, ()) if each.measure == "flag_rate"), None)
+        stored = next((each for each in own if (each.measure, each.group) == ("flag_rate", "")), None)
+        if rate is None or (stored and isclose(stored.estimate or 0, rate.estimate or 0)):
+            return own
+        return (*(each for each in own if each.measure != "flag_rate"), replace(rate, basis="external"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,7 +93,7 @@ class Distribution:
     counts: tuple[float, ...]
     """Of the rows that the run's figures are of: those held out, if any are."""
     dropped: tuple[float, ...] | None = None
-    """Of the rows that it could not use, scaled down where only a part is held out. None in format 1."""
+    """Of the rows that it could not use, or the held-out part's share of those. None in format 1."""
     effective_cases: float
     """How many independent, equally weighted rows they are worth."""
 

@@ -29,11 +29,13 @@ def blocks(view: View) -> Iterator[Block]:
         "The population stability index (PSI) is 0 for two identical distributions and grows as they part; "
         "sampling alone makes it positive, the more so in a small batch. A shift does not by itself mean worse "
         "predictions.",
-        "Only held-out rows count toward these shifts."
+        "Only held-out rows, and their share of those with no outcome yet, count toward these shifts."
         if view.has_holdout
-        else "Rows with no outcome yet count toward these shifts, though toward no measure above.",
+        else "Rows with no outcome yet count toward these shifts, though toward no measure that needs one.",
         lead=QUESTION,
     )
+    if new := [shift.on_new_levels for shift in found if shift.has_new_levels]:
+        yield Paragraph.of(*new[:MOST_NAMED], lead="Are there new levels?")
     yield _table(view, found)
     yield _figure(view, found)
     if periods := answer.periods(view):

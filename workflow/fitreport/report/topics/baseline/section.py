@@ -42,7 +42,19 @@ def build(view: View) -> Iterator[Block]:
             yield _model_table(view, model)
     if len(matched) > MOST_TABLES:
         yield _brief_table(view, matched)
+    for name in () if view.has_outcomes else since.matched:
+        if (rate := answer.find(view, name, "flag_rate", CHOSEN)) and answer.is_known(rate):
+            yield Paragraph(_flag_rate(view, rate), f"Has {words.quoted(name)} changed in how many it flags?")
     yield from drift.blocks(view)
+
+
+def _flag_rate(view: View, rate: Change) -> str:
+    numbers, threshold = view.numbers, answer.find(view, rate.model, "threshold", CHOSEN)
+    change = bracketed(*numbers.change(rate.measure, rate.change, rate.lower, rate.upper))
+    return words.joined(
+        f"Its flag rate was {numbers.share(rate.before)} and is now {numbers.share(rate.now)}, a change of {change}.",
+        "The threshold has changed too." if threshold and threshold.change else "",
+    )
 
 
 def _event_rate(view: View, rate: Change) -> str:

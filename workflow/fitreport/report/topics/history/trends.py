@@ -96,7 +96,7 @@ def _point(measure: str) -> str:
 def _figures(record: RunSummary, subject: Subject) -> Sequence[StoredEstimate]:
     model, _, _, measure, detail = subject
     if not (detail or measure == "psi"):
-        return record.models.get(model, ())
+        return record.figures(model)
     own = [check for check in record.checks if (check.model, check.gap or check.column) == (model, detail)]
     return [*own, record.psi[model]] if model in record.psi and not detail else own
 

@@ -42,8 +42,8 @@ def _small(title: str, x_label: str, y_label: str, ticks: int = 3) -> Axes:
     return axes
 
 
-def _dot(axes: Axes, model: ModelView, x: str, y: str) -> None:
-    axes.plot(model.value(x, CHOSEN), model.value(y, CHOSEN), "o", color=INK, markersize=4, clip_on=False)
+def _dot(axes: Axes, x: float, y: float) -> None:
+    axes.plot(x, y, "o", color=INK, markersize=4, clip_on=False)
 
 
 def _roc(view: View, model: ModelView) -> Axes:
@@ -51,7 +51,7 @@ def _roc(view: View, model: ModelView) -> Axes:
     marks.band(axes, found.roc_band.x, found.roc_band.lower, found.roc_band.upper)
     marks.diagonal(axes)
     axes.plot(found.roc.x, found.roc.y, color=BLUE)
-    _dot(axes, model, "fpr", "sensitivity")
+    _dot(axes, model.value("fpr", CHOSEN), model.value("sensitivity", CHOSEN))
     return axes
 
 
@@ -59,7 +59,7 @@ def _precision(view: View, model: ModelView) -> Axes:
     found, axes = model.findings.discrimination, _small("Precision and recall", "Recall", "Precision")
     marks.band(axes, found.precision_band.x, found.precision_band.lower, found.precision_band.upper)
     axes.plot(found.precision_recall.x, found.precision_recall.y, color=BLUE, drawstyle="steps-pre")
-    _dot(axes, model, "sensitivity", "precision")
+    _dot(axes, model.value("sensitivity", CHOSEN), model.value("precision", CHOSEN))
     return axes
 
 
@@ -67,7 +67,9 @@ def _gains(view: View, model: ModelView) -> Axes:
     axes = _small("Gains", "Share flagged", f"Share of {view.terms.event}s caught")
     marks.diagonal(axes)
     axes.plot(model.findings.discrimination.gains.x, model.findings.discrimination.gains.y, color=BLUE)
-    _dot(axes, model, "flag_rate", "sensitivity")
+    # The curve is of the rows with an outcome, whereas the flag rate counts the others too.
+    tp, fp, fn, tn = (model.value(name, CHOSEN) for name in ("tp", "fp", "fn", "tn"))
+    _dot(axes, (tp + fp) / (tp + fp + fn + tn), model.value("sensitivity", CHOSEN))
     return axes
 
 
@@ -77,7 +79,7 @@ def _calibration(view: View, model: ModelView) -> Axes:
 
 def _benefit(view: View, model: ModelView) -> Axes:
     axes = draw_benefit(_small("Net benefit", "Threshold probability", ""), view, [model], is_alone=True)
-    _dot(axes, model, "threshold", "net_benefit")
+    _dot(axes, model.value("threshold", CHOSEN), model.value("net_benefit", CHOSEN))
     return axes
 
 

@@ -1,0 +1,115 @@
+"""Flag rates. They need no outcome, so they count every scored row: also those that await one, or were censored."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fitreport.data.cohort import Grouping, Rows, Unused
+from fitreport.estimates import Estimate, is_small
+from fitreport.evaluation.operating_points import OperatingPoint
+from fitreport.evaluation.sample import Sample
+from fitreport.stats import intervals
+from fitreport.stats.arrays import Bools, Floats, Ints
+from fitreport.stats.cases import Cases
+from fitreport.stats.grades import design_interval
+
+EVERY_ROW = "it counts every scored row, with an outcome or without"
+UNSCORED = "the rows that await their outcomes have no score, so the interval allows for all or none being flagged"
+
+
+def flag_rate(flags: Bools, cases: Cases, level: float) -> Estimate:
+    # A group within one cluster says nothing of other clusters, so its rows are taken as independent.
+    cases = replace(cases, outcome=flags, cluster=cases.cluster if cases.clusters > 1 else None)
+    rate = min(cases.events / cases.n, 1.0)
+    if cases.independent:
+        (lower, upper), method = intervals.wilson(rate, cases.n, intervals.critical_value(level)), "Wilson"
+    else:
+        (lower, upper), method = design_interval(cases, level), "Wilson, on the effective sample size"
+    return Estimate(
+        point="chosen", measure="flag_rate", estimate=rate, lower=lower, upper=upper, method=method, note=EVERY_ROW
+    )
+
+
+def counts_every_row(row: Estimate) -> bool:
+    return EVERY_ROW in row.note or UNSCORED in row.note
+
+
+@dataclass(frozen=True)
+class ScoredRows:
+    """One model's samples, with the rows that they leave out."""
+
+    samples: list[Sample]
+    rows: Rows
+    unused: Unused
+    unused_ranks: Floats
+    """NaN for a row that the model cannot score."""
+    is_split_at_random: bool
+    """If so, the held-out rows stand for all the rows, and every basis counts both parts."""
+
+    def recounted(
+        self, estimates: Iterable[Estimate], points: Sequence[OperatingPoint], level: float, by_group: bool = False
+    ) -> list[Estimate]:
+        """`estimates`, with these flag rates in place of those of the rows that have an outcome."""
+        is_whole = np.isnan(self.unused_ranks).all() and not self.unused.is_pending.any()
+        if is_whole and self.rows.cases.exit is None:
+            return list(estimates)
+        rates = {
+            (row.basis, row.group, row.point, row.measure): row
+            for sample in self.samples
+            for point in points
+            for row in self._rates(sample, point, level, by_group)
+        }
+        return [*(rates.pop((row.basis, row.group, row.point, row.measure), row) for row in estimates), *rates.values()]
+
+    @property
+    def groupings(self) -> tuple[Grouping, ...]:
+        """Those of the rows in use, each followed by the labels that only other rows have."""
+        labels = {each.column: each.labels for each in (self.unused.everyone or self.rows).groupings}
+        return tuple(
+            replace(each, labels=tuple(dict.fromkeys((*each.labels, *labels.get(each.column, ())))))
+            for each in self.rows.groupings
+        )
+
+    def _rates(self, sample: Sample, point: OperatingPoint, level: float, by_group: bool) -> Iterator[Estimate]:
+        everyone = self.unused.everyone
+        assert everyone
+        places, weight, flags, unscored = self._rows_of(sample, point)
+        cases = replace(everyone.cases.take(places), weight=weight)
+        known = sample.groups(self.rows) if by_group else {"": places}
+        for group, members in _groups(everyone.groupings, places) if by_group else [("", np.arange(len(places)))]:
+            scored = members[~unscored[members]]
+            # A group that the report does not otherwise have is left out if its figures could point to a person.
+            if len(scored) and (group in known or not is_small(cases.take(scored).units)):
+                row = flag_rate(flags[scored], cases.take(scored), level)
+                if len(scored) < len(members):
+                    share = weight[scored].sum() / weight[members].sum()
+                    row = replace(row, lower=row.lower * share, upper=1 - (1 - row.upper) * share, note=UNSCORED)
+                yield replace(row, model=sample.model, basis=sample.basis, group=group, point=point.name)
+
+    def _rows_of(self, sample: Sample, point: OperatingPoint) -> tuple[Ints, Floats, Bools, Bools]:
+        """Their places among all the rows, their weights, their flags, and which of them lack a score."""
+        everyone, used, is_held_out = self.unused.everyone, len(self.rows.cases), sample.basis == "holdout"
+        assert everyone
+        parts = [sample]
+        if self.is_split_at_random:
+            parts = self.samples[-2:] if is_held_out else [sample, self.samples[-1]]
+        parts = [part.once() for part in parts]
+        places = np.concatenate([part.positions(self.rows) for part in parts])
+        # Folds may share out the cases of one row.
+        shares = np.concatenate([part.cases.base_weight for part in parts]) / self.rows.cases.base_weight[places]
+        unscored, pending = np.isnan(self.unused_ranks), self.unused.is_pending
+        # A model that comes as its predictions can score no other row.
+        is_counted = ~unscored | (pending & unscored[pending].all())
+        others = np.flatnonzero(is_counted & (self.is_split_at_random | (everyone.held_out[used:] == is_held_out)))
+        flags = [*(part.flags(point.name, point.cut) for part in parts), self.unused_ranks[others] > point.cut]
+        places = np.r_[places, used + others]
+        weight = everyone.cases.weight[places] * np.r_[shares, np.ones(len(others))]
+        return places, weight, np.concatenate(flags), np.r_[np.zeros(len(shares), bool), unscored[others]]
+
+
+def _groups(groupings: Sequence[Grouping], places: Ints) -> Iterator[tuple[str, Ints]]:
+    for grouping in groupings:
+        codes = grouping.codes[places]
+        for code in np.unique(codes):
+            yield f"{grouping.column}={grouping.labels[code]}", np.flatnonzero(codes == code)

@@ -102,7 +102,9 @@ def _level(ratio: Estimate) -> Literal["low", "high", ""]:
     return "low" if ratio.lower > 1 else "high" if ratio.upper < 1 else ""
 
 
-def calibrate(samples: list[Sample], resampling: Resampling, decision: DecisionRule, parameters: int = 0) -> Calibration:
+def calibrate(
+    samples: list[Sample], resampling: Resampling, decision: DecisionRule, parameters: int = 0
+) -> Calibration:
     """The curve is that of the last sample: the held-out rows, if there are any. `parameters` are the fit's."""
     found = [calibration_of(sample, resampling, parameters) for sample in samples]
     estimates = [row for each in found for row in each.estimates]

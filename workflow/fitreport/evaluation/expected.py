@@ -12,14 +12,13 @@ from fitreport.data.cohort import Rows
 from fitreport.estimates import Alert, Estimate
 from fitreport.evaluation.fairness import Gap, gaps_between
 from fitreport.evaluation.flag_rates import flag_rate
-from fitreport.evaluation.operating_points import OperatingPoint, find_operating_points
+from fitreport.evaluation.operating_points import OperatingPoint, point_without_outcomes
 from fitreport.evaluation.sample import Sample, matrix_of, threshold_measures
 from fitreport.models.summary import ModelSummary
 from fitreport.settings import DecisionRule, Resampling
 from fitreport.stats import intervals
 from fitreport.stats.arrays import Bools, Floats
 from fitreport.stats.cases import Cases
-from fitreport.stats.choices import Rule
 from fitreport.stats.scores import Scores
 
 DRAWS = 4000
@@ -57,7 +56,9 @@ def expect(
     name, scored, alerts = summary.name, ~np.isnan(scores.rank), []
     if decision.prices and decision.prices.false_positive is None:
         decision = replace(decision, prices=None)
-    point = point or _point(Sample(name, "expected", scores.take(scored), rows.cases.take(scored)), decision)
+    point = point or point_without_outcomes(
+        Sample(name, "expected", scores.take(scored), rows.cases.take(scored)), decision
+    )
     if point is None:
         text = "Its threshold would have to be tuned on outcomes, so nothing is flagged. Give a number for `threshold`."
         alerts.append(Alert("caution", text, name))
@@ -80,17 +81,6 @@ def expect(
         tuple(gaps_between(rates, rows.groupings, resampling.level)),
         (*summary.alerts, *alerts),
     )
-
-
-def _point(sample: Sample, decision: DecisionRule) -> OperatingPoint | None:
-    rule = decision.rules.get(sample.model, Rule("fixed", 0.5) if sample.scores.has_net_benefit else None)
-    if rule is None or rule.name not in ("fixed", "flag_rate"):
-        return None
-    # Neither rule looks at the outcomes, so any will do that hold both classes.
-    twice = np.repeat(np.arange(len(sample.cases)), 2)
-    cases = Cases(np.resize([True, False], len(twice)), sample.cases.weight[twice], twice)
-    both = replace(sample, scores=sample.scores.take(twice), cases=cases)
-    return find_operating_points(both, replace(decision, prices=None)).points[0]
 
 
 def _figures(

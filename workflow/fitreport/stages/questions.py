@@ -123,7 +123,8 @@ def subgroups(job: Job) -> None:
         own = group_estimates(samples, rows, operating, replicates, study.decision, study.resampling)
         estimates += (own := scored.recounted(own, operating.points[:1], level, by_group=True))
         if any(grouping.reference is not None for grouping in rows.groupings):
-            gaps += group_gaps(samples, replace(rows, groupings=scored.groupings), own, replicates, study.decision, level)
+            with_all_labels = replace(rows, groupings=scored.groupings)
+            gaps += group_gaps(samples, with_all_labels, own, replicates, study.decision, level)
             curves += calibration_by_group(samples[-1], rows, study.resampling)
         if any(grouping.is_pooled for grouping in rows.groupings):
             pools += (row for sample in samples for row in pooled(sample, rows, level))

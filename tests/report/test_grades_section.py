@@ -113,7 +113,7 @@ def test_the_table_is_published_verified_and_exported_without_its_small_grades(t
     assert main(["run", str(tmp_path / "config.yaml"), "--out", str(out), "--quiet"]) == 0
     assert list(pd.read_csv(out / "grades.csv").grade[:3]) == ["A", "B", "'=lighthouse"]
     assert main(["export", str(out), str(shared)]) == 0
-    assert list(pd.read_csv(shared / "grades.csv").cases) == [200, 200, 403]
+    assert list(pd.read_csv(shared / "grades.csv").cases) == [200, 403]
     assert not [path for path in shared.rglob("*.*") if b"lighthouse" in path.read_bytes()]
     (out / "grades.csv").write_text((out / "grades.csv").read_text().replace(",B,200,9,", ",B,200,8,"))
     assert main(["verify", str(out), "--recompute"]) == 3

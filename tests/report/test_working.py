@@ -101,7 +101,7 @@ def check(view):
 
 
 def test_the_textbook_example_is_worked_as_a_teacher_would_write_it(view_of):
-    view = view_of(COINS.rename(columns={"head": "y"}), {"m": {"formula": "trial"}}, costs=COSTS, beta=3)
+    view = view_of(COINS.rename(columns={"head": "y"}), {"m": {"formula": "trial"}}, costs=COSTS, beta=3, threshold=0.5)
     measures, identities = printed(view)
     assert measures["sensitivity"] == ["TP / (TP + FN)", "22 / (22 + 17)", "0.564"]
     assert measures["pre"][1:] == ["1 − (1 − 0.71) / (1 − 0.61)", "0.256"]

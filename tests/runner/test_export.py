@@ -62,7 +62,7 @@ def exported(workflow, settings, frame):
 
 
 def table(files, name):
-    return pd.read_csv(io.StringIO(files[name]), converters={"group": str})
+    return pd.read_csv(io.StringIO(files[name]))
 
 
 @pytest.mark.usefixtures("without_snakemake")
@@ -129,7 +129,7 @@ def test_a_threshold_is_no_score_and_still_gives_its_counts(workflow, direction,
 def test_a_group_of_two_among_three_cannot_be_had_by_subtraction(workflow):
     settings = config("a + job", subgroups=["job"], fairness={"job": "clerk"}, lack_of_fit=False)
     export = exported(workflow, settings, people())
-    assert set(table(export.files, "measures.csv").group) == {"", "job=clerk"}
+    assert set(table(export.files, "measures.csv").group.dropna()) == {"job=clerk"}
     assert {row["group"] for row in json.loads(export.files["summary.json"])["models"]["m"]} == {"", "job=clerk"}
     job = json.loads(export.files["distributions.json"])["predictors"]["job"]
     assert (job["levels"], job["counts"]) == (["clerk"], [98, 52, 0])

@@ -79,7 +79,8 @@ def test_no_shared_file_has_figures_of_a_small_group_of_this_run_its_baseline_or
 
     assert groups(json.loads(files["summary.json"])) == {"", "g=all", "g=then"}
     assert groups(json.loads(files["inputs/baseline/summary.json"])) == {"", "g=all", "g=now"}
-    assert groups(json.loads(files["inputs/history.json"])[0]) == {"", "g=now"}
+    # A record has only the groups that are checked, so the large one is left out to cover the small one.
+    assert groups(json.loads(files["inputs/history.json"])[0]) == {""}
     assert {change.group for change in findings.monitoring.baseline.changes} == {"", "g=all"}
     (tmp_path / "checks.csv").write_text(files["checks.csv"])
     table = pd.read_csv(tmp_path / "checks.csv")

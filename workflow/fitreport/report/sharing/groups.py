@@ -58,9 +58,12 @@ def hidden_groups(findings: Findings, rows: RowValues, against_subtraction: bool
 
 
 def hidden_in(summary: RunSummary, against_subtraction: bool) -> Hidden:
-    """For another run, whose groups' sizes are known only from its own figures."""
-    counts = (row for rows in summary.models.values() for row in rows if row.measure == "n" and row.group)
-    return Hidden.of(((key_of(row.group, row.basis), row.estimate or 0) for row in counts), against_subtraction)
+    """For another run, whose groups' sizes are known only from its own figures. One with none is hidden."""
+    figures = [row for rows in (*summary.models.values(), summary.checks) for row in rows if row.group]
+    sizes = {key_of(row.group, row.basis): 0.0 for row in figures}
+    for rows in summary.models.values():
+        sizes |= {key_of(row.group, row.basis): row.estimate or 0 for row in rows if row.measure == "n" and row.group}
+    return Hidden.of(sizes.items(), against_subtraction)
 
 
 def without_groups(findings: Findings, hidden: Hidden, before: Hidden) -> Findings:

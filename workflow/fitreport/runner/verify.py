@@ -131,8 +131,10 @@ def recomputed(folder: Path, manifest: Manifest, given: dict[str, Path]) -> Iter
         data["catalog"] = files["catalog"]
     written = manifest.config | {"data": data}
     # Or else a batch with no date of its own would be today's.
-    with suppress(InputError, OSError):
-        written.setdefault("as_of", load_summary((folder / "summary.json").read_bytes(), "summary.json").as_of)
+    # Not with follow-up between dates, which an `as_of` that the run never had would cut short.
+    if not (data.get("follow_up") or {}).get("start"):
+        with suppress(InputError, OSError):
+            written.setdefault("as_of", load_summary((folder / "summary.json").read_bytes(), "summary.json").as_of)
     config = check_config(written, "The manifest's config")
     names = [name for name in manifest.outputs if name.startswith("inputs/") and is_inside(name)]
     # The logo, CSS and partials change no figure.

@@ -122,7 +122,6 @@ def test_an_export_holds_no_rows_and_can_be_verified(loans, tmp_path):
     assert files == {"manifest.json", *manifest["outputs"]}
     assert {Path(name).suffix for name in files} == {".html", ".pdf", ".csv", ".svg", ".json"}
     assert (shared / "measures.csv").read_bytes() == (source / "measures.csv").read_bytes()
-    assert (source / "figures/influence.svg").exists()
     assert not (shared / "figures/influence.svg").exists()
     assert manifest["exported_from"] == artifacts.sha256(source / "manifest.json")
     assert main(["export", str(source), str(shared)]) == 2

@@ -5,6 +5,7 @@ import shlex
 import sys
 from pathlib import Path
 
+from fitreport.cli.arguments import with_flags
 from fitreport.errors import InputError
 from fitreport.paths import expanded
 
@@ -14,6 +15,7 @@ _READING = {
 }
 _SWITCHES = {
     "row_names": "each row starts with a name that has no place in the header, as from R's write.table",
+    "multiline": "a quoted cell may run over several lines; if not, a quote left open is a plain character",
     "pad_short_rows": "fill a row that has too few cells with empty ones at its end",
 }
 
@@ -27,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for key, meaning in _READING.items():
         parser.add_argument(f"--{key}", help=meaning)
     for key, meaning in _SWITCHES.items():
-        parser.add_argument(f"--{key.replace('_', '-')}", action="store_true", help=meaning)
+        parser.add_argument(f"--{key.replace('_', '-')}", action=argparse.BooleanOptionalAction, help=meaning)
     parser.add_argument("--out", type=Path, default=Path("config.yaml"), metavar="FILE", help="default: config.yaml")
 
 
@@ -42,10 +44,12 @@ def main(args: argparse.Namespace) -> int:
     else:
         from fitreport.data.starter import starter_config
 
-        keys = {key: value for key in _READING | _SWITCHES if (value := getattr(args, key))}
-        files = {
-            args.out: starter_config(expanded(args.data), args.out.absolute().parent, notes.append, **keys).encode()
-        }
+        keys = {key: value for key in _READING | _SWITCHES if (value := getattr(args, key)) not in (None, "")}
+        try:
+            config = starter_config(expanded(args.data), args.out.absolute().parent, notes.append, **keys)
+        except InputError as error:
+            raise InputError(with_flags(str(error), _READING, _SWITCHES)) from None
+        files = {args.out: config.encode()}
     for path, content in files.items():
         if path.is_dir() or (path.exists() and path.read_bytes() != content):
             raise InputError(

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -19,7 +18,7 @@ from fitreport.data.exclusions import exclusions_of
 from fitreport.data.letter_case import Evidence, refuse_unlike
 from fitreport.data.missing_codes import codes_in
 from fitreport.data.outcome import Outcome, outcome_in
-from fitreport.data.readers import RawTable, doubting, doubts_of, open_table
+from fitreport.data.readers import RawTable, doubts_of, open_table
 from fitreport.data.readers.header import UNNAMED
 from fitreport.data.screening import MAX_PROPOSED_LEVELS, auc, is_score, objection, strength
 from fitreport.errors import InputError
@@ -44,17 +43,9 @@ def starter_config(
         path = Path(os.path.relpath(data_path.resolve(), config_folder.resolve())).as_posix()
         # A leading tilde would stand for somebody's home folder.
         path = "./" + path if path.startswith("~") else path
-        table = open_table(data)
-        with doubting(table):
-            return _starter(table, data, {"path": path, **keys}, tell)
+        return _starter(open_table(data), data, {"path": path, **keys}, tell)
     except InputError as error:
-        message = re.sub(r"`data\.(sheet|encoding)`", r"--\1", str(error))
-        message = re.sub(r"set `data\.(row_names|pad_short_rows): true`", _as_flag, message)
-        raise InputError(f"{data_path.name}: {message}") from None
-
-
-def _as_flag(key: re.Match[str]) -> str:
-    return f"add --{key[1].replace('_', '-')}"
+        raise InputError(f"{data_path.name}: {error}") from None
 
 
 def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Callable[[str], None]) -> str:

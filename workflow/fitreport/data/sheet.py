@@ -18,6 +18,7 @@ from fitreport.data.dates import read_dates
 from fitreport.data.follow_up import Times, times_in
 from fitreport.data.letter_case import Evidence, refuse_unlike
 from fitreport.data.missing_codes import Limits, codes_in, frozen_limits, limits_of, refuse_codes
+from fitreport.data.open_cases import with_open_status
 from fitreport.data.outcome import Outcome, outcome_in
 from fitreport.data.periods import Dates
 from fitreport.data.plan import Plan, positions_of
@@ -133,13 +134,15 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
         events = np.where(unripe, np.nan, interpreter.column(plan.outcome, outcomes, number=True))
         outcome = Outcome(events > 0, ~np.isnan(events), ("1",), ("0",))
     else:
+        if roles.end:
+            outcomes = with_open_status(outcomes, roles.end, followed[roles.end], data, negative)
         competing = data.follow_up.competing if data.follow_up else None
         words = positive, [*negative, *(competing or ())] if negative else [], data.missing or []
         # Once the competing events are named, every other status marks the end of follow-up.
         pool = bool(plan.chosen) or competing is not None
         outcome = outcome_in(plan.outcome, outcomes, *words, pool, young, plan.fits_nothing)
     if data.follow_up:
-        outcome, times = times_in(followed | {plan.outcome: outcomes}, outcome, plan, interpreter, data)
+        outcome, times = times_in(followed | {plan.outcome: outcomes}, outcome, plan, interpreter, data, young)
     reading = table.reading | {what: ", ".join(names) for what, names in interpreter.notes.items()}
     row, is_second = np.arange(1, rows + 1), np.full(rows, bool(first))
     doubts = doubts_of(table, plan.needed, "In the held-out file: " if first else "")

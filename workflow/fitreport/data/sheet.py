@@ -131,8 +131,8 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
     young = unripe_rows(dates, data.outcome_window, plan.as_of) if dates and data.outcome_window else None
     unripe = np.zeros(rows, bool) if young is None else young
     if second:
-        events = np.where(unripe, np.nan, interpreter.column(plan.outcome, outcomes, number=True))
-        outcome = Outcome(events > 0, ~np.isnan(events), ("1",), ("0",))
+        events = np.asarray(interpreter.column(plan.outcome, outcomes, number=True))
+        outcome = Outcome((events > 0) & ~unripe, ~(np.isnan(events) | unripe), ("1",), ("0",))
     else:
         if roles.end:
             outcomes = with_open_status(outcomes, roles.end, followed[roles.end], data, negative)
@@ -149,10 +149,10 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
     alerts = (*doubts, *interpreter.alerts)
     sheet = Sheet(outcome, columns, amounts, labels, dates, row, is_second, reading, alerts, further, unripe, times)
     if second:
-        for name, numbers in ((plan.outcome, events), (second, counts)):
+        for name, numbers in ((plan.outcome, np.where(unripe, np.nan, events)), (second, counts)):
             refuse_codes(name, numbers, codes_in(numbers, data.not_missing))
-        places, is_event, cases = cases_in(plan.outcome, events, second, counts, bool(roles.trials))
-        outcome = replace(outcome, event=is_event, known=~np.isnan(cases))
+        are_trials, may_wait = bool(roles.trials), plan.fits_nothing
+        places, outcome, cases = cases_in(plan.outcome, events, second, counts, are_trials, unripe, may_wait)
         sheet = sheet.take(places)
         sheet = replace(sheet, outcome=outcome, amounts=sheet.amounts | {CASES: cases})
     _check_codes(sheet, data, plan, first)

@@ -208,10 +208,11 @@ class Interpreter:
 
     def _warn_of_merging(self, name: str, alike: pa.Array, fold: bool) -> None:
         seen = len(as_seen(alike).unique())
-        kinds = ["letter case or spacing"] * (seen > len(keys_of(alike, fold).unique()))
+        kinds = ["letter case or spacing"] if seen > len(keys_of(alike, fold).unique()) else []
         is_open = bool(kinds) and self._data.match_case is None
         remedy = " If letter case tells levels apart, set data.match_case to true." if is_open else ""
-        kinds += ["invisible characters or the form of a letter"] * (seen < len(alike))
+        if seen < len(alike):
+            kinds.append("invisible characters or the form of a letter")
         shown = listed([revealed(each) for each in sorted(alike.to_pylist(), key=str.casefold)])
         text = f"Spellings of {name} that differ only in {', or in '.join(kinds)} were merged: {shown}.{remedy}"
         self._cautions[name, "merged"] = text

@@ -133,7 +133,8 @@ def _classify(
         events = {yes for yes, no in PAIRS if values == {yes, no}}
         if not events:
             also = f", and list any that mean 'unknown' under `{prefix}missing`" if prefix and len(values) > 2 else ""
-            also += "; or, if they count events, set `data.trials`" * (bool(also) and all(map(str.isdecimal, values)))
+            if also and all(map(str.isdecimal, values)):
+                also += "; or, if they count events, set `data.trials`"
             raise InputError(
                 f"the outcome '{name}' has the values {listed(shown)}. "
                 f"Set `{prefix}positive` to the value or values that mark an event{also}."

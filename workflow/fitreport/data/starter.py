@@ -260,7 +260,7 @@ def _forgone(
     reasons = {}
     for name in sorted(sound, key=lambda name: -alone[name]):
         gaps = known[name].isna().to_numpy()
-        text = f"{objections[name]} Alone{', gaps included,' * bool(gaps.any())} it has an AUC of {alone[name]:.2f}"
+        text = f"{objections[name]} Alone{', gaps included,' if gaps.any() else ''} it has an AUC of {alone[name]:.2f}"
         is_missed = best is None or round(alone[name], 2) > round(alone[best], 2)
         if best is not None:
             than = "more than any predictor proposed: the best" if is_missed else "and the best predictor proposed"

@@ -83,7 +83,9 @@ def _refuse_what_is_learnt(encoding: Encoding) -> None:
 def _refuse_mismatch(names: list[str], given: Mapping[str, tuple[str, float]]) -> None:
     missing = [name for name in names if _key(name) not in given]
     strays = [name for key, (name, _) in given.items() if key not in map(_key, names)]
-    faults = [f"`coefficients` has none for {listed(missing)}. Give each, as 0 if it has no effect."] * bool(missing)
+    faults = []
+    if missing:
+        faults.append(f"`coefficients` has none for {listed(missing)}. Give each, as 0 if it has no effect.")
     if strays:
         hint = nearest(strays[0], missing) or f" The terms on these rows are {listed(names, 20)}."
         faults.append(f"`coefficients` has {listed(strays)}, which no term matches.{hint}")
@@ -92,7 +94,7 @@ def _refuse_mismatch(names: list[str], given: Mapping[str, tuple[str, float]]) -
 
 
 def _description(link: str, coefficients: dict[str, float], formula: Formula) -> Description:
-    parts = [exact(value) + f" × {name}" * (name != INTERCEPT) for name, value in coefficients.items()]
+    parts = [exact(value) + ("" if name == INTERCEPT else f" × {name}") for name, value in coefficients.items()]
     written = f"{link}(p) = " + " + ".join([*parts, *formula.offsets]).replace("+ −", "− ")
     return Description(
         phrase="a published equation, with nothing fitted here",

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -31,11 +32,10 @@ class OwnColumns:
         own = _named(typed, list(read)).iloc[rows[is_typed] - 1].set_axis(read.index[is_typed])
         if data.missing:
             own = own.mask(read[is_typed].isna().to_numpy())
-        return (
-            own
-            if is_typed.all()
-            else pd.concat([own, _plain(read[~is_typed]).set_axis(own.columns, axis=1)]).sort_index()
-        )
+        if is_typed.all():
+            return own
+        second = _plain(read[~is_typed]).set_axis(own.columns, axis=1)
+        return pd.DataFrame({name: _joined(own[name], second[name]) for name in own}).sort_index()
 
     @cached_property
     def _typed(self) -> pd.DataFrame | None:
@@ -55,6 +55,16 @@ class OwnColumns:
 def _named(typed: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     header = [str(name).strip() for name in typed.columns]
     return typed.iloc[:, [header.index(find_column(name, header)) for name in names]]
+
+
+def _joined(own: pd.Series, second: pd.Series) -> pd.Series:
+    """With the rows of a holdout's own file, in the same type where they can take it."""
+    if isinstance(own.dtype, pd.CategoricalDtype):
+        own = own.cat.add_categories([each for each in second.dropna().unique() if each not in own.cat.categories])
+    with suppress(TypeError, ValueError):
+        typed = second.astype(own.dtype)
+        second = typed if own.dtype.kind not in "biu" or (typed == second).all() else second
+    return pd.concat([own, second])
 
 
 def _plain(read: pd.DataFrame) -> pd.DataFrame:

@@ -32,6 +32,7 @@ def evaluate(
     positive_when: str = "above",
     beta: float = 1.0,
     costs: Mapping[str, Any] | None = None,
+    not_missing: Sequence[float] | None = None,
 ) -> pd.DataFrame:
     """The table of measures.csv for one set of scores, computed in this process.
 
@@ -47,7 +48,7 @@ def evaluate(
     from fitreport.data.request import FRAME_NAME
 
     written = {
-        "data": {"path": FRAME_NAME, "outcome": "y"},
+        "data": {"path": FRAME_NAME, "outcome": "y", "not_missing": not_missing},
         "models": {"score": {"score": "score", "direction": direction}},
         "threshold": threshold,
         "positive_when": positive_when,

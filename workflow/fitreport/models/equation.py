@@ -51,7 +51,7 @@ class EquationPredictor(Predictor):
 
 
 def with_gaps_filled(equation: Equation, frame: pd.DataFrame) -> pd.DataFrame:
-    return filled(equation.imputation, frame) if equation.imputation else frame
+    return filled(equation.imputation, frame, equation.encoding) if equation.imputation else frame
 
 
 def log_odds_with_doubt(equation: Equation, design: Design, frame: pd.DataFrame) -> tuple[Floats, Floats | None]:

@@ -1,15 +1,18 @@
 """Filling gaps: what is learnt from the rows for that, and how it is applied to any others."""
 
+import ast
 from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from fitreport.data.cells import as_number
 from fitreport.data.cohort import MISSING
 from fitreport.errors import InputError
 from fitreport.formula import Encoding
 from fitreport.formula.expressions import columns_in, tree_of
+from fitreport.formula.functions import called
 from fitreport.formula.names import find_column
 from fitreport.stats import aliasing, chained
 from fitreport.stats.arrays import Bools, Floats
@@ -18,6 +21,8 @@ from fitreport.stats.quantiles import quantiles
 from fitreport.stored.frozen import Imputation, Moments
 
 MOST_CHAINED_COLUMNS = 300
+# Beyond this, sums of squares overflow.
+LARGEST = 1e150
 FILLS = {
     "simple": "fills a number's gaps with its median, and a category's with its commonest level",
     "indicator": "fills a number's gaps with its median and marks them by a term, and gives a category's a level",
@@ -59,6 +64,8 @@ def multiple(
             f"`impute: multiple` takes up to {MOST_CHAINED_COLUMNS} numbers and levels in all, and there are "
             f"{values.shape[1]:,}. Use fewer, or `impute: indicator`."
         )
+    if huge := [name for name, own in levels.items() if not own and frame[name].abs().max() > LARGEST]:
+        raise InputError(f"'{huge[0]}' has values beyond {LARGEST:g}, which are too large to impute from. Rescale it.")
     blocks = _blocks(levels)
     owner = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
     is_number = np.array([not own for own in levels.values()])[owner]
@@ -89,7 +96,7 @@ def aliased_columns(encoding: Encoding, design: Floats, frame: pd.DataFrame) -> 
     return [usable[each.columns[-1]] for each in found if encoding.formula.intercept or abs(each.total) < ALIASED]
 
 
-def filled(imputation: Imputation, frame: pd.DataFrame) -> pd.DataFrame:
+def filled(imputation: Imputation, frame: pd.DataFrame, encoding: Encoding | None = None) -> pd.DataFrame:
     """With a column for each indicator. The frame's own may be spelt in another case."""
     own = {name: find_column(name, list(frame.columns)) for name in imputation.fills}
     frame = pd.DataFrame({name: frame[spelt] for name, spelt in own.items()}, frame.index, copy=False)
@@ -97,12 +104,25 @@ def filled(imputation: Imputation, frame: pd.DataFrame) -> pd.DataFrame:
         values = chained.expected(
             _as_numbers(frame, moments.levels), np.array(moments.means), np.array(moments.covariance)
         )
-        return _with_numbers(frame, moments.levels, values.clip(moments.least, moments.greatest))
+        found = _with_numbers(frame, moments.levels, values.clip(moments.least, moments.greatest))
+        return _at_levels(found, frame, encoding) if encoding else found
     columns = {name: _with(frame[name], fill) for name, fill in imputation.fills.items()}
     columns |= {
         mark: frame[name].isna() * 1.0 for name, mark in zip(imputation.marked, imputation.indicators, strict=True)
     }
     return pd.DataFrame(columns, frame.index, copy=False)
+
+
+def _at_levels(found: pd.DataFrame, frame: pd.DataFrame, encoding: Encoding) -> pd.DataFrame:
+    """Where the formula takes a column of numbers as a category, each gap gets the level nearest to its prediction."""
+    for factor, labels in encoding.levels.items():
+        tree, levels = tree_of(factor), np.array([as_number(label) for label in labels], float)
+        if isinstance(tree, ast.Call) and called(tree) == "C" and isinstance(inner := tree.args[0], ast.Name):
+            name = find_column(inner.id, list(frame.columns))
+            if frame[name].dtype == np.float64 and not np.isnan(levels).any():
+                gap = frame[name].isna().to_numpy()
+                found.loc[gap, name] = levels[np.abs(found[name].to_numpy()[gap, None] - levels).argmin(axis=1)]
+    return found
 
 
 def _with(column: pd.Series, fill: float | str) -> pd.Series:

@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from report.pages import page, words
 from samples import cell, config, row
 from scipy.special import expit
 from statsmodels.duration.survfunc import SurvfuncRight
@@ -98,13 +97,13 @@ def test_rows_that_cannot_reach_the_horizon_are_refused_with_a_horizon_that_work
 
 
 def test_an_arm_that_is_followed_for_less_long_keeps_its_effect_and_the_report_says_how(analyse):
-    frame = cohort(arm_ends_sooner, 2000).assign(g=lambda rows: rows.index % 3)
-    more = {"subgroups": ["g"], "cross_validation": {"folds": 3, "repeats": 2}, "replicates": 30}
-    findings, checked = analyse(config("x + arm", data=ASKED, **more), frame)
+    frame = cohort(arm_ends_sooner, 2000).assign(g=lambda rows: rows.index % 2)
+    more = {"subgroups": ["g"], "cross_validation": {"folds": 3, "repeats": 2}, "replicates": 30, "lack_of_fit": False}
+    findings, _ = analyse(config("x + arm", data=ASKED, **more), frame)
     assert findings.models[0].summary.coefficients[2].estimate == pytest.approx(-0.55, abs=0.3)
     found = row(findings, "prevalence", basis="cross_validated", group="g=1")
     assert found.lower < frame.truth[frame.g == 1].mean() < found.upper
-    assert "from a Cox model of censoring" in words(page(findings, checked))
+    assert any("from a Cox model of censoring" in alert.text for alert in findings.alerts)
 
 
 def test_forward_in_time_with_one_closing_date_the_risk_is_that_of_the_judged_rows():
@@ -122,3 +121,11 @@ def test_a_fold_learns_with_the_weights_of_its_own_rows(kind):
     for fold in Folds(FoldSettings(kind=kind), weighed(frame)[0], blocks):
         rows = fold.weight > 0
         assert fold.weight[rows] == pytest.approx(weighed(frame[rows])[0].weight)
+
+
+def test_folds_by_a_column_whose_levels_differ_in_follow_up_are_each_judged_with_their_own_curve():
+    frame = cohort(arm_ends_sooner, 1000)
+    settings = config(score="p", data=ASKED, cross_validation={"column": "arm"}, replicates=50)
+    found = cell(fitreport.tables(settings, frame)["measures"], "prevalence", basis="cross_validated")
+    assert found.estimate == pytest.approx(sum(kaplan_meier(own) * len(own) for _, own in frame.groupby("arm")) / 1000)
+    assert found.upper - found.lower < 0.1

@@ -16,7 +16,9 @@ def test_frequency_weights_give_every_figure_of_the_repeated_rows(analyse):
     weighted, _ = analyse(
         config("ns(a, df=3) + g", data={"weights": {"column": "w", "kind": "frequency"}}, **options), DATA
     )
-    repeated, _ = analyse(config("ns(a, df=3) + g", data={"cluster": False}, **options), DATA.loc[DATA.index.repeat(DATA.w)])
+    repeated, _ = analyse(
+        config("ns(a, df=3) + g", data={"cluster": False}, **options), DATA.loc[DATA.index.repeat(DATA.w)]
+    )
     for ours, theirs in zip(weighted.estimates, repeated.estimates, strict=True):
         assert (ours.estimate, ours.lower) == pytest.approx((theirs.estimate, theirs.lower), nan_ok=True, abs=1e-6), (
             ours
@@ -27,7 +29,9 @@ def test_frequency_weights_are_resampled_case_by_case(analyse):
     weighted, _ = analyse(
         config("a + g", data={"weights": {"column": "w", "kind": "frequency"}}, replicates=1500), DATA
     )
-    repeated, _ = analyse(config("a + g", data={"cluster": False}, replicates=1500), DATA.loc[DATA.index.repeat(DATA.w)])
+    repeated, _ = analyse(
+        config("a + g", data={"cluster": False}, replicates=1500), DATA.loc[DATA.index.repeat(DATA.w)]
+    )
     for basis in ("corrected", "out_of_bag"):
         ours, theirs = (row(each, "auc", basis=basis) for each in (weighted, repeated))
         assert (ours.estimate, ours.lower) == pytest.approx((theirs.estimate, theirs.lower), abs=0.004)

@@ -9,7 +9,7 @@ from scipy.special import ndtr, stdtr
 
 from fitreport.errors import InputError, prefixed
 from fitreport.estimates import Alert
-from fitreport.evaluation.operating_points import tuned_cuts
+from fitreport.evaluation.operating_points import tuned_cuts, with_rule_settled
 from fitreport.evaluation.sample import Sample, cross_validated
 from fitreport.models.out_of_fold import FoldSummary, Importance, OutOfFold
 from fitreport.models.protocols import Recipe, weighted
@@ -34,6 +34,7 @@ def refitted(
 ) -> OutOfFold:
     """Each fold's thresholds are picked on the rows that it learnt from. With no `repeater`, they alone are learnt."""
     ranks, cuts, troubles = [], [], []
+    decision = with_rule_settled(training, decision)
     for fold in folds:
         scores = training.scores
         if repeater:
@@ -92,6 +93,7 @@ def of_memoriser(
     """
     found, cuts = _stacked(folds, rank), []
     whole = cross_validated(training, found)
+    decision = with_rule_settled(whole, decision)
     for fold in range(folds.count * folds.repeats):
         others = (found.fold // folds.count == fold // folds.count) & (found.fold != fold)
         earlier = others & (found.fold < fold) & (folds.settings.kind == "forward")
@@ -142,15 +144,6 @@ def _alerts(model: str, frame: pd.DataFrame, folds: Folds) -> Iterator[Alert]:
         names = some_of(name for each in empty for name in each)
         yield Alert(
             "caution", f"In {count} of {len(empty)} folds, {names} had no value to learn from, and was left out.", model
-        )
-    cluster, blocks = folds.cases.cluster, folds.blocks
-    if (
-        cluster is not None
-        and blocks is not None
-        and len(np.unique(cluster * (blocks.max() + 2) + blocks)) > folds.cases.clusters
-    ):
-        yield Alert(
-            "caution", "Some clusters fall in several folds, so the cross-validated figures may flatter new ones."
         )
 
 

@@ -169,7 +169,9 @@ def group_gaps(
 
 def _caveat(cases: Cases) -> str:
     if not cases.reaches_horizon:
-        return "the group cannot be judged: none of it was followed to the horizon"
+        is_partly = cases.exit is not None and cases.exit.max() % 2 == 0
+        which = "rows of some kinds in it were never" if is_partly else "none of it was"
+        return f"the group cannot be judged: {which} followed to the horizon"
     # A sampling weight adds no evidence, so there the rows are counted.
     size, events = (
         (cases.is_known.sum(), cases.outcome.sum()) if cases.weighting == "sampling" else (cases.n, cases.events)

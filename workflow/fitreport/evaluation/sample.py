@@ -163,6 +163,8 @@ def cross_validated(training: Sample, found: OutOfFold) -> Sample:
     if len(cases) < len(training.cases):
         cases = cases.with_own_censoring()
     cases = replace(cases, weight=found.weight / repeats)
+    if found.summary.kind == "column":
+        cases = cases.with_censoring_by(found.fold)
     if cases.exit is not None:
         cases = replace(cases, before_censoring=cases.base_weight / repeats)
     if repeats > 1 and cases.weighting != "sampling":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from fitreport.data.cohort import Rows
 from fitreport.data.draws import draw_cases
 from fitreport.errors import InputError
+from fitreport.resampling.whole_clusters import with_clusters_whole
 from fitreport.settings import FoldSettings
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
@@ -31,11 +33,11 @@ class Folds:
     cases: Cases
     blocks: Ints | None = None
 
-    @property
+    @cached_property
     def count(self) -> int:
         """In one repeat."""
         if self.blocks is not None:
-            return int(self.blocks.max()) + (self.settings.kind == "column")
+            return sum(1 for _ in self._set_by_data(self.blocks))
         return min(self.settings.folds or FOLDS, self.cases.units)
 
     @property
@@ -53,15 +55,20 @@ class Folds:
                 )
             yield fold
 
+    def _set_by_data(self, blocks: Ints) -> Iterator[tuple[Bools, Bools]]:
+        """The rows that train, and those that they judge."""
+        is_forward = self.settings.kind == "forward"
+        for block in range(is_forward, blocks.max() + 1):
+            split = (blocks >= 0) & (blocks < block) if is_forward else blocks != block, blocks == block
+            yield from [split] if self.settings.splits_clusters else with_clusters_whole(*split, self.cases)
+
     def _drawn(self) -> Iterator[Fold]:
         weight, blocks = self.cases.weight, self.blocks
-        if blocks is not None and self.settings.kind == "forward":
-            judged = self._own_weights(blocks > 0, "judges")
-            for block in range(1, self.count + 1):
-                yield Fold(self._own_weights((blocks >= 0) & (blocks < block)), judged * (blocks == block))
-        elif blocks is not None:
-            for block in range(self.count):
-                yield Fold(self._own_weights(blocks != block), weight * (blocks == block))
+        if blocks is not None:
+            if self.settings.kind == "forward":
+                weight = self._own_weights(blocks > 0, "judges")
+            for training, judged in self._set_by_data(blocks):
+                yield Fold(self._own_weights(training), weight * judged)
         else:
             for repeat in range(self.repeats):
                 random = np.random.default_rng([self.settings.seed, _STREAM, repeat])

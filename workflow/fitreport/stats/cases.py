@@ -99,6 +99,19 @@ class Cases:
         weight = weight.clip(censoring.NEXT_TO_NOTHING)
         return replace(self, exit=codes, weight=weight, censoring_log_hazard=log_hazard)
 
+    def with_censoring_by(self, group: Ints) -> Self:
+        """With a curve of censoring for each group, if they differ in it and are all followed to the horizon."""
+        if self.exit is None:
+            return self
+        from fitreport.stats.censoring_terms import strata_by_group  # Late: it loads Numba.
+
+        strata = np.zeros(len(self), int) if self.censoring_strata is None else self.censoring_strata
+        if (finer := strata_by_group(self.exit, self.base_weight, strata, group)).max() <= strata.max():
+            return self
+        terms = np.empty((len(self), 0)) if self.censoring_terms is None else self.censoring_terms
+        split = replace(self, censoring_terms=terms, censoring_strata=finer).with_own_censoring()
+        return split if split.reaches_horizon else self
+
     @property
     def n(self) -> float:
         return float(self.weight.sum())

@@ -145,6 +145,14 @@ def modelled(
     return model, stratified
 
 
+def strata_by_group(codes: Ints, base: Floats, strata: Ints, group: Ints) -> Ints:
+    """`strata`, split further by `group` if censoring depends on it."""
+    candidate = Candidate.of_category("", group)
+    return (
+        _split(strata, candidate.levels) if dependence(codes, base, None, [candidate])[0] < WORTH_MODELLING else strata
+    )
+
+
 def _terms(candidate: Candidate, null: Residuals) -> list[Floats]:
     """A number bends at two knots if it matters. A category of many levels enters by each one's rate of censoring."""
     levels, x = candidate.levels, candidate.normal_scores

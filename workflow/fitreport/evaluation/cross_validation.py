@@ -61,23 +61,29 @@ def relearnt(recipe: Recipe, frame: pd.DataFrame, folds: Folds, tick: Tick) -> t
     """The ranks of the rows left out, by whole new fits; and from the first repeat, each column's importance."""
     cases, ranks, rises, places, weights = folds.cases, [], [], [], []
     random = np.random.default_rng(folds.settings.seed)
-    shuffles, stride = int(np.clip(ROWS_SHUFFLED // len(cases), 1, MOST_SHUFFLES)), len(cases) // ROWS_SHUFFLED + 1
+    is_counted = cases.weighting == "frequency"
+    size = round(cases.n) if is_counted else len(cases)
+    shuffles, stride = int(np.clip(ROWS_SHUFFLED // size, 1, MOST_SHUFFLES)), size // ROWS_SHUFFLED + 1
     for fold in folds:
         with prefixed("in a fold of the cross-validation, "):
             predictor, rows = recipe.fit(*weighted(frame, cases, fold.weight)), np.flatnonzero(fold.left_out)
             scores = predictor.score(frame.iloc[rows], cases.row[rows]) if len(rows) else None
         ranks.append(scores.rank if scores else np.empty(0))
         if scores and not fold.repeat:
-            before, rows = scores.log_likelihood(cases.outcome[rows])[::stride], rows[::stride]
+            # Each of the cases that a row counts is shuffled on its own.
+            passed = np.cumsum(fold.left_out[rows] if is_counted else np.ones(len(rows)))
+            taken = np.searchsorted(passed, np.arange(0, passed[-1], stride), "right")
+            before, rows = scores.log_likelihood(cases.outcome[rows])[taken], rows[taken]
             again, rise = np.tile(rows, shuffles), []
             for name, column in frame.items():
                 donors = random.choice(len(cases), len(again), p=fold.weight / fold.weight.sum())
-                shuffled = frame.iloc[again].assign(**{str(name): column.array[donors]})
+                shuffled = frame.iloc[again].copy()
+                shuffled[name] = column.array[donors]
                 after = predictor.score(shuffled, cases.row[again]).log_likelihood(cases.outcome[again])
                 rise.append(before - after.reshape(shuffles, -1).mean(axis=0))
             rises.append(rise)
             places.append(rows)
-            weights.append(fold.left_out[rows])
+            weights.append(np.ones(len(rows)) if is_counted else fold.left_out[rows])
         tick()
     judged = replace(cases.take(np.concatenate(places)), weight=np.concatenate(weights))
     importance = (_mean(str(name), rise, judged) for name, rise in zip(frame.columns, np.hstack(rises), strict=True))

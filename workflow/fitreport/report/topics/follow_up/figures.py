@@ -22,7 +22,7 @@ def drawn(view: View) -> dict[str, ModelFollowUp]:
 def unit(view: View) -> str:
     asked = view.config.data.follow_up
     assert asked
-    return asked.column or str(asked.horizon).lstrip("0123456789 ").removesuffix("s") + "s"
+    return asked.unit
 
 
 @panels.each(drawn)

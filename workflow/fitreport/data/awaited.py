@@ -40,7 +40,7 @@ def with_outcome_column(table: RawTable, request: Request) -> RawTable:
     """An empty one, where nothing is fitted and the file has none. A name close to another is left to be refused."""
     sides = (left_side_of(source.formula) for source in request.models.values() if source.formula)
     name = request.data.outcome or next((side.column for side in sides if side), None)
-    if not (request.fits_nothing and name) or request.data.trials:
+    if not (request.fits_nothing and name):
         return table
     in_use = " ".join(str(each.score or each.formula or each.frozen) for each in request.models.values())
     others = [plain(each) for each in table.names if each not in in_use or plain(each) == plain(name)]

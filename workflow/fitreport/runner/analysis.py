@@ -124,6 +124,8 @@ class Analysis:
                 data = data.model_copy(update={"positive": list(model.positive), "negative": list(model.negative)})
             if model.reading and model.reading.missing and data.missing is None:
                 data = data.model_copy(update={"missing": list(model.reading.missing)})
+            if model.reading and model.reading.match_case and data.match_case is None:
+                data = data.model_copy(update={"match_case": True})
             if "positive_when" in config.model_fields_set and config.positive_when != model.positive_when:
                 raise InputError(
                     f"The model '{name}' was frozen with `positive_when: {model.positive_when}`. Set the same."

@@ -4,7 +4,7 @@ import numpy as np
 
 from fitreport.data.follow_up import gaps_shift_events
 
-RUNS = 4_000
+RUNS = 2_000
 LOST = {
     "at random (a false alarm)": lambda share: (share, share),
     "of the non-events only": lambda share: (0, share),

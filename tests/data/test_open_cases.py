@@ -12,6 +12,7 @@ DAYS = np.ceil(RANDOM.exponential(500, 300))
 OPENED = pd.Series(pd.Timestamp("2022-01-01") + pd.to_timedelta(RANDOM.integers(0, 700, 300), "D"))
 WHOLE = pd.DataFrame({"y": 1, "p": RANDOM.random(300), "opened": OPENED, "closed": OPENED + pd.to_timedelta(DAYS, "D")})
 DATES = {"start": "opened", "end": "closed", "horizon": "365 days"}
+SCORE = {"m": {"score": "p"}}
 
 
 def drawn_on(day, status=0):
@@ -30,7 +31,7 @@ def kaplan_meier(day):
 def risk(load):
     def risk(content, as_of=None, follow_up=DATES, **data):
         follow_up = follow_up | {"censoring": "independent"}
-        found = load(content, None, {"m": {"score": "p"}}, {"as_of": as_of}, outcome="y", follow_up=follow_up, **data)
+        found = load(content, None, SCORE, {"as_of": as_of}, outcome="y", follow_up=follow_up, **data)
         return np.average(found.rows.cases.outcome, weights=found.rows.cases.weight), found.summary.rows_used
 
     return risk
@@ -91,3 +92,28 @@ def test_durations_are_time_in_any_unit(risk, unit, horizon):
 def test_numbers_take_no_unit_from_the_horizon(risk):
     with pytest.raises(InputError, match="numbers with no unit"):
         risk(drawn_on("2024-01-31").assign(t=DAYS), follow_up={"column": "t", "horizon": "365 days"})
+
+
+@pytest.mark.parametrize(("event", "keys"), [("1", {}), ("yes", {}), ("churned", {"positive": "churned"})])
+def test_a_status_may_name_only_the_event(risk, event, keys):
+    rows = drawn_on("2024-01-31")
+    assert risk(rows.assign(y=rows.y.map({1: event})), "2024-01-31", **keys) == risk(rows, "2024-01-31")
+
+
+def test_a_case_that_starts_after_as_of_is_counted_out_and_is_not_awaited(load):
+    later = (OPENED > "2023-06-30").sum()
+    summary = load(
+        WHOLE.assign(y=[0, 1] * 150), None, SCORE, {"as_of": "2023-06-30"}, outcome="y", follow_up=DATES
+    ).summary
+    assert (summary.rows_read, summary.dropped, summary.pending_rows) == (300, {"started after 2023-06-30": later}, 0)
+
+
+def test_an_open_case_inside_the_outcome_window_is_still_awaited(load):
+    rows, keys = drawn_on("2024-01-31", np.nan), {"time": "opened", "outcome_window": "6 months"}
+    summary = load(rows, None, SCORE, {"as_of": "2024-01-31"}, outcome="y", follow_up=DATES, **keys).summary
+    assert summary.pending_rows == 300 - summary.rows_used == (OPENED > "2023-07-31").sum()
+
+
+def test_a_batch_of_open_cases_with_no_status_awaits_its_outcomes(load):
+    rows = WHOLE.assign(y=np.nan, closed=None)
+    assert load(rows, None, SCORE, outcome="y", follow_up=DATES).summary.pending_rows == 300

@@ -24,6 +24,8 @@ from fitreport.stats.newton import Likelihood
 from fitreport.words import first, joined
 
 MANY_LEVELS = 30
+# The squares of a column beyond this overflow, and it would be dropped as if it were constant. So would a tiny one.
+LARGEST = 1e150
 FIRTH = (
     "Firth's penalty was used for {}. It keeps coefficients finite where the outcome is separated, and tends to pull "
     "probabilities towards one half."
@@ -48,6 +50,12 @@ class Matrix:
 
 def without_offsets(encoding: Encoding, values: Floats) -> tuple[Matrix, Bools]:
     """With their sum set apart; and which of the encoding's columns are left."""
+    reach = np.maximum(values.max(axis=0, initial=0), -values.min(axis=0, initial=0))
+    if (is_extreme := (reach > LARGEST) | ((reach > 0) & (reach < 1 / LARGEST))).any():
+        raise InputError(
+            f"the term {encoding.names[is_extreme.argmax()]} reaches {reach[is_extreme][0]:.3g}, a size at which it "
+            "cannot be fitted. Rescale it or, if that stands for a missing value, list it under `data.missing`."
+        )
     free, text = ~np.isin(encoding.names, encoding.formula.offsets), encoding.formula.in_full
     if free.all():
         return Matrix(values, encoding.names, encoding.terms, text), free

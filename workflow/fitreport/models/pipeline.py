@@ -139,7 +139,7 @@ class _Rows:
             draws = draws if self.has_gaps else 1
             moments, frames = imputation.multiple(training, cases.outcome[used], weight[used], draws, random)
             learnt = replace(learnt, moments=moments)
-            scored = self._matrix(imputation.filled(learnt, self.frame), cases.row)
+            scored = self._matrix(imputation.filled(learnt, self.frame, self.encoding), cases.row)
             return learnt, scored, [self._matrix(each, cases.row[used]) for each in frames]
         if learnt and self.has_gaps and not (is_reported or self.is_plain):
             learnt = imputation.simple(learnt.method, self.frame, weight, learnt)

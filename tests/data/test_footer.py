@@ -54,6 +54,10 @@ def test_totals_that_add_up_and_notes_are_no_rows(footer, first_column):
     assert first_column([*TABLE, *footer]) == (["A1", "A2", "A3", "A4"],) * 2
 
 
+def test_a_row_named_like_a_statistic_counts_towards_the_mean_below_it(first_column):
+    assert first_column([*TABLE, "Max,4,", "Mean,3.2,"])[1][-2:] == ["A4", "Max"]
+
+
 def test_an_empty_row_is_scored_and_is_no_case_in_a_run(first_column):
     assert first_column([*TABLE[:3], ",,", "A9,,"]) == (["A1", "A2", "A9"], ["A1", "A2", "", "A9"])
 

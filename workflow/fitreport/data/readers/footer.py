@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pyarrow as pa
@@ -62,20 +62,16 @@ def footer_of(last: Sequence[Row], label: int, above: Callable[[int, int], pa.Ar
     count = 0
     while count < len(last) and (not (row := last[-count - 1]).first or may_be_footer(row.written)):
         count += 1
-    block = last[len(last) - count :]
-    column = cache(lambda place: _Column(above(place, count)))
-    matched = [_is_summary(row, column, among_others=False) for row in block]
-    start = len(block)
-    for at in reversed(range(len(block))):
-        row, is_apart = block[at], not keeps_empty and any(not each.first for each in block[:at])
-        if row.first and not (
-            matched[at]
-            or (any(matched) and _is_summary(row, column, among_others=True))
-            or (is_note(row.written) and _is_remark(row, column, label, is_apart))
-        ):
-            break
-        start = at
-    return list(block[start:]) if any(row.first for row in block[start:]) else []
+    # The longest block that holds good, since a row of data may look like a footer and stand just above one.
+    for start in range(len(last) - count, len(last)):
+        if last[start].first:
+            column = cache(partial(_column_above, above, len(last) - start))
+            is_apart = not keeps_empty and start > 0 and not last[start - 1].first
+            if _is_footer([row for row in last[start:] if row.first], column, label, is_apart):
+                while start and not last[start - 1].first:
+                    start -= 1
+                return list(last[start:])
+    return []
 
 
 class _Column:
@@ -98,6 +94,19 @@ class _Column:
     def numbers(self, decimal: str) -> Floats:
         numbers = read_numerals(self.values, decimal).numbers
         return np.repeat(numbers[np.isfinite(numbers)], self._counts[np.isfinite(numbers)])
+
+
+def _column_above(above: Callable[[int, int], pa.Array], rows: int, place: int) -> _Column:
+    return _Column(above(place, rows))
+
+
+def _is_footer(rows: list[Row], column: Callable[[int], _Column], label: int, is_apart: bool) -> bool:
+    has_summary = any(_is_summary(row, column, among_others=False) for row in rows)
+    return all(
+        _is_summary(row, column, among_others=has_summary)
+        or (is_note(row.written) and _is_remark(row, column, label, is_apart or at > 0))
+        for at, row in enumerate(rows)
+    )
 
 
 def _statistics_of(label: str) -> tuple[Callable[[Floats], float], ...]:
@@ -178,4 +187,5 @@ def _is_remark(row: Row, column: Callable[[int], _Column], label: int, is_apart:
     if is_apart or row.misfit:
         return is_longer(length) or (among_codes and not re.search(r"\d", text))
     # A long name ends in a capitalised word, and a sentence seldom does.
-    return length > 2 and is_longer(length) and (among_codes or length > 5 or not text.split()[-1][0].isupper())
+    is_sentence = text.split()[-1][0].islower() and not above.share(r"\s\p{Ll}\S*$")
+    return length > 2 and (is_sentence or (is_longer(length) and (among_codes or length > 5)))

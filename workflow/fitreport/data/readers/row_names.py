@@ -72,4 +72,5 @@ def _is_outcome(cells: tuple[str, ...], outcome: LeftSide, data: Data) -> bool |
         return True
     if not named and any(values <= pair for pair in _YES_AND_NO):
         return True
-    return None if len(values) <= min(_MOST_OUTCOMES, len(cells) / 2 + 1) else False
+    most = _MOST_OUTCOMES if named or any(pair <= values for pair in _YES_AND_NO) else 2
+    return None if len(values) <= min(most, len(cells) / 2 + 1) else False

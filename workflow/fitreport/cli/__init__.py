@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from fitreport.cli import counts, export, init, portfolio, predict, run, verify
-from fitreport.errors import InputError, WorkflowError
+from fitreport.errors import InputError, WorkflowError, without_numerical_warnings
 
 UNUSABLE_PATH = {
     errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.EEXIST,
@@ -26,7 +26,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:
         signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
-        return args.command(args)
+        with without_numerical_warnings():
+            return args.command(args)
     except InputError as error:
         return _fail(error, 2)
     except WorkflowError as error:

@@ -1,7 +1,6 @@
 """Kinds of argument that the commands share."""
 
 import argparse
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -33,4 +32,6 @@ def with_flags(message: str, options: Iterable[str], switches: Iterable[str]) ->
         flag = key.replace("_", "-")
         message = message.replace(f"set `data.{key}: true`", f"add --{flag}")
         message = message.replace(f"set `data.{key}: false`", f"add --no-{flag}")
-    return re.sub(rf"`data\.({'|'.join(options)})`", r"--\1", message)
+    for key in options:
+        message = message.replace(f"`data.{key}`", f"--{key.replace('_', '-')}")
+    return message

@@ -7,7 +7,7 @@ import sys
 from fitreport.cli.arguments import path_argument, with_flags
 from fitreport.errors import InputError
 
-READING = ("sheet", "encoding", "separator", "decimal", "missing")
+READING = ("sheet", "encoding", "separator", "decimal", "missing", "not_missing")
 SWITCHES = ("row_names", "multiline", "pad_short_rows")
 
 
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--reasons", type=int, default=0, metavar="N", help="name the columns that raised a score most")
     reading = parser.add_argument_group("how to read the file, as under a config's `data`")
     for key in READING:
-        reading.add_argument(f"--{key}", action="append" if key == "missing" else "store")
+        reading.add_argument(f"--{key.replace('_', '-')}", action="append" if key.endswith("missing") else "store")
     for key in SWITCHES:
         reading.add_argument(f"--{key.replace('_', '-')}", action=argparse.BooleanOptionalAction)
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 from fitreport.config.schema import Data
 from fitreport.data.cells import MARKERS, Cells, Text, as_text
 from fitreport.data.columns import Interpreter
+from fitreport.data.missing_codes import refuse_codes_to_score
 from fitreport.data.readers import RawTable, Streamed
 from fitreport.data.sheet import like
 from fitreport.errors import InputError
@@ -68,6 +69,7 @@ def parts_of(table: RawTable, data: Data, equation: Equation, keep: Sequence[str
                 columns[name] = reader.labels(name, cells[name], known=sorted(set(levels[name])))
             else:
                 columns[name], strays[name] = reader.numbers_and_strays(name, cells[name])
+                refuse_codes_to_score(equation, name, np.asarray(columns[name]), data.not_missing)
         is_first = False
         yield Part(
             pd.DataFrame(columns, pd.RangeIndex(len(stored[wanted[0]]))), strays, [stored[name] for name in keep]

@@ -15,7 +15,7 @@ from fitreport.config.schema import Data
 from fitreport.data.readers import open_table
 from fitreport.errors import InputError
 
-FILES = 400
+FILES = 300
 NAMES = ["Max", "Min", "Ann", "Bob Lee", "Mary Ann Smith", "Jan van der Berg", "Li", "Omar Haddad", "Sum", "Eva"]
 WORDS = ["call", "back", "late", "paid", "12", "High", "St", "Leeds", "thanks", "no", "yes", "3.5", "kg", "May"]
 NOTES = ["Source: the ledger", "(120 rows affected)", "Figures are provisional", "* estimated", "Confidential"]

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol, runtime_checkable
@@ -83,16 +82,6 @@ def doubts_of(table: RawTable, used: Sequence[str], lead: str = "") -> tuple[Ale
             )
             alerts.append(Alert("caution", text))
     return tuple(replace(alert, text=lead + alert.text) for alert in alerts)
-
-
-@contextmanager
-def doubting(table: RawTable) -> Iterator[None]:
-    """Adds to any refusal the grave doubts about the layout, which may be its true cause."""
-    try:
-        yield
-    except InputError as error:
-        doubts = [alert.text for alert in doubts_of(table, ()) if alert.severity == "grave"]
-        raise InputError(" ".join([str(error), *doubts])) from None
 
 
 def _reader(data: Data, suffix: str, start: bytes, parquet: bytes, outcome: LeftSide | None) -> RawTable:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from fitreport.data.cells import MARKERS
 from fitreport.data.numerals import matches, read_numerals
-from fitreport.data.readers.header import is_note
+from fitreport.data.readers.header import is_figure, is_note
 from fitreport.errors import InputError
 from fitreport.stats.arrays import Floats
 
@@ -123,7 +123,7 @@ def _is_summary(row: Row, column: Callable[[int], _Column], among_others: bool) 
     is_bare_total = is_total and " " not in word.lower().removeprefix("grand ")
     words = [(at, cell) for at, cell in others if any(map(str.isalpha, cell)) and not re.search(r"\d", cell)]
     if row.misfit:
-        return is_total or (bool(others) and not words)
+        return is_total or (bool(others) and all(is_figure(cell) for _, cell in others))
     figures = [(at, cell) for at, cell in others if re.search(r"\d", cell)]
     if is_total and any(_is_sum(cell, column(at)) for at, cell in figures):
         return True
@@ -132,7 +132,7 @@ def _is_summary(row: Row, column: Callable[[int], _Column], among_others: bool) 
     if not column(place).has_words or word.endswith(":"):
         return True
     if not figures:
-        return not words and (among_others or is_bare_total)
+        return not words and (among_others or (is_bare_total and "total" in word.lower()))
     if is_bare_total and any(_is_beyond(cell, column(at)) for at, cell in figures):
         return True
     # A 0 or a 1 is the least or the greatest of a yes/no column in any row.

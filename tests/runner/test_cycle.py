@@ -121,7 +121,8 @@ def test_an_export_holds_no_rows_and_can_be_verified(loans, tmp_path):
     files = {path.relative_to(shared).as_posix() for path in shared.rglob("*") if path.is_file()}
     assert files == {"manifest.json", *manifest["outputs"]}
     assert {Path(name).suffix for name in files} == {".html", ".pdf", ".csv", ".svg", ".json"}
-    assert (shared / "measures.csv").read_bytes() == (source / "measures.csv").read_bytes()
+    assert (shared / "coefficients.csv").read_bytes() == (source / "coefficients.csv").read_bytes()
+    assert "2026" not in manifest["config"]["data"]["sql"]["query"]
     assert not (shared / "figures/influence.svg").exists()
     assert manifest["exported_from"] == artifacts.sha256(source / "manifest.json")
     assert main(["export", str(source), str(shared)]) == 2

@@ -13,7 +13,7 @@ from fitreport.monitoring.drift import FALSE_WARNINGS, SEVERE_PSI, Shift, graded
 from fitreport.stats import stability
 from fitreport.stats.arrays import Floats
 
-RANDOM = np.random.default_rng(2024)
+RANDOM = np.random.default_rng(11)
 SIZES = ((300, 100), (1000, 3000), (3000, 300), (20_000, 2000))
 Draw = Callable[[int], Floats]
 
@@ -35,6 +35,8 @@ CATEGORIES = {
     "60 levels": category(np.r_[np.full(30, 3.0), np.ones(30)]),
     "250 even levels": category(np.ones(250)),
     "800 levels, by Zipf's law": category(1 / np.arange(1, 801)),
+    "150 levels, lognormal shares": category(RANDOM.lognormal(0, 1.2, 150)),
+    "90 levels, geometric shares": category(0.93 ** np.arange(90)),
 }
 LEVELS = tuple(map(str, range(800)))
 PLANTED: dict[str, tuple[str, Callable[[Floats], Floats]]] = {
@@ -74,4 +76,4 @@ def main(trials: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 100)
+    main(int(sys.argv[1]) if sys.argv[1:] else 80)

@@ -18,6 +18,8 @@ from fitreport.words import quoted, some_of
 PERIOD_DRAWS = 1000
 # Up to this many levels each have a bin. Among more, a level needs these cases in the smaller sample, and this share.
 FEW_LEVELS, CASES_FOR_A_BIN, SMALLEST_BIN = 30, 20, 0.005
+# With this share in levels too rare to name, luck also picked the named ones, so the baseline counts half.
+LONG_TAIL = 0.05
 # The usual mark of a major shift in credit scoring.
 SEVERE_PSI = 0.25
 # How often a batch with no drift may be warned of it, however small it is and however many columns it has.
@@ -111,6 +113,7 @@ def shift(
     if stored.levels is not None:
         before = _allowing_for_rare_levels(stored, before, now)
         is_grown = now[-2] > before[-2] + 1e-9
+        sizes = (sizes[0] / 2, sizes[1]) if before[-2] > LONG_TAIL else sizes
     if len(stored.levels or ()) > FEW_LEVELS:
         places = _merged_levels(before, now, min(sizes))
         before, now = np.bincount(places, before), np.bincount(places, now)

@@ -70,9 +70,11 @@ def _identifier(sheet: Sheet, among: Bools, identifiers: dict[str, Ints]) -> str
             values = _ranks(sheet, repeated, [column for column in sheet.columns if column not in identifiers])
             if repeats.are_alike(codes[repeated], values):
                 strength[name] = repeats.intraclass_correlation(codes[repeated], values)
-    best, *others = sorted(strength, key=strength.__getitem__, reverse=True) or [None]
-    for name in filter(None, others):
-        inner, codes = identifiers[str(best)], identifiers[name]
+    if not strength:
+        return None
+    best, *others = sorted(strength, key=strength.__getitem__, reverse=True)
+    for name in others:
+        inner, codes = identifiers[best], identifiers[name]
         one_each = rows[np.unique(inner[rows], return_index=True)[1]]
         repeated = one_each[repeats.repeated_rows(codes[one_each])]
         if not (len(repeated) and repeats.are_alike(codes[repeated], _ranks(sheet, repeated, []))):

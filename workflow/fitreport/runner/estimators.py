@@ -15,7 +15,7 @@ from fitreport.errors import InputError, prefixed
 from fitreport.evaluation.cross_validation import relearnt
 from fitreport.models.cloning import is_fitted, seeded
 from fitreport.models.estimator import Cloning, as_fitted
-from fitreport.models.out_of_fold import Predictions
+from fitreport.models.out_of_fold import Importance, Predictions
 from fitreport.models.protocols import Predictor, weighted
 from fitreport.resampling.folds import folds_of
 from fitreport.runner.analysis import Analysis, predictions_name
@@ -65,6 +65,7 @@ def _predictions(estimator: Any, position: int, store: Memory, columns: OwnColum
         read = _stacked(read, rest) if len(read) else rest
     both = columns.of(read, everyone.cases.row, everyone.held_out)
     frame, event_class = both.iloc[: len(rows.cases)], ""
+    importance: tuple[Importance, ...]
     if config.models[settings.name].is_given:
         summary = store.read(declared.DATA_SUMMARY)
         positive, negative = summary.positive or config.data.positive, summary.negative or config.data.negative

@@ -147,6 +147,6 @@ def test_a_confidence_and_its_class_are_left_out(tmp_path):
 def test_a_missing_code_is_proposed_unless_it_is_real_in_another_column(tmp_path):
     frame = scored().assign(x=lambda frame: frame.x.mask(frame.index < 3, 99))
     config, ingested = proposed(frame, tmp_path)
-    assert (config.data.missing, ingested.frame.x.isna().sum()) == (["99"], 3)
+    assert (config.data.missing, ingested.summary.dropped) == (["99"], {"missing value in x": 3})
     config, _ = proposed(frame.assign(pulse=60 + frame.index % 70), tmp_path)
     assert (config.data.missing, config.models["model"].formula) == (None, "pulse")

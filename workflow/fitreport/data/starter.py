@@ -14,7 +14,7 @@ from fitreport.data.candidates import Candidate, calls_in, candidates_in
 from fitreport.data.cells import Cells, as_text
 from fitreport.data.columns import Column, Interpreter
 from fitreport.data.confidence import class_column_of
-from fitreport.data.exclusions import exclusions_of
+from fitreport.data.exclusions import LARGE_LOSS, exclusions_of
 from fitreport.data.letter_case import Evidence, refuse_unlike
 from fitreport.data.missing_codes import codes_in
 from fitreport.data.outcome import Outcome, outcome_in
@@ -83,6 +83,7 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
     doubts = doubts_of(table, [chosen.name, *predictors, *scores])
     warnings = [*(doubt.text for doubt in doubts), *_lost_rows(chosen.name, outcome)]
     gappy = sum(np.asarray(pd.isna(columns[name])) for name in predictors) * outcome.known
+    imputes = np.count_nonzero(gappy) > LARGE_LOSS * outcome.known.sum()
     imputing = f"Rows with a gap in a predictor ({np.count_nonzero(gappy):,}) are kept, by `impute: indicator`."
 
     omitted = [f"Left out {shortened(name)}: {why}" for name, why in left_out.items() if name not in scores]
@@ -90,7 +91,7 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
     following = f"It counts within a horizon of {horizon} in {listed([str(chosen.time)])}, near the median follow-up."
     codes = ", ".join(map(number_label, missing))
     coding = f"Taken for a missing value, as it lies far from the other values: {codes}."
-    told += [text for text, applies in ((following, horizon), (coding, codes), (imputing, gappy.any())) if applies]
+    told += [text for text, applies in ((following, horizon), (coding, codes), (imputing, imputes)) if applies]
     told += omitted[:MAX_TOLD]
     if len(omitted) > MAX_TOLD:
         told.append(f"The config lists {len(omitted) - MAX_TOLD:,} more left out.")
@@ -119,7 +120,7 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
     if predictors or not scores:
         lines += ["  model:", "    # Write C(x) for a category that is stored as numbers, a * b for an interaction."]
         lines.append(f"    formula: {_scalar(' + '.join(map(quoted, predictors)) or '1')}")
-    if gappy.any():
+    if imputes:
         lines += [_comment(f"{imputing} The other ways are simple and multiple.", 4), "    impute: indicator"]
     lines += [
         _comment(f"Left out {name}: {left_out[name]}", 4) for name in dict.fromkeys(table.names) if name in left_out

@@ -57,7 +57,9 @@ def test_a_run_can_be_recomputed_though_it_publishes_no_predictions_and_no_pickl
     assert [path.name for path in (out / "models").iterdir()] == ["trees.json"]
     assert main(["verify", str(out), "--recompute"]) == 0
     assert main(["export", str(out), str(tmp_path / "shared")]) == 0
-    assert not [*(tmp_path / "shared").rglob("predictions*"), *(tmp_path / "shared").rglob("trees.json")]
+    assert not [*(tmp_path / "shared").rglob("predictions*")]
+    own, shared = (fitreport.predict(folder / "models/trees.json", DATA) for folder in (out, tmp_path / "shared"))
+    assert own.equals(shared)
     assert main(["verify", str(tmp_path / "shared")]) == 0
 
 

@@ -31,3 +31,12 @@ def test_rows_with_no_outcome_yet_count_toward_the_shifts(workflow, analyse):
     shifts = analyse(later, pd.concat([frame, pending]))[0].monitoring.baseline.shifts
     assert [(each.name, each.cases) for each in shifts] == [("m", 800), ("a", 800), ("g", 800)]
     assert all(each.psi > 5 * each.chance_limit for each in shifts)
+
+
+def test_an_input_that_is_wholly_empty_is_scored_and_has_drifted(approve, analyse):
+    frame = simulated(300)
+    approved = approve(config("a + b + g", impute="simple", lack_of_fit=False), frame)
+    later = config(baseline=approved, lack_of_fit=False) | {"models": {"m": {"frozen": f"{approved}/models/m.json"}}}
+    findings, _ = analyse(later, frame.assign(b=None, g=None))
+    assert findings.data.rows_used == 300
+    assert [each.psi > 0.25 for each in findings.monitoring.baseline.shifts if each.kind == "predictor"] == [0, 1, 1]

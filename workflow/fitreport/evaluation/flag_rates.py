@@ -15,7 +15,6 @@ from fitreport.stats.cases import Cases
 from fitreport.stats.grades import design_interval
 
 EVERY_ROW = "it counts every scored row, with an outcome or without"
-UNSCORED = "the rows that await their outcomes have no score, so the interval allows for all or none being flagged"
 
 
 def flag_rate(flags: Bools, cases: Cases, level: float) -> Estimate:
@@ -32,7 +31,7 @@ def flag_rate(flags: Bools, cases: Cases, level: float) -> Estimate:
 
 
 def counts_every_row(row: Estimate) -> bool:
-    return EVERY_ROW in row.note or UNSCORED in row.note
+    return EVERY_ROW in row.note
 
 
 @dataclass(frozen=True)
@@ -51,8 +50,7 @@ class ScoredRows:
         self, estimates: Iterable[Estimate], points: Sequence[OperatingPoint], level: float, by_group: bool = False
     ) -> list[Estimate]:
         """`estimates`, with these flag rates in place of those of the rows that have an outcome."""
-        is_whole = np.isnan(self.unused_ranks).all() and not self.unused.is_pending.any()
-        if is_whole and self.rows.cases.exit is None:
+        if np.isnan(self.unused_ranks).all() and self.rows.cases.exit is None:
             return list(estimates)
         rates = {
             (row.basis, row.group, row.point, row.measure): row
@@ -74,21 +72,18 @@ class ScoredRows:
     def _rates(self, sample: Sample, point: OperatingPoint, level: float, by_group: bool) -> Iterator[Estimate]:
         everyone = self.unused.everyone
         assert everyone
-        places, weight, flags, unscored = self._rows_of(sample, point)
+        places, weight, flags = self._rows_of(sample, point)
         cases = replace(everyone.cases.take(places), weight=weight)
         known = sample.groups(self.rows) if by_group else {"": places}
         for group, members in _groups(everyone.groupings, places) if by_group else [("", np.arange(len(places)))]:
-            scored = members[~unscored[members]]
+            own = cases.take(members)
             # A group that the report does not otherwise have is left out if its figures could point to a person.
-            if len(scored) and (group in known or not is_small(cases.take(scored).units)):
-                row = flag_rate(flags[scored], cases.take(scored), level)
-                if len(scored) < len(members):
-                    share = weight[scored].sum() / weight[members].sum()
-                    row = replace(row, lower=row.lower * share, upper=1 - (1 - row.upper) * share, note=UNSCORED)
+            if group in known or not is_small(own.n if own.weighting == "frequency" else len(own)):
+                row = flag_rate(flags[members], own, level)
                 yield replace(row, model=sample.model, basis=sample.basis, group=group, point=point.name)
 
-    def _rows_of(self, sample: Sample, point: OperatingPoint) -> tuple[Ints, Floats, Bools, Bools]:
-        """Their places among all the rows, their weights, their flags, and which of them lack a score."""
+    def _rows_of(self, sample: Sample, point: OperatingPoint) -> tuple[Ints, Floats, Bools]:
+        """Their places among all the rows, their weights and their flags."""
         everyone, used, is_held_out = self.unused.everyone, len(self.rows.cases), sample.basis == "holdout"
         assert everyone
         parts = [sample]
@@ -98,14 +93,12 @@ class ScoredRows:
         places = np.concatenate([part.positions(self.rows) for part in parts])
         # Folds may share out the cases of one row.
         shares = np.concatenate([part.cases.base_weight for part in parts]) / self.rows.cases.base_weight[places]
-        unscored, pending = np.isnan(self.unused_ranks), self.unused.is_pending
-        # A model that comes as its predictions can score no other row.
-        is_counted = ~unscored | (pending & unscored[pending].all())
-        others = np.flatnonzero(is_counted & (self.is_split_at_random | (everyone.held_out[used:] == is_held_out)))
+        is_in_part = self.is_split_at_random | (everyone.held_out[used:] == is_held_out)
+        others = np.flatnonzero(is_in_part & ~np.isnan(self.unused_ranks))
         flags = [*(part.flags(point.name, point.cut) for part in parts), self.unused_ranks[others] > point.cut]
         places = np.r_[places, used + others]
         weight = everyone.cases.weight[places] * np.r_[shares, np.ones(len(others))]
-        return places, weight, np.concatenate(flags), np.r_[np.zeros(len(shares), bool), unscored[others]]
+        return places, weight, np.concatenate(flags)
 
 
 def _groups(groupings: Sequence[Grouping], places: Ints) -> Iterator[tuple[str, Ints]]:

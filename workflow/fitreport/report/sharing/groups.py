@@ -6,6 +6,7 @@ from math import isnan, nan
 
 from fitreport.estimates import FEWEST_SHOWN, is_small
 from fitreport.evaluation.fairness import Gap
+from fitreport.evaluation.flag_rates import counts_every_row
 from fitreport.monitoring.checks import CheckResult
 from fitreport.monitoring.monitor import Findings, Monitoring
 from fitreport.report.sharing.rows import RowValues, hidden_among
@@ -54,7 +55,13 @@ def hidden_groups(findings: Findings, rows: RowValues, against_subtraction: bool
     scored = (row for each in findings.expected for row in each.estimates if row.measure == "n" and row.group)
     parts = ("expected",) if findings.models else ("expected", "")
     counts += [((row.group, part), row.estimate) for row in scored for part in parts]
-    return Hidden.of(((key, size(key[0], cases)) for key, cases in counts), against_subtraction)
+    hidden = Hidden.of(((key, size(key[0], cases)) for key, cases in counts), against_subtraction)
+    # Flag rates also count the rows with no outcome, and a small group may have no others.
+    recounted = {key_of(row.group, row.basis) for row in findings.estimates if row.group and counts_every_row(row)}
+    wholes = {(group.partition("=")[0], part) for group, part in recounted}
+    sizes = (((f"{name}={label}", part), n) for name, part in wholes for label, n in rows.levels.get(name, {}).items())
+    of_all = Hidden.of(sizes, against_subtraction)
+    return Hidden(hidden.small | of_all.small, hidden.covering | of_all.covering)
 
 
 def hidden_in(summary: RunSummary, against_subtraction: bool) -> Hidden:

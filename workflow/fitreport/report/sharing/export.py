@@ -77,10 +77,11 @@ def export_of(findings: Findings, files: dict[str, str], rows: RowValues) -> Exp
         records[BASELINE] = of_another_run(baseline)
     if HISTORY in files:
         records[HISTORY] = list(map(of_another_run, history))
-    for name, levels in ((DISTRIBUTIONS, hidden_levels(rows, hidden, True)), (BASELINE_DISTRIBUTIONS, {})):
-        if name in files:
-            stored = artifacts.from_json(files[name], Distributions)
-            records[name] = _with_pooled_levels(_without_deciles(stored, rows), levels)
+    stored = artifacts.from_json(files[DISTRIBUTIONS], Distributions)
+    records[DISTRIBUTIONS] = _with_pooled_levels(stored, hidden_levels(rows, hidden, True))
+    if BASELINE_DISTRIBUTIONS in files:
+        stored = artifacts.from_json(files[BASELINE_DISTRIBUTIONS], Distributions)
+        records[BASELINE_DISTRIBUTIONS] = _with_pooled_levels(_without_deciles(stored, rows), {})
     texts = {name: artifacts.to_json(records[name]).decode() for name in sorted(records)}
     models, left_out = _frozen_models(files, rows, tuned)
     export = Export(_with_note(shown, hidden), texts | models, left_out, aliases, tuple(sorted(others)))
@@ -154,7 +155,7 @@ def _with_pooled_levels(stored: Distributions, hidden: dict[str, set[str]]) -> D
 
 
 def _without_deciles(stored: Distributions, rows: RowValues) -> Distributions:
-    """A stored edge may be a decile, and so the value of one row."""
+    """In a baseline of an earlier release, each edge is the value of one of its rows."""
     return replace(
         stored,
         scores={name: _with_moved_edges(each, rows.scores(name)) for name, each in stored.scores.items()},

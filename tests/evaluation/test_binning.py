@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from samples import config, simulated
 
 from fitreport.monitoring.monitor import Findings
@@ -20,3 +21,12 @@ def test_bin_rows_takes_a_predictor_that_differs_only_in_its_last_digit(workflow
     frame["a"] = np.where(frame.a > 0, 0.1 + 0.2, 0.3)
     folder, _ = workflow(config(formula="a", bin_rows=True), frame, "html")
     assert folder.load("sharing/shown.msgpack", Findings).models[0].summary.curve.marks_cases.sum() == 100
+
+
+@pytest.mark.parametrize("bin_rows", ["report", True])
+def test_only_bin_rows_true_keeps_them_out_of_the_published_tables_too(workflow, bin_rows):
+    frame = simulated(100)
+    frame.loc[0, "g"] = "lone"
+    folder, _ = workflow(config(score="p", subgroups=["g"], bin_rows=bin_rows), frame, "sharing")
+    published = folder.load("tables/files.msgpack", dict) | folder.load("sharing/binned.msgpack", dict)
+    assert ["g=lone" in published[name] for name in ("measures.csv", "summary.json")] == [bin_rows == "report"] * 2

@@ -112,3 +112,11 @@ def test_noise_with_several_visits_a_patient_is_not_learnt_under_any_plan(analys
     trees = {"learner": "forest", "settings": {"trees": 20, "rows_per_leaf": 1}, "lack_of_fit": False}
     findings, _ = analyse(config("y ~ a + b + c", data={"time": "day"}, cross_validation=plan, **trees), frame)
     assert row(findings, "auc", basis="cross_validated").estimate == pytest.approx(0.5, abs=0.12)
+
+
+def test_a_target_for_the_flag_rate_is_met_among_the_rows_that_await_their_outcomes_too(analyse):
+    frame = simulated(400)
+    frame["y"] = frame.y.mask(frame.p > 0.5)
+    findings, _ = analyse(config(score="p", threshold={"flag_rate": 0.2}, replicates=20), frame)
+    assert (frame.p > row(findings, "threshold", "chosen").estimate).mean() == 0.2
+    assert row(findings, "flag_rate", "chosen").estimate == pytest.approx(0.2)

@@ -130,4 +130,4 @@ class Batch:
     limits: tuple[Limit, ...] = ()
     unchecked: tuple[str, ...] = ()
     """The models that stand only beside their recalibration, and that a check must name."""
-    bin_rows: bool = False
+    bin_rows: bool | Literal["report"] = False

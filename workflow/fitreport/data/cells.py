@@ -37,6 +37,8 @@ class Text:
     """Where the file gives its levels an order, each value's place in it."""
     dates: Dates | None = None
     """Where the file itself says that its numbers are dates, the date of each value."""
+    is_duration: bool = False
+    """The file says that its numbers are lengths of time, and `stored` has them in days."""
 
     @classmethod
     def of(cls, cells: pa.Array | pa.ChunkedArray, is_category: bool = False) -> Self:

@@ -157,6 +157,8 @@ class DataSummary:
     trials: str = ""
     """Where each row of the file counts events out of trials: the column or sum that gives the trials."""
     gaps: Gaps | None = None
+    durations: tuple[str, ...] = ()
+    """The columns that hold lengths of time, read as days."""
     imputes_by_default: bool = False
     horizon: str = ""
     """Completes "within"."""

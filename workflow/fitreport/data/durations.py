@@ -7,7 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fitreport.data.cells import MARKERS, Cells, Text, as_coded
+from fitreport.errors import InputError
+from fitreport.formula.names import plain
 from fitreport.stats.arrays import Floats
+from fitreport.stored.frozen import Equation
 
 SECONDS_A_DAY = 86_400
 DAYS_A_MONTH = 365.25 / 12
@@ -29,7 +32,22 @@ def as_durations(days: Floats) -> Text:
     """Cells that are spelt as "3 days", with the number of days behind each."""
     text, stored = as_coded(days)
     spelt = pc.binary_join_element_wise(text.values, *pa.array(["days", " "], pa.large_string()))
-    return replace(text, values=pc.if_else(np.isnan(stored), text.values, spelt))
+    return replace(text, values=pc.if_else(np.isnan(stored), text.values, spelt), is_duration=True)
+
+
+def are_durations(cells: Cells) -> bool:
+    return isinstance(cells, Text) and cells.is_duration
+
+
+def check_unit(equation: Equation, name: str, cells: Cells) -> None:
+    """A frozen model takes durations only where it was fitted to them, as it knows the unit of no plain number."""
+    if are_durations(cells) and plain(name) in {*map(plain, equation.formula.columns)} - {
+        *map(plain, equation.durations or ())
+    }:
+        raise InputError(
+            f"'{name}' holds durations, but the frozen model took it as numbers of a unit that it does not know. "
+            "Give the column as numbers in that unit, or fit the model again."
+        )
 
 
 def days_in(cells: Cells, missing: list[str] | None) -> Floats | None:

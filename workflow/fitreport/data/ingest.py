@@ -148,6 +148,7 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
         horizon=data.follow_up.words if data.follow_up else "",
         censored_rows=int(np.count_nonzero(~cases.is_known)),
         gaps=gaps_in(frame, cases) if len(frame) else None,
+        durations=sheet.durations,
         imputes_by_default=bool(imputing),
         pending_rows=int(np.count_nonzero(pending & once)),
     )

@@ -11,6 +11,7 @@ import pyarrow as pa
 from fitreport.config.schema import Data
 from fitreport.data.cells import MARKERS, Cells, Text, as_text
 from fitreport.data.columns import Interpreter
+from fitreport.data.durations import check_unit
 from fitreport.data.missing_codes import refuse_codes_to_score
 from fitreport.data.readers import RawTable, Streamed
 from fitreport.data.sheet import like
@@ -62,6 +63,7 @@ def parts_of(table: RawTable, data: Data, equation: Equation, keep: Sequence[str
     for stored, cells in _read(table, wanted, names, size):
         columns, strays = {}, {}
         for name, reader in readers.items():
+            check_unit(equation, name, cells[name])
             if name in levels and is_first:
                 known = pd.Categorical([], categories=sorted(set(levels[name])))
                 columns[name] = like(known, name, cells[name], reader, "the model knows it by")

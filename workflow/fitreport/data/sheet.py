@@ -15,6 +15,7 @@ from fitreport.data.awaited import unripe_rows
 from fitreport.data.cells import Cells, Text
 from fitreport.data.columns import Column, Interpreter
 from fitreport.data.dates import read_dates
+from fitreport.data.durations import are_durations, check_unit
 from fitreport.data.follow_up import Times, times_in
 from fitreport.data.letter_case import Evidence, refuse_unlike
 from fitreport.data.missing_codes import Limits, codes_in, frozen_limits, limits_of, refuse_codes
@@ -50,6 +51,8 @@ class Sheet:
     unripe: Bools
     """Too young, by `data.outcome_window`, to have an outcome."""
     times: Times | None = None
+    durations: tuple[str, ...] = ()
+    """The columns that hold lengths of time, read as days."""
 
     @property
     def is_first(self) -> Bools:
@@ -92,9 +95,13 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
     positive = data.positive or (list(sides.positive) if sides else [])
     negative = data.negative or (list(sides.negative) if sides else [])
     columns, further, amounts, labels, followed, dates, times = {}, {}, {}, {}, {}, None, None
+    durations: tuple[str, ...] = ()
     second, outcomes = roles.trials or roles.others, next(cells)
     frozen = {name for equation in plan.frozen.values() for name in equation.formula.columns}
     for name, column in zip(plan.needed[1:], cells, strict=True):
+        durations += (name,) if are_durations(column) else ()
+        for equation in plan.frozen.values():
+            check_unit(equation, name, column)
         if first and name in plan.columns:
             columns[name] = like(first.columns[name], name, column, interpreter, "in the data file it holds")
         elif name in plan.frozen_levels:
@@ -147,7 +154,9 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
     row, is_second = np.arange(1, rows + 1), np.full(rows, bool(first))
     doubts = doubts_of(table, plan.needed, "In the held-out file: " if first else "")
     alerts = (*doubts, *interpreter.alerts)
-    sheet = Sheet(outcome, columns, amounts, labels, dates, row, is_second, reading, alerts, further, unripe, times)
+    sheet = Sheet(
+        outcome, columns, amounts, labels, dates, row, is_second, reading, alerts, further, unripe, times, durations
+    )
     if second:
         for name, numbers in ((plan.outcome, np.where(unripe, np.nan, events)), (second, counts)):
             refuse_codes(name, numbers, codes_in(numbers, data.not_missing))
@@ -228,6 +237,7 @@ def stack(first: Sheet, second: Sheet) -> Sheet:
         row=_joined(first.row, second.row),
         unripe=_joined(first.unripe, second.unripe),
         times=first.times and second.times and first.times.join(second.times),
+        durations=first.durations,
         from_second_file=_joined(first.from_second_file, second.from_second_file),
         reading=first.reading | own,
         alerts=tuple(dict.fromkeys((*first.alerts, *second.alerts))),

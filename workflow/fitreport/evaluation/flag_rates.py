@@ -7,8 +7,9 @@ import numpy as np
 
 from fitreport.data.cohort import Grouping, Rows, Unused
 from fitreport.estimates import Estimate, is_small
-from fitreport.evaluation.operating_points import OperatingPoint
+from fitreport.evaluation.operating_points import OperatingPoint, OperatingPoints, point_without_outcomes
 from fitreport.evaluation.sample import Sample
+from fitreport.settings import DecisionRule
 from fitreport.stats import intervals
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
@@ -59,6 +60,18 @@ class ScoredRows:
             for row in self._rates(sample, point, level, by_group)
         }
         return [*(rates.pop((row.basis, row.group, row.point, row.measure), row) for row in estimates), *rates.values()]
+
+    def meeting_target(self, operating: OperatingPoints, decision: DecisionRule) -> OperatingPoints:
+        """With a target for the flag rate met among all the scored rows. No outcome sets it, so it counts as fixed."""
+        [sample], everyone = self.samples, self.unused.everyone
+        if everyone is None or np.isnan(self.unused_ranks).all():
+            return operating
+        rank = np.r_[sample.scores.rank, self.unused_ranks]
+        scores, cases = replace(sample.scores, rank=rank).take(~np.isnan(rank)), everyone.cases.take(~np.isnan(rank))
+        point = point_without_outcomes(replace(sample, scores=scores, cases=cases), decision)
+        if point is None or np.isnan(point.threshold):
+            return operating
+        return replace(operating, points=(replace(point, rule="fixed"), *operating.points[1:]))
 
     @property
     def groupings(self) -> tuple[Grouping, ...]:

@@ -62,7 +62,7 @@ class OperatingPoints:
 
     @property
     def rules(self) -> list[Rule]:
-        return [Rule(point.rule, point.target) for point in self.points]
+        return [Rule(point.rule, point.target if point.is_tuned else None) for point in self.points]
 
 
 def find_operating_points(sample: Sample, decision: DecisionRule) -> OperatingPoints:

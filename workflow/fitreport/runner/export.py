@@ -52,6 +52,7 @@ def export(source: Path, target: Path, moved: dict[str, Path]) -> dict[str, str]
         declared.SHOWN: safe.findings,
         declared.ATTACHMENTS: tables,
         declared.FILES: texts,
+        declared.BINNED_FILES: {},
         declared.PROVENANCE: provenance,
         declared.GRAPH: manifest.workflow,
         declared.CONFIG: config,

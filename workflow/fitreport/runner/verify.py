@@ -19,7 +19,7 @@ from fitreport.runner import fingerprints, first_layout, saved_config
 from fitreport.runner.analysis import Analysis
 from fitreport.runner.cleanup import scratch_folder
 from fitreport.runner.launch import Options, launch
-from fitreport.stages.declarations import EXPORT, FILES, KEPT, LOCATIONS
+from fitreport.stages.declarations import BINNED_FILES, EXPORT, FILES, KEPT, LOCATIONS
 from fitreport.stages.publish import LEDGER, MANIFEST, SNAPSHOTS, is_inside
 from fitreport.stages.store import WORK, Folder
 from fitreport.stored.baseline import load_summary
@@ -164,7 +164,7 @@ def _predictions(folder: Path, manifest: Manifest) -> dict[str, bytes]:
 
 def compare(folder: Path, manifest: Manifest, again: Folder) -> tuple[list[str], list[str]]:
     """The figures that differ, and the rows and tables that only another release writes, which are no difference."""
-    tables = again.read(FILES) if manifest.left_out is None else again.read(EXPORT).files
+    tables = again.read(FILES) | again.read(BINNED_FILES) if manifest.left_out is None else again.read(EXPORT).files
     differences: list[str] = []
     additions = differences if is_of_this_release(manifest) else []
     for name in dict.fromkeys([*tables, *manifest.outputs]):

@@ -114,6 +114,8 @@ SHOWN = Artifact["fitreport.monitoring.monitor.Findings"]("sharing/shown.msgpack
 """The findings that the report is written from: with `bin_rows`, without single rows and small groups."""
 ATTACHMENTS = Artifact[dict[str, str]]("sharing/attachments.msgpack")
 """Their tables, which the PDF carries."""
+BINNED_FILES = Artifact[dict[str, str]]("sharing/binned.msgpack")
+"""With `bin_rows: true`, what is published in place of the files of the same names."""
 EXPORT = Artifact["fitreport.report.sharing.export.Export"]("sharing/export.msgpack")
 FIGURES = Artifact[dict[str, str]]("plots/{half}.msgpack")
 HTML = Artifact[bytes]("report/report.html")
@@ -145,7 +147,7 @@ _ANALYSIS = (
           reads=(ROWS, SCORES, DECISION, FOLDS, GIVEN, DESIGN, MODEL, MODEL_SUMMARY, SOURCES, COLUMNS),
           writes=(OUT_OF_FOLD,)),
     Stage("thresholds", "Trying every threshold", "questions:thresholds",
-          reads=_SCORED, writes=(POINTS,)),
+          reads=(*_SCORED, REQUEST, UNUSED_ROWS, UNUSED_SCORES), writes=(POINTS,)),
     Stage("bootstrap", "Resampling", "bootstrap:run", each="shard",
           reads=(*_SCORED, POINTS, RESAMPLING, SHARDS, DESIGN, MODEL, MODEL_SUMMARY, SOURCES, COLUMNS),
           writes=(REPLICATES,)),
@@ -196,11 +198,12 @@ _REPORT = (
     Stage("sharing", "Leaving out single rows", "sharing:run", is_local=True,
           reads=(FINDINGS, FILES, BATCH, REQUEST, DECISION, ORIGINS, ROWS, UNUSED_ROWS, SOURCES, COLUMNS,
                  UNUSED_COLUMNS, FURTHER_COLUMNS, SCORES, UNUSED_SCORES),
-          writes=(SHOWN, ATTACHMENTS, EXPORT)),
+          writes=(SHOWN, ATTACHMENTS, BINNED_FILES, EXPORT)),
     Stage("figures", "Drawing the figures", "figures:run", each="half", is_local=True,
           reads=(REPORT_CODE, FIGURES_CONFIG, SHOWN), writes=(FIGURES,)),
     Stage("html", "Writing the HTML", "html:run", is_local=True,
-          reads=(REPORT_CODE, TEMPLATES, CONFIG, PROVENANCE, GRAPH, REPORT_FILES, SHOWN, EXPORT, FILES, FIGURES),
+          reads=(REPORT_CODE, TEMPLATES, CONFIG, PROVENANCE, GRAPH, REPORT_FILES, SHOWN, EXPORT, FILES,
+                 BINNED_FILES, FIGURES),
           writes=(HTML, MANIFEST, CONFIG_YAML, HEADLINE, EXTRAS)),
     Stage("pdf", "Laying out the PDF", "pdf:run", is_local=True,
           when=lambda config: "report.pdf" in config.report.documents,
@@ -209,7 +212,7 @@ _REPORT = (
           when=lambda config: "report.docx" in config.report.documents,
           reads=(CONFIG, SHOWN, MANIFEST, REPORT_FILES), writes=(DOCX,)),
     Stage("publish", "Putting the files in place", "publish:run", is_local=True,
-          reads=(FILES, FIGURES, EXTRAS, MANIFEST, CONFIG, HTML, PDF, DOCX, FRAME, HISTORY_RECORD),
+          reads=(FILES, BINNED_FILES, FIGURES, EXTRAS, MANIFEST, CONFIG, HTML, PDF, DOCX, FRAME, HISTORY_RECORD),
           writes=(RECEIPT,)),
 )
 # fmt: on

@@ -1,5 +1,7 @@
 """The frozen files of a run's models."""
 
+from dataclasses import replace
+
 from msgspec import UNSET
 
 from fitreport import artifacts
@@ -22,6 +24,7 @@ def frozen_files(job: Job, findings: Evaluation) -> dict[str, str]:
         summary, came_frozen = model.summary, job.read(declared.FROZEN, model=position)
         parent = summary.parent and (kept.get(f"frozen-{position + 1}.json") or files[file_name(summary.parent)])
         sized = came_frozen or (summary if summary.is_fitted else findings.data)
+        durations = tuple(name for name in findings.data.durations if name in equation.formula.columns)
         record = FrozenModel(
             name=summary.name,
             outcome=findings.data.outcome,
@@ -31,7 +34,7 @@ def frozen_files(job: Job, findings: Evaluation) -> dict[str, str]:
             positive_when="at_or_above" if job.read(declared.DECISION).inclusive else "above",
             cases=sized.cases,
             events=sized.events,
-            equation=equation,
+            equation=replace(equation, durations=durations) if durations else equation,
             parent_sha256=artifacts.digest(parent.encode()) if parent else UNSET,
             horizon=findings.data.horizon or UNSET,
             reading=reading if reading != Reading() else came_frozen.reading if came_frozen else UNSET,

@@ -57,7 +57,8 @@ def results(job: Job) -> dict[str, bytes]:
 
 
 def tables_and_figures(job: Job) -> dict[str, bytes]:
-    texts = job.read(declared.FILES) | {f"figures/{key}.svg": svg for key, svg in all_figures(job).items()}
+    texts = job.read(declared.FILES) | job.read(declared.BINNED_FILES)
+    texts |= {f"figures/{key}.svg": svg for key, svg in all_figures(job).items()}
     return {name: text.encode() for name, text in texts.items()}
 
 

@@ -24,8 +24,13 @@ from fitreport.stages.study import Study
 
 
 def thresholds(job: Job) -> None:
-    study = Study(job)
-    found = [find_operating_points(each[for_tuning(each)], study.decision) for each in map(study.samples, study.models)]
+    study, found = Study(job), []
+    for model in study.models:
+        samples = study.samples(model)
+        operating = find_operating_points(samples[for_tuning(samples)], study.decision)
+        if operating.points[0].rule == "flag_rate" and len(samples) == 1:
+            operating = _scored_rows(study, model, samples).meeting_target(operating, study.decision)
+        found.append(operating)
     job.write(declared.POINTS, found)
 
 

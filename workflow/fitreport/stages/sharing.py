@@ -12,7 +12,7 @@ from fitreport.formula.expressions import columns_in, tree_of
 from fitreport.formula.names import number_label, plain
 from fitreport.monitoring.monitor import Findings
 from fitreport.report.renderers import csv_tables
-from fitreport.report.sharing.export import baseline_in, export_of
+from fitreport.report.sharing.export import baseline_in, binned_summaries, export_of
 from fitreport.report.sharing.findings import without_individuals
 from fitreport.report.sharing.rows import RowValues
 from fitreport.stages import declarations as declared
@@ -28,11 +28,15 @@ def run(job: Job) -> None:
     findings, files = job.read(declared.FINDINGS), job.read(declared.FILES)
     rows = _row_values(job, findings)
     job.write(declared.EXPORT, export_of(findings, files, rows))
-    if job.read(declared.BATCH).bin_rows:
-        findings = without_individuals(findings, rows, baseline_in(files))
-        files = csv_tables.files(findings)
-    job.write(declared.SHOWN, findings)
-    job.write(declared.ATTACHMENTS, {name: text for name, text in files.items() if name.endswith(".csv")})
+    bin_rows, shown = job.read(declared.BATCH).bin_rows, findings
+    if bin_rows:
+        shown = without_individuals(findings, rows, baseline_in(files))
+    tables = csv_tables.files(shown) if bin_rows else {name: files[name] for name in files if name.endswith(".csv")}
+    job.write(declared.SHOWN, shown)
+    job.write(declared.ATTACHMENTS, tables)
+    job.write(
+        declared.BINNED_FILES, tables | binned_summaries(findings, shown, files, rows) if bin_rows is True else {}
+    )
 
 
 def _row_values(job: Job, findings: Findings) -> RowValues:

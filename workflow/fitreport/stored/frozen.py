@@ -13,7 +13,7 @@ from fitreport.formula.records import Encoding, Formula
 from fitreport.stored import tree_text
 from fitreport.stored.reading import decode_stored
 
-FROZEN_FORMAT = 4
+FROZEN_FORMAT = 5
 LONGEST_FILE_NAME = 120
 
 
@@ -112,6 +112,8 @@ class Equation:
     """Applied in turn to what the rest gives."""
     code_limits: dict[str, tuple[float, float]] | UnsetType = UNSET
     """By column of numbers: a customary missing code at or beyond these lies far outside the rows that were seen."""
+    durations: tuple[str, ...] | UnsetType = UNSET
+    """The columns that held lengths of time, which it takes in days."""
 
     @property
     def source(self) -> Formula | str:
@@ -123,6 +125,8 @@ class Equation:
 
     @property
     def oldest_format(self) -> int:
+        if self.durations:
+            return 5
         if self.score or self.is_published or self.recalibrations:
             return 4
         return 3 if self.takes_gaps else 1 if fits_format_1(self.encoding) else 2

@@ -83,8 +83,9 @@ class Config(Section):
     """With `fail`, an inconclusive check also makes the run exit with status 3."""
     audit: Audit | None = None
     """A block for the report's sign-off."""
-    bin_rows: bool = True
-    """Bins the plots of single rows and leaves out the smallest groups, so that the report shows no individual."""
+    bin_rows: bool | Literal["report"] = "report"
+    """Bins the plots of single rows and leaves out the smallest groups, so that the report shows no individual.
+    `true` leaves them out of the results folder's tables too, and `false` shows everything."""
     report: Report = Field(default_factory=Report)
     """What the report holds, and how it looks."""
 

@@ -92,6 +92,22 @@ def export_of(findings: Findings, files: dict[str, str], rows: RowValues) -> Exp
     return replace(export, records=export.records | {BASELINE_MANIFEST: text})
 
 
+def binned_summaries(findings: Findings, shown: Findings, files: dict[str, str], rows: RowValues) -> dict[str, str]:
+    """The summaries among `files`, without the figures of small groups. Each verdict stays."""
+
+    def of_another_run(summary: RunSummary) -> RunSummary:
+        return groups.summary_without(summary, groups.hidden_in(summary, False))
+
+    hidden = groups.hidden_groups(findings, rows, against_subtraction=False)
+    own = groups.summary_without(artifacts.from_json(files[SUMMARY], RunSummary), hidden)
+    records: dict[str, Any] = {SUMMARY: _own_summary(own, findings, shown, {})}
+    if baseline := baseline_in(files):
+        records[BASELINE] = of_another_run(baseline)
+    if HISTORY in files:
+        records[HISTORY] = list(map(of_another_run, artifacts.from_json(files[HISTORY], list[RunSummary])))
+    return {name: artifacts.to_json(record).decode() for name, record in records.items()}
+
+
 def _with_earlier_groups(rows: RowValues, runs: list[RunSummary]) -> RowValues:
     """A small group of an earlier run is a rare level too, unless this run has rows of it."""
     levels = {column: dict(sizes) for column, sizes in rows.levels.items()}

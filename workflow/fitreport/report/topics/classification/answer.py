@@ -114,6 +114,8 @@ def rule_in_use(view: View, model: ModelView) -> str:
         origin = f"{default}{rule}, a threshold tuned on {learning_rows(view)} for {_aim(view, point)}."
     elif model.description.own_threshold == "kept":
         origin = f"{rule}, the threshold that came with the model."
+    elif point.target is not None:
+        origin = f"{rule}, which flags at most {exact(point.target)} of all the scored rows."
     elif point.from_baseline:
         origin = f"{rule}, as in the baseline."
     elif point.by_default:

@@ -103,7 +103,8 @@ def spread(view: View, model: ModelView) -> Axes:
     axes = canvas.panel(title, marks.threshold_label(model), "", left=1.05, height=1.85 if is_alone else 2.45)
     marks.threshold_scale(axes, model)
     points = {point.name: point for point in model.points}
-    spreads = [each for each in model.findings.classification.spreads if each.point != CHOSEN or model.chosen.target]
+    has_target = model.chosen.is_tuned and model.chosen.target is not None
+    spreads = [each for each in model.findings.classification.spreads if each.point != CHOSEN or has_target]
     places = np.arange(len(spreads))
     marks.rows(axes, [wording.rule_name(points[each.point]) for each in spreads])
     axes.spines["left"].set_visible(False)

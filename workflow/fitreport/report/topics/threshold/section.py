@@ -101,7 +101,7 @@ def optima_table(view: View, model: ModelView) -> Table:
 def range_table(view: View, model: ModelView) -> Table:
     spreads = {spread.point: spread for spread in model.findings.classification.spreads}
     measure = "expected_cost" if view.findings.costs else "accuracy"
-    points = [point for point in model.points if point.name != CHOSEN or point.target is not None]
+    points = [point for point in model.points if point.name != CHOSEN or (point.is_tuned and point.target)]
     leading = model.leading(measure, points[-1].name)
     has_range = not view.config.bin_rows
     columns = [Column("Rule", "name"), Column("Threshold"), *([Column("Same table", "text")] if has_range else [])]

@@ -1,6 +1,6 @@
 """How often are clusters found in independent rows, and in rows that have them? Prints a table of docs/evidence.md.
 
-python benchmarks/alarms_clusters.py [--runs 200]
+python benchmarks/alarms_clusters.py [--runs 500]
 """
 
 import argparse
@@ -79,10 +79,10 @@ def has_clusters(frame):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--runs", type=int, default=500)
     runs = parser.parse_args().runs
     print("| Data | Sets | Clusters found |\n|---|---|---|")
     for number, (name, world) in enumerate(WORLDS.items()):
-        found = [has_clusters(world(np.random.default_rng([number, run]))) for run in range(runs)]
+        found = [has_clusters(world(np.random.default_rng([number, run, 1]))) for run in range(runs)]
         found = [each for each in found if each is not None]
         print(f"| {name} | {len(found):,} | {np.mean(found):.1%} |", flush=True)

@@ -56,7 +56,10 @@ def test_a_dead_writers_draft_goes_at_the_next_write(tmp_path):
     assert set(contents(tmp_path)) == {"out", f".out.{os.getppid()}.part"}
 
 
-def test_files_written_together_are_never_of_two_ages_and_an_interrupt_waits(folder, monkeypatch):
+def test_files_written_together_are_never_of_two_ages_and_an_interrupt_waits(folder, monkeypatch, request):
+    # A shell has its background commands ignore the signal.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     paths, move, seen = [folder / name for name in "abc"], Path.replace, []
     artifacts.write_together(dict.fromkeys(paths, "old"))
 

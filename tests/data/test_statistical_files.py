@@ -27,7 +27,9 @@ def stored(tmp_path):
     def stored(kind, frame=FRAME, options=None, model=None, **data):
         if frame is not None:
             WRITERS[kind](frame, tmp_path / f"data.{kind}", **(options or {}))
-        config = Config(data={"path": f"data.{kind}", **data}, models={"m": model or {"formula": "y ~ x"}})
+        config = Config(
+            data={"path": f"data.{kind}", **data}, models={"m": model or {"formula": "y ~ x", "impute": "none"}}
+        )
         return ingest(request_of(config, tmp_path))
 
     return stored

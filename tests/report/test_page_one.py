@@ -35,19 +35,19 @@ def test_the_gist_of_thirty_rows_gives_ranges(analyse):
 
 
 def test_the_gist_says_so_when_a_rare_event_is_never_flagged(analyse):
-    view = View(*analyse(settings(FIT, replicates=0), rows(n=10_000, shift=1, prevalence=0.002)))
+    view = View(*analyse(settings(FIT, replicates=0, threshold=0.5), rows(n=10_000, shift=1, prevalence=0.002)))
     assert gist(view) == "But at the threshold in use it flags no case."
 
 
 @pytest.mark.parametrize(("miss", "claim"), [(1, "less than the 0.400 of"), (100, "costs more than the 0.600 of")])
 def test_the_gist_holds_the_cost_against_no_model(analyse, miss, claim):
     costs = {"false_positive": 1, "false_negative": miss}
-    assert claim in gist(View(*analyse(settings(FIT, costs=costs), rows(n=600))))
+    assert claim in gist(View(*analyse(settings(FIT, costs=costs, threshold=0.5), rows(n=600))))
 
 
 def test_a_saving_that_rests_on_five_events_is_not_claimed(analyse):
     frame = rows(n=1000, prevalence=0.005).assign(s=[0.9] * 805 + [0.1] * 195)
-    view = View(*analyse(settings(costs={"false_positive": 1, "false_negative": 200}), frame))
+    view = View(*analyse(settings(costs={"false_positive": 1, "false_negative": 200}, threshold=0.5), frame))
     assert view.models[0].observed("expected_cost", CHOSEN).estimate < 1
     assert "not clearly less than" in gist(view)
 
@@ -89,7 +89,7 @@ def test_net_benefit_is_judged_against_the_better_policy_with_no_model(analyse, 
 
 
 def test_under_a_warning_the_gist_keeps_only_what_tells_against_the_model(analyse):
-    view = View(*analyse(settings(FIT, costs={"false_positive": 1, "false_negative": 100}), rows(n=600)))
+    view = View(*analyse(settings(FIT, costs={"false_positive": 1, "false_negative": 100}, threshold=0.5), rows(n=600)))
     assert "costs more than the 0.600 of using no model" in gist(view, in_doubt=True)
     assert "catches" not in gist(view, in_doubt=True)
 

@@ -25,7 +25,11 @@ FAULTS = {
     "Does it rank?": (settings({"m": {"score": "n0"}}), FRAME, "Threshold"),
     "Are its probabilities right?": (settings(SCORE), FRAME.assign(p=FRAME.p / 2), "recalibrate"),
     "Does it fit?": (settings(FIT), FRAME.assign(y=expit(X + X**2 - 1) > DRAW), "Mend the fit"),
-    "Is it worth using?": (settings(FIT, costs=COSTS | {"false_negative": 12}), FRAME, "the cost per case would be"),
+    "Is it worth using?": (
+        settings(FIT, costs=COSTS | {"false_negative": 12}, threshold=0.5),
+        FRAME,
+        "the cost per case would be",
+    ),
     "Does it hold on new rows?": (settings(OVERFITTED, replicates=100), FRAME[:200], "Overfitting"),
     "Is it alike across groups?": (
         settings(SCORE, subgroups=["site"]),

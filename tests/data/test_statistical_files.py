@@ -42,7 +42,7 @@ def labels(**columns):
 @pytest.mark.parametrize("kind", WRITERS)
 def test_numbers_text_gaps_and_dates_are_read(kind, stored):
     frame = FRAME.assign(x=[1.5, 2, np.nan, 4], g=["a", "b", "a", ""], t=[date(2024, 1, 31)] * 4)
-    found = stored(kind, frame, model={"formula": "y ~ x + g"}, time="t")
+    found = stored(kind, frame, model={"formula": "y ~ x + g", "impute": "none"}, time="t")
     assert found.frame.rename(columns=str.lower).to_dict("list") == {"x": [1.5, 2], "g": ["a", "b"]}
     assert found.summary.latest_time == "2024-01-31"
 

@@ -12,8 +12,9 @@ from fitreport.monitoring.monitor import Findings
 from fitreport.runner import fingerprints, launch
 from fitreport.runner.analysis import Analysis
 from fitreport.runner.plan import make_plan, take_folder, write_plan
-from fitreport.stages.declarations import SHAPE, STAGES
+from fitreport.stages.declarations import SHAPE
 from fitreport.stages.entry import run_stage
+from fitreport.stages.graph import STAGES
 from fitreport.stages.job import run_stages
 from fitreport.stages.store import WORK, Folder
 from fitreport.stored import history

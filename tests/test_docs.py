@@ -19,7 +19,7 @@ from scipy.special import expit
 from fitreport.cli import parser
 from fitreport.config.loading import check_config, read_config
 from fitreport.resources import CONFIGS, PACKAGE, ROOT
-from fitreport.stages.declarations import STAGES
+from fitreport.stages.graph import STAGES
 
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))]
 LANGUAGES = {"sh", "python", "yaml", "console", "text", "yml", "cron", "ini", "css", "jinja"}

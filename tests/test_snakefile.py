@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from fitreport.resources import SNAKEFILE
-from fitreport.stages.declarations import STAGES, inputs
+from fitreport.stages.graph import STAGES, inputs
 from fitreport.stages.records import Shape
 
 EXCUSED = "Specify a conda environment or container for each rule."

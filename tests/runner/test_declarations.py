@@ -9,7 +9,8 @@ import pytest
 from samples import config, simulated
 
 from fitreport.stages import declarations, questions
-from fitreport.stages.declarations import SHAPE, STAGES, WRITERS, inputs
+from fitreport.stages.declarations import SHAPE
+from fitreport.stages.graph import STAGES, WRITERS, inputs
 from fitreport.stages.job import Job
 from fitreport.stages.store import WORK, Folder
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import nan
 from typing import Literal
 
-from fitreport.settings import Basis as Basis
+from fitreport.bases import Basis
 from fitreport.stats.arrays import Floats
 
 Severity = Literal["grave", "caution", "note"]
@@ -28,7 +28,7 @@ class Estimate:
     """One row of measures.csv. A number that is undefined is NaN, and `note` says why."""
 
     model: str = ""
-    basis: Basis = "external"
+    basis: Basis = Basis.EXTERNAL
     group: str = ""
     point: str = ""
     measure: str

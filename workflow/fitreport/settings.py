@@ -3,12 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from fitreport.bases import Basis
 from fitreport.stats.choices import Prices, Rule
 
-Basis = Literal[
-    "apparent", "corrected", "out_of_bag", "cross_validated", "holdout", "external", "expected", "stated",
-    "refit_on_original",
-]  # fmt: skip
 GAP_MEASURES = ("flag_rate", "sensitivity", "fpr", "precision", "auc", "observed_expected")
 
 

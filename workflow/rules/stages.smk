@@ -6,7 +6,8 @@ import sys
 from pathlib import Path
 
 from fitreport.resources import PACKAGE
-from fitreport.stages.declarations import SHAPE, STAGES, inputs
+from fitreport.stages.declarations import SHAPE
+from fitreport.stages.graph import STAGES, inputs
 from fitreport.stages.store import Folder
 
 shape = Folder(Path()).read(SHAPE)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from fitreport.bases import Basis
 from fitreport.config.schema import Config, Costs, Target, Threshold, parent_of
 from fitreport.config.schema.models import CrossValidation, Penalty
 from fitreport.settings import (
@@ -92,7 +93,7 @@ def limits(config: Config) -> tuple[Limit, ...]:
             loss=check.worse_than_baseline_by_at_most,
             model=check.model,
             group=check.group or "",
-            basis=check.basis,
+            basis=Basis(check.basis) if check.basis else None,
             column=check.column or "",
             gap=check.gap or "",
         )

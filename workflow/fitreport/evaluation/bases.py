@@ -2,21 +2,29 @@
 
 from dataclasses import dataclass
 
-from fitreport.estimates import Basis, Estimate
+from fitreport.bases import Basis
+from fitreport.estimates import Estimate
 from fitreport.stats.measures import MEASURES
 from fitreport.stats.sample_size import FEW_EVENTS_PER_PARAMETER
 
-BASES: tuple[Basis, ...] = ("apparent", "external", "corrected", "out_of_bag", "cross_validated", "holdout")
+BASES: tuple[Basis, ...] = (
+    Basis.APPARENT,
+    Basis.EXTERNAL,
+    Basis.CORRECTED,
+    Basis.OUT_OF_BAG,
+    Basis.CROSS_VALIDATED,
+    Basis.HOLDOUT,
+)
 CHOSEN = "chosen"
 
 
 def leading_basis(observed: Basis, events_per_parameter: float, is_tuned: bool, has_resamples: bool) -> Basis:
     """`is_tuned` is for a measure at a threshold that a rule picked from the rows."""
-    if observed in ("holdout", "cross_validated") or not has_resamples:
+    if observed.is_counted_on_new_rows or not has_resamples:
         return observed
-    if observed == "external":
-        return "corrected" if is_tuned else "external"
-    return "out_of_bag" if events_per_parameter < FEW_EVENTS_PER_PARAMETER else "corrected"
+    if observed.is_as_given:
+        return Basis.CORRECTED if is_tuned else Basis.EXTERNAL
+    return Basis.OUT_OF_BAG if events_per_parameter < FEW_EVENTS_PER_PARAMETER else Basis.CORRECTED
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,8 +51,8 @@ class Estimates:
     def leading(self, measure: str, point: str = "") -> Estimate:
         """The figure to rely on. Its own `basis` says which it is, for not every measure has a corrected one."""
         basis = self.leading_bases[bool(point)]
-        if point not in ("", CHOSEN) and basis == "external":
+        if point not in ("", CHOSEN) and basis.is_as_given:
             # A rule tunes its threshold on these rows, even where the chosen one was fixed beforehand.
-            basis = "corrected"
+            basis = Basis.CORRECTED
         row = self.find(measure, point, basis) if MEASURES[measure].judges else None
         return row or self.observed(measure, point)

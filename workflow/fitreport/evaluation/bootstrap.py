@@ -39,7 +39,7 @@ def resample(
     learner = _Learner(scorers[tuning := for_tuning(samples)], operating, decision)
     for batch in batches:
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            parts = [scorer.run(plan, int(scorer.sample.basis == "holdout"), batch) for scorer in scorers]
+            parts = [scorer.run(plan, int(scorer.sample.basis.is_held_out), batch) for scorer in scorers]
             repeated = learner.refit(repeater, *parts[0][:2]) if repeater else learner.repick(*parts[tuning])
         results.append(Replicates(tuple(fixed for _, fixed, _ in parts), repeated))
         on_progress(len(batch))
@@ -89,7 +89,7 @@ class _Scorer:
         calls = sample.folding.calls if sample.folding else {}
         self.calls = {k: calls[point.name] for k, point in enumerate(operating.points) if point.name in calls}
         # The envelope of a fit on its own rows comes from the refits.
-        self.cuts = self.points if sample.basis == "apparent" else operating.everywhere[None]
+        self.cuts = self.points if sample.basis.is_learnt_from else operating.everywhere[None]
         rank, outcome = sample.scores.rank, sample.cases.outcome
         self.ordering = Ordering.of_fixed(rank, outcome)
         self.groups = {name: (rows, Ordering.of_fixed(rank, outcome, rows)) for name, rows in groups.items()}

@@ -66,8 +66,8 @@ class CalibrationVerdict:
 def judge_calibration(figures: Estimates, alpha: float, search: LackOfFit | None = None) -> CalibrationVerdict:
     """On the leading basis. Apparent figures are ideal by construction, and so say nothing."""
     rows = ratio, slope = figures.leading("observed_expected"), figures.leading("calibration_slope")
-    off = [row for row in rows if row.basis != "apparent" and (row.lower > 1 or row.upper < 1)]
-    has_both = all(row.basis != "apparent" and np.isfinite([row.lower, row.upper]).all() for row in rows)
+    off = [row for row in rows if not row.basis.is_learnt_from and (row.lower > 1 or row.upper < 1)]
+    has_both = all(not row.basis.is_learnt_from and np.isfinite([row.lower, row.upper]).all() for row in rows)
     standing: Standing = "untested"
     if np.isinf(figures.observed("log_loss").estimate):
         standing = "overcertain"
@@ -92,7 +92,7 @@ def judge_calibration(figures: Estimates, alpha: float, search: LackOfFit | None
 def corrected_curve(found: Calibration, figures: Estimates) -> Curve | None:
     """The apparent curve, shrunk about the event rate by the slope that is left once optimism is removed."""
     slope, own = figures.leading("calibration_slope"), figures.observed("calibration_slope")
-    if not (found.smooth and slope.basis in ("corrected", "out_of_bag") and np.isfinite(slope.estimate / own.estimate)):
+    if not (found.smooth and slope.basis.is_bootstrapped and np.isfinite(slope.estimate / own.estimate)):
         return None
     middle = logit(figures.observed("prevalence").estimate)
     return Curve(found.smooth.x, expit(middle + slope.estimate / own.estimate * (logit(found.smooth.y) - middle)))
@@ -171,7 +171,7 @@ def _linear(estimator: Estimator) -> list[Estimate]:
     rows = []
 
     def add(name: str, value: float, error: float, ideal: float) -> None:
-        if sample.basis == "apparent" and not sample.group and abs(value - ideal) < 1e-7:
+        if sample.basis.is_learnt_from and not sample.group and abs(value - ideal) < 1e-7:
             rows.append(estimator.row(name, ideal, note=BY_CONSTRUCTION))
         else:
             rows.append(_wald(estimator, MEASURES[name], value, error, method))
@@ -190,7 +190,7 @@ def _linear(estimator: Estimator) -> list[Estimate]:
 
 def _spiegelhalter(estimator: Estimator, parameters: int) -> list[Estimate]:
     sample = estimator.sample
-    if sample.basis == "apparent":
+    if sample.basis.is_learnt_from:
         risk, events, weight = _distinct(sample)
         if _matches(events, risk * weight, weight):
             return [estimator.row("spiegelhalter_z", note=SATURATED)]
@@ -219,7 +219,7 @@ def _deciles(estimator: Estimator, parameters: int) -> tuple[Curve, Band, list[E
     rate = observed / size
     lower, upper = np.transpose([intervals.wilson(*each, estimator.z) for each in zip(rate, size, strict=True)])
     statistic, rows = calibration.hosmer_lemeshow(observed, expected, size), []
-    is_apparent, df, cause = sample.basis == "apparent", len(size), ""
+    is_apparent, df, cause = sample.basis.is_learnt_from, len(size), ""
     if is_apparent and not sample.group:
         df = calibration.hosmer_lemeshow_df(len(size), len(risk), parameters)
     if not sample.cases.independent:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import hypot
 from typing import Literal
 
+from fitreport.bases import Basis
 from fitreport.estimates import Alert, Estimate
 from fitreport.evaluation.bases import Estimates
 from fitreport.evaluation.findings import Evaluation, ModelFindings
@@ -31,10 +32,11 @@ def cautions(findings: Evaluation, by_model: list[Estimates]) -> Iterator[Alert]
 def holdout_gap(rows: tuple[Estimate, ...]) -> Literal["lower", "higher", ""]:
     """How the held-out AUC of a model that was not fitted here stands to its AUC on the other rows, beyond chance."""
     figures = {(row.basis, row.measure): row for row in rows}
-    if not {("external", "auc"), ("holdout", "auc")} <= figures.keys():
+    if not {(Basis.EXTERNAL, "auc"), (Basis.HOLDOUT, "auc")} <= figures.keys():
         return ""
     (training, below, above), (held_out, held_below, held_above) = (
-        _with_margins(*(figures[basis, name] for name in ("auc", "n", "events"))) for basis in ("external", "holdout")
+        _with_margins(*(figures[basis, name] for name in ("auc", "n", "events")))
+        for basis in (Basis.EXTERNAL, Basis.HOLDOUT)
     )
     if training - held_out > hypot(below, held_above):
         return "lower"
@@ -52,7 +54,7 @@ def _parts_differ(model: ModelFindings) -> Iterator[Alert]:
     rows = model.discrimination.estimates
     if not holdout_gap(rows):
         return
-    training, held_out = (row.estimate for row in rows if row.measure == "auc" and row.basis != "cross_validated")
+    training, held_out = (row.estimate for row in rows if row.measure == "auc" and not row.basis.is_by_folds)
     is_tuned = model.classification.points[0].is_tuned
     text = f"The AUC is {training:.4g} on the training rows and {held_out:.4g} on those held out, a gap beyond chance. "
     if model.seen_in_training:
@@ -68,8 +70,8 @@ def _parts_differ(model: ModelFindings) -> Iterator[Alert]:
 def _weak_and_searched(model: ModelFindings, figures: Estimates) -> Iterator[Alert]:
     """The misses of benchmarks/recipes.py."""
     auc, summary = figures.leading("auc"), model.summary
-    is_unsteady = summary.is_chosen or summary.memorises or (summary.imputations > 1 and auc.basis != "cross_validated")
-    if is_unsteady and auc.basis != "holdout" and auc.estimate < WEAK:
+    is_unsteady = summary.is_chosen or summary.memorises or (summary.imputations > 1 and not auc.basis.is_by_folds)
+    if is_unsteady and not auc.basis.is_held_out and auc.estimate < WEAK:
         text = (
             "The model is weak, and what its recipe learns differs much from one sample to the next. In simulation the "
             "intervals of such models were too narrow, above all those at a threshold. Confirm them on new rows."
@@ -97,7 +99,7 @@ def _other_prevalence(findings: Evaluation, here: float) -> Iterator[Alert]:
 def _fitted_elsewhere_to_these_rows(figures: Estimates) -> Iterator[Alert]:
     ideals = {"calibration_intercept": 0, "calibration_slope": 1}
     rows = [figures.observed(measure) for measure in ideals]
-    if figures.basis == "external" and all(
+    if figures.basis.is_as_given and all(
         abs(row.estimate - ideals[row.measure]) < TOO_EXACT * (row.upper - row.lower) for row in rows
     ):
         text = (
@@ -120,7 +122,7 @@ def _perhaps_odds_ratios(model: ModelFindings, figures: Estimates) -> Iterator[A
 
 
 def _missed_target(point: OperatingPoint, figures: Estimates) -> Iterator[Alert]:
-    if point.target is None or figures.basis != "holdout":
+    if point.target is None or not figures.basis.is_held_out:
         return
     row = figures.observed(point.rule, point.name)
     if row.lower > point.target if point.rule == "flag_rate" else row.upper < point.target:

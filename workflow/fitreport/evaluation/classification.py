@@ -109,7 +109,7 @@ def _spread(sample: Sample, point: OperatingPoint, cuts: Floats, decision: Decis
 
 def _as_threshold(sample: Sample, cut: float, decision: DecisionRule) -> float:
     """Scores that were not refitted keep their steps, so a cut is named as the reported threshold would be."""
-    if sample.basis == "external":
+    if sample.basis.is_as_given:
         low, high = sample.counts.cuts_of(int(sample.counts.step_at(np.asarray(cut))))
         if (shortest := thresholds.shortest_threshold(sample.scores, low, high, decision.inclusive)) is not None:
             return shortest

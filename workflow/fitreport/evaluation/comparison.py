@@ -5,7 +5,8 @@ from math import nan
 
 import numpy as np
 
-from fitreport.estimates import IGNORES_FIT, Basis
+from fitreport.bases import Basis
+from fitreport.estimates import IGNORES_FIT
 from fitreport.evaluation.bases import leading_basis
 from fitreport.evaluation.optimism import finite_or_nan, typical
 from fitreport.evaluation.paired import VALIDATED, Key, PairedEstimate, PairedModel, Part
@@ -78,7 +79,9 @@ class Comparison:
 
 def compare(model: PairedModel, against: PairedModel, level: float, seed: int) -> Comparison:
     cases, pair = model.parts[0].sample.cases, (model, against)
-    own_rows: Basis = "apparent" if any(each.parts[0].sample.basis == "apparent" for each in pair) else "external"
+    own_rows: Basis = (
+        Basis.APPARENT if any(each.parts[0].sample.basis.is_learnt_from for each in pair) else Basis.EXTERNAL
+    )
     blank = Difference(model=model.name, against=against.name, basis=own_rows, measure="")
     larger, deviance = _likelihood_test(model, against, blank, cases, seed)
     # Figures on rows that one of them knows by heart compare nothing.
@@ -128,12 +131,12 @@ def _decide(
     auc = leading["auc"]
     ahead, behind = pair if auc.difference > 0 else pair[::-1]
     winner = ahead.name if auc.p_value < alpha else ""
-    if not (larger and test) or auc.basis == "holdout":
-        is_flattered = auc.basis == "apparent" and ahead.events_per_parameter < behind.events_per_parameter
+    if not (larger and test) or auc.basis.is_held_out:
+        is_flattered = auc.basis.is_learnt_from and ahead.events_per_parameter < behind.events_per_parameter
         return auc, "" if is_flattered else winner
     # Added terms can carry information, and still cost more in overfitting than they bring.
     sign = 1 if larger == pair[0].name else -1
-    if auc.basis == "apparent":
+    if auc.basis.is_learnt_from:
         holds_up = min(each.events_per_parameter for each in pair) >= FEW_EVENTS_PER_PARAMETER
     else:
         holds_up = sign * auc.difference >= 0 and sign * leading["log_loss"].difference < 0
@@ -151,14 +154,14 @@ def _observed(first: Part, second: Part, blank: Difference, level: float) -> lis
     }
     for key, figure in first.figures.items():
         # A fit is calibrated on its own rows by construction.
-        if blank.basis == "apparent" and isinstance(MEASURES[key[1]].better, float):
+        if blank.basis.is_learnt_from and isinstance(MEASURES[key[1]].better, float):
             continue
         row = _difference(blank, key, figure, second.figures[key], cases, level)
         if row.measure in among and cases.independent and not first.sample.folding:
             only = (among[row.measure] @ (a.is_right & ~b.is_right) for a, b in ((first, second), (second, first)))
             method = ", and ".join(filter(None, [row.method, "McNemar's exact test"]))
             row = replace(row, p_value=paired.mcnemar_p(*only), method=method, note=row.note.replace(SMALLEST_P, ""))
-        if blank.basis == "apparent" and not np.isnan(row.lower):
+        if blank.basis.is_learnt_from and not np.isnan(row.lower):
             row = replace(row, note=IGNORES_FIT)
         rows.append(row)
     return rows
@@ -170,7 +173,7 @@ def _difference(
     row, difference = replace(blank, point=key[0], measure=key[1]), first.estimate - second.estimate
     if not np.isfinite(difference):
         return replace(row, note="undefined: one of the models has no value for it")
-    widening = SHARED_ROWS if blank.basis == "cross_validated" else 1.0
+    widening = SHARED_ROWS if blank.basis.is_by_folds else 1.0
     row = replace(row, difference=0.0 if abs(difference) < ROUNDING else difference)
     if first.influence is not None and second.influence is not None:
         error = widening * cases.standard_error(first.influence - second.influence)

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from fitreport.bases import Basis
 from fitreport.estimates import Curve, Estimate
 from fitreport.evaluation.bases import CHOSEN, Estimates
 from fitreport.evaluation.operating_points import OperatingPoint, OperatingPoints
@@ -110,7 +111,7 @@ def judge_net_benefit(figures: Estimates, chosen: OperatingPoint, found: CostAna
     low, high = (max((share - risk) / (1 - risk), 0) for share in _prevalences(figures, found))
     if row.lower > high:
         return "yes"
-    if row.upper < low or (chosen.flags != "some" and figures.basis not in ("holdout", "cross_validated")):
+    if row.upper < low or (chosen.flags != "some" and not figures.basis.is_counted_on_new_rows):
         return "no"
     return "maybe" if row.estimate > plain else "unlikely"
 
@@ -167,6 +168,6 @@ def _stated(line: CostLine, fpr: float, fnr: float) -> list[Estimate]:
     values = {"fpr": fpr, "fnr": fnr, "expected_cost": line.expected_cost, "rate_cost": line.rate_cost}
     note = "no interval: the rates are stated, not measured"
     return [
-        Estimate(model=line.name, basis="stated", measure=name, estimate=value, note=note)
+        Estimate(model=line.name, basis=Basis.STATED, measure=name, estimate=value, note=note)
         for name, value in values.items()
     ]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fitreport.bases import Basis
 from fitreport.estimates import Estimate
 from fitreport.evaluation.at_threshold import JEFFREYS, jeffreys_tables
 from fitreport.evaluation.sample import Sample, matrices_of
@@ -17,7 +18,7 @@ def count_estimates(tp: int, fp: int, fn: int, tn: int, beta: float, level: floa
     cells, decision = np.array([tp, fp, fn, tn], float), DecisionRule(beta=beta)
     cases = Cases(np.array([True, False, True, False]), cells, np.arange(4), "frequency")
     sample = Sample(
-        "", "external", Scores(np.array([1.0, 1.0, 0.0, 0.0]), not_probability="a table has no scores"), cases
+        "", Basis.EXTERNAL, Scores(np.array([1.0, 1.0, 0.0, 0.0]), not_probability="a table has no scores"), cases
     )
     estimator, statistics = Estimator(sample, level), sample.statistics(np.array([0.5]))
     observed, simulated = matrices_of(statistics, decision), jeffreys_tables(cells, decision, seed=1)

@@ -126,7 +126,7 @@ def _widening(sample: Sample, training: Sample) -> float:
     """The more a fit flatters itself, the more it owes to its own rows, and the less the folds' fits speak for it."""
     gap = training.statistics().auc.item() - sample.statistics().auc.item()
     error = sample.cases.standard_error(sample.auc_influence())
-    if training.basis != "apparent":
+    if not training.basis.is_learnt_from:
         return 1.0
     return 1 + float(np.clip(WIDER * gap / error, 0, MOST_WIDER) if error > 0 else MOST_WIDER)
 

@@ -5,7 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from fitreport.estimates import Band, Basis, Curve, Estimate
+from fitreport.bases import Basis
+from fitreport.estimates import Band, Curve, Estimate
 from fitreport.evaluation.bands import Bands, bands_of
 from fitreport.evaluation.bases import Estimates
 from fitreport.evaluation.landmarks import Landmarks, landmarks_of
@@ -83,12 +84,12 @@ def judge_discrimination(
     standing: Standing = "untested"
     p_value = summary.against_chance.p_value if summary.against_chance else np.nan
     if summary.learns_ranking:
-        if auc.basis == "holdout" and auc.lower > 0.5:
+        if auc.basis.is_held_out and auc.lower > 0.5:
             standing = "better"
         elif p_value >= alpha:
             standing = "unproven"
         elif p_value < alpha:
-            standing = "unconfirmed" if auc.basis == "holdout" and np.fmin(auc.lower, auc.estimate) <= 0.5 else "better"
+            standing = "unconfirmed" if auc.basis.is_held_out and np.fmin(auc.lower, auc.estimate) <= 0.5 else "better"
     elif len(found.roc.x) <= 2 and auc.estimate == 0.5:
         standing = "constant"
     elif auc.lower <= auc.upper:

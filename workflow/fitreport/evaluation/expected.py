@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fitreport.bases import Basis
 from fitreport.data.cohort import Rows
 from fitreport.estimates import Alert, Estimate
 from fitreport.evaluation.fairness import Gap, gaps_between
@@ -57,7 +58,7 @@ def expect(
     if decision.prices and decision.prices.false_positive is None:
         decision = replace(decision, prices=None)
     point = point or point_without_outcomes(
-        Sample(name, "expected", scores.take(scored), rows.cases.take(scored)), decision
+        Sample(name, Basis.EXPECTED, scores.take(scored), rows.cases.take(scored)), decision
     )
     if point is None:
         text = "Its threshold would have to be tuned on outcomes, so nothing is flagged. Give a number for `threshold`."
@@ -71,7 +72,7 @@ def expect(
     for group, members in {"": np.arange(len(scored)), **rows.groups(held_out=False)}.items():
         if len(members := members[scored[members]]):
             found = _figures(scores.take(members), rows.cases.take(members), point, decision, resampling, not group)
-            estimates += [replace(row, model=name, basis="expected", group=group) for row in found]
+            estimates += [replace(row, model=name, basis=Basis.EXPECTED, group=group) for row in found]
     rates = [row for row in estimates if row.measure == "flag_rate"]
     return Expectation(
         summary,
@@ -133,7 +134,7 @@ def _overall(scores: Scores, cases: Cases, variance: Floats, z: float) -> Iterat
     brier, error = cases.weight @ (risk * (1 - risk)) / cases.n, np.sqrt(variance @ (1 - 2 * risk) ** 2) / cases.n
     yield _ranged("brier", brier, max(brier - z * error, 0), brier + z * error)
     shares = np.c_[risk, 1 - risk].ravel() * cases.weight[twice]
-    both = Sample("", "expected", scores.take(twice), Cases(np.resize([True, False], len(twice)), shares, twice))
+    both = Sample("", Basis.EXPECTED, scores.take(twice), Cases(np.resize([True, False], len(twice)), shares, twice))
     if 0 < (auc := both.statistics().auc.item()) < 1:
         influence = both.auc_influence()
         yield _ranged("auc", auc, *intervals.on_logit_scale(auc, np.sqrt(variance @ np.diff(influence)[::2] ** 2), z))

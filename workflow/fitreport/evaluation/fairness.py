@@ -7,8 +7,9 @@ from math import isfinite, nan
 import numpy as np
 from scipy.special import ndtr
 
+from fitreport.bases import Basis
 from fitreport.data.cohort import Grouping, Rows
-from fitreport.estimates import Band, Basis, Curve, Estimate
+from fitreport.estimates import Band, Curve, Estimate
 from fitreport.evaluation.calibration import calibration_of
 from fitreport.evaluation.flag_rates import counts_every_row
 from fitreport.evaluation.replicates import Fixed

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from fitreport.bases import Basis
 from fitreport.data.cohort import DataSummary
-from fitreport.estimates import Alert, Basis, Estimate
+from fitreport.estimates import Alert, Estimate
 from fitreport.evaluation.bases import Estimates
 from fitreport.evaluation.calibration import Calibration, CalibrationVerdict
 from fitreport.evaluation.classification import Classification
@@ -89,7 +90,7 @@ class Evaluation:
     def leading_gaps(self) -> list[Gap]:
         """On the basis of each model's counts and curves."""
         bases = {model.summary.name: model.observed_basis for model in self.models}
-        return [gap for gap in self.gaps if gap.basis == bases.get(gap.model, "expected")]
+        return [gap for gap in self.gaps if gap.basis == bases.get(gap.model, Basis.EXPECTED)]
 
 
 def indexed(models: Sequence[ModelFindings], estimates: Iterable[Estimate]) -> list[Estimates]:

@@ -97,7 +97,7 @@ class ScoredRows:
 
     def _rows_of(self, sample: Sample, point: OperatingPoint) -> tuple[Ints, Floats, Bools]:
         """Their places among all the rows, their weights and their flags."""
-        everyone, used, is_held_out = self.unused.everyone, len(self.rows.cases), sample.basis == "holdout"
+        everyone, used, is_held_out = self.unused.everyone, len(self.rows.cases), sample.basis.is_held_out
         assert everyone
         parts = [sample]
         if self.is_split_at_random:

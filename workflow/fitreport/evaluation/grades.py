@@ -106,7 +106,7 @@ def judge_grades(sample: Sample, rows: Rows, edges: Sequence[float] | None, leve
         column=scale.column,
         occupied=sum(grade.cases > 0 for grade in grades),
     )
-    return _tested(found, round(1 - level, 12), sample.basis == "apparent") if cases.independent else found
+    return _tested(found, round(1 - level, 12), sample.basis.is_learnt_from) if cases.independent else found
 
 
 def _bands(sample: Sample, edges: Sequence[float]) -> Grouping:

@@ -162,7 +162,7 @@ def group_gaps(
             own,
             rows.groupings,
             level,
-            lambda row: caveats.get((row.group, row.basis == "holdout"), ""),
+            lambda row: caveats.get((row.group, row.basis.is_held_out), ""),
             *([over_resamples(replicates.fixed[part], decision)] if replicates and shares_clusters else []),
         )
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fitreport.estimates import Basis
+from fitreport.bases import Basis
 from fitreport.evaluation.at_threshold import risk_at
 from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.replicates import Replicates
@@ -44,18 +44,18 @@ class OptimismEstimate:
     @cached_property
     def corrected(self) -> float:
         """Harrell's estimate."""
-        return self.centre("corrected", not self._keeps_bias)
+        return self.centre(Basis.CORRECTED, not self._keeps_bias)
 
     @cached_property
     def left_out(self) -> float:
-        return self.centre("out_of_bag", not self._keeps_bias)
+        return self.centre(Basis.OUT_OF_BAG, not self._keeps_bias)
 
     def centre(self, basis: Basis, controlled: bool) -> float:
         """What the same resamples do to fixed scores is their own luck, and serves as a control variate.
 
         With it, a fit that ranks every resample as the reported scores do is corrected by exactly nothing.
         """
-        if basis == "corrected":
+        if basis == Basis.CORRECTED:
             changes, luck = -self.optimism, self.apparent - self.fixed_on_resample
         else:
             changes, luck = finite_or_nan(self.out_of_bag) - self.apparent, self.fixed_out_of_bag - self.apparent
@@ -100,7 +100,7 @@ def optimism_estimates(
     """
     if sample.is_memorised:
         return
-    repeated, is_fitted = replicates.repeated, sample.basis == "apparent"
+    repeated, is_fitted = replicates.repeated, sample.basis.is_learnt_from
     relearnt = (repeated.resample, repeated.original, repeated.out_of_bag)
     controls = (replicates.fixed[0].statistics, repeated.fixed_out_of_bag)
     if is_fitted:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fitreport.estimates import Basis
+from fitreport.bases import Basis
 from fitreport.evaluation.at_threshold import risk_at
 from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.optimism import optimism_estimates, typical
@@ -18,7 +18,7 @@ from fitreport.stats.measures import OVERALL
 
 Key = tuple[str, str]
 """Point and measure."""
-VALIDATED: tuple[Basis, ...] = ("corrected", "out_of_bag")
+VALIDATED: tuple[Basis, ...] = (Basis.CORRECTED, Basis.OUT_OF_BAG)
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from math import nan
 import numpy as np
 from scipy.special import expit, logit
 
+from fitreport.bases import Basis
 from fitreport.data.cohort import MISSING, Rows
-from fitreport.estimates import Basis
 from fitreport.evaluation.sample import Sample
 from fitreport.stats import calibration
 from fitreport.stats.arrays import Floats

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
+from fitreport.bases import Basis
 from fitreport.data.cohort import Rows
-from fitreport.estimates import Basis
 from fitreport.models.out_of_fold import OutOfFold
 from fitreport.models.scoring import Scored
 from fitreport.settings import DecisionRule
@@ -103,12 +103,12 @@ class Sample:
 
     def positions(self, rows: Rows) -> Ints:
         """Of its rows among all those in use."""
-        part = np.flatnonzero(rows.held_out == (self.basis == "holdout"))
+        part = np.flatnonzero(rows.held_out == (self.basis.is_held_out))
         return part[self.folding.place] if self.folding else part
 
     def groups(self, rows: Rows) -> dict[str, Ints]:
         """By `column=value`, the positions of each group's rows in this sample."""
-        found = rows.groups(self.basis == "holdout")
+        found = rows.groups(self.basis.is_held_out)
         if self.folding:
             found = {name: np.flatnonzero(np.isin(self.folding.place, members)) for name, members in found.items()}
         return {name: members for name, members in found.items() if len(members)}
@@ -175,7 +175,9 @@ def cross_validated(training: Sample, found: OutOfFold) -> Sample:
     folding = Folding(
         training.cases, found.place, found.fold, found.calls, found.summary.folds, repeats, found.summary.widening
     )
-    return Sample(training.model, "cross_validated", replace(training.scores, rank=found.rank), cases, folding=folding)
+    return Sample(
+        training.model, Basis.CROSS_VALIDATED, replace(training.scores, rank=found.rank), cases, folding=folding
+    )
 
 
 def for_tuning(samples: list[Sample]) -> int:
@@ -185,9 +187,9 @@ def for_tuning(samples: list[Sample]) -> int:
 
 def samples_of(model: Scored, rows: Rows, folds: OutOfFold | None = None) -> list[Sample]:
     """The rows that were learnt from; the same as cross-validated, if they were; and any that were held out."""
-    parts: list[tuple[Basis, Bools]] = [("apparent" if model.is_fitted else "external", ~rows.held_out)]
+    parts: list[tuple[Basis, Bools]] = [(Basis.APPARENT if model.is_fitted else Basis.EXTERNAL, ~rows.held_out)]
     if rows.held_out.any():
-        parts.append(("holdout", rows.held_out))
+        parts.append((Basis.HOLDOUT, rows.held_out))
     scores = model.scores
     if rows.cases.exit is not None and scores.is_probability and not scores.link:
         # A censored row stands as a non-event of no weight, and a probability of 1 must not make that infinitely wrong.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitreport.estimates import Basis
+from fitreport.bases import Basis
 from fitreport.evaluation.at_threshold import risk_at
 from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.replicates import Replicates
@@ -53,9 +53,9 @@ def sweeps(
     for part, sample in enumerate(samples):
         if replicates is None or sample.is_memorised:
             wanted.append((sample, sample.basis, None))
-        elif sample.basis == "apparent":
-            wanted.append((sample, "apparent", replicates.repeated.resample))
-            wanted.append((sample, "refit_on_original", replicates.repeated.original))
+        elif sample.basis.is_learnt_from:
+            wanted.append((sample, Basis.APPARENT, replicates.repeated.resample))
+            wanted.append((sample, Basis.REFIT_ON_ORIGINAL, replicates.repeated.original))
         else:
             wanted.append((sample, sample.basis, replicates.fixed[part].statistics))
     return [
@@ -80,7 +80,7 @@ def _sweep(
     for measure in threshold_measures(decision):
         estimate = measure(observed)[:, 0]
         curves = np.empty((len(estimate), 0)) if resampled is None else measure(resampled)
-        if basis == "refit_on_original":
+        if basis == Basis.REFIT_ON_ORIGINAL:
             estimate = _mean_of_finite(curves)
         defined = np.isfinite(estimate)
         columns = (estimate, *intervals.envelope_and_band(curves, level))

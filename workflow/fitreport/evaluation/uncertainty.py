@@ -42,7 +42,7 @@ class Estimator:
             bounds = tuple(np.clip(value + folding.widening * (np.array(bounds) - value), *measure.range))
             method += f", widened by {folding.widening - 1:.0%}"
         lower, upper = np.clip([min(bounds[0], value), max(bounds[1], value)], *measure.range)
-        note = IGNORES_FIT if self.sample.basis == "apparent" and measure.better is not None else ""
+        note = IGNORES_FIT if self.sample.basis.is_learnt_from and measure.better is not None else ""
         return self.row(measure.name, value, lower=float(lower), upper=float(upper), method=method, note=note)
 
     def missing(self, measure: Measure) -> Estimate:

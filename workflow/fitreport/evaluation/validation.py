@@ -6,7 +6,8 @@ from typing import Literal
 import numpy as np
 from scipy.special import expit, logit
 
-from fitreport.estimates import Alert, Band, Basis, Curve, Estimate
+from fitreport.bases import Basis
+from fitreport.estimates import Alert, Band, Curve, Estimate
 from fitreport.evaluation.at_threshold import SPARSE
 from fitreport.evaluation.bases import Estimates
 from fitreport.evaluation.operating_points import OperatingPoints
@@ -54,10 +55,10 @@ class Validation:
 
 def judge_holding(figures: Estimates, summary: ModelSummary, seen_in_training: bool) -> Holding:
     """Whether the AUC on rows that were not learnt from keeps most of the apparent one's lead over chance."""
-    new, own = figures.leading("auc"), figures.find("auc", "", "apparent")
+    new, own = figures.leading("auc"), figures.find("auc", "", Basis.APPARENT)
     if seen_in_training:
         return "loses"
-    if new.basis in ("apparent", "external") or not new.lower <= new.upper:
+    if new.basis in (Basis.APPARENT, Basis.EXTERNAL) or not new.lower <= new.upper:
         return "untested"
     lost = 0 if own is None or summary.memorises else (own.estimate - new.estimate) / max(own.estimate - 0.5, 1e-9)
     if own and lost > TOLERABLE_LOSS and new.upper < own.estimate:
@@ -76,7 +77,7 @@ def validate(
     """`sample` holds the rows that were learnt from."""
     if sample.is_memorised:
         return Validation((), None, ())
-    learnt = sample.basis == "apparent" or operating.points[0].is_tuned
+    learnt = sample.basis.is_learnt_from or operating.points[0].is_tuned
     if replicates is None:
         text = "With no resamples nothing corrects for fitting or tuning, so figures on those rows are optimistic."
         return Validation((), None, (Alert("caution", text, sample.model),) if learnt else ())
@@ -86,7 +87,7 @@ def validate(
         for row in validated(sample, correction, level)
     ]
     instability = (
-        instability_of(sample, operating, design, replicates.repeated, level) if sample.basis == "apparent" else None
+        instability_of(sample, operating, design, replicates.repeated, level) if sample.basis.is_learnt_from else None
     )
     alerts = (_few_events(sample),) if learnt and sample.cases.rarer < FEW_EVENTS else ()
     shares = tuple(map(typical, replicates.repeated.terms_kept))
@@ -103,13 +104,13 @@ def _few_events(sample: Sample) -> Alert:
 
 def validated(sample: Sample, correction: OptimismEstimate, level: float) -> list[Estimate]:
     """The corrected and the out-of-bag row."""
-    return [_row(sample, correction, basis, level) for basis in ("corrected", "out_of_bag")]
+    return [_row(sample, correction, basis, level) for basis in (Basis.CORRECTED, Basis.OUT_OF_BAG)]
 
 
 def _row(sample: Sample, correction: OptimismEstimate, basis: Basis, level: float) -> Estimate:
     """The intervals are for the reported model's performance on new rows. Their form was chosen by simulation."""
     estimator, measure = Estimator(replace(sample, basis=basis), level, correction.point), correction.measure
-    centre = correction.corrected if basis == "corrected" else correction.left_out
+    centre = correction.corrected if basis == Basis.CORRECTED else correction.left_out
     if np.isnan(correction.apparent):
         return estimator.missing(measure)
     if np.isnan(centre):
@@ -122,7 +123,7 @@ def _row(sample: Sample, correction: OptimismEstimate, basis: Basis, level: floa
         if is_sparse:
             return estimator.bounded(measure, value, least, "Wilson")
         return estimator.row(measure.name, value, note=NO_SPREAD)
-    if basis == "out_of_bag":
+    if basis == Basis.OUT_OF_BAG:
         # Out of bag undersells a model that has seen every row, and the correction oversells a weak one.
         middle, doubt = (correction.corrected + centre) / 2, (correction.corrected - centre) / 2
         bounds = _around(correction, middle, doubt, estimator)

@@ -6,6 +6,7 @@ from itertools import compress
 
 import numpy as np
 
+from fitreport.bases import Basis
 from fitreport.errors import InputError
 from fitreport.estimates import Alert, Estimate
 from fitreport.formula import Encoding
@@ -203,7 +204,7 @@ def likelihood_estimates(
             note = "undefined: there are too few cases for the parameters"
         if not cases.independent and name in ("aic", "aicc", "bic"):
             value, note = np.nan, "undefined: it assumes independent, equally weighted rows"
-        rows.append(Estimate(model=model, basis="apparent", measure=name, estimate=value, note=note))
+        rows.append(Estimate(model=model, basis=Basis.APPARENT, measure=name, estimate=value, note=note))
     return tuple(rows)
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from math import hypot, isnan, nan
 
-from fitreport.estimates import Alert, Basis, Estimate
+from fitreport.bases import Basis
+from fitreport.estimates import Alert, Estimate
 from fitreport.evaluation.findings import Evaluation
 from fitreport.monitoring.drift import Shift
 from fitreport.stats.intervals import critical_value

@@ -71,7 +71,7 @@ def judge(limit: Limit, row: Estimate, events: float | None, change: Change | No
         note=(note or "the figure has no interval") if isnan(lower) else "",
         rows=row.rows,
     )
-    if row.basis == "expected":
+    if row.basis.awaits_outcomes:
         return replace(result, verdict="inconclusive", note=AWAITS_OUTCOMES)
     is_open = verdict == "inconclusive" and not isnan(lower)
     return _with_events_needed(result, row, events) if is_open and events is not None else result
@@ -113,7 +113,7 @@ def check_alerts(checks: list[CheckResult], findings: Evaluation) -> Iterator[Al
             check.verdict == "inconclusive"
             and isnan(check.lower)
             and check.group in known
-            and check.basis != "expected"
+            and not check.basis.awaits_outcomes
         ):
             subject = f"{check.measure} in '{check.group}'" if check.group else check.measure
             # Warnings are shared as they are, so they name no row.

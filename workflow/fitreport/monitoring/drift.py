@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from fitreport.bases import Basis
 from fitreport.data.cohort import MISSING
 from fitreport.estimates import FEWEST_SHOWN, Alert, is_small
 from fitreport.monitoring.bins import Values, count, labels_of, positions
@@ -223,7 +224,7 @@ def drift_alerts(shifts: list[Shift], baseline: RunSummary) -> Iterator[Alert]:
         if each.has_new_levels and (each.is_severe or each.p_value <= FALSE_WARNINGS / len(shifts)):
             yield Alert("caution", each.on_new_levels)
     again = "Run the baseline again to mend that."
-    had_holdout = any(each.basis == "holdout" for figures in baseline.models.values() for each in figures)
+    had_holdout = any(Basis(each.basis).is_held_out for figures in baseline.models.values() for each in figures)
     if shifts and had_holdout and not baseline.positive:
         text = "The baseline is from an earlier release: its distributions include its training rows, which may "
         yield Alert("grave" if severe else "caution", f"{text}show as a shift. {again}")

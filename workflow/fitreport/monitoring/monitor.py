@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from math import isfinite
 
-from fitreport.estimates import Alert, Basis, Estimate
+from fitreport.bases import Basis
+from fitreport.estimates import Alert, Estimate
 from fitreport.evaluation.findings import Evaluation, ModelFindings
 from fitreport.evaluation.flag_rates import counts_every_row
 from fitreport.formula.names import plain
@@ -68,8 +69,8 @@ class _Model:
 
     def events_behind(self, row: Estimate) -> float:
         """Corrected and out-of-bag figures rest on the rows that were learnt from, even where others are held out."""
-        learnt_from: Basis = "apparent" if self.findings.summary.is_fitted else "external"
-        return self.find((row.group, "", "events"), "holdout" if row.basis == "holdout" else learnt_from).estimate
+        learnt_from: Basis = Basis.APPARENT if self.findings.summary.is_fitted else Basis.EXTERNAL
+        return self.find((row.group, "", "events"), Basis.HOLDOUT if row.basis.is_held_out else learnt_from).estimate
 
     @property
     def leading(self) -> list[Estimate]:

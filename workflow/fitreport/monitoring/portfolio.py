@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import nan
 
+from fitreport.bases import Basis
 from fitreport.config.schema.models import BEFORE
 from fitreport.estimates import Estimate
 from fitreport.monitoring.baseline import Change, change
@@ -61,7 +62,7 @@ def standings(history: str, records: Sequence[RunSummary]) -> Iterator[Standing]
 
 def _verdicts(model: str, latest: RunSummary, judged: RunSummary) -> list[str]:
     checks = [check for record in (latest, judged) for check in record.checks if check.model == model]
-    settled = [check for check in checks if check.basis != "expected"]
+    settled = [check for check in checks if not Basis(check.basis).awaits_outcomes]
     return [check.verdict for check in (settled if judged.cases else checks)]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from fitreport.bases import Basis
 from fitreport.estimates import Estimate
 from fitreport.evaluation.expected import NEEDS_NO_OUTCOME
 from fitreport.evaluation.findings import Evaluation
@@ -49,13 +50,13 @@ def gaps_of(limit: Limit, model: str, findings: Evaluation, key: GroupKey) -> It
         )
     if not own:
         is_awaited = not findings.models and limit.measure not in NEEDS_NO_OUTCOME
-        yield replace(row, basis="expected") if is_awaited else replace(row, note="no group here has such a gap")
+        yield replace(row, basis=Basis.EXPECTED) if is_awaited else replace(row, note="no group here has such a gap")
 
 
 def expectation_of(limit: Limit, model: str, findings: Evaluation, key: GroupKey) -> Estimate:
     rows = [row for each in findings.expected for row in each.estimates if row.model == model]
     rows = [row for row in rows if key(row.group) == key(limit.group)]
-    blank = Estimate(model=model, basis="expected", group=limit.group, measure=limit.measure)
+    blank = Estimate(model=model, basis=Basis.EXPECTED, group=limit.group, measure=limit.measure)
     if limit.loss is not None:
         return blank
     if limit.measure in NEEDS_NO_OUTCOME:
@@ -66,11 +67,11 @@ def expectation_of(limit: Limit, model: str, findings: Evaluation, key: GroupKey
 def without_outcomes(findings: Evaluation) -> dict[str, list[Estimate]]:
     """By model, what is known for a fact of a batch that has no outcomes."""
     return {
-        each.summary.name: [replace(row, basis="external") for row in each.estimates if row.measure in FACTS]
+        each.summary.name: [replace(row, basis=Basis.EXTERNAL) for row in each.estimates if row.measure in FACTS]
         for each in (() if findings.models else findings.expected)
     }
 
 
 def _counted(row: Estimate) -> Estimate:
     """Such a figure is a fact of the scores, and rests on no calibration, so a check on it can be settled."""
-    return replace(row, basis="external") if row.basis == "expected" and row.measure in NEEDS_NO_OUTCOME else row
+    return replace(row, basis=Basis.EXTERNAL) if row.basis.awaits_outcomes and row.measure in NEEDS_NO_OUTCOME else row

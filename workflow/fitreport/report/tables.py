@@ -7,7 +7,8 @@ from math import isnan
 from string import ascii_lowercase
 
 from fitreport import words
-from fitreport.estimates import IGNORES_FIT, IN_ONE_CLUSTER, TUNED_HERE, Basis, Estimate
+from fitreport.bases import Basis
+from fitreport.estimates import IGNORES_FIT, IN_ONE_CLUSTER, TUNED_HERE, Estimate
 from fitreport.numbers import NO_BREAK, exact
 from fitreport.report import wording
 from fitreport.report.blocks import Cell, Column, Table

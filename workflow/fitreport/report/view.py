@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import inf, isnan
 
+from fitreport.bases import Basis
 from fitreport.config.schema import Config, SectionKey
-from fitreport.estimates import Basis, Estimate
+from fitreport.estimates import Estimate
 from fitreport.evaluation.bases import CHOSEN, Estimates
 from fitreport.evaluation.findings import ModelFindings, Verdicts, indexed
 from fitreport.evaluation.operating_points import OperatingPoint

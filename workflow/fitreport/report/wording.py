@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from math import isnan
 from typing import Literal, TypeVar
 
-from fitreport.estimates import Basis
+from fitreport.bases import Basis
 from fitreport.evaluation.operating_points import OperatingPoint
 from fitreport.models.out_of_fold import FoldSummary
 from fitreport.numbers import count, counted, exact
@@ -17,40 +17,40 @@ Key = TypeVar("Key")
 Item = TypeVar("Item")
 
 BASIS_NAMES: dict[Basis, str] = {
-    "apparent": "apparent",
-    "corrected": "corrected",
-    "out_of_bag": "out-of-bag",
-    "cross_validated": "cross-validated",
-    "holdout": "holdout",
-    "external": "external",
-    "expected": "expected",
-    "stated": "stated",
-    "refit_on_original": "refit on original",
+    Basis.APPARENT: "apparent",
+    Basis.CORRECTED: "corrected",
+    Basis.OUT_OF_BAG: "out-of-bag",
+    Basis.CROSS_VALIDATED: "cross-validated",
+    Basis.HOLDOUT: "holdout",
+    Basis.EXTERNAL: "external",
+    Basis.EXPECTED: "expected",
+    Basis.STATED: "stated",
+    Basis.REFIT_ON_ORIGINAL: "refit on original",
 }
 BASIS_MEANINGS: dict[Basis, str] = {
-    "apparent": "scored on the rows that the model was fitted to, which tends to flatter it",
-    "corrected": "less the optimism that comes of fitting or tuning on the same rows, as the bootstrap estimates it",
-    "out_of_bag": "scored on the rows that each bootstrap resample left out",
-    "cross_validated": "each row scored by a fit, and flagged at a threshold, learnt without it",
-    "holdout": "scored on rows kept back from fitting and tuning",
-    "external": "the scores of a column or a frozen model as they stand, with nothing fitted here",
+    Basis.APPARENT: "scored on the rows that the model was fitted to, which tends to flatter it",
+    Basis.CORRECTED: "less the optimism that comes of fitting or tuning on the same rows, as the bootstrap estimates it",
+    Basis.OUT_OF_BAG: "scored on the rows that each bootstrap resample left out",
+    Basis.CROSS_VALIDATED: "each row scored by a fit, and flagged at a threshold, learnt without it",
+    Basis.HOLDOUT: "scored on rows kept back from fitting and tuning",
+    Basis.EXTERNAL: "the scores of a column or a frozen model as they stand, with nothing fitted here",
 }
 BASIS_GLOSSES: dict[Basis, str] = {
-    "apparent": "on the fitted rows",
-    "corrected": "less optimism",
-    "out_of_bag": "on rows left out of resamples",
-    "cross_validated": "on rows left out of each fold's fit",
-    "holdout": "on rows kept back",
-    "external": "nothing fitted here",
-    "expected": "what the probabilities imply, with no outcome seen",
+    Basis.APPARENT: "on the fitted rows",
+    Basis.CORRECTED: "less optimism",
+    Basis.OUT_OF_BAG: "on rows left out of resamples",
+    Basis.CROSS_VALIDATED: "on rows left out of each fold's fit",
+    Basis.HOLDOUT: "on rows kept back",
+    Basis.EXTERNAL: "nothing fitted here",
+    Basis.EXPECTED: "what the probabilities imply, with no outcome seen",
 }
 BASIS_PHRASES: dict[Basis, str] = {
-    "apparent": "on the rows that were fitted",
-    "corrected": "once optimism is removed",
-    "out_of_bag": "on rows left out of the resamples",
-    "cross_validated": "in cross-validation",
-    "holdout": "on the held-out rows",
-    "external": "on these rows",
+    Basis.APPARENT: "on the rows that were fitted",
+    Basis.CORRECTED: "once optimism is removed",
+    Basis.OUT_OF_BAG: "on rows left out of the resamples",
+    Basis.CROSS_VALIDATED: "in cross-validation",
+    Basis.HOLDOUT: "on the held-out rows",
+    Basis.EXTERNAL: "on these rows",
 }
 RULE_NAMES = {
     "max_accuracy": "Highest accuracy",

@@ -22,6 +22,7 @@ from fitreport.runner.analysis import Analysis, predictions_name
 from fitreport.runner.own_columns import OwnColumns
 from fitreport.runner.plan import plan_tables
 from fitreport.stages import declarations as declared
+from fitreport.stages.graph import STAGES
 from fitreport.stages.job import Job, run_stages
 from fitreport.stages.store import Memory
 from fitreport.stages.study import Study
@@ -55,7 +56,7 @@ def with_predictions(analysis: Analysis, estimators: Mapping[str, Any], data: An
 
 
 def _predictions(estimator: Any, position: int, store: Memory, columns: OwnColumns) -> Predictions:
-    study = Study(job := Job(declared.STAGES["fit"], store, store.read(declared.SHAPE), position))
+    study = Study(job := Job(STAGES["fit"], store, store.read(declared.SHAPE), position))
     settings, rows, unused = job.read(declared.MODEL), study.rows, job.read(declared.UNUSED_ROWS)
     formula, config = job.read(declared.SOURCES)[settings.name], columns.analysis.config
     assert not isinstance(formula, str)

@@ -20,6 +20,7 @@ from fitreport.runner import fingerprints, verify
 from fitreport.runner.plan import encoded
 from fitreport.stages import declarations as declared
 from fitreport.stages import publish
+from fitreport.stages.graph import STAGES
 from fitreport.stages.job import Job, run_stages
 from fitreport.stages.records import Artifact, Provenance, Shape
 from fitreport.stages.store import WORK, Memory
@@ -63,7 +64,7 @@ def export(source: Path, target: Path, moved: dict[str, Path]) -> dict[str, str]
     }
     store = Memory(encoded(records))
     run_stages(store, shape.stages)
-    results = publish.results(Job(declared.STAGES["publish"], store, shape))
+    results = publish.results(Job(STAGES["publish"], store, shape))
     publish.refuse_to_replace(target, results)
     for name, content in results.items():
         artifacts.write(target / name, content)

@@ -19,7 +19,8 @@ from fitreport.runner.cleanup import process_group, scratch_folder
 from fitreport.runner.cluster import SECONDS_TO_CANCEL
 from fitreport.runner.plan import is_done, is_published, make_plan, mark_done, take_folder, write_plan
 from fitreport.runner.progress import Progress
-from fitreport.stages.declarations import HEADLINE, PDF, PDF_WARNINGS, SHAPE, is_made
+from fitreport.stages.declarations import HEADLINE, PDF, PDF_WARNINGS, SHAPE
+from fitreport.stages.graph import is_made
 from fitreport.stages.publish import MANIFEST
 from fitreport.stages.store import PROGRESS, REFUSAL, WORK, Folder
 

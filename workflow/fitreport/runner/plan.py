@@ -27,6 +27,7 @@ from fitreport.runner.ownership import check_folder
 from fitreport.settings import Batch
 from fitreport.stages import declarations as declared
 from fitreport.stages import publish
+from fitreport.stages.graph import STAGES, graph, is_made
 from fitreport.stages.records import Artifact, Provenance, Shape
 from fitreport.stages.store import PLAN_DIGEST, REFUSAL, WORK, Folder, make_private
 from fitreport.stored import history
@@ -72,7 +73,7 @@ def plan_tables(analysis: Analysis, shards: int | None = None, last: Batch | Non
     if config.history is not None:
         kept["history.json"] = artifacts.to_json(earlier).decode()
         record = str(analysis.locate(config.history) / history.record_name(batch.data_sha256, batch.config_sha256))
-    stages = tuple(name for name, stage in declared.STAGES.items() if stage.when(config))
+    stages = tuple(name for name, stage in STAGES.items() if stage.when(config))
     shape = Shape(len(config.models), _shards(analysis, shards), stages)
     equations = {name: artifacts.to_json(model.equation).decode() for name, model in frozen.items()}
     plan = encoded(
@@ -134,7 +135,7 @@ def make_plan(analysis: Analysis, out: Path, shards: int | None = None) -> Plan:
             declared.FIGURES_CONFIG: {key: shown[key] for key in shown if key not in ("title", "audit", "report")},
             declared.REPORT_FILES: analysis.report_files,
             declared.PROVENANCE: provenance,
-            declared.GRAPH: declared.graph(declared.SHAPE.decode(plan[declared.SHAPE.path])),
+            declared.GRAPH: graph(declared.SHAPE.decode(plan[declared.SHAPE.path])),
             declared.ANALYSIS_CODE: stamps["analysis"],
             declared.REPORT_CODE: stamps["report"],
             declared.TEMPLATES: stamps["templates"],
@@ -186,7 +187,7 @@ def _is_whole(out: Path) -> bool:
     # The first two are printed. Deleting the last is how a user has the PDF laid out again, with a new font.
     needed, work = (declared.HEADLINE, declared.PDF_WARNINGS, declared.PDF), Folder(out / WORK)
     return publish.is_in_place(out) and all(
-        work.is_intact(artifact.path) for artifact in needed if declared.is_made(artifact, work.read(declared.SHAPE))
+        work.is_intact(artifact.path) for artifact in needed if is_made(artifact, work.read(declared.SHAPE))
     )
 
 

@@ -6,7 +6,7 @@ from time import monotonic
 
 from tqdm import tqdm
 
-from fitreport.stages.declarations import STAGES
+from fitreport.stages.graph import STAGES
 
 # A log file gets a line now and then in place of a bar that redraws itself.
 SECONDS_BETWEEN_LINES = 10

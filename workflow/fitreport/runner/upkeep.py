@@ -6,7 +6,8 @@ from base64 import urlsafe_b64encode
 from pathlib import Path
 
 from fitreport import artifacts
-from fitreport.stages.declarations import RECEIPT, WRITERS
+from fitreport.stages.declarations import RECEIPT
+from fitreport.stages.graph import WRITERS
 from fitreport.stages.store import PLAN_DIGEST, PROGRESS, Folder, make_private
 
 PLAN_DATE = "plan/date.txt"

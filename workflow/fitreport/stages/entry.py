@@ -9,7 +9,8 @@ from pathlib import Path
 
 from fitreport import artifacts
 from fitreport.errors import InputError
-from fitreport.stages.declarations import SHAPE, STAGES
+from fitreport.stages.declarations import SHAPE
+from fitreport.stages.graph import STAGES
 from fitreport.stages.job import Job
 from fitreport.stages.store import PLAN_DIGEST, REFUSAL, Folder
 

@@ -6,7 +6,8 @@ from pkgutil import resolve_name
 from typing import Any, BinaryIO
 
 from fitreport.errors import without_numerical_warnings
-from fitreport.stages.declarations import HAS_OUTCOMES, SHAPE, STAGES, is_made
+from fitreport.stages.declarations import HAS_OUTCOMES, SHAPE
+from fitreport.stages.graph import STAGES, is_made
 from fitreport.stages.records import Artifact, Record, Shape, Stage
 from fitreport.stages.store import Store
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from math import isclose
 from typing import Literal
 
+from fitreport.bases import Basis
+
 SUMMARY_FORMAT = 2
 """Only a batch with no outcomes needs format 2, as a reader of format 1 would divide by its cases."""
 DISTRIBUTIONS_FORMAT = 2
@@ -78,7 +80,7 @@ class RunSummary:
         stored = next((each for each in own if (each.measure, each.group) == ("flag_rate", "")), None)
         if rate is None or (stored and isclose(stored.estimate or 0, rate.estimate or 0)):
             return own
-        return (*(each for each in own if each.measure != "flag_rate"), replace(rate, basis="external"))
+        return (*(each for each in own if each.measure != "flag_rate"), replace(rate, basis=Basis.EXTERNAL))
 
 
 @dataclass(frozen=True, kw_only=True)

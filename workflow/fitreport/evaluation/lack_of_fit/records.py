@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import nan
 from typing import Literal
 
-from fitreport.estimates import Basis
+from fitreport.bases import Basis
 from fitreport.stats.arrays import Floats
 
 Family = Literal["overall", "curvature", "interaction", "link", "omitted", "slice", "dispersion"]

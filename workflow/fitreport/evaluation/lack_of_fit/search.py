@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fitreport.estimates import Basis
+from fitreport.bases import Basis
 from fitreport.evaluation.lack_of_fit.candidates import Candidate, find_slice, link_test, propose
 from fitreport.evaluation.lack_of_fit.records import Axis, Finding, FitTest, LackOfFit, Residuals
 from fitreport.evaluation.lack_of_fit.remedy import Term, mended_terms

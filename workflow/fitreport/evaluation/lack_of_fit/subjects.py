@@ -55,7 +55,7 @@ def lack_of_fit(
     It is the whole formula that is searched, before any penalty or selection.
     """
     frame, further, left_side = columns.own, columns.further, columns.left_side
-    is_fixed = (samples[0].basis == "external" or settings.recalibrate) and samples[-1].folding
+    is_fixed = (samples[0].basis.is_as_given or settings.recalibrate) and samples[-1].folding
     sample = samples[0] if fit or is_fixed else samples[-1].once()
     judged = sample.positions(rows)
     others = _variables(further.drop(columns=frame.columns, errors="ignore"), judged)
@@ -84,7 +84,7 @@ def lack_of_fit(
             if not each.is_time and each.column not in named
         ]
         subject = NEEDS_NEW_ROWS
-        if sample.basis != "apparent" or settings.recalibrate:
+        if not sample.basis.is_learnt_from or settings.recalibrate:
             subject = _recalibrated(sample, source, [*own, *groups, *others], left_side)
     if isinstance(subject, str):
         return LackOfFit(basis=sample.basis, overall=FitTest(test="overall", note=subject))

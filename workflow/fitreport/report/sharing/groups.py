@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from math import isnan, nan
 
+from fitreport.bases import Basis
 from fitreport.estimates import FEWEST_SHOWN, is_small
 from fitreport.evaluation.fairness import Gap
 from fitreport.evaluation.flag_rates import counts_every_row
@@ -20,7 +21,7 @@ Key = tuple[str, str]
 
 
 def key_of(group: str, basis: str) -> Key:
-    return group, basis if basis in ("holdout", "expected") else ""
+    return group, basis if basis in (Basis.HOLDOUT, Basis.EXPECTED) else ""
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,9 @@ def hidden_groups(findings: Findings, rows: RowValues, against_subtraction: bool
         individuals = rows.levels.get(column, {}).get(label, cases)
         return min(cases, individuals) if is_small(individuals) else cases
 
-    counts = [((each.name, "holdout" if each.held_out else ""), each.cases) for each in findings.groups]
+    counts = [((each.name, Basis.HOLDOUT if each.held_out else ""), each.cases) for each in findings.groups]
     scored = (row for each in findings.expected for row in each.estimates if row.measure == "n" and row.group)
-    parts = ("expected",) if findings.models else ("expected", "")
+    parts = (Basis.EXPECTED,) if findings.models else (Basis.EXPECTED, "")
     counts += [((row.group, part), row.estimate) for row in scored for part in parts]
     hidden = Hidden.of(((key, size(key[0], cases)) for key, cases in counts), against_subtraction)
     # Flag rates also count the rows with no outcome, and a small group may have no others.
@@ -82,7 +83,7 @@ def without_groups(findings: Findings, hidden: Hidden, before: Hidden) -> Findin
     )
     # The report shows no group of 0 cases.
     groups = (
-        replace(each, cases=0, events=0) if hidden(each.name, "holdout" if each.held_out else "") else each
+        replace(each, cases=0, events=0) if hidden(each.name, Basis.HOLDOUT if each.held_out else "") else each
         for each in findings.groups
     )
     return replace(

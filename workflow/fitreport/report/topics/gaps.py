@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import isnan
 
 from fitreport import words
+from fitreport.bases import Basis
 from fitreport.data.cohort import Gaps
 from fitreport.numbers import count, counted, p_value
 from fitreport.report import privacy, wording
@@ -74,7 +75,7 @@ def _complete_cases(view: View) -> Table | None:
     table = TableBuilder(view, "Model", Column("Rows", "text"), "Cases", "Rate", "Apparent AUC")
     found = [(model, complete) for model in view.models if (complete := model.summary.complete_cases)]
     for model, complete in found:
-        auc = model.find("auc", "", "apparent")
+        auc = model.find("auc", "", Basis.APPARENT)
         assert auc is not None
         for rows, part, value in (
             ("All, imputed", model.summary, auc.estimate),

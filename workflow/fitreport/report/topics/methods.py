@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from math import isnan
 
 from fitreport import words
+from fitreport.bases import Basis
 from fitreport.estimates import FEWEST_SHOWN
 from fitreport.evaluation import calibration
 from fitreport.evaluation.lack_of_fit.records import SIZEABLE
@@ -180,11 +181,11 @@ def _resampling(view: View) -> str:
         else "",
         "Optimism is the mean gap between a figure on the resample and on the original rows; a corrected figure is "
         "the observed one less its optimism."
-        if "corrected" in bases
+        if Basis.CORRECTED in bases
         else "",
         "Out-of-bag figures come from the rows that each resample left out. For both, what the same resamples did to "
         "the reported scores served as a control variate."
-        if "out_of_bag" in bases
+        if Basis.OUT_OF_BAG in bases
         else "",
     )
 

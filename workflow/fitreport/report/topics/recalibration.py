@@ -34,7 +34,7 @@ def finding(view: View, before: ModelView, after: ModelView) -> str:
     old, new = before.leading("log_loss"), after.leading("log_loss")
     key = {before.name, after.name}, new.basis, "log_loss"
     gain = next((row for row in differences if ({row.model, row.against}, row.basis, row.measure) == key), None)
-    is_clear = gain and new.basis != "apparent" and gain.p_value < view.alpha
+    is_clear = gain and not new.basis.is_learnt_from and gain.p_value < view.alpha
     how = "clearly " * bool(is_clear) + ("lowers" if new.estimate < old.estimate else "raises")
     return (
         f"Recalibration {how} the log loss, from {view.numbers.estimate(old)} to {view.numbers.estimate(new)} "

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import isnan
 
 from fitreport import words
+from fitreport.bases import Basis
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.monitoring.baseline import Change, SinceBaseline
 from fitreport.numbers import counted, exact
@@ -90,7 +91,7 @@ def _caveats(view: View, model: ModelView, since: SinceBaseline) -> str:
             ("the baseline's", {change.baseline_basis for change in changes}),
             ("today's", {change.basis for change in changes}),
         )
-        if "apparent" in bases
+        if Basis.APPARENT in bases
     ]
     return words.joined(
         f"It is compared with the baseline's {words.quoted(counterpart)}." if counterpart != model.name else "",

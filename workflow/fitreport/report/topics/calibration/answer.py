@@ -23,7 +23,7 @@ def answer(view: View, model: ModelView) -> str:
         return ""
     ratio, slope = model.leading("observed_expected"), model.leading("calibration_slope")
     numbers, outcome = view.numbers, model.verdicts.calibration.standing
-    if outcome == "untested" and slope.basis == "apparent":
+    if outcome == "untested" and slope.basis.is_learnt_from:
         return "That could not be judged: a model looks well calibrated on the rows that it was fitted to."
     test = model.value("hosmer_lemeshow_p")
     opening = {

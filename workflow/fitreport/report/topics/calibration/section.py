@@ -57,7 +57,7 @@ def _tests(view: View, model: ModelView) -> str:
     if isfinite(p.estimate):
         found.append(f"the Hosmer-Lemeshow statistic is {numbers.estimate(statistic)} ({p_statement(p.estimate)})")
     if isfinite(z.estimate):
-        scale = "near 0 for any fit on its own rows" if model.basis == "apparent" else "beyond ±2 is more than chance"
+        scale = "near 0 for any fit on its own rows" if model.basis.is_learnt_from else "beyond ±2 is more than chance"
         found.append(f"Spiegelhalter's z is {fixed(z.estimate, 2)} ({scale})")
     untestable = ""
     if p.note in (SATURATED, NO_FREEDOM):
@@ -65,7 +65,7 @@ def _tests(view: View, model: ModelView) -> str:
     if not found:
         return untestable
     brier, repair = numbers.estimate(model.observed("brier")), ""
-    if model.basis != "apparent" and isfinite(gain.estimate):
+    if not model.basis.is_learnt_from and isfinite(gain.estimate):
         repair = (
             f"A new intercept and slope would lower the Brier score of {brier} by {significant(gain.estimate, 2)} "
             "on the same rows; expect less on new ones."

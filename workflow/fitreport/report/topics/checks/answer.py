@@ -70,7 +70,7 @@ def figures(view: View, check: CheckResult) -> tuple[str, str]:
     ends = (check.lower, check.upper)
     limits = [each for each in (check.at_least, check.at_most) if not isnan(each)]
     numbers = view.numbers
-    if check.basis == "expected" and isnan(check.estimate):
+    if check.basis.awaits_outcomes and isnan(check.estimate):
         return "not known", ""
     if check.gap == "ratio":
         estimate, interval = fixed(check.estimate, 2), span(lambda end: fixed(end, 2), *ends)

@@ -57,7 +57,7 @@ def sentence(view: View, pair: Comparison) -> str:
             return f"{larger} fits better than {smaller}: its extra terms add information ({test.method}, {p})."
         if pair.may_be_overfitted:
             doubt = "the rows are few for so many terms, and nothing corrects for that"
-            if pair.basis != "apparent":
+            if not pair.basis.is_learnt_from:
                 doubt = f"{BASIS_PHRASES[pair.basis]} they do not improve both the AUC and the log loss"
             return (
                 f"The extra terms of {larger} improve the fit to these rows ({test.method}, {p}), but {doubt}. "

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import isnan, nan
 
 from fitreport import words
-from fitreport.estimates import Basis
+from fitreport.bases import Basis
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.comparison import SMALLEST_P, Comparison, Difference
 from fitreport.numbers import count, p_value

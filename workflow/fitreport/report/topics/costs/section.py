@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from fitreport import words
+from fitreport.bases import Basis
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.costs import CostAnalysis
 from fitreport.report import panels, tables, wording
@@ -60,7 +61,7 @@ def _rule_table(view: View, costs: CostAnalysis) -> Table:
     titles = ("False positive rate", "False negative rate", "Cost by rates", "Cost per case")
     table = tables.TableBuilder(view, "Rule", Column("Basis", "text"), *titles, tables.interval_column(view))
     for line in sorted(costs.lines, key=lambda line: line.expected_cost):
-        name, basis, interval = line.name, "stated" if line.kind == "alternative" else "", ""
+        name, basis, interval = line.name, Basis.STATED if line.kind == "alternative" else "", ""
         if line.kind == "model":
             model = models[line.name]
             name, basis = f"{name} (threshold {wording.threshold(model.chosen)})", wording.BASIS_NAMES[model.basis]

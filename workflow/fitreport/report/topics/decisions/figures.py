@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fitreport.bases import Basis
 from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
 from fitreport.report.drawing.canvas import GREY, Axes, Spot
@@ -28,8 +29,8 @@ def decision_curve(view: View, models: list[ModelView]) -> Axes:
 
 def optimism(model: ModelView) -> Floats | None:
     """Of the net benefit along the thresholds, for a fit that only its own rows have judged."""
-    original = model.sweep("refit_on_original")
-    return model.main_sweep.mean_benefit - original.mean_benefit if original and model.basis == "apparent" else None
+    original = model.sweep(Basis.REFIT_ON_ORIGINAL)
+    return model.main_sweep.mean_benefit - original.mean_benefit if original and model.basis.is_learnt_from else None
 
 
 def draw_benefit(axes: Axes, view: View, models: list[ModelView], is_alone: bool) -> Axes:

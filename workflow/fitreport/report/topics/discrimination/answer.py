@@ -118,11 +118,11 @@ def _caveats(view: View, model: ModelView) -> str:
         )
     return joined(
         "That is measured on the rows that were fitted, so expect less on new ones."
-        if model.leading("auc").basis == "apparent"
+        if model.leading("auc").basis.is_learnt_from
         else "",
         f"The apparent AUC of {view.numbers.estimate(model.observed('auc'))} proves nothing: fitting raises it even "
         "for noise."
-        if outcome == "unproven" and model.basis == "apparent"
+        if outcome == "unproven" and model.basis.is_learnt_from
         else "",
         f"Page one's verdict rests on a test of the fit ({evidence(view, model)})"
         f"{' and on the held-out AUC' if outcome == 'unconfirmed' else ''}.",

@@ -30,7 +30,7 @@ def finding(view: View, model: ModelView) -> str:
         f"But it falls beyond chance into band {falls}."
         if falls
         else "No band's rate is clearly below the one before.",
-        "The fit's own rows tend to flatter that." * (model.basis == "apparent" and model.summary.learns_ranking),
+        "The fit's own rows tend to flatter that." * (model.basis.is_learnt_from and model.summary.learns_ranking),
     )
 
 

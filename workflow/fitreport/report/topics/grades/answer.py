@@ -39,7 +39,7 @@ def finding(view: View) -> str:
     if not view.single:
         return _for_several(view, tested)
     [(model, found)] = tested
-    if model.basis == "apparent":
+    if model.basis.is_learnt_from:
         return (
             "The test by grade is not valid evidence here, since it used the rows that were fitted. "
             f"On those, {_by_grade(view, found)}."
@@ -94,8 +94,8 @@ def _overall(view: View, overall: Grade) -> str:
 
 
 def _for_several(view: View, tested: list[Graded]) -> str:
-    valid = [(model, found) for model, found in tested if model.basis != "apparent"]
-    fitted = [model for model, _ in tested if model.basis == "apparent"]
+    valid = [(model, found) for model, found in tested if not model.basis.is_learnt_from]
+    fitted = [model for model, _ in tested if model.basis.is_learnt_from]
     caveat = ""
     if fitted:
         caveat = (

@@ -50,7 +50,7 @@ def _results(view: View, graded: list[Graded]) -> Iterator[Block]:
             "No p-values are given.",
         )
     yield Paragraph.of(_scale(view, first), _question(view) if first.is_tested else "")
-    if first.is_tested and any(model.basis == "apparent" for model, _ in graded):
+    if first.is_tested and any(model.basis.is_learnt_from for model, _ in graded):
         yield Paragraph(
             f"A fit is pulled towards the {terms.event} rates of its own rows, so passing on them shows little. For a "
             "valid test, set data.holdout, or freeze the model and run it on later data.",
@@ -95,7 +95,7 @@ def _overview(view: View, graded: list[Graded]) -> Table:
     table = tables.TableBuilder(view, "Model", *titles)
     for model, found in graded:
         table.add(
-            Cell(model.name, wording.BASIS_NAMES[model.basis], table.mark(NOT_EVIDENCE * (model.basis == "apparent"))),
+            Cell(model.name, wording.BASIS_NAMES[model.basis], table.mark(NOT_EVIDENCE * (model.basis.is_learnt_from))),
             count(found.occupied),
             Cell(count(found.too_low), tone="fail" if found.too_low else ""),
             count(found.rejected_alone),
@@ -136,7 +136,7 @@ def _table(view: View, model: ModelView, found: GradeTests) -> Table:
         _key(view) if found.is_tested else "",
         _omissions(view, found),
         wording.scope(view, [model]),
-        "On that basis the tests are not valid evidence." if found.is_tested and model.basis == "apparent" else "",
+        "On that basis the tests are not valid evidence." if found.is_tested and model.basis.is_learnt_from else "",
     )
 
 

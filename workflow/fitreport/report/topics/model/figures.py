@@ -66,7 +66,7 @@ def _name_quadrants(axes: Axes, model: ModelView, flagged_at_right: bool) -> Non
         ("tn", "True negatives", False, False),
     ):
         # The marks are the fitted rows, so counts on any other rows would not match them.
-        text = f"{name}: {count(model.value(measure, CHOSEN))}" if model.basis == "apparent" else name
+        text = f"{name}: {count(model.value(measure, CHOSEN))}" if model.basis.is_learnt_from else name
         at_right = is_flagged == flagged_at_right
         x, y = axes.get_xlim()[at_right], 1.12 if is_event else -0.12
         colour = BLUE if is_event == is_flagged else ORANGE

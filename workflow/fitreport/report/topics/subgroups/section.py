@@ -33,7 +33,7 @@ def _blocks(view: View, found: list[Split]) -> Iterator[Block]:
         "some will stand out by chance, and a group whose cases are more alike has a lower AUC even under a "
         "right model.",
         "No figure here is corrected for optimism."
-        if any(model.findings.leading_basis_at_threshold in ("corrected", "out_of_bag") for model in view.models)
+        if any(model.findings.leading_basis_at_threshold.is_bootstrapped for model in view.models)
         else "",
         "Where a group lies within one cluster, its rows are taken as independent: its intervals speak for that "
         "cluster alone."

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 from math import ceil
 
-from fitreport.estimates import Basis, Estimate
+from fitreport.bases import Basis
+from fitreport.estimates import Estimate
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.groups import Group
 from fitreport.report import privacy
@@ -76,6 +77,6 @@ def is_training(view: View, group: Group) -> bool:
 
 
 def estimate(view: View, model: ModelView, group: Group, measure: str, point: str) -> Estimate:
-    basis: Basis = "apparent" if model.is_fitted else "external"
-    basis = "holdout" if group.held_out else "cross_validated" if view.folds else basis
+    basis: Basis = Basis.APPARENT if model.is_fitted else Basis.EXTERNAL
+    basis = Basis.HOLDOUT if group.held_out else Basis.CROSS_VALIDATED if view.folds else basis
     return view.group_estimates.get((model.name, basis, group.name, point, measure)) or Estimate(measure=measure)

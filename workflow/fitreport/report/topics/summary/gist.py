@@ -86,7 +86,7 @@ def _miscalibration(view: View, model: ModelView) -> str:
     outcome = model.verdicts.calibration.standing
     if outcome == "off":
         return f"The probabilities are {calibration_answer.faults(model)}."
-    if (tests := model.findings.grades) and tests.too_low and model.basis != "apparent":
+    if (tests := model.findings.grades) and tests.too_low and not model.basis.is_learnt_from:
         return f"The {grades_answer.probability(view)} is too low in {counted(tests.too_low, 'grade')}."
     return {
         "uneven": "The probabilities are off in parts of their range.",
@@ -104,7 +104,7 @@ def _calls(view: View, model: ModelView) -> str:
     caught, right = (model.leading(*each) for each in view.available(("sensitivity", "precision"), [model]))
     if not (isfinite(caught.estimate) and isfinite(right.estimate)):
         return ""
-    where = "On the rows that were fitted, at" if caught.basis == "apparent" else "At"
+    where = "On the rows that were fitted, at" if caught.basis.is_learnt_from else "At"
     hits = model.value("tp", CHOSEN)
     return words.joined(
         f"{where} a threshold of {wording.threshold(model.chosen)} {'it' if view.single else wording.subject(model)} "

@@ -6,6 +6,7 @@ from math import isfinite, isnan
 from typing import Literal
 
 from fitreport import words
+from fitreport.bases import Basis
 from fitreport.estimates import Estimate
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.costs import net_benefit
@@ -111,7 +112,7 @@ def _ranks(view: View, model: ModelView) -> Answer:
 
 
 def _too_low(model: ModelView) -> int:
-    return model.findings.grades.too_low if model.findings.grades and model.basis != "apparent" else 0
+    return model.findings.grades.too_low if model.findings.grades and not model.basis.is_learnt_from else 0
 
 
 def _calibrated(view: View, model: ModelView) -> Answer:
@@ -187,7 +188,11 @@ def _holds(view: View, model: ModelView) -> Answer:
         return _unexamined(
             "That needs resamples or a holdout" if model.is_fitted else "The score may have been built on these rows"
         )
-    own = None if model.summary.memorises else model.find("auc", "", "apparent") or model.find("auc", "", "external")
+    own = (
+        None
+        if model.summary.memorises
+        else model.find("auc", "", Basis.APPARENT) or model.find("auc", "", Basis.EXTERNAL)
+    )
     evidence = f"AUC {view.numbers.with_interval(model.leading('auc'))}"
     evidence += f"; {view.numbers.estimate(own)} on the rows learnt from" if own else ""
     answers: dict[str, tuple[Mark, str]] = {"holds": ("pass", "Yes"), "loses": ("fail", "No")}

@@ -102,7 +102,7 @@ def _pictures(view: View) -> Figure:
     caption = words.joined(
         f"At a glance{whose}; the dot on a curve marks the threshold in use. {wording.scope(view, [view.lead])}",
         "Except for a curve named otherwise, these are of the rows that were fitted, and so flatter the model."
-        * (view.lead.basis == "apparent"),
+        * (view.lead.basis.is_learnt_from),
     )
     return Figure(caption, tuple(Panel(key, figures.PICTURES[kind][1]) for key, kind in drawn.items()), small=True)
 

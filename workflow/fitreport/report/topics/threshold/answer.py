@@ -58,12 +58,12 @@ def best_threshold(view: View, model: ModelView, rule: str) -> str:
         if view.has_holdout:
             return f"{what} on the training rows when {extent} is flagged."
         return f"{what} when {extent} is flagged ({numbers.estimate(observed)})."
-    if observed.basis == "holdout":
+    if observed.basis.is_held_out:
         return (
             f"{what} on the training rows at a threshold of {wording.threshold(point)}, "
             f"which gives {numbers.with_interval(observed)} on the held-out rows."
         )
-    if observed.basis == "cross_validated":
+    if observed.basis.is_by_folds:
         return (
             f"{what} at a threshold of {wording.threshold(point)}. With the threshold picked again without each fold, "
             f"it is {numbers.with_interval(observed)} in cross-validation."

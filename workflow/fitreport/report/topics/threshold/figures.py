@@ -4,6 +4,7 @@ from math import isfinite
 
 import numpy as np
 
+from fitreport.bases import Basis
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.sweep import Sweep
 from fitreport.report import panels, wording
@@ -30,8 +31,8 @@ def accuracy(view: View, model: ModelView) -> Axes:
 @panels.per_model(
     "sweep-original",
     "Accuracy against the threshold, for refits scored on the original rows",
-    when=lambda m: m.basis == "apparent" and m.has_resamples,
-    of=lambda m: m.sweep("refit_on_original"),
+    when=lambda m: m.basis.is_learnt_from and m.has_resamples,
+    of=lambda m: m.sweep(Basis.REFIT_ON_ORIGINAL),
 )
 def accuracy_on_original(view: View, model: ModelView, sweep: Sweep) -> Axes:
     return _accuracy(view, model, sweep, canvas.title(model, "b", "Refits on the original rows"))
@@ -45,7 +46,7 @@ def _accuracy(view: View, model: ModelView, sweep: Sweep, title: str) -> Axes:
     every = [
         each.series["accuracy"]
         for each in model.findings.sweeps
-        if each.basis == model.basis or model.basis == "apparent"
+        if each.basis == model.basis or model.basis.is_learnt_from
     ]
     values = np.concatenate([[null, best], *(part for s in every for part in (s.estimate, s.band_lower, s.band_upper))])
     low, high = np.nanmin(values), np.nanmax(values)

@@ -58,7 +58,7 @@ class _Run:
         self.evaluates = self.has_earlier_model or view.has_holdout
         self.not_developed = "" if self.fitted else "No model was developed here."
         self.not_evaluated = "" if self.evaluates else "There are no separate evaluation data."
-        self.is_validated = all(model.findings.leading_basis != "apparent" for model in view.models)
+        self.is_validated = all(not model.findings.leading_basis.is_learnt_from for model in view.models)
         self.has_resamples = all(model.has_resamples for model in view.models)
         self.dropped = view.findings.data.rows_used < view.findings.data.rows_read
         self.shows_all_by_group = len(splits.models(view)) == len(view.models)

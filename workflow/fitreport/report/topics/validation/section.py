@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from fitreport import words
+from fitreport.bases import Basis
 from fitreport.evaluation.bases import BASES, CHOSEN
 from fitreport.numbers import count, counted, fixed
 from fitreport.report import panels, tables, wording
@@ -44,7 +45,7 @@ def build(view: View) -> Iterator[Block | None]:
 
 
 def _finding(view: View, model: ModelView) -> str:
-    new, own = model.leading("auc"), model.find("auc", "", "apparent")
+    new, own = model.leading("auc"), model.find("auc", "", Basis.APPARENT)
     if own is None or new is own or model.summary.memorises:
         return ""
     return (
@@ -55,31 +56,31 @@ def _finding(view: View, model: ModelView) -> str:
 
 def why_it_leads(view: View, model: ModelView) -> str:
     match model.findings.leading_basis, model.findings.leading_basis_at_threshold:
-        case "holdout", _ if model.findings.seen_in_training:
+        case Basis.HOLDOUT, _ if model.findings.seen_in_training:
             return (
                 "the holdout figures lead. It ranks the training rows clearly better, so it was probably built on "
                 "them: their figures flatter it, even where they are called external, corrected or out-of-bag."
             )
-        case "holdout", _:
+        case Basis.HOLDOUT, _:
             return "the holdout figures lead, because nothing was learnt from those rows."
-        case "cross_validated", _ if model.summary.memorises:
+        case Basis.CROSS_VALIDATED, _ if model.summary.memorises:
             return "the cross-validated figures lead. It may know its rows by heart, so its apparent ones mean nothing."
-        case "cross_validated", _:
+        case Basis.CROSS_VALIDATED, _:
             return "the cross-validated figures lead, because each row was judged by what was learnt without it."
-        case "out_of_bag", _:
+        case Basis.OUT_OF_BAG, _:
             few = f"only {fixed(model.summary.events_per_parameter, 1)}" if view.single else "under ten"
             return (
                 f"the out-of-bag figures lead, because with {few} cases of the rarer class for each parameter the "
                 "usual correction removes too little optimism."
             )
-        case "corrected", _:
+        case Basis.CORRECTED, _:
             return "the corrected figures lead: no rows were held out, so the bootstrap estimates the optimism."
-        case "external", "corrected":
+        case Basis.EXTERNAL, Basis.CORRECTED:
             return (
                 "the scores were not fitted here, so the figures with no threshold stand as observed; those at the "
                 "threshold are corrected, because these rows tuned it."
             )
-        case "external", _ if not model.chosen.is_tuned:
+        case Basis.EXTERNAL, _ if not model.chosen.is_tuned:
             return "nothing was fitted or tuned here, so the figures at the threshold in use stand as observed."
     return "there is no holdout and no usable correction, so the figures keep their optimism."
 
@@ -108,7 +109,7 @@ def _side_by_side(view: View) -> Table | None:
     sizes = f"{wording.sample(view)}."
     if view.has_holdout:
         sizes = f"Holdout: {wording.sample(view)}. Other columns: {wording.learning_sample(view)}."
-        if "external" in bases:
+        if Basis.EXTERNAL in bases:
             sizes += " If a supplied score or frozen model was built on those rows, they are no evidence of its worth."
     return table.build(
         f"Each basis side by side, with {view.level} intervals; the one that leads is in bold. Classifications "

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fitreport import words
+from fitreport.bases import Basis
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import NO_BREAK, exact
 from fitreport.report import tables, wording
@@ -125,7 +126,7 @@ def _basis(view: View, model: ModelView) -> str:
     if leading.basis == model.basis:
         return f"{stated} Page one is on the same basis{'' if view.single else ' for this model'}."
     how = "come from the rows that each resample left out"
-    if leading.basis == "corrected":
+    if leading.basis == Basis.CORRECTED:
         how = f"take off the optimism that comes of {'fitting' if model.is_fitted else 'tuning'} on the same rows"
     name = wording.BASIS_NAMES[leading.basis]
     there, here = (view.numbers.estimate(row) for row in (leading, observed))

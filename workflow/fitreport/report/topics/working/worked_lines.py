@@ -5,6 +5,7 @@ from functools import cached_property
 from math import isfinite
 
 from fitreport import words
+from fitreport.bases import Basis
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import MINUS, fixed
 from fitreport.report.topics.working import quantities
@@ -84,7 +85,7 @@ class Worker:
         model = self.model
         row = model.find(measure.name, CHOSEN) or model.find(measure.name)
         if belongs_to_fit(measure):
-            row = model.find(measure.name, "", "apparent")
+            row = model.find(measure.name, "", Basis.APPARENT)
         if measure.name in SHORTCUTS and row is None:
             return "Undefined: one class is absent, or the log loss is infinite"
         return words.capital(row.full_note if row and row.note else f"undefined: {measure.undefined}")

@@ -128,7 +128,7 @@ def _row(view: View, model: ModelView, name: str, figures: list[Estimate]) -> Ro
 
 
 def _note(view: View, model: ModelView, figure: Estimate) -> str:
-    if figure.method == ENVELOPE and model.basis == "apparent":
+    if figure.method == ENVELOPE and model.basis.is_learnt_from:
         return (
             "The pointwise envelope of refits, each scored on its own resample. It shows how much the curve varies, "
             "and is no interval for this figure or for new data."
@@ -142,7 +142,7 @@ def _note(view: View, model: ModelView, figure: Estimate) -> str:
 
 
 def _interval_title(view: View, model: ModelView, stop: Stop) -> str:
-    of_refits = model.basis == "apparent" and any(each.method == ENVELOPE for each in stop.figures.values())
+    of_refits = model.basis.is_learnt_from and any(each.method == ENVELOPE for each in stop.figures.values())
     return f"{view.level} {'envelope' if of_refits else 'interval'}"
 
 

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +33,7 @@ so `yes` and `010` need no quotes.
 as that a model has just one of `formula`, `score` and `frozen`, are checked only by fitreport.
 """
 BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
-KINDS = {"string": "text", "integer": "whole number", "number": "number", "boolean": "`true` or `false`"}
+KINDS = {"string": "text", "integer": "integer", "number": "number", "boolean": "boolean"}
 FAMILIES = {
     "The sample": measures.SAMPLE,
     "At a threshold": (measures.THRESHOLD, *measures.AT_THRESHOLD),
@@ -106,10 +105,10 @@ def _keys(group: Schema, paths: dict[str, str]) -> str:
     rows = []
     for key, value in group["properties"].items():
         default = value.get("default")
-        shown = "" if default in (None, "", [], {}) else _code(default)
-        default = "required" if key in group.get("required", ()) else shown
-        rows.append((f"`{key}`", _value(value, paths), default, value["description"]))
-    return _table(("Key", "Value", "Default", "Meaning"), rows)
+        shown = "" if default in (None, "", [], {}) else f"; default {_code(default)}"
+        default = "; required" if key in group.get("required", ()) else shown
+        rows.append((f"`{key}`", _value(value, paths) + default, value["description"]))
+    return _table(("Key", "Value", "Meaning"), rows)
 
 
 def _value(part: Schema, paths: dict[str, str]) -> str:
@@ -144,23 +143,21 @@ def _code(value: Any) -> str:
 def glossary_page() -> str:
     parts = [
         _opening("Glossary of measures", "workflow/fitreport/stats/measures/"),
-        "The names are those of `measures.csv` and of a check. [Methods](methods.md) has their intervals.\n",
+        "The names are those of `measures.csv` and of a check. [Methods](methods.md) has their intervals, "
+        "and a report's own glossary says what each can hide.\n",
         NOTATION.replace(". ", ".\n") + "\n",
     ]
     for title, family in FAMILIES.items():
-        header = ("Name", "Measure", "Formula", "Range", "Meaning and caveat")
+        header = ("Measure", "Formula", "Meaning")
         parts += [f"## {title}\n", _table(header, map(_entry, family))]
     return "\n".join(parts)
 
 
 def _entry(measure: Measure) -> tuple[str, ...]:
     synonyms = f" ({', '.join(measure.synonyms)})" if measure.synonyms else ""
-    ends = " to ".join({inf: "∞", -inf: "−∞"}.get(end, f"{end:g}".replace("-", "−")) for end in measure.range)
-    if measure.better is not None:
-        ends += f"; {measure.better} is better" if isinstance(measure.better, str) else f"; {measure.better:g} is ideal"
+    better = f" {str(measure.better).capitalize()} is better." if isinstance(measure.better, str) else ""
     needs = f" Needs {NEEDS[measure.needs]}." if measure.needs else ""
-    words = f"{measure.meaning} {measure.caveat}{needs}"
-    return f"`{measure.name}`", f"**{measure.label}**{synonyms}", measure.formula, ends, words
+    return f"`{measure.name}`{synonyms}", measure.formula, f"{measure.meaning}{better}{needs}"
 
 
 def _opening(title: str, source: str) -> str:

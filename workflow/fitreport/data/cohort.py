@@ -6,6 +6,8 @@ from typing import Literal
 import numpy as np
 
 from fitreport.estimates import Alert
+from fitreport.outcomes import AnyOutcome
+from fitreport.outcomes.binary import Binary
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
 
@@ -165,3 +167,4 @@ class DataSummary:
     censored_rows: int = 0
     pending_rows: int = 0
     """Those that lack nothing but their outcome."""
+    outcome_type: AnyOutcome = field(default_factory=Binary)

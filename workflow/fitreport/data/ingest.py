@@ -31,6 +31,9 @@ from fitreport.data.unused import unused_of
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
 from fitreport.formula import Formula, left_side_of
+from fitreport.outcomes import AnyOutcome, declared_in
+from fitreport.outcomes.censored import Censored
+from fitreport.outcomes.pending import Pending
 from fitreport.stats.arrays import Bools, Ints
 from fitreport.stats.cases import Cases
 from fitreport.words import joined, quoted, some_of
@@ -151,9 +154,20 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
         durations=sheet.durations,
         imputes_by_default=bool(imputing),
         pending_rows=int(np.count_nonzero(pending & once)),
+        outcome_type=_type_of(data, cases),
     )
     further = pd.DataFrame(sheet.further, index=frame.index, copy=False)
     return Ingested(frame, rows, summary, plan.sources, unused, unused_rows, further)
+
+
+def _type_of(data: Data, cases: Cases) -> AnyOutcome:
+    declared = declared_in(data)
+    if not len(cases):
+        return Pending(declared.period)
+    if isinstance(declared, Censored):
+        censored_rows = int(np.count_nonzero(~cases.is_known))
+        return Censored(declared.period, declared.competing, censored_rows, cases.censoring_terms is not None)
+    return declared
 
 
 def _written_out(split: Split, plan: Plan, data: Data) -> Split:

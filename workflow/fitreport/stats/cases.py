@@ -1,5 +1,6 @@
 """The rows that a model is judged on, and the sampling variance that follows from how they were drawn."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, Self
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, Self
 import numpy as np
 
 from fitreport.stats.arrays import Bools, Floats, Ints
+from fitreport.stats.sufficient import SufficientStatistics
 
 if TYPE_CHECKING:
     from fitreport.stats.censoring import KaplanMeier
@@ -20,6 +22,18 @@ Weighting = Literal["none", "frequency", "sampling"]
 def effective_size(weight: Floats) -> float:
     """How many equally weighted units would be as informative, by Kish's formula."""
     return float(weight.sum()) ** 2 / float(np.square(weight).sum())
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """Why some cases cannot be judged on their own."""
+
+    of_group: str
+    """A clause on them as one group: "none of it was followed to the horizon"."""
+    of_rows: str
+    """Completes "these rows"."""
+    remedy: str
+    """An instruction, with no full stop."""
 
 
 @dataclass(frozen=True)
@@ -111,6 +125,60 @@ class Cases:
         terms = np.empty((len(self), 0)) if self.censoring_terms is None else self.censoring_terms
         split = replace(self, censoring_terms=terms, censoring_strata=finer).with_own_censoring()
         return split if split.reaches_horizon else self
+
+    @property
+    def obstacle(self) -> Obstacle | None:
+        if self.reaches_horizon:
+            return None
+        is_partly = self.exit is not None and self.exit.max() % 2 == 0
+        which = "rows of some kinds in it were never" if is_partly else "none of it was"
+        return Obstacle(
+            f"{which} followed to the horizon", "were not followed to the horizon", "Shorten `data.follow_up.horizon`"
+        )
+
+    def on_their_own(self) -> Self:
+        return self.with_own_censoring()
+
+    def reweighted_by(self, group: Ints) -> Self:
+        return self.with_censoring_by(group)
+
+    def as_sampled(self) -> "Cases":
+        if self.exit is None:
+            return self
+        base = self.base_weight
+        weighting: Weighting = "none" if (base == 1).all() else "sampling"
+        return Cases(self.outcome, base, self.row, weighting, self.cluster, self.cost_if_wrong, self.cost_if_right)
+
+    def divided_by(self, repeats: int) -> Self:
+        base = None if self.before_censoring is None else self.before_censoring / repeats
+        return replace(self, weight=self.weight / repeats, before_censoring=base)
+
+    def weights_in(self, base: Floats) -> Floats:
+        return base if self.exit is None else self.censoring.weights(base)
+
+    def group_weights(self, rows: Ints) -> Callable[[Floats], Floats]:
+        if self.exit is None:
+            return lambda base: base
+        group = self.take(rows).on_their_own()
+
+        def weights(base: Floats) -> Floats:
+            found = np.zeros(base.shape)
+            found[:, rows] = group.weights_in(base.take(rows, axis=1))
+            return found
+
+        return weights
+
+    def with_expected(self, found: SufficientStatistics, summed: Callable[[], Floats]) -> SufficientStatistics:
+        return found if self.exit is None else replace(found, expected=summed())
+
+    def scorable(self, risk: Floats) -> Floats:
+        return risk if self.exit is None else np.where(self.is_known, risk, risk.clip(max=1 - 1e-12))
+
+    def log_ratio_error(self, share: Floats) -> float:
+        if self.exit is None:
+            return self.standard_error(self.outcome / self.events - share)
+        observed, predicted = self.outcome / self.events - 1 / self.n, share - 1 / self.n
+        return float(np.sqrt(self.covariance(observed[:, None], -predicted[:, None])[0, 0]))
 
     @property
     def n(self) -> float:

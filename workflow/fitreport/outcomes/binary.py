@@ -1,0 +1,34 @@
+"""An outcome that is known to be yes or no for every row used. Its cases are plain `Cases`."""
+
+import msgspec
+
+from fitreport.numbers import counted
+from fitreport.outcomes.protocol import Question, Words
+
+
+class Binary(msgspec.Struct, frozen=True, tag="binary"):
+    """The other types start from this one, and override what differs."""
+
+    period: str = ""
+
+    @property
+    def words(self) -> Words:
+        return Words()
+
+    def applies(self, question: Question) -> bool:
+        return question != "follow_up"
+
+    def events(self, total: float, noun: str) -> str:
+        return counted(total, noun)
+
+    def total_events(self, total: float, noun: str, as_counted: str) -> str:
+        return as_counted
+
+    def definition(self, event: str, non_event: str) -> str:
+        return f"{event}, and {non_event}."
+
+    def disagreement(self, period: str) -> str:
+        if period in ("", self.period):
+            return ""
+        here = self.words.within or "with no horizon"
+        return f"is of the event within {period}, but this run is {here}. Check `data.follow_up`."

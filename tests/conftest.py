@@ -8,11 +8,10 @@ from unittest.mock import patch
 import pytest
 
 from fitreport import artifacts
-from fitreport.monitoring.monitor import Findings
 from fitreport.runner import fingerprints, launch
 from fitreport.runner.analysis import Analysis
 from fitreport.runner.plan import make_plan, take_folder, write_plan
-from fitreport.stages.declarations import SHAPE
+from fitreport.stages.declarations import FIGURES, FILES, FINDINGS, SHAPE, SHOWN
 from fitreport.stages.entry import run_stage
 from fitreport.stages.graph import STAGES
 from fitreport.stages.job import run_stages
@@ -24,18 +23,20 @@ from fitreport.stored.summary import RunSummary
 
 @dataclass(frozen=True)
 class Results:
-    """A results folder, whose artifacts a test may read by their paths."""
+    """A results folder, whose artifacts a test may read."""
 
     root: Path
 
-    def load(self, name, kind):
-        return artifacts.load(self.root / WORK / name, kind)
+    def load(self, artifact, kind=None, **parts):
+        if kind is not None:
+            return artifacts.load(self.root / WORK / artifact, kind)
+        return artifact.decode(self.read(artifact.path.format(**parts)))
 
     def read(self, name):
         return (self.root / WORK / name).read_bytes()
 
     def figures(self):
-        return dict(sorted(pair for half in "01" for pair in self.load(f"plots/{half}.msgpack", dict).items()))
+        return dict(sorted(pair for half in "01" for pair in self.load(FIGURES, half=half).items()))
 
 
 def run_until(analysis, out, last):
@@ -95,7 +96,7 @@ def analyse(workflow):
     def run(config, frame=None):
         is_binned = isinstance(config, dict) and config.get("bin_rows")
         folder, checked = workflow(config, frame, "sharing" if is_binned else "tables")
-        return folder.load("sharing/shown.msgpack" if is_binned else "tables/findings.msgpack", Findings), checked
+        return folder.load(SHOWN if is_binned else FINDINGS), checked
 
     return run
 
@@ -106,7 +107,7 @@ def approve(workflow):
 
     def run(config, frame):
         folder, checked = workflow(config, frame)
-        files = folder.load("tables/files.msgpack", dict[str, str])
+        files = folder.load(FILES)
         for name, text in files.items():
             artifacts.write(folder.root / name, text)
         outputs = {name: artifacts.digest(text.encode()) for name, text in files.items()}

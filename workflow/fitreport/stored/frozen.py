@@ -139,8 +139,37 @@ class Equation:
     def formula(self) -> Formula:
         return self.encoding.formula
 
+    @property
+    def is_flexible(self) -> bool:
+        return bool(self.trees)
+
+    @property
+    def is_probability_column(self) -> bool:
+        return bool(self.score and self.score.is_probability)
+
+    @property
+    def leaf_sizes(self) -> list[int]:
+        return tree_text.leaf_sizes(self.trees.model) if self.trees else []
+
+    def without_ranges(self) -> Self:
+        if not self.trees:
+            return self
+        text = tree_text.without_ranges(self.trees.model)
+        return replace(self, trees=Trees.of(self.trees.kind, text, self.trees.fills))
+
+    def with_changes(self, **changes: Any) -> Self:
+        return replace(self, **changes)
+
     def with_formula(self, **changes: Any) -> Self:
         return replace(self, encoding=replace(self.encoding, formula=replace(self.formula, **changes)))
+
+
+GlmEquation = Equation
+TreesEquation = Equation
+
+
+def equation_from_json(text: str) -> Equation:
+    return artifacts.from_json(text, Equation)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -70,6 +70,18 @@ def is_sound(text: str, kind: str, columns: int) -> bool:
     return start == len(body)
 
 
+def leaf_sizes(text: str) -> list[int]:
+    """The number of training rows in each leaf of each tree."""
+    return [int(count) for line in re.findall(r"^leaf_count=(.*)$", text, re.MULTILINE) for count in line.split()]
+
+
+def without_ranges(text: str) -> str:
+    """LightGBM notes each column's least and greatest value, which no prediction uses."""
+    return re.sub(
+        r"^feature_infos=.*$", lambda line: re.sub(r"\[\S*]", "[-1e+300:1e+300]", line[0]), text, flags=re.MULTILINE
+    )
+
+
 def _has_its_sizes(tree: dict[str, list[float]]) -> bool:
     leaves = len(tree["leaf_value"])
     return (

@@ -157,7 +157,7 @@ def _observed(first: Part, second: Part, blank: Difference, level: float) -> lis
         if blank.basis.is_learnt_from and isinstance(MEASURES[key[1]].better, float):
             continue
         row = _difference(blank, key, figure, second.figures[key], cases, level)
-        if row.measure in among and cases.independent and not first.sample.folding:
+        if row.measure in among and cases.independent and not first.sample.basis.is_by_folds:
             only = (among[row.measure] @ (a.is_right & ~b.is_right) for a, b in ((first, second), (second, first)))
             method = ", and ".join(filter(None, [row.method, "McNemar's exact test"]))
             row = replace(row, p_value=paired.mcnemar_p(*only), method=method, note=row.note.replace(SMALLEST_P, ""))

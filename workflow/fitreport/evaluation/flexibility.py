@@ -32,7 +32,7 @@ def region_of_gain(flexible: Sample, plain: Sample, frame: pd.DataFrame, resampl
     size = np.bincount(side, rest.weight)
     means = np.bincount(side, rest.weight * gain) / size
     error = rest.standard_error((gain - means[side]) / (size * [-1, 1])[side]) * (
-        SHARED_ROWS if flexible.folding else 1
+        SHARED_ROWS if flexible.basis.is_by_folds else 1
     )
     p_value = wald_p(means[1] - means[0], error, rest)
     return Region(flexible.model, rule, share, means[1], means[0], p_value, p_value < 1 - resampling.level)

@@ -55,7 +55,7 @@ def lack_of_fit(
     It is the whole formula that is searched, before any penalty or selection.
     """
     frame, further, left_side = columns.own, columns.further, columns.left_side
-    is_fixed = (samples[0].basis.is_as_given or settings.recalibrate) and samples[-1].folding
+    is_fixed = (samples[0].basis.is_as_given or settings.recalibrate) and samples[-1].basis.is_by_folds
     sample = samples[0] if fit or is_fixed else samples[-1].once()
     judged = sample.positions(rows)
     others = _variables(further.drop(columns=frame.columns, errors="ignore"), judged)

@@ -1,6 +1,6 @@
 """Figures and curves with their uncertainty, and warnings about them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import nan
 from typing import Literal
 
@@ -58,6 +58,8 @@ class Alert:
     model: str = ""
     without_rows: str = ""
     """Where the text names single rows: the text for a report that must not."""
+    topic: str = field(default="", compare=False)
+    """What it is about, as warnings.csv has it. It is set where the warnings are gathered."""
 
 
 @dataclass(frozen=True)

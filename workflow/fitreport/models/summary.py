@@ -104,6 +104,15 @@ class SampleSize:
     def needed(self) -> float:
         return max(self.for_shrinkage, self.for_optimism, self.for_event_rate)
 
+    @property
+    def strictest(self) -> str:
+        """The criterion that asks for the most cases: `event_rate`, `shrinkage` or `optimism`."""
+        asked = {"event_rate": self.for_event_rate, "shrinkage": self.for_shrinkage}
+        return next((name for name, cases in asked.items() if cases == self.needed), "optimism")
+
+    def is_met_by(self, cases: float) -> bool:
+        return cases >= self.needed
+
 
 @dataclass(frozen=True)
 class Diagnostics:

@@ -12,6 +12,7 @@ from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
 from fitreport.stages.study import Study
 from fitreport.stats.intervals import critical_value
+from fitreport.stored.frozen import GlmEquation, TreesEquation
 
 SEPARATED = "no interval: the outcome is separated, and the ratio may have no finite estimate"
 CHOSEN = "no interval: the same rows shrank or selected the terms"
@@ -33,11 +34,13 @@ def _of_model(study: Study, model: int) -> Effects:
     log_odds: LogOdds
     terms: tuple[TermTest, ...]
     if design is None:
+        assert isinstance(equation, TreesEquation)
         from fitreport.models.trees import TreesPredictor  # Late: it loads LightGBM.
 
         trees, terms, note = TreesPredictor(study.job.read(declared.MODEL_SUMMARY, model=model), equation), (), OF_TREES
         log_odds = lambda rows: (trees.score(rows, np.arange(len(rows))).rank, None)  # noqa: E731
     else:
+        assert isinstance(equation, GlmEquation)
         is_pooled = bool(equation.imputation and equation.imputation.moments)
         terms = tuple(term_tests(design, equation.encoding, cases, study.resampling.seed, is_pooled))
         log_odds = partial(log_odds_with_doubt, equation, design)

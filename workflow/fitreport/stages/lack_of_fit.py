@@ -19,7 +19,7 @@ def run(job: Job) -> None:
                 study.samples(model),
                 source,
                 (design, equation) if design and equation and summary.learns_ranking else None,
-                Columns(own, further, data.left_side, bool(data.trials), bool(frozen and frozen.equation.trees)),
+                Columns(own, further, data.left_side, bool(data.trials), bool(frozen and frozen.equation.is_flexible)),
                 study.rows,
                 job.read(declared.MODEL, model=model),
                 summary.influence.places if summary.influence else (),

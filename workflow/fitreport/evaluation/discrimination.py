@@ -23,6 +23,7 @@ from fitreport.stats.measures import MEASURES
 Standing = Literal["better", "unconfirmed", "unproven", "worse", "perfect", "constant", "untested"]
 BINS = 25
 WEAK_AUC = 0.6
+FEW_CLUSTERS = 8
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,16 @@ def judge_discrimination(
     disagrees = (standing == "unproven" and leading.lower > 0.5) or (standing == "better" and leading.lower <= 0.5)
     rests_on_holdout = summary.learns_ranking and standing == "better" and not p_value < alpha
     return DiscriminationVerdict(standing, disagrees, leading.estimate < WEAK_AUC, rests_on_holdout)
+
+
+def has_few_clusters(clusters: int) -> bool:
+    """Whether they are so few that a test of the fit has little power or none."""
+    return 0 < clusters <= FEW_CLUSTERS
+
+
+def ranks_backwards(figures: Estimates) -> bool:
+    """Whether the estimate puts non-events above events, by chance or not."""
+    return figures.leading("gini").estimate < 0
 
 
 def discriminate(

@@ -23,6 +23,9 @@ test rejects the grade taken alone. Empty where there is no test."""
 # low-default book, and still part the high ones of a subprime book.
 MASTER_SCALE = (0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75)
 
+FEW_EVENTS = 5
+"""A failure that rests on fewer may be one wrong record, so the reader is told."""
+
 NOT_FOLLOWED = "no rate: none of it was followed to the horizon"
 EMPTY = "undefined: the grade holds no cases"
 NOT_BINOMIAL = "no test: with clusters or sampling weights the count of events is not binomial"
@@ -56,6 +59,11 @@ class Grade:
     individuals: float = 0.0
     """The cases or, if they are fewer, the sampled rows that stand for them."""
 
+    @property
+    def has_excess(self) -> bool:
+        """Whether there were more events than predicted, by chance or not."""
+        return self.events > self.cases * self.predicted
+
 
 @dataclass(frozen=True, kw_only=True)
 class GradeTests:
@@ -81,6 +89,12 @@ class GradeTests:
     def shown(self) -> list[Grade]:
         """The grades that hold cases and are not withheld."""
         return [grade for grade in self.grades if grade.cases]
+
+    @property
+    def few_failing_events(self) -> float:
+        """The events of the grades that fail, if they are few and none of them is withheld; otherwise 0."""
+        events = [each.events for each in self.shown if each.verdict == "too_low"]
+        return sum(events) if len(events) == self.too_low and sum(events) < FEW_EVENTS else 0
 
 
 def judge_grades(sample: Sample, rows: Rows, edges: Sequence[float] | None, level: float) -> GradeTests:

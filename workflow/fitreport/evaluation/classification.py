@@ -6,6 +6,7 @@ import numpy as np
 
 from fitreport.estimates import TUNED_HERE, Alert, Estimate
 from fitreport.evaluation.at_threshold import point_estimates
+from fitreport.evaluation.bases import Estimates
 from fitreport.evaluation.operating_points import OperatingPoint, OperatingPoints
 from fitreport.evaluation.replicates import Replicates, Trouble
 from fitreport.evaluation.sample import Sample
@@ -14,6 +15,9 @@ from fitreport.settings import DecisionRule, Resampling
 from fitreport.stats import intervals, thresholds
 from fitreport.stats.arrays import Floats
 from fitreport.stats.measures import MEASURES, THRESHOLD
+
+LOPSIDED = 0.8
+"""From this null accuracy up, accuracy says more about the prevalence than about the model."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,8 @@ class Spread:
     """The interval's lower end, the three quartiles and its upper end."""
     all_or_none: float
     """The share of resamples, left out of the quantiles, in which the rule flags all rows or none."""
+    is_representative: bool = False
+    """Whether there are quantiles, and they leave out no more resamples than the interval's own tails do."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,7 @@ class ResampleCounts:
 
 @dataclass(frozen=True)
 class Classification:
-    """One model's classifications."""
+    """One model's operating points, the measures at each, and what became of the resamples."""
 
     points: tuple[OperatingPoint, ...]
     """The chosen one first."""
@@ -77,6 +83,13 @@ def classify(
     return Classification(operating.points, tuple(spreads), resamples, tuple(estimates), tuple(alerts))
 
 
+def rare_class(figures: Estimates) -> str:
+    """`event` or `non_event`, if that class is so rare that high accuracy comes cheaply; otherwise empty."""
+    if not figures.observed("null_accuracy").estimate >= LOPSIDED:
+        return ""
+    return "event" if figures.observed("prevalence").estimate < 0.5 else "non_event"
+
+
 def threshold_estimate(sample: Sample, point: OperatingPoint, spread: Spread | None, level: float) -> Estimate:
     estimator = Estimator(sample, level, point.name)
     row = estimator.row("threshold", point.threshold, note=point.note)
@@ -104,7 +117,8 @@ def _spread(sample: Sample, point: OperatingPoint, cuts: Floats, decision: Decis
         return Spread(point.name, np.full(5, np.nan), all_or_none)
     lower, upper = intervals.percentiles(inside, level)
     quantiles = [float(lower), *np.quantile(inside, [0.25, 0.5, 0.75], method="nearest"), float(upper)]
-    return Spread(point.name, np.sort([_as_threshold(sample, cut, decision) for cut in quantiles]), all_or_none)
+    named = np.sort([_as_threshold(sample, cut, decision) for cut in quantiles])
+    return Spread(point.name, named, all_or_none, all_or_none <= round(1 - level, 12))
 
 
 def _as_threshold(sample: Sample, cut: float, decision: DecisionRule) -> float:
@@ -134,8 +148,8 @@ def _alerts(model: str, chosen: OperatingPoint, resamples: ResampleCounts) -> li
         alerts.append(Alert("grave", f"The threshold rule cannot be met: {chosen.note}.", model))
     skipped = resamples.requested - resamples.used
     if skipped > 0.01 * resamples.requested:
-        causes = [f"{resamples.one_class:,} held one class"] * (resamples.one_class > 0)
-        causes += [f"{resamples.failed:,} could not be refitted"] * (resamples.failed > 0)
-        text = f"Of {resamples.requested:,} resamples, {' and '.join(causes)}. They were skipped"
+        counts = {"held one class": resamples.one_class, "could not be refitted": resamples.failed}
+        causes = " and ".join(f"{count:,} {cause}" for cause, count in counts.items() if count)
+        text = f"Of {resamples.requested:,} resamples, {causes}. They were skipped"
         alerts.append(Alert("caution", f"{text}, so the bootstrap's intervals may be too narrow.", model))
     return alerts

@@ -1,7 +1,7 @@
 """Which model is better? Paired differences, and the test that decides."""
 
 from dataclasses import dataclass, replace
-from math import nan
+from math import isnan, nan
 
 import numpy as np
 
@@ -55,6 +55,16 @@ class Region:
 
 
 @dataclass(frozen=True)
+class Swap:
+    """The cases that two models classify in one of the four ways, with Wilson's interval for their event rate."""
+
+    cases: float
+    events: float
+    lower: float = nan
+    upper: float = nan
+
+
+@dataclass(frozen=True)
 class Comparison:
     model: str
     against: str
@@ -69,12 +79,21 @@ class Comparison:
     winner: str
     """Empty where the test does not tell them apart, or favours a fit whose lead may be overfitting."""
     may_be_overfitted: bool
-    """The latter: the test tells them apart, and yet there is no winner."""
+    """The test tells them apart, but there is no winner, because the lead may be overfitting."""
     differences: tuple[Difference, ...]
-    swaps: tuple[tuple[float, float], ...] = ()
-    """The cases and their events that are flagged by neither, by `against` alone, by `model` alone, and by both."""
+    swaps: tuple[Swap, ...] = ()
+    """The cases that are flagged by neither, by `against` alone, by `model` alone, and by both."""
     where: Region | None = None
     """For a flexible model against a regression."""
+
+    @property
+    def is_tested(self) -> bool:
+        return not isnan(self.deciding.p_value)
+
+    @property
+    def is_tie(self) -> bool:
+        """Whether the two rank the cases alike, which leaves nothing to test."""
+        return self.deciding.difference == 0 and not self.is_tested
 
 
 def compare(model: PairedModel, against: PairedModel, level: float, seed: int) -> Comparison:
@@ -108,16 +127,20 @@ def compare(model: PairedModel, against: PairedModel, level: float, seed: int) -
     leading = {row.measure: row for row in rows if (row.basis, row.point) == (overall, "")}
     deciding, winner = _decide(pair, leading, larger, deviance, 1 - level)
     doubted = bool(deciding.p_value < 1 - level) and not winner
-    swaps = _swaps(model.parts[-1], against.parts[-1])
+    swaps = _swaps(model.parts[-1], against.parts[-1], level)
     return Comparison(
         model.name, against.name, larger, overall, at_threshold, deciding, winner, doubted, tuple(rows), swaps
     )
 
 
-def _swaps(first: Part, second: Part) -> tuple[tuple[float, float], ...]:
-    cases = first.sample.cases
+def _swaps(first: Part, second: Part, level: float) -> tuple[Swap, ...]:
+    cases, z = first.sample.cases, intervals.critical_value(level)
     cell = 2 * (first.is_right == cases.outcome) + (second.is_right == cases.outcome)
-    return tuple(zip(*(np.bincount(cell, cases.weight * each, 4).tolist() for each in (1, cases.outcome)), strict=True))
+    sizes, events = (np.bincount(cell, cases.weight * each, 4).tolist() for each in (1, cases.outcome))
+    return tuple(
+        Swap(size, hits, *intervals.wilson(hits / size, size, z)) if size and cases.independent else Swap(size, hits)
+        for size, hits in zip(sizes, events, strict=True)
+    )
 
 
 def _decide(
@@ -217,8 +240,8 @@ def _likelihood_test(
         [(model, model.design), (against, against.design)], key=lambda each: each[1].columns.shape[1]
     )
     added = paired.added_directions(large.columns, small.columns, cases.weight)
-    are_alike = (small.link, small.firth) == (large.link, large.firth) and np.array_equal(small.offset, large.offset)  # type: ignore[arg-type]
-    if added is None or not len(added) or not are_alike:
+    same_form = (small.link, small.firth) == (large.link, large.firth) and np.array_equal(small.offset, large.offset)  # type: ignore[arg-type]
+    if added is None or not len(added) or not same_form:
         return "", replace(row, note="no test: neither fit is the other with terms added")
     if cases.independent and not large.firth:
         statistic, method = abs(row.difference), "likelihood-ratio test"

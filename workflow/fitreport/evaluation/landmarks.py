@@ -40,12 +40,11 @@ def landmarks_of(sample: Sample, decision: DecisionRule) -> Landmarks:
 
 def _at_targets(counts: ThresholdCounts, decision: DecisionRule) -> Ints:
     table, slack = matrix_of(counts.flagged, counts.events, counts.non_events, decision), 1 + 1e-12
-    deployed = ("deployed_",) * (table.deployed_prevalence is not None)
     steps = [
         np.searchsorted(counts.tp, RATES * counts.events / slack),
         np.searchsorted(counts.fp, (1 - RATES) * counts.non_events * slack, "right") - 1,
     ]
-    for where in ("", *deployed):
+    for where in ("",) if table.deployed_prevalence is None else ("", "deployed_"):
         best_further_on = np.fmax.accumulate(MEASURES[f"{where}precision"](table)[::-1])[::-1]
         steps.insert(0, np.searchsorted(MEASURES[f"{where}flag_rate"](table), FLAG_RATES * slack, "right") - 1)
         steps.append(np.searchsorted(-best_further_on, -RATES / slack, "right") - 1)

@@ -26,8 +26,9 @@ def run(job: Job) -> None:
 
 
 def _of_model(study: Study, model: int) -> Effects:
+    summary = study.job.read(declared.MODEL_SUMMARY, model=model)
     design, equation = study.job.read(declared.DESIGN, model=model), study.job.read(declared.EQUATION, model=model)
-    if equation is None or not study.job.read(declared.MODEL_SUMMARY, model=model).learns_ranking:
+    if equation is None or not summary.learns_ranking:
         return Effects()
     train = ~study.rows.held_out
     cases, frame = study.rows.cases.take(train), study.frame(equation.formula.columns)
@@ -37,19 +38,16 @@ def _of_model(study: Study, model: int) -> Effects:
         assert isinstance(equation, TreesEquation)
         from fitreport.models.trees import TreesPredictor  # Late: it loads LightGBM.
 
-        trees, terms, note = TreesPredictor(study.job.read(declared.MODEL_SUMMARY, model=model), equation), (), OF_TREES
+        trees, terms, note = TreesPredictor(summary, equation), (), OF_TREES
         log_odds = lambda rows: (trees.score(rows, np.arange(len(rows))).rank, None)  # noqa: E731
     else:
         assert isinstance(equation, GlmEquation)
         is_pooled = bool(equation.imputation and equation.imputation.moments)
         terms = tuple(term_tests(design, equation.encoding, cases, study.resampling.seed, is_pooled))
         log_odds = partial(log_odds_with_doubt, equation, design)
-        note = SEPARATED if design.is_separated else OTHER_LINK * (design.link != "logit")
+        note = SEPARATED if design.is_separated else "" if design.link == "logit" else OTHER_LINK
         note = CHOSEN if np.isnan(design.covariance).all() else note
     z = critical_value(study.resampling.level, cases)
     found = list(effects(log_odds, frame if train.all() else frame[train], cases, z, reference_levels(equation), note))
-    return Effects(
-        terms,
-        tuple(ratio for ratios, _ in found for ratio in ratios),
-        tuple(curve for _, curve in found if curve),
-    )
+    curves = sorted((curve for _, curve in found if curve), key=lambda curve: -curve.reach)
+    return Effects(terms, tuple(ratio for ratios, _ in found for ratio in ratios), tuple(curves))

@@ -44,9 +44,14 @@ class EffectCurve:
     reach: float
     """How far the log-odds range along it."""
 
+    @property
+    def is_flat(self) -> bool:
+        return not self.reach > 0
+
 
 @dataclass(frozen=True)
 class Effects:
     terms: tuple[TermTest, ...] = ()
     ratios: tuple[Effect, ...] = ()
     curves: tuple[EffectCurve, ...] = ()
+    """Strongest first."""

@@ -33,7 +33,7 @@ def misfit_alerts(found: LackOfFit | None, model: str) -> Iterator[Alert]:
         advice = f"The intervals and p-values are too sure, for there are {fault(counts[0])}: {counts[0].test.remedy}."
         yield Alert("grave", advice, model)
     if len(counts) < len(found.findings):
-        remedy = " A formula that mends it is in fit_tests.csv." * bool(found.overall.remedy)
+        remedy = " A formula that mends it is in fit_tests.csv." if found.overall.remedy else ""
         yield Alert("caution", f"The model does not fit: it has {faults(found, 2)}.{rests_on(found) or remedy}", model)
 
 

@@ -17,6 +17,8 @@ from fitreport.stats.calibration import KNOTS
 from fitreport.stats.splines import spline_columns
 from fitreport.words import some_of
 
+Term = tuple[str, ...]
+
 VALUES_FOR_A_SPLINE = 10
 WIDEST_PRODUCT = 50
 # The products tried may have this many columns in all, and their number times the design's cells this many.
@@ -29,7 +31,7 @@ class Candidate:
     term: str
     along: tuple[Variable, ...]
     columns: Callable[[Base], Floats]
-    adds: tuple[tuple[str, ...], ...] = ()
+    adds: tuple[Term, ...] = ()
     """Terms for the formula. The last is the remedy, and any before it are what that needs beside it."""
     replaces: str = ""
     """The factor in whose place the remedy stands."""
@@ -79,7 +81,7 @@ def _curvature(variable: Variable, weight: Floats) -> Candidate | None:
         distinct = np.unique(x[~np.isnan(x)])
     if len(distinct) < 3:
         return None
-    lacking = variable.width * (variable.in_model is None)
+    lacking = variable.width if variable.in_model is None else 0
     knots = np.unique(variable.quantiles(weight, np.array(KNOTS[0])))
     remedy = f"rcs({factor}, 4)"
     if len(distinct) < VALUES_FOR_A_SPLINE or len(knots) < len(KNOTS[0]):
@@ -129,6 +131,21 @@ def find_slice(base: Base, variables: Sequence[Variable], seed: int) -> Iterator
         region = Variable(rule, rule, frozenset(), inside * 1.0, ("outside", "inside"))
         columns = partial(_constant, region.columns)
         yield Candidate("slice", rule, (region,), columns, ((f"I({rule})",),), tested_on=tested_on)
+
+
+def mended_terms(terms: Sequence[Term], steps: Sequence[Candidate]) -> list[str]:
+    """The formula's terms after these remedies.
+
+    A spline takes the place of its straight line, also beside a category, whose product would else be aliased.
+    """
+    mended = list(dict.fromkeys([*terms, *(term for step in steps for term in step.adds)]))
+    bends = {step.replaces: step.adds[0][0] for step in steps if step.replaces}
+    numbers = {each.factor for step in steps for each in step.along if not each.levels}
+    in_place = [
+        term if len(term) > 1 and numbers.issuperset(term) else tuple(bends.get(factor, factor) for factor in term)
+        for term in mended
+    ]
+    return [":".join(term) for term in dict.fromkeys(in_place)]
 
 
 def _constant(columns: Floats, _: Base) -> Floats:

@@ -5,7 +5,7 @@ from math import nan
 from typing import Literal
 
 from fitreport.bases import Basis
-from fitreport.stats.arrays import Floats
+from fitreport.stats.arrays import Bools, Floats
 
 Family = Literal["overall", "curvature", "interaction", "link", "omitted", "slice", "dispersion"]
 Verdict = Literal["misfit", "slight", "no_sign", ""]
@@ -38,7 +38,7 @@ class Axis:
 
     name: str
     middles: Floats
-    """For a number: its mean in each bin, which is NaN in that of its gaps."""
+    """For a number: its mean in each bin, which is NaN in that of its missing values."""
     labels: tuple[str, ...]
     is_number: bool
 
@@ -53,6 +53,10 @@ class Residuals:
     """A right model keeps this far from 0, in the config's share of bins."""
     mended: Floats
     """What the remedy adds to the probability."""
+
+    @property
+    def is_beyond_chance(self) -> Bools:
+        return abs(self.mean) > self.limit
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,7 @@ class LackOfFit:
     link: str = ""
     """The link that goes with the remedy, if it is another."""
     columns: tuple[str, ...] = ()
-    """Those looked along."""
+    """The columns that the search looked along."""
     detectable: float = nan
     """The mean change in probability of a fault that the typical test would find four times in five."""
     left_out: str = ""
@@ -90,9 +94,7 @@ class LackOfFit:
     is_unfinished: bool = False
     """The remedy stopped at its limit of steps, with a fault still showing."""
     rests_on_rows: int = 0
-    """So many influential rows, if the search finds no fault without them."""
-    cases: float = nan
-    events: float = nan
+    """The number of influential rows, if the search finds no fault without them; otherwise 0."""
 
     @property
     def misfits(self) -> list[Finding]:
@@ -100,9 +102,14 @@ class LackOfFit:
 
     @property
     def overdispersion(self) -> FitTest | None:
-        """Unless it goes once the other faults are mended, or clusters allow for it."""
+        """The test that shows it. None if it goes once the other faults are mended, or clusters allow for it."""
         tests = (finding.test for finding in self.findings)
         return next((test for test in tests if test.test == "dispersion" and test.remedy), None)
+
+    @property
+    def could_miss_a_misfit(self) -> bool:
+        """Whether the tests are too weak to be sure of finding a fault that is large enough to matter."""
+        return self.detectable > self.sizeable
 
     @property
     def has_wrong_shape(self) -> bool:

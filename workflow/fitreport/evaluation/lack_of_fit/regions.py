@@ -51,7 +51,7 @@ def find_region(
 
 
 def _codes_for_slices(variable: Variable, weight: Floats) -> tuple[Ints, Floats]:
-    """A rule can name neither a gap nor a level that could point to a person."""
+    """A rule can name neither a missing value nor a level that could point to a person."""
     codes, edges = variable.binned(weight, SLICE_BINS)
     if variable.levels:
         is_named = np.array([False, *(level != MISSING for level in variable.levels)])

@@ -43,7 +43,7 @@ def residuals_along(variables: Sequence[Variable], base: Base, mended: Floats, l
 
 
 def _axis(variable: Variable, weight: Floats, bins: int) -> tuple[Axis, Ints]:
-    """With each row's bin, from 1 up. The rarest of many levels are in bin 0, and a number's gaps in the last."""
+    """With each row's bin, from 1 up. The rarest of many levels are in bin 0, and missing numbers in the last."""
     codes, edges = variable.binned(weight, bins)
     size = np.bincount(codes, weight)
     if variable.levels:
@@ -56,6 +56,6 @@ def _axis(variable: Variable, weight: Floats, bins: int) -> tuple[Axis, Ints]:
     middles = np.bincount(codes, weight * np.nan_to_num(variable.values))[1:] / np.maximum(size[1:], 1e-300)
     labels = (*(f"≤ {trimmed(edge)}" for edge in edges), f"> {trimmed(edges[-1])}" if len(edges) else "all")
     labels = labels[: len(middles)]
-    if variable.has_gaps:
+    if variable.has_missing:
         middles, labels, codes = np.r_[middles, np.nan], (*labels, MISSING), np.where(codes, codes, len(labels) + 1)
     return Axis(variable.label, middles, labels, True), codes

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fitreport.bases import Basis
-from fitreport.evaluation.lack_of_fit.candidates import Candidate, find_slice, link_test, propose
+from fitreport.evaluation.lack_of_fit.candidates import Candidate, Term, find_slice, link_test, mended_terms, propose
 from fitreport.evaluation.lack_of_fit.records import Axis, Finding, FitTest, LackOfFit, Residuals
-from fitreport.evaluation.lack_of_fit.remedy import Term, mended_terms
 from fitreport.evaluation.lack_of_fit.residuals import residuals_along
 from fitreport.evaluation.lack_of_fit.testing import (
     Result,
@@ -63,7 +62,8 @@ def search(subject: Subject, level: float, seed: int) -> LackOfFit:
         return LackOfFit(basis=subject.basis, overall=FitTest(test="overall", note=SEPARATED))
     crossed = {frozenset(term) for term in subject.terms if not subject.is_recalibrated}
     candidates, left_out = propose(base, subject.variables, crossed)
-    candidates += [*[link_test()] * subject.tests_link, *find_slice(base, subject.columns, seed)]
+    candidates += [link_test()] if subject.tests_link else []
+    candidates += find_slice(base, subject.columns, seed)
     scanned = list(scan(base, candidates))
     families = [each.candidate.family for each in scanned if not np.isnan(each.added.p_value)]
     has_groups = subject.has_trials and trial_groups(base)[1].max() > 1 and spare_groups(base) > 0
@@ -83,7 +83,7 @@ def search(subject: Subject, level: float, seed: int) -> LackOfFit:
     overall = _overall(rows, findings)
     if remedy.steps:
         formula = f"{subject.left_side} ~ {' + '.join(mended_terms(subject.terms, remedy.steps)) or 1}"
-        note = _clauses(CHOSEN_HERE, link and f"it needs `link: {link}`", _gaps(remedy.steps))
+        note = _clauses(CHOSEN_HERE, link and f"it needs `link: {link}`", _rows_dropped(remedy.steps))
         overall = replace(overall, change=mean_change(base, mended.risk), remedy=formula, note=note)
     detectable = [result.detectable for result in results if np.isfinite(result.detectable)]
     return LackOfFit(
@@ -98,8 +98,6 @@ def search(subject: Subject, level: float, seed: int) -> LackOfFit:
         is_recalibrated=subject.is_recalibrated,
         sizeable=sizeable(base),
         is_unfinished=remedy.is_unfinished,
-        cases=cases.n,
-        events=cases.events,
     )
 
 
@@ -114,8 +112,8 @@ class _Remedy:
         """A test against the model as it stands, with what became of it as the faults were mended."""
         for step in (finding.test for finding in self.findings):
             if (step.test, step.term) == (row.test, row.term):
-                later = "it shows once the stronger faults are mended" * (row.verdict == "no_sign")
-                return replace(row, remedy=step.remedy, note=_clauses(later or row.note, NO_LINK * (not step.remedy)))
+                note = "it shows once the stronger faults are mended" if row.verdict == "no_sign" else row.note
+                return replace(row, remedy=step.remedy, note=_clauses(note, "" if step.remedy else NO_LINK))
         if row.verdict in ("misfit", "slight") and not self.is_unfinished:
             return replace(row, remedy="", note=_clauses(row.note, "it goes once the stronger faults are mended"))
         return row
@@ -150,8 +148,8 @@ def _clauses(*clauses: str) -> str:
     return "; ".join(filter(None, clauses))
 
 
-def _gaps(steps: list[Candidate]) -> str:
-    names = [each.label for step in steps for each in step.along if each.has_gaps and each.in_model is None]
+def _rows_dropped(steps: list[Candidate]) -> str:
+    names = [each.label for step in steps for each in step.along if each.has_missing and each.in_model is None]
     return f"it drops the rows with a gap in {some_of(names)}" if names else ""
 
 

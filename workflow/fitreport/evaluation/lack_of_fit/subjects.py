@@ -30,7 +30,7 @@ EXTREME = 1e-6
 
 @dataclass(frozen=True)
 class Columns:
-    """On all the rows used."""
+    """The columns that a model may be searched along, on all the rows used."""
 
     own: pd.DataFrame
     further: pd.DataFrame
@@ -57,15 +57,15 @@ def lack_of_fit(
     frame, further, left_side = columns.own, columns.further, columns.left_side
     is_fixed = (samples[0].basis.is_as_given or settings.recalibrate) and samples[-1].basis.is_by_folds
     sample = samples[0] if fit or is_fixed else samples[-1].once()
-    judged = sample.positions(rows)
-    others = _variables(further.drop(columns=frame.columns, errors="ignore"), judged)
+    scored = sample.positions(rows)
+    others = _variables(further.drop(columns=frame.columns, errors="ignore"), scored)
     frame = with_gaps_filled(fit[1], frame) if fit else frame
-    own = [] if isinstance(source, str) else _variables(frame[list(source.columns)], judged)
+    own = [] if isinstance(source, str) else _variables(frame[list(source.columns)], scored)
     subject: Subject | str
     if fit and isinstance(source, Formula):
         design, equation = fit
         base = Base(replace(design.likelihood(sample.cases.outcome), firth=False), design.coefficients, sample.cases)
-        effects = main_effects(equation.encoding, _taken(frame, judged), sample.cases.row)
+        effects = main_effects(equation.encoding, _taken(frame, scored), sample.cases.row)
         subject = Subject(
             base=base
             if design.is_all and not design.firth
@@ -79,7 +79,7 @@ def lack_of_fit(
     else:
         named = {each.label for each in (*own, *others)} | set(frame.columns)
         groups = [
-            of_codes(each.column, each.codes[judged], each.labels, f"factor({quoted(each.column)})")
+            of_codes(each.column, each.codes[scored], each.labels, f"factor({quoted(each.column)})")
             for each in rows.groupings
             if not each.is_time and each.column not in named
         ]
@@ -111,13 +111,16 @@ def _variables(frame: pd.DataFrame, rows: Ints) -> list[Variable]:
 
 
 def _terms(formula: Formula) -> list[tuple[str, ...]]:
-    return [*[("0",)] * (not formula.intercept), *formula.terms]
+    return list(formula.terms) if formula.intercept else [("0",), *formula.terms]
 
 
 def _recalibrated(
     sample: Sample, source: Formula | str, variables: Sequence[Variable], left_side: str
 ) -> Subject | str:
-    """With its own intercept and slope, or a score that is merely too low would trip every test. Text says why not."""
+    """The scores with a new intercept and slope, or the reason why they cannot be searched.
+
+    Without that step, a score that is merely too low would trip every test.
+    """
     scores, cases = sample.scores, sample.cases
     if not variables:
         return NOTHING_TO_LOOK_ALONG

@@ -32,7 +32,7 @@ class Scanned:
 
     @property
     def charge(self) -> float:
-        """On its gain, as in the AIC. A wrong link and a region can stand in for other faults, so must beat them."""
+        """A penalty on its gain, as in the AIC. A link or a region can stand in for other faults, so must beat them."""
         # A region was chosen for its gain, on half of these rows.
         chosen = self.added.gain / 2 * (self.candidate.family == "slice")
         return 2 * self.added.df + 4 * (self.candidate.family in ("link", "slice")) + chosen

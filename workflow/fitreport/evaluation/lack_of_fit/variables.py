@@ -27,31 +27,32 @@ class Variable:
     uses: frozenset[str]
     """The data columns behind it."""
     values: Floats
-    """Numbers, with NaN for a gap; or positions in `levels`."""
+    """Numbers, with NaN where missing; or positions in `levels`."""
     levels: tuple[str, ...] | None = None
     in_model: Floats | None = None
     """Its design columns, if the fit has them."""
 
     @cached_property
-    def has_gaps(self) -> bool:
+    def has_missing(self) -> bool:
         return MISSING in self.levels if self.levels else bool(np.isnan(self.values).any())
 
     @cached_property
     def width(self) -> int:
         if self.in_model is not None:
             return self.in_model.shape[1]
-        return len(self.levels) - 1 if self.levels else 1 + self.has_gaps
+        return len(self.levels) - 1 if self.levels else 1 + self.has_missing
 
     @cached_property
     def columns(self) -> Floats:
-        """A number's gaps are filled with its mean, and marked by a second column."""
+        """Missing numbers are filled with the mean, and marked by a second column."""
         if self.in_model is not None:
             return self.in_model
         if self.levels:
             return (self.values[:, None] == np.arange(1, len(self.levels))) * 1.0
-        gaps = np.isnan(self.values)
-        centred = np.where(gaps, 0, self.values - np.nanmean(self.values))
-        return np.column_stack([centred / (centred.std() or 1), *[gaps] * bool(gaps.any())])
+        missing = np.isnan(self.values)
+        centred = np.where(missing, 0, self.values - np.nanmean(self.values))
+        scaled = centred / (centred.std() or 1)
+        return np.column_stack([scaled, missing] if missing.any() else [scaled])
 
     def quantiles(self, weight: Floats, shares: Floats) -> Floats:
         """Of a number, by linear interpolation."""
@@ -62,7 +63,7 @@ class Variable:
         return quantiles(self.values[order], weight[order], shares)
 
     def binned(self, weight: Floats, bins: int) -> tuple[Ints, Floats]:
-        """Codes from 1 up, with 0 for a gap, and a number's edges: short decimals, so that a rule can name them."""
+        """Codes from 1 up, with 0 if missing, and a number's edges: short decimals, so that a rule can name them."""
         if self.levels:
             return self.values.astype(int) + 1, np.empty(0)
         stride = slice(None, None, len(weight) // MOST_ROWS_FOR_EDGES + 1)
@@ -85,7 +86,7 @@ def of_column(name: str, column: pd.Series) -> Variable:
 
 
 def of_codes(name: str, codes: Ints, labels: tuple[str, ...], factor: str) -> Variable:
-    """A code of -1 is a gap, which becomes a level."""
+    """A code of -1 is a missing value, which becomes a level."""
     present, positions = np.unique(codes, return_inverse=True)
     return Variable(name, factor, frozenset([name]), positions * 1.0, tuple((*labels, MISSING)[k] for k in present))
 
@@ -104,7 +105,8 @@ def main_effects(encoding: formula.Encoding, frame: pd.DataFrame, rows: Ints) ->
             # What it holds has no coefficient of its own, and so is tried as an omitted term.
             [inner] = arguments(cast(ast.Call, tree_of(factor)))[0]
             term = spelling(inner) if isinstance(inner, ast.Name | ast.Call) else f"I({spelling(inner)})"
-            found += [Variable(term, term, frozenset(uses), values)] * (term not in encoding.formula.factors)
+            if term not in encoding.formula.factors:
+                found.append(Variable(term, term, frozenset(uses), values))
             continue
         if levels:
             values = columns @ np.array([encoding.products[k][0].index for k in own], float)

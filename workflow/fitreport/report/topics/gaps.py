@@ -1,4 +1,4 @@
-"""The gaps that were kept: where they fall, whether they go with the outcome, and what dropping them would do."""
+"""Missing values: where they fall, whether they go with the outcome, and what dropping them would do."""
 
 from collections.abc import Iterator
 from math import isnan
@@ -6,6 +6,7 @@ from math import isnan
 from fitreport import words
 from fitreport.bases import Basis
 from fitreport.data.cohort import Gaps
+from fitreport.evaluation.missing import informative_columns
 from fitreport.numbers import count, counted, p_value
 from fitreport.report import privacy, wording
 from fitreport.report.blocks import Block, Column, Paragraph, Table, section
@@ -18,12 +19,13 @@ MOST_COLUMNS = 15
 @section("gaps", "Missing values")
 def build(view: View) -> Iterator[Block | None]:
     data, terms = view.findings.data, view.terms
-    if (gaps := data.gaps) is None:
+    if (missing := data.gaps) is None:
         return
-    telling = [column.name for column in gaps.columns if column.p_value < view.alpha]
+    telling = informative_columns(missing, view.alpha)
     fills = wording.alike(view.models, lambda model: model.description.fills)
     yield Paragraph.of(
-        f"Of {counted(data.cases, terms.case)}, {count(data.cases - gaps.complete_cases)} have a gap, and were kept.",
+        f"Of {counted(data.cases, terms.case)}, {count(data.cases - missing.complete_cases)} have a gap, "
+        "and were kept.",
         "Dropping them would have lost over 5% of the rows or shifted the event rate; `impute: none` drops them."
         if data.imputes_by_default
         else "",
@@ -40,31 +42,29 @@ def build(view: View) -> Iterator[Block | None]:
         else "There is no sign of it. That does not show that they arose at random.",
         "Do the gaps go with the outcome?",
     )
-    yield _by_column(view, gaps)
-    yield _patterns(view, gaps) if len(gaps.columns) > 1 else None
+    yield _by_column(view, missing)
+    yield _patterns(view, missing) if len(missing.columns) > 1 else None
     yield _complete_cases(view)
 
 
-def _by_column(view: View, gaps: Gaps) -> Table | None:
-    table, share = (
-        TableBuilder(view, "Column", "Missing", "Share", "Rate if missing", "Rate if not", "p"),
-        view.numbers.share,
-    )
-    shown = [column for column in gaps.columns[:MOST_COLUMNS] if not privacy.hides(view, column.cases)]
+def _by_column(view: View, missing: Gaps) -> Table | None:
+    table = TableBuilder(view, "Column", "Missing", "Share", "Rate if missing", "Rate if not", "p")
+    share = view.numbers.share
+    shown = [column for column in missing.columns[:MOST_COLUMNS] if not privacy.hides(view, column.cases)]
     for column in shown:
         rates = ("" if isnan(rate) else share(rate) for rate in (column.rate_if_missing, column.rate_if_present))
         size = count(column.cases), share(column.cases / view.findings.data.cases)
         table.add(column.name, *size, *rates, p_value(column.p_value))
     caption = (
         f"The {view.terms.event} rate with and without a value, among all the {view.terms.case}s used. The p-values "
-        f"are adjusted for the {counted(len(gaps.columns), 'column')} with gaps."
+        f"are adjusted for the {counted(len(missing.columns), 'column')} with gaps."
     )
     return table.build(caption, privacy.left_out(view, "Columns with gaps")) if shown else None
 
 
-def _patterns(view: View, gaps: Gaps) -> Table | None:
+def _patterns(view: View, missing: Gaps) -> Table | None:
     table = TableBuilder(view, Column("Missing together", "text"), "Cases", "Share", "Rate")
-    shown = [pattern for pattern in gaps.patterns if not privacy.hides(view, pattern[1])]
+    shown = [pattern for pattern in missing.patterns if not privacy.hides(view, pattern[1])]
     for names, cases, events in shown:
         shares = map(view.numbers.share, (cases / view.findings.data.cases, events / cases))
         table.add(words.some_of(names) if names else "Nothing", count(cases), *shares)

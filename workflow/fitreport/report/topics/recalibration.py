@@ -1,10 +1,11 @@
 """Each recalibrated model beside what it was."""
 
 from collections.abc import Iterator
-from math import exp, isfinite, log
+from math import isfinite
 
 from fitreport import words
 from fitreport.evaluation.bases import CHOSEN
+from fitreport.evaluation.recalibration import change_is_clear, lowers_log_loss, on_new_scale
 from fitreport.numbers import exact, significant
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Paragraph, Table, section
@@ -15,7 +16,7 @@ AT_THRESHOLD = ("flag_rate", "sensitivity", "precision", "expected_cost")
 
 
 def pairs(view: View) -> list[tuple[ModelView, ModelView]]:
-    """Before, and after."""
+    """Each recalibrated model, after the model that it was made from."""
     by_name = {model.name: model for model in view.models}
     return [(by_name[model.summary.parent], model) for model in view.models if model.summary.parent]
 
@@ -30,12 +31,9 @@ def build(view: View) -> Iterator[Block]:
 def finding(view: View, before: ModelView, after: ModelView) -> str:
     if not before.summary.is_probability:
         return f"{wording.subject(after)} turns the score into probabilities."
-    differences = (row for pair in view.findings.comparisons for row in pair.differences)
     old, new = before.leading("log_loss"), after.leading("log_loss")
-    key = {before.name, after.name}, new.basis, "log_loss"
-    gain = next((row for row in differences if ({row.model, row.against}, row.basis, row.measure) == key), None)
-    is_clear = gain and not new.basis.is_learnt_from and gain.p_value < view.alpha
-    how = "clearly " * bool(is_clear) + ("lowers" if new.estimate < old.estimate else "raises")
+    is_clear = change_is_clear(before, after, view.findings.comparisons, view.alpha)
+    how = ("clearly " if is_clear else "") + ("lowers" if lowers_log_loss(before, after) else "raises")
     return (
         f"Recalibration {how} the log loss, from {view.numbers.estimate(old)} to {view.numbers.estimate(new)} "
         f"{wording.BASIS_PHRASES[new.basis]}{'' if is_clear else ', which may be chance'}."
@@ -43,11 +41,11 @@ def finding(view: View, before: ModelView, after: ModelView) -> str:
 
 
 def _same_rows(before: ModelView, after: ModelView) -> str:
-    old, step = before.chosen.threshold, [each.estimate for each in after.summary.coefficients] + [1]
-    if after.summary.restated or not (before.summary.is_probability and 0 < old < 1):
+    if after.summary.restated or not before.summary.is_probability:
         return ""
-    new = 1 / (1 + exp(-min(max(step[0] + step[1] * log(old / (1 - old)), -700), 700)))
-    return f"To flag the same cases as {exact(old)} did, set its threshold to about {significant(new)}." * isfinite(new)
+    old, new = before.chosen.threshold, on_new_scale(before.chosen.threshold, after.summary)
+    advice = f"To flag the same cases as {exact(old)} did, set its threshold to about {significant(new)}."
+    return advice if isfinite(new) else ""
 
 
 def _table(view: View, *pair: ModelView) -> Table:

@@ -7,7 +7,6 @@ from fitreport.report.view import ModelView, View
 from fitreport.report.wording import BASIS_PHRASES, alike
 from fitreport.words import capital, few, joined, listed
 
-QUESTION = "Are the probabilities calibrated?"
 SPREADS = {"timid": "not extreme enough", "extreme": "too extreme"}
 
 
@@ -18,9 +17,7 @@ def faults(model: ModelView) -> str:
 
 
 def answer(view: View, model: ModelView) -> str:
-    """For one model, with the figures that it rests on."""
-    if not model.summary.is_probability:
-        return ""
+    """Whether one model's probabilities are calibrated, with the figures that the verdict rests on."""
     ratio, slope = model.leading("observed_expected"), model.leading("calibration_slope")
     numbers, outcome = view.numbers, model.verdicts.calibration.standing
     if outcome == "untested" and slope.basis.is_learnt_from:
@@ -63,7 +60,7 @@ def _in_deployment(view: View, model: ModelView) -> str:
 
 
 def finding(model: ModelView) -> str:
-    """What the probabilities do, or are."""
+    """The verdict as a phrase that follows “the probabilities”."""
     return {
         "sound": "show no fault in their level or their spread",
         "overcertain": "include a 0 or 1 that proved wrong",
@@ -77,6 +74,6 @@ def finding(model: ModelView) -> str:
 
 
 def answer_for_several(view: View) -> str:
-    """Models that stand alike share a sentence."""
+    """Models with the same verdict share a sentence."""
     names = alike(view.probabilities, finding)
     return joined(*(f"The probabilities of {few(who)} {found}." for found, who in names.items()))

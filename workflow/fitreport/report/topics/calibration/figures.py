@@ -31,20 +31,12 @@ def draw_calibration(axes: Axes, view: View, model: ModelView) -> Axes:
         marks.band(axes, found.smooth_band.x, found.smooth_band.lower, found.smooth_band.upper)
     marks.diagonal(axes)
     if found.smooth:
-        axes.plot(
-            found.smooth.x, found.smooth.y, color=GREY if corrected else BLUE, linewidth=0.8 if corrected else 1.4
-        )
+        colour, width = (GREY, 0.8) if corrected else (BLUE, 1.4)
+        axes.plot(found.smooth.x, found.smooth.y, color=colour, linewidth=width)
     if corrected:
         axes.plot(corrected.x, corrected.y, color=BLUE)
-        axes.text(
-            0.04,
-            0.97,
-            wording.BASIS_NAMES[model.leading_bases[0]],
-            transform=axes.transAxes,
-            color=BLUE,
-            size=SMALL,
-            va="top",
-        )
+        name = wording.BASIS_NAMES[model.leading_bases[0]]
+        axes.text(0.04, 0.97, name, transform=axes.transAxes, color=BLUE, size=SMALL, va="top")
     if band := found.decile_band:
         marks.segments(axes, (band.x, band.x), (band.lower, band.upper), INK, 0.6)
     if found.deciles:

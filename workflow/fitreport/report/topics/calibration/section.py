@@ -5,6 +5,7 @@ from math import isfinite
 
 from fitreport import words
 from fitreport.evaluation.calibration import NO_FREEDOM, SATURATED, corrected_curve
+from fitreport.evaluation.recalibration import would_lower_brier
 from fitreport.numbers import fixed, p_statement, significant
 from fitreport.report import panels, privacy, tables, wording
 from fitreport.report.blocks import Block, Detail, Figure, Paragraph, Table, section
@@ -26,15 +27,15 @@ def every_measure(view: View, model: ModelView) -> Table:
 def build(view: View) -> Iterator[Block]:
     if not view.probabilities:
         return
-    first = view.probabilities[0]
-    yield Paragraph(answer.answer(view, first) if view.single else answer.answer_for_several(view), answer.QUESTION)
+    finding = answer.answer(view, view.lead) if view.single else answer.answer_for_several(view)
+    yield Paragraph(finding, "Are the probabilities calibrated?")
     yield _figure(view)
     what = bracketed(
         "The level and spread of the probabilities", "" if view.single else "the tests are in measures.csv"
     )
     yield tables.table_of(view, view.probabilities, IDEALS, "", what, IDEALS)
     if view.single:
-        yield Detail(Paragraph(_tests(view, first)))
+        yield Detail(Paragraph(_tests(view, view.lead)))
     if view.stated_prevalence:
         yield _in_deployment(view, view.stated_prevalence)
 
@@ -69,7 +70,7 @@ def _tests(view: View, model: ModelView) -> str:
         repair = (
             f"A new intercept and slope would lower the Brier score of {brier} by {significant(gain.estimate, 2)} "
             "on the same rows; expect less on new ones."
-            if gain.estimate > 0
+            if would_lower_brier(model)
             else f"A new intercept and slope would not lower the Brier score of {brier}."
         )
     return words.joined(

@@ -73,7 +73,7 @@ def volume(view: View, model: ModelView, measure: str) -> str:
 
 
 def alerts(view: View, model: ModelView) -> str:
-    """As `classifications`, with the work that they make."""
+    """The rule in use, what it does, and how many flags it raises for someone to follow up."""
     numbers, terms, lift = view.numbers, view.terms, model.leading("lift", CHOSEN)
     if model.chosen.flags != "some" or not isfinite(lift.estimate) or view.stated_prevalence:
         return classifications(view, model)
@@ -86,7 +86,7 @@ def alerts(view: View, model: ModelView) -> str:
 
 
 def rule_opening(view: View, model: ModelView) -> str:
-    """The sentence that a threshold completes."""
+    """The rule that flags a case, as a sentence that lacks only the threshold at its end."""
     score = quoted(model.description.column) if model.description.column else score_name(model)
     beyond = "above" if model.summary.direction == "higher" else "below"
     side = beyond if view.config.positive_when == "above" else f"at or {beyond}"
@@ -94,7 +94,7 @@ def rule_opening(view: View, model: ModelView) -> str:
 
 
 def extent_of(view: View, point: OperatingPoint) -> str:
-    """Empty where the point flags some cases and not others."""
+    """The words “every case” or “no case” for a point that flags all or none; otherwise empty."""
     return {"all": f"every {view.terms.case}", "none": f"no {view.terms.case}", "some": ""}[point.flags]
 
 

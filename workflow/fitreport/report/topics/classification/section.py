@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from fitreport import words
 from fitreport.evaluation.bases import CHOSEN
+from fitreport.evaluation.classification import rare_class
 from fitreport.numbers import count, counted
 from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Detail, Paragraph, Table, section
@@ -13,8 +14,6 @@ from fitreport.stats.measures import AT_THRESHOLD
 
 MAIN = ("accuracy", "pre", "sensitivity", "specificity", "precision", "npv", "kappa", "f1", "mcc")
 MAIN_TEXT_RULES = 4
-LOPSIDED = 0.8
-"""From this null accuracy up, accuracy says more about the prevalence than about the model."""
 
 
 def every_measure(view: View, model: ModelView) -> Table:
@@ -25,16 +24,15 @@ def every_measure(view: View, model: ModelView) -> Table:
 
 @section("classification", "Classification")
 def build(view: View) -> Iterator[Block]:
-    first = view.models[0]
     stated = words.joined(*rules(view))
     if has_rules_in_appendix(view):
         stated = "The table gives each model's threshold, and the appendix its rule in words."
     if view.single:
         finding = answer.alerts if view.profile.is_about_workload else answer.classifications
-        stated = words.joined(finding(view, first), *list(rules(view))[1:])
-        yield Paragraph(answer.agreement(view, first) * is_teaching(view), "How often is it right?")
+        stated = words.joined(finding(view, view.lead), *list(rules(view))[1:])
+        yield Paragraph(answer.agreement(view, view.lead) if is_teaching(view) else "", "How often is it right?")
     yield Paragraph(stated, "What does it flag?" if view.single else "What do they flag?")
-    yield _matrix(view, first) if view.single else _matrices(view)
+    yield _matrix(view, view.lead) if view.single else _matrices(view)
     yield Paragraph(accuracy_paradox(view), "The accuracy paradox.", "aside")
     if view.single:
         caption = (
@@ -43,7 +41,7 @@ def build(view: View) -> Iterator[Block]:
         )
         yield Detail(panels.figure(view, [figures.mosaic, figures.rates], caption))
         what = "The main measures at the threshold in use (the appendix has them all)"
-        yield tables.measure_table(view, first, MAIN, CHOSEN, what)
+        yield tables.measure_table(view, view.lead, MAIN, CHOSEN, what)
     else:
         what = "Further measures at the threshold in use (measures.csv has them all)"
         yield tables.table_of(view, view.models, ("precision", "npv", "kappa", "f1", "mcc"), CHOSEN, what)
@@ -63,20 +61,21 @@ def rules(view: View) -> Iterator[str]:
     for rule, names in shared.items():
         yield rule if len(shared) == 1 else f"For {words.listed(names)}: {rule[0].lower()}{rule[1:]}"
     if view.single and (same := answer.same_table(view, view.lead, view.lead.chosen)):
-        where = " on the training rows" * view.has_holdout
+        where = " on the training rows" if view.has_holdout else ""
         is_range = view.lead.summary.is_probability
         yield f"Any threshold {same} gives the same table{where}." if is_range else f"That {same}{where}."
 
 
 def accuracy_paradox(view: View) -> str:
-    model, numbers, terms = view.models[0], view.numbers, view.terms
-    null, prevalence = (model.value(name) for name in ("null_accuracy", "prevalence"))
-    if not null >= LOPSIDED:
-        return is_teaching(view) * (
+    model, numbers, terms = view.lead, view.numbers, view.terms
+    null, rarer = model.value("null_accuracy"), rare_class(model)
+    if not rarer:
+        lesson = (
             f"A model can be accurate and useless: always predicting the commoner class is right "
             f"{numbers.percent(null)} of the time here, and the rarer the event, the higher that is."
         )
-    rare, policy = (terms.event, "never flagging") if prevalence < 0.5 else (terms.non_event, "always flagging")
+        return lesson if is_teaching(view) else ""
+    rare, policy = (terms.event, "never flagging") if rarer == "event" else (terms.non_event, "always flagging")
     accuracy = numbers.percent(model.value("accuracy", CHOSEN))
     where = wording.BASIS_PHRASES[model.basis]
     own = f"{words.capital(wording.subject(model))} is right {accuracy} of the time {where}."
@@ -115,13 +114,9 @@ def _matrix(view: View, model: ModelView) -> Table:
 
 
 def _matrices(view: View) -> Table:
-    titles = (
-        "Events flagged (TP)",
-        "Events not flagged (FN)",
-        "Non-events flagged (FP)",
-        "Non-events not flagged (TN)",
-    )
-    columns = (Column(title, "stacked") for title in ("Threshold", *titles))
+    events = "Events flagged (TP)", "Events not flagged (FN)"
+    others = "Non-events flagged (FP)", "Non-events not flagged (TN)"
+    columns = (Column(title, "stacked") for title in ("Threshold", *events, *others))
     table = tables.TableBuilder(view, "Model", *columns)
     for model in view.models:
         rates = (model.value(name, CHOSEN) for name in ("sensitivity", "fnr", "fpr", "specificity"))

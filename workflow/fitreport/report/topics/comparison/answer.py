@@ -1,7 +1,5 @@
 """Whether the data can tell two models apart, in words."""
 
-from math import isnan
-
 from fitreport.evaluation.comparison import Comparison
 from fitreport.numbers import p_statement, significant
 from fitreport.report.formatter import bracketed
@@ -26,7 +24,7 @@ def reservation(winner: ModelView) -> str:
 
 
 def is_tie(pair: Comparison) -> bool:
-    return pair.deciding.difference == 0 and isnan(pair.deciding.p_value)
+    return pair.is_tie
 
 
 def other(pair: Comparison, name: str) -> str:
@@ -34,21 +32,21 @@ def other(pair: Comparison, name: str) -> str:
 
 
 def shown(view: View) -> list[Comparison]:
-    """Pairs grow with the square of the models, so beyond a few, only those of the front runner are shown."""
+    """Pairs grow with the square of the models, so beyond a few, only those of the leading model are shown."""
     pairs = view.findings.comparisons
     return list(pairs) if len(pairs) <= ALL_PAIRS else of_front_runner(view)
 
 
 def of_front_runner(view: View) -> list[Comparison]:
-    return [pair for pair in view.findings.comparisons if view.by_auc[0].name in (pair.model, pair.against)]
+    return [pair for pair in view.findings.comparisons if view.lead.name in (pair.model, pair.against)]
 
 
 def sentence(view: View, pair: Comparison) -> str:
     test, best = pair.deciding, pair.winner
     both = f"{quoted(pair.model)} and {quoted(pair.against)}"
-    if is_tie(pair):
+    if pair.is_tie:
         return f"{both} rank the cases alike."
-    if isnan(test.p_value):
+    if not pair.is_tested:
         return bracketed(f"Whether {both} differ could not be tested", test.note) + "."
     p = p_statement(test.p_value)
     if test.measure == "deviance":
@@ -102,12 +100,12 @@ def overview(view: View) -> str:
     if len(view.findings.comparisons) <= 1:
         winners = (model for model in view.models for pair in pairs if model.name == pair.winner)
         return joined(*(sentence(view, pair) for pair in pairs), *(reservation(model) for model in winners))
-    front = view.by_auc[0].name
+    front = view.lead.name
     rivals: dict[str, list[str]] = {}
     for pair in of_front_runner(view):
-        if is_tie(pair):
+        if pair.is_tie:
             finding = "It ties with"
-        elif isnan(pair.deciding.p_value):
+        elif not pair.is_tested:
             finding = "It could not be tested against"
         elif pair.winner:
             finding = f"It {verb(pair)} {'better' if pair.winner == front else 'worse'} than"
@@ -116,9 +114,10 @@ def overview(view: View) -> str:
         else:
             finding = "The data cannot tell it from"
         rivals.setdefault(finding, []).append(quoted(other(pair, front)))
+    aside = "" if view.lead is view.by_auc[0] else ", other than one that has since been recalibrated"
     return joined(
-        f"No model has a higher AUC than {quoted(front)}.",
+        f"No model has a higher AUC than {quoted(front)}{aside}.",
         *(f"{finding} {few(names)}." for finding, names in rivals.items()),
-        reservation(view.by_auc[0]),
+        reservation(view.lead),
         "The tests make no allowance for the number of pairs.",
     )

@@ -1,7 +1,7 @@
 """Paired differences between the models."""
 
 from collections.abc import Iterator
-from math import isnan, nan
+from math import isnan
 
 from fitreport import words
 from fitreport.bases import Basis
@@ -14,7 +14,6 @@ from fitreport.report.formatter import span
 from fitreport.report.topics.comparison import answer
 from fitreport.report.topics.discrimination import figures as discrimination_figures
 from fitreport.report.view import View
-from fitreport.stats.intervals import critical_value, wilson
 
 MEASURES = (("auc", ""), ("brier", ""), ("sensitivity", CHOSEN), ("specificity", CHOSEN))
 
@@ -46,19 +45,16 @@ def build(view: View) -> Iterator[Block]:
 
 
 def _swaps(view: View, pair: Comparison) -> Table:
-    terms, (new, old) = view.terms, map(words.quoted, (pair.model, pair.against))
+    terms, percent, (new, old) = view.terms, view.numbers.percent, map(words.quoted, (pair.model, pair.against))
     names = ("Accepted by both", f"Accepted by {new} alone", f"Accepted by {old} alone", "Refused by both")
     titles = (words.capital(f"{each}s") for each in (terms.case, terms.event))
     table = tables.TableBuilder(view, "Decision", *titles, "Rate", tables.interval_column(view))
-    is_independent = view.lead.findings.discrimination.landmarks.is_independent
-    for name, (cases, events) in zip(names, pair.swaps, strict=True):
-        if cases < 1e-9 or privacy.hides(view, cases):
-            table.add(name, "0" if cases < 1e-9 else "few", "", "", "")
-            continue
-        ends = wilson(events / cases, cases, critical_value(1 - view.alpha)) if is_independent else (nan, nan)
-        table.add(
-            name, count(cases), count(events), view.numbers.percent(events / cases), span(view.numbers.percent, *ends)
-        )
+    for name, swap in zip(names, pair.swaps, strict=True):
+        if swap.cases < 1e-9 or privacy.hides(view, swap.cases):
+            table.add(name, "0" if swap.cases < 1e-9 else "few", "", "", "")
+        else:
+            rate, interval = percent(swap.events / swap.cases), span(percent, swap.lower, swap.upper)
+            table.add(name, count(swap.cases), count(swap.events), rate, interval)
     return table.build(f"Who one model accepts and the other refuses; to flag is to refuse. {wording.scope(view)}")
 
 
@@ -88,7 +84,7 @@ def _table(view: View, pairs: list[Comparison]) -> Table:
         table.add(
             Cell(f"{pair.model} − {pair.against}", wording.both_bases(own)),
             *cells,
-            Cell("no test") if isnan(test.p_value) else Cell(p_value(test.p_value), tested, floor),
+            Cell(p_value(test.p_value), tested, floor) if pair.is_tested else Cell("no test"),
         )
     return table.build(
         f"The first model's figure less the second's, with {view.level} intervals, each at its own threshold. "

@@ -90,7 +90,7 @@ def by_prevalence(view: View, costs: CostAnalysis) -> Axes:
             leaves = (top - line.per_non_event) / (line.per_event - line.per_non_event)
             marks.label(axes, PLAIN_RULES[line.kind], leaves, top, (0, 2), GREY)
     if view.single:
-        cheapest = costs.cheapest[view.models[0].name]
+        cheapest = costs.cheapest[view.lead.name]
         axes.plot(cheapest.x, cheapest.y, color=BLUE, linewidth=1, linestyle=DOTTED)
     places = marks.spaced([end for _, end, _ in labels], 0.13 / (height - 0.7) * top, 0.02 * top, top)
     for (text, end, colour), place in zip(labels, places, strict=True):

@@ -26,14 +26,14 @@ def build(view: View) -> Iterator[Block]:
         return
     numbers = view.numbers
     yield Paragraph.of(
-        answer.cost(view, view.lead) if view.single else answer.cost_of_several(view),
+        answer.cost(view, view.lead, costs) if view.single else answer.cost_of_several(view),
         "With costs by row, a rule that is known only by its rates is priced at the mean cost in each class."
         if view.config.costs and view.config.costs.is_by_row and view.config.costs.alternatives
         else "",
         f"Perfectly calibrated probabilities would be cheapest cut at {numbers.share(costs.break_even_risk)}."
         if view.probabilities and not view.stated_prevalence and 0 < costs.break_even_risk < 1
         else "",
-        threshold_answer.best_threshold(view, view.models[0], "min_cost") if view.single else "",
+        threshold_answer.best_threshold(view, view.lead, "min_cost") if view.single else "",
         lead="Is it worth using?" if view.single else "Are they worth using?",
     )
     yield _rule_table(view, costs)

@@ -1,6 +1,7 @@
 """Net benefit, in words."""
 
 from fitreport.evaluation.costs import net_benefit
+from fitreport.evaluation.savings import change_in_benefit
 from fitreport.numbers import significant
 from fitreport.report import tables
 from fitreport.report.topics.classification import answer as classification_answer
@@ -11,32 +12,25 @@ from fitreport.words import joined
 ANSWERS = {"yes": "Yes", "maybe": "It may, but that is not sure", "unlikely": "It does not appear to", "no": "No"}
 
 
-def benefit(view: View, model: ModelView) -> str:
-    row, plain = net_benefit(model)
-    if not model.verdicts.net_benefit:
-        return ""
+def _benefit(view: View, model: ModelView) -> str:
     if (extent := classification_answer.extent_of(view, model.chosen)) and not view.has_holdout:
         return f"At the threshold in use it flags {extent}, and so adds nothing to a policy that needs no model."
-    numbers, terms, gain = view.numbers, view.terms, row.estimate - plain
-    rate = (
-        f" and the event rate in use, {numbers.percent(view.stated_prevalence)},"
-        if view.stated_prevalence
-        else " in use"
-    )
+    (row, _), (change, size), numbers, terms = net_benefit(model), change_in_benefit(model), view.numbers, view.terms
+    stated = view.stated_prevalence
+    rate = f" and the event rate in use, {numbers.percent(stated)}," if stated else " in use"
     return joined(
         f"At the threshold{rate} the net benefit is {numbers.with_interval(row)} {BASIS_PHRASES[row.basis]}, "
         f"against {tables.no_model(view, model, row)} for the better of flagging all and flagging none.",
-        f"The {'gain' if gain > 0 else 'loss'} is that of finding {significant(1000 * abs(gain), 2)} "
-        f"{'more' if gain > 0 else 'fewer'} {terms.event}s in every 1,000 {terms.case}s, with as many "
-        f"{terms.false_alarm}s."
-        if abs(gain) > 1e-9
+        f"The {change} is that of finding {significant(1000 * size, 2)} {'more' if change == 'gain' else 'fewer'} "
+        f"{terms.event}s in every 1,000 {terms.case}s, with as many {terms.false_alarm}s."
+        if change
         else "",
     )
 
 
 def helps(view: View, model: ModelView) -> str:
     verdict = model.verdicts.net_benefit
-    return verdict and f"{ANSWERS[verdict]}. {benefit(view, model)}"
+    return verdict and f"{ANSWERS[verdict]}. {_benefit(view, model)}"
 
 
 def workload(view: View, model: ModelView) -> str:

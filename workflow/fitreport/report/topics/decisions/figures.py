@@ -22,19 +22,19 @@ def decision_curve(view: View, models: list[ModelView]) -> Axes:
     )
     draw_benefit(axes, view, models, view.single)
     if view.single:
-        marks.threshold_in_use(axes, view.models[0], at_top=True)
+        marks.threshold_in_use(axes, view.lead, at_top=True)
     draw_key(axes, view, models)
     return axes
 
 
 def optimism(model: ModelView) -> Floats | None:
-    """Of the net benefit along the thresholds, for a fit that only its own rows have judged."""
+    """The optimism of the net benefit at each threshold, for a fit that was scored on its own rows alone."""
     original = model.sweep(Basis.REFIT_ON_ORIGINAL)
     return model.main_sweep.mean_benefit - original.mean_benefit if original and model.basis.is_learnt_from else None
 
 
 def draw_benefit(axes: Axes, view: View, models: list[ModelView], is_alone: bool) -> Axes:
-    prevalence = view.models[0].value("prevalence") or 1
+    prevalence = view.lead.value("prevalence") or 1
     axes.set_ylim(-0.2 * prevalence, 1.12 * prevalence)
     reach = 2 * prevalence
     for model, style in styled(view, models):

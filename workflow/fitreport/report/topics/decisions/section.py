@@ -19,7 +19,6 @@ DEPLOYED = ("deployed_precision", "deployed_npv", "deployed_flag_rate")
 
 @section("decisions", "Decisions")
 def build(view: View) -> Iterator[Block]:
-    first = view.models[0]
     yield Paragraph(
         answer.helps(view, view.lead),
         "Does acting on it help?" if view.single else f"Does acting on {wording.subject(view.lead)} help?",
@@ -33,10 +32,10 @@ def build(view: View) -> Iterator[Block]:
             f"The classifications at the threshold in use if {view.numbers.percent(view.stated_prevalence)} of "
             "cases are events and sensitivity and specificity carry over"
         )
-        names = DEPLOYED + ("deployed_net_benefit",) * bool(view.with_net_benefit)
+        names = (*DEPLOYED, "deployed_net_benefit") if view.with_net_benefit else DEPLOYED
         yield tables.table_of(view, view.models, names, CHOSEN, what)
     yield _figure(view)
-    if first.findings.discrimination.top_shares:
+    if view.lead.findings.discrimination.top_shares:
         yield _lift_table(view)
 
 
@@ -66,10 +65,10 @@ def _figure(view: View) -> Figure:
     benefit = ""
     if view.with_net_benefit:
         gains = f"(b) {gains}"
+        is_corrected = any(figures.optimism(each) is not None for each in view.models)
         benefit = words.joined(
             "(a) Net benefit at the prevalence of these rows; a model helps where it is above flagging all and none.",
-            "A fit's curve is corrected for optimism."
-            * any(figures.optimism(each) is not None for each in view.models),
+            "A fit's curve is corrected for optimism." if is_corrected else "",
             wording.envelope(view) if view.single else "",
             "Scores that are not probabilities have none." if len(view.with_net_benefit) < len(view.models) else "",
         )
@@ -86,7 +85,7 @@ def _lift_table(view: View) -> Table:
     def lift(top: TopShare) -> Cell:
         return Cell(ratio(top.lift), span(ratio, top.lift_lower, top.lift_upper))
 
-    tops = view.models[0].findings.discrimination.top_shares
+    tops = view.lead.findings.discrimination.top_shares
     columns = (Column(f"Top {trimmed(100 * top.share)}%", "stacked") for top in tops)
     table = tables.TableBuilder(view, "Measure" if view.single else "Model", *columns)
     if view.single:

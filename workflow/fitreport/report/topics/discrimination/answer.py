@@ -3,14 +3,12 @@
 from math import isfinite, isnan
 
 from fitreport import words
-from fitreport.evaluation.discrimination import Standing
+from fitreport.estimates import Estimate
+from fitreport.evaluation.discrimination import Standing, has_few_clusters, ranks_backwards
 from fitreport.numbers import p_statement
 from fitreport.report.view import ModelView, View
 from fitreport.report.wording import BASIS_NAMES, BASIS_PHRASES, grouped, subject
 from fitreport.words import capital, few, joined
-
-FEW_CLUSTERS = 8
-"""Up to this many, a test of the fit has little power or none."""
 
 
 def verdict(view: View) -> str:
@@ -46,11 +44,9 @@ def _why_they_disagree(view: View, outcome: Standing, whose: str) -> str:
     if outcome == "better":
         return f"That rests on a test of the fit. The gain may be small: the AUC's interval{whose} reaches 0.5."
     clusters = view.findings.data.clusters
-    cause = (
-        f"a test on {clusters} clusters can show little"
-        if 0 < clusters <= FEW_CLUSTERS
-        else "fitting can lift it even for noise"
-    )
+    cause = "fitting can lift it even for noise"
+    if has_few_clusters(clusters):
+        cause = f"a test on {clusters} clusters can show little"
     if any(model.findings.lack_of_fit and model.findings.lack_of_fit.overdispersion for model in view.models):
         cause = "the interval takes no account of counts that vary too much"
     return f"The AUC's interval{whose} lies above 0.5, but a test of the fit decides, and {cause}."
@@ -68,41 +64,38 @@ def evidence(view: View, model: ModelView) -> str:
 
 
 def ranking(view: View, model: ModelView) -> str:
-    auc, numbers, terms = model.leading("auc"), view.numbers, view.terms
-    if isnan(auc.estimate):
-        return f"The AUC is undefined: {words.sentence(auc.note)}"
-    interval = numbers.interval(auc)
+    """How well one model ranks, in the profile's own measure where that is defined, and otherwise by the AUC."""
+    by_profile = {"credit": ("gini", _by_gini), "fraud": ("average_precision", _by_average_precision)}
+    for measure, describe in filter(None, [by_profile.get(view.config.profile), ("auc", _by_auc)]):
+        if not isnan((row := model.leading(measure)).estimate):
+            return joined(describe(view, model, row), _caveats(view, model))
+    return f"The AUC is undefined: {words.sentence(row.note)}"
+
+
+def _by_auc(view: View, model: ModelView, auc: Estimate) -> str:
+    numbers, terms, interval = view.numbers, view.terms, view.numbers.interval(auc)
     sure = f", {view.level} interval {interval}" if interval else ", with no interval"
-    return joined(
+    return (
         f"Given one {terms.event} and one {terms.non_event} at random, {subject(model)} picks out the {terms.event} "
         f"{numbers.percent(auc.estimate)} of the time, where guessing gets 50% "
-        f"({BASIS_NAMES[auc.basis]} AUC {numbers.estimate(auc)}{sure}).",
-        _caveats(view, model),
+        f"({BASIS_NAMES[auc.basis]} AUC {numbers.estimate(auc)}{sure})."
     )
 
 
-def power(view: View, model: ModelView) -> str:
-    gini, ks = model.leading("gini"), model.leading("ks")
-    if isnan(gini.estimate):
-        return ranking(view, model)
+def _by_gini(view: View, model: ModelView, gini: Estimate) -> str:
     return joined(
         f"{capital(BASIS_PHRASES[gini.basis])}, the Gini is {view.numbers.with_interval(gini)}, where guessing gets 0 "
         f"and a perfect ranking 1. The KS statistic, the widest gap between the scores of {view.terms.event}s and of "
-        f"{view.terms.non_event}s, is {view.numbers.with_interval(ks)}.",
-        "It ignores the direction of that gap." if gini.estimate < 0 else "",
-        _caveats(view, model),
+        f"{view.terms.non_event}s, is {view.numbers.with_interval(model.leading('ks'))}.",
+        "It ignores the direction of that gap." if ranks_backwards(model) else "",
     )
 
 
-def finding(view: View, model: ModelView) -> str:
-    row, numbers, terms = model.leading("average_precision"), view.numbers, view.terms
-    if isnan(row.estimate):
-        return ranking(view, model)
-    return joined(
-        f"Averaged over every level of recall, {numbers.with_interval(row, True)} of its {terms.flag}s are right "
-        f"({BASIS_NAMES[row.basis]} average precision), against about "
-        f"{numbers.percent(model.value('prevalence'))} for {terms.flag}s raised at random.",
-        _caveats(view, model),
+def _by_average_precision(view: View, model: ModelView, row: Estimate) -> str:
+    return (
+        f"Averaged over every level of recall, {view.numbers.with_interval(row, True)} of its {view.terms.flag}s are "
+        f"right ({BASIS_NAMES[row.basis]} average precision), against about "
+        f"{view.numbers.percent(model.value('prevalence'))} for {view.terms.flag}s raised at random."
     )
 
 
@@ -130,9 +123,9 @@ def _caveats(view: View, model: ModelView) -> str:
 
 
 def ranking_of_several(view: View) -> str:
-    """In the first of the profile's measures that needs no threshold."""
+    """The range of the models on the first of the profile's measures that needs no threshold."""
     event, non_event = view.terms.event, view.terms.non_event
-    chance = view.numbers.share(view.models[0].value("prevalence"))
+    chance = view.numbers.share(view.lead.value("prevalence"))
     meanings = {
         "auc": f"The AUC is how often a model picks out the {event}, given one {event} and one {non_event} at random; "
         "guessing gets 0.5.",

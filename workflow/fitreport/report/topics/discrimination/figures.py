@@ -152,7 +152,7 @@ def rocs(view: View, models: list[ModelView]) -> Axes:
 def precision_recalls(view: View, models: list[ModelView]) -> Axes:
     title = "(b) Precision-recall, with average precision"
     axes = canvas.square(title, "Sensitivity (recall)", "Precision", below=key_height(view))
-    axes.axhline(view.models[0].value("prevalence"), **GUIDE)
+    axes.axhline(view.lead.value("prevalence"), **GUIDE)
     for model, style in styled(view, models):
         _precision_steps(axes, model, **style)
         _in_use(axes, model, OF_PRECISION, style["color"], 4)

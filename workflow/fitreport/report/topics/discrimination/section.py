@@ -25,18 +25,16 @@ def _is_figure_a_detail(view: View) -> bool:
 
 @section("discrimination", "Discrimination")
 def build(view: View) -> Iterator[Block]:
-    first = view.models[0]
-    findings = {"credit": answer.power, "fraud": answer.finding}
-    finding = findings.get(view.config.profile, answer.ranking)
-    yield Paragraph(finding(view, first) if view.single else answer.ranking_of_several(view), "Does it rank?")
+    finding = answer.ranking(view, view.lead) if view.single else answer.ranking_of_several(view)
+    yield Paragraph(finding, "Does it rank?")
     names = ["auc", "gini", "ks", "average_precision"]
     names = sorted(names, key=(*view.profile.headline, *names).index)
     if len(view.probabilities) == len(view.models):
         names.append("brier")
     if view.single:
         yield _curves(view)
-        yield tables.measure_table(view, first, names, "", "The main measures that need no threshold")
-        yield Detail(Paragraph(_separation(view, first)))
+        yield tables.measure_table(view, view.lead, names, "", "The main measures that need no threshold")
+        yield Detail(Paragraph(_separation(view, view.lead)))
     else:
         yield tables.table_of(view, view.models, names, "", "Measures that need no threshold")
     yield Detail(_scores_figure(view)) if _is_figure_a_detail(view) else _scores_figure(view)

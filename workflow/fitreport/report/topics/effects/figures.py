@@ -15,7 +15,7 @@ MOST_PANELS, MOST_BARS, HEIGHT = 24, 20, 1.55
 
 
 def drawn(view: View) -> dict[str, tuple[ModelView, EffectCurve]]:
-    """Strongest first. A model of one number alone has its curve over the data instead."""
+    """The curves to draw, strongest first. A model of one number alone has its curve over the data instead."""
     models = [
         model for model in view.models if model.findings.effects.curves and not (view.single and model.summary.curve)
     ]
@@ -24,7 +24,7 @@ def drawn(view: View) -> dict[str, tuple[ModelView, EffectCurve]]:
     return {
         model.figure_key(f"effect-{place}"): (model, curve)
         for model in models
-        for place, curve in enumerate(sorted(model.findings.effects.curves, key=lambda each: -each.reach)[:most], 1)
+        for place, curve in enumerate(model.findings.effects.curves[:most], 1)
     }
 
 

@@ -23,7 +23,7 @@ def build(view: View) -> Iterator[Block | None]:
     yield Paragraph.of(
         "Each predictor is moved in turn, with the others held at their medians or commonest levels. That describes "
         "the model, and is no proof of cause.",
-        "effects.csv and terms.csv have every model." * (not view.single),
+        "effects.csv and terms.csv have every model." if not view.single else "",
     )
     for model in models:
         yield from [] if view.single else [Heading(model.name)]
@@ -32,7 +32,7 @@ def build(view: View) -> Iterator[Block | None]:
         if view.single and not model.summary.memorises:
             yield _ratios(view, model)
         if model.findings.effects.terms:
-            yield _terms(view, model)
+            yield _kept(view, model) if model.summary.is_chosen else _terms(view, model)
 
 
 def _says_something(model: ModelView) -> bool:
@@ -40,10 +40,10 @@ def _says_something(model: ModelView) -> bool:
 
 
 def _strongest(model: ModelView) -> str:
-    curves = sorted(model.findings.effects.curves, key=lambda curve: -curve.reach)
-    if len(curves) < 2 or not curves[0].reach > 0:
+    curves = model.findings.effects.curves
+    if len(curves) < 2 or curves[0].is_flat:
         return ""
-    first, *others = (words.quoted(curve.column) for curve in curves[:3] if curve.reach > 0)
+    first, *others = (words.quoted(curve.column) for curve in curves[:3] if not curve.is_flat)
     then = f", then {words.listed(others)}" if others else ""
     return f"As estimated, and over the range of the data, {wording.subject(model)} responds most to {first}{then}."
 
@@ -67,12 +67,19 @@ def _figure(view: View, model: ModelView) -> Figure:
     total, has_band = len(model.findings.effects.curves), any(isfinite(each.margin[0]) for each in own.values())
     caption = words.joined(
         f"The probability that {wording.subject(model)} gives along each predictor, strongest first and on one scale"
-        f"{f', with pointwise {view.level} intervals' * has_band}.",
-        f"Of {total} predictors, {len(own)} are drawn." * (len(own) < total),
+        f"{f', with pointwise {view.level} intervals' if has_band else ''}.",
+        f"Of {total} predictors, {len(own)} are drawn." if len(own) < total else "",
         "A number runs over its middle 96%, and a category shows up to ten of its commonest levels.",
         f"{wording.fitted_sample(view, model)}.",
     )
     return Figure(caption, tuple(Panel(key, f"The probability along {each.column}.") for key, each in own.items()))
+
+
+def _closing(view: View, model: ModelView, file: str, rows: int) -> str:
+    """The end of a table's caption: where to find the rows that it has no room for, and the sample."""
+    return words.joined(
+        f"{file} has all {rows:,}." if rows > MOST_ROWS else "", f"{wording.fitted_sample(view, model)}."
+    )
 
 
 def _ratios(view: View, model: ModelView) -> Table:
@@ -87,8 +94,7 @@ def _ratios(view: View, model: ModelView) -> Table:
     return table.build(
         "The factor by which the odds of an event change as a number goes from its lower quartile to its upper, or a "
         "category from its reference level to another.",
-        f"effects.csv has all {len(ratios):,}." * (len(ratios) > MOST_ROWS),
-        f"{wording.fitted_sample(view, model)}.",
+        _closing(view, model, "effects.csv", len(ratios)),
     )
 
 
@@ -105,15 +111,12 @@ def _kept(view: View, model: ModelView) -> Table | None:
     return table.build(
         f"The terms that {wording.subject(model)} kept, and how often each was kept when the choice was made again on "
         "a resample. No term is tested, since the same rows chose them.",
-        f"terms.csv has all {len(terms):,}." * (len(terms) > MOST_ROWS),
-        f"{wording.fitted_sample(view, model)}.",
+        _closing(view, model, "terms.csv", len(terms)),
     )
 
 
-def _terms(view: View, model: ModelView) -> Table | None:
+def _terms(view: View, model: ModelView) -> Table:
     terms = sorted(model.findings.effects.terms, key=lambda row: row.df - row.statistic if row.method else 0)
-    if model.summary.is_chosen:
-        return _kept(view, model)
     table = tables.TableBuilder(view, "Term", "df", "Statistic", "p")
     for row in terms[:MOST_ROWS]:
         figures = (fixed(row.statistic, 1), p_value(row.p_value)) if row.method else ("", "")
@@ -124,6 +127,5 @@ def _terms(view: View, model: ModelView) -> Table | None:
         f"The {words.listed(methods)} asks whether it adds to the others, leaving out any interaction that holds it."
         if methods
         else "",
-        f"terms.csv has all {len(terms):,}." * (len(terms) > MOST_ROWS),
-        f"{wording.fitted_sample(view, model)}.",
+        _closing(view, model, "terms.csv", len(terms)),
     )

@@ -1,6 +1,6 @@
 """The tests by grade in words, and which grades and models there is room to show."""
 
-from fitreport.evaluation.grades import Grade, GradeTests
+from fitreport.evaluation.grades import FEW_EVENTS, Grade, GradeTests
 from fitreport.numbers import count, counted, fixed, p_statement, significant
 from fitreport.report.view import ModelView, View
 from fitreport.report.wording import BASIS_PHRASES, subject
@@ -8,8 +8,6 @@ from fitreport.words import capital, joined, listed, quoted
 
 MOST_GRADES = 30
 MOST_NAMED = 3
-FEW_EVENTS = 5
-"""A failure that rests on fewer may be one wrong record, so the reader is told."""
 
 Graded = tuple[ModelView, GradeTests]
 
@@ -20,7 +18,7 @@ def graded(view: View) -> list[Graded]:
 
 
 def tabulated(found: GradeTests) -> list[Grade]:
-    """In their own order. Of too many, those that a test rejects and then the largest."""
+    """The grades to show, in their own order. If there are too many, those that a test rejects and the largest stay."""
     gravity = {"too_low": 0, "watch": 1}
     first = sorted(found.shown, key=lambda grade: (gravity.get(grade.verdict, 2), -grade.cases))[:MOST_GRADES]
     kept = {grade.grade for grade in first}
@@ -32,7 +30,7 @@ def probability(view: View) -> str:
 
 
 def finding(view: View) -> str:
-    """One or two sentences that stand alone. Empty if nothing was tested."""
+    """Whether any grade's probability is too low, in a sentence or two. Empty if nothing was tested."""
     tested = [(model, found) for model, found in graded(view) if found.is_tested]
     if not tested:
         return ""
@@ -71,14 +69,8 @@ def _by_grade(view: View, found: GradeTests) -> str:
     names = [quoted(each.grade) if found.column else each.grade for each in failing]
     which = f" ({listed(names)})" if len(names) == found.too_low <= MOST_NAMED else ""
     verdict = f"the {name} is too low in {count(found.too_low)} of the {grades}{which}, even allowing for their number"
-    events = _few_events(found)
+    events = found.few_failing_events
     return f"{verdict}, though that rests on {counted(events, view.terms.event)}" if events else verdict
-
-
-def _few_events(found: GradeTests) -> float:
-    """The events of the grades that fail, if they are few and none of them is withheld; otherwise 0."""
-    events = [each.events for each in found.shown if each.verdict == "too_low"]
-    return sum(events) if len(events) == found.too_low and sum(events) < FEW_EVENTS else 0
 
 
 def _overall(view: View, overall: Grade) -> str:
@@ -87,7 +79,7 @@ def _overall(view: View, overall: Grade) -> str:
         f"All grades together had {counted(overall.events, view.terms.event)} against "
         f"{fixed(expected, 1) if expected >= 1 else significant(expected, 2)} expected"
     )
-    if overall.events <= expected:
+    if not overall.has_excess:
         return f"{figures}."
     excess = "more than chance explains" if overall.verdict == "too_low" else "an excess that chance could explain"
     return f"{figures}, {excess} (one-sided {p_statement(overall.binomial_p)})."
@@ -109,7 +101,7 @@ def _for_several(view: View, tested: list[Graded]) -> str:
     low = [model for model, found in valid if found.overall.verdict == "too_low"]
     if failing:
         verdict = f"the {name} is too low in at least one grade for {_named(failing)}"
-        if slight := [model for model, found in valid if _few_events(found)]:
+        if slight := [model for model, found in valid if found.few_failing_events]:
             who = f" for {_named(slight)}" if len(slight) < len(failing) else ""
             verdict += f" (resting on fewer than {FEW_EVENTS} {view.terms.event}s{who})"
         verdict += f", and is not shown to be in any for {_named(others)}" if others else ""

@@ -23,7 +23,7 @@ RESULTS = {
 
 @section("grades", "Test by grade")
 def build(view: View) -> Iterator[Block]:
-    if not view.models[0].findings.grades:
+    if not view.lead.findings.grades:
         return
     graded = answer.graded(view)
     if graded:
@@ -43,7 +43,7 @@ def _results(view: View, graded: list[Graded]) -> Iterator[Block]:
         yield Paragraph.of(answer.finding(view), chance, lead=f"Is any grade's {name} too low?")
     else:
         design = "come in clusters" if view.findings.data.clusters else "carry sampling weights"
-        design = "are weighted for censoring" if view.findings.data.censored_rows else design
+        design = view.findings.data.outcome_type.words.weighted or design
         yield Paragraph(
             f"Both the binomial and the Jeffreys test need a count of independent {terms.case}s, and these rows "
             f"{design}. The intervals allow for that, but are rough in a grade with few {terms.event}s.",
@@ -94,8 +94,9 @@ def _overview(view: View, graded: list[Graded]) -> Table:
     titles = ("Grades", "Too low", "Rejected alone", "Expected by chance", "All grades: binomial p")
     table = tables.TableBuilder(view, "Model", *titles)
     for model, found in graded:
+        mark = table.mark(NOT_EVIDENCE) if model.basis.is_learnt_from else ""
         table.add(
-            Cell(model.name, wording.BASIS_NAMES[model.basis], table.mark(NOT_EVIDENCE * (model.basis.is_learnt_from))),
+            Cell(model.name, wording.BASIS_NAMES[model.basis], mark),
             count(found.occupied),
             Cell(count(found.too_low), tone="fail" if found.too_low else ""),
             count(found.rejected_alone),
@@ -141,7 +142,7 @@ def _table(view: View, model: ModelView, found: GradeTests) -> Table:
 
 
 def _percents(view: View, shares: list[float]) -> list[str]:
-    """With their points in line, though the smaller have more decimals."""
+    """Percentages padded so that their decimal points line up, though the smaller have more decimals."""
     bare = [Cell(view.numbers.percent(share).removesuffix("%")) for share in shares]
     aligned = zip(bare, tables.align_decimals(bare), strict=True)
     return [padded.text.replace(cell.text, f"{cell.text}%") for cell, padded in aligned]

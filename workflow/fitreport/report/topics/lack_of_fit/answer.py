@@ -6,11 +6,8 @@ from fitreport.evaluation.lack_of_fit.alerts import faults, rests_on
 from fitreport.evaluation.lack_of_fit.records import LackOfFit
 from fitreport.numbers import counted, p_statement, significant
 from fitreport.report.view import ModelView, View
-from fitreport.report.wording import subject
+from fitreport.report.wording import grouped, subject
 from fitreport.words import few, joined, some_of
-
-QUESTION = "Does it fit?"
-QUESTION_OF_SEVERAL = "Do they fit?"
 
 
 def searched(view: View) -> list[tuple[ModelView, LackOfFit]]:
@@ -34,12 +31,8 @@ def points(change: float) -> str:
     return f"{significant(100 * change, 2)} percentage points"
 
 
-def answer(view: View, model: ModelView) -> str:
-    if (found := model.findings.lack_of_fit) is None:
-        return ""
+def answer(found: LackOfFit) -> str:
     overall = found.overall
-    if not overall.verdict:
-        return f"That was not tested: {overall.note.removeprefix('no test: ')}."
     test = f"{p_statement(overall.p_value)} for the whole search"
     if overall.verdict == "no_sign":
         along = f" along {some_of(found.columns, 4)}" if found.is_recalibrated else ""
@@ -56,22 +49,22 @@ def answer(view: View, model: ModelView) -> str:
 def _could_be_seen(found: LackOfFit) -> str:
     if not isfinite(found.detectable):
         return "That is no proof that it fits."
-    if found.detectable > found.sizeable:
+    if found.could_miss_a_misfit:
         return f"But a fault that moves the probabilities by under {points(found.detectable)} could well go unseen."
     return f"A fault that moved the probabilities by {points(found.detectable)} would probably have shown."
 
 
+def _result(found: LackOfFit) -> str:
+    """What the search did, with braces where the models' names go."""
+    if found.overall.verdict in ("slight", "misfit"):
+        degree = "only slight faults" if found.overall.verdict == "slight" else "a misfit"
+        return f"finds {degree} in {{}}: {faults(found, 2)}".removesuffix(": ")
+    return "shows no sign of a misfit in {}" if found.overall.verdict else "could not be made for {}"
+
+
 def answer_for_several(view: View) -> str:
-    """Models that stand alike share a sentence."""
-    names: dict[str, list[str]] = {}
-    for model, found in searched(view):
-        standing = {"no_sign": "shows no sign of a misfit in {}", "": "could not be made for {}"}.get(
-            found.overall.verdict
-        )
-        if standing is None:
-            degree = "only slight faults" if found.overall.verdict == "slight" else "a misfit"
-            standing = f"finds {degree} in {{}}: {faults(found, 2)}".removesuffix(": ")
-        names.setdefault(standing, []).append(subject(model))
+    """Models with the same result share a sentence."""
+    names = grouped((_result(found), subject(model)) for model, found in searched(view))
     limits = [found.detectable for _, found in searched(view) if found.overall.verdict == "no_sign"]
     unseen = max(filter(isfinite, limits), default=0)
     return joined(
@@ -86,15 +79,14 @@ def gist(model: ModelView) -> str:
 
 
 def lines(view: View) -> list[str]:
-    """For the terminal. Overdispersion is among the grave warnings."""
+    """The misfits, as lines for the terminal. Overdispersion is left to the grave warnings."""
     text = []
     for model, found in searched(view):
         if found.has_wrong_shape and (twin := same_as(view, model)):
             text.append(f"Warning: {subject(model)} does not fit, in the same ways as {subject(twin)}.")
         elif found.has_wrong_shape:
             text.append(f"Warning: {subject(model)} does not fit: it has {faults(found)}.{rests_on(found)}")
-            link = f", with link: {found.link}" * bool(found.link)
-            text += [f"  Chosen on these rows, this mends it{link}: {found.overall.remedy}"] * bool(
-                found.overall.remedy
-            )
+            link = f", with link: {found.link}" if found.link else ""
+            if found.overall.remedy:
+                text.append(f"  Chosen on these rows, this mends it{link}: {found.overall.remedy}")
     return text

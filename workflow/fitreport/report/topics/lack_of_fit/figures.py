@@ -28,7 +28,7 @@ RESIDUAL = "Observed less predicted, points"
 
 
 def pictured(view: View) -> dict[str, tuple[ModelView, str, Finding]]:
-    """With each one's letter. Of many models, only the strongest finding."""
+    """The findings to draw, each with its model and letter. With many models, each has only its strongest."""
     with_findings = [
         (model, found.findings) for model, found in searched(view) if found.findings and not same_as(view, model)
     ]
@@ -52,21 +52,21 @@ def misfit(view: View, subject: tuple[ModelView, str, Finding]) -> Axes:
         return _by_level(title, found)
     is_of_counts = finding.test.test == "dispersion"
     axes = canvas.panel(title, canvas.short(found.axes[0].name, 40), "Pearson residual" if is_of_counts else RESIDUAL)
-    is_gap, scale = np.isnan(found.axes[0].middles), 1 if is_of_counts else 100
-    shown = np.isfinite(found.mean) & ~is_gap
+    is_missing, scale = np.isnan(found.axes[0].middles), 1 if is_of_counts else 100
+    shown = np.isfinite(found.mean) & ~is_missing
     x, limit = found.axes[0].middles[shown], scale * found.limit[shown]
     marks.band(axes, x, -limit, limit)
     axes.axhline(0, color=GREY, linewidth=0.6)
     if not is_of_counts:
         axes.plot(x, scale * found.mended[shown], color=ORANGE)
     marks.dots(axes, x, scale * found.mean[shown], BLUE, 3.6)
-    if is_gap[-1] and np.isfinite(found.mean[-1]):
-        _gaps_apart(axes, found)
+    if is_missing[-1] and np.isfinite(found.mean[-1]):
+        _missing_apart(axes, found)
     return axes
 
 
-def _gaps_apart(axes: Axes, found: Residuals) -> None:
-    """To the right of the numbers."""
+def _missing_apart(axes: Axes, found: Residuals) -> None:
+    """Draws the bin of missing values to the right of the numbers."""
     low, high = axes.get_xlim()
     ticks, width = [tick for tick in axes.get_xticks() if low <= tick <= high], (high - low) / 10
     x, (mean, limit, mended) = high + 1.5 * width, (100 * each[-1:] for each in (found.mean, found.limit, found.mended))
@@ -100,16 +100,15 @@ def _heat_map(title: str, found: Residuals) -> Axes:
     # The variable with more bins runs down the side, where its labels have room.
     is_turned = found.mean.shape[0] > found.mean.shape[1]
     across, up = found.axes[:: -1 if is_turned else 1]
-    mean, limit = (100 * (each if is_turned else each.T) for each in (found.mean, found.limit))
+    mean, is_clear = (each if is_turned else each.T for each in (100 * found.mean, found.is_beyond_chance))
     axes = canvas.panel(title, canvas.short(across.name, 30), canvas.short(up.name, 26), left=0.95)
     colours = LinearSegmentedColormap.from_list("", ["#79a9d6", "white", "#f0a566"]).with_extremes(bad="#eeeeee")
-    is_clear = np.abs(mean) > limit
     reach = np.abs(mean[is_clear if is_clear.any() else np.isfinite(mean)]).max()
     edges = (np.arange(size + 1) - 0.5 for size in mean.shape[::-1])
     axes.pcolormesh(*edges, mean, cmap=colours, vmin=-reach, vmax=reach, edgecolors="white", linewidth=0.8)
     for row, column in np.argwhere(np.isfinite(mean)):
         style: Any = {"weight": "bold", "color": INK} if is_clear[row, column] else {"color": INK}
-        text = "+" * bool(mean[row, column] > 0) + fixed(mean[row, column], int(reach < 10) + int(reach < 1))
+        text = ("+" if mean[row, column] > 0 else "") + fixed(mean[row, column], int(reach < 10) + int(reach < 1))
         axes.text(column, row, text, ha="center", va="center", size=SMALL if mean.shape[1] < 7 else 5, **style)
     axes.set_xticks(range(len(across.labels)), _labels(across, 36 // len(across.labels)))
     axes.set_yticks(range(len(up.labels)), _labels(up, 11))

@@ -19,8 +19,8 @@ from fitreport.report.blocks import (
     Listing,
     Panel,
     Paragraph,
-    Section,
     Table,
+    section,
 )
 from fitreport.report.topics.lack_of_fit import answer, figures
 from fitreport.report.view import ModelView, View
@@ -36,24 +36,22 @@ FAMILIES = {
 VERDICTS = {"misfit": Cell("misfit", tone="fail"), "slight": Cell("slight"), "no_sign": Cell("no sign")}
 
 
-def build(view: View) -> Section:
+@section("lack_of_fit", "Lack of fit")
+def build(view: View) -> Iterator[Block]:
     tested = [(model, found) for model, found in answer.searched(view) if found.overall.verdict]
-    return Section("lack_of_fit", "Lack of fit", tuple(_blocks(view, tested)) if tested else ())
-
-
-def _blocks(view: View, tested: list[tuple[ModelView, LackOfFit]]) -> Iterator[Block]:
+    if not tested:
+        return
     if view.single:
-        yield Paragraph(answer.answer(view, view.models[0]), answer.QUESTION)
+        yield Paragraph(answer.answer(tested[0][1]), "Does it fit?")
     else:
-        yield Paragraph(answer.answer_for_several(view), answer.QUESTION_OF_SEVERAL)
-    yield Paragraph(
-        words.joined(
-            "Each test asks whether some addition would improve the model, and the whole search raises a false alarm "
-            f"in at most about {view.significance} of right models.",
-            "A model other than a GLM fitted here is first given a new intercept and slope, so faults in its overall "
-            "level and spread are left to the section on calibration. Its remedy is a term to fit beside its score."
-            * any(found.is_recalibrated for _, found in tested),
-        )
+        yield Paragraph(answer.answer_for_several(view), "Do they fit?")
+    yield Paragraph.of(
+        "Each test asks whether some addition would improve the model, and the whole search raises a false alarm "
+        f"in at most about {view.significance} of right models.",
+        "A model other than a GLM fitted here is first given a new intercept and slope, so faults in its overall "
+        "level and spread are left to the section on calibration. Its remedy is a term to fit beside its score."
+        if any(found.is_recalibrated for _, found in tested)
+        else "",
     )
     for model, found in tested:
         if found.findings and (twin := answer.same_as(view, model)):
@@ -62,7 +60,7 @@ def _blocks(view: View, tested: list[tuple[ModelView, LackOfFit]]) -> Iterator[B
             yield from [] if view.single else [Heading(model.name)]
             yield _findings_table(view, model, found)
             yield from _remedy(found)
-            yield from _figure(view, model, found)
+            yield _figure(view, model, found)
     if view.single:
         yield Detail(_families_table(view, *tested[0]))
     for text in dict.fromkeys(found.left_out for _, found in tested if found.left_out):
@@ -97,35 +95,35 @@ def _findings_table(view: View, model: ModelView, found: LackOfFit) -> Table:
 def _remedy(found: LackOfFit) -> Iterator[Block]:
     if not found.overall.remedy:
         return
-    _, _, gaps = found.overall.note.partition("it drops ")
-    yield Paragraph(
-        words.joined(
-            f"This formula{f', with the {found.link} link,' * bool(found.link)} runs as it stands. It was chosen on "
-            "these rows, so they will flatter it even after the correction for optimism: judge it on others.",
-            gaps and f"It drops {gaps}.",
-            "The search stopped with a fault still showing, so run it again on this formula." * found.is_unfinished,
-        ),
-        "What mends it?",
+    _, _, dropped = found.overall.note.partition("it drops ")
+    yield Paragraph.of(
+        f"This formula{f', with the {found.link} link,' if found.link else ''} runs as it stands. It was chosen on "
+        "these rows, so they will flatter it even after the correction for optimism: judge it on others.",
+        dropped and f"It drops {dropped}.",
+        "The search stopped with a fault still showing, so run it again on this formula."
+        if found.is_unfinished
+        else "",
+        lead="What mends it?",
     )
     yield Listing(found.overall.remedy)
 
 
-def _figure(view: View, model: ModelView, found: LackOfFit) -> Iterator[Figure]:
+def _figure(view: View, model: ModelView, found: LackOfFit) -> Figure:
     own = {key: finding for key, (owner, _, finding) in figures.pictured(view).items() if owner is model}
-    kinds = {finding.test.test for finding in own.values()}
-    caption = words.joined(
-        "Observed less predicted event rate, in percentage points, once the earlier faults are mended. Under a right "
-        f"model about {view.level} of the dots fall in the shading. Orange shows what the remedy adds."
-        * bool(kinds - {"interaction", "dispersion"}),
-        "A heat map gives the observed less the predicted event rate, in percentage points, for bins of two terms: "
-        "orange where the model is too low, blue where too high, and in bold where that is beyond chance."
-        * ("interaction" in kinds),
-        f"Dispersion: each row's Pearson residual; about {view.level} of binomial counts fall in the shading."
-        * ("dispersion" in kinds),
-        f"{_sample(view, model, found)}.",
-    )
+    kinds = {
+        finding.test.test if finding.test.test in ("interaction", "dispersion") else "" for finding in own.values()
+    }
+    keys = {
+        "": "Observed less predicted event rate, in percentage points, once the earlier faults are mended. Under a "
+        f"right model about {view.level} of the dots fall in the shading. Orange shows what the remedy adds.",
+        "interaction": "A heat map gives the observed less the predicted event rate, in percentage points, for bins of "
+        "two terms: orange where the model is too low, blue where too high, and in bold where that is beyond chance.",
+        "dispersion": f"Dispersion: each row's Pearson residual; about {view.level} of binomial counts fall in the "
+        "shading.",
+    }
+    caption = words.joined(*(text for kind, text in keys.items() if kind in kinds), f"{_sample(view, model, found)}.")
     alts = (Panel(key, f"Residuals of {wording.subject(model)}, showing {fault(each)}.") for key, each in own.items())
-    yield from [Figure(caption, tuple(alts))] if own else []
+    return Figure(caption, tuple(alts))
 
 
 def _families_table(view: View, model: ModelView, found: LackOfFit) -> Table:

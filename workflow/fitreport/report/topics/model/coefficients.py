@@ -49,7 +49,8 @@ def coefficient_table(view: View, model: ModelView) -> Table:
         if is_logit
         else "Odds ratios belong to the logit link alone.",
         "A spline's or polynomial's columns have none: read its curve."
-        * any(OF_A_CURVE.search(row.term) is not None for row in summary.coefficients),
+        if any(OF_A_CURVE.search(row.term) for row in summary.coefficients)
+        else "",
         "A term that ends in [T.level] compares that level with the one not listed."
         if any("[T." in row.term for row in summary.coefficients)
         else "",
@@ -59,6 +60,6 @@ def coefficient_table(view: View, model: ModelView) -> Table:
 def odds_ratios(*coefficients: float) -> list[str]:
     """With enough digits to tell the ratio for a term in small units, such as dollars, from 1."""
     ratios = [exp(value) if value < LARGEST_EXPONENT else inf for value in coefficients]
-    gap = max((abs(ratio - 1) for ratio in ratios), default=1) or 1
-    digits = next((digits for digits in range(3, 9) if gap >= 10 ** (2 - digits)), 9)
+    distance = max((abs(ratio - 1) for ratio in ratios), default=1) or 1
+    digits = next((digits for digits in range(3, 9) if distance >= 10 ** (2 - digits)), 9)
     return [significant(ratio) if digits == 3 else fixed(ratio, digits - 1) for ratio in ratios]

@@ -36,8 +36,8 @@ def _blocks(view: View) -> Iterator[Block]:
     in_appendix, remarks = any(map(has_coefficients_in_appendix, fitted)), wording.naming(view, "remark")
     pointer = "The coefficients are among the reference tables in the appendix." if in_appendix else ""
     if view.single:
-        yield Paragraph.of(_description(view, view.models[0]), remarks, pointer)
-        yield Paragraph(sample_size(view.models[0]), "Is the sample large enough?")
+        yield Paragraph.of(_description(view, view.lead), remarks, pointer)
+        yield Paragraph(sample_size(view.lead), "Is the sample large enough?")
     else:
         kinds = sorted({(not model.is_fitted, model.description.about_kind) for model in view.models})
         yield Paragraph.of(*(about for _, about in kinds), remarks, pointer)
@@ -46,7 +46,7 @@ def _blocks(view: View) -> Iterator[Block]:
         yield Paragraph.of(*(f"{words.capital(wording.subject(each))}: {each.description.account}" for each in chosen))
     if fitted and not in_appendix:
         yield coefficient_table(view, fitted[0])
-    if view.single and (curve := view.models[0].summary.curve):
+    if view.single and (curve := view.lead.summary.curve):
         yield _curve_figure(view, curve)
     caption = (
         "Each coefficient, for one standard deviation of its column, as the penalty eases. The dashed line is the "
@@ -84,8 +84,7 @@ def _description(view: View, model: ModelView) -> str:
 
 
 def _overview(view: View) -> Table:
-    has_fits = any(model.summary.likelihood_ratio for model in view.models)
-    titles = ("Kind", "Terms or column", *(["Likelihood ratio"] if has_fits else []), "Against chance")
+    titles = ("Kind", "Terms or column", "Likelihood ratio", "Against chance")
     table = tables.TableBuilder(view, "Model", *(Column(title, "text") for title in titles))
     for model in view.models:
         summary, test = model.summary, model.summary.likelihood_ratio
@@ -94,7 +93,7 @@ def _overview(view: View) -> Table:
         evidence = discrimination_answer.evidence(view, model)
         first = next(each for each in view.models if each.summary.source == summary.source)
         terms = summary.source if first is model or len(summary.source) < LONG_TEXT else f"as {wording.subject(first)}"
-        table.add(model.name, kind, terms, *([ratio] if has_fits else []), evidence)
+        table.add(model.name, kind, terms, ratio, evidence)
     sizes = f"{wording.sample(view)}."
     if view.has_holdout:
         sizes = f"Tests of a fit: {wording.learning_sample(view)}. AUC of any other: {sizes}"
@@ -127,7 +126,7 @@ def _curve_figure(view: View, curve: FittedCurve) -> Figure:
         f"top and non-events along the bottom{', in bins' if curve.binned else ''}; a larger mark holds more cases. "
         "Where the curve crosses the threshold, it cuts the cases into the four cells of the confusion matrix.",
         f"{privacy.left_out(view, 'Marks')} Together they hold {counted(hidden, 'case')}." if hidden else "",
-        f"{wording.fitted_sample(view, view.models[0])}.",
+        f"{wording.fitted_sample(view, view.lead)}.",
     )
     return panels.figure(view, [figures.curve], caption, wide=True)
 
@@ -141,31 +140,26 @@ def sample_size(model: ModelView) -> str:
     summary, size = model.summary, model.summary.sample_size
     if size is None or not needed(model):
         return ""
-    aim = "to know the overall risk to within 0.05"
-    if size.needed > size.for_event_rate:
-        aim = (
-            "to keep the shrinkage that the slopes need within 10%"
-            if size.needed == size.for_shrinkage
-            else "to keep the optimism of Nagelkerke's R² within 0.05"
-        )
+    aim = {
+        "event_rate": "to know the overall risk to within 0.05",
+        "shrinkage": "to keep the shrinkage that the slopes need within 10%",
+        "optimism": "to keep the optimism of Nagelkerke's R² within 0.05",
+    }[size.strictest]
     return (
         f"Riley's criteria ask for at least {needed(model)} cases, {aim}; the fit had {count(summary.cases)}, which "
-        f"is {'enough' if summary.cases >= size.needed else 'too few'} by that standard. The criteria assume a Cox and "
-        f"Snell R² of {significant(size.r_squared, 2)} ({size.r_squared_source})."
+        f"is {'enough' if size.is_met_by(summary.cases) else 'too few'} by that standard. The criteria assume a Cox "
+        f"and Snell R² of {significant(size.r_squared, 2)} ({size.r_squared_source})."
     )
 
 
 def diagnostics_figure(view: View) -> Figure:
     models = panels.drawn(view, figures.residuals)
     binned = any(model.summary.diagnostics and model.summary.diagnostics.binned for model in models)
-    influence = (
-        f"Influence: the deviance residual against the leverage{', with nearby rows merged into one dot' * binned}; "
-        "the ring marks the largest Cook's distance."
-    )
+    merged = ", with nearby rows merged into one dot" if binned else ""
     caption = words.joined(
         "Binned residuals: the mean of outcome less probability, in bins of the fitted probability. Under a right "
         f"model about {view.level} of the dots fall in the shading, with no pattern.",
-        influence
+        f"Influence: the deviance residual against the leverage{merged}; the ring marks the largest Cook's distance."
         if panels.drawn(view, figures.influence)
         else "The plot of influence is left out, as it shows single rows.",
         f"{wording.fitted_sample(view, models[0])}.",

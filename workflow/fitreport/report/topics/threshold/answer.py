@@ -2,7 +2,7 @@
 
 from math import isnan
 
-from fitreport.evaluation.bases import CHOSEN
+from fitreport.evaluation import savings
 from fitreport.evaluation.costs import CostAnalysis
 from fitreport.numbers import trimmed
 from fitreport.report import wording
@@ -76,20 +76,19 @@ def best_threshold(view: View, model: ModelView, rule: str) -> str:
 
 
 def _cheapest(view: View, model: ModelView, costs: CostAnalysis) -> str:
-    best, in_use = (model.leading("expected_cost", point).estimate for point in ("min_cost", CHOSEN))
     point, futile = model.point("min_cost"), ""
-    if point and point.flags == "some" and best >= costs.without_model.expected_cost:
+    if point and point.flags == "some" and savings.optimum_saves_nothing(model, costs):
         futile = "Even there, the model saves nothing over the cheapest policy without it."
     if model.chosen.rule == "min_cost":
         return joined("The one in use was picked for the lowest cost.", futile or _firmness(view, model))
-    if point and point.cut != model.chosen.cut and best >= in_use:
+    if point and point.cut != model.chosen.cut and savings.optimum_is_no_cheaper(model):
         futile = futile or "That is no cheaper than the threshold in use."
     return joined(best_threshold(view, model, "min_cost"), futile)
 
 
 def _firmness(view: View, model: ModelView) -> str:
     spread = next((each for each in model.findings.classification.spreads if each.point == "min_cost"), None)
-    if spread is None or isnan(spread.quantiles[0]) or spread.all_or_none > view.alpha:
+    if spread is None or not spread.is_representative:
         return ""
     low, high = (trimmed(spread.quantiles[end], 3) for end in (0, -1))
     return f"It is not exact: over the middle {view.level} of resamples, the cheapest runs from {low} to {high}."

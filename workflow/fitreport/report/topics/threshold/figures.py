@@ -14,7 +14,7 @@ from fitreport.report.view import ModelView, View
 
 
 def pairs_trade_off_with_accuracy(view: View) -> bool:
-    """Accuracy's usual partner needs refits."""
+    """The trade-off stands beside the accuracy where there are no refits to draw there."""
     return view.single and not panels.drawn(view, accuracy_on_original)
 
 

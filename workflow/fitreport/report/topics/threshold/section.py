@@ -1,6 +1,7 @@
 """How the classifications change with the threshold, where each rule would put it and how firm that is."""
 
 from collections.abc import Iterator
+from functools import partial
 from math import isfinite
 
 from fitreport import words
@@ -9,6 +10,7 @@ from fitreport.evaluation.operating_points import OperatingPoint
 from fitreport.numbers import trimmed
 from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Detail, Figure, Paragraph, Table, section
+from fitreport.report.formatter import span
 from fitreport.report.topics.classification import answer as classification_answer
 from fitreport.report.topics.threshold import answer, explorer, figures
 from fitreport.report.view import ModelView, View
@@ -18,17 +20,16 @@ TRADE_OFF = "Sensitivity, specificity and precision against the threshold."
 
 @section("threshold", "Threshold")
 def build(view: View) -> Iterator[Block]:
-    first = view.models[0]
-    said, accurate = answer.threshold(view, view.lead), answer.best_threshold(view, first, "max_accuracy")
+    said, accurate = answer.threshold(view, view.lead), answer.best_threshold(view, view.lead, "max_accuracy")
     question = "Which threshold?" if view.single else f"Which threshold for {wording.subject(view.lead)}?"
-    yield Paragraph.of(said, accurate * (view.single and accurate not in said), lead=question)
+    yield Paragraph.of(said, accurate if view.single and accurate not in said else "", lead=question)
     yield explorer.build(view)
     yield _sweep_figure(view)
     if not view.single:
         yield _thresholds_by_model(view)
         return
-    yield optima_table(view, first)
-    yield Detail(range_table(view, first))
+    yield optima_table(view, view.lead)
+    yield Detail(range_table(view, view.lead))
     yield Detail(_spread_figure(view) if figures.pairs_trade_off_with_accuracy(view) else _trade_off_figure(view))
 
 
@@ -77,7 +78,7 @@ def _spread_explained(view: View) -> str:
 
 
 def _upright_explained(view: View) -> str:
-    return "The upright line is the threshold in use." if isfinite(view.models[0].chosen.threshold) else ""
+    return "The upright line is the threshold in use." if isfinite(view.lead.chosen.threshold) else ""
 
 
 def _threshold_cell(table: tables.TableBuilder, point: OperatingPoint) -> Cell:
@@ -103,31 +104,25 @@ def range_table(view: View, model: ModelView) -> Table:
     measure = "expected_cost" if view.findings.costs else "accuracy"
     points = [point for point in model.points if point.name != CHOSEN or (point.is_tuned and point.target)]
     leading = model.leading(measure, points[-1].name)
-    has_range = not view.config.bin_rows
-    columns = [Column("Rule", "name"), Column("Threshold"), *([Column("Same table", "text")] if has_range else [])]
-    if spreads:
-        columns += [Column(f"Middle {view.level} of resamples", "interval"), Column("Flags all or none")]
-    if corrected := leading.basis != model.basis:
-        name = tables.label(view, measure).lower()
-        columns += [Column(f"{wording.BASIS_NAMES[leading.basis].capitalize()} {name}", "stacked")]
-    table = tables.TableBuilder(view, *columns)
+    corrected = leading.basis != model.basis
+    middle = Column(f"Middle {view.level} of resamples", "interval")
+    last = Column(f"{wording.BASIS_NAMES[leading.basis].capitalize()} {tables.label(view, measure).lower()}", "stacked")
+    same = Column("Same table", "text")
+    table = tables.TableBuilder(view, "Rule", "Threshold", same, middle, "Flags all or none", last)
     for point in points:
-        cells: list[Cell | str] = [wording.rule_name(point), wording.threshold(point)]
-        if has_range:
-            cells.append(classification_answer.same_table(view, model, point))
-        if spread := spreads.get(point.name):
-            low, high = spread.quantiles[0], spread.quantiles[-1]
-            extent = f"{trimmed(low, 3)} to {trimmed(high, 3)}" if isfinite(low) else ""
-            cells += [extent, view.numbers.percent(spread.all_or_none)]
-        elif spreads:
-            cells += ["", ""]
-        if corrected:
-            cells.append(table.stacked(model.leading(measure, point.name)))
-        table.add(*cells)
+        spread = spreads.get(point.name)
+        table.add(
+            wording.rule_name(point),
+            wording.threshold(point),
+            classification_answer.same_table(view, model, point),
+            span(partial(trimmed, digits=3), *spread.quantiles[[0, -1]]) if spread else "",
+            view.numbers.percent(spread.all_or_none) if spread else "",
+            table.stacked(model.leading(measure, point.name)) if corrected else "",
+        )
     return table.build(
         f"How firm each optimum is for {wording.subject(model)}.",
         f"Thresholds in the range under “Same table” make the same classifications on {wording.learning_rows(view)}."
-        if has_range and model.summary.is_probability
+        if model.summary.is_probability and not view.config.bin_rows
         else "",
         "Resamples in which a rule flags all cases or none are counted apart, and left out of its range."
         if spreads
@@ -138,7 +133,7 @@ def range_table(view: View, model: ModelView) -> Table:
 
 
 def _thresholds_by_model(view: View) -> Table:
-    columns = (Column(wording.rule_name(point), "stacked") for point in view.models[0].points)
+    columns = (Column(wording.rule_name(point), "stacked") for point in view.lead.points)
     table = tables.TableBuilder(view, "Model", *columns)
     for model in view.models:
         table.add(model.name, *(_threshold_cell(table, point) for point in model.points))

@@ -1,5 +1,7 @@
 """How far predictions move when the model is fitted again."""
 
+from functools import partial
+
 import numpy as np
 
 from fitreport.evaluation.validation import Instability
@@ -8,18 +10,12 @@ from fitreport.report.drawing import canvas, marks
 from fitreport.report.drawing.canvas import BLUE, LOW_PANEL, Axes
 from fitreport.report.view import ModelView, View
 
-
-def _refits(model: ModelView) -> Instability | None:
-    return model.findings.validation.instability
-
-
-@panels.per_model(
-    "instability",
-    "The range of refitted probabilities against the reported one",
-    panels.PAIR,
-    of=_refits,
-    singles_out_rows=True,
+_of_refits = partial(
+    panels.per_model, most=panels.PAIR, of=lambda model: model.findings.validation.instability, singles_out_rows=True
 )
+
+
+@_of_refits("instability", "The range of refitted probabilities against the reported one")
 def instability(view: View, model: ModelView, found: Instability) -> Axes:
     title = canvas.title(model, "a", "Probabilities on refitting")
     axes = canvas.panel(title, "Reported probability", "Refitted probability", height=LOW_PANEL)
@@ -29,13 +25,7 @@ def instability(view: View, model: ModelView, found: Instability) -> Axes:
     return axes
 
 
-@panels.per_model(
-    "flips",
-    "The share of refits that change the classification, by reported probability",
-    panels.PAIR,
-    of=_refits,
-    singles_out_rows=True,
-)
+@_of_refits("flips", "The share of refits that change the classification, by reported probability")
 def flips(view: View, model: ModelView, found: Instability) -> Axes:
     title = canvas.title(model, "b", "Classifications that change")
     axes = canvas.panel(title, "Reported probability", "Share of refits", height=LOW_PANEL)

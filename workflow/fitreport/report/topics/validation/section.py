@@ -24,7 +24,7 @@ def build(view: View) -> Iterator[Block | None]:
     is_untested = view.single and view.lead.verdicts.on_new_rows == "untested" and not view.baseline
     reasons = wording.alike(view.models, lambda model: why_it_leads(view, model))
     yield Paragraph.of(
-        "This run cannot show that." * is_untested,
+        "This run cannot show that." if is_untested else "",
         _finding(view, view.lead),
         *(
             words.capital(reason) if len(reasons) == 1 else f"For {words.listed(names)}, {reason}"

@@ -14,7 +14,7 @@ COLUMNS = ("file", "figure", "caption", "alt_text")
 
 
 def table(view: View, shown: list[Section], keys: Collection[str], numbers: dict[str, int]) -> str:
-    """A figure that the report leaves out is still a file, so it has a caption and no number."""
+    """Writes the CSV file. A figure that the report leaves out is still a file, with a caption and no number."""
     described = _described(shown)
     if not described.keys() >= set(keys):
         whole = View(view.findings, view.config.model_copy(update={"report": Report(sections=[*get_args(SectionKey)])}))
@@ -23,6 +23,17 @@ def table(view: View, shown: list[Section], keys: Collection[str], numbers: dict
     return csv_tables.to_csv(COLUMNS, [(f"{key}.svg", numbers.get(key, ""), *described[key]) for key in order])
 
 
+def numbered(sections: Iterable[Section]) -> dict[str, int]:
+    """Returns, for each panel's key, the number that the built-in templates give to the first figure that shows it."""
+    numbers: dict[str, int] = {}
+    for number, figure in enumerate(_figures(sections), 1):
+        numbers |= {panel.key: number for panel in figure.panels if panel.key not in numbers}
+    return numbers
+
+
+def _figures(sections: Iterable[Section]) -> list[Figure]:
+    return [block for section in sections for block in section.blocks if isinstance(block, Figure)]
+
+
 def _described(sections: Iterable[Section]) -> dict[str, tuple[str, str]]:
-    figures = [block for section in sections for block in section.blocks if isinstance(block, Figure)]
-    return {panel.key: (figure.caption, panel.alt) for figure in figures for panel in figure.panels}
+    return {panel.key: (figure.caption, panel.alt) for figure in _figures(sections) for panel in figure.panels}

@@ -19,22 +19,25 @@ from fitreport.report.custom import css, limits, logo, notes, partials
 from fitreport.report.custom.files import Files, text_of
 from fitreport.report.custom.sandbox import Sandbox
 from fitreport.report.renderers import captions, content_policy, labels
+from fitreport.report.topics import provenance
 from fitreport.report.view import View
 from fitreport.stored.manifest import Manifest
-
-# The provenance lists the captions' hash, but they take their numbers from the page. This holds the place till then.
-HASH_TO_COME = "\0hash of the captions\0"
 
 
 def page_and_captions(
     findings: Findings, config: Config, figures: dict[str, str], manifest: Manifest, files: Files
 ) -> tuple[str, str]:
-    """`manifest` lacks the captions, which the page lists last among its outputs."""
+    """Returns the page and captions.csv. The page adds the captions' hash to the outputs in `manifest`."""
     view = View(findings, config)
-    shown = topics.build(view, replace(manifest, outputs=manifest.outputs | {captions.FILE: HASH_TO_COME}))
-    page, numbers = _fill(view, shown, manifest.date, files, figures)
-    trusted = page
-    if names := " or ".join(config.report.partials.values()):
+    shown = topics.build(view, manifest)
+    names = " or ".join(config.report.partials.values())
+    # A partial may drop or reorder figures, and then only a draft of the page can tell their numbers.
+    numbers = _fill(view, shown, manifest.date, files, figures)[1] if names else captions.numbered(shown)
+    table = captions.table(view, shown, figures, numbers)
+    manifest = replace(manifest, outputs=manifest.outputs | {captions.FILE: artifacts.digest(table.encode())})
+    shown = [provenance.build(manifest) if each.key == "provenance" else each for each in shown]
+    page = trusted = _fill(view, shown, manifest.date, files, figures)[0]
+    if names:
         own_files = {role: content for role, content in files.items() if not role.startswith(PARTIAL_ROLE)}
         trusted, _ = _fill(view, shown, manifest.date, own_files, figures)
         if len(page) - len(trusted) > limits.MOST_ADDED_CHARACTERS:
@@ -44,19 +47,12 @@ def page_and_captions(
             )
         if element := content_policy.ungoverned_element(page):
             raise InputError(f"{names} writes a <{element}> element, which could reach the network. Remove it.")
-    table = captions.table(view, shown, figures, numbers)
-    page = content_policy.allowing_scripts(page, trusted)
-    return page.replace(HASH_TO_COME, artifacts.digest(table.encode())), table
+    return content_policy.allowing_scripts(page, trusted), table
 
 
 def lone_page(title: str, about: str, section: Section, figures: dict[str, str], today: date) -> str:
-    """One section in the report's style, with no contents and no script."""
-    sandbox = Sandbox({"contents": ""})
-    sandbox.globals.update(
-        image_url=lambda key: logo.data_url(figures[key].encode()),
-        next_table=count(1).__next__,
-        table_layout=table_layout.plan,
-    )
+    """Renders one section in the report's style, with no contents and no script."""
+    sandbox = _sandbox({"contents": ""}, figures, {})
     page = sandbox.get_template("report.html").render(
         dict.fromkeys(("batch_date", "logo", "css"), ""),
         title=title,
@@ -76,29 +72,14 @@ def lone_page(title: str, about: str, section: Section, figures: dict[str, str],
 def _fill(
     view: View, shown: Sequence[Section], date: str, files: Files, figures: dict[str, str]
 ) -> tuple[str, dict[str, int]]:
-    """The templates, with the user's partials in place of ours, and the number of the figure that shows each panel."""
+    """Renders the page with any partials, and returns it with the number of the figure that shows each panel."""
     shown = labels.capped(view, shown)
     given = {role: text_of(content) for role, content in files.items() if role.startswith(PARTIAL_ROLE)}
     keys = ("header", "contents", *(section.key for section in shown))
     # A partial has a name of its own, so that it can still extend or include the template that it replaces.
     chosen = {key: PARTIAL_ROLE + key if PARTIAL_ROLE + key in given else partials.built_in(key) for key in keys}
-    # Noted as the templates hand them out, since a partial may drop figures.
     numbers: dict[str, int] = {}
-    latest = 0
-
-    def next_figure() -> int:
-        nonlocal latest
-        latest += 1
-        return latest
-
-    def image_url(key: str) -> str:
-        numbers.setdefault(key, latest)
-        return logo.data_url(figures[key].encode())
-
-    sandbox = Sandbox(given)
-    sandbox.globals.update(
-        image_url=image_url, next_table=count(1).__next__, next_figure=next_figure, table_layout=table_layout.plan
-    )
+    sandbox = _sandbox(given, figures, numbers)
     variables = _variables(view, shown, date, files)
 
     def page() -> str:
@@ -114,8 +95,28 @@ def _fill(
     return page(), numbers
 
 
+def _sandbox(given: Mapping[str, str], figures: dict[str, str], numbers: dict[str, int]) -> Sandbox:
+    """Makes the templates' environment. It notes in `numbers` which figure first shows each panel."""
+    latest = 0
+
+    def next_figure() -> int:
+        nonlocal latest
+        latest += 1
+        return latest
+
+    def image_url(key: str) -> str:
+        numbers.setdefault(key, latest)
+        return logo.data_url(figures[key].encode())
+
+    sandbox = Sandbox(given)
+    sandbox.globals.update(
+        image_url=image_url, next_table=count(1).__next__, next_figure=next_figure, table_layout=table_layout.plan
+    )
+    return sandbox
+
+
 def _variables(view: View, shown: Sequence[Section], date: str, files: Files) -> Mapping[str, Any]:
-    """docs/report.md promises those in partials.OF_THE_PAGE to users."""
+    """Returns the templates' variables. docs/report.md promises those in partials.OF_THE_PAGE to users."""
     return {
         "title": labels.title(view),
         "subtitle": view.profile.subtitle,

@@ -9,13 +9,13 @@ from io import BytesIO
 from pathlib import PurePosixPath
 from typing import Any
 from unicodedata import category
-from unittest.mock import patch
 
 from weasyprint import HTML, LOGGER, Attachment
-from weasyprint.svg import Node
+from weasyprint.text.fonts import FontConfiguration
 from weasyprint.urls import URLFetcher, URLFetcherResponse
 
 from fitreport import words
+from fitreport.report.renderers import pdf_drawings
 
 # By suffix: the media type, how the file relates to the report in PDF/A-3's terms, and what a viewer says of it.
 KINDS = {
@@ -29,15 +29,16 @@ SCREEN_LINK = re.compile(r'<a class="aid" href="[^"<>]*">([^<>]*)</a>')
 
 
 def to_pdf(html: str, attachments: dict[str, bytes], created: datetime) -> bytes:
-    """`created`, in UTC, dates the attachments. The document's own date is that of the HTML."""
+    """Lays the page out. `created`, in UTC, dates the attachments; the document's own date is that of the HTML."""
     # A report is self-contained, so no template has any reason to read a file or reach the network.
     fetcher = URLFetcher(allowed_protocols={"data"})
     # A PDF's list of names must be in order.
     files = [_attachment(name, content, created) for name, content in sorted(attachments.items())]
-    with patch.object(Node, "text", property(_text_of_drawing)):
-        return HTML(string=SCREEN_LINK.sub(r"\1", html), url_fetcher=fetcher).write_pdf(
-            pdf_variant="pdf/a-3b", attachments=files, finisher=_conform
-        )
+    fonts = FontConfiguration()
+    drawings = pdf_drawings.by_url(html, fonts, fetcher)
+    return HTML(string=SCREEN_LINK.sub(r"\1", html), url_fetcher=fetcher).write_pdf(
+        font_config=fonts, cache=drawings, pdf_variant="pdf/a-3b", attachments=files, finisher=_conform
+    )
 
 
 @contextmanager
@@ -67,18 +68,6 @@ def glyph_warning(missing: set[str]) -> str:
     )
 
 
-class _Unbroken(str):
-    """WeasyPrint sets an SVG's text item by item, from left to right. As one item, Pango shapes it, and sooner."""
-
-    def __iter__(self) -> Iterator[str]:
-        yield str(self)
-
-
-def _text_of_drawing(node: Any) -> str | None:
-    text = node._etree_node.text
-    return _Unbroken(text) if text else text
-
-
 def _attachment(name: str, content: bytes, created: datetime) -> Attachment:
     media_type, relationship, description = KINDS.get(PurePosixPath(name).suffix, OTHER)
 
@@ -93,7 +82,7 @@ def _attachment(name: str, content: bytes, created: datetime) -> Attachment:
 
 
 def _conform(_document: Any, pdf: Any) -> None:
-    """Against PDF/A, WeasyPrint asks viewers to smooth each picture and names every attachment twice."""
+    """Mends two breaches of PDF/A: WeasyPrint asks viewers to smooth pictures, and names attachments twice."""
     for each in pdf.objects:
         getattr(each, "extra", {}).pop("Interpolate", None)
     if "AF" in pdf.catalog:

@@ -21,7 +21,7 @@ def fixed(value: float, decimals: int) -> str:
 
 
 def significant(value: float, digits: int = 3) -> str:
-    """For a quantity of unknown scale. Whole numbers keep all their digits."""
+    """Writes a quantity of unknown scale to so many significant digits. Whole numbers keep all their digits."""
     if not isfinite(value) or value == 0:
         return fixed(value, 0)
     if not 1e-6 <= abs(value) < 1e10:
@@ -31,20 +31,20 @@ def significant(value: float, digits: int = 3) -> str:
 
 
 def trimmed(value: float, digits: int = 4) -> str:
-    """As `significant`, without zeros at the end."""
+    """Writes as `significant` does, without zeros at the end."""
     text = significant(value, digits)
     return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
 
 
 def exact(value: float) -> str:
-    """Every digit. A threshold is never rounded, because that could change its table."""
+    """Writes every digit. A threshold is never rounded, because that could change its table."""
     if not isfinite(value):
         return fixed(value, 0)
     return repr(float(value) + 0.0).removesuffix(".0").replace("-", MINUS)
 
 
 def inside(low: float, high: float) -> tuple[str, str]:
-    """The ends of a range rounded inwards, so that what holds for the range holds for the printed one."""
+    """Rounds the ends of a range inwards, so that what holds for the range holds for the printed one."""
     ends = Decimal(repr(float(low))), Decimal(repr(float(high)))
     scale = high - low if isfinite(high - low) else min(abs(low), abs(high)) / 10
     if not 0 < scale < inf:

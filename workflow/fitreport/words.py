@@ -9,7 +9,7 @@ def listed(items: Iterable[str], conjunction: str = "and") -> str:
 
 
 def few(names: Sequence[str], conjunction: str = "and", most: int = 5, rest: str = "others") -> str:
-    """As `listed`, in at most `most` items, of which the last may count the rest."""
+    """Lists the names in at most `most` items, of which the last may count the rest."""
     return listed(names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} {rest}"], conjunction)
 
 
@@ -18,7 +18,7 @@ def some_of(names: Iterable[str], most: int = 8) -> str:
 
 
 def first(names: Sequence[str], most: int) -> str:
-    """With commas alone, and then a count of any that are left."""
+    """Lists the first `most` names with commas alone, and then counts any that are left."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
@@ -35,7 +35,7 @@ def capital(text: str) -> str:
 
 
 def sentence(text: str) -> str:
-    """With a full stop. The first letter is left alone, for it may belong to a user's name for something."""
+    """Adds a full stop. The first letter is left alone, for it may belong to a user's name for something."""
     return text if text.endswith((".", "?", "!")) else f"{text}."
 
 

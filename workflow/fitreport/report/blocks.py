@@ -12,7 +12,7 @@ CONFIG_KEY = re.compile(r"`([a-z][a-z_.]*(?:: [a-z_]+)?)`")
 
 
 def between_keys(text: str) -> list[str]:
-    """Words and config keys by turns. A message sets a key in backticks, and the report sets it as code."""
+    """Splits text into prose and config keys by turns. Keys are in backticks, and the report sets them as code."""
     return CONFIG_KEY.split(text)
 
 
@@ -121,7 +121,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Signatures:
-    """For each role, lines for a name, a signature and a date."""
+    """Lines on which each role gives a name, a signature and a date."""
 
     kind: ClassVar[str] = "signatures"
     roles: tuple[str, ...]
@@ -149,7 +149,7 @@ class PageBreak:
 
 @dataclass(frozen=True)
 class Detail:
-    """Its block moves to the reference tables, where the report has them."""
+    """A block that moves to the reference tables if the report has them, and otherwise stays where it is."""
 
     kind: ClassVar[str] = "detail"
     block: "Block | None"
@@ -175,7 +175,7 @@ def section(
 
 
 def with_content(blocks: Iterable[Block | None]) -> tuple[Block, ...]:
-    """Less any paragraph with no text and any figure with no panels, so that a topic need not test for them."""
+    """Drops each paragraph with no text and each figure with no panels, so that a topic need not test for them."""
     return tuple(block for block in blocks if block and not _is_empty(block))
 
 

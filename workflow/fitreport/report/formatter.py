@@ -24,12 +24,12 @@ from fitreport.stats.measures import MEASURES
 
 
 def span(write: Callable[[float], str], lower: float, upper: float) -> str:
-    """Empty where there is no interval."""
+    """Writes an interval, or nothing if it lacks an end."""
     return "" if isnan(lower) or isnan(upper) else f"{write(lower)} to {write(upper)}"
 
 
 def extent(write: Callable[[float], str], values: Sequence[float]) -> str:
-    """From the least to the greatest, or one figure if they print alike."""
+    """Writes the range of the values, or one figure if its ends print the same."""
     return " to ".join(dict.fromkeys(map(write, (min(values), max(values)))))
 
 
@@ -89,7 +89,7 @@ class Formatter:
         return self._priced(fixed(value, min(decimals, MAX_DECIMALS)))
 
     def price(self, value: float) -> str:
-        """A cost that the user stated, with no digit lost."""
+        """Writes a cost that the user stated, with no digit lost."""
         if value == round(value):
             return self._priced(fixed(value, 0))
         return self._priced(fixed(value, 2) if value == round(value, 2) else exact(value))
@@ -98,7 +98,7 @@ class Formatter:
         return self.value(row.measure, row.estimate)
 
     def interval(self, row: Estimate, percent: bool = False) -> str:
-        """Empty where there is none."""
+        """Writes the row's interval, or nothing if it has none."""
         if isnan(row.lower) or isnan(row.upper):
             return ""
         # An end that is close to a limit has more digits, and an end that is near it follows by one.
@@ -110,12 +110,12 @@ class Formatter:
         return bracketed(self.percent(row.estimate) if percent else self.estimate(row), self.interval(row, percent))
 
     def per_thousand(self, row: Estimate) -> tuple[str, str]:
-        """A share and its interval, which may be empty."""
+        """Writes a share and its interval, which may be empty, as numbers per 1,000."""
         middle, *ends = (significant(1000 * share) for share in (row.estimate, row.lower, row.upper))
         return middle, "" if UNDEFINED in ends else " to ".join(ends)
 
     def difference(self, measure: str, value: float, *ends: float) -> tuple[str, str]:
-        """A difference and its interval, with digits enough to show which side of 0 it reaches."""
+        """Writes a difference and its interval, with digits enough to show which side of 0 it reaches."""
         sizes = [abs(each) for each in (value, *ends) if isfinite(each) and abs(each) > ROUNDING_ERROR]
         decimals = min(max(self.decimals, decimals_for(min(sizes, default=1), 1)), self.decimals + 2)
         middle, *bounds = (
@@ -125,12 +125,12 @@ class Formatter:
         return middle, "" if any(map(isnan, ends)) else " to ".join(bounds)
 
     def change(self, measure: str, value: float, lower: float, upper: float) -> tuple[str, str]:
-        """As `difference`, with a plus sign on a rise."""
+        """Writes as `difference` does, with a plus sign on a rise."""
         middle, interval = self.difference(measure, value, lower, upper)
         return f"+{middle}" if value > 0 else middle, interval
 
     def clear_of(self, measure: str, ends: tuple[float, float], limits: Sequence[float]) -> str:
-        """An interval with digits enough to tell its ends from the limits. Empty where the usual digits will do."""
+        """Writes an interval with digits enough to tell its ends from the limits; nothing if the usual will do."""
         gap = min((abs(end - limit) for end in ends for limit in limits if abs(end - limit) > 0), default=inf)
         unit = MEASURES[measure].unit
         step = 10**-self.decimals if unit in ("share", "index") else 0.1 if unit == "statistic" else 0.01
@@ -148,7 +148,7 @@ class Formatter:
         return self.percent(value) if percent else self.value(measure, value)
 
     def _decimals(self, value: float, limits: tuple[float, float]) -> int:
-        """More digits close to a limit, so that 0.998 is never printed as a perfect 1.00."""
+        """Gives more decimals close to a limit, so that 0.998 is never printed as a perfect 1.00."""
         gap = min(abs(value - limit) for limit in limits)
         if not ROUNDING_ERROR < gap < 0.01:
             return self.decimals

@@ -21,7 +21,7 @@ def pages(section: Section) -> float:
 
 
 def fit_on_page_one(blocks: Iterable[Block]) -> bool:
-    """With room to spare for a long title, the scorecard's wider rows and the shorter paper."""
+    """Says whether the blocks fit, allowing for a long title, the scorecard's rows and the shorter paper."""
     return sum(map(_height, blocks)) <= SURELY_ONE_PAGE
 
 

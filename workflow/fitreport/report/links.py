@@ -7,7 +7,7 @@ from fitreport.report.blocks import Block, Cell, Paragraph, Section, Table
 
 
 def resolved(sections: Sequence[Section]) -> list[Section]:
-    """A link to a section takes that section's title, or goes if the report has no such section."""
+    """Links measures to the glossary. A link to a section takes its title, or goes if the section is absent."""
     titles = {section.key: section.title for section in sections}
     entries = (block for section in sections for block in section.blocks if isinstance(block, Paragraph))
     terms = {entry.lead.casefold(): entry.anchor for entry in entries if entry.anchor}

@@ -61,7 +61,7 @@ def per_model(
 def overlay(
     key: str, alt: str, fewest_models: int = 1, among: Callable[[View], Sequence[ModelView]] = lambda view: view.models
 ) -> Callable[..., Overlay]:
-    """A panel that is drawn once, with a curve for each model."""
+    """Declares a panel that is drawn once, with a curve for each model."""
 
     def curves(view: View) -> dict[str, list[ModelView]]:
         models = view.front_runners(MOST_OVERLAID, among(view))
@@ -75,9 +75,8 @@ def has_calibration(model: ModelView) -> bool:
 
 
 def overlay_note(view: View, kind: Overlay) -> str:
-    return (
-        f"The {MOST_OVERLAID} models with the highest AUC are drawn." if len(kind.among(view)) > MOST_OVERLAID else ""
-    )
+    is_cut = len(kind.among(view)) > MOST_OVERLAID
+    return f"The {MOST_OVERLAID} models with the highest AUC are drawn." if is_cut else ""
 
 
 def drawn(view: View, kind: Painter) -> list[Any]:
@@ -85,7 +84,7 @@ def drawn(view: View, kind: Painter) -> list[Any]:
 
 
 def figure(view: View, kinds: Sequence[PerModel | Overlay], caption: str, wide: bool = False) -> Figure:
-    """Model by model, the panels of these kinds, and then the overlays."""
+    """Makes a figure of the panels of these kinds, model by model and then the overlays."""
     panels = tuple(
         Panel(key, f"{kind.alt}, for {wording.subject(model)}.")
         for model in view.models

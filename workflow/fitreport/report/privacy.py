@@ -14,12 +14,12 @@ def hides(view: View, cases: float) -> bool:
 
 
 def left_out(view: View, things: str) -> str:
-    """For a caption."""
+    """Returns a caption's sentence on what is too small to show, or nothing if all is shown."""
     return f"{things} of fewer than {FEWEST_SHOWN} cases are left out." if view.config.bin_rows else ""
 
 
 def coarse_histograms(edges: Floats, counts: Floats) -> tuple[Floats, Floats]:
-    """Neighbouring bins joined, and the bars that are still too small emptied. `counts` has a row for each class."""
+    """Joins neighbouring bins, and empties bars that are still too small. `counts` has a row for each class."""
     bins = len(edges) - 1
     width = int(np.clip(np.ceil(bins * CASES_PER_BAR / max(counts.sum(), 1)), 1, max(bins // 4, 1)))
     joined = np.add.reduceat(counts, np.arange(0, bins, width), axis=1)

@@ -52,16 +52,8 @@ class Profile:
     @property
     def first_kept(self) -> tuple[SectionKey, ...]:
         asked_for: tuple[SectionKey, ...] = ("comparison", "baseline", "fairness", "pooled", "follow_up", "costs")
-        return (
-            "checks",
-            "expected",
-            "recalibration",
-            *self.kept[:3],
-            *asked_for,
-            *self.kept[3:],
-            "subgroups",
-            "history",
-        )
+        surest: tuple[SectionKey, ...] = ("checks", "expected", "recalibration", *self.kept[:3])
+        return (*surest, *asked_for, *self.kept[3:], "subgroups", "history")
 
     @property
     def sections(self) -> tuple[SectionKey, ...]:

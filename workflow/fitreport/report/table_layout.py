@@ -78,7 +78,7 @@ def _fit(table: Table, banners: Collection[int]) -> tuple[int, list[float], list
     for at, column in enumerate(table.columns):
         cells = [row[at] for number, row in enumerate(table.rows) if at or number not in banners]
         is_indented = at > 0 and column.style == "text" and table.columns[at - 1].style in ("number", "stacked")
-        needs.append(_needs(column, cells, PADDING + INDENT * is_indented))
+        needs.append(_needs(column, cells, PADDING + INDENT if is_indented else PADDING))
     for size, may_fold in ATTEMPTS:
         room = PAGE * 100 / size
         if sum(need.folded if may_fold else need.unfolded for need in needs) <= room:
@@ -105,7 +105,7 @@ def _needs(column: Column, cells: Sequence[Cell], padding: float) -> Needs:
 
 
 def _widened(widths: list[float], wanted: list[float], room: float) -> list[float]:
-    """Each column gains as much as the others, or what it wants if that is less."""
+    """Shares the spare room equally among the columns, giving none more than it wants."""
     widths, spare = list(widths), max(room - sum(widths), 0)
     for served, at in enumerate(sorted(range(len(widths)), key=lambda at: wanted[at] - widths[at])):
         gain = max(min(wanted[at] - widths[at], spare / (len(widths) - served)), 0)
@@ -139,6 +139,6 @@ def _height(row: Row, widths: list[float], has_banner: bool) -> float:
 
 
 def _run(heights: list[float]) -> int:
-    """How many of the first rows stay together."""
+    """Counts how many of the first rows must stay together on a page."""
     counts = range(1, min(ROWS_TOGETHER, len(heights)) + 1)
     return max((count for count in counts if sum(heights[:count]) <= TALLEST_RUN), default=1)

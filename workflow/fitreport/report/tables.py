@@ -55,12 +55,12 @@ class TableBuilder:
         return self._marks.setdefault(words.sentence(note), ascii_lowercase[letter] * (laps + 1))
 
     def beside(self, row: Estimate) -> tuple[Cell, Cell]:
-        """An estimate and its interval, for two columns."""
+        """Returns two cells: the estimate and its interval."""
         numbers = self._view.numbers
         return Cell(numbers.estimate(row)), Cell(numbers.interval(row), mark=self.mark(row.full_note))
 
     def stacked(self, row: Estimate, strong: bool = False) -> Cell:
-        """An estimate above its interval, for one column."""
+        """Returns one cell, with the estimate above its interval."""
         numbers = self._view.numbers
         return Cell(numbers.estimate(row), numbers.interval(row), self.mark(row.full_note), strong)
 
@@ -76,7 +76,7 @@ class TableBuilder:
         return bare
 
     def build(self, *caption: str) -> Table:
-        """A column with nothing in it is left out."""
+        """Returns the table, without any column that is wholly empty."""
         every = zip(self._columns, zip(*self._rows, strict=True), strict=True)
         filled, columns = [(column, cells) for column, cells in every if set(cells) != {Cell("")}], []
         for column, cells in filled:
@@ -120,7 +120,7 @@ def stacked_columns(view: View, measures: Iterable[str]) -> list[Column]:
 
 
 def no_model(view: View, model: ModelView, row: Estimate) -> str:
-    """The baseline on the row's own basis, or else on the observed one."""
+    """Gives the figure with no model, on the row's own basis if it has one, and otherwise on the observed basis."""
     value = model.observed(row.measure, row.point).no_model if isnan(row.no_model) else row.no_model
     return "" if isnan(value) else view.numbers.value(row.measure, value)
 
@@ -133,7 +133,7 @@ def measure_table(
     what: str,
     ideals: Mapping[str, str] | None = None,
 ) -> Table:
-    """One measure a row: as counted, on the leading basis where that differs, and with no model or at its ideal."""
+    """Tabulates one measure a row: observed, on the leading basis if that differs, and ideal or with no model."""
     pairs = [(model.observed(name, point), model.leading(name, point)) for name in measures if model.find(name, point)]
     bases = list(dict.fromkeys([model.basis, *(leading.basis for _, leading in pairs)]))
     columns = [each for basis in bases for each in (basis_column(basis), interval_column(view))]
@@ -149,17 +149,17 @@ def measure_table(
 def model_table(
     view: View, measures: Sequence[tuple[str, str]], what: str, models: Sequence[ModelView] = (), briefly: bool = False
 ) -> Table:
-    """One model a row, on its leading basis; each measure comes with its point."""
+    """Tabulates one model a row, on its leading basis. `measures` pairs each measure with its operating point."""
     table = TableBuilder(view, "Model", *stacked_columns(view, (measure for measure, _ in measures)))
     bases = []
     for model in models or view.models:
         rows = [model.leading(measure, point) for measure, point in measures]
-        judged = list(dict.fromkeys(row.basis for row in rows if MEASURES[row.measure].judges))
-        bases += judged
+        own = list(dict.fromkeys(row.basis for row in rows if MEASURES[row.measure].judges))
+        bases += own
         cells = [
             Cell(wording.threshold(model.chosen)) if row.measure == "threshold" else table.stacked(row) for row in rows
         ]
-        table.add(Cell(model.name, wording.both_bases(judged)), *cells)
+        table.add(Cell(model.name, wording.both_bases(own)), *cells)
     # Only a baseline that all models share can stand in one row.
     baselines = [{no_model(view, model, model.observed(*each)) for model in view.models} - {""} for each in measures]
     if any(len(values) == 1 for values in baselines):
@@ -176,7 +176,7 @@ def table_of(
     what: str,
     ideals: Mapping[str, str] | None = None,
 ) -> Table:
-    """One measure a row in a run of one model, and one model a row otherwise."""
+    """Returns `measure_table` in a run of one model, and `model_table` otherwise."""
     if view.single:
         return measure_table(view, models[0], measures, point, what, ideals)
     return model_table(view, [(name, point) for name in measures], what, models, briefly=True)

@@ -29,7 +29,8 @@ BASIS_NAMES: dict[Basis, str] = {
 }
 BASIS_MEANINGS: dict[Basis, str] = {
     Basis.APPARENT: "scored on the rows that the model was fitted to, which tends to flatter it",
-    Basis.CORRECTED: "less the optimism that comes of fitting or tuning on the same rows, as the bootstrap estimates it",
+    Basis.CORRECTED: "less the optimism that comes of fitting or tuning on the same rows, as the bootstrap "
+    "estimates it",
     Basis.OUT_OF_BAG: "scored on the rows that each bootstrap resample left out",
     Basis.CROSS_VALIDATED: "each row scored by a fit, and flagged at a threshold, learnt without it",
     Basis.HOLDOUT: "scored on rows kept back from fitting and tuning",
@@ -88,12 +89,12 @@ def grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
 
 
 def alike(models: Iterable[ModelView], describe: Callable[[ModelView], str]) -> dict[str, list[str]]:
-    """Each description once, with the names of the models that share it."""
+    """Maps each distinct description to the names of the models that have it."""
     return grouped((describe(model), subject(model)) for model in models)
 
 
 def naming(view: View, field: Literal["notice", "remark"], listing: Callable[[list[str]], str] = listed) -> str:
-    """Each such sentence of the models' descriptions, with the names of those that share it put in."""
+    """Gives each distinct notice or remark once, with the names of the models that share it in place of {}."""
     names = alike(view.models, lambda model: getattr(model.description, field))
     return joined(*(text.replace("{}", listing(who)) for text, who in names.items()))
 
@@ -104,7 +105,7 @@ def stored_basis(basis: str) -> str:
 
 
 def both_bases(bases: Iterable[Basis]) -> str:
-    """That of the measures with no threshold and, where it differs, that of the rest."""
+    """Names the basis of the measures with no threshold and, if it differs, that of the measures at the threshold."""
     return "; at the threshold, ".join(BASIS_NAMES[basis] for basis in dict.fromkeys(bases))
 
 
@@ -112,30 +113,30 @@ def event(view: View) -> str:
     data = view.findings.data
     if data.trials:
         return f"a trial is among those counted in {quoted(data.outcome)}"
-    within = f" within {data.horizon}" * bool(data.horizon)
-    return f"{quoted(data.outcome)} is {listed(map(quoted, data.positive), 'or')}{within}"
+    values = listed(map(quoted, data.positive), "or")
+    return joined(f"{quoted(data.outcome)} is {values}", data.outcome_type.words.within)
 
 
 def events(view: View) -> str:
-    """Among all the rows used, for a sentence that has counted rows and not cases."""
+    """Describes the events in all the rows used, for a sentence that has counted rows and not cases."""
     data, weights, terms = view.findings.data, view.config.data.weights, view.terms
-    if data.censored_rows:
-        return f"an estimated {counted(round(data.events), terms.event)} by the horizon"
+    as_counted = counted(data.events, f"weighted {terms.event}" if weights else terms.event)
     if data.trials or (weights and weights.kind == "frequency"):
-        return f"{counted(data.events, terms.event)} among the {counted(data.cases, terms.case)} that they stand for"
-    return counted(data.events, f"weighted {terms.event}" if weights else terms.event)
+        cases = counted(data.cases, terms.case)
+        as_counted = f"{counted(data.events, terms.event)} among the {cases} that they stand for"
+    return data.outcome_type.total_events(data.events, terms.event, as_counted)
 
 
 def sample(view: View) -> str:
-    """The size of what was scored, which is the same for every model."""
-    if not view.has_outcomes:
-        return f"{counted(view.findings.expected[0].cases, view.terms.case)}, no outcomes yet"
+    """Gives the size of what was scored, which is the same for every model."""
+    if not view.findings.data.outcome_type.applies("classification"):
+        return _sized(view, view.findings.expected[0].cases, 0, "")
     n, events = (view.models[0].value(measure) for measure in ("n", "events"))
     return _sized(view, n, events, "held-out " if view.has_holdout else "")
 
 
 def learning_sample(view: View) -> str:
-    """The size of what models were fitted to and thresholds tuned on."""
+    """Gives the size of the sample that models were fitted to and thresholds tuned on."""
     data, held = view.findings.data, view.findings.data.holdout
     if held is None:
         return sample(view)
@@ -147,9 +148,8 @@ def fitted_sample(view: View, model: ModelView) -> str:
 
 
 def _sized(view: View, cases: float, events: float, kind: str) -> str:
-    if view.findings.data.censored_rows:
-        return f"{counted(cases, kind + view.terms.case)}, an estimated {counted(round(events), view.terms.event)}"
-    return f"{counted(cases, kind + view.terms.case)}, {counted(events, view.terms.event)}"
+    outcome = view.findings.data.outcome_type
+    return f"{counted(cases, kind + view.terms.case)}, {outcome.events(events, view.terms.event)}"
 
 
 def folds(found: FoldSummary) -> str:
@@ -158,7 +158,7 @@ def folds(found: FoldSummary) -> str:
         return f"each of the {found.folds:,} values of {quoted(found.column)} left out in turn"
     if found.kind == "forward":
         return f"{counted(found.folds, 'later span')} of {quoted(found.column)}, each judged by a fit to all before it"
-    times = f", drawn {found.repeats} times" * (found.repeats > 1)
+    times = f", drawn {found.repeats} times" if found.repeats > 1 else ""
     return f"{found.folds} random folds, stratified by outcome{times}"
 
 
@@ -167,14 +167,14 @@ def learning_rows(view: View) -> str:
 
 
 def picked_elsewhere(view: View) -> str:
-    """For a caption whose optima need not be the best points of the curve that it shows."""
+    """Says where the optima were picked, if not on the curve that a figure shows."""
     if view.folds and not view.has_holdout:
         return "The figures at an optimum are of thresholds picked again without each fold."
     return "Optima were picked on the training rows." if view.has_holdout else ""
 
 
 def scope(view: View, models: Iterable[ModelView] | None = None) -> str:
-    """The close of a caption: n, events and basis."""
+    """Gives the close of a caption: the cases, the events and the basis."""
     bases = dict.fromkeys(BASIS_NAMES[model.basis] for model in models or view.models)
     if len(bases) == 1:
         return f"{sample(view)}; {listed(bases)} basis."
@@ -182,13 +182,13 @@ def scope(view: View, models: Iterable[ModelView] | None = None) -> str:
 
 
 def bases_explained(bases: Iterable[Basis], briefly: bool = False) -> str:
-    """Page one and the section on validation explain them in full; elsewhere a reminder will do."""
+    """Explains each basis, in full or as a brief reminder."""
     meanings = BASIS_GLOSSES if briefly else BASIS_MEANINGS
     return " ".join(f"{capital(BASIS_NAMES[basis])}: {meanings[basis]}." for basis in dict.fromkeys(bases))
 
 
 def envelope(view: View) -> str:
-    """What the shading along a sweep is."""
+    """Explains the shading along a sweep."""
     if not view.has_resamples:
         return "No resamples were used, so there is no envelope."
     fitted = {model.is_fitted for model in view.models}
@@ -227,6 +227,6 @@ def prices(view: View) -> str:
         for price in stated.by_cell.values()
     )
     cells = [f"{capital(one(terms.false_alarm))} is taken to cost {alarm}", f"a miss {miss}"]
-    cells += [f"a hit {hit}"] * (stated.true_positive != 0)
-    cells += [f"a correct rejection {rejection}"] * (stated.true_negative != 0)
+    cells += [f"a hit {hit}"] if stated.true_positive else []
+    cells += [f"a correct rejection {rejection}"] if stated.true_negative else []
     return f"{listed(cells)}{deployed}."

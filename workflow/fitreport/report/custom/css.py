@@ -18,7 +18,7 @@ def check(text: str, name: str) -> None:
 
 
 def embedded(text: str) -> Markup:
-    """To CSS an escaped slash is still a slash, but to HTML it no longer ends the style element."""
+    """Escapes the style sheet so that it cannot end its HTML element. CSS still reads each escaped slash."""
     return Markup(text.replace("</", r"<\/"))
 
 

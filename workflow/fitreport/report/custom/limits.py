@@ -18,7 +18,7 @@ MOST_ADDED_CHARACTERS = 1_000_000
 
 @contextmanager
 def time_limit(seconds: float, error: Exception) -> Iterator[None]:
-    """In seconds of the processor, which a busy machine does not stretch. It repeats, should a library swallow it."""
+    """Raises `error` after so many seconds of processor time, and again should a library swallow it."""
 
     def stop(*_: object) -> None:
         raise error

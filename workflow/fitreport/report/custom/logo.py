@@ -13,12 +13,12 @@ MAX_PIXELS = 25_000_000
 
 
 def format_of(content: bytes) -> str:
-    """By content, since a name's suffix is often wrong."""
+    """Tells an image's format by its content, since a name's suffix is often wrong."""
     return next((name for start, name in SIGNATURES.items() if content.startswith(start)), "svg")
 
 
 def data_url(content: bytes) -> str:
-    """As an image, an SVG can run no script and load nothing, and its ids cannot clash with another's."""
+    """Encodes an image. As an image, an SVG can run no script and load nothing, and its ids cannot clash."""
     return f"data:{MEDIA_TYPES[format_of(content)]};base64,{b64encode(content).decode()}"
 
 

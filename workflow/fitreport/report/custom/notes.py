@@ -18,11 +18,11 @@ FIRST_LEVEL = 3
 
 
 def texts(notes: Mapping[SectionKey, str], sections: Sequence[Section]) -> dict[str, list[tuple[str, str]]]:
-    """For each section shown, its labelled notes. Those on a section that this run lacks join the summary's."""
+    """Returns each section's labelled notes. A note on a section that this run lacks joins the summary's."""
     placed: dict[str, list[tuple[str, str]]] = {section.key: [] for section in sections}
     for key, text in sorted(notes.items(), key=lambda note: note[0] not in placed):
         if text.strip():
-            astray = f" on “{key}”, a section that this report does not have" * (key not in placed)
+            astray = f" on “{key}”, a section that this report does not have" if key not in placed else ""
             placed["summary" if astray else key].append((f"Author’s note{astray}", text))
     return placed
 
@@ -50,7 +50,7 @@ def to_html(text: str) -> Markup:
 
 
 def paragraphs(text: str) -> Iterator[tuple[str, list[tuple[str, bool, bool]]]]:
-    """For Word: each one's style, and its pieces with whether each is bold and italic. A table's row is one."""
+    """Yields for Word each paragraph or table row: its style, and its pieces with whether bold and italic."""
     for node in SyntaxTreeNode(_parser().parse(text)).walk():
         if node.type in ("fence", "code_block"):
             yield "Listing", [(node.content.rstrip(), False, False)]
@@ -90,6 +90,6 @@ def _demote_headings(tokens: list[Token]) -> None:
 
 
 def _image(renderer: Any, tokens: Sequence[Token], place: int, *_: Any) -> str:
-    """The report loads nothing, and a gap would hide that something was meant to be there."""
+    """Names an image in place of showing it, since the report loads nothing."""
     description = tokens[place].content
     return f"[image not shown: {escape(description)}]" if description else "[image not shown]"

@@ -60,7 +60,7 @@ def _check(key: str, text: str, name: str) -> None:
 
 
 def refusal(error: Exception, names: Mapping[str, str]) -> InputError | None:
-    """For an error in rendering that came by way of a partial. `names` has the user's for each template's file name."""
+    """Turns an error that arose in a partial into a message. `names` maps templates to the user's file names."""
     # Jinja gives each template a frame in the traceback, with the template's own line.
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in names]
     if not frames:
@@ -109,7 +109,7 @@ def _unknown_templates(tree: nodes.Template) -> Iterator[Fault]:
 
 
 def _never_shown(tree: nodes.Template) -> Iterator[Fault]:
-    """Of a template that extends another, Jinja silently drops all but the blocks that the other has."""
+    """Finds what Jinja would silently drop: all that a child template has outside its parent's blocks."""
     if (extends := tree.find(nodes.Extends)) is None:
         return
     for node in tree.body:

@@ -78,26 +78,26 @@ def panel(
 
 
 def square(title: str, x_label: str, y_label: str, below: float = 0) -> Axes:
-    """Both axes run from 0 to 1, over the same length."""
+    """Makes a panel whose axes both run from 0 to 1, over the same length."""
     axes = panel(title, x_label, y_label, height=SQUARE, right=HALF - SQUARE + 0.13, below=below)
     axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
     return axes
 
 
 def title(model: ModelView, letter: str, text: str) -> str:
-    """With several models, a panel is known by its model's name."""
+    """Returns a panel's title, which opens with its letter or, among several models, with its model's name."""
     if model.alone:
         return f"({letter}) {text}" if letter else text
     return f"{model_name(model, 44 - len(text))}: {text if text[:2].isupper() else text[0].lower() + text[1:]}"
 
 
 def short(text: str, limit: int, among: Iterable[str] = ()) -> str:
-    """A user's text on one line, cut to about `limit` letters' width, and unlike the others that it stands among."""
+    """Puts a user's text on one line, cut to about `limit` letters' width and kept distinct from those in `among`."""
     texts = tuple(NOT_XML.sub(" ", each) for each in (*among, text))
     return lettering.distinct(tuple(dict.fromkeys(texts)), limit * lettering.AVERAGE)[texts[-1]]
 
 
 def model_name(model: ModelView, limit: int) -> str:
-    """One that is cut carries its place in the config, since its rivals may be in other panels."""
+    """Shortens a model's name. A name that is cut gains its place in the config, to tell it from similar ones."""
     name = short(model.name, limit)
     return name if name == model.name else f"{short(model.name, limit - 4)} ({model.position + 1})"

@@ -10,18 +10,7 @@ from numpy.typing import ArrayLike
 
 from fitreport.evaluation.sweep import Series, Sweep
 from fitreport.report import wording
-from fitreport.report.drawing.canvas import (
-    BACKING,
-    GREY,
-    GUIDE,
-    INK,
-    ORANGE,
-    PALE_BLUE,
-    SMALL,
-    Axes,
-    Spot,
-    short,
-)
+from fitreport.report.drawing.canvas import BACKING, GREY, GUIDE, INK, ORANGE, PALE_BLUE, SMALL, Axes, Spot, short
 from fitreport.report.view import ModelView, View
 from fitreport.stats.arrays import Floats
 
@@ -36,7 +25,7 @@ def diagonal(axes: Axes) -> None:
 
 
 def rows(axes: Axes, names: Sequence[str], **font: Any) -> None:
-    """The upright axis as named rows, from 0 at the top."""
+    """Turns the vertical axis into named rows, with row 0 at the top."""
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.set_yticks(range(len(names)), names, color=INK, **font)
     axes.tick_params(axis="y", length=0)
@@ -45,19 +34,19 @@ def rows(axes: Axes, names: Sequence[str], **font: Any) -> None:
 def segments(
     axes: Axes, x: tuple[ArrayLike, ArrayLike], y: tuple[ArrayLike, ArrayLike], colour: str, width: float
 ) -> None:
-    """Many strokes as one path, since the PDF's renderer pays for each element."""
+    """Draws many strokes as one path, since each element slows the PDF's renderer."""
     across, up = (np.column_stack([*ends, np.full(np.shape(ends[0]), np.nan)]).ravel() for ends in (x, y))
     (line,) = axes.plot(across, up, color=colour, linewidth=width, solid_capstyle="round", snap=False)
     line.get_path().should_simplify = False
 
 
 def dots(axes: Axes, x: Floats, y: Floats, colour: str, size: float) -> None:
-    """Each is a very short stroke with round ends."""
+    """Draws dots as very short strokes with round ends, so that they make one path."""
     segments(axes, (x, x), (y, y + 1e-3 * np.abs(y[np.isfinite(y)]).max(initial=1e-3)), colour, size)
 
 
 def along_thresholds(view: View, model: ModelView, sweep: Sweep, measure: str) -> tuple[Floats, Series]:
-    """A series to draw. Between the values of a coarse score, such as a decile, nothing changes: it goes in steps."""
+    """Returns a measure's series to draw: in steps for a coarse score, such as a decile."""
     x, series = sweep.thresholds, sweep.series[measure]
     distinct = {column.name: column.distinct for column in view.findings.data.columns}
     if model.summary.is_probability or distinct.get(model.summary.source) != len(x) or len(x) < 2:
@@ -71,12 +60,12 @@ def along_thresholds(view: View, model: ModelView, sweep: Sweep, measure: str) -
 def label(
     axes: Axes, text: str, x: float, y: float, offset: tuple[float, float], colour: str = INK, backed: bool = False
 ) -> None:
-    """Text beside a point, running away from it in the direction of the offset."""
+    """Writes text beside a point, running away from it in the direction of the offset."""
     roaming(axes, text, [Spot(x, y, *offset)], colour).set_bbox(BACKING if backed else None)
 
 
 def roaming(axes: Axes, text: str, spots: Sequence[Spot], colour: str, stalk_from: float | None = None) -> Any:
-    """Text at the first of these spots that turns out to be clear."""
+    """Writes text at the first of these spots that is clear once the panel is complete."""
     from fitreport.report.drawing.placing import Label  # Late: see `canvas.Axes`.
 
     found = Label(text, spots, stalk_from)
@@ -86,34 +75,35 @@ def roaming(axes: Axes, text: str, spots: Sequence[Spot], colour: str, stalk_fro
 
 
 def around(x: float, y: float, distance: float) -> list[Spot]:
-    """The four corners of a point, then its sides, then further above it."""
+    """Lists spots for a point's label: at its four corners, then its sides, then further above it."""
     ways = ((-1, -1), (1, -1), (-1, 1), (1, 1), (-1.5, 0), (1.5, 0), (1, 3.5), (1, 6))
     return [Spot(x, y, distance * across, distance * up) for across, up in ways]
 
 
 def _x_at(axes: Axes, share: float) -> float:
-    """From 0 at the left to 1 at the right, on any scale."""
+    """Returns the x that lies this share of the way from left to right, on a linear or a log scale."""
     left, right = axes.get_xlim()
     return float(left * (right / left) ** share if axes.get_xscale() == "log" else left + share * (right - left))
 
 
 def level(axes: Axes, y: float, text: str, at_right: bool = True, above: bool = True) -> None:
-    """A labelled horizontal line, if it lies on the scale. The label keeps to the place asked for if that is clear."""
+    """Draws a labelled horizontal line, if it is on the scale. The label moves only if its place is taken."""
     bottom, top = axes.get_ylim()
     if bottom <= y <= top:
         axes.axhline(y, **GUIDE)
-        places = [(1, -2), (0, 3)][:: 1 if at_right else -1] + [(share, 0) for share in (0.5, 0.7, 0.3)]
+        places: list[tuple[float, float]] = [(1, -2), (0, 3)] if at_right else [(0, 3), (1, -2)]
+        places += [(share, 0) for share in (0.5, 0.7, 0.3)]
         sides = (2, -3) if above else (-3, 2)
         roaming(axes, text, [Spot(_x_at(axes, at), y, across, up) for at, across in places for up in sides], GREY)
 
 
 def upright(axes: Axes, x: float, text: str = "", at_top: bool = False) -> None:
-    """A labelled vertical line, if it lies on the scale."""
+    """Draws a labelled vertical line, if it is on the scale."""
     (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
     if left <= x <= right:
         axes.axvline(x, color=GREY, linewidth=0.7)
         if text:
-            places = [(top, -1), (bottom, 3)][:: 1 if at_top else -1]
+            places = [(top, -1), (bottom, 3)] if at_top else [(bottom, 3), (top, -1)]
             places += [(bottom + share * (top - bottom), 0) for share in (0.85, 0.15, 0.7, 0.3, 0.5)]
             sides = (3, -3) if x < _x_at(axes, 0.5) else (-3, 3)
             roaming(axes, text, [Spot(x, y, across, up) for y, up in places for across in sides], GREY)
@@ -129,7 +119,7 @@ def ring(axes: Axes, x: float, y: float, colour: str, shape: str = "o", size: fl
 
 
 def callout(axes: Axes, text: str, x: float, y: float, height: float) -> None:
-    """A label clear of the curve, on a stalk that rises from a ringed point."""
+    """Writes a label clear of the curve, on a stalk that rises from a ringed point."""
     bottom, top = axes.get_ylim()
     span = top - bottom
     others = (y + share * span for share in (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.1))
@@ -161,7 +151,7 @@ def threshold_scale(axes: Axes, model: ModelView) -> None:
 
 
 def spaced(positions: Sequence[float], gap: float, low: float, high: float) -> list[float]:
-    """The positions moved just enough to stand `gap` apart between the limits, in the same order."""
+    """Moves the positions just enough to stand `gap` apart between the limits, keeping their order."""
     order = np.argsort(positions, kind="stable")
     gap = min(gap, (high - low) / max(len(order) - 1, 1))
     steps = gap * np.arange(len(order))

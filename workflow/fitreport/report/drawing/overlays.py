@@ -13,7 +13,7 @@ KEY_LINE = 0.13
 
 
 def styled(view: View, models: list[ModelView]) -> Iterator[tuple[ModelView, dict[str, Any]]]:
-    """A model keeps its style from panel to panel, as long as there are styles enough for all."""
+    """Pairs each model with its line style, which is the same in every panel if there are styles enough."""
     for place, model in enumerate(models):
         colour, dashes = LINE_STYLES[model.position if len(view.models) <= len(LINE_STYLES) else place]
         yield model, {"color": colour, "linestyle": dashes, "linewidth": 1.2}
@@ -24,7 +24,7 @@ def key_height(view: View) -> float:
 
 
 def draw_key(axes: Axes, view: View, models: list[ModelView], measure: str = "") -> None:
-    """Curves that cross and converge leave no place for direct labels, so the key stands under the axis."""
+    """Draws the key under the axis, since curves that cross and converge leave no place for direct labels."""
     if view.single:
         return
     figure = axes.figure

@@ -16,7 +16,7 @@ GAP = 0.8
 
 
 class Brief(Formatter):
-    """All the ticks of an axis take one form: the first that is short enough, or else the shortest."""
+    """Writes all the ticks of an axis in one form: the first that is short enough, or else the shortest."""
 
     def __call__(self, x: float, pos: int | None = None) -> str:
         return self.format_ticks([x])[0]

@@ -15,7 +15,7 @@ UNGOVERNED = re.compile(r"<(meta|link|iframe|frame)[\s/>]", re.I)
 
 
 def allowing_scripts(page: str, trusted: str) -> str:
-    """`page`, whose POLICY now lets it run the scripts that the page `trusted` has, known by their hashes."""
+    """Widens the policy of `page` to let it run the scripts of the page `trusted`, known by their hashes."""
     scripts = dict.fromkeys(text for attributes, text in SCRIPT.findall(_body(trusted)) if "json" not in attributes)
     hashes = [f"'sha256-{b64encode(hashlib.sha256(text.encode()).digest()).decode()}'" for text in scripts]
     return page.replace(NO_SCRIPTS, f"script-src {' '.join(hashes)}", 1) if hashes else page

@@ -49,7 +49,8 @@ def _labels(view: View) -> Iterator[str]:
         yield from (column.name, *(level for level, _ in column.levels))
     for group in findings.groups:
         yield from (group.column, group.label)
-    yield from (*view.config.models, *(gap.group for gap in findings.gaps if not findings.models))
+    yield from (*view.config.models, *(each.column for each in findings.gaps))
+    yield from (each.group.removeprefix(f"{each.column}=") for each in findings.gaps)
     for model in findings.models:
         yield from (model.summary.name, *(each.term for each in model.summary.coefficients))
         if model.grades:

@@ -32,7 +32,7 @@ def simplified(svg: str) -> str:
 
 
 def _restyle(element: Element) -> None:
-    """Attributes need no parsing as CSS."""
+    """Turns an element's style into attributes, which need no parsing as CSS, and rounds its coordinates."""
     style = (part.split(": ") for part in element.attrib.pop("style", "").split("; ") if part)
     element.attrib |= {name: value for name, value in style if OF_ALL.get(name) != value}
     for name in ("d", "x", "y"):
@@ -56,7 +56,7 @@ def _flattened(group: Element) -> Iterator[Element]:
 
 
 def _with_ticks_joined(definitions: Element, drawn: list[Element]) -> list[Element]:
-    """Those of one axis become one path."""
+    """Replaces the tick marks of each axis by one path."""
     for mark in list(definitions):
         if not (tick := TICK.fullmatch(mark.get("d", ""))):
             continue

@@ -46,13 +46,13 @@ STYLE: Any = {
 
 
 def draw_all(findings: Findings, config: Config, part: int = 0, parts: int = 1) -> dict[str, str]:
-    """By the panel's key."""
+    """Returns the SVG of each panel by its key, for one of `parts` equal shares of the panels."""
     with style():
         return {key: to_svg(paint()) for key, paint in [*paintings(View(findings, config)).items()][part::parts]}
 
 
 def paintings(view: View) -> dict[str, Callable[[], Axes]]:
-    """By the panel's key. Call each within `style`."""
+    """Returns the function that paints each panel, by the panel's key. Call each within `style`."""
     found = ((key, each.paint, subject) for each in _painters() for key, subject in each.subjects(view).items())
     return {key: partial(paint, view, subject) for key, paint, subject in found}
 

@@ -1,10 +1,11 @@
 """The report's sections. A profile, or the config, says which of them are shown and in what order."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from importlib import import_module
 
 from fitreport.report import length, links
-from fitreport.report.blocks import Block, Detail, Heading, Section
+from fitreport.report.blocks import Block, Detail, Heading, Section, with_content
 from fitreport.report.topics import provenance
 from fitreport.report.topics.summary import scorecard
 from fitreport.report.topics.tripod import section as tripod
@@ -15,7 +16,7 @@ MOST_PAGES, MOST_PAGES_FOR_SEVERAL = 7.8, 10
 
 
 def from_findings(view: View) -> dict[str, Section]:
-    """By key, those that need nothing more. Each is built by the module of its name, or by that folder's `section`."""
+    """Builds the sections that need only the findings, each by its key's module or that folder's `section`."""
     topics = {key: import_module(f"{__name__}.{key}") for key in ("summary", *view.section_keys)}
     built = {
         key: (import_module(".section", topic.__name__) if hasattr(topic, "__path__") else topic).build(view)
@@ -29,7 +30,7 @@ def from_findings(view: View) -> dict[str, Section]:
 
 
 def build(view: View, manifest: Manifest) -> list[Section]:
-    """A section with nothing to say is left out. The summary never is, because it carries the warnings."""
+    """Builds the report's sections, less any with nothing to say. The summary always stays, for its warnings."""
     keys = list(dict.fromkeys(("summary", *view.section_keys)))
     built = from_findings(view) | {"provenance": provenance.build(manifest)}
     if view.config.report.sections is None:
@@ -51,22 +52,19 @@ def _with_details_placed(built: dict[str, Section]) -> dict[str, Section]:
         details = [each.block for each in section.blocks if isinstance(each, Detail) and each.block]
         if "reference" in built:
             moved += [Heading(section.title), *details] if details else []
-        blocks = (
-            each if not isinstance(each, Detail) else None if "reference" in built else each.block
-            for each in section.blocks
-        )
-        placed[key] = replace(section, blocks=tuple(filter(None, blocks)))
+            blocks: Iterable[Block | None] = (each for each in section.blocks if not isinstance(each, Detail))
+        else:
+            blocks = (each.block if isinstance(each, Detail) else each for each in section.blocks)
+        placed[key] = replace(section, blocks=with_content(blocks))
     if moved:
-        rest = (
-            *[Heading("Every measure")] * (not isinstance(placed["reference"].blocks[0], Heading)),
-            *placed["reference"].blocks,
-        )
-        placed["reference"] = replace(placed["reference"], blocks=(*moved, *rest))
+        own = placed["reference"].blocks
+        moved += [] if isinstance(own[0], Heading) else [Heading("Every measure")]
+        placed["reference"] = replace(placed["reference"], blocks=(*moved, *own))
     return placed
 
 
 def _moved_to_appendix(view: View, built: dict[str, Section]) -> dict[str, Section]:
-    """Those that the profile can best do without, until the main text is short enough. A fault moves last."""
+    """Returns the sections to move so that the main text is short enough. One with a fault moves last."""
     sizes = {key: length.pages(each) for key, each in built.items() if each.blocks and not each.appendix}
     faulted = {row.section for row in scorecard.rows(view) if row.mark == "fail"}
     moved, spare = [], (MOST_PAGES if view.single else MOST_PAGES_FOR_SEVERAL) - sizes.pop("summary")

@@ -41,24 +41,7 @@ def build(view: View) -> Iterator[Block | None]:
         f"{words.joined(gaps, data_section.sampling_design(view))}",
         "Data.",
     )
-    if asked := view.config.data.follow_up:
-        source = "the Kaplan-Meier curve of censoring"
-        if view.findings.follow_up and view.findings.follow_up.is_modelled:
-            source = "a Cox model of censoring on the scores and predictors (log-rank tests rejected one curve at 1%)"
-        yield Paragraph.of(
-            f"The outcome was the event within {data.horizon}.",
-            f"{words.listed(map(words.quoted, asked.competing))} competed with it, and counted as no event."
-            if asked.competing
-            else "",
-            f"The {counted(data.censored_rows, 'row')} censored before then entered through inverse probability of "
-            f"censoring weights, from {source}, with events before censorings at tied times. "
-            "That was estimated again in each resample and subgroup, and closed-form errors allow for its "
-            "estimation. Any fit used the same weights. Observed over expected is the Aalen-Johansen risk over the "
-            "mean probability of all the rows."
-            if data.censored_rows
-            else "No row was censored before then.",
-            lead="Follow-up.",
-        )
+    yield Paragraph.of(*data.outcome_type.words.methods, lead=data.outcome_type.words.methods_lead)
     yield Paragraph.of(*_models(view), lead="Models.")
     strict = "was not" if view.config.positive_when == "above" else "was"
     yield Paragraph(

@@ -53,7 +53,7 @@ def build(manifest: Manifest) -> Iterator[Block]:
 
 
 def _rules(workflow: dict[str, list[str]]) -> Iterator[str]:
-    """In running order."""
+    """Describes each rule and those it follows, in running order."""
     follows = {rule: sorted(workflow[rule]) for rule in sorted(workflow)}
     for rule in TopologicalSorter(follows).static_order():
         yield f"{rule} follows {words.listed(follows[rule])}" if follows.get(rule) else f"{rule} needs no other rule"

@@ -61,7 +61,7 @@ def to_docx(view: View, manifest: Manifest, logo: bytes | None) -> bytes:
 
 
 def _undated(file: BytesIO) -> bytes:
-    """python-docx stamps each member of the archive with the time of day."""
+    """Rewrites the archive without the time of day, with which python-docx stamps each member."""
     out = BytesIO()
     with ZipFile(file) as source, ZipFile(out, "w") as target:
         for name in source.namelist():

@@ -64,7 +64,7 @@ def blank(paper: str, title: str, day: datetime) -> Document:
 
 
 def clean(text: str) -> str:
-    """XML cannot hold control characters."""
+    """Replaces control characters, which XML cannot hold, by spaces."""
     return "\n".join(NOT_XML.sub(" ", line) for line in text.split("\n"))
 
 
@@ -75,7 +75,7 @@ def element(parent: Any, tag: str, **attributes: str) -> Any:
 
 
 def field(paragraph: Paragraph, code: str, shown: str, is_bold: bool = False) -> None:
-    """A value that Word keeps up to date."""
+    """Adds a value that Word keeps up to date, such as a page number."""
     run = paragraph.add_run(shown)
     run.bold = is_bold or None
     element(paragraph._p, "fldSimple", instr=code).append(run._r)

@@ -54,7 +54,7 @@ class Writer:
                 run.bold, run.italic = is_strong or None, is_stressed or None
 
     def add(self, block: blocks.Block) -> None:
-        """The explorer has no form on paper."""
+        """Writes a block. The explorer has no form on paper, and is passed over."""
         match block:
             case blocks.Paragraph():
                 self._bookmark(self._line(PARAGRAPHS.get(block.style, "Normal"), block.text, block.lead), block.anchor)
@@ -122,12 +122,12 @@ class Writer:
         titles = tuple(blocks.Cell(column.title, strong=True) for column in block.columns)
         for place, cells in enumerate((titles, *block.rows)):
             row, is_last = table.add_row(), place == len(block.rows)
-            for tag in ("cantSplit", "tblHeader")[: 1 if place else 2]:
+            for tag in ("cantSplit",) if place else ("cantSplit", "tblHeader"):
                 element(row._tr.get_or_add_trPr(), tag)
             for box, cell, column in zip(row.cells, cells, block.columns, strict=True):
                 if not place or is_last:
                     rules = element(box._tc.get_or_add_tcPr(), "tcBorders")
-                    for side in ("top", "bottom")[bool(place) :]:
+                    for side in ("bottom",) if place else ("top", "bottom"):
                         element(rules, side, val="single", sz="4", color=GREY)
                 line = box.paragraphs[0]
                 line._p.style, line.alignment = self._styles["Table Text"], ALIGNMENTS.get(column.style)
@@ -141,7 +141,7 @@ class Writer:
         line = self._line("Table Note")
         for mark, note in block.notes:
             line.add_run(mark).font.superscript = True
-            line.add_run(clean(f"{' ' * bool(mark)}{note} "))
+            line.add_run(clean(f" {note} " if mark else f"{note} "))
 
     def _cell(self, line: Line, cell: blocks.Cell) -> list[Run]:
         runs = [run := _linked(line, cell.text, cell.link)]

@@ -38,14 +38,14 @@ def build(view: View, others: list[Section]) -> Section:
 
 
 def _places(others: Sequence[Section]) -> dict[str, str]:
-    """By key, in the report's order. An appendix goes by its title, for its letter depends on where this one falls."""
+    """Says where each section is: by number, or for an appendix by title, as its letter is not yet known."""
     main = [section for section in others if not section.appendix]
     numbered = {section.key: f"§{number}" for number, section in enumerate(main, 1)}
     return numbered | {section.key: section.title for section in others if section.appendix}
 
 
 def _answer(topic: Topic, places: dict[str, str]) -> tuple[str, str, str]:
-    """A need whose sections were all left out falls to the author, like one that no section could meet."""
+    """Returns a topic's status, its places and what the author must add, which includes any section left out."""
     if not topic.needs:
         return NOT_APPLICABLE, "", topic.remark
     holders = {key for need in topic.needs for key in need.sections}

@@ -46,6 +46,8 @@ class _Run:
 
     def __init__(self, view: View) -> None:
         self.view, self.data, self.audit = view, view.config.data, view.config.audit
+        self.outcome = view.findings.data.outcome_type
+        self.is_followed = self.outcome.applies("follow_up")
         self.fitted = [model for model in view.models if model.is_fitted]
         earlier = [model.description for model in view.models if not model.is_fitted]
         self.has_column = any(each.column for each in earlier)
@@ -111,10 +113,8 @@ def _data(run: _Run) -> Iterator[Topic]:
         "8a–c",
         "Outcome",
         _held("what counts as an event", "summary", "data"),
-        _held("the horizon, and how censoring was handled", "follow_up", "methods") if run.data.follow_up else None,
-        "its clinical definition and rationale"
-        if run.data.follow_up
-        else "its clinical definition, horizon and rationale",
+        _held("the horizon, and how censoring was handled", "follow_up", "methods") if run.is_followed else None,
+        f"its clinical definition{'' if run.is_followed else ', horizon'} and rationale",
         "who assessed it, how, and whether blind",
     )
     yield _topic(
@@ -137,13 +137,13 @@ def _data(run: _Run) -> Iterator[Topic]:
         else None,
         "whether it suffices for evaluation" if run.evaluates else None,
     )
-    has_gaps = run.view.findings.data.gaps is not None
+    has_missing = run.view.findings.data.gaps is not None
     yield _topic(
         "11",
         "Missing data",
-        _held("how each model dealt with gaps" if has_gaps else "that no value was imputed", "methods"),
-        "what the estimator does with a gap" if has_gaps and run.has_estimator else None,
-        "why values are missing, and what their handling assumes" if has_gaps else None,
+        _held("how each model dealt with gaps" if has_missing else "that no value was imputed", "methods"),
+        "what the estimator does with a gap" if has_missing and run.has_estimator else None,
+        "why values are missing, and what their handling assumes" if has_missing else None,
         _held("the rows left out, by reason" if run.dropped else "that no row was left out", "data"),
         "why those rows were unusable, and whether they differ from the rest" if run.dropped else None,
         remark="Nothing, unless rows were removed or filled in before the file was made.",
@@ -206,12 +206,11 @@ def _analysis(run: _Run) -> Iterator[Topic]:
         else None,
         remark=("" if run.fitted else "This run fitted nothing. ") + "Report any updating done elsewhere.",
     )
+    is_by_formula = run.has_formula and run.has_equations
     yield _topic(
         "12g",
         "How predictions were computed",
-        _held("the formula that scored the rows", "model", "methods")
-        if run.has_formula and run.has_equations
-        else None,
+        _held("the formula that scored the rows", "model", "methods") if is_by_formula else None,
         None if run.has_equations else "the code or object that scored the rows, where no equation did",
         *run.held_elsewhere,
         unless=run.not_evaluated,
@@ -228,8 +227,8 @@ def _analysis(run: _Run) -> Iterator[Topic]:
         "if so, why and how, and any recalibration afterwards",
     )
     # Subgroups earn no credit here: nothing says that they are social groups.
-    gaps = _held("the gaps between groups", "fairness") if view.findings.gaps else None
-    yield _topic("14", "Fairness", gaps, "what was done to make the model fair to different groups, and why")
+    disparities = _held("the gaps between groups", "fairness") if view.findings.gaps else None
+    yield _topic("14", "Fairness", disparities, "what was done to make the model fair to different groups, and why")
     # To pick a threshold is to develop that much of a model.
     yield _topic(
         "15",
@@ -301,7 +300,7 @@ def _results(run: _Run) -> Iterator[Topic]:
         "Participant flow",
         _held("the rows used, with and without the outcome", "data"),
         "the flow up to the data file",
-        _held("the follow-up", "follow_up") if run.data.follow_up else "any follow-up time",
+        _held("the follow-up", "follow_up") if run.is_followed else "any follow-up time",
     )
     yield _topic(
         "20b",
@@ -327,9 +326,7 @@ def _results(run: _Run) -> Iterator[Topic]:
         _held("the size and events of each analysis", "data", "methods"),
         "the unweighted number of events" if weights and weights.kind == "sampling" else None,
         "the number of participants, if one can have several rows" if view.findings.data.clusters else None,
-        _held("the events observed, as against those estimated", "follow_up")
-        if view.findings.data.censored_rows
-        else None,
+        _held(observed, "follow_up") if (observed := run.outcome.words.observed_events) else None,
         "the size and events of the samples that tuned the model" if run.is_tuned or run.has_estimator else None,
         remark="Nothing, if each case is one participant and the study has no other analyses.",
     )
@@ -338,13 +335,13 @@ def _results(run: _Run) -> Iterator[Topic]:
 
 
 def _specification(run: _Run) -> Topic:
-    has_gaps = any(not isfinite(term.estimate) for model in run.fitted for term in model.summary.coefficients)
+    lacks_estimates = any(not isfinite(term.estimate) for model in run.fitted for term in model.summary.coefficients)
     place = "reference" if any(map(has_coefficients_in_appendix, run.fitted)) else "model"
     return _topic(
         "22",
         "The full model",
         _held("the coefficients", place, when=all(model.summary.coefficients for model in run.fitted)),
-        "what to do about the terms with no estimate" if has_gaps else None,
+        "what to do about the terms with no estimate" if lacks_estimates else None,
         "the fitted estimator, or the code that makes it" if run.has_estimator else None,
         "the unrounded model, from the results' “models” folder"
         if not all(model.estimator for model in run.view.config.models.values())

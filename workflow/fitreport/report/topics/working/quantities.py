@@ -35,13 +35,13 @@ def observed(view: View, model: ModelView) -> Quantities:
 
 
 def fitted(model: ModelView) -> Quantities:
-    """On the rows that were fitted, which with a holdout are not the observed ones."""
+    """Returns the quantities of the rows that were fitted, which with a holdout are not the observed ones."""
     values = {row.measure: row.estimate for row in model.summary.estimates} | {"n": model.summary.cases}
     return _by_every_name(values) | {"k": Quantity("k", model.summary.parameters)}
 
 
 def z_values(quantities: Quantities) -> Quantities:
-    """For a step of their own, because few calculators have z."""
+    """Returns z of the two rates, which is shown as a step of its own because few calculators have it."""
     table = _table({cell: quantities[cell].value for cell in CELLS})
     return {name: Quantity(name, float(z)) for name, z in zip(Z_RATES, table.z_rates, strict=True)}
 
@@ -66,7 +66,7 @@ def _in_full(value: float) -> str:
 
 
 def _deviances(values: dict[str, float]) -> dict[str, float]:
-    """The pseudo-R² of any probabilities is made of these two sums. A fit stores them too, but keeps any offset."""
+    """Returns the two deviances that a pseudo-R² is made of. Those that a fit stores keep any offset, so differ."""
     n, events = values["n"], values["events"]
     null = -2 * float(xlogy(events, events / n) + xlogy(n - events, 1 - events / n))
     return {"deviance": 2 * n * values["log_loss"], "null_deviance": null if 0 < events < n else nan}
@@ -93,7 +93,7 @@ def _prices(view: View, model: ModelView, table: ConfusionMatrix) -> Quantities:
     line = next(line for line in costs.lines if line.kind == "model" and line.name == model.name)
 
     def price(cell: str, other: str, total: float) -> Quantity:
-        """A cost by row is its cell's mean: the class's `total` less the `other` cell's part, if that is known."""
+        """Gives a cell's cost. One that varies by row is a mean: the class's `total` less the `other` cell's part."""
         name, given, count = f"cost of {cell.upper()}", by_cell[cell], float(getattr(table, cell))
         if not isinstance(given, str):
             return Quantity(name, given, _in_full(given))
@@ -117,7 +117,7 @@ def _prices(view: View, model: ModelView, table: ConfusionMatrix) -> Quantities:
 
 
 def _half_added(table: ConfusionMatrix) -> Quantities:
-    """With an empty cell, z is not taken of the rates as they stand."""
+    """Returns z of the two rates with 0.5 added to each cell, if a cell is empty."""
     if not table.has_empty_cell or not all(map(isfinite, table.z_rates)):
         return {}
 

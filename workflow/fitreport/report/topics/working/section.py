@@ -157,7 +157,7 @@ def _symbols(worker: Worker) -> str:
 
 
 def _no_threshold(worker: Worker, measures: Sequence[Measure]) -> Table:
-    """Those that can be worked, and those that they are worked from, each after the figures that it uses."""
+    """Tabulates the measures that can be worked and their inputs, each after the figures that it uses."""
     model = worker.model
     lines = {measure.name: worker.measure(measure) for measure in measures if _applies(model, measure)}
     order: dict[str, None] = {}
@@ -208,7 +208,7 @@ def _cells(line: Line, steps: Sequence[str]) -> tuple[str, str, str]:
 
 
 def _label(worker: Worker, measure: Measure) -> str:
-    """With the name that later formulas use, where the label does not give it away."""
+    """Returns the measure's label, followed by the name that later formulas use if that differs."""
     label = tables.label(worker.view, measure.name)
     called = worker.names_in_use.get(measure.name, label)
     return label if called.casefold() in label.casefold() else f"{label} ({called})"

@@ -29,7 +29,7 @@ class Quantity:
 
 @lru_cache
 def _any_of(names: tuple[str, ...]) -> re.Pattern[str]:
-    """The longest name wins, so that “null accuracy” is not read as “accuracy”."""
+    """Matches any of the names. The longest wins, so that “null accuracy” is not read as “accuracy”."""
     choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
     return re.compile(rf"(?<![A-Za-z\d])({choices})(?![A-Za-z\d])")
 
@@ -68,7 +68,7 @@ def digits_to_carry(result: str) -> int:
 
 
 def carried(value: float, digits: int) -> str:
-    """Close to 1 the digits are counted in the gap, for 1 − x and z(x) depend on nothing else."""
+    """Writes a number to so many digits. Close to 1 they are counted in 1 − x, on which later steps depend."""
     size = abs(value)
     scale = 1 - size if 0.9 < size < 1 else size
     decimals = digits - 1 - floor(log10(scale)) if scale else 1
@@ -76,7 +76,7 @@ def carried(value: float, digits: int) -> str:
 
 
 def set_for_print(arithmetic: str) -> str:
-    """No line breaks inside a short bracket, or after a sign. A slash is spared, as none may begin a line."""
+    """Forbids line breaks inside a short bracket and after a sign, except a slash, which may not begin a line."""
     joined = SHORT_BRACKET.sub(lambda bracket: bracket[0].replace(" ", NO_BREAK), arithmetic)
     return re.sub(r"([=+−×]) ", rf"\1{NO_BREAK}", joined)
 

@@ -30,7 +30,7 @@ RIGHT_CLASSIFICATIONS = {
 
 
 def belongs_to_fit(measure: Measure) -> bool:
-    """As the AIC does. The two deviances can be had for any probabilities, on any rows."""
+    """Says whether only a fit has the measure, as with the AIC. Any probabilities have the two deviances."""
     return measure.needs == "fit" and measure.name not in SHORTCUTS
 
 
@@ -59,7 +59,7 @@ class Worker:
 
     @cached_property
     def names_in_use(self) -> dict[str, str]:
-        """By measure, what the formulas call it."""
+        """Maps each measure to the name that the formulas use for it."""
         texts = [*(each.formula for each in MEASURES.values()), *(f"{i.left} = {i.formula}" for i in IDENTITIES)]
         formulas = (Formula.read(text, self.observed) for text in texts)
         return {self.observed[name].key: name for formula in formulas for name in formula.names}

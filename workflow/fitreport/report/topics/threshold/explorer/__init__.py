@@ -42,7 +42,7 @@ def build(view: View) -> Explorer:
 
 def _target(view: View, name: str) -> str:
     if name.endswith("flag_rate"):
-        return f"{capital(view.terms.flag)}s per 1,000{' in deployment' * (name != 'flag_rate')}, at most"
+        return f"{capital(view.terms.flag)}s per 1,000{'' if name == 'flag_rate' else ' in deployment'}, at most"
     return f"{tables.label(view, name)}, at least"
 
 
@@ -59,7 +59,7 @@ def _packed(view: View, steps: int) -> Iterator[str]:
 
 
 def _measures(view: View, model: ModelView) -> list[str]:
-    """The cost comes first, and even where the config has none. The profile's own measures follow."""
+    """Lists the measures to show: the cost, even where the config has none, then the profile's and the rest."""
     names = [name for name in (*view.profile.headline, *ALWAYS) if model.find(name, CHOSEN)]
     usable = (name for name in names if name != "net_benefit" or model.summary.is_probability)
     return list(dict.fromkeys([COST, *usable]))
@@ -77,18 +77,14 @@ def _basis(view: View, model: ModelView, steps: int) -> dict[str, str]:
         f"{wording.picked_elsewhere(view)} A threshold that you pick by these figures is no longer tested by them."
         if view.has_holdout
         else "",
-        _withheld(view),
+        f"Steps of fewer than {FEWEST_SHOWN} {view.terms.case}s are left out, except between two rules."
+        if view.config.bin_rows
+        else "",
         f"To keep this file small, it holds at most {steps} of the thresholds in sweep.csv."
         if steps < len(model.main_sweep.thresholds)
         else "",
     )
     return {"lead": f"{capital(wording.BASIS_NAMES[model.basis])} figures.", "text": text}
-
-
-def _withheld(view: View) -> str:
-    if view.config.bin_rows:
-        return f"Steps of fewer than {FEWEST_SHOWN} {view.terms.case}s are left out, except between two rules."
-    return ""
 
 
 def _prices(view: View) -> str:

@@ -95,7 +95,7 @@ def targets_of(measures: list[str]) -> list[str]:
 
 
 def packed(sheet: Sheet) -> str:
-    """JSON, deflated, in base 64: as plain text, fifty models would weigh several megabytes."""
+    """Encodes a sheet as deflated JSON in base 64. As plain text, fifty models would weigh several megabytes."""
     return b64encode(zlib.compress(msgspec.json.encode(sheet), 9)).decode()
 
 

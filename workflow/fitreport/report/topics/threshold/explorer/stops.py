@@ -106,7 +106,7 @@ def _along_sweep(view: View, model: ModelView, names: list[str], steps: int) -> 
 
 
 def _at_landmarks(view: View, model: ModelView, names: list[str], most: int) -> list[Stop]:
-    """Each lies next to some row's score, so `bin_rows` has none."""
+    """Returns stops at thresholds chosen from the scores. Each is next to a row's score, so `bin_rows` has none."""
     found, whole = model.findings.discrimination.landmarks, _constant_table(view, model, "all")
     if view.config.bin_rows:
         return []

@@ -15,7 +15,7 @@ from scipy.special import expit, ndtr
 
 from fitreport.data.cohort import Grouping, Rows
 from fitreport.evaluation.at_threshold import point_estimates
-from fitreport.evaluation.bootstrap import resample
+from fitreport.evaluation.bootstrap import replicates_of
 from fitreport.evaluation.calibration import calibration_of
 from fitreport.evaluation.groups import group_gaps
 from fitreport.evaluation.operating_points import find_operating_points
@@ -63,7 +63,9 @@ def gaps(
     rows = Rows(cases, np.zeros(len(codes), bool), (Grouping("g", ("a", "b"), codes, reference="b"),))
     whole = Sample("m", "external", Scores(expit(eta)), cases)
     operating, plan, estimates = find_operating_points(whole, DECISION), Bootstrap(PLAN.replicates, 1), []
-    drawn = resample([whole], None, operating, rows, DECISION, plan, plan.batches(len(codes))) if clusters else None
+    drawn = (
+        replicates_of([whole], None, operating, rows, DECISION, plan, plan.batches(len(codes))) if clusters else None
+    )
     for name, members in whole.groups(rows).items():
         sample, counts = whole.within(name, members), drawn and drawn.fixed[0].groups[name]
         estimates += [*overall_estimates(sample, counts, 0.95), *calibration_of(sample, PLAN).estimates]

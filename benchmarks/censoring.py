@@ -21,7 +21,7 @@ from fitreport.data.cohort import Rows
 from fitreport.data.follow_up import Times
 from fitreport.errors import InputError
 from fitreport.evaluation.at_threshold import point_estimates
-from fitreport.evaluation.bootstrap import resample
+from fitreport.evaluation.bootstrap import replicates_of
 from fitreport.evaluation.calibration import calibration_of
 from fitreport.evaluation.operating_points import find_operating_points
 from fitreport.evaluation.overall import overall_estimates
@@ -57,7 +57,7 @@ def draw(rows: int, competing: float, rate: float, seed: int, depends: str = "no
 def resampled(sample: Sample, replicates: int):
     plan, operating = Bootstrap(replicates, 1), find_operating_points(sample, DECISION)
     rows = Rows(sample.cases, np.zeros(len(sample.cases), bool))
-    return operating, resample([sample], None, operating, rows, DECISION, plan, plan.batches(len(sample.cases)))
+    return operating, replicates_of([sample], None, operating, rows, DECISION, plan, plan.batches(len(sample.cases)))
 
 
 def figures(sample: Sample, replicates: int) -> np.ndarray:

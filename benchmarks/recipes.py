@@ -18,16 +18,17 @@ import pandas as pd
 from scipy.special import expit
 
 from fitreport.data.cohort import Rows
-from fitreport.evaluation import cross_validation
 from fitreport.evaluation.at_threshold import point_estimates
 from fitreport.evaluation.bases import leading_basis
-from fitreport.evaluation.bootstrap import resample
+from fitreport.evaluation.bootstrap import replicates_of
+from fitreport.evaluation.cross_validation import cross_validate
 from fitreport.evaluation.operating_points import find_operating_points
 from fitreport.evaluation.overall import overall_estimates
 from fitreport.evaluation.sample import Sample, samples_of
 from fitreport.evaluation.validation import validate
 from fitreport.formula import parse
 from fitreport.models.refits import OneByOne
+from fitreport.models.repeaters import WholeFits
 from fitreport.models.scoring import recipe_of, scored_by
 from fitreport.resampling.bootstrap import Bootstrap
 from fitreport.resampling.folds import folds_of
@@ -95,19 +96,14 @@ def simulate(setting: Setting, name: str, seed: int) -> tuple[np.ndarray, bool]:
     model, summary = scored_by(predictor, frame, rows), predictor.summary
     decision = DecisionRule(rules={"m": Rule("fixed", round(float(expit(setting.intercept)), 2))})
     [training], folds = samples_of(model, rows), folds_of(FoldSettings(repeats=1, seed=seed), rows)
-    if model.memorises:
-        learnt = cross_validation.relearnt(recipe, frame, folds, lambda: None)
-        repeater, found = None, cross_validation.of_memoriser(training, *learnt, folds, decision)
-    else:
-        repeater = OneByOne(recipe.refitter(frame, cases), cases, training.scores)
-        found = cross_validation.refitted(training, repeater, folds, decision, lambda: None)
-    found = cross_validation.judged(found, training, frame, folds)
+    repeater = None if model.memorises else OneByOne(recipe.refitter(frame, cases), cases, training.scores)
+    found = cross_validate(training, repeater or WholeFits(recipe, frame, folds), folds, frame, decision)
     test = found.summary.against_chance if summary.is_chosen else summary.against_chance
     folded, operating = samples_of(model, rows, found)[1], find_operating_points(training, decision)
 
     def resampled(sample: Sample, repeater: OneByOne | None, count: int):
         plan = Bootstrap(count, seed)
-        return resample([sample], repeater, operating, rows, decision, plan, plan.batches(setting.rows)).usable()
+        return replicates_of([sample], repeater, operating, rows, decision, plan, plan.batches(setting.rows)).usable()
 
     statistics, chosen = resampled(folded, None, RESAMPLES).fixed[0].statistics, operating.points[0]
     estimates = overall_estimates(folded, statistics, 0.95)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from fitreport.data.cohort import Rows
-from fitreport.evaluation.bootstrap import resample
+from fitreport.evaluation.bootstrap import replicates_of
 from fitreport.evaluation.operating_points import OperatingPoints, find_operating_points
 from fitreport.evaluation.replicates import Replicates
 from fitreport.evaluation.sample import Sample, samples_of
@@ -36,4 +36,4 @@ class Subject:
         sample, plan = self.samples[0], Bootstrap(self.resampling.replicates, self.resampling.seed)
         repeater = Batched(self.design, sample.cases, sample.scores) if self.design else None
         batches = plan.batches(len(self.rows.cases))
-        return resample(self.samples, repeater, self.operating, self.rows, self.decision, plan, batches).usable()
+        return replicates_of(self.samples, repeater, self.operating, self.rows, self.decision, plan, batches).usable()

@@ -8,7 +8,8 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score, roc_curve
 
 import fitreport
-from fitreport.resampling.folds import Folds
+from fitreport.data.cohort import Rows
+from fitreport.resampling.folds import folds_of
 from fitreport.settings import FoldSettings
 from fitreport.stats.cases import Cases
 
@@ -63,13 +64,16 @@ def test_repeats_are_averaged_and_add_no_certainty(design):
 
 
 def test_folds_are_stratified_keep_clusters_whole_and_deal_counted_cases_apart():
+    def judged(cases):
+        return [fold.judged for fold in folds_of(FoldSettings(), Rows(cases, np.zeros(len(cases), bool))).splits()]
+
     outcome = np.arange(200) < 40
     plain = Cases.of(outcome)
-    assert {(each.left_out @ outcome, each.left_out.sum()) for each in Folds(FoldSettings(), plain)} == {(4, 20)}
-    for fold in Folds(FoldSettings(), Cases(outcome, plain.weight, plain.row, cluster=np.arange(200) % 25)):
-        assert set(np.bincount(np.arange(200) % 25, fold.left_out)) == {0, 8}
+    assert {(each @ outcome, each.sum()) for each in judged(plain)} == {(4, 20)}
+    for each in judged(Cases(outcome, plain.weight, plain.row, cluster=np.arange(200) % 25)):
+        assert set(np.bincount(np.arange(200) % 25, each)) == {0, 8}
     counted = Cases(np.array([True, False]), np.array([30.0, 70.0]), np.arange(2), "frequency")
-    assert {tuple(each.left_out) for each in Folds(FoldSettings(), counted)} == {(3, 7)}
+    assert {tuple(each) for each in judged(counted)} == {(3, 7)}
 
 
 def test_leaving_one_row_out_of_a_model_with_no_predictor_gives_no_auc_of_0(analyse):

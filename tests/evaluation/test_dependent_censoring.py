@@ -11,7 +11,7 @@ from statsmodels.duration.survfunc import SurvfuncRight
 import fitreport
 from fitreport.data.censoring import with_censoring
 from fitreport.data.follow_up import Times
-from fitreport.resampling.folds import Folds
+from fitreport.resampling.folds import PLANS
 from fitreport.settings import FoldSettings
 from fitreport.stats.cases import Cases
 
@@ -118,9 +118,9 @@ def test_forward_in_time_with_one_closing_date_the_risk_is_that_of_the_judged_ro
 @pytest.mark.parametrize("kind", ["forward", "column"])
 def test_a_fold_learns_with_the_weights_of_its_own_rows(kind):
     frame, blocks = cohort(lambda frame, _: 2 - frame.index / 500, 1000), np.arange(1000) // 250
-    for fold in Folds(FoldSettings(kind=kind), weighed(frame)[0], blocks):
-        rows = fold.weight > 0
-        assert fold.weight[rows] == pytest.approx(weighed(frame[rows])[0].weight)
+    for fold in PLANS[kind](FoldSettings(kind), weighed(frame)[0], blocks).splits():
+        rows = fold.training > 0
+        assert fold.training[rows] == pytest.approx(weighed(frame[rows])[0].weight)
 
 
 def test_folds_by_a_column_whose_levels_differ_in_follow_up_are_each_judged_with_their_own_curve():

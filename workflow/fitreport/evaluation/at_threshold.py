@@ -47,7 +47,7 @@ def point_estimates(
         else:
             row = estimator.counted(measure, observed, resampled)
         if not np.isnan(row.estimate):
-            if np.isinf(point.cut) and not sample.folding and _is_forced(measure, point, decision):
+            if np.isinf(point.cut) and not sample.basis.is_by_folds and _is_forced(measure, point, decision):
                 row = estimator.row(measure.name, row.estimate, note="no interval: the rule fixes it")
             row = noted(row, measure.note(observed) if measure.note else "")
             row = replace(row, no_model=_no_model(measure, by_chance, constant))

@@ -51,7 +51,8 @@ class ScoredRows:
         self, estimates: Iterable[Estimate], points: Sequence[OperatingPoint], level: float, by_group: bool = False
     ) -> list[Estimate]:
         """`estimates`, with these flag rates in place of those of the rows that have an outcome."""
-        if np.isnan(self.unused_ranks).all() and self.rows.cases.exit is None:
+        cases = self.rows.cases
+        if np.isnan(self.unused_ranks).all() and np.array_equal(cases.weight, cases.base_weight):
             return list(estimates)
         rates = {
             (row.basis, row.group, row.point, row.measure): row

@@ -28,13 +28,11 @@ def overall_estimates(sample: Sample, replicates: SufficientStatistics | None, l
 
 
 def _no_model(sample: Sample) -> SufficientStatistics:
-    """Every row given the event rate."""
+    """The statistics of giving every row the event rate."""
     counts = np.array([sample.counts.events, sample.counts.non_events])
     cases = Cases(np.array([True, False]), counts, np.arange(2))
     with np.errstate(invalid="ignore"):
-        return replace(
-            sample, scores=Scores(np.full(2, counts[0] / counts.sum())), cases=cases, folding=None
-        ).statistics()
+        return Sample(sample.model, sample.basis, Scores(np.full(2, counts[0] / counts.sum())), cases).statistics()
 
 
 def _sizes(estimator: Estimator) -> list[Estimate]:
@@ -64,8 +62,7 @@ def _auc(estimator: Estimator) -> list[Estimate]:
             estimator.row("auc_se", note=f"undefined: {reason}"),
             estimator.row("gini", 2 * auc - 1, note=f"no interval: {reason}"),
         ]
-    method = "DeLong" if sample.cases.independent else "DeLong, with a design-based variance"
-    method += ", on pairs within a fold" * bool(sample.folding)
+    method = sample.auc_method
     lower, upper = intervals.on_logit_scale(auc, error, estimator.z)
     return [
         estimator.bounded(MEASURES["auc"], auc, (lower, upper), f"{method}, logit scale"),

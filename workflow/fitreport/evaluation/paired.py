@@ -89,7 +89,7 @@ def _part(
         if measure.judges
     }
     figures["", "auc"] = PairedEstimate(observed.auc.item(), figures["", "auc"].replicates, sample.auc_influence())
-    if sample.folding:
+    if sample.basis.is_by_folds:
         figures["", "gini"] = replace(figures["", "gini"], influence=2 * sample.auc_influence())
     if sample.scores.is_probability:
         log_odds = sample.scores.log_odds()

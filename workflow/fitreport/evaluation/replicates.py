@@ -49,11 +49,11 @@ class Replicates:
     def usable(self) -> "Replicates":
         """With NaN for all that a resample of one class, or a failed refit, gave. Positions stay, to pair models."""
         failed = (self.repeated.trouble & Trouble.FAILED) > 0
-        fixed = tuple(_blank(part, has_one_class(part.statistics)) for part in self.fixed)
-        return Replicates(fixed, _blank(self.repeated, failed | has_one_class(self.fixed[0].statistics)))
+        fixed = tuple(_blank(part, _has_one_class(part.statistics)) for part in self.fixed)
+        return Replicates(fixed, _blank(self.repeated, failed | _has_one_class(self.fixed[0].statistics)))
 
 
-def has_one_class(statistics: SufficientStatistics) -> Any:
+def _has_one_class(statistics: SufficientStatistics) -> Any:
     return (statistics.events == 0) | (statistics.non_events == 0)
 
 

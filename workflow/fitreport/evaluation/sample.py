@@ -8,8 +8,13 @@ import numpy as np
 
 from fitreport.bases import Basis
 from fitreport.data.cohort import Rows
-from fitreport.models.out_of_fold import OutOfFold
+from fitreport.models.out_of_fold import FoldSummary, OutOfFold
+from fitreport.models.repeaters import AsScored
 from fitreport.models.scoring import Scored
+from fitreport.resampling.draws import Spread
+from fitreport.resampling.holdout import Holdout
+from fitreport.resampling.protocols import Splits
+from fitreport.resampling.resample import LeftOut, resample
 from fitreport.settings import DecisionRule
 from fitreport.stats import calibration, roc
 from fitreport.stats.arrays import Bools, Floats, Ints
@@ -22,107 +27,94 @@ from fitreport.stats.threshold_counts import ThresholdCounts
 
 
 @dataclass(frozen=True)
-class Folding:
-    """How a cross-validated sample was made. It has a row once for each repeat, with that share of its weight."""
-
-    training: Cases
-    place: Ints
-    """Among `training`."""
-    fold: Ints
-    calls: dict[str, Bools]
-    folds: int
-    repeats: int
-    widening: float = 1.0
-    """Of intervals that treat the predictions as fixed, for how much the fits themselves vary."""
-
-    def take(self, keep: Bools | Ints) -> Self:
-        calls = {point: flags[keep] for point, flags in self.calls.items()}
-        return replace(self, place=self.place[keep], fold=self.fold[keep], calls=calls)
-
-
-@dataclass(frozen=True)
 class Sample:
     model: str
     basis: Basis
     scores: Scores
     cases: Cases
     group: str = ""
-    folding: Folding | None = None
     is_memorised: bool = False
     """Whether the model may know these very rows by heart."""
     threshold: float | None = None
-    """As in `Scored`."""
+    """A threshold that the fit itself restated, and that takes the place of the config's rule."""
 
     @cached_property
     def counts(self) -> ThresholdCounts:
         return ThresholdCounts.of(self.scores.rank, self.cases)
 
-    @cached_property
-    def _overall(self) -> SufficientStatistics:
-        counts = self.counts
-        with np.errstate(divide="ignore", invalid="ignore"):
-            ranked, auc = self.for_ranking().counts, self._within_folds[0] if self.folding else roc.auc(counts)
-            ranking = [auc, roc.ks(ranked), roc.average_precision(ranked)]
-        if self.folding and np.isnan(auc):
-            ranking = [np.nan] * len(ranking)
-        sums = self.scores.losses(self.cases.outcome, self.cases.weight) if self.scores.is_probability else None
-        totals = np.array([counts.events]), np.array([counts.non_events])
-        found = SufficientStatistics.of(
-            *totals, np.empty((2, 0, 1)), np.c_[ranking], None if sums is None else np.c_[sums]
-        )
-        if sums is None or self.cases.exit is None:
-            return found
-        return replace(found, expected=np.array([self.cases.base_weight @ self.scores.values]))
+    @property
+    def widening(self) -> float:
+        """The factor by which its intervals are widened, for how much the fits behind its scores vary."""
+        return 1.0
 
-    @cached_property
-    def _within_folds(self) -> tuple[float, Floats]:
-        """Ranks pooled across folds would be biased, as each fold's fit leans away from the rows that it left out."""
-        assert self.folding is not None
-        return roc.auc_within(self.folding.fold, self.scores.rank, self.cases)
+    @property
+    def auc_method(self) -> str:
+        return "DeLong" if self.cases.independent else "DeLong, with a design-based variance"
+
+    @property
+    def calls(self) -> dict[str, Bools]:
+        """The rows' flags, by the name of each point at which no single threshold gives them."""
+        return {}
+
+    @property
+    def drawn_from(self) -> Cases:
+        """The cases that the bootstrap draws."""
+        return self.cases
+
+    def spread(self, drawn: Splits) -> Splits:
+        """Turns resamples of `drawn_from` into resamples of this sample's rows."""
+        return drawn
+
+    def ranking_weights(self, weight: Floats, rows: Ints | slice) -> Floats | None:
+        """The weights that measures of ranking give these rows in each replicate, or None if they take `weight`."""
+        return None
 
     def for_ranking(self) -> Self:
-        """For measures and curves of ranking, which must not gain from the folds' differing in their event rates."""
-        if self.folding is None:
-            return self
-        weight = roc.balanced(self.folding.fold, self.cases.outcome, self.cases.weight[None])[0]
-        return replace(self, cases=replace(self.cases, weight=weight.clip(1e-30)))
+        """The sample as measures and curves of ranking weigh it."""
+        weight = self.ranking_weights(self.cases.weight[None], slice(None))
+        return self if weight is None else replace(self, cases=replace(self.cases, weight=weight[0].clip(1e-30)))
+
+    def _ranking(self) -> list[float]:
+        return [roc.auc(self.counts), roc.ks(self.counts), roc.average_precision(self.counts)]
+
+    @cached_property
+    def _overall(self) -> SufficientStatistics:
+        counts, cases = self.counts, self.cases
+        with np.errstate(divide="ignore", invalid="ignore"):
+            ranking = np.c_[self._ranking()]
+        totals = np.array([counts.events]), np.array([counts.non_events]), np.empty((2, 0, 1))
+        if not self.scores.is_probability:
+            return SufficientStatistics.of(*totals, ranking)
+        found = SufficientStatistics.of(*totals, ranking, np.c_[self.scores.losses(cases.outcome, cases.weight)])
+        return cases.with_expected(found, lambda: np.array([cases.base_weight @ self.scores.values]))
 
     def auc_influence(self) -> Floats:
-        return self._within_folds[1] if self.folding else roc.auc_influence(self.counts, self.scores.rank, self.cases)
+        return roc.auc_influence(self.counts, self.scores.rank, self.cases)
 
     def flags(self, point: str, cut: float) -> Bools:
-        return self.folding.calls[point] if self.folding and point in self.folding.calls else self.scores.rank > cut
+        return self.calls.get(point, self.scores.rank > cut)
 
     def at_point(self, point: str, cut: float) -> SufficientStatistics:
-        """In cross-validation a tuned point has another threshold in each fold."""
-        if self.folding is None or point not in self.folding.calls:
+        if point not in self.calls:
             return self.statistics(np.array([cut]))
-        return replace(
-            self._overall, flagged=flagged_by(self.flags(point, cut), self.cases, self.cases.weight[None])[:, None]
-        )
+        flagged = flagged_by(self.calls[point], self.cases, self.cases.weight[None])
+        return replace(self._overall, flagged=flagged[:, None])
 
     def positions(self, rows: Rows) -> Ints:
-        """Of its rows among all those in use."""
-        part = np.flatnonzero(rows.held_out == (self.basis.is_held_out))
-        return part[self.folding.place] if self.folding else part
+        """The positions of its rows among all those in use."""
+        return np.flatnonzero(rows.held_out == self.basis.is_held_out)
 
     def groups(self, rows: Rows) -> dict[str, Ints]:
         """By `column=value`, the positions of each group's rows in this sample."""
-        found = rows.groups(self.basis.is_held_out)
-        if self.folding:
-            found = {name: np.flatnonzero(np.isin(self.folding.place, members)) for name, members in found.items()}
-        return {name: members for name, members in found.items() if len(members)}
+        return rows.groups(self.basis.is_held_out)
 
     def once(self) -> Self:
-        """The first repeat alone, for what needs whole cases."""
-        if self.folding is None or self.folding.repeats == 1:
-            return self
-        first = self.folding.fold < self.folding.folds
-        folding = replace(self.folding.take(first), repeats=1)
-        weight = self.cases.weight[first] * self.folding.repeats
-        weight = weight if folding.training.weighting == "sampling" else weight.round()
-        cases = replace(folding.training.take(folding.place), weight=weight)
-        return replace(self, scores=self.scores.take(first), cases=cases, folding=folding)
+        """The sample with each case in it only once, for what needs whole cases."""
+        return self
+
+    def take(self, keep: Bools | Ints, cases: Cases) -> Self:
+        """The sample of some of its rows, whose cases are given."""
+        return replace(self, scores=self.scores.take(keep), cases=cases)
 
     def statistics(self, cuts: Floats | None = None) -> SufficientStatistics:
         """The rows as observed, as a single replicate."""
@@ -131,7 +123,7 @@ class Sample:
         return replace(self._overall, flagged=self.counts.flagged[:, self.counts.step_at(cuts), None])
 
     def statistics_with_calibration(self) -> SufficientStatistics:
-        """With the calibration intercept and slope as well, which each take a fit."""
+        """Adds the calibration intercept and slope to `statistics`. Each takes a fit."""
         log_odds = self.scores.log_odds()
         shift, fit = calibration.intercept(log_odds, self.cases), calibration.slope(log_odds, self.cases)
         return replace(
@@ -143,13 +135,109 @@ class Sample:
     def within(self, group: str, keep: Ints) -> Self:
         """A group within one cluster says nothing of other clusters, so its rows are judged as independent."""
         cases = replace(self.cases, cluster=None) if self.cases.lie_in_one_cluster(keep) else self.cases
-        folding = self.folding and self.folding.take(keep)
-        cases = cases.take(keep).with_own_censoring()
-        return replace(self, scores=self.scores.take(keep), cases=cases, group=group, folding=folding)
+        return replace(self.take(keep, cases.take(keep).on_their_own()), group=group)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FoldedSample(Sample):
+    """A cross-validated sample. It has a row once for each repeat, with that share of its weight."""
+
+    training: Cases
+    place: Ints
+    """Each row's position among `training`."""
+    fold: Ints
+    """Counted on through the repeats."""
+    fold_calls: dict[str, Bools]
+    """A tuned point has another threshold in each fold."""
+    summary: FoldSummary
+
+    @classmethod
+    def of(cls, training: Sample, found: OutOfFold) -> Self:
+        left_out, repeats = found.left_out, found.summary.repeats
+        cases = training.cases.take(left_out.place)
+        if len(cases) < len(training.cases):
+            cases = cases.on_their_own()
+        cases = replace(cases, weight=left_out.weight).divided_by(repeats)
+        if found.summary.are_groups:
+            cases = cases.reweighted_by(left_out.split)
+        if repeats > 1 and cases.weighting != "sampling":
+            cases = replace(cases, weighting="frequency")
+        elif repeats > 1 and cases.cluster is None:
+            # A row's repeats are no further draws.
+            cases = replace(cases, cluster=np.unique(left_out.place, return_inverse=True)[1])
+        return cls(
+            training.model,
+            Basis.CROSS_VALIDATED,
+            replace(training.scores, rank=left_out.rank),
+            cases,
+            training=training.cases,
+            place=left_out.place,
+            fold=left_out.split,
+            fold_calls=found.calls,
+            summary=found.summary,
+        )
+
+    @property
+    def widening(self) -> float:
+        return self.summary.widening
+
+    @property
+    def auc_method(self) -> str:
+        return f"{super().auc_method}, on pairs within a fold"
+
+    @property
+    def calls(self) -> dict[str, Bools]:
+        return self.fold_calls
+
+    @property
+    def drawn_from(self) -> Cases:
+        """A row is drawn once for all its repeats."""
+        return self.training
+
+    def spread(self, drawn: Splits) -> Splits:
+        return Spread(self.cases, drawn, self.place, self.cases.base_weight / self.training.base_weight[self.place])
+
+    def ranking_weights(self, weight: Floats, rows: Ints | slice) -> Floats:
+        """A measure of ranking must not gain from the folds' differing in their event rates."""
+        balanced = np.zeros(weight.shape)
+        balanced[:, rows] = roc.balanced(self.fold[rows], self.cases.outcome[rows], weight[:, rows])
+        return balanced
+
+    @cached_property
+    def _within_folds(self) -> tuple[float, Floats]:
+        """Ranks pooled across folds would be biased, as each fold's fit leans away from the rows that it left out."""
+        return roc.auc_within(self.fold, self.scores.rank, self.cases)
+
+    def _ranking(self) -> list[float]:
+        ranked, auc = self.for_ranking().counts, self._within_folds[0]
+        return [np.nan] * 3 if np.isnan(auc) else [auc, roc.ks(ranked), roc.average_precision(ranked)]
+
+    def auc_influence(self) -> Floats:
+        return self._within_folds[1]
+
+    def positions(self, rows: Rows) -> Ints:
+        return super().positions(rows)[self.place]
+
+    def groups(self, rows: Rows) -> dict[str, Ints]:
+        found = {name: np.flatnonzero(np.isin(self.place, members)) for name, members in super().groups(rows).items()}
+        return {name: members for name, members in found.items() if len(members)}
+
+    def once(self) -> Self:
+        if self.summary.repeats == 1:
+            return self
+        first = self.fold < self.summary.folds
+        weight = self.cases.weight[first] * self.summary.repeats
+        weight = weight if self.training.weighting == "sampling" else weight.round()
+        cases = replace(self.training.take(self.place[first]), weight=weight)
+        return replace(self.take(first, cases), summary=replace(self.summary, repeats=1))
+
+    def take(self, keep: Bools | Ints, cases: Cases) -> Self:
+        calls = {point: flags[keep] for point, flags in self.calls.items()}
+        return replace(super().take(keep, cases), place=self.place[keep], fold=self.fold[keep], fold_calls=calls)
 
 
 def flagged_by(flags: Bools, cases: Cases, weight: Floats) -> Floats:
-    """As SufficientStatistics.flagged, at one cut. `weight` has a row for each replicate."""
+    """Counts the flags as `SufficientStatistics.flagged` does at one cut. `weight` has a row for each replicate."""
     outcome = cases.outcome
     by_row = [flags & outcome, flags & ~outcome]
     if cases.cost_if_wrong is not None and cases.cost_if_right is not None:
@@ -158,45 +246,26 @@ def flagged_by(flags: Bools, cases: Cases, weight: Floats) -> Floats:
     return np.array(by_row, float) @ weight.T
 
 
-def cross_validated(training: Sample, found: OutOfFold) -> Sample:
-    cases, repeats = training.cases.take(found.place), found.summary.repeats
-    if len(cases) < len(training.cases):
-        cases = cases.with_own_censoring()
-    cases = replace(cases, weight=found.weight / repeats)
-    if found.summary.kind == "column":
-        cases = cases.with_censoring_by(found.fold)
-    if cases.exit is not None:
-        cases = replace(cases, before_censoring=cases.base_weight / repeats)
-    if repeats > 1 and cases.weighting != "sampling":
-        cases = replace(cases, weighting="frequency")
-    elif repeats > 1 and cases.cluster is None:
-        # A row's repeats are no further draws.
-        cases = replace(cases, cluster=np.unique(found.place, return_inverse=True)[1])
-    folding = Folding(
-        training.cases, found.place, found.fold, found.calls, found.summary.folds, repeats, found.summary.widening
-    )
-    return Sample(
-        training.model, Basis.CROSS_VALIDATED, replace(training.scores, rank=found.rank), cases, folding=folding
-    )
-
-
 def for_tuning(samples: list[Sample]) -> int:
     """The position of the sample on which thresholds are picked."""
     return int(samples[0].is_memorised)
 
 
 def samples_of(model: Scored, rows: Rows, folds: OutOfFold | None = None) -> list[Sample]:
-    """The rows that were learnt from; the same as cross-validated, if they were; and any that were held out."""
-    parts: list[tuple[Basis, Bools]] = [(Basis.APPARENT if model.is_fitted else Basis.EXTERNAL, ~rows.held_out)]
+    """Gives the training rows; the same as cross-validated, if they were; and any rows that were held out."""
+    scores, train = model.scores, ~rows.held_out
+    if scores.is_probability and not scores.link:
+        scores = replace(scores, rank=rows.cases.scorable(scores.rank))
+    basis = Basis.APPARENT if model.is_fitted else Basis.EXTERNAL
+    training = Sample(model.name, basis, scores.take(train), rows.cases.take(train))
+    samples = [replace(training, is_memorised=model.memorises, threshold=model.threshold)]
+    if folds and folds.summary.is_basis:
+        samples.append(FoldedSample.of(training, folds))
     if rows.held_out.any():
-        parts.append((Basis.HOLDOUT, rows.held_out))
-    scores = model.scores
-    if rows.cases.exit is not None and scores.is_probability and not scores.link:
-        # A censored row stands as a non-event of no weight, and a probability of 1 must not make that infinitely wrong.
-        scores = replace(scores, rank=np.where(rows.cases.is_known, scores.rank, scores.rank.clip(max=1 - 1e-12)))
-    first, *rest = (Sample(model.name, basis, scores.take(keep), rows.cases.take(keep)) for basis, keep in parts)
-    between = [cross_validated(first, folds)] if folds and folds.summary.is_basis else []
-    return [replace(first, is_memorised=model.memorises, threshold=model.threshold), *between, *rest]
+        # The reported fit is the holdout's one fit, so nothing is learnt again.
+        held = LeftOut.of(resample(AsScored(scores.rank), Holdout(rows)))
+        samples.append(Sample(model.name, Basis.HOLDOUT, replace(scores, rank=held.rank), rows.cases.take(held.place)))
+    return samples
 
 
 def matrix_of(
@@ -228,7 +297,7 @@ def matrices_of(
 
 
 def threshold_measures(decision: DecisionRule) -> list[Measure]:
-    """Those for which the config supplies what they need."""
+    """The measures at a threshold for which the config supplies what they need."""
     prices = decision.prices
     supplied = {"costs": prices is not None, "deployment": prices is not None and prices.prevalence is not None}
     return [measure for measure in AT_THRESHOLD if supplied.get(str(measure.needs), True)]

@@ -38,9 +38,9 @@ class Estimator:
 
     def bounded(self, measure: Measure, value: float, bounds: tuple[Any, Any], method: str) -> Estimate:
         """An interval never leaves the measure's range, nor leaves out its own estimate."""
-        if (folding := self.sample.folding) and folding.widening > 1 and measure.judges:
-            bounds = tuple(np.clip(value + folding.widening * (np.array(bounds) - value), *measure.range))
-            method += f", widened by {folding.widening - 1:.0%}"
+        if (widening := self.sample.widening) > 1 and measure.judges:
+            bounds = tuple(np.clip(value + widening * (np.array(bounds) - value), *measure.range))
+            method += f", widened by {widening - 1:.0%}"
         lower, upper = np.clip([min(bounds[0], value), max(bounds[1], value)], *measure.range)
         note = IGNORES_FIT if self.sample.basis.is_learnt_from and measure.better is not None else ""
         return self.row(measure.name, value, lower=float(lower), upper=float(upper), method=method, note=note)

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from fitreport.estimates import Alert
 from fitreport.models.summary import Test
-from fitreport.stats.arrays import Bools, Floats, Ints
+from fitreport.resampling.resample import LeftOut
+from fitreport.stats.arrays import Bools, Floats
 
 
 @dataclass(frozen=True)
@@ -18,13 +19,13 @@ class Importance:
 
 @dataclass(frozen=True)
 class Predictions:
-    """Of a caller's estimator: for all the rows in use, and in the order of `OutOfFold.rank`."""
+    """A caller's estimator's ranks: of all the rows in use, and of the folds' rows in the order of `LeftOut`."""
 
     rank: Floats
     out_of_fold: Floats
     importance: tuple[Importance, ...]
     unused_places: list[int] = field(default_factory=list)
-    """Those that it could score, among the rows that are not in use."""
+    """The positions of the rows that it could score, among those that are not in use."""
     unused_rank: list[float] = field(default_factory=list)
     event_class: str = ""
     """Of an estimator that came fitted: its own name for the event. Its ranks are probabilities, with no folds."""
@@ -37,6 +38,10 @@ class FoldSummary:
     folds: int
     repeats: int
     is_basis: bool
+    description: str = ""
+    """Completes "Cross-validation used"."""
+    are_groups: bool = False
+    """Whether each fold is a group of its own, such as a centre."""
     widening: float = 1.0
     against_chance: Test | None = None
     importance: tuple[Importance, ...] = ()
@@ -45,14 +50,7 @@ class FoldSummary:
 
 @dataclass(frozen=True)
 class OutOfFold:
-    """Each array has an entry for each row that a fold leaves out, fold by fold and repeat by repeat."""
-
     summary: FoldSummary
-    place: Ints
-    """Among the training rows."""
-    weight: Floats
-    fold: Ints
-    """Counted on through the repeats."""
-    rank: Floats
+    left_out: LeftOut
     calls: dict[str, Bools]
-    """By tuned point: whether the threshold that was picked without this fold flags the row."""
+    """By tuned point: whether the threshold that was picked without its fold flags each of those rows."""

@@ -11,7 +11,10 @@ if TYPE_CHECKING:
 
     from fitreport.formula import Formula
     from fitreport.models.design import Design
+    from fitreport.models.out_of_fold import Importance
     from fitreport.models.summary import ModelSummary
+    from fitreport.resampling.protocols import Splits
+    from fitreport.resampling.resample import Predictions
     from fitreport.settings import ModelSettings
     from fitreport.stats.arrays import Bools, Floats, Ints
     from fitreport.stats.cases import Cases
@@ -49,8 +52,21 @@ class Recipe(Protocol):
         """`cases` has the rows' outcomes and weights. Rows that give no fit raise InputError."""
 
     def refitter(self, frame: pd.DataFrame, cases: Cases) -> Callable[[Floats], Refit]:
-        """What learns from these rows under other weights, and ranks them all. A recipe may know a quicker way."""
+        """Gives a function that refits under other weights and ranks all the rows. A recipe may know a quicker way."""
         return lambda weight: Refit(self.fit(*weighted(frame, cases, weight)).score(frame, cases.row).rank)
+
+
+class Repeater(Protocol):
+    """A recipe together with its training rows, as `resample` takes it."""
+
+    ranks_all_rows: bool = True
+    """False if it ranks only the rows that a split leaves out."""
+
+    def __call__(self, splits: Splits) -> Predictions: ...
+
+    def importance(self) -> tuple[Importance, ...]:
+        """Each column's importance in the splits so far, greatest first, if this repeater measures it."""
+        return ()
 
 
 @dataclass(frozen=True)
@@ -61,7 +77,7 @@ class Refit:
 
 
 def weighted(frame: pd.DataFrame, cases: Cases, weight: Floats) -> tuple[pd.DataFrame, Cases]:
-    """The rows that have some of this weight, with it."""
-    is_alike = cases.weighting == "sampling" or (cases.weighting == "none" and weight.max() == 1)
-    drawn = replace(cases, weight=weight.astype(float), weighting=cases.weighting if is_alike else "frequency")
+    """Selects the rows whose weight is above 0, and gives their cases that weight."""
+    stays = cases.weighting == "sampling" or (cases.weighting == "none" and weight.max() == 1)
+    drawn = replace(cases, weight=weight.astype(float), weighting=cases.weighting if stays else "frequency")
     return frame[weight > 0], drawn.take(weight > 0)

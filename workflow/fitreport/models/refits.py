@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fitreport.errors import InputError
+from fitreport.models.protocols import Refit, Repeater
 from fitreport.models.summary import Trouble
-from fitreport.stats.arrays import Floats, Ints
+from fitreport.resampling.draws import as_observed
+from fitreport.resampling.protocols import Splits
+from fitreport.resampling.resample import Predictions
+from fitreport.stats.arrays import Floats
 from fitreport.stats.by_level import ByLevel
 from fitreport.stats.links import LINKS
 from fitreport.stats.quantiles import spread_evenly
@@ -18,23 +22,25 @@ from fitreport.stats.refit import CompiledLikelihood, Refitter
 
 if TYPE_CHECKING:
     from fitreport.models.design import Design
-    from fitreport.models.protocols import Refit
     from fitreport.stats.cases import Cases
     from fitreport.stats.scores import Scores
 
 
 @dataclass(frozen=True)
-class Refits:
-    """Each array has a row for each resample, and the first three a column for each training row."""
+class Refits(Predictions):
+    """Predictions of all the training rows, with what the correction for optimism needs of each fit."""
 
-    rank: Floats
     log_likelihood: Floats
+    """Shape (split, row), like `residual`."""
     residual: Floats
-    trouble: Ints
     kept: Floats
     """What gives the ranks of the rows on which instability is measured: a GLM's coefficients, or else those ranks."""
     terms_kept: Floats
     """1 or 0, for each term that the recipe may drop."""
+
+    def rank_in(self, split: int) -> Floats:
+        """Rounded, so that rows which differ only by the fit's rounding error tie."""
+        return self.rank[split].round(10)
 
 
 def pulled_in(eta: Floats, low: float, high: float) -> Floats:
@@ -42,9 +48,11 @@ def pulled_in(eta: Floats, low: float, high: float) -> Floats:
     return inside + 0.01 * np.arcsinh(eta - inside)
 
 
-class Repeater(Protocol):
-    def refit(self, weights: Floats) -> Refits:
-        """`weights` has a row for each resample, each with both classes."""
+def _with_both_classes(weights: Floats, cases: Cases) -> Floats:
+    """A resample of one class has no fit, and is skipped later. The full data stand in for it until then."""
+    drawn = weights != 0
+    has_both = (drawn & cases.outcome).any(axis=1) & (drawn & ~cases.outcome).any(axis=1)
+    return weights if has_both.all() else np.where(has_both[:, None], weights, as_observed(cases))
 
 
 @dataclass(frozen=True)
@@ -56,7 +64,8 @@ class OneByOne(Repeater):
     terms: int = 0
     """How many the recipe may drop."""
 
-    def refit(self, weights: Floats) -> Refits:
+    def __call__(self, splits: Splits) -> Refits:
+        weights = _with_both_classes(splits.weight, self.cases)
         rank, trouble = np.tile(self.scores.rank, (len(weights), 1)), np.zeros(len(weights), np.uint8)
         terms_kept = np.zeros((len(weights), self.terms))
         for replicate, weight in enumerate(weights):
@@ -69,25 +78,28 @@ class OneByOne(Repeater):
             terms_kept[replicate] = found.terms_kept if self.terms else 0
         scores, outcome = replace(self.scores, rank=rank), self.cases.outcome
         kept = rank[:, spread_evenly(self.scores.rank, self.cases.weight)]
-        return Refits(rank, scores.log_likelihood(outcome), outcome - scores.values, trouble, kept, terms_kept)
+        return Refits(splits, rank, trouble, scores.log_likelihood(outcome), outcome - scores.values, kept, terms_kept)
 
 
 class Batched(Repeater):
     """Newton steps for all the resamples together. Levels, knots and means stay those of the reported fit."""
 
     def __init__(self, design: Design, cases: Cases, scores: Scores) -> None:
+        self.cases = cases
         # Column by column in memory, the products with a few sets of coefficients run at twice the speed.
         columns = np.asfortranarray(design.columns)
         self.likelihood = CompiledLikelihood(**vars(replace(design.likelihood(cases.outcome), columns=columns)))
         if design.levels is not None:
             self.likelihood = ByLevel(**vars(self.likelihood), levels=design.levels, share=cases.weight / cases.n)
-        self.refitter = Refitter(self.likelihood, cases, design.coefficients * (not design.is_separated))
+        start = np.zeros_like(design.coefficients) if design.is_separated else design.coefficients
+        self.refitter = Refitter(self.likelihood, cases, start)
         edge = 1 / (2 * cases.n)
         self.low, self.high = LINKS[design.link].predictor(np.array([edge, 1 - edge]))
         if not design.is_separated:
             self.low, self.high = min(self.low, scores.rank.min()), max(self.high, scores.rank.max())
 
-    def refit(self, weights: Floats) -> Refits:
+    def __call__(self, splits: Splits) -> Refits:
+        weights = _with_both_classes(splits.weight, self.cases)
         fits = self.refitter.refit(weights)
         eta = self.likelihood.predictor(fits.coefficients)
         trouble = np.where(fits.converged, 0, Trouble.FAILED).astype(np.uint8)
@@ -98,4 +110,5 @@ class Batched(Repeater):
             # its log loss on other rows would depend on where the iterations happened to stop.
             stopped = (trouble & Trouble.SEPARATED) > 0
             eta[stopped] = pulled_in(eta[stopped], self.low, self.high)
-        return Refits(eta, *self.likelihood.fit_to_rows(eta), trouble, fits.coefficients, np.empty((len(eta), 0)))
+        log_likelihood, residual = self.likelihood.fit_to_rows(eta)
+        return Refits(splits, eta, trouble, log_likelihood, residual, fits.coefficients, np.empty((len(eta), 0)))

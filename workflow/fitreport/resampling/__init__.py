@@ -1,1 +1,1 @@
-"""Resampling plans: which rows train and which judge, in each replicate."""
+"""Plans say which rows train and which judge, and `resample` repeats a recipe on any of them."""

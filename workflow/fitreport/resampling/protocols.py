@@ -1,25 +1,26 @@
-"""What a resampling plan is."""
+"""What a resampling plan is, and the splits that it gives."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Protocol
 
 from fitreport.stats.arrays import Floats
-from fitreport.stats.cases import Cases
 
 
 class Splits(Protocol):
-    """A batch of replicates, as weights on the original rows. Each array has shape (replicate, row)."""
+    """A batch of splits, as weights on the original rows. Each array has shape (split, row)."""
 
     @property
     def weight(self) -> Floats:
-        """Of the rows that train."""
+        """The weights of the rows that train."""
 
     @property
     def left_out(self) -> Floats:
-        """Of the rows that judge."""
+        """The weights of the rows that judge."""
 
     @property
     def base_weight(self) -> Floats:
-        """As `weight`, before any allowance for censoring; `base_left_out` likewise."""
+        """`weight` as the rows were drawn, before `Cases.weights_in` adjusts it; `base_left_out` likewise."""
         return self.weight
 
     @property
@@ -27,9 +28,22 @@ class Splits(Protocol):
         return self.left_out
 
 
-class ResamplingPlan(Protocol):
-    def batches(self, rows: int) -> list[range]:
-        """The replicates in the runs that are computed together. They depend on the data alone, never on the cores."""
+class Plan(Protocol):
+    def splits(self) -> Iterator[Splits]:
+        """Gives the batches one at a time, so that memory does not grow with their number."""
 
-    def draw(self, cases: Cases, stream: int, replicates: range) -> Splits:
-        """Replicate i depends only on the plan, the stream and i."""
+
+@dataclass(frozen=True)
+class Split(Splits):
+    """A batch of one. Both arrays hold a weight for each row, which is 0 for a row that takes no part."""
+
+    training: Floats
+    judged: Floats
+
+    @property
+    def weight(self) -> Floats:
+        return self.training[None]
+
+    @property
+    def left_out(self) -> Floats:
+        return self.judged[None]

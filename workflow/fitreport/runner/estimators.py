@@ -12,12 +12,14 @@ import pandas as pd
 from fitreport import artifacts
 from fitreport.data.cohort import Rows, Unused
 from fitreport.errors import InputError, prefixed
-from fitreport.evaluation.cross_validation import relearnt
 from fitreport.models.cloning import is_fitted, seeded
 from fitreport.models.estimator import Cloning, as_fitted
 from fitreport.models.out_of_fold import Importance, Predictions
 from fitreport.models.protocols import Predictor, weighted
+from fitreport.models.repeaters import WholeFits
 from fitreport.resampling.folds import folds_of
+from fitreport.resampling.holdout import Holdout
+from fitreport.resampling.resample import LeftOut, resample
 from fitreport.runner.analysis import Analysis, predictions_name
 from fitreport.runner.own_columns import OwnColumns
 from fitreport.runner.plan import plan_tables
@@ -74,8 +76,10 @@ def _predictions(estimator: Any, position: int, store: Memory, columns: OwnColum
         out_of_fold, importance, event_class = np.empty(0), (), fitted.event_class
     else:
         recipe, folds = Cloning(estimator, settings), folds_of(store.read(declared.FOLDS), rows)
-        fitted = recipe.fit(*weighted(frame, rows.cases, rows.cases.weight * ~rows.held_out))
-        out_of_fold, importance = relearnt(recipe, frame[~rows.held_out], folds, lambda: None)
+        [split] = Holdout(rows).splits()
+        fitted = recipe.fit(*weighted(frame, rows.cases, split.training))
+        fits = WholeFits(recipe, frame[~rows.held_out], folds)
+        out_of_fold, importance = LeftOut.of(resample(fits, folds)).rank, fits.importance()
     rank = fitted.score(frame, rows.cases.row).rank if len(frame) else np.empty(0)
     others = _of_unused(fitted, both.iloc[len(frame) :], everyone, unused)
     places = np.flatnonzero(~np.isnan(others))
@@ -90,13 +94,13 @@ def _stacked(used: pd.DataFrame, rest: pd.DataFrame) -> pd.DataFrame:
 def _of_unused(fitted: Predictor, frame: pd.DataFrame, everyone: Rows, unused: Unused) -> Floats:
     """A row that was dropped may be one that the estimator cannot take, and is then left with NaN.
 
-    So may one that awaits its outcome, but only for a gap.
+    So may one that awaits its outcome, but only for a missing value.
     """
     ranks, rows = np.full(len(frame), np.nan), everyone.cases.row[len(everyone.cases) - len(frame) :]
-    has_gap, is_pending = frame.isna().any(axis=1).to_numpy(), unused.is_pending[: len(frame)]
-    if (needed := is_pending & ~has_gap).any():
+    has_missing, is_pending = frame.isna().any(axis=1).to_numpy(), unused.is_pending[: len(frame)]
+    if (needed := is_pending & ~has_missing).any():
         ranks[needed] = fitted.score(frame[needed], rows[needed]).rank
-    for among in (~is_pending & ~has_gap, has_gap):
+    for among in (~is_pending & ~has_missing, has_missing):
         if among.any():
             with suppress(InputError):
                 ranks[among] = fitted.score(frame[among], rows[among]).rank

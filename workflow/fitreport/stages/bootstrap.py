@@ -2,7 +2,7 @@
 
 from time import monotonic
 
-from fitreport.evaluation.bootstrap import resample
+from fitreport.evaluation.bootstrap import replicates_of
 from fitreport.resampling.bootstrap import Bootstrap
 from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
@@ -14,8 +14,8 @@ SECONDS_BETWEEN_REPORTS = 0.2
 
 def run(job: Job) -> None:
     study, shards = Study(job), job.read(declared.SHARDS)
-    plan = Bootstrap(study.resampling.replicates, study.resampling.seed, study.resampling.is_slow)
-    everything = plan.batches(len(study.rows.cases))
+    bootstrap = Bootstrap(study.resampling.replicates, study.resampling.seed, study.resampling.is_slow)
+    everything = bootstrap.batches(len(study.rows.cases))
     own = everything[job.part * len(everything) // shards : (job.part + 1) * len(everything) // shards]
     unreported, reported_at = 0, monotonic()
 
@@ -29,8 +29,8 @@ def run(job: Job) -> None:
     for model in study.models:
         found = None
         if own:
-            samples = study.samples(model)
-            repeater = repeater_of(study, model, samples[0])
-            found = resample(samples, repeater, study.operating(model), study.rows, study.decision, plan, own, count)
+            samples, operating = study.samples(model), study.operating(model)
+            recipe = repeater_of(study, model, samples[0])
+            found = replicates_of(samples, recipe, operating, study.rows, study.decision, bootstrap, own, count)
         job.write(declared.REPLICATES, found, model=model)
     count(0)

@@ -3,9 +3,10 @@
 import pandas as pd
 
 from fitreport.errors import prefixed
-from fitreport.evaluation import cross_validation
+from fitreport.evaluation.cross_validation import cross_validate
 from fitreport.evaluation.sample import samples_of
 from fitreport.models.out_of_fold import OutOfFold
+from fitreport.models.repeaters import AsScored, Replayed, WholeFits
 from fitreport.models.scoring import recipe_of
 from fitreport.resampling.folds import folds_of
 from fitreport.stages import declarations as declared
@@ -25,24 +26,19 @@ def run(job: Job) -> None:
 
 def _out_of_fold(study: Study) -> OutOfFold:
     job = study.job
-    training, folds = (
-        samples_of(job.read(declared.SCORES), study.rows)[0],
-        folds_of(job.read(declared.FOLDS), study.rows),
-    )
-    done = iter(range(1, (total := folds.count * folds.repeats) + 1))
+    training = samples_of(job.read(declared.SCORES), study.rows)[0]
+    folds, done = folds_of(job.read(declared.FOLDS), study.rows), 0
 
-    def tick() -> None:
-        job.store.announce(f"folds {job.part} {next(done) / total}")
+    def count(more: int) -> None:
+        nonlocal done
+        done += more
+        job.store.announce(f"folds {job.part} {done / (folds.count * folds.repeats)}")
 
-    if not job.read(declared.MODEL_SUMMARY).learns_ranking:
-        found = cross_validation.refitted(training, repeater_of(study, job.part, training), folds, study.decision, tick)
-        return cross_validation.judged(found, training, pd.DataFrame(), folds)
-    formula, frame = training_columns(study, job.part)
-    if not training.is_memorised:
-        found = cross_validation.refitted(training, repeater_of(study, job.part, training), folds, study.decision, tick)
-    elif given := job.read(declared.GIVEN):
-        found = cross_validation.of_memoriser(training, given.out_of_fold, given.importance, folds, study.decision)
-    else:
-        learnt = cross_validation.relearnt(recipe_of(formula, job.read(declared.MODEL)), frame, folds, tick)
-        found = cross_validation.of_memoriser(training, *learnt, folds, study.decision)
-    return cross_validation.judged(found, training, frame, folds)
+    recipe, frame = repeater_of(study, job.part, training) or AsScored(training.scores.rank), pd.DataFrame()
+    if job.read(declared.MODEL_SUMMARY).learns_ranking:
+        formula, frame = training_columns(study, job.part)
+        if given := job.read(declared.GIVEN):
+            recipe = Replayed(given.out_of_fold, given.importance, folds)
+        elif training.is_memorised:
+            recipe = WholeFits(recipe_of(formula, job.read(declared.MODEL)), frame, folds)
+    return cross_validate(training, recipe, folds, frame, study.decision, count)

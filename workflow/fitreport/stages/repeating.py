@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from fitreport.evaluation.sample import Sample
-from fitreport.models.refits import Batched, OneByOne, Repeater
+from fitreport.models.protocols import Repeater
+from fitreport.models.refits import Batched, OneByOne
 from fitreport.models.scoring import recipe_of
 from fitreport.stages import declarations as declared
 from fitreport.stages.study import Study
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def repeater_of(study: Study, model: int, training: Sample) -> Repeater | None:
-    """None where nothing was fitted, or where only whole new fits will do."""
+    """The quickest way to refit the model. None where nothing was fitted, or where only whole new fits will do."""
     job = study.job
     if not training.basis.is_learnt_from or training.is_memorised:
         return None

@@ -25,6 +25,8 @@ class Bands:
     upper: Floats
     trend_p: float
     """One-sided, by Cochran and Armitage's test."""
+    rises: bool
+    """Whether that test shows a rise."""
     reversals: tuple[int, ...]
     """The bands whose rate lies below that of the one before, beyond chance among so many."""
 
@@ -50,4 +52,5 @@ def bands_of(sample: Sample, level: float) -> Bands:
     reversals = np.flatnonzero(falls * len(falls) < 1 - level) + 1
     first, last = (sample.scores.value(counts.levels[each]) for each in (steps[:-1] - 1, steps[1:]))
     trend_p = float(ndtr(-centred @ events / error)) if error > 0 else np.nan
-    return Bands(first, last, size, events, lower, upper, trend_p, tuple(reversals.tolist()))
+    rises = trend_p < round(1 - level, 12)
+    return Bands(first, last, size, events, lower, upper, trend_p, rises, tuple(reversals.tolist()))

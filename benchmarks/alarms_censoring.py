@@ -11,7 +11,7 @@ import argparse
 
 import numpy as np
 
-from fitreport.data.dependent_censoring import FALSE_ALARMS
+from fitreport.outcomes.censored.dependence import FALSE_ALARMS
 from fitreport.stats.censoring import exit_codes
 from fitreport.stats.censoring_terms import Candidate, dependence
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fitreport.data.follow_up import gaps_shift_events
+from fitreport.outcomes.censored.reading import gaps_shift_events
 
 RUNS = 2_000
 LOST = {

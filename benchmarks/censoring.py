@@ -16,9 +16,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from fitreport.data.censoring import with_censoring
 from fitreport.data.cohort import Rows
-from fitreport.data.follow_up import Times
 from fitreport.errors import InputError
 from fitreport.evaluation.at_threshold import point_estimates
 from fitreport.evaluation.bootstrap import replicates_of
@@ -26,6 +24,8 @@ from fitreport.evaluation.calibration import calibration_of
 from fitreport.evaluation.operating_points import find_operating_points
 from fitreport.evaluation.overall import overall_estimates
 from fitreport.evaluation.sample import Sample
+from fitreport.outcomes.censored.observed import with_censoring
+from fitreport.outcomes.observed import Times
 from fitreport.resampling.bootstrap import Bootstrap
 from fitreport.settings import DecisionRule, Resampling
 from fitreport.stats.cases import Cases

@@ -9,9 +9,9 @@ from scipy.special import expit
 from statsmodels.duration.survfunc import SurvfuncRight
 
 import fitreport
-from fitreport.data.censoring import with_censoring
-from fitreport.data.follow_up import Times
 from fitreport.resampling.folds import PLANS
+from fitreport.outcomes.censored.observed import with_censoring
+from fitreport.outcomes.observed import Times
 from fitreport.settings import FoldSettings
 from fitreport.stats.cases import Cases
 

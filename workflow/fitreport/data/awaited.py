@@ -7,7 +7,7 @@ from difflib import get_close_matches
 import numpy as np
 
 from fitreport.data.cells import Cells, Text
-from fitreport.data.periods import Dates, later_by
+from fitreport.data.periods import Dates
 from fitreport.data.readers import RawTable
 from fitreport.data.request import Request
 from fitreport.errors import InputError
@@ -15,6 +15,7 @@ from fitreport.estimates import Alert
 from fitreport.formula import left_side_of
 from fitreport.formula.names import plain
 from fitreport.stats.arrays import Bools
+from fitreport.stats.days import later_by
 
 LIKE_A_SLIP = 0.75
 

@@ -8,6 +8,7 @@ import numpy as np
 from fitreport.estimates import Alert
 from fitreport.outcomes import AnyOutcome
 from fitreport.outcomes.binary import Binary
+from fitreport.outcomes.observed import Times
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
 
@@ -39,10 +40,8 @@ class Rows:
     """Apart from the groupings, since no measure is worked out by grade."""
     blocks: Ints | None = None
     """Where the data set the folds: each row's value of the column, or stretch of time. -1 is in no fold."""
-    time: Floats | None = None
-    """With `data.follow_up`: of the event, or of the end of follow-up."""
-    competing: Bools | None = None
-    horizon: float = 0
+    times: Times | None = None
+    """For the question of follow-up."""
     imputing: tuple[str, ...] = ()
     """The models that take `impute: indicator` by default, so that their rows with gaps are among these."""
 

@@ -8,11 +8,11 @@ import numpy as np
 from fitreport.config.schema import Data
 from fitreport.data.candidates import is_predicted, two_classes
 from fitreport.data.cells import Cells
-from fitreport.data.outcome import Outcome
 from fitreport.data.plan import Plan
 from fitreport.data.readers import RawTable
 from fitreport.data.sheet import Sheet, counts_of
 from fitreport.errors import InputError
+from fitreport.outcomes.observed import Observed
 from fitreport.stats.arrays import Bools, Floats, Ints
 
 _NAMED_SO = re.compile(r"(?i)(?<![a-z])conf(?![a-z])|confidence|certainty|max.?prob|prob.?max")
@@ -40,7 +40,7 @@ def refuse_confidence(table: RawTable, sheet: Sheet, data: Data, plan: Plan, mod
             )
 
 
-def class_column_of(name: str, score: Floats, cells: Mapping[str, Cells], outcome: Outcome) -> str | None:
+def class_column_of(name: str, score: Floats, cells: Mapping[str, Cells], outcome: Observed) -> str | None:
     """The column of predicted classes in which `score` is the confidence, if there is one."""
     if not may_be_confidence(score):
         return None

@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 
 from fitreport.data.cells import MARKERS, Cells, Text, as_seen, as_text
 from fitreport.data.numerals import read_numerals
-from fitreport.data.periods import Dates, Days, Period, days_after
+from fitreport.data.periods import Dates, Period, days_after
 from fitreport.errors import InputError
 from fitreport.formula.names import shortened
 from fitreport.stats.arrays import Bools, Floats
+from fitreport.stats.days import Days
 
 _CLOCK = (
     r"(?i)(T|,? +|:)([01]?\d|2[0-3])(:[0-5]\d){1,2}([.,]\d+)?( ?[AP]M)?"

@@ -10,10 +10,10 @@ from fitreport.data.cells import MARKERS, Cells, Text, as_coded
 from fitreport.errors import InputError
 from fitreport.formula.names import plain
 from fitreport.stats.arrays import Floats
+from fitreport.stats.days import DAYS_A_MONTH as DAYS_A_MONTH
 from fitreport.stored.frozen import Equation
 
 SECONDS_A_DAY = 86_400
-DAYS_A_MONTH = 365.25 / 12
 _A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _WRITTEN = (
     r"^(?:(?P<days>-?\d+(?:\.\d+)?(?:e[+-]?\d+)?) days?,? ?\+?)?"

@@ -5,9 +5,9 @@ from math import sqrt
 
 import numpy as np
 
-from fitreport.data.outcome import Outcome
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
+from fitreport.outcomes.observed import Observed
 from fitreport.stats.arrays import Bools, Floats
 
 LARGE_LOSS = 0.05
@@ -29,7 +29,7 @@ class Exclusions:
 
 def exclusions_of(
     name: str,
-    outcome: Outcome,
+    outcome: Observed,
     missing: dict[str, Bools],
     weight: Floats | None,
     counted: bool,

@@ -10,9 +10,8 @@ from fitreport.config.schema import Data
 from fitreport.config.schema.data import Weights
 from fitreport.data.awaited import with_outcome_column
 from fitreport.data.blocks import blocks_of
-from fitreport.data.censoring import followed_up
 from fitreport.data.clusters import find_clusters, identifiers_in
-from fitreport.data.cohort import DataSummary, HoldoutSummary, Rows, Unused
+from fitreport.data.cohort import DataSummary, FoundClusters, HoldoutSummary, Rows, Unused
 from fitreport.data.confidence import refuse_confidence
 from fitreport.data.default_imputation import imputing_by_default
 from fitreport.data.exclusions import Exclusions, exclusions_of
@@ -31,14 +30,11 @@ from fitreport.data.unused import unused_of
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
 from fitreport.formula import Formula, left_side_of
-from fitreport.outcomes import AnyOutcome, declared_in
-from fitreport.outcomes.censored import Censored
-from fitreport.outcomes.pending import Pending
+from fitreport.outcomes.observed import Weighed
+from fitreport.outcomes.reading import weighed
 from fitreport.stats.arrays import Bools, Ints
 from fitreport.stats.cases import Cases
 from fitreport.words import joined, quoted, some_of
-
-MOST_WRITTEN_OUT = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -53,147 +49,55 @@ class Ingested:
     """The same columns on the rows that were dropped, which still show a shift in the population."""
     unused_rows: Unused
     further: pd.DataFrame
-    """The columns of `lack_of_fit.columns`, on the rows used, with their gaps."""
+    """The columns of `lack_of_fit.columns`, on the rows used, with their missing."""
+
+
+@dataclass(frozen=True)
+class _File:
+    """Every row in scope, and what is asked of them."""
+
+    sheet: Sheet
+    plan: Plan
+    request: Request
+    identifiers: dict[str, Ints]
+    """The columns that might mark clusters."""
+    out_of_scope: dict[str, int]
+    """How many rows were left out of `sheet`, by reason."""
+
+
+@dataclass(frozen=True)
+class _Selection:
+    """Which of a file's rows are used."""
+
+    exclusions: Exclusions
+    pending: Bools
+    """The rows that lack nothing but their outcome."""
+    imputing: tuple[str, ...]
+
+    @property
+    def wanted(self) -> Bools:
+        return self.exclusions.keep | self.pending
 
 
 def ingest(request: Request, parquet: bytes = b"") -> Ingested:
     """`parquet`, if given, is read in place of the file at data.path."""
-    plan, whole, identifiers = _read(request, parquet)
-    not_begun = {}
-    if whole.times and (later := whole.times.starts_later) is not None and later.any():
-        not_begun, whole = {f"started after {plan.as_of}": int(later.sum())}, whole.take(~later)
-        identifiers = {name: codes[~later] for name, codes in identifiers.items()}
-    trials = plan.roles.trials or (plan.roles.others and f"{plan.outcome} + {plan.roles.others}") or ""
-    if trials:
-        plan = replace(plan, roles=replace(plan.roles, weight=CASES))
-        weighted = request.data.model_copy(update={"weights": Weights.model_construct(column=CASES, kind="frequency")})
-        request = request.model_copy(update={"data": weighted})
-    data, once = request.data, whole.is_first
-    missing = {name: int(np.count_nonzero(pd.isna(column) & once)) for name, column in whole.columns.items()}
-    with blaming(data.path):
-        imputing = _imputing(whole, plan, request)
-        plan = replace(plan, takes_gaps=plan.takes_gaps | {*imputing})
-        gaps, advice = _gaps(whole, plan, data)
-        exclusions = _exclusions(whole, plan, data, gaps, advice)
-        pending = ~whole.outcome.known & ~np.any([np.zeros(len(once), bool), *gaps.values()], axis=0)
-        cluster_column, found = plan.roles.cluster or "", None
-        if data.cluster is None and (
-            clusters := find_clusters(whole, exclusions.keep | pending, identifiers, plan, data)
-        ):
-            found, cluster_column = clusters.found, clusters.found.column
-            whole = replace(whole, labels=whole.labels | {found.members: pd.Categorical(clusters.codes)})
-            plan = replace(plan, roles=replace(plan.roles, cluster=found.members))
-        if exclusions.keep.any():
-            split = _checked_split(whole.take(exclusions.keep), request, plan)
-        elif pending.any():
-            split = Split(whole.take(exclusions.keep), np.zeros(0, bool))
-        else:
-            raise InputError("no row has an outcome, and each has a gap too, so none can be scored. Check the file.")
-        split, shared = without_shared_clusters(split, plan, data)
-    split, unseen = without_unseen(split, plan, data) if exclusions.keep.any() else (split, {})
-    split = _written_out(split, plan, data)
-    sheet, alerts = split.sheet, [*exclusions.alerts, *split.alerts]
-    with blaming(data.path):
-        rows = Rows(Cases.of(sheet.outcome.event), split.held_out)
-        if exclusions.keep.any():
-            check_parts(split)
-            alerts += cluster_alerts(split, plan.roles.cluster)
-            grades = None if plan.grades is None else grades_of(plan.grades, sheet.labels[plan.grades])
-            groupings, blocks = (
-                groupings_of(sheet, whole, plan, request),
-                blocks_of(split, plan.roles, request),
-            )
-            rows = Rows(
-                cases_of(split, request, plan.roles), split.held_out, groupings, grades, blocks, imputing=imputing
-            )
-            if data.follow_up:
-                rows, on_censoring = followed_up(rows, sheet, data.follow_up)
-                alerts += on_censoring
-        unused, unused_rows = unused_of(whole, sheet, rows, pending, plan, request)
-    if whole.outcome.set_aside:
-        text = f"The {whole.outcome.set_aside:,} outcomes in so far are all of one class, and so were not used."
-        alerts.append(Alert("caution", text))
-
-    cases, dropped = rows.cases, exclusions.dropped | shared | unseen
-    holdout, counted = None, replace(cases, weight=cases.base_weight, weighting=data.weighting, exit=None)
-    if split.rule:
-        held_out = cases.take(split.held_out)
-        holdout = HoldoutSummary(split.rule, held_out.n, held_out.events)
-    frame = pd.DataFrame(sheet.columns, index=pd.RangeIndex(len(cases)), copy=False)
-    parts = {"events": cases.outcome, "non-events": ~cases.outcome & cases.is_known}
-    parts |= {"training": ~rows.held_out, "held-out": rows.held_out} if split.rule else {}
-    summary = DataSummary(
-        file_name=Path(data.path).name,
-        reading=sheet.reading,
-        rows_read=int(once.sum()) + sum(not_begun.values()),
-        rows_used=int(once.sum()) - sum(dropped.values()),
-        dropped=not_begun | dropped,
-        outcome=plan.outcome,
-        positive=sheet.outcome.positive,
-        negative=sheet.outcome.negative,
-        cases=counted.n,
-        events=cases.events,
-        columns=tuple(
-            summarise(name, each, missing[name], counted, parts)
-            for name, each in sheet.columns.items()
-            if not pd.isna(each).all()
-        ),
-        alerts=(*alerts, *sheet.alerts),
-        holdout=holdout,
-        clusters=cases.clusters,
-        cluster_column=cluster_column,
-        found_clusters=found,
-        event_rows=int(cases.outcome.sum()),
-        effective_cases=counted.effective_rows if data.weighting == "sampling" and len(cases) else None,
-        latest_time=_latest(whole, exclusions.keep | pending),
-        left_side=plan.left_side,
-        trials=trials,
-        horizon=data.follow_up.words if data.follow_up else "",
-        censored_rows=int(np.count_nonzero(~cases.is_known)),
-        gaps=gaps_in(frame, cases) if len(frame) else None,
-        durations=sheet.durations,
-        imputes_by_default=bool(imputing),
-        pending_rows=int(np.count_nonzero(pending & once)),
-        outcome_type=_type_of(data, cases),
+    file = _with_counts_as_weights(_read(request, parquet))
+    with blaming(request.data.path):
+        file, selection = _selected(file)
+        file, clusters = _with_found_clusters(file, selection.wanted)
+    split, dropped = _split(file, selection)
+    with blaming(request.data.path):
+        rows, found = _rows(file, split, selection.imputing)
+        unused, unused_rows = unused_of(file.sheet, split.sheet, rows, selection.pending, file.plan, file.request)
+    frame, further = (
+        pd.DataFrame(columns, index=pd.RangeIndex(len(rows.cases)), copy=False)
+        for columns in (split.sheet.columns, split.sheet.further)
     )
-    further = pd.DataFrame(sheet.further, index=frame.index, copy=False)
-    return Ingested(frame, rows, summary, plan.sources, unused, unused_rows, further)
+    summary = _summary(file, selection, split, dropped, clusters, found, frame)
+    return Ingested(frame, rows, summary, file.plan.sources, unused, unused_rows, further)
 
 
-def _type_of(data: Data, cases: Cases) -> AnyOutcome:
-    declared = declared_in(data)
-    if not len(cases):
-        return Pending(declared.period)
-    if isinstance(declared, Censored):
-        censored_rows = int(np.count_nonzero(~cases.is_known))
-        return Censored(declared.period, declared.competing, censored_rows, cases.censoring_terms is not None)
-    return declared
-
-
-def _written_out(split: Split, plan: Plan, data: Data) -> Split:
-    """A censored sample's weights are no counts, so the cases that a row counts each need a row."""
-    sheet = split.sheet
-    if not (sheet.times and data.weighting == "frequency" and sheet.times.censored(sheet.outcome.event).any()):
-        return split
-    if (counts := sheet.amounts[str(plan.roles.weight)]).sum() > MOST_WRITTEN_OUT:
-        raise InputError(f"With censoring, frequency weights may count up to {MOST_WRITTEN_OUT:,} cases. Use a sample.")
-    rows = np.repeat(np.arange(len(counts)), counts.astype(int))
-    sheet = sheet.take(rows)
-    sheet = replace(sheet, amounts=sheet.amounts | {str(plan.roles.weight): np.ones(len(rows))})
-    return replace(split, sheet=sheet, held_out=split.held_out[rows])
-
-
-def _checked_split(sheet: Sheet, request: Request, plan: Plan) -> Split:
-    split = split_of(sheet, request, plan.roles)
-    check_parts(split)
-    for name, column in split.sheet.columns.items():
-        if name in plan.learnt_columns and pd.isna(column[~split.held_out]).all():
-            raise InputError(f"'{name}' has no value in any {'training ' * bool(split.rule)}row used. Leave it out.")
-    return split
-
-
-def _read(request: Request, parquet: bytes) -> tuple[Plan, Sheet, dict[str, Ints]]:
-    """With the identifiers that might make clusters."""
+def _read(request: Request, parquet: bytes) -> _File:
     data = request.data
     sides = (left_side_of(source.formula) for source in request.models.values() if source.formula)
     with blaming(data.path):
@@ -208,40 +112,177 @@ def _read(request: Request, parquet: bytes) -> tuple[Plan, Sheet, dict[str, Ints
         with blaming(second.path, key="data.holdout.path"):
             table = open_table(second, outcome=outcome)
             sheet, tables = stack(sheet, read_sheet(table, second, plan, first=sheet)), [*tables, table]
-    return plan, sheet, identifiers_in(tables, sheet, plan, data) if data.cluster is None else {}
+    identifiers = identifiers_in(tables, sheet, plan, data) if data.cluster is None else {}
+    if out_of_scope := sheet.outcome.out_of_scope:
+        keep = ~np.any(list(out_of_scope.values()), axis=0)
+        sheet, identifiers = sheet.take(keep), {name: codes[keep] for name, codes in identifiers.items()}
+    return _File(sheet, plan, request, identifiers, {why: int(rows.sum()) for why, rows in out_of_scope.items()})
+
+
+def _with_counts_as_weights(file: _File) -> _File:
+    """Rows that count events out of trials were read as events and non-events with frequency weights."""
+    plan, request = file.plan, file.request
+    if not plan.trials:
+        return file
+    data = request.data.model_copy(update={"weights": Weights.model_construct(column=CASES, kind="frequency")})
+    plan = replace(plan, roles=replace(plan.roles, weight=CASES))
+    return replace(file, plan=plan, request=request.model_copy(update={"data": data}))
+
+
+def _selected(file: _File) -> tuple[_File, _Selection]:
+    """Settles which models impute by default, and then which rows must go."""
+    sheet, data = file.sheet, file.request.data
+    imputing = _imputing(sheet, file.plan, file.request)
+    plan = replace(file.plan, takes_gaps=file.plan.takes_gaps | {*imputing})
+    missing, advice = _missing(sheet, plan, data)
+    pending = ~np.any([sheet.outcome.known, *missing.values()], axis=0)
+    return replace(file, plan=plan), _Selection(_exclusions(sheet, plan, data, missing, advice), pending, imputing)
+
+
+def _with_found_clusters(file: _File, among: Bools) -> tuple[_File, FoundClusters | None]:
+    """Looks for rows that belong together, unless the config has settled that."""
+    sheet, plan, data = file.sheet, file.plan, file.request.data
+    if data.cluster is not None or not (clusters := find_clusters(sheet, among, file.identifiers, plan, data)):
+        return file, None
+    name = clusters.found.members
+    sheet = replace(sheet, labels=sheet.labels | {name: pd.Categorical(clusters.codes)})
+    return replace(file, sheet=sheet, plan=replace(plan, roles=replace(plan.roles, cluster=name))), clusters.found
+
+
+def _split(file: _File, selection: _Selection) -> tuple[Split, dict[str, int]]:
+    """The rows in use with their parts, and how many rows were dropped for each reason."""
+    plan, data, exclusions = file.plan, file.request.data, selection.exclusions
+    sheet = file.sheet.take(exclusions.keep)
+    with blaming(data.path):
+        if not selection.wanted.any():
+            raise InputError("no row has an outcome, and each has a gap too, so none can be scored. Check the file.")
+        if not exclusions.keep.any():
+            return Split(sheet, np.zeros(0, bool)), exclusions.dropped
+        split, shared = without_shared_clusters(_checked_split(sheet, file.request, plan), plan, data)
+    split, unseen = without_unseen(split, plan, data)
+    return _written_out(split, plan, data), exclusions.dropped | shared | unseen
+
+
+def _rows(file: _File, split: Split, imputing: tuple[str, ...]) -> tuple[Rows, Weighed]:
+    """The rows in use with their groups, weighted as the type of outcome requires."""
+    sheet, plan, request = split.sheet, file.plan, file.request
+    rows, alerts = Rows(Cases.of(sheet.outcome.event), split.held_out), []
+    if len(sheet.row):
+        check_parts(split)
+        alerts = list(cluster_alerts(split, plan.roles.cluster))
+        grades = None if plan.grades is None else grades_of(plan.grades, sheet.labels[plan.grades])
+        groupings, blocks = groupings_of(sheet, file.sheet, plan, request), blocks_of(split, plan.roles, request)
+        rows = Rows(cases_of(split, request, plan.roles), split.held_out, groupings, grades, blocks, imputing=imputing)
+    found = weighed(sheet.outcome, rows.cases, split.held_out, sheet.columns, request.data)
+    return replace(rows, cases=found.cases, times=found.times), found._replace(alerts=(*alerts, *found.alerts))
+
+
+def _summary(
+    file: _File,
+    selection: _Selection,
+    split: Split,
+    dropped: dict[str, int],
+    clusters: FoundClusters | None,
+    found: Weighed,
+    frame: pd.DataFrame,
+) -> DataSummary:
+    whole, sheet, plan, data, cases = file.sheet, split.sheet, file.plan, file.request.data, found.cases
+    once, counted = whole.is_first, replace(cases.as_sampled(), weighting=data.weighting)
+    alerts = [*selection.exclusions.alerts, *split.alerts, *found.alerts]
+    if whole.outcome.set_aside:
+        text = f"The {whole.outcome.set_aside:,} outcomes in so far are all of one class, and so were not used."
+        alerts.append(Alert("caution", text))
+    holdout, parts = None, {"events": cases.outcome, "non-events": ~cases.outcome & cases.is_known}
+    if split.rule:
+        held_out = cases.take(split.held_out)
+        holdout = HoldoutSummary(split.rule, held_out.n, held_out.events)
+        parts |= {"training": ~split.held_out, "held-out": split.held_out}
+    return DataSummary(
+        file_name=Path(data.path).name,
+        reading=sheet.reading,
+        rows_read=int(once.sum()) + sum(file.out_of_scope.values()),
+        rows_used=int(once.sum()) - sum(dropped.values()),
+        dropped=file.out_of_scope | dropped,
+        outcome=plan.outcome,
+        positive=sheet.outcome.positive,
+        negative=sheet.outcome.negative,
+        cases=counted.n,
+        events=cases.events,
+        columns=tuple(
+            summarise(name, each, int(np.count_nonzero(pd.isna(whole.columns[name]) & once)), counted, parts)
+            for name, each in sheet.columns.items()
+            if not pd.isna(each).all()
+        ),
+        alerts=(*alerts, *sheet.alerts),
+        holdout=holdout,
+        clusters=cases.clusters,
+        cluster_column=clusters.column if clusters else plan.roles.cluster or "",
+        found_clusters=clusters,
+        event_rows=int(cases.outcome.sum()),
+        effective_cases=counted.effective_rows if data.weighting == "sampling" and len(cases) else None,
+        latest_time=_latest(whole, selection.wanted),
+        left_side=plan.left_side,
+        trials=plan.trials,
+        horizon=found.outcome_type.period,
+        censored_rows=int(np.count_nonzero(~cases.is_known)),
+        gaps=gaps_in(frame, cases) if len(frame) else None,
+        durations=sheet.durations,
+        imputes_by_default=bool(selection.imputing),
+        pending_rows=int(np.count_nonzero(selection.pending & once)),
+        outcome_type=found.outcome_type,
+    )
+
+
+def _written_out(split: Split, plan: Plan, data: Data) -> Split:
+    """With a row for each case, if the type of outcome cannot use frequency weights."""
+    sheet, name = split.sheet, str(plan.roles.weight)
+    if data.weighting != "frequency" or (rows := sheet.outcome.written_out(sheet.amounts[name])) is None:
+        return split
+    sheet = sheet.take(rows)
+    sheet = replace(sheet, amounts=sheet.amounts | {name: np.ones(len(rows))})
+    return replace(split, sheet=sheet, held_out=split.held_out[rows])
+
+
+def _checked_split(sheet: Sheet, request: Request, plan: Plan) -> Split:
+    split = split_of(sheet, request, plan.roles)
+    check_parts(split)
+    for name, column in split.sheet.columns.items():
+        if name in plan.learnt_columns and pd.isna(column[~split.held_out]).all():
+            row = "training row" if split.rule else "row"
+            raise InputError(f"'{name}' has no value in any {row} used. Leave it out.")
+    return split
 
 
 def _imputing(sheet: Sheet, plan: Plan, request: Request) -> tuple[str, ...]:
     willing = {name for name, source in request.models.items() if source.may_impute}
-    lost_anyway, _ = _gaps(sheet, replace(plan, takes_gaps=plan.takes_gaps | willing), request.data)
+    lost_anyway, _ = _missing(sheet, replace(plan, takes_gaps=plan.takes_gaps | willing), request.data)
     weight = 1.0 if plan.roles.weight is None else np.nan_to_num(sheet.amounts[plan.roles.weight])
     cases = weight if request.data.weighting == "frequency" else np.sign(weight)
     return imputing_by_default(sheet, plan, cases * ~np.any([~sheet.outcome.known, *lost_anyway.values()], axis=0))
 
 
-def _gaps(sheet: Sheet, plan: Plan, data: Data) -> tuple[dict[str, Bools], str]:
-    """By column, those that cost a row; and what to do about them."""
+def _missing(sheet: Sheet, plan: Plan, data: Data) -> tuple[dict[str, Bools], str]:
+    """By column, the rows that a missing value costs; and advice on how to keep them."""
     roles, event = plan.roles, sheet.outcome.event
-    gaps = {name: np.asarray(pd.isna(column)) for name, column in sheet.columns.items() if plan.needing(name)}
-    advice = _on_imputing(plan, [name for name, gap in gaps.items() if gap.any()])
+    missing = {name: np.asarray(pd.isna(column)) for name, column in sheet.columns.items() if plan.needing(name)}
+    advice = _on_imputing(plan, [name for name, rows in missing.items() if rows.any()])
     for name, applies in ((roles.weight, True), *((name, event == is_event) for name, is_event in roles.costs)):
         if name is not None:
-            gaps[name] = gaps.get(name, False) | (np.isnan(sheet.amounts[name]) & applies)
-    if sheet.times:
-        name = roles.duration or f"{roles.start} or {roles.end}"
-        gaps[name] = gaps.get(name, False) | (np.isnan(sheet.times.time) & sheet.outcome.known)
+            missing[name] = missing.get(name, False) | (np.isnan(sheet.amounts[name]) & applies)
+    for name, rows in sheet.outcome.missing.items():
+        missing[name] = missing.get(name, False) | rows
     if roles.cluster is not None:
-        gaps[roles.cluster] = gaps.get(roles.cluster, False) | sheet.labels[roles.cluster].isna()
+        missing[roles.cluster] = missing.get(roles.cluster, False) | sheet.labels[roles.cluster].isna()
     if roles.time is not None and sheet.dates and data.holdout and data.holdout.after is not None:
-        gaps[roles.time] = gaps.get(roles.time, False) | np.isnat(sheet.dates.days)
-    return gaps, advice
+        missing[roles.time] = missing.get(roles.time, False) | np.isnat(sheet.dates.days)
+    return missing, advice
 
 
-def _exclusions(sheet: Sheet, plan: Plan, data: Data, gaps: dict[str, Bools], advice: str) -> Exclusions:
+def _exclusions(sheet: Sheet, plan: Plan, data: Data, missing: dict[str, Bools], advice: str) -> Exclusions:
     weight = None if plan.roles.weight is None else sheet.amounts[plan.roles.weight]
     is_counted = data.weighting == "frequency"
     found = exclusions_of(
-        plan.outcome, sheet.outcome, gaps, weight, is_counted, sheet.is_first, sheet.unripe, plan.fits_nothing
+        plan.outcome, sheet.outcome, missing, weight, is_counted, sheet.is_first, sheet.unripe, plan.fits_nothing
     )
     alerts = [replace(alert, text=joined(alert.text, advice)) for alert in found.alerts]
     if advice and plan.takes_gaps and not alerts:
@@ -249,9 +290,9 @@ def _exclusions(sheet: Sheet, plan: Plan, data: Data, gaps: dict[str, Bools], ad
     return replace(found, alerts=tuple(alerts))
 
 
-def _on_imputing(plan: Plan, gappy: list[str]) -> str:
-    """What to do about the rows that gaps in these predictors cost."""
-    models = list(dict.fromkeys(model for name in gappy for model in plan.needing(name)))
+def _on_imputing(plan: Plan, incomplete: list[str]) -> str:
+    """What to do about the rows that missing values in these predictors cost."""
+    models = list(dict.fromkeys(model for name in incomplete for model in plan.needing(name)))
     fitted = [name for name in models if isinstance(plan.sources[name], Formula) and name not in plan.given]
     remedy = (
         f"To keep such rows, set `impute` under {some_of(f'`models.{name}`' for name in fitted)}." if fitted else ""

@@ -1,7 +1,6 @@
 """Decides which values of the outcome are events. It is never guessed from their order."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,21 +9,11 @@ import pandas as pd
 from fitreport.data.cells import MARKERS, Cells, Text, key_of
 from fitreport.errors import InputError, nearest
 from fitreport.formula.names import DIGITS, PAIRS, listed, number_label
+from fitreport.outcomes.observed import Observed
 from fitreport.stats.arrays import Bools, Ints
 from fitreport.words import capital
 
 MAX_VALUES = 1_000
-
-
-@dataclass(frozen=True)
-class Outcome:
-    event: Bools
-    known: Bools
-    positive: tuple[str, ...]
-    """As the data spells them."""
-    negative: tuple[str, ...]
-    set_aside: int = 0
-    """How many outcomes were taken as unknown, because the only ones in so far are all of one class."""
 
 
 def is_yes_no(keys: Iterable[str]) -> bool:
@@ -54,7 +43,7 @@ def outcome_in(
     pool: bool = False,
     unripe: Bools | None = None,
     may_wait: bool = False,
-) -> Outcome:
+) -> Observed:
     """The outcome of every row of a file. With `pool`, all unlisted values are one class, as in `y == 'a'`.
 
     The cells of `unripe` rows are not read. With `may_wait`, the outcomes, or one class of them, may be yet to come.
@@ -77,7 +66,7 @@ def outcome_in(
     if may_wait and not known.all() and len(set(map(key_of, labels)) - absent) < 2:
         events = positive or ([f"not {each}" for each in negative[:1]] or ["1"])
         none = np.zeros(len(codes), bool)
-        return Outcome(none, none, tuple(events), tuple(negative), int(known.sum()))
+        return Observed(none, none, tuple(events), tuple(negative), int(known.sum()))
     if unripe is not None and unripe.all():
         raise InputError("no row is older than `data.outcome_window`, so none has an outcome to fit. Check `as_of`.")
     return _classify(name, codes, labels, positive, negative, missing, prefix="data.", pool=pool)
@@ -115,7 +104,7 @@ def _classify(
     missing: list[str],
     prefix: str,
     pool: bool = False,
-) -> Outcome:
+) -> Observed:
     keys = [key_of(label) for label in labels]
     absent = _absent(positive, negative, missing)
     spelt = {key: label for key, label in sorted(zip(keys, labels, strict=True), reverse=True) if key not in absent}
@@ -153,7 +142,7 @@ def _classify(
     if not events or not others:
         key = "positive" if events else "negative"
         raise InputError(f"`{prefix}{key}` lists every value of '{name}', which leaves one class. Remove some.")
-    return Outcome(
+    return Observed(
         event=np.array([key in events for key in keys])[codes],
         known=np.array([key in values for key in keys])[codes],
         positive=tuple(sorted(label for label, key in zip(labels, keys, strict=True) if key in events)),

@@ -6,12 +6,11 @@ from datetime import date
 from typing import Literal, Self, TypeAlias
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
 from fitreport.stats.arrays import Bools, Floats, Ints
+from fitreport.stats.days import ONE_DAY as ONE_DAY
+from fitreport.stats.days import Days
 
-Days: TypeAlias = NDArray[np.datetime64]
 Period: TypeAlias = Literal["day", "week", "month", "quarter", "half-year", "year"]
 
 LABELS: dict[Period, Callable[[date], str]] = {
@@ -24,7 +23,6 @@ LABELS: dict[Period, Callable[[date], str]] = {
 }
 """Shortest first. Each label sorts as text in the order of time."""
 MONTHS: dict[Period, int] = {"month": 1, "quarter": 3, "half-year": 6, "year": 12}
-ONE_DAY = np.timedelta64(1, "D")
 
 
 @dataclass(frozen=True)
@@ -52,13 +50,6 @@ class Dates:
     def join(self, other: Self) -> Self:
         days, last_days = np.append(self.days, other.days), np.append(self.last_days, other.last_days)
         return type(self)(days, last_days, max(self.precision, other.precision, key=list(LABELS).index))
-
-
-def later_by(days: Days, duration: str) -> Days:
-    """`duration` is as the config has it: "12 months". A month after 31 January is the last of February."""
-    unit = duration.lstrip("0123456789 ").removesuffix("s") + "s"
-    step = pd.DateOffset(**{unit: int(duration.rstrip("adehkmnorstwy "))})
-    return (pd.DatetimeIndex(days.astype("datetime64[s]")) + step).to_numpy().astype("datetime64[D]")
 
 
 def days_after(origin: str, counts: Floats, unit: Literal["D", "M"] = "D") -> Days:

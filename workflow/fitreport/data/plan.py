@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 from datetime import date
+from typing import Any
 
 from fitreport import artifacts
 from fitreport.data.cells import key_of
@@ -13,6 +14,7 @@ from fitreport.formula import Formula, left_side_of, parse
 from fitreport.formula.left_side import LeftSide
 from fitreport.formula.names import DIGITS, find_column, listed, quoted
 from fitreport.formula.parsing import left_text
+from fitreport.outcomes import columns_of
 from fitreport.stored.frozen import Equation
 
 
@@ -25,15 +27,14 @@ class Roles:
     time: str | None
     part: str | None
     fold: str | None = None
-    duration: str | None = None
-    start: str | None = None
-    end: str | None = None
     false_positive: str | None = None
     false_negative: str | None = None
     true_positive: str | None = None
     true_negative: str | None = None
     trials: str | None = None
     """Where the outcome counts events: the column that counts the trials. Or else `others` counts the non-events."""
+    of_outcome: dict[str, str] = field(default_factory=dict)
+    """The other columns that the type of outcome reads, by config key."""
     others: str | None = None
 
     @property
@@ -44,7 +45,7 @@ class Roles:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(column for column in astuple(self) if column is not None)
+        return (*(column for column in astuple(self) if isinstance(column, str)), *self.of_outcome.values())
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,11 @@ class Plan:
     def needing(self, column: str) -> list[str]:
         """The models for whose sake a gap in this column drops its row."""
         return [name for name, each in self.sources.items() if name not in self.takes_gaps and column in _columns(each)]
+
+    @property
+    def trials(self) -> str:
+        """Where the outcome counts events: the column or the sum that gives the trials."""
+        return self.roles.trials or (f"{self.outcome} + {self.roles.others}" if self.roles.others else "")
 
     @property
     def learnt_columns(self) -> set[str]:
@@ -163,7 +169,7 @@ def positions_of(plan: Plan, names: Sequence[str]) -> list[int]:
 
 def _faults(request: Request, names: Sequence[str]) -> Iterator[str]:
     """Every column and formula is tried before any is refused, so that one run shows all the mistakes."""
-    wanted = [("data.outcome", request.data.outcome), *_role_keys(request).items()]
+    wanted = [("data.outcome", request.data.outcome), *_role_keys(request).items(), *columns_of(request.data).items()]
     not_in_dot = [name for _, name in wanted if isinstance(name, str)]
     wanted += [("subgroups", name) for name in request.subgroups]
     wanted += [("lack_of_fit.columns", name) for name in request.further]
@@ -204,14 +210,15 @@ def _role_keys(request: Request) -> dict[str, str | float | None]:
         "data.time": data.time,
         "data.holdout.column": data.holdout.column if data.holdout else None,
         "cross_validation.column": request.fold_column,
-        **{f"data.follow_up.{key}": getattr(data.follow_up, key, None) for key in ("column", "start", "end")},
         **{f"costs.{cell}": cost for cell, cost in (request.costs or {}).items()},
     }
 
 
 def _roles(request: Request, names: Sequence[str], outcome: str) -> Roles:
     keys = _role_keys(request).items()
-    roles = Roles(*(_find(key, name, names, outcome) if isinstance(name, str) else None for key, name in keys))
+    columns: list[Any] = [_find(key, name, names, outcome) if isinstance(name, str) else None for key, name in keys]
+    roles = Roles(*columns)
+    of_outcome = {key: _find(key, name, names, outcome) for key, name in columns_of(request.data).items()}
     counts = {(_find("data.trials", request.data.trials, names, outcome), "")} if request.data.trials else set()
     sides = {model: left_side_of(source.formula) for model, source in request.models.items() if source.formula}
     for model, side in sides.items():
@@ -220,14 +227,15 @@ def _roles(request: Request, names: Sequence[str], outcome: str) -> Roles:
             counts.add((column, "") if side.trials else ("", column))
     if len(counts) > 1:
         raise InputError("`data.trials` and the formulas' cbind give the trials in different ways. Keep one.")
-    if counts and request.data.follow_up:
-        raise InputError("`data.follow_up` needs a row for each case, and the outcome counts events. Remove one.")
+    if counts and of_outcome:
+        setting = next(iter(of_outcome)).rpartition(".")[0]
+        raise InputError(f"`{setting}` needs a row for each case, and the outcome counts events. Remove one.")
     if counts and (roles.weight or request.data.positive or request.data.negative or _chosen(request)):
         raise InputError(
             "the outcome counts events, so it takes no `data.weights` and no choice of values. Remove them."
         )
     trials, others = counts.pop() if counts else ("", "")
-    return replace(roles, trials=trials or None, others=others or None)
+    return replace(roles, trials=trials or None, others=others or None, of_outcome=of_outcome)
 
 
 def _find(key: str, name: str, names: Sequence[str], outcome: str) -> str:
@@ -271,7 +279,7 @@ def _chosen(request: Request) -> LeftSide | None:
     for key, own, opposite in (("positive", positive, negative), ("negative", negative, positive)):
         if (given := _keys(getattr(data, key) or ())) and (given & opposite or own not in (given, set())):
             has_frozen = any(each.frozen for each in request.models.values())
-            clashes.append(f"`data.{key}`" + " or a frozen model" * has_frozen)
+            clashes.append(f"`data.{key}` or a frozen model" if has_frozen else f"`data.{key}`")
     if not (data.positive or data.negative) and (positive == {"0"} or negative == {"1"}):
         plain = [
             name for name, each in request.models.items() if each.frozen or (sides.get(name) and name not in choices)

@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from fitreport.config.schema import Config, Cost, Data, Model, Section
+from fitreport.outcomes import uses_as_of
 from fitreport.paths import expanded
 
 FRAME_NAME = "dataframe.parquet"
@@ -47,7 +48,7 @@ class Request(Section):
     fits_nothing: bool = False
     """If so, the outcomes may be yet to come."""
     as_of: date | None = None
-    """Only with `outcome_window` or `follow_up`."""
+    """Only where the outcomes depend on it."""
     references: dict[str, str] | None = None
     pool: str | None = None
 
@@ -95,7 +96,7 @@ def request_of(config: Config, folder: Path, equations: Mapping[str, str] = {}) 
         costs=costs.by_cell if costs and costs.is_by_row else None,
         seed=config.bootstrap.seed if holdout and holdout.fraction else None,
         fits_nothing=config.fits_nothing,
-        as_of=config.as_of if config.data.outcome_window or config.data.follow_up else None,
+        as_of=config.as_of if uses_as_of(config.data) else None,
         references=config.fairness,
         pool=config.pool,
         fold_column=config.cross_validation.column if config.cross_validation else None,

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from fitreport.data.identifiers import names_a_subject
-from fitreport.data.outcome import Outcome
 from fitreport.formula.learning import is_identifier
+from fitreport.outcomes.observed import Observed
 from fitreport.stats.arrays import Bools
 
 MAX_PROPOSED_LEVELS = 20
@@ -21,7 +21,7 @@ _SCORE_OR_MARKER = re.compile(r"(?i)^(p|pd|phat|yhat)[\W_\d]")
 """Such as p_default, but also p_tau and p53."""
 
 
-def is_score(name: str, column: pd.Series, outcome: Outcome | None = None) -> bool:
+def is_score(name: str, column: pd.Series, outcome: Observed | None = None) -> bool:
     """Probabilities, in every row that has an outcome, under a name such as preddef1 or p_hat.
 
     Where the name could be a biomarker's, their mean must be within a factor of two of either class's share.
@@ -40,7 +40,7 @@ def is_score(name: str, column: pd.Series, outcome: Outcome | None = None) -> bo
     return any(0.5 < mean / share < 2 and 0.5 < (1 - mean) / (1 - share) < 2 for share in (rate, 1 - rate))
 
 
-def objection(name: str, column: pd.Series, outcome: Outcome, alone: bool) -> str | None:
+def objection(name: str, column: pd.Series, outcome: Observed, alone: bool) -> str | None:
     """`alone`: it is the only column."""
     usable = outcome.known & column.notna().to_numpy()
     values, event = column[usable], outcome.event[usable]

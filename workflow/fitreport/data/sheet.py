@@ -16,11 +16,9 @@ from fitreport.data.cells import Cells, Text
 from fitreport.data.columns import Column, Interpreter
 from fitreport.data.dates import read_dates
 from fitreport.data.durations import are_durations, check_unit
-from fitreport.data.follow_up import Times, times_in
 from fitreport.data.letter_case import Evidence, refuse_unlike
 from fitreport.data.missing_codes import Limits, codes_in, frozen_limits, limits_of, refuse_codes
-from fitreport.data.open_cases import with_open_status
-from fitreport.data.outcome import Outcome, outcome_in
+from fitreport.data.outcome_source import FileSource
 from fitreport.data.periods import Dates
 from fitreport.data.plan import Plan, positions_of
 from fitreport.data.readers import RawTable, doubts_of
@@ -28,12 +26,14 @@ from fitreport.data.trials import CASES, cases_in
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
 from fitreport.formula.names import listed, number_label
+from fitreport.outcomes.observed import Observed
+from fitreport.outcomes.reading import observed_in
 from fitreport.stats.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
 class Sheet:
-    outcome: Outcome
+    outcome: Observed
     columns: dict[str, Column]
     """The predictors and scores."""
     amounts: dict[str, Floats]
@@ -50,7 +50,6 @@ class Sheet:
     """Those of `lack_of_fit.columns`."""
     unripe: Bools
     """Too young, by `data.outcome_window`, to have an outcome."""
-    times: Times | None = None
     durations: tuple[str, ...] = ()
     """The columns that hold lengths of time, read as days."""
 
@@ -65,7 +64,7 @@ class Sheet:
             return self
         return replace(
             self,
-            outcome=replace(self.outcome, event=self.outcome.event[rows], known=self.outcome.known[rows]),
+            outcome=self.outcome.take(rows),
             columns={name: _taken(column, rows) for name, column in self.columns.items()},
             further={name: _taken(column, rows) for name, column in self.further.items()},
             amounts={name: column[rows] for name, column in self.amounts.items()},
@@ -73,7 +72,6 @@ class Sheet:
             dates=self.dates and self.dates.take(rows),
             row=self.row[rows],
             unripe=self.unripe[rows],
-            times=self.times and self.times.take(rows),
             from_second_file=self.from_second_file[rows],
         )
 
@@ -94,7 +92,7 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
     sides = plan.chosen or (first and first.outcome)
     positive = data.positive or (list(sides.positive) if sides else [])
     negative = data.negative or (list(sides.negative) if sides else [])
-    columns, further, amounts, labels, followed, dates, times = {}, {}, {}, {}, {}, None, None
+    columns, further, amounts, labels, of_outcome, dates = {}, {}, {}, {}, {}, None
     durations: tuple[str, ...] = ()
     second, outcomes = roles.trials or roles.others, next(cells)
     frozen = {name for equation in plan.frozen.values() for name in equation.formula.columns}
@@ -130,8 +128,8 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
             # Identifiers such as aB3 and Ab3 are two.
             known = list(first.labels[name].categories) if first else []
             labels[name] = interpreter.labels(name, column, exact=name == roles.cluster, known=known)
-        if name in (roles.duration, roles.start, roles.end):
-            followed[name] = column
+        if name in roles.of_outcome.values():
+            of_outcome[name] = column
         if name == roles.time:
             dates = read_dates(name, column, data.date_format, data.missing)
     rows = len(outcomes.codes if isinstance(outcomes, Text) else outcomes)
@@ -139,24 +137,15 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
     unripe = np.zeros(rows, bool) if young is None else young
     if second:
         events = np.asarray(interpreter.column(plan.outcome, outcomes, number=True))
-        outcome = Outcome((events > 0) & ~unripe, ~(np.isnan(events) | unripe), ("1",), ("0",))
+        outcome = Observed((events > 0) & ~unripe, ~(np.isnan(events) | unripe), ("1",), ("0",))
     else:
-        if roles.end:
-            outcomes = with_open_status(outcomes, roles.end, followed[roles.end], data, negative)
-        competing = data.follow_up.competing if data.follow_up else None
-        words = positive, [*negative, *(competing or ())] if negative else [], data.missing or []
-        # Once the competing events are named, every other status marks the end of follow-up.
-        pool = bool(plan.chosen) or competing is not None
-        outcome = outcome_in(plan.outcome, outcomes, *words, pool, young, plan.fits_nothing)
-    if data.follow_up:
-        outcome, times = times_in(followed | {plan.outcome: outcomes}, outcome, plan, interpreter, data, young)
+        source = FileSource(outcomes, of_outcome, positive, negative, young, plan, data, interpreter)
+        outcome = observed_in(source, data)
     reading = table.reading | {what: ", ".join(names) for what, names in interpreter.notes.items()}
     row, is_second = np.arange(1, rows + 1), np.full(rows, bool(first))
     doubts = doubts_of(table, plan.needed, "In the held-out file: " if first else "")
     alerts = (*doubts, *interpreter.alerts)
-    sheet = Sheet(
-        outcome, columns, amounts, labels, dates, row, is_second, reading, alerts, further, unripe, times, durations
-    )
+    sheet = Sheet(outcome, columns, amounts, labels, dates, row, is_second, reading, alerts, further, unripe, durations)
     if second:
         for name, numbers in ((plan.outcome, np.where(unripe, np.nan, events)), (second, counts)):
             refuse_codes(name, numbers, codes_in(numbers, data.not_missing))
@@ -191,9 +180,7 @@ def _check_codes(sheet: Sheet, data: Data, plan: Plan, first: Sheet | None) -> N
         codes = codes_in(column, data.not_missing, counts, limits.get(name), name in plan.sources.values())
         refuse_codes(name, column[sheet.is_first], codes)
     amounts = {name: numbers for name, numbers in sheet.amounts.items() if name != CASES}
-    if sheet.times and plan.roles.duration:
-        amounts[plan.roles.duration] = sheet.times.time
-    for name, numbers in amounts.items():
+    for name, numbers in (amounts | sheet.outcome.numbers).items():
         once = numbers[sheet.is_first]
         refuse_codes(name, once, codes_in(once, data.not_missing))
 
@@ -212,23 +199,17 @@ def _frozen_limits(plan: Plan) -> dict[str, Limits]:
 
 def _evidence(sheet: Sheet, data: Data, plan: Plan) -> Evidence:
     roles, event = plan.roles, sheet.outcome.event
-    known = sheet.outcome.known & ~sheet.times.censored(event) if sheet.times else sheet.outcome.known
     weight = sheet.amounts.get(roles.weight or CASES, np.ones(len(event)))
     units = sheet.row if data.weighting == "sampling" else None
     if roles.cluster:
         units = sheet.labels[roles.cluster].codes.astype(np.int64)
-    return Evidence(event, np.nan_to_num(weight) * known, units)
+    return Evidence(event, np.nan_to_num(weight) * sheet.outcome.is_final, units)
 
 
 def stack(first: Sheet, second: Sheet) -> Sheet:
     own = {f"{what} (held-out file)": how for what, how in second.reading.items() if first.reading.get(what) != how}
     return Sheet(
-        outcome=Outcome(
-            event=_joined(first.outcome.event, second.outcome.event),
-            known=_joined(first.outcome.known, second.outcome.known),
-            positive=tuple(sorted({*first.outcome.positive, *second.outcome.positive})),
-            negative=tuple(sorted({*first.outcome.negative, *second.outcome.negative})),
-        ),
+        outcome=first.outcome.join(second.outcome),
         columns={name: _joined(column, second.columns[name]) for name, column in first.columns.items()},
         further={name: _joined(column, second.further[name]) for name, column in first.further.items()},
         amounts={name: _joined(column, second.amounts[name]) for name, column in first.amounts.items()},
@@ -236,7 +217,6 @@ def stack(first: Sheet, second: Sheet) -> Sheet:
         dates=first.dates and second.dates and first.dates.join(second.dates),
         row=_joined(first.row, second.row),
         unripe=_joined(first.unripe, second.unripe),
-        times=first.times and second.times and first.times.join(second.times),
         durations=first.durations,
         from_second_file=_joined(first.from_second_file, second.from_second_file),
         reading=first.reading | own,

@@ -17,12 +17,13 @@ from fitreport.data.confidence import class_column_of
 from fitreport.data.exclusions import LARGE_LOSS, exclusions_of
 from fitreport.data.letter_case import Evidence, refuse_unlike
 from fitreport.data.missing_codes import codes_in
-from fitreport.data.outcome import Outcome, outcome_in
+from fitreport.data.outcome import outcome_in
 from fitreport.data.readers import RawTable, doubts_of, open_table
 from fitreport.data.readers.header import UNNAMED
 from fitreport.data.screening import MAX_PROPOSED_LEVELS, auc, is_score, objection, strength
 from fitreport.errors import InputError
 from fitreport.formula.names import listed, number_label, quoted, shortened
+from fitreport.outcomes.observed import Observed
 from fitreport.stats.arrays import Floats
 
 MAX_PREDICTORS = 40
@@ -166,7 +167,7 @@ def _missing_codes(numbers: dict[str, Floats]) -> tuple[list[float], dict[str, s
     return sorted(codes - real.keys()), left_out
 
 
-def _confidences(numbers: dict[str, Floats], cells: dict[str, Cells], outcome: Outcome) -> dict[str, str]:
+def _confidences(numbers: dict[str, Floats], cells: dict[str, Cells], outcome: Observed) -> dict[str, str]:
     """Why each confidence in a predicted class is left out, and that class with it."""
     left_out = {}
     for name, column in numbers.items():
@@ -188,7 +189,7 @@ def _horizon(times: Floats) -> str | None:
     return f"{median // unit * unit:g}"
 
 
-def _outcome_lines(candidates: list[Candidate], outcome: Outcome) -> list[str]:
+def _outcome_lines(candidates: list[Candidate], outcome: Observed) -> list[str]:
     chosen, lines = candidates[0], []
     if others := [candidate.name for candidate in candidates[1:]]:
         lines.append(_comment(f"Other columns that could be the outcome: {listed(others)}.", 2))
@@ -205,7 +206,7 @@ def _outcome_lines(candidates: list[Candidate], outcome: Outcome) -> list[str]:
 
 
 def _columns(
-    cells: dict[str, Cells], interpreter: Interpreter, outcome: Outcome
+    cells: dict[str, Cells], interpreter: Interpreter, outcome: Observed
 ) -> tuple[dict[str, Column], dict[str, str]]:
     """The columns that can be read, and what is wrong with each other one."""
     columns, faults = {}, {}
@@ -223,7 +224,7 @@ def _columns(
     return columns, faults
 
 
-def _predictors(columns: dict[str, Column], outcome: Outcome) -> tuple[list[str], dict[str, str]]:
+def _predictors(columns: dict[str, Column], outcome: Observed) -> tuple[list[str], dict[str, str]]:
     """The columns to use, and why each other one is left out."""
     left_out = {}
     kept: set[str] = set()
@@ -237,7 +238,7 @@ def _predictors(columns: dict[str, Column], outcome: Outcome) -> tuple[list[str]
     return [name for name in columns if name in kept], left_out
 
 
-def _complements(scores: list[str], columns: dict[str, Column], outcome: Outcome) -> list[str]:
+def _complements(scores: list[str], columns: dict[str, Column], outcome: Observed) -> list[str]:
     """Of two probabilities that add up to 1, as tidymodels and scikit-learn give them, the non-event's."""
     known = {name: pd.Series(columns[name])[outcome.known] for name in scores[:MAX_PREDICTORS]}
     paired = [
@@ -247,7 +248,7 @@ def _complements(scores: list[str], columns: dict[str, Column], outcome: Outcome
 
 
 def _forgone(
-    columns: dict[str, Column], predictors: list[str], objections: dict[str, str], outcome: Outcome
+    columns: dict[str, Column], predictors: list[str], objections: dict[str, str], outcome: Observed
 ) -> dict[str, str]:
     """The reasons, with their price, for columns that are sound but for their gaps or their number. Strongest first."""
     known = {name: pd.Series(columns[name])[outcome.known] for name in (*predictors, *objections)}
@@ -275,7 +276,7 @@ def _forgone(
     return reasons
 
 
-def _lost_rows(name: str, outcome: Outcome) -> Iterator[str]:
+def _lost_rows(name: str, outcome: Observed) -> Iterator[str]:
     for alert in exclusions_of(name, outcome, {}, None, False).alerts:
         yield "With this config, " + alert.text.replace("were dropped", "will be dropped").replace("moved", "moves")
 

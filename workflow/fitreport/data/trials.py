@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from fitreport.data.outcome import Outcome
 from fitreport.errors import InputError
 from fitreport.formula.names import number_label
+from fitreport.outcomes.observed import Observed
 from fitreport.stats.arrays import Bools, Floats, Ints
 
 CASES = ""
@@ -13,7 +13,7 @@ CASES = ""
 
 def cases_in(
     name: str, events: Floats, second: str, counts: Floats, are_trials: bool, unripe: Bools, may_wait: bool
-) -> tuple[Ints, Outcome, Floats]:
+) -> tuple[Ints, Observed, Floats]:
     """Each new row's place among the old, its outcome and its cases.
 
     A row with a gap or no trials stays as one. If it lacks only its events, or is `unripe`, all its trials await their
@@ -45,4 +45,4 @@ def cases_in(
     present = cases > 0
     present[:, 1] |= ~present.any(axis=1)
     rows, side = np.nonzero(present)
-    return rows, Outcome(side == 0, known[rows], ("1",), ("0",), set_aside), cases[rows, side]
+    return rows, Observed(side == 0, known[rows], ("1",), ("0",), set_aside), cases[rows, side]

@@ -29,7 +29,7 @@ def unused_of(
     weight = np.r_[_weights(used, plan), _weights(rest, plan)]
     if request.data.weighting == "sampling":
         weight /= weight[np.r_[np.ones(len(used.row), bool), pending[places]]].mean()
-    if whole.dates or len(places) or rows.cases.exit is not None:
+    if whole.dates or len(places) or not np.array_equal(rows.cases.weight, rows.cases.base_weight):
         both = stack(*(replace(each, columns={}, further={}) for each in (used, rest)))
         clusters = _clusters(both, rows.cases, plan)
         cases = Cases(np.zeros(len(weight), bool), weight, both.row, request.data.weighting, clusters)

@@ -50,19 +50,16 @@ class FollowUp:
 
 def describe_follow_up(samples: Iterable[Sample], rows: Rows, level: float) -> FollowUp:
     """`samples` has each model's last."""
-    assert rows.time is not None and rows.competing is not None
-    spans = _spans(rows.horizon)
-    cases, span = rows.cases, np.ceil(rows.time / rows.horizon * spans).clip(1, spans).astype(int) - 1
-    ends = np.array(
-        [
-            np.bincount(span, cases.base_weight * each, spans)
-            for each in (cases.outcome, rows.competing, ~cases.is_known)
-        ]
-    )
+    cases, times = rows.cases, rows.times
+    assert times
+    spans = _spans(times.horizon)
+    span = np.ceil(times.time / times.horizon * spans).clip(1, spans).astype(int) - 1
+    endings = (cases.outcome, times.competing, ~cases.is_known)
+    ends = np.array([np.bincount(span, cases.base_weight * each, spans) for each in endings])
     left = cases.base_weight.sum() - np.r_[0, ends.sum(axis=0).cumsum()]
-    models = tuple(_of_model(sample, rows.time[sample.positions(rows)], rows.horizon, level) for sample in samples)
+    models = tuple(_of_model(sample, times.time[sample.positions(rows)], times.horizon, level) for sample in samples)
     return FollowUp(
-        rows.horizon, np.vstack([left[:-1], ends]).T, float(left[-1]), models, cases.censoring_terms is not None
+        times.horizon, np.vstack([left[:-1], ends]).T, float(left[-1]), models, cases.censoring_terms is not None
     )
 
 

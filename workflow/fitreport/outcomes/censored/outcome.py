@@ -18,8 +18,8 @@ class Censored(Binary, frozen=True, tag="censored"):
     """Whether each row has its own curve of censoring."""
 
     @classmethod
-    def declared(cls, asked: FollowUp) -> Self:
-        return cls(asked.words, tuple(map(str, asked.competing or ())))
+    def of(cls, asked: FollowUp, censored_rows: int = 0, is_modelled: bool = False) -> Self:
+        return cls(asked.words, tuple(asked.competing or ()), censored_rows, is_modelled)
 
     @property
     def words(self) -> Words:

@@ -1,17 +1,16 @@
 """Models the censoring where it depends on the scores or predictors, and refuses a horizon that some cannot reach."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from math import floor, log10
 
 import numpy as np
 import pandas as pd
 
-from fitreport.data.columns import Column
-from fitreport.data.follow_up import Times
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
 from fitreport.numbers import p_statement
+from fitreport.outcomes.observed import Columns, Times
 from fitreport.stats.arrays import Bools, Floats
 from fitreport.stats.cases import MOST_UNFOLLOWED, Cases
 from fitreport.stats.censoring_model import LEAST_CHANCE, CensoringModel
@@ -22,7 +21,7 @@ FALSE_ALARMS = 0.01
 AMPLE_CHANCE, FEWEST_LOST = 0.05, 20
 
 
-def with_model(cases: Cases, times: Times, held_out: Bools, columns: Mapping[str, Column]) -> tuple[Cases, list[Alert]]:
+def with_model(cases: Cases, times: Times, held_out: Bools, columns: Columns) -> tuple[Cases, list[Alert]]:
     """`cases` with the terms and strata of a model of censoring, if they need one. Its fit is left to the caller.
 
     The held-out rows have no say in the training rows' model. They get one if those do, being too few to rule it out.
@@ -57,7 +56,7 @@ def with_model(cases: Cases, times: Times, held_out: Bools, columns: Mapping[str
     return replace(cases, censoring_terms=terms, censoring_strata=strata), alerts
 
 
-def _candidate(name: str, column: Column) -> Candidate:
+def _candidate(name: str, column: Floats | pd.Categorical) -> Candidate:
     if isinstance(column, pd.Categorical):
         return Candidate.of_category(name, column.codes)
     return Candidate.of_number(name, column)

@@ -1,19 +1,15 @@
 """Follow-up between two dates, as it stood at `as_of`. A case that had not ended by then is open."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
-import pyarrow as pa
 
 from fitreport import clock
-from fitreport.config.schema import Data
-from fitreport.data.cells import MARKERS, Cells, Text, as_text, key_of
-from fitreport.data.dates import read_dates
-from fitreport.data.periods import Days, later_by
 from fitreport.errors import InputError
-from fitreport.formula.names import DIGITS, PAIRS
+from fitreport.outcomes.source import Source
 from fitreport.stats.arrays import Bools
+from fitreport.stats.days import Days, later_by
 
 NEVER = np.datetime64("2099-01-01")
 """From this day on, a date stands for none, as 9999-12-31 does in a warehouse."""
@@ -30,8 +26,8 @@ class Spells:
     """The case began after `as_of`."""
 
 
-def days_of(name: str, cells: Cells, data: Data) -> Days:
-    days = read_dates(name, cells, data.date_format, data.missing, may_be_empty=True).days
+def days_of(source: Source, key: str) -> Days:
+    days = source.dates(key)
     return np.where(days >= NEVER, NO_DAY, days)
 
 
@@ -58,31 +54,3 @@ def _last_day(start: Days, events: Days, is_open: Bools, horizon: str) -> np.dat
         f"{is_open.sum():,} of the cases have no end date, the first in row {is_open.argmax() + 1}, so they are open. "
         f"Set `as_of` to the day on which the data were drawn, at which they will be censored.{latest}"
     )
-
-
-def blank_status(cells: Text, data: Data) -> Bools:
-    """Which of the values say nothing."""
-    named = {key_of(label) for label in (*(data.positive or ()), *(data.negative or ()))}
-    return cells.among(["", *(data.missing or ()), *(word for word in MARKERS if key_of(word) not in named)])
-
-
-def with_open_status(status: Cells, end: str, cells: Cells, data: Data, negative: list[str]) -> Cells:
-    """A status that names only the event, and is empty while a case is open, gets a second value for those cases.
-
-    `cells` are those of the column `end`.
-    """
-    text = as_text(status)
-    blank = blank_status(text, data)
-    keys = {key_of(label) for label in text.values.filter(~blank).to_pylist()}
-    if len(keys) != 1 or not blank.any():
-        return status
-    [key] = keys
-    is_open = blank[text.codes] & np.isnat(days_of(end, cells, data))
-    events = {DIGITS.get(each, each) for each in map(key_of, data.positive or ())}
-    is_event = DIGITS.get(key, key) in events if events else DIGITS.get(key) != "0"
-    if not (is_open.any() and is_event) or key in map(key_of, negative):
-        return status
-    label = negative[0] if negative else dict(PAIRS).get(key, "open")
-    values = pa.concat_arrays([text.values, pa.array([label], text.values.type)])
-    labelled = (*text.labelled, "") if text.labelled else ()
-    return replace(Text(values, np.where(is_open, len(blank), text.codes)), labelled=labelled)

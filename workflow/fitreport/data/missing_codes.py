@@ -1,6 +1,5 @@
 """Finds the customary codes for a missing value, such as -999, in a column of numbers."""
 
-from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -97,7 +96,7 @@ def with_limits(equation: Equation, frame: pd.DataFrame, cases: Cases) -> Equati
     counts = cases.base_weight if cases.weighting == "frequency" else None
     names = [name for name in equation.formula.columns if not isinstance(frame[name].dtype, pd.CategoricalDtype)]
     limits = {name: limits_of(frame[name].to_numpy(float), counts) for name in names}
-    return replace(equation, code_limits=equation.code_limits or limits)
+    return equation.with_changes(code_limits=equation.code_limits or limits)
 
 
 def frozen_limits(equation: Equation, name: str) -> Limits | None:
@@ -108,7 +107,7 @@ def frozen_limits(equation: Equation, name: str) -> Limits | None:
 
 def refuse_codes_to_score(equation: Equation, name: str, numbers: Floats, real: list[str] | None) -> None:
     """A probability out of range leaves its own row unscored, and in C(x) a code is a level, so those are let by."""
-    if name not in equation.formula.categorical and not (equation.score and equation.score.is_probability):
+    if name not in equation.formula.categorical and not equation.is_probability_column:
         codes = codes_in(numbers, real, limits=frozen_limits(equation, name))
         refuse_codes(name, numbers, codes, ("`missing` (--missing)", "`not_missing` (--not-missing)"))
 

@@ -6,7 +6,6 @@ from dataclasses import astuple, dataclass, field, replace
 from datetime import date
 from typing import Any
 
-from fitreport import artifacts
 from fitreport.data.cells import key_of
 from fitreport.data.request import Request
 from fitreport.errors import InputError, prefixed
@@ -15,7 +14,7 @@ from fitreport.formula.left_side import LeftSide
 from fitreport.formula.names import DIGITS, find_column, listed, quoted
 from fitreport.formula.parsing import left_text
 from fitreport.outcomes import columns_of
-from fitreport.stored.frozen import Equation
+from fitreport.stored.frozen import Equation, equation_from_json
 
 
 @dataclass(frozen=True)
@@ -121,7 +120,7 @@ def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
         raise InputError(f"'{roles.time}' is `data.time`, which already gives periods. Remove it from `subgroups`.")
     sources: dict[str, Formula | str] = {}
     frozen = {
-        model: respelt(artifacts.from_json(source.frozen, Equation), named)
+        model: respelt(equation_from_json(source.frozen), named)
         for model, source in request.models.items()
         if source.frozen
     }
@@ -176,7 +175,7 @@ def _faults(request: Request, names: Sequence[str]) -> Iterator[str]:
     wanted += [("grades.column", request.grades)]
     wanted += [(f"models.{model}.score", source.score) for model, source in request.models.items()]
     for model, source in request.models.items():
-        columns = artifacts.from_json(source.frozen, Equation).formula.columns if source.frozen else ()
+        columns = equation_from_json(source.frozen).formula.columns if source.frozen else ()
         wanted += [(f"models.{model}.frozen", column) for column in columns]
     for key, name in wanted:
         try:
@@ -198,7 +197,7 @@ def respelt(equation: Equation, names: Sequence[str]) -> Equation:
     categorical = tuple(spelt[column] for column in spelt if column in equation.formula.categorical)
     text_columns = {spelt[column]: levels for column, levels in equation.text_columns.items()}
     equation = equation.with_formula(columns=tuple(spelt.values()), categorical=categorical)
-    return replace(equation, text_columns=text_columns)
+    return equation.with_changes(text_columns=text_columns)
 
 
 def _role_keys(request: Request) -> dict[str, str | float | None]:

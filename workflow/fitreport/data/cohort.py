@@ -141,6 +141,8 @@ class DataSummary:
     events: float
     columns: tuple[ColumnSummary, ...]
     alerts: tuple[Alert, ...] = ()
+    loss: Literal["large", "grave", ""] = ""
+    """Whether so many rows were dropped for missing values, or the event rate moved so far, that it matters."""
     holdout: HoldoutSummary | None = None
     """`cases` and `events` above include these."""
     clusters: int = 0

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import sqrt
+from typing import Literal
 
 import numpy as np
 
@@ -25,6 +26,7 @@ class Exclusions:
     dropped: dict[str, int]
     """A row counts under the first reason that applies: no weight, the outcome, the columns with the most gaps."""
     alerts: tuple[Alert, ...]
+    loss: Literal["large", "grave", ""] = ""
 
 
 def exclusions_of(
@@ -88,7 +90,7 @@ def exclusions_of(
     if may_wait and total - known > LARGE_LOSS * total:
         text += " Outcomes that come in early may not be typical: `data.outcome_window` leaves out the unripe rows."
     grave = shift > GRAVE_SHIFT or lost > GRAVE_LOSS * total
-    return Exclusions(keep, dropped, (Alert("grave" if grave else "caution", text),))
+    return Exclusions(keep, dropped, (Alert("grave" if grave else "caution", text),), "grave" if grave else "large")
 
 
 def shift_in_rate(known: int, known_events: int, used: int, events: int) -> float:

@@ -218,6 +218,7 @@ def _summary(
         clusters=cases.clusters,
         cluster_column=clusters.column if clusters else plan.roles.cluster or "",
         found_clusters=clusters,
+        loss=selection.exclusions.loss,
         event_rows=int(cases.outcome.sum()),
         effective_cases=counted.effective_rows if data.weighting == "sampling" and len(cases) else None,
         latest_time=_latest(whole, selection.wanted),

@@ -26,6 +26,8 @@ DRAWS = 4000
 IF_CALIBRATED = "it holds only while the model stays calibrated"
 RANGE = "range of the realised figure, for independent outcomes"
 NEEDS_NO_OUTCOME = ("n", "flag_rate")
+SMALL_SHARE = 0.05
+"""A batch counts as whole if no more than this share of it is pending, or differs from the one that was foreseen."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,22 @@ class Expectation:
 
     def find(self, measure: str, group: str = "") -> Estimate | None:
         return next((row for row in self.estimates if (row.measure, row.group) == (measure, group)), None)
+
+    @property
+    def has_many_pending(self) -> bool:
+        return self.pending > SMALL_SHARE * self.cases
+
+
+def is_same_batch(cases: float, foreseen: float) -> bool:
+    """Whether the expected ranges apply. They are for the whole batch: part of it, or other rows, would vary more."""
+    return abs(cases / foreseen - 1) <= SMALL_SHARE
+
+
+def against_range(expected: Estimate, realised: Estimate) -> str:
+    """Whether the realised figure came `below`, `within` or `above` its expected range."""
+    if realised.estimate < expected.lower:
+        return "below"
+    return "above" if realised.estimate > expected.upper else "within"
 
 
 def expect(

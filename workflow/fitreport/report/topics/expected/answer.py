@@ -12,7 +12,6 @@ CAVEAT = (
     "Expected figures hold only while the model stays calibrated. They cannot see a change in how the predictors "
     "relate to the outcome, so no check passes on them."
 )
-WORTH_A_WORD = 0.05
 
 
 def verdict(view: View) -> str:
@@ -23,7 +22,7 @@ def verdict(view: View) -> str:
 def partly_in(view: View) -> str:
     """Empty unless a good part of the outcomes is still to come."""
     found = next(iter(view.findings.expected), None)
-    if not (found and view.has_outcomes and found.pending > WORTH_A_WORD * found.cases):
+    if not (found and view.has_outcomes and found.has_many_pending):
         return ""
     window = view.config.data.outcome_window
     return words.joined(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fitreport import words
 from fitreport.estimates import Estimate
-from fitreport.evaluation.expected import Expectation
+from fitreport.evaluation.expected import Expectation, against_range, is_same_batch
 from fitreport.numbers import count, counted
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Paragraph, Section, Table, with_content
@@ -67,14 +67,13 @@ def _by_group(view: View, found: Expectation) -> Table | None:
 def _realised(view: View, pairs: list[tuple[Estimate, Estimate]]) -> Iterator[Block]:
     earlier = view.findings.monitoring.foreseen
     assert earlier
-    # The range is for the whole batch. Part of it, or other rows, would vary by more.
-    is_whole = abs(view.findings.data.cases / (earlier.cases + earlier.pending) - 1) <= answer.WORTH_A_WORD
+    is_whole = is_same_batch(view.findings.data.cases, earlier.cases + earlier.pending)
     built = tables.TableBuilder(
         view, "Measure", "Expected", Column(f"{view.level} range", "interval"), "Realised", Column("Reading", "text")
     )
     outside = []
     for was, came in pairs:
-        reading = "below" if came.estimate < was.lower else "above" if came.estimate > was.upper else "within"
+        reading = against_range(was, came)
         outside += [tables.label(view, was.measure)] * (reading != "within")
         label = Cell(tables.label(view, was.measure), "" if view.single else was.model)
         said = Cell(f"{reading} the range", strong=reading != "within") if is_whole else ""

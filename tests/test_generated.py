@@ -13,6 +13,7 @@ from generated import Draws
 from report.pages import words
 
 from fitreport import InputError
+from fitreport.stages import declarations as declared
 
 SEEDS = range(*map(int, os.environ.get("FITREPORT_SEEDS", "0:30").split(":")))
 RENDER_EVERY = 12
@@ -48,7 +49,7 @@ def test_a_run_ends_in_a_sound_report_or_one_clear_message(workflow, seed, recip
     except InputError as error:
         assert re.fullmatch(r".{20,700}[.?]", str(error), re.S)
         return
-    assert list(strays(folder.load("tables/files.msgpack", dict[str, str]))) == []
+    assert list(strays(folder.load(declared.FILES))) == []
     if last == "html":
         prose = words(folder.read("report/report.html").decode().partition('id="provenance"')[0])
         assert re.findall(r".{0,60}\b(?:nan|inf)\b.{0,20}", prose) == []

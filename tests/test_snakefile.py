@@ -33,7 +33,7 @@ def test_each_declared_stage_is_a_rule(lints):
 
 def test_with_no_resamples_a_rule_still_lists_all_but_the_resamples():
     listed = [set(inputs(STAGES["roc"], Shape(2, shards, tuple(STAGES)))) for shards in (0, 1)]
-    assert listed[1] - listed[0] == {"bootstrap/0/0.msgpack", "bootstrap/0/1.msgpack"}
+    assert listed[1] - listed[0] == {"bootstrap/0/0.parquet", "bootstrap/0/1.parquet"}
 
 
 def test_a_rule_runs_from_an_interpreter_whose_path_has_spaces_and_braces(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from samples import DATA_A, config, row
 
 from fitreport import InputError, evaluate
-from fitreport.evaluation.discrimination import Discrimination
+from fitreport.stages import declarations as declared
 
 
 def coefficients(findings):
@@ -56,9 +56,9 @@ def test_a_separated_fit_still_gets_a_report_that_offers_firths_method(workflow)
 
 def test_a_roc_curve_reaches_both_corners_and_no_json_holds_infinity(workflow):
     folder, _ = workflow(config(score="s"), pd.DataFrame({"y": [0, 1, 0, 1], "s": [0, 0.3, 0.6, 1]}))
-    [found] = folder.load("roc/discrimination.msgpack", list[Discrimination])
+    [found] = folder.load(declared.DISCRIMINATION)
     assert (found.roc.x[0], found.roc.y[0], found.roc.x[-1], found.roc.y[-1]) == (0, 0, 1, 1)
-    files = folder.load("tables/files.msgpack", dict[str, str])
+    files = folder.load(declared.FILES)
     assert [json.loads(text, parse_constant=pytest.fail) for name, text in files.items() if name.endswith(".json")]
 
 

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from report.pages import page, render, rows, settings
 
-from fitreport.monitoring.monitor import Findings
 from fitreport.report.view import View
+from fitreport.stages import declarations as declared
 
 AWKWARD_NAME = "</script><b id='loose'>&amp; <!-- " + "long" * 20
 AWKWARD_CURRENCY = "</script><i>kr"
@@ -77,7 +77,7 @@ class Report:
     @classmethod
     def of(cls, workflow, config, frame, with_figures):
         folder, checked = workflow(config, frame, "sharing")
-        findings, files = folder.load("sharing/shown.msgpack", Findings), folder.load("tables/files.msgpack", dict)
+        findings, files = folder.load(declared.SHOWN), folder.load(declared.FILES)
         path = folder.root / "report.html"
         # Drawing takes most of a run's time, and the explorer has charts of its own.
         markup = page(findings, checked) if with_figures else render(findings, checked)

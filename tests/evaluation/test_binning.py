@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from samples import config, simulated
 
-from fitreport.monitoring.monitor import Findings
+from fitreport.stages import declarations as declared
 
 
 def test_bin_rows_keeps_tiny_groups_and_row_numbers_out_of_the_report_and_in_the_tables(workflow):
     frame = simulated(100)
     frame.loc[0, ["g", "y", "p"]] = "lone", 1, 0.0
     folder, _ = workflow(config(score="p", subgroups=["g"], bin_rows=True), frame, "sharing")
-    own, attached = (folder.load(name, dict) for name in ("tables/files.msgpack", "sharing/attachments.msgpack"))
+    own, attached = folder.load(declared.FILES), folder.load(declared.ATTACHMENTS)
     for telltale in ("g=lone", "in row 1"):
         assert telltale in own["measures.csv"]
         assert telltale not in attached["measures.csv"]
@@ -20,7 +20,7 @@ def test_bin_rows_takes_a_predictor_that_differs_only_in_its_last_digit(workflow
     frame = simulated(100)
     frame["a"] = np.where(frame.a > 0, 0.1 + 0.2, 0.3)
     folder, _ = workflow(config(formula="a", bin_rows=True), frame, "html")
-    assert folder.load("sharing/shown.msgpack", Findings).models[0].summary.curve.marks_cases.sum() == 100
+    assert folder.load(declared.SHOWN).models[0].summary.curve.marks_cases.sum() == 100
 
 
 @pytest.mark.parametrize("bin_rows", ["report", True])
@@ -28,5 +28,5 @@ def test_only_bin_rows_true_keeps_them_out_of_the_published_tables_too(workflow,
     frame = simulated(100)
     frame.loc[0, "g"] = "lone"
     folder, _ = workflow(config(score="p", subgroups=["g"], bin_rows=bin_rows), frame, "sharing")
-    published = folder.load("tables/files.msgpack", dict) | folder.load("sharing/binned.msgpack", dict)
+    published = folder.load(declared.FILES) | folder.load(declared.BINNED_FILES)
     assert ["g=lone" in published[name] for name in ("measures.csv", "summary.json")] == [bin_rows == "report"] * 2

@@ -9,6 +9,7 @@ from samples import cell, config
 
 from fitreport import InputError, evaluate
 from fitreport.cli import main
+from fitreport.stages import declarations as declared
 
 
 def counts(capsys, tp, fp, fn, tn, *flags):
@@ -18,7 +19,7 @@ def counts(capsys, tp, fp, fn, tn, *flags):
 
 def test_a_reversed_score_keeps_its_auc_and_the_report_warns(workflow):
     folder, _ = workflow(config(score="s"), pd.DataFrame({"y": [0, 0, 1, 1], "s": [0.9, 0.4, 0.6, 0.1]}), "html")
-    assert ",auc,0.25," in folder.load("tables/files.msgpack", dict[str, str])["measures.csv"]
+    assert ",auc,0.25," in folder.load(declared.FILES)["measures.csv"]
     assert "reversed" in folder.read("report/report.html").decode()
 
 

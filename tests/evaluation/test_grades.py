@@ -9,6 +9,7 @@ from fitreport.data.cohort import Grouping, Rows
 from fitreport.errors import InputError
 from fitreport.evaluation.grades import judge_grades
 from fitreport.evaluation.sample import Sample
+from fitreport.stages import declarations as declared
 from fitreport.stats.cases import Cases
 from fitreport.stats.scores import Scores
 
@@ -26,7 +27,7 @@ BOOK = book(("C", 0.05, 400, 40), ("B", 0.02, 200, 7), ("AA", 0.01, 150, 0), (No
 
 @pytest.fixture
 def files(workflow):
-    return lambda settings, frame: workflow(settings, frame)[0].load("tables/files.msgpack", dict[str, str])
+    return lambda settings, frame: workflow(settings, frame)[0].load(declared.FILES)
 
 
 @pytest.fixture

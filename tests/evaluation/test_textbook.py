@@ -5,8 +5,8 @@ import html
 import pytest
 from samples import row
 
-from fitreport.monitoring.monitor import Findings
 from fitreport.resources import CONFIGS
+from fitreport.stages import declarations as declared
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +16,7 @@ def folder(workflow):
 
 @pytest.fixture(scope="module")
 def coin(folder):
-    return folder.load("tables/findings.msgpack", Findings)
+    return folder.load(declared.FINDINGS)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 from samples import simulated
 
 from fitreport import InputError
-from fitreport.data.cohort import DataSummary
+from fitreport.stages import declarations as declared
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def ingested(workflow):
     def ingested(*formulas, **keys):
         models = {f"m{position}": {"formula": formula} for position, formula in enumerate(formulas)}
         folder, _ = workflow({"data": keys, "models": models}, frame, "ingest")
-        return folder.load("ingest/summary.msgpack", DataSummary)
+        return folder.load(declared.DATA_SUMMARY)
 
     return ingested
 
@@ -63,4 +63,4 @@ def test_a_held_out_interval_that_no_training_row_has_is_dropped_and_counted(wor
     frame = simulated(60, 0).assign(a=np.r_[np.arange(55) % 2 * 9, 5, 5, 0, 9, 900], part=["fit"] * 40 + ["test"] * 20)
     keys = {"holdout": {"column": "part", "value": "test"}, "unseen_levels": "drop"}
     folder, _ = workflow({"data": keys, "models": {"m": {"formula": "y ~ cut(a, 3)"}}}, frame, "fit")
-    assert list(folder.load("ingest/summary.msgpack", DataSummary).dropped.values()) == [2]
+    assert list(folder.load(declared.DATA_SUMMARY).dropped.values()) == [2]

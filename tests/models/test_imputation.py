@@ -11,8 +11,8 @@ from scipy.special import expit
 
 import fitreport
 from fitreport.config.schema import Config
-from fitreport.models.scoring import Scored
 from fitreport.report.renderers.svg import draw_all
+from fitreport.stages import declarations as declared
 
 DATA = with_gaps()
 RECIPES = [
@@ -57,7 +57,7 @@ def test_multiple_recovers_a_slope_that_dropping_or_one_fill_would_not_and_owns_
 
 
 def ranks(workflow, settings, frame):
-    return workflow(settings, frame, "fit")[0].load("fit/0/scores.msgpack", Scored).scores.rank
+    return workflow(settings, frame, "fit")[0].load(declared.SCORES, model=0).scores.rank
 
 
 def test_no_probability_depends_on_its_own_outcome(workflow):

@@ -7,6 +7,8 @@ import statsmodels.formula.api as smf
 from report.pages import page, words
 from samples import config, simulated
 
+from fitreport.stages.declarations import EXPORT
+
 CLEAN = simulated(200)
 SLIP = CLEAN.copy()
 SLIP.loc[16, ["a", "y"]] = 14, 0
@@ -28,8 +30,8 @@ def test_a_misfit_that_rests_on_it_says_so(analyse):
 
 def test_with_bin_rows_it_is_not_named_anywhere(workflow, analyse):
     hidden = config("a + b", bin_rows=True)
-    export = workflow(hidden, SLIP, "sharing")[0].load("sharing/export.msgpack", dict)
-    warnings = json.loads(export["records"]["summary.json"])["warnings"]
+    export = workflow(hidden, SLIP, "sharing")[0].load(EXPORT)
+    warnings = json.loads(export.records["summary.json"])["warnings"]
     for text in (words(page(*analyse(hidden, SLIP))), " ".join(warnings)):
         assert "The fit leans on 1 row." in text
         assert "row 17" not in text

@@ -9,10 +9,10 @@ from samples import config, simulated
 
 from fitreport.monitoring.bins import Values, describe
 from fitreport.monitoring.drift import graded, shift
-from fitreport.monitoring.monitor import Findings
 from fitreport.report.topics.summary import section as summary_section
 from fitreport.report.topics.summary import terminal
 from fitreport.report.view import View
+from fitreport.stages import declarations as declared
 from fitreport.stats import stability
 from fitreport.stored.summary import Distribution
 
@@ -36,8 +36,8 @@ def test_severe_drift_reaches_page_one_the_terminal_and_the_summary(approved, wo
     folder, checked = workflow(
         config(score="p", threshold=0.3, baseline=approved), simulated(400, 1).eval("p = p ** 0.6")
     )
-    findings = folder.load("tables/findings.msgpack", Findings)
-    stored = json.loads(folder.load("tables/files.msgpack", dict[str, str])["summary.json"])
+    findings = folder.load(declared.FINDINGS)
+    stored = json.loads(folder.load(declared.FILES)["summary.json"])
     page_one = [getattr(block, "text", "") for block in summary_section.build(View(findings, checked)).blocks]
     for lines in (page_one, terminal.lines(findings, checked), stored["warnings"]):
         assert f"Severe drift since the baseline in the scores of 'm' (PSI {psi(findings)['m']:.2f})" in " ".join(lines)

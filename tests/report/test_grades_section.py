@@ -10,6 +10,7 @@ from fitreport.report.renderers.svg import draw_all
 from fitreport.report.topics.grades import answer as grades_answer
 from fitreport.report.topics.grades import section as grades_section
 from fitreport.report.view import View
+from fitreport.stages import declarations as declared
 
 SOUND = [("A", 0.01, 200, 2), ("B", 0.05, 200, 9)]
 FAILING = [*SOUND, ("C", 0.1, 100, 30)]
@@ -102,7 +103,7 @@ def test_binning_withholds_the_label_of_a_grade_with_no_held_out_rows(workflow):
     data = {"outcome": "y", "holdout": {"column": "part", "value": "b"}}
     for bin_rows in (False, True):
         folder, _ = workflow(credit(data=data, bin_rows=bin_rows), frame, "sharing")
-        assert ("lighthouse" in folder.load("sharing/attachments.msgpack", dict[str, str])["grades.csv"]) != bin_rows
+        assert ("lighthouse" in folder.load(declared.ATTACHMENTS)["grades.csv"]) != bin_rows
 
 
 @pytest.mark.usefixtures("without_snakemake")

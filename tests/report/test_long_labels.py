@@ -6,6 +6,7 @@ from report.pages import rows, settings, words
 
 from fitreport.report import lettering
 from fitreport.report.renderers import labels
+from fitreport.stages import declarations as declared
 
 PAD = "long " * 200
 TWINS = (f"{PAD}north{PAD}.", f"{PAD}south{PAD}.")
@@ -29,6 +30,6 @@ def test_the_page_and_figures_cap_labels_and_the_tables_keep_them_whole(workflow
     for shown in (text, folder.figures()["groups-1"]):
         assert "north" in shown
         assert "south" in shown
-    tables = folder.load("tables/files.msgpack", dict[str, str])
+    tables = folder.load(declared.FILES)
     assert f"{column}={TWINS[0]}" in tables["measures.csv"]
     assert TWINS[1] in tables["coefficients.csv"]

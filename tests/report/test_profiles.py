@@ -8,6 +8,7 @@ from fitreport.config.schema import Report, SectionKey
 from fitreport.report import topics
 from fitreport.report.profiles import PROFILES
 from fitreport.report.view import View
+from fitreport.stages import declarations as declared
 
 FIT = {"m": {"formula": "x"}}
 COSTS = {"false_positive": 1, "false_negative": 2}
@@ -27,7 +28,7 @@ def test_no_profile_changes_a_number(workflow):
     tables = []
     for name in PROFILES:
         folder, _ = workflow(settings(FIT, costs=COSTS, profile=name), rows())
-        files = folder.load("tables/files.msgpack", dict[str, str])
+        files = folder.load(declared.FILES)
         tables.append([files[file] for file in ("measures.csv", "sweep.csv", "coefficients.csv", "summary.json")])
     assert all(each == tables[0] for each in tables)
 

@@ -14,6 +14,7 @@ from fitreport import artifacts
 from fitreport.cli import main
 from fitreport.runner import fingerprints, launch, plan
 from fitreport.runner.analysis import Analysis
+from fitreport.stages.declarations import COLUMNS, FILES, HEADLINE, POINTS, ROWS
 
 
 def planned(out):
@@ -33,28 +34,28 @@ def test_results_dated_tomorrow_give_way_to_new_data_whatever_profile_the_enviro
 
 def test_artifacts_are_kept_only_while_their_dates_can_be_believed(finished):
     plan.write_plan(planned(finished), finished)
-    assert (finished / "work/ingest/rows.msgpack").exists()
+    assert (finished / "work" / ROWS.path).exists()
     copy = shutil.copytree(finished, finished.with_name("copy"), copy_function=shutil.copy)
     plan.write_plan(planned(copy), copy)
-    assert not [path for path in copy.rglob("*.msgpack") if "sha256" not in path.parts]
+    assert not [path for path in copy.rglob("*.parquet") if not {"sha256", "plan"} & {*path.parts}]
     assert (copy / "report.pdf").exists()
 
 
-@pytest.mark.parametrize("name", ["tables/files.msgpack", "ingest/columns.parquet", "report/headline.json"])
+@pytest.mark.parametrize("name", [FILES.path, COLUMNS.path, HEADLINE.path])
 def test_a_damaged_artifact_is_discarded_and_no_other(finished, name):
     (finished / "work" / name).write_bytes(b"\xff" + (finished / "work" / name).read_bytes()[1:])
     plan.write_plan(planned(finished), finished)
     assert not (finished / "work" / name).exists()
     assert not (finished / "work/publish/receipt.json").exists()
-    assert (finished / "work/thresholds/points.msgpack").exists()
+    assert (finished / "work" / POINTS.path).exists()
 
 
 def test_a_damaged_note_of_snakemakes_goes_with_its_artifact(finished):
-    note = finished / "work/.snakemake/metadata" / urlsafe_b64encode(b"thresholds/points.msgpack").decode()
+    note = finished / "work/.snakemake/metadata" / urlsafe_b64encode(POINTS.path.encode()).decode()
     artifacts.write(note, b"\xff")
     plan.write_plan(planned(finished), finished)
     assert not note.exists()
-    assert not (finished / "work/thresholds/points.msgpack").exists()
+    assert not (finished / "work" / POINTS.path).exists()
 
 
 @pytest.mark.parametrize("content", [b"", b'"\xff"', b"[1]"])

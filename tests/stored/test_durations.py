@@ -5,6 +5,7 @@ import pytest
 from samples import config, simulated
 
 import fitreport
+from fitreport.stages import declarations as declared
 
 ROWS = simulated(60).assign(stay=lambda rows: pd.to_timedelta((rows.a + 5).round(1), "D"))
 
@@ -12,7 +13,7 @@ ROWS = simulated(60).assign(stay=lambda rows: pd.to_timedelta((rows.a + 5).round
 def frozen(workflow, tmp_path, rows):
     rows.to_parquet(tmp_path / "rows.parquet")
     folder, _ = workflow(config("stay", data={"path": str(tmp_path / "rows.parquet")}))
-    (path := tmp_path / "m.json").write_text(folder.load("tables/files.msgpack", dict)["models/m.json"])
+    (path := tmp_path / "m.json").write_text(folder.load(declared.FILES)["models/m.json"])
     return path
 
 

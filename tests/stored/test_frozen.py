@@ -9,9 +9,8 @@ from samples import config, row, simulated
 from statsmodels.formula.api import logit
 
 from fitreport import InputError
-from fitreport.evaluation.sample import Scored
 from fitreport.formula import learn, parse
-from fitreport.monitoring.monitor import Findings
+from fitreport.stages import declarations as declared
 from fitreport.stored.frozen import file_name, load_frozen
 
 FORMULAS = [
@@ -32,7 +31,7 @@ def data(n=300, seed=0):
 def freeze(workflow, settings, frame):
     folder, _ = workflow(settings, frame)
     path = folder.root / "m.json"
-    path.write_text(folder.load("tables/files.msgpack", dict[str, str])["models/m.json"])
+    path.write_text(folder.load(declared.FILES)["models/m.json"])
     return folder, path
 
 
@@ -41,7 +40,7 @@ def thawed(path, **keys):
 
 
 def risks(folder):
-    scores = folder.load("fit/0/scores.msgpack", Scored).scores
+    scores = folder.load(declared.SCORES, model=0).scores
     return scores.value(scores.rank)
 
 
@@ -109,7 +108,7 @@ def test_damaged_breaks_and_means_are_refused(call, damaged):
 @pytest.mark.parametrize("rule", ["youden", {"sensitivity": 1}, {"flag_rate": 0.001}, 0.3])
 def test_it_brings_its_threshold_and_so_makes_the_same_calls(workflow, analyse, rule, when):
     fitted, path = freeze(workflow, config("a + g", threshold=rule, positive_when=when), data())
-    before = fitted.load("tables/findings.msgpack", Findings)
+    before = fitted.load(declared.FINDINGS)
     after, _ = analyse(thawed(path) | {"threshold": 0.9}, data())
     for cell in ("tp", "fp"):
         assert row(after, cell, "chosen", "external").estimate == row(before, cell, "chosen").estimate

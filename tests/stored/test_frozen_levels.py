@@ -11,6 +11,7 @@ from samples import config, simulated
 from fitreport.config.schema import Config
 from fitreport.data.ingest import ingest
 from fitreport.data.request import request_of
+from fitreport.stages import declarations as declared
 
 FRAME = simulated(300, 0).assign(k=np.arange(300) % 3 + 758.0, m=np.arange(300) % 4)
 
@@ -18,7 +19,7 @@ FRAME = simulated(300, 0).assign(k=np.arange(300) % 3 + 758.0, m=np.arange(300) 
 @pytest.fixture(scope="module")
 def frozen(workflow):
     folder, _ = workflow(config("g + C(k) + m", bootstrap={"replicates": 0}), FRAME)
-    return folder.load("tables/files.msgpack", dict[str, str])["models/m.json"]
+    return folder.load(declared.FILES)["models/m.json"]
 
 
 def read(folder, frozen, path):
@@ -49,5 +50,5 @@ def test_coefficients_follow_the_files_own_order_of_levels(workflow, tmp_path):
     FRAME.assign(g=pd.Categorical(FRAME.g, list("wuv"))).to_parquet(tmp_path / "data.parquet")
     settings = config("g", data={"path": str(tmp_path / "data.parquet")}, bootstrap={"replicates": 0})
     folder, _ = workflow(settings)
-    model = json.loads(folder.load("tables/files.msgpack", dict[str, str])["models/m.json"])
+    model = json.loads(folder.load(declared.FILES)["models/m.json"])
     assert [term["name"] for term in model["equation"]["terms"]] == ["Intercept", "g[T.u]", "g[T.v]"]

@@ -1,129 +1,153 @@
 """Every artifact, declared once with its type and path.
 
-It loads no NumPy, as Snakemake and a run with nothing to do both import it. So a type that needs NumPy is in quotes.
+It loads no NumPy, as Snakemake and a run with nothing to do both import it. So a type that needs it goes by name.
 """
+
+from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 from fitreport.config.schema import Config
 from fitreport.data.request import Request
 from fitreport.settings import Alternatives, Batch, DecisionRule, FoldSettings, ModelSettings, Resampling
-from fitreport.stages.records import Artifact, Provenance, Shape
+from fitreport.stages.records import Artifact, Exact, Provenance, Shape, Table
 from fitreport.stored.manifest import InputFile, Manifest
 from fitreport.stored.summary import Distributions
 
 if TYPE_CHECKING:
-    import fitreport.data.cohort
-    import fitreport.evaluation.calibration
-    import fitreport.evaluation.classification
-    import fitreport.evaluation.comparison
-    import fitreport.evaluation.costs
-    import fitreport.evaluation.discrimination
-    import fitreport.evaluation.effects.records
-    import fitreport.evaluation.expected
-    import fitreport.evaluation.follow_up
-    import fitreport.evaluation.grades
-    import fitreport.evaluation.groups
-    import fitreport.evaluation.lack_of_fit.records
-    import fitreport.evaluation.operating_points
-    import fitreport.evaluation.replicates
-    import fitreport.evaluation.sweep
-    import fitreport.evaluation.validation
-    import fitreport.formula
-    import fitreport.models.design
-    import fitreport.models.out_of_fold
-    import fitreport.models.scoring
-    import fitreport.models.summary
-    import fitreport.monitoring.drift
-    import fitreport.monitoring.monitor
-    import fitreport.report.sharing.export
-    import fitreport.stats.arrays
-    import fitreport.stored.frozen  # noqa: F401 - ruff does not look inside the quotes
+    from fitreport.data.cohort import DataSummary, Rows, Unused
+    from fitreport.evaluation.calibration import Calibration
+    from fitreport.evaluation.classification import Classification
+    from fitreport.evaluation.comparison import Comparison
+    from fitreport.evaluation.costs import CostAnalysis
+    from fitreport.evaluation.discrimination import Discrimination
+    from fitreport.evaluation.effects.records import Effects
+    from fitreport.evaluation.expected import Expectation
+    from fitreport.evaluation.follow_up import FollowUp
+    from fitreport.evaluation.grades import GradeTests
+    from fitreport.evaluation.groups import Subgroups
+    from fitreport.evaluation.lack_of_fit.records import LackOfFit
+    from fitreport.evaluation.operating_points import OperatingPoints
+    from fitreport.evaluation.replicates import Replicates
+    from fitreport.evaluation.sweep import Sweep
+    from fitreport.evaluation.validation import Validation
+    from fitreport.formula import Formula
+    from fitreport.models.design import Design
+    from fitreport.models.out_of_fold import OutOfFold, Predictions
+    from fitreport.models.scoring import Scored
+    from fitreport.models.summary import ModelSummary
+    from fitreport.monitoring.drift import Shift
+    from fitreport.monitoring.monitor import Findings
+    from fitreport.report.sharing.export import Export
+    from fitreport.stats.arrays import Floats
+    from fitreport.stored.frozen import Equation, FrozenModel
 
 # The plan, which runner/plan.py writes before any stage runs.
-SHAPE = Artifact[Shape]("plan/jobs.json")
-REQUEST = Artifact[Request]("plan/data.json")
-FRAME = Artifact[bytes]("plan/frame.parquet")
+SHAPE = Artifact("plan/jobs.json", Shape)
+REQUEST = Artifact("plan/data.json", Request)
+FRAME = Artifact("plan/frame.parquet", bytes)
 """The caller's DataFrame. Empty where the data is a file."""
-INPUTS = Artifact[dict[str, InputFile]]("plan/inputs.json")
-LOCATIONS = Artifact[dict[str, list[str]]]("plan/locations.json")
+INPUTS = Artifact("plan/inputs.json", dict[str, InputFile])
+LOCATIONS = Artifact("plan/locations.json", dict[str, list[str]])
 """By role, each file's absolute path and its path from the results folder."""
-MODEL = Artifact[ModelSettings]("plan/model-{model}.json")
-FROZEN = Artifact["fitreport.stored.frozen.FrozenModel | None"]("plan/frozen-{model}.json")
-GIVEN = Artifact["fitreport.models.out_of_fold.Predictions | None"]("plan/predictions-{model}.json")
-FOLDS = Artifact[FoldSettings]("plan/folds.json")
-DECISION = Artifact[DecisionRule]("plan/decision.json")
-RESAMPLING = Artifact[Resampling]("plan/resampling.json")
-SHARDS = Artifact[int]("plan/shards.json")
-ALTERNATIVES = Artifact[Alternatives]("plan/alternatives.json")
-GRADE_EDGES = Artifact[list[float] | None]("plan/grades.json")
-ORIGINS = Artifact[dict[str, str]]("plan/origins.json")
-BASELINE_DISTRIBUTIONS = Artifact[Distributions | None]("plan/baseline-distributions.json")
-BATCH = Artifact[Batch]("plan/batch.json")
-KEPT = Artifact[dict[str, str]]("plan/kept.json")
+MODEL = Artifact("plan/model-{model}.json", ModelSettings)
+FROZEN: Artifact[FrozenModel | None] = Artifact("plan/frozen-{model}.json", "stored.frozen:FrozenModel")
+GIVEN: Artifact[Predictions | None] = Artifact("plan/predictions-{model}.json", "models.out_of_fold:Predictions")
+FOLDS = Artifact("plan/folds.json", FoldSettings)
+DECISION = Artifact("plan/decision.json", DecisionRule)
+RESAMPLING = Artifact("plan/resampling.json", Resampling)
+SHARDS = Artifact("plan/shards.json", int)
+ALTERNATIVES = Artifact("plan/alternatives.json", Alternatives)
+GRADE_EDGES: Artifact[list[float] | None] = Artifact("plan/grades.json", list[float] | None)
+ORIGINS = Artifact("plan/origins.json", dict[str, str])
+BASELINE_DISTRIBUTIONS: Artifact[Distributions | None] = Artifact(
+    "plan/baseline-distributions.json", Distributions | None
+)
+BATCH = Artifact("plan/batch.json", Batch)
+KEPT = Artifact("plan/kept.json", dict[str, str])
 """The frozen models, baseline and history, by their names under the results' `inputs` folder."""
-HISTORY_RECORD = Artifact[str | None]("plan/history.json")
-CONFIG = Artifact[Config]("plan/config.json")
-FIGURES_CONFIG = Artifact[Config]("plan/figures.json")
-REPORT_FILES = Artifact[dict[str, bytes]]("plan/report-files.json")
-PROVENANCE = Artifact[Provenance]("plan/provenance.json")
-GRAPH = Artifact[dict[str, list[str]]]("plan/graph.json")
+HISTORY_RECORD: Artifact[str | None] = Artifact("plan/history.json", str | None)
+CONFIG = Artifact("plan/config.json", Config)
+FIGURES_CONFIG = Artifact("plan/figures.json", Config)
+REPORT_FILES = Artifact("plan/report-files.json", dict[str, bytes])
+PROVENANCE = Artifact("plan/provenance.json", Provenance)
+GRAPH = Artifact("plan/graph.json", dict[str, list[str]])
 # No stage opens these. A change to one has the stages that list it run again.
-ANALYSIS_CODE = Artifact[dict[str, str]]("plan/code-analysis.json")
-REPORT_CODE = Artifact[dict[str, str]]("plan/code-report.json")
-TEMPLATES = Artifact[dict[str, str]]("plan/code-templates.json")
+ANALYSIS_CODE = Artifact("plan/code-analysis.json", dict[str, str])
+REPORT_CODE = Artifact("plan/code-report.json", dict[str, str])
+TEMPLATES = Artifact("plan/code-templates.json", dict[str, str])
 
 # What the stages write. A list has an entry for each model, unless it is of comparisons or shifts.
-COLUMNS = Artifact[bytes]("ingest/columns.parquet")
-UNUSED_COLUMNS = Artifact[bytes]("ingest/unused.parquet")
-FURTHER_COLUMNS = Artifact[bytes]("ingest/further.parquet")
-UNUSED_ROWS = Artifact["fitreport.data.cohort.Unused"]("ingest/unused.msgpack")
-HAS_OUTCOMES = Artifact[bool]("ingest/has-outcomes.json")
+COLUMNS = Artifact("ingest/columns.parquet", bytes)
+UNUSED_COLUMNS = Artifact("ingest/unused.parquet", bytes)
+FURTHER_COLUMNS = Artifact("ingest/further.parquet", bytes)
+UNUSED_ROWS: Artifact[Unused] = Table("ingest/unused-rows.parquet", "data.cohort:Unused")
+HAS_OUTCOMES = Artifact("ingest/has-outcomes.json", bool)
 """If not, each stage that reads this has nothing to judge, and writes empty files."""
-ROWS = Artifact["fitreport.data.cohort.Rows"]("ingest/rows.msgpack")
-DATA_SUMMARY = Artifact["fitreport.data.cohort.DataSummary"]("ingest/summary.msgpack")
-SOURCES = Artifact["dict[str, fitreport.formula.Formula | str]"]("ingest/sources.json")
-MODEL_SUMMARY = Artifact["fitreport.models.summary.ModelSummary"]("fit/{model}/summary.msgpack")
-SCORES = Artifact["fitreport.models.scoring.Scored"]("fit/{model}/scores.msgpack")
-DESIGN = Artifact["fitreport.models.design.Design | None"]("fit/{model}/design.msgpack")
-EQUATION = Artifact["fitreport.stored.frozen.Equation | None"]("fit/{model}/equation.msgpack")
-UNUSED_SCORES = Artifact["fitreport.stats.arrays.Floats"]("fit/{model}/unused.msgpack")
-OUT_OF_FOLD = Artifact["fitreport.models.out_of_fold.OutOfFold | None"]("cross_validation/{model}.msgpack")
-POINTS = Artifact["list[fitreport.evaluation.operating_points.OperatingPoints]"]("thresholds/points.msgpack")
-REPLICATES = Artifact["fitreport.evaluation.replicates.Replicates | None"]("bootstrap/{shard}/{model}.msgpack")
-SWEEPS = Artifact["list[list[fitreport.evaluation.sweep.Sweep]]"]("sweep/{half}.msgpack")
-CLASSIFICATION = Artifact["list[fitreport.evaluation.classification.Classification]"]("classify/classification.msgpack")
-DISCRIMINATION = Artifact["list[fitreport.evaluation.discrimination.Discrimination]"]("roc/discrimination.msgpack")
-CALIBRATION = Artifact["list[fitreport.evaluation.calibration.Calibration]"]("calibration/calibration.msgpack")
-LACK_OF_FIT = Artifact["list[fitreport.evaluation.lack_of_fit.records.LackOfFit]"]("lack_of_fit/searches.msgpack")
-EFFECTS = Artifact["list[fitreport.evaluation.effects.records.Effects]"]("effects/effects.msgpack")
-GRADES = Artifact["list[fitreport.evaluation.grades.GradeTests]"]("grades/grades.msgpack")
-VALIDATION = Artifact["list[fitreport.evaluation.validation.Validation]"]("validation/validation.msgpack")
-COMPARISONS = Artifact["list[fitreport.evaluation.comparison.Comparison]"]("comparison/comparisons.msgpack")
-SUBGROUPS = Artifact["fitreport.evaluation.groups.Subgroups"]("subgroups/subgroups.msgpack")
-COSTS = Artifact["fitreport.evaluation.costs.CostAnalysis"]("costs/costs.msgpack")
-FOLLOW_UP = Artifact["fitreport.evaluation.follow_up.FollowUp"]("follow_up/follow_up.msgpack")
-EXPECTED = Artifact["list[fitreport.evaluation.expected.Expectation]"]("expected/expected.msgpack")
-DISTRIBUTIONS = Artifact[Distributions]("shift/distributions.json")
-SHIFTS = Artifact["list[fitreport.monitoring.drift.Shift]"]("shift/shifts.msgpack")
-FINDINGS = Artifact["fitreport.monitoring.monitor.Findings"]("tables/findings.msgpack")
-FILES = Artifact[dict[str, str]]("tables/files.msgpack")
+ROWS: Artifact[Rows] = Table("ingest/rows.parquet", "data.cohort:Rows")
+DATA_SUMMARY: Artifact[DataSummary] = Exact("ingest/summary.json", "data.cohort:DataSummary")
+SOURCES: Artifact[dict[str, Formula | str]] = Artifact("ingest/sources.json", "stages.study:Sources")
+MODEL_SUMMARY: Artifact[ModelSummary] = Table(
+    "fit/{model}/summary.parquet", "models.summary:ModelSummary", rows="coefficients"
+)
+SCORES: Artifact[Scored] = Table("fit/{model}/scores.parquet", "models.scoring:Scored")
+DESIGN: Artifact[Design | None] = Table("fit/{model}/design.parquet", "models.design:Design")
+EQUATION: Artifact[Equation | None] = Exact("fit/{model}/equation.json", "stored.frozen:Equation")
+UNUSED_SCORES: Artifact[Floats] = Table("fit/{model}/unused.parquet", "stats.arrays:Floats")
+OUT_OF_FOLD: Artifact[OutOfFold | None] = Table("cross_validation/{model}.parquet", "models.out_of_fold:OutOfFold")
+POINTS: Artifact[list[OperatingPoints]] = Table(
+    "thresholds/points.parquet", "evaluation.operating_points:OperatingPoints", rows="points"
+)
+REPLICATES: Artifact[Replicates | None] = Table(
+    "bootstrap/{shard}/{model}.parquet", "evaluation.replicates:Replicates", axis=-1
+)
+SWEEPS: Artifact[list[list[Sweep]]] = Table("sweep/{half}.parquet", "evaluation.sweep:Sweep", rows="")
+CLASSIFICATION: Artifact[list[Classification]] = Table(
+    "classify/classification.parquet", "evaluation.classification:Classification", rows="estimates"
+)
+DISCRIMINATION: Artifact[list[Discrimination]] = Table(
+    "roc/discrimination.parquet", "evaluation.discrimination:Discrimination", rows="estimates"
+)
+CALIBRATION: Artifact[list[Calibration]] = Table(
+    "calibration/calibration.parquet", "evaluation.calibration:Calibration", rows="estimates"
+)
+LACK_OF_FIT: Artifact[list[LackOfFit]] = Table(
+    "lack_of_fit/searches.parquet", "evaluation.lack_of_fit.records:LackOfFit", rows="tests"
+)
+EFFECTS: Artifact[list[Effects]] = Table("effects/effects.parquet", "evaluation.effects.records:Effects", rows="terms")
+GRADES: Artifact[list[GradeTests]] = Table("grades/grades.parquet", "evaluation.grades:GradeTests", rows="grades")
+VALIDATION: Artifact[list[Validation]] = Table(
+    "validation/validation.parquet", "evaluation.validation:Validation", rows="estimates"
+)
+COMPARISONS: Artifact[list[Comparison]] = Table(
+    "comparison/comparisons.parquet", "evaluation.comparison:Comparison", rows="differences"
+)
+SUBGROUPS: Artifact[Subgroups] = Table("subgroups/subgroups.parquet", "evaluation.groups:Subgroups", rows="estimates")
+COSTS: Artifact[CostAnalysis] = Table("costs/costs.parquet", "evaluation.costs:CostAnalysis", rows="lines")
+FOLLOW_UP: Artifact[FollowUp] = Exact("follow_up/follow_up.json", "evaluation.follow_up:FollowUp")
+EXPECTED: Artifact[list[Expectation]] = Table(
+    "expected/expected.parquet", "evaluation.expected:Expectation", rows="estimates"
+)
+DISTRIBUTIONS = Artifact("shift/distributions.json", Distributions)
+SHIFTS: Artifact[list[Shift]] = Table("shift/shifts.parquet", "monitoring.drift:Shift", rows="")
+FINDINGS: Artifact[Findings] = Table("tables/findings.parquet", "monitoring.monitor:Findings", rows="estimates")
+FILES = Artifact("tables/files.json", dict[str, str])
 """The tables and the JSON files, by their names in the results folder."""
-SHOWN = Artifact["fitreport.monitoring.monitor.Findings"]("sharing/shown.msgpack")
+SHOWN: Artifact[Findings] = Table("sharing/shown.parquet", "monitoring.monitor:Findings", rows="estimates")
 """The findings that the report is written from: with `bin_rows`, without single rows and small groups."""
-ATTACHMENTS = Artifact[dict[str, str]]("sharing/attachments.msgpack")
+ATTACHMENTS = Artifact("sharing/attachments.json", dict[str, str])
 """Their tables, which the PDF carries."""
-BINNED_FILES = Artifact[dict[str, str]]("sharing/binned.msgpack")
+BINNED_FILES = Artifact("sharing/binned.json", dict[str, str])
 """With `bin_rows: true`, what is published in place of the files of the same names."""
-EXPORT = Artifact["fitreport.report.sharing.export.Export"]("sharing/export.msgpack")
-FIGURES = Artifact[dict[str, str]]("plots/{half}.msgpack")
-HTML = Artifact[bytes]("report/report.html")
-MANIFEST = Artifact[Manifest]("report/manifest.json")
-CONFIG_YAML = Artifact[bytes]("report/config.yaml")
-HEADLINE = Artifact[list[str]]("report/headline.json")
-EXTRAS = Artifact[dict[str, bytes]]("report/extras.msgpack")
-PDF = Artifact[bytes]("report/report.pdf")
-PDF_WARNINGS = Artifact[list[str]]("report/pdf-warnings.json")
-DOCX = Artifact[bytes]("report/report.docx")
-RECEIPT = Artifact[dict[str, str]]("publish/receipt.json")
+EXPORT: Artifact[Export] = Table("sharing/export.parquet", "report.sharing.export:Export", rows="findings.estimates")
+FIGURES = Artifact("plots/{half}.json", dict[str, str])
+HTML = Artifact("report/report.html", bytes)
+MANIFEST = Artifact("report/manifest.json", Manifest)
+CONFIG_YAML = Artifact("report/config.yaml", bytes)
+HEADLINE = Artifact("report/headline.json", list[str])
+EXTRAS = Artifact("report/extras.json", dict[str, bytes])
+PDF = Artifact("report/report.pdf", bytes)
+PDF_WARNINGS = Artifact("report/pdf-warnings.json", list[str])
+DOCX = Artifact("report/report.docx", bytes)
+RECEIPT = Artifact("publish/receipt.json", dict[str, str])
 """The SHA-256 of each file that was put in place."""

@@ -1,14 +1,14 @@
 """What the declarations are made of."""
 
-import re
-import sys
+import io
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
-from functools import cached_property
-from importlib import import_module
 from itertools import product
-from pathlib import Path
-from typing import Any, ForwardRef, Generic, Literal, Self, TypeVar, get_args
+from pkgutil import resolve_name
+from types import UnionType
+from typing import Any, BinaryIO, Generic, Literal, Self, TypeVar, get_args
+
+import msgspec
 
 from fitreport import artifacts
 from fitreport.config.schema import Config
@@ -18,32 +18,72 @@ Record = TypeVar("Record")
 Wildcard = Literal["model", "shard", "half"]
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Artifact(Generic[Record]):
-    """A file that stages exchange. Declare it as `Artifact[its type](its path)`."""
+    """A file that stages exchange: bytes as they are, or a record as ordinary JSON, which has no NaN or infinity."""
 
     path: str
     """Within the work folder. With wildcards, it is a file for each model, shard or half."""
+    kind: type[Record] | UnionType | str
+    """Its type. One that needs NumPy is named as module:name, within this package, and is imported on reading.
 
-    @cached_property
-    def kind(self) -> Any:
-        """A type in quotes is imported only now."""
-        [kind] = get_args(vars(self)["__orig_class__"])
-        if not isinstance(kind, ForwardRef):
-            return kind
-        for module in re.findall(r"(fitreport[\w.]*)\.\w+", kind.__forward_arg__):
-            import_module(module)
-        return eval(kind.__forward_arg__, {"fitreport": sys.modules["fitreport"]})
+    The file then holds one such record, a list or lists of them, or None.
+    """
 
     def encode(self, record: Record) -> bytes:
-        return record if isinstance(record, bytes) else artifacts.encode(Path(self.path), record)
+        return record if isinstance(record, bytes) else artifacts.to_json(record)
 
     def decode(self, content: bytes) -> Record:
-        if self.kind is bytes:
+        return self.load(io.BytesIO(content))
+
+    def load(self, file: BinaryIO) -> Record:
+        kind, content = self._type(), file.read()
+        if kind is bytes:
             return content  # type: ignore[return-value]
-        if hasattr(self.kind, "model_validate_json"):
-            return self.kind.model_validate_json(content)
-        return artifacts.decode(Path(self.path), content, self.kind)
+        if hasattr(kind, "model_validate_json"):
+            return kind.model_validate_json(content)
+        return artifacts.from_json(content, kind)
+
+    def _type(self) -> Any:
+        if not isinstance(self.kind, str):
+            return self.kind
+        named = resolve_name(f"fitreport.{self.kind}")
+        return named | list[named | list[named]] | None  # type: ignore[valid-type]
+
+
+class Exact(Artifact[Record]):
+    """A small result, as JSON that keeps NaN, infinities and arrays."""
+
+    def encode(self, record: Record) -> bytes:
+        from fitreport.stages import trees  # Late, here and below: they load NumPy.
+
+        return msgspec.json.format(trees.to_json(trees.tree_of(record))) + b"\n"
+
+    def load(self, file: BinaryIO) -> Record:
+        from fitreport.stages import trees
+
+        return trees.record_of(trees.from_json(file.read()), self._type())
+
+
+@dataclass(frozen=True, eq=False)
+class Table(Artifact[Record]):
+    """A result as Parquet. By default its longest arrays are the columns."""
+
+    rows: str | None = None
+    """Or else the field whose records give the rows, as a dotted path. If empty, the artifact's own records do."""
+    axis: Literal[0, -1] = 0
+    """That of its arrays which runs down the table."""
+
+    def encode(self, record: Record) -> bytes:
+        from fitreport.stages import parquet, trees
+
+        return parquet.encode(trees.tree_of(record), self.rows, self.axis)
+
+    def load(self, file: BinaryIO) -> Record:
+        from fitreport.stages import parquet, trees
+
+        tree = parquet.decode(file, self.axis)
+        return trees.record_of(tree, self._type()) if isinstance(tree, dict | list) else tree
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ class Store(ABC):
 
     def read(self, artifact: Artifact[Record]) -> Record:
         with self.open(artifact.path) as file:
-            return artifact.decode(file.read())
+            return artifact.load(file)
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from fitreport.data.cohort import Rows
 from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.replicates import Replicates, join
 from fitreport.evaluation.sample import Sample, samples_of
+from fitreport.formula import Formula
 from fitreport.settings import DecisionRule, ModelSettings, Resampling
 from fitreport.stages.declarations import (
     COLUMNS,
@@ -28,7 +32,9 @@ from fitreport.stages.records import Artifact
 
 if TYPE_CHECKING:
     import pandas as pd
-    import pyarrow as pa
+
+Sources = dict[str, Formula | str]
+"""By model, its formula or its column of scores."""
 
 
 @dataclass(frozen=True)
@@ -80,8 +86,6 @@ class Study:
         return self.columns(artifact, names).to_pandas(use_threads=False).reindex(range(len(self.rows.cases)))
 
     def columns(self, artifact: Artifact[bytes], names: Sequence[str] | None) -> pa.Table:
-        import pyarrow.parquet as pq  # Late: most stages need only the scores.
-
         with self.job.open(artifact) as file:
             return pq.ParquetFile(file, pre_buffer=False).read(
                 None if names is None else list(names), use_threads=False

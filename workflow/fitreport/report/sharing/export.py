@@ -219,6 +219,6 @@ def _frozen_models(
             continue
         is_tuned = model.name in tuned and name == file_name(model.name)
         threshold = tuned[model.name](model.threshold) if is_tuned else model.threshold
-        safe = replace(model, equation=frozen.without_ranges(model.equation), threshold=threshold)
+        safe = replace(model, equation=model.equation.without_ranges(), threshold=threshold)
         kept[name] = files[name] if safe == model else artifacts.to_json(safe).decode()
     return kept, left_out

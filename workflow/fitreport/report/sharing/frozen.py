@@ -1,14 +1,11 @@
 """Which frozen models may be passed on."""
 
-import re
-from dataclasses import replace
-
 from fitreport.data.cohort import MISSING
 from fitreport.estimates import FEWEST_SHOWN, is_small
 from fitreport.formula.expressions import columns_in, tree_of
 from fitreport.formula.names import plain
 from fitreport.report.sharing.rows import RowValues, has_lone_extreme
-from fitreport.stored.frozen import Equation, Trees
+from fitreport.stored.frozen import Equation
 
 SPLINES_TO_THE_EXTREMES = ("ns(", "bs(", "cr(")
 
@@ -34,23 +31,9 @@ def why_unsafe(equation: Equation, rows: RowValues) -> str:
     for column in ranged:
         if has_lone_extreme(rows.numbers(column)):
             return f"it holds the least and greatest '{column}', which are the values of single rows"
-    leaves = re.findall(r"^leaf_count=(.*)$", equation.trees.model, re.MULTILINE) if equation.trees else []
-    if any(0 < int(count) < FEWEST_SHOWN for line in leaves for count in line.split()):
+    if any(0 < size < FEWEST_SHOWN for size in equation.leaf_sizes):
         return f"it has leaves of fewer than {FEWEST_SHOWN} rows"
     return ""
-
-
-def without_ranges(equation: Equation) -> Equation:
-    """LightGBM notes each column's least and greatest value, which no prediction uses."""
-    if not equation.trees:
-        return equation
-    text = re.sub(
-        r"^feature_infos=.*$",
-        lambda line: re.sub(r"\[\S*]", "[-1e+300:1e+300]", line[0]),
-        equation.trees.model,
-        flags=re.MULTILINE,
-    )
-    return replace(equation, trees=Trees.of(equation.trees.kind, text, equation.trees.fills))
 
 
 def _columns(factor: str) -> list[str]:

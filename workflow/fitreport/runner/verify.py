@@ -15,7 +15,7 @@ from fitreport.config.loading import check_config
 from fitreport.errors import InputError, prefixed
 from fitreport.report.custom.files import COPIES
 from fitreport.report.sharing import ALIAS
-from fitreport.runner import fingerprints, first_layout, saved_config
+from fitreport.runner import fingerprints, saved_config
 from fitreport.runner.analysis import Analysis
 from fitreport.runner.cleanup import scratch_folder
 from fitreport.runner.launch import Options, launch
@@ -73,7 +73,7 @@ def added_files(folder: Path, manifest: Manifest) -> list[str]:
     listed = {Path(name) for name in (MANIFEST, *manifest.outputs)}
     known = listed | {parent for path in listed for parent in path.parents}
     if manifest.exported_from is None:
-        known |= {Path(name) for name in (WORK, *first_layout.folders(folder))}
+        known.add(Path(WORK))
         known |= {Path(path.name) for path in folder.glob("config*.yaml") if saved_config.is_unedited(path)}
     parents = {parent for path in listed if is_inside(str(path)) for parent in path.parents}
     found = (path for parent in parents for path in (folder / parent).glob("*"))

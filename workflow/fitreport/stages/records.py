@@ -12,6 +12,7 @@ import msgspec
 
 from fitreport import artifacts
 from fitreport.config.schema import Config
+from fitreport.config.schema.report import SectionKey
 from fitreport.stored.manifest import InputFile, Manifest
 
 Record = TypeVar("Record")
@@ -112,8 +113,9 @@ class Stage:
     """It has a job for each of these, which reads and writes only its own part of an artifact with that wildcard."""
     when: Callable[[Config], object] = lambda config: True
     memory: int = 12
-    """What a job asks a cluster for, as a multiple of the size of its inputs."""
     is_local: bool = False
+    question: SectionKey | None = None
+    """Where the outcome's type cannot answer it, the stage has nothing to judge and writes empty files."""
 
     def paths(self, listed: Iterable[Artifact[Any]], shape: Shape) -> list[str]:
         """As its rule lists them: its own wildcard is left open, and the others take every value."""

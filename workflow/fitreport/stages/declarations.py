@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from fitreport.config.schema import Config
 from fitreport.data.request import Request
+from fitreport.outcomes import AnyOutcome
 from fitreport.settings import Alternatives, Batch, DecisionRule, FoldSettings, ModelSettings, Resampling
 from fitreport.stages.records import Artifact, Exact, Provenance, Shape, Table
 from fitreport.stored.manifest import InputFile, Manifest
@@ -84,6 +85,7 @@ FURTHER_COLUMNS = Artifact("ingest/further.parquet", bytes)
 UNUSED_ROWS: Artifact[Unused] = Table("ingest/unused-rows.parquet", "data.cohort:Unused")
 HAS_OUTCOMES = Artifact("ingest/has-outcomes.json", bool)
 """If not, each stage that reads this has nothing to judge, and writes empty files."""
+OUTCOME_TYPE: Artifact[AnyOutcome] = Artifact("ingest/outcome_type.json", AnyOutcome)
 ROWS: Artifact[Rows] = Table("ingest/rows.parquet", "data.cohort:Rows")
 DATA_SUMMARY: Artifact[DataSummary] = Exact("ingest/summary.json", "data.cohort:DataSummary")
 SOURCES: Artifact[dict[str, Formula | str]] = Artifact("ingest/sources.json", "stages.study:Sources")

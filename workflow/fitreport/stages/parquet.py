@@ -156,7 +156,7 @@ def _take_fields(blocks: list[dict[str, Any]], lengths: list[int]) -> dict[str, 
     columns = {}
     for name in [name for first in blocks[:1] for name in first if all(name in block for block in blocks)]:
         kinds = {type(block[name]) for block in blocks} - {type(None)}
-        if dtype := FIELD_TYPES.get(tuple(sorted(kinds, key=str))):  # type: ignore[arg-type]
+        if dtype := FIELD_TYPES.get(tuple(sorted(kinds, key=str))):
             values = [block.pop(name) for block in blocks]
             is_present = np.repeat([value is not None for value in values], lengths)
             filled = np.array([0 if value is None else value for value in values], dtype)

@@ -6,20 +6,30 @@ gets a second one.
 """
 
 from collections.abc import Callable
+from dataclasses import is_dataclass, replace
 from math import isfinite
+from pkgutil import resolve_name
 from typing import Any
 
 import msgspec
 import numpy as np
 
+CLASS = "@class"
+"""Names the class of a record that extends another, as its field may be declared with that other's type.
+
+This holds for a record in a field of a record, at any depth. One in a list or a dict comes back as the declared type.
+"""
+
 
 def tree_of(record: Any) -> Any:
-    return msgspec.to_builtins(record, builtin_types=[np.ndarray], str_keys=True, enc_hook=np.generic.item)
+    tree = msgspec.to_builtins(record, builtin_types=[np.ndarray], str_keys=True, enc_hook=np.generic.item)
+    _name_subclasses(record, tree)
+    return tree
 
 
 def record_of(tree: Any, kind: Any) -> Any:
     """Builds the record and checks each field against its type."""
-    return msgspec.convert(tree, kind, str_keys=True, dec_hook=lambda _, array: array)
+    return _with_subclasses(msgspec.convert(tree, kind, str_keys=True, dec_hook=lambda _, array: array), tree)
 
 
 def to_json(tree: Any, in_table: dict[int, Any] | None = None) -> bytes:
@@ -55,6 +65,28 @@ def from_json(content: bytes, from_table: Callable[..., np.ndarray] | None = Non
         return {key.removeprefix("$"): restored(value) for key, value in node.items()}
 
     return restored(msgspec.json.decode(content))
+
+
+def _name_subclasses(record: Any, tree: Any) -> None:
+    if is_dataclass(record):
+        for name, branch in tree.items():
+            if isinstance(branch, dict):
+                _name_subclasses(getattr(record, name), branch)
+        if any(map(is_dataclass, type(record).__bases__)):
+            tree[CLASS] = f"{type(record).__module__}:{type(record).__name__}"
+
+
+def _with_subclasses(record: Any, tree: Any) -> Any:
+    if not is_dataclass(record) or isinstance(record, type):
+        return record
+    if (name := tree.pop(CLASS, None)) is not None:
+        # A results folder may come from someone else, so a file gets no other module imported and no other class made.
+        if not name.startswith("fitreport.") or not issubclass(kind := resolve_name(name), type(record)):
+            raise msgspec.ValidationError(f"{name} is no kind of {type(record).__name__}")
+        if kind is not type(record):
+            return record_of(tree, kind)
+    nested = (name for name, branch in tree.items() if isinstance(branch, dict))
+    return replace(record, **{name: _with_subclasses(getattr(record, name), tree[name]) for name in nested})
 
 
 def _values(array: np.ndarray) -> list[Any]:

@@ -31,8 +31,7 @@ def region_of_gain(flexible: Sample, plain: Sample, frame: pd.DataFrame, resampl
     side = inside.astype(int)
     size = np.bincount(side, rest.weight)
     means = np.bincount(side, rest.weight * gain) / size
-    error = rest.standard_error((gain - means[side]) / (size * [-1, 1])[side]) * (
-        SHARED_ROWS if flexible.basis.is_by_folds else 1
-    )
+    widening = SHARED_ROWS if flexible.basis.is_by_folds else 1
+    error = widening * rest.standard_error((gain - means[side]) / (size * [-1, 1])[side])
     p_value = wald_p(means[1] - means[0], error, rest)
     return Region(flexible.model, rule, share, means[1], means[0], p_value, p_value < 1 - resampling.level)

@@ -9,7 +9,6 @@ from fitreport.evaluation.recalibration import would_lower_brier
 from fitreport.numbers import fixed, p_statement, significant
 from fitreport.report import panels, privacy, tables, wording
 from fitreport.report.blocks import Block, Detail, Figure, Paragraph, Table, section
-from fitreport.report.formatter import bracketed
 from fitreport.report.topics.calibration import answer, figures
 from fitreport.report.topics.discrimination import figures as discrimination_figures
 from fitreport.report.view import ModelView, View
@@ -30,9 +29,7 @@ def build(view: View) -> Iterator[Block]:
     finding = answer.answer(view, view.lead) if view.single else answer.answer_for_several(view)
     yield Paragraph(finding, "Are the probabilities calibrated?")
     yield _figure(view)
-    what = bracketed(
-        "The level and spread of the probabilities", "" if view.single else "the tests are in measures.csv"
-    )
+    what = "The level and spread of the probabilities" + ("" if view.single else " (the tests are in measures.csv)")
     yield tables.table_of(view, view.probabilities, IDEALS, "", what, IDEALS)
     if view.single:
         yield Detail(Paragraph(_tests(view, view.lead)))

@@ -18,9 +18,8 @@ def verb(pair: Comparison) -> str:
 
 def reservation(winner: ModelView) -> str:
     """A model can be the better of two and still have probabilities that are wrong."""
-    return (
-        f"But its probabilities {calibration_answer.finding(winner)}." if winner.verdicts.calibration.is_faulty else ""
-    )
+    is_faulty = winner.verdicts.calibration.is_faulty
+    return f"But its probabilities {calibration_answer.finding(winner)}." if is_faulty else ""
 
 
 def is_tie(pair: Comparison) -> bool:

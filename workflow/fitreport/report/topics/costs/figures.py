@@ -57,9 +57,8 @@ def _by_threshold(view: View, model: ModelView, measure: str, letter: str, name:
     marks.band(axes, x, series.lower, series.upper)
     axes.plot(x, series.estimate, color=BLUE)
     for kind, cost in plain.items():
-        marks.level(
-            axes, cost, PLAIN_RULES[kind], at_right=(kind == "flag_all") == (model.summary.direction == "higher")
-        )
+        at_right = (kind == "flag_all") == (model.summary.direction == "higher")
+        marks.level(axes, cost, PLAIN_RULES[kind], at_right)
     marks.threshold_in_use(axes, model, at_top=True)
     return axes
 

@@ -19,10 +19,8 @@ DEPLOYED = ("deployed_precision", "deployed_npv", "deployed_flag_rate")
 
 @section("decisions", "Decisions")
 def build(view: View) -> Iterator[Block]:
-    yield Paragraph(
-        answer.helps(view, view.lead),
-        "Does acting on it help?" if view.single else f"Does acting on {wording.subject(view.lead)} help?",
-    )
+    who = "it" if view.single else wording.subject(view.lead)
+    yield Paragraph(answer.helps(view, view.lead), f"Does acting on {who} help?")
     if view.profile.is_about_workload or not view.lead.verdicts.net_benefit:
         yield Paragraph(answer.workload(view, view.lead), "How much work does it make?")
     if view.profile.is_about_workload:

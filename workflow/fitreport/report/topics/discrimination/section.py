@@ -18,11 +18,6 @@ def every_measure(view: View, model: ModelView) -> Table:
     return tables.measure_table(view, model, names, "", f"Measures for {wording.subject(model)} that need no threshold")
 
 
-def _is_figure_a_detail(view: View) -> bool:
-    """With no histogram beside it, the curve that d′ implies is worth its room only where the working is shown."""
-    return view.single and not panels.drawn(view, figures.scores) and "working" not in view.section_keys
-
-
 @section("discrimination", "Discrimination")
 def build(view: View) -> Iterator[Block]:
     finding = answer.ranking(view, view.lead) if view.single else answer.ranking_of_several(view)
@@ -37,7 +32,9 @@ def build(view: View) -> Iterator[Block]:
         yield Detail(Paragraph(_separation(view, view.lead)))
     else:
         yield tables.table_of(view, view.models, names, "", "Measures that need no threshold")
-    yield Detail(_scores_figure(view)) if _is_figure_a_detail(view) else _scores_figure(view)
+    # With no histogram beside it, the curve that d′ implies is worth its room only where the working is shown.
+    is_detail = view.single and not panels.drawn(view, figures.scores) and "working" not in view.section_keys
+    yield Detail(_scores_figure(view)) if is_detail else _scores_figure(view)
     if view.config.profile == "credit":
         yield from bands.blocks(view)
 

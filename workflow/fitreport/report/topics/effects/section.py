@@ -49,17 +49,14 @@ def _strongest(model: ModelView) -> str:
 
 
 def _importance(view: View, model: ModelView) -> Figure:
-    own = (
-        Panel(key, "Bars of each column's importance.")
-        for key, each in figures.importance.subjects(view).items()
-        if each is model
-    )
+    key = model.figure_key("importance")
+    own = (Panel(key, "Bars of each column's importance."),) if key in figures.importance.subjects(view) else ()
     caption = (
         f"How much {wording.subject(model)} leans on each column: the rise in log loss when its values are shuffled, "
         f"on rows that each fold left out, with {view.level} intervals. Columns that tell the same share the credit. "
         f"Up to {figures.MOST_BARS} are drawn."
     )
-    return Figure(caption, tuple(own))
+    return Figure(caption, own)
 
 
 def _figure(view: View, model: ModelView) -> Figure:

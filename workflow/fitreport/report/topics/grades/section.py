@@ -25,8 +25,7 @@ RESULTS = {
 def build(view: View) -> Iterator[Block]:
     if not view.lead.findings.grades:
         return
-    graded = answer.graded(view)
-    if graded:
+    if graded := answer.graded(view):
         yield from _results(view, graded)
     if scores := [wording.subject(model) for model in view.models if not model.summary.is_probability]:
         verb = "gives" if len(scores) == 1 else "give"
@@ -121,9 +120,8 @@ def _table(view: View, model: ModelView, found: GradeTests) -> Table:
     predicted, observed = _percents(view, [g.predicted for g in grades]), _percents(view, [g.observed for g in grades])
     for grade, *rates in zip(grades, predicted, observed, strict=True):
         # These two hold for the whole table, and the caption gives them.
-        mark = table.mark(
-            "; ".join(each for each in grade.note.split("; ") if each not in (NOT_EVIDENCE, NOT_BINOMIAL))
-        )
+        own = (each for each in grade.note.split("; ") if each not in (NOT_EVIDENCE, NOT_BINOMIAL))
+        mark = table.mark("; ".join(own))
         interval = span(percent, grade.lower, grade.upper)
         table.add(
             Cell(grade.grade or "All grades", strong=not grade.grade),

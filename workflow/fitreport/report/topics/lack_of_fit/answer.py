@@ -19,10 +19,8 @@ def same_as(view: View, model: ModelView) -> ModelView | None:
 
     def listed(each: ModelView) -> object:
         found = each.findings.lack_of_fit
-        return found and (
-            found.overall.remedy,
-            [(one.test.term, f"{one.test.statistic:.4g}") for one in found.findings],
-        )
+        tests = [(one.test.term, f"{one.test.statistic:.4g}") for one in found.findings] if found else []
+        return found and (found.overall.remedy, tests)
 
     return next((other for other in view.models[: model.position] if listed(other) == listed(model)), None)
 

@@ -29,14 +29,11 @@ RESIDUAL = "Observed less predicted, points"
 
 def pictured(view: View) -> dict[str, tuple[ModelView, str, Finding]]:
     """The findings to draw, each with its model and letter. With many models, each has only its strongest."""
-    with_findings = [
-        (model, found.findings) for model, found in searched(view) if found.findings and not same_as(view, model)
-    ]
-    with_findings = with_findings[:MOST_MODELS]
+    faulty = [(model, found.findings) for model, found in searched(view) if found.findings and not same_as(view, model)]
     return {
         model.figure_key(f"misfit-{letter}"): (model, letter, finding)
-        for model, findings in with_findings
-        for letter, finding in zip(ascii_lowercase if len(with_findings) <= panels.FEW else "a", findings, strict=False)
+        for model, findings in faulty[:MOST_MODELS]
+        for letter, finding in zip(ascii_lowercase if len(faulty) <= panels.FEW else "a", findings, strict=False)
         if finding.residuals and np.isfinite(finding.residuals.mean).any()
     }
 

@@ -30,7 +30,7 @@ def build(view: View) -> Iterator[Block]:
         return
     yield optima_table(view, view.lead)
     yield Detail(range_table(view, view.lead))
-    yield Detail(_spread_figure(view) if figures.pairs_trade_off_with_accuracy(view) else _trade_off_figure(view))
+    yield Detail(_spread_figure(view))
 
 
 def _sweep_figure(view: View) -> Figure:
@@ -47,38 +47,25 @@ def _sweep_figure(view: View) -> Figure:
         else "",
         wording.scope(view),
     )
-    return panels.figure(
-        view, [figures.accuracy, figures.trade_off if paired else figures.accuracy_on_original], caption
-    )
-
-
-def _trade_off_figure(view: View) -> Figure:
-    spread = bool(panels.drawn(view, figures.spread))
-    caption = words.joined(
-        f"(a) {TRADE_OFF}" if spread else TRADE_OFF,
-        wording.envelope(view),
-        f"(b) {_spread_explained(view)}" if spread else "",
-        f"Panel (b) resamples {wording.learning_sample(view)}." if spread and view.has_holdout else "",
-        _upright_explained(view),
-        wording.scope(view),
-    )
-    return panels.figure(view, [figures.trade_off, figures.spread], caption)
+    beside = figures.trade_off if paired else figures.accuracy_on_original
+    return panels.figure(view, [figures.accuracy, beside], caption)
 
 
 def _spread_figure(view: View) -> Figure:
-    scope = f"{wording.learning_sample(view)}." if view.has_holdout else wording.scope(view)
-    return panels.figure(view, [figures.spread], words.joined(_spread_explained(view), _upright_explained(view), scope))
-
-
-def _spread_explained(view: View) -> str:
-    return (
+    """The spread of each rule's threshold, after the trade-off if that did not stand beside the accuracy."""
+    upright = "The upright line is the threshold in use." if isfinite(view.lead.chosen.threshold) else ""
+    spread = (
         f"Where each rule put the threshold over the resamples: the middle half (bar), the middle {view.level} (line) "
         f"and the median (stroke); the diamond is its choice on {wording.learning_rows(view)}."
     )
-
-
-def _upright_explained(view: View) -> str:
-    return "The upright line is the threshold in use." if isfinite(view.lead.chosen.threshold) else ""
+    if figures.pairs_trade_off_with_accuracy(view):
+        scope = f"{wording.learning_sample(view)}." if view.has_holdout else wording.scope(view)
+        return panels.figure(view, [figures.spread], words.joined(spread, upright, scope))
+    caption = words.joined(TRADE_OFF, wording.envelope(view))
+    if panels.drawn(view, figures.spread):
+        resampled = f"Panel (b) resamples {wording.learning_sample(view)}." if view.has_holdout else ""
+        caption = words.joined("(a)", caption, "(b)", spread, resampled)
+    return panels.figure(view, [figures.trade_off, figures.spread], words.joined(caption, upright, wording.scope(view)))
 
 
 def _threshold_cell(table: tables.TableBuilder, point: OperatingPoint) -> Cell:

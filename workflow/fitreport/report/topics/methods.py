@@ -54,7 +54,7 @@ def build(view: View) -> Iterator[Block | None]:
     yield Paragraph(_resampling(view), "Resampling.")
     if view.folds:
         yield Paragraph(
-            f"We used {wording.folds(view.folds)}. All that a model learns was learnt again without each fold, and so "
+            f"We used {view.folds.description}. All that a model learns was learnt again without each fold, and so "
             "was every tuned threshold; only a formula's levels and knots were kept. The predictions of the rows left "
             "out were pooled, with each repeat weighing alike, but the AUC counts only pairs within a fold. Intervals "
             "treat those predictions as fixed, and a fit's are then widened by up to 30%, as the table below says; "

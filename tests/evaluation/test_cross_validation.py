@@ -133,4 +133,4 @@ def test_a_forest_that_memorises_noise_does_not_beat_chance(analyse):
     )
     findings, _ = analyse(settings, frame)
     assert row(findings, "auc", basis="apparent").estimate > 0.9
-    assert findings.verdicts[0].discrimination.against_chance == "unproven"
+    assert findings.verdicts[findings.lead_model].ranking.standing == "unproven"

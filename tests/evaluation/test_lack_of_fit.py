@@ -135,7 +135,7 @@ def test_overdispersed_noise_neither_beats_chance_nor_has_a_winner(analyse, clus
     )
     models = {"m": {"formula": "x"}, "bent": {"formula": "poly(x, 3)"}}
     findings, _ = analyse(config(data={"trials": "n", "cluster": cluster}) | {"models": models}, frame)
-    assert [each.discrimination.against_chance for each in findings.verdicts] == ["unproven"] * 2
+    assert [each.ranking.standing for each in findings.verdicts.values()] == ["unproven"] * 2
     assert findings.comparisons[0].winner == ""
     assert (findings.comparisons[0].deciding.method == "quasi-binomial F test") == (cluster is False)
 

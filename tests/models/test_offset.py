@@ -46,7 +46,7 @@ def test_every_refit_keeps_it(analyse):
 
 @pytest.mark.parametrize(("formula", "standing"), [("offset(a)", "better"), ("offset(-a)", "unproven")])
 def test_an_offset_alone_beats_chance_only_if_it_points_the_right_way(analyse, formula, standing):
-    assert analyse(config(formula), DATA)[0].verdicts[0].discrimination.against_chance == standing
+    assert [each.ranking.standing for each in analyse(config(formula), DATA)[0].verdicts.values()] == [standing]
 
 
 def test_fits_with_different_offsets_are_not_nested(analyse):

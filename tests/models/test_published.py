@@ -64,7 +64,7 @@ def test_recalibration_is_statsmodels_fit_and_is_validated_beside_the_model_as_i
     assert (before.summary.name, after.leading_basis) == ("m (before)", "corrected")
     assert [each.estimate for each in after.summary.coefficients] == pytest.approx(list(expected), rel=1e-5)
     assert row(findings, "auc", basis="apparent", model="m").estimate == row(findings, "auc").estimate
-    assert findings.verdicts[1].discrimination.against_chance == "better"
+    assert findings.verdicts[findings.models[1].summary.name].ranking.standing == "better"
     assert "Recalibration clearly lowers the log loss" in words(page(findings, checked))
 
 

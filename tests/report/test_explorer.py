@@ -23,7 +23,7 @@ def three(analyse):
 
 def test_fifty_models_fit_the_budget_with_fewer_thresholds_and_the_reader_is_told(three):
     found = three.findings
-    fifty = View(replace(found, models=(found.models * 17)[:50], verdicts=(found.verdicts * 17)[:50]), three.config)
+    fifty = View(replace(found, models=(found.models * 17)[:50]), three.config)
     models = explorer.build(fifty).data["models"]
     assert len(models) == 50
     assert sum(len(model["sheet"]) for model in models) <= explorer.BUDGET

@@ -4,6 +4,6 @@ The names listed here are the public interface. Every module beneath is internal
 """
 
 from fitreport.api import evaluate, predict, run, tables
-from fitreport.errors import InputError, WorkflowError
+from fitreport.errors import InputError, ReportWarning, WorkflowError
 
-__all__ = ["InputError", "WorkflowError", "evaluate", "predict", "run", "tables"]
+__all__ = ["InputError", "ReportWarning", "WorkflowError", "evaluate", "predict", "run", "tables"]

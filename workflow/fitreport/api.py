@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fitreport.errors import InputError, without_numerical_warnings
+from fitreport.errors import InputError, ReportWarning, without_numerical_warnings
 from fitreport.paths import as_path
 
 if TYPE_CHECKING:
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from fitreport.runner.analysis import Analysis
 
 
-@without_numerical_warnings()
 def evaluate(
     y: ArrayLike,
     score: ArrayLike,
@@ -37,7 +37,7 @@ def evaluate(
     """The table of measures.csv for one set of scores, computed in this process.
 
     `y` and `score` are matched by position, and may not have missing values. The other arguments mean what the config
-    keys of the same names do. Bad input raises InputError.
+    keys of the same names do. Bad input raises InputError, and each row of warnings.csv is raised as a ReportWarning.
 
     >>> table = evaluate([0, 1, 0, 1, 0], [0.2, 0.6, 0.6, 0.8, 0.6], replicates=0)
     >>> round(table.query("measure == 'auc'").estimate.item(), 4)
@@ -56,15 +56,19 @@ def evaluate(
         "costs": costs,
         "bootstrap": {"replicates": replicates, "seed": seed, "level": level},
     }
-    check_config(plain(written), "The call to evaluate")
-    return tables(written, frame_of(y, score, plain(positive)))["measures"]
+    with without_numerical_warnings():
+        check_config(plain(written), "The call to evaluate")
+        found = tables(written, frame_of(y, score, plain(positive)))
+    for message in found["warnings"].message:
+        warnings.warn(message, ReportWarning, stacklevel=2)
+    return found["measures"]
 
 
 @without_numerical_warnings()
 def tables(
     config: str | PathLike[str] | Mapping[str, Any], data: pd.DataFrame | str | PathLike[str] | None = None
 ) -> dict[str, pd.DataFrame]:
-    """Every table that `run` would write, by the name of its CSV file, such as "measures".
+    """Every table that `run` would write, by the name of its CSV file, such as "measures" or "verdicts".
 
     They are computed in this process, and nothing is written. The arguments are those of `run`.
     """
@@ -110,8 +114,6 @@ def predict(
 
     `model` is a frozen model's file. `reading` holds keys of a config's `data`, such as `encoding`.
     """
-    import warnings
-
     import pandas as pd
     import pyarrow as pa
 

@@ -17,6 +17,10 @@ class WorkflowError(RuntimeError):
     """A stage failed for a reason other than its input."""
 
 
+class ReportWarning(UserWarning):
+    """A row of warnings.csv, for a caller who would otherwise see only the figures."""
+
+
 @contextmanager
 def prefixed(lead: str) -> Iterator[None]:
     """Puts `lead`, which says where the fault lies, before the message of any refusal."""

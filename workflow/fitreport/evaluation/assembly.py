@@ -3,28 +3,30 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from math import isnan, nan
-from typing import get_args
+from typing import TypeVar, get_args
 
 from fitreport.data.cohort import DataSummary
 from fitreport.estimates import Alert, Severity
-from fitreport.evaluation.bases import BASES, Estimates, leading_basis
-from fitreport.evaluation.calibration import Calibration, judge_calibration
+from fitreport.evaluation.bases import BASES, leading_basis
+from fitreport.evaluation.calibration import Calibration
 from fitreport.evaluation.cautions import cautions, holdout_gap
 from fitreport.evaluation.classification import Classification
 from fitreport.evaluation.comparison import Comparison
-from fitreport.evaluation.costs import CostAnalysis, judge_cost, judge_net_benefit
-from fitreport.evaluation.discrimination import Discrimination, judge_discrimination
+from fitreport.evaluation.costs import CostAnalysis
+from fitreport.evaluation.discrimination import Discrimination
 from fitreport.evaluation.effects.records import Effects
 from fitreport.evaluation.expected import Expectation
-from fitreport.evaluation.findings import Evaluation, ModelFindings, Verdicts, indexed
+from fitreport.evaluation.findings import Evaluation, ModelFindings, indexed, on_topic
 from fitreport.evaluation.follow_up import FollowUp
 from fitreport.evaluation.groups import Subgroups, group_alerts
 from fitreport.evaluation.lack_of_fit.alerts import misfit_alerts, overall_p
 from fitreport.evaluation.overdispersion import rescaled, rescaled_pair
 from fitreport.evaluation.sweep import Sweep
-from fitreport.evaluation.validation import Validation, judge_holding
+from fitreport.evaluation.validation import Validation
 from fitreport.models.out_of_fold import FoldSummary
 from fitreport.models.summary import ModelSummary
+
+Run = TypeVar("Run", bound=Evaluation)
 
 
 def model_findings(
@@ -65,52 +67,47 @@ def assemble(
     follow_up: FollowUp | None = None,
 ) -> Evaluation:
     models, comparisons = list(map(rescaled, models)), [rescaled_pair(pair, models) for pair in comparisons]
-    estimates, alerts = [], list(data.alerts)
+    estimates, alerts = [], on_topic("data", data.alerts)
     for model in models:
         parts = (model.discrimination, model.calibration, model.summary, model.classification, model.validation)
         in_groups = [row for row in subgroups.estimates if row.model == model.summary.name]
         search = model.lack_of_fit, model.summary.name
         rows = [row for part in parts for row in part.estimates] + overall_p(*search) + in_groups
         estimates += sorted(rows, key=lambda row: (bool(row.group), BASES.index(row.basis)))
-        alerts += [*model.summary.alerts, *model.classification.alerts, *model.validation.alerts]
-        alerts += [*misfit_alerts(*search), *(model.folds.alerts if model.folds else ())]
+        alerts += on_topic("model", model.summary.alerts)
+        alerts += on_topic("classification", model.classification.alerts)
+        alerts += on_topic("new_rows", model.validation.alerts)
+        alerts += on_topic("fit", misfit_alerts(*search))
+        alerts += on_topic("new_rows", model.folds.alerts if model.folds else ())
     if costs is not None:
         estimates += costs.estimates
-    figures = indexed(models, estimates)
-    verdicts = tuple(_verdicts(*each, costs) for each in zip(models, figures, strict=True))
-    groups = subgroups.groups, subgroups.tests
-    findings = Evaluation(data, tuple(models), tuple(estimates), verdicts, costs, tuple(comparisons), *groups, ())
-    findings = replace(
-        findings,
+    findings = Evaluation(
+        data=data,
+        models=tuple(models),
+        estimates=tuple(estimates),
+        costs=costs,
+        comparisons=tuple(comparisons),
+        groups=subgroups.groups,
+        group_tests=subgroups.tests,
         gaps=subgroups.gaps,
         group_calibrations=subgroups.calibrations,
         pooled=subgroups.pooled,
         follow_up=follow_up,
     )
-    return with_alerts(findings, [*alerts, *cautions(findings, figures), *group_alerts(subgroups.tests)])
+    alerts += cautions(findings, indexed(models, estimates))
+    return with_alerts(findings, alerts + on_topic("groups", group_alerts(subgroups.tests)))
 
 
 def with_expectations(findings: Evaluation | DataSummary, expected: list[Expectation]) -> Evaluation:
     """With no outcomes, there is only the account of the data to add them to."""
     if isinstance(findings, DataSummary):
-        findings = Evaluation(findings, (), (), (), None, (), (), (), findings.alerts)
+        findings = Evaluation(data=findings, alerts=tuple(on_topic("data", findings.alerts)))
     gaps = (*findings.gaps, *(gap for each in expected for gap in each.gaps))
-    alerts = [alert for each in expected for alert in each.alerts]
+    alerts = on_topic("model", (alert for each in expected for alert in each.alerts))
     return with_alerts(replace(findings, expected=tuple(expected), gaps=gaps), alerts)
 
 
-def _verdicts(model: ModelFindings, figures: Estimates, costs: CostAnalysis | None) -> Verdicts:
-    alpha, chosen = round(1 - model.discrimination.level, 12), model.classification.points[0]
-    return Verdicts(
-        judge_discrimination(figures, model.summary, model.discrimination, alpha),
-        judge_calibration(figures, alpha, model.lack_of_fit),
-        judge_cost(figures, costs),
-        judge_net_benefit(figures, chosen, costs),
-        judge_holding(figures, model.summary, model.seen_in_training),
-    )
-
-
-def with_alerts(findings: Evaluation, more: Iterable[Alert]) -> Evaluation:
+def with_alerts(findings: Run, more: Iterable[Alert]) -> Run:
     alerts = sorted(
         dict.fromkeys([*findings.alerts, *more]), key=lambda alert: get_args(Severity).index(alert.severity)
     )

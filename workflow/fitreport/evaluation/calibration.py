@@ -1,14 +1,12 @@
-"""Do its probabilities come true as often as they say?"""
+"""The measures of calibration, the smooth curve and the deciles."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 from scipy.special import expit, logit
 
 from fitreport.estimates import Band, Curve, Estimate
 from fitreport.evaluation.bases import Estimates
-from fitreport.evaluation.lack_of_fit.records import LackOfFit
 from fitreport.evaluation.sample import Sample
 from fitreport.evaluation.uncertainty import Estimator
 from fitreport.settings import DecisionRule, Resampling
@@ -27,14 +25,8 @@ EXACT_MATCH = 1e-6
 """Pearson's statistic is below this where only rounding parts the expected events from the observed."""
 CURVE_POINTS = 80
 FEWEST_LEVELS = 3
+SLIGHT, TOLERABLE = 0.1, 0.25
 ICI_DRAWS, ICI_POINTS = 1000, 200
-
-Standing = Literal["sound", "overcertain", "slightly_off", "off", "uneven", "misfit", "unsure", "untested"]
-
-# Both the slope and observed over expected are ideally 1. A large sample finds faults too slight to matter, and a
-# small one misses grave ones, so the size of the gap counts as well as its significance.
-SLIGHT = 0.1
-TOLERABLE = 0.25
 
 
 @dataclass(frozen=True)
@@ -50,45 +42,6 @@ class Calibration:
     estimates: tuple[Estimate, ...]
 
 
-@dataclass(frozen=True)
-class CalibrationVerdict:
-    standing: Standing
-    level: Literal["low", "high", ""]
-    """What the probabilities are on average, where that is beyond chance; `level_in_use` at a stated prevalence."""
-    level_in_use: Literal["low", "high", ""]
-    spread: Literal["timid", "extreme", "reversed", ""]
-
-    @property
-    def is_faulty(self) -> bool:
-        return self.standing in ("overcertain", "slightly_off", "off", "uneven", "misfit")
-
-
-def judge_calibration(figures: Estimates, alpha: float, search: LackOfFit | None = None) -> CalibrationVerdict:
-    """On the leading basis. Apparent figures are ideal by construction, and so say nothing."""
-    rows = ratio, slope = figures.leading("observed_expected"), figures.leading("calibration_slope")
-    off = [row for row in rows if not row.basis.is_learnt_from and (row.lower > 1 or row.upper < 1)]
-    has_both = all(not row.basis.is_learnt_from and np.isfinite([row.lower, row.upper]).all() for row in rows)
-    standing: Standing = "untested"
-    if np.isinf(figures.observed("log_loss").estimate):
-        standing = "overcertain"
-    elif off:
-        standing = "slightly_off" if has_both and all(abs(row.estimate - 1) <= SLIGHT for row in off) else "off"
-    elif figures.observed("hosmer_lemeshow_p").estimate < alpha and not (search and search.overdispersion):
-        standing = "uneven"
-    elif search and search.has_wrong_shape:
-        standing = "misfit"
-    elif has_both:
-        standing = (
-            "sound" if all(row.lower >= 1 - TOLERABLE and row.upper <= 1 + TOLERABLE for row in rows) else "unsure"
-        )
-    return CalibrationVerdict(
-        standing,
-        _level(ratio) if ratio in off else "",
-        _level(figures.observed("deployed_observed_expected")),
-        "" if slope not in off else "timid" if slope.lower > 1 else "reversed" if slope.upper < 0 else "extreme",
-    )
-
-
 def corrected_curve(found: Calibration, figures: Estimates) -> Curve | None:
     """The apparent curve, shrunk about the event rate by the slope that is left once optimism is removed."""
     slope, own = figures.leading("calibration_slope"), figures.observed("calibration_slope")
@@ -96,10 +49,6 @@ def corrected_curve(found: Calibration, figures: Estimates) -> Curve | None:
         return None
     middle = logit(figures.observed("prevalence").estimate)
     return Curve(found.smooth.x, expit(middle + slope.estimate / own.estimate * (logit(found.smooth.y) - middle)))
-
-
-def _level(ratio: Estimate) -> Literal["low", "high", ""]:
-    return "low" if ratio.lower > 1 else "high" if ratio.upper < 1 else ""
 
 
 def calibrate(

@@ -7,7 +7,7 @@ from typing import Literal
 from fitreport.bases import Basis
 from fitreport.estimates import Alert, Estimate
 from fitreport.evaluation.bases import Estimates
-from fitreport.evaluation.findings import Evaluation, ModelFindings
+from fitreport.evaluation.findings import Evaluation, ModelFindings, on_topic
 from fitreport.evaluation.operating_points import OperatingPoint
 from fitreport.stats.measures import MEASURES
 
@@ -20,13 +20,13 @@ TOO_EXACT = 0.01
 
 
 def cautions(findings: Evaluation, by_model: list[Estimates]) -> Iterator[Alert]:
-    yield from _other_prevalence(findings, by_model[0].observed("prevalence").estimate)
+    yield from on_topic("data", _other_prevalence(findings, by_model[0].observed("prevalence").estimate))
     for model, figures in zip(findings.models, by_model, strict=True):
-        yield from _fitted_elsewhere_to_these_rows(figures)
-        yield from _parts_differ(model)
-        yield from _weak_and_searched(model, figures)
-        yield from _perhaps_odds_ratios(model, figures)
-        yield from _missed_target(model.classification.points[0], figures)
+        yield from on_topic("new_rows", _fitted_elsewhere_to_these_rows(figures))
+        yield from on_topic("new_rows", _parts_differ(model))
+        yield from on_topic("new_rows", _weak_and_searched(model, figures))
+        yield from on_topic("model", _perhaps_odds_ratios(model, figures))
+        yield from on_topic("classification", _missed_target(model.classification.points[0], figures))
 
 
 def holdout_gap(rows: tuple[Estimate, ...]) -> Literal["lower", "higher", ""]:

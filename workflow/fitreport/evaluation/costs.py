@@ -1,4 +1,4 @@
-"""Is it worth using? Costs beside the alternatives and the two constant rules, and net benefit."""
+"""Costs beside the alternatives and the two constant rules, and net benefit."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -9,13 +9,12 @@ import numpy as np
 from fitreport.bases import Basis
 from fitreport.estimates import Curve, Estimate
 from fitreport.evaluation.bases import CHOSEN, Estimates
-from fitreport.evaluation.operating_points import OperatingPoint, OperatingPoints
+from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.sample import Sample, matrix_of
 from fitreport.settings import Alternatives, DecisionRule
 from fitreport.stats import costs
 
 PREVALENCES = np.union1d(np.linspace(0, 1, 101), np.geomspace(1e-5, 0.05, 30))
-BenefitVerdict = Literal["yes", "maybe", "unlikely", "no", ""]
 Kind = Literal["model", "alternative", "flag_all", "flag_none"]
 FLAG_ALL, FLAG_NONE = "Flag all", "Flag none"
 
@@ -73,52 +72,10 @@ class CostAnalysis:
         return min((line for line in self.lines if line.kind.startswith("flag_")), key=lambda line: line.expected_cost)
 
 
-@dataclass(frozen=True)
-class CostVerdict:
-    """The model at its threshold, against the cheapest policy without it."""
-
-    standing: Literal["lower", "higher", "unclear", ""]
-    estimate_is_higher: bool
-    without_model: tuple[float, ...] = ()
-    """The range of that policy's cost, over the prevalence's interval."""
-
-
-def judge_cost(figures: Estimates, found: CostAnalysis | None) -> CostVerdict:
-    """The cost with no model is as unsure as the prevalence, and a claim needs the two intervals to lie apart."""
-    if found is None:
-        return CostVerdict("", False)
-    row, plain = figures.leading("expected_cost", CHOSEN), found.without_model
-    ends, costs_more = [plain.at(share) for share in _prevalences(figures, found)], row.estimate > plain.expected_cost
-    if not np.isfinite([row.lower, row.upper, *ends]).all():
-        return CostVerdict("", costs_more)
-    low, high = sorted(ends)
-    return CostVerdict(
-        "lower" if row.upper < low else "higher" if row.lower > high else "unclear", costs_more, (low, high)
-    )
-
-
 def net_benefit(figures: Estimates) -> tuple[Estimate, float]:
     """At the prevalence in use, with that of the better of flagging all and flagging none."""
     measure = "deployed_net_benefit" if figures.find("deployed_net_benefit", CHOSEN) else "net_benefit"
     return figures.leading(measure, CHOSEN), figures.observed(measure, CHOSEN).no_model
-
-
-def judge_net_benefit(figures: Estimates, chosen: OperatingPoint, found: CostAnalysis | None) -> BenefitVerdict:
-    """A plain yes or no needs the interval to clear that of the better policy with no model."""
-    (row, plain), risk = net_benefit(figures), chosen.threshold
-    if not np.isfinite([row.estimate, plain]).all():
-        return ""
-    low, high = (max((share - risk) / (1 - risk), 0) for share in _prevalences(figures, found))
-    if row.lower > high:
-        return "yes"
-    if row.upper < low or (chosen.flags != "some" and not figures.basis.is_counted_on_new_rows):
-        return "no"
-    return "maybe" if row.estimate > plain else "unlikely"
-
-
-def _prevalences(figures: Estimates, found: CostAnalysis | None) -> tuple[float, float]:
-    here = figures.observed("prevalence")
-    return (found.prevalence, found.prevalence) if found and found.is_stated else (here.lower, here.upper)
 
 
 def compare_costs(

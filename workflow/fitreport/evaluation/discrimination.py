@@ -1,4 +1,4 @@
-"""Does it rank events above non-events, and beyond chance?"""
+"""The measures and curves of how a model ranks the rows."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -14,7 +14,6 @@ from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.overall import overall_estimates
 from fitreport.evaluation.replicates import Replicates
 from fitreport.evaluation.sample import Sample, matrices_of
-from fitreport.models.summary import ModelSummary
 from fitreport.settings import DecisionRule
 from fitreport.stats import intervals, roc
 from fitreport.stats.arrays import Floats
@@ -22,7 +21,6 @@ from fitreport.stats.measures import MEASURES
 
 Standing = Literal["better", "unconfirmed", "unproven", "worse", "perfect", "constant", "untested"]
 BINS = 25
-WEAK_AUC = 0.6
 FEW_CLUSTERS = 8
 
 
@@ -65,41 +63,6 @@ class Discrimination:
     bands: Bands
     landmarks: Landmarks
     estimates: tuple[Estimate, ...]
-
-
-@dataclass(frozen=True)
-class DiscriminationVerdict:
-    against_chance: Standing
-    interval_disagrees: bool
-    """The leading AUC's interval points the other way from the test that decides."""
-    is_slight: bool
-    rests_on_holdout: bool
-    """The held-out rows show it better than chance, though the test of the fit does not."""
-
-
-def judge_discrimination(
-    figures: Estimates, summary: ModelSummary, found: Discrimination, alpha: float
-) -> DiscriminationVerdict:
-    """A fit is judged by its test, because fitting inflates its AUC; any other model by its AUC's interval."""
-    auc, leading = figures.observed("auc"), figures.leading("auc")
-    standing: Standing = "untested"
-    p_value = summary.against_chance.p_value if summary.against_chance else np.nan
-    if summary.learns_ranking:
-        if auc.basis.is_held_out and auc.lower > 0.5:
-            standing = "better"
-        elif p_value >= alpha:
-            standing = "unproven"
-        elif p_value < alpha:
-            standing = "unconfirmed" if auc.basis.is_held_out and np.fmin(auc.lower, auc.estimate) <= 0.5 else "better"
-    elif len(found.roc.x) <= 2 and auc.estimate == 0.5:
-        standing = "constant"
-    elif auc.lower <= auc.upper:
-        standing = "better" if auc.lower > 0.5 else "worse" if auc.upper < 0.5 else "unproven"
-    elif auc.estimate == 1:
-        standing = "perfect"
-    disagrees = (standing == "unproven" and leading.lower > 0.5) or (standing == "better" and leading.lower <= 0.5)
-    rests_on_holdout = summary.learns_ranking and standing == "better" and not p_value < alpha
-    return DiscriminationVerdict(standing, disagrees, leading.estimate < WEAK_AUC, rests_on_holdout)
 
 
 def has_few_clusters(clusters: int) -> bool:

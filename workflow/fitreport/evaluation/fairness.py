@@ -58,6 +58,12 @@ class GroupCalibration:
     band: Band
 
 
+def clearest_gap(gaps: Iterable[Gap]) -> Gap | None:
+    """Of the clear gaps, that with the least p-value; among those beyond all doubt, the largest."""
+    clear = (gap for gap in gaps if gap.is_clear)
+    return min(clear, key=lambda gap: (max(gap.adjusted_p, 1e-6), -abs(gap.difference)), default=None)
+
+
 def gaps_between(
     estimates: Iterable[Estimate],
     groupings: Sequence[Grouping],

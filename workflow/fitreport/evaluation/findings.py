@@ -1,17 +1,19 @@
-"""The answers to every question, gathered."""
+"""The figures of every stage, gathered for the questions to judge."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from math import inf, isnan
+from typing import TypeVar
 
 from fitreport.bases import Basis
 from fitreport.data.cohort import DataSummary
 from fitreport.estimates import Alert, Estimate
 from fitreport.evaluation.bases import Estimates
-from fitreport.evaluation.calibration import Calibration, CalibrationVerdict
+from fitreport.evaluation.calibration import Calibration
 from fitreport.evaluation.classification import Classification
 from fitreport.evaluation.comparison import Comparison
-from fitreport.evaluation.costs import BenefitVerdict, CostAnalysis, CostVerdict
-from fitreport.evaluation.discrimination import Discrimination, DiscriminationVerdict
+from fitreport.evaluation.costs import CostAnalysis
+from fitreport.evaluation.discrimination import Discrimination
 from fitreport.evaluation.effects.records import Effects
 from fitreport.evaluation.expected import Expectation
 from fitreport.evaluation.fairness import Gap, GroupCalibration
@@ -21,9 +23,11 @@ from fitreport.evaluation.groups import Group, GroupTest
 from fitreport.evaluation.lack_of_fit.records import LackOfFit
 from fitreport.evaluation.pooled import Pooled
 from fitreport.evaluation.sweep import Sweep
-from fitreport.evaluation.validation import Holding, Validation
+from fitreport.evaluation.validation import Validation
 from fitreport.models.out_of_fold import FoldSummary
 from fitreport.models.summary import ModelSummary
+
+Figures = TypeVar("Figures", bound=Estimates)
 
 
 @dataclass(frozen=True)
@@ -52,38 +56,25 @@ class ModelFindings:
     """Unless the config turns the search off."""
 
 
-@dataclass(frozen=True)
-class Verdicts:
-    """On one model. Those on pairs, groups and grades stand in their own records."""
-
-    discrimination: DiscriminationVerdict
-    calibration: CalibrationVerdict
-    cost: CostVerdict
-    net_benefit: BenefitVerdict
-    on_new_rows: Holding
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Evaluation:
     data: DataSummary
-    models: tuple[ModelFindings, ...]
+    models: tuple[ModelFindings, ...] = ()
     """In the config's order."""
-    estimates: tuple[Estimate, ...]
+    estimates: tuple[Estimate, ...] = ()
     """The rows of measures.csv, but for the expected ones."""
-    verdicts: tuple[Verdicts, ...]
-    """One for each model."""
-    costs: CostAnalysis | None
-    comparisons: tuple[Comparison, ...]
+    costs: CostAnalysis | None = None
+    comparisons: tuple[Comparison, ...] = ()
     """Each model against each earlier one."""
-    groups: tuple[Group, ...]
-    group_tests: tuple[GroupTest, ...]
-    alerts: tuple[Alert, ...]
+    groups: tuple[Group, ...] = ()
+    group_tests: tuple[GroupTest, ...] = ()
+    alerts: tuple[Alert, ...] = ()
     """From every stage, gravest first."""
-    gaps: tuple[Gap, ...] = field(default=(), kw_only=True)
-    group_calibrations: tuple[GroupCalibration, ...] = field(default=(), kw_only=True)
-    pooled: tuple[Pooled, ...] = field(default=(), kw_only=True)
-    follow_up: FollowUp | None = field(default=None, kw_only=True)
-    expected: tuple[Expectation, ...] = field(default=(), kw_only=True)
+    gaps: tuple[Gap, ...] = ()
+    group_calibrations: tuple[GroupCalibration, ...] = ()
+    pooled: tuple[Pooled, ...] = ()
+    follow_up: FollowUp | None = None
+    expected: tuple[Expectation, ...] = ()
     """One for each model, where some outcomes are not in. Where none is, `models` is empty."""
 
     @property
@@ -106,3 +97,12 @@ def indexed(models: Sequence[ModelFindings], estimates: Iterable[Estimate]) -> l
         )
         for model in models
     ]
+
+
+def by_auc(models: Iterable[Figures]) -> list[Figures]:
+    """The models from the highest AUC down, each on its leading basis."""
+    return sorted(models, key=lambda model: inf if isnan(auc := model.leading("auc").estimate) else -auc)
+
+
+def on_topic(topic: str, alerts: Iterable[Alert]) -> list[Alert]:
+    return [replace(alert, topic=topic) for alert in alerts]

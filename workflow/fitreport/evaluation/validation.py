@@ -1,7 +1,6 @@
-"""Will it hold on new rows? Figures that allow for what was learnt, and how far single predictions move."""
+"""Figures that allow for what was learnt, and how far single predictions move."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 from scipy.special import expit, logit
@@ -9,14 +8,12 @@ from scipy.special import expit, logit
 from fitreport.bases import Basis
 from fitreport.estimates import Alert, Band, Curve, Estimate
 from fitreport.evaluation.at_threshold import SPARSE
-from fitreport.evaluation.bases import Estimates
 from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.optimism import OptimismEstimate, optimism_estimates, typical
 from fitreport.evaluation.replicates import Repeated, Replicates
 from fitreport.evaluation.sample import Sample
 from fitreport.evaluation.uncertainty import NO_SPREAD, Estimator
 from fitreport.models.design import Design
-from fitreport.models.summary import ModelSummary
 from fitreport.settings import DecisionRule
 from fitreport.stats import intervals
 from fitreport.stats.arrays import Floats
@@ -24,8 +21,6 @@ from fitreport.stats.quantiles import spread_evenly
 
 FEW_EVENTS = 50
 MOST_SKEW = 2
-TOLERABLE_LOSS = 0.2
-Holding = Literal["holds", "loses", "unsure", "untested"]
 
 MOST_REFITS, BINS = 1000, 40
 
@@ -51,19 +46,6 @@ class Validation:
     alerts: tuple[Alert, ...]
     terms_kept: tuple[float, ...] = ()
     """For each term that the recipe may drop, the share of the resamples that kept it."""
-
-
-def judge_holding(figures: Estimates, summary: ModelSummary, seen_in_training: bool) -> Holding:
-    """Whether the AUC on rows that were not learnt from keeps most of the apparent one's lead over chance."""
-    new, own = figures.leading("auc"), figures.find("auc", "", Basis.APPARENT)
-    if seen_in_training:
-        return "loses"
-    if new.basis in (Basis.APPARENT, Basis.EXTERNAL) or not new.lower <= new.upper:
-        return "untested"
-    lost = 0 if own is None or summary.memorises else (own.estimate - new.estimate) / max(own.estimate - 0.5, 1e-9)
-    if own and lost > TOLERABLE_LOSS and new.upper < own.estimate:
-        return "loses"
-    return "holds" if new.lower > 0.5 and lost <= TOLERABLE_LOSS else "unsure"
 
 
 def validate(

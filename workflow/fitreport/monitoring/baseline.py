@@ -1,54 +1,13 @@
 """This run's figures less a baseline's."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
 from math import hypot, isnan, nan
 
-from fitreport.bases import Basis
 from fitreport.estimates import Alert, Estimate
 from fitreport.evaluation.findings import Evaluation
-from fitreport.monitoring.drift import Shift
+from fitreport.evaluation.since_baseline import Change, SinceBaseline
 from fitreport.stats.intervals import critical_value
 from fitreport.stored.summary import RunSummary, StoredEstimate
-
-
-@dataclass(frozen=True, kw_only=True)
-class Change:
-    """A figure on its leading basis, less the baseline's on its own. The two samples are taken as independent."""
-
-    model: str
-    group: str = ""
-    point: str = ""
-    measure: str
-    basis: Basis
-    baseline_basis: str
-    now: float
-    before: float
-    change: float
-    lower: float
-    upper: float
-
-    @property
-    def direction(self) -> str:
-        """`higher` or `lower` if the interval leaves out 0, `unclear` if it holds 0, and empty if there is none."""
-        if isnan(self.lower) or isnan(self.upper):
-            return ""
-        return "higher" if self.lower > 0 else "lower" if self.upper < 0 else "unclear"
-
-
-@dataclass(frozen=True)
-class SinceBaseline:
-    as_of: str
-    """The baseline's date; `cases` and `events` are the baseline's too."""
-    cases: float
-    events: float
-    matched: dict[str, str]
-    """For each model that has a counterpart in the baseline, its name there."""
-    changes: tuple[Change, ...]
-    """That of the measure `prevalence` is the shift in the event rate."""
-    shifts: tuple[Shift, ...]
-    """Of all the rows."""
-    by_period: tuple[Shift, ...] = ()
 
 
 def match_models(origins: dict[str, str], baseline: Iterable[str]) -> dict[str, str]:

@@ -1,86 +1,28 @@
 """How far today's rows have moved from a stored distribution."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import nan
 from typing import Literal
 
 import numpy as np
 
 from fitreport.bases import Basis
-from fitreport.data.cohort import MISSING
 from fitreport.estimates import FEWEST_SHOWN, Alert, is_small
+from fitreport.evaluation.since_baseline import KINDS, SEVERE_PSI, Shift
 from fitreport.monitoring.bins import Values, count, labels_of, positions
 from fitreport.stats import stability
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stored.summary import Distribution, RunSummary
-from fitreport.words import quoted, some_of
+from fitreport.words import some_of
 
 PERIOD_DRAWS = 1000
 # Up to this many levels each have a bin. Among more, a level needs these cases in the smaller sample, and this share.
 FEW_LEVELS, CASES_FOR_A_BIN, SMALLEST_BIN = 30, 20, 0.005
 # With this share in levels too rare to name, luck also picked the named ones, so the baseline counts half.
 LONG_TAIL = 0.05
-# The usual mark of a major shift in credit scoring.
-SEVERE_PSI = 0.25
 # How often a batch with no drift may be warned of it, however small it is and however many columns it has.
 FALSE_WARNINGS = 0.01
-KINDS = {"score": "the scores of", "predictor": "the predictor"}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Shift:
-    """How far a distribution has moved from the baseline's. Rows with no outcome yet count too."""
-
-    kind: Literal["score", "predictor"]
-    name: str
-    """Of the model, or of the column."""
-    models: tuple[str, ...] = ()
-    """Those that it bears on."""
-    group: str = ""
-    """A period, as `column=value`; empty for all the rows."""
-    psi: float
-    lower: float = nan
-    """The interval is of the PSI between the two populations."""
-    upper: float = nan
-    by_chance: float
-    """The mean PSI of two samples of these sizes from one population."""
-    chance_limit: float
-    """Chance alone keeps the PSI below this, as often as the config's level."""
-    p_value: float
-    """How often chance alone gives a PSI as large."""
-    is_severe: bool = False
-    is_coarse: bool = False
-    """The baseline is of format 1, and counted levels that differ in letter case as one."""
-    cases: float
-    median_before: float = nan
-    bins: tuple[str, ...]
-    before: tuple[float, ...]
-    """Shares by bin, as `now`."""
-    now: tuple[float, ...]
-    new_levels: tuple[str, ...] = ()
-    """Those that the baseline does not name, commonest first, where their share has grown."""
-    rare_new_levels: int = 0
-    """How many more have too few cases to be named."""
-
-    def missing(self, shares: tuple[float, ...]) -> float:
-        """The share of gaps, in `before` or `now`."""
-        return shares[-1] if self.bins[-1] == MISSING else 0.0
-
-    @property
-    def is_beyond_chance(self) -> bool:
-        return self.psi > self.chance_limit
-
-    @property
-    def has_new_levels(self) -> bool:
-        return bool(self.new_levels or self.rare_new_levels)
-
-    @property
-    def on_new_levels(self) -> str:
-        names = [some_of(map(quoted, self.new_levels))] if self.new_levels else []
-        if self.rare_new_levels:
-            names.append(f"{self.rare_new_levels:,} of fewer than {FEWEST_SHOWN} cases")
-        return f"{quoted(self.name)} has levels that were absent or rare in the baseline: {'; also '.join(names)}."
 
 
 def shift(

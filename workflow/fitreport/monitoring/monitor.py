@@ -1,13 +1,15 @@
 """A run's findings held against its checks, its baseline and its history."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isfinite
 
 from fitreport.bases import Basis
 from fitreport.estimates import Alert, Estimate
-from fitreport.evaluation.findings import Evaluation, ModelFindings
+from fitreport.evaluation.findings import Evaluation, ModelFindings, on_topic
 from fitreport.evaluation.flag_rates import counts_every_row
+from fitreport.evaluation.questions import Verdicts, judge_model, lead_model
+from fitreport.evaluation.questions.protocol import Evidence, Verdict
 from fitreport.formula.names import plain
 from fitreport.monitoring import subjects
 from fitreport.monitoring.baseline import Change, SinceBaseline, changes, counterpart, match_models, threshold_alerts
@@ -15,7 +17,7 @@ from fitreport.monitoring.checks import CheckResult, check_alerts, judge
 from fitreport.monitoring.drift import Shift, drift_alerts
 from fitreport.settings import Batch, Limit
 from fitreport.stats.measures import MEASURES, OVERALL
-from fitreport.stored.summary import CheckOutcome, RunSummary, StoredEstimate
+from fitreport.stored.summary import CheckOutcome, RunSummary, StoredEstimate, StoredVerdict
 
 WORST_FIRST = ("fail", "inconclusive", "pass")
 
@@ -36,11 +38,24 @@ class Monitoring:
     """The run for this date from before its outcomes came in."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Findings(Evaluation):
     """Everything that a report is written from."""
 
+    verdicts: dict[str, Verdicts]
+    """By model, in the config's order."""
+    lead_model: str
+    """The model that page one is about, as is any section that answers for one model."""
     monitoring: Monitoring
+
+    @property
+    def stored_verdicts(self) -> list[StoredVerdict]:
+        """The rows of verdicts.csv, which summary.json holds too."""
+        return [
+            _as_stored(model, question, verdict)
+            for model, verdicts in self.verdicts.items()
+            for question, verdict in verdicts.by_question.items()
+        ]
 
 
 @dataclass(frozen=True)
@@ -79,7 +94,8 @@ class _Model:
 
 def monitor(
     findings: Evaluation, batch: Batch, baseline: RunSummary | None, shifts: list[Shift], match_case: bool
-) -> Monitoring:
+) -> Findings:
+    """The verdicts come after the changes since the baseline, which they rest on, and before the checks."""
     models = _models(findings)
     matched = match_models(batch.origins, baseline.models) if baseline else {}
 
@@ -91,7 +107,7 @@ def monitor(
         name = rows[0].model if rows else ""
         return changes(rows, baseline, matched[name], batch.level, group_key) if baseline and name in matched else []
 
-    def judged(limit: Limit, name: str) -> list[CheckResult]:
+    def checked(limit: Limit, name: str) -> list[CheckResult]:
         if limit.measure == "psi":
             return [judge(limit, subjects.shift_of(limit, name, shifts, group_key), None)]
         if limit.gap:
@@ -102,26 +118,35 @@ def monitor(
         events = None if counts_every_row(row) else models[name].events_behind(row)
         return [judge(limit, row, events, next(iter(changed([row])), None))]
 
+    since, alerts = None, []
+    if baseline is not None:
+        found = tuple(change for rows in _leading(findings).values() for change in changed(rows))
+        parts = (tuple(each for each in shifts if bool(each.group) == is_period) for is_period in (False, True))
+        since = SinceBaseline(baseline.as_of, baseline.cases, baseline.events, matched, found, *parts)
+        unmatched = (name for name in batch.origins if name not in matched)
+        alerts += on_topic("drift", drift_alerts(shifts, baseline))
+        alerts += on_topic("baseline", threshold_alerts(findings, since))
+        text = "The baseline has no model of this name to compare with."
+        alerts += [Alert("caution", text, name, topic="baseline") for name in unmatched]
+    alpha = round(1 - batch.level, 12)
+    verdicts = {
+        name: judge_model(Evidence(name, findings, since, alpha, bool(batch.bin_rows))) for name in batch.origins
+    }
     checks = []
     for limit in batch.limits:
         names = [limit.model] if limit.model else [name for name in batch.origins if name not in batch.unchecked]
         if limit.column and not limit.model:
             users = {name for each in shifts if plain(each.name) == plain(limit.column) for name in each.models}
             names = [name for name in names if name in users] or names
-        checks += [check for name in names for check in judged(limit, name)]
-    since, alerts = None, list(check_alerts(checks, findings))
-    if baseline is not None:
-        found = tuple(change for rows in _leading(findings).values() for change in changed(rows))
-        parts = (tuple(each for each in shifts if bool(each.group) == is_period) for is_period in (False, True))
-        since = SinceBaseline(baseline.as_of, baseline.cases, baseline.events, matched, found, *parts)
-        alerts += [*drift_alerts(shifts, baseline), *threshold_alerts(findings, since)]
-        alerts += [
-            Alert("caution", "The baseline has no model of this name to compare with.", name)
-            for name in batch.origins
-            if name not in matched
-        ]
+        checks += [check for name in names for check in checked(limit, name)]
+    alerts = on_topic("checks", check_alerts(checks, findings)) + alerts
     as_of = batch.as_of or findings.data.latest_time or batch.first_run
-    return Monitoring(as_of, tuple(checks), since, (), tuple(alerts))
+    return Findings(
+        **vars(findings),
+        verdicts=verdicts,
+        lead_model=lead_model(findings, list(batch.origins)),
+        monitoring=Monitoring(as_of, tuple(checks), since, (), tuple(alerts)),
+    )
 
 
 def _models(findings: Evaluation) -> dict[str, _Model]:
@@ -155,7 +180,8 @@ def _key(limit: Limit, findings: Evaluation, group_key: Callable[[str], object])
     return group, "" if MEASURES[limit.measure] in OVERALL else "chosen", limit.measure
 
 
-def summarise(findings: Evaluation, batch: Batch, monitoring: Monitoring, inclusive: bool) -> RunSummary:
+def summarise(findings: Findings, batch: Batch, inclusive: bool) -> RunSummary:
+    monitoring = findings.monitoring
     shifts = monitoring.baseline.shifts if monitoring.baseline else ()
     return RunSummary(
         format=1 if findings.models else 2,
@@ -193,6 +219,8 @@ def summarise(findings: Evaluation, batch: Batch, monitoring: Monitoring, inclus
             )
             for check in monitoring.checks
         ),
+        lead_model=findings.lead_model,
+        verdicts=tuple(findings.stored_verdicts),
         warnings=tuple(
             f"{alert.model}: {alert.text}" if alert.model else alert.text
             for alert in (*findings.alerts, *monitoring.alerts)
@@ -205,6 +233,14 @@ def summarise(findings: Evaluation, batch: Batch, monitoring: Monitoring, inclus
 def as_figure(row: Estimate) -> StoredEstimate:
     numbers = {key: _number(getattr(row, key)) for key in ("estimate", "lower", "upper")}
     return StoredEstimate(measure=row.measure, point=row.point, group=row.group, basis=row.basis, **numbers)
+
+
+def _as_stored(model: str, question: str, verdict: Verdict) -> StoredVerdict:
+    stored = StoredVerdict(model=model, question=question, verdict=verdict.verdict, reason=verdict.reason)
+    if (row := verdict.figure) is None:
+        return stored
+    estimate, lower, upper = map(_number, (row.estimate, row.lower, row.upper))
+    return replace(stored, basis=row.basis, measure=row.measure, estimate=estimate, lower=lower, upper=upper)
 
 
 def _number(value: float) -> float | None:

@@ -9,7 +9,7 @@ from fitreport import artifacts
 from fitreport.config.schema import Data
 from fitreport.estimates import Alert
 from fitreport.evaluation.assembly import with_alerts
-from fitreport.evaluation.findings import Evaluation
+from fitreport.evaluation.findings import Evaluation, on_topic
 from fitreport.monitoring import agreement
 from fitreport.monitoring.drift import Shift
 from fitreport.monitoring.monitor import Findings, leading_up_to, monitor, summarise
@@ -27,17 +27,18 @@ def review(
     """`kept` are the stored files by name. They are returned too, with only the history that leads up to this run."""
     baseline = msgspec.json.decode(kept.get("baseline/summary.json", "null"), type=RunSummary | None)
     manifest = msgspec.json.decode(kept.get("baseline/manifest.json", "null"), type=Manifest | None)
-    monitoring = monitor(evaluation, batch, baseline, shifts, bool(data.match_case))
+    findings = monitor(evaluation, batch, baseline, shifts, bool(data.match_case))
+    monitoring = findings.monitoring
     records = artifacts.from_json(kept.get("history.json", "[]"), list[RunSummary])
     earlier = leading_up_to(monitoring.as_of, batch, records)
     matched = monitoring.baseline.matched if monitoring.baseline else {}
-    alerts = list(_frozen_alerts(evaluation, kept, manifest, matched))
+    alerts = on_topic("model", _frozen_alerts(evaluation, kept, manifest, matched))
     if baseline:
         event = agreement.event_of(baseline, manifest, Event.of(data))
-        alerts += agreement.with_baseline(evaluation.data, baseline, event, inclusive)
-    alerts += agreement.with_history(evaluation.data, earlier, batch.config_sha256)
+        alerts += on_topic("baseline", agreement.with_baseline(evaluation.data, baseline, event, inclusive))
+    alerts += on_topic("history", agreement.with_history(evaluation.data, earlier, batch.config_sha256))
     monitoring = replace(monitoring, alerts=(*alerts, *monitoring.alerts))
-    summary = summarise(evaluation, batch, monitoring, inclusive)
+    summary = summarise(replace(findings, monitoring=monitoring), batch, inclusive)
     if "history.json" in kept:
         # What came to be known of this date later stays out, as later batches do.
         earlier = [each for each in earlier if not history.is_superseded(summary, [each])]
@@ -46,7 +47,7 @@ def review(
         foreseen = max(replaced, key=lambda each: each.pending_share, default=None)
         monitoring = replace(monitoring, history=(*trend, history.as_record(summary)), foreseen=foreseen)
         kept = kept | {"history.json": artifacts.to_json(earlier).decode()}
-    return Findings(**vars(with_alerts(evaluation, monitoring.alerts)), monitoring=monitoring), summary, kept
+    return with_alerts(replace(findings, monitoring=monitoring), monitoring.alerts), summary, kept
 
 
 def _frozen_alerts(

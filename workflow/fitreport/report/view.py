@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import inf, isnan
 
 from fitreport.bases import Basis
 from fitreport.config.schema import Config, SectionKey
 from fitreport.estimates import Estimate
 from fitreport.evaluation.bases import CHOSEN, Estimates
-from fitreport.evaluation.findings import ModelFindings, Verdicts, indexed
+from fitreport.evaluation.findings import ModelFindings, by_auc, indexed
 from fitreport.evaluation.operating_points import OperatingPoint
+from fitreport.evaluation.questions import Verdicts
 from fitreport.evaluation.sweep import Sweep
 from fitreport.models.out_of_fold import FoldSummary
 from fitreport.models.summary import Description, ModelSummary
@@ -18,13 +18,13 @@ from fitreport.monitoring.baseline import SinceBaseline
 from fitreport.monitoring.checks import CheckResult
 from fitreport.monitoring.monitor import Findings
 from fitreport.numbers import trimmed
+from fitreport.outcomes import OutcomeType
 from fitreport.report.formatter import Formatter
 from fitreport.report.profiles import PROFILES, Profile, Terms
 from fitreport.stats.measures import MEASURES, OVERALL
 from fitreport.stored.summary import RunSummary
 
 CELLS = ("tp", "fn", "fp", "tn")
-WITHOUT_OUTCOMES = ("summary", "checks", "expected", "fairness", "baseline", "history", "provenance", "signoff")
 # What stands in for a measure of the sample when the prevalence in use is stated. Lift has no counterpart.
 IN_DEPLOYMENT = {name: f"deployed_{name}" for name in ("precision", "flag_rate", "net_benefit")} | {"lift": ""}
 
@@ -101,7 +101,14 @@ class View:
     def section_keys(self) -> Sequence[SectionKey]:
         """Those asked for, by the config or else by the profile."""
         asked = self.config.report.sections or self.profile.sections
-        return asked if self.has_outcomes else [key for key in asked if key in WITHOUT_OUTCOMES]
+        return [key for key in asked if self.applies(key)]
+
+    @property
+    def outcome(self) -> OutcomeType:
+        return self.findings.data.outcome_type
+
+    def applies(self, question: SectionKey) -> bool:
+        return self.outcome.applies(question)
 
     @property
     def has_outcomes(self) -> bool:
@@ -111,8 +118,8 @@ class View:
     def models(self) -> tuple[ModelView, ...]:
         models, verdicts = self.findings.models, self.findings.verdicts
         return tuple(
-            ModelView(**vars(figures), findings=models[at], position=at, peers=len(models), verdicts=verdicts[at])
-            for at, figures in enumerate(indexed(models, self.findings.estimates))
+            ModelView(**vars(each), findings=models[at], position=at, peers=len(models), verdicts=verdicts[each.name])
+            for at, each in enumerate(indexed(models, self.findings.estimates))
         )
 
     @cached_property
@@ -123,18 +130,26 @@ class View:
     @cached_property
     def by_auc(self) -> list[ModelView]:
         """Highest first, on the leading basis."""
-        aucs = [model.leading("auc").estimate for model in self.models]
-        return sorted(self.models, key=lambda model: inf if isnan(aucs[model.position]) else -aucs[model.position])
+        return by_auc(self.models)
 
     @cached_property
     def lead(self) -> ModelView:
-        """The model that page one is about: that with the highest AUC, but never one as it was before recalibration."""
-        mended = {model.summary.parent for model in self.models}
-        return next(model for model in self.by_auc if model.name not in mended)
+        """The model that page one is about, as is any section that answers for one model."""
+        return next(model for model in self.models if model.name == self.findings.lead_model)
+
+    @property
+    def verdicts(self) -> Verdicts:
+        """Those on the leading model. A batch with no outcomes has them too."""
+        return self.findings.verdicts[self.findings.lead_model]
+
+    @property
+    def lead_first(self) -> list[ModelView]:
+        """The leading model, and then the others by AUC."""
+        return sorted(self.by_auc, key=lambda model: model is not self.lead)
 
     def front_runners(self, most: int, among: Sequence[ModelView] | None = None) -> list[ModelView]:
-        """The models with the highest AUC, in the config's order."""
-        eligible = [model for model in self.by_auc if among is None or any(model is each for each in among)]
+        """The leading model and those with the highest AUC, in the config's order."""
+        eligible = [model for model in self.lead_first if among is None or any(model is each for each in among)]
         return sorted(eligible[:most], key=lambda model: model.position)
 
     def headline_measures(self, model: ModelView) -> list[tuple[str, str]]:
@@ -149,21 +164,21 @@ class View:
 
     @property
     def checks(self) -> tuple[CheckResult, ...]:
-        return self.findings.monitoring.checks if self.findings.monitoring else ()
+        return self.findings.monitoring.checks
 
     @property
     def baseline(self) -> SinceBaseline | None:
-        return self.findings.monitoring.baseline if self.findings.monitoring else None
+        return self.findings.monitoring.baseline
 
     @property
     def history(self) -> tuple[RunSummary, ...]:
-        return self.findings.monitoring.history if self.findings.monitoring else ()
+        return self.findings.monitoring.history
 
     @property
     def batch_date(self) -> str:
         """Empty unless the run is one of a series, or is held to checks."""
         found = self.findings.monitoring
-        return found.as_of if found and (found.checks or found.baseline or found.history) else ""
+        return found.as_of if found.checks or found.baseline or found.history else ""
 
     @property
     def probabilities(self) -> list[ModelView]:
@@ -184,7 +199,7 @@ class View:
     @property
     def folds(self) -> FoldSummary | None:
         """Where cross-validation is a basis."""
-        found = self.findings.models[0].folds if self.has_outcomes else None
+        found = next((model.folds for model in self.findings.models), None)
         return found if found and found.is_basis else None
 
     @property

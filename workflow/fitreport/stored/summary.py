@@ -41,6 +41,21 @@ class CheckOutcome(StoredEstimate):
 
 
 @dataclass(frozen=True, kw_only=True)
+class StoredVerdict:
+    """One row of verdicts.csv. The figure is the one that the verdict mostly rests on, if there is one."""
+
+    model: str
+    question: str
+    verdict: Literal["pass", "fail", "inconclusive", "not_examined"]
+    basis: str = ""
+    measure: str = ""
+    estimate: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class RunSummary:
     format: int = 1
     as_of: str
@@ -58,6 +73,9 @@ class RunSummary:
     verdict: Literal["pass", "fail", "inconclusive"] | None
     """The worst of the checks; None if there are none."""
     checks: tuple[CheckOutcome, ...]
+    lead_model: str = ""
+    """The model that page one is about. Earlier releases stored neither this nor `verdicts`."""
+    verdicts: tuple[StoredVerdict, ...] = ()
     warnings: tuple[str, ...]
     models: dict[str, tuple[StoredEstimate, ...]]
     """The measures with no threshold, and those at the chosen one. With no outcomes, those that need none."""

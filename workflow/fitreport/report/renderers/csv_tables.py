@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
-from math import isnan
+from math import isnan, nan
 from operator import attrgetter
 from typing import Any
 
@@ -37,6 +37,8 @@ STABILITY = ("model", "group", "column", "psi", "chance", "missing_share", "note
 FIT_TESTS = (
     "model", "basis", "test", "term", "statistic", "df", "p_value", "adjusted_p", "change", "verdict", "remedy", "note",
 )  # fmt: skip
+VERDICTS = ("model", "question", "verdict", "basis", "measure", "estimate", "lower", "upper", "reason")
+WARNINGS = ("model", "topic", "message")
 
 
 def files(findings: Findings) -> dict[str, str]:
@@ -64,8 +66,9 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
         if (found := model.lack_of_fit)
         for test in (found.overall, *found.tests)
     )
-    checks = findings.monitoring.checks if findings.monitoring else ()
+    checks = findings.monitoring.checks
     expected = [row for each in findings.expected for row in each.estimates]
+    verdicts = map(attrgetter(*VERDICTS), findings.stored_verdicts)
     occasional = {
         "grades": (GRADES, grades),
         "gaps": (GAPS, list(map(attrgetter(*GAPS), findings.gaps))),
@@ -81,11 +84,13 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
         "comparisons": (COMPARISONS, map(attrgetter(*COMPARISONS), differences)),
         "fit_tests": (FIT_TESTS, fit_tests),
         "checks": (CHECKS, map(attrgetter(*CHECKS[:-1], "full_note"), checks)),
+        "verdicts": (VERDICTS, ([nan if cell is None else cell for cell in row] for row in verdicts)),
+        "warnings": (WARNINGS, map(attrgetter("model", "topic", "text"), findings.alerts)),
     } | {name: table for name, table in occasional.items() if table[1]}
 
 
 def _stability_rows(findings: Findings) -> Iterator[tuple[Any, ...]]:
-    since = findings.monitoring.baseline if findings.monitoring else None
+    since = findings.monitoring.baseline
     for shift in (*since.shifts, *since.by_period) if since else ():
         note = "severe" if shift.is_severe else "beyond chance" if shift.is_beyond_chance else ""
         column = shift.name if shift.kind == "predictor" else ""

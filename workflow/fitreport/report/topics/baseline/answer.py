@@ -14,8 +14,7 @@ MOST_SCORES_DRAWN = 3
 
 
 def find(view: View, model: str, measure: str, point: str = "", group: str = "") -> Change | None:
-    key, changes = (model, measure, point, group), view.baseline.changes if view.baseline else ()
-    return next((each for each in changes if (each.model, each.measure, each.point, each.group) == key), None)
+    return view.baseline.find(model, measure, point, group) if view.baseline else None
 
 
 def headline_changes(view: View, model: ModelView) -> list[Change]:

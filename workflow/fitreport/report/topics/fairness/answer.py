@@ -3,7 +3,7 @@
 from math import isnan
 
 from fitreport import words
-from fitreport.evaluation.fairness import Gap
+from fitreport.evaluation.fairness import Gap, clearest_gap
 from fitreport.numbers import p_statement
 from fitreport.report import tables
 from fitreport.report.formatter import bracketed
@@ -24,8 +24,7 @@ def label(gap: Gap, group: str) -> str:
 
 
 def clearest(view: View, model: str = "") -> Gap | None:
-    clear = (gap for gap in view.findings.leading_gaps if gap.is_clear and model in ("", gap.model))
-    return min(clear, key=lambda gap: (max(gap.adjusted_p, 1e-6), -abs(gap.difference)), default=None)
+    return clearest_gap(gap for gap in view.findings.leading_gaps if model in ("", gap.model))
 
 
 def answer(view: View) -> str:

@@ -57,7 +57,7 @@ def every_trend(view: View) -> list[Trend]:
     headline: dict[Subject, list[CheckResult]] = {
         (name, "", point, measure, ""): []
         for measure, point in UNCHECKED
-        for name in [model.name for model in view.by_auc] or view.config.models
+        for name in [model.name for model in view.lead_first] or view.config.models
     }
     for subjects in (checked, headline):
         found = [_trend(view, subject, its_checks) for subject, its_checks in subjects.items()]

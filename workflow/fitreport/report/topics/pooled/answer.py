@@ -32,10 +32,10 @@ def is_internal_external(view: View) -> bool:
 
 
 def answer(view: View) -> str:
-    """For the model with the highest AUC. Empty unless the config pools."""
+    """The answer for the leading model. It is empty unless the config pools."""
     if not view.findings.pooled:
         return ""
-    rows = rows_of(view, model := view.by_auc[0])
+    rows = rows_of(view, model := view.lead)
     if not (ranged := [row for row in rows if not isnan(row.prediction_lower)]):
         return f"That needs three groups of {words.quoted(rows[0].column)} that can be judged."
     ranges = words.listed(f"{COMPARED[row.measure].words} at {view.numbers.interval(predicted(row))}" for row in ranged)

@@ -19,12 +19,13 @@ def differing_columns(view: View, model: ModelView) -> str:
 
 
 def answer(view: View) -> str:
-    """For the model with the highest AUC. Empty unless the config names subgroups."""
-    model, asked = view.by_auc[0], any(not split.is_time for split in splits.splits(view))
+    """The answer for the leading model. It is empty unless the config names subgroups."""
+    model, asked = view.lead, any(not split.is_time for split in splits.splits(view))
     tests = tests_of(view, model)
     if not tests:
         return "That could not be tested: no column has two groups that are large enough to judge." if asked else ""
-    whose = "" if view.single else f"For {wording.subject(model)}, which has the highest AUC: "
+    why = ", which has the highest AUC" if model is view.by_auc[0] else ""
+    whose = "" if view.single else f"For {wording.subject(model)}{why}: "
     test, total = tests[0], len({group.name for group in view.findings.groups if not group.is_time})
     untested = total - sum({each.column: each.groups for each in sorted(tests, key=lambda t: t.groups)}.values())
     left_out = f"Of the {total} groups, {untested} could not be judged." if untested else ""

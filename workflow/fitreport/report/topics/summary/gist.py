@@ -139,7 +139,7 @@ def _saving(view: View, model: ModelView) -> str:
 
 
 def _best_of_several(view: View) -> str:
-    front = view.by_auc[0]
+    front = view.lead
     pairs = comparison_answer.of_front_runner(view)
     if front.verdicts.discrimination.against_chance not in ("better", "perfect") or not pairs:
         return ""

@@ -13,7 +13,6 @@ from fitreport.report.topics.calibration import answer as calibration_answer
 from fitreport.report.topics.checks import answer as checks_answer
 from fitreport.report.topics.fairness import answer as fairness_answer
 from fitreport.report.topics.grades import answer as grades_answer
-from fitreport.report.topics.summary import scorecard
 from fitreport.report.topics.summary.scorecard import Row
 from fitreport.report.topics.threshold import answer as threshold_answer
 from fitreport.report.view import ModelView, View
@@ -86,7 +85,7 @@ def _remedies(view: View, model: ModelView) -> Iterator[Notice]:
 def _for_other_faults(view: View, rows: list[Row]) -> Iterator[Notice]:
     """Those that have no warning, and no remedy to be worked out."""
     failed = {row.section for row in rows if row.mark == "fail"}
-    if "fairness" in failed and (gap := fairness_answer.clearest(view, scorecard.judged(view))):
+    if "fairness" in failed and (gap := fairness_answer.clearest(view, view.findings.lead_model)):
         text = f"Find out why {words.quoted(gap.group)} fares differently, and decide whether that is justified."
         yield Notice("caution", "Gaps", text)
     if not view.has_outcomes:
@@ -100,7 +99,7 @@ def _for_other_faults(view: View, rows: list[Row]) -> Iterator[Notice]:
     if "decisions" in failed:
         text = "At this threshold, flagging all or none has more. Mend the model before you act on it."
         yield Notice("caution", "Net benefit", text)
-    if scorecard.has_lost_since_baseline(view, view.lead):
+    if verdicts.new_rows.standing == "fallen":
         yield Notice("caution", "Refit", "It ranks worse than at the baseline, which recalibration cannot mend.")
     elif verdicts.on_new_rows == "loses" and not view.lead.findings.seen_in_training:
         text = "Much of its lead over chance is lost on new rows. Use a simpler model, or gather more rows."

@@ -1,0 +1,112 @@
+"""How a run differs from its baseline. `monitoring` fills these records in, and the questions read them."""
+
+from dataclasses import dataclass
+from math import isnan, nan
+from typing import Literal
+
+from fitreport.bases import Basis
+from fitreport.data.cohort import MISSING
+from fitreport.estimates import FEWEST_SHOWN
+from fitreport.words import quoted, some_of
+
+# The usual mark of a major shift in credit scoring.
+SEVERE_PSI = 0.25
+KINDS = {"score": "the scores of", "predictor": "the predictor"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shift:
+    """How far a distribution has moved from the baseline's. Rows with no outcome yet count too."""
+
+    kind: Literal["score", "predictor"]
+    name: str
+    """Of the model, or of the column."""
+    models: tuple[str, ...] = ()
+    """Those that it bears on."""
+    group: str = ""
+    """A period, as `column=value`; empty for all the rows."""
+    psi: float
+    lower: float = nan
+    """The interval is of the PSI between the two populations."""
+    upper: float = nan
+    by_chance: float
+    """The mean PSI of two samples of these sizes from one population."""
+    chance_limit: float
+    """Chance alone keeps the PSI below this, as often as the config's level."""
+    p_value: float
+    """How often chance alone gives a PSI as large."""
+    is_severe: bool = False
+    is_coarse: bool = False
+    """The baseline is of format 1, and counted levels that differ in letter case as one."""
+    cases: float
+    median_before: float = nan
+    bins: tuple[str, ...]
+    before: tuple[float, ...]
+    """Shares by bin, as `now`."""
+    now: tuple[float, ...]
+    new_levels: tuple[str, ...] = ()
+    """Those that the baseline does not name, commonest first, where their share has grown."""
+    rare_new_levels: int = 0
+    """How many more have too few cases to be named."""
+
+    def missing(self, shares: tuple[float, ...]) -> float:
+        """The share of gaps, in `before` or `now`."""
+        return shares[-1] if self.bins[-1] == MISSING else 0.0
+
+    @property
+    def is_beyond_chance(self) -> bool:
+        return self.psi > self.chance_limit
+
+    @property
+    def has_new_levels(self) -> bool:
+        return bool(self.new_levels or self.rare_new_levels)
+
+    @property
+    def on_new_levels(self) -> str:
+        names = [some_of(map(quoted, self.new_levels))] if self.new_levels else []
+        if self.rare_new_levels:
+            names.append(f"{self.rare_new_levels:,} of fewer than {FEWEST_SHOWN} cases")
+        return f"{quoted(self.name)} has levels that were absent or rare in the baseline: {'; also '.join(names)}."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """A figure on its leading basis, less the baseline's on its own. The two samples are taken as independent."""
+
+    model: str
+    group: str = ""
+    point: str = ""
+    measure: str
+    basis: Basis
+    baseline_basis: str
+    now: float
+    before: float
+    change: float
+    lower: float
+    upper: float
+
+    @property
+    def direction(self) -> str:
+        """`higher` or `lower` if the interval leaves out 0, `unclear` if it holds 0, and empty if there is none."""
+        if isnan(self.lower) or isnan(self.upper):
+            return ""
+        return "higher" if self.lower > 0 else "lower" if self.upper < 0 else "unclear"
+
+
+@dataclass(frozen=True)
+class SinceBaseline:
+    as_of: str
+    """The baseline's date; `cases` and `events` are the baseline's too."""
+    cases: float
+    events: float
+    matched: dict[str, str]
+    """For each model that has a counterpart in the baseline, its name there."""
+    changes: tuple[Change, ...]
+    """That of the measure `prevalence` is the shift in the event rate."""
+    shifts: tuple[Shift, ...]
+    """Of all the rows."""
+    by_period: tuple[Shift, ...] = ()
+
+    def find(self, model: str, measure: str, point: str = "", group: str = "") -> Change | None:
+        key = model, measure, point, group
+        return next((each for each in self.changes if (each.model, each.measure, each.point, each.group) == key), None)

@@ -98,10 +98,12 @@ def assemble(
     return with_alerts(findings, alerts + on_topic("groups", group_alerts(subgroups.tests)))
 
 
-def with_expectations(findings: Evaluation | DataSummary, expected: list[Expectation]) -> Evaluation:
-    """With no outcomes, there is only the account of the data to add them to."""
-    if isinstance(findings, DataSummary):
-        findings = Evaluation(data=findings, alerts=tuple(on_topic("data", findings.alerts)))
+def without_figures(data: DataSummary) -> Evaluation:
+    """A batch with no outcomes has only the account of its data."""
+    return Evaluation(data=data, alerts=tuple(on_topic("data", data.alerts)))
+
+
+def with_expectations(findings: Evaluation, expected: list[Expectation]) -> Evaluation:
     gaps = (*findings.gaps, *(gap for each in expected for gap in each.gaps))
     alerts = on_topic("model", (alert for each in expected for alert in each.alerts))
     return with_alerts(replace(findings, expected=tuple(expected), gaps=gaps), alerts)

@@ -26,7 +26,6 @@ MASTER_SCALE = (0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.
 FEW_EVENTS = 5
 """A failure that rests on fewer may be one wrong record, so the reader is told."""
 
-NOT_FOLLOWED = "no rate: none of it was followed to the horizon"
 EMPTY = "undefined: the grade holds no cases"
 NOT_BINOMIAL = "no test: with clusters or sampling weights the count of events is not binomial"
 NOT_EVIDENCE = "the tests are not valid evidence on the rows that were fitted"
@@ -110,7 +109,7 @@ def judge_grades(sample: Sample, rows: Rows, edges: Sequence[float] | None, leve
     grades = []
     for code, label in enumerate(scale.labels):
         members = np.flatnonzero(scale.codes == code)
-        grades.append(_grade(label, cases.take(members).with_own_censoring(), risk[members], level))
+        grades.append(_grade(label, cases.take(members).on_their_own(), risk[members], level))
     if rows.grades is not None:
         # Rounded, or the last bit of a sum would decide the order of grades that have the same probability.
         grades.sort(key=lambda each: (not each.cases, each.grade == MISSING, each.cases and round(each.predicted, 12)))
@@ -140,9 +139,9 @@ def _counted(label: str, cases: Cases) -> Grade:
 def _grade(label: str, cases: Cases, risk: Floats, level: float) -> Grade:
     if not len(cases):
         return Grade(grade=label, note=EMPTY)
-    if not cases.reaches_horizon:
-        size = float(cases.base_weight.sum())
-        return Grade(grade=label, cases=size, individuals=size, predicted=float(risk.mean()), note=NOT_FOLLOWED)
+    if obstacle := cases.obstacle:
+        size, note = float(cases.base_weight.sum()), f"no rate: {obstacle.of_group}"
+        return Grade(grade=label, cases=size, individuals=size, predicted=float(risk.mean()), note=note)
     # A mean can stray from its values by rounding, and so past 1.
     predicted = float(np.clip(cases.base_weight @ risk / cases.n, risk.min(), risk.max()))
     if cases.independent:
@@ -174,7 +173,8 @@ def _tested(found: GradeTests, alpha: float, is_apparent: bool) -> GradeTests:
 def _test(grade: Grade, holm_p: float, alpha: float, is_apparent: bool) -> Grade:
     """`holm_p` is NaN for all grades together, which is one test and needs no allowance."""
     counts = grade.events, grade.cases, grade.predicted
-    binomial, jeffreys, notes = grades.binomial_p(*counts), grades.jeffreys_p(*counts), [NOT_EVIDENCE] * is_apparent
+    binomial, jeffreys = grades.binomial_p(*counts), grades.jeffreys_p(*counts)
+    notes = [NOT_EVIDENCE] if is_apparent else []
     if not grade.events and not grade.predicted:
         jeffreys = np.nan
         notes.append(ZERO)

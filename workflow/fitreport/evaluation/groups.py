@@ -103,7 +103,7 @@ def describe_groups(rows: Rows) -> list[Group]:
         for (code, label), held_out in product(enumerate(grouping.labels), (False, True)):
             if (members := (grouping.codes == code) & (rows.held_out == held_out)).any():
                 cases, which = (
-                    rows.cases.take(members).with_own_censoring(),
+                    rows.cases.take(members).on_their_own(),
                     (grouping.column, label, grouping.is_time, held_out),
                 )
                 groups.append(
@@ -124,7 +124,7 @@ def group_estimates(
     for part, whole in enumerate(samples):
         for name, members in whole.groups(rows).items():
             sample = whole.within(name, members)
-            statistics = replicates.fixed[part].groups[name] if replicates and sample.cases.reaches_horizon else None
+            statistics = replicates.fixed[part].groups[name] if replicates and not sample.cases.obstacle else None
             own = [
                 *overall_estimates(sample, statistics, resampling.level),
                 *calibration_of(sample, resampling).estimates,
@@ -132,7 +132,7 @@ def group_estimates(
                 *point_estimates(sample, chosen, statistics, decision, resampling),
             ]
             caveat = _caveat(sample.cases)
-            if not sample.cases.reaches_horizon:
+            if sample.cases.obstacle:
                 own = [
                     Estimate(**{key: getattr(row, key) for key in ("model", "basis", "group", "point", "measure")})
                     for row in own
@@ -168,10 +168,8 @@ def group_gaps(
 
 
 def _caveat(cases: Cases) -> str:
-    if not cases.reaches_horizon:
-        is_partly = cases.exit is not None and cases.exit.max() % 2 == 0
-        which = "rows of some kinds in it were never" if is_partly else "none of it was"
-        return f"the group cannot be judged: {which} followed to the horizon"
+    if obstacle := cases.obstacle:
+        return f"the group cannot be judged: {obstacle.of_group}"
     # A sampling weight adds no evidence, so there the rows are counted.
     size, events = (
         (cases.is_known.sum(), cases.outcome.sum()) if cases.weighting == "sampling" else (cases.n, cases.events)
@@ -198,7 +196,7 @@ def compare_groups(groups: Sequence[Group], estimates: Iterable[Estimate], level
                 families.setdefault((judged[row.group].column, row.measure), []).append(row)
         tests = [_test(rows, [judged[row.group] for row in rows], level) for rows in families.values() if len(rows) > 1]
         adjusted = holm(np.array([test.p_value for test in tests]))
-        found += sorted(map(_judged, tests, adjusted, [1 - level] * len(tests)), key=_clearest_first)
+        found += sorted(map(_with_verdict, tests, adjusted, [1 - level] * len(tests)), key=_clearest_first)
     return found
 
 
@@ -228,7 +226,7 @@ def _test(rows: list[Estimate], groups: list[Group], level: float) -> GroupTest:
     )
 
 
-def _judged(test: GroupTest, adjusted_p: float, alpha: float) -> GroupTest:
+def _with_verdict(test: GroupTest, adjusted_p: float, alpha: float) -> GroupTest:
     is_slight = test.highest.estimate - test.lowest.estimate < COMPARED[test.highest.measure].slight
     test = replace(test, adjusted_p=float(adjusted_p))
     return replace(test, verdict="slight" if is_slight else "differs") if adjusted_p < alpha else test

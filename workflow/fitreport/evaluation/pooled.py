@@ -86,7 +86,7 @@ def _is_perfect(sample: Sample) -> bool:
 def _figures(sample: Sample) -> dict[str, tuple[float, float]]:
     """Each with its standard error, on the scale on which it is pooled."""
     cases = sample.cases
-    if not (cases.has_both_classes and cases.reaches_horizon):
+    if cases.obstacle or not cases.has_both_classes:
         return {}
     auc, error = sample.statistics().auc.item(), cases.standard_error(sample.auc_influence())
     if _is_perfect(sample):

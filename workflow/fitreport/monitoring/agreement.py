@@ -35,7 +35,7 @@ def with_baseline(data: DataSummary, baseline: RunSummary, event: Event, inclusi
         yield Alert("grave", f"The baseline judged another outcome, '{baseline.outcome}'.")
     elif _looks_opposite(event, baseline, data):
         yield Alert("grave", f"The baseline {_mirrored(baseline, data)}. Check `data.positive` in both.")
-    yield from _another_horizon("The baseline", baseline.horizon, data)
+    yield from _another_outcome("The baseline", baseline.horizon, data)
     if baseline.positive_when == ("above" if inclusive else "at_or_above"):
         yield Alert(
             "caution",
@@ -62,7 +62,7 @@ def with_history(data: DataSummary, records: list[RunSummary], config_sha256: st
 def with_frozen(data: DataSummary, name: str, model: FrozenModel) -> Iterator[Alert]:
     event, today = Event.of(model), Event.of(data)
     _refuse_another(event, data, f"The frozen model '{name}'", f"{OR_SET}.")
-    yield from _another_horizon(f"The frozen model '{name}'", model.horizon or "", data)
+    yield from _another_outcome(f"The frozen model '{name}'", model.horizon or "", data)
     if not event.shares_outcome(today) and event.opposed(today):
         yield Alert(
             "grave",
@@ -86,12 +86,9 @@ def with_approved(name: str, content: bytes, counterpart: str, baseline: Manifes
         )
 
 
-def _another_horizon(what: str, horizon: str, data: DataSummary) -> Iterator[Alert]:
-    if horizon and data.cases and horizon != data.horizon:
-        here = f"within {data.horizon}" if data.horizon else "with no horizon"
-        yield Alert(
-            "grave", f"{what} is of the event within {horizon}, but this run is {here}. Check `data.follow_up`."
-        )
+def _another_outcome(what: str, period: str, data: DataSummary) -> Iterator[Alert]:
+    if fault := data.outcome_type.disagreement(period):
+        yield Alert("grave", f"{what} {fault}")
 
 
 def _refuse_another(event: Event, data: DataSummary, what: str, remedy: str) -> None:

@@ -36,11 +36,15 @@ def changes(
     return [change(row, before, widen) for row, before in pairs if before is not None]
 
 
+def as_estimate(figure: StoredEstimate) -> Estimate:
+    estimate, lower, upper = (nan if each is None else each for each in (figure.estimate, figure.lower, figure.upper))
+    return Estimate(measure=figure.measure, estimate=estimate, lower=lower, upper=upper)
+
+
 def change(row: Estimate, before: StoredEstimate, widen: float = 1.0) -> Change:
     """Each end combines the two intervals' margins on the sides that push it that way, so that skew carries over."""
-    estimate, lower, upper = (
-        nan if value is None else value for value in (before.estimate, before.lower, before.upper)
-    )
+    earlier = as_estimate(before)
+    estimate, lower, upper = earlier.estimate, earlier.lower, earlier.upper
     difference = row.estimate - estimate
     return Change(
         model=row.model,

@@ -43,15 +43,15 @@ def shift(
     # Format 1 lists such levels apart, but has all their cases under one.
     is_coarse = key is str and stored.dropped is None and 0 in stored.counts[: len(stored.levels or ())]
     key = str.casefold if is_coarse else key
-    (judged, dropped), (judged_now, dropped_now) = _stored_counts(stored, key), count(column, stored, key)
+    (kept, dropped), (kept_now, dropped_now) = _stored_counts(stored, key), count(column, stored, key)
     # Today's dropped rows show a shift before their outcomes are known. So that like meets like, the baseline's
     # dropped rows stand against them, but never as a larger share.
     if dropped.any():
-        share = dropped_now.sum() / judged_now.sum() * judged.sum() / dropped.sum() if judged_now.any() else 1
-        judged = judged + dropped * min(share, 1)
-    counts = judged_now + dropped_now
-    before, now = judged / judged.sum(), counts / counts.sum()
-    sizes = stored.effective_cases, column.effective_in_all or column.effective_cases * counts.sum() / judged_now.sum()
+        share = dropped_now.sum() / kept_now.sum() * kept.sum() / dropped.sum() if kept_now.any() else 1
+        kept = kept + dropped * min(share, 1)
+    counts = kept_now + dropped_now
+    before, now = kept / kept.sum(), counts / counts.sum()
+    sizes = stored.effective_cases, column.effective_in_all or column.effective_cases * counts.sum() / kept_now.sum()
     labels, is_grown = labels_of(stored), False
     if stored.levels is not None:
         before = _allowing_for_rare_levels(stored, before, now)

@@ -184,7 +184,7 @@ def summarise(findings: Findings, batch: Batch, inclusive: bool) -> RunSummary:
     monitoring = findings.monitoring
     shifts = monitoring.baseline.shifts if monitoring.baseline else ()
     return RunSummary(
-        format=1 if findings.models else 2,
+        format=1 if findings.data.outcome_type.applies("discrimination") else 2,
         pending=max((each.pending for each in findings.expected), default=0),
         expected={
             each.summary.name: tuple(as_figure(row) for row in each.estimates if not row.group)
@@ -199,7 +199,7 @@ def summarise(findings: Findings, batch: Batch, inclusive: bool) -> RunSummary:
         data_sha256=batch.data_sha256,
         config_sha256=batch.config_sha256,
         outcome=findings.data.outcome,
-        horizon=findings.data.horizon,
+        horizon=findings.data.outcome_type.period,
         positive=findings.data.positive,
         negative=findings.data.negative,
         positive_when="at_or_above" if inclusive else "above",

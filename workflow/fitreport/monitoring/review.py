@@ -32,7 +32,7 @@ def review(
     records = artifacts.from_json(kept.get("history.json", "[]"), list[RunSummary])
     earlier = leading_up_to(monitoring.as_of, batch, records)
     matched = monitoring.baseline.matched if monitoring.baseline else {}
-    alerts = on_topic("model", _frozen_alerts(evaluation, kept, manifest, matched))
+    alerts = on_topic("model", _frozen_alerts(findings, kept, manifest, matched))
     if baseline:
         event = agreement.event_of(baseline, manifest, Event.of(data))
         alerts += on_topic("baseline", agreement.with_baseline(evaluation.data, baseline, event, inclusive))
@@ -51,12 +51,10 @@ def review(
 
 
 def _frozen_alerts(
-    findings: Evaluation, kept: dict[str, str], baseline: Manifest | None, matched: dict[str, str]
+    findings: Findings, kept: dict[str, str], baseline: Manifest | None, matched: dict[str, str]
 ) -> Iterator[Alert]:
-    summaries = [model.summary for model in findings.models] or [each.summary for each in findings.expected]
-    for position, summary in enumerate(summaries, 1):
-        name, content = summary.name, kept.get(f"frozen-{position}.json", "").encode()
-        if content:
+    for position, name in enumerate(findings.verdicts, 1):
+        if content := kept.get(f"frozen-{position}.json", "").encode():
             yield from agreement.with_frozen(findings.data, name, load_frozen(content, name))
             if baseline and name in matched:
                 yield from agreement.with_approved(name, content, matched[name], baseline)

@@ -49,7 +49,7 @@ def gaps_of(limit: Limit, model: str, findings: Evaluation, key: GroupKey) -> It
             )
         )
     if not own:
-        is_awaited = not findings.models and limit.measure not in NEEDS_NO_OUTCOME
+        is_awaited = limit.measure not in NEEDS_NO_OUTCOME and not findings.data.outcome_type.applies("subgroups")
         yield replace(row, basis=Basis.EXPECTED) if is_awaited else replace(row, note="no group here has such a gap")
 
 
@@ -66,9 +66,11 @@ def expectation_of(limit: Limit, model: str, findings: Evaluation, key: GroupKey
 
 def without_outcomes(findings: Evaluation) -> dict[str, list[Estimate]]:
     """By model, what is known for a fact of a batch that has no outcomes."""
+    judged = {model.summary.name for model in findings.models}
     return {
         each.summary.name: [replace(row, basis=Basis.EXTERNAL) for row in each.estimates if row.measure in FACTS]
-        for each in (() if findings.models else findings.expected)
+        for each in findings.expected
+        if each.summary.name not in judged
     }
 
 

@@ -21,6 +21,7 @@ FIGURES = ("auc", "auc_change", "auc_change_since_first", "observed_expected", "
 HEADER = (
     *("history", "model", "as_of", "age_days", "outcomes_as_of", "verdict"),
     *(name + end for name in FIGURES for end in ("", "_lower", "_upper")),
+    "failed_questions",
 )
 NUMBERS = Formatter(2)
 LEAST_SPAN = 0.1
@@ -36,7 +37,9 @@ def table(found: Sequence[Standing], today: date) -> str:
     for each in found:
         figures = each.auc, each.since_previous, each.since_first, each.observed_expected, each.psi
         names = each.history, each.model, each.as_of, _age(each, today), each.outcomes_as_of, each.verdict
-        rows.append((*names, *(value for figure in figures for value in three(figure))))
+        rows.append(
+            (*names, *(value for figure in figures for value in three(figure)), " ".join(each.failed_questions))
+        )
     return csv_tables.to_csv(HEADER, rows)
 
 
@@ -80,11 +83,15 @@ def _row(each: Standing, key: str, today: date) -> tuple[Cell, ...]:
 
     moved, age = each.since_first, _age(each, today)
     verdict = verdict_cell(each.verdict) if each.verdict else Cell("No checks")  # type: ignore[arg-type]
-    awaits = f"outcomes to {each.outcomes_as_of}" if each.outcomes_as_of else "no outcomes yet"
+    notes = []
+    if each.outcomes_as_of != each.as_of:
+        notes.append(f"outcomes to {each.outcomes_as_of}" if each.outcomes_as_of else "no outcomes yet")
+    if each.failed_questions:
+        notes.append(f"faults in {words.listed(name.replace('_', ' ') for name in each.failed_questions)}")
     trend = Panel(key, f"The AUC in {counted(len(each.trend), 'run')}.") if each.trend else None
     return (
         Cell(each.model, each.history),
-        Cell(verdict.text, awaits * (each.outcomes_as_of != each.as_of), tone=verdict.tone),
+        Cell(verdict.text, "; ".join(notes), tone=verdict.tone),
         stacked(each.auc),
         Cell(
             *NUMBERS.change("auc", moved.change, moved.lower, moved.upper),

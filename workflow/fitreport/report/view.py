@@ -213,7 +213,9 @@ class View:
     @cached_property
     def numbers(self) -> Formatter:
         costs, data = self.config.costs, self.findings.data
-        cases, rate = (data.cases, data.events / data.cases) if data.cases else (data.pending_rows, 0.5)
+        cases, rate = float(data.pending_rows), 0.5
+        if self.applies("classification"):
+            cases, rate = data.cases, data.events / data.cases
         return Formatter.for_sample(cases, costs.currency if costs else "", rate)
 
     @property

@@ -4,7 +4,7 @@ from dataclasses import replace
 from operator import add
 
 from fitreport import artifacts
-from fitreport.evaluation.assembly import assemble, completed, model_findings, with_expectations
+from fitreport.evaluation.assembly import assemble, completed, model_findings, with_expectations, without_figures
 from fitreport.evaluation.findings import Evaluation
 from fitreport.evaluation.groups import Subgroups
 from fitreport.monitoring.review import review
@@ -18,11 +18,8 @@ from fitreport.stored.manifest import PREDICTIONS
 def run(job: Job) -> None:
     batch, inclusive = job.read(declared.BATCH), job.read(declared.DECISION).inclusive
     data, shifts = job.read(declared.REQUEST).data, job.read(declared.SHIFTS)
-    cohort, expected = (
-        job.read(declared.DATA_SUMMARY),
-        job.read(declared.EXPECTED) if job.has(declared.EXPECTED) else [],
-    )
-    evaluation = with_expectations(_evaluation(job) if cohort.cases else cohort, expected)
+    expected = job.read(declared.EXPECTED) if job.has(declared.EXPECTED) else []
+    evaluation = with_expectations(_evaluation(job), expected)
     findings, summary, used = review(evaluation, batch, job.read(declared.KEPT), shifts, data, inclusive)
     files = csv_tables.files(findings) | frozen_files(job, findings)
     files["summary.json"] = artifacts.to_json(summary).decode()
@@ -35,6 +32,9 @@ def run(job: Job) -> None:
 
 
 def _evaluation(job: Job) -> Evaluation:
+    data = job.read(declared.DATA_SUMMARY)
+    if not data.outcome_type.applies("discrimination"):
+        return without_figures(data)
     by_model = zip(
         [job.read(declared.MODEL_SUMMARY, model=model) for model in job.shape.parts("model")],
         job.read(declared.CLASSIFICATION),
@@ -57,7 +57,7 @@ def _evaluation(job: Job) -> Evaluation:
         searches = zip(models, job.read(declared.LACK_OF_FIT), strict=True)
         models = [replace(model, lack_of_fit=each) for model, each in searches]
     return assemble(
-        job.read(declared.DATA_SUMMARY),
+        data,
         models,
         job.read(declared.COSTS) if job.has(declared.COSTS) else None,
         job.read(declared.COMPARISONS) if job.has(declared.COMPARISONS) else [],

@@ -58,9 +58,11 @@ def _period_table(view: View, periods: dict[str, list[Shift]]) -> Table:
             max((each for each in own if each.kind == kind), key=lambda each: each.psi, default=None)
             for kind in ("score", "predictor")
         )
-        gappy = max(own, key=lambda each: (each.missing(each.now), each.kind == "predictor"))
+        emptiest = max(own, key=lambda each: (each.missing(each.now), each.kind == "predictor"))
         missing = (
-            f"{answer.label(view, gappy)}: {view.numbers.percent(share)}" if (share := gappy.missing(gappy.now)) else ""
+            f"{answer.label(view, emptiest)}: {view.numbers.percent(share)}"
+            if (share := emptiest.missing(emptiest.now))
+            else ""
         )
         name = predictor.name if predictor else ""
         table.add(group.partition("=")[2], count(own[0].cases), cell(score), name, cell(predictor), missing)

@@ -43,7 +43,7 @@ def build(view: View) -> Iterator[Block]:
             yield _model_table(view, model)
     if len(matched) > MOST_TABLES:
         yield _brief_table(view, matched)
-    for name in () if view.has_outcomes else since.matched:
+    for name in () if view.applies("classification") else since.matched:
         if (rate := answer.find(view, name, "flag_rate", CHOSEN)) and answer.is_known(rate):
             yield Paragraph(_flag_rate(view, rate), f"Has {words.quoted(name)} changed in how many it flags?")
     yield from drift.blocks(view)

@@ -24,7 +24,7 @@ def build(view: View) -> Iterator[Block]:
         f"Where groups differ in their {view.terms.event} rates, an imperfect model cannot be equal for them in flag "
         "rate, error rates and precision all at once. Which gaps matter is for those who answer for the model; this "
         "report passes no legal judgement.",
-        "" if view.has_outcomes else "Until the outcomes are in, only the flag rates can be compared.",
+        view.outcome.words.on_fairness,
     )
     for gaps in answer.by_model(view).values():
         for own in wording.grouped((gap.column, gap) for gap in gaps).values():

@@ -35,7 +35,8 @@ def _extent(view: View) -> str:
     span = f"all dated {last}" if first == last else f"from {first} to this one, of {last}"
     text = f"The history holds {count(len(records))} batches, {span}."
     if failed:
-        return f"{text} A check failed in {count(len(failed))} of them, {'first ' * (len(failed) > 1)}on {failed[0]}."
+        when = "first on" if len(failed) > 1 else "on"
+        return f"{text} A check failed in {count(len(failed))} of them, {when} {failed[0]}."
     return f"{text} No check failed in any." if any(record.verdict for record in records) else text
 
 
@@ -101,7 +102,8 @@ def _table(view: View, shown: list[Trend]) -> Table:
             Cell(record.as_of, strong=place == latest[-1]),
             count(record.cases + record.pending),
             Cell(
-                count(record.events) if record.cases else "", f"{count(record.pending)} to come" * bool(record.pending)
+                count(record.events) if record.cases else "",
+                f"{count(record.pending)} to come" if record.pending else "",
             ),
             *(table.stacked(row) if (row := rows[place]) else "" for rows in series),
             *([checks_answer.verdict_cell(record.verdict) if record.verdict else ""] if has_checks else []),

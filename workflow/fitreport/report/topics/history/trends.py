@@ -6,6 +6,7 @@ from math import isfinite, nan
 
 from fitreport.estimates import Estimate
 from fitreport.evaluation.bases import CHOSEN
+from fitreport.monitoring.baseline import as_estimate
 from fitreport.monitoring.checks import CheckResult
 from fitreport.numbers import exact
 from fitreport.report import tables
@@ -43,7 +44,7 @@ class Trend:
 
     @property
     def rows(self) -> list[Estimate | None]:
-        return [_as_estimate(each) if each else None for each in self.figures]
+        return [as_estimate(each) if each else None for each in self.figures]
 
 
 def every_trend(view: View) -> list[Trend]:
@@ -112,8 +113,3 @@ def _limits(view: View, check: CheckResult) -> list[Limit]:
         if isfinite(origin + value):
             found.append(Limit(origin + value, label, check.against_baseline))
     return found
-
-
-def _as_estimate(figure: StoredEstimate) -> Estimate:
-    estimate, lower, upper = (nan if each is None else each for each in (figure.estimate, figure.lower, figure.upper))
-    return Estimate(measure=figure.measure, estimate=estimate, lower=lower, upper=upper)

@@ -28,7 +28,9 @@ def build(view: View) -> Iterator[Block]:
         words.joined(
             f"Each group of {column} with its {view.level} interval; the diamond is the pooled figure's, and the bar "
             "the range for a new group.",
-            f"The {figures.MOST_GROUPS} largest are drawn." * (view.findings.pooled[0].groups > figures.MOST_GROUPS),
+            f"The {figures.MOST_GROUPS} largest are drawn."
+            if view.findings.pooled[0].groups > figures.MOST_GROUPS
+            else "",
             privacy.left_out(view, "Groups"),
             wording.scope(view),
         ),

@@ -39,7 +39,7 @@ def _blocks(view: View, found: list[Split]) -> Iterator[Block]:
         "cluster alone."
         if any(group.clusters == 1 for group in view.findings.groups)
         else "",
-        "The appendix has the figures behind the plots." * ("reference" in view.section_keys),
+        "The appendix has the figures behind the plots." if "reference" in view.section_keys else "",
         "Every measure for every group is in measures.csv.",
     )
     for split in found:
@@ -76,7 +76,8 @@ def _forest(view: View, split: Split) -> Figure:
         f"AUC, sensitivity and specificity {_by(split)}, with {view.level} intervals. Upright lines are the overall "
         "values.",
         f"O/E is observed over expected, on a log scale that stops at a factor of {splits.WIDEST_RATIO}."
-        * ((splits.RATIO, "") in splits.plotted(view)),
+        if (splits.RATIO, "") in splits.plotted(view)
+        else "",
         "A star marks a group that is too small to judge or holds one class."
         if any(group.caveat for group in split.groups)
         else "",

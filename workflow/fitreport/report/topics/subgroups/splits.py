@@ -69,7 +69,7 @@ def models(view: View) -> list[ModelView]:
 
 
 def plotted(view: View) -> list[tuple[str, str]]:
-    return [*PLOTTED, *[(RATIO, "")] * all(model.summary.is_probability for model in models(view))]
+    return [*PLOTTED, (RATIO, "")] if all(model.summary.is_probability for model in models(view)) else [*PLOTTED]
 
 
 def is_training(view: View, group: Group) -> bool:

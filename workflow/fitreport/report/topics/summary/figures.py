@@ -19,7 +19,7 @@ WIDTH, HEIGHT = 2.26, 2.3
 
 def chosen(view: View) -> dict[str, Picture]:
     """By the panel's key."""
-    if not view.has_outcomes:
+    if not view.applies("classification"):
         return {}
     lacking = {
         "calibration": not panels.has_calibration(view.lead),
@@ -124,7 +124,8 @@ def _kappa(view: View, model: ModelView) -> Axes:
     axes = _small(f"Kappa: {view.numbers.percent(kappa)} of the way", "", "Accuracy")
     axes.set(xticks=[], ylim=(max(min(chance, found) - 0.15 * (1 - chance), 0), 1))
     axes.fill([0.08, 0.3, 0.3, 0.08], [chance, chance, 1, 1], color=PALE_BLUE, linewidth=0)
-    axes.fill([0.08, 0.3, 0.3, 0.08], [chance, chance, found, found], color=BLUE if kappa > 0 else ORANGE, linewidth=0)
+    color = BLUE if found > chance else ORANGE
+    axes.fill([0.08, 0.3, 0.3, 0.08], [chance, chance, found, found], color=color, linewidth=0)
     low = axes.get_ylim()[0]
     heights = marks.spaced([chance, found, 1], 0.09 * (1 - low), low, 1)
     for name, value, height in zip(("chance", "model", "perfect"), (chance, found, 1), heights, strict=True):

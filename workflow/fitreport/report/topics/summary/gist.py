@@ -4,6 +4,7 @@ from math import isfinite
 
 from fitreport import words
 from fitreport.estimates import Estimate
+from fitreport.evaluation import remarks
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import counted, fixed
 from fitreport.report import wording
@@ -18,29 +19,28 @@ from fitreport.report.topics.subgroups import answer as subgroups_answer
 from fitreport.report.topics.summary.scorecard import Row
 from fitreport.report.view import ModelView, View
 
-VAGUE = 0.35
-"""A share whose interval is wider than this is given as a range, as its estimate alone would mislead."""
-FEW_CAUGHT = 5
-NEARLY_ALL = 0.99
-
 
 def advice(view: View, rows: list[Row], in_doubt: bool) -> str:
     """The first words of the report. They claim no more than that the scorecard shows no fault, where it shows none."""
     model = view.lead
     it = wording.subject(model)
-    standing = model.verdicts.discrimination.against_chance
-    if standing in ("unproven", "worse", "constant"):
-        return f"Do not use {it}{' as it stands' * (standing == 'worse')}."
+    standing = model.verdicts.ranking.standing
+    if model.verdicts.ranking.verdict == "fail":
+        return f"Do not use {it}{' as it stands' if standing == 'worse' else ''}."
     if faults := sum(row.mark == "fail" for row in rows):
         return f"{words.capital(it)} has {'a fault' if faults == 1 else 'faults'} to settle before use."
     if in_doubt:
         return "Read the warning below first."
-    if rows[0].mark != "pass" or model.verdicts.cost.estimate_is_higher or model.chosen.flags != "some":
+    if (
+        model.verdicts.ranking.verdict != "pass"
+        or model.verdicts.value.cost.estimate_is_higher
+        or model.chosen.flags != "some"
+    ):
         return f"{words.capital(it)} is not shown to be of use."
     if unsure := sum(row.mark == "unsure" for row in rows):
         return f"No fault was found in {it}, but the data leave {counted(unsure, 'question')} open."
     examined = sum(row.mark != "none" for row in rows)
-    few = f", but that is only {examined} of {len(rows)} questions" * (2 * examined < len(rows))
+    few = f", but that is only {examined} of {len(rows)} questions" if 2 * examined < len(rows) else ""
     return f"Nothing examined here speaks against using {it}{few}."
 
 
@@ -48,29 +48,29 @@ def gist(view: View, in_doubt: bool = False) -> str:
     """Where a warning puts the figures in doubt, only what tells against a model is offered for passing on."""
     if not view.single:
         mended = [pair for pair in recalibration.pairs(view) if pair[1] is view.lead]
-        ranks = not in_doubt and view.lead.verdicts.discrimination.against_chance == "better"
+        ranks = not in_doubt and view.lead.verdicts.ranking.standing == "better"
         return words.joined(
             recalibration.finding(view, *mended[0]) if mended else "" if in_doubt else _best_of_several(view),
             _calls(view, view.lead) if ranks and view.lead.chosen.flags == "some" else "",
             _none_saves(view),
         )
     model = view.models[0]
-    outcome = model.verdicts.discrimination.against_chance
+    outcome = model.verdicts.ranking.standing
     if outcome in ("unproven", "unconfirmed"):
         return f"Its AUC is {view.numbers.with_interval(model.leading('auc'))}, which gives no ground to rely on it."
     if outcome not in ("better", "perfect"):
         return ""
-    if model.value("auc") == 1:
+    if remarks.separates_classes(model):
         return "Check that it does not give the outcome away."
     if extent := classification_answer.extent_of(view, model.chosen):
         return f"But at the threshold in use it flags {extent}{' in training' if view.has_holdout else ''}."
-    if model.value("fpr", CHOSEN) > 0.9 and model.value("flag_rate", CHOSEN) > NEARLY_ALL:
+    if remarks.flags_nearly_all(model):
         return f"But at the threshold in use it flags nearly every {view.terms.case}."
     return words.joined(
         f"Its AUC is {view.numbers.estimate(model.leading('auc'))}"
-        f"{': the margin over guessing is slight' * model.verdicts.discrimination.is_slight}.",
+        f"{': the margin over guessing is slight' if model.verdicts.ranking.is_slight else ''}.",
         "" if in_doubt else _calls(view, model),
-        _saving(view, model) if model.verdicts.cost.estimate_is_higher or not in_doubt else "",
+        _saving(view, model) if model.verdicts.value.cost.estimate_is_higher or not in_doubt else "",
         _miscalibration(view, model),
         fit_answer.gist(model),
         _by_group(view, model),
@@ -86,7 +86,7 @@ def _miscalibration(view: View, model: ModelView) -> str:
     outcome = model.verdicts.calibration.standing
     if outcome == "off":
         return f"The probabilities are {calibration_answer.faults(model)}."
-    if (tests := model.findings.grades) and tests.too_low and not model.basis.is_learnt_from:
+    if model.verdicts.calibration.rests_on_grades and (tests := model.findings.grades):
         return f"The {grades_answer.probability(view)} is too low in {counted(tests.too_low, 'grade')}."
     return {
         "uneven": "The probabilities are off in parts of their range.",
@@ -95,7 +95,7 @@ def _miscalibration(view: View, model: ModelView) -> str:
 
 
 def _none_saves(view: View) -> str:
-    if costs_answer.cheapest_model(view).verdicts.cost.estimate_is_higher:
+    if costs_answer.cheapest_model(view).verdicts.value.cost.estimate_is_higher:
         return "But at the stated costs and thresholds, none appears cheaper than using no model."
     return ""
 
@@ -111,7 +111,7 @@ def _calls(view: View, model: ModelView) -> str:
         f"catches {_roughly(view, caught)} of "
         f"{view.terms.event}s, and {_roughly(view, right)} of its {view.terms.flag}s "
         f"{'would be right in use' if right.measure == 'deployed_precision' else 'are right'}.",
-        f"That rests on {counted(hits, view.terms.event)} caught." if hits < FEW_CAUGHT else "",
+        f"That rests on {counted(hits, view.terms.event)} caught." if remarks.catches_few(model) else "",
     )
 
 
@@ -119,13 +119,13 @@ def _roughly(view: View, row: Estimate) -> str:
     def percent(share: float) -> str:
         return f"{fixed(100 * share, 0)}%" if 0.015 <= share < 0.985 else view.numbers.percent(share)
 
-    if row.upper - row.lower > VAGUE:
+    if remarks.is_vague(row):
         return f"between {percent(row.lower)} and {percent(row.upper)}"
     return f"about {percent(row.estimate)}"
 
 
 def _saving(view: View, model: ModelView) -> str:
-    verdict, costs = model.verdicts.cost, view.findings.costs
+    verdict, costs = model.verdicts.value.cost, view.findings.costs
     if costs is None:
         return ""
     own = view.numbers.estimate(model.leading("expected_cost", CHOSEN))
@@ -141,7 +141,7 @@ def _saving(view: View, model: ModelView) -> str:
 def _best_of_several(view: View) -> str:
     front = view.lead
     pairs = comparison_answer.of_front_runner(view)
-    if front.verdicts.discrimination.against_chance not in ("better", "perfect") or not pairs:
+    if front.verdicts.ranking.standing not in ("better", "perfect") or not pairs:
         return ""
     if all(pair.winner == front.name for pair in pairs):
         ways = words.listed(dict.fromkeys(map(comparison_answer.verb, pairs)), "or")

@@ -35,9 +35,9 @@ def build(view: View) -> Iterator[Block | None]:
     page_one = with_content(_page_one(view))
     yield from page_one
     # With no outcomes there are no pictures, and the checks take their room.
-    yield PageBreak(view.has_outcomes and length.fit_on_page_one(page_one))
+    yield PageBreak(view.applies("classification") and length.fit_on_page_one(page_one))
     yield up_front(view) if view.checks else None
-    if not view.has_outcomes:
+    if not view.applies("discrimination"):
         yield expected_section.table(view, view.findings.expected[0]) if view.single else None
     elif view.single:
         yield _headline_table(view, view.lead)
@@ -49,7 +49,7 @@ def _page_one(view: View) -> Iterator[Block]:
     rows = scorecard.rows(view)
     notices = steps(view, rows)
     in_doubt = any(notice.severity == "grave" for notice in notices)
-    if view.has_outcomes:
+    if view.applies("discrimination"):
         said = advice(view, rows, in_doubt)
         amounts = words.joined(discrimination_answer.verdict(view), gist(view, in_doubt))
     else:
@@ -59,9 +59,10 @@ def _page_one(view: View) -> Iterator[Block]:
     yield Paragraph(amounts, words.joined(checks_answer.overall(view), said), "alarm" if is_alarming else "verdict")
     yield Paragraph(_subject(view))
     yield scorecard.table(view)
-    yield _pictures(view) if view.has_outcomes else Paragraph(expected_answer.CAVEAT, style="aside")
+    yield _pictures(view) if view.applies("classification") else Paragraph(expected_answer.CAVEAT, style="aside")
     # Whoever has this page alone can then tell that some follow overleaf.
-    yield Heading("What to do next" + f": {count(len(notices))} points, gravest first" * (len(notices) > FEW_STEPS))
+    how_many = f": {count(len(notices))} points, gravest first" if len(notices) > FEW_STEPS else ""
+    yield Heading(f"What to do next{how_many}")
     yield from notices
     yield Paragraph("" if notices else _with_no_step(rows))
 
@@ -76,18 +77,20 @@ def _with_no_step(rows: list[scorecard.Row]) -> str:
 
 def _subject(view: View) -> str:
     data = view.findings.data
-    if not view.has_outcomes:
+    if not view.applies("discrimination"):
         return words.joined(*(expected_answer.flags(view, each) for each in view.findings.expected[:3]))
-    judged = view.lead.description.phrase if view.single else f"{len(view.models)} models"
+    source = view.lead.description.phrase if view.single else f"{len(view.models)} models"
     dropped = data.rows_read - data.rows_used
     return words.joined(
-        f"{words.capital(words.one(view.terms.event))} is where {wording.event(view)}. Predictions come from {judged}.",
+        f"{words.capital(words.one(view.terms.event))} is where {wording.event(view)}. Predictions come from {source}.",
         "" if view.single else wording.naming(view, "notice", words.few),
         f"The data are {counted(data.rows_used, 'row')} of {view.source}, with {wording.events(view)} "
         f"({view.numbers.percent(data.events / data.cases)}).",
-        f"Before weighting, {count(data.event_rows)} of the rows are {view.terms.event}s." * bool(data.effective_cases),
-        expected_answer.partly_in(view) or f"Another {counted(dropped, 'row')} could not be used." * bool(dropped),
-        f"{count(data.censored_rows)} were censored, which the figures allow for." * bool(data.censored_rows),
+        f"Before weighting, {count(data.event_rows)} of the rows are {view.terms.event}s."
+        if data.effective_cases
+        else "",
+        expected_answer.partly_in(view) or (f"Another {counted(dropped, 'row')} could not be used." if dropped else ""),
+        view.outcome.words.on_sample,
         f"The figures are from the holdout, {data.holdout.rule}." if data.holdout else "",
         f"The {view.numbers.percent(1 - data.gaps.complete_cases / data.cases)} that have a missing value were kept."
         if data.gaps
@@ -102,7 +105,8 @@ def _pictures(view: View) -> Figure:
     caption = words.joined(
         f"At a glance{whose}; the dot on a curve marks the threshold in use. {wording.scope(view, [view.lead])}",
         "Except for a curve named otherwise, these are of the rows that were fitted, and so flatter the model."
-        * (view.lead.basis.is_learnt_from),
+        if view.lead.basis.is_learnt_from
+        else "",
     )
     return Figure(caption, tuple(Panel(key, figures.PICTURES[kind][1]) for key, kind in drawn.items()), small=True)
 

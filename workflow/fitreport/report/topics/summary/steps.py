@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from fitreport import words
+from fitreport.evaluation import remarks
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.lack_of_fit.alerts import faults, misfit_alerts
 from fitreport.evaluation.lack_of_fit.records import LackOfFit
@@ -19,19 +20,18 @@ from fitreport.report.view import ModelView, View
 
 LABELS = {"grave": "Warning", "caution": "Caution", "note": "Note"}
 MOST_CHECKS, LONGEST_FORMULA = 2, 200
-WORTH_MOVING = 0.98
 
 
 def steps(view: View, rows: list[Row]) -> list[Notice]:
-    """Every fault on the scorecard has one."""
-    remedies = _remedies(view, view.lead) if view.has_outcomes else ()
+    """Every fault on the scorecard gets a step."""
+    remedies = _remedies(view, view.lead) if view.applies("threshold") else ()
     found = [*_failed(view), *remedies, *_for_other_faults(view, rows), *_warnings(view)]
     return sorted(found, key=lambda notice: list(LABELS).index(notice.severity))
 
 
 def _warnings(view: View) -> Iterator[Notice]:
-    """One that several models share is given once, and a misfit not again after its remedy."""
-    mended = _to_mend(view.lead) if view.has_outcomes else None
+    """A warning that several models share is given once, and that of a misfit is left out if its remedy is given."""
+    mended = _to_mend(view.lead) if view.applies("lack_of_fit") else None
     said = [each for each in misfit_alerts(mended, view.lead.name) if each.severity == "caution"] if mended else []
     alerts = (alert for alert in view.findings.alerts if alert not in said)
     models = wording.grouped(((alert.severity, alert.text), alert.model) for alert in alerts)
@@ -51,7 +51,7 @@ def _failed(view: View) -> Iterator[Notice]:
 
 
 def _is_useless(model: ModelView) -> bool:
-    return model.verdicts.discrimination.against_chance in ("unproven", "worse", "constant")
+    return model.verdicts.ranking.verdict == "fail"
 
 
 def _to_mend(model: ModelView) -> LackOfFit | None:
@@ -63,14 +63,14 @@ def _to_mend(model: ModelView) -> LackOfFit | None:
 def _remedies(view: View, model: ModelView) -> Iterator[Notice]:
     if _is_useless(model):
         yield Notice("caution", "Threshold", threshold_answer.threshold(view, model))
-        if model.verdicts.discrimination.against_chance == "unproven":
+        if model.verdicts.ranking.standing == "unproven":
             yield Notice("caution", "Start again", "Look for stronger predictors, or gather more rows.")
         return
     if search := _to_mend(model):
         formula = (
             search.overall.remedy if len(search.overall.remedy) <= LONGEST_FORMULA else "the formula in fit_tests.csv"
         )
-        link = f", with the {search.link} link" * bool(search.link)
+        link = f", with the {search.link} link" if search.link else ""
         whose = words.capital(wording.subject(model))
         text = f"{whose} does not fit: it has {faults(search, 2)}. Fit {formula}{link}, and judge it on other rows."
         yield Notice("caution", "Mend the fit", text)
@@ -79,18 +79,16 @@ def _remedies(view: View, model: ModelView) -> Iterator[Notice]:
         how = "Recalibrate its frozen file on new rows" if model.summary.memorises or model.basis.is_held_out else how
         yield Notice("caution", "Recalibrate", f"The probabilities are {calibration_answer.faults(model)}. {how}.")
     if text := _threshold(view, model):
-        yield Notice("caution" if model.verdicts.cost.estimate_is_higher else "note", "Threshold", text)
+        yield Notice("caution" if model.verdicts.value.cost.estimate_is_higher else "note", "Threshold", text)
 
 
 def _for_other_faults(view: View, rows: list[Row]) -> Iterator[Notice]:
-    """Those that have no warning, and no remedy to be worked out."""
+    """The steps for faults that have no warning, and no remedy to be worked out."""
+    verdicts = view.verdicts
     failed = {row.section for row in rows if row.mark == "fail"}
     if "fairness" in failed and (gap := fairness_answer.clearest(view, view.findings.lead_model)):
         text = f"Find out why {words.quoted(gap.group)} fares differently, and decide whether that is justified."
         yield Notice("caution", "Gaps", text)
-    if not view.has_outcomes:
-        return
-    verdicts = view.lead.verdicts
     if "grades" in failed:
         remedy = f"Raise the {grades_answer.probability(view)} there, or set `recalibrate`."
         yield Notice("caution", "Grades", f"{grades_answer.too_low(view, view.lead)} {remedy}")
@@ -101,7 +99,7 @@ def _for_other_faults(view: View, rows: list[Row]) -> Iterator[Notice]:
         yield Notice("caution", "Net benefit", text)
     if verdicts.new_rows.standing == "fallen":
         yield Notice("caution", "Refit", "It ranks worse than at the baseline, which recalibration cannot mend.")
-    elif verdicts.on_new_rows == "loses" and not view.lead.findings.seen_in_training:
+    elif verdicts.new_rows.holding == "loses" and not view.lead.findings.seen_in_training:
         text = "Much of its lead over chance is lost on new rows. Use a simpler model, or gather more rows."
         yield Notice("caution", "Overfitting", text)
 
@@ -112,11 +110,11 @@ def _threshold(view: View, model: ModelView) -> str:
     if not (costs := view.findings.costs):
         asks = "No threshold was given, so the default applies. State `costs`, or a target, to choose one."
         return asks if model.chosen.by_default and not model.chosen.from_baseline else ""
-    best, in_use = (model.leading("expected_cost", point) for point in ("min_cost", CHOSEN))
-    point, plain = model.point("min_cost"), costs.without_model.expected_cost
-    if not (point and point.flags == "some" and best.estimate < plain):
+    point = model.point("min_cost")
+    if point is None or (standing := remarks.cheapest_threshold(model, point, costs)) == "saves_nothing":
         return "At these costs, no threshold is shown to save anything over using no model."
-    if best.estimate < WORTH_MOVING * in_use.estimate:
+    if standing == "worth_moving_to":
+        best, in_use = (model.leading("expected_cost", name) for name in (point.name, CHOSEN))
         return (
             f"At {wording.threshold(point)} in place of {wording.threshold(model.chosen)}, the cost per "
             f"{view.terms.case} would be {view.numbers.with_interval(best)}, not {view.numbers.estimate(in_use)}."

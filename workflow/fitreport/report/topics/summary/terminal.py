@@ -18,7 +18,7 @@ def lines(findings: Findings, config: Config) -> list[str]:
     view = View(findings, config)
     batch = f"Batch of {view.batch_date}: " if view.batch_date else ""
     text = [f"{batch}{wording.sample(view)}. {discrimination_answer.verdict(view)}"]
-    if not view.has_outcomes:
+    if not view.applies("discrimination"):
         text = [batch + expected_answer.verdict(view), *expected_answer.lines(view)]
     for model in view.models:
         text += _model_lines(view, model)
@@ -33,7 +33,8 @@ def lines(findings: Findings, config: Config) -> list[str]:
         if (columns := subgroups_answer.differing_columns(view, model))
     ]
     text += fit_answer.lines(view)
-    text += [f"Gaps: {fairness_answer.answer(view)}"] * bool(fairness_answer.clearest(view))
+    if fairness_answer.clearest(view):
+        text.append(f"Gaps: {fairness_answer.answer(view)}")
     text += checks_answer.lines(view)
     return [line.replace(NO_BREAK, " ") for line in text]
 

@@ -26,9 +26,7 @@ def predicted(row: Pooled) -> Estimate:
 
 def is_internal_external(view: View) -> bool:
     folds, pool = view.folds, view.config.pool or ""
-    return bool(
-        folds and not view.has_holdout and folds.kind == "column" and folds.column.casefold() == pool.casefold()
-    )
+    return bool(folds and not view.has_holdout and folds.are_groups and folds.column.casefold() == pool.casefold())
 
 
 def answer(view: View) -> str:

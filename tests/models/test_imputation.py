@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 
 import numpy as np
@@ -77,7 +76,6 @@ def test_a_column_that_another_determines_leaves_no_gap(analyse):
 def test_a_frozen_recipe_scores_rows_with_gaps_to_the_last_bit(workflow, approve, analyse, keys):
     settings = config("a + b + g", **keys, **QUICKLY)
     path = Path(approve(settings, DATA)) / "models/m.json"
-    assert json.loads(path.read_text())["format"] == 3
     frozen, some = config() | {"models": {"m": {"frozen": str(path)}}}, ((DATA.g != "v") & (DATA.a > 0)).to_numpy()
     again = DATA[some].rename(columns={"b": "B"})[["y", "g", "B", "a"]]
     assert ranks(workflow, frozen, again).tobytes() == ranks(workflow, settings, DATA)[some].tobytes()

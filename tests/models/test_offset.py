@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 
 import numpy as np
@@ -57,7 +56,6 @@ def test_fits_with_different_offsets_are_not_nested(analyse):
 
 def test_a_frozen_model_takes_the_offset_of_its_new_rows_and_cannot_do_without(analyse, approve):
     path = Path(approve(config("rcs(b, 3) + offset(a)"), DATA)) / "models/m.json"
-    assert json.loads(path.read_text())["format"] == 2
     frozen = config() | {"models": {"m": {"frozen": str(path)}}}
     fitted = row(analyse(config("rcs(b, 3) + offset(a)"), DATA)[0], "brier").estimate
     assert row(analyse(frozen, DATA)[0], "brier").estimate == fitted

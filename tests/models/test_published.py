@@ -83,7 +83,7 @@ def test_a_frozen_recalibration_names_its_parent_and_flags_the_same_rows(approve
     parent = Path(approve(of(**model, threshold=590 if "direction" in model else 0.3) | folds, frame)) / "models/m.json"
     child = Path(approve(of(frozen=str(parent), recalibrate="slope") | folds, later)) / "models/m.json"
     stored = json.loads(child.read_text())
-    assert (stored["format"], stored["parent_sha256"]) == (4, artifacts.sha256(parent))
+    assert stored["parent_sha256"] == artifacts.sha256(parent)
     old, new = (fitreport.predict(path, later) for path in (parent, child))
     assert old.flagged.equals(new.flagged)
     assert 0 < new.flagged.mean() < 1

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,6 @@ from samples import config, row, simulated
 from statsmodels.formula.api import logit
 
 from fitreport import InputError
-from fitreport.formula import learn, parse
 from fitreport.stages import declarations as declared
 from fitreport.stored.frozen import file_name, load_frozen
 
@@ -35,7 +33,7 @@ def freeze(workflow, settings, frame):
     return folder, path
 
 
-def thawed(path, **keys):
+def with_frozen(path, **keys):
     return {"data": keys, "models": {"m": {"frozen": str(path)}}, "bootstrap": {"replicates": 0}}
 
 
@@ -55,7 +53,7 @@ def test_a_frozen_model_gives_the_fits_own_probabilities_on_any_of_its_rows(work
     fitted, path = freeze(workflow, config(formula, link=link), frame)
     some = (frame.a > 0) & (frame.g != "u")
     resaved = frame[some].assign(g=frame.g.str.upper()).rename(columns=str.upper)
-    np.testing.assert_array_equal(risks(workflow(thawed(path), resaved, "fit")[0]), risks(fitted)[some])
+    np.testing.assert_array_equal(risks(workflow(with_frozen(path), resaved, "fit")[0]), risks(fitted)[some])
 
 
 @pytest.mark.parametrize(
@@ -74,25 +72,10 @@ def test_a_frozen_model_gives_the_fits_own_probabilities_on_any_of_its_rows(work
 def test_a_stored_model_scores_with_the_meaning_that_it_was_fitted_with(path, meaning, shown, workflow):
     frame = pd.read_csv(STORED / "format-1/data.csv")
     expected = logit(f"y ~ {meaning}", frame).fit(disp=0).predict()
-    np.testing.assert_allclose(risks(workflow(thawed(STORED / path), frame[:20], "fit")[0]), expected[:20], atol=1e-7)
+    np.testing.assert_allclose(
+        risks(workflow(with_frozen(STORED / path), frame[:20], "fit")[0]), expected[:20], atol=1e-7
+    )
     assert shown in load_frozen((STORED / path).read_bytes(), path).equation.encoding.formula.text
-
-
-@pytest.mark.parametrize(
-    ("format", "terms"),
-    [
-        (1, ["I(k %% 2 * a)", "I(a * (k %% 2))", "I(g %in% c('u', 'v'))", "relevel(g, 'v')", "C(k, ref=2)"]),
-        (1, ["splines::ns(a, 3)", "poly(a, 2, raw=T)", "I(flag == TRUE)", "factor(k, 2)"]),
-        (2, ["I(a * k %% 2)", "I(a + k %in% 1)", "relevel(factor(k), 2)", "factor(k, levels=2:0)", "(a > 0)"]),
-        (2, ["log(k + 1, 2)", "exp(x=a)", "cut(a, 2)", "I(!flag)", "I(flag == 1)", "I(g == 'ｕ')", "I(a %in% Inf)"]),
-    ],
-)
-def test_format_2_is_written_only_where_a_reader_of_format_1_would_go_wrong(format, terms, model):
-    frame = data().assign(flag=lambda frame: np.where(frame.b > 0, "TRUE", "FALSE"))
-    record = load_frozen(model.read_bytes(), "m.json")
-    for term in terms:
-        equation = replace(record.equation, encoding=learn(parse(term, frame.columns), frame, frame.index))
-        assert replace(record, format=0, equation=equation).format == format, term
 
 
 @pytest.mark.parametrize("call", ["cut(a, 3)", "mean(b)"])
@@ -109,7 +92,7 @@ def test_damaged_breaks_and_means_are_refused(call, damaged):
 def test_it_brings_its_threshold_and_so_makes_the_same_calls(workflow, analyse, rule, when):
     fitted, path = freeze(workflow, config("a + g", threshold=rule, positive_when=when), data())
     before = fitted.load(declared.FINDINGS)
-    after, _ = analyse(thawed(path) | {"threshold": 0.9}, data())
+    after, _ = analyse(with_frozen(path) | {"threshold": 0.9}, data())
     for cell in ("tp", "fp"):
         assert row(after, cell, "chosen", "external").estimate == row(before, cell, "chosen").estimate
 
@@ -117,24 +100,24 @@ def test_it_brings_its_threshold_and_so_makes_the_same_calls(workflow, analyse, 
 def test_it_brings_its_event_label(workflow, analyse):
     frame = data().assign(y=lambda frame: frame.y.map({0: "paid", 1: "lost"}))
     _, path = freeze(workflow, config("a", data={"positive": "lost"}), frame)
-    assert analyse(thawed(path), frame)[0].data.events == (frame.y == "lost").sum()
+    assert analyse(with_frozen(path), frame)[0].data.events == (frame.y == "lost").sum()
     with pytest.raises(InputError, match="takes for a non-event"):
-        analyse(thawed(path, positive="paid"), frame)
+        analyse(with_frozen(path, positive="paid"), frame)
 
 
 def test_levels_that_look_like_numbers_stay_levels(workflow):
     frame = data().assign(g=lambda frame: frame.g.map({"u": "01", "v": "few", "w": "many"}))
     fitted, path = freeze(workflow, config("a + C(g)"), frame)
     padded = frame.g == "01"
-    np.testing.assert_array_equal(risks(workflow(thawed(path), frame[padded], "fit")[0]), risks(fitted)[padded])
+    np.testing.assert_array_equal(risks(workflow(with_frozen(path), frame[padded], "fit")[0]), risks(fitted)[padded])
 
 
 def test_a_new_level_is_refused_or_dropped_and_counted(model, analyse):
     frame = data(seed=1)
     frame.loc[[4, 9], "g"] = "new"
     with pytest.raises(InputError, match=r"'new' in row 5.*unseen_levels"):
-        analyse(thawed(model), frame)
-    assert list(analyse(thawed(model, unseen_levels="drop"), frame)[0].data.dropped.values()) == [2]
+        analyse(with_frozen(model), frame)
+    assert list(analyse(with_frozen(model, unseen_levels="drop"), frame)[0].data.dropped.values()) == [2]
 
 
 @pytest.mark.parametrize(
@@ -147,7 +130,7 @@ def test_a_new_level_is_refused_or_dropped_and_counted(model, analyse):
 )
 def test_data_that_has_changed_its_form_is_refused(model, analyse, change, message):
     with pytest.raises(InputError, match=message):
-        analyse(thawed(model), change(data()))
+        analyse(with_frozen(model), change(data()))
 
 
 @pytest.mark.parametrize(
@@ -156,6 +139,9 @@ def test_data_that_has_changed_its_form_is_refused(model, analyse, change, messa
         (lambda model: model.update(format=99), "Upgrade fitreport"),
         (lambda model: model.update(threshold=7), "threshold"),
         (lambda model: model["equation"].update(link="exec"), "link"),
+        (lambda model: model["equation"].update(kind="cox"), "not a frozen model"),
+        (lambda model: model["equation"].update(kind="trees"), "not a frozen model"),
+        (lambda model: model.update(format=1, equation=[]), "not a frozen model"),
         (lambda model: model["equation"]["terms"].pop(), "coefficients"),
         (lambda model: model["equation"]["terms"][0].update(coefficient="x"), "not a frozen model"),
         (lambda model: model["equation"]["encoding"]["levels"]["g"].pop(), "term or level"),

@@ -1,6 +1,7 @@
 """A GLM's equation as a predictor: one just fitted, or one from a frozen file."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,8 @@ from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.basis import linear_predictor
 from fitreport.stats.links import LINKS
 from fitreport.stats.scores import Scores
-from fitreport.stored.frozen import Equation, FrozenModel
+from fitreport.stored.equations import Equation, GlmEquation
+from fitreport.stored.frozen import FrozenModel
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class EquationPredictor(Predictor):
     """A fit and its frozen form both score here, so their probabilities agree to the last bit."""
 
     summary: ModelSummary
-    equation: Equation
+    equation: GlmEquation
     design: Design | None = None
 
     def score(self, frame: pd.DataFrame, rows: Ints) -> Scores:
@@ -54,7 +56,7 @@ def with_gaps_filled(equation: Equation, frame: pd.DataFrame) -> pd.DataFrame:
     return filled(equation.imputation, frame, equation.encoding) if equation.imputation else frame
 
 
-def log_odds_with_doubt(equation: Equation, design: Design, frame: pd.DataFrame) -> tuple[Floats, Floats | None]:
+def log_odds_with_doubt(equation: GlmEquation, design: Design, frame: pd.DataFrame) -> tuple[Floats, Floats | None]:
     """NaN where a row has none. The squares of each row of the second add up to the variance, by the delta method."""
     frame = with_gaps_filled(equation, frame)
     usable, link = formula.scorable(equation.encoding, frame), LINKS[equation.link]
@@ -83,30 +85,47 @@ def reference_levels(equation: Equation) -> dict[str, str]:
     return found
 
 
-def from_frozen(model: FrozenModel, settings: ModelSettings) -> EquationPredictor:
-    link, terms = model.equation.link, model.equation.formula.in_full
-    earlier = f"fitted earlier to {counted(model.cases, 'case')} with {counted(model.events, 'event')}"
-    if model.equation.is_published:
-        earlier = "taken from a published equation"
-    threshold = f"Its threshold, {exact(model.threshold)}, came with it."
-    if settings.overrides_threshold:
-        threshold = "The configuration overrides the threshold that came with it."
-    description = Description(
-        phrase=f"a frozen {link} model, {earlier} and not refitted here",
+def from_frozen(model: FrozenModel, equation: GlmEquation, settings: ModelSettings) -> EquationPredictor:
+    link, terms = equation.link, equation.formula.in_full
+    origin = "taken from a published equation" if equation.is_published else fitted_earlier(model)
+    description = frozen_description(
+        model,
+        settings,
+        origin,
+        "coefficients",
+        phrase=f"a frozen {link} model, {origin} and not refitted here",
         label=f"frozen {link} fit",
-        detail=earlier,
         family=f"A frozen binomial model with the {link} link",
-        account=f"It was {earlier}. Nothing was refitted: its stored coefficients scored these rows. {threshold} "
+        method=f"was a binomial generalised linear model with the {link} link and the terms {terms}, {origin} and "
+        f"then frozen. Nothing was refitted. {_whose_threshold(model, settings)}",
+        fills=FILLS[equation.imputation.method] if equation.imputation else "",
+        held_elsewhere="where the frozen model's coefficients can be had",
+    )
+    summary = ModelSummary(name=settings.name, source=terms, description=description, is_fitted=False, link=link)
+    return EquationPredictor(summary, equation)
+
+
+def fitted_earlier(model: FrozenModel) -> str:
+    return f"fitted earlier to {counted(model.cases, 'case')} with {counted(model.events, 'event')}"
+
+
+def frozen_description(model: FrozenModel, settings: ModelSettings, origin: str, parts: str, **own: Any) -> Description:
+    """The words that all frozen fits share. `parts` names what was stored, and `own` has the other fields."""
+    return Description(
+        detail=origin,
+        account=f"It was {origin}. Nothing was refitted: its stored {parts} scored these rows. "
+        f"{_whose_threshold(model, settings)} "
         "If any of these rows were among those that it was fitted to, the figures will tend to flatter it.",
-        method=f"was a binomial generalised linear model with the {link} link and the terms {terms}, {earlier} and "
-        f"then frozen. Nothing was refitted. {threshold}",
         kind="frozen model",
         about_kind="A frozen model was fitted earlier and is not refitted; it brings its own threshold, unless the "
         "configuration gives it another, and is judged against chance by the interval of its AUC.",
-        fills=FILLS[model.equation.imputation.method] if model.equation.imputation else "",
         notice="Frozen, and not refitted here: {}.",
-        held_elsewhere="where the frozen model's coefficients can be had",
         own_threshold="overridden" if settings.overrides_threshold else "kept",
+        **own,
     )
-    summary = ModelSummary(name=settings.name, source=terms, description=description, is_fitted=False, link=link)
-    return EquationPredictor(summary, model.equation)
+
+
+def _whose_threshold(model: FrozenModel, settings: ModelSettings) -> str:
+    if settings.overrides_threshold:
+        return "The configuration overrides the threshold that came with it."
+    return f"Its threshold, {exact(model.threshold)}, came with it."

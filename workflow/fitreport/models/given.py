@@ -1,18 +1,19 @@
 """The predictors that come from elsewhere: a column of scores, a published equation or a frozen file."""
 
-from dataclasses import replace
-from importlib import import_module
+from typing import assert_never
 
 import numpy as np
 import pandas as pd
 from msgspec import UNSET
 
 from fitreport.formula import Formula
-from fitreport.models import equation, recalibration, score_column
+from fitreport.models import equation as glm
+from fitreport.models import recalibration, score_column
 from fitreport.models.protocols import Predictor
 from fitreport.models.published import published
 from fitreport.settings import ModelSettings
-from fitreport.stats.arrays import Floats, Ints
+from fitreport.stats.arrays import Ints
+from fitreport.stored.equations import GlmEquation, ScoreEquation, TreesEquation
 from fitreport.stored.frozen import FrozenModel
 
 
@@ -26,23 +27,30 @@ def given(
 ) -> Predictor:
     """`frame` holds the rows that it will be judged on, and `rows` their numbers."""
     if frozen is not None:
-        return thawed(frozen, settings, frame.iloc[:, 0].to_numpy() if frozen.equation.score else None)
+        return frozen_predictor(frozen, settings, frame)
     if isinstance(source, str):
         return score_column.from_column(frame[source].to_numpy(), source, settings, event_rate)
     return published(source, frame, rows, settings)
 
 
-def thawed(model: FrozenModel, settings: ModelSettings, values: Floats | None = None) -> Predictor:
-    """`values`, for a frozen score, are checked against its kind."""
-    steps = model.equation.recalibrations or ()
-    plain = replace(model, equation=replace(model.equation, recalibrations=UNSET))
+def frozen_predictor(model: FrozenModel, settings: ModelSettings, frame: pd.DataFrame | None = None) -> Predictor:
+    """`frame` holds any rows that it will be judged on. A frozen score checks that they are of its kind."""
     predictor: Predictor
-    if model.equation.score:
-        predictor = score_column.from_frozen(plain, settings, np.empty(0) if values is None else values)
-    elif model.equation.trees:
-        predictor = import_module("fitreport.models.trees").from_frozen(plain, settings)
-    else:
-        predictor = equation.from_frozen(plain, settings)
-    for step in steps:
+    match equation := model.equation.with_changes(recalibrations=UNSET):
+        case GlmEquation():
+            predictor = glm.from_frozen(model, equation, settings)
+        case TreesEquation():
+            from fitreport.models import trees  # Late: it loads LightGBM.
+
+            predictor = trees.from_frozen(model, equation, settings)
+        case ScoreEquation():
+            values = np.empty(0) if frame is None else frame.iloc[:, 0].to_numpy()
+            predictor = score_column.from_frozen(model, equation, settings, values)
+        case _:
+            assert_never(equation)
+    for step in model.equation.recalibrations or ():
         predictor = recalibration.from_frozen(predictor, model.equation, step)
     return predictor
+
+
+thawed = frozen_predictor

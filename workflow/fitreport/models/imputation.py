@@ -18,7 +18,7 @@ from fitreport.stats import aliasing, chained
 from fitreport.stats.arrays import Bools, Floats
 from fitreport.stats.basis import ALIASED
 from fitreport.stats.quantiles import quantiles
-from fitreport.stored.frozen import Imputation, Moments
+from fitreport.stored.equations import Imputation, Moments
 
 MOST_CHAINED_COLUMNS = 300
 # Beyond this, sums of squares overflow.

@@ -28,7 +28,7 @@ from fitreport.stats.cases import Cases
 from fitreport.stats.links import LINKS
 from fitreport.stats.newton import Likelihood
 from fitreport.stats.threshold_counts import ThresholdCounts
-from fitreport.stored.frozen import Imputation
+from fitreport.stored.equations import Imputation
 
 IMPUTATIONS = 20
 FEW_GAPS = 20
@@ -92,7 +92,7 @@ class _Rows:
             self.encoding, self.plain, settings.link, np.flatnonzero(self.free)[kept], centre, coefficients
         )
         if learnt:
-            equation = replace(equation, imputation=learnt)
+            equation = equation.with_changes(imputation=learnt)
             summary = reported.imputed(summary, learnt, len(completed), self._complete_cases())
         return EquationPredictor(summary, equation, replace(design, is_all=self.is_plain))
 

@@ -14,11 +14,12 @@ from fitreport.formula.names import find_column
 from fitreport.models.equation import with_gaps_filled
 from fitreport.models.protocols import Predictor
 from fitreport.stats.arrays import Bools, Floats, Ints
-from fitreport.stored.frozen import Equation, FrozenModel
+from fitreport.stored.equations import Equation
+from fitreport.stored.frozen import FrozenModel
 
 
 def column_names(model: FrozenModel, reasons: int) -> list[str]:
-    own = ["score"] * (not model.equation.gives_probabilities)
+    own = [] if model.equation.gives_probabilities else ["score"]
     return [*own, "probability", "flagged", "note", *(f"reason_{number}" for number in range(1, reasons + 1))]
 
 
@@ -35,7 +36,7 @@ def predictions(model: FrozenModel, predictor: Predictor, part: Part, first: int
         lifts = predictor.contributions(usable, rows) if reasons else {}
     return [
         pa.array(values, mask=~scored),
-        *[pa.nulls(count, pa.float64())] * (not model.equation.gives_probabilities),
+        *([] if model.equation.gives_probabilities else [pa.nulls(count, pa.float64())]),
         pa.array(flagged, mask=~scored),
         _notes(model.equation, part, scored),
         *_reasons(lifts, scored, reasons),
@@ -49,7 +50,7 @@ def _notes(equation: Equation, part: Part, scored: Bools) -> pa.Array:
     unexplained = ~scored & ~np.any([np.zeros(len(scored), bool), *(rows for _, rows in faults)], axis=0)
     for text, rows in (*faults, ("the score is outside its range", unexplained)):
         code, distinct = pd.factorize(2 * code + rows)
-        texts = ["; ".join(filter(None, [texts[each // 2], text * (each % 2)])) for each in distinct.tolist()]
+        texts = ["; ".join(filter(None, [texts[each // 2], text if each % 2 else ""])) for each in distinct.tolist()]
     return pa.array([text or None for text in texts], pa.string()).take(code)
 
 
@@ -57,10 +58,10 @@ def _faults(equation: Equation, part: Part, scored: Bools) -> Iterator[tuple[str
     frame = part.frame
     for name, column in frame.items():
         stray = part.strays.get(str(name), np.zeros(len(frame), bool))
-        gap = column.isna().to_numpy() & ~stray
+        missing = column.isna().to_numpy() & ~stray
         yield f"{name} is not a number", stray
-        yield f"{name} is missing" + ", and was filled" * bool(equation.imputation), gap
-    if scored.all() or equation.score:
+        yield f"{name} is missing{', and was filled' if equation.imputation else ''}", missing
+    if scored.all() or isinstance(equation.source, str):
         return
     places = np.flatnonzero(~scored)
     rest = with_gaps_filled(equation, frame.iloc[places])

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -39,7 +38,7 @@ def published(formula: Formula, frame: pd.DataFrame, rows: Ints, settings: Model
     if formula.intercept:
         centre[1:] = formulas.design_matrix(encoding, frame, rows).mean(axis=0)[free[1:]]
         centred[0] += centre @ values
-    equation = replace(equation_of(encoding, frame, settings.link, free, centre, centred), is_published=True)
+    equation = equation_of(encoding, frame, settings.link, free, centre, centred).with_changes(is_published=True)
     summary = ModelSummary(
         name=settings.name,
         description=_description(settings.link, dict(zip(names, values.tolist(), strict=True)), formula),

@@ -17,7 +17,7 @@ from fitreport.settings import ModelSettings
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
 from fitreport.stats.scores import Scores
-from fitreport.stored.frozen import Equation, Recalibration
+from fitreport.stored.equations import Equation, Recalibration
 from fitreport.words import joined
 
 EDGE = 1e-6
@@ -84,7 +84,7 @@ def recalibrated(
         alerts=tuple(alerts),
     )
     assert parent.equation
-    equation = replace(parent.equation, recalibrations=(*(parent.equation.recalibrations or ()), step))
+    equation = parent.equation.with_changes(recalibrations=(*(parent.equation.recalibrations or ()), step))
     return Recalibrated(summary=summary, equation=equation, parent=parent, step=step, design=fitted.design)
 
 

@@ -16,7 +16,7 @@ from fitreport.stats import chained, glm
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.basis import OrthogonalBasis
 from fitreport.stats.cases import Cases
-from fitreport.stored.frozen import Imputation
+from fitreport.stored.equations import Imputation
 from fitreport.words import joined
 
 CHOSEN = "no error or p-value: the same rows shrank or selected it"

@@ -16,7 +16,8 @@ from fitreport.numbers import exact
 from fitreport.settings import ModelSettings
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.scores import CLASSIFICATIONS, OUT_OF_RANGE, ROUNDING, Scores
-from fitreport.stored.frozen import Equation, FrozenModel, Supplied
+from fitreport.stored.equations import ScoreEquation, Supplied
+from fitreport.stored.frozen import FrozenModel
 from fitreport.words import joined, quoted
 
 # Beyond this, sums and squares of scores overflow. Programs write such numbers for a missing value.
@@ -27,7 +28,7 @@ LARGEST = 1e150
 class ScoreColumn(Predictor):
     summary: ModelSummary
     not_probability: str
-    equation: Equation
+    equation: ScoreEquation
 
     def score(self, frame: pd.DataFrame, rows: Ints) -> Scores:
         values, sign = frame.iloc[:, 0].to_numpy(), 1 if self.summary.direction == "higher" else -1
@@ -40,12 +41,10 @@ class ScoreColumn(Predictor):
         return np.abs(frame.iloc[:, 0].to_numpy() - 0.5) <= reach
 
 
-def from_frozen(model: FrozenModel, settings: ModelSettings, values: Floats) -> ScoreColumn:
+def from_frozen(model: FrozenModel, equation: ScoreEquation, settings: ModelSettings, values: Floats) -> ScoreColumn:
     """`values` are those to be judged, which must be of the kind that was frozen."""
-    supplied, column = model.equation.score, model.equation.formula.columns[0]
-    assert supplied
-    as_frozen = replace(settings, direction=supplied.direction, probability=supplied.is_probability)
-    found = from_column(values, column, as_frozen, 0.5)
+    as_frozen = replace(settings, direction=equation.score.direction, probability=equation.score.is_probability)
+    found = from_column(values, equation.source, as_frozen, 0.5)
     said = "The configuration overrides the threshold that came with it."
     if not settings.overrides_threshold:
         said = f"Its direction and its threshold, {exact(model.threshold)}, were frozen earlier."
@@ -82,7 +81,7 @@ def from_column(values: Floats, column: str, settings: ModelSettings, event_rate
     factor = names.quoted(column)
     formula = Formula(None, factor, (column,), False, ((factor,),))
     encoding = Encoding(formula, (column,), (column,), ((Part(factor, 0),),), {}, {})
-    equation = Equation("logit", (), {}, encoding, score=Supplied(settings.direction, scores.is_probability))
+    equation = ScoreEquation(Supplied(settings.direction, scores.is_probability), text_columns={}, encoding=encoding)
     return ScoreColumn(summary, scores.not_probability, equation)
 
 

@@ -19,8 +19,8 @@ from fitreport.formula.expressions import columns_in, tree_of
 from fitreport.formula.learning import levels_of
 from fitreport.formula.names import find_column, quoted
 from fitreport.formula.records import Part
-from fitreport.models import equation as equations
 from fitreport.models.counts import written_out
+from fitreport.models.equation import fitted_earlier, frozen_description
 from fitreport.models.imputation import simple
 from fitreport.models.protocols import Predictor, Recipe
 from fitreport.models.summary import Description, ModelSummary
@@ -30,7 +30,8 @@ from fitreport.settings import Learner, ModelSettings
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
 from fitreport.stats.scores import Scores
-from fitreport.stored.frozen import Equation, FrozenModel, Trees
+from fitreport.stored.equations import Trees, TreesEquation
+from fitreport.stored.frozen import FrozenModel
 from fitreport.stored.tree_text import END_OF_TREES
 
 MOST_BOOSTED, FOREST_TREES, INNER_FOLDS, PATIENCE = 500, 200, 3, 20
@@ -48,16 +49,14 @@ class TreesPredictor(Predictor):
     """A fit and its frozen form both score from the stored text, so their probabilities agree to the last bit."""
 
     summary: ModelSummary
-    equation: Equation
+    equation: TreesEquation
 
     @cached_property
     def _booster(self) -> lightgbm.Booster:
-        assert self.equation.trees
         # What follows the trees is a record of their settings, which scoring does not need.
         return lightgbm.Booster(model_str=self.equation.trees.model.partition(END_OF_TREES)[0] + END_OF_TREES)
 
     def score(self, frame: pd.DataFrame, rows: Ints) -> Scores:
-        assert self.equation.trees
         is_forest = self.equation.trees.kind == "forest"
         found = np.asarray(self._booster.predict(self._filled(frame), raw_score=not is_forest, num_threads=1))
         return Scores((logit(found.clip(EDGE, 1 - EDGE)) if is_forest else found).round(12) + 0.0, "logit")
@@ -68,7 +67,6 @@ class TreesPredictor(Predictor):
         return {find_column(name, list(frame)): found[:, k] for k, name in enumerate(self.equation.encoding.names)}
 
     def _filled(self, frame: pd.DataFrame) -> Floats:
-        assert self.equation.trees
         values = _features(self.equation.encoding, frame)
         for column, name in zip(values.T, self.equation.encoding.names, strict=True):
             column[np.isnan(column)] = self.equation.trees.fills.get(name, np.nan)
@@ -108,7 +106,7 @@ class Growing(Recipe):
         whole = [column for column in encoding.names if column not in text_columns and not frame[column].hasnans]
         fills = {key: float(each) for key, each in simple("simple", frame[whole], cases.weight, None).fills.items()}
         grown = Trees.of(learner.kind, booster.model_to_string(), fills)
-        equation = Equation("logit", (), text_columns, encoding, trees=grown)
+        equation = TreesEquation(grown, text_columns=text_columns, encoding=encoding)
         account = (
             f"There {'is' if trees == 1 else 'are'} {counted(trees, 'tree')}"
             f"{'' if fold is None else ', a number tuned by an inner cross-validation,'} "
@@ -140,21 +138,22 @@ class Growing(Recipe):
         return TreesPredictor(summary, equation)
 
 
-def from_frozen(model: FrozenModel, settings: ModelSettings) -> TreesPredictor:
-    assert model.equation.trees
-    summary, name = equations.from_frozen(model, settings).summary, NAMES[model.equation.trees.kind]
-    glm = summary.description
-    description = replace(
-        glm,
-        phrase=f"{name}, {glm.detail} and not refitted here",
+def from_frozen(model: FrozenModel, equation: TreesEquation, settings: ModelSettings) -> TreesPredictor:
+    name, origin, columns = NAMES[equation.trees.kind], fitted_earlier(model), equation.formula.in_full
+    description = frozen_description(
+        model,
+        settings,
+        origin,
+        "trees",
+        phrase=f"{name}, {origin} and not refitted here",
         label=f"frozen {name.removeprefix('a ')}",
         family=f"{name.capitalize()}, frozen",
-        account=glm.account.replace("coefficients", "trees"),
-        method=f"was {name} on {summary.source}, {glm.detail} and then frozen. Nothing was refitted.",
+        method=f"was {name} on {columns}, {origin} and then frozen. Nothing was refitted.",
         held_elsewhere="where the frozen trees can be had",
         fills=TAKES_GAPS,
     )
-    return TreesPredictor(replace(summary, description=description, link=""), model.equation)
+    summary = ModelSummary(name=settings.name, source=columns, description=description, is_fitted=False)
+    return TreesPredictor(summary, equation)
 
 
 def _parameters(learner: Learner, cases: Cases, columns: int) -> dict[str, Any]:

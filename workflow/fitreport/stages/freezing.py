@@ -1,7 +1,5 @@
 """The frozen files of a run's models."""
 
-from dataclasses import replace
-
 from msgspec import UNSET
 
 from fitreport import artifacts
@@ -34,7 +32,7 @@ def frozen_files(job: Job, findings: Evaluation) -> dict[str, str]:
             positive_when="at_or_above" if job.read(declared.DECISION).inclusive else "above",
             cases=sized.cases,
             events=sized.events,
-            equation=replace(equation, durations=durations) if durations else equation,
+            equation=equation.with_changes(durations=durations or UNSET),
             parent_sha256=artifacts.digest(parent.encode()) if parent else UNSET,
             horizon=findings.data.horizon or UNSET,
             reading=reading if reading != Reading() else came_frozen.reading if came_frozen else UNSET,

@@ -16,7 +16,7 @@ from fitreport.models.protocols import Recipe
 from fitreport.settings import ModelSettings
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.cases import Cases
-from fitreport.stored.frozen import Equation, FrozenTerm
+from fitreport.stored.equations import FrozenTerm, GlmEquation
 
 MOST_REPEATED_ROWS = 2_000_000
 
@@ -52,11 +52,12 @@ def encoding_of(formula: Formula, frame: pd.DataFrame, cases: Cases) -> Encoding
 
 def equation_of(
     encoding: Encoding, frame: pd.DataFrame, link: str, kept: Ints, centre: Floats, coefficients: Floats
-) -> Equation:
+) -> GlmEquation:
     """The last two are of the `kept` columns of the encoding."""
     every = np.stack([np.zeros(len(encoding.names)), np.isin(encoding.names, encoding.formula.offsets)])
     every[:, kept] = centre, coefficients
-    return Equation(link, tuple(map(FrozenTerm, encoding.names, *every.tolist())), text_columns_of(frame), encoding)
+    terms = tuple(map(FrozenTerm, encoding.names, *every.tolist()))
+    return GlmEquation(link, terms, text_columns=text_columns_of(frame), encoding=encoding)
 
 
 def text_columns_of(frame: pd.DataFrame) -> dict[str, tuple[str, ...]]:

@@ -190,8 +190,18 @@ class Config(Section):
         return self.threshold if own is None else own
 
     def as_written(self) -> dict[str, Any]:
-        """Plain values that load to the same config, with the defaults filled in."""
-        return self.model_dump(mode="json", exclude_none=True)
+        """Plain values that load to the same config, with the defaults filled in for the keys that apply."""
+        holdout, folds = self.data.holdout, self.cross_validation
+        has_set_split = (holdout and not holdout.fraction) or (folds and (folds.column or folds.forward))
+        of_splits = self.data.idle_keys(
+            split_clusters=has_set_split and self.data.cluster is not False,
+            unseen_levels=holdout or any(model.frozen for model in self.models.values()),
+        )
+        not_shown = self.idle_keys(when_inconclusive=self.checks) | {
+            "data": self.data.not_shown | of_splits,
+            "models": {name: model.not_shown for name, model in self.models.items()},
+        }
+        return self.model_dump(mode="json", exclude_none=True, exclude=not_shown)
 
 
 def parent_of(name: str, models: dict[str, Model]) -> str | None:

@@ -1,6 +1,7 @@
 """The keys under `data`: the file, and how to read it."""
 
 import re
+from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
@@ -9,6 +10,11 @@ from fitreport.config.schema.values import Duration, Labels, Name, Section
 
 QUERY_NAME = "query.parquet"
 """Stands for `data.path` where the data is a query's result."""
+PARQUET_SUFFIXES = {".parquet", ".pq"}
+PACKAGE_SUFFIXES = {".dta", ".sav", ".zsav", ".por", ".sas7bdat", ".xpt"}
+"""Of the files of Stata, SPSS and SAS."""
+# Without .xls, as many such a file is really text.
+WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".ods"}
 HOURS = r"^[1-9][0-9]{0,3} ?(hour|minute)s?$"
 Hours = Annotated[str, StringConstraints(pattern=HOURS)]
 
@@ -183,6 +189,13 @@ class Data(Section):
         """The paths that ingestion reads, by role."""
         paths = {"data": self.path, "holdout": self.holdout.path if self.holdout else None, "catalog": self.catalog}
         return {role: path for role, path in paths.items() if path is not None}
+
+    @property
+    def not_shown(self) -> dict[str, Any]:
+        """The defaults that say nothing of files of this kind."""
+        suffixes = {PurePath(path).suffix.lower() for role, path in self.files.items() if role != "catalog"}
+        may_be_text = suffixes - PARQUET_SUFFIXES - PACKAGE_SUFFIXES - WORKBOOK_SUFFIXES
+        return self.idle_keys(pad_short_rows=may_be_text, value_labels=suffixes & PACKAGE_SUFFIXES)
 
     @model_validator(mode="before")
     @classmethod

@@ -1,6 +1,6 @@
 """The keys that say what is judged and how: models, thresholds, costs, resampling and grades."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, WithJsonSchema, model_validator
 
@@ -133,6 +133,14 @@ class Model(Section):
     @property
     def is_fitted(self) -> bool:
         return bool(self.recalibrate) or not self.is_given
+
+    @property
+    def not_shown(self) -> dict[str, Any]:
+        """The defaults that say nothing of this kind of model."""
+        is_glm = self.formula and not self.learner
+        is_by_method = is_glm and not (self.coefficients or self.penalty)
+        of_trees = self.settings.idle_keys(learning_rate=self.learner == "boosting") if self.settings else {}
+        return self.idle_keys(link=is_glm, method=is_by_method, direction=self.score) | {"settings": of_trees}
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:

@@ -46,3 +46,8 @@ class Section(BaseModel):
         use_attribute_docstrings=True,
         defer_build=True,
     )
+
+    def idle_keys(self, **applies: object) -> dict[str, Any]:
+        """Those of these keys that do not apply and are at their defaults, as `model_dump` takes them to exclude."""
+        fields = type(self).model_fields
+        return {key: True for key in applies if not applies[key] and getattr(self, key) == fields[key].default}

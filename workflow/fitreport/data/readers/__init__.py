@@ -9,6 +9,7 @@ from typing import Protocol, runtime_checkable
 import pyarrow as pa
 
 from fitreport.config.schema import Data
+from fitreport.config.schema.data import PACKAGE_SUFFIXES, PARQUET_SUFFIXES
 from fitreport.data.cells import Cells
 from fitreport.data.limits import check_width
 from fitreport.errors import InputError, nearest
@@ -17,7 +18,6 @@ from fitreport.formula.left_side import LeftSide
 from fitreport.formula.names import listed, plain
 
 _NOT_READ = {".rds", ".rdata", ".rda", ".json", ".jsonl", ".zip", ".bz2", ".xz", ".7z", ".feather", ".numbers", ".pdf"}
-_PACKAGES = {".dta", ".sav", ".zsav", ".por", ".sas7bdat", ".xpt"}
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -88,12 +88,12 @@ def _reader(data: Data, suffix: str, start: bytes, parquet: bytes, outcome: Left
     """Imports are late, so that a run pays only for its own format. Many an .xls is really text, so bytes decide."""
     if suffix in _NOT_READ:
         raise InputError(f"{suffix} files cannot be read. Unpack it, or save the table as CSV, Excel or Parquet.")
-    if start == b"PAR1" or suffix in (".parquet", ".pq"):
+    if start == b"PAR1" or suffix in PARQUET_SUFFIXES:
         from fitreport.data.readers.parquet import Parquet
 
         _refuse_layout_keys(data)
         return Parquet(data, parquet)
-    if suffix in _PACKAGES:
+    if suffix in PACKAGE_SUFFIXES:
         from fitreport.data.readers.statistical_files import Package
 
         _refuse_layout_keys(data)

@@ -110,7 +110,7 @@ class Limit:
     def text(self) -> str:
         parts = {"at_least": self.at_least, "at_most": self.at_most, "worse_than_baseline_by_at_most": self.loss}
         rule = " and ".join(f"{key} {value:.12g}" for key, value in parts.items() if value is not None)
-        return f"{self.gap} {rule}".strip() + f" for {self.column}" * bool(self.column)
+        return f"{self.gap} {rule}".strip() + (f" for {self.column}" if self.column else "")
 
 
 @dataclass(frozen=True, kw_only=True)

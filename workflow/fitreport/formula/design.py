@@ -47,7 +47,7 @@ def design_matrix(encoding: Encoding, frame: pd.DataFrame, rows: Ints) -> Floats
 
 
 def scorable(encoding: Encoding, frame: pd.DataFrame) -> Bools:
-    """True for each row that has no gap, no level which the encoding did not learn, and no undefined term."""
+    """True for each row that has no missing value, no level which the encoding did not learn, and no undefined term."""
     mask = frame.notna().all(axis=1).to_numpy(copy=True)
     if mask.any():
         bad = np.zeros(np.count_nonzero(mask), bool)

@@ -160,7 +160,7 @@ class Evaluator:
         return Category(np.where(holds, yes.positions(labels), no.positions(labels)), labels)
 
     def _as_numeric(self, node: ast.Call, operand: ast.expr) -> Floats:
-        """Of a factor, R gives each level's position."""
+        """R's as.numeric, which turns a factor into the positions of its levels."""
         value = self._value(operand)
         if not isinstance(value, Category) or value.is_column:
             return self._as_number(operand, value)

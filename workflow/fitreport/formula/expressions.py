@@ -2,7 +2,7 @@
 
 import ast
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from fitreport.errors import InputError
 from fitreport.formula.bases import check_options
@@ -10,7 +10,7 @@ from fitreport.formula.categories import check_cut
 from fitreport.formula.functions import BASES, OPERATORS, arguments, called, constant
 from fitreport.formula.grammar import Reader
 from fitreport.formula.limits import MAX_TOKENS_IN_FACTOR
-from fitreport.formula.names import quoted
+from fitreport.formula.names import find_column, quoted
 from fitreport.formula.tokens import Token, tokenise
 
 
@@ -34,6 +34,12 @@ def is_comparison(tree: ast.expr) -> bool:
 def columns_in(tree: ast.expr) -> list[ast.Name]:
     """The nodes that name columns. Refuses any syntax that is not on the list."""
     return list(_columns(tree, outermost=True))
+
+
+def columns_of(factors: Iterable[str], spellings: Sequence[str]) -> list[str]:
+    """The distinct columns that these factors use, each as `spellings` has it."""
+    names = (node.id for factor in factors for node in columns_in(tree_of(factor)))
+    return list(dict.fromkeys(find_column(name, spellings) for name in names))
 
 
 def _columns(node: ast.expr, outermost: bool = False) -> Iterator[ast.Name]:

@@ -49,8 +49,8 @@ def learn(formula: Formula, frame: pd.DataFrame, rows: Ints, orders: Mapping[str
     _check_width(formula, blocks, suffixes)
 
     label = _labels(formula)
-    names, terms = [INTERCEPT] * formula.intercept, [INTERCEPT] * formula.intercept
-    products: list[tuple[Part, ...]] = [()] * formula.intercept
+    names, terms = ([INTERCEPT], [INTERCEPT]) if formula.intercept else ([], [])
+    products: list[tuple[Part, ...]] = [()] if formula.intercept else []
     for term, term_blocks in zip(formula.terms, blocks, strict=True):
         for block in term_blocks:
             choices = [

@@ -30,11 +30,11 @@ def find_column(name: str, columns: Sequence[str]) -> str:
     """The column so named, or else the only one that differs just in letter case, spacing or unseen characters."""
     if name in columns:
         return name
-    alike = {column for column in columns if plain(column) == plain(name)}
-    if len(alike) == 1:
-        return alike.pop()
-    if alike:
-        raise InputError(f"'{name}' may be any of the columns {listed(sorted(alike))}. Spell it exactly.")
+    matching = {column for column in columns if plain(column) == plain(name)}
+    if len(matching) == 1:
+        return matching.pop()
+    if matching:
+        raise InputError(f"'{name}' may be any of the columns {listed(sorted(matching))}. Spell it exactly.")
     hint = nearest(name, columns) or f" The columns are {listed(columns, 20)}."
     raise InputError(f"there is no column '{name}'.{hint}")
 

@@ -27,7 +27,7 @@ def left_side_of(text: str) -> LeftSide | None:
 
 
 def left_text(text: str) -> str:
-    """As written. Empty where there is none."""
+    """The formula's left side as written, or the empty string if it has none."""
     left, right, _ = _sides(text)
     return "" if left is None else text[: text.rindex(right)].rstrip().removesuffix("~").strip()
 

@@ -24,12 +24,12 @@ class Formula:
 
     @property
     def in_full(self) -> str:
-        """For readers: the right side, with the columns in place of any dot. Indicators of gaps are not its own."""
+        """The right side for readers, with the columns in place of any dot, and no indicators of missing values."""
         if not DOT.search(self.text):
             return self.text
         terms = [":".join(term) for term in self.terms if not term[0].startswith("`missing(")]
-        rest = f" + {len(terms) - MOST_NAMED:,} more terms" * (len(terms) > MOST_NAMED + 1)
-        return " + ".join(terms[:MOST_NAMED] if rest else terms) + rest + " - 1" * (not self.intercept)
+        rest = f" + {len(terms) - MOST_NAMED:,} more terms" if len(terms) > MOST_NAMED + 1 else ""
+        return " + ".join(terms[:MOST_NAMED] if rest else terms) + rest + ("" if self.intercept else " - 1")
 
     @property
     def factors(self) -> tuple[str, ...]:

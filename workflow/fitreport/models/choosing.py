@@ -22,12 +22,12 @@ class Problem:
     likelihood: Likelihood
     weight: Floats
     cases: Cases
-    """Those of one completion."""
+    """The cases of one completion."""
     together: Floats
     """How much of each row's weight is copies of one case, which no inner split may part."""
     names: Sequence[str]
     terms: Sequence[Ints]
-    """The columns of each."""
+    """The columns of each term."""
     holders: Sequence[Sequence[int]]
     """For each term, those that contain it."""
 
@@ -50,7 +50,7 @@ class Chooser(Protocol):
     needs_full_rank: bool
 
     def choose(self, problem: Problem, random: np.random.Generator, in_full: bool = False) -> Choice:
-        """`in_full` is for the reported fit."""
+        """Chooses the coefficients. `in_full` asks for the precision and the detail of the reported fit."""
 
 
 @dataclass(frozen=True)

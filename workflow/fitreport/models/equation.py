@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fitreport import formula
-from fitreport.formula.expressions import columns_in, tree_of
+from fitreport.formula.expressions import columns_in, columns_of, tree_of
 from fitreport.formula.names import find_column, quoted
 from fitreport.models.design import Design
 from fitreport.models.imputation import FILLS, filled
@@ -80,7 +80,7 @@ def reference_levels(equation: Equation) -> dict[str, str]:
     marks = map(quoted, equation.imputation.indicators if equation.imputation else ())
     passed_over = {*equation.formula.offsets, *marks}
     for factor in (each for each in equation.formula.factors if each not in passed_over):
-        for name in (find_column(node.id, equation.formula.columns) for node in columns_in(tree_of(factor))):
+        for name in columns_of([factor], equation.formula.columns):
             found[name] = found.get(name) or equation.encoding.levels.get(factor, ("",))[0]
     return found
 

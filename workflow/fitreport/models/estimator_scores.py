@@ -29,7 +29,7 @@ class EstimatorScores(Predictor):
 def from_predictions(
     given: Predictions | None, settings: ModelSettings, rows: Rows, unused: pd.DataFrame
 ) -> tuple[EstimatorScores, pd.DataFrame, pd.DataFrame]:
-    """With its frames of the rows in use and of the others. `unused` holds the estimator's columns on the latter."""
+    """Returns the predictor, and its frames of the used and unused rows. `unused` has the latter's own columns."""
     if given is None:
         raise InputError("an `estimator` is a Python object, so only fitreport.run and fitreport.tables can take one.")
     if len(given.rank) != len(rows.cases) or (given.unused_places or [-1])[-1] >= len(unused):

@@ -17,7 +17,7 @@ POINTS, MOST_MARKS = 200, 300
 def fitted_curve(
     fitted: Fitted, encoding: formula.Encoding, frame: pd.DataFrame, cases: Cases, level: float
 ) -> FittedCurve | None:
-    """None for a formula such as C(x), which has no value between the observed ones."""
+    """The fitted curve and its band. None for a formula such as C(x), which has no value between the observed ones."""
     [name] = frame.columns
     x = frame[name].to_numpy()
     grid = np.linspace(x.min(), x.max(), POINTS)

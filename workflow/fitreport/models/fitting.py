@@ -50,7 +50,7 @@ class Matrix:
 
 
 def without_offsets(encoding: Encoding, values: Floats) -> tuple[Matrix, Bools]:
-    """With their sum set apart; and which of the encoding's columns are left."""
+    """Returns the matrix with its offsets summed and set apart, and which of the encoding's columns are left in it."""
     reach = np.maximum(values.max(axis=0, initial=0), -values.min(axis=0, initial=0))
     if (is_extreme := (reach > LARGEST) | ((reach > 0) & (reach < 1 / LARGEST))).any():
         raise InputError(
@@ -113,7 +113,7 @@ def fit_model(matrix: Matrix, cases: Cases, settings: ModelSettings, firth: bool
         infinite, alert = _separation(matrix, basis, likelihood, fit.separated, settings.name)
         alerts.insert(0, alert)
     deviance = glm.deviance(likelihood, cases, fit.coefficients)
-    null = glm.null_deviance(cases) if matrix.offset is None else glm.offset_deviance(likelihood, cases)
+    null = glm.null_deviance(likelihood, cases)
     slopes = free_predictors(design, cases).shape[1]
     per_parameter = cases.rarer / slopes if slopes else np.inf
     ratio, statistic = None, max(null - deviance, 0.0)
@@ -128,7 +128,7 @@ def fit_model(matrix: Matrix, cases: Cases, settings: ModelSettings, firth: bool
         description=glm_description(matrix.formula, settings.link, firth, cases.independent, matrix.offset is not None),
         source=matrix.formula,
         link=settings.link,
-        coefficients=_coefficients(matrix, basis, design, infinite, cases, settings.level),
+        coefficients=_coefficients(matrix, design, infinite, cases, settings.level),
         parameters=len(basis.kept),
         events_per_parameter=per_parameter,
         likelihood_ratio=ratio,
@@ -155,7 +155,7 @@ def glm_description(terms: str, link: str, firth: bool, independent: bool, has_o
         method=f"was a binomial generalised linear model with the {link} link and the terms {terms} "
         f"({method}, with {errors}).",
         about_kind="A model fitted here is a binomial regression, judged against chance by a test.",
-        remark=joined(FIRTH * firth, OFFSET * has_offset),
+        remark=joined(FIRTH if firth else "", OFFSET if has_offset else ""),
     )
 
 
@@ -172,15 +172,15 @@ def _widest_category(matrix: Matrix, basis: OrthogonalBasis) -> Ints | None:
 
 
 def _coefficients(
-    matrix: Matrix, basis: OrthogonalBasis, design: Design, infinite: Bools, cases: Cases, level: float
+    matrix: Matrix, design: Design, infinite: Bools, cases: Cases, level: float
 ) -> tuple[Coefficient, ...]:
-    to_original, z = basis.to_original, critical_value(level, cases)
+    to_original, z = design.basis.to_original, critical_value(level, cases)
     estimates = to_original @ design.coefficients
     with np.errstate(invalid="ignore"):
         errors = np.sqrt(np.vecdot(to_original @ design.covariance, to_original))
     found = {}
     for column, estimate, error, runs_away in zip(
-        basis.kept, estimates.tolist(), errors.tolist(), infinite, strict=True
+        design.basis.kept, estimates.tolist(), errors.tolist(), infinite, strict=True
     ):
         name = matrix.names[column]
         if runs_away:

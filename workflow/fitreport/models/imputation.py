@@ -1,4 +1,4 @@
-"""Filling gaps: what is learnt from the rows for that, and how it is applied to any others."""
+"""Imputation: what is learnt from the training rows to fill missing values, and how it fills those of any rows."""
 
 import ast
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from fitreport.data.cells import as_number
 from fitreport.data.cohort import MISSING
 from fitreport.errors import InputError
 from fitreport.formula import Encoding
-from fitreport.formula.expressions import columns_in, tree_of
+from fitreport.formula.expressions import columns_of, tree_of
 from fitreport.formula.functions import called
 from fitreport.formula.names import find_column
 from fitreport.stats import aliasing, chained
@@ -34,7 +34,10 @@ FILLS = {
 def simple(
     method: Literal["simple", "indicator", "multiple"], frame: pd.DataFrame, weight: Floats, like: Imputation | None
 ) -> Imputation:
-    """`like` is the reported one, for a refit. A column with no value keeps its fill, and so drops out as constant."""
+    """Learns each column's median or commonest level.
+
+    A refit passes the reported fit's imputation as `like`. A column with no value keeps that fill, and so is constant.
+    """
     fills: dict[str, float | str] = dict(like.fills) if like else {}
     for name, column in frame.items():
         present = column.notna().to_numpy() & (weight > 0)
@@ -47,14 +50,14 @@ def simple(
             fills[name] = MISSING
         else:
             fills[name] = column.cat.categories[np.bincount(column.cat.codes[present], weight[present]).argmax()]
-    gappy = (str(name) for name, column in frame.items() if column.dtype == np.float64 and column.hasnans)
-    return Imputation(method, fills, tuple(gappy) if method == "indicator" else ())
+    incomplete = (str(name) for name, column in frame.items() if column.dtype == np.float64 and column.hasnans)
+    return Imputation(method, fills, tuple(incomplete) if method == "indicator" else ())
 
 
 def multiple(
     frame: pd.DataFrame, outcome: Bools, weight: Floats, draws: int, random: np.random.Generator
 ) -> tuple[Moments, list[pd.DataFrame]]:
-    """The rows completed so many times with the outcome's help, and what fills the gaps of new rows without it."""
+    """Returns the moments that fill new rows without their outcome, and `draws` completions of these rows with it."""
     levels = {
         str(name): () if column.dtype == np.float64 else tuple(column.cat.remove_unused_categories().cat.categories)
         for name, column in frame.items()
@@ -84,12 +87,12 @@ def multiple(
 def aliased_columns(encoding: Encoding, design: Floats, frame: pd.DataFrame) -> list[int]:
     """The design's columns that earlier ones determine wherever `frame` has their values.
 
-    Filled gaps would blur that, and such a column would get a coefficient from the errors of the filling alone.
+    Filled values would blur that, and such a column would get a coefficient from the errors of the filling alone.
     """
     values, names = design.copy(), list(frame.columns)
     for column, parts in zip(values.T, encoding.products, strict=True):
-        own = {find_column(node.id, names) for part in parts for node in columns_in(tree_of(part.factor))}
-        column[frame[list(own)].isna().any(axis=1).to_numpy(bool)] = np.nan
+        own = columns_of((part.factor for part in parts), names)
+        column[frame[own].isna().any(axis=1).to_numpy(bool)] = np.nan
     usable = np.flatnonzero(~np.isin(encoding.names, encoding.formula.offsets) & ~np.isnan(values).all(axis=0))
     # With no intercept, columns that add up to a constant are what stands in for one.
     found = aliasing.relations(values[:, usable])
@@ -97,7 +100,7 @@ def aliased_columns(encoding: Encoding, design: Floats, frame: pd.DataFrame) -> 
 
 
 def filled(imputation: Imputation, frame: pd.DataFrame, encoding: Encoding | None = None) -> pd.DataFrame:
-    """With a column for each indicator. The frame's own may be spelt in another case."""
+    """The frame with its missing values filled, and a column for each indicator. Its names may differ in case."""
     own = {name: find_column(name, list(frame.columns)) for name in imputation.fills}
     frame = pd.DataFrame({name: frame[spelt] for name, spelt in own.items()}, frame.index, copy=False)
     if moments := imputation.moments:
@@ -114,14 +117,14 @@ def filled(imputation: Imputation, frame: pd.DataFrame, encoding: Encoding | Non
 
 
 def _at_levels(found: pd.DataFrame, frame: pd.DataFrame, encoding: Encoding) -> pd.DataFrame:
-    """Where the formula takes a column of numbers as a category, each gap gets the level nearest to its prediction."""
+    """Where the formula takes numbers as a category, a missing one gets the level nearest its prediction."""
     for factor, labels in encoding.levels.items():
         tree, levels = tree_of(factor), np.array([as_number(label) for label in labels], float)
         if isinstance(tree, ast.Call) and called(tree) == "C" and isinstance(inner := tree.args[0], ast.Name):
             name = find_column(inner.id, list(frame.columns))
             if frame[name].dtype == np.float64 and not np.isnan(levels).any():
-                gap = frame[name].isna().to_numpy()
-                found.loc[gap, name] = levels[np.abs(found[name].to_numpy()[gap, None] - levels).argmin(axis=1)]
+                missing = frame[name].isna().to_numpy()
+                found.loc[missing, name] = levels[np.abs(found[name].to_numpy()[missing, None] - levels).argmin(axis=1)]
     return found
 
 
@@ -152,14 +155,16 @@ def _as_numbers(frame: pd.DataFrame, levels: dict[str, tuple[str, ...]]) -> Floa
 
 
 def _with_numbers(frame: pd.DataFrame, levels: dict[str, tuple[str, ...]], values: Floats) -> pd.DataFrame:
-    """Its gaps taken from `values`. A category's takes the level with the highest."""
+    """The frame with its missing values taken from `values`. A category takes the level whose indicator is highest."""
     columns = {}
     for (name, own), block in zip(levels.items(), _blocks(levels), strict=True):
-        gap = frame[name].isna().to_numpy()
+        missing = frame[name].isna().to_numpy()
         if own:
             column = _knowing(frame[name], own)
             likeliest = column.cat.categories.get_indexer(own)[values[:, block].argmax(axis=1)]
-            columns[name] = pd.Categorical.from_codes(np.where(gap, likeliest, column.cat.codes), dtype=column.dtype)
+            columns[name] = pd.Categorical.from_codes(
+                np.where(missing, likeliest, column.cat.codes), dtype=column.dtype
+            )
         else:
-            columns[name] = np.where(gap, values[:, block[0]], frame[name])
+            columns[name] = np.where(missing, values[:, block[0]], frame[name])
     return pd.DataFrame(columns, frame.index)

@@ -26,7 +26,7 @@ SUSPECT = 0.5
 def influence_of(
     design: Design, names: Sequence[str], cases: Cases, test: Test | None, settings: ModelSettings
 ) -> Influence | None:
-    """None unless the rows together move a coefficient by over its standard error, or turn the verdict on chance."""
+    """The few rows that together move a coefficient by over its standard error, or turn the verdict on chance."""
     to_original, likelihood = design.basis.to_original, design.likelihood(cases.outcome)
     errors = np.sqrt(np.vecdot(to_original @ design.covariance, to_original).clip(1e-300))
     places, cooks = _suspects(design, cases, to_original / errors[:, None])
@@ -57,19 +57,20 @@ def influence_of(
 
 
 def without(cases: Cases, places: Ints) -> Floats:
-    """The weights."""
+    """The cases' weights once these rows are left out. A row with a frequency weight loses one case."""
     weight = cases.weight.copy()
     weight[places] -= weight[places] if cases.weighting == "sampling" else 1
     return weight
 
 
 def _suspects(design: Design, cases: Cases, in_errors: Floats) -> tuple[Ints, float]:
-    """With the largest Cook's distance. `in_errors` turns a step into each coefficient's, over its standard error."""
+    """Returns the rows that move a coefficient most, and the largest Cook's distance among them.
+
+    `in_errors` turns a step on the design's columns into each coefficient's move, in its standard errors.
+    """
     likelihood = design.likelihood(cases.outcome)
-    eta, bread = (
-        likelihood.predictor(design.coefficients),
-        glm.inverse_information(likelihood, cases, design.coefficients),
-    )
+    eta = likelihood.predictor(design.coefficients)
+    bread = glm.inverse_information(likelihood, cases, design.coefficients)
     own = cases.weight if cases.weighting == "sampling" else 1.0
     reach = np.vecdot(design.columns @ bread, design.columns)
     leverage = (own * LINKS[design.link].information(eta) * reach).clip(0, 1 - 1e-6)
@@ -84,11 +85,12 @@ def _suspects(design: Design, cases: Cases, in_errors: Floats) -> tuple[Ints, fl
 
 
 def _p_value(design: Design, rest: Cases, fit: Floats, test: Test, seed: int) -> float:
-    """Of the same test against chance, on the other rows."""
+    """The p-value of the same test against chance, on the rows that are left."""
     keep = rest.weight > 0
     ratio, cases = None, rest.take(keep)
     if test.name == "likelihood-ratio test":
-        statistic = glm.null_deviance(cases) - glm.deviance(design.likelihood(rest.outcome), rest, fit)
+        likelihood = design.likelihood(rest.outcome)
+        statistic = glm.null_deviance(likelihood, cases) - glm.deviance(likelihood, rest, fit)
         ratio = Test(test.name, statistic, test.df, chi_square_p(statistic, test.df))
     offset = None if design.offset is None else design.offset[keep]
     smaller = replace(design, columns=design.columns[keep], has_intercept=False, coefficients=fit, offset=offset)
@@ -97,11 +99,8 @@ def _p_value(design: Design, rest: Cases, fit: Floats, test: Test, seed: int) ->
 
 def in_words(found: Influence, names_rows: bool) -> str:
     is_one = found.count == 1
-    who = (
-        f"row{'s' * (len(found.rows) > 1)} {listed(map(str, found.rows))}"
-        if names_rows
-        else counted(found.count, "row")
-    )
+    rows = f"{'rows' if len(found.rows) > 1 else 'row'} {listed(map(str, found.rows))}"
+    who = rows if names_rows else counted(found.count, "row")
     before = f"the coefficient of {found.term}, {significant(found.estimate)},"
     moved = f"{before} has no finite estimate"
     if np.isfinite(found.without):

@@ -20,10 +20,10 @@ MOST_WRITTEN_OUT = 1_000_000
 
 @dataclass(frozen=True)
 class MultipleImputation(Pipeline):
-    """If those cases shared a draw, the imputations would differ too much, and Rubin's errors would be too large."""
+    """If the cases of one row shared a draw, the imputations would differ too much, and inflate Rubin's errors."""
 
     def fit(self, frame: pd.DataFrame, cases: Cases) -> EquationPredictor:
-        places, written = _with_gaps_written_out(frame, cases)
+        places, written = _incomplete_written_out(frame, cases)
         fitted, first = super().fit(frame.iloc[places], written), np.searchsorted(places, np.arange(len(cases)))
         if len(written) == len(cases) or (design := fitted.design) is None:
             return fitted
@@ -31,7 +31,7 @@ class MultipleImputation(Pipeline):
         return replace(fitted, design=replace(design, columns=design.columns[first], levels=levels, offset=offset))
 
     def refitter(self, frame: pd.DataFrame, cases: Cases) -> Callable[[Floats], Refit]:
-        places, written = _with_gaps_written_out(frame, cases)
+        places, written = _incomplete_written_out(frame, cases)
         inner, first = super().refitter(frame.iloc[places], written), np.searchsorted(places, np.arange(len(cases)))
 
         def refit(weight: Floats) -> Refit:
@@ -55,14 +55,15 @@ class MultipleImputation(Pipeline):
         return np.where(pieces[places] > 1, drawn, even)
 
 
-def _with_gaps_written_out(frame: pd.DataFrame, cases: Cases) -> tuple[Ints, Cases]:
-    has_gap = frame.isna().any(axis=1).to_numpy(bool)
-    if cases.weighting == "frequency" and (count := cases.weight @ has_gap) > max(MOST_WRITTEN_OUT, 2 * has_gap.sum()):
+def _incomplete_written_out(frame: pd.DataFrame, cases: Cases) -> tuple[Ints, Cases]:
+    is_incomplete = frame.isna().any(axis=1).to_numpy(bool)
+    count = cases.weight @ is_incomplete
+    if cases.weighting == "frequency" and count > max(MOST_WRITTEN_OUT, 2 * is_incomplete.sum()):
         raise InputError(
             f"`impute: multiple` draws for each case, and the rows with gaps count {count:,.0f}. The limit is "
             f"{MOST_WRITTEN_OUT:,}. Use `impute: indicator`."
         )
-    return written_out(cases, np.inf, has_gap)
+    return written_out(cases, np.inf, is_incomplete)
 
 
 RECIPE = MultipleImputation

@@ -1,4 +1,4 @@
-"""A GLM with more to learn than its coefficients: what fills its gaps, and its penalty or its terms."""
+"""A GLM with more to learn than its coefficients: what fills missing values, and its penalty or its terms."""
 
 import zlib
 from collections.abc import Callable
@@ -31,7 +31,7 @@ from fitreport.stats.threshold_counts import ThresholdCounts
 from fitreport.stored.equations import Imputation
 
 IMPUTATIONS = 20
-FEW_GAPS = 20
+FEW_MISSING = 20
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class _Rows:
         if self.chooser and not formula.intercept:
             raise InputError("`penalty` and `select` need an intercept. Remove the 0 or -1 from the formula.")
         self.simple = None
-        # An indicator takes up whatever fills its gaps, so such a model is refitted like any other GLM.
+        # An indicator takes up whatever value is filled in, so such a model is refitted like any other GLM.
         self.is_plain = settings.imputes_by_default and not self.chooser
         if settings.impute and formula.columns:
             self.simple = imputation.simple(settings.impute, frame, cases.weight, None)
@@ -73,7 +73,7 @@ class _Rows:
             values[:, self.aliased] = 0
         self.matrix, self.free = without_offsets(self.encoding, values)
         self.basis = OrthogonalBasis.of(self.matrix.values, cases.weight)
-        self.has_gaps = self.simple is not None and bool(frame.isna().any(axis=None))
+        self.has_missing = self.simple is not None and bool(frame.isna().any(axis=None))
 
     def predictor(self) -> EquationPredictor:
         settings, cases, random = self.settings, self.cases, self._random(self.cases.weight)
@@ -85,7 +85,7 @@ class _Rows:
             )
         else:
             fitted = fit_model(scored, cases, settings, settings.method == "firth")
-            fitted = reported.pooled(fitted, scored, completed, cases, settings) if len(completed) > 1 else fitted
+            fitted = reported.pooled(fitted, completed, cases, settings) if len(completed) > 1 else fitted
             kept, centre, coefficients = fitted.basis.kept, fitted.basis.centre, fitted.centred_coefficients
             summary, design = fitted.summary, fitted.design
         equation = equation_of(
@@ -129,19 +129,19 @@ class _Rows:
     def _imputed(
         self, weight: Floats, draws: int, random: np.random.Generator
     ) -> tuple[Imputation | None, Matrix, list[Matrix]]:
-        """What fills gaps; all the rows as that fills them; and each completion of those with weight, to fit to."""
+        """Returns the imputation, all the rows as it fills them, and each completion of the rows that have weight."""
         used, cases, learnt, scored = weight > 0, self.cases, self.simple, self.matrix
         is_reported = weight is cases.weight
-        if learnt and learnt.method == "multiple" and (self.has_gaps or is_reported):
+        if learnt and learnt.method == "multiple" and (self.has_missing or is_reported):
             training = self.frame[used]
             empty = [name for name, column in training.items() if column.isna().all()]
             training = training.assign(**{name: self.plain[name][used] for name in empty})
-            draws = draws if self.has_gaps else 1
+            draws = draws if self.has_missing else 1
             moments, frames = imputation.multiple(training, cases.outcome[used], weight[used], draws, random)
             learnt = replace(learnt, moments=moments)
             scored = self._matrix(imputation.filled(learnt, self.frame, self.encoding), cases.row)
             return learnt, scored, [self._matrix(each, cases.row[used]) for each in frames]
-        if learnt and self.has_gaps and not (is_reported or self.is_plain):
+        if learnt and self.has_missing and not (is_reported or self.is_plain):
             learnt = imputation.simple(learnt.method, self.frame, weight, learnt)
             scored = self._matrix(imputation.filled(learnt, self.frame), cases.row)
         offset = None if scored.offset is None else scored.offset[used]
@@ -154,14 +154,14 @@ class _Rows:
 
     @cached_property
     def _terms(self) -> dict[str, set[str]]:
-        """Those that have coefficients, with their factors."""
+        """The terms that have coefficients, each with its factors."""
         columns = zip(self.encoding.terms, self.encoding.products, self.free, strict=True)
         return {term: {part.factor for part in parts} for term, parts, is_free in columns if parts and is_free}
 
     def _chosen(
         self, completed: list[Matrix], weight: Floats, random: np.random.Generator, in_full: bool = False
     ) -> tuple[Choice, Ints, Floats, Floats]:
-        """With the columns that could have a coefficient, their centres, and their coefficients in their own units."""
+        """Returns the choice, the columns that could have a coefficient, their centres and unscaled coefficients."""
         assert self.chooser is not None
         cases = weighted(self.frame[[]], self.cases, weight)[1]
         values, stacked = np.vstack([each.values for each in completed]), np.tile(cases.weight, len(completed))
@@ -192,7 +192,7 @@ class _Rows:
 
     def _complete_cases(self) -> CompleteCases | None:
         whole = self.frame.notna().all(axis=1).to_numpy()
-        if not self.has_gaps or not (cases := self.cases.take(whole)).has_both_classes:
+        if not self.has_missing or not (cases := self.cases.take(whole)).has_both_classes:
             return None
         try:
             rank = self.refit(self.cases.weight * whole).rank[whole]
@@ -202,11 +202,10 @@ class _Rows:
 
 
 def _without_stray_marks(learnt: Imputation, frame: pd.DataFrame, cases: Cases) -> Imputation:
-    """A few gaps that all fall in one class get no term of their own, as it would have no finite estimate."""
-    gaps = {str(name): column.isna().to_numpy() for name, column in frame.items() if column.hasnans}
-    strays = [
-        name for name, gap in gaps.items() if cases.weight @ gap < FEW_GAPS and not cases.take(gap).has_both_classes
-    ]
+    """A few missing values that all fall in one class get no term of their own, as it would have no finite estimate."""
+    masks = {str(name): column.isna().to_numpy() for name, column in frame.items() if column.hasnans}
+    few = {name: mask for name, mask in masks.items() if cases.weight @ mask < FEW_MISSING}
+    strays = [name for name, mask in few.items() if not cases.take(mask).has_both_classes]
     fills = learnt.fills | imputation.simple("simple", frame[strays], cases.weight, None).fills
     return replace(learnt, fills=fills, marked=tuple(name for name in learnt.marked if name not in strays))
 

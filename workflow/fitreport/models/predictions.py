@@ -1,7 +1,6 @@
 """What a frozen model says of each new row, or why it cannot."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,8 +8,7 @@ import pyarrow as pa
 
 from fitreport import formula
 from fitreport.data.new_rows import Part
-from fitreport.formula.expressions import columns_in, tree_of
-from fitreport.formula.names import find_column
+from fitreport.formula.expressions import columns_of
 from fitreport.models.equation import with_gaps_filled
 from fitreport.models.protocols import Predictor
 from fitreport.stats.arrays import Bools, Floats, Ints
@@ -66,8 +64,8 @@ def _faults(equation: Equation, part: Part, scored: Bools) -> Iterator[tuple[str
     places = np.flatnonzero(~scored)
     rest = with_gaps_filled(equation, frame.iloc[places])
     for factor in equation.formula.factors:
-        names = list({find_column(node.id, list(rest.columns)) for node in columns_in(tree_of(factor))})
-        alone = replace(equation.encoding, formula=replace(equation.formula, terms=((factor,),)))
+        names = columns_of([factor], list(rest.columns))
+        alone = equation.with_formula(terms=((factor,),)).encoding
         rows = np.zeros(len(frame), bool)
         rows[places] = ~formula.scorable(alone, rest[names]) & rest[names].notna().all(axis=1).to_numpy()
         fault = "has a level that the model never met" if factor in equation.encoding.levels else "is undefined"

@@ -1,4 +1,4 @@
-"""The summary of a GLM whose rows also filled its gaps, or chose its penalty or its terms."""
+"""The summary of a GLM whose rows also filled its missing values, or chose its penalty or its terms."""
 
 from dataclasses import replace
 
@@ -33,7 +33,7 @@ def chosen(
     cases: Cases,
     settings: ModelSettings,
 ) -> tuple[ModelSummary, Design]:
-    """The design is that of the whole formula, with no covariance."""
+    """Summarises a penalised or selected fit. The design returned is that of the whole formula, with no covariance."""
     basis = OrthogonalBasis.of(matrix.values, cases.weight)
     columns, eta = basis.columns(matrix.values), (matrix.values[:, kept] - centre) @ coefficients
     projected, unknown = (cases.weight * eta) @ columns / cases.n, np.full((len(basis.kept),) * 2, np.nan)
@@ -41,7 +41,7 @@ def chosen(
     likelihood, plain = design.likelihood(cases.outcome), np.zeros(len(matrix.names))
     plain[kept] = coefficients
     plain[0] -= centre @ coefficients
-    null = glm.null_deviance(cases) if matrix.offset is None else glm.offset_deviance(likelihood, cases)
+    null = glm.null_deviance(likelihood, cases)
     estimates = likelihood_estimates(settings.name, glm.deviance(likelihood, cases, projected), null, 1, cases)
     uncounted = "undefined: the rows chose how many coefficients there are, or how far they are shrunk"
     base = glm_description(matrix.formula, settings.link, False, True, matrix.offset is not None)
@@ -72,13 +72,16 @@ def chosen(
         events=cases.events,
         path=choice.path,
         terms_kept=None if choice.terms_kept is None else dict(zip(terms, choice.terms_kept.tolist(), strict=True)),
-        alerts=(Alert("caution", text, settings.name),) * bool(settings.select and np.abs(eta).max() > RUNAWAY),
+        alerts=(Alert("caution", text, settings.name),) if settings.select and np.abs(eta).max() > RUNAWAY else (),
     )
     return summary, design
 
 
-def pooled(fitted: Fitted, scored: Matrix, completed: list[Matrix], cases: Cases, settings: ModelSettings) -> Fitted:
-    """By Rubin's rules. `fitted` is to the rows filled without the outcome, and keeps its test against chance."""
+def pooled(fitted: Fitted, completed: list[Matrix], cases: Cases, settings: ModelSettings) -> Fitted:
+    """Pools the fits to the completed rows by Rubin's rules.
+
+    `fitted` is the fit to the rows as filled without the outcome. Its test against chance is kept.
+    """
     design, basis, fits = fitted.design, fitted.basis, []
     for matrix in completed:
         likelihood = replace(
@@ -105,7 +108,7 @@ def pooled(fitted: Fitted, scored: Matrix, completed: list[Matrix], cases: Cases
 
 def imputed(summary: ModelSummary, imputation: Imputation, draws: int, complete: CompleteCases | None) -> ModelSummary:
     fills, described = FILLS[imputation.method], summary.description
-    times = f"There were {draws} imputations, and one in each resample or fold." * (draws > 1)
+    times = f"There were {draws} imputations, and one in each resample or fold." if draws > 1 else ""
     description = replace(
         described,
         detail=", ".join(filter(None, [described.detail, f"{imputation.method} imputation"])),

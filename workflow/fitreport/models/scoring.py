@@ -71,7 +71,7 @@ def scored_by(predictor: Predictor, frame: pd.DataFrame, rows: Rows) -> Scored:
 
 
 def ranks_where_possible(predictor: Predictor, frame: pd.DataFrame) -> Floats:
-    """With NaN for a row that has none."""
+    """Each row's rank, or NaN for a row that the predictor cannot score."""
     values, rows = np.full(len(frame), np.nan), np.flatnonzero(predictor.can_score(frame))
     if len(rows):
         values[rows] = predictor.score(frame.iloc[rows], rows).rank

@@ -41,7 +41,7 @@ class Description:
     held_elsewhere: str = ""
     """What a paper would have to add, for a reader to compute the scores."""
     fills: str = ""
-    """What it does with a gap, if it can score one: follows its name."""
+    """What the model does with a missing value, if it can score such a row. The text follows its name."""
     column: str = ""
     """The data's column that holds its scores, if one does."""
     own_threshold: Literal["", "kept", "overridden"] = ""
@@ -152,7 +152,7 @@ class Influence:
     cooks_distance: float
     """The largest among them."""
     beats_chance_without: bool | None
-    """None unless that verdict turns."""
+    """Whether the model beats chance without these rows. None unless that differs from the verdict with them."""
 
 
 @dataclass(frozen=True)
@@ -167,7 +167,7 @@ class PenaltyPath:
 
 @dataclass(frozen=True)
 class CompleteCases:
-    """The same recipe on the training rows that have no gap, judged on those rows."""
+    """The same recipe on the training rows that have no missing value, judged on those rows."""
 
     cases: float
     events: float
@@ -215,7 +215,7 @@ class ModelSummary:
     influence: Influence | None = None
     path: PenaltyPath | None = None
     terms_kept: dict[str, bool] | None = None
-    """For a recipe that may drop terms."""
+    """Whether each term was kept, for a recipe that may drop terms."""
     complete_cases: CompleteCases | None = None
     curve: FittedCurve | None = None
     alerts: tuple[Alert, ...] = ()

@@ -39,7 +39,7 @@ MOST_WRITTEN_OUT = 200_000
 # A forest's share of events can be exactly 0 or 1, which no sample could support.
 EDGE = 1e-3
 NAMES = {"boosting": "boosted trees", "forest": "a random forest"}
-TAKES_GAPS = "sends a gap down whichever branch suited the training rows or, if they had none, takes the median"
+ON_MISSING = "sends a gap down whichever branch suited the training rows or, if they had none, takes the median"
 # One thread and a fixed order of work give the same trees on any machine's cores.
 REPEATABLE = {"num_threads": 1, "deterministic": True, "force_col_wise": True, "verbosity": -1}
 
@@ -62,7 +62,7 @@ class TreesPredictor(Predictor):
         return Scores((logit(found.clip(EDGE, 1 - EDGE)) if is_forest else found).round(12) + 0.0, "logit")
 
     def contributions(self, frame: pd.DataFrame, rows: Ints) -> dict[str, Floats]:
-        """Shapley values."""
+        """Each column's Shapley value in each row."""
         found = np.asarray(self._booster.predict(self._filled(frame), pred_contrib=True, num_threads=1))
         return {find_column(name, list(frame)): found[:, k] for k, name in enumerate(self.equation.encoding.names)}
 
@@ -119,10 +119,10 @@ class Growing(Recipe):
             family=NAMES[learner.kind].capitalize(),
             account=account,
             method=f"was {NAMES[learner.kind]} on {self.formula.in_full}, grown by LightGBM. "
-            f"{account} It {TAKES_GAPS}.",
+            f"{account} It {ON_MISSING}.",
             about_kind="Trees can learn their rows by heart, so they are judged only on rows left out.",
             held_elsewhere="where the trees can be had: they are in the results' “models” folder",
-            fills=TAKES_GAPS,
+            fills=ON_MISSING,
         )
         text = "No tree could split, so every row gets the same probability. Lower `settings.rows_per_leaf`."
         summary = ModelSummary(
@@ -150,7 +150,7 @@ def from_frozen(model: FrozenModel, equation: TreesEquation, settings: ModelSett
         family=f"{name.capitalize()}, frozen",
         method=f"was {name} on {columns}, {origin} and then frozen. Nothing was refitted.",
         held_elsewhere="where the frozen trees can be had",
-        fills=TAKES_GAPS,
+        fills=ON_MISSING,
     )
     summary = ModelSummary(name=settings.name, source=columns, description=description, is_fitted=False)
     return TreesPredictor(summary, equation)
@@ -224,7 +224,7 @@ def _encoding(formula: Formula, frame: pd.DataFrame) -> Encoding:
 
 
 def _features(encoding: Encoding, frame: pd.DataFrame) -> Floats:
-    """A level that the trees never met is a gap to them."""
+    """A level that the trees never met counts as missing."""
     values = np.empty((len(frame), len(encoding.names)))
     for position, name in enumerate(encoding.names):
         column = frame[find_column(name, list(frame.columns))]

@@ -12,7 +12,7 @@ BEYOND_EVERY_SCORE = 1e300
 
 
 def frozen_files(job: Job, findings: Evaluation) -> dict[str, str]:
-    """By their names in the results folder. A model that came frozen is not written again."""
+    """The text of each file, by its name in the results folder. A model that came frozen is not written again."""
     data, kept = job.read(declared.REQUEST).data, job.read(declared.KEPT)
     reading = Reading(None if data.missing is None else tuple(data.missing), bool(data.match_case), data.value_labels)
     files: dict[str, str] = {}
@@ -34,7 +34,7 @@ def frozen_files(job: Job, findings: Evaluation) -> dict[str, str]:
             events=sized.events,
             equation=equation.with_changes(durations=durations or UNSET),
             parent_sha256=artifacts.digest(parent.encode()) if parent else UNSET,
-            horizon=findings.data.horizon or UNSET,
+            horizon=findings.data.outcome_type.period or UNSET,
             reading=reading if reading != Reading() else came_frozen.reading if came_frozen else UNSET,
         )
         files[file_name(summary.name)] = artifacts.to_json(record).decode()

@@ -58,11 +58,11 @@ class Base:
 
     @cached_property
     def deviance(self) -> float:
-        return float(-2 * self.cases.weight @ LINKS[self.likelihood.link].log_likelihood(self.eta, self.cases.outcome))
+        return self.likelihood.deviance(self.eta, self.cases.weight)
 
     @cached_property
     def slope(self) -> Floats:
-        """Of each row's log-likelihood, in its linear predictor."""
+        """The slope of each row's log-likelihood, in its linear predictor."""
         return self.likelihood.derivatives(self.eta)[1]
 
     @cached_property
@@ -75,7 +75,7 @@ class Base:
 
     @cached_property
     def inverse(self) -> Floats:
-        """Of the information."""
+        """The inverse of the information matrix."""
         return glm.inverse_information(self.likelihood, self.cases, self.coefficients)
 
     def reweighted(self, weight: Floats) -> Self:
@@ -124,7 +124,7 @@ class Base:
         return LINKS[self.likelihood.link].probability(moved)
 
     def with_columns(self, columns: Floats) -> Self:
-        """Fitted again. The fit's columns stay uncorrelated."""
+        """The model fitted again with these columns added. Its columns stay uncorrelated."""
         share, fitted = self.cases.weight / self.cases.n, self.likelihood.columns
         columns = columns / np.sqrt(np.maximum(share @ columns**2, 1e-300))
         rest = columns - fitted @ (fitted.T @ (columns * share[:, None]))

@@ -1,4 +1,4 @@
-"""Columns that earlier ones determine exactly, in a matrix with gaps."""
+"""Columns that earlier ones determine exactly, in a matrix with missing values."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Relation:
 
 
 def relations(values: Floats) -> list[Relation]:
-    """Those between two or more columns. NaN is a gap."""
+    """Finds the exact linear relations between two or more columns. NaN marks a missing value."""
     found: dict[int, Relation] = {}
     for columns in _candidates(values):
         if columns[-1] not in found and (relation := _relation(values, columns)):
@@ -34,13 +34,13 @@ def relations(values: Floats) -> list[Relation]:
 
 
 def deduced(values: Floats, known: list[Relation]) -> Floats:
-    """With each gap filled that is the only one in its row of a relation."""
-    values, gaps_before = values.copy(), np.inf
-    while (gaps := np.isnan(values).sum()) < gaps_before:
-        gaps_before = gaps
+    """Fills each missing value that a relation determines, because its row has all the relation's other columns."""
+    values, missing_before = values.copy(), np.inf
+    while (left := np.isnan(values).sum()) < missing_before:
+        missing_before = left
         for relation in known:
-            gap = np.isnan(own := values[:, relation.columns])
-            rows, place = np.nonzero(gap & (gap.sum(axis=1, keepdims=True) == 1))
+            missing = np.isnan(own := values[:, relation.columns])
+            rows, place = np.nonzero(missing & (missing.sum(axis=1, keepdims=True) == 1))
             rest = np.nan_to_num(own[rows]) @ relation.slopes
             values[rows, relation.columns[place]] = (relation.total - rest) / relation.slopes[place]
     return values

@@ -106,6 +106,6 @@ class ByLevel(CompiledLikelihood):
         return solved[..., 0] + solved[..., 1] * (of_step / np.maximum(1 - of_intercept, 1e-12))[:, None]
 
     def _directions_below(self, hessian: Floats, limit: Floats) -> Ints:
-        """By Sylvester's law of inertia."""
+        """Counts the eigenvalues below the limit, by Sylvester's law of inertia."""
         diagonal, _, schur = self._eliminate(hessian, -limit)
         return (diagonal < 0).sum(axis=1) + (np.linalg.eigvalsh(schur) < 0).sum(axis=1)

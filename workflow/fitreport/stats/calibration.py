@@ -57,7 +57,7 @@ def regress(design: Floats, cases: Cases) -> Logistic | None:
 
 
 def observed_over_expected(risk: Floats, cases: Cases) -> tuple[float, float]:
-    """With the standard error of its logarithm. The events expected are those of all the rows, censored ones too."""
+    """The ratio O/E and the standard error of its logarithm. E counts all the rows, even those of unknown outcome."""
     if not (expected := cases.base_weight @ risk) > 0:
         return np.nan, np.nan
     if not cases.events:
@@ -69,7 +69,7 @@ def observed_over_expected(risk: Floats, cases: Cases) -> tuple[float, float]:
 
 
 def slope(log_odds: Floats, cases: Cases) -> Term | None:
-    """Of a logistic regression of the outcome on the log-odds."""
+    """The slope of a logistic regression of the outcome on the log-odds."""
     return _on_uncertain_rows(_slope, log_odds, cases)
 
 
@@ -79,7 +79,7 @@ def intercept(log_odds: Floats, cases: Cases) -> Term | None:
 
 
 def _on_uncertain_rows(fit: Callable[[Floats, Cases], Term | None], log_odds: Floats, cases: Cases) -> Term | None:
-    """A 0 or 1 that proved right stays right under any shift or stretch, so it has no say. A wrong one has no mend."""
+    """Fits without the probabilities of 0 or 1 that proved right, since no shift or stretch can change them."""
     uncertain = log_odds != np.where(cases.outcome, np.inf, -np.inf)
     if uncertain.all():
         return fit(log_odds, cases)

@@ -1,4 +1,4 @@
-"""Multiple imputation by chained equations, Rubin's rules, and the expected value of a gap."""
+"""Multiple imputation by chained equations, Rubin's rules, and the expectation of a missing value."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -20,7 +20,7 @@ def complete(
     random: np.random.Generator,
     aliased: Sequence[int] = (),
 ) -> Floats:
-    """One draw of all the gaps. A block is a number's column, or a category's indicators, with NaN for a gap.
+    """Draws every missing value (NaN) once. A block is a number's column, or a category's indicators.
 
     Each block in turn is regressed on the others and the outcome, with coefficients drawn from their posterior. A
     number then takes the value of a row whose prediction is near, and a category is drawn from its predictions.
@@ -28,33 +28,33 @@ def complete(
     The `aliased` columns, which others determine, predict nothing in the first sweep. If they did, a row that lacks
     both would keep the random values that it started with.
     """
-    gaps = [np.isnan(values[:, block[0]]) for block in blocks]
+    masks = [np.isnan(values[:, block[0]]) for block in blocks]
     work = np.column_stack([values, outcome, np.ones(len(values))])
-    for block, gap in zip(blocks, gaps, strict=True):
-        work[np.ix_(gap, block)] = values[np.ix_(random.choice(np.flatnonzero(~gap), gap.sum()), block)]
+    for block, missing in zip(blocks, masks, strict=True):
+        work[np.ix_(missing, block)] = values[np.ix_(random.choice(np.flatnonzero(~missing), missing.sum()), block)]
     centre, spread = np.r_[work.mean(axis=0)[:-1], 0], np.where((spread := work.std(axis=0)) > 0, spread, 1)
     scaled = (work - centre) / spread
     whole = scaled.T @ (scaled * weight[:, None])
-    unfilled = [(block, np.flatnonzero(gap), np.flatnonzero(~gap)) for block, gap in zip(blocks, gaps, strict=True)]
-    for sweep, (block, gap, known) in product(range(SWEEPS), [each for each in unfilled if len(each[1])]):
+    unfilled = [(block, np.flatnonzero(mask), np.flatnonzero(~mask)) for block, mask in zip(blocks, masks, strict=True)]
+    for sweep, (block, missing, known) in product(range(SWEEPS), [each for each in unfilled if len(each[1])]):
         others = np.delete(np.arange(work.shape[1]), [*block, *(() if sweep else aliased)])
-        products = whole - scaled[gap].T @ (scaled[gap] * weight[gap, None])
+        products = whole - scaled[missing].T @ (scaled[missing] * weight[missing, None])
         count = weight[known].sum()
         inverse = np.linalg.inv(products[np.ix_(others, others)] + RIDGE * count * np.eye(len(others)))
         fitted = inverse @ products[np.ix_(others, block)]
         squares = np.diag(products[np.ix_(block, block)] - products[np.ix_(block, others)] @ fitted).clip(0)
         errors = np.sqrt(squares / random.chisquare(max(count - len(others), 1), len(block)))
         drawn = fitted + np.linalg.cholesky((inverse + inverse.T) / 2) @ random.normal(size=fitted.shape) * errors
-        predicted = scaled[np.ix_(gap, others)] @ drawn
+        predicted = scaled[np.ix_(missing, others)] @ drawn
         if len(block) > 1:
             shares = (predicted * spread[block] + centre[block]).clip(1e-9).cumsum(axis=1)
-            level = (shares < random.random((len(gap), 1)) * shares[:, -1:]).sum(axis=1)
-            work[np.ix_(gap, block)] = np.eye(len(block))[level]
+            level = (shares < random.random((len(missing), 1)) * shares[:, -1:]).sum(axis=1)
+            work[np.ix_(missing, block)] = np.eye(len(block))[level]
         else:
             of_known = (scaled @ np.bincount(others, fitted[:, 0], work.shape[1]))[known]
-            work[gap, block[0]] = work[known[_donors(of_known, predicted[:, 0], weight[known], random)], block[0]]
-        scaled[np.ix_(gap, block)] = (work[np.ix_(gap, block)] - centre[block]) / spread[block]
-        whole = products + scaled[gap].T @ (scaled[gap] * weight[gap, None])
+            work[missing, block[0]] = work[known[_donors(of_known, predicted[:, 0], weight[known], random)], block[0]]
+        scaled[np.ix_(missing, block)] = (work[np.ix_(missing, block)] - centre[block]) / spread[block]
+        whole = products + scaled[missing].T @ (scaled[missing] * weight[missing, None])
     return work[:, :-2]
 
 
@@ -72,25 +72,27 @@ def _donors(known: Floats, wanted: Floats, weight: Floats, random: np.random.Gen
 
 
 def expected(values: Floats, means: Floats, covariance: Floats) -> Floats:
-    """Each gap's best linear prediction from the rest of its row. A row's last bit depends on no other row."""
-    filled, gaps = values.copy(), np.isnan(values)
-    rows = np.flatnonzero(gaps.any(axis=1))
+    """Fills each missing value with its best linear prediction from its row. No other row moves even its last bit."""
+    filled, absent = values.copy(), np.isnan(values)
+    rows = np.flatnonzero(absent.any(axis=1))
     spread = np.sqrt(np.where(np.diag(covariance) > 0, np.diag(covariance), 1))
-    correlation, packed = covariance / np.outer(spread, spread), np.ascontiguousarray(np.packbits(gaps[rows], axis=1))
+    correlation, packed = covariance / np.outer(spread, spread), np.ascontiguousarray(np.packbits(absent[rows], axis=1))
     pattern = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
     for members in np.split(rows[np.argsort(pattern, kind="stable")], np.bincount(pattern).cumsum()[:-1]):
         if not len(members):
             continue
-        gap, known = np.flatnonzero(gaps[members[0]]), np.flatnonzero(~gaps[members[0]])
-        slopes = np.linalg.solve(correlation[known][:, known] + RIDGE * np.eye(len(known)), correlation[known][:, gap])
+        missing, known = np.flatnonzero(absent[members[0]]), np.flatnonzero(~absent[members[0]])
+        slopes = np.linalg.solve(
+            correlation[known][:, known] + RIDGE * np.eye(len(known)), correlation[known][:, missing]
+        )
         # A running sum adds in one order, however many rows there are.
         terms = ((values[members][:, known] - means[known]) / spread[known])[:, :, None] * slopes
         total = terms.cumsum(axis=1)[:, -1] if len(known) else 0
-        filled[members[:, None], gap] = means[gap] + spread[gap] * total
+        filled[members[:, None], missing] = means[missing] + spread[missing] * total
     return filled
 
 
 def rubin(estimates: Floats, covariances: Floats) -> tuple[Floats, Floats, Floats]:
-    """The pooled estimate, its covariance, and the part of that which is owed to the gaps."""
+    """The pooled estimate, its covariance, and the part of that which is owed to the missing values."""
     between = (1 + 1 / len(estimates)) * np.atleast_2d(np.cov(estimates.T))
     return estimates.mean(axis=0), covariances.mean(axis=0) + between, between

@@ -23,17 +23,17 @@ MOST_CELLS_FOR_IRLS = 1 << 21
 
 @dataclass(frozen=True)
 class Fit:
-    """On the likelihood's own columns."""
+    """A fit, on the likelihood's own columns."""
 
     coefficients: Floats
     covariance: Floats
     converged: bool
     separated: Bools
-    """By row."""
+    """Which rows are predicted perfectly."""
 
 
 def fit(likelihood: Likelihood, cases: Cases, design: Floats | None = None) -> Fit:
-    """By statsmodels, started from our own solution. It lacks Firth's method and separated fits: those stay ours.
+    """Fits by statsmodels, started from our own solution. Firth's method and separated fits, which it lacks, are ours.
 
     `design` is the matrix that the columns were made from, whose zeros speed up the search for separation.
     """
@@ -64,7 +64,7 @@ def covariance(likelihood: Likelihood, cases: Cases, coefficients: Floats) -> Fl
     pull = influence(likelihood, cases, coefficients)
     if cases.cluster is not None and has_a_cluster_a_row(cases):
         # Counts come in few rows, and the fit takes up a share of each one's residual: MacKinnon and White's HC2.
-        weight = cases.weight * LINKS[likelihood.link].information(likelihood.predictor(coefficients))
+        weight = cases.weight * likelihood.information(coefficients)
         spread = likelihood.columns @ inverse_information(likelihood, cases, coefficients)
         leverage = np.bincount(cases.cluster, weight * np.vecdot(spread, likelihood.columns)).clip(max=1 - 1e-9)
         pull *= np.sqrt((1 - 1 / cases.clusters) / (1 - leverage))[cases.cluster, None]
@@ -79,7 +79,7 @@ def has_a_cluster_a_row(cases: Cases) -> bool:
 
 
 def inverse_information(likelihood: Likelihood, cases: Cases, coefficients: Floats) -> Floats:
-    weight = cases.weight * LINKS[likelihood.link].information(likelihood.predictor(coefficients))
+    weight = cases.weight * likelihood.information(coefficients)
     information = likelihood.cross_products(weight[None])[0]
     return np.linalg.inv(information + RIDGE * np.eye(len(information)))
 
@@ -93,21 +93,18 @@ def influence(likelihood: Likelihood, cases: Cases, coefficients: Floats, contra
     return slope[:, None] * likelihood.columns @ bread
 
 
-def null_deviance(cases: Cases) -> float:
-    counts = np.array([cases.events, cases.n - cases.events])
-    return float(-2 * counts @ np.log(counts / cases.n))
-
-
-def offset_deviance(likelihood: Likelihood, cases: Cases) -> float:
-    """The null deviance of a model with an offset, which the null model keeps."""
+def null_deviance(likelihood: Likelihood, cases: Cases) -> float:
+    """The deviance of the model with no predictors, which keeps any offset."""
+    if likelihood.offset is None:
+        counts = np.array([cases.events, cases.n - cases.events])
+        return float(-2 * counts @ np.log(counts / cases.n))
     null = Likelihood(np.ones((len(cases), 1)), cases.outcome, likelihood.link, offset=likelihood.offset)
     fitted = null.maximise(cases.weight[None], cold_start(null, cases), 1e-13).coefficients[0]
     return deviance(null, cases, fitted * likelihood.has_intercept)
 
 
 def deviance(likelihood: Likelihood, cases: Cases, coefficients: Floats) -> float:
-    terms = LINKS[likelihood.link].log_likelihood(likelihood.predictor(coefficients), cases.outcome)
-    return float(-2 * cases.weight @ terms)
+    return likelihood.deviance(likelihood.predictor(coefficients), cases.weight)
 
 
 def information_criteria(deviance: float, parameters: int, n: float) -> dict[str, float]:

@@ -42,7 +42,7 @@ def jeffreys_interval(d: float, n: float, level: float) -> tuple[float, float]:
 
 
 def design_interval(cases: Cases, level: float) -> tuple[float, float]:
-    """For the event rate of weighted or clustered rows: Wilson's, on the sample size that their variance implies."""
+    """Wilson's interval for the event rate of weighted or clustered rows, on the size that their variance implies."""
     if cases.units < 2:
         return np.nan, np.nan
     rate = cases.events / cases.n

@@ -18,7 +18,7 @@ def difference(first: Bounded, second: Bounded, correlation: float = 0) -> Bound
 
 
 def ratio(first: Bounded, second: Bounded, correlation: float = 0) -> Bounded:
-    """Of figures that cannot be negative. It holds each r for which the interval of first - r × second holds 0."""
+    """The ratio of two figures from 0 up. Its interval has each r for which that of first - r × second holds 0."""
     if not second[0] > 0:
         return nan, nan, nan
     inverse = _lower_ratio(second, first, correlation)

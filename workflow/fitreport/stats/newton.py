@@ -43,7 +43,7 @@ class Likelihood:
     offset: Floats | None = None
 
     def predictor(self, coefficients: Floats) -> Floats:
-        """Of one set of coefficients, or of each row of several."""
+        """The linear predictor of one set of coefficients, or of each row of several."""
         eta = self.columns @ coefficients if coefficients.ndim == 1 else coefficients @ self.columns.T
         return eta if self.offset is None else eta + self.offset
 
@@ -89,11 +89,18 @@ class Likelihood:
     def derivatives(self, eta: Floats) -> tuple[Floats, Floats, Floats]:
         return LINKS[self.link].derivatives(eta, self.outcome)
 
+    def information(self, coefficients: Floats) -> Floats:
+        """Each row's weight in the Fisher information."""
+        return LINKS[self.link].information(self.predictor(coefficients))
+
+    def deviance(self, eta: Floats, weight: Floats) -> float:
+        return float(-2 * weight @ LINKS[self.link].log_likelihood(eta, self.outcome))
+
     def diagnose(self, coefficients: Floats, weights: Floats) -> tuple[Bools, Bools]:
-        """Of flat fits: which lack a column, and which have more flat directions than that explains."""
+        """Says which flat fits lack a column, and which have more flat directions than that explains."""
         totals, events = weights.sum(axis=1), weights @ self.outcome
         absent = self._directions_below(self._hessian(weights), 1e-9 * totals)
-        information = self._hessian(weights * LINKS[self.link].information(self.predictor(coefficients)))
+        information = self._hessian(weights * self.information(coefficients))
         flat = self._directions_below(information, FLAT * events * (1 - events / totals))
         return absent > 0, flat > absent
 

@@ -92,7 +92,7 @@ class ElasticNet:
             reach = share * np.einsum("ij,ij->i", columns @ np.linalg.inv(curved), columns)
             _, slope, curvature = likelihood.derivatives(eta)
             moved = eta - slope * reach / np.maximum(1 - curvature * reach, 1e-3)
-            yield float(-2 * self.weight @ LINKS[likelihood.link].log_likelihood(moved, likelihood.outcome))
+            yield likelihood.deviance(moved, self.weight)
 
     def cross_validated_deviances(self, grid: Floats, fold: Ints) -> Iterator[float]:
         likelihood, folds = self.likelihood, np.unique(fold)
@@ -100,7 +100,7 @@ class ElasticNet:
         for fits in zip(*paths, strict=True):
             eta = likelihood.predictor(np.array([beta for beta, _ in fits]))
             own = eta[np.searchsorted(folds, fold), np.arange(len(fold))]
-            yield float(-2 * self.weight @ LINKS[likelihood.link].log_likelihood(own, likelihood.outcome))
+            yield likelihood.deviance(own, self.weight)
 
 
 def least(deviances: Iterable[float]) -> int:

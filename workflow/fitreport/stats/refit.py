@@ -90,7 +90,7 @@ class Refitter:
             return None
         inverse = glm.inverse_information(likelihood, cases, self.start)
         leverage = np.vecdot(likelihood.columns @ inverse, likelihood.columns)
-        leverage *= LINKS[likelihood.link].information(likelihood.predictor(self.start))
+        leverage *= likelihood.information(self.start)
         if not cases.independent:
             leverage = np.bincount(
                 np.arange(len(cases)) if cases.cluster is None else cases.cluster, leverage * cases.weight

@@ -67,7 +67,7 @@ def are_copies(pattern: Ints, outcome: Bools, coordinates: Floats, is_category: 
 
 
 def _nearest(coordinates: Floats, is_category: Bools, of: Ints, among: Ints) -> Ints:
-    """By Gower's distance. No pattern is its own neighbour."""
+    """The nearest patterns by Gower's distance. No pattern is its own neighbour."""
     distance = np.where(of[:, None] == among, np.inf, 0).astype(np.float32)
     for column, is_code in zip(coordinates.T.astype(np.float32), is_category, strict=True):
         difference = column[of, None] - column[among]

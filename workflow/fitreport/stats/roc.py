@@ -22,7 +22,7 @@ def ks(counts: ThresholdCounts) -> float:
 
 
 def precision(counts: ThresholdCounts) -> Floats:
-    """At every step but the first, which flags nothing."""
+    """The precision at every step but the first, which flags nothing."""
     return counts.tp[1:] / (counts.tp[1:] + counts.fp[1:])
 
 

@@ -16,7 +16,7 @@ def highest_r_squared(prevalence: float) -> float:
 
 
 def minimum_cases(parameters: int, r_squared: float, prevalence: float) -> tuple[float, float, float]:
-    """For slight shrinkage, for slight optimism in Nagelkerke's R², and for a precise event rate.
+    """The fewest cases for slight shrinkage, for slight optimism in Nagelkerke's R², and for a precise event rate.
 
     `parameters` leaves out the intercept, and `r_squared` is the Cox and Snell R² expected on new rows.
     """

@@ -23,7 +23,7 @@ class Side:
 def worst_slice(
     columns: Sequence[Ints], ordered: Sequence[bool], residual: Floats, information: Floats, weight: Floats
 ) -> list[Side]:
-    """`columns` hold small codes, of which 0 marks a gap. Empty if no region is large enough."""
+    """`columns` hold small codes, of which 0 marks a missing value. Empty if no region is large enough."""
     sums = np.stack([residual, information, weight])
 
     def splits(rows: Bools) -> list[tuple[float, Side]]:

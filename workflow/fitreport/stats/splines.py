@@ -24,7 +24,7 @@ def spline_columns(x: Floats, knots: Floats) -> Floats:
 
 
 def harrell_knots(x: Floats, count: int) -> Floats:
-    """Where rms puts them. Ties may leave fewer.
+    """The knots, where R's rms puts them. Ties may leave fewer.
 
     They stand at evenly spaced quantiles. A heap of rows on the least or greatest value alone gets a knot beside it,
     and in a small sample the outer knots are the fifth value from each end.
@@ -42,4 +42,4 @@ def harrell_knots(x: Floats, count: int) -> Floats:
         knots = np.quantile(rest, np.linspace(outer, 1 - outer, 2 * free))
     if free > 1 and 5 <= len(rest) < SMALL_SAMPLE:
         knots[0], knots[free - 1] = knots[0] if low else rest[4], knots[free - 1] if high else rest[-5]
-    return np.unique([*[values[1]] * int(low), *knots, *[values[-2]] * int(high)])
+    return np.unique([*values[[1, -2]][[low, high]], *knots])

@@ -10,7 +10,7 @@ LARGEST_STATISTIC = 1e6
 
 
 def psi(before: Floats, now: Floats, cases_before: float, cases_now: float) -> Floats:
-    """From shares by bin, along the last axis. A bin that is empty on one side gets half a case there."""
+    """The PSI from shares by bin, along the last axis. A bin that is empty on one side gets half a case there."""
     # Half a case of a small sample may be more than the other side's whole share, and that would be a made-up shift.
     before, now = (
         np.where(before > 0, before, np.minimum(0.5 / cases_before, now)),
@@ -20,7 +20,7 @@ def psi(before: Floats, now: Floats, cases_before: float, cases_now: float) -> F
 
 
 def psi_by_chance(before: Floats, now: Floats, cases_before: float, cases_now: float, draws: int = DRAWS) -> Floats:
-    """Its values in pairs of samples drawn from the pooled shares.
+    """The PSI of pairs of samples drawn from the pooled shares.
 
     The usual chi-square approximation raises too many alarms in batches of a few hundred rows.
     """
@@ -33,7 +33,7 @@ def psi_by_chance(before: Floats, now: Floats, cases_before: float, cases_now: f
 def psi_interval(
     before: Floats, now: Floats, sizes: tuple[float, float], by_chance: Floats, level: float
 ) -> tuple[float, float]:
-    """For the PSI between the two populations, which the samples' own overstates.
+    """An interval for the PSI between the two populations, which the samples' own overstates.
 
     Near 0 it inverts the noncentral chi-square, scaled to the draws `by_chance`. Far from 0 that is too narrow, so
     each end is also taken from samples drawn at the observed shares, and the outer one is kept.
@@ -59,7 +59,7 @@ def psi_interval(
 
 
 def tail_chance(found: float, by_chance: Floats) -> float:
-    """Beyond the reach of the draws: by the scaled chi-square that has their mean and variance."""
+    """The chance of a PSI this large. Beyond the draws it comes from a chi-square with their mean and variance."""
     if not (mean := by_chance.mean()) or not (variance := by_chance.var()):
         return 1.0
     return max(float(chdtrc(2 * mean**2 / variance, 2 * mean * found / variance)), float(np.mean(by_chance >= found)))

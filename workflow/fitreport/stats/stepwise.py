@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fitreport.stats.arrays import Bools, Floats, Ints
-from fitreport.stats.links import LINKS
 from fitreport.stats.newton import Likelihood
 
 # Wald's statistic foretells what dropping a term costs. That is tried unless this share of it already rules it out.
@@ -29,7 +28,7 @@ def backward(
     fit = _fitted(likelihood, weight, np.ones(size, bool), np.zeros(size))
     while True:
         own = replace(likelihood, columns=likelihood.columns[:, fit.kept])
-        curvature = weight * LINKS[own.link].information(likelihood.predictor(fit.coefficients))
+        curvature = weight * likelihood.information(fit.coefficients)
         inverse = np.zeros((size, size))
         inverse[np.ix_(fit.kept, fit.kept)] = np.linalg.inv(
             own.cross_products(curvature[None])[0] + 1e-8 * np.eye(fit.kept.sum())
@@ -57,5 +56,4 @@ def _fitted(likelihood: Likelihood, weight: Floats, kept: Bools, start: Floats) 
     coefficients = np.zeros(len(kept))
     own = replace(likelihood, columns=likelihood.columns[:, kept])
     coefficients[kept] = own.maximise(weight[None], start[kept], 1e-3).coefficients[0]
-    terms = LINKS[own.link].log_likelihood(own.predictor(coefficients[kept]), own.outcome)
-    return _Fit(kept, coefficients, float(-2 * weight @ terms))
+    return _Fit(kept, coefficients, own.deviance(own.predictor(coefficients[kept]), weight))

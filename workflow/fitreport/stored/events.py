@@ -19,7 +19,7 @@ class Labelled(Protocol):
 
 @dataclass(frozen=True)
 class Event:
-    """As far as it is known: either list of labels may be empty."""
+    """An outcome's column and its labels, as far as they are known: either list of labels may be empty."""
 
     outcome: str
     positive: tuple[str, ...]
@@ -46,7 +46,7 @@ class Event:
         return [label for labels, theirs in sides for label in labels if _key(label) in theirs]
 
     def contradiction(self, other: Self) -> str:
-        """As "takes 'a' for an event", or empty. In another column 0 and 1 may rightly swap: died, and survived."""
+        """A phrase such as "takes 'a' for an event", or empty. In another column 0 and 1 may rightly swap."""
         labels = [each for each in self.opposed(other) if self.shares_outcome(other) or _key(each) not in ("0", "1")]
         return f"takes '{labels[0]}' for {'an ' if labels[0] in self.positive else 'a non-'}event" if labels else ""
 

@@ -30,7 +30,7 @@ class Manifest:
     """The day on which the report was made, as YYYY-MM-DD."""
     rows: RowCounts
     config: dict[str, Any]
-    """With every default filled in, and no absolute path."""
+    """The config, with the defaults that apply filled in, and no absolute path."""
     seed: int
     versions: dict[str, str]
     platform: str = ""

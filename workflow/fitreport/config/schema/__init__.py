@@ -142,7 +142,7 @@ class Config(Section):
         if check.measure == "psi" and check.group:
             columns = [column.casefold() for column in (self.data.time,) if column]
         if check.group and not any(check.group.casefold().startswith(f"{column}=") for column in columns):
-            among = "`subgroups` or " * (check.measure != "psi")
+            among = "" if check.measure == "psi" else "`subgroups` or "
             return f"write `group` as column=value, with a column from {among}`data.time`"
         if check.basis == "holdout" and self.data.holdout is None:
             return "`basis: holdout` needs `data.holdout`"

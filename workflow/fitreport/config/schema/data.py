@@ -77,9 +77,10 @@ class FollowUp(Section):
         """Completes "within"."""
         if isinstance(self.horizon, str):
             return self.horizon
+        plural = "" if self.horizon == 1 else "s"
         if (unit := str(self.column).lower().removesuffix("s")) not in ("hour", "day", "week", "month", "year"):
-            return f"{self.horizon:,.12g} unit{'s' * (self.horizon != 1)} of “{self.column}”"
-        return f"{self.horizon:,.12g} {unit}{'s' * (self.horizon != 1)}"
+            return f"{self.horizon:,.12g} unit{plural} of “{self.column}”"
+        return f"{self.horizon:,.12g} {unit}{plural}"
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:

@@ -69,8 +69,8 @@ def doubts_of(table: RawTable, used: Sequence[str], lead: str = "") -> tuple[Ale
             raise InputError(fault)
         key = plain(name).removesuffix(".")
         # Names in another letter case are plainly two, as a statistician's x and X are.
-        alike = [other for other in table.names if plain(other).removesuffix(".") == key and other not in used]
-        if twins := [other for other in alike if other.casefold() != name.casefold()]:
+        matching = [other for other in table.names if plain(other).removesuffix(".") == key and other not in used]
+        if twins := [other for other in matching if other.casefold() != name.casefold()]:
             if same := [other for other in twins if plain(other) == plain(name)]:
                 raise InputError(
                     f"two columns are named {name!a} and {same[0]!a}, which differ only by an invisible character or "

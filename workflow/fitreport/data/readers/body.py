@@ -1,5 +1,6 @@
 """Gathers the rows below a header, less the empty ones and any totals or notes at the foot."""
 
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -28,14 +29,27 @@ class Batch:
     """Where the batch is one line with too few or too many cells: its refusal, unless it is part of the footer."""
 
 
-def gather(
-    batches: Callable[[], Iterable[Batch]], header: Header, positions: Sequence[int], reading: dict[str, str]
-) -> Iterator[Text]:
-    """The wanted columns. What is skipped goes into `reading`."""
-    [columns] = in_parts(batches, header, positions, reading)
-    # Each column's text is freed as it is handed over.
-    while columns:
-        yield Text.of(columns.pop(0))
+class TextTable(ABC):
+    """A table whose cells are all text, below a header. What is skipped in reading it is noted in `reading`."""
+
+    reading: dict[str, str]
+    _header: Header
+
+    @abstractmethod
+    def _batches(self) -> Iterator[Batch]:
+        """The rows below the header."""
+
+    def read(self, positions: Sequence[int]) -> Iterator[Text]:
+        [columns] = in_parts(self._batches, self._header, positions, self.reading)
+        # Each column's text is freed as it is handed over.
+        while columns:
+            yield Text.of(columns.pop(0))
+
+    def parts(self, positions: Sequence[int], size: int) -> Iterator[list[pa.ChunkedArray]]:
+        return in_parts(self._batches, self._header, positions, self.reading, size)
+
+    def cells(self, position: int, column: pa.ChunkedArray) -> Text:
+        return Text.of(column)
 
 
 def in_parts(
@@ -105,8 +119,8 @@ def _like_header(batch: list[pa.Array], header: Header) -> list[int]:
         return []
     name = header.written[-1]
     cells = pc.utf8_trim_whitespace(batch[place])
-    alike = pc.is_in(cells, pa.array({name, name.lower(), name.upper(), name.title()}))
-    return list(pc.indices_nonzero(alike)[:10].to_pylist())
+    matching = pc.is_in(cells, pa.array({name, name.lower(), name.upper(), name.title()}))
+    return list(pc.indices_nonzero(matching)[:10].to_pylist())
 
 
 def _footer(last: list[Row], batches: Callable[[], Iterable[Batch]], header: Header, keeps_empty: bool) -> list[Row]:

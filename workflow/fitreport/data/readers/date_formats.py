@@ -32,7 +32,7 @@ def format_name(form: str) -> str:
 
 
 def dates_of(numbers: Floats, package: str, form: str) -> Dates | None:
-    """None if the format is no date's."""
+    """The dates that the numbers stand for. None if the format is not one for dates."""
     if package == "Stata":
         return _stata(numbers, found[1]) if (found := re.match("%-?t?((?<=t)[cCwmqhy]|d)", form)) else None
     name = format_name(form)

@@ -12,9 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fitreport.config.schema import Data
-from fitreport.data.cells import Text
 from fitreport.data.readers import quotes
-from fitreport.data.readers.body import Batch, gather, in_parts, refuse_header
+from fitreport.data.readers.body import Batch, TextTable, in_parts, refuse_header
 from fitreport.data.readers.footer import FOOTER_ROWS, may_be_footer
 from fitreport.data.readers.header import SAMPLE_ROWS
 from fitreport.data.readers.records import Records, has_content, records
@@ -59,7 +58,7 @@ def open_delimited(data: Data, outcome: LeftSide | None) -> "Delimited":
     return table
 
 
-class Delimited:
+class Delimited(TextTable):
     def __init__(
         self, file: TextFile, lines: list[str], outcome: LeftSide | None, data: Data, dialect: quotes.Dialect
     ) -> None:
@@ -97,14 +96,8 @@ class Delimited:
         if not dialect.multiline:
             self.reading["Stray quotes"] = "read as plain characters, so that each line is a row"
 
-    def read(self, positions: Sequence[int]) -> Iterator[Text]:
-        return gather(self._batches, self._header, positions, self.reading)
-
     def parts(self, positions: Sequence[int], size: int) -> Iterator[list[pa.ChunkedArray]]:
         return in_parts(partial(self._batches, drops_bare_lines=True), self._header, positions, self.reading, size)
-
-    def cells(self, position: int, column: pa.ChunkedArray) -> Text:
-        return Text.of(column)
 
     def check(self) -> None:
         """Raises what reading any column would."""

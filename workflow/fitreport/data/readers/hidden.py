@@ -9,7 +9,7 @@ _HIDDEN = re.compile(rb"""<(?:\w+:)?row\s[^>]*?\bhidden=["'](?:1|true)["'][^>]*>
 
 
 def hidden_rows(path: str, sheet: str) -> list[range] | None:
-    """Counted from 0. None for the binary formats, .xls and .xlsb."""
+    """The sheet's hidden rows, counted from 0. None for the binary formats, .xls and .xlsb."""
     if not zipfile.is_zipfile(path):
         return None
     with zipfile.ZipFile(path) as archive:

@@ -107,7 +107,7 @@ def _interval_days(column: pa.ChunkedArray) -> Floats:
 
 
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """In a type that Arrow can compare and print."""
+    """The column in a type that Arrow can compare and print."""
     kind = column.type
     if isinstance(kind, pa.UuidType):
         return _spelt(column.cast(kind.storage_type), lambda value: str(uuid.UUID(bytes=value)))
@@ -148,7 +148,7 @@ def _described(column: pa.ChunkedArray, name: str, in_pandas: dict[str, Any]) ->
 
 
 def _rank(cells: Text, column: pa.ChunkedArray, declared: bool) -> Floats | None:
-    """None for an order that nobody chose: that of the alphabet, or that in which the rows first show the levels."""
+    """The levels' stored order. None if nobody chose it: if it is alphabetical, or that of their first rows."""
     levels = Text.of(column.unify_dictionaries().chunk(0).dictionary).values
     rank = pc.index_in(cells.values, levels).to_numpy(zero_copy_only=False).astype(float)
     present = cells.values.filter(pc.not_equal(cells.values, ""))

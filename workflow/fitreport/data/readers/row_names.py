@@ -20,7 +20,7 @@ _IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|no|nr|number|key|name))$|[a-z]I[Dd]$
 def has_row_names(
     rows: list[list[str]], names: tuple[str, ...], is_quoted: bool, data: Data, outcome: LeftSide | None
 ) -> bool:
-    """From the first rows. `is_quoted` is of the header. Refused where both readings give a usable table."""
+    """Whether the rows start with names. `is_quoted` is of the header. Refuses a file that works either way."""
     if data.row_names is not None:
         return data.row_names
     width = len(names) + 1
@@ -61,7 +61,7 @@ def _is_no_identifier(cells: tuple[str, ...]) -> bool:
 
 
 def _is_outcome(cells: tuple[str, ...], outcome: LeftSide, data: Data) -> bool | None:
-    """None where it may or may not be."""
+    """Whether these cells could be the outcome's column. None where they do not tell."""
     values = set(map(key_of, set(cells) - {"", *MARKERS})) - set(map(key_of, data.missing or ()))
     if not values:
         return None if data.outcome_window else False

@@ -12,7 +12,7 @@ from fitreport.formula.names import plain
 from fitreport.stats.arrays import Bools, Ints
 
 _CLEAR_ROWS = 10
-"""A block with hardly a gap does not miss this many rows at its end by chance."""
+"""A block with hardly an empty row does not miss this many rows at its end by chance."""
 
 
 def header_of_main(rows: list[list[str]], data: Data, filled: Callable[[], Bools], left: int = 0) -> Header:
@@ -31,7 +31,7 @@ def header_of_main(rows: list[list[str]], data: Data, filled: Callable[[], Bools
     if not blocks:
         return header
     spans = (" to ".join(dict.fromkeys(_letters(left + place) for place in block[[0, -1]])) for block in blocks)
-    where = f"column{'s' * (len(beside) > 1)} {', '.join(spans)}"
+    where = f"{'columns' if len(beside) > 1 else 'column'} {', '.join(spans)}"
     advice = f" A side table was skipped ({where}); if it is part of the table, delete the empty column."
     reading = header.reading | {"Side table skipped": where}
     return replace(header, beside=beside, reading=reading, advice=advice + header.advice)
@@ -44,7 +44,7 @@ def _blocks_in(filled: Bools) -> list[Ints]:
 
 
 def _side_blocks(rows: list[list[str]], data: Data, filled: Bools) -> list[Ints]:
-    """Those that do not share the main one's rows. The others are parts of it, with a spacer between."""
+    """The blocks that do not share the main one's rows. The others are parts of it, with a spacer between."""
 
     def names_outcome(block: Ints) -> bool:
         cells = (cell for row in rows for cell in row[block[0] : block[-1] + 1] if cell)

@@ -3,7 +3,7 @@
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from xml.parsers.expat import ExpatError
@@ -13,9 +13,8 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from fitreport.config.schema import Data
-from fitreport.data.cells import Text
 from fitreport.data.limits import MAX_LOADED_BYTES, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES
-from fitreport.data.readers.body import Batch, gather, in_parts
+from fitreport.data.readers.body import Batch, TextTable
 from fitreport.data.readers.extent import count_cells
 from fitreport.data.readers.header import SAMPLE_ROWS, Header
 from fitreport.data.readers.hidden import hidden_rows
@@ -27,7 +26,7 @@ from fitreport.formula.names import listed, number_label
 _BATCH_ROWS = 10_000
 
 
-class Workbook:
+class Workbook(TextTable):
     def __init__(self, data: Data) -> None:
         self._data = data
         try:
@@ -48,15 +47,6 @@ class Workbook:
         self.reading |= self._header.reading
         self.alerts = self._hidden()
 
-    def read(self, positions: Sequence[int]) -> Iterator[Text]:
-        return gather(self._batches, self._header, positions, self.reading)
-
-    def parts(self, positions: Sequence[int], size: int) -> Iterator[list[pa.ChunkedArray]]:
-        return in_parts(self._batches, self._header, positions, self.reading, size)
-
-    def cells(self, position: int, column: pa.ChunkedArray) -> Text:
-        return Text.of(column)
-
     def _choose(self, book: CalamineWorkbook) -> tuple[CalamineSheet, list[str]]:
         """The sheet named, or else the largest, unless another has the same columns. Also the other sheets' names."""
         sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
@@ -75,9 +65,9 @@ class Workbook:
             raise InputError("it is empty. Check `data.path`, or name a hidden sheet under `data.sheet`.")
         largest = max(filled, key=lambda sheet: sheet.height * sheet.width)
         own = self._names_in(largest)
-        alike = [sheet.name for sheet in filled if 2 * len(own & self._names_in(sheet)) > len(own)]
-        if len(alike) > 1:
-            raise InputError(f"the sheets {listed(alike)} have the same columns. Set `data.sheet` to one of them.")
+        matching = [sheet.name for sheet in filled if 2 * len(own & self._names_in(sheet)) > len(own)]
+        if len(matching) > 1:
+            raise InputError(f"the sheets {listed(matching)} have the same columns. Set `data.sheet` to one of them.")
         return largest, [name for name in names if name != largest.name]
 
     def _names_in(self, sheet: CalamineSheet) -> set[str]:

@@ -53,7 +53,7 @@ def encoding_of(formula: Formula, frame: pd.DataFrame, cases: Cases) -> Encoding
 def equation_of(
     encoding: Encoding, frame: pd.DataFrame, link: str, kept: Ints, centre: Floats, coefficients: Floats
 ) -> GlmEquation:
-    """The last two are of the `kept` columns of the encoding."""
+    """`centre` and `coefficients` belong to the `kept` columns of the encoding. An offset gets 1, and any other 0."""
     every = np.stack([np.zeros(len(encoding.names)), np.isin(encoding.names, encoding.formula.offsets)])
     every[:, kept] = centre, coefficients
     terms = tuple(map(FrozenTerm, encoding.names, *every.tolist()))

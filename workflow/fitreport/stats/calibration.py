@@ -62,10 +62,7 @@ def observed_over_expected(risk: Floats, cases: Cases) -> tuple[float, float]:
         return np.nan, np.nan
     if not cases.events:
         return 0.0, np.nan
-    if cases.exit is None:
-        return cases.events / expected, cases.standard_error(cases.outcome / cases.events - risk / expected)
-    observed, predicted = cases.outcome / cases.events - 1 / cases.n, risk / expected - 1 / cases.n
-    return cases.events / expected, float(np.sqrt(cases.covariance(observed[:, None], -predicted[:, None])[0, 0]))
+    return cases.events / expected, cases.log_ratio_error(risk / expected)
 
 
 def slope(log_odds: Floats, cases: Cases) -> Term | None:

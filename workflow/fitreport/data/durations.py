@@ -10,7 +10,6 @@ from fitreport.data.cells import MARKERS, Cells, Text, as_coded
 from fitreport.errors import InputError
 from fitreport.formula.names import plain
 from fitreport.stats.arrays import Floats
-from fitreport.stats.days import DAYS_A_MONTH as DAYS_A_MONTH
 from fitreport.stored.frozen import Equation
 
 SECONDS_A_DAY = 86_400

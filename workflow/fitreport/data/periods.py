@@ -8,8 +8,7 @@ from typing import Literal, Self, TypeAlias
 import numpy as np
 
 from fitreport.stats.arrays import Bools, Floats, Ints
-from fitreport.stats.days import ONE_DAY as ONE_DAY
-from fitreport.stats.days import Days
+from fitreport.stats.days import ONE_DAY, Days
 
 Period: TypeAlias = Literal["day", "week", "month", "quarter", "half-year", "year"]
 

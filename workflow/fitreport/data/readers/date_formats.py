@@ -4,8 +4,9 @@ import re
 
 import numpy as np
 
-from fitreport.data.periods import MONTHS, ONE_DAY, Dates, Period, days_after
+from fitreport.data.periods import MONTHS, Dates, Period, days_after
 from fitreport.stats.arrays import Floats
+from fitreport.stats.days import ONE_DAY
 
 _DAY = 86_400
 _STATA_PERIODS: dict[str, Period] = {"m": "month", "q": "quarter", "h": "half-year", "y": "year"}

@@ -18,11 +18,12 @@ import pyarrow.parquet as pq
 
 from fitreport.config.schema import Data
 from fitreport.data.cells import Cells, Text, as_coded, as_dated, as_printed
-from fitreport.data.durations import DAYS_A_MONTH, SECONDS_A_DAY, as_durations, stored_days
+from fitreport.data.durations import SECONDS_A_DAY, as_durations, stored_days
 from fitreport.data.periods import Dates, Period, days_after
 from fitreport.errors import InputError
 from fitreport.formula.names import number_label
 from fitreport.stats.arrays import Floats
+from fitreport.stats.days import DAYS_A_MONTH
 
 LAST_MOMENT = datetime(9999, 12, 31, 9)
 """In UTC. It is still in that year in every zone."""

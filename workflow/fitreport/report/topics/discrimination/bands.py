@@ -27,7 +27,7 @@ def finding(view: View, model: ModelView) -> str:
     falls = words.listed(str(band + 1) for band in bands.reversals) if bands.reversals else ""
     is_flattered = model.basis.is_learnt_from and model.summary.learns_ranking
     return words.joined(
-        words.capital(f"{whose}{'it does' if bands.trend_p < view.alpha else 'no rise is shown'} ({test})."),
+        words.capital(f"{whose}{'it does' if bands.rises else 'no rise is shown'} ({test})."),
         f"But it falls beyond chance into band {falls}."
         if falls
         else "No band's rate is clearly below the one before.",

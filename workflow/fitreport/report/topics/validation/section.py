@@ -30,7 +30,7 @@ def build(view: View) -> Iterator[Block | None]:
             words.capital(reason) if len(reasons) == 1 else f"For {words.listed(names)}, {reason}"
             for reason, names in reasons.items()
         ),
-        f"Cross-validation used {wording.folds(view.folds)}." if view.folds else "",
+        f"Cross-validation used {view.folds.description}." if view.folds else "",
         "Resampling speaks only for cases like these, not for another place or time."
         if not view.has_holdout and view.has_resamples and not (view.folds and view.folds.column)
         else "",

@@ -32,17 +32,17 @@ class EquationPredictor(Predictor):
     design: Design | None = None
 
     def score(self, frame: pd.DataFrame, rows: Ints) -> Scores:
-        matrix = formula.design_matrix(self.equation.encoding, with_gaps_filled(self.equation, frame), rows)
+        matrix = formula.design_matrix(self.equation.encoding, with_missing_filled(self.equation, frame), rows)
         centre, coefficients = np.array([(term.centre, term.coefficient) for term in self.equation.terms]).T
         return Scores(linear_predictor(matrix, np.arange(len(centre)), centre, coefficients), self.equation.link)
 
     def can_score(self, frame: pd.DataFrame) -> Bools:
-        return formula.scorable(self.equation.encoding, with_gaps_filled(self.equation, frame))
+        return formula.scorable(self.equation.encoding, with_missing_filled(self.equation, frame))
 
     def contributions(self, frame: pd.DataFrame, rows: Ints) -> dict[str, Floats]:
         """A term of several columns is shared equally among them."""
         equation, found = self.equation, {name: np.zeros(len(frame)) for name in frame.columns}
-        matrix = formula.design_matrix(equation.encoding, with_gaps_filled(equation, frame), rows)
+        matrix = formula.design_matrix(equation.encoding, with_missing_filled(equation, frame), rows)
         fills = equation.imputation
         marked = dict(zip(fills.indicators, fills.marked, strict=True)) if fills else {}
         for term, parts, values in zip(equation.terms, equation.encoding.products, matrix.T, strict=True):
@@ -52,13 +52,13 @@ class EquationPredictor(Predictor):
         return found
 
 
-def with_gaps_filled(equation: Equation, frame: pd.DataFrame) -> pd.DataFrame:
+def with_missing_filled(equation: Equation, frame: pd.DataFrame) -> pd.DataFrame:
     return filled(equation.imputation, frame, equation.encoding) if equation.imputation else frame
 
 
 def log_odds_with_doubt(equation: GlmEquation, design: Design, frame: pd.DataFrame) -> tuple[Floats, Floats | None]:
     """NaN where a row has none. The squares of each row of the second add up to the variance, by the delta method."""
-    frame = with_gaps_filled(equation, frame)
+    frame = with_missing_filled(equation, frame)
     usable, link = formula.scorable(equation.encoding, frame), LINKS[equation.link]
     matrix = np.full((len(frame), len(equation.terms)), np.nan)
     if usable.any():
@@ -129,3 +129,6 @@ def _whose_threshold(model: FrozenModel, settings: ModelSettings) -> str:
     if settings.overrides_threshold:
         return "The configuration overrides the threshold that came with it."
     return f"Its threshold, {exact(model.threshold)}, came with it."
+
+
+with_gaps_filled = with_missing_filled

@@ -9,7 +9,7 @@ import pyarrow as pa
 from fitreport import formula
 from fitreport.data.new_rows import Part
 from fitreport.formula.expressions import columns_of
-from fitreport.models.equation import with_gaps_filled
+from fitreport.models.equation import with_missing_filled
 from fitreport.models.protocols import Predictor
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stored.equations import Equation
@@ -62,7 +62,7 @@ def _faults(equation: Equation, part: Part, scored: Bools) -> Iterator[tuple[str
     if scored.all() or isinstance(equation.source, str):
         return
     places = np.flatnonzero(~scored)
-    rest = with_gaps_filled(equation, frame.iloc[places])
+    rest = with_missing_filled(equation, frame.iloc[places])
     for factor in equation.formula.factors:
         names = columns_of([factor], list(rest.columns))
         alone = equation.with_formula(terms=((factor,),)).encoding

@@ -52,7 +52,7 @@ def test_figures_are_those_of_statsmodels_curves_overall_and_in_each_group(analy
     text = words(page(findings, checked))
     assert f"{(weight == 0).sum()} ({(weight == 0).mean():.1%}) were censored" in text
     assert f"Dropped {event[weight > 0].mean():.3f}" in text
-    assert not findings.follow_up.is_modelled
+    assert not findings.data.outcome_type.is_modelled
 
 
 def test_the_closed_form_error_allows_for_the_weights_being_estimated():

@@ -7,6 +7,7 @@ import numpy as np
 
 from fitreport.data.cohort import Rows
 from fitreport.evaluation.sample import Sample
+from fitreport.outcomes.observed import Times
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.grades import design_interval
 from fitreport.stats.measures import MEASURES
@@ -44,12 +45,10 @@ class FollowUp:
     """For each of some equal spans: the cases at risk at its start, its events, competing events and censored."""
     reached: float
     models: tuple[ModelFollowUp, ...]
-    is_modelled: bool
-    """Whether each row has its own curve of censoring."""
 
 
 def describe_follow_up(samples: Iterable[Sample], rows: Rows, level: float) -> FollowUp:
-    """`samples` has each model's last."""
+    """`samples` holds one sample for each model: the one that it is judged on."""
     cases, times = rows.cases, rows.times
     assert times
     spans = _spans(times.horizon)
@@ -57,10 +56,8 @@ def describe_follow_up(samples: Iterable[Sample], rows: Rows, level: float) -> F
     endings = (cases.outcome, times.competing, ~cases.is_known)
     ends = np.array([np.bincount(span, cases.base_weight * each, spans) for each in endings])
     left = cases.base_weight.sum() - np.r_[0, ends.sum(axis=0).cumsum()]
-    models = tuple(_of_model(sample, times.time[sample.positions(rows)], times.horizon, level) for sample in samples)
-    return FollowUp(
-        times.horizon, np.vstack([left[:-1], ends]).T, float(left[-1]), models, cases.censoring_terms is not None
-    )
+    models = tuple(_of_model(sample, rows, times, level) for sample in samples)
+    return FollowUp(times.horizon, np.vstack([left[:-1], ends]).T, float(left[-1]), models)
 
 
 def _spans(horizon: float) -> int:
@@ -68,15 +65,16 @@ def _spans(horizon: float) -> int:
     return next((count for count in (4, 5, 3, 6) if horizon % count == 0), 4)
 
 
-def _of_model(sample: Sample, time: Floats, horizon: float, level: float) -> ModelFollowUp:
+def _of_model(sample: Sample, rows: Rows, times: Times, level: float) -> ModelFollowUp:
+    time, horizon = times.time[sample.positions(rows)], times.horizon
     cases, rank = sample.cases, sample.scores.rank
     edges = np.quantile(rank, np.arange(1, RISK_GROUPS) / RISK_GROUPS, method="inverted_cdf")
     group = np.searchsorted(edges, rank)
     members = (np.flatnonzero(group == each) for each in np.unique(group))
     groups = tuple(_risk_group(sample, time[each], each, horizon, level) for each in members)
-    if cases.exit is None:
+    if rows.cases.is_known.all():
         return ModelFollowUp(sample.model, groups, {})
-    plain = replace(sample, cases=replace(cases, weight=cases.base_weight, exit=None, before_censoring=None))
+    plain = replace(sample, cases=cases.as_sampled())
     ways = {"weighted": sample, "dropped": plain.within("", np.flatnonzero(cases.is_known)), "non-events": plain}
     figures = {
         way: np.array([MEASURES[name](each.statistics()).item() for name in COMPARED]) for way, each in ways.items()
@@ -89,10 +87,10 @@ def _risk_group(sample: Sample, time: Floats, members: Ints, horizon: float, lev
     cases, size = own.cases, float(own.cases.base_weight.sum())
     steps = np.searchsorted(grid, time[cases.outcome]).clip(max=STEPS)
     incidence = np.bincount(steps, cases.weight[cases.outcome], STEPS + 1).cumsum() / size
-    lower, upper = design_interval(cases, level) if cases.reaches_horizon else (np.nan, np.nan)
+    lower, upper = (np.nan, np.nan) if cases.obstacle else design_interval(cases, level)
     return RiskGroup(
         size,
-        incidence if cases.reaches_horizon else np.where(grid <= time.max(), incidence, np.nan),
+        np.where(grid <= time.max(), incidence, np.nan) if cases.obstacle else incidence,
         lower,
         upper,
         float(cases.base_weight @ own.scores.values / size) if own.scores.is_probability else np.nan,

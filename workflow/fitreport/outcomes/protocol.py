@@ -15,6 +15,8 @@ class Words:
 
     within: str = ""
     """Follows the description of the event: "within 5 years"."""
+    time_unit: str = ""
+    """That in which the time to the event is counted, in the plural."""
     allowing: str = ""
     """Opens the sentence that counts the events: "Allowing for the censoring"."""
     weighted: str = ""
@@ -27,6 +29,8 @@ class Words:
     """Names the events that were seen, where the figures count others too."""
     on_sample: str = ""
     """A sentence that follows the size of the sample on page one."""
+    assumptions: tuple[str, ...] = ()
+    """Sentences on what the weights of the cases take for granted."""
     methods_lead: str = ""
     methods: tuple[str, ...] = ()
     """The sentences of a paragraph for the methods, which `methods_lead` opens."""

@@ -1,6 +1,7 @@
 """The record of an outcome under follow-up, with its words."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Self
 
 from fitreport.config.schema.data import FollowUp
@@ -11,29 +12,43 @@ from fitreport.words import listed, quoted
 
 
 class Censored(Binary, frozen=True, tag="censored"):
+    unit: str = ""
     competing: tuple[str, ...] = ()
     """The values of the outcome's column that prevent the event."""
     censored_rows: int = 0
     is_modelled: bool = False
     """Whether each row has its own curve of censoring."""
+    is_declared_independent: bool = False
+    """Whether the config ruled that out."""
 
     @classmethod
     def of(cls, asked: FollowUp, censored_rows: int = 0, is_modelled: bool = False) -> Self:
-        return cls(asked.words, tuple(asked.competing or ()), censored_rows, is_modelled)
+        competing, is_independent = tuple(asked.competing or ()), asked.censoring == "independent"
+        return cls(asked.words, asked.unit, competing, censored_rows, is_modelled, is_independent)
 
     @property
     def words(self) -> Words:
-        within, methods = f"within {self.period}", tuple(self._methods())
+        words = Words(
+            within=f"within {self.period}",
+            time_unit=self.unit,
+            methods_lead="Follow-up.",
+            methods=tuple(self._methods()),
+        )
         if not self.censored_rows:
-            return Words(within=within, methods_lead="Follow-up.", methods=methods)
-        return Words(
-            within=within,
+            return words
+        return replace(
+            words,
             allowing="Allowing for the censoring",
             weighted="are weighted for censoring",
             on_sample=f"{count(self.censored_rows)} were censored, which the figures allow for.",
             observed_events="the events observed, as against those estimated",
-            methods_lead="Follow-up.",
-            methods=methods,
+            assumptions=(
+                "Censored rows are neither dropped nor called non-events: the rows that were followed for longer are "
+                "weighted to stand for them.",
+                self._dependence(),
+                "Counts are therefore estimates, and tests that need whole, independent counts are left out: those of "
+                "Hosmer and Lemeshow, McNemar and each grade, the likelihood ratio, and the information criteria.",
+            ),
         )
 
     def applies(self, question: Question) -> bool:
@@ -47,6 +62,21 @@ class Censored(Binary, frozen=True, tag="censored"):
 
     def definition(self, event: str, non_event: str) -> str:
         return f"{event}."
+
+    def _dependence(self) -> str:
+        if self.is_modelled:
+            return (
+                "Censoring depends on the scores or predictors, so a Cox model on them gives each row its own weight. "
+                "That assumes that among rows alike in those, leaving has nothing to do with the outcome."
+            )
+        if self.is_declared_independent:
+            return (
+                "As the config asks, leaving is assumed to have nothing to do with the outcome, scores or predictors."
+            )
+        return (
+            "A test at 1% did not find that censoring depends on the scores or predictors, so one curve serves all "
+            "rows. That leaving has nothing else to do with the outcome is assumed, and cannot be tested."
+        )
 
     def _methods(self) -> Iterator[str]:
         yield f"The outcome was the event within {self.period}."

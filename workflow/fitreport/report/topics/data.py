@@ -17,20 +17,15 @@ LEVELS_SHOWN, MOST_COLUMNS = 4, 60
 @section("data", "Data")
 def build(view: View) -> Iterator[Block | None]:
     data, terms = view.findings.data, view.terms
-    dropped, an_event = data.rows_read - data.rows_used, words.capital(words.one(terms.event))
+    dropped = data.rows_read - data.rows_used
     kept = f"{count(dropped)} had to be dropped, leaving {count(data.rows_used)}" if dropped else "all were used"
-    weighted = "With the weights, that" if view.config.data.weights else "That"
+    allowing = data.outcome_type.words.allowing or ("With the weights" if view.config.data.weights else "")
+    that = f"{allowing}, that" if allowing else "That"
     yield Paragraph.of(
         f"{words.capital(view.source) if view.config.data.sql else f'The file {view.source}'} holds "
         f"{counted(data.rows_read, 'row')}; {kept}.",
-        f"Each row counts the events in {words.quoted(data.outcome)} among the trials in {words.quoted(data.trials)}."
-        if data.trials
-        else f"{an_event} is where {wording.event(view)}."
-        if data.horizon
-        else f"{an_event} is where {wording.event(view)}, and {words.one(terms.non_event)} where it is "
-        f"{words.listed(map(words.quoted, data.negative), 'or')}.",
-        f"{'Allowing for the censoring, that' if data.censored_rows else weighted} gives "
-        f"{counted(data.events, terms.event)} and {counted(data.cases - data.events, terms.non_event)}, "
+        _definition(view),
+        f"{that} gives {counted(data.events, terms.event)} and {counted(data.cases - data.events, terms.non_event)}, "
         f"a prevalence of {view.numbers.percent(data.events / data.cases)}.",
         "All models are judged on the same rows." if not view.single else "",
         "If dropped rows differ from the rest, the figures may not hold for cases like them." if dropped else "",
@@ -43,6 +38,17 @@ def build(view: View) -> Iterator[Block | None]:
     if data.columns and data.holdout:
         yield _by_part(view, {"training": "training", "held-out": "held out"}, "The two samples side by side.")
     yield _beside_baseline(view)
+
+
+def _definition(view: View) -> str:
+    data, terms = view.findings.data, view.terms
+    if data.trials:
+        events, trials = words.quoted(data.outcome), words.quoted(data.trials)
+        return f"Each row counts the events in {events} among the trials in {trials}."
+    return data.outcome_type.definition(
+        f"{words.capital(words.one(terms.event))} is where {wording.event(view)}",
+        f"{words.one(terms.non_event)} where it is {words.listed(map(words.quoted, data.negative), 'or')}",
+    )
 
 
 def _row_table(view: View) -> Table:
@@ -64,14 +70,17 @@ def _by_part(view: View, parts: dict[str, str], what: str) -> Table:
     """A number has its median and quartiles, and a category the shares of its commonest levels."""
     data, has_missing = view.findings.data, "" in parts
     has_range = has_missing and not view.config.bin_rows and any(each.kind == "number" for each in data.columns)
-    titles = (Column(words.capital(title), "interval") for title in parts.values())
-    table = TableBuilder(
-        view, "Predictor", *titles, *[Column("Range", "interval")] * has_range, *["Missing"] * has_missing
-    )
+    titles: list[Column | str] = [Column(words.capital(title), "interval") for title in parts.values()]
+    if has_range:
+        titles.append(Column("Range", "interval"))
+    if has_missing:
+        titles.append("Missing")
+    table = TableBuilder(view, "Predictor", *titles)
     for column in data.columns[:MOST_COLUMNS]:
         each = [column.parts.get(part) if part else column for part in parts]
-        extremes = " to ".join(map(trimmed, column.quantiles[::4])) if column.kind == "number" else ""
-        last = [extremes] * has_range + [count(column.missing)] * has_missing
+        last = [count(column.missing)] if has_missing else []
+        if has_range:
+            last.insert(0, " to ".join(map(trimmed, column.quantiles[::4])))
         if column.kind == "number":
             table.add(column.name, *(_quartiles(own) if own else "" for own in each), *last)
         for place, level in enumerate(_levels(view, column)):
@@ -82,8 +91,8 @@ def _by_part(view: View, parts: dict[str, str], what: str) -> Table:
     return table.build(
         what,
         f"Medians with quartiles, and the shares of up to {LEVELS_SHOWN} levels.",
-        f"Missing cells are counted among the {count(data.rows_read)} read." * has_missing,
-        f"Of {len(data.columns):,} columns, the first {MOST_COLUMNS} are shown." * (len(data.columns) > MOST_COLUMNS),
+        f"Missing cells are counted among the {count(data.rows_read)} read." if has_missing else "",
+        f"Of {len(data.columns):,} columns, the first {MOST_COLUMNS} are shown." if data.columns[MOST_COLUMNS:] else "",
     )
 
 

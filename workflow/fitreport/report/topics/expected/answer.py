@@ -22,7 +22,7 @@ def verdict(view: View) -> str:
 def partly_in(view: View) -> str:
     """Empty unless a good part of the outcomes is still to come."""
     found = next(iter(view.findings.expected), None)
-    if not (found and view.has_outcomes and found.has_many_pending):
+    if not (found and view.findings.data.outcome_type.applies("classification") and found.has_many_pending):
         return ""
     window = view.config.data.outcome_window
     return words.joined(

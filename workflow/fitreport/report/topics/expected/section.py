@@ -25,7 +25,8 @@ def build(view: View) -> Section:
 def _blocks(view: View, pairs: list[tuple[Estimate, Estimate]]) -> Iterator[Block | None]:
     if pairs:
         yield from _realised(view, pairs)
-    if view.has_outcomes and not answer.partly_in(view):
+    is_observed = view.findings.data.outcome_type.applies("classification")
+    if is_observed and not answer.partly_in(view):
         return
     yield Paragraph.of(
         answer.partly_in(view),
@@ -34,7 +35,8 @@ def _blocks(view: View, pairs: list[tuple[Estimate, Estimate]]) -> Iterator[Bloc
         answer.CAVEAT,
     )
     for found in view.findings.expected:
-        yield table(view, found) if view.has_outcomes or not view.single else None
+        # With no observed figures to show, page one has a single model's table.
+        yield table(view, found) if is_observed or not view.single else None
         yield _by_group(view, found)
 
 
@@ -74,7 +76,8 @@ def _realised(view: View, pairs: list[tuple[Estimate, Estimate]]) -> Iterator[Bl
     outside = []
     for was, came in pairs:
         reading = against_range(was, came)
-        outside += [tables.label(view, was.measure)] * (reading != "within")
+        if reading != "within":
+            outside.append(tables.label(view, was.measure))
         label = Cell(tables.label(view, was.measure), "" if view.single else was.model)
         said = Cell(f"{reading} the range", strong=reading != "within") if is_whole else ""
         built.add(label, *built.beside(was), view.numbers.estimate(came), said)

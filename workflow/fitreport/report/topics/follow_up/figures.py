@@ -19,12 +19,6 @@ def drawn(view: View) -> dict[str, ModelFollowUp]:
     return {key: own for key, own in models.items() if not any(privacy.hides(view, each.cases) for each in own.groups)}
 
 
-def unit(view: View) -> str:
-    asked = view.config.data.follow_up
-    assert asked
-    return asked.unit
-
-
 @panels.each(drawn)
 def incidence(view: View, own: ModelFollowUp) -> Axes:
     assert view.findings.follow_up
@@ -32,20 +26,15 @@ def incidence(view: View, own: ModelFollowUp) -> Axes:
     title = "Cumulative incidence" + ("" if view.single else f": {canvas.short(own.model, 22)}")
     axes = canvas.panel(
         title,
-        canvas.short(unit(view), 30),
+        canvas.short(view.findings.data.outcome_type.words.time_unit, 30),
         "Share with the event",
         height=2.2,
         left=0.68,
         right=0.55,
         below=0.13 * (count + 1),
     )
-    x, top = (
-        np.linspace(0, horizon, STEPS + 1),
-        1.08
-        * np.nanmax(
-            [0.001, *(each.upper for each in own.groups), *np.concatenate([each.incidence for each in own.groups])]
-        ),
-    )
+    x = np.linspace(0, horizon, STEPS + 1)
+    top = 1.08 * np.nanmax([0.001, *(value for each in own.groups for value in (each.upper, *each.incidence))])
     ticks = x[:: STEPS // len(view.findings.follow_up.spans)]
     axes.set(xlim=(0, 1.02 * horizon), ylim=(0, top), xticks=ticks)
     heights = marks.spaced([np.nanmax(each.incidence) for each in own.groups], 0.08 * top, 0, top)

@@ -20,22 +20,15 @@ def build(view: View) -> Iterator[Block]:
     if (found := view.findings.follow_up) is None:
         return
     data, (events, competing, censored) = view.findings.data, found.spans[:, 1:].sum(axis=0)
+    phrases = data.outcome_type.words
+    competed = f"{count(competing)} met a competing event first, " if competing else ""
     yield Paragraph.of(
-        f"Of {counted(data.cases, view.terms.case)}, {count(events)} had the event within {data.horizon}, "
-        + f"{count(competing)} met a competing event first, " * bool(competing)
-        + f"{count(found.reached)} reached the horizon free of it, and {count(censored)} "
+        f"Of {counted(data.cases, view.terms.case)}, {count(events)} had the event {phrases.within}, {competed}"
+        f"{count(found.reached)} reached the horizon free of it, and {count(censored)} "
         f"({view.numbers.percent(censored / data.cases)}) were censored before then.",
         f"The risk by the horizon is {view.numbers.percent(data.events / data.cases)}.",
     )
-    if censored:
-        yield Paragraph.of(
-            "Censored rows are neither dropped nor called non-events: the rows that were followed for longer are "
-            "weighted to stand for them.",
-            _dependence(view, found),
-            "Counts are therefore estimates, and tests that need whole, independent counts are left out: those of "
-            "Hosmer and Lemeshow, McNemar and each grade, the likelihood ratio, and the information criteria.",
-            lead="What is assumed?",
-        )
+    yield Paragraph.of(*phrases.assumptions, lead="What is assumed?")
     yield _spans(view, found)
     if shown := figures.drawn(view):
         caption = (
@@ -47,28 +40,18 @@ def build(view: View) -> Iterator[Block]:
             tuple(Panel(key, f"Cumulative incidence by risk group of {own.model}.") for key, own in shown.items()),
         )
         yield _groups(view)
-    if censored:
+    if any(model.ways for model in found.models):
         yield _ways(view, found)
-
-
-def _dependence(view: View, found: FollowUp) -> str:
-    if found.is_modelled:
-        return (
-            "Censoring depends on the scores or predictors, so a Cox model on them gives each row its own weight. "
-            "That assumes that among rows alike in those, leaving has nothing to do with the outcome."
-        )
-    asked = view.config.data.follow_up
-    if asked and asked.censoring == "independent":
-        return "As the config asks, leaving is assumed to have nothing to do with the outcome, scores or predictors."
-    return (
-        "A test at 1% did not find that censoring depends on the scores or predictors, so one curve serves all rows. "
-        "That leaving has nothing else to do with the outcome is assumed, and cannot be tested."
-    )
 
 
 def _spans(view: View, found: FollowUp) -> Table:
     table = tables.TableBuilder(
-        view, f"Time in {figures.unit(view)}", "At risk", "Events", "Competing events", "Censored"
+        view,
+        f"Time in {view.findings.data.outcome_type.words.time_unit}",
+        "At risk",
+        "Events",
+        "Competing events",
+        "Censored",
     )
     for place, counts in enumerate(found.spans):
         table.add(
@@ -93,7 +76,7 @@ def _groups(view: View) -> Table:
 
 
 def _ways(view: View, found: FollowUp) -> Table:
-    names = [Column("Model", "text")] * (not view.single)
+    names = [] if view.single else [Column("Model", "text")]
     table = tables.TableBuilder(view, "Censored rows", *names, *(tables.label(view, name) for name in COMPARED))
     for model in view.front_runners(3):
         for way, values in found.models[model.position].ways.items():
@@ -101,5 +84,5 @@ def _ways(view: View, found: FollowUp) -> Table:
                 "" if isnan(value) else view.numbers.value(name, value)
                 for name, value in zip(COMPARED, values, strict=True)
             )
-            table.add(WAYS[way], *[model.name] * len(names), *cells)
+            table.add(WAYS[way], *([] if view.single else [model.name]), *cells)
     return table.build(f"What the two usual shortcuts would have given for the same scores. {wording.scope(view)}")

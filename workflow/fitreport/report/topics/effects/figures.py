@@ -16,7 +16,7 @@ MOST_PANELS, MOST_BARS, HEIGHT = 24, 20, 1.55
 
 def drawn(view: View) -> dict[str, tuple[ModelView, EffectCurve]]:
     """The curves to draw, strongest first. A model of one number alone has its curve over the data instead."""
-    if view.single and view.lead.summary.curve:
+    if view.single and any(model.summary.curve for model in view.models):
         return {}
     models = view.front_runners(panels.FEW, [model for model in view.models if model.findings.effects.curves])
     most = MOST_PANELS // max(len(models), 1) // (1 if view.single else 2)

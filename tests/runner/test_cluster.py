@@ -22,7 +22,7 @@ CONFIG = {
     "models": {"m": {"formula": "head ~ trial"}},
     "bootstrap": {"replicates": 500},
     "lack_of_fit": False,
-    "report": {"sections": ["threshold"]},
+    "report": {"sections": ["threshold"], "formats": ["html"]},
 }
 ENVIRONMENT = os.environ | {"SOURCE_DATE_EPOCH": "1700000000"}
 PATIENCE_SECONDS = 300
@@ -30,7 +30,7 @@ PATIENCE_SECONDS = 300
 SUBMIT = """#!/bin/sh
 here=$(dirname "$0")
 echo "$1 $2 $3 $4" >> "$here/submitted"
-if [ "${1#logs/bootstrap}" != "$1" ] && [ "$(grep -c bootstrap "$here/submitted")" = 2 ]; then
+if [ "${1#*logs/bootstrap}" != "$1" ] && [ "$(grep -c bootstrap "$here/submitted")" = 2 ]; then
     touch "$here/stuck"
 else
     sh "$5" >> "$here/jobs.log" 2>&1 &
@@ -103,7 +103,7 @@ def test_a_killed_run_resumes_from_its_finished_shards_and_gives_the_bytes_of_a_
 
     run(folder, "--shards", "1", "--out", "local")
     receipt = artifacts.load(folder / "local/work/publish/receipt.json", dict[str, str])
-    assert {"report.pdf", "measures.csv", "manifest.json"} <= receipt.keys()
+    assert {"report.html", "measures.csv", "manifest.json"} <= receipt.keys()
     assert {name: artifacts.sha256(folder / "results" / name) for name in receipt} == receipt
 
 
@@ -125,7 +125,7 @@ def test_a_failure_that_left_no_log_points_to_snakemakes_output(folder):
 @pytest.mark.parametrize("shards", [0, -1, 2.5, "many"])
 def test_plain_snakemake_refuses_shards_that_are_not_a_count(folder, capsys, shards):
     with pytest.raises(SystemExit, match="2"):
-        prepare([folder / "c.yaml"], folder / "results", shards)
+        prepare([folder / "c.yaml"], folder / "results", {"shards": shards})
     assert "give a whole number" in capsys.readouterr().err
 
 

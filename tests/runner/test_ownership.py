@@ -1,7 +1,6 @@
 """A run replaces or deletes only what an earlier run wrote."""
 
 import shutil
-from base64 import urlsafe_b64encode
 from pathlib import Path
 
 import pytest
@@ -67,40 +66,14 @@ def test_a_saved_config_is_written_again_only_until_it_is_edited(finished):
     assert first.read_text() == edited
 
 
-FIRST_RELEASE = (
-    *("plan/lock", "plan/batch.json", "plan/model-0.json", "plan/policy.json", "logs/fit-0.tsv", "logs/snakemake.log"),
-    *("ingest/columns.parquet", "fit/0/scores.msgpack", "sweep/cuts.msgpack", "bootstrap/1/0.msgpack"),
-    *("envelope/1.msgpack", "plots/0.msgpack", "report/report.pdf", "publish/names.json", "costs/costs.msgpack"),
-    f".snakemake/metadata/{urlsafe_b64encode(b'sweep/cuts.msgpack').decode()}",
-)
-
-
-def names_in(folder):
-    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file() or not any(path.iterdir()))
-    return {str(path) for path in paths if path.parts[0] != "work"}
-
-
-@pytest.mark.parametrize("mine", [(), ("logs/cron.log", "report/draft.pdf", "fit/0/notes.txt", "plan/2026.json")])
-def test_a_folder_of_the_first_release_loses_its_stages_files_and_no_others(tmp_path, capsys, mine):
+def test_a_folder_of_the_first_release_verifies_and_gives_way_to_new_results(tmp_path):
     stored = shutil.copytree(Path(__file__).parents[1] / "stored/format-1", tmp_path / "stored")
-    out, analysis = stored / "results", Analysis.load(stored / "config.yaml")
-    published = names_in(out)
-    for name in (*FIRST_RELEASE, *mine):
+    out, left = stored / "results", ("plan/jobs.json", "ingest/columns.parquet", "report/report.pdf", "logs/cron.log")
+    for name in left:
         artifacts.write(out / name, name)
-    take_folder(analysis, out, print).close()
-    assert names_in(out) == {*published, *FIRST_RELEASE, *mine}, "Without its plan, nothing shows whose they are."
-
-    artifacts.save(out / "plan/jobs.json", {"models": 1, "shards": 2, "optional": []})
     assert main(["verify", str(out)]) == 0
-    assert "added" not in capsys.readouterr().out
+    analysis = Analysis.load(stored / "config.yaml")
     take_folder(analysis, out, print).close()
-    assert names_in(out) == {*published, *mine}
-    assert (out / "work/plan/batch.json").read_text() == "plan/batch.json"
-
-
-def test_the_records_of_a_users_own_workflow_outlast_the_tidying(finished):
-    note = finished / ".snakemake/metadata" / urlsafe_b64encode(b"aligned.bam").decode()
-    artifacts.write(note, "{}")
-    artifacts.save(finished / "plan/jobs.json", {"models": 1, "shards": 2, "optional": []})
-    take_folder(Analysis.load(Path("c.yaml")), finished, print).close()
-    assert (note.exists(), (finished / "plan").exists()) == (True, False)
+    publish.swap(out, {"manifest.json": b"new"})
+    assert not (out / "measures.csv").exists()
+    assert [(out / name).read_text() for name in left] == list(left)

@@ -2,16 +2,17 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
+import pandas as pd
 import yaml
 from pypdf import PdfReader
 from samples import COINS
 
 from fitreport import artifacts
 from fitreport.cli import main
-from fitreport.resources import SNAKEFILE
 
 CONFIG = {
     "data": {"path": "coins.csv"},
@@ -22,6 +23,27 @@ CONFIG = {
     "report": {"sections": ["costs"]},
 }
 ENVIRONMENT = os.environ | {"SOURCE_DATE_EPOCH": "1700000000"}
+OUT = "a b; $(touch ran)"
+IMPORTER = """
+import fitreport
+
+module review:
+    snakefile: fitreport.SNAKEFILE
+    config: %r
+
+use rule * from review as review_*
+
+rule all:
+    default_target: True
+    input: rules.review_all.input
+    output: "copy.pdf"
+    shell: "cp {input[1]:q} {output}"
+
+rule clean:
+    input: "raw.csv"
+    output: "coins.csv"
+    shell: "cp {input} {output}"
+"""
 
 
 def command(folder, *words):
@@ -46,6 +68,10 @@ def published(out):
 
 
 def test_each_change_reruns_what_depends_on_it_and_bad_input_harms_nothing(tmp_path):
+    def replace_by_older(data):
+        data.to_csv(tmp_path / "coins.csv", index=False)
+        os.utime(tmp_path / "coins.csv", (1e9, 1e9))
+
     COINS.to_csv(tmp_path / "coins.csv", index=False)
     out = tmp_path / "results"
     assert {"ingest", "fit", "thresholds", "bootstrap", "roc", "costs", "pdf"} <= run(tmp_path, CONFIG)
@@ -67,26 +93,40 @@ def test_each_change_reruns_what_depends_on_it_and_bad_input_harms_nothing(tmp_p
     dearer["report"] = {"sections": ["costs"], "formats": ["html"]}
 
     before = published(out)
-    message = run(tmp_path, dearer | {"models": {"m": {"formula": "head ~ trail"}}}, status=2)
-    assert "Did you mean 'trial'?" in message
+    replace_by_older(COINS.rename(columns={"trial": "trail"}))
+    message = run(tmp_path, dearer, status=2)
+    assert "Did you mean 'trail'?" in message
     assert "Traceback" not in message
     assert published(out) == before
 
-    run(tmp_path, dearer)
-    COINS.head(90).to_csv(tmp_path / "coins.csv", index=False)
-    os.utime(tmp_path / "coins.csv", (1e9, 1e9))
+    replace_by_older(COINS.head(90))
     run(tmp_path, dearer)
     assert published(out)["rows"]["used"] == 90
 
 
-def test_forked_jobs_on_one_core_and_plain_snakemake_on_two_give_the_same_bytes(tmp_path):
-    COINS.to_csv(tmp_path / "coins.csv", index=False)
+def test_an_importer_gets_new_figures_when_its_file_changes_and_the_bytes_of_forked_jobs_on_one_core(tmp_path):
+    def snakemake(*words, **changes):
+        (tmp_path / "Snakefile").write_text(IMPORTER % (CONFIG | changes | {"out": OUT}))
+        done = command(tmp_path, "snakemake", "--cores", "2", *words)
+        assert done.returncode == 0, done.stderr
+        return set(re.findall(r"rule (\w+):", done.stdout + done.stderr))
+
+    out = tmp_path / OUT
+    COINS.head(60).to_csv(tmp_path / "raw.csv", index=False)
+    assert snakemake("--until", "review_ingest") == {"clean", "review_plan", "review_ingest"}
+    assert len(pd.read_parquet(out / "work/ingest/rows.parquet")) == 60
+
+    COINS.to_csv(tmp_path / "raw.csv", index=False)
+    snakemake()
+    assert published(out)["rows"]["used"] == 100
+    assert "0.75" in PdfReader(tmp_path / "copy.pdf").pages[0].extract_text()
+    assert not list(tmp_path.rglob("ran"))
+    assert not (out / "work").stat().st_mode & 0o077
+    rerun = snakemake("--dry-run", title="Other")
+    assert rerun == {"all", "review_html", "review_pdf", "review_publish", "review_results"}
+
     run(tmp_path, CONFIG, "--cores", "1")
-    done = command(
-        tmp_path, "snakemake", "-s", str(SNAKEFILE), "--cores", "2", "--configfile", "c.yaml", "--config", "out=a b"
-    )
-    assert done.returncode == 0, done.stderr
-    assert published(tmp_path / "a b") == published(tmp_path / "results")
+    assert published(out) == published(tmp_path / "results")
 
 
 def test_flags_stand_for_a_config_which_is_saved_and_runs(tmp_path, monkeypatch, without_snakemake):

@@ -6,7 +6,8 @@ from pkgutil import iter_modules
 
 PACKAGE = Path(__file__).resolve().parent
 ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent.parent
-SNAKEFILE = ROOT / "Snakefile"
+SNAKEFILE = ROOT / "workflow/Snakefile"
+"""What another workflow imports as a module."""
 TEMPLATES = ROOT / "templates"
 CONFIGS = ROOT / "config"
 

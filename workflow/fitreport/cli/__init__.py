@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -17,7 +18,17 @@ UNUSABLE_PATH = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if arguments is None else arguments)
+    try:
+        try:
+            return _run(list(sys.argv[1:] if arguments is None else arguments))
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
+    except BrokenPipeError:
+        return _end_quietly()
+
+
+def _run(words: list[str]) -> int:
     end = words.index("--") if "--" in words else len(words)
     args = parser().parse_args(words[:end], argparse.Namespace(snakemake_args=words[end + 1 :]))
     # A scheduler ends a job with SIGTERM. Treated as Ctrl-C, it stops Snakemake and the stages too.
@@ -28,6 +39,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with without_numerical_warnings():
             return args.command(args)
+    except BrokenPipeError:
+        raise
     except InputError as error:
         return _fail(error, 2)
     except WorkflowError as error:
@@ -63,6 +76,14 @@ class _Version(argparse.Action):
 
         print(f"fitreport {version('fitreport')}")
         parser.exit()
+
+
+def _end_quietly() -> int:
+    """The reader has gone, as `head` does. The status is a shell's for that, and never passes for a verdict."""
+    # Python would otherwise complain as it flushes them on exit.
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    return 128 + signal.SIGPIPE
 
 
 def _fail(message: object, status: int) -> int:

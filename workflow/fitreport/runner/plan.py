@@ -15,10 +15,11 @@ import msgspec
 
 from fitreport import artifacts
 from fitreport.config import settings
+from fitreport.config.schema import Config
 from fitreport.data.request import request_of
 from fitreport.errors import InputError, check_the_path
 from fitreport.report.custom.files import copy_name
-from fitreport.runner import fingerprints, first_layout, snapshot, upkeep
+from fitreport.runner import fingerprints, snapshot, upkeep
 from fitreport.runner.analysis import Analysis, predictions_name
 from fitreport.runner.baseline_thresholds import baseline_thresholds
 from fitreport.runner.batch import batch_of
@@ -46,19 +47,28 @@ DONE = "report/done.txt"
 
 
 def take_folder(analysis: Analysis, out: Path, say: Callable[[str], None]) -> BinaryIO:
-    """Its lock. Plan only after this, as the run that was waited for may have added to the history."""
+    """Check that the data can be read, and then hold the folder."""
     for role, path in analysis.input_files.items():
         _read(role, path, lambda path: path.open("rb").close())
+    return hold_folder(analysis, out, say)
+
+
+def hold_folder(analysis: Analysis, out: Path, say: Callable[[str], None]) -> BinaryIO:
+    """Return the folder's lock. Plan only after this, as the run that was waited for may have added to the history."""
     try:
         check_folder(analysis, out)
         held = lock(out, say)
         upkeep.keep_private(out / WORK)
-        first_layout.tidy(analysis, out, say)
     except OSError as error:
         raise InputError(
             f"Cannot write to the output folder {out}: {error.strerror}. Choose another with --out."
         ) from None
     return held
+
+
+def shape_of(config: Config, shards: int) -> Shape:
+    stages = tuple(name for name, stage in STAGES.items() if stage.when(config))
+    return Shape(len(config.models), min(shards, config.bootstrap.replicates), stages)
 
 
 def plan_tables(analysis: Analysis, shards: int | None = None, last: Batch | None = None) -> Plan:
@@ -73,8 +83,7 @@ def plan_tables(analysis: Analysis, shards: int | None = None, last: Batch | Non
     if config.history is not None:
         kept["history.json"] = artifacts.to_json(earlier).decode()
         record = str(analysis.locate(config.history) / history.record_name(batch.data_sha256, batch.config_sha256))
-    stages = tuple(name for name, stage in STAGES.items() if stage.when(config))
-    shape = Shape(len(config.models), _shards(analysis, shards), stages)
+    shape = shape_of(config, shards or _shards(analysis))
     equations = {name: artifacts.to_json(model.equation).decode() for name, model in frozen.items()}
     plan = encoded(
         {
@@ -109,7 +118,7 @@ def plan_tables(analysis: Analysis, shards: int | None = None, last: Batch | Non
 
 
 def make_plan(analysis: Analysis, out: Path, shards: int | None = None) -> Plan:
-    """Of a whole run. Nothing is written."""
+    """The plan of a whole run. Nothing is written."""
     last = None
     with suppress(OSError, ValueError, msgspec.DecodeError):
         last = Folder(out / WORK).read(declared.BATCH)
@@ -147,16 +156,16 @@ def encoded(records: dict[Artifact[Any], Any], **parts: int) -> Plan:
     return {artifact.path.format(**parts): artifact.encode(record) for artifact, record in records.items()}
 
 
-def write_plan(plan: Plan, out: Path) -> None:
-    """The caller holds the folder's lock."""
+def write_plan(plan: Plan, out: Path, importer: str = "") -> None:
+    """The caller holds the folder's lock. `importer` is the folder of a workflow that has this one as a module."""
     work = out / WORK
     (work / DONE).unlink(missing_ok=True)
-    afresh = upkeep.discard_unsound(work)
+    afresh = upkeep.discard_unsound(work, importer)
     for name, content in ({PLAN_DIGEST: _digest(plan)} | plan).items():
         if afresh or not (work / name).exists() or (work / name).read_bytes() != content:
             artifacts.write(work / name, content)
             make_private(work / name)
-    upkeep.note_the_date(work)
+    upkeep.note_the_date(work, importer)
     if not _is_whole(out):
         (work / declared.RECEIPT.path).unlink(missing_ok=True)
     if (pdf := work / declared.PDF.path).exists() and not pdf.stat().st_size:
@@ -211,9 +220,8 @@ def _read(role: str, path: Path, reader: Callable[[Path], Any]) -> Any:
         raise InputError(f"The path of the {role} file holds a character that no path may. Type it again.") from None
 
 
-def _shards(analysis: Analysis, asked: int | None) -> int:
-    replicates = analysis.config.bootstrap.replicates
-    work = analysis.sizes["data"] * replicates * len(analysis.config.models)
+def _shards(analysis: Analysis) -> int:
+    work = analysis.sizes["data"] * analysis.config.bootstrap.replicates * len(analysis.config.models)
     if analysis.config.is_slow:
         work *= SLOWER
-    return min(asked or min(2 * ceil(work / (2 * SHARD_WORK)), MOST_SHARDS), replicates)
+    return min(2 * ceil(work / (2 * SHARD_WORK)), MOST_SHARDS)

@@ -1,6 +1,7 @@
 """Looks after the work folder: keeps it private, and discards the artifacts that Snakemake would wrongly trust."""
 
 import json
+import os
 import re
 from base64 import urlsafe_b64encode
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from fitreport import artifacts
 from fitreport.stages.declarations import RECEIPT
 from fitreport.stages.graph import WRITERS
-from fitreport.stages.store import PLAN_DIGEST, PROGRESS, Folder, make_private
+from fitreport.stages.store import PLAN_DIGEST, PROGRESS, WORK, Folder, make_private
 
 PLAN_DATE = "plan/date.txt"
 
@@ -20,17 +21,17 @@ def keep_private(work: Path) -> None:
         artifacts.write(work / ".gitignore", "*\n")
 
 
-def discard_unsound(work: Path) -> bool:
+def discard_unsound(work: Path, importer: str) -> bool:
     """Delete damaged and misdated artifacts. Return whether the dates mislead, so that the plan needs new ones too."""
     artifacts.write(work / PROGRESS, "")
     # By the file system's clock, which on a network need not be this machine's.
     now = (work / PROGRESS).stat().st_mtime_ns
     made = [path for artifact in WRITERS for path in work.glob(re.sub(r"{\w+}", "*", artifact.path))]
     dates = (path.stat().st_mtime_ns for path in (*made, *work.glob("plan/*")))
-    misleading = not _has_its_own_dates(work) or any(date > now for date in dates)
+    misleading = not _has_its_own_dates(work, importer) or any(date > now for date in dates)
     for path in made:
         name = path.relative_to(work).as_posix()
-        note = work / ".snakemake/metadata" / urlsafe_b64encode(name.encode()).decode()
+        note = work / ".snakemake/metadata" / urlsafe_b64encode(f"../{WORK}/{name}".encode()).decode()
         if misleading or not Folder(work).is_intact(name) or _is_unreadable(note):
             # Without the receipt, Snakemake looks for what is missing.
             for unsound in (path, note, work / RECEIPT.path):
@@ -38,8 +39,8 @@ def discard_unsound(work: Path) -> bool:
     return misleading
 
 
-def note_the_date(work: Path) -> None:
-    artifacts.write(work / PLAN_DATE, _plan_date(work))
+def note_the_date(work: Path, importer: str) -> None:
+    artifacts.write(work / PLAN_DATE, _plan_date(work, importer))
 
 
 def _is_unreadable(note: Path) -> bool:
@@ -50,13 +51,14 @@ def _is_unreadable(note: Path) -> bool:
         return True
 
 
-def _has_its_own_dates(work: Path) -> bool:
+def _has_its_own_dates(work: Path, importer: str) -> bool:
     """A copy or an archive that changed this date may have put the others in any order."""
     try:
-        return (work / PLAN_DATE).read_bytes() == _plan_date(work)
+        return (work / PLAN_DATE).read_bytes() == _plan_date(work, importer)
     except OSError:
         return False
 
 
-def _plan_date(work: Path) -> bytes:
-    return str((work / PLAN_DIGEST).stat().st_mtime_ns).encode()
+def _plan_date(work: Path, importer: str) -> bytes:
+    """It names the importer too, as each workflow keeps its own notes, which another's run would leave stale."""
+    return os.fsencode(f"{(work / PLAN_DIGEST).stat().st_mtime_ns}{importer}")

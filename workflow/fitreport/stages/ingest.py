@@ -17,7 +17,7 @@ def run(job: Job) -> None:
     job.write(declared.UNUSED_COLUMNS, ingested.unused.to_parquet(compression=None, index=False))
     job.write(declared.FURTHER_COLUMNS, ingested.further.to_parquet(compression=None, index=False))
     job.write(declared.UNUSED_ROWS, ingested.unused_rows)
-    job.write(declared.HAS_OUTCOMES, bool(len(ingested.rows.cases)))
+    job.write(declared.OUTCOME_TYPE, ingested.summary.outcome_type)
     job.write(declared.ROWS, ingested.rows)
     job.write(declared.DATA_SUMMARY, ingested.summary)
     job.write(declared.SOURCES, ingested.sources)

@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 from typing import Any, BinaryIO
 
 from fitreport.errors import without_numerical_warnings
-from fitreport.stages.declarations import HAS_OUTCOMES, SHAPE
+from fitreport.stages.declarations import OUTCOME_TYPE, SHAPE
 from fitreport.stages.graph import STAGES, is_made
 from fitreport.stages.records import Artifact, Record, Shape, Stage
 from fitreport.stages.store import Store
@@ -23,14 +23,14 @@ class Job:
 
     @without_numerical_warnings()
     def run(self) -> None:
-        if HAS_OUTCOMES not in self.stage.reads or self.read(HAS_OUTCOMES):
+        if self.stage.question is None or self.read(OUTCOME_TYPE).applies(self.stage.question):
             resolve_name(f"fitreport.stages.{self.stage.function}")(self)
             return
         for path in self.stage.paths(self.stage.writes, self.shape):
             self.store.put(path.format_map({str(self.stage.each): self.part}), b"")
 
     def has(self, artifact: Artifact[Any]) -> bool:
-        """Not if this run leaves out the stage that writes it."""
+        """Whether the artifact exists in this run, which may leave out the stage that writes it."""
         return is_made(artifact, self.shape)
 
     def open(self, artifact: Artifact[Any], **parts: int) -> BinaryIO:

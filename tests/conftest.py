@@ -27,9 +27,7 @@ class Results:
 
     root: Path
 
-    def load(self, artifact, kind=None, **parts):
-        if kind is not None:
-            return artifacts.load(self.root / WORK / artifact, kind)
+    def load(self, artifact, **parts):
         return artifact.decode(self.read(artifact.path.format(**parts)))
 
     def read(self, name):

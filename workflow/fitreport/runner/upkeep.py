@@ -9,7 +9,7 @@ from pathlib import Path
 from fitreport import artifacts
 from fitreport.stages.declarations import RECEIPT
 from fitreport.stages.graph import WRITERS
-from fitreport.stages.store import PLAN_DIGEST, PROGRESS, WORK, Folder, make_private
+from fitreport.stages.store import HASHES, PLAN_DIGEST, PROGRESS, WORK, Folder, make_private
 
 PLAN_DATE = "plan/date.txt"
 
@@ -36,6 +36,10 @@ def discard_unsound(work: Path, importer: str) -> bool:
             # Without the receipt, Snakemake looks for what is missing.
             for unsound in (path, note, work / RECEIPT.path):
                 unsound.unlink(missing_ok=True)
+    # An earlier release kept its artifacts in this format. They hold rows of data, and nothing reads them.
+    for digest in list((work / HASHES).rglob("*.msgpack")):
+        (work / digest.relative_to(work / HASHES)).unlink(missing_ok=True)
+        digest.unlink()
     return misleading
 
 

@@ -26,8 +26,9 @@ class Job:
         if self.stage.question is None or self.read(OUTCOME_TYPE).applies(self.stage.question):
             resolve_name(f"fitreport.stages.{self.stage.function}")(self)
             return
-        for path in self.stage.paths(self.stage.writes, self.shape):
-            self.store.put(path.format_map({str(self.stage.each): self.part}), b"")
+        for artifact in self.stage.writes:
+            for path in self.stage.paths([artifact], self.shape):
+                self.store.put(path.format_map({str(self.stage.each): self.part}), artifact.encode(None))
 
     def has(self, artifact: Artifact[Any]) -> bool:
         """Whether the artifact exists in this run, which may leave out the stage that writes it."""
@@ -41,7 +42,8 @@ class Job:
             return file.read()
 
     def read(self, artifact: Artifact[Record], **parts: int) -> Record:
-        return artifact.decode(self.content(artifact, **parts))
+        with self.open(artifact, **parts) as file:
+            return artifact.load(file)
 
     def write(self, artifact: Artifact[Record], record: Record, **parts: int) -> None:
         self.store.put(self._path(artifact, self.stage.writes, parts), artifact.encode(record))

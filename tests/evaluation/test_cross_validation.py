@@ -107,7 +107,8 @@ def test_it_serves_sweeps_groups_comparisons_grades_and_checks():
 def test_trees_turn_it_on_beat_a_regression_that_misses_a_region_and_say_where(analyse):
     frame = simulated(2000)
     frame["y"] = (np.random.default_rng(1).random(2000) < expit(frame.b / 2 - 1 + 4 * (frame.a.abs() > 1.3))) * 1
-    models = {"line": {"formula": "a + b"}, "trees": {"formula": "a + b + g", "learner": "boosting"}}
+    trees = {"formula": "a + b + g", "learner": "boosting", "settings": {"trees": 30}}
+    models = {"line": {"formula": "a + b"}, "trees": trees}
     findings, checked = analyse(config(replicates=20) | {"models": models}, frame)
     [pair] = findings.comparisons
     assert (pair.winner, {each.basis for each in pair.differences}) == ("trees", {CV})
@@ -126,7 +127,7 @@ def test_trees_split_thirty_rows_and_warn_where_they_cannot(analyse, learner):
     assert any("No tree could split" in each.text for each in analyse(stunted, frame)[0].alerts)
 
 
-def test_a_forest_that_memorises_noise_does_not_beat_chance(analyse):
+def test_a_forest_that_overfits_noise_does_not_beat_chance(analyse):
     frame = simulated(200).assign(y=np.arange(200) % 2)
     settings = config(
         "a + b", learner="forest", settings={"rows_per_leaf": 1, "trees": 30}, cross_validation={"repeats": 1}

@@ -31,7 +31,7 @@ def point_estimates(
     decision: DecisionRule,
     resampling: Resampling,
 ) -> list[Estimate]:
-    """`replicates` holds this point's cut alone."""
+    """Estimates every measure at one operating point. `replicates` holds that point's cut alone."""
     estimator, risk = Estimator(sample, resampling.level, point.name), risk_at(sample, point.threshold)
     statistics = sample.at_point(point.name, point.cut)
     observed = matrices_of(statistics, decision, risk)
@@ -65,7 +65,7 @@ def jeffreys_tables(cells: Floats, decision: DecisionRule, seed: int, risk: Floa
 def _no_model_tables(
     sample: Sample, statistics: SufficientStatistics, decision: DecisionRule, risk: Floats | float
 ) -> tuple[ConfusionMatrix, ConfusionMatrix]:
-    """Flagging as many rows at random; and flagging none and all."""
+    """Gives the table of flagging as many rows at random, and the tables of flagging none and all."""
     counts = sample.counts
     ends = counts.flagged[:, [0, -1]]
     rate = statistics.flagged[:2].sum() / statistics.n.item()

@@ -160,7 +160,7 @@ class _Learner:
         return cases.outcome.astype(float), 2 * np.arange(len(cases)) + cases.outcome, as_observed(cases)
 
     def _pick(self, resampled: ResampledCounts) -> Floats:
-        """Shape (replicate, point)."""
+        """The cut that each point's rule picks in each resample, with shape (replicate, point)."""
         rules = self.operating.rules
         picked: dict[Rule, Floats] = {
             rule: resampled.pick(rule, self.decision.prices) for rule in set(rules) if rule.is_tuned

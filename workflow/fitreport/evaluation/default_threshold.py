@@ -30,7 +30,7 @@ def rule_for(sample: Sample, decision: DecisionRule) -> Rule:
 
 
 def earlier_threshold(sample: Sample, decision: DecisionRule) -> float | None:
-    """The baseline's, unless the scores have changed their scale since."""
+    """The baseline's threshold, unless the scores have changed their scale since."""
     earlier = decision.earlier.get(sample.model)
     return earlier.value if earlier and earlier.is_probability == sample.scores.is_probability else None
 

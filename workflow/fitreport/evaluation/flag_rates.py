@@ -50,7 +50,7 @@ class ScoredRows:
     def recounted(
         self, estimates: Iterable[Estimate], points: Sequence[OperatingPoint], level: float, by_group: bool = False
     ) -> list[Estimate]:
-        """`estimates`, with these flag rates in place of those of the rows that have an outcome."""
+        """Replaces the flag rates among `estimates` by ones that count every scored row."""
         cases = self.rows.cases
         if np.isnan(self.unused_ranks).all() and np.array_equal(cases.weight, cases.base_weight):
             return list(estimates)
@@ -63,7 +63,7 @@ class ScoredRows:
         return [*(rates.pop((row.basis, row.group, row.point, row.measure), row) for row in estimates), *rates.values()]
 
     def meeting_target(self, operating: OperatingPoints, decision: DecisionRule) -> OperatingPoints:
-        """With a target for the flag rate met among all the scored rows. No outcome sets it, so it counts as fixed."""
+        """Meets a target for the flag rate among all the scored rows. No outcome sets it, so it counts as fixed."""
         [sample], everyone = self.samples, self.unused.everyone
         if everyone is None or np.isnan(self.unused_ranks).all():
             return operating
@@ -76,7 +76,7 @@ class ScoredRows:
 
     @property
     def groupings(self) -> tuple[Grouping, ...]:
-        """Those of the rows in use, each followed by the labels that only other rows have."""
+        """The groupings of the rows in use, each followed by the labels that only other rows have."""
         labels = {each.column: each.labels for each in (self.unused.everyone or self.rows).groupings}
         return tuple(
             replace(each, labels=tuple(dict.fromkeys((*each.labels, *labels.get(each.column, ())))))
@@ -97,7 +97,7 @@ class ScoredRows:
                 yield replace(row, model=sample.model, basis=sample.basis, group=group, point=point.name)
 
     def _rows_of(self, sample: Sample, point: OperatingPoint) -> tuple[Ints, Floats, Bools]:
-        """Their places among all the rows, their weights and their flags."""
+        """Gives the places, weights and flags of all the rows that this sample's flag rate counts."""
         everyone, used, is_held_out = self.unused.everyone, len(self.rows.cases), sample.basis.is_held_out
         assert everyone
         parts = [sample]

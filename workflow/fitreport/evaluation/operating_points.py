@@ -72,7 +72,7 @@ def find_operating_points(sample: Sample, decision: DecisionRule) -> OperatingPo
 
 
 def point_without_outcomes(sample: Sample, decision: DecisionRule) -> OperatingPoint | None:
-    """The chosen one, unless it would have to be tuned on the outcomes. The sample's own are ignored."""
+    """Finds the chosen point without reading any outcome. Gives None if its rule needs them."""
     scores, twice = sample.scores, np.repeat(np.arange(len(sample.cases)), 2)
     risk = scores.values.clip(1e-12, 1 - 1e-12) if scores.is_probability else np.full(len(scores.rank), 0.5)
     # Each row stands as an event and as a non-event, in the shares that its probability gives.
@@ -88,12 +88,12 @@ def point_without_outcomes(sample: Sample, decision: DecisionRule) -> OperatingP
 
 
 def with_rule_settled(sample: Sample, decision: DecisionRule) -> DecisionRule:
-    """So that every fold repeats the rule that all the rows got by default, and does not choose another."""
+    """Fixes the rule that all the rows got by default, so that no fold chooses another."""
     return replace(decision, rules={sample.model: rule_for(sample, decision)})
 
 
 def tuned_cuts(sample: Sample, decision: DecisionRule) -> dict[str, float]:
-    """By the name of each point that a rule picks."""
+    """The cut of each point that a rule picks, by the point's name."""
     return {point.name: point.cut for point in _points(sample, decision) if point.is_tuned}
 
 

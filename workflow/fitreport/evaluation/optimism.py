@@ -28,7 +28,7 @@ class OptimismEstimate:
     original: Floats
     out_of_bag: Floats
     fixed_on_resample: Floats
-    """Of the reported scores and threshold, from which nothing is learnt again; `fixed_out_of_bag` likewise."""
+    """The measure of the reported scores and threshold, with nothing learnt again; `fixed_out_of_bag` likewise."""
     fixed_out_of_bag: Floats
     is_tuned: bool = False
     """Whether a rule picked its threshold."""
@@ -51,9 +51,9 @@ class OptimismEstimate:
         return self.centre(Basis.OUT_OF_BAG, not self._keeps_bias)
 
     def centre(self, basis: Basis, controlled: bool) -> float:
-        """What the same resamples do to fixed scores is their own luck, and serves as a control variate.
+        """The corrected or out-of-bag estimate. If `controlled`, the fixed scores serve as a control variate.
 
-        With it, a fit that ranks every resample as the reported scores do is corrected by exactly nothing.
+        A fit that ranks every resample as the reported scores do is then corrected by exactly nothing.
         """
         if basis == Basis.CORRECTED:
             changes, luck = -self.optimism, self.apparent - self.fixed_on_resample
@@ -69,7 +69,7 @@ class OptimismEstimate:
 
     @cached_property
     def error(self) -> float:
-        """Of the corrected figure."""
+        """The standard error of the corrected figure."""
         return float(np.nanstd(self.optimism)) if np.isfinite(self.corrected) else np.nan
 
     def unscaled(self, values: Floats | float) -> Floats:
@@ -94,19 +94,19 @@ def optimism_estimates(
     decision: DecisionRule,
     points: int | None = None,
 ) -> Iterator[OptimismEstimate]:
-    """For all that was learnt from the sample's rows: a fit's every measure, and any model's tuned thresholds.
+    """Estimates the optimism of every measure of a fit, and of the measures at any model's tuned thresholds.
 
-    `points` keeps to the first so many.
+    `points` limits them to the first so many operating points.
     """
     if sample.is_memorised:
         return
     repeated, is_fitted = replicates.repeated, sample.basis.is_learnt_from
-    relearnt = (repeated.resample, repeated.original, repeated.out_of_bag)
+    refits = (repeated.resample, repeated.original, repeated.out_of_bag)
     controls = (replicates.fixed[0].statistics, repeated.fixed_out_of_bag)
     if is_fitted:
         observed = sample.statistics_with_calibration()
         for measure in (measure for measure in OVERALL if measure.judges):
-            yield _estimate(measure, "", measure(observed), *map(measure, relearnt + controls))
+            yield _estimate(measure, "", measure(observed), *map(measure, refits + controls))
     for index, point in enumerate(operating.points[:points]):
         if not is_fitted and not point.is_tuned:
             continue
@@ -114,7 +114,7 @@ def optimism_estimates(
         table = matrices_of(sample.statistics(np.array([point.cut])), decision, risk_at(sample, point.threshold))
         tables = [
             matrices_of(statistics.at(slice(index, index + 1)), decision, risk_at(sample, threshold))
-            for some, threshold in ((relearnt, repicked), (controls, point.threshold))
+            for some, threshold in ((refits, repicked), (controls, point.threshold))
             for statistics in some
         ]
         for measure in (measure for measure in threshold_measures(decision) if measure.judges):

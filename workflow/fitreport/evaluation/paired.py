@@ -25,9 +25,9 @@ VALIDATED: tuple[Basis, ...] = (Basis.CORRECTED, Basis.OUT_OF_BAG)
 class PairedEstimate:
     estimate: float
     replicates: Floats
-    """They scatter about the estimate as it does about the truth."""
+    """The replicates scatter about the estimate as the estimate does about the truth."""
     influence: Floats | None = None
-    """By row, where a closed form gives the error."""
+    """Each row's influence on the estimate, where a closed form gives the error."""
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ class Repeated:
     fixed_out_of_bag: SufficientStatistics
     """The reported scores and thresholds on the rows left out, which show that sample's own luck."""
     cuts: Floats
-    """By point."""
+    """The cut that each resample picked, by point."""
     kept: Floats
     """As in `models.refits.Refits`."""
     trouble: Ints
@@ -43,11 +43,11 @@ class Repeated:
 @dataclass(frozen=True)
 class Replicates:
     fixed: tuple[Fixed, ...]
-    """One for each sample: the rows learnt from, then any held out."""
+    """One for each sample, in the order of `samples_of`."""
     repeated: Repeated
 
     def usable(self) -> "Replicates":
-        """With NaN for all that a resample of one class, or a failed refit, gave. Positions stay, to pair models."""
+        """Puts NaN for each resample of one class and each failed refit. Positions stay, so that models pair up."""
         failed = (self.repeated.trouble & Trouble.FAILED) > 0
         fixed = tuple(_blank(part, _has_one_class(part.statistics)) for part in self.fixed)
         return Replicates(fixed, _blank(self.repeated, failed | _has_one_class(self.fixed[0].statistics)))
@@ -58,7 +58,7 @@ def _has_one_class(statistics: SufficientStatistics) -> Any:
 
 
 def join(batches: list[Batch]) -> Batch:
-    """Records of consecutive replicates, end to end."""
+    """Joins the records of consecutive batches along the axis of the replicates."""
     return batches[0] if len(batches) == 1 else _rebuild(lambda *arrays: np.concatenate(arrays, axis=-1), *batches)
 
 

@@ -37,7 +37,7 @@ class Sweep:
     flag_all_benefit: Floats
     """The net benefit of flagging every row. That of flagging none is 0."""
     mean_benefit: Floats
-    """Over the replicates. That of `apparent` less that of `refit_on_original` is the net benefit's optimism."""
+    """The replicates' mean net benefit. That of `apparent` less that of `refit_on_original` is its optimism."""
 
 
 def sweeps(
@@ -92,7 +92,7 @@ def _sweep(
 
 
 def _mean_of_finite(curves: Floats) -> Floats:
-    """NaN where most replicates have no value: the mean of the rest would describe an unusual few."""
+    """The mean over the replicates, or NaN where most have no value: the rest would be an unusual few."""
     finite = np.isfinite(curves)
     count = finite.sum(axis=1)
     return np.where(2 * count > curves.shape[1], curves.sum(axis=1, where=finite) / np.maximum(count, 1), np.nan)

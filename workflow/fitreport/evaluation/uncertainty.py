@@ -52,7 +52,7 @@ class Estimator:
         return self.row(measure.name, note=f"undefined: {measure.undefined}")
 
     def counted(self, measure: Measure, observed: Any, draws: Any, method: str = "bootstrap percentile") -> Estimate:
-        """`observed` is the Table or SufficientStatistics of the rows, and `draws` those of the resamples, or None."""
+        """`observed` is the rows' ConfusionMatrix or SufficientStatistics, and `draws` the resamples', or None."""
         value = measure(observed).item()
         if not np.isfinite(value):
             return self.missing(measure)

@@ -18,7 +18,7 @@ class Importance:
 
 
 @dataclass(frozen=True)
-class Predictions:
+class EstimatorRanks:
     """A caller's estimator's ranks: of all the rows in use, and of the folds' rows in the order of `LeftOut`."""
 
     rank: Floats
@@ -28,7 +28,10 @@ class Predictions:
     """The positions of the rows that it could score, among those that are not in use."""
     unused_rank: list[float] = field(default_factory=list)
     event_class: str = ""
-    """Of an estimator that came fitted: its own name for the event. Its ranks are probabilities, with no folds."""
+    """The name that an estimator which came fitted gives the event. Its ranks are probabilities, with no folds."""
+
+
+Predictions = EstimatorRanks
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ MOST_LOST = 0.2
 
 
 def with_clusters_whole(training: Bools, judged: Bools, cases: Cases) -> Iterator[tuple[Bools, Bools]]:
-    """The rows that train and those that they judge. A fit leaves out every cluster that it is judged on.
+    """Marks the rows that train and those that judge. A fit leaves out every cluster that it is judged on.
 
     Where that would cost many rows, as when the same people come in every period, the clusters are judged in a few
     turns. So each row is still judged once.

@@ -14,7 +14,7 @@ from fitreport.data.cohort import Rows, Unused
 from fitreport.errors import InputError, prefixed
 from fitreport.models.cloning import is_fitted, seeded
 from fitreport.models.estimator import Cloning, as_fitted
-from fitreport.models.out_of_fold import Importance, Predictions
+from fitreport.models.out_of_fold import EstimatorRanks, Importance
 from fitreport.models.protocols import Predictor, weighted
 from fitreport.models.repeaters import WholeFits
 from fitreport.resampling.folds import folds_of
@@ -57,7 +57,7 @@ def with_predictions(analysis: Analysis, estimators: Mapping[str, Any], data: An
     return replace(analysis, kept=analysis.kept | kept)
 
 
-def _predictions(estimator: Any, position: int, store: Memory, columns: OwnColumns) -> Predictions:
+def _predictions(estimator: Any, position: int, store: Memory, columns: OwnColumns) -> EstimatorRanks:
     study = Study(job := Job(STAGES["fit"], store, store.read(declared.SHAPE), position))
     settings, rows, unused = job.read(declared.MODEL), study.rows, job.read(declared.UNUSED_ROWS)
     formula, config = job.read(declared.SOURCES)[settings.name], columns.analysis.config
@@ -83,7 +83,7 @@ def _predictions(estimator: Any, position: int, store: Memory, columns: OwnColum
     rank = fitted.score(frame, rows.cases.row).rank if len(frame) else np.empty(0)
     others = _of_unused(fitted, both.iloc[len(frame) :], everyone, unused)
     places = np.flatnonzero(~np.isnan(others))
-    return Predictions(rank, out_of_fold, importance, places.tolist(), others[places].tolist(), event_class)
+    return EstimatorRanks(rank, out_of_fold, importance, places.tolist(), others[places].tolist(), event_class)
 
 
 def _stacked(used: pd.DataFrame, rest: pd.DataFrame) -> pd.DataFrame:

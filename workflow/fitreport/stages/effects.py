@@ -12,7 +12,7 @@ from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
 from fitreport.stages.study import Study
 from fitreport.stats.intervals import critical_value
-from fitreport.stored.frozen import GlmEquation, TreesEquation
+from fitreport.stored.equations import GlmEquation, TreesEquation
 
 SEPARATED = "no interval: the outcome is separated, and the ratio may have no finite estimate"
 CHOSEN = "no interval: the same rows shrank or selected the terms"

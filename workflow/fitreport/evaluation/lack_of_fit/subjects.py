@@ -14,14 +14,14 @@ from fitreport.evaluation.sample import Sample
 from fitreport.formula import Formula
 from fitreport.formula.names import number_label, quoted
 from fitreport.models.design import Design
-from fitreport.models.equation import with_gaps_filled
+from fitreport.models.equation import with_missing_filled
 from fitreport.models.influence import without
 from fitreport.settings import ModelSettings
 from fitreport.stats import calibration
 from fitreport.stats.added_columns import Base
 from fitreport.stats.arrays import Ints
 from fitreport.stats.splines import spline_columns
-from fitreport.stored.frozen import Equation
+from fitreport.stored.equations import Equation
 
 NOTHING_TO_LOOK_ALONG = "no test: there is no predictor to search along; name some under `lack_of_fit.columns`"
 NEEDS_NEW_ROWS = "no test: this kind of model needs rows that it did not learn from; set `data.holdout`"
@@ -59,7 +59,7 @@ def lack_of_fit(
     sample = samples[0] if fit or is_fixed else samples[-1].once()
     scored = sample.positions(rows)
     others = _variables(further.drop(columns=frame.columns, errors="ignore"), scored)
-    frame = with_gaps_filled(fit[1], frame) if fit else frame
+    frame = with_missing_filled(fit[1], frame) if fit else frame
     own = [] if isinstance(source, str) else _variables(frame[list(source.columns)], scored)
     subject: Subject | str
     if fit and isinstance(source, Formula):

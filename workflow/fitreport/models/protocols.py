@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from fitreport.stats.arrays import Bools, Floats, Ints
     from fitreport.stats.cases import Cases
     from fitreport.stats.scores import Scores
-    from fitreport.stored.frozen import Equation
+    from fitreport.stored.equations import Equation
 
 
 class Predictor(Protocol):

@@ -29,7 +29,7 @@ def _benefit(view: View, model: ModelView) -> str:
 
 
 def helps(view: View, model: ModelView) -> str:
-    verdict = model.verdicts.net_benefit
+    verdict = model.verdicts.value.net_benefit
     return verdict and f"{ANSWERS[verdict]}. {_benefit(view, model)}"
 
 

@@ -4,7 +4,8 @@ from math import isfinite, isnan
 
 from fitreport import words
 from fitreport.estimates import Estimate
-from fitreport.evaluation.discrimination import Standing, has_few_clusters, ranks_backwards
+from fitreport.evaluation.discrimination import has_few_clusters, ranks_backwards
+from fitreport.evaluation.questions.ranking import Standing
 from fitreport.numbers import p_statement
 from fitreport.report.view import ModelView, View
 from fitreport.report.wording import BASIS_NAMES, BASIS_PHRASES, grouped, subject
@@ -13,7 +14,7 @@ from fitreport.words import capital, few, joined
 
 def verdict(view: View) -> str:
     """Whether the models beat chance, in as few words as will do."""
-    groups = grouped((model.verdicts.discrimination.against_chance, model) for model in view.models)
+    groups = grouped((model.verdicts.ranking.standing, model) for model in view.models)
     sentences = []
     for outcome, models in groups.items():
         many = len(models) > 1
@@ -35,7 +36,7 @@ def verdict(view: View) -> str:
                 "untested": f"Whether {anyone} beats chance could not be tested.",
             }[outcome]
         )
-        if at_odds := [subject(model) for model in models if model.verdicts.discrimination.interval_disagrees]:
+        if at_odds := [subject(model) for model in models if model.verdicts.ranking.interval_disagrees]:
             sentences.append(_why_they_disagree(view, outcome, "" if view.single else f" for {few(at_odds)}"))
     return joined(*sentences)
 
@@ -104,8 +105,8 @@ def _caveats(view: View, model: ModelView) -> str:
         return ""
     if model.summary.against_chance is None:
         return f"{capital(model.summary.why_no_test)}."
-    outcome = model.verdicts.discrimination.against_chance
-    if model.verdicts.discrimination.rests_on_holdout:
+    outcome = model.verdicts.ranking.standing
+    if model.verdicts.ranking.rests_on_holdout:
         return (
             f"Page one's verdict rests on the held-out rows; the fit alone gave no evidence ({evidence(view, model)})."
         )

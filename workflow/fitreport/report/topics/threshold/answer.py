@@ -21,7 +21,7 @@ AIMS = {
 
 
 def threshold(view: View, model: ModelView) -> str:
-    standing = model.verdicts.discrimination.against_chance
+    standing = model.verdicts.ranking.standing
     if standing == "worse" and model.description.column:
         other = "lower" if model.summary.direction == "higher" else "higher"
         return (

@@ -21,7 +21,7 @@ TABLE_ROWS = 8
 
 @section("validation", "Validation")
 def build(view: View) -> Iterator[Block | None]:
-    is_untested = view.single and view.lead.verdicts.on_new_rows == "untested" and not view.baseline
+    is_untested = view.single and view.lead.verdicts.new_rows.holding == "untested" and not view.baseline
     reasons = wording.alike(view.models, lambda model: why_it_leads(view, model))
     yield Paragraph.of(
         "This run cannot show that." if is_untested else "",

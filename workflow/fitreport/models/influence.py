@@ -99,8 +99,9 @@ def _p_value(design: Design, rest: Cases, fit: Floats, test: Test, seed: int) ->
 
 def in_words(found: Influence, names_rows: bool) -> str:
     is_one = found.count == 1
-    rows = f"{'rows' if len(found.rows) > 1 else 'row'} {listed(map(str, found.rows))}"
-    who = rows if names_rows else counted(found.count, "row")
+    who = counted(found.count, "row")
+    if names_rows:
+        who = f"{'rows' if len(found.rows) > 1 else 'row'} {listed(map(str, found.rows))}"
     before = f"the coefficient of {found.term}, {significant(found.estimate)},"
     moved = f"{before} has no finite estimate"
     if np.isfinite(found.without):

@@ -8,7 +8,7 @@ import pandas as pd
 from fitreport.data.cohort import Rows
 from fitreport.errors import InputError
 from fitreport.models.estimator import summary_as_fitted, summary_of
-from fitreport.models.out_of_fold import Predictions
+from fitreport.models.out_of_fold import EstimatorRanks
 from fitreport.models.protocols import Predictor
 from fitreport.models.summary import ModelSummary
 from fitreport.settings import ModelSettings
@@ -27,7 +27,7 @@ class EstimatorScores(Predictor):
 
 
 def from_predictions(
-    given: Predictions | None, settings: ModelSettings, rows: Rows, unused: pd.DataFrame
+    given: EstimatorRanks | None, settings: ModelSettings, rows: Rows, unused: pd.DataFrame
 ) -> tuple[EstimatorScores, pd.DataFrame, pd.DataFrame]:
     """Returns the predictor, and its frames of the used and unused rows. `unused` has the latter's own columns."""
     if given is None:

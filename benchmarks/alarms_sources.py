@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fitreport.outcomes.censored.reading import gaps_shift_events
+from fitreport.outcomes.censored.reading import missing_times_shift_events
 
 RUNS = 2_000
 LOST = {
@@ -18,7 +18,7 @@ def alarm_rate(lost, least_rows: int, least_share: float, random: np.random.Gene
         rows = int(np.exp(random.uniform(np.log(least_rows), np.log(20_000))))
         event = random.random(rows) < np.exp(random.uniform(np.log(0.02), np.log(0.8)))
         chance = np.where(event, *lost(random.uniform(least_share, 0.6)))
-        alarms += gaps_shift_events(event, random.random(rows) >= chance)
+        alarms += missing_times_shift_events(event, random.random(rows) >= chance)
     return alarms / RUNS
 
 

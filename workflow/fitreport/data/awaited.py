@@ -8,11 +8,11 @@ import numpy as np
 
 from fitreport.data.cells import Cells, Text
 from fitreport.data.periods import Dates
+from fitreport.data.plan import left_sides
 from fitreport.data.readers import RawTable
 from fitreport.data.request import Request
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
-from fitreport.formula import left_side_of
 from fitreport.formula.names import plain
 from fitreport.stats.arrays import Bools
 from fitreport.stats.days import later_by
@@ -39,8 +39,7 @@ class _WithEmptyColumn:
 
 def with_outcome_column(table: RawTable, request: Request) -> RawTable:
     """An empty one, where nothing is fitted and the file has none. A name close to another is left to be refused."""
-    sides = (left_side_of(source.formula) for source in request.models.values() if source.formula)
-    name = request.data.outcome or next((side.column for side in sides if side), None)
+    name = request.data.outcome or next((side.column for side in left_sides(request).values()), None)
     if not (request.fits_nothing and name):
         return table
     in_use = " ".join(str(each.score or each.formula or each.frozen) for each in request.models.values())

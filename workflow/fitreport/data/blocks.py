@@ -11,7 +11,7 @@ from fitreport.stats.arrays import Ints
 
 
 def blocks_of(split: Split, roles: Roles, request: Request) -> Ints | None:
-    """From 0 up among the training rows. The rows with no value are one more block, and those with no date are -1."""
+    """Numbers the training rows' blocks from 0. Rows with no value are one more block, and undated ones get -1."""
     sheet, train, blocks = split.sheet, ~split.held_out, np.full(len(split.held_out), -1)
     column, forward = roles.fold, request.forward
     if column is not None:

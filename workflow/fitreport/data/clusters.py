@@ -34,7 +34,7 @@ class Clusters:
 
 
 def identifiers_in(tables: Sequence[RawTable], sheet: Sheet, plan: Plan, data: Data) -> dict[str, Ints]:
-    """By column, a code for each row of the sheet. A column whose levels are judged or fitted one by one is none."""
+    """Codes the rows by each column that may identify subjects. One whose levels are judged or fitted is none."""
     levelled = [name for name, column in sheet.columns.items() if name in plan.categories or column.dtype != np.float64]
     taken = {plan.outcome, *plan.groupings, *levelled, *plan.roles.columns} - {plan.roles.fold}
     found = {}
@@ -89,7 +89,7 @@ def _identifier(sheet: Sheet, among: Bools, identifiers: dict[str, Ints]) -> str
 
 
 def _ranks(sheet: Sheet, rows: Ints, names: Sequence[str]) -> Floats:
-    """Of the outcome and the first few columns. A row of counts has its share of events as its outcome."""
+    """Ranks the outcome and the first few columns. A row of counts has its share of events as its outcome."""
     line, cases = np.cumsum(sheet.is_first), np.nan_to_num(sheet.amounts.get(CASES, np.ones(len(sheet.row))))
     shares = np.bincount(line, cases * sheet.outcome.event) / np.bincount(line, cases).clip(1)
     columns = [_as_ranks(sheet.columns[name][rows]) for name in names[:MOST_COLUMNS]]
@@ -97,7 +97,7 @@ def _ranks(sheet: Sheet, rows: Ints, names: Sequence[str]) -> Floats:
 
 
 def _as_ranks(column: Floats | pd.Categorical) -> Floats:
-    """From 0 to 1, with the gaps last."""
+    """Ranks the values from 0 to 1, with the missing ones last."""
     values = column.codes if isinstance(column, pd.Categorical) else column
     return pd.Series(values).rank(na_option="bottom", pct=True).to_numpy()
 
@@ -122,7 +122,7 @@ def _copies(sheet: Sheet, among: Bools, plan: Plan) -> Ints | None:
 
 
 def _can_tell_rows_apart(patterns: pd.DataFrame) -> bool:
-    """Not where a few categories make the ties, or one wide category does."""
+    """Whether ties are surprising. They are not where a few categories make them, or one wide category does."""
     distinct, is_number = patterns.nunique(), patterns.dtypes == np.float64
     if len(patterns) < max([FEWEST_PATTERNS, *(2 * distinct[~is_number])]):
         return False

@@ -102,7 +102,7 @@ class ColumnGaps:
 
 @dataclass(frozen=True)
 class Gaps:
-    """In the rows used."""
+    """The missing values in the rows used."""
 
     columns: tuple[ColumnGaps, ...]
     """Most first."""

@@ -111,7 +111,7 @@ class Interpreter:
         return blank if cells.stored is None else blank | np.isin(cells.stored, self._missing_numbers)
 
     def _plain(self, cells: Text) -> Floats | None:
-        """Only where the first values show that the point is no thousands mark."""
+        """Reads plain numbers the quick way, if the first values show that the point is no thousands mark."""
         first = cells.values[:1000]
         if self._data.decimal == "," or (numbers := plain_numbers(cells.values)) is None:
             return None
@@ -250,7 +250,7 @@ class Interpreter:
 
 
 def _mostly_numbers(cells: Text, present: Bools, words: Bools) -> bool:
-    """By cells or by distinct values: a marker such as ? may fill most of a numeric column."""
+    """Whether most cells or distinct values are numbers: a marker such as ? may fill most of a numeric column."""
     counts = np.bincount(cells.codes, minlength=len(present))
     return bool(2 * counts[words].sum() <= counts[present].sum() or 2 * words.sum() < present.sum())
 

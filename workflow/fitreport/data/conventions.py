@@ -16,7 +16,7 @@ class Conventions:
 
 
 def conventions_of(table: RawTable, missing: list[str] | None) -> Conventions:
-    """From all the file's columns, so that the answer does not depend on the formula. Seldom needed."""
+    """Reads all the file's columns, so that the answer does not depend on the formula. It is seldom needed."""
     markers: set[str] = set()
     marks: set[str] = set()
     is_text = "Separator" in table.reading

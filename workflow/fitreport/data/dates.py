@@ -169,7 +169,7 @@ def _written(name: str, text: Text, blank: Bools, date_format: str | None) -> Da
 
 
 def _for_short_months(form: str) -> str:
-    """Without the clock, and for values in which September, Sept. and Sep are all Sep."""
+    """Adapts a format to values that have lost their clock, and in which September, Sept. and Sep are all Sep."""
     return re.sub(r"%[bB]\.?", "%b", re.sub(r"(T|,? +)%[HI]:.*", "", form))
 
 

@@ -11,12 +11,12 @@ from fitreport.stats.arrays import Floats
 
 def imputing_by_default(sheet: Sheet, plan: Plan, cases: Floats) -> tuple[str, ...]:
     """`cases` counts each row's cases, and is 0 for a row that would be lost even if every such model imputed."""
-    gaps = {name: pd.isna(column) & (cases > 0) for name, column in sheet.columns.items() if plan.needing(name)}
-    if not (gaps := {name: gap for name, gap in gaps.items() if gap.any()}):
+    missing = {name: pd.isna(column) & (cases > 0) for name, column in sheet.columns.items() if plan.needing(name)}
+    if not (missing := {name: rows for name, rows in missing.items() if rows.any()}):
         return ()
-    complete, event = cases * ~np.any(list(gaps.values()), axis=0), sheet.outcome.event
+    complete, event = cases * ~np.any(list(missing.values()), axis=0), sheet.outcome.event
     before, after = round(cases.sum()), round(complete.sum())
     is_large = before - after > LARGE_LOSS * before
     if not (is_large or shift_in_rate(before, round(cases @ event), after, round(complete @ event)) > LARGE_SHIFT):
         return ()
-    return tuple(model for model in plan.sources if any(model in plan.needing(name) for name in gaps))
+    return tuple(model for model in plan.sources if any(model in plan.needing(name) for name in missing))

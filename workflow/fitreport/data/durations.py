@@ -22,7 +22,7 @@ _WRITTEN = (
 
 
 def stored_days(column: pa.ChunkedArray, unit: str) -> Floats:
-    """From counts of `unit`. Whole seconds are split off first, so that every unit gives the same bits."""
+    """Turns counts of `unit` into days. Whole seconds are split off first, so that every unit gives the same bits."""
     seconds, rest = np.divmod(column.cast(pa.int64()).fill_null(0).to_numpy(), _A_SECOND[unit])
     return np.where(column.is_null().to_numpy(), np.nan, (seconds + rest / _A_SECOND[unit]) / SECONDS_A_DAY)
 

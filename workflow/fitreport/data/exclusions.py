@@ -51,12 +51,12 @@ def exclusions_of(
     if unripe is not None and (young := int(np.count_nonzero(keep & unripe & once))):
         # By the config's own rule, so that is no loss to warn of.
         dropped[UNRIPE], wanted, keep = young, wanted & ~unripe, keep & ~unripe
-    gaps = {name: ~outcome.known} | dict(sorted(missing.items(), key=lambda item: -np.count_nonzero(item[1])))
-    for column, gap in gaps.items():
-        if count := int(np.count_nonzero(keep & gap & once)):
+    reasons = {name: ~outcome.known} | dict(sorted(missing.items(), key=lambda item: -np.count_nonzero(item[1])))
+    for column, rows in reasons.items():
+        if count := int(np.count_nonzero(keep & rows & once)):
             dropped["missing outcome" if column == name else f"missing value in {column}"] = count
-            keep &= ~gap
-    blame = _blame({column: int(np.count_nonzero(gap & wanted & once)) for column, gap in gaps.items()})
+            keep &= ~rows
+    blame = _blame({column: int(np.count_nonzero(rows & wanted & once)) for column, rows in reasons.items()})
 
     def size(rows: Bools) -> int:
         if weight is None or not counted:

@@ -28,11 +28,11 @@ def gaps_in(frame: pd.DataFrame, cases: Cases) -> Gaps | None:
     return Gaps(tuple(columns), patterns, float(cases.weight @ ~table.any(axis=1)))
 
 
-def _column(name: str, gap: Bools, cases: Cases, tests: int) -> ColumnGaps:
+def _column(name: str, missing: Bools, cases: Cases, tests: int) -> ColumnGaps:
     """The score test of two shares, on the design's variance."""
-    size, events = float(cases.weight @ gap), float(cases.weight @ (gap & cases.outcome))
+    size, events = float(cases.weight @ missing), float(cases.weight @ (missing & cases.outcome))
     share, rate, rest = size / cases.n, cases.events / cases.n, cases.n - size
-    terms = (gap - share) * (cases.outcome - rate)
+    terms = (missing - share) * (cases.outcome - rate)
     error = np.sqrt(cases.n * share * (1 - share) * rate * (1 - rate))
     if not cases.independent:
         error = max(error, cases.standard_error(terms - cases.weight @ terms / cases.n))

@@ -35,13 +35,13 @@ def with_reference(grouping: Grouping, references: Mapping[str, str], known: Seq
     wanted = next((value for name, value in references.items() if plain(name) == plain(grouping.column)), None)
     if wanted is None:
         return grouping
-    alike = [
+    matching = [
         each for each in known if DIGITS.get(key := key_of(each), key) == DIGITS.get(key_of(wanted), key_of(wanted))
     ]
-    if wanted not in known and len(alike) != 1:
+    if wanted not in known and len(matching) != 1:
         hint = nearest(wanted, known) or f" Its values are {listed(known)}."
         raise InputError(f"`fairness`: '{grouping.column}' has no group '{wanted}'.{hint}")
-    return replace(grouping, reference=wanted if wanted in known else alike[0])
+    return replace(grouping, reference=wanted if wanted in known else matching[0])
 
 
 def grades_of(name: str, column: pd.Categorical) -> Grouping:

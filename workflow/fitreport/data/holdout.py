@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from fitreport.data.sheet import Sheet
 from fitreport.errors import InputError, nearest
 from fitreport.estimates import Alert
 from fitreport.formula.names import PAIRS, listed
-from fitreport.stats.arrays import Bools
+from fitreport.stats.arrays import Bools, Ints
 
 MOST_SHARED = 0.5
 _STREAM = int.from_bytes(b"holdout")
@@ -32,6 +33,10 @@ class Split:
     held_out: Bools
     rule: str | None = None
     alerts: tuple[Alert, ...] = ()
+
+    def take(self, rows: Bools | Ints, *alerts: Alert) -> Self:
+        """These rows, with any further alerts."""
+        return replace(self, sheet=self.sheet.take(rows), held_out=self.held_out[rows], alerts=(*self.alerts, *alerts))
 
 
 def split_of(sheet: Sheet, request: Request, roles: Roles) -> Split:
@@ -76,8 +81,7 @@ def without_shared_clusters(split: Split, plan: Plan, data: Data) -> tuple[Split
     if count > MOST_SHARED * total:
         raise InputError(f"{fact}. {same_people} To judge it on new ones, use `data.holdout.fraction`.")
     alert = Alert("note", f"{fact}, and were left out, so that the holdout is new to the model. {same_people}")
-    split = replace(split, sheet=split.sheet.take(~shared), held_out=split.held_out[~shared])
-    return replace(split, alerts=(*split.alerts, alert)), {"held out, but its cluster has training rows": count}
+    return split.take(~shared, alert), {"held out, but its cluster has training rows": count}
 
 
 def _at_random(sheet: Sheet, request: Request, roles: Roles, fraction: float) -> Split:

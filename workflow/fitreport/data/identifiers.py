@@ -25,7 +25,7 @@ def named_like_identifiers(names: Sequence[str]) -> list[str]:
 
 
 def names_a_subject(name: str) -> bool:
-    """As `patient_id` and `Subject` do, and `region_id` does not."""
+    """Whether the name is that of a person or an account, as `patient_id` and `Subject` are, and `region_id` is not."""
     return bool(_OF_A_SUBJECT.fullmatch(_words(name)))
 
 

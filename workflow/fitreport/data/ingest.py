@@ -18,7 +18,7 @@ from fitreport.data.exclusions import Exclusions, exclusions_of
 from fitreport.data.gaps import gaps_in
 from fitreport.data.groupings import grades_of, groupings_of
 from fitreport.data.holdout import Split, check_parts, split_of, without_shared_clusters
-from fitreport.data.plan import Plan, plan_of
+from fitreport.data.plan import Plan, left_sides, plan_of
 from fitreport.data.readers import open_table
 from fitreport.data.request import Request
 from fitreport.data.sampling import cases_of, cluster_alerts
@@ -29,7 +29,7 @@ from fitreport.data.unseen import without_unseen
 from fitreport.data.unused import unused_of
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
-from fitreport.formula import Formula, left_side_of
+from fitreport.formula import Formula
 from fitreport.outcomes.observed import Weighed
 from fitreport.outcomes.reading import weighed
 from fitreport.stats.arrays import Bools, Ints
@@ -99,9 +99,8 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
 
 def _read(request: Request, parquet: bytes) -> _File:
     data = request.data
-    sides = (left_side_of(source.formula) for source in request.models.values() if source.formula)
     with blaming(data.path):
-        outcome = next(filter(None, sides), None)
+        outcome = next(iter(left_sides(request).values()), None)
         table = with_outcome_column(open_table(data, parquet, outcome), request)
         plan = plan_of(request, table.names, table.advice)
         sheet, tables = read_sheet(table, data, plan), [table]
@@ -235,7 +234,7 @@ def _summary(
 
 
 def _written_out(split: Split, plan: Plan, data: Data) -> Split:
-    """With a row for each case, if the type of outcome cannot use frequency weights."""
+    """Gives each case a row of its own, if the type of outcome cannot use frequency weights."""
     sheet, name = split.sheet, str(plan.roles.weight)
     if data.weighting != "frequency" or (rows := sheet.outcome.written_out(sheet.amounts[name])) is None:
         return split

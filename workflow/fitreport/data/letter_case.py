@@ -21,7 +21,7 @@ FEWEST_TO_AGREE = 10
 
 @dataclass(frozen=True)
 class Spellings:
-    """Those of one column that were merged although their letter case differs."""
+    """The spellings in one column that were merged although their letter case differs."""
 
     labels: tuple[str, ...]
     levels: Ints

@@ -84,7 +84,7 @@ def codes_in(
 
 
 def limits_of(numbers: Floats, counts: Floats | None = None) -> Limits:
-    """For judging later rows by these. A code that these rows hold as a real value lies within the limits."""
+    """The limits beyond which a later row's value may be a code. A code that is a real value here lies within them."""
     usable = ~np.isnan(numbers)
     values, sizes = _tally(numbers[usable], None if counts is None else np.nan_to_num(counts[usable], nan=1))
     far = CODES[_far_from(CODES, values, sizes)]
@@ -100,7 +100,7 @@ def with_limits(equation: Equation, frame: pd.DataFrame, cases: Cases) -> Equati
 
 
 def frozen_limits(equation: Equation, name: str) -> Limits | None:
-    """For the column as a later file spells it. None for a model that was frozen without limits."""
+    """The stored limits of a column, named as a later file spells it. None if the model was frozen without limits."""
     limits = equation.code_limits or {}
     return limits.get(name) or next((each for column, each in limits.items() if plain(column) == plain(name)), None)
 
@@ -132,7 +132,7 @@ def _among_probabilities(values: Floats, sizes: Floats) -> Bools:
     return outside & (np.count_nonzero(~outside) >= FEWEST_PROBABILITIES and outside.sum() <= 3 and fits[outside].all())
 
 
-def _gaps(codes: Floats, others: Floats) -> Floats:
+def _distances(codes: Floats, others: Floats) -> Floats:
     """How far each code lies outside the other values, on the side of its own sign."""
     return np.where(codes < 0, others[0] - codes, codes - others[-1])
 
@@ -141,14 +141,14 @@ def _clear_of(codes: Floats, others: Floats) -> Bools:
     """Outside by half the range, or negative where nothing else is: -99 among incomes is near them, and no income."""
     if not len(others):
         return np.ones(len(codes), bool)
-    return (_gaps(codes, others) >= (others[-1] - others[0]) / 2) | ((codes <= -7) & (others[0] >= 0))
+    return (_distances(codes, others) >= (others[-1] - others[0]) / 2) | ((codes <= -7) & (others[0] >= 0))
 
 
 def _far_from(codes: Floats, others: Floats, sizes: Floats) -> Bools:
     """Clear of the other values, and farther than their own spacing and tail would reach."""
     if len(others) < 2 or sizes.sum() < FEWEST_OTHERS:
         return (codes <= -99) & bool((others >= 0).all())
-    gaps, span = _gaps(codes, others), others[-1] - others[0]
+    gaps, span = _distances(codes, others), others[-1] - others[0]
     reach = np.where(codes < 0, _tail_reach(-others[::-1], sizes[::-1]), _tail_reach(others, sizes))
     is_far = (gaps >= span / 2) & (gaps > 3 * span / (len(others) - 1)) & (gaps > reach)
     if _end_like_prices(others):
@@ -181,4 +181,4 @@ def _is_plain_alone(code: float, others: Floats) -> bool:
     """A code that stands in one row must be long, and be negative among positives or five ranges away."""
     if code <= -99 and (others >= 0).all():
         return True
-    return abs(code) >= 999 and (not len(others) or _gaps(np.array([code]), others)[0] >= 5 * np.ptp(others))
+    return abs(code) >= 999 and (not len(others) or _distances(np.array([code]), others)[0] >= 5 * np.ptp(others))

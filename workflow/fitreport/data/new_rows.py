@@ -55,10 +55,10 @@ def parts_of(table: RawTable, data: Data, equation: Equation, keep: Sequence[str
         raise InputError(f"more than one column is named {listed(repeated)}. Rename them in the file.")
     habits = _FirstRows(table, table.names, table.reading) if isinstance(table, Streamed) else table
     # Among categories, a word such as NA is a level if the model knows it, and otherwise a gap.
-    gaps = {
+    missing = {
         name: [*(data.missing or ()), *(word for word in MARKERS if word not in levels.get(name, ()))] for name in names
     }
-    readers = {name: Interpreter(habits, data.model_copy(update={"missing": gaps[name]})) for name in names}
+    readers = {name: Interpreter(habits, data.model_copy(update={"missing": missing[name]})) for name in names}
     size, is_first = min(PART_ROWS, PART_CELLS // len(equation.encoding.names)), True
     for stored, cells in _read(table, wanted, names, size):
         columns, strays = {}, {}

@@ -88,6 +88,6 @@ class FileSource:
         self.interpreter.notes[label] = [text]
 
     def _says_nothing(self, text: Text) -> Bools:
-        """For each distinct value of the status."""
+        """Marks the distinct values that stand for no status."""
         named = {key_of(label) for label in (*(self.data.positive or ()), *(self.data.negative or ()))}
         return text.among(["", *(self.data.missing or ()), *(word for word in MARKERS if key_of(word) not in named)])

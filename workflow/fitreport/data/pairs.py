@@ -11,9 +11,9 @@ from fitreport.stats.arrays import Floats
 
 
 def frame_of(y: Any, score: Any, positive: Any) -> pd.DataFrame:
-    """With the columns `y`, of 0 and 1, and `score`. No row may have a gap."""
+    """Makes a table with the columns `y`, of 0 and 1, and `score`. No value may be missing."""
     y, score = _one_column("y", y), _one_column("score", score)
-    _check_alike(y=y, score=score)
+    _check_aligned(y=y, score=score)
     return pd.DataFrame({"y": events_of(y, positive).astype(np.int8), "score": _numbers(score)})
 
 
@@ -31,7 +31,7 @@ def _one_column(name: str, column: Any) -> Any:
     return column
 
 
-def _check_alike(**columns: Any) -> None:
+def _check_aligned(**columns: Any) -> None:
     for name, column in columns.items():
         if len(column) != len(columns["y"]):
             raise InputError(

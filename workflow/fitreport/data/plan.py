@@ -88,7 +88,7 @@ class Plan:
 
     @property
     def learnt_columns(self) -> set[str]:
-        """Those that some model is fitted on here."""
+        """The columns that some model is fitted on here."""
         fitted = (each for name, each in self.sources.items() if isinstance(each, Formula) and name not in self.given)
         return {column for formula in fitted for column in formula.columns}
 
@@ -99,7 +99,7 @@ class Plan:
 
     @property
     def frozen_levels(self) -> dict[str, tuple[str, ...]]:
-        """By column, for those that held text when a model was frozen."""
+        """The levels of each column that held text when a model was frozen."""
         return {name: levels for each in self.frozen.values() for name, levels in each.text_columns.items()}
 
     @property
@@ -147,8 +147,8 @@ def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
     grades = None if request.grades is None else _find("grades.column", request.grades, named, outcome)
     further = tuple(dict.fromkeys(_find("lack_of_fit.columns", name, named, outcome) for name in request.further))
     # The longest says the most about which values are events.
-    left_sides = (left_text(source.formula) for source in request.models.values() if source.formula)
-    left_side = max(left_sides, key=len, default="") or quoted(outcome)
+    left_texts = (left_text(source.formula) for source in request.models.values() if source.formula)
+    left_side = max(left_texts, key=len, default="") or quoted(outcome)
     takes_gaps = [name for name, source in request.models.items() if source.takes_gaps]
     takes_gaps += [name for name, equation in frozen.items() if equation.takes_gaps]
     given = [name for name, source in request.models.items() if source.frozen or source.is_published]
@@ -164,6 +164,12 @@ def positions_of(plan: Plan, names: Sequence[str]) -> list[int]:
     if repeated := [column for column in found if names.count(column) > 1 or found.count(column) > 1]:
         raise InputError(f"more than one column is named {listed(repeated)}. Rename them in the file.")
     return [names.index(column) for column in found]
+
+
+def left_sides(request: Request) -> dict[str, LeftSide]:
+    """By model, the left side of each formula that has one."""
+    sides = {model: left_side_of(source.formula) for model, source in request.models.items() if source.formula}
+    return {model: side for model, side in sides.items() if side}
 
 
 def _faults(request: Request, names: Sequence[str]) -> Iterator[str]:
@@ -192,7 +198,7 @@ def _faults(request: Request, names: Sequence[str]) -> Iterator[str]:
 
 
 def respelt(equation: Equation, names: Sequence[str]) -> Equation:
-    """With its columns as a file with these names spells them."""
+    """Renames the equation's columns as a file with this header spells them."""
     spelt = {column: find_column(column, names) for column in equation.formula.columns}
     categorical = tuple(spelt[column] for column in spelt if column in equation.formula.categorical)
     text_columns = {spelt[column]: levels for column, levels in equation.text_columns.items()}
@@ -201,7 +207,7 @@ def respelt(equation: Equation, names: Sequence[str]) -> Equation:
 
 
 def _role_keys(request: Request) -> dict[str, str | float | None]:
-    """In the order of the fields of `Roles`."""
+    """What the config gives for each role, by key, in the order of the fields of `Roles`."""
     data = request.data
     return {
         "data.weights.column": data.weights.column if data.weights else None,
@@ -219,9 +225,8 @@ def _roles(request: Request, names: Sequence[str], outcome: str) -> Roles:
     roles = Roles(*columns)
     of_outcome = {key: _find(key, name, names, outcome) for key, name in columns_of(request.data).items()}
     counts = {(_find("data.trials", request.data.trials, names, outcome), "")} if request.data.trials else set()
-    sides = {model: left_side_of(source.formula) for model, source in request.models.items() if source.formula}
-    for model, side in sides.items():
-        if side and (side.trials or side.others):
+    for model, side in left_sides(request).items():
+        if side.trials or side.others:
             column = _find(f"models.{model}.formula", side.trials or side.others, names, outcome)
             counts.add((column, "") if side.trials else ("", column))
     if len(counts) > 1:
@@ -264,8 +269,8 @@ def _outcome(request: Request, names: Sequence[str]) -> str:
 
 def _chosen(request: Request) -> LeftSide | None:
     """It must agree with every other word on the events. A bare `y` or a frozen model means 1, true or yes."""
-    sides = {model: left_side_of(source.formula) for model, source in request.models.items() if source.formula}
-    choices = {model: side for model, side in sides.items() if side and (side.positive or side.negative)}
+    sides = left_sides(request)
+    choices = {model: side for model, side in sides.items() if side.positive or side.negative}
     if not choices:
         return None
     (model, chosen), data = next(iter(choices.items())), request.data
@@ -293,7 +298,7 @@ def _chosen(request: Request) -> LeftSide | None:
 
 
 def _keys(labels: Sequence[str]) -> set[str]:
-    """With true and yes as 1, and false and no as 0."""
+    """The labels' keys, in which true and yes are 1, and false and no are 0."""
     return {DIGITS.get(key, key) for key in map(key_of, labels)}
 
 

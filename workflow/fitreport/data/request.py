@@ -54,7 +54,7 @@ class Request(Section):
 
     @property
     def files(self) -> dict[str, Path]:
-        """By role."""
+        """The path of each data file, by its role."""
         return {role: Path(path) for role, path in self.data.files.items()}
 
 

@@ -25,7 +25,7 @@ def cases_of(split: Split, request: Request, roles: Roles) -> Cases:
                 weight[rows] /= weight[rows].mean()
 
     def cost(*cells: str) -> Floats | None:
-        """That of the first cell for an event, and of the second for any other. So a column's gaps are passed over."""
+        """Gives an event the first cell's cost and any other row the second's, so the unused one may be missing."""
         if costs is None:
             return None
         of_event, of_other = (sheet.amounts.get(getattr(roles, cell), costs[cell]) for cell in cells)

@@ -44,7 +44,7 @@ def objection(name: str, column: pd.Series, outcome: Observed, alone: bool) -> s
     """`alone`: it is the only column."""
     usable = outcome.known & column.notna().to_numpy()
     values, event = column[usable], outcome.event[usable]
-    if _gaps_tell(usable[outcome.known], outcome.event[outcome.known]):
+    if _absence_tells(usable[outcome.known], outcome.event[outcome.known]):
         return "whether it is missing gives the outcome away."
     if len(values) < LEAST_FILLED * (rows := outcome.known.sum()):
         return f"it is missing in {1 - len(values) / rows:.0%} of the rows."
@@ -75,7 +75,7 @@ def strength(column: pd.Series, event: Bools) -> float:
 
 
 def auc(values: pd.Series, event: Bools) -> float:
-    """From the events' mean rank, as in the Mann-Whitney test."""
+    """Computes the AUC from the events' mean rank, as in the Mann-Whitney test."""
     return float((values.rank().to_numpy()[event].mean() - (event.sum() + 1) / 2) / (~event).sum())
 
 
@@ -88,7 +88,7 @@ def _splits(values: pd.Series, event: Bools) -> bool:
     return bool(lowest_event > values[~event].quantile(1 - GIVEAWAY, interpolation="higher"))
 
 
-def _gaps_tell(present: Bools, event: Bools) -> bool:
+def _absence_tells(present: Bools, event: Bools) -> bool:
     """Filled in for one class only, as a lifeboat's number is for survivors."""
     fewer, more = sorted((present[event].mean(), present[~event].mean()))
     return bool(present.sum() >= 20 and (fewer < more / 20 or more - fewer > 0.8))

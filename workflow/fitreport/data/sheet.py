@@ -186,7 +186,7 @@ def _check_codes(sheet: Sheet, data: Data, plan: Plan, first: Sheet | None) -> N
 
 
 def _frozen_limits(plan: Plan) -> dict[str, Limits]:
-    """Of the columns that only frozen models use. Where they differ, a code is what any of them would misread."""
+    """The limits of the columns that only frozen models use. A code is what any of those models would misread."""
     fitted = [source for model, source in plan.sources.items() if model not in plan.frozen]
     others = {name for source in fitted for name in ([source] if isinstance(source, str) else source.columns)}
     found = {

@@ -70,7 +70,7 @@ def lookalikes(levels: pa.Array, fold: bool) -> list[str]:
 
 
 def revealed(label: str) -> str:
-    """With its invisible characters written as <U+200B>, for a message."""
+    """Writes the invisible characters as <U+200B>, for a message."""
     hidden = ("Cc", "Cf")
     return "".join(f"<U+{ord(each):04X}>" if unicodedata.category(each) in hidden else each for each in label)
 

@@ -63,7 +63,7 @@ def without_secrets(sql: Sql) -> Sql:
 
 
 class _Query(Thread):
-    """In a thread of its own, so that the time limit and Ctrl-C hold whatever the driver is waiting for."""
+    """Runs a query in its own thread, so that the time limit and Ctrl-C hold whatever the driver is waiting for."""
 
     def __init__(self, url: URL, folder: Path, statement: str, timeout: float) -> None:
         super().__init__(daemon=True)
@@ -119,7 +119,7 @@ def _explained(error: Exception, url: URL) -> InputError:
 
 
 def _column(values: tuple[object, ...]) -> pd.Series:
-    """As Python's own values, so that a long key beside a NULL does not become a float."""
+    """Builds a column from Python's own values, so that a long key beside a NULL does not become a float."""
     if not all(kind is type(None) or issubclass(kind, PLAIN) for kind in set(map(type, values))):
         values = tuple(None if value is None else str(value) for value in values)
     return pd.Series(values, dtype=object)

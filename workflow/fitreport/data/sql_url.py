@@ -45,7 +45,7 @@ def without_options(part: str) -> str:
 
 
 def shown(url: URL) -> str:
-    """Without the password, the options, and the folders of this machine."""
+    """The URL without the password, the options, and the folders of this machine."""
     user, host, database = (part and without_options(part) for part in (url.username, url.host, url.database))
     if host != url.host:
         # What passed for the port and the database is then the rest of an option.

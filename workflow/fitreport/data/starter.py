@@ -83,9 +83,9 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
     left_out = _repeated_names(table) | left_out
     doubts = doubts_of(table, [chosen.name, *predictors, *scores])
     warnings = [*(doubt.text for doubt in doubts), *_lost_rows(chosen.name, outcome)]
-    gappy = sum(np.asarray(pd.isna(columns[name])) for name in predictors) * outcome.known
-    imputes = np.count_nonzero(gappy) > LARGE_LOSS * outcome.known.sum()
-    imputing = f"Rows with a gap in a predictor ({np.count_nonzero(gappy):,}) are kept, by `impute: indicator`."
+    incomplete = sum(np.asarray(pd.isna(columns[name])) for name in predictors) * outcome.known
+    imputes = np.count_nonzero(incomplete) > LARGE_LOSS * outcome.known.sum()
+    imputing = f"Rows with a gap in a predictor ({np.count_nonzero(incomplete):,}) are kept, by `impute: indicator`."
 
     omitted = [f"Left out {shortened(name)}: {why}" for name, why in left_out.items() if name not in scores]
     told = [f"The outcome proposed is {listed([chosen.name])}, with {listed(outcome.positive)} as the event."]
@@ -239,7 +239,7 @@ def _predictors(columns: dict[str, Column], outcome: Observed) -> tuple[list[str
 
 
 def _complements(scores: list[str], columns: dict[str, Column], outcome: Observed) -> list[str]:
-    """Of two probabilities that add up to 1, as tidymodels and scikit-learn give them, the non-event's."""
+    """Finds the non-event's among two probabilities that add up to 1, as tidymodels and scikit-learn give them."""
     known = {name: pd.Series(columns[name])[outcome.known] for name in scores[:MAX_PREDICTORS]}
     paired = [
         name for name in known if any(np.allclose(known[name] + other, 1, atol=0.011) for other in known.values())

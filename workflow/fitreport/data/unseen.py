@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,7 +24,7 @@ from fitreport.stats.arrays import Bools
 
 def without_unseen(split: Split, plan: Plan, data: Data) -> tuple[Split, dict[str, int]]:
     """The rows that are left, and the number dropped by reason."""
-    keep, dropped, alerts = np.ones(len(split.held_out), bool), {}, list(split.alerts)
+    keep, dropped, alerts = np.ones(len(split.held_out), bool), {}, []
     once = split.sheet.is_first
     for factor, category, seen, is_frozen in _categories(split, plan):
         kind, total = (
@@ -51,7 +50,7 @@ def without_unseen(split: Split, plan: Plan, data: Data) -> tuple[Split, dict[st
         )
         alerts.append(Alert("caution", text))
         keep &= ~unseen
-    return replace(split, sheet=split.sheet.take(keep), held_out=split.held_out[keep], alerts=tuple(alerts)), dropped
+    return split.take(keep, *alerts), dropped
 
 
 def _categories(split: Split, plan: Plan) -> Iterator[tuple[str, Category, Bools, bool]]:
@@ -73,10 +72,10 @@ def _categories(split: Split, plan: Plan) -> Iterator[tuple[str, Category, Bools
     everyone = np.ones(len(rows), bool)
     for encoding in (equation.encoding for equation in plan.frozen.values()):
         for factor, levels in encoding.levels.items():
-            if (is_gap := frame[columns_of(factor)].isna().any(axis=1).to_numpy()).all():
+            if (is_missing := frame[columns_of(factor)].isna().any(axis=1).to_numpy()).all():
                 continue
             category = evaluator(factor, everyone, encoding.state).category(factor)
-            yield factor, category, np.isin(category.labels, levels)[category.codes] | is_gap, True
+            yield factor, category, np.isin(category.labels, levels)[category.codes] | is_missing, True
     if not split.rule:
         return
     fitted = [each for name, each in plan.sources.items() if isinstance(each, Formula) and name not in plan.given]

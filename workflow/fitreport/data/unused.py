@@ -60,10 +60,10 @@ def _held_out(both: Sheet, rows: Rows, plan: Plan, request: Request) -> Bools:
 
 def _in_same_periods(grouping: Grouping, both: Sheet, rows: Rows) -> Grouping:
     """All the rows may span longer than those in use, and would then get longer periods by default."""
-    judged = {label for each in rows.groupings if each.is_time for label in each.labels}
-    for period in LABELS if grouping.is_time and not judged <= set(grouping.labels) else ():
+    in_use = {label for each in rows.groupings if each.is_time for label in each.labels}
+    for period in LABELS if grouping.is_time and not in_use <= set(grouping.labels) else ():
         assert both.dates
         with suppress(InputError):
-            if judged <= set((found := periods_of(grouping.column, both.dates, period)).labels):
+            if in_use <= set((found := periods_of(grouping.column, both.dates, period)).labels):
                 return found
     return grouping

@@ -32,7 +32,7 @@ SMALL_SHARE = 0.05
 
 @dataclass(frozen=True)
 class Expectation:
-    """Of all the rows that the model could score, with an outcome or without."""
+    """What to expect of all the rows that the model could score, with an outcome or without."""
 
     summary: ModelSummary
     cases: float

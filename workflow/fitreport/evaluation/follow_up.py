@@ -61,7 +61,7 @@ def describe_follow_up(samples: Iterable[Sample], rows: Rows, level: float) -> F
 
 
 def _spans(horizon: float) -> int:
-    """So many that each is a whole number of units, where that can be. All divide STEPS."""
+    """Picks a number of spans that divides STEPS and, where it can, makes each a whole number of units."""
     return next((count for count in (4, 5, 3, 6) if horizon % count == 0), 4)
 
 

@@ -66,16 +66,16 @@ class Population:
         if not len(rows.cases) and self.unused.everyone:
             effective = _effective(self.unused.everyone.cases.take(pending))
             return Values(np.empty(0), unused * pending, effective, dropped=unused * ~pending)
-        judged = rows.held_out if rows.held_out.any() else ~rows.held_out
-        weight = np.concatenate([rows.cases.base_weight * judged, 0 * unused])
+        in_sample = rows.held_out if rows.held_out.any() else ~rows.held_out
+        weight = np.concatenate([rows.cases.base_weight * in_sample, 0 * unused])
         if self.is_split_at_random:
             unused = unused * weight.sum() / rows.cases.base_weight.sum()
         elif rows.held_out.any() and (everyone := self.unused.everyone):
             # Sampling weights were scaled part by part.
-            scale = weight.sum() / everyone.cases.weight[: len(judged)].sum(where=judged)
-            unused = unused * scale * everyone.held_out[len(judged) :]
+            scale = weight.sum() / everyone.cases.weight[: len(in_sample)].sum(where=in_sample)
+            unused = unused * scale * everyone.held_out[len(in_sample) :]
         dropped = np.concatenate([0 * rows.cases.weight, unused])
-        return Values(np.empty(0), weight, _effective(rows.cases.take(judged)), dropped=dropped)
+        return Values(np.empty(0), weight, _effective(rows.cases.take(in_sample)), dropped=dropped)
 
     @cached_property
     def _periods(self) -> dict[str, tuple[Ints, Values]]:

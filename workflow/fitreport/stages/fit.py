@@ -48,7 +48,7 @@ def _awaiting(job: Job, unused: pd.DataFrame) -> tuple[pd.DataFrame, Rows]:
 
 
 def _no_scores(predictor: Predictor, frame: pd.DataFrame, rows: Rows) -> Scored:
-    """Only their scale."""
+    """Scores one row to learn the scale of the scores, and keeps none."""
     if not (usable := predictor.can_score(frame)).any():
         raise InputError("it can score none of the rows. `fitreport predict` gives the reason for each.")
     scores = predictor.score(frame[usable].iloc[:1], rows.cases.row[usable][:1])

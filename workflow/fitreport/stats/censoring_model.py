@@ -112,7 +112,7 @@ class CensoringModel:
 
     @cached_property
     def _steps(self) -> Floats:
-        """Of Λ, by cell. Infinite where the last rows of a stratum are censored."""
+        """The rise of Λ in each cell. It is infinite where the last rows of a stratum are censored."""
         lost, held, outlasting = self.risk_sets
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.where(lost > 0, lost / held * np.log1p(held / outlasting), 0)
@@ -147,7 +147,7 @@ class CensoringModel:
 
 
 def _stratum_means(values: Floats, weight: Floats, strata: Ints) -> Floats:
-    """By row."""
+    """Gives each row the weighted means of its stratum."""
     sums = np.array([np.bincount(strata, weight * column) for column in values.T]).reshape(-1, strata.max() + 1)
     return (sums / np.bincount(strata, weight).clip(1e-300)).T[strata]
 

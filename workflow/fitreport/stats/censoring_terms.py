@@ -49,7 +49,7 @@ class Candidate:
 
 
 class Residuals:
-    """Of a model of censoring: each row's censoring less its cumulative hazard, with the times weighted or not."""
+    """Martingale residuals: each row's censoring less its cumulative hazard, with the times weighted or not."""
 
     def __init__(self, model: CensoringModel, cluster: Ints | None, by_time: bool = False) -> None:
         sets, (lost, held, outlasting), rows = model.sets, model.risk_sets, len(model.codes)
@@ -67,7 +67,7 @@ class Residuals:
         self.by_unit = csr_array((self.residual, (unit, np.arange(rows))))
 
     def _p_values(self, z: csr_array) -> Floats:
-        """For each column of z, that the residuals do not go with it."""
+        """Tests each column of z for having nothing to do with the residuals."""
         total, units = max(self.variance.sum(), 1e-300), self.by_unit.shape[0]
         mean, sums, plain = self.variance @ z / total, self.by_unit @ z, self.by_unit.sum(axis=1)
         score = np.abs(sums.sum(axis=0))
@@ -83,7 +83,7 @@ class Residuals:
         return float(self._p_values(csr_array(values[:, None]))[0])
 
     def p_of_levels(self, levels: Ints) -> float:
-        """That no level stands out, nor many a little."""
+        """Tests that no one level stands out, and that many do not each differ a little."""
         p = self._p_values(csr_array((np.ones(len(levels)), (np.arange(len(levels)), levels))))
         if len(p) <= 2:
             return float(p.max())

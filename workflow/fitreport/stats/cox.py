@@ -15,7 +15,7 @@ MOST_STEPS, TOLERANCE = 50, 1e-10
 
 @cached_njit(nogil=True)
 def _running_sums(values: Floats, stratum: Ints, backwards: bool) -> None:
-    """In place, starting again in each stratum."""
+    """Accumulates the values in place, starting again in each stratum."""
     for step in range(1, len(values)):
         here = len(values) - 1 - step if backwards else step
         last = here + 1 if backwards else here - 1
@@ -48,7 +48,7 @@ class RiskSets:
         return csr_array((np.ones(rows), (self.cell, np.arange(rows))), shape=(len(self.stratum), rows))
 
     def totals(self, values: Floats) -> Floats:
-        """From values by row to their sums by cell."""
+        """Sums the rows' values within each cell."""
         return self._members @ values
 
     def so_far(self, by_cell: Floats, backwards: bool = False) -> Floats:
@@ -71,7 +71,7 @@ class RiskSets:
 
 @dataclass(frozen=True)
 class PartialLikelihood:
-    """At one value of the linear predictor. Each event has a term, whose risk set lacks k / d of its d tied events."""
+    """Efron's likelihood at one linear predictor. Each event's risk set lacks k / d of its d tied events."""
 
     sets: RiskSets
     x: Floats
@@ -92,7 +92,7 @@ class PartialLikelihood:
         return sums
 
     def _integral(self, by_event: Floats) -> Floats:
-        """Of each column over each row's own cumulative hazard."""
+        """Integrates each column over each row's own cumulative hazard."""
         sets, (weight, total, _) = self.sets, self._terms
         steps = by_event * (weight / total)[:, None]
         unexposed = self._by_cell(steps * sets.ties[1][:, None])[sets.cell] * sets.event[:, None]
@@ -119,7 +119,7 @@ class PartialLikelihood:
 
     @property
     def score_residuals(self) -> Floats:
-        """By row, for a unit of its weight."""
+        """Each row's contribution to the score, for a unit of its weight."""
         sets, mean = self.sets, self._terms[2]
         at_event = self._by_cell(mean / sets.ties[2][:, None])[sets.cell]
         return sets.event[:, None] * (self.x - at_event) - self.x * self.expected[:, None] + self._integral(mean)

@@ -106,6 +106,6 @@ def _still_free(time: Floats, censored: Bools) -> float:
 
 
 def _rounded_down(time: float) -> float:
-    """To two digits, and to a whole number from 3 up."""
+    """Rounds down to two digits, and to a whole number from 3 up."""
     unit = max(10.0 ** (floor(log10(time)) - 1), float(time >= 3))
     return floor(time / unit + 1e-9) * unit

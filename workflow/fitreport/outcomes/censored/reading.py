@@ -61,7 +61,7 @@ def _from_dates(source: Source, asked: FollowUp) -> FollowedUp:
     )
 
 
-def gaps_shift_events(event: Bools, has_time: Bools) -> bool:
+def missing_times_shift_events(event: Bools, has_time: Bools) -> bool:
     """Whether dropping the rows with no time moves the share of events much, and beyond chance (Fisher's test)."""
     rows, events, kept, kept_events = len(event), event.sum(), has_time.sum(), (event & has_time).sum()
     if kept in (0, rows) or abs(kept_events / kept - events / rows) <= SHIFT * min(events, rows - events) / rows:
@@ -118,7 +118,7 @@ def _spells(source: Source, end: Days, status: Observed, competing: Bools, asked
 
 
 def _between(spells: Spells, asked: FollowUp) -> Floats:
-    """In the horizon's own unit, so that each row reaches it on its own day, however long its months are."""
+    """Each spell's length in the horizon's unit, so that it is reached on its own day, however long the months are."""
     length = (later_by(spells.start, str(asked.horizon)) - spells.start) / ONE_DAY
     return (spells.end - spells.start) / ONE_DAY / length * asked.length
 
@@ -130,17 +130,17 @@ def _check(time: Floats, status: Observed, as_of: date | None, asked: FollowUp) 
         )
         raise InputError(f"follow-up cannot be negative, but {fault} in row {backwards.argmax() + 1}. Correct it.")
     known = status.known
-    if gaps_shift_events(status.event[known], ~np.isnan(time[known])):
-        gap = known & np.isnan(time)
+    if missing_times_shift_events(status.event[known], ~np.isnan(time[known])):
+        missing = known & np.isnan(time)
         remedy = (
             f"Fill in '{asked.column}', or give `data.follow_up` the dates as `start` and `end`, with `as_of`"
             if asked.column
             else f"Fill in '{asked.start}', and '{asked.end}' for each event"
         )
         raise InputError(
-            f"{gap.sum():,} rows have a status but no time, the first in row {gap.argmax() + 1}. They are "
-            f"{status.event[gap].mean():.0%} events, against {status.event[known & ~gap].mean():.0%} of the rest, so "
-            f"dropping them would bias the risk. {remedy}."
+            f"{missing.sum():,} rows have a status but no time, the first in row {missing.argmax() + 1}. They are "
+            f"{status.event[missing].mean():.0%} events, against {status.event[known & ~missing].mean():.0%} of the "
+            f"rest, so dropping them would bias the risk. {remedy}."
         )
     if known.any() and not (time[known] >= asked.length).any():
         remedy = (

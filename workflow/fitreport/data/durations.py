@@ -10,7 +10,7 @@ from fitreport.data.cells import MARKERS, Cells, Text, as_coded
 from fitreport.errors import InputError
 from fitreport.formula.names import plain
 from fitreport.stats.arrays import Floats
-from fitreport.stored.frozen import Equation
+from fitreport.stored.equations import Equation
 
 SECONDS_A_DAY = 86_400
 _A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}

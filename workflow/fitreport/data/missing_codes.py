@@ -10,7 +10,7 @@ from fitreport.errors import InputError
 from fitreport.formula.names import number_label, plain
 from fitreport.stats.arrays import Bools, Floats
 from fitreport.stats.cases import Cases
-from fitreport.stored.frozen import Equation
+from fitreport.stored.equations import Equation
 
 Limits: TypeAlias = tuple[float, float]
 """The nearest codes below and above a column's values that lie far outside them."""

@@ -18,7 +18,7 @@ from fitreport.data.sheet import like
 from fitreport.errors import InputError
 from fitreport.formula.names import find_column, listed
 from fitreport.stats.arrays import Bools
-from fitreport.stored.frozen import Equation
+from fitreport.stored.equations import Equation
 
 PART_ROWS, PART_CELLS = 200_000, 10_000_000
 

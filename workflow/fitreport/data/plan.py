@@ -14,7 +14,7 @@ from fitreport.formula.left_side import LeftSide
 from fitreport.formula.names import DIGITS, find_column, listed, quoted
 from fitreport.formula.parsing import left_text
 from fitreport.outcomes import columns_of
-from fitreport.stored.frozen import Equation, equation_from_json
+from fitreport.stored.equations import Equation, equation_from_json
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from fitreport.evaluation.since_baseline import SEVERE_PSI, Shift
 from fitreport.monitoring.bins import Values, describe
-from fitreport.monitoring.drift import FALSE_WARNINGS, SEVERE_PSI, Shift, graded, shift
+from fitreport.monitoring.drift import FALSE_WARNINGS, graded, shift
 from fitreport.stats import stability
 from fitreport.stats.arrays import Floats
 

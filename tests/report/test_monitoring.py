@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 from report.pages import page, settings, words
 
-from fitreport.monitoring.baseline import Change
+from fitreport.evaluation.since_baseline import Change
 from fitreport.monitoring.checks import CheckResult
 from fitreport.report.renderers.svg import draw_all
 from fitreport.report.topics.baseline import answer as baseline_answer

@@ -7,7 +7,7 @@ from typing import Literal
 
 from fitreport.estimates import FEWEST_SHOWN, Alert, Estimate, is_small
 from fitreport.evaluation.findings import Evaluation
-from fitreport.monitoring.baseline import Change
+from fitreport.evaluation.since_baseline import Change
 from fitreport.settings import Limit
 from fitreport.stats.measures import MEASURES
 from fitreport.words import some_of

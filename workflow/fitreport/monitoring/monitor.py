@@ -10,11 +10,12 @@ from fitreport.evaluation.findings import Evaluation, ModelFindings, on_topic
 from fitreport.evaluation.flag_rates import counts_every_row
 from fitreport.evaluation.questions import Verdicts, judge_model, lead_model
 from fitreport.evaluation.questions.protocol import Evidence, Verdict
+from fitreport.evaluation.since_baseline import Change, Shift, SinceBaseline
 from fitreport.formula.names import plain
 from fitreport.monitoring import subjects
-from fitreport.monitoring.baseline import Change, SinceBaseline, changes, counterpart, match_models, threshold_alerts
+from fitreport.monitoring.baseline import changes, counterpart, match_models, threshold_alerts
 from fitreport.monitoring.checks import CheckResult, check_alerts, judge
-from fitreport.monitoring.drift import Shift, drift_alerts
+from fitreport.monitoring.drift import drift_alerts
 from fitreport.settings import Batch, Limit
 from fitreport.stats.measures import MEASURES, OVERALL
 from fitreport.stored.summary import CheckOutcome, RunSummary, StoredEstimate, StoredVerdict

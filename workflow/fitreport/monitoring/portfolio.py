@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from fitreport.bases import Basis
 from fitreport.config.schema.models import BEFORE
 from fitreport.estimates import Estimate
-from fitreport.monitoring.baseline import Change, as_estimate, change
+from fitreport.evaluation.since_baseline import Change
+from fitreport.monitoring.baseline import as_estimate, change
 from fitreport.monitoring.monitor import WORST_FIRST
 from fitreport.stats.intervals import critical_value
 from fitreport.stored.summary import RunSummary, StoredEstimate

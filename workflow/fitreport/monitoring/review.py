@@ -10,8 +10,8 @@ from fitreport.config.schema import Data
 from fitreport.estimates import Alert
 from fitreport.evaluation.assembly import with_alerts
 from fitreport.evaluation.findings import Evaluation, on_topic
+from fitreport.evaluation.since_baseline import Shift
 from fitreport.monitoring import agreement
-from fitreport.monitoring.drift import Shift
 from fitreport.monitoring.monitor import Findings, leading_up_to, monitor, summarise
 from fitreport.settings import Batch
 from fitreport.stored import history

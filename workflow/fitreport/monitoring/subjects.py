@@ -7,8 +7,8 @@ from fitreport.bases import Basis
 from fitreport.estimates import Estimate
 from fitreport.evaluation.expected import NEEDS_NO_OUTCOME
 from fitreport.evaluation.findings import Evaluation
+from fitreport.evaluation.since_baseline import Shift
 from fitreport.formula.names import plain
-from fitreport.monitoring.drift import Shift
 from fitreport.settings import Limit
 
 GroupKey = Callable[[str], object]

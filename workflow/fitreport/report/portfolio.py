@@ -7,7 +7,7 @@ from math import isnan, nan
 
 from fitreport import words
 from fitreport.estimates import Estimate
-from fitreport.monitoring.baseline import Change
+from fitreport.evaluation.since_baseline import Change
 from fitreport.monitoring.portfolio import Standing
 from fitreport.numbers import counted
 from fitreport.report.blocks import Cell, Column, Panel, Paragraph, Section, Table

@@ -11,10 +11,10 @@ from fitreport.evaluation.bases import CHOSEN, Estimates
 from fitreport.evaluation.findings import ModelFindings, by_auc, indexed
 from fitreport.evaluation.operating_points import OperatingPoint
 from fitreport.evaluation.questions import Verdicts
+from fitreport.evaluation.since_baseline import SinceBaseline
 from fitreport.evaluation.sweep import Sweep
 from fitreport.models.out_of_fold import FoldSummary
 from fitreport.models.summary import Description, ModelSummary
-from fitreport.monitoring.baseline import SinceBaseline
 from fitreport.monitoring.checks import CheckResult
 from fitreport.monitoring.monitor import Findings
 from fitreport.numbers import trimmed

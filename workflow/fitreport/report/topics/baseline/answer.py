@@ -2,8 +2,7 @@
 
 from math import isnan
 
-from fitreport.monitoring.baseline import Change
-from fitreport.monitoring.drift import Shift
+from fitreport.evaluation.since_baseline import Change, Shift
 from fitreport.report import wording
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import MEASURES

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fitreport import words
-from fitreport.monitoring.drift import SEVERE_PSI, Shift
+from fitreport.evaluation.since_baseline import SEVERE_PSI, Shift
 from fitreport.numbers import MAX_DECIMALS, count, counted, fixed
 from fitreport.report import tables
 from fitreport.report.blocks import Block, Cell, Column, Figure, Panel, Paragraph, Table

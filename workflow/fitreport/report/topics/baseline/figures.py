@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fitreport.monitoring.drift import Shift
+from fitreport.evaluation.since_baseline import Shift
 from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
 from fitreport.report.drawing.canvas import BLUE, GREY, ORANGE, SMALL, Axes

@@ -6,7 +6,7 @@ from math import isnan
 from fitreport import words
 from fitreport.bases import Basis
 from fitreport.evaluation.bases import CHOSEN
-from fitreport.monitoring.baseline import Change, SinceBaseline
+from fitreport.evaluation.since_baseline import Change, SinceBaseline
 from fitreport.numbers import counted, exact
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Paragraph, Table, section

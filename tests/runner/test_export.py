@@ -20,12 +20,12 @@ from samples import config, simulated
 import fitreport
 from fitreport.cli import main
 from fitreport.data.frames import to_parquet
-from fitreport.report.sharing.names import renamed
-from fitreport.report.sharing.rows import hidden_among
+from fitreport.report.renderers import csv_tables
 from fitreport.runner.analysis import Analysis
 from fitreport.runner.plan import make_plan
+from fitreport.sharing.names import Aliases
+from fitreport.sharing.rows import hidden_among
 from fitreport.stages.declarations import EXPORT, FILES, FRAME
-from fitreport.stages.store import Folder
 
 RARE, LITERAL, UNUSED = "Zookeeper", "quokka", "wombat"
 
@@ -58,7 +58,11 @@ def scores_in(text, scores):
 
 def exported(workflow, settings, frame):
     folder, _ = workflow(settings, frame, last="sharing")
-    return Folder(folder.root / "work").read(EXPORT)
+    return folder.load(EXPORT)
+
+
+def files_of(export):
+    return csv_tables.files(export.findings) | export.records
 
 
 def table(files, name):
@@ -116,7 +120,7 @@ def test_a_snapshot_keeps_an_identifier_only_if_it_marks_the_clusters(tmp_path, 
 def test_a_threshold_is_no_score_and_still_gives_its_counts(workflow, direction, when):
     frame = people().assign(points=lambda rows: (rows.points // 10) * (1 if direction == "higher" else -1))
     settings = config(score="points", direction=direction, positive_when=when, threshold="youden", lack_of_fit=False)
-    files = exported(workflow, settings, frame).files
+    files = files_of(exported(workflow, settings, frame))
     sweep, measures = table(files, "sweep.csv").query("measure == 'tp'"), table(files, "measures.csv")
     points = measures.pivot_table(index="point", columns="measure", values="estimate").dropna(subset="threshold")
     thresholds, counts = np.r_[sweep.threshold, points.threshold], np.r_[sweep.estimate, points.tp]
@@ -129,9 +133,9 @@ def test_a_threshold_is_no_score_and_still_gives_its_counts(workflow, direction,
 def test_a_group_of_two_among_three_cannot_be_had_by_subtraction(workflow):
     settings = config("a + job", subgroups=["job"], fairness={"job": "clerk"}, lack_of_fit=False)
     export = exported(workflow, settings, people())
-    assert set(table(export.files, "measures.csv").group.dropna()) == {"job=clerk"}
-    assert {row["group"] for row in json.loads(export.files["summary.json"])["models"]["m"]} == {"", "job=clerk"}
-    job = json.loads(export.files["distributions.json"])["predictors"]["job"]
+    assert set(table(files_of(export), "measures.csv").group.dropna()) == {"job=clerk"}
+    assert {row["group"] for row in json.loads(export.records["summary.json"])["models"]["m"]} == {"", "job=clerk"}
+    job = json.loads(export.records["distributions.json"])["predictors"]["job"]
     assert (job["levels"], job["counts"]) == (["clerk"], [98, 52, 0])
     assert [level for level, _ in export.findings.data.columns[1].parts["events"].levels] == ["clerk"]
 
@@ -144,7 +148,7 @@ def test_small_parts_that_are_large_together_need_no_cover():
 
 def test_a_short_name_is_replaced_only_where_it_means_the_rare_level():
     texts = ["g[T.a]:a", "g=a", "g=a b", "h=a", "The predictor 'a'", "g has no row with 'a'.", "C(g)[a]"]
-    found = renamed(texts, {"g": {"a": "?"}}, frozenset({"a", "a b", "g"}))
+    found = Aliases({"g": {"a": "?"}}, ("a", "a b", "g")).applied(texts)
     assert found == ["g[T.?]:a", "g=?", "g=a b", "h=a", "The predictor 'a'", "g has no row with '?'.", "C(g)[?]"]
 
 
@@ -160,11 +164,11 @@ def test_frozen_models_of_every_kind_are_passed_on_unless_they_hold_a_few_rows(w
     }
     settings = config() | {"models": models, "lack_of_fit": False, "cross_validation": {"folds": 2, "repeats": 1}}
     folder, _ = workflow(settings, frame, last="sharing")
-    export, own = map(Folder(folder.root / "work").read, (EXPORT, FILES))
+    export, own = map(folder.load, (EXPORT, FILES))
     assert export.left_out.keys() == {"models/spline.json", "models/coded.json"}
-    assert "[T.7]" not in export.files["coefficients.csv"]
+    assert "[T.7]" not in files_of(export)["coefficients.csv"]
     for name in ("plain", "filled", "trees", "score"):
-        text, scores = export.files[f"models/{name}.json"], []
+        text, scores = export.records[f"models/{name}.json"], []
         assert not [end for end in (frame.a.min(), frame.a.max()) if f"{end:.8f}"[:-1] in text]
         for content in (text, own[f"models/{name}.json"]):
             (tmp_path / "m.json").write_text(content)

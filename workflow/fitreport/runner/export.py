@@ -15,9 +15,10 @@ from fitreport import artifacts
 from fitreport.config.schema import Report
 from fitreport.errors import InputError, prefixed
 from fitreport.report.custom.files import COPIES
-from fitreport.report.sharing.export import Export
+from fitreport.report.renderers import csv_tables
 from fitreport.runner import fingerprints, verify
 from fitreport.runner.plan import encoded
+from fitreport.sharing.export import Export, safe_config
 from fitreport.stages import declarations as declared
 from fitreport.stages import publish
 from fitreport.stages.graph import STAGES
@@ -35,8 +36,8 @@ def export(source: Path, target: Path, moved: dict[str, Path]) -> dict[str, str]
         raise InputError(f"{target} exists and is not an empty folder. Name a new one, so that nothing else is shared.")
     files = _published(source, manifest)
     safe, provenance = _safe(source, manifest, moved)
-    texts, config = safe.files, safe.shown(manifest.config)
-    tables = {name: text for name, text in texts.items() if name.endswith(".csv")}
+    tables, config = csv_tables.files(safe.findings), safe_config(manifest.config, safe.aliases)
+    texts = tables | safe.records
     left_out = (manifest.left_out or {}) | safe.left_out
     if config == manifest.config:
         texts[verify.SOURCE_MANIFEST] = files[publish.MANIFEST].decode()
@@ -81,7 +82,7 @@ def _published(source: Path, manifest: Manifest) -> dict[str, bytes]:
 
 
 def _safe(source: Path, manifest: Manifest, moved: dict[str, Path]) -> tuple[Export, Provenance]:
-    """As the run left them or, failing that, worked out again and held against the published tables."""
+    """Reads what the run left for an export. Failing that, works it out again and checks it against the tables."""
     with suppress(OSError, msgspec.DecodeError):
         content = (source / WORK / declared.EXPORT.path).read_bytes()
         if artifacts.digest(content) == manifest.findings_sha256 and verify.is_of_this_release(manifest):

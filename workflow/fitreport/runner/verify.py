@@ -14,11 +14,11 @@ from fitreport import artifacts
 from fitreport.config.loading import check_config
 from fitreport.errors import InputError, prefixed
 from fitreport.report.custom.files import COPIES
-from fitreport.report.sharing import ALIAS
 from fitreport.runner import fingerprints, saved_config
 from fitreport.runner.analysis import Analysis
 from fitreport.runner.cleanup import scratch_folder
 from fitreport.runner.launch import Options, launch
+from fitreport.sharing import ALIAS
 from fitreport.stages.declarations import BINNED_FILES, EXPORT, FILES, KEPT, LOCATIONS
 from fitreport.stages.publish import LEDGER, MANIFEST, SNAPSHOTS, is_inside
 from fitreport.stages.store import WORK, Folder
@@ -30,9 +30,9 @@ RELATIVE_TOLERANCE = 1e-6
 ABSOLUTE_TOLERANCE = 1e-9
 KEY_COLUMNS = (
     "model", "against", "basis", "group", "grade", "point", "threshold", "measure", "test", "term", "rule",
-    "column", "high",
+    "column", "high", "question", "topic",
 )  # fmt: skip
-WORDING = ("method", "note")
+WORDING = ("method", "note", "reason", "message")
 SOURCE_MANIFEST = "inputs/source-manifest.json"
 """In an export, the manifest of the folder that it was made from."""
 
@@ -164,7 +164,12 @@ def _predictions(folder: Path, manifest: Manifest) -> dict[str, bytes]:
 
 def compare(folder: Path, manifest: Manifest, again: Folder) -> tuple[list[str], list[str]]:
     """The figures that differ, and the rows and tables that only another release writes, which are no difference."""
-    tables = again.read(FILES) | again.read(BINNED_FILES) if manifest.left_out is None else again.read(EXPORT).files
+    from fitreport.report.renderers import csv_tables  # Late: it loads NumPy, which a check of hashes does not need.
+
+    if manifest.left_out is None:
+        tables = again.read(FILES) | again.read(BINNED_FILES)
+    else:
+        tables = csv_tables.files(again.read(EXPORT).findings)
     differences: list[str] = []
     additions = differences if is_of_this_release(manifest) else []
     for name in dict.fromkeys([*tables, *manifest.outputs]):

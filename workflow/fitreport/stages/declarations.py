@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from fitreport.models.summary import ModelSummary
     from fitreport.monitoring.drift import Shift
     from fitreport.monitoring.monitor import Findings
-    from fitreport.report.sharing.export import Export
+    from fitreport.sharing.export import Export
     from fitreport.stats.arrays import Floats
     from fitreport.stored.frozen import Equation, FrozenModel
 
@@ -141,7 +141,7 @@ ATTACHMENTS = Artifact("sharing/attachments.json", dict[str, str])
 """Their tables, which the PDF carries."""
 BINNED_FILES = Artifact("sharing/binned.json", dict[str, str])
 """With `bin_rows: true`, what is published in place of the files of the same names."""
-EXPORT: Artifact[Export] = Table("sharing/export.parquet", "report.sharing.export:Export", rows="findings.estimates")
+EXPORT: Artifact[Export] = Table("sharing/export.parquet", "sharing.export:Export", rows="findings.estimates")
 FIGURES = Artifact("plots/{half}.json", dict[str, str])
 HTML = Artifact("report/report.html", bytes)
 MANIFEST = Artifact("report/manifest.json", Manifest)

@@ -29,9 +29,9 @@ DOCUMENTS = {"report.html": declared.HTML, "report.pdf": declared.PDF, "report.d
 TOP_LEVEL_NAMES = (
     *(MANIFEST, "summary.json", "distributions.json"),
     *("measures.csv", "sweep.csv", "coefficients.csv", "comparisons.csv", "checks.csv", "fit_tests.csv"),
-    *("terms.csv", "effects.csv"),
+    *("terms.csv", "effects.csv", "verdicts.csv", "warnings.csv"),
 )
-"""Those of every run."""
+"""The names that every run publishes."""
 SNAPSHOTS = (f"{WORK}/{FRAME_NAME}", f"{WORK}/{QUERY_NAME}")
 """The DataFrame or query's result that the results are of. The manifest lists it only as an input."""
 # Every name that may be in place, kept apart from the manifest so that a publication cut short can be cleared up.

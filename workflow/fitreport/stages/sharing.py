@@ -2,19 +2,21 @@
 
 import re
 from collections import defaultdict
+from functools import cache
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from fitreport import artifacts
 from fitreport.formula.expressions import columns_in, tree_of
 from fitreport.formula.names import number_label, plain
 from fitreport.monitoring.monitor import Findings
 from fitreport.report.renderers import csv_tables
-from fitreport.report.sharing.export import baseline_in, binned_summaries, export_of
-from fitreport.report.sharing.findings import without_individuals
-from fitreport.report.sharing.rows import RowValues
+from fitreport.sharing.export import export_of
+from fitreport.sharing.redaction import SUMMARY, Redaction
+from fitreport.sharing.rows import RowValues
 from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
 from fitreport.stages.records import Artifact
@@ -26,17 +28,18 @@ AS_CATEGORY = re.compile(r"(C|factor|relevel)\(")
 
 def run(job: Job) -> None:
     findings, files = job.read(declared.FINDINGS), job.read(declared.FILES)
-    rows = _row_values(job, findings)
-    job.write(declared.EXPORT, export_of(findings, files, rows))
-    bin_rows, shown = job.read(declared.BATCH).bin_rows, findings
+    bin_rows = job.read(declared.BATCH).bin_rows
+    redaction = Redaction.of(findings, files, _row_values(job, findings))
+    job.write(declared.EXPORT, export_of(redaction, files))
+    tables, binned = {name: text for name, text in files.items() if name.endswith(".csv")}, {}
     if bin_rows:
-        shown = without_individuals(findings, rows, baseline_in(files))
-    tables = csv_tables.files(shown) if bin_rows else {name: files[name] for name in files if name.endswith(".csv")}
-    job.write(declared.SHOWN, shown)
+        findings, tables = redaction.findings, csv_tables.files(redaction.findings)
+    if bin_rows is True:
+        summaries = {SUMMARY: redaction.summary} | redaction.earlier_runs()
+        binned = tables | {name: artifacts.to_json(each).decode() for name, each in summaries.items()}
+    job.write(declared.SHOWN, findings)
     job.write(declared.ATTACHMENTS, tables)
-    job.write(
-        declared.BINNED_FILES, tables | binned_summaries(findings, shown, files, rows) if bin_rows is True else {}
-    )
+    job.write(declared.BINNED_FILES, binned)
 
 
 def _row_values(job: Job, findings: Findings) -> RowValues:
@@ -54,6 +57,7 @@ def _row_values(job: Job, findings: Findings) -> RowValues:
             return np.empty(0)
         return _sorted(np.concatenate([part.to_numpy() for part in parts(name)]))
 
+    @cache
     def scores(name: str) -> Floats:
         if name not in models:
             return np.empty(0)
@@ -85,7 +89,7 @@ def _text_columns(job: Job, artifact: Artifact[bytes]) -> list[str]:
 
 
 def _sizes(parts: list[pa.ChunkedArray], weights: list[Floats]) -> dict[str, float]:
-    """By level, in the order of the column's levels."""
+    """The total weight of each level, in the order of the column's levels."""
     sizes: dict[str, float] = defaultdict(float)
     for part, weight in zip(parts, weights, strict=True):
         for level, size in pd.Series(weight).groupby(part.to_pandas(), observed=True).sum().items():

@@ -4,7 +4,7 @@ from fitreport.data.cohort import MISSING
 from fitreport.estimates import FEWEST_SHOWN, is_small
 from fitreport.formula.expressions import columns_in, tree_of
 from fitreport.formula.names import plain
-from fitreport.report.sharing.rows import RowValues, has_lone_extreme
+from fitreport.sharing.rows import RowValues, has_lone_extreme
 from fitreport.stored.frozen import Equation
 
 SPLINES_TO_THE_EXTREMES = ("ns(", "bs(", "cr(")

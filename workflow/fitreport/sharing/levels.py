@@ -11,9 +11,9 @@ from fitreport.evaluation.effects.records import Effect, EffectCurve, Effects
 from fitreport.evaluation.pooled import Pooled
 from fitreport.models.summary import Coefficient, ModelSummary
 from fitreport.monitoring.drift import Shift
-from fitreport.report.sharing import ALIAS
-from fitreport.report.sharing.groups import WITHHELD
-from fitreport.report.sharing.names import Aliases
+from fitreport.sharing import ALIAS
+from fitreport.sharing.groups import WITHHELD
+from fitreport.sharing.names import Aliases
 
 OTHER = "(other)"
 
@@ -37,9 +37,9 @@ def shift_without(shift: Shift, hidden: Mapping[str, Collection[str]]) -> Shift:
 
 
 def pooled_without(pooled: Pooled, aliases: Aliases) -> Pooled:
-    """Its note lists, without quotes, the groups that had no figure to pool."""
+    """Renames the groups that had no figure to pool, which the note lists without quotes."""
     note = pooled.note
-    for level, alias in aliases.get(pooled.column, {}).items():
+    for level, alias in aliases.by_column.get(pooled.column, {}).items():
         note = re.sub(rf"(: |, | and ){re.escape(level)}(?=$|[,;]| and )", rf"\1{alias}", note)
     return replace(pooled, note=note)
 
@@ -53,15 +53,15 @@ def with_blank_coefficients(model: ModelSummary) -> ModelSummary:
 def effects_without(effects: Effects, aliases: Aliases) -> Effects:
     def ratio(row: Effect) -> Effect:
         if isinstance(row.low, str) or isinstance(row.high, str):
-            low, high = (aliases.get(row.column, {}).get(str(level), level) for level in (row.low, row.high))
-            return row if (low, high) == (row.low, row.high) else Effect(row.column, low, high, note=WITHHELD)
+            low, high = (aliases.name(row.column, str(level)) for level in (row.low, row.high))
+            return row if (low, high) == (str(row.low), str(row.high)) else Effect(row.column, low, high, note=WITHHELD)
         # In full, a quartile is some row's value.
         spread = abs(row.high - row.low)
         digits = 3 - int(np.floor(np.log10(spread))) if 0 < spread < np.inf else 3
         return replace(row, low=round(row.low, digits), high=round(row.high, digits))
 
     def curve(each: EffectCurve) -> EffectCurve:
-        kept = [place for place, level in enumerate(each.levels) if level not in aliases.get(each.column, ())]
+        kept = [place for place, level in enumerate(each.levels) if aliases.name(each.column, level) == level]
         if len(kept) == len(each.levels):
             return each
         levels, x = tuple(each.levels[place] for place in kept), np.arange(float(len(kept)))

@@ -11,7 +11,7 @@ from fitreport.estimates import is_small
 from fitreport.evaluation.findings import ModelFindings
 from fitreport.evaluation.sweep import Series, Sweep
 from fitreport.models.summary import ModelSummary
-from fitreport.report.sharing.rows import RowValues, neighbour, rows_at, short_of
+from fitreport.sharing.rows import RowValues, neighbour, rows_at, short_of
 
 Move = Callable[[float], float]
 Figure = TypeVar("Figure", bound=Any)
@@ -35,16 +35,15 @@ def without_range(note: str) -> str:
     return SAME_TABLE.sub("", note).removeprefix("; ")
 
 
-def with_coarse_sweeps(model: ModelFindings, rows: RowValues) -> ModelFindings:
-    """A probability is swept over hundredths, which owe nothing to the rows. Another score, over its own values."""
+def coarse_sweeps(model: ModelFindings, rows: RowValues) -> tuple[Sweep, ...]:
+    """A probability is swept over hundredths, which owe nothing to the rows. Only another score's sweeps change."""
     if model.summary.has_net_benefit:
-        return model
-    move = mover(model.summary, rows)
-    return replace(model, sweeps=tuple(_coarse(sweep, move) for sweep in model.sweeps))
+        return model.sweeps
+    return tuple(_coarse(sweep, mover(model.summary, rows)) for sweep in model.sweeps)
 
 
 def _coarse(sweep: Sweep, move: Move) -> Sweep:
-    """Without the thresholds that flag only a few cases more or fewer than the one before, or than none or all."""
+    """Drops the thresholds that flag only a few cases more or fewer than the one before, or than none or all."""
     tp, fp, fn, tn = (sweep.series[cell].estimate for cell in ("tp", "fp", "fn", "tn"))
     flagged, cleared, kept = tp + fp, fn + tn, list[int]()
     for place in range(len(flagged)):
@@ -69,9 +68,9 @@ def with_moved_points(model: ModelFindings, move: Move) -> ModelFindings:
     return replace(model, classification=replace(found, points=tuple(points), spreads=tuple(spreads)))
 
 
-def moved_figure(row: Figure, move: Move) -> Figure:
-    """`row` is an estimate or a stored one."""
-    if row.measure != "threshold":
+def moved_figure(row: Figure, move: Move | None) -> Figure:
+    """Moves the figures of a threshold. `row` is an estimate or a stored one."""
+    if row.measure != "threshold" or move is None:
         return row
     numbers = {name: getattr(row, name) for name in ("estimate", "lower", "upper")}
     return replace(row, **{name: move(value) for name, value in numbers.items() if value is not None})

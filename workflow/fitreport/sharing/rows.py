@@ -15,16 +15,16 @@ ANY_NUMBER = Scores(np.empty(0), not_probability="it stands for any column")
 
 @dataclass(frozen=True)
 class RowValues:
-    """Of all the rows read, whether or not they were used. Numbers come sorted, and without their gaps."""
+    """The values of all the rows read, used or not. Numbers come sorted, and without the missing ones."""
 
     levels: dict[str, dict[str, float]]
     """By column, how many individuals have each level."""
     scores: Callable[[str], Floats]
-    """Gives those of a model."""
+    """Gives the scores of the model of that name."""
     numbers: Callable[[str], Floats]
     """Gives the values of a predictor, and none for a column that is no numeric predictor."""
     names: frozenset[str]
-    """Those of the columns and the models."""
+    """The names of the columns and the models."""
     inclusive: bool
     """Whether a score that equals the threshold is flagged."""
 
@@ -55,7 +55,7 @@ def neighbour(values: Floats, value: float, upward: bool) -> float:
 
 
 def hidden_among(sizes: Mapping[str, float], against_subtraction: bool) -> set[str]:
-    """Of the parts of a whole, the small ones.
+    """The parts of a whole that must be hidden, which are the small ones.
 
     The whole less the parts that are shown gives those hidden. So `against_subtraction` hides the next smallest too,
     where the small ones together are still small.

@@ -10,7 +10,7 @@ from fitreport.evaluation.fairness import Gap
 from fitreport.evaluation.flag_rates import counts_every_row
 from fitreport.monitoring.checks import CheckResult
 from fitreport.monitoring.monitor import Findings, Monitoring
-from fitreport.report.sharing.rows import RowValues, hidden_among
+from fitreport.sharing.rows import RowValues, hidden_among
 from fitreport.stored.summary import CheckOutcome, RunSummary
 
 WITHHELD = f"figures that would show fewer than {FEWEST_SHOWN} cases are left out"
@@ -41,6 +41,10 @@ class Hidden:
                 (hidden.small if is_small(groups[group]) else hidden.covering).add((group, part))
         return hidden
 
+    @property
+    def names(self) -> set[str]:
+        return {group for group, _ in self.small | self.covering}
+
     def __call__(self, group: str, basis: str) -> bool:
         return (key := key_of(group, basis)) in self.small or key in self.covering
 
@@ -54,7 +58,7 @@ def hidden_groups(findings: Findings, rows: RowValues, against_subtraction: bool
 
     counts = [((each.name, Basis.HOLDOUT if each.held_out else ""), each.cases) for each in findings.groups]
     scored = (row for each in findings.expected for row in each.estimates if row.measure == "n" and row.group)
-    parts = (Basis.EXPECTED,) if findings.models else (Basis.EXPECTED, "")
+    parts = (Basis.EXPECTED,) if findings.data.outcome_type.applies("subgroups") else (Basis.EXPECTED, "")
     counts += [((row.group, part), row.estimate) for row in scored for part in parts]
     hidden = Hidden.of(((key, size(key[0], cases)) for key, cases in counts), against_subtraction)
     # Flag rates also count the rows with no outcome, and a small group may have no others.
@@ -66,7 +70,7 @@ def hidden_groups(findings: Findings, rows: RowValues, against_subtraction: bool
 
 
 def hidden_in(summary: RunSummary, against_subtraction: bool) -> Hidden:
-    """For another run, whose groups' sizes are known only from its own figures. One with none is hidden."""
+    """The groups to hide of another run. Only its own figures give their sizes, so a group with none is hidden."""
     figures = [row for rows in (*summary.models.values(), summary.checks) for row in rows if row.group]
     sizes = {key_of(row.group, row.basis): 0.0 for row in figures}
     for rows in summary.models.values():
@@ -75,8 +79,8 @@ def hidden_in(summary: RunSummary, against_subtraction: bool) -> Hidden:
 
 
 def without_groups(findings: Findings, hidden: Hidden, before: Hidden) -> Findings:
-    """`before` are those of the baseline. A check on a hidden group keeps its verdict, and no figure."""
-    names = {group for group, _ in hidden.small | hidden.covering}
+    """`before` is what the baseline hides. A check on a hidden group keeps its verdict, and no figure."""
+    names = hidden.names
     expected = (
         replace(each, estimates=tuple(row for row in each.estimates if not hidden(row.group, row.basis)), gaps=())
         for each in findings.expected
@@ -91,20 +95,16 @@ def without_groups(findings: Findings, hidden: Hidden, before: Hidden) -> Findin
         estimates=tuple(row for row in findings.estimates if not hidden(row.group, row.basis)),
         expected=tuple(expected),
         groups=tuple(groups),
-        gaps=tuple(kept for gap in findings.gaps if (kept := _gap(gap, hidden))),
+        gaps=tuple(kept for gap in findings.gaps if (kept := _disparity(gap, hidden))),
         group_calibrations=tuple(
             each for each in findings.group_calibrations if f"{each.column}={each.label}" not in names
         ),
-        monitoring=_monitoring(findings.monitoring, hidden, before, {gap.group for gap in _against(findings, hidden)}),
+        monitoring=_monitoring(findings, hidden, before.names),
     )
 
 
-def _against(findings: Findings, hidden: Hidden) -> list[Gap]:
-    return [gap for gap in findings.gaps if hidden(gap.reference, gap.basis)]
-
-
-def _gap(gap: Gap, hidden: Hidden) -> Gap | None:
-    """That of a covering group keeps its test. If it is clear, it keeps its size too, roughly."""
+def _disparity(gap: Gap, hidden: Hidden) -> Gap | None:
+    """A small group's disparity goes. A covering group's keeps its test and, if it is clear, its rough size."""
     keys = {key_of(gap.group, gap.basis), key_of(gap.reference, gap.basis)}
     if keys & hidden.small:
         return None
@@ -115,8 +115,9 @@ def _gap(gap: Gap, hidden: Hidden) -> Gap | None:
     return replace(gap, **figures, **tests, note=gap.note if gap.is_clear else WITHHELD)  # type: ignore[arg-type]
 
 
-def _monitoring(monitoring: Monitoring, hidden: Hidden, before: Hidden, with_hidden_reference: set[str]) -> Monitoring:
-    earlier = {group for group, _ in before.small | before.covering}
+def _monitoring(findings: Findings, hidden: Hidden, earlier: set[str]) -> Monitoring:
+    monitoring = findings.monitoring
+    with_hidden_reference = {gap.group for gap in findings.gaps if hidden(gap.reference, gap.basis)}
 
     def checked(check: CheckResult) -> CheckResult:
         is_hidden = hidden(check.group, check.basis) or (check.against_baseline and check.group in earlier)

@@ -2,57 +2,49 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass, replace
-from functools import cache
+from dataclasses import dataclass, fields, is_dataclass, replace
+from functools import cache, reduce
 from typing import Any, TypeVar
 
 from fitreport.data.cohort import MISSING
 from fitreport.estimates import is_small
 from fitreport.formula.names import plain, shortened
-from fitreport.report.sharing import ALIAS
-from fitreport.report.sharing.rows import RowValues
+from fitreport.sharing import ALIAS
+from fitreport.sharing.rows import RowValues
 
 Record = TypeVar("Record")
-Aliases = dict[str, dict[str, str]]
-"""By column, what stands for each of its rare levels."""
-
 OPENING, CLOSING = "'\"“‘", "'\"”’"
 
 
-def aliases_of(rows: RowValues) -> Aliases:
-    rare = {
-        column: [level for level, size in sizes.items() if is_small(size) and level != MISSING]
-        for column, sizes in rows.levels.items()
-    }
-    return {
-        column: {level: f"{ALIAS}{number})" for number, level in enumerate(levels, 1)}
-        for column, levels in rare.items()
-        if levels
-    }
-
-
-def other_meanings(rows: RowValues) -> frozenset[str]:
+@dataclass(frozen=True)
+class Aliases:
+    by_column: dict[str, dict[str, str]]
+    """What stands for each of a column's rare levels."""
+    other_meanings: tuple[str, ...]
     """The names that a text may quote without meaning a rare level."""
-    common = (level for sizes in rows.levels.values() for level, size in sizes.items() if not is_small(size))
-    return frozenset(map(plain, (*common, *rows.names)))
 
+    @classmethod
+    def of(cls, rows: RowValues) -> "Aliases":
+        by_column, common = {}, set(rows.names)
+        for column, sizes in rows.levels.items():
+            common |= {level for level, size in sizes.items() if not is_small(size)}
+            if rare := [level for level, size in sizes.items() if is_small(size) and level != MISSING]:
+                by_column[column] = {level: f"{ALIAS}{number})" for number, level in enumerate(rare, 1)}
+        return cls(by_column, tuple(sorted(set(map(plain, common)))))
 
-def renamed(record: Record, aliases: Aliases, others: frozenset[str]) -> Record:
-    """A level is found as `column=level`, as a term's `column[T.level]`, and in quotes.
+    def name(self, column: str, level: str) -> str:
+        """The level's alias if it is rare, and otherwise its own name."""
+        return self.by_column.get(column, {}).get(level, level)
 
-    One that is among the `others` too is replaced in quotes only where the text also names its column.
-    """
-    if not aliases:
-        return record
-    steps = [_renamer(column, levels, others) for column, levels in aliases.items()]
+    def applied(self, record: Record) -> Record:
+        """Replaces each rare level that a text holds as `column=level`, as a term's `column[T.level]`, or in quotes.
 
-    @cache
-    def rename(text: str) -> str:
-        for step in steps:
-            text = step(text)
-        return text
-
-    return _with_texts(record, rename)
+        One that has another meaning too is replaced in quotes only where the text also names its column.
+        """
+        others = frozenset(self.other_meanings)
+        steps = [_renamer(column, levels, others) for column, levels in self.by_column.items()]
+        rename = cache(lambda text: reduce(lambda renamed, step: step(renamed), steps, text))
+        return _with_texts(record, rename) if steps else record
 
 
 def _renamer(column: str, levels: dict[str, str], others: frozenset[str]) -> Callable[[str], str]:
@@ -83,7 +75,7 @@ def _renamer(column: str, levels: dict[str, str], others: frozenset[str]) -> Cal
 
 
 def _with_texts(value: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(value, str):
+    if type(value) is str:  # A basis is a string too, and must stay a basis.
         return change(value)
     if isinstance(value, tuple | list):
         return type(value)(_with_texts(each, change) for each in value)

@@ -20,7 +20,7 @@ from fitreport.data.request import FRAME_NAME
 from fitreport.data.sheet import blaming
 from fitreport.drafts import replacing
 from fitreport.errors import InputError, prefixed
-from fitreport.models.given import thawed
+from fitreport.models.given import frozen_predictor
 from fitreport.models.predictions import column_names, predictions
 from fitreport.settings import ModelSettings
 from fitreport.stored.baseline import read_frozen
@@ -58,7 +58,7 @@ def predicted(
             raise InputError("the model uses no column, so the rows cannot be counted. Keep one.")
         for doubt in doubts_of(table, model.equation.formula.columns):
             warn(doubt.text)
-        predictor, first = thawed(model, ModelSettings(name=model.name)), 1
+        predictor, first = frozen_predictor(model, ModelSettings(name=model.name)), 1
         for part in parts_of(table, data, model.equation, keep):
             yield pa.table([*part.kept, *predictions(model, predictor, part, first, reasons)], [*keep, *own])
             first += len(part.frame)

@@ -5,7 +5,7 @@ from fitreport.estimates import FEWEST_SHOWN, is_small
 from fitreport.formula.expressions import columns_in, tree_of
 from fitreport.formula.names import plain
 from fitreport.sharing.rows import RowValues, has_lone_extreme
-from fitreport.stored.frozen import Equation
+from fitreport.stored.equations import Equation
 
 SPLINES_TO_THE_EXTREMES = ("ns(", "bs(", "cr(")
 

@@ -37,11 +37,12 @@ if TYPE_CHECKING:
     from fitreport.models.out_of_fold import OutOfFold, Predictions
     from fitreport.models.scoring import Scored
     from fitreport.models.summary import ModelSummary
-    from fitreport.monitoring.drift import Shift
+    from fitreport.evaluation.since_baseline import Shift
     from fitreport.monitoring.monitor import Findings
     from fitreport.sharing.export import Export
     from fitreport.stats.arrays import Floats
-    from fitreport.stored.frozen import Equation, FrozenModel
+    from fitreport.stored.equations import Equation
+    from fitreport.stored.frozen import FrozenModel
 
 # The plan, which runner/plan.py writes before any stage runs.
 SHAPE = Artifact("plan/jobs.json", Shape)
@@ -83,8 +84,6 @@ COLUMNS = Artifact("ingest/columns.parquet", bytes)
 UNUSED_COLUMNS = Artifact("ingest/unused.parquet", bytes)
 FURTHER_COLUMNS = Artifact("ingest/further.parquet", bytes)
 UNUSED_ROWS: Artifact[Unused] = Table("ingest/unused-rows.parquet", "data.cohort:Unused")
-HAS_OUTCOMES = Artifact("ingest/has-outcomes.json", bool)
-"""If not, each stage that reads this has nothing to judge, and writes empty files."""
 OUTCOME_TYPE: Artifact[AnyOutcome] = Artifact("ingest/outcome_type.json", AnyOutcome)
 ROWS: Artifact[Rows] = Table("ingest/rows.parquet", "data.cohort:Rows")
 DATA_SUMMARY: Artifact[DataSummary] = Exact("ingest/summary.json", "data.cohort:DataSummary")
@@ -94,7 +93,7 @@ MODEL_SUMMARY: Artifact[ModelSummary] = Table(
 )
 SCORES: Artifact[Scored] = Table("fit/{model}/scores.parquet", "models.scoring:Scored")
 DESIGN: Artifact[Design | None] = Table("fit/{model}/design.parquet", "models.design:Design")
-EQUATION: Artifact[Equation | None] = Exact("fit/{model}/equation.json", "stored.frozen:Equation")
+EQUATION: Artifact[Equation | None] = Exact("fit/{model}/equation.json", "stored.equations:Equation")
 UNUSED_SCORES: Artifact[Floats] = Table("fit/{model}/unused.parquet", "stats.arrays:Floats")
 OUT_OF_FOLD: Artifact[OutOfFold | None] = Table("cross_validation/{model}.parquet", "models.out_of_fold:OutOfFold")
 POINTS: Artifact[list[OperatingPoints]] = Table(
@@ -131,7 +130,7 @@ EXPECTED: Artifact[list[Expectation]] = Table(
     "expected/expected.parquet", "evaluation.expected:Expectation", rows="estimates"
 )
 DISTRIBUTIONS = Artifact("shift/distributions.json", Distributions)
-SHIFTS: Artifact[list[Shift]] = Table("shift/shifts.parquet", "monitoring.drift:Shift", rows="")
+SHIFTS: Artifact[list[Shift]] = Table("shift/shifts.parquet", "evaluation.since_baseline:Shift", rows="")
 FINDINGS: Artifact[Findings] = Table("tables/findings.parquet", "monitoring.monitor:Findings", rows="estimates")
 FILES = Artifact("tables/files.json", dict[str, str])
 """The tables and the JSON files, by their names in the results folder."""

@@ -112,8 +112,6 @@ class Stage:
     each: Wildcard | None = None
     """It has a job for each of these, which reads and writes only its own part of an artifact with that wildcard."""
     when: Callable[[Config], object] = lambda config: True
-    memory: int = 12
-    is_local: bool = False
     question: SectionKey | None = None
     """Where the outcome's type cannot answer it, the stage has nothing to judge and writes empty files."""
 

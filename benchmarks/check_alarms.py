@@ -14,7 +14,8 @@ from fitreport.data.cohort import Rows
 from fitreport.estimates import Estimate
 from fitreport.evaluation.calibration import calibration_of
 from fitreport.evaluation.overall import overall_estimates
-from fitreport.evaluation.sample import Scored, samples_of
+from fitreport.evaluation.samples import samples_of
+from fitreport.models.scoring import Scored
 from fitreport.monitoring.baseline import change
 from fitreport.monitoring.checks import judge
 from fitreport.monitoring.monitor import as_figure

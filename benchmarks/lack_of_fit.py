@@ -5,7 +5,7 @@ python benchmarks/lack_of_fit.py [--data-sets 1000] [--processes 2] [--settings 
 
 import os
 
-from fitreport.evaluation.sample import samples_of
+from fitreport.evaluation.samples import samples_of
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 

@@ -24,7 +24,8 @@ from fitreport.evaluation.bootstrap import replicates_of
 from fitreport.evaluation.cross_validation import cross_validate
 from fitreport.evaluation.operating_points import find_operating_points
 from fitreport.evaluation.overall import overall_estimates
-from fitreport.evaluation.sample import Sample, samples_of
+from fitreport.evaluation.sample import Sample
+from fitreport.evaluation.samples import samples_of
 from fitreport.evaluation.validation import validate
 from fitreport.formula import parse
 from fitreport.models.refits import OneByOne

@@ -7,7 +7,8 @@ from fitreport.data.cohort import Rows
 from fitreport.evaluation.bootstrap import replicates_of
 from fitreport.evaluation.operating_points import OperatingPoints, find_operating_points
 from fitreport.evaluation.replicates import Replicates
-from fitreport.evaluation.sample import Sample, samples_of
+from fitreport.evaluation.sample import Sample
+from fitreport.evaluation.samples import samples_of
 from fitreport.models.design import Design
 from fitreport.models.refits import Batched
 from fitreport.models.scoring import Scored

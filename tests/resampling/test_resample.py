@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 from fitreport.data.cohort import Rows
 from fitreport.evaluation.cross_validation import cross_validate
 from fitreport.evaluation.overall import overall_estimates
-from fitreport.evaluation.sample import samples_of
+from fitreport.evaluation.samples import samples_of
 from fitreport.formula import parse
 from fitreport.models.refits import Batched, OneByOne
 from fitreport.models.repeaters import AsScored, WholeFits

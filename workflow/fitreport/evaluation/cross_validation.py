@@ -9,8 +9,9 @@ from scipy.special import ndtr, stdtr
 
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
+from fitreport.evaluation.folded_sample import FoldedSample
 from fitreport.evaluation.operating_points import tuned_cuts, with_rule_settled
-from fitreport.evaluation.sample import FoldedSample, Sample
+from fitreport.evaluation.sample import Sample
 from fitreport.models.out_of_fold import FoldSummary, OutOfFold
 from fitreport.models.protocols import Repeater
 from fitreport.models.summary import Test, Trouble

@@ -4,7 +4,7 @@ import pandas as pd
 
 from fitreport.errors import prefixed
 from fitreport.evaluation.cross_validation import cross_validate
-from fitreport.evaluation.sample import samples_of
+from fitreport.evaluation.samples import samples_of
 from fitreport.models.out_of_fold import OutOfFold
 from fitreport.models.repeaters import AsScored, Replayed, WholeFits
 from fitreport.models.scoring import recipe_of

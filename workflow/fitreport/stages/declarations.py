@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from fitreport.evaluation.validation import Validation
     from fitreport.formula import Formula
     from fitreport.models.design import Design
-    from fitreport.models.out_of_fold import OutOfFold, Predictions
+    from fitreport.models.out_of_fold import EstimatorRanks, OutOfFold
     from fitreport.models.scoring import Scored
     from fitreport.models.summary import ModelSummary
     from fitreport.evaluation.since_baseline import Shift
@@ -54,7 +54,7 @@ LOCATIONS = Artifact("plan/locations.json", dict[str, list[str]])
 """By role, each file's absolute path and its path from the results folder."""
 MODEL = Artifact("plan/model-{model}.json", ModelSettings)
 FROZEN: Artifact[FrozenModel | None] = Artifact("plan/frozen-{model}.json", "stored.frozen:FrozenModel")
-GIVEN: Artifact[Predictions | None] = Artifact("plan/predictions-{model}.json", "models.out_of_fold:Predictions")
+GIVEN: Artifact[EstimatorRanks | None] = Artifact("plan/predictions-{model}.json", "models.out_of_fold:EstimatorRanks")
 FOLDS = Artifact("plan/folds.json", FoldSettings)
 DECISION = Artifact("plan/decision.json", DecisionRule)
 RESAMPLING = Artifact("plan/resampling.json", Resampling)

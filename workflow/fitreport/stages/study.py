@@ -13,7 +13,8 @@ import pyarrow.parquet as pq
 from fitreport.data.cohort import Rows
 from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.replicates import Replicates, join
-from fitreport.evaluation.sample import Sample, samples_of
+from fitreport.evaluation.sample import Sample
+from fitreport.evaluation.samples import samples_of
 from fitreport.formula import Formula
 from fitreport.settings import DecisionRule, ModelSettings, Resampling
 from fitreport.stages.declarations import (

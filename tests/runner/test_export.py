@@ -101,6 +101,12 @@ def test_nothing_marked_leaves_the_folder_of_a_run_on_a_query(tmp_path, monkeypa
         assert not [marker for marker in (RARE, LITERAL, UNUSED) if marker in text], path
         assert path.suffix == ".svg" or not scores_in(text, frame.points), path
     assert main(["verify", "shared"]) == 0
+    for folder in (out, tmp_path / "shared"):
+        assert {"verdicts.csv", "warnings.csv"} <= json.loads((folder / "manifest.json").read_text())["outputs"].keys()
+        assert {"verdicts.csv", "warnings.csv"} <= PdfReader(folder / "report.pdf").attachments.keys()
+    assert RARE in (out / "warnings.csv").read_text()
+    verdicts = [json.loads((folder / "summary.json").read_text())["verdicts"] for folder in (out, tmp_path / "shared")]
+    assert verdicts[0] == verdicts[1] != []
 
     snapshot.write_bytes(snapshot.read_bytes() + b" ")
     assert main(["verify", "results"]) == 3

@@ -10,6 +10,7 @@ from samples import config, simulated
 
 from fitreport import artifacts
 from fitreport.cli import main
+from fitreport.report.renderers import csv_tables
 from fitreport.runner import verify
 from fitreport.stages import publish
 from fitreport.stages.declarations import EXPORT
@@ -30,12 +31,12 @@ def test_an_export_ignores_a_doctored_artifact_writes_nothing_in_its_source_and_
     export = Folder(finished / "work").read(EXPORT)
     estimates = tuple(replace(row, estimate=0.999) for row in export.findings.estimates)
     doctored = replace(export, findings=replace(export.findings, estimates=estimates))
-    artifacts.save(finished / "work" / EXPORT.path, doctored)
+    artifacts.write(finished / "work" / EXPORT.path, EXPORT.encode(doctored))
     shutil.rmtree(finished / "work/plan")
     before = set(finished.rglob("*"))
     assert main(["export", "results", "shared"]) == 0
     assert set(finished.rglob("*")) == before
-    assert Path("shared/measures.csv").read_text() == export.files["measures.csv"]
+    assert Path("shared/measures.csv").read_text() == csv_tables.files(export.findings)["measures.csv"]
 
     assert main(["verify", "shared", "--digest", artifacts.sha256(finished / "manifest.json")]) == 0
     [line] = [line for line in capsys.readouterr().out.splitlines() if "is an export" in line]
@@ -72,7 +73,7 @@ def test_no_shared_file_has_figures_of_a_small_group_of_this_run_its_baseline_or
     first, _ = workflow(settings | {"as_of": "2026-01-31"}, batch(0, all=60, now=30, then=3), last="publish")
     second, _ = workflow(settings | {"baseline": str(first.root)}, batch(1, all=60, now=3, then=30), "sharing")
     export = Folder(second.root / "work").read(EXPORT)
-    findings, files = export.findings, export.files
+    findings, files = export.findings, csv_tables.files(export.findings) | export.records
 
     def groups(record):
         return {row["group"] for row in record["models"]["m"] + record["checks"] if row["estimate"] is not None}

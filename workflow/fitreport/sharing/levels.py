@@ -9,8 +9,8 @@ import numpy as np
 from fitreport.data.cohort import ColumnSummary
 from fitreport.evaluation.effects.records import Effect, EffectCurve, Effects
 from fitreport.evaluation.pooled import Pooled
-from fitreport.models.summary import Coefficient, ModelSummary
 from fitreport.evaluation.since_baseline import Shift
+from fitreport.models.summary import Coefficient, ModelSummary
 from fitreport.sharing import ALIAS
 from fitreport.sharing.groups import WITHHELD
 from fitreport.sharing.names import Aliases

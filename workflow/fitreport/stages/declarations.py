@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from fitreport.evaluation.lack_of_fit.records import LackOfFit
     from fitreport.evaluation.operating_points import OperatingPoints
     from fitreport.evaluation.replicates import Replicates
+    from fitreport.evaluation.since_baseline import Shift
     from fitreport.evaluation.sweep import Sweep
     from fitreport.evaluation.validation import Validation
     from fitreport.formula import Formula
@@ -37,7 +38,6 @@ if TYPE_CHECKING:
     from fitreport.models.out_of_fold import EstimatorRanks, OutOfFold
     from fitreport.models.scoring import Scored
     from fitreport.models.summary import ModelSummary
-    from fitreport.evaluation.since_baseline import Shift
     from fitreport.monitoring.monitor import Findings
     from fitreport.sharing.export import Export
     from fitreport.stats.arrays import Floats

@@ -51,7 +51,7 @@ def test_a_damaged_artifact_is_discarded_and_no_other(finished, name):
 
 
 def test_a_damaged_note_of_snakemakes_goes_with_its_artifact(finished):
-    note = finished / "work/.snakemake/metadata" / urlsafe_b64encode(POINTS.path.encode()).decode()
+    note = finished / "work/.snakemake/metadata" / urlsafe_b64encode(f"../work/{POINTS.path}".encode()).decode()
     artifacts.write(note, b"\xff")
     plan.write_plan(planned(finished), finished)
     assert not note.exists()

@@ -129,6 +129,3 @@ def _whose_threshold(model: FrozenModel, settings: ModelSettings) -> str:
     if settings.overrides_threshold:
         return "The configuration overrides the threshold that came with it."
     return f"Its threshold, {exact(model.threshold)}, came with it."
-
-
-with_gaps_filled = with_missing_filled

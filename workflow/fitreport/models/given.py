@@ -51,6 +51,3 @@ def frozen_predictor(model: FrozenModel, settings: ModelSettings, frame: pd.Data
     for step in model.equation.recalibrations or ():
         predictor = recalibration.from_frozen(predictor, model.equation, step)
     return predictor
-
-
-thawed = frozen_predictor

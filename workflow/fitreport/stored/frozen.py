@@ -10,10 +10,8 @@ from msgspec import UNSET, UnsetType
 from fitreport import artifacts
 from fitreport.errors import InputError
 from fitreport.formula.formats import as_format_1_meant
-from fitreport.stored.equations import Equation, GlmEquation, TreesEquation, equation_from_json
+from fitreport.stored.equations import Equation
 from fitreport.stored.reading import decode_stored
-
-__all__ = ["Equation", "GlmEquation", "TreesEquation", "equation_from_json"]
 
 FROZEN_FORMAT = 5
 LONGEST_FILE_NAME = 120

@@ -22,10 +22,6 @@ def reservation(winner: ModelView) -> str:
     return f"But its probabilities {calibration_answer.finding(winner)}." if is_faulty else ""
 
 
-def is_tie(pair: Comparison) -> bool:
-    return pair.is_tie
-
-
 def other(pair: Comparison, name: str) -> str:
     return pair.against if pair.model == name else pair.model
 

@@ -28,7 +28,7 @@ def cost_of_several(view: View) -> str:
     costs, numbers = view.findings.costs, view.numbers
     if costs is None:
         return ""
-    model, plain = cheapest_model(view), costs.without_model
+    model, plain = savings.cheapest(view.models), costs.without_model
     row, of_lead = (each.leading("expected_cost", CHOSEN) for each in (model, view.lead))
     return joined(
         f"{wording.prices(view)} At the thresholds in use the lowest cost per {view.terms.case} is that of "
@@ -38,7 +38,3 @@ def cost_of_several(view: View) -> str:
         if model is view.lead
         else f"For {wording.subject(view.lead)}, the leading model, it is {numbers.with_interval(of_lead)}.",
     )
-
-
-def cheapest_model(view: View) -> ModelView:
-    return savings.cheapest(view.models)

@@ -6,13 +6,13 @@ from fitreport import words
 from fitreport.estimates import Estimate
 from fitreport.evaluation import remarks
 from fitreport.evaluation.bases import CHOSEN
+from fitreport.evaluation.savings import cheapest
 from fitreport.numbers import counted, fixed
 from fitreport.report import wording
 from fitreport.report.topics import recalibration
 from fitreport.report.topics.calibration import answer as calibration_answer
 from fitreport.report.topics.classification import answer as classification_answer
 from fitreport.report.topics.comparison import answer as comparison_answer
-from fitreport.report.topics.costs import answer as costs_answer
 from fitreport.report.topics.grades import answer as grades_answer
 from fitreport.report.topics.lack_of_fit import answer as fit_answer
 from fitreport.report.topics.subgroups import answer as subgroups_answer
@@ -95,7 +95,7 @@ def _miscalibration(view: View, model: ModelView) -> str:
 
 
 def _none_saves(view: View) -> str:
-    if costs_answer.cheapest_model(view).verdicts.value.cost.estimate_is_higher:
+    if cheapest(view.models).verdicts.value.cost.estimate_is_higher:
         return "But at the stated costs and thresholds, none appears cheaper than using no model."
     return ""
 
@@ -152,5 +152,5 @@ def _best_of_several(view: View) -> str:
             _by_group(view, front),
         )
     if len(pairs) == 1:
-        return "" if pairs[0].winner or comparison_answer.is_tie(pairs[0]) else "The data do not show which is better."
+        return "" if pairs[0].winner or pairs[0].is_tie else "The data do not show which is better."
     return f"None has a higher AUC than {wording.subject(front)}, but it is not clearly ahead of all the others."

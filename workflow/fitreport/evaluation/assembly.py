@@ -49,7 +49,7 @@ def model_findings(
 
 
 def completed(model: ModelFindings, effects: Effects, folds: FoldSummary | None) -> ModelFindings:
-    """With what the resamples and the folds say of its terms, and of chance."""
+    """Adds how often the resamples kept each term and, if the terms were selected, the folds' test against chance."""
     summary = model.summary
     shares = dict(zip(summary.terms_kept or (), model.validation.terms_kept, strict=False))
     terms = tuple(replace(row, selected=shares.get(row.term, nan)) for row in effects.terms)

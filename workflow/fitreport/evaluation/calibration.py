@@ -113,7 +113,7 @@ def calibration_of(sample: Sample, resampling: Resampling, parameters: int = 0) 
 
 
 def _linear(estimator: Estimator) -> list[Estimate]:
-    """What a shift and a stretch of the log-odds would mend."""
+    """Estimates the faults that a shift and a stretch of the log-odds would mend."""
     sample, cases = estimator.sample, estimator.sample.cases
     risk, log_odds = sample.scores.values, sample.scores.log_odds()
     method = "Wald" if cases.independent else "Wald, with a design-based variance"

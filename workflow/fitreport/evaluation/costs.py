@@ -73,7 +73,7 @@ class CostAnalysis:
 
 
 def net_benefit(figures: Estimates) -> tuple[Estimate, float]:
-    """At the prevalence in use, with that of the better of flagging all and flagging none."""
+    """The model's net benefit at the prevalence in use, and that of the better of flagging all and flagging none."""
     measure = "deployed_net_benefit" if figures.find("deployed_net_benefit", CHOSEN) else "net_benefit"
     return figures.leading(measure, CHOSEN), figures.observed(measure, CHOSEN).no_model
 

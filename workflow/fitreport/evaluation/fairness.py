@@ -134,7 +134,7 @@ def over_resamples(fixed: Fixed, decision: DecisionRule) -> Correlation:
 
 
 def calibration_by_group(sample: Sample, rows: Rows, resampling: Resampling) -> Iterator[GroupCalibration]:
-    """For each column, that of the reference and of the largest others. A curve spans its group's inner deciles."""
+    """Fits a calibration curve to each reference group and the largest others, across the group's inner deciles."""
     groups = sample.groups(rows)
     for grouping in (each for each in rows.groupings if each.reference is not None):
         parts = {label: groups[name] for label in grouping.labels if (name := f"{grouping.column}={label}") in groups}

@@ -79,7 +79,7 @@ class Evaluation:
 
     @property
     def leading_gaps(self) -> list[Gap]:
-        """On the basis of each model's counts and curves."""
+        """The disparities on the basis that each model's counts and curves have."""
         bases = {model.summary.name: model.observed_basis for model in self.models}
         return [gap for gap in self.gaps if gap.basis == bases.get(gap.model, Basis.EXPECTED)]
 

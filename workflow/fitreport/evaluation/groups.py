@@ -42,7 +42,7 @@ class Group:
     cases: float
     events: float
     caveat: str
-    """That it is too small to judge, or holds one class; otherwise empty."""
+    """Says that the group is too small to judge, or holds one class. Otherwise it is empty."""
     clusters: int = 0
     """How many it has rows of. Within a single one, the rows are judged as independent."""
 
@@ -83,7 +83,7 @@ class Subgroups:
 class Compared:
     words: str
     scale: Callable[[Floats], Floats]
-    """On which its errors are about normal."""
+    """Maps the measure to a scale on which its errors are about normal."""
     slight: float
     """In large data every gap is significant. One under this size is too slight to warn of."""
 
@@ -153,7 +153,7 @@ def group_gaps(
     decision: DecisionRule,
     level: float,
 ) -> Iterator[Gap]:
-    """Of one model, against each reference group."""
+    """Compares each group with its column's reference group, for one model."""
     caveats = {(group.name, group.held_out): group.caveat for group in describe_groups(rows)}
     for part, sample in enumerate(samples):
         own = [row for row in estimates if row.basis == sample.basis]
@@ -239,7 +239,7 @@ def _clearest_first(test: GroupTest) -> tuple[bool, bool, bool, float]:
 
 
 def group_alerts(tests: Iterable[GroupTest]) -> Iterator[Alert]:
-    """One for each model and column that differs."""
+    """Gives a warning for each model and column whose groups differ."""
     differing: dict[tuple[str, str], list[GroupTest]] = {}
     for test in (test for test in tests if test.verdict == "differs"):
         differing.setdefault((test.model, test.column), []).append(test)

@@ -23,7 +23,7 @@ def rescaled(model: ModelFindings) -> ModelFindings:
 
 
 def rescaled_pair(pair: Comparison, models: list[ModelFindings]) -> Comparison:
-    """By the lesser dispersion of the two, since the other may be swollen by what that model misses."""
+    """Rescales a pair's test by the lesser of their dispersions: the greater may include what that model misses."""
     both = [model for model in models if model.summary.name in (pair.model, pair.against)]
     spreads = [spread for model in both if model.lack_of_fit and (spread := model.lack_of_fit.overdispersion)]
     if len(spreads) < 2 or not (pair.winner or pair.may_be_overfitted):

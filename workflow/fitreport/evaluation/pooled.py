@@ -20,7 +20,7 @@ SCALES: dict[str, Callable[[Floats], Floats]] = {
     "observed_expected": np.exp,
     "calibration_slope": np.asarray,
 }
-"""From the scale on which each is pooled, back to its own."""
+"""Maps each measure from the scale on which it is pooled back to its own."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +84,7 @@ def _is_perfect(sample: Sample) -> bool:
 
 
 def _figures(sample: Sample) -> dict[str, tuple[float, float]]:
-    """Each with its standard error, on the scale on which it is pooled."""
+    """Gives one group's measures, each with its standard error, on the scale on which it is pooled."""
     cases = sample.cases
     if cases.obstacle or not cases.has_both_classes:
         return {}

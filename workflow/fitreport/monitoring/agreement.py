@@ -73,7 +73,7 @@ def with_frozen(data: DataSummary, name: str, model: FrozenModel) -> Iterator[Al
 
 
 def with_approved(name: str, content: bytes, counterpart: str, baseline: Manifest) -> Iterator[Alert]:
-    """Not refused: a successor may rightly be held against the baseline of the model that it replaces."""
+    """Warns if the frozen model is not the baseline's. That is no error, as a successor may be held against it."""
     # The baseline either fitted the model, or was itself given a frozen file.
     given = {each: f"inputs/frozen-{position}.json" for position, each in enumerate(baseline.config["models"], 1)}
     own = baseline.outputs.get(file_name(counterpart)) or baseline.outputs.get(given.get(counterpart, ""))

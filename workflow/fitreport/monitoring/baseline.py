@@ -11,7 +11,7 @@ from fitreport.stored.summary import RunSummary, StoredEstimate
 
 
 def match_models(origins: dict[str, str], baseline: Iterable[str]) -> dict[str, str]:
-    """By name; else by the name that a model was frozen under (`origins`); else the only model with the only model."""
+    """Finds each model in the baseline by its name, or that it was frozen under. Two lone models always match."""
     names = list(baseline)
     if len(origins) == len(names) == 1:
         return dict.fromkeys(origins, names[0])
@@ -19,7 +19,7 @@ def match_models(origins: dict[str, str], baseline: Iterable[str]) -> dict[str, 
 
 
 def counterpart(name: str, known: Collection[str], key: Callable[[str], object]) -> str:
-    """The only one of `known` with the same key. Else, and above all if it is known, the name itself."""
+    """Returns `name` if it is known, or else the only known name with the same key. Failing that, `name`."""
     alike = [] if name in known else [each for each in known if key(each) == key(name)]
     return alike[0] if len(alike) == 1 else name
 
@@ -27,7 +27,7 @@ def counterpart(name: str, known: Collection[str], key: Callable[[str], object])
 def changes(
     rows: list[Estimate], baseline: RunSummary, model: str, level: float, group_key: Callable[[str], object]
 ) -> list[Change]:
-    """`model` is the baseline's name for it."""
+    """Subtracts from each of one model's figures the baseline's. `model` is its name in the baseline."""
     stored = {(each.group, each.point, each.measure): each for each in baseline.figures(model)}
     known = {group for group, _, _ in stored}
     groups = {group: counterpart(group, known, group_key) for group in {row.group for row in rows}}
@@ -62,7 +62,7 @@ def change(row: Estimate, before: StoredEstimate, widen: float = 1.0) -> Change:
 
 
 def threshold_alerts(findings: Evaluation, since: SinceBaseline) -> Iterator[Alert]:
-    """Grave where the config is silent, and so nobody chose the change."""
+    """Warns of a threshold that is not the baseline's. That is grave if it is a default, which nobody chose."""
     earlier = {each.model: each.before for each in since.changes if each.measure == "threshold" and not each.group}
     for model in findings.models:
         name, point = model.summary.name, model.classification.points[0]

@@ -99,7 +99,7 @@ def _with_events_needed(result: CheckResult, row: Estimate, events: float) -> Ch
 
 
 def check_alerts(checks: list[CheckResult], findings: Evaluation) -> Iterator[Alert]:
-    """An inconclusive check with an interval only wants more rows. One with none would stay so unnoticed."""
+    """Warns of each check that has no interval, since more rows would not settle it and nobody would notice."""
     known = {"", *(group.name for group in findings.groups), *(row.group for row in findings.estimates)}
     by_group = findings.data.outcome_type.applies("subgroups")
     known |= {check.group for check in checks if check.gap or check.measure == "psi" or not by_group}

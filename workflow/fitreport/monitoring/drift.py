@@ -89,7 +89,7 @@ def shift(
 
 
 def _median(stored: Distribution) -> float:
-    """It is one of the edges, to within the gap between two rows, unless it lies past the last."""
+    """The median is one of the bins' edges, to within the gap between two rows, unless it lies past the last."""
     below = np.cumsum(stored.counts[:-1])
     return (*(stored.edges or ()), nan)[np.searchsorted(below, below[-1] / 2)] if stored.edges else nan
 

@@ -75,5 +75,5 @@ def without_outcomes(findings: Evaluation) -> dict[str, list[Estimate]]:
 
 
 def _counted(row: Estimate) -> Estimate:
-    """Such a figure is a fact of the scores, and rests on no calibration, so a check on it can be settled."""
+    """Marks a count or flag rate as observed: it needs no outcome, so a check on it can be settled."""
     return replace(row, basis=Basis.EXTERNAL) if row.basis.awaits_outcomes and row.measure in NEEDS_NO_OUTCOME else row

@@ -99,7 +99,7 @@ class View:
 
     @property
     def section_keys(self) -> Sequence[SectionKey]:
-        """Those asked for, by the config or else by the profile."""
+        """The sections that the config, or else the profile, asks for, and that apply to this type of outcome."""
         asked = self.config.report.sections or self.profile.sections
         return [key for key in asked if self.applies(key)]
 
@@ -129,7 +129,7 @@ class View:
 
     @cached_property
     def by_auc(self) -> list[ModelView]:
-        """Highest first, on the leading basis."""
+        """The models from the highest AUC down."""
         return by_auc(self.models)
 
     @cached_property
@@ -139,7 +139,7 @@ class View:
 
     @property
     def verdicts(self) -> Verdicts:
-        """Those on the leading model. A batch with no outcomes has them too."""
+        """The verdicts on the leading model. A batch with no outcomes has them too."""
         return self.findings.verdicts[self.findings.lead_model]
 
     @property
@@ -156,7 +156,7 @@ class View:
         return self.available(self.profile.headline, [model])
 
     def available(self, measures: Iterable[str], models: Iterable[ModelView]) -> list[tuple[str, str]]:
-        """Each with its point, less those that need what the run, or all these models, lack."""
+        """Pairs each measure with its point, and leaves out those that need costs or probabilities that are lacking."""
         has = {"costs": bool(self.findings.costs), "probability": any(each.summary.is_probability for each in models)}
         possible = (name for name in measures if has.get(MEASURES[name].needs or "", True))
         in_use = (IN_DEPLOYMENT.get(name, name) if self.stated_prevalence else name for name in possible)
@@ -198,7 +198,7 @@ class View:
 
     @property
     def folds(self) -> FoldSummary | None:
-        """Where cross-validation is a basis."""
+        """How the rows were split into folds, if cross-validation is a basis."""
         found = next((model.folds for model in self.findings.models), None)
         return found if found and found.is_basis else None
 

@@ -51,7 +51,7 @@ def shifts(view: View) -> list[Shift]:
 
 
 def periods(view: View) -> dict[str, list[Shift]]:
-    """In order of time. A lone period would only repeat the overall figures."""
+    """The shifts by period, in order of time. A lone period is left out, as it repeats the overall figures."""
     found = wording.grouped((shift.group, shift) for shift in (view.baseline.by_period if view.baseline else ()))
     return dict(sorted(found.items())) if len(found) > 1 else {}
 

@@ -15,11 +15,6 @@ MOST_NAMED, MOST_PERIODS = 6, 24
 QUESTION = "Have the cases changed?"
 
 
-def answer_in_brief(view: View) -> str:
-    """Empty with no baseline."""
-    return _finding(view, found) if (found := answer.shifts(view)) else ""
-
-
 def blocks(view: View) -> Iterator[Block]:
     found = answer.shifts(view)
     if not found:

@@ -13,7 +13,7 @@ QUESTION = "Are there gaps between groups?"
 
 
 def by_model(view: View) -> dict[str, list[Gap]]:
-    """Up to three models, with the highest AUC."""
+    """The disparities of up to three models: the leading one, and those with the highest AUC."""
     names = [model.name for model in view.front_runners(3)] or list(view.config.models)[:3]
     found = {name: [gap for gap in view.findings.leading_gaps if gap.model == name] for name in names}
     return {name: gaps for name, gaps in found.items() if gaps}

@@ -50,7 +50,7 @@ def trend(view: View, series: Trend) -> Axes:
 
 
 def _days(dates: list[str]) -> list[int]:
-    """Empty if a record was edited so that its date is none."""
+    """The result is empty if a record was edited so that its date cannot be read."""
     try:
         return [date.fromisoformat(day).toordinal() for day in dates]
     except ValueError:

@@ -1,7 +1,6 @@
 """The measures and curves of how a model ranks the rows."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -19,7 +18,6 @@ from fitreport.stats import intervals, roc
 from fitreport.stats.arrays import Floats
 from fitreport.stats.measures import MEASURES
 
-Standing = Literal["better", "unconfirmed", "unproven", "worse", "perfect", "constant", "untested"]
 BINS = 25
 FEW_CLUSTERS = 8
 

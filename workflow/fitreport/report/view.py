@@ -110,10 +110,6 @@ class View:
     def applies(self, question: SectionKey) -> bool:
         return self.outcome.applies(question)
 
-    @property
-    def has_outcomes(self) -> bool:
-        return bool(self.findings.models)
-
     @cached_property
     def models(self) -> tuple[ModelView, ...]:
         models, verdicts = self.findings.models, self.findings.verdicts

@@ -32,22 +32,6 @@ class Verdicts:
     def by_question(self) -> dict[str, Verdict]:
         return vars(self)
 
-    @property
-    def discrimination(self) -> RankingVerdict:
-        return self.ranking
-
-    @property
-    def cost(self) -> CostStanding:
-        return self.value.cost
-
-    @property
-    def net_benefit(self) -> BenefitStanding:
-        return self.value.net_benefit
-
-    @property
-    def on_new_rows(self) -> Holding:
-        return self.new_rows.holding
-
 
 def judge_model(evidence: Evidence) -> Verdicts:
     return Verdicts(**{name: _answer(question, evidence) for name, question in get_type_hints(Verdicts).items()})

@@ -33,10 +33,6 @@ class RankingVerdict(Verdict):
     rests_on_holdout: bool = False
     """The held-out rows show it better than chance, though the test of the fit does not."""
 
-    @property
-    def against_chance(self) -> Standing:
-        return self.standing
-
     @classmethod
     def judge(cls, evidence: Evidence) -> Self:
         summary, auc = evidence.model.summary, evidence.figures.leading("auc")

@@ -9,9 +9,9 @@ from scipy.special import expit
 from statsmodels.duration.survfunc import SurvfuncRight
 
 import fitreport
-from fitreport.resampling.folds import PLANS
 from fitreport.outcomes.censored.observed import with_censoring
 from fitreport.outcomes.observed import Times
+from fitreport.resampling.folds import PLANS
 from fitreport.settings import FoldSettings
 from fitreport.stats.cases import Cases
 
@@ -76,7 +76,7 @@ def test_the_held_out_rows_have_no_say_in_the_training_rows_weights():
 def test_a_resample_and_the_closed_form_influence_agree_with_fitting_the_model_again():
     cases, _ = weighed(cohort(lambda *of: np.minimum(arm_ends_sooner(*of), 2 * sicker_leave(*of))), "x", "arm")
     change, risk = np.random.default_rng(0).normal(0, 0.02, (12, len(cases))), cases.events / cases.n
-    refits = [replace(cases, before_censoring=1 + each).with_own_censoring() for each in change]
+    refits = [replace(cases, before_censoring=1 + each).on_their_own() for each in change]
     expected = np.array([each.events / each.n - risk for each in refits])
     weight = cases.censoring.weights(1 + change)
     assert weight @ cases.outcome / weight.sum(axis=1) - risk == pytest.approx(expected, abs=0.05 * expected.std())

@@ -31,7 +31,7 @@ class SufficientStatistics:
     calibration_intercept: Floats
     calibration_slope: Floats
     expected: Floats
-    """The probabilities of all the rows, summed. Only censoring makes it other than those two sums together."""
+    """The probabilities of all the rows, summed by their base weights. See `Cases.with_expected`."""
 
     @property
     def n(self) -> Floats:

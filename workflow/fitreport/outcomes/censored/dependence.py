@@ -10,9 +10,9 @@ import pandas as pd
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
 from fitreport.numbers import p_statement
+from fitreport.outcomes.censored.cases import MOST_UNFOLLOWED, CensoredCases
 from fitreport.outcomes.observed import Columns, Times
 from fitreport.stats.arrays import Bools, Floats
-from fitreport.stats.cases import MOST_UNFOLLOWED, Cases
 from fitreport.stats.censoring_model import LEAST_CHANCE, CensoringModel
 from fitreport.stats.censoring_terms import Candidate, dependence, modelled
 from fitreport.words import quoted, some_of
@@ -21,12 +21,13 @@ FALSE_ALARMS = 0.01
 AMPLE_CHANCE, FEWEST_LOST = 0.05, 20
 
 
-def with_model(cases: Cases, times: Times, held_out: Bools, columns: Columns) -> tuple[Cases, list[Alert]]:
+def with_model(
+    cases: CensoredCases, times: Times, held_out: Bools, columns: Columns
+) -> tuple[CensoredCases, list[Alert]]:
     """`cases` with the terms and strata of a model of censoring, if they need one. Its fit is left to the caller.
 
     The held-out rows have no say in the training rows' model. They get one if those do, being too few to rule it out.
     """
-    assert cases.exit is not None
     parts = [(rows, name) for rows, name in ((~held_out, "training"), (held_out, "held-out")) if rows.any()]
     models, alerts = [], list[Alert]()
     for rows, name in parts:

@@ -79,23 +79,22 @@ def with_censoring(cases: Cases, times: Times, held_out: Bools, columns: Columns
     """
     if not (censored := times.censored(cases.outcome)).any():
         return cases, []
-    from fitreport.outcomes.censored.dependence import with_model  # Late: they load Numba.
-    from fitreport.stats.censoring import exit_codes
+    from fitreport.outcomes.censored.cases import CensoredCases  # Late: they load Numba.
+    from fitreport.outcomes.censored.dependence import with_model
 
-    codes = exit_codes(times.time.clip(max=times.horizon), censored)
-    cases = replace(cases, weighting="sampling", exit=codes, before_censoring=cases.weight)
+    whole = CensoredCases.leaving(cases, times.time.clip(max=times.horizon), censored)
     for rows, which in ((~held_out, "training " if held_out.any() else ""), (held_out, "held-out ")):
-        if rows.any() and (codes[rows].max() % 2 or not cases.take(rows).has_both_classes):
+        if rows.any() and (whole.exit[rows].max() % 2 or not whole.take(rows).has_both_classes):
             raise InputError(
                 f"no {which}row used was followed to the horizon free of the event. Shorten `data.follow_up.horizon`."
             )
-    cases, alerts = with_model(cases, times, held_out, columns) if columns else (cases, [])
-    weight, log_hazard = np.empty(len(cases)), np.zeros(len(cases))
+    whole, alerts = with_model(whole, times, held_out, columns) if columns else (whole, [])
+    weight, log_hazard = np.empty(len(whole)), np.zeros(len(whole))
     for rows in (~held_out, held_out):
-        weight[rows] = (part := cases.take(rows).with_own_censoring()).weight
+        weight[rows] = (part := whole.take(rows).on_their_own()).weight
         if part.censoring_log_hazard is not None:
             log_hazard[rows] = part.censoring_log_hazard
-    return replace(cases, weight=weight, censoring_log_hazard=log_hazard if alerts else None), alerts
+    return replace(whole, weight=weight, censoring_log_hazard=log_hazard if alerts else None), alerts
 
 
 def few_reach(cases: Cases, times: Times, asked: FollowUp) -> Iterator[Alert]:

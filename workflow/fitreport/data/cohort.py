@@ -163,9 +163,7 @@ class DataSummary:
     durations: tuple[str, ...] = ()
     """The columns that hold lengths of time, read as days."""
     imputes_by_default: bool = False
-    horizon: str = ""
-    """Completes "within"."""
-    censored_rows: int = 0
     pending_rows: int = 0
     """Those that lack nothing but their outcome."""
     outcome_type: AnyOutcome = field(default_factory=Binary)
+    """It says which questions apply, and has the words that depend on the type."""

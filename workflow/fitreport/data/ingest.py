@@ -223,8 +223,6 @@ def _summary(
         latest_time=_latest(whole, selection.wanted),
         left_side=plan.left_side,
         trials=plan.trials,
-        horizon=found.outcome_type.period,
-        censored_rows=int(np.count_nonzero(~cases.is_known)),
         gaps=gaps_in(frame, cases) if len(frame) else None,
         durations=sheet.durations,
         imputes_by_default=bool(selection.imputing),

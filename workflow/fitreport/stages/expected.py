@@ -11,20 +11,16 @@ from fitreport.stages.study import Study
 
 
 def run(job: Job) -> None:
-    study, unused, found = Study(job), job.read(declared.UNUSED_ROWS), []
-    used = len(study.rows.cases)
-    for model in study.models if unused.everyone and unused.is_pending.any() else ():
-        assert unused.everyone
-        scores = job.read(declared.SCORES, model=model).scores
-        found.append(
-            expect(
-                job.read(declared.MODEL_SUMMARY, model=model),
-                replace(scores, rank=np.r_[scores.rank, job.read(declared.UNUSED_SCORES, model=model)]),
-                unused.everyone,
-                np.r_[np.zeros(used, bool), unused.is_pending],
-                study.operating(model).points[0] if used else None,
-                study.decision,
-                study.resampling,
-            )
-        )
+    study, unused = Study(job), job.read(declared.UNUSED_ROWS)
+    if not (unused.everyone and unused.is_pending.any()):
+        job.write(declared.EXPECTED, [])
+        return
+    is_pending = np.r_[np.zeros(len(study.rows.cases), bool), unused.is_pending]
+    # There are no operating points if the question of thresholds did not apply.
+    operating, found = job.read(declared.POINTS), []
+    for model in study.models:
+        summary, scores = job.read(declared.MODEL_SUMMARY, model=model), job.read(declared.SCORES, model=model).scores
+        scores = replace(scores, rank=np.r_[scores.rank, job.read(declared.UNUSED_SCORES, model=model)])
+        point = operating[model].points[0] if operating else None
+        found.append(expect(summary, scores, unused.everyone, is_pending, point, study.decision, study.resampling))
     job.write(declared.EXPECTED, found)

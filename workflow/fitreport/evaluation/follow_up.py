@@ -7,7 +7,6 @@ import numpy as np
 
 from fitreport.data.cohort import Rows
 from fitreport.evaluation.sample import Sample
-from fitreport.outcomes.observed import Times
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.grades import design_interval
 from fitreport.stats.measures import MEASURES
@@ -56,7 +55,7 @@ def describe_follow_up(samples: Iterable[Sample], rows: Rows, level: float) -> F
     endings = (cases.outcome, times.competing, ~cases.is_known)
     ends = np.array([np.bincount(span, cases.base_weight * each, spans) for each in endings])
     left = cases.base_weight.sum() - np.r_[0, ends.sum(axis=0).cumsum()]
-    models = tuple(_of_model(sample, rows, times, level) for sample in samples)
+    models = tuple(_of_model(sample, times.time[sample.positions(rows)], times.horizon, level) for sample in samples)
     return FollowUp(times.horizon, np.vstack([left[:-1], ends]).T, float(left[-1]), models)
 
 
@@ -65,15 +64,12 @@ def _spans(horizon: float) -> int:
     return next((count for count in (4, 5, 3, 6) if horizon % count == 0), 4)
 
 
-def _of_model(sample: Sample, rows: Rows, times: Times, level: float) -> ModelFollowUp:
-    time, horizon = times.time[sample.positions(rows)], times.horizon
+def _of_model(sample: Sample, time: Floats, horizon: float, level: float) -> ModelFollowUp:
     cases, rank = sample.cases, sample.scores.rank
     edges = np.quantile(rank, np.arange(1, RISK_GROUPS) / RISK_GROUPS, method="inverted_cdf")
     group = np.searchsorted(edges, rank)
     members = (np.flatnonzero(group == each) for each in np.unique(group))
     groups = tuple(_risk_group(sample, time[each], each, horizon, level) for each in members)
-    if rows.cases.is_known.all():
-        return ModelFollowUp(sample.model, groups, {})
     plain = replace(sample, cases=cases.as_sampled())
     ways = {"weighted": sample, "dropped": plain.within("", np.flatnonzero(cases.is_known)), "non-events": plain}
     figures = {

@@ -127,11 +127,15 @@ class CensoredCases(Cases):
 
     def log_ratio_error(self, share: Floats) -> float:
         """The events are those of the weighted rows, and the events expected are those of all the rows."""
-        observed = self._with_say_in_weights((self.outcome / self.events - 1 / self.n)[:, None])
-        expected = self.base_weight * (share - 1 / self.n)
-        return float(np.sqrt(self._among_units(observed - expected[:, None])[0, 0]))
+        observed, predicted = self.outcome / self.events - 1 / self.n, share - 1 / self.n
+        influence = self._with_say_in_weights(observed[:, None], of_all=-predicted[:, None])
+        return float(np.sqrt(self._among_units(influence)[0, 0]))
 
-    def _with_say_in_weights(self, influence: Floats) -> Floats:
-        """Each row's weighted influence, with what it adds because the weights were estimated from it too."""
+    def _with_say_in_weights(self, influence: Floats, of_all: Floats | float = 0) -> Floats:
+        """Each row's weighted influence, with what it adds because the weights were estimated from it too.
+
+        `of_all` is a further influence that every row has, censored or not.
+        """
         weighted = influence * self.weight[:, None]
-        return weighted + self.censoring.influence(self.weight.clip(1e-300), weighted)
+        through_g = self.censoring.influence(self.weight.clip(1e-300), weighted)
+        return weighted + (through_g + self.base_weight[:, None] * of_all)

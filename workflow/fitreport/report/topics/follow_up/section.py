@@ -40,7 +40,7 @@ def build(view: View) -> Iterator[Block]:
             tuple(Panel(key, f"Cumulative incidence by risk group of {own.model}.") for key, own in shown.items()),
         )
         yield _groups(view)
-    if any(model.ways for model in found.models):
+    if censored:
         yield _ways(view, found)
 
 

@@ -9,10 +9,10 @@ from fitreport.evaluation.questions.data import DataVerdict
 from fitreport.evaluation.questions.drift import DriftVerdict
 from fitreport.evaluation.questions.fit import FitVerdict
 from fitreport.evaluation.questions.groups import GroupsVerdict
-from fitreport.evaluation.questions.new_rows import Holding, NewRowsVerdict
+from fitreport.evaluation.questions.new_rows import NewRowsVerdict
 from fitreport.evaluation.questions.protocol import Evidence, Question, Verdict
 from fitreport.evaluation.questions.ranking import RankingVerdict
-from fitreport.evaluation.questions.value import BenefitStanding, CostStanding, ValueVerdict
+from fitreport.evaluation.questions.value import ValueVerdict
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ class Sample:
     cases: Cases
     group: str = ""
     is_memorised: bool = False
-    """Whether the model may know these very rows by heart."""
+    """Whether the model may overfit these very rows so much that they say nothing of it."""
     threshold: float | None = None
     """A threshold that the fit itself restated, and that takes the place of the config's rule."""
 

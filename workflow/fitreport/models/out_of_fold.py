@@ -31,9 +31,6 @@ class EstimatorRanks:
     """The name that an estimator which came fitted gives the event. Its ranks are probabilities, with no folds."""
 
 
-Predictions = EstimatorRanks
-
-
 @dataclass(frozen=True)
 class FoldSummary:
     kind: str

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fitreport import artifacts, clock
 from fitreport.config import settings
 from fitreport.config.schema.models import BEFORE
+from fitreport.outcomes import uses_as_of
 from fitreport.runner.analysis import Analysis
 from fitreport.settings import Batch
 from fitreport.stored import history
@@ -25,7 +26,7 @@ def batch_of(analysis: Analysis, inputs: dict[str, InputFile], last: Batch | Non
     # The baseline's manifest bears on no figure, and changes with the day on which the baseline was run.
     others = {role: file.sha256 for role, file in inputs.items() if role not in ("data", "baseline/manifest")}
     data = inputs["data"].sha256
-    if (config.data.outcome_window or config.data.follow_up) and config.as_of:
+    if uses_as_of(config.data) and config.as_of:
         # The same rows on another date have other outcomes.
         data = artifacts.digest(f"{data} {config.as_of}".encode())
     batch = Batch(

@@ -68,12 +68,12 @@ class Analysis:
 
     @property
     def sizes(self) -> dict[str, int]:
-        """Of what ingestion reads, in bytes, by role."""
+        """The size in bytes of each file that ingestion reads, by role."""
         return {"data": len(self.frame)} | {role: path.stat().st_size for role, path in self.input_files.items()}
 
     @cached_property
     def frozen(self) -> dict[str, "FrozenModel"]:
-        """By the model's name in the config."""
+        """The frozen models, by their names in the config."""
         found = {}
         for position, (name, model) in enumerate(self.config.models.items(), 1):
             if model.frozen is not None:
@@ -135,7 +135,7 @@ class Analysis:
 
 
 def predictions_name(model: int) -> str:
-    """Among the kept files: what a caller's estimator predicted."""
+    """The name of the kept file that holds what a caller's estimator predicted."""
     return f"{PREDICTIONS}{model + 1}.json"
 
 

@@ -20,11 +20,11 @@ def baseline_thresholds(config: Config, kept: dict[str, bytes]) -> dict[str, Ear
     earlier: dict[str, Any] = artifacts.from_json(kept["baseline/manifest.json"], Manifest).config.get("models", {})
     found = {}
     for name, model in config.as_written()["models"].items():
-        alike = [other for other, each in earlier.items() if _agree(each, model, SCALE)]
+        same_scale = [other for other, each in earlier.items() if _agree(each, model, SCALE)]
         same = (
             [name]
-            if name in alike
-            else [each for each in alike if _agree(earlier[each], model, dict.fromkeys(SOURCES))]
+            if name in same_scale
+            else [each for each in same_scale if _agree(earlier[each], model, dict.fromkeys(SOURCES))]
         )
         rows = (summary.models.get(same[0]) or summary.expected.get(same[0], ())) if len(same) == 1 else ()
         figures = {row.measure: row.estimate for row in rows if not row.group}

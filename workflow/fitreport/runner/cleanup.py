@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 @contextmanager
 def process_group(stop: signal.Signals, seconds: int) -> Iterator[subprocess.Popen[bytes]]:
-    """Its leader. Once the leader's stdin is closed, the members get `stop`, and `seconds` later are killed."""
+    """Yield a new group's leader. Once its stdin closes, the members get `stop`, and `seconds` later are killed."""
     name = stop.name.removeprefix("SIG")
     script = f"trap '' INT TERM HUP; read line; kill -s {name} 0; sleep {seconds}; kill -s KILL 0"
     with _watcher(script) as leader:

@@ -45,14 +45,14 @@ def code_stamps(installed: dict[str, str]) -> dict[str, dict[str, str]]:
 
 
 def current(inputs: dict[str, InputFile]) -> tuple[Provenance, dict[str, dict[str, str]]]:
-    """With the stamps that it sums up."""
+    """The provenance of a run made now, and the stamps of the code that its hash sums up."""
     stamps = code_stamps(installed := versions())
     sources = artifacts.digest("".join(stamp["source"] for stamp in stamps.values()).encode())
     return Provenance(inputs, installed, f"{platform.system()} {platform.machine()}", _revision(), sources), stamps
 
 
 def _revision() -> str | None:
-    """From the checkout, or from what pip recorded on installing a git URL."""
+    """The git commit, from the checkout or from what pip recorded on installing a git URL."""
     if (ROOT / ".git").exists() and shutil.which("git"):
         found = subprocess.run(["git", "-C", ROOT, "rev-parse", "HEAD"], capture_output=True, text=True, check=False)
         return found.stdout.strip() if found.returncode == 0 else None

@@ -68,7 +68,7 @@ class Review:
 
     @property
     def files(self) -> list[str]:
-        """Those that the config names. One that no rule could name is left out, and is still hashed on each run."""
+        """The files that the config names. One that no rule could name is left out, and is still hashed on each run."""
         config = self.config
         paths = [path for role, path in config.data.files.items() if not (config.data.sql and role == "data")]
         paths += [model.frozen for model in config.models.values() if model.frozen is not None]
@@ -83,7 +83,7 @@ class Review:
         return [*self.config.report.documents, *publish.TOP_LEVEL_NAMES]
 
     def plan(self) -> None:
-        """Snakemake's main process holds the folder's lock."""
+        """Read the files and write the plan, under the lock that Snakemake's main process holds."""
         out = Path(self.out)
         write_plan(make_plan(Analysis.load(self.written), out, self.shards), out, importer=str(Path.cwd()))
         artifacts.write(out / WORK / READY, "")

@@ -54,10 +54,10 @@ class Options:
 
 @dataclass(frozen=True)
 class Outcome:
-    """Read while the folder was still ours. A run that stopped short of an up-to-date report has only `stages`."""
+    """What a run left, read under the folder's lock. One that stopped short of a current report has only `stages`."""
 
     stages: list[str]
-    """Those that had to run."""
+    """The stages that had to run."""
     headline: Sequence[str] = ()
     summary: str = ""
     digest: str = ""
@@ -95,7 +95,7 @@ def _outcome(out: Path, stages: list[str]) -> Outcome:
 
 
 def _environment(analysis: Analysis, work: Path, options: Options, private: Path) -> dict[str, str]:
-    """Only this user can enter `private`, and it goes when the run ends."""
+    """Snakemake's environment. `private` is a folder that only this user can enter, and goes when the run ends."""
     environment = {name: value for name, value in os.environ.items() if name not in NOT_INHERITED}
     if not os.access(os.path.expanduser("~"), os.W_OK):  # noqa: PTH111 - Path.home() fails where there is no home
         environment.setdefault("XDG_CACHE_HOME", str(work.absolute() / ".snakemake/cache"))
@@ -153,7 +153,7 @@ def _snakemake(environment: dict[str, str], work: Path, options: Options, held: 
 
 
 def _failure(out: Path, stages: list[str]) -> str:
-    """The end of the log that shows a traceback, or else of Snakemake's."""
+    """The message for a failed run, with the end of the log that shows a traceback, or else of Snakemake's."""
     full = f"The disk that holds {out} is full. Any earlier report is untouched. Free some space and run again."
     logs = [log for stage in stages for log in sorted((out / WORK / "logs").glob(f"{stage}*.log"))]
     crashed = [log for log in logs if b"Traceback" in log.read_bytes()]

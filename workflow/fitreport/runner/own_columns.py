@@ -24,7 +24,7 @@ class OwnColumns:
     """What the caller passed as `data`."""
 
     def of(self, read: pd.DataFrame, rows: Ints, held_out: Bools) -> pd.DataFrame:
-        """In place of these columns as they were read. `rows` gives their numbers in their files."""
+        """The columns of `read`, with the types that the user gave them. `rows` has the rows' numbers in their files."""
         data = self.analysis.config.data
         if (typed := self._typed) is None:
             return _plain(read)
@@ -58,7 +58,7 @@ def _named(typed: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
 
 
 def _joined(own: pd.Series, second: pd.Series) -> pd.Series:
-    """With the rows of a holdout's own file, in the same type where they can take it."""
+    """The column followed by the rows of a holdout's own file, which take its type where they can."""
     if isinstance(own.dtype, pd.CategoricalDtype):
         own = own.cat.add_categories([each for each in second.dropna().unique() if each not in own.cat.categories])
     with suppress(TypeError, ValueError):
@@ -68,7 +68,7 @@ def _joined(own: pd.Series, second: pd.Series) -> pd.Series:
 
 
 def _plain(read: pd.DataFrame) -> pd.DataFrame:
-    """With the types that pandas gives a text file."""
+    """The columns with the types that pandas would give them on reading a text file."""
     return pd.DataFrame({name: _plain_column(column) for name, column in read.items()}, read.index)
 
 

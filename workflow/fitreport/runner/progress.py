@@ -46,7 +46,7 @@ class Progress:
 
 
 class _Meter:
-    """With the time left."""
+    """Shows how much of a long stage is done, and the time left."""
 
     def __init__(self, total: int, unit: str) -> None:
         self.total, self.unit, self.done = total, unit, 0

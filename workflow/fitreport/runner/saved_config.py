@@ -10,7 +10,7 @@ from fitreport.config.schema import Config
 
 
 def save(config: Config, out: Path) -> Path:
-    """Never over a config of the user's, nor over an earlier one that they have edited."""
+    """Write the config and return its path. It never replaces a file that the user has written or edited."""
     data = config.data.model_copy(update={"path": os.path.relpath(Path(config.data.path).resolve(), out.resolve())})
     body = to_yaml(config.model_copy(update={"data": data})).encode()
     names = chain(["config.yaml", "config.generated.yaml"], (f"config.generated-{n}.yaml" for n in count(2)))

@@ -15,7 +15,7 @@ PLAN_DATE = "plan/date.txt"
 
 
 def keep_private(work: Path) -> None:
-    """It holds rows of data, so other users may not enter it and git does not see it."""
+    """The work folder holds rows of data, so other users may not enter it and git does not see it."""
     make_private(work)
     if not (work / ".gitignore").exists():
         artifacts.write(work / ".gitignore", "*\n")
@@ -48,7 +48,7 @@ def note_the_date(work: Path, importer: str) -> None:
 
 
 def _is_unreadable(note: Path) -> bool:
-    """Snakemake would stop at such a note of its own on an artifact."""
+    """Whether Snakemake's note on an artifact is so damaged that Snakemake would stop at it."""
     try:
         return note.is_file() and not isinstance(json.loads(note.read_bytes()), dict)
     except ValueError:
@@ -56,7 +56,7 @@ def _is_unreadable(note: Path) -> bool:
 
 
 def _has_its_own_dates(work: Path, importer: str) -> bool:
-    """A copy or an archive that changed this date may have put the others in any order."""
+    """Whether the plan kept its date. A copy or an archive that changed it may have put the others in any order."""
     try:
         return (work / PLAN_DATE).read_bytes() == _plan_date(work, importer)
     except OSError:
@@ -64,5 +64,5 @@ def _has_its_own_dates(work: Path, importer: str) -> bool:
 
 
 def _plan_date(work: Path, importer: str) -> bytes:
-    """It names the importer too, as each workflow keeps its own notes, which another's run would leave stale."""
+    """The plan's date and its importer. Each workflow keeps its own notes, which another's run would leave stale."""
     return os.fsencode(f"{(work / PLAN_DIGEST).stat().st_mtime_ns}{importer}")

@@ -28,7 +28,7 @@ Preparation = str | Callable[[], object]
 
 
 def _set_numba_up() -> None:
-    """It would otherwise do so at the first call of any kernel, which takes longer than a small bootstrap."""
+    """Numba would otherwise set itself up in each job, which takes longer than a small bootstrap."""
     import_module("numba.core.registry").cpu_target.target_context.refresh()
 
 
@@ -51,7 +51,7 @@ SECONDS_BETWEEN_LOOKS = 0.02
 
 
 class Job(BaseRequestHandler):
-    """Runs in the fork."""
+    """Runs one stage's job in a fork, and answers with its exit status."""
 
     def handle(self) -> None:
         words, (log,), _, _ = socket.recv_fds(self.request, 256, 1)

@@ -24,7 +24,7 @@ class OwnColumns:
     """What the caller passed as `data`."""
 
     def of(self, read: pd.DataFrame, rows: Ints, held_out: Bools) -> pd.DataFrame:
-        """The columns of `read`, with the types that the user gave them. `rows` has the rows' numbers in their files."""
+        """The columns of `read`, in the types that the user gave them. `rows` has the rows' numbers in their files."""
         data = self.analysis.config.data
         if (typed := self._typed) is None:
             return _plain(read)

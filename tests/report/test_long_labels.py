@@ -33,3 +33,8 @@ def test_the_page_and_figures_cap_labels_and_the_tables_keep_them_whole(workflow
     tables = folder.load(declared.FILES)
     assert f"{column}={TWINS[0]}" in tables["measures.csv"]
     assert TWINS[1] in tables["coefficients.csv"]
+
+
+@pytest.mark.parametrize(("text", "bold", "units"), [("0", False, 1303), ("0", True, 1425), ("Wi", False, 2025 + 569)])
+def test_widths_are_the_fonts_own(text, bold, units):
+    assert lettering.width(text, bold) == pytest.approx(units / 2048)

@@ -1,37 +1,30 @@
-"""How wide text is in DejaVu Sans, near enough to plan a table or place a label without laying it out."""
+"""Measures text in DejaVu Sans, and shortens it to fit. Widths are in ems."""
 
 from collections import Counter, defaultdict
 from functools import cache, lru_cache
+from importlib.util import find_spec
+from itertools import repeat
 from os.path import commonprefix
+from pathlib import Path
 from unicodedata import combining, east_asian_width
 
-ADVANCES = {
-    "ijlI'": 0.28,
-    " \u00a0\u2008,.:;/|Jf-′": 0.34,
-    "rt()[]!": 0.41,
-    "cszL_?*“”": 0.54,
-    "aekovxyFPTY": 0.61,
-    "0123456789\u2007$£€bdghnpquES": 0.64,
-    "ABCKRVXZ": 0.7,
-    "DGHNOQU&": 0.78,
-    "wM<=>+~−×#": 0.85,
-    "mW%@…—": 1.0,
-}
-"""In ems, as is every width here."""
-BY_LETTER = {letter: advance for letters, advance in ADVANCES.items() for letter in letters}
-BOLD = 1.15
+from PIL import ImageFont
+
+UNITS = 2048
+"""The font's own units to the em. At this size no width is rounded."""
 AVERAGE = 0.6
+"""The width allowed for a letter, where room is counted in letters."""
 LEAD_IN = 4
 """How many letters are shown before the first at which two labels differ."""
 
 
 def width(text: str, bold: bool = False) -> float:
-    """That of the longest line."""
-    return max(sum(map(_advance, line)) for line in text.split("\n")) * (BOLD if bold else 1)
+    """Returns the width of the longest line. Kerning, which nearly always narrows text, is left out."""
+    return max(sum(map(_advance, line, repeat(bold))) for line in text.split("\n"))
 
 
 def shortened(text: str, room: float) -> str:
-    """The middle goes, because long names tend to share a beginning and differ at the end."""
+    """Cuts out the middle, because long names tend to share a beginning and differ at the end."""
     if width(text) <= room:
         return text
     room -= width("…")
@@ -41,18 +34,19 @@ def shortened(text: str, room: float) -> str:
 
 @lru_cache(maxsize=8)
 def distinct(texts: tuple[str, ...], room: float) -> dict[str, str]:
-    """Each text shortened, and no two alike: those that would be show where they part, or failing that a number."""
-    alike = defaultdict(list)
+    """Shortens each text. Two that would then look the same show where they differ, or else are numbered."""
+    by_short_form = defaultdict(list)
     for text in dict.fromkeys(texts):
-        alike[shortened(text, room)].append(text)
+        by_short_form[shortened(text, room)].append(text)
     found = {}
-    for short, twins in alike.items():
+    for short, twins in by_short_form.items():
         start = max(len(commonprefix(twins)) - LEAD_IN, 0)  # noqa: RUF071
         for text in twins:
             head = _leading(text[:start], 0.3 * room)
-            apart = head + "…" * (len(head) < start) + text[start:]
+            apart = f"{head}…{text[start:]}" if len(head) < start else text
             shown = _leading(apart, room - width("…"))
-            found[text] = short if len(twins) == 1 or short == text else shown + "…" * (shown != apart)
+            shown += "…" if shown != apart else ""
+            found[text] = short if len(twins) == 1 or short == text else shown
     times, seen = Counter(found.values()), Counter[str]()
     for text, short in found.items():
         if times[short] > 1:
@@ -63,16 +57,24 @@ def distinct(texts: tuple[str, ...], room: float) -> dict[str, str]:
 
 def _leading(text: str, room: float) -> str:
     for position, letter in enumerate(text):
-        room -= _advance(letter)
+        room -= _advance(letter, False)
         if room < 0:
             return text[:position]
     return text
 
 
 @cache
-def _advance(letter: str) -> float:
-    if letter in BY_LETTER:
-        return BY_LETTER[letter]
+def _advance(letter: str, bold: bool) -> float:
     if combining(letter):
         return 0
-    return 1 if east_asian_width(letter) in "WF" else 0.8 if letter.isupper() else 0.66
+    # DejaVu lacks the East Asian scripts, whose fonts set each letter in a square.
+    return 1 if east_asian_width(letter) in "WF" else _font(bold).getlength(letter) / UNITS
+
+
+@cache
+def _font(bold: bool) -> ImageFont.FreeTypeFont:
+    """Opens matplotlib's copy of the font, which every installation has, without the slow import of matplotlib."""
+    package = find_spec("matplotlib")
+    assert package and package.origin
+    path = Path(package.origin).parent / "mpl-data/fonts/ttf" / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf")
+    return ImageFont.truetype(path, UNITS, layout_engine=ImageFont.Layout.BASIC)

@@ -67,7 +67,7 @@ def _fault(axes: Axes, box: Bbox, lines: list[Path], taken: list[Bbox]) -> float
 
 
 def _box(axes: Axes, text: Text) -> Bbox:
-    """In pixels, and estimated: to measure text is slow."""
+    """Returns the text's box in pixels. The font's widths give it sooner than matplotlib's layout would."""
     point = axes.figure.dpi / 72
     size, words = float(text.get_fontsize()) * point, text.get_text()
     width, height = size * lettering.width(words, text.get_fontweight() == "bold"), size * (1 + 1.2 * words.count("\n"))

@@ -8,6 +8,7 @@ from fitreport import words
 from fitreport.bases import Basis
 from fitreport.estimates import FEWEST_SHOWN
 from fitreport.evaluation import calibration
+from fitreport.evaluation.flag_rates import counts_every_row
 from fitreport.evaluation.lack_of_fit.records import SIZEABLE
 from fitreport.numbers import count, counted
 from fitreport.report import tables, wording
@@ -29,7 +30,7 @@ WIDENING = re.compile(r"(?<=widened by )\d+(?=%)")
 def build(view: View) -> Iterator[Block | None]:
     data = view.findings.data
     reading = "; ".join(f"{name.lower()}: {value}" for name, value in data.reading.items())
-    gaps = (
+    missing = (
         "Rows with a gap were kept, and each model dealt with it as below."
         if data.gaps
         else "No missing value was imputed."
@@ -38,7 +39,7 @@ def build(view: View) -> Iterator[Block | None]:
         f"We read {counted(data.rows_read, 'row')} from {view.source}{f' ({reading})' if reading else ''} and "
         f"analysed {count(data.rows_used)}, with {wording.events(view)}. "
         f"{words.capital(words.one(view.terms.event))} was where {wording.event(view)}. "
-        f"{words.joined(gaps, data_section.sampling_design(view))}",
+        f"{words.joined(missing, data_section.sampling_design(view))}",
         "Data.",
     )
     yield Paragraph.of(*data.outcome_type.words.methods, lead=data.outcome_type.words.methods_lead)
@@ -71,27 +72,31 @@ def build(view: View) -> Iterator[Block | None]:
             "Calibration.",
         )
     if any(found.overall.verdict for _, found in fit_answer.searched(view)):
-        yield Paragraph(
+        weighted = data.outcome_type.words.weighted
+        yield Paragraph.of(
             "Rao's score test tried adding, in turn, a restricted cubic spline in each number, each product of two "
             "terms, each further column, the square of the linear predictor, and a region that a tree of depth two "
             "found on half of the rows and that was tested on the other half. With clusters or sampling weights it "
-            "took the sandwich variance and an F reference. The p-values were adjusted by a weighted Bonferroni rule, "
-            "and the strongest findings had to be confirmed by the likelihood ratio. A significant fault was called "
-            f"a misfit if mending it moved the probabilities on average by at least {SIZEABLE:.0%} of the rarer "
-            "class's share. The strongest was mended and the others were tested again, until none was left. The "
-            "size that could have been seen is the median, over the tests, of that found four times in five.",
-            "Lack of fit.",
+            "took the sandwich variance and an F reference.",
+            f"It did so here, as these rows {weighted}." if weighted else "",
+            "The p-values were adjusted by a weighted Bonferroni rule, and the strongest findings had to be confirmed "
+            "by the likelihood ratio. A significant fault was called a misfit if mending it moved the probabilities "
+            f"on average by at least {SIZEABLE:.0%} of the rarer class's share. The strongest was mended and the "
+            "others were tested again, until none was left. The size that could have been seen is the median, over "
+            "the tests, of that found four times in five.",
+            lead="Lack of fit.",
         )
     if graded := grades_answer.graded(view):
         yield Paragraph(_grades(view, graded[0][1].is_tested), "Grades.")
     if view.findings.comparisons:
         yield Paragraph(_comparison(view), "Comparison.")
     if view.findings.group_tests:
-        yield Paragraph(
+        yield Paragraph.of(
             "For each column of subgroups we tested by Welch's method whether the AUC, sensitivity, specificity and, "
             "for probabilities, observed over expected and the calibration slope were the same in all groups with at "
             "least 10 cases of each class. P-values were adjusted by Holm's method over a model's tests.",
-            "Groups.",
+            "The test allows for clusters within a group, but takes groups as independent." if data.clusters else "",
+            lead="Groups.",
         )
     if view.findings.pooled:
         yield Paragraph.of(
@@ -100,15 +105,17 @@ def build(view: View) -> Iterator[Block | None]:
             "effects by REML. The standard error was the larger of the usual one and Hartung and Knapp's. "
             "The interval used t on k − 1 degrees of freedom for k groups, and the prediction interval t on k − 2.",
             "As each group was left out in turn, this was an internal-external cross-validation."
-            * pooled_answer.is_internal_external(view),
+            if pooled_answer.is_internal_external(view)
+            else "",
             lead="Pooling.",
         )
     if view.findings.gaps:
-        yield Paragraph(
+        yield Paragraph.of(
             "Intervals for a group's difference from its reference, and for their ratio, were recovered from the two "
-            "groups' own intervals (MOVER), which for rates is Newcombe's method. With clusters, the groups' "
-            "correlation over the resamples was allowed for. P-values were adjusted by Holm's method within a column.",
-            "Gaps between groups.",
+            "groups' own intervals (MOVER), which for rates is Newcombe's method.",
+            _shared_clusters(view) if data.clusters else "",
+            "P-values were adjusted by Holm's method within a column.",
+            lead="Gaps between groups.",
         )
     yield from _monitoring(view)
     if view.config.bin_rows:
@@ -122,7 +129,11 @@ def build(view: View) -> Iterator[Block | None]:
 
 
 def _models(view: View) -> Iterator[str]:
-    yield from (f"{words.capital(wording.subject(model))} {model.description.method}" for model in view.models)
+    for model in view.models:
+        method, fills = model.description.method, model.description.fills
+        yield f"{words.capital(wording.subject(model))} {method}"
+        if view.findings.data.gaps and fills not in method:
+            yield f"It {fills}."
     alpha = view.significance
     if chosen := [wording.subject(model) for model in view.models if model.summary.is_chosen]:
         yield (
@@ -157,7 +168,7 @@ def _resampling(view: View) -> str:
         f"We drew {counted(bootstrap.replicates, 'bootstrap resample')} with seed {bootstrap.seed}"
         f"{'' if view.single else ', the same for every model'}.",
         f"In each, {'formulas were refitted and ' if fitted else ''}every tuned threshold was picked again.",
-        "Fills for gaps, penalties and selections were learnt again too." * view.config.is_slow,
+        *_learnt_again(view),
         "Training and held-out rows were resampled separately, and holdout intervals keep the model and its threshold "
         "fixed."
         if view.has_holdout
@@ -171,6 +182,27 @@ def _resampling(view: View) -> str:
         if Basis.OUT_OF_BAG in bases
         else "",
     )
+
+
+def _learnt_again(view: View) -> Iterator[str]:
+    """Says which other steps each resample repeated. The data can call for imputation where the config does not."""
+    refitted = [model for model in view.models if model.summary.learns_ranking and not model.summary.memorises]
+    if any(model.summary.is_chosen for model in refitted):
+        yield "Penalties and selections were learnt again too."
+    if view.findings.data.imputes_by_default:
+        yield "A plain fit that imputed by default kept its fills for gaps; any other learnt them again."
+    elif any(model.description.fills for model in refitted):
+        yield "Fills for gaps were learnt again too."
+
+
+def _shared_clusters(view: View) -> str:
+    """Says how far the intervals of disparities allow for clusters that two groups share."""
+    if not view.has_resamples:
+        return "With no resamples, the groups were taken as independent, though they may share clusters."
+    allowed = "As groups may share clusters, their correlation over the resamples was allowed for"
+    if any(map(counts_every_row, view.group_estimates.values())):
+        return f"{allowed}, except in flag rates, which also count rows whose outcome is not known."
+    return f"{allowed}."
 
 
 def _grades(view: View, is_tested: bool) -> str:

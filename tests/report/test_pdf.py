@@ -72,3 +72,11 @@ def test_a_character_that_no_font_has_is_named(workflow):
     folder, _ = workflow(config, rows(), "pdf")
     [warning] = folder.load(PDF_WARNINGS.path, list[str])
     assert "no installed font has (U+0378)." in warning
+
+
+def test_a_drawing_that_holds_a_picture_shows_it_and_a_broken_one_is_passed_over():
+    Image.new("RGB", (8, 8)).save(content := BytesIO(), "png")
+    inner = f'<image width="8" height="8" href="data:image/png;base64,{b64encode(content.getvalue()).decode()}"/>'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 8">{inner}</svg>'
+    document = to_pdf(image(svg.encode(), "svg+xml") + image(b"<svg", "svg+xml"), {}, DAY)
+    assert len(PdfReader(BytesIO(document)).pages[0].images) == 1

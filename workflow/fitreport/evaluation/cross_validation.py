@@ -50,13 +50,7 @@ def cross_validate(
     if any(Trouble.FAILED in each for each in troubles):
         raise InputError("the fit failed in a fold of the cross-validation. Use fewer terms, or more folds.")
     summary = FoldSummary(
-        settings.kind,
-        settings.column,
-        folds.count,
-        folds.repeats,
-        settings.is_basis,
-        folds.describe(),
-        folds.are_groups,
+        settings.column, folds.count, folds.repeats, settings.is_basis, folds.describe(), folds.are_groups
     )
     sample = FoldedSample.of(training, OutOfFold(summary, left_out, {}))
     if not sample.cases.has_both_classes:

@@ -33,7 +33,6 @@ class EstimatorRanks:
 
 @dataclass(frozen=True)
 class FoldSummary:
-    kind: str
     column: str
     folds: int
     repeats: int

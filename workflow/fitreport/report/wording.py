@@ -6,7 +6,6 @@ from typing import Literal, TypeVar
 
 from fitreport.bases import Basis
 from fitreport.evaluation.operating_points import OperatingPoint
-from fitreport.models.out_of_fold import FoldSummary
 from fitreport.numbers import count, counted, exact
 from fitreport.report.formatter import extent
 from fitreport.report.view import ModelView, View
@@ -150,16 +149,6 @@ def fitted_sample(view: View, model: ModelView) -> str:
 def _sized(view: View, cases: float, events: float, kind: str) -> str:
     outcome = view.findings.data.outcome_type
     return f"{counted(cases, kind + view.terms.case)}, {outcome.events(events, view.terms.event)}"
-
-
-def folds(found: FoldSummary) -> str:
-    """How the rows were cross-validated, as a phrase."""
-    if found.kind == "column":
-        return f"each of the {found.folds:,} values of {quoted(found.column)} left out in turn"
-    if found.kind == "forward":
-        return f"{counted(found.folds, 'later span')} of {quoted(found.column)}, each judged by a fit to all before it"
-    times = f", drawn {found.repeats} times" if found.repeats > 1 else ""
-    return f"{found.folds} random folds, stratified by outcome{times}"
 
 
 def learning_rows(view: View) -> str:

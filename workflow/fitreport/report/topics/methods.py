@@ -7,9 +7,9 @@ from math import isnan
 from fitreport import words
 from fitreport.bases import Basis
 from fitreport.estimates import FEWEST_SHOWN
-from fitreport.evaluation import calibration
 from fitreport.evaluation.flag_rates import counts_every_row
 from fitreport.evaluation.lack_of_fit.records import SIZEABLE
+from fitreport.evaluation.questions import calibration
 from fitreport.numbers import count, counted
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Column, Paragraph, Table, section

@@ -104,7 +104,6 @@ def test_nothing_marked_leaves_the_folder_of_a_run_on_a_query(tmp_path, monkeypa
     for folder in (out, tmp_path / "shared"):
         assert {"verdicts.csv", "warnings.csv"} <= json.loads((folder / "manifest.json").read_text())["outputs"].keys()
         assert {"verdicts.csv", "warnings.csv"} <= PdfReader(folder / "report.pdf").attachments.keys()
-    assert RARE in (out / "warnings.csv").read_text()
     verdicts = [json.loads((folder / "summary.json").read_text())["verdicts"] for folder in (out, tmp_path / "shared")]
     assert verdicts[0] == verdicts[1] != []
 
@@ -144,6 +143,12 @@ def test_a_group_of_two_among_three_cannot_be_had_by_subtraction(workflow):
     job = json.loads(export.records["distributions.json"])["predictors"]["job"]
     assert (job["levels"], job["counts"]) == (["clerk"], [98, 52, 0])
     assert [level for level, _ in export.findings.data.columns[1].parts["events"].levels] == ["clerk"]
+
+
+def test_a_warning_that_names_a_rare_level_is_passed_on_with_its_alias(workflow):
+    folder, _ = workflow(config("a + job", lack_of_fit=False), people().replace(RARE, "zookeeper"), last="sharing")
+    assert "job[T.zookeeper]" in folder.load(FILES)["warnings.csv"]
+    assert "job[T.(rare level 1)]" in files_of(folder.load(EXPORT))["warnings.csv"]
 
 
 def test_small_parts_that_are_large_together_need_no_cover():

@@ -13,6 +13,7 @@ import msgspec
 from fitreport import artifacts
 from fitreport.config.loading import check_config
 from fitreport.errors import InputError, prefixed
+from fitreport.outcomes import is_cut_at_as_of
 from fitreport.report.custom.files import COPIES
 from fitreport.runner import fingerprints, saved_config
 from fitreport.runner.analysis import Analysis
@@ -132,7 +133,7 @@ def recomputed(folder: Path, manifest: Manifest, given: dict[str, Path]) -> Iter
     written = manifest.config | {"data": data}
     # Or else a batch with no date of its own would be today's.
     # Not with follow-up between dates, which an `as_of` that the run never had would cut short.
-    if not (data.get("follow_up") or {}).get("start"):
+    if not is_cut_at_as_of(data):
         with suppress(InputError, OSError):
             written.setdefault("as_of", load_summary((folder / "summary.json").read_bytes(), "summary.json").as_of)
     config = check_config(written, "The manifest's config")

@@ -25,7 +25,6 @@ EXACT_MATCH = 1e-6
 """Pearson's statistic is below this where only rounding parts the expected events from the observed."""
 CURVE_POINTS = 80
 FEWEST_LEVELS = 3
-SLIGHT, TOLERABLE = 0.1, 0.25
 ICI_DRAWS, ICI_POINTS = 1000, 200
 
 

@@ -153,7 +153,10 @@ def drift_alerts(shifts: list[Shift], baseline: RunSummary) -> Iterator[Alert]:
     severe = [each for each in severe if not each.group]
     if worst := [each for key, each in hidden.items() if key not in {(one.kind, one.name) for one in severe}]:
         names = [f"{KINDS[each.kind]} '{each.name}' (PSI {each.psi:.2f} in {each.group})" for each in reversed(worst)]
-        yield Alert("grave", f"Severe drift in single periods, which all the rows together hide: {some_of(names)}.")
+        text = "Severe drift in single periods, which all the rows together hide"
+        # The PSI of a few rows tells where their values lie.
+        without_rows = f"{text}." if any(is_small(each.cases) for each in worst) else ""
+        yield Alert("grave", f"{text}: {some_of(names)}.", without_rows=without_rows)
     if severe:
         names = [f"{KINDS[each.kind]} '{each.name}' (PSI {each.psi:.2f})" for each in severe]
         yield Alert(

@@ -3,6 +3,7 @@
 import io
 import json
 from dataclasses import dataclass
+from datetime import date
 from typing import ClassVar
 
 import numpy as np
@@ -13,11 +14,14 @@ from samples import config, simulated
 import fitreport
 from fitreport.evaluation import questions
 from fitreport.evaluation.questions.protocol import Verdict
+from fitreport.monitoring.portfolio import standings
+from fitreport.report import portfolio
 from fitreport.report.topics.pooled import answer as pooled_answer
 from fitreport.report.topics.subgroups import answer as subgroups_answer
 from fitreport.report.topics.summary import scorecard
 from fitreport.report.view import View
 from fitreport.stages import declarations as declared
+from fitreport.stored.baseline import load_summary
 
 DATA = simulated(400)
 QUESTIONS = ["data", "ranking", "calibration", "fit", "value", "new_rows", "groups", "drift"]
@@ -115,3 +119,14 @@ def test_a_question_added_as_the_docs_show_gets_its_row(monkeypatch, workflow):
     monkeypatch.setattr(questions, "Verdicts", More)
     files = workflow(config(score="p"), DATA)[0].load(declared.FILES)
     assert f"m,events,pass,external,events,{DATA.y.sum()},,,There are at least 100 events." in files["verdicts.csv"]
+
+
+def test_the_portfolio_keeps_a_failed_question_until_a_later_batch_examines_it(workflow):
+    def record(frame, as_of):
+        files = workflow(config(score="p", as_of=as_of), frame)[0].load(declared.FILES)
+        return load_summary(files["summary.json"].encode(), as_of)
+
+    records = [record(DATA.assign(p=DATA.p / 2), "2025-01-31"), record(DATA.assign(y=None), "2025-02-28")]
+    found = list(standings("history", records))
+    assert portfolio.table(found, date(2025, 3, 1)).splitlines()[1].endswith(",calibration")
+    assert "faults in calibration" in portfolio.page(found, date(2025, 3, 1))

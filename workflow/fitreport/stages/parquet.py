@@ -12,7 +12,7 @@ longer than most stages do.
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -24,6 +24,8 @@ from fitreport.stages import trees
 KEY = b"fitreport"
 GROUP_ROWS = 2**17
 """Rows are written and read this many at a time, so that no large array is ever held twice."""
+COLUMNS_AT_ONCE = 16
+"""So few are read into memory that is used again. Fresh memory for a wide table costs as much as decoding it."""
 LONG = 10_000
 """An array this long is too much for the metadata. It is a column even if it ends before its block does."""
 FIELD_TYPES = {(str,): object, (bool,): bool, (int,): np.int64, (float,): float, (float, int): float}
@@ -96,24 +98,23 @@ def decode(source: BinaryIO, axis: int) -> Any:
     """The tree that `encode` was given. Its arrays are read-only."""
     file = pq.ParquetFile(source, pre_buffer=False, thrift_string_size_limit=2**31 - 1)
     arrays: list[np.ndarray] = []
-    targets: list[tuple[str, int, np.ndarray]] = []
+    targets: dict[str, list[Piece]] = {}
 
     def to_be_filled(dtype: str, shape: list[int], column: str, start: int) -> np.ndarray:
         arrays.append(np.empty(shape, dtype))
-        targets.extend((name, start, part) for name, part in _parts(column, arrays[-1], axis))
+        for name, part in _parts(column, arrays[-1], axis):
+            targets.setdefault(name, []).append((start, part))
         return arrays[-1]
 
     rest = trees.from_json(file.metadata.metadata[KEY], to_be_filled)
     fields: dict[str, list[Any]] = {name: [] for name in rest["fields"]}
-    for number in range(file.num_row_groups):
-        group, first = file.read_row_group(number, use_threads=False), number * GROUP_ROWS
-        columns = {name: column.chunk(0) for name, column in zip(group.column_names, group.columns, strict=True)}
-        for name, values in fields.items():
-            values += columns[name].to_pylist()
-        for name, start, part in targets:
-            low, high = max(start, first), min(start + len(part), first + len(group))
+    for name, first, column in _read(file, [*fields, *targets]):
+        if name in fields:
+            fields[name] += column.to_pylist()
+        for start, part in targets.get(name, ()):
+            low, high = max(start, first), min(start + len(part), first + len(column))
             if low < high:
-                part[low - start : high - start] = _to_numpy(columns[name], part.dtype)[low - first : high - first]
+                part[low - start : high - start] = _to_numpy(column, part.dtype)[low - first : high - first]
     for array in arrays:
         array.flags.writeable = False
     if fields:
@@ -175,6 +176,14 @@ def _written(columns: dict[str, Column], length: int, rest: bytes) -> bytes:
             writer.write_batch(pa.RecordBatch.from_arrays(arrays, schema=schema))
         writer.add_key_value_metadata({KEY: rest})
     return sink.getvalue()
+
+
+def _read(file: pq.ParquetFile, names: list[str]) -> Iterator[tuple[str, int, pa.Array]]:
+    """These columns in pieces, each with its column's name and the number of its first row."""
+    for number, at in product(range(file.num_row_groups), range(0, len(names), COLUMNS_AT_ONCE)):
+        group = file.read_row_group(number, names[at : at + COLUMNS_AT_ONCE], use_threads=False)
+        for name, column in zip(group.column_names, group.columns, strict=True):
+            yield name, number * GROUP_ROWS, column.chunk(0)
 
 
 def _to_numpy(column: pa.Array, dtype: np.dtype) -> np.ndarray:

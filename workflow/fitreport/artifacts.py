@@ -17,7 +17,7 @@ def write(path: Path, content: bytes | str) -> None:
 
 
 def write_together(files: Mapping[Path, bytes | str]) -> None:
-    """No file is ever half written, nor a new one beside an old one."""
+    """Writes the files so that none is ever half written, and no new one stands beside an old one."""
     with replacing(*files) as drafts:
         for draft, content in zip(drafts, files.values(), strict=True):
             draft.write(content.encode() if isinstance(content, str) else content)

@@ -15,9 +15,10 @@ from typing import BinaryIO
 
 @contextmanager
 def replacing(*paths: Path) -> Iterator[list[BinaryIO]]:
-    """A file to write for each path. They have no name until the block ends well, so a killed process leaves nothing.
+    """Gives a file to write for each path.
 
-    Of several, the old ones all go before any new one comes. A symbolic link stays, and its target is replaced.
+    The files have no name until the block ends well, so a killed process leaves nothing. Of several, the old ones
+    all go before any new one comes. A symbolic link stays, and its target is replaced.
     """
     targets = [Path(os.path.realpath(path)) for path in paths]
     with ExitStack() as stack:
@@ -51,7 +52,7 @@ def check_replaceable(path: Path) -> None:
 
 
 def copy_permissions(old: Path, new: Path | int) -> None:
-    """The mode, group and owner, where `old` exists and as far as this user and the file system allow."""
+    """Copies the mode, group and owner, where `old` exists and as far as this user and the file system allow."""
     try:
         status = old.stat()
     except FileNotFoundError:
@@ -88,7 +89,7 @@ def uninterrupted() -> Iterator[None]:
 
 @contextmanager
 def _naming(path: Path) -> Iterator[None]:
-    """An error names the file that was asked for, and not its draft."""
+    """Makes an error name the file that was asked for, and not its draft."""
     try:
         yield
     except OSError as error:
@@ -118,7 +119,7 @@ def _give_name(file: BinaryIO, draft: Path, target: Path) -> None:
 
 
 def _remove_abandoned(draft: Path) -> None:
-    """The same file's drafts from processes that were killed between naming one and moving it."""
+    """Deletes the same file's drafts from processes that were killed between naming one and moving it."""
     draft.unlink(missing_ok=True)
     for other in draft.parent.glob(f"{glob.escape(draft.name.rsplit('.', 2)[0])}.*.part"):
         with suppress(OSError, ValueError, OverflowError):

@@ -67,7 +67,7 @@ def predicted(
 
 
 def save(tables: Iterator[pa.Table], out: Path) -> tuple[int, int]:
-    """The file appears whole or not at all. Returns the number of rows, and of those that have no score."""
+    """Writes the file whole or not at all. Returns the number of rows, and of those that have no score."""
     is_parquet, writer, rows, unscored = out.suffix.lower() in (".parquet", ".pq"), None, 0, 0
     with replacing(out) as [draft], ExitStack() as stack:
         for table in tables:

@@ -50,7 +50,7 @@ def altered_files(folder: Path, manifest: Manifest) -> Iterator[str]:
 
 
 def altered_snapshot(folder: Path, manifest: Manifest) -> Iterator[str]:
-    """Deleting the whole work folder is no fault: a copy made by git has none."""
+    """The faults of the data's snapshot. A missing work folder is no fault, as a copy made by git has none."""
     data = manifest.inputs.get("data")
     if data is None or (name := f"{WORK}/{data.name}") not in SNAPSHOTS:
         return
@@ -70,7 +70,7 @@ def lacks_snapshot(folder: Path, manifest: Manifest) -> bool:
 
 
 def added_files(folder: Path, manifest: Manifest) -> list[str]:
-    """What the manifest does not cover. A folder that holds none of its files is named once."""
+    """The files that the manifest does not cover. A folder that holds none of its files is named once."""
     listed = {Path(name) for name in (MANIFEST, *manifest.outputs)}
     known = listed | {parent for path in listed for parent in path.parents}
     if manifest.exported_from is None:
@@ -120,7 +120,7 @@ def is_of_this_release(manifest: Manifest) -> bool:
 
 @contextmanager
 def recomputed(folder: Path, manifest: Manifest, given: dict[str, Path]) -> Iterator[Folder]:
-    """The recorded config run again as far as the tables, from the folder's own copies of its baseline and models."""
+    """Runs the recorded config again as far as the tables, with the folder's copies of its baseline and models."""
     if ALIAS in str(manifest.config):
         raise InputError(f"The config of the export {folder} hides the name of a rare level. Recompute its source.")
     roles = [role for role in ("data", "holdout", "catalog") if role in manifest.inputs]
@@ -155,7 +155,7 @@ def recomputed(folder: Path, manifest: Manifest, given: dict[str, Path]) -> Iter
 
 
 def _predictions(folder: Path, manifest: Manifest) -> dict[str, bytes]:
-    """Those of a caller's estimators, which `bin_rows` keeps in the work folder."""
+    """The predictions of a caller's estimators, which `bin_rows` keeps in the work folder."""
     with suppress(OSError, msgspec.DecodeError):
         kept = {name: text.encode() for name, text in Folder(folder / WORK).read(KEPT).items()}
         hashes = {file.name: file.sha256 for role, file in manifest.inputs.items() if role.startswith(PREDICTIONS)}

@@ -18,7 +18,7 @@ def with_pooled_levels(text: str, hidden: dict[str, set[str]]) -> Distributions:
 
 
 def of_baseline(text: str, rows: RowValues) -> Distributions:
-    """In a baseline of an earlier release, each edge is the value of one of its rows."""
+    """Also moves the edges, as in a baseline of an earlier release each is the value of one of its rows."""
     stored = with_pooled_levels(text, {})
     return replace(
         stored,
@@ -41,7 +41,7 @@ def _with_moved_edges(bins: Distribution, values: Floats) -> Distribution:
 
 
 def _pooled(bins: Distribution, hidden: Collection[str]) -> Distribution:
-    """The hidden levels join the bin of all others, which is then empty or large."""
+    """Moves the hidden levels into the bin of all others, which is then empty or large."""
     levels = bins.levels or ()
     sizes = dict(zip((*levels, ""), bins.counts, strict=False))
     pooled = hidden_among(sizes | dict.fromkeys(sizes.keys() & hidden, FEWEST_SHOWN), True).union(hidden)

@@ -11,7 +11,7 @@ SPLINES_TO_THE_EXTREMES = ("ns(", "bs(", "cr(")
 
 
 def why_unsafe(equation: Equation, rows: RowValues) -> str:
-    """Empty if the model holds nothing of a few rows. One that came frozen is judged by this run's rows."""
+    """Why the model points to a few rows, or nothing. One that came frozen is judged by this run's rows."""
     sizes: dict[tuple[str, str], float] = {}
     for column, levels in rows.levels.items():
         for level, size in levels.items():

@@ -26,7 +26,7 @@ def column_without(column: ColumnSummary, hidden: Collection[str]) -> ColumnSumm
 
 
 def shift_without(shift: Shift, hidden: Mapping[str, Collection[str]]) -> Shift:
-    """The hidden levels join the bin of all others."""
+    """Moves the hidden levels into the bin of all others."""
     if shift.kind != "predictor" or not set(shift.bins).intersection(hidden.get(shift.name, ())):
         return shift
     labels = [OTHER if label in hidden[shift.name] else label for label in shift.bins]

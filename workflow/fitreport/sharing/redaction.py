@@ -52,7 +52,7 @@ class Redaction:
 
     @cached_property
     def hidden_levels(self) -> dict[str, set[str]]:
-        """By column. A level that is hidden as a covering group is hidden as a predictor's level too."""
+        """The levels to hide, by column. One that is hidden as a covering group is hidden as a predictor's too."""
         found = {column: hidden_among(sizes, self.against_subtraction) for column, sizes in self.rows.levels.items()}
         for group, _ in self.hidden.covering:
             column, _, label = group.partition("=")

@@ -137,7 +137,7 @@ FILES = Artifact("tables/files.json", dict[str, str])
 SHOWN: Artifact[Findings] = Table("sharing/shown.parquet", "monitoring.monitor:Findings", rows="estimates")
 """The findings that the report is written from: with `bin_rows`, without single rows and small groups."""
 ATTACHMENTS = Artifact("sharing/attachments.json", dict[str, str])
-"""Their tables, which the PDF carries."""
+"""The tables of the findings that are shown, which the PDF carries."""
 BINNED_FILES = Artifact("sharing/binned.json", dict[str, str])
 """With `bin_rows: true`, what is published in place of the files of the same names."""
 EXPORT: Artifact[Export] = Table("sharing/export.parquet", "sharing.export:Export", rows="findings.estimates")

@@ -87,7 +87,7 @@ def is_in_place(root: Path) -> bool:
 
 
 def published_names(root: Path) -> list[str]:
-    """What earlier runs have put in place. Either record will do, as the work folder may have been deleted."""
+    """The files that earlier runs put in place, by the manifest or the ledger, as either may have been deleted."""
     names = []
     with suppress(InputError):
         names += [MANIFEST, *SNAPSHOTS, *read_manifest(root).outputs]
@@ -101,7 +101,7 @@ def is_inside(name: str) -> bool:
 
 
 def refuse_to_replace(root: Path, names: Iterable[str]) -> None:
-    """Unless each name is free, or holds a file that an earlier run wrote."""
+    """Raises InputError unless each name is free, or holds a file that an earlier run wrote."""
     paths = [Path(name) for name in names]
     taken = [path for path in paths if os.path.lexists(root / path)]
     # Where the file system ignores case, a model renamed from M to m meets its own earlier file.
@@ -121,9 +121,9 @@ def not_ours(name: Path) -> InputError:
 
 
 def swap(root: Path, files: dict[str, bytes]) -> None:
-    """All is written aside first, so a full disk harms nothing. Then the old files all go before any new one comes.
+    """Replaces the published files. The new ones are written aside first, so a full disk harms nothing.
 
-    They go aside too, and come back if a step fails.
+    The old files all go before any new one comes. They go aside too, and come back if a step fails.
     """
     refuse_to_replace(root, files)
     staging, earlier = root / WORK / "publish/staging", published_names(root)

@@ -1,4 +1,4 @@
-"""What the declarations are made of."""
+"""The kinds of artifact, the record that declares a stage, and the shape of a run."""
 
 import io
 from collections.abc import Callable, Iterable
@@ -24,7 +24,7 @@ class Artifact(Generic[Record]):
     """A file that stages exchange: bytes as they are, or a record as ordinary JSON, which has no NaN or infinity."""
 
     path: str
-    """Within the work folder. With wildcards, it is a file for each model, shard or half."""
+    """Its path in the work folder. With wildcards, there is a file for each model, shard or half."""
     kind: type[Record] | UnionType | str
     """Its type. One that needs NumPy is named as module:name, within this package, and is imported on reading.
 
@@ -73,7 +73,7 @@ class Table(Artifact[Record]):
     rows: str | None = None
     """Or else the field whose records give the rows, as a dotted path. If empty, the artifact's own records do."""
     axis: Literal[0, -1] = 0
-    """That of its arrays which runs down the table."""
+    """The axis of each array that runs down the table."""
 
     def encode(self, record: Record) -> bytes:
         from fitreport.stages import parquet, trees
@@ -103,10 +103,10 @@ class Shape:
 @dataclass(frozen=True)
 class Stage:
     name: str
-    """Also that of its rule, which a cluster's profile may give."""
+    """It is also the name of its rule, which a cluster's profile may give."""
     progress: str
     function: str
-    """As module:name, within this package. It is called with a Job."""
+    """Its function, as module:name within this package. It is called with a Job."""
     reads: tuple[Artifact[Any], ...]
     writes: tuple[Artifact[Any], ...]
     each: Wildcard | None = None
@@ -116,7 +116,7 @@ class Stage:
     """Where the outcome's type cannot answer it, the stage has nothing to judge and writes empty files."""
 
     def paths(self, listed: Iterable[Artifact[Any]], shape: Shape) -> list[str]:
-        """As its rule lists them: its own wildcard is left open, and the others take every value."""
+        """The artifacts' paths. The stage's own wildcard is left open, and the others take every value."""
         paths = []
         for each in listed:
             names = [name for name in get_args(Wildcard) if f"{{{name}}}" in each.path]

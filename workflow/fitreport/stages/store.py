@@ -11,7 +11,7 @@ from fitreport import artifacts
 from fitreport.stages.records import Artifact, Record
 
 WORK = "work"
-"""Within the results folder, it holds all that a run does not publish. The names below are within it."""
+"""The folder, within the results, for all that a run does not publish. The paths below start from it."""
 HASHES = "plan/sha256"
 """Holds the hash of each artifact, under the artifact's own name."""
 PLAN_DIGEST = "plan/digest.txt"
@@ -42,7 +42,7 @@ class Store(ABC):
 
 @dataclass(frozen=True)
 class Memory(Store):
-    """It holds the bytes that a folder would, so that the stages see the very same values."""
+    """A store that holds the bytes that a folder would, so that the stages see the very same values."""
 
     files: dict[str, bytes] = field(default_factory=dict)
 

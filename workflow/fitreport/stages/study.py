@@ -61,7 +61,7 @@ class Study:
         return self.job.read(RESAMPLING)
 
     def settings(self, model: int) -> ModelSettings:
-        """With the imputation that the data called for."""
+        """The model's settings, with the imputation that the data called for."""
         given = self.job.read(MODEL, model=model)
         return (
             replace(given, impute="indicator", imputes_by_default=True) if given.name in self.rows.imputing else given
@@ -83,7 +83,7 @@ class Study:
         return self.samples(model), self.operating(model), self.replicates(model)
 
     def frame(self, names: Sequence[str] | None, artifact: Artifact[bytes] = COLUMNS) -> pd.DataFrame:
-        """These columns of the rows in use, or with None all. It has those rows even where there is no column."""
+        """The named columns, or all if `names` is None. The frame has the rows in use even if it has no column."""
         return self.columns(artifact, names).to_pandas(use_threads=False).reindex(range(len(self.rows.cases)))
 
     def columns(self, artifact: Artifact[bytes], names: Sequence[str] | None) -> pa.Table:

@@ -10,7 +10,6 @@ from fitreport.sharing import distributions, frozen, groups, thresholds
 from fitreport.sharing.names import Aliases
 from fitreport.sharing.redaction import SUMMARY, Redaction
 from fitreport.sharing.thresholds import Move
-from fitreport.stored.frozen import file_name, load_frozen
 from fitreport.stored.summary import RunSummary
 from fitreport.words import some_of
 
@@ -56,18 +55,9 @@ def export_of(redaction: Redaction, files: dict[str, str]) -> Export:
         manifest = artifacts.from_json(files[BASELINE_MANIFEST], dict[str, Any])
         records[BASELINE_MANIFEST] = manifest | {"config": safe_config(manifest["config"], aliases)}
     texts = {name: artifacts.to_json(records[name]).decode() for name in sorted(records)}
-    left_out = {}
-    for name in (name for name in files if name.startswith(("models/", "inputs/frozen-"))):
-        model = load_frozen(files[name].encode(), name)
-        if reason := frozen.why_unsafe(model.equation, rows):
-            left_out[name] = reason
-            continue
-        is_tuned = model.name in tuned and name == file_name(model.name)
-        threshold = tuned[model.name](model.threshold) if is_tuned else model.threshold
-        safe = replace(model, equation=model.equation.without_ranges(), threshold=threshold)
-        texts[name] = files[name] if safe == model else artifacts.to_json(safe).decode()
+    kept, left_out = frozen.passed_on(files, rows, tuned)
     findings = _with_note(_with_moves(redaction.findings, moves, tuned), redaction.hidden)
-    return Export(findings, texts, left_out, aliases)
+    return Export(findings, texts | kept, left_out, aliases)
 
 
 def safe_config(config: dict[str, Any], aliases: Aliases) -> dict[str, Any]:

@@ -1,16 +1,36 @@
 """Which frozen models may be passed on."""
 
+from dataclasses import replace
+
+from fitreport import artifacts
 from fitreport.data.cohort import MISSING
 from fitreport.estimates import FEWEST_SHOWN, is_small
 from fitreport.formula.expressions import columns_in, tree_of
 from fitreport.formula.names import plain
 from fitreport.sharing.rows import RowValues, has_lone_extreme
+from fitreport.sharing.thresholds import Move
 from fitreport.stored.equations import Equation
+from fitreport.stored.frozen import file_name, load_frozen
 
 SPLINES_TO_THE_EXTREMES = ("ns(", "bs(", "cr(")
 
 
-def why_unsafe(equation: Equation, rows: RowValues) -> str:
+def passed_on(files: dict[str, str], rows: RowValues, tuned: dict[str, Move]) -> tuple[dict[str, str], dict[str, str]]:
+    """Of the frozen models among `files`, the text of each that is safe, and the reason against each other."""
+    kept, left_out = {}, {}
+    for name in (name for name in files if name.startswith(("models/", "inputs/frozen-"))):
+        model = load_frozen(files[name].encode(), name)
+        if reason := _why_unsafe(model.equation, rows):
+            left_out[name] = reason
+            continue
+        is_tuned = model.name in tuned and name == file_name(model.name)
+        threshold = tuned[model.name](model.threshold) if is_tuned else model.threshold
+        safe = replace(model, equation=model.equation.without_ranges(), threshold=threshold)
+        kept[name] = files[name] if safe == model else artifacts.to_json(safe).decode()
+    return kept, left_out
+
+
+def _why_unsafe(equation: Equation, rows: RowValues) -> str:
     """Why the model points to a few rows, or nothing. One that came frozen is judged by this run's rows."""
     sizes: dict[tuple[str, str], float] = {}
     for column, levels in rows.levels.items():

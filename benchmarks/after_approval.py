@@ -24,7 +24,7 @@ from fitreport.evaluation.sample import Sample
 from fitreport.monitoring.bins import Values, describe
 from fitreport.monitoring.drift import shift
 from fitreport.resampling.bootstrap import Bootstrap
-from fitreport.settings import GAP_MEASURES, DecisionRule, Resampling
+from fitreport.settings import DISPARITY_MEASURES, DecisionRule, Resampling
 from fitreport.stats.cases import Cases
 from fitreport.stats.choices import Rule
 from fitreport.stats.scores import Scores
@@ -89,7 +89,7 @@ def main() -> None:
     print("| Baseline | Batch | Shift | Fails a limit of 0 | Fails 0.1 | Passes 0.1 | Covers |\n" + "|---:" * 7 + "|")
     for setting in SHIFTS:
         print(psi_line(*setting, count), flush=True)
-    print(f"\n| Rows | {' | '.join(GAP_MEASURES)} |\n" + "|---" * 7 + "|")
+    print(f"\n| Rows | {' | '.join(DISPARITY_MEASURES)} |\n" + "|---" * 7 + "|")
     for setting in GROUPS:
         print(gap_line(*setting, count), flush=True)
 

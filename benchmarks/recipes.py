@@ -97,7 +97,7 @@ def simulate(setting: Setting, name: str, seed: int) -> tuple[np.ndarray, bool]:
     model, summary = scored_by(predictor, frame, rows), predictor.summary
     decision = DecisionRule(rules={"m": Rule("fixed", round(float(expit(setting.intercept)), 2))})
     [training], folds = samples_of(model, rows), folds_of(FoldSettings(repeats=1, seed=seed), rows)
-    repeater = None if model.memorises else OneByOne(recipe.refitter(frame, cases), cases, training.scores)
+    repeater = None if model.overfits else OneByOne(recipe.refitter(frame, cases), cases, training.scores)
     found = cross_validate(training, repeater or WholeFits(recipe, frame, folds), folds, frame, decision)
     test = found.summary.against_chance if summary.is_chosen else summary.against_chance
     folded, operating = samples_of(model, rows, found)[1], find_operating_points(training, decision)

@@ -22,7 +22,7 @@ from fitreport.resources import CONFIGS, PACKAGE, ROOT
 from fitreport.stages.graph import STAGES
 
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))]
-LANGUAGES = {"sh", "python", "yaml", "console", "text", "yml", "cron", "ini", "css", "jinja"}
+LANGUAGES = {"sh", "python", "yaml", "console", "text", "yml", "cron", "ini", "css", "jinja", "mermaid", "snakemake"}
 LEAST_CONFIG = {"data": {"path": "loans.csv"}, "models": {"m": {"formula": "default ~ income"}}}
 # runner/test_cycle.py goes through this block's commands, with fewer resamples.
 RUN_ELSEWHERE = "fitreport init --example monitoring\n"

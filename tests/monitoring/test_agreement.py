@@ -19,7 +19,7 @@ def warnings(findings):
     return " ".join(alert.text for alert in findings.monitoring.alerts if alert.severity == "grave")
 
 
-def thawed(file, baseline=None, **data):
+def frozen_config(file, baseline=None, **data):
     return {"data": data, "models": {"m": {"frozen": str(file)}}, "bootstrap": {"replicates": 0}, "baseline": baseline}
 
 
@@ -63,16 +63,16 @@ def test_a_history_of_the_opposite_event_is_refused_or_suspected_by_its_rate(app
 def test_a_frozen_model_keeps_its_event_whatever_the_case_of_the_outcomes_name(approve, analyse):
     frame = simulated(200)
     model = Path(approve(config("a", data={"positive": 0}), frame), "models/m.json")
-    findings, _ = analyse(thawed(model, outcome="Y"), frame.rename(columns={"y": "Y"}))
+    findings, _ = analyse(frozen_config(model, outcome="Y"), frame.rename(columns={"y": "Y"}))
     assert findings.data.events == (frame.y == 0).sum()
-    renamed, _ = analyse(thawed(model, outcome="z"), frame.rename(columns={"y": "z"}))
+    renamed, _ = analyse(frozen_config(model, outcome="z"), frame.rename(columns={"y": "z"}))
     assert "predicts '0' in 'y', but the event here is '1' in 'z'" in warnings(renamed)
 
 
 @pytest.mark.parametrize("keys", [{"negative": 1}, {"positive": "no", "outcome": "Y"}])
 def test_a_config_may_not_reverse_a_frozen_model_in_other_words(keys):
     with pytest.raises(InputError, match="contradicts the frozen model"):
-        Analysis.load(thawed(FIRST_RELEASE / "approved/models/m.json", path="data.csv", **keys))
+        Analysis.load(frozen_config(FIRST_RELEASE / "approved/models/m.json", path="data.csv", **keys))
 
 
 @pytest.mark.parametrize("name", ["m.json", "other.json"])
@@ -81,7 +81,7 @@ def test_an_edited_model_is_refused_beside_its_manifest(copied, name):
     (models / name).write_text(json.dumps(json.loads((models / "m.json").read_text()) | {"threshold": 0.01}))
     (copied / "approved/summary.json").unlink()
     with pytest.raises(InputError, match=r"does not match .*manifest\.json"):
-        Analysis.load(thawed(models / name, path="data.csv"))
+        Analysis.load(frozen_config(models / name, path="data.csv"))
 
 
 def test_a_copy_elsewhere_works_and_is_warned_of_once_it_differs_from_the_baselines(approved, analyse, tmp_path):
@@ -89,9 +89,9 @@ def test_a_copy_elsewhere_works_and_is_warned_of_once_it_differs_from_the_baseli
     path.parent.mkdir()
     (tmp_path / "manifest.json").write_text('{"name": "another program"}')
     path.write_text(text, newline="\r\n")
-    assert not analyse(thawed(path, approved), FRAME)[0].monitoring.alerts
+    assert not analyse(frozen_config(path, approved), FRAME)[0].monitoring.alerts
     path.write_text(json.dumps(json.loads(text) | {"threshold": 0.01}))
-    assert "not that of the baseline's model 'm'" in warnings(analyse(thawed(path, approved), FRAME)[0])
+    assert "not that of the baseline's model 'm'" in warnings(analyse(frozen_config(path, approved), FRAME)[0])
 
 
 @pytest.mark.parametrize("keys", [{"baseline": "~approved"}, {"models": {"m": {"frozen": "~m.json"}}}])

@@ -6,7 +6,7 @@ from typing import Literal
 from fitreport.bases import Basis
 from fitreport.stats.choices import Prices, Rule
 
-GAP_MEASURES = ("flag_rate", "sensitivity", "fpr", "precision", "auc", "observed_expected")
+DISPARITY_MEASURES = ("flag_rate", "sensitivity", "fpr", "precision", "auc", "observed_expected")
 
 
 @dataclass(frozen=True)

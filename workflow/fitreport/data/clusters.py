@@ -68,7 +68,7 @@ def _identifier(sheet: Sheet, among: Bools, identifiers: dict[str, Ints]) -> str
     for name, codes in identifiers.items():
         if len(repeated := rows[repeats.repeated_rows(codes[rows])]):
             values = _ranks(sheet, repeated, [column for column in sheet.columns if column not in identifiers])
-            if repeats.are_alike(codes[repeated], values):
+            if repeats.differ_by_group(codes[repeated], values):
                 strength[name] = repeats.intraclass_correlation(codes[repeated], values)
     if not strength:
         return None
@@ -77,7 +77,7 @@ def _identifier(sheet: Sheet, among: Bools, identifiers: dict[str, Ints]) -> str
         inner, codes = identifiers[best], identifiers[name]
         one_each = rows[np.unique(inner[rows], return_index=True)[1]]
         repeated = one_each[repeats.repeated_rows(codes[one_each])]
-        if not (len(repeated) and repeats.are_alike(codes[repeated], _ranks(sheet, repeated, []))):
+        if not (len(repeated) and repeats.differ_by_group(codes[repeated], _ranks(sheet, repeated, []))):
             continue
         if len(np.unique(np.c_[inner, codes][rows], axis=0)) > len(one_each):
             raise InputError(

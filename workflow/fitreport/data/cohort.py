@@ -91,7 +91,7 @@ class HoldoutSummary:
 
 
 @dataclass(frozen=True)
-class ColumnGaps:
+class MissingInColumn:
     name: str
     cases: float
     rate_if_missing: float
@@ -101,10 +101,10 @@ class ColumnGaps:
 
 
 @dataclass(frozen=True)
-class Gaps:
+class MissingValues:
     """The missing values in the rows used."""
 
-    columns: tuple[ColumnGaps, ...]
+    columns: tuple[MissingInColumn, ...]
     """Most first."""
     patterns: tuple[tuple[tuple[str, ...], float, float], ...]
     """The commonest sets of columns that are missing together, each with its cases and their events."""
@@ -159,7 +159,7 @@ class DataSummary:
     """The outcome, as a formula spells it."""
     trials: str = ""
     """Where each row of the file counts events out of trials: the column or sum that gives the trials."""
-    gaps: Gaps | None = None
+    missing_values: MissingValues | None = None
     durations: tuple[str, ...] = ()
     """The columns that hold lengths of time, read as days."""
     imputes_by_default: bool = False

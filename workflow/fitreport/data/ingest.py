@@ -15,9 +15,9 @@ from fitreport.data.cohort import DataSummary, FoundClusters, HoldoutSummary, Ro
 from fitreport.data.confidence import refuse_confidence
 from fitreport.data.default_imputation import imputing_by_default
 from fitreport.data.exclusions import Exclusions, exclusions_of
-from fitreport.data.gaps import gaps_in
 from fitreport.data.groupings import grades_of, groupings_of
 from fitreport.data.holdout import Split, check_parts, split_of, without_shared_clusters
+from fitreport.data.missing_values import missing_values_in
 from fitreport.data.plan import Plan, left_sides, plan_of
 from fitreport.data.readers import open_table
 from fitreport.data.request import Request
@@ -132,7 +132,7 @@ def _selected(file: _File) -> tuple[_File, _Selection]:
     """Settles which models impute by default, and then which rows must go."""
     sheet, data = file.sheet, file.request.data
     imputing = _imputing(sheet, file.plan, file.request)
-    plan = replace(file.plan, takes_gaps=file.plan.takes_gaps | {*imputing})
+    plan = replace(file.plan, takes_missing=file.plan.takes_missing | {*imputing})
     missing, advice = _missing(sheet, plan, data)
     pending = ~np.any([sheet.outcome.known, *missing.values()], axis=0)
     return replace(file, plan=plan), _Selection(_exclusions(sheet, plan, data, missing, advice), pending, imputing)
@@ -223,7 +223,7 @@ def _summary(
         latest_time=_latest(whole, selection.wanted),
         left_side=plan.left_side,
         trials=plan.trials,
-        gaps=gaps_in(frame, cases) if len(frame) else None,
+        missing_values=missing_values_in(frame, cases) if len(frame) else None,
         durations=sheet.durations,
         imputes_by_default=bool(selection.imputing),
         pending_rows=int(np.count_nonzero(selection.pending & once)),
@@ -253,7 +253,7 @@ def _checked_split(sheet: Sheet, request: Request, plan: Plan) -> Split:
 
 def _imputing(sheet: Sheet, plan: Plan, request: Request) -> tuple[str, ...]:
     willing = {name for name, source in request.models.items() if source.may_impute}
-    lost_anyway, _ = _missing(sheet, replace(plan, takes_gaps=plan.takes_gaps | willing), request.data)
+    lost_anyway, _ = _missing(sheet, replace(plan, takes_missing=plan.takes_missing | willing), request.data)
     weight = 1.0 if plan.roles.weight is None else np.nan_to_num(sheet.amounts[plan.roles.weight])
     cases = weight if request.data.weighting == "frequency" else np.sign(weight)
     return imputing_by_default(sheet, plan, cases * ~np.any([~sheet.outcome.known, *lost_anyway.values()], axis=0))
@@ -283,7 +283,7 @@ def _exclusions(sheet: Sheet, plan: Plan, data: Data, missing: dict[str, Bools],
         plan.outcome, sheet.outcome, missing, weight, is_counted, sheet.is_first, sheet.unripe, plan.fits_nothing
     )
     alerts = [replace(alert, text=joined(alert.text, advice)) for alert in found.alerts]
-    if advice and plan.takes_gaps and not alerts:
+    if advice and plan.takes_missing and not alerts:
         alerts.append(Alert("caution", advice))
     return replace(found, alerts=tuple(alerts))
 
@@ -295,7 +295,7 @@ def _on_imputing(plan: Plan, incomplete: list[str]) -> str:
     remedy = (
         f"To keep such rows, set `impute` under {some_of(f'`models.{name}`' for name in fitted)}." if fitted else ""
     )
-    if not (models and plan.takes_gaps):
+    if not (models and plan.takes_missing):
         return remedy
     return joined(
         f"Rows with a gap that {some_of(map(quoted, models))} cannot use are dropped for every model.", remedy

@@ -70,7 +70,7 @@ class Plan:
     """The columns that only the search for lack of fit looks along. A gap in one drops no row."""
     left_side: str = ""
     """What another formula would need before its `~`."""
-    takes_gaps: frozenset[str] = frozenset()
+    takes_missing: frozenset[str] = frozenset()
     """The models that can score a row with a gap."""
     given: frozenset[str] = frozenset()
     """The frozen models and published equations, which learn no levels here."""
@@ -79,7 +79,9 @@ class Plan:
 
     def needing(self, column: str) -> list[str]:
         """The models for whose sake a gap in this column drops its row."""
-        return [name for name, each in self.sources.items() if name not in self.takes_gaps and column in _columns(each)]
+        return [
+            name for name, each in self.sources.items() if name not in self.takes_missing and column in _columns(each)
+        ]
 
     @property
     def trials(self) -> str:
@@ -149,12 +151,12 @@ def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
     # The longest says the most about which values are events.
     left_texts = (left_text(source.formula) for source in request.models.values() if source.formula)
     left_side = max(left_texts, key=len, default="") or quoted(outcome)
-    takes_gaps = [name for name, source in request.models.items() if source.takes_gaps]
-    takes_gaps += [name for name, equation in frozen.items() if equation.takes_gaps]
+    takes_missing = [name for name, source in request.models.items() if source.takes_missing]
+    takes_missing += [name for name, equation in frozen.items() if equation.takes_missing]
     given = [name for name, source in request.models.items() if source.frozen or source.is_published]
     return Plan(
         outcome, sources, columns, frozenset(numbers), categories, roles, subgroups, frozen, grades, _chosen(request),
-        further, left_side, frozenset(takes_gaps), frozenset(given), request.fits_nothing, request.as_of,
+        further, left_side, frozenset(takes_missing), frozenset(given), request.fits_nothing, request.as_of,
     )  # fmt: skip
 
 

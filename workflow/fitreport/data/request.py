@@ -20,7 +20,7 @@ class Source(Section):
     score: str | None = None
     frozen: str | None = None
     """A frozen model's equation as JSON, which is decoded only by the stage that reads the file."""
-    takes_gaps: bool = False
+    takes_missing: bool = False
     """Whether a formula's model can score a row with a gap."""
     may_impute: bool = False
     """Whether it is a GLM to fit, and the config leaves its gaps to the default."""
@@ -83,7 +83,7 @@ def request_of(config: Config, folder: Path, equations: Mapping[str, str] = {}) 
                 formula=" + ".join(map(quoted, model.columns)) if model.columns else model.formula,
                 score=model.score,
                 frozen=equations.get(name),
-                takes_gaps=bool(model.imputation or model.learner or model.estimator),
+                takes_missing=bool(model.imputation or model.learner or model.estimator),
                 may_impute=is_glm(model) and model.impute is None,
                 is_published=bool(model.coefficients) or model.refit is False,
                 is_undeclared_score=model.score is not None and model.probability is None,

@@ -70,7 +70,7 @@ def _parts_differ(model: ModelFindings) -> Iterator[Alert]:
 def _weak_and_searched(model: ModelFindings, figures: Estimates) -> Iterator[Alert]:
     """Warns of the kinds of model whose intervals benchmarks/recipes.py finds too narrow."""
     auc, summary = figures.leading("auc"), model.summary
-    is_unsteady = summary.is_chosen or summary.memorises or (summary.imputations > 1 and not auc.basis.is_by_folds)
+    is_unsteady = summary.is_chosen or summary.overfits or (summary.imputations > 1 and not auc.basis.is_by_folds)
     if is_unsteady and not auc.basis.is_held_out and auc.estimate < WEAK:
         text = (
             "The model is weak, and what its recipe learns differs much from one sample to the next. In simulation the "

@@ -75,7 +75,7 @@ def classify(
         for part, sample in enumerate(samples):
             statistics = None if replicates is None else replicates.fixed[part].statistics.at(slice(index, index + 1))
             rows = point_estimates(sample, point, statistics, decision, resampling)
-            if part == 0 and point.is_tuned and not sample.is_memorised:
+            if part == 0 and point.is_tuned and not sample.overfits:
                 rows = [noted(row, TUNED_HERE) if MEASURES[row.measure].judges else row for row in rows]
             estimates += [threshold_estimate(sample, point, spread, resampling.level), *rows]
     resamples = _count(replicates)

@@ -104,7 +104,7 @@ def compare(model: PairedModel, against: PairedModel, level: float, seed: int) -
     blank = Difference(model=model.name, against=against.name, basis=own_rows, measure="")
     larger, deviance = _likelihood_test(model, against, blank, cases, seed)
     # Figures on rows that one of them knows by heart compare nothing.
-    is_fair = not any(each.parts[0].sample.is_memorised for each in pair)
+    is_fair = not any(each.parts[0].sample.overfits for each in pair)
     rows = _observed(model.parts[0], against.parts[0], blank, level) if is_fair else []
     if larger:
         rows = [replace(row, lower=np.nan, upper=np.nan, p_value=np.nan, method="", note=NESTED) for row in rows]

@@ -14,7 +14,7 @@ from fitreport.evaluation.calibration import calibration_of
 from fitreport.evaluation.flag_rates import counts_every_row
 from fitreport.evaluation.replicates import Fixed
 from fitreport.evaluation.sample import Sample, matrices_of
-from fitreport.settings import GAP_MEASURES, DecisionRule, Resampling
+from fitreport.settings import DISPARITY_MEASURES, DecisionRule, Resampling
 from fitreport.stats import mover
 from fitreport.stats.grades import holm
 from fitreport.stats.intervals import FEWEST_REPLICATES, critical_value
@@ -72,11 +72,11 @@ def gaps_between(
     correlation: Correlation = lambda row, reference: 0,
 ) -> Iterator[Gap]:
     """`estimates` are those of one model on one basis."""
-    rows = {(row.group, row.measure): row for row in estimates if row.measure in GAP_MEASURES}
+    rows = {(row.group, row.measure): row for row in estimates if row.measure in DISPARITY_MEASURES}
     for grouping in (each for each in groupings if each.reference is not None):
         reference, found, judged = f"{grouping.column}={grouping.reference}", [], []
         for group in (f"{grouping.column}={label}" for label in grouping.labels if label != grouping.reference):
-            for row in (rows[group, measure] for measure in GAP_MEASURES if (group, measure) in rows):
+            for row in (rows[group, measure] for measure in DISPARITY_MEASURES if (group, measure) in rows):
                 other = rows.get((reference, row.measure)) or Estimate(measure=row.measure, note="it has no rows here")
                 gap = _gap(row, replace(other, group=reference), grouping.column, level, correlation)
                 caveat = caveats(row) or caveats(other).replace("the group", "the reference")

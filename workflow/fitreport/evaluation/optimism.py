@@ -98,7 +98,7 @@ def optimism_estimates(
 
     `points` limits them to the first so many operating points.
     """
-    if sample.is_memorised:
+    if sample.overfits:
         return
     repeated, is_fitted = replicates.repeated, sample.basis.is_learnt_from
     refits = (repeated.resample, repeated.original, repeated.out_of_bag)

@@ -27,7 +27,7 @@ class Sample:
     scores: Scores
     cases: Cases
     group: str = ""
-    is_memorised: bool = False
+    overfits: bool = False
     """Whether the model may overfit these very rows so much that they say nothing of it."""
     threshold: float | None = None
     """A threshold that the fit itself restated, and that takes the place of the config's rule."""
@@ -144,7 +144,7 @@ def flagged_by(flags: Bools, cases: Cases, weight: Floats) -> Floats:
 
 def for_tuning(samples: list[Sample]) -> int:
     """The position of the sample on which thresholds are picked."""
-    return int(samples[0].is_memorised)
+    return int(samples[0].overfits)
 
 
 def matrix_of(

@@ -20,7 +20,7 @@ def samples_of(model: Scored, rows: Rows, folds: OutOfFold | None = None) -> lis
         scores = replace(scores, rank=rows.cases.scorable(scores.rank))
     basis = Basis.APPARENT if model.is_fitted else Basis.EXTERNAL
     training = Sample(model.name, basis, scores.take(train), rows.cases.take(train))
-    samples = [replace(training, is_memorised=model.memorises, threshold=model.threshold)]
+    samples = [replace(training, overfits=model.overfits, threshold=model.threshold)]
     if folds and folds.summary.is_basis:
         samples.append(FoldedSample.of(training, folds))
     if rows.held_out.any():

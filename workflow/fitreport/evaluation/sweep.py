@@ -51,7 +51,7 @@ def sweeps(
     """A fit on its own rows gets the envelope of its refits, scored on their resamples and on the original rows."""
     wanted: list[tuple[Sample, Basis, SufficientStatistics | None]] = []
     for part, sample in enumerate(samples):
-        if replicates is None or sample.is_memorised:
+        if replicates is None or sample.overfits:
             wanted.append((sample, sample.basis, None))
         elif sample.basis.is_learnt_from:
             wanted.append((sample, Basis.APPARENT, replicates.repeated.resample))

@@ -57,7 +57,7 @@ def validate(
     level: float,
 ) -> Validation:
     """`sample` holds the rows that were learnt from."""
-    if sample.is_memorised:
+    if sample.overfits:
         return Validation((), None, ())
     learnt = sample.basis.is_learnt_from or operating.points[0].is_tuned
     if replicates is None:

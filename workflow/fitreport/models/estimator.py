@@ -106,7 +106,7 @@ def summary_of(settings: ModelSettings, columns: str, cases: Cases) -> ModelSumm
         fills="is given the gaps as they are",
     )
     return ModelSummary(
-        name=settings.name, description=description, memorises=True, is_chosen=True, source=columns, cases=cases.n,
+        name=settings.name, description=description, overfits=True, is_chosen=True, source=columns, cases=cases.n,
         events=cases.events,
     )  # fmt: skip
 

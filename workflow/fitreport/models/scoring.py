@@ -30,7 +30,7 @@ class Scored:
     is_fitted: bool = False
     """Whether it was fitted to these rows."""
     events_per_parameter: float = np.inf
-    memorises: bool = False
+    overfits: bool = False
     threshold: float | None = None
     """One that the fit itself restated, and that takes the place of the config's rule."""
 
@@ -67,7 +67,7 @@ def scored_by(predictor: Predictor, frame: pd.DataFrame, rows: Rows) -> Scored:
     summary = predictor.summary
     scores = predictor.score(frame, rows.cases.row)
     threshold = summary.restated[1] if summary.restated else None
-    return Scored(summary.name, scores, summary.is_fitted, summary.events_per_parameter, summary.memorises, threshold)
+    return Scored(summary.name, scores, summary.is_fitted, summary.events_per_parameter, summary.overfits, threshold)
 
 
 def ranks_where_possible(predictor: Predictor, frame: pd.DataFrame) -> Floats:

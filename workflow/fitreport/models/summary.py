@@ -180,7 +180,7 @@ class ModelSummary:
     description: Description
     is_fitted: bool = True
     """Whether it was learnt from this run's rows, and so needs validating."""
-    memorises: bool = False
+    overfits: bool = False
     """Whether it may learn its rows by heart. No correction can then mend its apparent figures."""
     is_chosen: bool = False
     """Whether the rows chose its terms or its settings. Only rows left out can then test it against chance."""

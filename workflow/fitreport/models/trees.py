@@ -128,7 +128,7 @@ class Growing(Recipe):
         summary = ModelSummary(
             name=name,
             description=description,
-            memorises=True,
+            overfits=True,
             is_chosen=True,
             source=self.formula.in_full,
             cases=cases.n,

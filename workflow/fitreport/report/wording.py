@@ -87,14 +87,14 @@ def grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
     return groups
 
 
-def alike(models: Iterable[ModelView], describe: Callable[[ModelView], str]) -> dict[str, list[str]]:
+def names_by_description(models: Iterable[ModelView], describe: Callable[[ModelView], str]) -> dict[str, list[str]]:
     """Maps each distinct description to the names of the models that have it."""
     return grouped((describe(model), subject(model)) for model in models)
 
 
 def naming(view: View, field: Literal["notice", "remark"], listing: Callable[[list[str]], str] = listed) -> str:
     """Gives each distinct notice or remark once, with the names of the models that share it in place of {}."""
-    names = alike(view.models, lambda model: getattr(model.description, field))
+    names = names_by_description(view.models, lambda model: getattr(model.description, field))
     return joined(*(text.replace("{}", listing(who)) for text, who in names.items()))
 
 

@@ -39,6 +39,6 @@ def _out_of_fold(study: Study) -> OutOfFold:
         formula, frame = training_columns(study, job.part)
         if given := job.read(declared.GIVEN):
             recipe = Replayed(given.out_of_fold, given.importance, folds)
-        elif training.is_memorised:
+        elif training.overfits:
             recipe = WholeFits(recipe_of(formula, job.read(declared.MODEL)), frame, folds)
     return cross_validate(training, recipe, folds, frame, study.decision, count)

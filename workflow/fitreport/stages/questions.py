@@ -104,9 +104,9 @@ def comparison(job: Job) -> None:
 
 
 def _where(study: Study, *pair: PairedModel) -> Region | None:
-    plain, flexible = sorted(pair, key=lambda each: each.parts[0].sample.is_memorised)
+    plain, flexible = sorted(pair, key=lambda each: each.parts[0].sample.overfits)
     own = plain.parts[0].sample
-    if own.is_memorised or not own.basis.is_learnt_from or not flexible.parts[0].sample.is_memorised:
+    if own.overfits or not own.basis.is_learnt_from or not flexible.parts[0].sample.overfits:
         return None
     from fitreport.evaluation.flexibility import region_of_gain  # Late: it loads pandas.
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def repeater_of(study: Study, model: int, training: Sample) -> Repeater | None:
     """The quickest way to refit the model. None where nothing was fitted, or where only whole new fits will do."""
     job = study.job
-    if not training.basis.is_learnt_from or training.is_memorised:
+    if not training.basis.is_learnt_from or training.overfits:
         return None
     if (design := job.read(declared.DESIGN, model=model)) and design.is_all:
         return Batched(design, training.cases, training.scores)

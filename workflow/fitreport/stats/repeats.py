@@ -24,7 +24,7 @@ def repeated_rows(group: Ints) -> Ints:
     return rows[np.arange(len(rows)) - np.searchsorted(group[rows], group[rows]) < MOST_OF_A_GROUP]
 
 
-def are_alike(group: Ints, values: Floats) -> bool:
+def differ_by_group(group: Ints, values: Floats) -> bool:
     """Whether some column of `values` varies more between the groups than in any shuffle of the rows.
 
     `group` is sorted. By chance that happens in one case of 400.

@@ -112,7 +112,7 @@ class BaseEquation(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True
         return None
 
     @property
-    def takes_gaps(self) -> bool:
+    def takes_missing(self) -> bool:
         """Whether it can score a row that has a missing value."""
         return self.imputation is not None
 
@@ -182,7 +182,7 @@ class TreesEquation(BaseEquation, frozen=True, tag="trees"):
     trees: Trees
 
     @property
-    def takes_gaps(self) -> bool:
+    def takes_missing(self) -> bool:
         return True
 
     @property

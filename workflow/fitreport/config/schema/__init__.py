@@ -170,7 +170,7 @@ class Config(Section):
 
     @property
     def is_cross_validated(self) -> bool:
-        return self.cross_validation is not None or any(model.memorises for model in self.models.values())
+        return self.cross_validation is not None or any(model.overfits for model in self.models.values())
 
     @property
     def is_slow(self) -> bool:

@@ -121,7 +121,7 @@ class Model(Section):
         return bool(self.imputation or self.penalty or self.select)
 
     @property
-    def memorises(self) -> bool:
+    def overfits(self) -> bool:
         """Whether it may learn its rows by heart, and so be judged only on others."""
         return bool(self.learner or (self.estimator and not self.is_given))
 

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from fitreport.config.schema.values import Name, Section, Text
 from fitreport.errors import nearest
-from fitreport.settings import GAP_MEASURES
+from fitreport.settings import DISPARITY_MEASURES
 from fitreport.words import listed
 
 
@@ -45,8 +45,8 @@ class Check(Section):
             raise ValueError("`column` goes with `measure: psi`; for a subgroup, write `group`")
         if (self.gap or self.measure == "psi") and (not limits or self.basis):
             raise ValueError("a gap or the PSI takes `at_least`, `at_most` or both, and no `basis`")
-        if self.gap and self.measure not in GAP_MEASURES:
-            raise ValueError(f"a gap is of {listed(GAP_MEASURES, 'or')}")
+        if self.gap and self.measure not in DISPARITY_MEASURES:
+            raise ValueError(f"a gap is of {listed(DISPARITY_MEASURES, 'or')}")
         if self.gap:
             low, high = (0, inf) if self.gap == "ratio" else (low - high, high - low)
         if bool(limits) == (self.worse_than_baseline_by_at_most is not None):

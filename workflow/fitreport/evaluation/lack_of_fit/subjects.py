@@ -97,7 +97,7 @@ def lack_of_fit(
             if not search(replace(subject, base=base), settings.level, settings.seed).has_wrong_shape:
                 return replace(found, rests_on_rows=len(influential))
         # No formula of a GLM mends another kind of model.
-        is_glm = fit or isinstance(source, str) or not (samples[0].is_memorised or columns.is_of_trees)
+        is_glm = fit or isinstance(source, str) or not (samples[0].overfits or columns.is_of_trees)
         is_glm = is_glm and not (settings.recalibrate and isinstance(source, str))
         return found if is_glm else replace(found, overall=replace(found.overall, remedy="", note=""))
 

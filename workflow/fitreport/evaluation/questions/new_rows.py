@@ -49,7 +49,7 @@ def _holding(evidence: Evidence) -> Holding:
     if new.basis.is_learnt_from or new.basis.is_as_given or not new.lower <= new.upper:
         return "untested"
     lost = 0.0
-    if own and not evidence.model.summary.memorises:
+    if own and not evidence.model.summary.overfits:
         lost = (own.estimate - new.estimate) / max(own.estimate - 0.5, 1e-9)
     if own and lost > TOLERABLE_LOSS and new.upper < own.estimate:
         return "loses"

@@ -5,7 +5,7 @@ from math import isnan
 
 from fitreport import words
 from fitreport.bases import Basis
-from fitreport.data.cohort import Gaps
+from fitreport.data.cohort import MissingValues
 from fitreport.evaluation.missing import informative_columns
 from fitreport.numbers import count, counted, p_value
 from fitreport.report import privacy, wording
@@ -19,10 +19,10 @@ MOST_COLUMNS = 15
 @section("gaps", "Missing values")
 def build(view: View) -> Iterator[Block | None]:
     data, terms = view.findings.data, view.terms
-    if (missing := data.gaps) is None:
+    if (missing := data.missing_values) is None:
         return
     telling = informative_columns(missing, view.alpha)
-    fills = wording.alike(view.models, lambda model: model.description.fills)
+    fills = wording.names_by_description(view.models, lambda model: model.description.fills)
     yield Paragraph.of(
         f"Of {counted(data.cases, terms.case)}, {count(data.cases - missing.complete_cases)} have a gap, "
         "and were kept.",
@@ -47,7 +47,7 @@ def build(view: View) -> Iterator[Block | None]:
     yield _complete_cases(view)
 
 
-def _by_column(view: View, missing: Gaps) -> Table | None:
+def _by_column(view: View, missing: MissingValues) -> Table | None:
     table = TableBuilder(view, "Column", "Missing", "Share", "Rate if missing", "Rate if not", "p")
     share = view.numbers.share
     shown = [column for column in missing.columns[:MOST_COLUMNS] if not privacy.hides(view, column.cases)]
@@ -62,7 +62,7 @@ def _by_column(view: View, missing: Gaps) -> Table | None:
     return table.build(caption, privacy.left_out(view, "Columns with gaps")) if shown else None
 
 
-def _patterns(view: View, missing: Gaps) -> Table | None:
+def _patterns(view: View, missing: MissingValues) -> Table | None:
     table = TableBuilder(view, Column("Missing together", "text"), "Cases", "Share", "Rate")
     shown = [pattern for pattern in missing.patterns if not privacy.hides(view, pattern[1])]
     for names, cases, events in shown:

@@ -32,7 +32,7 @@ def build(view: View) -> Iterator[Block | None]:
     reading = "; ".join(f"{name.lower()}: {value}" for name, value in data.reading.items())
     missing = (
         "Rows with a gap were kept, and each model dealt with it as below."
-        if data.gaps
+        if data.missing_values
         else "No missing value was imputed."
     )
     yield Paragraph(
@@ -132,7 +132,7 @@ def _models(view: View) -> Iterator[str]:
     for model in view.models:
         method, fills = model.description.method, model.description.fills
         yield f"{words.capital(wording.subject(model))} {method}"
-        if view.findings.data.gaps and fills not in method:
+        if view.findings.data.missing_values and fills not in method:
             yield f"It {fills}."
     alpha = view.significance
     if chosen := [wording.subject(model) for model in view.models if model.summary.is_chosen]:
@@ -162,7 +162,7 @@ def _resampling(view: View) -> str:
     bootstrap = view.config.bootstrap
     if not bootstrap.replicates:
         return "No resamples were drawn. Only closed-form intervals are given, and no figure is corrected for optimism."
-    fitted = any(model.is_fitted and not model.summary.memorises for model in view.models)
+    fitted = any(model.is_fitted and not model.summary.overfits for model in view.models)
     bases = {basis for model in view.models for basis, _, _ in model.rows}
     return words.joined(
         f"We drew {counted(bootstrap.replicates, 'bootstrap resample')} with seed {bootstrap.seed}"
@@ -186,7 +186,7 @@ def _resampling(view: View) -> str:
 
 def _learnt_again(view: View) -> Iterator[str]:
     """Says which other steps each resample repeated. The data can call for imputation where the config does not."""
-    refitted = [model for model in view.models if model.summary.learns_ranking and not model.summary.memorises]
+    refitted = [model for model in view.models if model.summary.learns_ranking and not model.summary.overfits]
     if any(model.summary.is_chosen for model in refitted):
         yield "Penalties and selections were learnt again too."
     if view.findings.data.imputes_by_default:

@@ -4,7 +4,7 @@ from math import isfinite
 
 from fitreport.numbers import p_statement
 from fitreport.report.view import ModelView, View
-from fitreport.report.wording import BASIS_PHRASES, alike
+from fitreport.report.wording import BASIS_PHRASES, names_by_description
 from fitreport.words import capital, few, joined, listed
 
 SPREADS = {"timid": "not extreme enough", "extreme": "too extreme"}
@@ -75,5 +75,5 @@ def finding(model: ModelView) -> str:
 
 def answer_for_several(view: View) -> str:
     """Models with the same verdict share a sentence."""
-    names = alike(view.probabilities, finding)
+    names = names_by_description(view.probabilities, finding)
     return joined(*(f"The probabilities of {few(who)} {found}." for found, who in names.items()))

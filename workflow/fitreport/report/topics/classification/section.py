@@ -57,7 +57,7 @@ def has_rules_in_appendix(view: View) -> bool:
 
 
 def rules(view: View) -> Iterator[str]:
-    shared = wording.alike(view.models, lambda model: answer.rule_in_use(view, model))
+    shared = wording.names_by_description(view.models, lambda model: answer.rule_in_use(view, model))
     for rule, names in shared.items():
         yield rule if len(shared) == 1 else f"For {words.listed(names)}: {rule[0].lower()}{rule[1:]}"
     if view.single and (same := answer.same_table(view, view.lead, view.lead.chosen)):

@@ -29,7 +29,7 @@ def build(view: View) -> Iterator[Block | None]:
         yield from [] if view.single else [Heading(model.name)]
         yield _figure(view, model)
         yield _importance(view, model)
-        if view.single and not model.summary.memorises:
+        if view.single and not model.summary.overfits:
             yield _ratios(view, model)
         if model.findings.effects.terms:
             yield _kept(view, model) if model.summary.is_chosen else _terms(view, model)

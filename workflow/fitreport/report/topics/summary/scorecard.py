@@ -156,7 +156,7 @@ def _new_rows(view: View) -> str:
     if (row := verdict.figure).measure == "auc_change":
         return f"AUC {bracketed(*view.numbers.change('auc', row.estimate, row.lower, row.upper))} since the baseline"
     own = model.find("auc", "", Basis.APPARENT) or model.find("auc", "", Basis.EXTERNAL)
-    beside = f"; {view.numbers.estimate(own)} on the rows learnt from" if own and not model.summary.memorises else ""
+    beside = f"; {view.numbers.estimate(own)} on the rows learnt from" if own and not model.summary.overfits else ""
     return f"AUC {view.numbers.with_interval(row)}{beside}"
 
 

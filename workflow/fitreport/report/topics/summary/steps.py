@@ -76,7 +76,7 @@ def _remedies(view: View, model: ModelView) -> Iterator[Notice]:
         yield Notice("caution", "Mend the fit", text)
     if model.verdicts.calibration.standing == "off":
         how = "Fit fewer terms, or set `penalty`" if model.summary.learns_ranking else "Set `recalibrate: slope`"
-        how = "Recalibrate its frozen file on new rows" if model.summary.memorises or model.basis.is_held_out else how
+        how = "Recalibrate its frozen file on new rows" if model.summary.overfits or model.basis.is_held_out else how
         yield Notice("caution", "Recalibrate", f"The probabilities are {calibration_answer.faults(model)}. {how}.")
     if text := _threshold(view, model):
         yield Notice("caution" if model.verdicts.value.cost.estimate_is_higher else "note", "Threshold", text)

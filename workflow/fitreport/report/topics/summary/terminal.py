@@ -34,7 +34,7 @@ def lines(findings: Findings, config: Config) -> list[str]:
     ]
     text += fit_answer.lines(view)
     if fairness_answer.clearest(view):
-        text.append(f"Gaps: {fairness_answer.answer(view)}")
+        text.append(f"MissingValues: {fairness_answer.answer(view)}")
     text += checks_answer.lines(view)
     return [line.replace(NO_BREAK, " ") for line in text]
 

@@ -137,7 +137,7 @@ def _data(run: _Run) -> Iterator[Topic]:
         else None,
         "whether it suffices for evaluation" if run.evaluates else None,
     )
-    has_missing = run.view.findings.data.gaps is not None
+    has_missing = run.view.findings.data.missing_values is not None
     yield _topic(
         "11",
         "Missing data",

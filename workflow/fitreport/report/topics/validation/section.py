@@ -22,7 +22,7 @@ TABLE_ROWS = 8
 @section("validation", "Validation")
 def build(view: View) -> Iterator[Block | None]:
     is_untested = view.single and view.lead.verdicts.new_rows.holding == "untested" and not view.baseline
-    reasons = wording.alike(view.models, lambda model: why_it_leads(view, model))
+    reasons = wording.names_by_description(view.models, lambda model: why_it_leads(view, model))
     yield Paragraph.of(
         "This run cannot show that." if is_untested else "",
         _finding(view, view.lead),
@@ -46,7 +46,7 @@ def build(view: View) -> Iterator[Block | None]:
 
 def _finding(view: View, model: ModelView) -> str:
     new, own = model.leading("auc"), model.find("auc", "", Basis.APPARENT)
-    if own is None or new is own or model.summary.memorises:
+    if own is None or new is own or model.summary.overfits:
         return ""
     return (
         f"The AUC of {wording.subject(model)} is {view.numbers.estimate(own)} on the rows that were fitted, and "
@@ -63,7 +63,7 @@ def why_it_leads(view: View, model: ModelView) -> str:
             )
         case Basis.HOLDOUT, _:
             return "the holdout figures lead, because nothing was learnt from those rows."
-        case Basis.CROSS_VALIDATED, _ if model.summary.memorises:
+        case Basis.CROSS_VALIDATED, _ if model.summary.overfits:
             return "the cross-validated figures lead. It may know its rows by heart, so its apparent ones mean nothing."
         case Basis.CROSS_VALIDATED, _:
             return "the cross-validated figures lead, because each row was judged by what was learnt without it."

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from fitreport.data.cohort import ColumnGaps, Gaps
+from fitreport.data.cohort import MissingInColumn, MissingValues
 from fitreport.stats.arrays import Bools
 from fitreport.stats.cases import Cases
 from fitreport.stats.intervals import wald_p
@@ -11,7 +11,7 @@ from fitreport.stats.intervals import wald_p
 MOST_PATTERNS = 8
 
 
-def gaps_in(frame: pd.DataFrame, cases: Cases) -> Gaps | None:
+def missing_values_in(frame: pd.DataFrame, cases: Cases) -> MissingValues | None:
     missing = {str(name): column.isna().to_numpy() for name, column in frame.items() if column.hasnans}
     if not missing:
         return None
@@ -25,10 +25,10 @@ def gaps_in(frame: pd.DataFrame, cases: Cases) -> Gaps | None:
         (tuple(names[at] for at in np.flatnonzero(table[first[k]])), float(size[k]), float(events[k]))
         for k in np.argsort(-size, kind="stable")[:MOST_PATTERNS]
     )
-    return Gaps(tuple(columns), patterns, float(cases.weight @ ~table.any(axis=1)))
+    return MissingValues(tuple(columns), patterns, float(cases.weight @ ~table.any(axis=1)))
 
 
-def _column(name: str, missing: Bools, cases: Cases, tests: int) -> ColumnGaps:
+def _column(name: str, missing: Bools, cases: Cases, tests: int) -> MissingInColumn:
     """The score test of two shares, on the design's variance."""
     size, events = float(cases.weight @ missing), float(cases.weight @ (missing & cases.outcome))
     share, rate, rest = size / cases.n, cases.events / cases.n, cases.n - size
@@ -37,4 +37,6 @@ def _column(name: str, missing: Bools, cases: Cases, tests: int) -> ColumnGaps:
     if not cases.independent:
         error = max(error, cases.standard_error(terms - cases.weight @ terms / cases.n))
     p_value = min(wald_p(float(cases.weight @ terms), float(error), cases) * tests, 1)
-    return ColumnGaps(name, size, events / size, (cases.events - events) / rest if rest > 1e-9 else np.nan, p_value)
+    return MissingInColumn(
+        name, size, events / size, (cases.events - events) / rest if rest > 1e-9 else np.nan, p_value
+    )

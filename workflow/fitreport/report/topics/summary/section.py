@@ -92,8 +92,8 @@ def _subject(view: View) -> str:
         expected_answer.partly_in(view) or (f"Another {counted(dropped, 'row')} could not be used." if dropped else ""),
         view.outcome.words.on_sample,
         f"The figures are from the holdout, {data.holdout.rule}." if data.holdout else "",
-        f"The {view.numbers.percent(1 - data.missing_values.complete_cases / data.cases)} that have a missing value were kept."
-        if data.missing_values
+        f"The {view.numbers.percent(1 - missing.complete_cases / data.cases)} that have a missing value were kept."
+        if (missing := data.missing_values)
         else "",
         wording.prices(view) if view.config.costs else "",
     )

@@ -114,6 +114,18 @@ class Limit:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Margins:
+    """The size of the fault that matters, as the config's keys of the same names give it."""
+
+    auc: float
+    auc_loss: float
+    auc_gap: float
+    calibration: float
+    ratio: float
+    psi: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class Batch:
     """What identifies and dates this run, and what it is held to."""
 
@@ -124,6 +136,7 @@ class Batch:
     level: float
     origins: dict[str, str]
     """By model: the name that it was frozen under, or else its own."""
+    margins: Margins
     limits: tuple[Limit, ...] = ()
     unchecked: tuple[str, ...] = ()
     """The models that stand only beside their recalibration, and that a check must name."""

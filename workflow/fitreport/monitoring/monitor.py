@@ -131,7 +131,8 @@ def monitor(
         alerts += [Alert("caution", text, name, topic="baseline") for name in unmatched]
     alpha = round(1 - batch.level, 12)
     verdicts = {
-        name: judge_model(Evidence(name, findings, since, alpha, bool(batch.bin_rows))) for name in batch.origins
+        name: judge_model(Evidence(name, findings, since, alpha, bool(batch.bin_rows), batch.margins))
+        for name in batch.origins
     }
     checks = []
     for limit in batch.limits:

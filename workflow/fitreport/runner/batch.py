@@ -8,7 +8,7 @@ from fitreport.config import settings
 from fitreport.config.schema.models import BEFORE
 from fitreport.outcomes import uses_as_of
 from fitreport.runner.analysis import Analysis
-from fitreport.settings import Batch
+from fitreport.settings import Batch, Margins
 from fitreport.stored import history
 from fitreport.stored.manifest import InputFile
 from fitreport.stored.summary import RunSummary
@@ -36,6 +36,7 @@ def batch_of(analysis: Analysis, inputs: dict[str, InputFile], last: Batch | Non
         first_run=clock.today().isoformat(),
         level=config.bootstrap.level,
         origins={name: analysis.frozen[name].name if name in analysis.frozen else name for name in config.models},
+        margins=Margins(**config.margins.model_dump()),
         limits=settings.limits(config),
         unchecked=tuple(name + BEFORE for name, model in config.models.items() if model.recalibrate),
         bin_rows=config.bin_rows,

@@ -21,7 +21,7 @@ from fitreport.config.schema.models import (
     Target,
     Threshold,
 )
-from fitreport.config.schema.oversight import Audit, Check
+from fitreport.config.schema.oversight import Audit, Check, Margins
 from fitreport.config.schema.report import ProfileName, Report, SectionKey
 from fitreport.config.schema.values import Label, Labels, Name, Section, printable
 
@@ -77,6 +77,8 @@ class Config(Section):
     as_of: date | None = None
     """The batch's date. By default the latest `data.time`, or else the day of its first run. If given, it ends
     follow-up between dates: open cases are censored on it, and nothing later counts."""
+    margins: Margins = Field(default_factory=Margins)
+    """The size of the fault that matters, for each question's verdict."""
     checks: Annotated[list[Check], Field(max_length=200)] = Field(default=[])
     """Limits that the models must keep. A check that fails makes the run exit with status 3."""
     when_inconclusive: Literal["warn", "fail"] = "warn"

@@ -62,6 +62,21 @@ class Check(Section):
         return self
 
 
+class Margins(Section):
+    auc: Annotated[float, Field(ge=0.5, lt=1)] = 0.55
+    """An AUC under this is a fault."""
+    auc_loss: Annotated[float, Field(gt=0, le=0.5)] = 0.05
+    """So is this loss of AUC since the baseline."""
+    auc_gap: Annotated[float, Field(gt=0, le=0.5)] = 0.1
+    """So is a group whose AUC is lower by this."""
+    calibration: Annotated[float, Field(gt=0, le=1)] = 0.2
+    """So is a mean gap between the calibration curve and the diagonal of this times the rarer class's share."""
+    ratio: Annotated[float, Field(gt=0, lt=1)] = 0.8
+    """So is a ratio between groups that is under this, or over its inverse."""
+    psi: Annotated[float, Field(gt=0)] = 0.25
+    """So is this PSI."""
+
+
 class Audit(Section):
     owner: Text | None = None
     """Who answers for the model."""

@@ -9,6 +9,7 @@ from fitreport.estimates import Estimate, is_small
 from fitreport.evaluation.bases import Estimates
 from fitreport.evaluation.findings import Evaluation, ModelFindings, indexed
 from fitreport.evaluation.since_baseline import SinceBaseline
+from fitreport.settings import Margins
 
 Result = Literal["pass", "fail", "inconclusive", "not_examined"]
 
@@ -26,6 +27,8 @@ class Verdict:
     """The question's own finer grade, by which the report picks its words."""
     is_minor: bool = False
     """Whether it is inconclusive because the fault that shows is slight, and not for want of data."""
+    more_events: float | None = None
+    """Where it is inconclusive for want of data, roughly how many more events would settle it."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Evidence:
     since: SinceBaseline | None
     alpha: float
     hides_small_groups: bool
+    margins: Margins
 
     @cached_property
     def model(self) -> ModelFindings:

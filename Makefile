@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: report test docs lock clean
+.PHONY: report test verdicts docs lock clean
 
 report: .venv/.installed
 	$(BIN)/fitreport run config/config.yaml --out results
@@ -13,6 +13,9 @@ test: .venv/.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n 2
+
+verdicts: .venv/.installed
+	$(BIN)/python benchmarks/verdict_rates.py
 
 docs: .venv/.installed
 	$(BIN)/python docs/generate.py

@@ -12,9 +12,10 @@ from fitreport.stats.measures.overall import (
     SCORING,
 )
 from fitreport.stats.measures.record import Measure
+from fitreport.stats.measures.savings import SAVINGS
 
 OVERALL = (*SAMPLE, *RANKING, *SCORING, *CALIBRATION, *DEPLOYED_CALIBRATION, *LIKELIHOOD, LACK_OF_FIT, PSI)
-MEASURES = {measure.name: measure for measure in (*OVERALL, THRESHOLD, *AT_THRESHOLD)}
+MEASURES = {measure.name: measure for measure in (*OVERALL, THRESHOLD, *AT_THRESHOLD, *SAVINGS)}
 
 __all__ = [
     "AT_THRESHOLD",
@@ -26,6 +27,7 @@ __all__ = [
     "OVERALL",
     "RANKING",
     "SAMPLE",
+    "SAVINGS",
     "SCORING",
     "THRESHOLD",
     "Measure",

@@ -105,9 +105,15 @@ class Limit:
     basis: Basis | None = None
     column: str = ""
     gap: Literal["difference", "ratio", ""] = ""
+    better_than: str = ""
+    """The model that it is paired with."""
+    lead: float = 0.0
+    """The least by which it must be the better of the two."""
 
     @property
     def text(self) -> str:
+        if self.better_than:
+            return f"better_than {self.better_than} by_at_least {self.lead:.12g}"
         parts = {"at_least": self.at_least, "at_most": self.at_most, "worse_than_baseline_by_at_most": self.loss}
         rule = " and ".join(f"{key} {value:.12g}" for key, value in parts.items() if value is not None)
         return f"{self.gap} {rule}".strip() + (f" for {self.column}" if self.column else "")

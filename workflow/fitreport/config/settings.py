@@ -96,6 +96,8 @@ def limits(config: Config) -> tuple[Limit, ...]:
             basis=Basis(check.basis) if check.basis else None,
             column=check.column or "",
             gap=check.gap or "",
+            better_than=check.better_than or "",
+            lead=check.by_at_least or 0.0,
         )
         for check in config.checks
     )

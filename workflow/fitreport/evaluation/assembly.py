@@ -11,7 +11,7 @@ from fitreport.evaluation.bases import BASES, leading_basis
 from fitreport.evaluation.calibration import Calibration
 from fitreport.evaluation.cautions import cautions, holdout_gap
 from fitreport.evaluation.classification import Classification
-from fitreport.evaluation.comparison import Comparison
+from fitreport.evaluation.comparison import Comparison, adjusted
 from fitreport.evaluation.costs import CostAnalysis
 from fitreport.evaluation.discrimination import Discrimination
 from fitreport.evaluation.effects.records import Effects
@@ -67,6 +67,7 @@ def assemble(
     follow_up: FollowUp | None = None,
 ) -> Evaluation:
     models, comparisons = list(map(rescaled, models)), [rescaled_pair(pair, models) for pair in comparisons]
+    comparisons = adjusted(comparisons, models[0].discrimination.level)
     estimates, alerts = [], on_topic("data", data.alerts)
     for model in models:
         parts = (model.discrimination, model.calibration, model.summary, model.classification, model.validation)

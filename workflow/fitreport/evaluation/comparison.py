@@ -1,5 +1,6 @@
 """Which model is better? Paired differences, and the test that decides."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from math import isnan, nan
 
@@ -14,6 +15,7 @@ from fitreport.evaluation.uncertainty import NO_RESAMPLES, NO_SPREAD
 from fitreport.stats import intervals, paired, score_test
 from fitreport.stats.cases import Cases
 from fitreport.stats.chance import SHARED_ROWS, chi_square_p
+from fitreport.stats.grades import holm
 from fitreport.stats.links import LINKS
 from fitreport.stats.measures import MEASURES
 from fitreport.stats.sample_size import FEW_EVENTS_PER_PARAMETER
@@ -37,6 +39,8 @@ class Difference:
     lower: float = nan
     upper: float = nan
     p_value: float = nan
+    adjusted_p: float = nan
+    """By Holm's method, over the pairs of models."""
     method: str = ""
     note: str = ""
 
@@ -77,7 +81,7 @@ class Comparison:
     """The row for `auc` on `basis` or, for nested fits with no holdout, that for `deviance`, unless the smaller fit
     ranks clearly better. The p-value is NaN where no test can be made."""
     winner: str
-    """Empty where the test does not tell them apart, or favours a fit whose lead may be overfitting."""
+    """Empty where the adjusted test does not tell them apart, or favours a fit whose lead may be overfitting."""
     may_be_overfitted: bool
     """The test tells them apart, but there is no winner, because the lead may be overfitting."""
     differences: tuple[Difference, ...]
@@ -131,6 +135,36 @@ def compare(model: PairedModel, against: PairedModel, level: float, seed: int) -
     return Comparison(
         model.name, against.name, larger, overall, at_threshold, deciding, winner, doubted, tuple(rows), swaps
     )
+
+
+def adjusted(pairs: list[Comparison], level: float) -> list[Comparison]:
+    """Allows for the number of pairs. The deciding tests are one family, and so are the other rows of each figure."""
+    by_figure = defaultdict(list)
+    for row in (row for pair in pairs for row in pair.differences):
+        by_figure[row.basis, row.point, row.measure].append(row)
+    p_values: dict[tuple[str, ...], float] = {}
+    for family in (*by_figure.values(), [pair.deciding for pair in pairs]):
+        tested = [row for row in family if not isnan(row.p_value)]
+        found = holm(np.array([_unfloored_p(row, level) for row in tested]))
+        p_values |= {_place(row): max(float(p), row.p_value) for row, p in zip(tested, found, strict=True)}
+
+    def filled(row: Difference) -> Difference:
+        return replace(row, adjusted_p=p_values.get(_place(row), nan))
+
+    pairs = [replace(p, deciding=filled(p.deciding), differences=tuple(map(filled, p.differences))) for p in pairs]
+    return [p if p.deciding.adjusted_p < 1 - level else replace(p, winner="", may_be_overfitted=False) for p in pairs]
+
+
+def _place(row: Difference) -> tuple[str, ...]:
+    return row.model, row.against, row.basis, row.point, row.measure
+
+
+def _unfloored_p(row: Difference, level: float) -> float:
+    """Few resamples put a floor under a p-value, which many pairs would raise beyond any lead. Below it, go by z."""
+    margin = row.difference - row.lower if row.difference > 0 else row.upper - row.difference
+    if row.note != SMALLEST_P or not margin > 0:
+        return row.p_value
+    return min(row.p_value, chi_square_p((intervals.critical_value(level) * row.difference / margin) ** 2, 1))
 
 
 def _swaps(first: Part, second: Part, level: float) -> tuple[Swap, ...]:

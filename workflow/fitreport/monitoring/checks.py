@@ -29,6 +29,8 @@ class CheckResult(Estimate):
     gap: str = ""
     against_baseline: bool = False
     """If so, the estimate, its interval and the limits are of the change: this run less the baseline."""
+    better_than: str = ""
+    """If it names a model, they are of the paired difference: this model less that one."""
     at_least: float = nan
     at_most: float = nan
     verdict: Verdict
@@ -46,10 +48,13 @@ def judge(limit: Limit, row: Estimate, events: float | None, change: Change | No
         low, high = (-limit.loss, None) if MEASURES[row.measure].better == "higher" else (None, limit.loss)
         estimate, lower, upper = (nan, nan, nan) if change is None else (change.change, change.lower, change.upper)
         note = note if isnan(row.lower) else "the baseline has no such figure with an interval"
+    if limit.better_than:
+        low, high = (limit.lead, None) if MEASURES[row.measure].better == "higher" else (None, 0.0 - limit.lead)
     least, most = -inf if low is None else low, inf if high is None else high
     verdict: Verdict = "inconclusive"
     if least <= lower and upper <= most:
-        verdict = "pass"
+        # An interval that ends on a tie shows neither model to be the better.
+        verdict = "inconclusive" if limit.better_than and (lower == least or upper == most) else "pass"
     elif upper < least or lower > most or (abs(estimate) == inf and not least <= estimate <= most):
         verdict = "fail"
     result = CheckResult(
@@ -62,6 +67,7 @@ def judge(limit: Limit, row: Estimate, events: float | None, change: Change | No
         column=limit.column,
         gap=limit.gap,
         against_baseline=limit.loss is not None,
+        better_than=limit.better_than,
         at_least=nan if low is None else low,
         at_most=nan if high is None else high,
         estimate=estimate,

@@ -1,15 +1,17 @@
-"""The figures that a check is about, where they are not those of measures.csv: a PSI, a gap, or an expectation."""
+"""What a check is about, where it is not in measures.csv: a PSI, a gap, a paired difference, or an expectation."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from fitreport.bases import Basis
 from fitreport.estimates import Estimate
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.expected import NEEDS_NO_OUTCOME
 from fitreport.evaluation.findings import Evaluation
 from fitreport.evaluation.since_baseline import Shift
 from fitreport.formula.names import plain
 from fitreport.settings import Limit
+from fitreport.stats.measures import MEASURES, OVERALL
 
 GroupKey = Callable[[str], object]
 FACTS = (*NEEDS_NO_OUTCOME, "threshold")
@@ -53,11 +55,33 @@ def gaps_of(limit: Limit, model: str, findings: Evaluation, key: GroupKey) -> It
         yield replace(row, basis=Basis.EXPECTED) if is_awaited else replace(row, note="no group here has such a gap")
 
 
+def difference_of(limit: Limit, findings: Evaluation) -> Estimate:
+    """The check's model less the one that it must beat, as comparisons.csv has it."""
+    pair = next(each for each in findings.comparisons if {each.model, each.against} == {limit.model, limit.better_than})
+    point = "" if MEASURES[limit.measure] in OVERALL else CHOSEN
+    basis = limit.basis or (pair.basis_at_threshold if point else pair.basis)
+    row = Estimate(model=limit.model or "", basis=basis, point=point, measure=limit.measure)
+    rows = {each.basis: each for each in pair.differences if (each.point, each.measure) == (point, limit.measure)}
+    if (found := rows.get(basis)) is None:
+        return replace(row, note=f"the two models are compared on the basis {' or '.join(rows)}, not {basis}")
+    sign = 1 if pair.model == limit.model else -1
+    row = replace(row, estimate=sign * found.difference + 0.0, note=found.note)
+    is_tuned = any(
+        each.classification.points[0].is_tuned
+        for each in findings.models
+        if point and each.summary.name in (pair.model, pair.against)
+    )
+    if not limit.basis and (basis.is_learnt_from or (basis.is_as_given and is_tuned)):
+        return replace(row, note="nothing corrects for what was learnt from these rows; use resamples or a holdout")
+    lower, upper = sorted((sign * found.lower + 0.0, sign * found.upper + 0.0))
+    return replace(row, lower=lower, upper=upper)
+
+
 def expectation_of(limit: Limit, model: str, findings: Evaluation, key: GroupKey) -> Estimate:
     rows = [row for each in findings.expected for row in each.estimates if row.model == model]
     rows = [row for row in rows if key(row.group) == key(limit.group)]
     blank = Estimate(model=model, basis=Basis.EXPECTED, group=limit.group, measure=limit.measure)
-    if limit.loss is not None:
+    if limit.loss is not None or limit.better_than:
         return blank
     if limit.measure in NEEDS_NO_OUTCOME:
         blank = replace(blank, note="its threshold needs outcomes" if rows else "no scored row is in this group")

@@ -133,8 +133,11 @@ class Config(Section):
 
         columns = [column.casefold() for column in (*self.groupings, self.data.time) if column]
         needs = MEASURES[check.measure].needs
-        if check.model is not None and check.model not in self.models:
-            return f"there is no model '{check.model}'. The models are {', '.join(self.models)}"
+        for name in (check.model, check.better_than):
+            if name is not None and name not in self.models:
+                return f"there is no model '{name}'. The models are {', '.join(self.models)}"
+        if check.better_than and check.measure != "auc" and not self.bootstrap.replicates:
+            return f"the paired interval of {check.measure} needs resamples; raise `bootstrap.replicates` from 0"
         if (check.worse_than_baseline_by_at_most is not None or check.measure == "psi") and self.baseline is None:
             return "it needs `baseline`, an earlier results folder"
         if check.gap:

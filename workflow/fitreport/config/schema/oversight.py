@@ -20,6 +20,10 @@ class Check(Section):
     """The highest acceptable value. It may go with `at_least`."""
     worse_than_baseline_by_at_most: Annotated[float, Field(ge=0)] | None = None
     """The largest acceptable loss against the baseline, in the measure's own units."""
+    better_than: Name | None = None
+    """Another model, which `model` must beat on the same rows. The check is on their paired difference."""
+    by_at_least: float | None = None
+    """With `better_than`, the least lead, in the measure's own units. By default 0; below 0, it allows a loss."""
     model: Name | None = None
     """The model to check. By default, each one."""
     group: Name | None = None
@@ -43,6 +47,8 @@ class Check(Section):
         limits, (low, high) = [limit for limit in (self.at_least, self.at_most) if limit is not None], measure.range
         if self.column and self.measure != "psi":
             raise ValueError("`column` goes with `measure: psi`; for a subgroup, write `group`")
+        if self.better_than is not None or self.by_at_least is not None:
+            return self._is_paired_rule()
         if (self.gap or self.measure == "psi") and (not limits or self.basis):
             raise ValueError("a gap or the PSI takes `at_least`, `at_most` or both, and no `basis`")
         if self.gap and self.measure not in DISPARITY_MEASURES:
@@ -50,7 +56,9 @@ class Check(Section):
         if self.gap:
             low, high = (0, inf) if self.gap == "ratio" else (low - high, high - low)
         if bool(limits) == (self.worse_than_baseline_by_at_most is not None):
-            raise ValueError("give `at_least`, `at_most` or both, or else `worse_than_baseline_by_at_most`")
+            raise ValueError(
+                "give `at_least`, `at_most` or both, or else `worse_than_baseline_by_at_most` or `better_than`"
+            )
         if limits != sorted(limits):
             raise ValueError("`at_least` is above `at_most`; swap them")
         if any(not low <= limit <= high for limit in limits):
@@ -59,6 +67,27 @@ class Check(Section):
             )
         if not limits and measure.better not in ("higher", "lower"):
             raise ValueError(f"neither direction of {self.measure} is always the worse; use `at_least` and `at_most`")
+        return self
+
+    def _is_paired_rule(self) -> Self:
+        from fitreport.stats.measures import MEASURES
+
+        measure = MEASURES[self.measure]
+        if self.better_than is None:
+            raise ValueError("`by_at_least` needs `better_than`, the model to beat")
+        if self.model in (None, self.better_than):
+            raise ValueError(f"give `model`, the other model, which must be better than '{self.better_than}'")
+        for key in ("at_least", "at_most", "worse_than_baseline_by_at_most"):
+            if getattr(self, key) is not None:
+                raise ValueError(f"`better_than` takes its amount from `by_at_least`; give `{key}` a check of its own")
+        if self.group or self.gap:
+            raise ValueError("models are compared on all rows; remove `group` and `gap`, or `better_than`")
+        if measure.better not in ("higher", "lower"):
+            raise ValueError(f"neither direction of {self.measure} is always the better; use `at_least` and `at_most`")
+        if not measure.judges:
+            raise ValueError(f"{self.measure} has no paired difference; use one that has, such as auc or brier")
+        if abs(self.by_at_least or 0) >= (width := measure.range[1] - measure.range[0]):
+            raise ValueError(f"two models differ in {self.measure} by {width:g} at most; keep `by_at_least` under that")
         return self
 
 

@@ -14,6 +14,7 @@ SWEEP = ("model", "basis", "threshold", "measure", "estimate", "lower", "upper",
 COEFFICIENTS = ("model", "term", "estimate", "std_error", "lower", "upper", "p_value", "note")
 COMPARISONS = (
     "model", "against", "basis", "point", "measure", "difference", "lower", "upper", "p_value", "method", "note",
+    "adjusted_p",
 )  # fmt: skip
 CHECKS = (
     "model", "basis", "group", "point", "measure", "rule", "estimate", "lower", "upper", "verdict", "more_events",

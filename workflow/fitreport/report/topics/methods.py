@@ -231,7 +231,7 @@ def _comparison(view: View) -> str:
     return words.joined(
         "Differences between models were paired on the same rows.",
         f"Two models were said to differ when one test, fixed beforehand, was significant at the "
-        f"{view.significance} level ({'; '.join(tests)}), with no allowance for the number of pairs."
+        f"{view.significance} level ({'; '.join(tests)}), after Holm's adjustment for the number of pairs."
         if tests
         else "",
         "The larger of two nested fits also had to have the better AUC and log loss on the leading basis."

@@ -48,6 +48,8 @@ def verdict_cell(verdict: Verdict) -> Cell:
 
 def name(view: View, check: CheckResult) -> Cell:
     what = "change since the baseline" if check.against_baseline else check.gap and f"{check.gap} from the reference"
+    if check.better_than:
+        return Cell(tables.label(view, check.measure), f"{check.model} − {check.better_than}")
     details = (what or check.column, scope(view, check.model, check.group))
     return Cell(tables.label(view, check.measure), "; ".join(filter(None, details)))
 
@@ -74,7 +76,7 @@ def figures(view: View, check: CheckResult) -> tuple[str, str]:
         return "not known", ""
     if check.gap == "ratio":
         estimate, interval = fixed(check.estimate, 2), span(lambda end: fixed(end, 2), *ends)
-    elif check.against_baseline or check.gap:
+    elif check.against_baseline or check.gap or check.better_than:
         estimate, interval = numbers.change(check.measure, check.estimate, *ends)
     else:
         row = Estimate(measure=check.measure, estimate=check.estimate, lower=check.lower, upper=check.upper)

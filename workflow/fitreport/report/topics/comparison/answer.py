@@ -43,7 +43,7 @@ def sentence(view: View, pair: Comparison) -> str:
         return f"{both} rank the cases alike."
     if not pair.is_tested:
         return bracketed(f"Whether {both} differ could not be tested", test.note) + "."
-    p = p_statement(test.p_value)
+    p = f"{'adjusted ' if view.findings.comparisons[1:] else ''}{p_statement(test.adjusted_p)}"
     if test.measure == "deviance":
         larger, smaller = quoted(pair.larger), quoted(other(pair, pair.larger))
         if best:
@@ -114,5 +114,5 @@ def overview(view: View) -> str:
         f"No model has a higher AUC than {quoted(front)}{aside}.",
         *(f"{finding} {few(names)}." for finding, names in rivals.items()),
         reservation(view.lead),
-        "The tests make no allowance for the number of pairs.",
+        "The tests allow for the number of pairs, by Holm's method.",
     )

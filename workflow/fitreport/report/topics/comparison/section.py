@@ -84,10 +84,11 @@ def _table(view: View, pairs: list[Comparison]) -> Table:
         table.add(
             Cell(f"{pair.model} − {pair.against}", wording.both_bases(own)),
             *cells,
-            Cell(p_value(test.p_value), tested, floor) if pair.is_tested else Cell("no test"),
+            Cell(p_value(test.adjusted_p), tested, floor) if pair.is_tested else Cell("no test"),
         )
     return table.build(
         f"The first model's figure less the second's, with {view.level} intervals, each at its own threshold. "
-        "For the Brier score and for costs, lower is better. The last column is the test that decides. "
+        "For the Brier score and for costs, lower is better. The last column is the test that decides"
+        f"{'; it alone is adjusted for the number of pairs' if view.findings.comparisons[1:] else ''}. "
         f"{wording.sample(view)}. {wording.bases_explained(bases, briefly=True)}"
     )

@@ -86,7 +86,8 @@ def _trend(view: View, subject: Subject, its_checks: list[CheckResult]) -> Trend
     figures = tuple(next((f for f in rows if (f.group, f.measure) == (group, measure)), None) for rows in runs)
     # The history keeps the leading basis alone, to which a limit on another basis does not apply.
     basis = figures[-1].basis if figures[-1] else None
-    limits = [limit for check in its_checks if basis in (None, check.basis) for limit in _limits(view, check)]
+    on_figure = (check for check in its_checks if basis in (None, check.basis) and not check.better_than)
+    limits = [limit for check in on_figure for limit in _limits(view, check)]
     return Trend(model, group, measure, figures, tuple(dict.fromkeys(limits)), detail)
 
 

@@ -6,7 +6,9 @@ from typing import Literal
 from fitreport.bases import Basis
 from fitreport.stats.choices import Prices, Rule
 
-DISPARITY_MEASURES = ("flag_rate", "sensitivity", "fpr", "precision", "auc", "observed_expected")
+DISPARITY_MEASURES = (
+    "flag_rate", "approval_rate", "sensitivity", "specificity", "fpr", "precision", "auc", "observed_expected",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -125,6 +125,36 @@ class FoundClusters:
 
 
 @dataclass(frozen=True)
+class Coverage:
+    """How well the rows that are judged stand for the file. Those inside `data.outcome_window` do not count."""
+
+    unscored: float = 0.0
+    """The share that lack a score, or another value that is needed, among all the rows or those with an outcome."""
+    shifts_event_rate: bool = False
+    """Whether leaving those out does so, beyond chance and by enough to matter."""
+    no_outcome: float = 0.0
+    """The share of the other rows that lack their outcome."""
+    is_selective: bool = False
+    """Whether those differ from the rows that have one, beyond chance and by enough to matter."""
+    bias: float = 0.0
+    """The excess of events among the rows with an outcome that their difference implies, over the rarer share."""
+    bias_error: float = 0.0
+
+
+@dataclass(frozen=True)
+class Leak:
+    """A predictor that may give the outcome away, with the AUC of its values or gaps alone."""
+
+    column: str
+    models: tuple[str, ...]
+    kind: Literal["values", "gaps", "perhaps"]
+    """`perhaps`: its AUC is under the limit, but the interval reaches that."""
+    auc: float
+    lower: float
+    upper: float
+
+
+@dataclass(frozen=True)
 class DataSummary:
     file_name: str
     reading: dict[str, str]
@@ -141,8 +171,9 @@ class DataSummary:
     events: float
     columns: tuple[ColumnSummary, ...]
     alerts: tuple[Alert, ...] = ()
-    loss: Literal["large", "grave", ""] = ""
-    """Whether so many rows were dropped for missing values, or the event rate moved so far, that it matters."""
+    coverage: Coverage = Coverage()
+    leaks: tuple[Leak, ...] = ()
+    """The surest first."""
     holdout: HoldoutSummary | None = None
     """`cases` and `events` above include these."""
     clusters: int = 0

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from math import sqrt
-from typing import Literal
 
 import numpy as np
 
@@ -26,7 +25,6 @@ class Exclusions:
     dropped: dict[str, int]
     """A row counts under the first reason that applies: no weight, the outcome, the columns with the most gaps."""
     alerts: tuple[Alert, ...]
-    loss: Literal["large", "grave", ""] = ""
 
 
 def exclusions_of(
@@ -90,15 +88,16 @@ def exclusions_of(
     if may_wait and total - known > LARGE_LOSS * total:
         text += " Outcomes that come in early may not be typical: `data.outcome_window` leaves out the unripe rows."
     grave = shift > GRAVE_SHIFT or lost > GRAVE_LOSS * total
-    return Exclusions(keep, dropped, (Alert("grave" if grave else "caution", text),), "grave" if grave else "large")
+    return Exclusions(keep, dropped, (Alert("grave" if grave else "caution", text),))
 
 
-def shift_in_rate(known: int, known_events: int, used: int, events: int) -> float:
+def shift_in_rate(known: float, known_events: float, used: float, events: float) -> float:
     """How far the rarer class's share moved, relative to itself; 0 if dropping rows at random could do as much."""
     before = known_events / known
     change = abs(events / used - before)
-    by_chance = sqrt(before * (1 - before) / used * (known - used) / (known - 1))
-    return change / min(before, 1 - before) if change > SHIFT_Z * by_chance else 0.0
+    by_chance = sqrt(before * (1 - before) / used * (known - used) / max(known - 1, 1))
+    # Events are lost whole, so half of one is allowed for.
+    return change / min(before, 1 - before) if change - 0.5 / used > SHIFT_Z * by_chance else 0.0
 
 
 def _blame(counts: dict[str, int], most: int = 5) -> str:

@@ -11,12 +11,14 @@ from fitreport.config.schema.data import Weights
 from fitreport.data.awaited import with_outcome_column
 from fitreport.data.blocks import blocks_of
 from fitreport.data.clusters import find_clusters, identifiers_in
-from fitreport.data.cohort import DataSummary, FoundClusters, HoldoutSummary, Rows, Unused
+from fitreport.data.cohort import Coverage, DataSummary, FoundClusters, HoldoutSummary, Rows, Unused
 from fitreport.data.confidence import refuse_confidence
+from fitreport.data.coverage import coverage_of
 from fitreport.data.default_imputation import imputing_by_default
 from fitreport.data.exclusions import Exclusions, exclusions_of
 from fitreport.data.groupings import grades_of, groupings_of
 from fitreport.data.holdout import Split, check_parts, split_of, without_shared_clusters
+from fitreport.data.leaks import leaks_in
 from fitreport.data.missing_values import missing_values_in
 from fitreport.data.plan import Plan, left_sides, plan_of
 from fitreport.data.readers import open_table
@@ -72,6 +74,8 @@ class _Selection:
     exclusions: Exclusions
     pending: Bools
     """The rows that lack nothing but their outcome."""
+    complete: Bools
+    """The rows that lack nothing, unless it be their outcome."""
     imputing: tuple[str, ...]
 
     @property
@@ -85,7 +89,7 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
     with blaming(request.data.path):
         file, selection = _selected(file)
         file, clusters = _with_found_clusters(file, selection.wanted)
-    split, dropped = _split(file, selection)
+    split, dropped, coverage = _split(file, selection)
     with blaming(request.data.path):
         rows, found = _rows(file, split, selection.imputing)
         unused, unused_rows = unused_of(file.sheet, split.sheet, rows, selection.pending, file.plan, file.request)
@@ -94,6 +98,8 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
         for columns in (split.sheet.columns, split.sheet.further)
     )
     summary = _summary(file, selection, split, dropped, clusters, found, frame)
+    leaks = leaks_in(split.sheet.columns, file.plan.possible_leaks, rows.cases)
+    summary = replace(summary, coverage=coverage, leaks=leaks)
     return Ingested(frame, rows, summary, file.plan.sources, unused, unused_rows, further)
 
 
@@ -134,8 +140,9 @@ def _selected(file: _File) -> tuple[_File, _Selection]:
     imputing = _imputing(sheet, file.plan, file.request)
     plan = replace(file.plan, takes_missing=file.plan.takes_missing | {*imputing})
     missing, advice = _missing(sheet, plan, data)
-    pending = ~np.any([sheet.outcome.known, *missing.values()], axis=0)
-    return replace(file, plan=plan), _Selection(_exclusions(sheet, plan, data, missing, advice), pending, imputing)
+    complete = ~np.any([np.zeros(len(sheet.row), bool), *missing.values()], axis=0)
+    exclusions = _exclusions(sheet, plan, data, missing, advice)
+    return replace(file, plan=plan), _Selection(exclusions, complete & ~sheet.outcome.known, complete, imputing)
 
 
 def _with_found_clusters(file: _File, among: Bools) -> tuple[_File, FoundClusters | None]:
@@ -148,18 +155,23 @@ def _with_found_clusters(file: _File, among: Bools) -> tuple[_File, FoundCluster
     return replace(file, sheet=sheet, plan=replace(plan, roles=replace(plan.roles, cluster=name))), clusters.found
 
 
-def _split(file: _File, selection: _Selection) -> tuple[Split, dict[str, int]]:
-    """The rows in use with their parts, and how many rows were dropped for each reason."""
+def _split(file: _File, selection: _Selection) -> tuple[Split, dict[str, int], Coverage]:
+    """The rows in use with their parts, how many rows were dropped for each reason, and what is lost with them."""
     plan, data, exclusions = file.plan, file.request.data, selection.exclusions
     sheet = file.sheet.take(exclusions.keep)
     with blaming(data.path):
         if not selection.wanted.any():
             raise InputError("no row has an outcome, and each has a gap too, so none can be scored. Check the file.")
         if not exclusions.keep.any():
-            return Split(sheet, np.zeros(0, bool)), exclusions.dropped
+            coverage = coverage_of(file.sheet, selection.complete, plan, data.weighting)
+            return Split(sheet, np.zeros(0, bool)), exclusions.dropped, coverage
         split, shared = without_shared_clusters(_checked_split(sheet, file.request, plan), plan, data)
-    split, unseen = without_unseen(split, plan, data)
-    return _written_out(split, plan, data), exclusions.dropped | shared | unseen
+    seen, unseen = without_unseen(split, plan, data)
+    scored = selection.complete
+    if unseen:
+        scored = scored & ~np.isin(file.sheet.key, np.setdiff1d(split.sheet.key, seen.sheet.key))
+    coverage = coverage_of(file.sheet, scored, plan, data.weighting)
+    return _written_out(seen, plan, data), exclusions.dropped | shared | unseen, coverage
 
 
 def _rows(file: _File, split: Split, imputing: tuple[str, ...]) -> tuple[Rows, Weighed]:
@@ -217,7 +229,6 @@ def _summary(
         clusters=cases.clusters,
         cluster_column=clusters.column if clusters else plan.roles.cluster or "",
         found_clusters=clusters,
-        loss=selection.exclusions.loss,
         event_rows=int(cases.outcome.sum()),
         effective_cases=counted.effective_rows if data.weighting == "sampling" and len(cases) else None,
         latest_time=_latest(whole, selection.wanted),

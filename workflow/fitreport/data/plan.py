@@ -76,6 +76,16 @@ class Plan:
     """The frozen models and published equations, which learn no levels here."""
     fits_nothing: bool = False
     as_of: date | None = None
+    known_before: frozenset[str] = frozenset()
+
+    @property
+    def possible_leaks(self) -> dict[str, tuple[str, ...]]:
+        """The predictors that `data.known_before` does not name, each with the models that use it."""
+        users: dict[str, tuple[str, ...]] = {}
+        for model, source in self.sources.items():
+            for column in () if isinstance(source, str) else source.columns:
+                users[column] = (*users.get(column, ()), model)
+        return {column: models for column, models in users.items() if column not in self.known_before}
 
     def needing(self, column: str) -> list[str]:
         """The models for whose sake a gap in this column drops its row."""
@@ -157,6 +167,7 @@ def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
     return Plan(
         outcome, sources, columns, frozenset(numbers), categories, roles, subgroups, frozen, grades, _chosen(request),
         further, left_side, frozenset(takes_missing), frozenset(given), request.fits_nothing, request.as_of,
+        frozenset(find_column(name, named) for name in request.data.known_before or ()),
     )  # fmt: skip
 
 
@@ -180,6 +191,7 @@ def _faults(request: Request, names: Sequence[str]) -> Iterator[str]:
     not_in_dot = [name for _, name in wanted if isinstance(name, str)]
     wanted += [("subgroups", name) for name in request.subgroups]
     wanted += [("lack_of_fit.columns", name) for name in request.further]
+    wanted += [("data.known_before", name) for name in request.data.known_before or ()]
     wanted += [("grades.column", request.grades)]
     wanted += [(f"models.{model}.score", source.score) for model, source in request.models.items()]
     for model, source in request.models.items():

@@ -54,10 +54,14 @@ class Sheet:
     """The columns that hold lengths of time, read as days."""
 
     @property
+    def key(self) -> Ints:
+        """A number for each row of either file."""
+        return 2 * self.row + self.from_second_file
+
+    @property
     def is_first(self) -> Bools:
         """A row of the file may stand here more than once. This marks its first place, so that it counts once."""
-        key = 2 * self.row + self.from_second_file
-        return np.diff(key, prepend=0) != 0
+        return np.diff(self.key, prepend=0) != 0
 
     def take(self, rows: Bools | Ints) -> Self:
         if rows.dtype == bool and rows.all():

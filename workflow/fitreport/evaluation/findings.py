@@ -22,6 +22,7 @@ from fitreport.evaluation.grades import GradeTests
 from fitreport.evaluation.groups import Group, GroupTest
 from fitreport.evaluation.lack_of_fit.records import LackOfFit
 from fitreport.evaluation.pooled import Pooled
+from fitreport.evaluation.since_baseline import Shift
 from fitreport.evaluation.sweep import Sweep
 from fitreport.evaluation.validation import Validation
 from fitreport.models.out_of_fold import FoldSummary
@@ -76,6 +77,8 @@ class Evaluation:
     follow_up: FollowUp | None = None
     expected: tuple[Expectation, ...] = ()
     """One for each model, where some outcomes are not in. Where none is, `models` is empty."""
+    holdout_shifts: tuple[Shift, ...] = ()
+    """With no baseline: of the held-out rows from the training rows. They have no bins, and so name no level."""
 
     @property
     def leading_gaps(self) -> list[Gap]:

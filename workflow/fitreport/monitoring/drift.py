@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from math import nan
+from math import nan, sqrt
 from typing import Literal
 
 import numpy as np
+from scipy.special import ndtri
 
 from fitreport.bases import Basis
 from fitreport.estimates import FEWEST_SHOWN, Alert, is_small
@@ -67,6 +68,10 @@ def shift(
     psi = float(stability.psi(before[used], now[used], *sizes))
     draws = stability.psi_by_chance(before[used], now[used], *sizes, PERIOD_DRAWS if group else stability.DRAWS)
     lower, upper = stability.psi_interval(before[used], now[used], sizes, draws, level)
+    # Where a cluster counts as one case, chance is credited with more of the PSI than it may have made.
+    least_by_chance = (used.sum() - 1) * (1 / max(kept.sum(), sizes[0]) + 1 / max(counts.sum(), sizes[1]))
+    reach = ndtri((1 + level) / 2) * sqrt(1 / sizes[0] + 1 / sizes[1])
+    upper = max(upper, float(sqrt(max(psi - least_by_chance, 0)) + reach) ** 2)
     return Shift(
         kind=kind,
         name=name,
@@ -76,7 +81,7 @@ def shift(
         upper=upper,
         by_chance=float(draws.mean()),
         chance_limit=float(np.quantile(draws, level)),
-        p_value=stability.tail_chance(psi, draws) if group else float(np.mean(draws >= psi - 1e-12)),
+        p_value=stability.tail_chance(max(psi - 1e-12, 0), draws),
         is_coarse=is_coarse,
         cases=float(counts.sum()),
         median_before=_median(stored),

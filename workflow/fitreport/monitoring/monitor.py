@@ -9,7 +9,9 @@ from fitreport.estimates import Alert, Estimate
 from fitreport.evaluation.findings import Evaluation, ModelFindings, on_topic
 from fitreport.evaluation.flag_rates import counts_every_row
 from fitreport.evaluation.questions import Verdicts, judge_model, lead_model
+from fitreport.evaluation.questions.data import DataVerdict
 from fitreport.evaluation.questions.protocol import Evidence, Verdict
+from fitreport.evaluation.questions.unfair_sample import NEED_NO_OUTCOME
 from fitreport.evaluation.since_baseline import Change, Shift, SinceBaseline
 from fitreport.formula.names import plain
 from fitreport.monitoring import subjects
@@ -98,6 +100,8 @@ def monitor(
 ) -> Findings:
     """The verdicts come after the changes since the baseline, which they rest on, and before the checks."""
     models = _models(findings)
+    if baseline is None:
+        findings, shifts = replace(findings, holdout_shifts=_holdout_shifts(findings, shifts)), []
     matched = match_models(batch.origins, baseline.models) if baseline else {}
 
     def group_key(group: str) -> tuple[str, str]:
@@ -140,7 +144,7 @@ def monitor(
         if limit.column and not limit.model:
             users = {name for each in shifts if plain(each.name) == plain(limit.column) for name in each.models}
             names = [name for name in names if name in users] or names
-        checks += [check for name in names for check in checked(limit, name)]
+        checks += [_gated(check, verdicts[name].data) for name in names for check in checked(limit, name)]
     alerts = on_topic("checks", check_alerts(checks, findings)) + alerts
     as_of = batch.as_of or findings.data.latest_time or batch.first_run
     return Findings(
@@ -149,6 +153,21 @@ def monitor(
         lead_model=lead_model(findings, list(batch.origins)),
         monitoring=Monitoring(as_of, tuple(checks), since, (), tuple(alerts)),
     )
+
+
+def _holdout_shifts(findings: Evaluation, shifts: list[Shift]) -> tuple[Shift, ...]:
+    """A model that learns its rows by heart scores them unlike any others, so only its inputs can be compared."""
+    by_heart = {model.summary.name for model in findings.models if model.summary.overfits}
+    by_heart |= {model.summary.name for model in findings.models if model.summary.parent in by_heart}
+    kept = (each for each in shifts if each.kind == "predictor" or each.name not in by_heart)
+    return tuple(replace(each, bins=(), before=(), now=(), new_levels=(), rare_new_levels=0) for each in kept)
+
+
+def _gated(check: CheckResult, data: DataVerdict) -> CheckResult:
+    """Unless the data pass, no check that needs outcomes does."""
+    if check.verdict != "pass" or not data.cause or check.measure in NEED_NO_OUTCOME:
+        return check
+    return replace(check, verdict="inconclusive", note=f"it is within its limit, but {data.cause}")
 
 
 def _models(findings: Evaluation) -> dict[str, _Model]:

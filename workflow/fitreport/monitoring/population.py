@@ -32,7 +32,10 @@ class Population:
     def survey(
         self, origins: dict[str, str], predictors: Mapping[str, Sequence[str]], read: Callable[[str, str], Column]
     ) -> tuple[Distributions, list[Shift]]:
-        """`predictors` has the models that use each. `read(kind, name)` gives one column at a time, to spare memory."""
+        """`predictors` has the models that use each. `read(kind, name)` gives one column at a time, to spare memory.
+
+        With no baseline, the shifts are those of the held-out rows from the training rows.
+        """
         before, key = self.baseline or Distributions(scores={}, predictors={}), str if self.match_case else plain
         matched, shifts = match_models(origins, before.scores), []
         is_sampled = (self.unused.everyone or self.rows).cases.weighting == "sampling"
@@ -41,7 +44,12 @@ class Population:
             values, levels = read(kind, name)
             column = replace(self._weights, values=values, levels=levels, is_sampled=is_sampled)
             parts = {"": column}
-            for group, (members, weights) in self._periods.items() if stored else ():
+            if self.baseline is None and self.rows.held_out.any():
+                training, parts[""] = (
+                    replace(each, values=values, levels=levels, is_sampled=is_sampled) for each in self._holdout
+                )
+                stored = describe(training)
+            for group, (members, weights) in self._periods.items() if stored and self.baseline else ():
                 parts[group] = replace(weights, values=values[members], levels=levels)
             for group, part in parts.items():
                 if stored and (found := shift(kind, name, stored, part, self.level, key, group)):
@@ -76,6 +84,16 @@ class Population:
             unused = unused * scale * everyone.held_out[len(in_sample) :]
         dropped = np.concatenate([0 * rows.cases.weight, unused])
         return Values(np.empty(0), weight, _effective(rows.cases.take(in_sample)), dropped=dropped)
+
+    @cached_property
+    def _holdout(self) -> list[Values]:
+        """The weights of the training rows, and of those held out. A random draw gives no part to the unused rows."""
+        rows = self.rows if self.is_split_at_random else self.unused.everyone or self.rows
+        rest = len(self.rows.cases) + len(self.unused.weight) - len(rows.cases)
+        return [
+            Values(np.empty(0), np.pad(rows.cases.base_weight * part, (0, rest)), _effective(rows.cases.take(part)))
+            for part in (~rows.held_out, rows.held_out)
+        ]
 
     @cached_property
     def _periods(self) -> dict[str, tuple[Ints, Values]]:

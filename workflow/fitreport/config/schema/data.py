@@ -176,6 +176,8 @@ class Data(Section):
     """How `time` is written, if ambiguous: `%d/%m/%Y`, say. For a count: `excel`, `sas`, `stata`, `spss` or `unix`."""
     outcome_window: Duration | None = None
     """A row younger than this at `as_of`, by `time`, has no outcome yet, whatever its cell says: `12 months`, say."""
+    known_before: Labels | None = None
+    """Predictors that are known before the outcome is, and so cannot give it away, however well they predict it."""
     holdout: Holdout | None = None
     """Rows to judge the models on, from which nothing is learnt."""
     unseen_levels: Literal["refuse", "drop"] = "refuse"

@@ -1,21 +1,20 @@
-"""Has it drifted? The population is one, so every model is judged by the shifts of all the scores and predictors."""
+"""Have its scores or inputs drifted: from the baseline's or, with none, from the training rows to those held out?"""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from math import sqrt
 from typing import ClassVar, Self
 
 from fitreport.config.schema import SectionKey
 from fitreport.estimates import Estimate, is_small
 from fitreport.evaluation.questions.protocol import Evidence, Result, Verdict
-from fitreport.evaluation.since_baseline import KINDS, SEVERE_PSI
-from fitreport.words import quoted
+from fitreport.evaluation.since_baseline import Shift
+from fitreport.numbers import count
+from fitreport.words import capital, quoted
 
-MODERATE_PSI = 0.1
-ANSWERS: dict[str, tuple[Result, str]] = {
-    "severe": ("fail", f"The PSI of {{}} is {SEVERE_PSI} or more, beyond chance."),
-    "moderate": ("inconclusive", f"The PSI of {{}} is over {MODERATE_PSI}, but the shift is not shown to be severe."),
-    "ruled_out": ("pass", f"Every PSI is shown to be under {SEVERE_PSI}. The figure is that of {{}}."),
-    "unsure": ("inconclusive", f"A PSI of {SEVERE_PSI} is not ruled out. The figure is that of {{}}."),
-}
+FOR_PERIODS = 0.2
+"""The part of the rate of false alarms that goes to single periods, where there are any."""
+LEAST_GROWTH, MOST_GROWTH = 1.5, 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,28 +26,59 @@ class DriftVerdict(Verdict):
 
     @classmethod
     def judge(cls, evidence: Evidence) -> Self:
-        if (since := evidence.since) is None:
-            return cls(verdict="not_examined", reason="There is no baseline. `baseline` names earlier results.")
-        if not since.shifts:
-            return cls(verdict="not_examined", reason="Nothing could be compared.")
-        periods = (each for each in since.by_period if each.is_severe and evidence.may_decide(each.cases))
-        worst = max(
-            (*since.shifts, *periods),
-            key=lambda each: (each.is_severe, each.lower > MODERATE_PSI, each.kind == "score", each.psi),
+        since, margin = evidence.since, evidence.margins.psi
+        if since is None and evidence.run.data.holdout is None:
+            reason = "There is nothing to compare with. Name earlier results in `baseline`, or set `data.holdout`."
+            return cls(verdict="not_examined", reason=reason)
+        shifts, periods = (
+            [each for each in part if evidence.name in each.models]
+            for part in ((since.shifts, since.by_period) if since else (evidence.run.holdout_shifts, ()))
         )
-        if worst.is_severe:
-            standing = "severe"
-        elif worst.lower > MODERATE_PSI:
-            standing = "moderate"
+        if not shifts:
+            reason = "The baseline has none of its scores or inputs. Run the baseline again with this model."
+            return cls(verdict="not_examined", reason=reason)
+        periods = [each for each in periods if evidence.may_decide(each.cases)]
+        verdict, worst = decide(shifts, periods, margin, evidence.alpha)
+        what = f"the input {quoted(worst.name)}" if worst.kind == "predictor" else "the scores"
+        against, more = "since the baseline" if since else "from the training rows to those held out", None
+        if verdict == "pass":
+            reason = f"No score or input has drifted by a PSI of {margin:g} {against}."
+        elif verdict == "fail":
+            reason = f"{capital(what)} drifted {against}{', in one period' if worst.group else ''}."
         else:
-            standing = "ruled_out" if all(each.upper < SEVERE_PSI for each in since.shifts) else "unsure"
-        verdict, reason = ANSWERS[standing]
+            growth, data = _growth(worst, margin), evidence.run.data
+            more = float(f"{round(data.events * (growth - 1)):.2g}") or None
+            reason = f"A PSI of {margin:g} in {what} is not ruled out. Samples about {growth:.2g} times as large"
+            reason += f", with {count(more)} more events here, would settle it." if more else " would settle it."
         figure = Estimate(group=worst.group, measure="psi", estimate=worst.psi, lower=worst.lower, upper=worst.upper)
         return cls(
             verdict=verdict,
-            reason=reason.format(f"{KINDS[worst.kind]} {quoted(worst.name)}{' in one period' if worst.group else ''}"),
-            figure=None if worst.group and is_small(worst.cases) else figure,
-            standing=standing,
-            is_minor=standing == "moderate",
+            reason=reason,
+            figure=None if is_small(worst.cases) else figure,
+            standing={"pass": "ruled_out", "fail": "severe"}.get(verdict, "unsure"),
+            more_events=more,
             predictor=worst.name if worst.kind == "predictor" else "",
         )
+
+
+def decide(shifts: Sequence[Shift], periods: Sequence[Shift], margin: float, alpha: float) -> tuple[Result, Shift]:
+    """The verdict, and the shift that it rests on. Bonferroni's rule shares `alpha` among the columns.
+
+    All the rows together may hide a period's drift. Periods are too small to rule it out, so only a large one counts.
+    """
+    unsettled = [each for each in shifts if not each.upper < margin]
+    level = alpha * (1 - FOR_PERIODS if periods else 1) / len(shifts)
+    drifted = [each for each in unsettled if each.p_value <= level] or [
+        each for each in periods if each.psi >= margin and each.p_value <= alpha * FOR_PERIODS / len(periods)
+    ]
+    if drifted:
+        return "fail", max(drifted, key=lambda each: each.psi)
+    return "inconclusive" if unsettled else "pass", max(shifts, key=lambda each: each.upper)
+
+
+def _growth(shift: Shift, margin: float) -> float:
+    """By what factor the samples must grow. The root of a PSI has an error that falls with the root of their size."""
+    root = sqrt(max(shift.psi - shift.by_chance, 0))
+    # What is needed is to rule out the margin, or to tell the shift from none, whichever is nearer.
+    factor = ((sqrt(shift.upper) - root) / max(sqrt(margin) - root, root)) ** 2
+    return min(max(factor, LEAST_GROWTH), MOST_GROWTH - 1)

@@ -7,8 +7,11 @@ from fitreport import words
 from fitreport.data.cohort import ColumnSummary
 from fitreport.numbers import count, counted, fixed, trimmed
 from fitreport.report import privacy, wording
-from fitreport.report.blocks import Block, Column, Paragraph, Table, section
-from fitreport.report.tables import TableBuilder
+from fitreport.report.blocks import Block, Column, Detail, Paragraph, Table, section
+from fitreport.report.formatter import span
+from fitreport.report.reasons import reasons
+from fitreport.report.tables import TableBuilder, interval_column
+from fitreport.report.topics.baseline import answer
 from fitreport.report.view import View
 
 LEVELS_SHOWN, MOST_COLUMNS = 4, 60
@@ -30,6 +33,7 @@ def build(view: View) -> Iterator[Block | None]:
         "All models are judged on the same rows." if not view.single else "",
         "If dropped rows differ from the rest, the figures may not hold for cases like them." if dropped else "",
     )
+    yield Paragraph(reasons(view, "data"), "Can these rows be trusted?")
     yield Paragraph(sampling_design(view))
     if dropped:
         yield _row_table(view)
@@ -37,7 +41,23 @@ def build(view: View) -> Iterator[Block | None]:
         yield _column_table(view)
     if data.columns and data.holdout:
         yield _by_part(view, {"training": "training", "held-out": "held out"}, "The two samples side by side.")
+    if view.findings.holdout_shifts:
+        yield Paragraph(reasons(view, "drift"), "Are the held-out rows like the training rows?")
+        yield Detail(_holdout_shifts(view))
     yield _beside_baseline(view)
+
+
+def _holdout_shifts(view: View) -> Table:
+    found = sorted(view.findings.holdout_shifts, key=lambda shift: (shift.kind != "score", -shift.psi))
+    table = TableBuilder(view, "Distribution", "PSI", interval_column(view), "Chance: limit")
+    for shift in found[:MOST_COLUMNS]:
+        interval = span(lambda end: fixed(end, 3), shift.lower, shift.upper)
+        table.add(answer.label(view, shift), fixed(shift.psi, 3), interval, fixed(shift.chance_limit, 3))
+    return table.build(
+        "The population stability index (PSI) of the held-out rows against the training rows, and the limit that "
+        f"chance alone keeps it under {view.level} of the time.",
+        f"The {MOST_COLUMNS} largest are shown." if found[MOST_COLUMNS:] else "",
+    )
 
 
 def _definition(view: View) -> str:

@@ -8,6 +8,7 @@ from fitreport.numbers import MAX_DECIMALS, count, counted, fixed
 from fitreport.report import tables
 from fitreport.report.blocks import Block, Cell, Column, Figure, Panel, Paragraph, Table
 from fitreport.report.formatter import span
+from fitreport.report.reasons import reasons
 from fitreport.report.topics.baseline import answer
 from fitreport.report.view import View
 
@@ -20,6 +21,7 @@ def blocks(view: View) -> Iterator[Block]:
     if not found:
         return
     yield Paragraph.of(
+        reasons(view, "drift"),
         _finding(view, found),
         "The population stability index (PSI) is 0 for two identical distributions and grows as they part; "
         "sampling alone makes it positive, the more so in a small batch. A shift does not by itself mean worse "

@@ -119,6 +119,9 @@ def monitor(
             return [judge(limit, row, None) for row in subjects.gaps_of(limit, name, findings, group_key)]
         if name not in models:
             return [judge(limit, subjects.expectation_of(limit, name, findings, group_key), None)]
+        if limit.better_than:
+            row = subjects.difference_of(limit, findings)
+            return [judge(limit, row, models[name].events_behind(row))]
         row = models[name].find(_key(limit, findings, group_key), limit.basis)
         events = None if counts_every_row(row) else models[name].events_behind(row)
         return [judge(limit, row, events, next(iter(changed([row])), None))]

@@ -51,6 +51,12 @@ class Evidence:
     def figures(self) -> Estimates:
         return indexed([self.model], self.run.estimates)[0]
 
+    @property
+    def events(self) -> float:
+        """How many events its figures rest on. Sampling weights do not add to them."""
+        data, events = self.run.data, self.figures.observed("events").estimate
+        return events * data.event_rows / data.events if data.effective_cases else events
+
     def may_decide(self, cases: float) -> bool:
         """Whether a group of this size may decide a verdict. One that the report hides may not."""
         return not (self.hides_small_groups and is_small(cases))

@@ -6,42 +6,13 @@ from fitreport import words
 from fitreport.estimates import Estimate
 from fitreport.evaluation import remarks
 from fitreport.evaluation.bases import CHOSEN
-from fitreport.evaluation.savings import cheapest
+from fitreport.evaluation.savings import cheapest, no_model_is_cheaper
 from fitreport.numbers import counted, fixed
 from fitreport.report import wording
 from fitreport.report.topics import recalibration
-from fitreport.report.topics.calibration import answer as calibration_answer
 from fitreport.report.topics.classification import answer as classification_answer
 from fitreport.report.topics.comparison import answer as comparison_answer
-from fitreport.report.topics.grades import answer as grades_answer
-from fitreport.report.topics.lack_of_fit import answer as fit_answer
-from fitreport.report.topics.subgroups import answer as subgroups_answer
-from fitreport.report.topics.summary.scorecard import Row
 from fitreport.report.view import ModelView, View
-
-
-def advice(view: View, rows: list[Row], in_doubt: bool) -> str:
-    """The first words of the report. They claim no more than that the scorecard shows no fault, where it shows none."""
-    model = view.lead
-    it = wording.subject(model)
-    standing = model.verdicts.ranking.standing
-    if model.verdicts.ranking.verdict == "fail":
-        return f"Do not use {it}{' as it stands' if standing == 'worse' else ''}."
-    if faults := sum(row.mark == "fail" for row in rows):
-        return f"{words.capital(it)} has {'a fault' if faults == 1 else 'faults'} to settle before use."
-    if in_doubt:
-        return "Read the warning below first."
-    if (
-        model.verdicts.ranking.verdict != "pass"
-        or model.verdicts.value.cost.estimate_is_higher
-        or model.chosen.flags != "some"
-    ):
-        return f"{words.capital(it)} is not shown to be of use."
-    if unsure := sum(row.mark == "unsure" for row in rows):
-        return f"No fault was found in {it}, but the data leave {counted(unsure, 'question')} open."
-    examined = sum(row.mark != "none" for row in rows)
-    few = f", but that is only {examined} of {len(rows)} questions" if 2 * examined < len(rows) else ""
-    return f"Nothing examined here speaks against using {it}{few}."
 
 
 def gist(view: View, in_doubt: bool = False) -> str:
@@ -70,32 +41,16 @@ def gist(view: View, in_doubt: bool = False) -> str:
         f"Its AUC is {view.numbers.estimate(model.leading('auc'))}"
         f"{': the margin over guessing is slight' if model.verdicts.ranking.is_slight else ''}.",
         "" if in_doubt else _calls(view, model),
-        _saving(view, model) if model.verdicts.value.cost.estimate_is_higher or not in_doubt else "",
-        _miscalibration(view, model),
-        fit_answer.gist(model),
-        _by_group(view, model),
+        _saving(view, model) if _costs_more(view, model) or not in_doubt else "",
     )
 
 
-def _by_group(view: View, model: ModelView) -> str:
-    columns = subgroups_answer.differing_columns(view, model)
-    return f"Its performance differs by {columns}." if columns else ""
-
-
-def _miscalibration(view: View, model: ModelView) -> str:
-    outcome = model.verdicts.calibration.standing
-    if outcome == "off":
-        return f"The probabilities are {calibration_answer.faults(model)}."
-    if model.verdicts.calibration.rests_on_grades and (tests := model.findings.grades):
-        return f"The {grades_answer.probability(view)} is too low in {counted(tests.too_low, 'grade')}."
-    return {
-        "uneven": "The probabilities are off in parts of their range.",
-        "overcertain": "A probability of exactly 0 or 1 proved wrong.",
-    }.get(outcome, "")
+def _costs_more(view: View, model: ModelView) -> bool:
+    return view.findings.costs is not None and no_model_is_cheaper(model, view.findings.costs)
 
 
 def _none_saves(view: View) -> str:
-    if cheapest(view.models).verdicts.value.cost.estimate_is_higher:
+    if _costs_more(view, cheapest(view.models)):
         return "But at the stated costs and thresholds, none appears cheaper than using no model."
     return ""
 
@@ -125,17 +80,17 @@ def _roughly(view: View, row: Estimate) -> str:
 
 
 def _saving(view: View, model: ModelView) -> str:
-    verdict, costs = model.verdicts.value.cost, view.findings.costs
+    verdict, costs = model.verdicts.value.verdict, view.findings.costs
     if costs is None:
         return ""
     own = view.numbers.estimate(model.leading("expected_cost", CHOSEN))
     plain = f"the {view.numbers.money(costs.without_model.expected_cost)} of using no model"
-    if verdict.standing == "lower":
+    if verdict == "pass":
         return f"That costs {own} per {view.terms.case}, less than {plain}."
-    if verdict.standing == "higher" or (verdict.standing and verdict.estimate_is_higher):
-        how = "costs" if verdict.standing == "higher" else "may cost"
+    if _costs_more(view, model):
+        how = "costs" if verdict == "fail" else "may cost"
         return f"But at {own} per {view.terms.case}, the threshold in use {how} more than {plain}."
-    return verdict.standing and f"That costs {own} per {view.terms.case}, not clearly less than {plain}."
+    return f"That costs {own} per {view.terms.case}, not clearly less than {plain}."
 
 
 def _best_of_several(view: View) -> str:
@@ -149,7 +104,6 @@ def _best_of_several(view: View) -> str:
         return words.joined(
             f"{wording.subject(front)} {ways} better than {rest}.",
             comparison_answer.reservation(front),
-            _by_group(view, front),
         )
     if len(pairs) == 1:
         return "" if pairs[0].winner or pairs[0].is_tie else "The data do not show which is better."

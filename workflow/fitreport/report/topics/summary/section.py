@@ -23,7 +23,8 @@ from fitreport.report.topics.discrimination import answer as discrimination_answ
 from fitreport.report.topics.expected import answer as expected_answer
 from fitreport.report.topics.expected import section as expected_section
 from fitreport.report.topics.summary import figures, scorecard
-from fitreport.report.topics.summary.gist import advice, gist
+from fitreport.report.topics.summary.gist import gist
+from fitreport.report.topics.summary.headline import headline, is_in_doubt
 from fitreport.report.topics.summary.steps import steps
 from fitreport.report.view import ModelView, View
 
@@ -46,14 +47,11 @@ def build(view: View) -> Iterator[Block | None]:
 
 
 def _page_one(view: View) -> Iterator[Block]:
-    rows = scorecard.rows(view)
-    notices = steps(view, rows)
-    in_doubt = any(notice.severity == "grave" for notice in notices)
+    rows, notices, said = scorecard.rows(view), steps(view), headline(view)
     if view.applies("discrimination"):
-        said = advice(view, rows, in_doubt)
-        amounts = words.joined(discrimination_answer.verdict(view), gist(view, in_doubt))
+        amounts = words.joined(discrimination_answer.verdict(view), gist(view, is_in_doubt(view)))
     else:
-        said, amounts = "", expected_answer.verdict(view)
+        amounts = expected_answer.verdict(view)
     has_failed = any(check.verdict == "fail" for check in view.checks)
     is_alarming = has_failed or said.startswith("Do not") or sum(row.mark == "fail" for row in rows) > 1
     yield Paragraph(amounts, words.joined(checks_answer.overall(view), said), "alarm" if is_alarming else "verdict")
@@ -68,10 +66,8 @@ def _page_one(view: View) -> Iterator[Block]:
 
 
 def _with_no_step(rows: list[scorecard.Row]) -> str:
-    if any(row.mark == "unsure" for row in rows):
-        return "More rows, or new ones, would settle what is marked “?”."
-    if any(row.mark == "slight" for row in rows):
-        return "What is marked “!” is a lesser fault. Read its section, and decide whether it matters here."
+    if any(row.mark == "inconclusive" for row in rows):
+        return "Settle what is marked “?” before you rely on it: each row says why it is open."
     return "Nothing that was examined calls for action."
 
 

@@ -7,25 +7,32 @@ from fitreport.evaluation import remarks
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.lack_of_fit.alerts import faults, misfit_alerts
 from fitreport.evaluation.lack_of_fit.records import LackOfFit
+from fitreport.evaluation.savings import no_model_is_cheaper
 from fitreport.report import wording
 from fitreport.report.blocks import Notice
 from fitreport.report.formatter import bracketed
-from fitreport.report.topics.calibration import answer as calibration_answer
 from fitreport.report.topics.checks import answer as checks_answer
-from fitreport.report.topics.fairness import answer as fairness_answer
-from fitreport.report.topics.grades import answer as grades_answer
-from fitreport.report.topics.summary.scorecard import Row
+from fitreport.report.topics.summary.scorecard import split_reason
 from fitreport.report.topics.threshold import answer as threshold_answer
 from fitreport.report.view import ModelView, View
 
 LABELS = {"grave": "Warning", "caution": "Caution", "note": "Note"}
 MOST_CHECKS, LONGEST_FORMULA = 2, 200
+# The step for a question that fails, where none is worked out from the findings.
+REMEDIES = {
+    "data": ("Data", "Mend the data, and run again: every other answer rests on them."),
+    "fit": ("Mend the fit", "Refit with the terms that its section shows to be missing, and judge that on other rows."),
+    "value": ("Value", "Change the threshold, or mend the model, before you act on its flags."),
+    "new_rows": ("New rows", "Recalibrate it on rows like those it will meet. If it ranks worse there, refit it."),
+    "groups": ("Gaps", "Find out why the groups fare differently, and decide whether that is justified."),
+    "drift": ("Drift", "Find out what changed in the rows, and whether the model still suits them."),
+}
 
 
-def steps(view: View, rows: list[Row]) -> list[Notice]:
+def steps(view: View) -> list[Notice]:
     """Every fault on the scorecard gets a step."""
-    remedies = _remedies(view, view.lead) if view.applies("threshold") else ()
-    found = [*_failed(view), *remedies, *_for_other_faults(view, rows), *_warnings(view)]
+    remedies = dict(_remedies(view, view.lead)) if view.applies("threshold") else {}
+    found = [*_failed(view), *_by_question(view, remedies), *_warnings(view)]
     return sorted(found, key=lambda notice: list(LABELS).index(notice.severity))
 
 
@@ -56,15 +63,29 @@ def _is_useless(model: ModelView) -> bool:
 
 def _to_mend(model: ModelView) -> LackOfFit | None:
     search = model.findings.lack_of_fit
-    has_remedy = search and search.has_wrong_shape and search.overall.remedy and not search.rests_on_rows
-    return search if has_remedy and not _is_useless(model) else None
+    has_remedy = search and search.overall.remedy and not search.rests_on_rows
+    return search if has_remedy and model.verdicts.fit.verdict == "fail" and not _is_useless(model) else None
 
 
-def _remedies(view: View, model: ModelView) -> Iterator[Notice]:
+def _by_question(view: View, remedies: dict[str, Notice]) -> Iterator[Notice]:
+    """A model that does not rank is past mending, so its other faults get no step."""
+    for question, verdict in view.verdicts.by_question.items():
+        if question in remedies:
+            yield remedies[question]
+        elif question in REMEDIES and (question == "data" or view.verdicts.ranking.verdict != "fail"):
+            (label, remedy), keyed = REMEDIES[question], split_reason(verdict)[1]
+            if verdict.verdict == "fail":
+                yield Notice("grave" if question == "data" else "caution", label, words.joined(remedy, keyed))
+            elif verdict.verdict == "inconclusive" and keyed:
+                yield Notice("caution", label, keyed)
+
+
+def _remedies(view: View, model: ModelView) -> Iterator[tuple[str, Notice]]:
+    """The steps that are worked out from the findings, each with the question that it answers."""
     if _is_useless(model):
-        yield Notice("caution", "Threshold", threshold_answer.threshold(view, model))
-        if model.verdicts.ranking.standing == "unproven":
-            yield Notice("caution", "Start again", "Look for stronger predictors, or gather more rows.")
+        yield "value", Notice("caution", "Threshold", threshold_answer.threshold(view, model))
+        if model.verdicts.ranking.standing != "worse":
+            yield "ranking", Notice("caution", "Start again", "Look for stronger predictors.")
         return
     if search := _to_mend(model):
         formula = (
@@ -73,35 +94,15 @@ def _remedies(view: View, model: ModelView) -> Iterator[Notice]:
         link = f", with the {search.link} link" if search.link else ""
         whose = words.capital(wording.subject(model))
         text = f"{whose} does not fit: it has {faults(search, 2)}. Fit {formula}{link}, and judge it on other rows."
-        yield Notice("caution", "Mend the fit", text)
-    if model.verdicts.calibration.standing == "off":
+        yield "fit", Notice("caution", "Mend the fit", text)
+    if model.verdicts.calibration.verdict == "fail":
         how = "Fit fewer terms, or set `penalty`" if model.summary.learns_ranking else "Set `recalibrate: slope`"
         how = "Recalibrate its frozen file on new rows" if model.summary.overfits or model.basis.is_held_out else how
-        yield Notice("caution", "Recalibrate", f"The probabilities are {calibration_answer.faults(model)}. {how}.")
+        yield "calibration", Notice("caution", "Recalibrate", f"{how}.")
     if text := _threshold(view, model):
-        yield Notice("caution" if model.verdicts.value.cost.estimate_is_higher else "note", "Threshold", text)
-
-
-def _for_other_faults(view: View, rows: list[Row]) -> Iterator[Notice]:
-    """The steps for faults that have no warning, and no remedy to be worked out."""
-    verdicts = view.verdicts
-    failed = {row.section for row in rows if row.mark == "fail"}
-    if "fairness" in failed and (gap := fairness_answer.clearest(view, view.findings.lead_model)):
-        text = f"Find out why {words.quoted(gap.group)} fares differently, and decide whether that is justified."
-        yield Notice("caution", "Gaps", text)
-    if "grades" in failed:
-        remedy = f"Raise the {grades_answer.probability(view)} there, or set `recalibrate`."
-        yield Notice("caution", "Grades", f"{grades_answer.too_low(view, view.lead)} {remedy}")
-    if verdicts.calibration.standing == "overcertain":
-        yield Notice("caution", "Probabilities", "One of exactly 0 or 1 proved wrong. Keep them off those bounds.")
-    if "decisions" in failed:
-        text = "At this threshold, flagging all or none has more. Mend the model before you act on it."
-        yield Notice("caution", "Net benefit", text)
-    if verdicts.new_rows.standing == "fallen":
-        yield Notice("caution", "Refit", "It ranks worse than at the baseline, which recalibration cannot mend.")
-    elif verdicts.new_rows.holding == "loses" and not view.lead.findings.seen_in_training:
-        text = "Much of its lead over chance is lost on new rows. Use a simpler model, or gather more rows."
-        yield Notice("caution", "Overfitting", text)
+        costs = view.findings.costs
+        is_urgent = model.verdicts.value.verdict == "fail" or (costs and no_model_is_cheaper(model, costs))
+        yield "value", Notice("caution" if is_urgent else "note", "Threshold", text)
 
 
 def _threshold(view: View, model: ModelView) -> str:

@@ -8,9 +8,8 @@ from fitreport.report import wording
 from fitreport.report.topics.checks import answer as checks_answer
 from fitreport.report.topics.discrimination import answer as discrimination_answer
 from fitreport.report.topics.expected import answer as expected_answer
-from fitreport.report.topics.fairness import answer as fairness_answer
 from fitreport.report.topics.lack_of_fit import answer as fit_answer
-from fitreport.report.topics.subgroups import answer as subgroups_answer
+from fitreport.report.topics.summary.headline import headline
 from fitreport.report.view import ModelView, View
 
 
@@ -27,16 +26,22 @@ def lines(findings: Findings, config: Config) -> list[str]:
         for alert in findings.alerts
         if alert.severity == "grave"
     ]
-    text += [
-        f"Warning: the performance of {wording.subject(model)} differs by {columns}."
-        for model in view.models
-        if (columns := subgroups_answer.differing_columns(view, model))
-    ]
     text += fit_answer.lines(view)
-    if fairness_answer.clearest(view):
-        text.append(f"MissingValues: {fairness_answer.answer(view)}")
+    text += _verdict_lines(view)
     text += checks_answer.lines(view)
     return [line.replace(NO_BREAK, " ") for line in text]
+
+
+def _verdict_lines(view: View) -> list[str]:
+    """The headline, the reason for each fault and for any doubt about the data, and the questions left open."""
+    verdicts = view.verdicts.by_question
+    unsure = [name for name, each in verdicts.items() if each.verdict == "inconclusive"]
+    text = [headline(view)]
+    text += [f"  {name} fails: {each.reason}" for name, each in verdicts.items() if each.verdict == "fail"]
+    if "data" in unsure:
+        text.append(f"  {unsure.pop(0)} is inconclusive: {view.verdicts.data.reason}")
+    text += [f"  inconclusive: {', '.join(unsure)}"] if unsure else []
+    return list(filter(None, text))
 
 
 def _model_lines(view: View, model: ModelView) -> list[str]:

@@ -1,0 +1,43 @@
+"""The first words of the report, which follow the gravest verdict."""
+
+from fitreport import words
+from fitreport.numbers import counted
+from fitreport.report import wording
+from fitreport.report.view import View
+
+
+def is_in_doubt(view: View) -> bool:
+    """Whether the figures may mislead, so that none which flatters the model is offered for passing on."""
+    has_warning = any(alert.severity == "grave" for alert in view.findings.alerts)
+    return has_warning or view.verdicts.data.verdict in ("fail", "inconclusive")
+
+
+def headline(view: View) -> str:
+    """It approves only where the data pass, as does every question that was examined and every check."""
+    verdicts, has_outcomes = view.verdicts, view.applies("discrimination")
+    answers = [each.verdict for each in verdicts.by_question.values()]
+    checks = {check.verdict for check in view.checks}
+    it = wording.subject(view.lead) if has_outcomes else "the model"
+    if verdicts.data.verdict == "fail":
+        return f"Do not rely on {it} yet: the data that judge it have a fault."
+    if verdicts.ranking.verdict == "fail":
+        return f"Do not use {it}{' as it stands' if verdicts.ranking.standing == 'worse' else ''}."
+    if faults := answers.count("fail") or int("fail" in checks):
+        return f"{words.capital(it)} has {'a fault' if faults == 1 else 'faults'} to settle before use."
+    if not has_outcomes:
+        return ""
+    if verdicts.data.verdict != "pass":
+        return f"Do not rely on {it} yet: the data that judge it are not shown to be sound."
+    if is_in_doubt(view):
+        return "Do not rely on these figures before you have read the warning."
+    if (
+        verdicts.ranking.verdict != "pass"
+        or verdicts.value.verdict == "inconclusive"
+        or view.lead.chosen.flags != "some"
+    ):
+        return f"{words.capital(it)} is not shown to be of use."
+    if unsure := answers.count("inconclusive") + ("inconclusive" in checks):
+        return f"{words.capital(it)} is not yet shown to be sound: the data leave {counted(unsure, 'question')} open."
+    if left := answers.count("not_examined"):
+        return f"{words.capital(it)} passes on the {len(answers) - left} questions examined, of {len(answers)}."
+    return f"{words.capital(it)} passes on all {len(answers)} questions."

@@ -1,24 +1,19 @@
-"""Does it rank events above non-events, beyond chance?"""
+"""Does it rank events above non-events, with an AUC over the margin?"""
 
 from dataclasses import dataclass
+from math import ceil, log
 from typing import ClassVar, Literal, Self
 
 import numpy as np
 
 from fitreport.config.schema import SectionKey
+from fitreport.estimates import Estimate
 from fitreport.evaluation.questions.protocol import Evidence, Result, Verdict
+from fitreport.evaluation.questions.settling import events_to_settle, rounded_up, would_settle
+from fitreport.numbers import exact
 
 Standing = Literal["better", "unconfirmed", "unproven", "worse", "perfect", "constant", "untested"]
 WEAK_AUC = 0.6
-ANSWERS: dict[Standing, tuple[Result, str]] = {
-    "better": ("pass", "It ranks events above non-events, beyond chance."),
-    "perfect": ("inconclusive", "It ranks perfectly, so check that it does not give the outcome away."),
-    "unconfirmed": ("inconclusive", "The fit is beyond chance, but the held-out rows do not confirm it."),
-    "unproven": ("fail", "There is no evidence that it ranks better than chance."),
-    "worse": ("fail", "It ranks non-events above events, beyond chance."),
-    "constant": ("fail", "It gives every row the same score."),
-    "untested": ("not_examined", "These rows give neither a test nor an interval."),
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +21,7 @@ class RankingVerdict(Verdict):
     needs: ClassVar[SectionKey] = "discrimination"
 
     standing: Standing = "untested"
+    """How it stands to chance, which is a lower bar than the verdict's."""
     interval_disagrees: bool = False
     """The leading AUC's interval points the other way from the test that decides."""
     is_slight: bool = False
@@ -37,21 +33,62 @@ class RankingVerdict(Verdict):
     def judge(cls, evidence: Evidence) -> Self:
         summary, auc = evidence.model.summary, evidence.figures.leading("auc")
         p_value = summary.against_chance.p_value if summary.against_chance else np.nan
-        standing, is_slight = _standing(evidence, p_value), auc.estimate < WEAK_AUC
-        verdict, reason = ANSWERS[standing]
-        if is_minor := standing == "better" and is_slight:
-            verdict, reason = "inconclusive", f"It ranks better than chance, but its AUC is under {WEAK_AUC}."
+        standing = _standing(evidence, p_value)
+        verdict, reason, more = _against_margin(evidence, auc, standing)
+        if verdict == "pass" and standing == "untested":
+            standing = "better"
         disagrees = (standing == "unproven" and auc.lower > 0.5) or (standing == "better" and auc.lower <= 0.5)
         return cls(
             verdict=verdict,
             reason=reason,
             figure=auc,
             standing=standing,
-            is_minor=is_minor,
+            more_events=more,
             interval_disagrees=disagrees,
-            is_slight=is_slight,
+            is_slight=auc.estimate < WEAK_AUC,
             rests_on_holdout=summary.learns_ranking and standing == "better" and not p_value < evidence.alpha,
         )
+
+
+def _against_margin(evidence: Evidence, auc: Estimate, standing: Standing) -> tuple[Result, str, float | None]:
+    margin, pairs = evidence.margins.auc, _independent_pairs(evidence)
+    needed, learns = exact(margin), evidence.model.summary.learns_ranking
+    lower, upper = auc.lower, auc.upper
+    if auc.estimate in (0, 1) and (auc.basis.is_held_out or not learns):
+        # The rows show no variation to make an interval of, so their number alone decides.
+        lower = upper = auc.estimate
+    if standing == "constant":
+        return "fail", "It gives every row the same score.", None
+    if upper < margin and pairs >= _fewest_pairs(1 - margin, evidence.alpha):
+        backwards = "It ranks non-events above events."
+        return "fail", backwards if standing == "worse" else f"The AUC is shown to be under {needed}.", None
+    if learns and auc.basis.is_learnt_from:
+        return "not_examined", "Fitting flatters the AUC. Resamples or a holdout would judge it.", None
+    more = events_to_settle(auc, evidence.events, margin)
+    if (fewest := _fewest_pairs(margin, evidence.alpha)) > pairs and not lower <= margin <= upper:
+        if evidence.run.data.clusters or 2 * evidence.events > evidence.figures.observed("n").estimate:
+            return "inconclusive", "Too few independent cases of one class show it. More would settle it.", None
+        more = rounded_up(fewest - pairs)
+    elif not lower <= upper:
+        return "not_examined", "The AUC has no interval. A holdout, or more rows, would give one.", None
+    elif lower > margin and standing in ("unproven", "unconfirmed"):
+        return "inconclusive", "A test of the fit does not rule out chance. New rows would settle it.", None
+    elif lower > margin:
+        return "pass", f"The AUC is shown to be over {needed}.", None
+    return "inconclusive", f"The AUC may be over or under {needed}. {would_settle(more)}", more
+
+
+def _independent_pairs(evidence: Evidence) -> float:
+    """The most pairs of an event and a non-event that the rows hold, no two of which share a case or a cluster."""
+    data, cases = evidence.run.data, evidence.figures.observed("n").estimate
+    if data.effective_cases:
+        cases *= data.rows_used / data.cases
+    return min(evidence.events, cases - evidence.events, data.clusters or cases)
+
+
+def _fewest_pairs(chance: float, alpha: float) -> int:
+    """Fewer pairs than this, each in order with this chance, are all in order too often for that to show anything."""
+    return ceil(log(alpha / 2) / log(chance))
 
 
 def _standing(evidence: Evidence, p_value: float) -> Standing:

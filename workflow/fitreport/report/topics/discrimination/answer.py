@@ -69,7 +69,7 @@ def ranking(view: View, model: ModelView) -> str:
     by_profile = {"credit": ("gini", _by_gini), "fraud": ("average_precision", _by_average_precision)}
     for measure, describe in filter(None, [by_profile.get(view.config.profile), ("auc", _by_auc)]):
         if not isnan((row := model.leading(measure)).estimate):
-            return joined(describe(view, model, row), _caveats(view, model))
+            return joined(describe(view, model, row), model.verdicts.ranking.reason, _caveats(view, model))
     return f"The AUC is undefined: {words.sentence(row.note)}"
 
 
@@ -107,9 +107,7 @@ def _caveats(view: View, model: ModelView) -> str:
         return f"{capital(model.summary.why_no_test)}."
     outcome = model.verdicts.ranking.standing
     if model.verdicts.ranking.rests_on_holdout:
-        return (
-            f"Page one's verdict rests on the held-out rows; the fit alone gave no evidence ({evidence(view, model)})."
-        )
+        return f"The held-out rows show it to beat chance; the fit alone gave no evidence ({evidence(view, model)})."
     return joined(
         "That is measured on the rows that were fitted, so expect less on new ones."
         if model.leading("auc").basis.is_learnt_from
@@ -118,7 +116,7 @@ def _caveats(view: View, model: ModelView) -> str:
         "for noise."
         if outcome == "unproven" and model.basis.is_learnt_from
         else "",
-        f"Page one's verdict rests on a test of the fit ({evidence(view, model)})"
+        f"Whether it beats chance at all rests on a test of the fit ({evidence(view, model)})"
         f"{' and on the held-out AUC' if outcome == 'unconfirmed' else ''}.",
     )
 

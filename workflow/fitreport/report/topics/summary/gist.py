@@ -7,7 +7,7 @@ from fitreport.estimates import Estimate
 from fitreport.evaluation import remarks
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.savings import cheapest, no_model_is_cheaper
-from fitreport.numbers import counted, fixed
+from fitreport.numbers import counted, exact, fixed
 from fitreport.report import wording
 from fitreport.report.topics import recalibration
 from fitreport.report.topics.classification import answer as classification_answer
@@ -19,7 +19,7 @@ def gist(view: View, in_doubt: bool = False) -> str:
     """Where a warning puts the figures in doubt, only what tells against a model is offered for passing on."""
     if not view.single:
         mended = [pair for pair in recalibration.pairs(view) if pair[1] is view.lead]
-        ranks = not in_doubt and view.lead.verdicts.ranking.standing == "better"
+        ranks = not in_doubt and view.verdicts.ranking.standing == "better" and view.verdicts.ranking.verdict != "fail"
         return words.joined(
             recalibration.finding(view, *mended[0]) if mended else "" if in_doubt else _best_of_several(view),
             _calls(view, view.lead) if ranks and view.lead.chosen.flags == "some" else "",
@@ -31,6 +31,9 @@ def gist(view: View, in_doubt: bool = False) -> str:
         return f"Its AUC is {view.numbers.with_interval(model.leading('auc'))}, which gives no ground to rely on it."
     if outcome not in ("better", "perfect"):
         return ""
+    if model.verdicts.ranking.verdict == "fail":
+        auc = view.numbers.with_interval(model.leading("auc"))
+        return f"But its AUC is {auc}, under the {exact(view.config.margins.auc)} that is needed."
     if remarks.separates_classes(model):
         return "Check that it does not give the outcome away."
     if extent := classification_answer.extent_of(view, model.chosen):

@@ -1,6 +1,7 @@
 """The first words of the report, which follow the gravest verdict."""
 
 from fitreport import words
+from fitreport.evaluation import remarks
 from fitreport.numbers import counted
 from fitreport.report import wording
 from fitreport.report.view import View
@@ -28,6 +29,8 @@ def headline(view: View) -> str:
         return ""
     if verdicts.data.verdict != "pass":
         return f"Do not rely on {it} yet: the data that judge it are not shown to be sound."
+    if remarks.separates_classes(view.lead):
+        return f"Do not rely on {it} yet: it may be too good to be true."
     if is_in_doubt(view):
         return "Do not rely on these figures before you have read the warning."
     if (

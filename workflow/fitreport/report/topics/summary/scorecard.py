@@ -81,7 +81,7 @@ def _row(view: View, name: str, verdict: Verdict) -> Row:
     if name == "ranking" and figure:
         figure = _ranking(view)
     reason = "" if verdict.verdict == "pass" and figure else split_reason(verdict)[0]
-    return Row(QUESTIONS[name], verdict.verdict, reason, figure, _section(view, name))
+    return Row(QUESTIONS.get(name, words.capital(name)), verdict.verdict, reason, figure, _section(view, name))
 
 
 def _section(view: View, question: str) -> str:

@@ -58,7 +58,8 @@ def _failed(view: View) -> Iterator[Notice]:
 
 
 def _is_useless(model: ModelView) -> bool:
-    return model.verdicts.ranking.verdict == "fail"
+    """Whether it fails to rank, or is not even shown to beat chance."""
+    return model.verdicts.ranking.verdict == "fail" or model.verdicts.ranking.standing in ("unproven", "worse")
 
 
 def _to_mend(model: ModelView) -> LackOfFit | None:
@@ -83,9 +84,12 @@ def _by_question(view: View, remedies: dict[str, Notice]) -> Iterator[Notice]:
 def _remedies(view: View, model: ModelView) -> Iterator[tuple[str, Notice]]:
     """The steps that are worked out from the findings, each with the question that it answers."""
     if _is_useless(model):
-        yield "value", Notice("caution", "Threshold", threshold_answer.threshold(view, model))
-        if model.verdicts.ranking.standing != "worse":
-            yield "ranking", Notice("caution", "Start again", "Look for stronger predictors.")
+        standing = model.verdicts.ranking.standing
+        if standing != "better":
+            yield "value", Notice("caution", "Threshold", threshold_answer.threshold(view, model))
+        if standing != "worse":
+            rows = "" if model.verdicts.ranking.verdict == "fail" else ", or gather more rows"
+            yield "ranking", Notice("caution", "Start again", f"Look for stronger predictors{rows}.")
         return
     if search := _to_mend(model):
         formula = (

@@ -12,6 +12,7 @@ from fitreport.evaluation.questions.groups import GroupsVerdict
 from fitreport.evaluation.questions.new_rows import NewRowsVerdict
 from fitreport.evaluation.questions.protocol import Evidence, Question, Verdict
 from fitreport.evaluation.questions.ranking import RankingVerdict
+from fitreport.evaluation.questions.unfair_sample import held_back
 from fitreport.evaluation.questions.value import ValueVerdict
 
 
@@ -34,7 +35,8 @@ class Verdicts:
 
 
 def judge_model(evidence: Evidence) -> Verdicts:
-    return Verdicts(**{name: _answer(question, evidence) for name, question in get_type_hints(Verdicts).items()})
+    found = {name: _answer(question, evidence) for name, question in get_type_hints(Verdicts).items()}
+    return Verdicts(**{name: held_back(name, each, found["data"], evidence) for name, each in found.items()})
 
 
 def _answer(question: type[Question], evidence: Evidence) -> Any:

@@ -1,6 +1,7 @@
 """Page one's marks and steps, on data with a planted fault and on data with none."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from scipy.special import expit
 
 from fitreport.estimates import Alert
 from fitreport.report.topics.summary import scorecard, section
+from fitreport.report.topics.summary.headline import headline
 from fitreport.report.topics.summary.steps import steps
 from fitreport.report.view import View
 
@@ -22,7 +24,7 @@ COSTS = {"false_positive": 1, "false_negative": 1}
 OVERFITTED = {"m": {"formula": "x + " + " + ".join(f"n{k}" for k in range(30))}}
 # By the question that must fail: the config, the rows, and words of the step that answers it.
 FAULTS = {
-    "Does it rank?": (settings({"m": {"score": "n0"}}), FRAME, "Threshold"),
+    "Does it rank?": (settings({"m": {"score": "n0"}}), FRAME, "stronger predictors"),
     "Are its probabilities right?": (settings(SCORE), FRAME.assign(p=FRAME.p / 2), "recalibrate"),
     "Does it fit?": (settings(FIT), FRAME.assign(y=expit(X + X**2 - 1) > DRAW), "Mend the fit"),
     "Is it worth using?": (
@@ -30,11 +32,11 @@ FAULTS = {
         FRAME,
         "the cost per case would be",
     ),
-    "Does it hold on new rows?": (settings(OVERFITTED, replicates=100), FRAME[:200], "Overfitting"),
+    "Does it hold on new rows?": (settings(OVERFITTED, replicates=100), FRAME[:200], "simpler model"),
     "Is it alike across groups?": (
         settings(SCORE, subgroups=["site"]),
         FRAME.assign(y=expit(1.5 * X + SITE - 0.5) > DRAW),
-        "differs by site",
+        "fare differently",
     ),
 }
 
@@ -45,9 +47,22 @@ def marks(view):
 
 def test_a_right_model_passes_what_was_examined_and_nothing_else(analyse):
     view = View(*analyse(settings(FIT, costs=COSTS), FRAME))
-    assert list(marks(view).values()) == ["pass"] * 5 + ["none"] * 2
-    assert not steps(view, scorecard.rows(view))
-    assert section.build(view).blocks[0].lead == "Nothing examined here speaks against using the model."
+    assert list(marks(view).values()) == ["pass"] * 6 + ["not_examined"] * 2
+    assert not steps(view)
+    assert section.build(view).blocks[0].lead == "The model passes on the 6 questions examined, of 8."
+
+
+def test_no_verdict_but_a_pass_leaves_the_headline_approving_or_its_reason_off_page_one(analyse):
+    findings, config = analyse(settings(SCORE, replicates=0), FRAME[:300])
+    found = findings.verdicts["m"]
+    passed = replace(found, **{name: replace(each, verdict="pass") for name, each in found.by_question.items()})
+    assert headline(View(replace(findings, verdicts={"m": passed}), config)) == "The score passes on all 8 questions."
+    for name, answer in [*product(passed.by_question, ("fail", "inconclusive")), ("data", "not_examined")]:
+        changed = replace(getattr(passed, name), verdict=answer, reason="It is so. Set `this`.")
+        view = View(replace(findings, verdicts={"m": replace(passed, **{name: changed})}), config)
+        assert "passes" not in headline(view)
+        assert [row.reason for row in scorecard.rows(view) if row.mark == answer] == ["It is so."]
+        assert bool(steps(view)) or answer == "not_examined"
 
 
 @pytest.mark.parametrize("question", FAULTS)
@@ -65,7 +80,7 @@ def test_a_grade_with_too_low_a_probability_gets_a_step_though_the_whole_is_cali
     grade = np.where(np.arange(3000) < 60, "B", "A")
     frame = FRAME.assign(grade=grade, y=FRAME.y | (grade == "B") & (FRAME.n0 > -0.6))
     view = View(*analyse(settings(SCORE, grades={"column": "grade"}), frame))
-    [step] = (each for each in steps(view, scorecard.rows(view)) if each.label == "Grades")
+    [step] = (each for each in steps(view) if each.label == "Grades")
     assert "too low in 1 of the 2 grades (“B”)" in step.text
 
 
@@ -73,14 +88,14 @@ def test_a_grade_with_too_low_a_probability_gets_a_step_though_the_whole_is_cali
 def test_drift_is_judged_against_the_baseline(analyse, approve, shift, mark):
     batch = FRAME.assign(p=expit(1.5 * (X + shift)))[1500:]
     config = settings(SCORE, replicates=0, baseline=approve(settings(SCORE, replicates=0), FRAME[:1500]))
-    assert marks(View(*analyse(config, batch)))["Has it drifted?"] == mark
+    assert marks(View(*analyse(config, batch)))["Is it free of drift?"] == mark
 
 
 def test_a_score_that_has_got_worse_is_told_to_refit(analyse, approve):
     config = settings(SCORE, replicates=0, baseline=approve(settings(SCORE, replicates=0), FRAME[:1500]))
     view = View(*analyse(config, FRAME[1500:].assign(y=(expit(0.5 * X) > DRAW)[1500:])))
     assert marks(view)["Does it hold on new rows?"] == "fail"
-    assert "Refit" in [each.label for each in steps(view, scorecard.rows(view))]
+    assert any("refit it" in each.text for each in steps(view))
 
 
 def test_a_weak_model_whose_terms_were_selected_is_warned_that_its_intervals_may_be_narrow(analyse):
@@ -101,7 +116,7 @@ def test_a_page_one_that_may_run_over_flows_on_and_says_how_many_points_it_has(a
 
 def test_page_one_names_a_misfit_once_with_its_remedy(analyse):
     view = View(*analyse(*FAULTS["Does it fit?"][:2]))
-    [step] = [each for each in steps(view, scorecard.rows(view)) if "does not fit" in each.text]
+    [step] = [each for each in steps(view) if "does not fit" in each.text]
     assert "a missed curve in x. Fit y ~ rcs(x, 4)" in step.text
 
 

@@ -1,6 +1,7 @@
 """What to do next: the failed checks, the warnings and the remedies, gravest first."""
 
 from collections.abc import Iterator
+from math import isinf
 
 from fitreport import words
 from fitreport.evaluation import remarks
@@ -12,6 +13,7 @@ from fitreport.report import wording
 from fitreport.report.blocks import Notice
 from fitreport.report.formatter import bracketed
 from fitreport.report.topics.checks import answer as checks_answer
+from fitreport.report.topics.grades import answer as grades_answer
 from fitreport.report.topics.summary.scorecard import split_reason
 from fitreport.report.topics.threshold import answer as threshold_answer
 from fitreport.report.view import ModelView, View
@@ -71,14 +73,13 @@ def _to_mend(model: ModelView) -> LackOfFit | None:
 def _by_question(view: View, remedies: dict[str, Notice]) -> Iterator[Notice]:
     """A model that does not rank is past mending, so its other faults get no step."""
     for question, verdict in view.verdicts.by_question.items():
+        (label, remedy), keyed = REMEDIES.get(question, ("To settle it", "")), split_reason(verdict)[1]
         if question in remedies:
             yield remedies[question]
-        elif question in REMEDIES and (question == "data" or view.verdicts.ranking.verdict != "fail"):
-            (label, remedy), keyed = REMEDIES[question], split_reason(verdict)[1]
-            if verdict.verdict == "fail":
-                yield Notice("grave" if question == "data" else "caution", label, words.joined(remedy, keyed))
-            elif verdict.verdict == "inconclusive" and keyed:
-                yield Notice("caution", label, keyed)
+        elif verdict.verdict == "fail" and remedy and (question == "data" or view.verdicts.ranking.verdict != "fail"):
+            yield Notice("grave" if question == "data" else "caution", label, words.joined(remedy, keyed))
+        if verdict.verdict == "inconclusive" and keyed:
+            yield Notice("caution", label, keyed)
 
 
 def _remedies(view: View, model: ModelView) -> Iterator[tuple[str, Notice]]:
@@ -102,7 +103,13 @@ def _remedies(view: View, model: ModelView) -> Iterator[tuple[str, Notice]]:
     if model.verdicts.calibration.verdict == "fail":
         how = "Fit fewer terms, or set `penalty`" if model.summary.learns_ranking else "Set `recalibrate: slope`"
         how = "Recalibrate its frozen file on new rows" if model.summary.overfits or model.basis.is_held_out else how
+        how = "Keep its probabilities off 0 and 1" if isinf(model.value("log_loss")) else how
         yield "calibration", Notice("caution", "Recalibrate", f"{how}.")
+    if model.verdicts.new_rows.verdict == "fail" and model.summary.learns_ranking and not view.findings.pooled:
+        yield "new_rows", Notice("caution", "New rows", "Use a simpler model, or fit it to more rows, or later ones.")
+    if (tests := model.findings.grades) and tests.too_low and not model.basis.is_learnt_from:
+        remedy = f"Raise the {grades_answer.probability(view)} there, or set `recalibrate`."
+        yield "calibration", Notice("caution", "Grades", f"{grades_answer.too_low(view, model)} {remedy}")
     if text := _threshold(view, model):
         costs = view.findings.costs
         is_urgent = model.verdicts.value.verdict == "fail" or (costs and no_model_is_cheaper(model, costs))

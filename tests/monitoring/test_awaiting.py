@@ -28,7 +28,7 @@ def test_a_batch_with_no_usable_outcomes_gets_sums_of_probabilities_and_no_check
     auc = roc_auc_score(*twice, sample_weight=np.r_[DATA.p, 1 - DATA.p])
     assert cell(tables["measures"], "auc", "", "expected").estimate == pytest.approx(auc)
     assert list(tables["checks"].verdict) == ["inconclusive", "fail"]
-    assert set(tables["gaps"].measure) == {"flag_rate"}
+    assert set(tables["gaps"].measure) == {"flag_rate", "approval_rate"}
     text = words(page(*analyse(settings, frame)))
     assert "performance cannot be judged" in text
     assert "better than chance" not in text

@@ -68,8 +68,9 @@ def test_a_batch_with_no_outcomes_has_its_flag_rate_in_the_history_and_against_t
     settings = config(score="p", checks=[LIMIT], history=str(tmp_path), **QUICK)
     approved = approve(settings | {"as_of": "2026-01-31"}, DATA)
     findings, checked = analyse(settings | {"baseline": approved, "as_of": "2026-06-30"}, LATE)
-    [change] = findings.monitoring.baseline.changes[2:]
+    change, approvals = findings.monitoring.baseline.changes[2:]
     assert (change.measure, change.before, change.now) == ("flag_rate", pytest.approx((DATA.p > 0.5).mean()), 1)
+    assert (approvals.measure, approvals.now) == ("approval_rate", 0)
     rates = [row for each in findings.monitoring.history for row in each.figures("m") if row.measure == "flag_rate"]
     assert [row.estimate for row in rates] == [change.before, 1]
     assert "flag rate was" in words(page(findings, checked))

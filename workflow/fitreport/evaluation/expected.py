@@ -12,7 +12,7 @@ from fitreport.bases import Basis
 from fitreport.data.cohort import Rows
 from fitreport.estimates import Alert, Estimate
 from fitreport.evaluation.fairness import Gap, gaps_between
-from fitreport.evaluation.flag_rates import flag_rate
+from fitreport.evaluation.flag_rates import RATES, rates_of
 from fitreport.evaluation.operating_points import OperatingPoint, point_without_outcomes
 from fitreport.evaluation.sample import Sample, matrix_of, threshold_measures
 from fitreport.models.summary import ModelSummary
@@ -25,7 +25,7 @@ from fitreport.stats.scores import Scores
 DRAWS = 4000
 IF_CALIBRATED = "it holds only while the model stays calibrated"
 RANGE = "range of the realised figure, for independent outcomes"
-NEEDS_NO_OUTCOME = ("n", "flag_rate")
+NEEDS_NO_OUTCOME = ("n", *RATES)
 SMALL_SHARE = 0.05
 """A batch counts as whole if no more than this share of it is pending, or differs from the one that was foreseen."""
 
@@ -91,7 +91,7 @@ def expect(
         if len(members := members[scored[members]]):
             found = _figures(scores.take(members), rows.cases.take(members), point, decision, resampling, not group)
             estimates += [replace(row, model=name, basis=Basis.EXPECTED, group=group) for row in found]
-    rates = [row for row in estimates if row.measure == "flag_rate"]
+    rates = [row for row in estimates if row.measure in RATES]
     return Expectation(
         summary,
         float(rows.cases.weight @ scored),
@@ -109,7 +109,7 @@ def _figures(
     yield Estimate(measure="n", estimate=cases.n, note="no interval: it describes the sample")
     if point:
         yield Estimate(point="chosen", measure="threshold", estimate=point.threshold, note="no interval: it is given")
-        yield flag_rate(flags, cases, plan.level)
+        yield from rates_of(flags, cases, plan.level)
     if not scores.is_probability:
         return
     risk, random = scores.values, np.random.default_rng(plan.seed)
@@ -121,7 +121,7 @@ def _figures(
     if point:
         flagged = np.stack([tp, cases.weight @ flags - tp])
         tables = matrix_of(flagged, tp + fn, cases.n - tp - fn, decision, point.threshold)
-        for measure in (each for each in threshold_measures(decision) if each.name != "flag_rate"):
+        for measure in (each for each in threshold_measures(decision) if each.name not in RATES):
             yield replace(_drawn(measure.name, measure(tables), plan.level), point="chosen")
     if is_whole:
         yield from _overall(scores, cases, variance, intervals.critical_value(plan.level))

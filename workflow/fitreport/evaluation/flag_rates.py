@@ -1,4 +1,4 @@
-"""Flag rates. They need no outcome, so they count every scored row: also those that await one, or were censored."""
+"""Flag and approval rates. They need no outcome, so they count every scored row, even one pending or censored."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,10 +15,11 @@ from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
 from fitreport.stats.grades import design_interval
 
+RATES = ("flag_rate", "approval_rate")
 EVERY_ROW = "it counts every scored row, with an outcome or without"
 
 
-def flag_rate(flags: Bools, cases: Cases, level: float) -> Estimate:
+def rates_of(flags: Bools, cases: Cases, level: float) -> tuple[Estimate, Estimate]:
     # A group within one cluster says nothing of other clusters, so its rows are taken as independent.
     cases = replace(cases, outcome=flags, cluster=cases.cluster if cases.clusters > 1 else None)
     rate = min(cases.events / cases.n, 1.0)
@@ -26,9 +27,10 @@ def flag_rate(flags: Bools, cases: Cases, level: float) -> Estimate:
         (lower, upper), method = intervals.wilson(rate, cases.n, intervals.critical_value(level)), "Wilson"
     else:
         (lower, upper), method = design_interval(cases, level), "Wilson, on the effective sample size"
-    return Estimate(
+    flagged = Estimate(
         point="chosen", measure="flag_rate", estimate=rate, lower=lower, upper=upper, method=method, note=EVERY_ROW
     )
+    return flagged, replace(flagged, measure="approval_rate", estimate=1 - rate, lower=1 - upper, upper=1 - lower)
 
 
 def counts_every_row(row: Estimate) -> bool:
@@ -50,7 +52,7 @@ class ScoredRows:
     def recounted(
         self, estimates: Iterable[Estimate], points: Sequence[OperatingPoint], level: float, by_group: bool = False
     ) -> list[Estimate]:
-        """Replaces the flag rates among `estimates` by ones that count every scored row."""
+        """Replaces the flag and approval rates among `estimates` by ones that count every scored row."""
         cases = self.rows.cases
         if np.isnan(self.unused_ranks).all() and np.array_equal(cases.weight, cases.base_weight):
             return list(estimates)
@@ -93,8 +95,8 @@ class ScoredRows:
             own = cases.take(members)
             # A group that the report does not otherwise have is left out if its figures could point to a person.
             if group in known or not is_small(own.n if own.weighting == "frequency" else len(own)):
-                row = flag_rate(flags[members], own, level)
-                yield replace(row, model=sample.model, basis=sample.basis, group=group, point=point.name)
+                for row in rates_of(flags[members], own, level):
+                    yield replace(row, model=sample.model, basis=sample.basis, group=group, point=point.name)
 
     def _rows_of(self, sample: Sample, point: OperatingPoint) -> tuple[Ints, Floats, Bools]:
         """Gives the places, weights and flags of all the rows that this sample's flag rate counts."""

@@ -12,7 +12,7 @@ class Pending(Binary, frozen=True, tag="pending"):
         return Words(
             within=f"within {self.period}" if self.period else "",
             unanswered="It awaits the outcomes",
-            on_fairness="Until the outcomes are in, only the flag rates can be compared.",
+            on_fairness="Until the outcomes are in, only the flag and approval rates can be compared.",
         )
 
     def applies(self, question: Question) -> bool:

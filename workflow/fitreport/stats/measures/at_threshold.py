@@ -247,6 +247,12 @@ AT_THRESHOLD = (
         unit="share", range=(0, 1), share=lambda t: (t.flagged, t.n),
     ),
     Measure(
+        name="approval_rate", label="Approval rate", formula="(TN + FN) / n",
+        meaning="The share of rows that are not flagged: where a flag declines, the share that is approved.",
+        caveat="Its ratio between two groups is not that of the flag rate. Check the side that people want.",
+        unit="share", range=(0, 1), share=lambda t: (t.cleared, t.n),
+    ),
+    Measure(
         name="lift", label="Lift", formula="precision / prevalence",
         meaning="How many times as common events are among flagged rows as among all.",
         caveat="Cannot pass 1 / prevalence, and is highest where few rows are flagged.",

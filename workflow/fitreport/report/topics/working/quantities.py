@@ -22,6 +22,7 @@ def observed(view: View, model: ModelView) -> Quantities:
     values = {name: (model.find(name, CHOSEN) or model.observed(name)).estimate for name in MEASURES}
     # The working is of one table of counts, whereas the reported flag rate also counts rows with no outcome.
     values["flag_rate"] = (values["tp"] + values["fp"]) / sum(values[name] for name in CELLS)
+    values["approval_rate"] = 1 - values["flag_rate"]
     table = _table(values)
     values |= _deviances(values)
     stated = {"β": view.config.beta, "t": model.chosen.threshold}

@@ -39,8 +39,8 @@ STAGES = (
         "A rate is a count over a total, and the total says which question it answers. Sensitivity and specificity "
         "start from the outcome; the predictive values start from the classification.",
         "The totals and rates",
-        ("n", "events", "prevalence", "flag_rate", "sensitivity", "fnr", "specificity", "fpr", "precision", "fdr",
-         "npv"),
+        ("n", "events", "prevalence", "flag_rate", "approval_rate", "sensitivity", "fnr", "specificity", "fpr",
+         "precision", "fdr", "npv"),
     ),
     Stage(
         "The table in one number",

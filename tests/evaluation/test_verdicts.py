@@ -137,7 +137,7 @@ def test_groups_that_differ_only_in_calibration_are_warned_of(analyse, shift):
     findings, checked = analyse(config(score="p", subgroups=["g", "half"]), data)
     assert ("Calibration differs by half" in warnings(findings)) == bool(shift)
     assert any("“half”" in line for line in terminal.lines(findings, checked)) == bool(shift)
-    assert not shift or "the extremes of 5 groups" in subgroups_answer.answer(View(findings, checked))
+    assert not shift or "It fails on: observed over expected" in subgroups_answer.answer(View(findings, checked))
 
 
 @pytest.mark.parametrize("memory", [0, 0.9, 1])

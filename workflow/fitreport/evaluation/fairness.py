@@ -17,10 +17,12 @@ from fitreport.evaluation.sample import Sample, matrices_of
 from fitreport.settings import DISPARITY_MEASURES, DecisionRule, Resampling
 from fitreport.stats import mover
 from fitreport.stats.grades import holm
+from fitreport.stats.homogeneity import sparse_rates_p
 from fitreport.stats.intervals import FEWEST_REPLICATES, critical_value
 from fitreport.stats.measures import MEASURES
 
 FEWEST_FOR_A_CURVE, MOST_CURVES = 20, 6
+COMPLEMENTS = {"approval_rate": "flag_rate", "specificity": "fpr"}
 Correlation = Callable[[Estimate, Estimate], float]
 
 
@@ -43,7 +45,7 @@ class Gap:
     ratio_upper: float = nan
     p_value: float = nan
     adjusted_p: float = nan
-    """By Holm's method, over the column's groups and measures."""
+    """By Holm's method, over the column's groups and measures. A rate and its complement count once."""
     is_clear: bool = False
     """Beyond chance, between two groups that are large enough to judge."""
     note: str = ""
@@ -56,12 +58,6 @@ class GroupCalibration:
     label: str
     curve: Curve
     band: Band
-
-
-def clearest_gap(gaps: Iterable[Gap]) -> Gap | None:
-    """Of the clear gaps, that with the least p-value; among those beyond all doubt, the largest."""
-    clear = (gap for gap in gaps if gap.is_clear)
-    return min(clear, key=lambda gap: (max(gap.adjusted_p, 1e-6), -abs(gap.difference)), default=None)
 
 
 def gaps_between(
@@ -84,11 +80,17 @@ def gaps_between(
                 caveat = "" if counts_every_row(row) else caveat
                 found.append(replace(gap, note=gap.note or caveat))
                 judged.append(not caveat)
-        p_values = np.array([gap.p_value for gap in found])
-        tested = np.isfinite(p_values)
-        p_values[tested] = holm(p_values[tested])
-        for gap, adjusted, is_judged in zip(found, p_values.tolist(), judged, strict=True):
+        p_values = adjusted_once([(gap.group, gap.measure, gap.p_value) for gap in found])
+        for gap, adjusted, is_judged in zip(found, p_values, judged, strict=True):
             yield replace(gap, adjusted_p=adjusted, is_clear=is_judged and adjusted < 1 - level)
+
+
+def adjusted_once(tests: Sequence[tuple[str, str, float]]) -> list[float]:
+    """Holm's adjustment of each (group, measure, p-value). A rate and its complement are one test, and NaN is none."""
+    keys = [(group, COMPLEMENTS.get(measure, measure)) for group, measure, _ in tests]
+    distinct = {key: p_value for key, (_, _, p_value) in zip(keys, tests, strict=True) if isfinite(p_value)}
+    adjusted = dict(zip(distinct, holm(np.array(list(distinct.values()))).tolist(), strict=True))
+    return [adjusted.get(key, nan) for key in keys]
 
 
 def _gap(row: Estimate, other: Estimate, column: str, level: float, correlation: Correlation) -> Gap:
@@ -108,6 +110,8 @@ def _gap(row: Estimate, other: Estimate, column: str, level: float, correlation:
     )
     margin = difference - lower if difference > 0 else upper - difference
     p_value = 2 * float(ndtr(-abs(difference) / margin * critical_value(level))) if margin else nan
+    if MEASURES[row.measure].share:
+        p_value = max(p_value, sparse_rates_p(first, second, critical_value(level)))
     note = "" if other.estimate else "no ratio: the reference's figure is 0"
     return replace(gap, lower=lower, upper=upper, ratio_lower=low, ratio_upper=high, p_value=p_value, note=note)
 

@@ -1,58 +1,220 @@
-"""Is it alike across groups? The verdict holds no group's name or figure: gaps.csv and measures.csv have those."""
+"""Is it alike across groups? It passes only if a gap of the margin's size is ruled out in every group and measure."""
 
-from dataclasses import dataclass
-from math import inf, isfinite
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from math import inf, isfinite, isnan, log
 from typing import ClassVar, Self
+
+from scipy.special import ndtri
 
 from fitreport.bases import Basis
 from fitreport.config.schema import SectionKey
-from fitreport.estimates import Estimate
-from fitreport.evaluation.fairness import Gap, clearest_gap
-from fitreport.evaluation.groups import COMPARED
+from fitreport.estimates import Estimate, is_small
+from fitreport.evaluation.contrasts import Column, Contrast, Figures, against_reference
+from fitreport.evaluation.fairness import adjusted_once
+from fitreport.evaluation.flag_rates import RATES
+from fitreport.evaluation.groups import Group
 from fitreport.evaluation.questions.protocol import Evidence, Verdict
-from fitreport.words import capital, quoted
+from fitreport.numbers import count, counted, fixed
+from fitreport.words import capital, few, joined, listed, quoted
+
+WORDS = {
+    "observed_expected": "observed over expected",
+    "auc": "AUC",
+    "approval_rate": "approval rate",
+    "flag_rate": "flag rate",
+    "sensitivity": "sensitivity",
+    "specificity": "specificity",
+}
+AGAINST_ALL_ROWS = ("observed_expected", "auc")
+AGAINST_REFERENCE = (*RATES, "sensitivity", "specificity")
+ONLY_NAMED = ("fpr", "precision")
+"""A wide ratio of these is named in the report, but decides nothing."""
+
+
+@dataclass(frozen=True)
+class Flagged:
+    """A gap for the report to name. Its figures are among the findings, which have only those that may be shown."""
+
+    column: str
+    group: str
+    measure: str
+    is_fault: bool
+    """Otherwise its estimate is beyond the margin, but the verdict does not fail on it."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class GroupsVerdict(Verdict):
-    """Its standing is `disparity` or `no_disparity` where reference groups decide, and otherwise that of a test."""
+    """Its figure is a ratio between groups, or a difference of AUCs."""
 
     needs: ClassVar[SectionKey] = "fairness"
 
+    flagged: tuple[Flagged, ...] = ()
+    """The faults, clearest first, and then the other gaps beyond the margin. None is that of a small group."""
+
     @classmethod
     def judge(cls, evidence: Evidence) -> Self:
-        gaps = _against_references(evidence)
-        if gap := clearest_gap(gaps):
-            reason = f"A group of {quoted(gap.column)} differs from its reference, beyond chance: see gaps.csv."
-            figure = Estimate(basis=gap.basis, measure=gap.measure)
-            return cls(verdict="fail", reason=reason, figure=figure, standing="disparity")
-        if test := next((test for test in evidence.run.group_tests if test.model == evidence.name), None):
-            if test.verdict == "no_sign":
-                return cls(verdict="pass", reason="No measure differs by group beyond chance.", standing="no_sign")
-            measure, is_minor = test.highest.measure, test.verdict == "slight"
-            how = "but slightly" if is_minor else "beyond chance"
-            return cls(
-                verdict="inconclusive" if is_minor else "fail",
-                reason=f"{capital(COMPARED[measure].words)} differs by {quoted(test.column)}, {how}.",
-                figure=Estimate(basis=test.highest.basis, measure=measure),
-                standing=test.verdict,
-                is_minor=is_minor,
+        groups = _Groups.of(evidence)
+        if not groups.sizes:
+            reason = "There are no two groups to compare. Name a column in `subgroups` or `fairness`."
+            return cls(verdict="not_examined", reason=reason)
+        every = [*groups.against_all_rows(), *groups.against_references()]
+        contrasts = [each for each in every if each.measure in WORDS]
+        adjusted = adjusted_once([(each.group, each.measure, each.p_value) for each in contrasts])
+        shown = [each for each, p_value in zip(contrasts, adjusted, strict=True) if p_value < evidence.alpha]
+        faults = sorted((each for each in shown if not each.is_ruled_out), key=_clearest_first)
+        failed = {(each.group, each.measure) for each in faults}
+        wide = [each for each in every if each.is_beyond_margin and (each.group, each.measure) not in failed]
+        flagged = tuple(
+            Flagged(each.column, each.group, each.measure, (each.group, each.measure) in failed)
+            for each in (*faults, *wide)
+            if not is_small(groups.sizes.get(each.group, 0))
+        )
+        if faults:
+            figure = groups.figure(faults[0])
+            reason = joined(f"Groups of {_columns(faults)} differ in {_measures(faults)}.", _size(faults[0], figure))
+            return cls(verdict="fail", reason=reason, figure=figure, flagged=flagged)
+        widest = max(
+            (each for each in contrasts if not isnan(each.lower)),
+            key=lambda each: each.growth_to_rule_out,
+            default=None,
+        )
+        figure = groups.figure(widest) if widest else None
+        if groups.unjudged or not all(each.is_ruled_out for each in contrasts):
+            more = _more_events(groups, contrasts)
+            reason = joined(
+                *_doubts(groups, contrasts), f"About {count(more)} more events may settle it." if more else ""
             )
-        if any(isfinite(gap.p_value) for gap in gaps):
-            reason = "No group differs from its reference beyond chance."
-            return cls(verdict="pass", reason=reason, standing="no_disparity")
-        return cls(verdict="not_examined", reason="No two groups could be judged. Name them in `subgroups`.")
+            return cls(verdict="inconclusive", reason=reason, figure=figure, flagged=flagged, more_events=more)
+        reason = f"A gap that matters is ruled out in every group of {_columns(contrasts)}, in {_measures(contrasts)}."
+        return cls(verdict="pass", reason=reason, figure=figure, flagged=flagged)
 
 
-def _against_references(evidence: Evidence) -> list[Gap]:
-    """The model's gaps between groups that are large enough to decide."""
-    run = evidence.run
-    counts = [*run.estimates, *(row for each in run.expected for row in each.estimates)]
-    sizes = {(row.group, row.basis): row.estimate for row in counts if (row.model, row.measure) == (evidence.name, "n")}
+@dataclass(frozen=True)
+class _Groups:
+    """The groups of each column that has several, on the basis of the model's counts. Periods are left to the trend."""
 
-    def may_decide(group: str, basis: Basis) -> bool:
-        # A group whose rows all await their outcomes is counted only among the expected figures.
-        return evidence.may_decide(sizes.get((group, basis), sizes.get((group, Basis.EXPECTED), inf)))
+    evidence: Evidence
+    basis: Basis
+    sizes: dict[str, float]
+    """Of every group with a scored row, with an outcome or without."""
+    with_outcomes: dict[str, Group]
+    figures: dict[str, Figures]
 
-    own = (gap for gap in run.leading_gaps if gap.model == evidence.name)
-    return [gap for gap in own if may_decide(gap.group, gap.basis) and may_decide(gap.reference, gap.basis)]
+    @classmethod
+    def of(cls, evidence: Evidence) -> Self:
+        run, name = evidence.run, evidence.name
+        basis = evidence.model.observed_basis if run.models else Basis.EXPECTED
+        columns = {each.column for each in run.groups if not each.is_time} | {gap.column for gap in run.gaps}
+        rows = [row for part in (run, *run.expected) for row in part.estimates if row.model == name]
+        sizes = dict.fromkeys((row.group for row in rows), inf) | {each.name: each.cases for each in run.groups}
+        figures: dict[str, Figures] = {}
+        for row in (row for row in rows if row.basis == basis and row.point in ("", "chosen")):
+            figures.setdefault(row.group, {})[row.measure] = row
+        for each in (Basis.EXPECTED, basis):
+            sizes |= {row.group: row.estimate for row in rows if (row.basis, row.measure) == (each, "n")}
+        by_column = ({group: n for group, n in sizes.items() if group.startswith(f"{each}=")} for each in columns)
+        sizes = {group: n for own in by_column if len(own) > 1 for group, n in own.items()}
+        known = {each.name: each for each in run.groups if each.name in sizes and each.held_out == basis.is_held_out}
+        return cls(evidence, basis, sizes, {name: each for name, each in known.items() if name in figures}, figures)
+
+    @property
+    def unjudged(self) -> list[str]:
+        """Those with too few outcomes for a fault to be ruled out. One that the report hides is always among them."""
+        judged = {name for name, each in self.with_outcomes.items() if not each.caveat and self._may_decide(name)}
+        return [name for name in self.sizes if name not in judged]
+
+    def against_all_rows(self) -> Iterator[Contrast]:
+        evidence = self.evidence
+        for name in dict.fromkeys(each.column for each in self.with_outcomes.values()):
+            own = [each for each in self.with_outcomes.values() if each.column == name]
+            if len(own) > 1:
+                column = Column(own, self.figures, evidence.margins, 1 - evidence.alpha)
+                found = [*(column.observed_expected() if evidence.model.summary.is_probability else ()), *column.auc()]
+                yield from (each for each in found if self._may_decide(each.group))
+
+    def against_references(self) -> Iterator[Contrast]:
+        unjudged = set(self.unjudged)
+        for gap in (gap for gap in self.evidence.run.leading_gaps if gap.model == self.evidence.name):
+            pair = {gap.group, gap.reference}
+            has_enough = gap.measure in RATES or not pair & unjudged
+            if gap.measure in (*AGAINST_REFERENCE, *ONLY_NAMED) and has_enough and all(map(self._may_decide, pair)):
+                yield against_reference(gap, self.evidence.margins)
+
+    def _may_decide(self, group: str) -> bool:
+        return group in self.sizes and self.evidence.may_decide(self.sizes[group])
+
+    def figure(self, contrast: Contrast) -> Estimate:
+        """It has no numbers where its column has a small group, whose own could be had from them by subtraction."""
+        row = Estimate(
+            basis=self.basis, measure="auc_gap" if contrast.measure == "auc" else f"{contrast.measure}_ratio"
+        )
+        if any(is_small(n) for name, n in self.sizes.items() if name.startswith(f"{contrast.column}=")):
+            return row
+        return replace(row, estimate=contrast.estimate, lower=contrast.lower, upper=contrast.upper)
+
+
+def _clearest_first(contrast: Contrast) -> tuple[bool, float, float]:
+    """Among those beyond the margin and beyond all doubt, the lowest ratio: that of the group which gets least."""
+    ratio = 1 + contrast.estimate if contrast.measure == "auc" else contrast.estimate
+    return not contrast.is_beyond_margin, max(contrast.p_value, 1e-6), ratio
+
+
+def _columns(contrasts: Iterable[Contrast]) -> str:
+    return few(list(dict.fromkeys(quoted(each.column) for each in contrasts)), most=3)
+
+
+def _measures(contrasts: Iterable[Contrast], conjunction: str = "and") -> str:
+    names = {each.measure for each in contrasts}
+    return listed((words for name, words in WORDS.items() if name in names), conjunction)
+
+
+def _size(contrast: Contrast, figure: Estimate) -> str:
+    if not isfinite(figure.estimate):
+        return ""
+    doubt = "" if contrast.is_beyond_margin else ", and a wider gap is not ruled out"
+    if contrast.measure == "auc":
+        side = "under" if figure.estimate < 0 else "over"
+        return f"In one, the AUC is {fixed(abs(figure.estimate), 2)} {side} that of all rows{doubt}."
+    against = "the reference's" if contrast.measure in AGAINST_REFERENCE else "that of all rows"
+    return f"In one, {WORDS[contrast.measure]} is {fixed(figure.estimate, 2)} times {against}{doubt}."
+
+
+def _doubts(groups: _Groups, contrasts: list[Contrast]) -> Iterator[str]:
+    unjudged = set(groups.unjudged)
+    if in_doubt := [
+        each for each in contrasts if not each.is_ruled_out and (each.measure in RATES or each.group not in unjudged)
+    ]:
+        yield f"A gap in {_measures(in_doubt, 'or')} by {_columns(in_doubt)} is neither shown nor ruled out."
+        if blank := [each for each in in_doubt if isnan(each.lower)]:
+            cause = "it is 0 for the reference, or has no interval"
+            yield f"{capital(_measures(blank))} cannot be compared: {cause}."
+    if not groups.with_outcomes:
+        yield "How well it predicts in each group awaits the outcomes."
+    elif unjudged:
+        absent = len(unjudged - set(groups.with_outcomes))
+        none = "no held-out outcomes" if groups.basis.is_held_out else "no outcomes"
+        lack = none if absent == len(unjudged) else "too few events or non-events"
+        yield (
+            f"{counted(len(unjudged), 'group')} of {len(groups.sizes):,} {'has' if len(unjudged) == 1 else 'have'} "
+            f"{lack}, so a gap there is not ruled out."
+        )
+        if absent < len(unjudged):
+            yield "Merging small groups would help."
+
+
+def _more_events(groups: _Groups, contrasts: list[Contrast]) -> float | None:
+    """Those that would rule out each gap that is within the margin, and show or rule out each that is beyond it."""
+    alpha, unjudged = groups.evidence.alpha, set(groups.unjudged)
+    if unjudged - set(groups.with_outcomes):
+        return None
+    # A group with almost no events needs about as many as would put a count's interval within the margin.
+    enough = (ndtri(alpha / 2) / log(groups.evidence.margins.ratio)) ** 2
+    small = (groups.with_outcomes[name] for name in unjudged)
+    growths = [enough / max(min(each.events, each.cases - each.events), 1) for each in small]
+    for each in (each for each in contrasts if each.group not in unjudged):
+        to_show = (ndtri(alpha / 2 / len(contrasts)) / ndtri(each.p_value / 2)) ** 2 if each.p_value < 1 else inf
+        # Most estimates near the margin or beyond it are there by chance, and would move back.
+        growths.append(max(min(each.growth_to_rule_out, to_show), each.centred.growth_to_rule_out))
+    more = groups.figures[""]["events"].estimate * (max(growths) - 1)
+    return float(f"{max(more, 10):.2g}") if isfinite(more) else None

@@ -92,7 +92,10 @@ def build(view: View) -> Iterator[Block | None]:
         yield Paragraph(_comparison(view), "Comparison.")
     if view.findings.group_tests:
         yield Paragraph.of(
-            "For each column of subgroups we tested by Welch's method whether the AUC, sensitivity, specificity and, "
+            "For the verdict, each group's AUC and observed over expected were held against those of all the rows, "
+            "with errors from the groups' own intervals. A gap counts as shown by Holm's method over all groups and "
+            "measures, with any ratios to a reference group.",
+            "For the warnings, in each column we tested by Welch's method whether the AUC, sensitivity, specificity and, "
             "for probabilities, observed over expected and the calibration slope were the same in all groups with at "
             "least 10 cases of each class. P-values were adjusted by Holm's method over a model's tests.",
             "The test allows for clusters within a group, but takes groups as independent." if data.clusters else "",
@@ -114,7 +117,8 @@ def build(view: View) -> Iterator[Block | None]:
             "Intervals for a group's difference from its reference, and for their ratio, were recovered from the two "
             "groups' own intervals (MOVER), which for rates is Newcombe's method.",
             _shared_clusters(view) if data.clusters else "",
-            "P-values were adjusted by Holm's method within a column.",
+            "P-values were adjusted by Holm's method within a column. A rate and its complement count as one test, "
+            "which is exact where a rate is expected to count under five cases.",
             lead="Gaps between groups.",
         )
     yield from _monitoring(view)
@@ -201,7 +205,7 @@ def _shared_clusters(view: View) -> str:
         return "With no resamples, the groups were taken as independent, though they may share clusters."
     allowed = "As groups may share clusters, their correlation over the resamples was allowed for"
     if any(map(counts_every_row, view.group_estimates.values())):
-        return f"{allowed}, except in flag rates, which also count rows whose outcome is not known."
+        return f"{allowed}, except in flag and approval rates, which also count rows whose outcome is not known."
     return f"{allowed}."
 
 

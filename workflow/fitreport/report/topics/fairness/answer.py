@@ -3,13 +3,21 @@
 from math import isnan
 
 from fitreport import words
-from fitreport.evaluation.fairness import Gap, clearest_gap
-from fitreport.numbers import p_statement
+from fitreport.evaluation.fairness import Gap
+from fitreport.evaluation.questions.groups import AGAINST_ALL_ROWS
+from fitreport.numbers import fixed
 from fitreport.report import tables
-from fitreport.report.formatter import bracketed
+from fitreport.report.formatter import bracketed, span
+from fitreport.report.topics.subgroups.answer import every_gap
 from fitreport.report.view import View
 
 QUESTION = "Are there gaps between groups?"
+ANSWERS = {
+    "pass": "none of the margin's size",
+    "fail": "yes",
+    "inconclusive": "these rows cannot tell",
+    "not_examined": "it was not examined",
+}
 
 
 def by_model(view: View) -> dict[str, list[Gap]]:
@@ -23,23 +31,29 @@ def label(gap: Gap, group: str) -> str:
     return group.removeprefix(f"{gap.column}=")
 
 
-def clearest(view: View, model: str = "") -> Gap | None:
-    return clearest_gap(gap for gap in view.findings.leading_gaps if model in ("", gap.model))
-
-
 def answer(view: View) -> str:
-    """Empty unless the config names reference groups."""
+    """The answer for the leading model. It is empty unless the config names reference groups."""
     if not view.config.fairness:
         return ""
-    if all(isnan(gap.p_value) for gap in view.findings.leading_gaps):
-        return "That could not be tested on these rows."
-    if (gap := clearest(view)) is None:
-        return "None beyond chance shows against the reference groups. That is no proof: see the intervals."
-    columns = dict.fromkeys(words.quoted(each.column) for each in view.findings.leading_gaps if each.is_clear)
-    size = bracketed(*view.numbers.change(gap.measure, gap.difference, gap.lower, gap.upper))
-    return (
-        f"Yes, by {words.few(list(columns))}. {tables.label(view, gap.measure)}"
-        f"{'' if view.single else f' of {words.quoted(gap.model)}'} for {words.quoted(label(gap, gap.group))} differs "
-        f"from that for {words.quoted(label(gap, gap.reference))} by {size}; {p_statement(gap.adjusted_p)}, allowing "
-        "for the number of tests."
+    verdict, model = view.verdicts.groups, view.findings.lead_model
+    gaps = {(gap.group, gap.measure): gap for gap in view.findings.leading_gaps if gap.model == model}
+    named = (
+        (each, _ratio(view, gap))
+        for each in verdict.flagged
+        if each.measure not in AGAINST_ALL_ROWS and (gap := gaps.get((each.group, each.measure)))
     )
+    whose = "" if view.single else f"For {words.quoted(model)}: "
+    return words.joined(
+        words.capital(f"{whose}{ANSWERS[verdict.verdict]}."), verdict.reason, every_gap(named, "gaps.csv")
+    )
+
+
+def _ratio(view: View, gap: Gap) -> str:
+    if isnan(gap.difference):
+        return ""
+    own, reference = (words.quoted(label(gap, group)) for group in (gap.group, gap.reference))
+    subject = f"{tables.label(view, gap.measure).lower()} for {own} of {words.quoted(gap.column)}"
+    if isnan(gap.ratio):
+        return f"{subject}, {view.numbers.value(gap.measure, gap.difference)} against 0 for {reference}"
+    size = bracketed(fixed(gap.ratio, 2), span(lambda end: fixed(end, 2), gap.ratio_lower, gap.ratio_upper))
+    return f"{subject}, {size} times that for {reference}"

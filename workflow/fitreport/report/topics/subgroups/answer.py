@@ -1,46 +1,68 @@
 """Whether a model performs alike in all groups, in words."""
 
-from fitreport import words
-from fitreport.evaluation.groups import COMPARED, GroupTest
+from collections.abc import Iterable
+from math import isnan
+
+from fitreport.evaluation.groups import COMPARED
+from fitreport.evaluation.questions.groups import AGAINST_ALL_ROWS, WORDS, Flagged
 from fitreport.numbers import p_statement
 from fitreport.report import wording
 from fitreport.report.topics.subgroups import splits
-from fitreport.report.view import ModelView, View
-from fitreport.words import capital, joined, listed, quoted
+from fitreport.report.view import View
+from fitreport.words import capital, joined, quoted
 
-
-def tests_of(view: View, model: ModelView) -> list[GroupTest]:
-    return [test for test in view.findings.group_tests if test.model == model.name]
-
-
-def differing_columns(view: View, model: ModelView) -> str:
-    columns = dict.fromkeys(quoted(test.column) for test in tests_of(view, model) if test.verdict == "differs")
-    return words.few(list(columns)) if columns else ""
+ANSWERS = {"pass": "yes", "fail": "no", "inconclusive": "these rows cannot tell", "not_examined": "it was not examined"}
+MOST_NAMED = 12
 
 
 def answer(view: View) -> str:
     """The answer for the leading model. It is empty unless the config names subgroups."""
-    model, asked = view.lead, any(not split.is_time for split in splits.splits(view))
-    tests = tests_of(view, model)
-    if not tests:
-        return "That could not be tested: no column has two groups that are large enough to judge." if asked else ""
+    if all(split.is_time for split in splits.splits(view)):
+        return ""
+    model, verdict = view.lead, view.verdicts.groups
     why = ", which has the highest AUC" if model is view.by_auc[0] else ""
     whose = "" if view.single else f"For {wording.subject(model)}{why}: "
-    test, total = tests[0], len({group.name for group in view.findings.groups if not group.is_time})
-    untested = total - sum({each.column: each.groups for each in sorted(tests, key=lambda t: t.groups)}.values())
-    left_out = f"Of the {total} groups, {untested} could not be judged." if untested else ""
-    if test.verdict == "no_sign":
-        tested = {each.highest.measure for each in tests}
-        measures = listed((each.words for name, each in COMPARED.items() if name in tested), "or")
-        return joined(capital(f"{whose}no gap beyond chance shows in {measures}. That is no proof."), left_out)
-    high, low = (
-        f"{view.numbers.with_interval(row)} for {quoted(row.group.removeprefix(f'{test.column}='))}"
-        for row in (test.highest, test.lowest)
-    )
+    named = ((each, _against_all_rows(view, each)) for each in verdict.flagged if each.measure in AGAINST_ALL_ROWS)
     return joined(
-        capital(f"{whose}{'no' if test.verdict == 'differs' else 'nearly: the gaps are slight'}."),
-        f"By {quoted(test.column)}, {COMPARED[test.highest.measure].words} is {high} and {low} "
-        f"({p_statement(test.adjusted_p)}, allowing for the number of tests).",
-        f"These are the extremes of {total} groups, so some of the gap may be chance." if total > 2 else "",
-        left_out,
+        capital(f"{whose}{ANSWERS[verdict.verdict]}."), verdict.reason, every_gap(named, "measures.csv"), _other(view)
     )
+
+
+def every_gap(named: Iterable[tuple[Flagged, str]], file: str) -> str:
+    """Lists the gaps, each of which comes with its phrase. One that the report hides has none."""
+    shown = [(each, phrase) for each, phrase in named if phrase]
+    leads = {True: "It fails on", False: "Beyond the margin as estimated, but not deciding the verdict"}
+    sentences = []
+    for is_fault, lead in leads.items():
+        phrases = [phrase for each, phrase in shown if each.is_fault == is_fault]
+        rest = [f"and {len(phrases) - MOST_NAMED:,} more, in {file}"] if phrases[MOST_NAMED:] else []
+        sentences.append(f"{lead}: {'; '.join([*phrases[:MOST_NAMED], *rest])}." if phrases else "")
+    return joined(*sentences)
+
+
+def _against_all_rows(view: View, gap: Flagged) -> str:
+    model = view.lead
+    row = view.group_estimates.get((model.name, model.basis, gap.group, "", gap.measure))
+    if row is None or isnan(row.estimate):
+        return ""
+    label = gap.group.removeprefix(f"{gap.column}=")
+    return (
+        f"{WORDS[gap.measure]} {view.numbers.with_interval(row)} for {quoted(label)} "
+        f"of {quoted(gap.column)}, against {view.numbers.estimate(model.observed(gap.measure))} in all rows"
+    )
+
+
+def _other(view: View) -> str:
+    """The clearest difference that draws a warning and is not yet named."""
+    named = {(each.column, each.measure) for each in view.verdicts.groups.flagged}
+    for test in (each for each in view.findings.group_tests if each.model == view.lead.name):
+        if test.verdict == "differs" and (test.column, test.highest.measure) not in named:
+            high, low = (
+                f"{view.numbers.with_interval(row)} for {quoted(row.group.removeprefix(f'{test.column}='))}"
+                for row in (test.highest, test.lowest)
+            )
+            return (
+                f"Apart from the verdict, {COMPARED[test.highest.measure].words} differs by {quoted(test.column)}: it "
+                f"is {high} and {low} ({p_statement(test.adjusted_p)}, allowing for the number of tests)."
+            )
+    return ""

@@ -141,6 +141,7 @@ def monitor(
         name: judge_model(Evidence(name, findings, since, alpha, bool(batch.bin_rows), batch.margins))
         for name in batch.origins
     }
+    findings = replace(findings, alerts=tuple(each for each in findings.alerts if _is_borne_out(each, verdicts)))
     checks = []
     for limit in batch.limits:
         names = [limit.model] if limit.model else [name for name in batch.origins if name not in batch.unchecked]
@@ -164,6 +165,12 @@ def _holdout_shifts(findings: Evaluation, shifts: list[Shift]) -> tuple[Shift, .
     by_heart |= {model.summary.name for model in findings.models if model.summary.parent in by_heart}
     kept = (each for each in shifts if each.kind == "predictor" or each.name not in by_heart)
     return tuple(replace(each, bins=(), before=(), now=(), new_levels=(), rare_new_levels=0) for each in kept)
+
+
+def _is_borne_out(alert: Alert, verdicts: dict[str, Verdicts]) -> bool:
+    """A misfit, or a difference between groups, is no finding where the outcomes may be no fair sample."""
+    is_of_outcomes = alert.topic in ("fit", "groups") and alert.model in verdicts
+    return not (is_of_outcomes and verdicts[alert.model].data.unseen_share)
 
 
 def _gated(check: CheckResult, data: DataVerdict) -> CheckResult:

@@ -1,31 +1,36 @@
 """What becomes of the other verdicts where the rows with an outcome may be no fair sample."""
 
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any
 
 from fitreport.evaluation.questions.data import DataVerdict
+from fitreport.evaluation.questions.groups import GroupsVerdict
 from fitreport.evaluation.questions.protocol import Evidence, Verdict
-
-Answer = TypeVar("Answer", bound=Verdict)
 
 NEED_NO_OUTCOME = ("n", "flag_rate", "approval_rate", "threshold", "psi")
 """The measures that count every scored row."""
 
 
-def held_back(question: str, found: Answer, data: DataVerdict, evidence: Evidence) -> Answer:
+def held_back(question: str, found: Verdict, data: DataVerdict, evidence: Evidence) -> Any:
     """Such a sample passes nothing, and fails only what the rows that it leaves out could not account for."""
     if not data.unseen_share or question in ("data", "drift") or found.verdict == "not_examined":
         return found
-    if found.verdict == "fail" and _stands(question, found, data.unseen_share, evidence):
+    if found.verdict == "fail" and _stands(question, data.unseen_share, evidence):
         return found
+    if question == "groups" and (on_rates := GroupsVerdict.judge(_with_rates_alone(evidence))).verdict == "fail":
+        return on_rates
     reason = f"It cannot be settled, as {data.cause}."
     return replace(found, verdict="inconclusive", reason=reason, is_minor=False, more_events=None)
 
 
-def _stands(question: str, found: Verdict, unseen: float, evidence: Evidence) -> bool:
+def _with_rates_alone(evidence: Evidence) -> Evidence:
+    """Without the groups' outcomes. What is left are the gaps in flag and approval rates."""
+    gaps = tuple(gap for gap in evidence.run.gaps if gap.measure in NEED_NO_OUTCOME)
+    return replace(evidence, run=replace(evidence.run, groups=(), group_tests=(), gaps=gaps))
+
+
+def _stands(question: str, unseen: float, evidence: Evidence) -> bool:
     """Whether the fault would remain if every row left out went the model's way."""
-    if found.figure and found.figure.measure in NEED_NO_OUTCOME:
-        return True
     if question not in ("ranking", "calibration"):
         return False
     rate = evidence.run.data.events / evidence.run.data.cases

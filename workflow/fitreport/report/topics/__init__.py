@@ -5,7 +5,7 @@ from dataclasses import replace
 from importlib import import_module
 
 from fitreport.report import length, links
-from fitreport.report.blocks import Block, Detail, Heading, Section, with_content
+from fitreport.report.blocks import Block, Detail, Heading, Paragraph, Section, with_content
 from fitreport.report.topics import provenance
 from fitreport.report.topics.summary import scorecard
 from fitreport.report.topics.tripod import section as tripod
@@ -13,6 +13,10 @@ from fitreport.report.view import View
 from fitreport.stored.manifest import Manifest
 
 MOST_PAGES, MOST_PAGES_FOR_SEVERAL = 7.8, 10
+REST_ON_OUTCOMES = (
+    "discrimination", "calibration", "lack_of_fit", "grades", "costs", "decisions", "validation", "pooled",
+    "subgroups", "fairness",
+)  # fmt: skip
 
 
 def from_findings(view: View) -> dict[str, Section]:
@@ -24,9 +28,18 @@ def from_findings(view: View) -> dict[str, Section]:
         if key not in ("provenance", "tripod")
     }
     titled: dict[str, Section] = {
-        key: replace(each, title=view.profile.titles.get(key, each.title)) for key, each in built.items()
+        key: replace(each, title=view.profile.titles.get(key, each.title), blocks=_with_caveat(view, key, each))
+        for key, each in built.items()
     }
     return _with_details_placed(titled)
+
+
+def _with_caveat(view: View, key: str, section: Section) -> tuple[Block, ...]:
+    data = view.verdicts.data
+    if not (data.unseen_share and key in REST_ON_OUTCOMES and section.blocks):
+        return section.blocks
+    text = f"What follows is true of the rows judged alone, and may not be of the model: {data.cause}."
+    return (Paragraph(text, "Read with care.", "alarm"), *section.blocks)
 
 
 def build(view: View, manifest: Manifest) -> list[Section]:

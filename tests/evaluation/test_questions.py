@@ -48,8 +48,8 @@ def test_a_batch_with_no_outcomes_has_every_row_and_passes_nothing():
     assert table.reason["ranking"] == "It awaits the outcomes."
 
 
-@pytest.mark.parametrize(("lost", "verdict"), [(0, "not_examined"), (40, "inconclusive"), (240, "fail")])
-def test_the_data_are_judged_by_the_loss_of_rows_and_never_pass(lost, verdict):
+@pytest.mark.parametrize(("lost", "verdict"), [(0, "pass"), (40, "fail"), (240, "fail")])
+def test_the_data_are_judged_by_the_loss_of_rows(lost, verdict):
     found = fitreport.tables(config(score="p"), DATA.assign(p=DATA.p.mask(DATA.index < lost)))
     assert found["verdicts"].verdict[0] == verdict
     assert list(found["warnings"].topic) == (["data"] if lost else [])

@@ -10,8 +10,9 @@ from fitreport.evaluation.bases import Estimates
 from fitreport.evaluation.sample import Sample
 from fitreport.evaluation.uncertainty import Estimator
 from fitreport.settings import DecisionRule, Resampling
-from fitreport.stats import calibration, glm, intervals
+from fitreport.stats import calibration, calibration_gap, glm, intervals
 from fitreport.stats.arrays import Floats
+from fitreport.stats.calibration_gap import CalibrationGap
 from fitreport.stats.chance import chi_square_p
 from fitreport.stats.measures import CALIBRATION, DEPLOYED_CALIBRATION, MEASURES, Measure
 from fitreport.stats.quantiles import quantiles
@@ -25,7 +26,6 @@ EXACT_MATCH = 1e-6
 """Pearson's statistic is below this where only rounding parts the expected events from the observed."""
 CURVE_POINTS = 80
 FEWEST_LEVELS = 3
-ICI_DRAWS, ICI_POINTS = 1000, 200
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,8 @@ class Calibration:
     decile_band: Band | None
     """Wilson's interval for each rate."""
     estimates: tuple[Estimate, ...]
+    gap: CalibrationGap | None = None
+    """What the verdict rests on. A group has none, nor have scores that are no probabilities."""
 
 
 def corrected_curve(found: Calibration, figures: Estimates) -> Curve | None:
@@ -54,7 +56,7 @@ def calibrate(
     samples: list[Sample], resampling: Resampling, decision: DecisionRule, parameters: int = 0
 ) -> Calibration:
     """The curve is that of the last sample: the held-out rows, if there are any. `parameters` are the fit's."""
-    found = [calibration_of(sample, resampling, parameters) for sample in samples]
+    found = [calibration_of(sample, resampling, parameters, sample is samples[-1]) for sample in samples]
     estimates = [row for each in found for row in each.estimates]
     if decision.prices and (prevalence := decision.prices.prevalence):
         estimates += [
@@ -94,21 +96,22 @@ def _wald(estimator: Estimator, measure: Measure, value: float, error: float, me
     return estimator.bounded(measure, value, tuple(value + ends), method)
 
 
-def calibration_of(sample: Sample, resampling: Resampling, parameters: int = 0) -> Calibration:
+def calibration_of(sample: Sample, resampling: Resampling, parameters: int = 0, with_gap: bool = False) -> Calibration:
     estimator = Estimator(sample, resampling.level)
     rows: list[Estimate] = []
-    smooth = band = deciles = decile_band = None
+    smooth = band = deciles = decile_band = curve = gap = None
     if sample.scores.is_probability:
         deciles, decile_band, tests = _deciles(estimator, parameters)
         rows = [*_linear(estimator), *tests, *_spiegelhalter(estimator, parameters)]
         if (fitted := _smooth(estimator, resampling.seed)) is not None:
-            smooth, band, ici = fitted
-            rows.append(ici)
+            smooth, band, curve = fitted
+            rows.append(_ici(estimator, curve[0]))
+        gap = _gap(estimator, curve, resampling.seed) if with_gap else None
     found = {row.measure: row for row in rows}
     # The others are in overall.py, which has the resamples.
     own = (measure for measure in CALIBRATION if not measure.is_resampled)
     estimates = [found.get(measure.name) or estimator.missing(measure) for measure in own]
-    return Calibration(smooth, band, deciles, decile_band, tuple(estimates))
+    return Calibration(smooth, band, deciles, decile_band, tuple(estimates), gap)
 
 
 def _linear(estimator: Estimator) -> list[Estimate]:
@@ -183,7 +186,8 @@ def _deciles(estimator: Estimator, parameters: int) -> tuple[Curve, Band, list[E
     return Curve(expected / size, rate), Band(expected / size, lower, upper), rows
 
 
-def _smooth(estimator: Estimator, seed: int) -> tuple[Curve, Band, Estimate] | None:
+def _smooth(estimator: Estimator, seed: int) -> tuple[Curve, Band, tuple[CalibrationGap, Floats]] | None:
+    """Gives the curve, its band, and its gap from the diagonal with the rate that it gives each row."""
     sample, cases, edge = estimator.sample, estimator.sample.cases, calibration.FARTHEST_LOG_ODDS
     if len(sample.counts.levels) < FEWEST_LEVELS:
         return None
@@ -191,8 +195,6 @@ def _smooth(estimator: Estimator, seed: int) -> tuple[Curve, Band, Estimate] | N
         return None
     fit, knots = found
     covariance = glm.covariance(fit.likelihood, cases, fit.coefficients)
-    gaps = np.abs(expit(fit.likelihood.columns @ fit.coefficients) - sample.scores.values)
-    ici = cases.weight @ gaps / cases.n
 
     def columns_at(risks: Floats) -> Floats:
         return fit.basis.columns(calibration.spline_columns(logit(risks).clip(-edge, edge), knots))
@@ -203,14 +205,24 @@ def _smooth(estimator: Estimator, seed: int) -> tuple[Curve, Band, Estimate] | N
     x = np.linspace(lowest, highest, CURVE_POINTS)
     columns = columns_at(x)
     middle, half = columns @ fit.coefficients, estimator.z * np.sqrt(np.vecdot(columns @ covariance, columns).clip(0))
-    row = estimator.row("ici", ici, note=NO_ERROR)
-    if np.isfinite(covariance).all():
-        # The ICI is a distance, so it is off by no more than the fitted curve's own distance from the true one.
-        typical = columns_at(quantiles(risk, weight, (np.arange(ICI_POINTS) + 0.5) / ICI_POINTS))
-        draws = np.random.default_rng(seed).multivariate_normal(
-            fit.coefficients, covariance, ICI_DRAWS, check_valid="ignore"
-        )
-        distances = np.abs(expit(draws @ typical.T) - expit(typical @ fit.coefficients)).mean(axis=1)
-        margin = np.quantile(distances, estimator.level)
-        row = estimator.bounded(MEASURES["ici"], ici, (ici - margin, ici + margin), "bounded by the curve's Wald error")
-    return Curve(x, expit(middle)), Band(x, expit(middle - half), expit(middle + half)), row
+    typical = quantiles(risk, weight, calibration_gap.SHARES)
+    points, rates = (typical, columns_at(typical)), expit(fit.likelihood.columns @ fit.coefficients)
+    gap = calibration_gap.of_curve(fit, covariance, sample.scores.values, points, cases, estimator.level, seed)
+    return Curve(x, expit(middle)), Band(x, expit(middle - half), expit(middle + half)), (gap, rates)
+
+
+def _ici(estimator: Estimator, gap: CalibrationGap) -> Estimate:
+    if np.isnan(gap.upper):
+        return estimator.row("ici", gap.estimate, note=NO_ERROR)
+    return estimator.bounded(MEASURES["ici"], gap.estimate, (gap.lower, gap.upper), "bounded by the curve's Wald error")
+
+
+def _gap(estimator: Estimator, curve: tuple[CalibrationGap, Floats] | None, seed: int) -> CalibrationGap:
+    sample, (distinct, _, weight) = estimator.sample, _distinct(estimator.sample)
+    group = calibration.decile_groups(distinct, weight)
+    if len(distinct) <= calibration_gap.MOST_STEPS:
+        group = np.arange(len(distinct))
+    step = np.searchsorted(sample.counts.levels[::-1][np.flatnonzero(np.diff(group))], sample.scores.rank)
+    gap = calibration_gap.mean_gap(curve, sample.scores.values, step, sample.cases, estimator.level, seed)
+    row = _ici(estimator, gap)
+    return replace(gap, lower=row.lower, upper=row.upper)

@@ -5,11 +5,12 @@ from dataclasses import astuple, dataclass
 from math import nan
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import chdtrc, expit, logit
 
 from fitreport.bases import Basis
 from fitreport.data.cohort import MISSING, Rows
 from fitreport.evaluation.sample import Sample
+from fitreport.models.out_of_fold import FoldSummary
 from fitreport.stats import calibration
 from fitreport.stats.arrays import Floats
 from fitreport.stats.pooling import pool
@@ -21,6 +22,7 @@ SCALES: dict[str, Callable[[Floats], Floats]] = {
     "calibration_slope": np.asarray,
 }
 """Maps each measure from the scale on which it is pooled back to its own."""
+TO_SCALE: dict[str, Callable[[float], float]] = {"auc": logit, "observed_expected": np.log, "calibration_slope": float}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +41,19 @@ class Pooled:
     prediction_upper: float = nan
     tau: float = nan
     note: str = ""
+    homogeneity_p: float = nan
+    """Of Cochran's test that the groups differ only by chance."""
+
+
+def true_range(row: Pooled, z: float) -> tuple[float, float]:
+    """Where most groups lie, if the pooled figure and tau are exact."""
+    low, high = SCALES[row.measure](TO_SCALE[row.measure](row.estimate) + z * np.array([-row.tau, row.tau]))
+    return float(low), float(high)
+
+
+def is_left_out_in_turn(column: str, basis: Basis, folds: FoldSummary | None) -> bool:
+    """Whether each group of the column was judged by a fit to the others."""
+    return bool(folds and basis.is_by_folds and folds.are_groups and folds.column.casefold() == column.casefold())
 
 
 def pooled(sample: Sample, rows: Rows, level: float) -> Iterator[Pooled]:
@@ -65,6 +80,8 @@ def pooled(sample: Sample, rows: Rows, level: float) -> Iterator[Pooled]:
                 y, error = np.array(list(usable.values())).T
                 *ends, tau = astuple(result := pool(y, error**2, level))
                 found = dict(zip(vars(result), [*SCALES[measure](np.array(ends)).tolist(), tau], strict=True))
+                spread = (((y - np.average(y, weights=error**-2)) / error) ** 2).sum()
+                found["homogeneity_p"] = float(chdtrc(len(y) - 1, spread))
             if len(usable) < 3:
                 notes.append(
                     "no range for a new group: that needs three" if found else "undefined: it needs two groups"

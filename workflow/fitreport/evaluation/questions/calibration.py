@@ -1,104 +1,120 @@
 """Do its probabilities come true as often as they say?"""
 
 from dataclasses import dataclass, replace
+from math import isfinite, isinf, isnan
 from typing import ClassVar, Literal, Self
 
-import numpy as np
+from scipy.special import ndtr, ndtri
 
 from fitreport.config.schema import SectionKey
 from fitreport.estimates import Estimate
-from fitreport.evaluation.questions.protocol import Evidence, Result, Verdict
+from fitreport.evaluation.questions.protocol import Evidence, Verdict
+from fitreport.evaluation.questions.settling import rounded_up, would_settle
+from fitreport.numbers import significant
+from fitreport.stats.calibration_gap import CalibrationGap, any_of
 
-Standing = Literal["sound", "overcertain", "slightly_off", "off", "uneven", "misfit", "unsure", "untested"]
+Standing = Literal["sound", "overcertain", "off", "unsure", "untested"]
 Level = Literal["low", "high", ""]
-Spread = Literal["timid", "extreme", "reversed", ""]
-
-# Both the slope and observed over expected are ideally 1. A large sample finds faults too slight to matter, and a
-# small one misses grave ones, so the size of the gap counts as well as its significance.
-SLIGHT = 0.1
-TOLERABLE = 0.25
-
-BOTH = "observed over expected and the calibration slope"
-EITHER = "Observed over expected or the calibration slope"
-ANSWERS: dict[Standing, tuple[Result, str]] = {
-    "sound": ("pass", f"The intervals of {BOTH} hold 1, and lie within {TOLERABLE} of it."),
-    "overcertain": ("fail", "A probability of exactly 0 or 1 proved wrong."),
-    "slightly_off": ("inconclusive", f"{EITHER} differs from 1, but by no more than {SLIGHT}."),
-    "off": ("fail", f"{EITHER} differs from 1, beyond chance."),
-    "uneven": ("inconclusive", "The Hosmer-Lemeshow test finds the probabilities off in parts of their range."),
-    "misfit": ("fail", "The search for lack of fit finds the probabilities wrong for some kinds of row."),
-    "unsure": ("inconclusive", f"The intervals of {BOTH} are too wide to rule out a fault."),
-    "untested": ("not_examined", "It could not be estimated."),
-}
 
 
 @dataclass(frozen=True, kw_only=True)
 class CalibrationVerdict(Verdict):
+    """Its figure is the mean gap between the calibration curve and the diagonal."""
+
     needs: ClassVar[SectionKey] = "calibration"
 
     standing: Standing = "untested"
-    """That of all the rows together, whatever the grades show."""
-    level: Level = ""
-    """What the probabilities are on average, where that is beyond chance; `level_in_use` at a stated prevalence."""
+    limit: float = float("nan")
+    """The mean gap that would matter."""
+    faults: str = ""
+    """What the probabilities are, where a fault shows, even one too slight to matter: "too extreme"."""
     level_in_use: Level = ""
-    spread: Spread = ""
-    rests_on_grades: bool = False
-    """It fails because the probability of some grades is too low."""
+    """What they would be on average at a stated prevalence, where that is beyond chance."""
 
     @property
     def is_faulty(self) -> bool:
-        return self.standing in ("overcertain", "slightly_off", "off", "uneven", "misfit")
+        return self.verdict == "fail"
 
     @classmethod
     def judge(cls, evidence: Evidence) -> Self:
         """It is judged on the leading basis. Apparent figures are ideal by construction, and so say nothing."""
-        model, figures = evidence.model, evidence.figures
-        rows = ratio, slope = figures.leading("observed_expected"), figures.leading("calibration_slope")
-        off = [row for row in rows if not row.basis.is_learnt_from and (row.lower > 1 or row.upper < 1)]
-        standing = _standing(evidence, rows, off)
-        level, spread = _level(ratio) if ratio in off else "", _spread(slope) if slope in off else ""
-        figure = slope if not level and (spread or model.summary.learns_ranking) else ratio
-        verdict, reason = ANSWERS[standing]
-        found = cls(
-            verdict=verdict,
-            reason=reason,
-            figure=figures.observed("hosmer_lemeshow_p") if standing == "uneven" else figure,
-            standing=standing,
-            is_minor=standing in ("slightly_off", "uneven"),
-            level=level,
-            level_in_use=_level(figures.observed("deployed_observed_expected")),
-            spread=spread,
-        )
-        if not model.summary.is_probability:
-            return replace(found, verdict="not_examined", reason="The score is not a probability.", figure=None)
-        if model.grades and model.grades.too_low and not figures.basis.is_learnt_from and standing != "off":
-            reason = f"The probability is too low in {model.grades.too_low} of {model.grades.occupied} grades."
-            return replace(found, verdict="fail", reason=reason, figure=None, is_minor=False, rests_on_grades=True)
-        if standing == "untested":
-            reason = "That needs resamples or a holdout." if model.summary.is_fitted else reason
-            return replace(found, reason=reason, figure=None)
-        return found
+        figures, gap = evidence.figures, evidence.model.calibration.gap
+        if not evidence.model.summary.is_probability:
+            return cls(
+                verdict="not_examined", reason="The score is not a probability. `recalibrate` would make it one."
+            )
+        if gap is None or figures.leading_bases[0].is_learnt_from:
+            return cls(verdict="not_examined", reason="That needs resamples or a holdout.")
+        figure, p_value = _corrected(evidence, gap) if figures.basis.is_learnt_from else _as_counted(evidence, gap)
+        limit = evidence.margins.calibration * gap.rarer_share
+        faults = _faults(evidence) if p_value < evidence.alpha else ""
+        level_in_use = _level(figures.observed("deployed_observed_expected"))
+        found = cls(verdict="fail", reason="", figure=figure, limit=limit, faults=faults, level_in_use=level_in_use)
+        if figure.upper < limit:
+            reason = f"On average the probabilities are off by less than the {significant(limit, 2)} that would matter."
+            return replace(found, verdict="pass", reason=reason, standing="sound")
+        if isinf(figures.observed("log_loss").estimate):
+            return replace(found, reason="A probability of exactly 0 or 1 proved wrong.", standing="overcertain")
+        if faults:
+            return replace(found, reason=f"The probabilities are {faults}.", standing="off")
+        if isnan(figure.upper):
+            reason = "These rows give no interval for the probabilities' error. More rows, or a holdout, would."
+            return replace(found, verdict="inconclusive", reason=reason, standing="unsure")
+        # If nothing is wrong, the estimate shrinks along with its interval.
+        more = rounded_up(evidence.events * ((figure.upper / limit) ** 2 - 1)) if limit else None
+        reason = f"The data cannot rule out an error that matters. {would_settle(more)}"
+        return replace(found, verdict="inconclusive", reason=reason, standing="unsure", more_events=more)
 
 
-def _standing(evidence: Evidence, rows: tuple[Estimate, Estimate], off: list[Estimate]) -> Standing:
-    figures, search = evidence.figures, evidence.model.lack_of_fit
-    has_both = all(not row.basis.is_learnt_from and np.isfinite([row.lower, row.upper]).all() for row in rows)
-    if np.isinf(figures.observed("log_loss").estimate):
-        return "overcertain"
-    if off:
-        return "slightly_off" if has_both and all(abs(row.estimate - 1) <= SLIGHT for row in off) else "off"
-    if figures.observed("hosmer_lemeshow_p").estimate < evidence.alpha and not (search and search.overdispersion):
-        return "uneven"
-    if search and search.has_wrong_shape:
-        return "misfit"
-    if not has_both:
-        return "untested"
-    return "sound" if all(row.lower >= 1 - TOLERABLE and row.upper <= 1 + TOLERABLE for row in rows) else "unsure"
+def _as_counted(evidence: Evidence, gap: CalibrationGap) -> tuple[Estimate, float]:
+    """The gap on rows that were not learnt from, and the p-value of a fault in the curve or in any grade."""
+    grades = evidence.model.grades
+    by_grade = [each.holm_p for each in grades.shown if isfinite(each.holm_p)] if grades else []
+    p_value = any_of(gap.p_value, min(by_grade)) if by_grade else gap.p_value
+    figure = Estimate(model=evidence.name, basis=evidence.figures.basis, measure="ici", estimate=gap.estimate)
+    return replace(figure, lower=gap.lower, upper=gap.upper), p_value
+
+
+def _corrected(evidence: Evidence, gap: CalibrationGap) -> tuple[Estimate, float]:
+    """A fit's own rows show its curve's bends, but not its slope, which is taken from the resamples."""
+    figures = evidence.figures
+    slope, own = figures.leading("calibration_slope"), figures.observed("calibration_slope").estimate
+    p_value = any_of(gap.bend_p, *(_p_of_one(row, evidence) for row in (slope, figures.leading("observed_expected"))))
+    figure = Estimate(model=evidence.name, basis=figures.leading_bases[0], measure="ici")
+    if len(gap.mass) == 1:
+        # One probability for all has no slope to correct.
+        return replace(figure, estimate=gap.estimate, lower=gap.lower, upper=gap.upper), p_value
+    if slope.basis.is_learnt_from or not (own > 0 and isfinite(slope.lower + slope.upper)):
+        return figure, p_value
+    estimate, *ends = (gap.stretched(each / own) for each in (slope.estimate, slope.lower, slope.upper))
+    lower, upper = estimate + gap.lower - gap.estimate, estimate + gap.upper - gap.estimate
+    if slope.lower <= own <= slope.upper:
+        lower = min(lower, gap.lower)
+    lower, upper = max(min(lower, *ends), 0.0), min(max(upper, *ends), 1.0)
+    return replace(figure, estimate=estimate, lower=lower, upper=upper), p_value
+
+
+def _p_of_one(row: Estimate, evidence: Evidence) -> float:
+    """The p-value against 1 that an interval implies."""
+    reach = row.upper - row.estimate if row.estimate < 1 else row.estimate - row.lower
+    if row.basis.is_learnt_from or not reach > 1e-6:
+        return 1.0
+    return 2 * float(ndtr(ndtri(evidence.alpha / 2) * abs(row.estimate - 1) / reach))
+
+
+def _faults(evidence: Evidence) -> str:
+    ratio, slope = (evidence.figures.leading(name) for name in ("observed_expected", "calibration_slope"))
+    if slope.upper < 0:
+        return "reversed"
+    found = [f"too {level} on average"] if (level := _level(ratio)) else []
+    if slope.lower > 1 or slope.upper < 1:
+        found.append("not extreme enough" if slope.lower > 1 else "too extreme")
+    grades = evidence.model.grades
+    if not found and grades and grades.too_low and not evidence.figures.basis.is_learnt_from:
+        return f"too low in {grades.too_low} of {grades.occupied} grades"
+    return " and ".join(found) or "off in parts of their range"
 
 
 def _level(ratio: Estimate) -> Level:
-    return "low" if ratio.lower > 1 else "high" if ratio.upper < 1 else ""
-
-
-def _spread(slope: Estimate) -> Spread:
-    return "timid" if slope.lower > 1 else "reversed" if slope.upper < 0 else "extreme"
+    """With no events at all, the ratio has no interval."""
+    return "low" if ratio.lower > 1 else "high" if ratio.upper < 1 or ratio.estimate == 0 else ""

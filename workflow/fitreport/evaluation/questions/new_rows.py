@@ -1,98 +1,141 @@
-"""Does it hold on new rows: since the baseline or on rows not learnt from, and at a new centre?"""
+"""Does it hold on new rows: on rows not learnt from, since the baseline, and at a new centre?"""
 
 from dataclasses import dataclass
 from math import isnan
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Self
 
-from fitreport.bases import Basis
+import numpy as np
+from scipy.special import ndtri
+
 from fitreport.config.schema import SectionKey
 from fitreport.estimates import Estimate
-from fitreport.evaluation.questions.protocol import Evidence, Result, Verdict
+from fitreport.evaluation.pooled import Pooled, is_left_out_in_turn, true_range
+from fitreport.evaluation.questions.calibration import CalibrationVerdict
+from fitreport.evaluation.questions.protocol import Evidence, Verdict
+from fitreport.evaluation.questions.ranking import RankingVerdict
+from fitreport.evaluation.questions.settling import rounded_up, would_settle
+from fitreport.numbers import trimmed
 
-Holding = Literal["holds", "loses", "unsure", "untested"]
-TOLERABLE_LOSS = 0.2
-"""The share of the apparent AUC's lead over chance that may be lost."""
-ANSWERS: dict[Holding, tuple[Result, str]] = {
-    "holds": ("pass", "On {rows}, the AUC keeps most of its lead over chance."),
-    "loses": ("fail", "On {rows}, the AUC is clearly lower than on those learnt from."),
-    "unsure": ("inconclusive", "On {rows}, it is not clear that the AUC keeps its lead over chance."),
+GRAVITY = ("fail", "inconclusive", "not_examined", "pass")
+AT_A_CENTRE = {
+    "auc": "it may rank too poorly",
+    "observed_expected": "its probabilities may be too high or too low",
+    "calibration_slope": "its probabilities may be too extreme or not extreme enough",
 }
 
 
 @dataclass(frozen=True, kw_only=True)
 class NewRowsVerdict(Verdict):
-    """The verdict of `on_like_rows`, unless doubt about a new centre makes it inconclusive."""
+    """The gravest of its parts. Of those that are inconclusive, the one that needs the most events speaks."""
 
     needs: ClassVar[SectionKey] = "validation"
 
-    holding: Holding = "untested"
-    """How it stands on this run's own rows, whatever the baseline shows."""
-    on_like_rows: Verdict | None = None
-    """Its standing is `fallen` or `not_fallen` where the baseline decides, and otherwise `holding`."""
-    at_new_centre: Verdict | None = None
-    """Where groups are pooled. The interval of its figure is the range for a new one."""
-
     @classmethod
     def judge(cls, evidence: Evidence) -> Self:
-        holding, centre = _holding(evidence), _at_new_centre(evidence)
-        deciding = like = _since_baseline(evidence) or _in_this_run(evidence, holding)
-        if centre and centre.verdict != "pass" and like.verdict in ("pass", "not_examined"):
-            deciding = centre
-        return cls(**vars(deciding), holding=holding, on_like_rows=like, at_new_centre=centre)
+        parts = [*_on_unseen_rows(evidence), *_at_new_centre(evidence)]
+        return cls(**vars(min(parts, key=lambda part: (GRAVITY.index(part.verdict), -(part.more_events or np.inf)))))
 
 
-def _holding(evidence: Evidence) -> Holding:
-    """Whether the AUC on rows that were not learnt from keeps most of the apparent one's lead over chance."""
-    new, own = evidence.figures.leading("auc"), evidence.figures.find("auc", "", Basis.APPARENT)
-    if evidence.model.seen_in_training:
-        return "loses"
-    if new.basis.is_learnt_from or new.basis.is_as_given or not new.lower <= new.upper:
-        return "untested"
-    lost = 0.0
-    if own and not evidence.model.summary.overfits:
-        lost = (own.estimate - new.estimate) / max(own.estimate - 0.5, 1e-9)
-    if own and lost > TOLERABLE_LOSS and new.upper < own.estimate:
-        return "loses"
-    return "holds" if new.lower > 0.5 and lost <= TOLERABLE_LOSS else "unsure"
-
-
-def _in_this_run(evidence: Evidence, holding: Holding) -> Verdict:
-    if holding == "untested":
+def _on_unseen_rows(evidence: Evidence) -> list[Verdict]:
+    summary, basis = evidence.model.summary, evidence.figures.leading_bases[0]
+    # A model that is fitted afresh is not the baseline's, and so is not held to it.
+    has_baseline = bool(evidence.since and evidence.name in evidence.since.matched and not summary.is_fitted)
+    if basis.is_learnt_from:
+        return [Verdict(verdict="not_examined", reason="That needs resamples or a holdout.")]
+    if not (summary.is_fitted or has_baseline or basis.is_held_out):
         reason = "The score may have been built on these rows. A `baseline` or `data.holdout` would tell."
-        if evidence.model.summary.is_fitted:
-            reason = "That needs resamples or a holdout."
-        return Verdict(verdict="not_examined", reason=reason)
-    auc, (verdict, reason) = evidence.figures.leading("auc"), ANSWERS[holding]
-    rows = "held-out rows" if auc.basis.is_held_out else "resampled rows"
-    return Verdict(verdict=verdict, reason=reason.format(rows=rows), figure=auc, standing=holding)
+        return [Verdict(verdict="not_examined", reason=reason)]
+    rows = "held-out rows" if basis.is_held_out else "new rows" if has_baseline else "resampled rows, not new ones"
+    parts: list[Verdict] = [_since_baseline(evidence)] if has_baseline else []
+    ranking = RankingVerdict.judge(evidence)
+    parts.append(_part(ranking, rows, "it ranks too poorly", "it ranks well enough"))
+    if summary.is_probability:
+        right = CalibrationVerdict.judge(evidence)
+        parts.append(_part(right, rows, f"its probabilities are {right.faults or 'wrong'}", "its probabilities hold"))
+    if any(part.verdict != "pass" for part in parts):
+        return parts
+    # With no figure, so that page one gives the reason: it says which rows these were.
+    held = "its ranking and its probabilities hold" if summary.is_probability else "its ranking holds"
+    since = f", and the AUC has lost less than {trimmed(evidence.margins.auc_loss)}" if has_baseline else ""
+    return [Verdict(verdict="pass", reason=f"On {rows}, {held}{since}.", standing="holds")]
 
 
-def _since_baseline(evidence: Evidence) -> Verdict | None:
-    """A model that is fitted afresh is not the baseline's, and so is not held to it."""
-    if evidence.since is None or evidence.model.summary.is_fitted:
-        return None
-    if not ((change := evidence.since.find(evidence.name, "auc")) and change.direction):
-        return None
+def _part(found: Verdict, rows: str, fault: str, soundness: str) -> Verdict:
+    """Another question's verdict, as it bears on this one."""
+    if found.verdict == "pass":
+        return Verdict(verdict="pass", reason=f"On {rows}, {soundness}.", standing="holds")
+    if found.verdict == "fail":
+        return Verdict(verdict="fail", reason=f"On {rows}, {fault}.", figure=found.figure, standing="loses")
+    more = found.more_events
+    reason = f"On {rows}, it is not clear that {soundness}. {would_settle(more)}"
+    return Verdict(verdict="inconclusive", reason=reason, figure=found.figure, standing="unsure", more_events=more)
+
+
+def _since_baseline(evidence: Evidence) -> Verdict:
+    assert evidence.since
+    change, margin = evidence.since.find(evidence.name, "auc"), evidence.margins.auc_loss
+    if not (change and change.direction):
+        reason = "On new rows, the AUC's change since the baseline has no interval. More events may give it one."
+        return Verdict(verdict="inconclusive", reason=reason, standing="unsure")
     figure = Estimate(
         basis=change.basis, measure="auc_change", estimate=change.change, lower=change.lower, upper=change.upper
     )
+    if change.lower > -margin:
+        return Verdict(verdict="pass", reason="On new rows, the AUC has held.", figure=figure, standing="holds")
     if change.direction == "lower":
-        return Verdict(
-            verdict="fail", reason="The AUC has fallen since the baseline.", figure=figure, standing="fallen"
-        )
-    reason = "The AUC shows no clear loss since the baseline."
-    return Verdict(verdict="pass", reason=reason, figure=figure, standing="not_fallen")
+        reason = "On new rows, the AUC has fallen since the baseline."
+        return Verdict(verdict="fail", reason=reason, figure=figure, standing="fallen")
+    # More rows shrink only this batch's share of the variance.
+    auc, reach = evidence.figures.leading("auc"), change.change - change.lower
+    own, allowed = min(auc.estimate - auc.lower, reach) ** 2, max(change.change + margin, -change.change) ** 2
+    room = allowed - (reach**2 - own)
+    more = rounded_up(evidence.events * (own / room - 1)) if room > 0 else None
+    remedy = would_settle(more) if more else "That needs a baseline with more events."
+    reason = f"On new rows, a loss of {trimmed(margin)} in the AUC since the baseline cannot be ruled out. {remedy}"
+    return Verdict(verdict="inconclusive", reason=reason, figure=figure, standing="unsure", more_events=more)
 
 
-def _at_new_centre(evidence: Evidence) -> Verdict | None:
-    key = evidence.name, evidence.figures.basis, "auc"
-    row = next((row for row in evidence.run.pooled if (row.model, row.basis, row.measure) == key), None)
-    if row is None or isnan(row.prediction_lower):
-        return None
+def _at_new_centre(evidence: Evidence) -> list[Verdict]:
+    """Gives what stands against a pass, where groups are pooled."""
+    rows = [row for row in evidence.run.pooled if (row.model, row.basis) == (evidence.name, evidence.figures.basis)]
+    if (gap := evidence.model.calibration.gap) and len(gap.mass) == 1:
+        rows = [row for row in rows if row.measure != "calibration_slope"]
+    found = [doubt for row in rows if (doubt := _doubt(evidence, row, len(rows)))]
+    model = evidence.model
+    if found or not rows or not model.summary.is_fitted:
+        return found
+    if is_left_out_in_turn(rows[0].column, evidence.figures.basis, model.folds):
+        return []
+    reason = "The centres helped to fit it, so none stands for a new one. Set `cross_validation` by centre."
+    return [Verdict(verdict="inconclusive", reason=reason, standing="unsure")]
+
+
+def _doubt(evidence: Evidence, row: Pooled, tests: int) -> Verdict | None:
+    """It fails where the centres differ beyond chance, and the spread that they show reaches a fault by itself."""
     low, high = row.prediction_lower, row.prediction_upper
-    figure = Estimate(basis=row.basis, measure="auc", estimate=row.estimate, lower=low, upper=high)
-    if low > 0.5:
-        reason = "The range of the AUC at a new centre is above chance."
-        return Verdict(verdict="pass", reason=reason, figure=figure, standing="holds")
-    reason = "The range of the AUC at a new centre reaches down to chance."
+    if isnan(low):
+        reason = "A range for a new centre needs three centres that can be judged."
+        return Verdict(verdict="inconclusive", reason=reason, standing="unsure")
+    if not _reaches_fault(evidence, row.measure, low, high):
+        return None
+    figure = Estimate(basis=row.basis, measure=row.measure, estimate=row.estimate, lower=low, upper=high)
+    spread = true_range(row, float(ndtri(1 - evidence.alpha / 2)))
+    # Half of the chance of a false alarm is left to the other parts.
+    if row.homogeneity_p < evidence.alpha / 2 / tests and _reaches_fault(evidence, row.measure, *spread):
+        reason = f"The centres differ, and at a new one {AT_A_CENTRE[row.measure]}."
+        return Verdict(verdict="fail", reason=reason, figure=figure, standing="loses")
+    reason = f"At a new centre {AT_A_CENTRE[row.measure]}. More centres, or more events in each, would settle it."
     return Verdict(verdict="inconclusive", reason=reason, figure=figure, standing="unsure")
+
+
+def _reaches_fault(evidence: Evidence, measure: str, low: float, high: float) -> bool:
+    if measure == "auc":
+        return low <= evidence.margins.auc
+    gap = evidence.model.calibration.gap
+    assert gap
+    rate = evidence.figures.observed("prevalence").estimate
+    if measure == "observed_expected":
+        gaps = [rate * abs(1 - 1 / max(ratio, 1e-9)) for ratio in (low, high)]
+    else:
+        gaps = [gap.of_slope(slope) for slope in (low, high)]
+    return max(gaps) >= evidence.margins.calibration * min(rate, 1 - rate)

@@ -2,38 +2,20 @@
 
 from math import isfinite
 
-from fitreport.numbers import p_statement
+from fitreport.numbers import significant
 from fitreport.report.view import ModelView, View
 from fitreport.report.wording import BASIS_PHRASES, names_by_description
 from fitreport.words import capital, few, joined, listed
-
-SPREADS = {"timid": "not extreme enough", "extreme": "too extreme"}
-
-
-def faults(model: ModelView) -> str:
-    verdict = model.verdicts.calibration
-    found = [verdict.level and f"too {verdict.level} on average", SPREADS.get(verdict.spread)]
-    return "reversed" if verdict.spread == "reversed" else " and ".join(filter(None, found))
 
 
 def answer(view: View, model: ModelView) -> str:
     """Whether one model's probabilities are calibrated, with the figures that the verdict rests on."""
     ratio, slope = model.leading("observed_expected"), model.leading("calibration_slope")
-    numbers, outcome = view.numbers, model.verdicts.calibration.standing
-    if outcome == "untested" and slope.basis.is_learnt_from:
+    numbers, verdict = view.numbers, model.verdicts.calibration
+    if verdict.standing == "untested":
         return "That could not be judged: a model looks well calibrated on the rows that it was fitted to."
-    test = model.value("hosmer_lemeshow_p")
-    opening = {
-        "sound": f"For {view.terms.case}s like these, it seems so: no fault shows in their level or their spread.",
-        "overcertain": "No: a probability of exactly 0 or 1 was given to a case that turned out otherwise.",
-        "slightly_off": f"Nearly: the probabilities are slightly {faults(model)}.",
-        "off": f"No: the probabilities are {faults(model)}.",
-        "uneven": "Not throughout: in parts of the range they are off by more than chance explains "
-        f"(Hosmer-Lemeshow test, {p_statement(test)}).",
-        "misfit": f"Not for every {view.terms.case}: they are off where the model does not fit.",
-        "unsure": "The data show no clear fault, but cannot rule out a sizeable one.",
-        "untested": "That could not be judged in full.",
-    }[outcome]
+    word = {"pass": f"Yes, for {view.terms.case}s like these", "fail": "No"}.get(verdict.verdict, "That is not settled")
+    opening = joined(f"{word}: the probabilities {finding(model)}.", _gap(view, model))
     figures = [
         f"{name} is {numbers.with_interval(row)}"
         for name, row in (
@@ -46,6 +28,16 @@ def answer(view: View, model: ModelView) -> str:
         return opening
     here = f"{capital(BASIS_PHRASES[slope.basis])}, {listed(figures)}; 1 is ideal."
     return joined(opening, here, _in_deployment(view, model))
+
+
+def _gap(view: View, model: ModelView) -> str:
+    verdict, gap = model.verdicts.calibration, model.findings.calibration.gap
+    if not (gap and verdict.figure and isfinite(verdict.figure.estimate)):
+        return ""
+    curve = "The event rates of the tenths lie" if gap.is_stepped else "The smooth curve lies"
+    corrected = ", once corrected by the slope below" if model.basis.is_learnt_from else ""
+    limit = f"; {significant(verdict.limit, 2)} would matter" if verdict.limit else ""
+    return f"{curve} on average {view.numbers.with_interval(verdict.figure)} from the diagonal{corrected}{limit}."
 
 
 def _in_deployment(view: View, model: ModelView) -> str:
@@ -61,16 +53,15 @@ def _in_deployment(view: View, model: ModelView) -> str:
 
 def finding(model: ModelView) -> str:
     """The verdict as a phrase that follows “the probabilities”."""
+    verdict = model.verdicts.calibration
+    slight = f"are {verdict.faults}, but by too little to matter over all the rows"
     return {
-        "sound": "show no fault in their level or their spread",
+        "sound": slight if verdict.faults else "have no fault of a size that matters",
         "overcertain": "include a 0 or 1 that proved wrong",
-        "slightly_off": f"are slightly {faults(model)}",
-        "off": f"are {faults(model)}",
-        "uneven": "are off in parts of their range",
-        "misfit": "are off where the model does not fit",
-        "unsure": "show no clear fault, though the data cannot rule out a sizeable one",
-        "untested": "could not be judged in full",
-    }[model.verdicts.calibration.standing]
+        "off": f"are {verdict.faults}",
+        "unsure": "show no clear fault, though the data cannot rule out one that matters",
+        "untested": "could not be judged",
+    }[verdict.standing]
 
 
 def answer_for_several(view: View) -> str:

@@ -50,7 +50,8 @@ def _tests(view: View, model: ModelView) -> str:
         for name in ("ici", "hosmer_lemeshow", "hosmer_lemeshow_p", "spiegelhalter_z", "recalibration_gain")
     )
     found = []
-    if isfinite(ici.estimate):
+    gap = model.findings.calibration.gap
+    if isfinite(ici.estimate) and (model.basis.is_learnt_from or (gap and gap.is_stepped)):
         found.append(f"the smooth curve lies on average {numbers.with_interval(ici)} from the diagonal (the ICI)")
     if isfinite(p.estimate):
         found.append(f"the Hosmer-Lemeshow statistic is {numbers.estimate(statistic)} ({p_statement(p.estimate)})")

@@ -5,7 +5,7 @@ from math import isnan
 from fitreport import words
 from fitreport.estimates import Estimate
 from fitreport.evaluation.groups import COMPARED
-from fitreport.evaluation.pooled import Pooled
+from fitreport.evaluation.pooled import Pooled, is_left_out_in_turn
 from fitreport.report import wording
 from fitreport.report.view import ModelView, View
 
@@ -25,8 +25,7 @@ def predicted(row: Pooled) -> Estimate:
 
 
 def is_internal_external(view: View) -> bool:
-    folds, pool = view.folds, view.config.pool or ""
-    return bool(folds and not view.has_holdout and folds.are_groups and folds.column.casefold() == pool.casefold())
+    return is_left_out_in_turn(view.config.pool or "", view.lead.basis, view.folds)
 
 
 def answer(view: View) -> str:

@@ -21,10 +21,9 @@ TABLE_ROWS = 8
 
 @section("validation", "Validation")
 def build(view: View) -> Iterator[Block | None]:
-    is_untested = view.single and view.lead.verdicts.new_rows.holding == "untested" and not view.baseline
     reasons = wording.names_by_description(view.models, lambda model: why_it_leads(view, model))
     yield Paragraph.of(
-        "This run cannot show that." if is_untested else "",
+        _answer(view) if view.single else "",
         _finding(view, view.lead),
         *(
             words.capital(reason) if len(reasons) == 1 else f"For {words.listed(names)}, {reason}"
@@ -42,6 +41,11 @@ def build(view: View) -> Iterator[Block | None]:
         yield Detail(instability_figure(view))
     if view.config.bootstrap.replicates:
         yield Detail(_resamples(view))
+
+
+def _answer(view: View) -> str:
+    found = view.lead.verdicts.new_rows
+    return "This run cannot show that." if found.verdict == "not_examined" else found.reason.replace("`", "")
 
 
 def _finding(view: View, model: ModelView) -> str:

@@ -14,7 +14,7 @@ DRAWS, MOST_STEPS = 1000, 10
 _EDGES = (1 - np.cos(np.linspace(0, np.pi, 201))) / 2
 SHARES, MASS = (_EDGES[1:] + _EDGES[:-1]) / 2, np.diff(_EDGES)
 """The quantiles that stand for all the cases, and the share of them at each. Rare events crowd into the ends."""
-MISSED = 0.01
+MISSED = 0.05
 """The smooth curve has missed the shape where the steps stray from it by more than chance does this often."""
 
 

@@ -8,6 +8,7 @@ from fitreport.estimates import TUNED_HERE, Alert, Estimate
 from fitreport.evaluation.at_threshold import point_estimates
 from fitreport.evaluation.bases import Estimates
 from fitreport.evaluation.operating_points import OperatingPoint, OperatingPoints
+from fitreport.evaluation.paired_savings import PairedSaving, paired_savings
 from fitreport.evaluation.replicates import Replicates, Trouble
 from fitreport.evaluation.sample import Sample
 from fitreport.evaluation.uncertainty import FEW_RESAMPLES, NO_RESAMPLES, Estimator, noted
@@ -57,6 +58,8 @@ class Classification:
     resamples: ResampleCounts
     estimates: tuple[Estimate, ...]
     alerts: tuple[Alert, ...]
+    savings: tuple[PairedSaving, ...] = ()
+    """Of the chosen point, on the observed basis."""
 
 
 def classify(
@@ -80,7 +83,8 @@ def classify(
             estimates += [threshold_estimate(sample, point, spread, resampling.level), *rows]
     resamples = _count(replicates)
     alerts = _alerts(samples[0].model, operating.points[0], resamples)
-    return Classification(operating.points, tuple(spreads), resamples, tuple(estimates), tuple(alerts))
+    savings = paired_savings(samples[-1], operating.points[0], decision, resampling.level)
+    return Classification(operating.points, tuple(spreads), resamples, tuple(estimates), tuple(alerts), savings)
 
 
 def rare_class(figures: Estimates) -> str:

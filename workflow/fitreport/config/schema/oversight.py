@@ -37,13 +37,15 @@ class Check(Section):
 
     @model_validator(mode="after")
     def _is_one_rule(self) -> Self:
-        from fitreport.stats.measures import MEASURES  # Late: it loads SciPy.
+        from fitreport.stats.measures import MEASURES, SAVINGS  # Late: it loads SciPy.
 
         if self.measure not in MEASURES:
             raise ValueError(
                 f"there is no measure '{self.measure}'.{nearest(self.measure, MEASURES)}".removesuffix(".")
             )
         measure = MEASURES[self.measure]
+        if measure in SAVINGS:
+            raise ValueError(f"{self.measure} is judged by the verdict `value`; check expected_cost or net_benefit")
         limits, (low, high) = [limit for limit in (self.at_least, self.at_most) if limit is not None], measure.range
         if self.column and self.measure != "psi":
             raise ValueError("`column` goes with `measure: psi`; for a subgroup, write `group`")

@@ -1,90 +1,74 @@
 """Is it worth using? It is held against the better of flagging all and flagging none, by cost or else net benefit."""
 
-from dataclasses import dataclass, field, replace
-from typing import ClassVar, Literal, Self
-
-import numpy as np
+from dataclasses import dataclass, replace
+from math import isnan
+from typing import ClassVar, Self
 
 from fitreport.config.schema import SectionKey
-from fitreport.evaluation.bases import CHOSEN, Estimates
-from fitreport.evaluation.costs import CostAnalysis, net_benefit
-from fitreport.evaluation.operating_points import OperatingPoint
+from fitreport.estimates import Estimate
 from fitreport.evaluation.questions.protocol import Evidence, Result, Verdict
+from fitreport.evaluation.questions.settling import events_to_settle, would_settle
+from fitreport.evaluation.savings import ROUNDING, saving
 
-BenefitStanding = Literal["yes", "maybe", "unlikely", "no", ""]
 NO_MODEL = "the better of flagging all and flagging none"
-ANSWERS: dict[str, tuple[Result, str]] = {
-    "lower": ("pass", f"It costs less than {NO_MODEL}."),
-    "higher": ("fail", f"It costs more than {NO_MODEL}."),
-    "yes": ("pass", f"It has more net benefit than {NO_MODEL}."),
-    "no": ("fail", f"It has no more net benefit than {NO_MODEL}."),
+NO_COSTS = "No costs were given. State `costs`, or for a probability a `threshold` that reflects them."
+FLATTERED = (
+    "It seems to beat using no model, but only on the rows that it or its threshold was learnt from. "
+    "Raise `bootstrap.replicates`, or set `data.holdout`."
+)
+WORDS = {
+    "saving": (f"It costs less than {NO_MODEL}.", "At the threshold in use it costs more than using no model."),
+    "net_benefit_gain": (
+        f"It has more net benefit than {NO_MODEL}.",
+        "At the threshold in use it has less net benefit than using no model.",
+    ),
 }
-UNSURE: tuple[Result, str] = "inconclusive", f"The data do not show whether it beats {NO_MODEL}."
-
-
-@dataclass(frozen=True)
-class CostStanding:
-    """How the model's cost at its threshold stands to that of the cheapest policy without it."""
-
-    standing: Literal["lower", "higher", "unclear", ""] = ""
-    estimate_is_higher: bool = False
-    without_model: tuple[float, ...] = ()
-    """The range of that policy's cost, over the prevalence's interval."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ValueVerdict(Verdict):
+    """Its standing is `saves`, `loses`, `constant` for a rule that flags all or none, `flattered` or `unclear`."""
+
     needs: ClassVar[SectionKey] = "costs"
 
-    cost: CostStanding = field(default_factory=CostStanding)
-    net_benefit: BenefitStanding = ""
+    benefit: Estimate | None = None
+    """The gain in net benefit, wherever the threshold is a probability."""
+    by_benefit: Result = "not_examined"
+    """What that gain shows, if the threshold does reflect the harms."""
 
     @classmethod
     def judge(cls, evidence: Evidence) -> Self:
-        figures, costs, chosen = evidence.figures, evidence.run.costs, evidence.model.classification.points[0]
-        found = cls(
-            verdict="not_examined",
-            reason="No costs were given. State `costs`, or for a probability a `threshold` that reflects them.",
-            cost=_by_cost(figures, costs) if costs else CostStanding(),
-            net_benefit=_by_net_benefit(figures, chosen, costs),
-        )
-        standing: str
-        if costs:
-            standing, figure = found.cost.standing or "unclear", figures.leading("expected_cost", CHOSEN)
+        chosen, by_benefit = evidence.model.classification.points[0], cls._by("net_benefit_gain", evidence)
+        if evidence.run.costs:
+            found = cls._by("saving", evidence)
         # Net benefit takes the threshold for a statement of the harms, which a default or a tuned one is not.
-        elif found.net_benefit and not (chosen.by_default or chosen.is_tuned):
-            standing, figure = found.net_benefit, net_benefit(figures)[0]
+        elif by_benefit.standing == "constant" or (by_benefit.figure and not (chosen.by_default or chosen.is_tuned)):
+            found = by_benefit
         else:
-            return found
-        verdict, reason = ANSWERS.get(standing, UNSURE)
-        return replace(found, verdict=verdict, reason=reason, figure=figure, standing=standing)
+            found = cls(verdict="not_examined", reason=NO_COSTS)
+        return replace(found, benefit=by_benefit.figure, by_benefit=by_benefit.verdict)
 
-
-def _by_cost(figures: Estimates, costs: CostAnalysis) -> CostStanding:
-    """The cost with no model is as unsure as the prevalence, and a claim needs the two intervals to lie apart."""
-    row, plain = figures.leading("expected_cost", CHOSEN), costs.without_model
-    ends, costs_more = [plain.at(share) for share in _prevalences(figures, costs)], row.estimate > plain.expected_cost
-    if not np.isfinite([row.lower, row.upper, *ends]).all():
-        return CostStanding("", costs_more)
-    low, high = sorted(ends)
-    return CostStanding(
-        "lower" if row.upper < low else "higher" if row.lower > high else "unclear", costs_more, (low, high)
-    )
-
-
-def _by_net_benefit(figures: Estimates, chosen: OperatingPoint, costs: CostAnalysis | None) -> BenefitStanding:
-    """A plain yes or no needs the interval to clear that of the better policy with no model."""
-    (row, plain), risk = net_benefit(figures), chosen.threshold
-    if not np.isfinite([row.estimate, plain]).all():
-        return ""
-    low, high = (max((share - risk) / (1 - risk), 0) for share in _prevalences(figures, costs))
-    if row.lower > high:
-        return "yes"
-    if row.upper < low or (chosen.flags != "some" and not figures.basis.is_counted_on_new_rows):
-        return "no"
-    return "maybe" if row.estimate > plain else "unlikely"
-
-
-def _prevalences(figures: Estimates, costs: CostAnalysis | None) -> tuple[float, float]:
-    here = figures.observed("prevalence")
-    return (costs.prevalence, costs.prevalence) if costs and costs.is_stated else (here.lower, here.upper)
+    @classmethod
+    def _by(cls, measure: str, evidence: Evidence) -> Self:
+        classification, (saves, loses) = evidence.model.classification, WORDS[measure]
+        chosen, row = classification.points[0], saving(measure, evidence.figures, classification)
+        is_held_out = evidence.figures.basis.is_held_out
+        if chosen.flags != "some" and (not is_held_out or any(each.is_that_policy for each in classification.savings)):
+            extent = "every case" if chosen.flags == "all" else "no case"
+            reason = f"At the threshold in use it flags {extent}, which needs no model."
+            return cls(verdict="fail", reason=reason, figure=row, standing="constant")
+        if row is None:
+            return cls(verdict="not_examined", reason="The rows that judge it need both events and non-events.")
+        if row.upper <= 0:
+            return cls(verdict="fail", reason=loses, figure=row, standing="loses")
+        if row.lower > 0 and (row.basis.is_learnt_from or (row.basis.is_as_given and chosen.is_tuned)):
+            return cls(verdict="inconclusive", reason=FLATTERED, figure=row, standing="flattered")
+        if row.lower > 0:
+            return cls(verdict="pass", reason=saves, figure=row, standing="saves")
+        if isnan(row.lower):
+            reason = "The saving has no interval, as the rows come from too few clusters."
+            return cls(verdict="inconclusive", reason=reason, figure=row, standing="unclear")
+        is_nothing = abs(row.estimate) < ROUNDING * (row.upper - row.lower)
+        more = None if is_nothing else events_to_settle(row, evidence.events, 0)
+        reason = f"The data do not show whether it beats using no model. {would_settle(more)}"
+        return cls(verdict="inconclusive", reason=reason, figure=row, standing="unclear", more_events=more)

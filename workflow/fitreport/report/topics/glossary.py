@@ -35,6 +35,7 @@ def build(view: View) -> Section:
     # A measure that needs what this run lacks, such as probabilities, is not in the report.
     used = {row.measure for row in rows if not isnan(row.estimate) or MEASURES[row.measure].needs is None}
     used |= {"psi"} if view.baseline else set()
+    used |= {row.measure for model in view.models if (row := model.verdicts.value.figure)}
     terms = (
         Paragraph(f"– {text}", term, "entry", f"term-{term.lower().replace(' ', '-')}") for term, text in TERMS.items()
     )

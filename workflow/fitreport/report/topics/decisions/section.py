@@ -21,7 +21,7 @@ DEPLOYED = ("deployed_precision", "deployed_npv", "deployed_flag_rate")
 def build(view: View) -> Iterator[Block]:
     who = "it" if view.single else wording.subject(view.lead)
     yield Paragraph(answer.helps(view, view.lead), f"Does acting on {who} help?")
-    if view.profile.is_about_workload or not view.lead.verdicts.value.net_benefit:
+    if view.profile.is_about_workload or not view.lead.verdicts.value.benefit:
         yield Paragraph(answer.workload(view, view.lead), "How much work does it make?")
     if view.profile.is_about_workload:
         yield from (_workload_table(view, model) for model in view.front_runners(panels.PAIR))

@@ -11,6 +11,8 @@ from scipy.special import expit
 
 import fitreport
 from fitreport.evaluation.lack_of_fit import candidates
+from fitreport.evaluation.lack_of_fit.flattery import MOST_LUCK, luck
+from fitreport.evaluation.questions.fit import FitVerdict
 from fitreport.report.renderers.svg import draw_all
 
 
@@ -41,7 +43,9 @@ def test_a_planted_fault_is_named_drawn_and_mended_by_the_formula_given(analyse,
     found, verdict = findings.models[0].lack_of_fit, "slight" if fault[0] == "link" else "misfit"
     assert [(each.test.test, each.test.term, each.test.verdict) for each in found.findings] == [(*fault, verdict)]
     text = words(page(findings, checked))
-    assert f"Does it fit? {'No' if verdict == 'misfit' else 'Nearly'}:" in text
+    assert f"Does it fit? {'No:' if verdict == 'misfit' else 'Yes. Only slight'}" in text
+    assert "flatters its AUC by" in text
+    assert "flatters its AUC by" in found.overall.note
     assert "no fault shows" not in text
     assert "misfit-a" in draw_all(findings, checked)
     mended = config(found.overall.remedy, link=found.link or "logit", **LOOKING)
@@ -72,6 +76,26 @@ def test_a_region_is_found_along_the_subgroups_and_columns_of_a_score(analyse):
     assert {"z", "c"} == {rule.split()[0] for rule in found.findings[0].test.term.split(" & ")}
     assert set(found.columns) == {"g", "z", "c"}
     assert search(analyse, config(found.overall.remedy), frame).overall.verdict
+
+
+def test_the_search_does_not_depend_on_the_seed():
+    frame = planted(lambda frame: 1.0 * ((frame.a > 0.5) & (frame.c > 0.5)), n=500)
+    seeded = (config("a + b + c", bootstrap={"replicates": 0, "seed": seed}) for seed in (1, 2))
+    first, second = (fitreport.tables(settings, frame)["fit_tests"] for settings in seeded)
+    assert "slice" in set(first.test)
+    pd.testing.assert_frame_equal(first, second)
+
+
+def test_a_pass_needs_the_power_to_find_a_fault_of_the_margins_size(analyse):
+    found = search(analyse, config("a + b + c"), planted(n=400))
+    unsure = FitVerdict.of(found, 0.2)
+    assert (unsure.verdict, FitVerdict.of(found, 0.8).verdict) == ("inconclusive", "pass")
+    assert 50 < unsure.more_events < 400
+    assert f"{unsure.more_events} more events" in unsure.reason
+
+
+def test_only_a_step_near_the_limit_of_chance_is_mostly_luck():
+    assert luck(0.0009, 0.001) > MOST_LUCK > luck(1e-5, 0.001) > luck(1e-8, 0.001) >= luck(0, 0.001) == 0
 
 
 def test_a_score_that_is_merely_too_low_trips_no_test(analyse):
@@ -111,6 +135,7 @@ def test_counts_that_vary_too_much_are_found_and_blamed_on_no_term(analyse, spre
     frame = pd.DataFrame({"x": dose, "n": 40, "y": random.binomial(40, expit(dose + spread * random.normal(size=60)))})
     found = search(analyse, config("x", data={"trials": "n"}), frame)
     assert found.overall.verdict == verdict
+    assert FitVerdict.of(found, 0.2).verdict == ("inconclusive" if spread else "pass")
     assert [each.test.test for each in found.findings] == ["dispersion"] * bool(spread)
 
 

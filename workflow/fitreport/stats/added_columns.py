@@ -34,6 +34,8 @@ class Added:
     step: Floats
     """What the tested directions add to one Newton step; `shift` is the same for the fit's own columns, whitened."""
     shift: Floats
+    inflation: float
+    """The variance of the scores over that which independent, unweighted cases would give."""
 
 
 @dataclass(frozen=True)
@@ -78,10 +80,6 @@ class Base:
         """The inverse of the information matrix."""
         return glm.inverse_information(self.likelihood, self.cases, self.coefficients)
 
-    def reweighted(self, weight: Floats) -> Self:
-        """The same coefficients on some of the cases."""
-        return replace(self, cases=replace(self.cases, weight=weight))
-
     def test(self, sets: Sequence[tuple[Floats, int]]) -> list[Added]:
         """Each set has its columns, and how many of the first of them are given and not tested.
 
@@ -99,25 +97,24 @@ class Base:
             scores = score @ directions
             tested, own = directions[:, first:], scores[first:]
             gain, step, df = float(own @ own), tested @ own, len(own)
-            statistic, p_value = gain, chi_square_p(gain, df) if df else np.nan
+            statistic, p_value, inflation = gain, chi_square_p(gain, df) if df else np.nan, 1.0
             if df and not self.cases.independent:
-                statistic, p_value = self._sandwich(columns @ tested - self.own @ (overlap.T @ tested))
-            found.append(
-                Added(statistic, df, p_value, gain, float(scores[:first] @ scores[:first]), step, -step @ overlap)
-            )
+                statistic, p_value, inflation = self._sandwich(columns @ tested - self.own @ (overlap.T @ tested))
+            before = float(scores[:first] @ scores[:first])
+            found.append(Added(statistic, df, p_value, gain, before, step, -step @ overlap, inflation))
         return found
 
-    def _sandwich(self, columns: Floats) -> tuple[float, float]:
-        """Hotelling's test that the clusters' scores average 0."""
+    def _sandwich(self, columns: Floats) -> tuple[float, float, float]:
+        """Hotelling's test that the clusters' scores average 0, and their mean variance."""
         cases, df = self.cases, columns.shape[1]
         contributions = self.slope[:, None] * columns
         score = cases.weight @ contributions
         if (spare := cases.units - df) < 1:
-            return np.nan, np.nan
-        statistic = float(
-            score @ np.linalg.pinv(cases.covariance(contributions - score / cases.n), hermitian=True) @ score
-        )
-        return statistic, float(fdtrc(df, spare, statistic * spare / (df * (cases.units - 1))))
+            return np.nan, np.nan, np.nan
+        covariance = cases.covariance(contributions - score / cases.n)
+        statistic = float(score @ np.linalg.pinv(covariance, hermitian=True) @ score)
+        p_value = float(fdtrc(df, spare, statistic * spare / (df * (cases.units - 1))))
+        return statistic, p_value, float(np.trace(covariance) / df)
 
     def risk_after_step(self, columns: Floats, added: Added, rows: slice) -> Floats:
         moved = self.eta[rows] + columns[rows] @ added.step + self.own[rows] @ added.shift

@@ -1,10 +1,11 @@
 """What the search adds to the warnings and to measures.csv."""
 
 from collections.abc import Iterator
+from math import isnan
 
 from fitreport.estimates import Alert, Estimate
 from fitreport.evaluation.lack_of_fit.records import Finding, LackOfFit
-from fitreport.numbers import counted
+from fitreport.numbers import counted, significant
 from fitreport.words import few
 
 FAULTS = {
@@ -23,16 +24,28 @@ def fault(finding: Finding) -> str:
 
 def faults(found: LackOfFit, most: int = 3) -> str:
     """The misfits or, failing those, the slight faults."""
-    return few([fault(finding) for finding in found.misfits or found.findings], most=most + 1, rest="more faults")
+    return few([fault(finding) for finding in found.misfits or found.faults], most=most + 1, rest="more faults")
+
+
+def points(change: float) -> str:
+    return f"{significant(100 * change, 2)} percentage points"
+
+
+def flattered(flattery: float) -> str:
+    """A clause on what choosing the remedy on these rows does to its AUC on them. Older results have no figure."""
+    if isnan(flattery):
+        return "choosing it on these rows flatters its AUC"
+    size = "under 0.001" if flattery < 0.001 else f"about {significant(flattery, 1)}"
+    return f"choosing it on these rows flatters its AUC by {size}"
 
 
 def misfit_alerts(found: LackOfFit | None, model: str) -> Iterator[Alert]:
-    if found is None or found.overall.verdict != "misfit":
+    if found is None or found.standing != "misfit":
         return
     if (counts := [finding for finding in found.misfits if finding.test.test == "dispersion"]) and found.overdispersion:
         advice = f"The intervals and p-values are too sure, for there are {fault(counts[0])}: {counts[0].test.remedy}."
         yield Alert("grave", advice, model)
-    if len(counts) < len(found.findings):
+    if len(counts) < len(found.faults):
         remedy = " A formula that mends it is in fit_tests.csv." if found.overall.remedy else ""
         yield Alert("caution", f"The model does not fit: it has {faults(found, 2)}.{rests_on(found) or remedy}", model)
 

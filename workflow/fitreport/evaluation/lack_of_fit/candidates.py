@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from fitreport.evaluation.lack_of_fit.records import Family
-from fitreport.evaluation.lack_of_fit.regions import MOST_LEVELS, find_region
+from fitreport.evaluation.lack_of_fit.regions import MOST_LEVELS, worst_region
 from fitreport.evaluation.lack_of_fit.variables import Variable
 from fitreport.formula.names import number_label
 from fitreport.stats.added_columns import Base
@@ -37,8 +37,12 @@ class Candidate:
     """The factor in whose place the remedy stands."""
     given: int = 0
     """How many of the first columns the model lacks, though they are not what is tested."""
-    tested_on: Floats | None = None
-    """The weights of the cases that may test it, if it was found on the others."""
+    choices: float = 1
+    """How many like it the residuals picked it from. Its p-value is multiplied by that."""
+
+    @property
+    def uses(self) -> frozenset[str]:
+        return frozenset(name for each in self.along for name in each.uses)
 
 
 def propose(base: Base, variables: Sequence[Variable], crossed: set[frozenset[str]]) -> tuple[list[Candidate], str]:
@@ -125,12 +129,12 @@ def _within_budget(base: Base, pairs: list[tuple[Variable, Variable]]) -> list[t
     return [pairs[k] for k in np.sort(order[widths[order].cumsum() <= room])]
 
 
-def find_slice(base: Base, variables: Sequence[Variable], seed: int) -> Iterator[Candidate]:
-    if found := find_region(base.cases, base.slope, base.information, variables, seed):
-        rule, inside, tested_on = found
-        region = Variable(rule, rule, frozenset(), inside * 1.0, ("outside", "inside"))
+def find_slice(base: Base, variables: Sequence[Variable]) -> Iterator[Candidate]:
+    """All the cases find it and all test it, so nothing hangs on a random split."""
+    if found := worst_region(base.cases, base.slope, base.information, variables, base.cases.weight):
+        region = Variable(found.rule, found.rule, found.uses, found.inside * 1.0, ("outside", "inside"))
         columns = partial(_constant, region.columns)
-        yield Candidate("slice", rule, (region,), columns, ((f"I({rule})",),), tested_on=tested_on)
+        yield Candidate("slice", found.rule, (region,), columns, ((f"I({found.rule})",),), choices=found.choices)
 
 
 def mended_terms(terms: Sequence[Term], steps: Sequence[Candidate]) -> list[str]:

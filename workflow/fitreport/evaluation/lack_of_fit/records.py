@@ -1,13 +1,15 @@
 """What the search for lack of fit finds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import nan
-from typing import Literal
+from typing import Literal, get_args
 
 from fitreport.bases import Basis
 from fitreport.stats.arrays import Bools, Floats
 
 Family = Literal["overall", "curvature", "interaction", "link", "omitted", "slice", "dispersion"]
+# Worst first.
 Verdict = Literal["misfit", "slight", "no_sign", ""]
 # A significant fault is a misfit from this change in probability up, as a share of the rarer class's.
 SIZEABLE = 0.05
@@ -30,6 +32,11 @@ class FitTest:
     """Empty where no test could be made."""
     remedy: str = ""
     note: str = ""
+
+
+def worst(rows: Iterable[FitTest]) -> Verdict:
+    verdicts = {row.verdict for row in rows}
+    return next((verdict for verdict in get_args(Verdict) if verdict in verdicts), "")
 
 
 @dataclass(frozen=True)
@@ -83,8 +90,12 @@ class LackOfFit:
     """The link that goes with the remedy, if it is another."""
     columns: tuple[str, ...] = ()
     """The columns that the search looked along."""
-    detectable: float = nan
-    """The mean change in probability of a fault that the typical test would find four times in five."""
+    left_open: float = nan
+    """The mean change in probability of the largest fault that may have gone unfound."""
+    events: float = nan
+    """Among the rows searched."""
+    flattery: float = nan
+    """About how much the remedy's AUC on these rows is overstated, because they chose it."""
     left_out: str = ""
     """What the budget had no room for, as a sentence."""
     is_recalibrated: bool = False
@@ -98,7 +109,7 @@ class LackOfFit:
 
     @property
     def misfits(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.test.verdict == "misfit"]
+        return [finding for finding in self.faults if finding.test.verdict == "misfit"]
 
     @property
     def overdispersion(self) -> FitTest | None:
@@ -107,9 +118,19 @@ class LackOfFit:
         return next((test for test in tests if test.test == "dispersion" and test.remedy), None)
 
     @property
-    def could_miss_a_misfit(self) -> bool:
-        """Whether the tests are too weak to be sure of finding a fault that is large enough to matter."""
-        return self.detectable > self.sizeable
+    def rarer_share(self) -> float:
+        return self.sizeable / SIZEABLE
+
+    @property
+    def faults(self) -> list[Finding]:
+        """The findings, but for overdispersed counts that are already taken as clusters."""
+        return [each for each in self.findings if each.test.test != "dispersion" or each.test.remedy]
+
+    @property
+    def standing(self) -> Verdict:
+        """The overall verdict, without overdispersion that clusters allow for or that other faults explain."""
+        rows = [*(row for row in self.tests if row.test != "dispersion"), *(each.test for each in self.faults)]
+        return worst(rows)
 
     @property
     def has_wrong_shape(self) -> bool:

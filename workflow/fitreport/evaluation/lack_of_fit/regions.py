@@ -1,7 +1,8 @@
 """The region of one or two columns in which residuals stray most, as a rule that a formula can hold."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from math import comb
 
 import numpy as np
 
@@ -16,6 +17,16 @@ from fitreport.stats.slices import Side, worst_slice
 MOST_LEVELS, SLICE_BINS, MOST_ROWS_FOR_A_TREE = 200, 10, 50_000
 
 
+@dataclass(frozen=True)
+class Region:
+    rule: str
+    inside: Bools
+    uses: frozenset[str]
+    """The data columns that the rule names."""
+    choices: float
+    """Bonferroni's multiplier for having picked it from all the regions that the tree could have given."""
+
+
 def find_region(
     cases: Cases, residual: Floats, information: Floats, variables: Sequence[Variable], seed: int
 ) -> tuple[str, Bools, Floats] | None:
@@ -26,6 +37,14 @@ def find_region(
     else:
         chosen = random.permutation(cases.units) % 2
         finding = cases.weight * (chosen if cases.cluster is None else chosen[cases.cluster])
+    region = worst_region(cases, residual, information, variables, finding)
+    return (region.rule, region.inside, cases.weight - finding) if region else None
+
+
+def worst_region(
+    cases: Cases, residual: Floats, information: Floats, variables: Sequence[Variable], finding: Floats
+) -> Region | None:
+    """`finding` has the weights of the cases that grow the tree."""
     rows = np.flatnonzero(finding)
     rows = rows[:: len(rows) // MOST_ROWS_FOR_A_TREE + 1]
     variables = [each for each in variables if len(each.levels or ()) < MOST_LEVELS]
@@ -42,12 +61,26 @@ def find_region(
     outer, inner = sides[0], sides[-1]
     if outer.column == inner.column and (variables[outer.column].levels or outer.is_upper == inner.is_upper):
         sides = [inner]
-    rules, inside = [], np.ones(len(cases), bool)
+    rules, inside, choices = [], np.ones(len(cases), bool), 1.0
     for side in sides:
-        rule, holds = _condition(variables[side.column], side, thinned[side.column][1])
+        variable, edges = variables[side.column], thinned[side.column][1]
+        rule, holds = _condition(variable, side, edges)
         rules.append(rule)
         inside &= holds
-    return " & ".join(rules), inside, cases.weight - finding
+        choices *= len(variables) * _ways(variable, side, edges)
+    uses = frozenset(name for side in sides for name in variables[side.column].uses)
+    return Region(" & ".join(rules), inside, uses, choices)
+
+
+def _ways(variable: Variable, side: Side, edges: Floats) -> int:
+    """The conditions on this column. Sets of levels share alike by their size, and then alike within a size.
+
+    A region of one side has the test of its complement, and one of two can be reached in either order. Each is thus
+    counted twice, which pays for trying both depths.
+    """
+    if variable.levels:
+        return (len(variable.levels) - 1 + variable.has_missing) * comb(len(variable.levels), len(side.codes))
+    return 2 * len(edges) * (1 + variable.has_missing)
 
 
 def _codes_for_slices(variable: Variable, weight: Floats) -> tuple[Ints, Floats]:

@@ -6,8 +6,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fitreport.bases import Basis
+from fitreport.evaluation.lack_of_fit.alerts import flattered
 from fitreport.evaluation.lack_of_fit.candidates import Candidate, Term, find_slice, link_test, mended_terms, propose
-from fitreport.evaluation.lack_of_fit.records import Axis, Finding, FitTest, LackOfFit, Residuals
+from fitreport.evaluation.lack_of_fit.flattery import MOST_LUCK, flattery
+from fitreport.evaluation.lack_of_fit.power import detectable, left_open
+from fitreport.evaluation.lack_of_fit.records import Axis, Finding, FitTest, LackOfFit, Residuals, worst
 from fitreport.evaluation.lack_of_fit.residuals import residuals_along
 from fitreport.evaluation.lack_of_fit.testing import (
     Result,
@@ -33,10 +36,11 @@ MOST_STEP_WORK = 2e9
 SEPARATED = "no test: the outcome is separated, so the fit leaves nothing to explain"
 WITH_CLUSTERS = "no test: with clusters or sampling weights, the tests and intervals already allow for it"
 AS_CLUSTERS = "the intervals and the other tests allow for it, as they take each row for a cluster"
-WORST_FIRST = ("misfit", "slight", "no_sign")
 NOTHING_TO_TEST = "no test: the model already matches every group of rows that its columns tell apart"
 NO_LINK = "no other link mends it"
-CHOSEN_HERE = "the formula was chosen on these rows, so judge it on others"
+MOSTLY_NOISE = "it is so near the limit of chance that a remedy would mostly fit noise"
+# Curves and products are taken before a region if they gain this share of what it does.
+ABOUT_AS_MUCH = 0.75
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,14 +60,14 @@ class Subject:
     has_trials: bool = False
 
 
-def search(subject: Subject, level: float, seed: int) -> LackOfFit:
+def search(subject: Subject, level: float) -> LackOfFit:
     base, cases = subject.base, subject.base.cases
     if base.deviance < 1e-3:
         return LackOfFit(basis=subject.basis, overall=FitTest(test="overall", note=SEPARATED))
     crossed = {frozenset(term) for term in subject.terms if not subject.is_recalibrated}
     candidates, left_out = propose(base, subject.variables, crossed)
     candidates += [link_test()] if subject.tests_link else []
-    candidates += find_slice(base, subject.columns, seed)
+    candidates += find_slice(base, subject.columns)
     scanned = list(scan(base, candidates))
     families = [each.candidate.family for each in scanned if not np.isnan(each.added.p_value)]
     has_groups = subject.has_trials and trial_groups(base)[1].max() > 1 and spare_groups(base) > 0
@@ -83,9 +87,11 @@ def search(subject: Subject, level: float, seed: int) -> LackOfFit:
     overall = _overall(rows, findings)
     if remedy.steps:
         formula = f"{subject.left_side} ~ {' + '.join(mended_terms(subject.terms, remedy.steps)) or 1}"
-        note = _clauses(CHOSEN_HERE, link and f"it needs `link: {link}`", _rows_dropped(remedy.steps))
+        chosen = f"{flattered(remedy.flattery)}, so judge it on rows that the search did not see"
+        note = _clauses(chosen, link and f"it needs `link: {link}`", _rows_dropped(remedy.steps))
         overall = replace(overall, change=mean_change(base, mended.risk), remedy=formula, note=note)
-    detectable = [result.detectable for result in results if np.isfinite(result.detectable)]
+    findable = detectable(base, [result.reach for result in results if result.reach])
+    nearest = max((result.nearness for result in results if result.row.verdict), default=0)
     return LackOfFit(
         basis=subject.basis,
         overall=overall,
@@ -93,7 +99,9 @@ def search(subject: Subject, level: float, seed: int) -> LackOfFit:
         findings=tuple(findings),
         link=link,
         columns=tuple(each.label for each in subject.columns),
-        detectable=float(np.median(detectable)) if detectable else np.nan,
+        left_open=left_open(findable, nearest),
+        events=float(cases.outcome.sum()) if cases.weighting == "sampling" else cases.events,
+        flattery=remedy.flattery if remedy.steps else np.nan,
         left_out=left_out,
         is_recalibrated=subject.is_recalibrated,
         sizeable=sizeable(base),
@@ -106,14 +114,19 @@ class _Remedy:
     fit: Base
     steps: list[Candidate] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    flattery: float = 0
     is_unfinished: bool = False
+    left: list[Result] = field(default_factory=list)
+    """The faults that still showed when the next step would have fitted noise."""
 
     def ending_of(self, row: FitTest) -> FitTest:
         """A test against the model as it stands, with what became of it as the faults were mended."""
         for step in (finding.test for finding in self.findings):
             if (step.test, step.term) == (row.test, row.term):
                 note = "it shows once the stronger faults are mended" if row.verdict == "no_sign" else row.note
-                return replace(row, remedy=step.remedy, note=_clauses(note, "" if step.remedy else NO_LINK))
+                return replace(row, remedy=step.remedy, note=_clauses(note, "" if step.remedy else step.note))
+        if any((each.row.test, each.row.term) == (row.test, row.term) for each in self.left):
+            return replace(row, remedy="", note=_clauses(row.note, "the remedy stops short of it"))
         if row.verdict in ("misfit", "slight") and not self.is_unfinished:
             return replace(row, remedy="", note=_clauses(row.note, "it goes once the stronger faults are mended"))
         return row
@@ -127,21 +140,42 @@ def _mend(subject: Subject, tester: Tester, results: list[Result], level: float)
     while faults := [result for result in results if result.row.verdict in ("misfit", "slight")]:
         if len(remedy.findings) == most:
             return replace(remedy, is_unfinished=True)
-        candidate, row, base = faults[0].candidate, faults[0].row, remedy.fit
+        step = _next_step(base := remedy.fit, faults, results)
+        candidate, row = step.candidate, step.row
         mended, along = base.with_columns(candidate.columns(base)), candidate.along
         if candidate.family == "link":
             along = (Variable("predicted probability", "", frozenset(), base.risk),)
             other = None if subject.is_recalibrated else _better_link(base, mended)
-            row = replace(row, remedy=f"link: {other.likelihood.link}" if other else "")
+            row = replace(row, remedy=f"link: {other.likelihood.link}" if other else "", note="" if other else NO_LINK)
             mended = other or mended
+        if step.luck > MOST_LUCK:
+            row, remedy.left = replace(row, remedy="", note=MOSTLY_NOISE), faults
         names = tuple(each.label for each in candidate.along)
         remedy.findings.append(Finding(row, names, residuals_along(along, base, mended.risk, level)))
+        if remedy.left:
+            break
         if row.remedy:
+            remedy.flattery += flattery(base, mended, step.luck)
             remedy.fit = mended
             remedy.steps.append(candidate)
         waiting = [each for each in waiting if each is not candidate]
         results = tester.judge(remedy.fit, list(scan(remedy.fit, waiting)))
     return remedy
+
+
+def _next_step(base: Base, faults: list[Result], results: list[Result]) -> Result:
+    """The strongest fault that is not mostly luck. A region gives way to its columns' curves and products."""
+    first, *others = [each for each in faults if each.luck <= MOST_LUCK] or faults
+    if first.candidate.family != "slice":
+        return first
+    uses = first.candidate.uses
+    smooth = [each for each in results if each is not first and each.candidate.along and each.candidate.uses <= uses]
+    rival = next((each for each in others if any(each is one for one in smooth)), None)
+    if rival is None:
+        return first
+    together = base.with_columns(np.hstack([each.candidate.columns(base) for each in smooth]))
+    gain = base.deviance - together.deviance - 2 * (len(together.coefficients) - len(base.coefficients))
+    return rival if gain >= ABOUT_AS_MUCH * first.strength else first
 
 
 def _clauses(*clauses: str) -> str:
@@ -186,5 +220,5 @@ def _overall(rows: list[FitTest], findings: list[Finding]) -> FitTest:
     if not (tested := [row for row in rows if row.verdict]):
         return FitTest(test="overall", note=rows[0].note if rows else NOTHING_TO_TEST)
     p_value = min(row.adjusted_p for row in tested)
-    verdicts = [row.verdict for row in (*tested, *(finding.test for finding in findings))]
-    return FitTest(test="overall", p_value=p_value, adjusted_p=p_value, verdict=min(verdicts, key=WORST_FIRST.index))
+    verdict = worst([*tested, *(finding.test for finding in findings)])
+    return FitTest(test="overall", p_value=p_value, adjusted_p=p_value, verdict=verdict)

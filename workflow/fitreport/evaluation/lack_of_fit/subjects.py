@@ -89,12 +89,12 @@ def lack_of_fit(
     if isinstance(subject, str):
         return LackOfFit(basis=sample.basis, overall=FitTest(test="overall", note=subject))
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        found = search(subject := replace(subject, has_trials=columns.has_trials), settings.level, settings.seed)
+        found = search(subject := replace(subject, has_trials=columns.has_trials), settings.level)
         if influential and found.has_wrong_shape:
             # A weight of next to nothing keeps the rows in step with the variables.
             rest = replace(subject.base.cases, weight=without(sample.cases, np.array(influential)).clip(1e-12))
             base = Base.fitted(subject.base.likelihood, rest, subject.base.coefficients)
-            if not search(replace(subject, base=base), settings.level, settings.seed).has_wrong_shape:
+            if not search(replace(subject, base=base), settings.level).has_wrong_shape:
                 return replace(found, rests_on_rows=len(influential))
         # No formula of a GLM mends another kind of model.
         is_glm = fit or isinstance(source, str) or not (samples[0].overfits or columns.is_of_trees)

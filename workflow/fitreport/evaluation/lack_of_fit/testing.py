@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.special import chdtri, fdtrc, ndtri
+from scipy.special import fdtrc
 
 from fitreport.evaluation.lack_of_fit.candidates import Candidate
+from fitreport.evaluation.lack_of_fit.flattery import luck
+from fitreport.evaluation.lack_of_fit.power import Reach, nearness, reach
 from fitreport.evaluation.lack_of_fit.records import SIZEABLE, Family, FitTest, Verdict
 from fitreport.stats import dispersion
 from fitreport.stats.added_columns import Added, Base
@@ -17,7 +19,6 @@ from fitreport.stats.chance import chi_square_p
 
 # How the false-alarm rate is shared among the families that are present. Within one, each test has an equal part.
 SHARES: dict[Family, int] = {"curvature": 3, "interaction": 4, "omitted": 3, "link": 1, "slice": 1, "dispersion": 1}
-POWER = 0.8
 CELLS_AT_ONCE, SETS_AT_ONCE, MOST_ROWS_FOR_A_CHANGE = 1 << 24, 64, 20_000
 # Refits that confirm a test, times the rows, times the squared columns. The strongest two are always refitted.
 MOST_REFIT_WORK, FEWEST_REFITS = 5e8, 2
@@ -33,9 +34,8 @@ class Scanned:
     @property
     def charge(self) -> float:
         """A penalty on its gain, as in the AIC. A link or a region can stand in for other faults, so must beat them."""
-        # A region was chosen for its gain, on half of these rows.
-        chosen = self.added.gain / 2 * (self.candidate.family == "slice")
-        return 2 * self.added.df + 4 * (self.candidate.family in ("link", "slice")) + chosen
+        stands_in = self.candidate.family in ("link", "slice")
+        return 2 * self.added.df + 4 * stands_in + float(np.log(self.candidate.choices))
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,10 @@ class Result:
     candidate: Candidate
     row: FitTest
     strength: float
-    detectable: float
+    reach: Reach | None
+    """None for a region, whose shape the residuals chose."""
+    nearness: float
+    luck: float
 
 
 @dataclass(frozen=True)
@@ -65,9 +68,12 @@ class Tester:
         refits = max(MOST_REFIT_WORK // (base.likelihood.columns.size * len(base.coefficients)), FEWEST_REFITS)
         for each in sorted(scanned, key=lambda each: each.charge - each.added.gain):
             candidate, added, change = each.candidate, each.added, each.change
-            multiplier, p_value, note = self.multipliers.get(candidate.family, np.nan), added.p_value, ""
+            multiplier = self.multipliers.get(candidate.family, np.nan) * candidate.choices
+            p_value, scale = added.p_value, 1.0
+            note = "the p-value allows for the choice of the region" if candidate.family == "slice" else ""
             if spread and spread.verdict != "no_sign" and base.cases.independent:
                 p_value, note = _quasi_binomial_p(added, spread), "the p-value is on the quasi-binomial scale"
+                scale = spread.statistic
             confirmed, gain = p_value, added.gain
             if p_value * multiplier < self.alpha and (refits := refits - 1) >= 0:
                 columns = candidate.columns(base)
@@ -84,14 +90,17 @@ class Tester:
                 term=candidate.term,
                 statistic=added.statistic,
                 df=added.df,
-                p_value=p_value,
+                p_value=float(np.minimum(p_value * candidate.choices, 1)),
                 adjusted_p=adjusted,
                 change=change,
                 verdict=self._verdict(adjusted, change >= sizeable(base)),
                 remedy=":".join(candidate.adds[-1]) if candidate.adds and adjusted < self.alpha else "",
                 note="no test: there are too few clusters for its columns" if np.isnan(p_value) else note,
             )
-            results.append(Result(candidate, row, gain - each.charge, _detectable(each, self.alpha / multiplier)))
+            alpha = self.alpha / multiplier
+            within = None if candidate.family == "slice" else reach(base, added, each.change, alpha, scale)
+            near, lucky = nearness(confirmed, alpha), luck(confirmed, alpha)
+            results.append(Result(candidate, row, gain - each.charge, within, near, lucky))
         return sorted(results, key=lambda result: -result.strength)
 
     def dispersion(self, base: Base) -> FitTest | None:
@@ -121,8 +130,6 @@ def scan(base: Base, candidates: Sequence[Candidate]) -> Iterator[Scanned]:
             chunk.append((candidate := waiting.pop(0), candidate.columns(base)))
         for (candidate, columns), added in zip(chunk, base.test([(z, each.given) for each, z in chunk]), strict=True):
             change = weight @ np.abs(base.risk_after_step(columns, added, rows) - base.risk[rows]) / weight.sum()
-            if candidate.tested_on is not None:
-                [added] = base.reweighted(candidate.tested_on).test([(columns, 0)])
             if added.df:
                 yield Scanned(candidate, added, float(change))
 
@@ -144,15 +151,6 @@ def trial_groups(base: Base) -> tuple[Floats, Floats, Floats]:
 
 def spare_groups(base: Base) -> int:
     return len(np.unique(base.cases.row)) - base.own.shape[1]
-
-
-def _detectable(scanned: Scanned, alpha: float) -> float:
-    """One step moves the probabilities in proportion to the root of the statistic."""
-    added, candidate = scanned.added, scanned.candidate
-    if not added.statistic > 0 or candidate.given or candidate.tested_on is not None:
-        return np.nan
-    needed = np.sqrt(max(chdtri(added.df, alpha) - added.df + 1, 0)) + ndtri(POWER)
-    return float(scanned.change * needed / np.sqrt(added.statistic))
 
 
 def _quasi_binomial_p(added: Added, spread: FitTest) -> float:

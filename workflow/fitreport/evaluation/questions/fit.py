@@ -1,17 +1,27 @@
-"""Does it fit? The verdict is that of the search for lack of fit."""
+"""Does it fit? A misfit fails. A pass needs a search that would have found a fault of the calibration margin's size."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import ceil, isfinite
 from typing import ClassVar, Self
 
 from fitreport import words
 from fitreport.config.schema import SectionKey
 from fitreport.estimates import Estimate
-from fitreport.evaluation.questions.protocol import Evidence, Result, Verdict
+from fitreport.evaluation.lack_of_fit.alerts import points, rests_on
+from fitreport.evaluation.lack_of_fit.records import Family, LackOfFit
+from fitreport.evaluation.questions.protocol import Evidence, Verdict
+from fitreport.numbers import counted
 
-ANSWERS: dict[str, tuple[Result, str]] = {
-    "no_sign": ("pass", "The search for lack of fit found no fault."),
-    "slight": ("inconclusive", "The search for lack of fit found a slight fault: see fit_tests.csv."),
-    "misfit": ("fail", "The search for lack of fit found a sizeable fault: see fit_tests.csv."),
+# The events asked for leave this much room, as further rows may bring some test nearer to its limit by chance.
+ROOM = 1.2
+# A region's rule may hold levels, which a reason never names.
+KINDS: dict[Family, str] = {
+    "curvature": "It misses a curve in {0}",
+    "interaction": "It misses an interaction of {0} with {1}",
+    "omitted": "It misses an effect of {0}",
+    "link": "Its probabilities follow a curve of the wrong shape",
+    "slice": "It gets one region of the data wrong",
+    "dispersion": "The counts vary more than it allows",
 }
 
 
@@ -23,9 +33,41 @@ class FitVerdict(Verdict):
     def judge(cls, evidence: Evidence) -> Self:
         if (search := evidence.model.lack_of_fit) is None:
             return cls(verdict="not_examined", reason="The search is off. `lack_of_fit` turns it on.")
-        if not (standing := search.overall.verdict):
-            cause = search.overall.note.removeprefix("no test: ").partition(";")[0]
-            return cls(verdict="not_examined", reason=f"{words.capital(cause)}.")
-        verdict, reason = ANSWERS[standing]
+        return cls.of(search, evidence.margins.calibration)
+
+    @classmethod
+    def of(cls, search: LackOfFit, margin: float) -> Self:
+        """`margin` is a share of the rarer class's."""
+        if not search.standing:
+            note = search.overall.note.removeprefix("no test: ") or "no test of its probabilities could be made"
+            remedy = "" if ";" in note else "More rows, or further columns under `lack_of_fit.columns`, may allow one."
+            cause = f"No search could be made: {note}."
+            return cls(verdict="not_examined", reason=words.joined(cause, remedy))
+        # The p-value of the whole search counts overdispersion, even where that says nothing against the model.
         figure = Estimate(basis=search.basis, measure="lack_of_fit_p", estimate=search.overall.p_value)
-        return cls(verdict=verdict, reason=reason, figure=figure, standing=standing, is_minor=standing == "slight")
+        is_telling = search.standing == search.overall.verdict
+        found = cls(verdict="inconclusive", reason="", figure=figure if is_telling else None, standing=search.standing)
+        if search.standing == "misfit":
+            return replace(found, verdict="fail", reason=_misfit(search))
+        size = margin * search.rarer_share
+        seen = "Only slight faults show" if search.standing == "slight" else "No fault shows"
+        if any(test.change >= size for test in (search.overall, *(each.test for each in search.faults))):
+            reason = f"Each fault is slight, but in all they move the probabilities by {points(size)} or more."
+            return replace(found, reason=reason, is_minor=True)
+        if not isfinite(search.left_open):
+            return replace(found, reason=f"{seen}, but there are too few rows or clusters to test for every kind.")
+        if search.left_open > size:
+            more = ceil(float(f"{max(search.events, 1) * ((ROOM * search.left_open / size) ** 2 - 1):.2g}"))
+            reason = f"{seen}, but one that matters could be missed. About {counted(more, 'more event')} would tell."
+            return replace(found, reason=reason, more_events=more)
+        if search.left_out:
+            return replace(found, reason=f"{seen}, but the model has more terms or levels than the search can try.")
+        reason = f"{seen} along the columns searched, and one that matters ({points(size)}) would have been found."
+        return replace(found, verdict="pass", reason=reason)
+
+
+def _misfit(search: LackOfFit) -> str:
+    if not (found := search.misfits or search.faults):
+        return "The search found a fault that is large enough to matter."
+    others = f", and it has {counted(len(found) - 1, 'more fault')}" if len(found) > 1 else ""
+    return f"{KINDS[found[0].test.test].format(*found[0].along)}{others}.{rests_on(search)}"

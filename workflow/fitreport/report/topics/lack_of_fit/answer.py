@@ -2,12 +2,12 @@
 
 from math import isfinite
 
-from fitreport.evaluation.lack_of_fit.alerts import faults, rests_on
+from fitreport.evaluation.lack_of_fit.alerts import faults, flattered, points, rests_on
 from fitreport.evaluation.lack_of_fit.records import LackOfFit
-from fitreport.numbers import counted, p_statement, significant
+from fitreport.numbers import counted, p_statement
 from fitreport.report.view import ModelView, View
 from fitreport.report.wording import grouped, subject
-from fitreport.words import few, joined, some_of
+from fitreport.words import capital, few, joined, some_of
 
 
 def searched(view: View) -> list[tuple[ModelView, LackOfFit]]:
@@ -25,50 +25,46 @@ def same_as(view: View, model: ModelView) -> ModelView | None:
     return next((other for other in view.models[: model.position] if listed(other) == listed(model)), None)
 
 
-def points(change: float) -> str:
-    return f"{significant(100 * change, 2)} percentage points"
-
-
-def answer(found: LackOfFit) -> str:
-    overall = found.overall
+def answer(model: ModelView, found: LackOfFit) -> str:
+    overall, verdict = found.overall, model.verdicts.fit
     test = f"{p_statement(overall.p_value)} for the whole search"
-    if overall.verdict == "no_sign":
-        along = f" along {some_of(found.columns, 4)}" if found.is_recalibrated else ""
-        tests = counted(sum(bool(row.verdict) for row in found.tests), "test")
-        return joined(f"There is no sign of a misfit{along} ({tests}; {test}).", _could_be_seen(found))
-    if not found.findings:
-        return f"The tests find a fault ({test}), but none that stands alone."
     size = f"Mending moves the probabilities by {points(overall.change)} on average." if overall.remedy else ""
-    if overall.verdict == "slight":
-        return joined(f"Nearly: it has {faults(found)} ({test}), but no one fault is large enough to matter.", size)
-    return joined(f"No: it has {faults(found)} ({test}).", rests_on(found).strip() or size)
+    if verdict.verdict == "fail":
+        return joined(f"No: it has {faults(found) or 'a fault'} ({test}).", rests_on(found).strip() or size)
+    along = f" along {some_of(found.columns, 4)}" if found.is_recalibrated else ""
+    tests = counted(sum(bool(row.verdict) for row in found.tests), "test")
+    return joined(
+        "Yes." if verdict.verdict == "pass" else "It is not settled.",
+        verdict.reason,
+        f"The search made {tests}{along} ({test})." if verdict.figure else f"The search made {tests}{along}.",
+        f"It found {faults(found)}." if found.faults else "",
+        size,
+        f"A fault that moves the probabilities by under {points(found.left_open)} on average could well go unseen."
+        if isfinite(found.left_open)
+        else "",
+        "The counts vary more than binomial ones. Taking each row as a cluster allows for that, and it says nothing "
+        "against the probabilities."
+        if len(found.faults) < len(found.findings)
+        else "",
+    )
 
 
-def _could_be_seen(found: LackOfFit) -> str:
-    if not isfinite(found.detectable):
-        return "That is no proof that it fits."
-    if found.could_miss_a_misfit:
-        return f"But a fault that moves the probabilities by under {points(found.detectable)} could well go unseen."
-    return f"A fault that moved the probabilities by {points(found.detectable)} would probably have shown."
-
-
-def _result(found: LackOfFit) -> str:
+def _result(model: ModelView, found: LackOfFit) -> str:
     """What the search did, with braces where the models' names go."""
-    if found.overall.verdict in ("slight", "misfit"):
-        degree = "only slight faults" if found.overall.verdict == "slight" else "a misfit"
-        return f"finds {degree} in {{}}: {faults(found, 2)}".removesuffix(": ")
-    return "shows no sign of a misfit in {}" if found.overall.verdict else "could not be made for {}"
+    if not found.standing:
+        return "could not be made for {}"
+    if found.standing == "misfit":
+        return f"finds a misfit in {{}}: {faults(found, 2)}".removesuffix(": ")
+    seen = "finds only slight faults in {}" if found.standing == "slight" else "shows no sign of a misfit in {}"
+    if model.verdicts.fit.verdict == "pass":
+        return f"{seen}, and would have found one that matters"
+    return f"{seen}, but cannot rule out one that matters"
 
 
 def answer_for_several(view: View) -> str:
     """Models with the same result share a sentence."""
-    names = grouped((_result(found), subject(model)) for model, found in searched(view))
-    limits = [found.detectable for _, found in searched(view) if found.overall.verdict == "no_sign"]
-    unseen = max(filter(isfinite, limits), default=0)
-    return joined(
-        *(f"The search {standing.replace('{}', few(who), 1)}." for standing, who in names.items()),
-        f"A fault that moves the probabilities by under {points(unseen)} could well go unseen." if unseen else "",
-    )
+    names = grouped((_result(model, found), subject(model)) for model, found in searched(view))
+    return joined(*(f"The search {standing.replace('{}', few(who), 1)}." for standing, who in names.items()))
 
 
 def gist(model: ModelView) -> str:
@@ -86,5 +82,6 @@ def lines(view: View) -> list[str]:
             text.append(f"Warning: {subject(model)} does not fit: it has {faults(found)}.{rests_on(found)}")
             link = f", with link: {found.link}" if found.link else ""
             if found.overall.remedy:
-                text.append(f"  Chosen on these rows, this mends it{link}: {found.overall.remedy}")
+                text.append(f"  This mends it{link}: {found.overall.remedy}")
+                text.append(f"  {capital(flattered(found.flattery))}, so judge it on others.")
     return text

@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import isfinite
 
 from fitreport import words
-from fitreport.evaluation.lack_of_fit.alerts import fault
+from fitreport.evaluation.lack_of_fit.alerts import fault, flattered
 from fitreport.evaluation.lack_of_fit.records import FitTest, LackOfFit
 from fitreport.numbers import count, fixed, p_value, significant
 from fitreport.report import tables, wording
@@ -42,7 +42,7 @@ def build(view: View) -> Iterator[Block]:
     if not tested:
         return
     if view.single:
-        yield Paragraph(answer.answer(tested[0][1]), "Does it fit?")
+        yield Paragraph(answer.answer(*tested[0]), "Does it fit?")
     else:
         yield Paragraph(answer.answer_for_several(view), "Do they fit?")
     yield Paragraph.of(
@@ -83,7 +83,7 @@ def _findings_table(view: View, model: ModelView, found: LackOfFit) -> Table:
     for finding in found.findings:
         test = finding.test
         size = significant(100 * test.change, 2) if isfinite(test.change) else ""
-        remedy = Cell(test.remedy or "none found", mark=table.mark(words.capital(test.note)))
+        remedy = Cell(test.remedy or "none", mark=table.mark(words.capital(test.note)))
         table.add(words.capital(fault(finding)), *_test_cells(test), size, VERDICTS[test.verdict], remedy)
     return table.build(
         f"The faults of {wording.subject(model)}, strongest first, each tested once those above it are mended. The "
@@ -97,8 +97,12 @@ def _remedy(found: LackOfFit) -> Iterator[Block]:
         return
     _, _, dropped = found.overall.note.partition("it drops ")
     yield Paragraph.of(
-        f"This formula{f', with the {found.link} link,' if found.link else ''} runs as it stands. It was chosen on "
-        "these rows, so they will flatter it even after the correction for optimism: judge it on others.",
+        f"This formula{f', with the {found.link} link,' if found.link else ''} runs as it stands.",
+        f"{words.capital(flattered(found.flattery))}, which no bootstrap or cross-validation of the formula takes off.",
+        "Judge it on rows that the search did not see, such as a later batch."
+        if found.is_recalibrated
+        else "Judge it on rows that the search did not see: a later batch, or a `data.holdout` that was set before the "
+        "search and is kept the same.",
         dropped and f"It drops {dropped}.",
         "The search stopped with a fault still showing, so run it again on this formula."
         if found.is_unfinished

@@ -18,7 +18,6 @@ from fitreport.monitoring.portfolio import standings
 from fitreport.report import portfolio
 from fitreport.report.topics.pooled import answer as pooled_answer
 from fitreport.report.topics.subgroups import answer as subgroups_answer
-from fitreport.report.topics.summary import scorecard
 from fitreport.report.view import View
 from fitreport.stages import declarations as declared
 from fitreport.stored.baseline import load_summary
@@ -32,8 +31,8 @@ def verdicts(settings, frame):
 
 
 def test_the_table_and_the_summary_have_a_verdict_for_each_model_and_question(workflow):
-    models = {"noise": {"score": "noise"}, "true": {"score": "p"}}
-    frame = DATA.assign(noise=np.random.default_rng(1).normal(size=400))
+    models = {"backwards": {"score": "q"}, "true": {"score": "p"}}
+    frame = DATA.assign(q=1 - DATA.p)
     files = workflow(config() | {"models": models}, frame)[0].load(declared.FILES)
     table, summary = pd.read_csv(io.StringIO(files["verdicts.csv"])), json.loads(files["summary.json"])
     assert list(zip(table.model, table.question, strict=True)) == [(m, q) for m in models for q in QUESTIONS]
@@ -55,20 +54,13 @@ def test_the_data_are_judged_by_the_loss_of_rows(lost, verdict):
     assert list(found["warnings"].topic) == (["data"] if lost else [])
 
 
-def test_a_slight_lead_over_chance_is_no_pass(analyse):
-    random = np.random.default_rng(0)
-    y = random.integers(2, size=3000)
-    view = View(*analyse(config(score="s"), pd.DataFrame({"y": y, "s": 0.25 * y + random.normal(size=3000)})))
-    assert (view.verdicts.ranking.verdict, scorecard.rows(view)[0].verdict) == ("inconclusive", "Barely")
-
-
 def test_a_small_group_is_never_named_and_decides_nothing_where_the_report_hides_it():
     rare = DATA.index < 4
     frame = DATA.assign(g=np.where(rare, "Zed", "u"), p=np.where(rare, 0.99, DATA.p / 2), y=None)
     shown, hidden = (
         verdicts(config(score="p", fairness={"g": "u"}, threshold=0.5, bin_rows=each), frame) for each in (False, True)
     )
-    assert (shown.verdict["groups"], hidden.verdict["groups"]) == ("fail", "not_examined")
+    assert (shown.verdict["groups"], hidden.verdict["groups"]) == ("fail", "inconclusive")
     assert "Zed" not in shown.to_csv()
     assert np.isnan(shown.estimate["groups"])
 

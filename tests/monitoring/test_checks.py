@@ -12,7 +12,7 @@ from fitreport.stored.summary import StoredEstimate
 
 
 def estimate(value, lower, upper, measure="auc"):
-    return Estimate(model="m", basis="external", measure=measure, estimate=value, lower=lower, upper=upper)
+    return Estimate(model="m", measure=measure, estimate=value, lower=lower, upper=upper)
 
 
 def before(value, lower, upper):

@@ -9,8 +9,8 @@ from fitreport.config.schema import SectionKey
 from fitreport.estimates import Estimate, is_small
 from fitreport.evaluation.questions.protocol import Evidence, Result, Verdict
 from fitreport.evaluation.since_baseline import Shift
-from fitreport.numbers import count
-from fitreport.words import capital, quoted
+from fitreport.numbers import count, counted
+from fitreport.words import capital, listed, quoted
 
 FOR_PERIODS = 0.2
 """The part of the rate of false alarms that goes to single periods, where there are any."""
@@ -42,7 +42,9 @@ class DriftVerdict(Verdict):
         what = f"the input {quoted(worst.name)}" if worst.kind == "predictor" else "the scores"
         against, more = "since the baseline" if since else "from the training rows to those held out", None
         if verdict == "pass":
-            reason = f"No score or input has drifted by a PSI of {margin:g} {against}."
+            inputs = sum(each.kind == "predictor" for each in shifts)
+            compared = ["the scores" if inputs < len(shifts) else "", counted(inputs, "input") if inputs else ""]
+            reason = f"Drift of a PSI of {margin:g} {against} is ruled out in {listed(filter(None, compared))}."
         elif verdict == "fail":
             reason = f"{capital(what)} drifted {against}{', in one period' if worst.group else ''}."
         else:

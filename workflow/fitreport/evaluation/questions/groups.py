@@ -30,6 +30,8 @@ AGAINST_ALL_ROWS = ("observed_expected", "auc")
 AGAINST_REFERENCE = (*RATES, "sensitivity", "specificity")
 ONLY_NAMED = ("fpr", "precision")
 """A wide ratio of these is named in the report, but decides nothing."""
+NO_GROUPS = "There are no two groups to compare. Name a column in `subgroups` or `fairness`."
+NO_OUTCOMES = "It awaits the outcomes. With `fairness`, flag and approval rates are compared without them."
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,7 @@ class GroupsVerdict(Verdict):
     def judge(cls, evidence: Evidence) -> Self:
         groups = _Groups.of(evidence)
         if not groups.sizes:
-            reason = "There are no two groups to compare. Name a column in `subgroups` or `fairness`."
-            return cls(verdict="not_examined", reason=reason)
+            return cls(verdict="not_examined", reason=NO_GROUPS if evidence.run.models else NO_OUTCOMES)
         every = [*groups.against_all_rows(), *groups.against_references()]
         contrasts = [each for each in every if each.measure in WORDS]
         adjusted = adjusted_once([(each.group, each.measure, each.p_value) for each in contrasts])
@@ -71,9 +72,9 @@ class GroupsVerdict(Verdict):
             if not is_small(groups.sizes.get(each.group, 0))
         )
         if faults:
-            figure = groups.figure(faults[0])
-            reason = joined(f"Groups of {_columns(faults)} differ in {_measures(faults)}.", _size(faults[0], figure))
-            return cls(verdict="fail", reason=reason, figure=figure, flagged=flagged)
+            worst = groups.figure(faults[0])
+            reason = joined(f"Groups of {_columns(faults)} differ in {_measures(faults)}.", _size(faults[0], worst))
+            return cls(verdict="fail", reason=reason, figure=worst, flagged=flagged)
         widest = max(
             (each for each in contrasts if not isnan(each.lower)),
             key=lambda each: each.growth_to_rule_out,
@@ -106,7 +107,8 @@ class _Groups:
         run, name = evidence.run, evidence.name
         basis = evidence.model.observed_basis if run.models else Basis.EXPECTED
         columns = {each.column for each in run.groups if not each.is_time} | {gap.column for gap in run.gaps}
-        rows = [row for part in (run, *run.expected) for row in part.estimates if row.model == name]
+        expected = (row for each in run.expected for row in each.estimates)
+        rows = [row for row in (*run.estimates, *expected) if row.model == name]
         sizes = dict.fromkeys((row.group for row in rows), inf) | {each.name: each.cases for each in run.groups}
         figures: dict[str, Figures] = {}
         for row in (row for row in rows if row.basis == basis and row.point in ("", "chosen")):
@@ -155,9 +157,9 @@ class _Groups:
 
 
 def _clearest_first(contrast: Contrast) -> tuple[bool, float, float]:
-    """Among those beyond the margin and beyond all doubt, the lowest ratio: that of the group which gets least."""
+    """Of a rate and its complement, which have one p-value, the side on which the group gets less comes first."""
     ratio = 1 + contrast.estimate if contrast.measure == "auc" else contrast.estimate
-    return not contrast.is_beyond_margin, max(contrast.p_value, 1e-6), ratio
+    return not contrast.is_beyond_margin, float(f"{contrast.p_value:.3g}"), ratio
 
 
 def _columns(contrasts: Iterable[Contrast]) -> str:

@@ -95,7 +95,7 @@ def build(view: View) -> Iterator[Block | None]:
             "For the verdict, each group's AUC and observed over expected were held against those of all the rows, "
             "with errors from the groups' own intervals. A gap counts as shown by Holm's method over all groups and "
             "measures, with any ratios to a reference group.",
-            "For the warnings, in each column we tested by Welch's method whether the AUC, sensitivity, specificity and, "
+            "For warnings, in each column we tested by Welch's method whether the AUC, sensitivity, specificity and, "
             "for probabilities, observed over expected and the calibration slope were the same in all groups with at "
             "least 10 cases of each class. P-values were adjusted by Holm's method over a model's tests.",
             "The test allows for clusters within a group, but takes groups as independent." if data.clusters else "",

@@ -9,7 +9,6 @@ from fitreport.bases import Basis
 from fitreport.estimates import FEWEST_SHOWN
 from fitreport.evaluation.flag_rates import counts_every_row
 from fitreport.evaluation.lack_of_fit.records import SIZEABLE
-from fitreport.evaluation.questions import calibration
 from fitreport.numbers import count, counted
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Column, Paragraph, Table, section
@@ -64,11 +63,9 @@ def build(view: View) -> Iterator[Block | None]:
         )
     if view.probabilities:
         yield Paragraph(
-            "The smooth curve is a spline in the log-odds, with a pointwise Wald band. Probabilities "
-            "were called off when the interval of the calibration slope, or of observed over expected events, left out "
-            f"1; slightly so when the estimate was within {calibration.SLIGHT} of it. A sizeable fault was "
-            f"ruled out when both intervals lay within {calibration.TOLERABLE} of 1. These two margins are "
-            "conventions of this report.",
+            "The smooth curve is a spline in the log-odds, with a pointwise Wald band. Probabilities passed where the "
+            "interval of the mean gap between the calibration curve and the diagonal lay under the margin. They "
+            "failed where it did not, and a fault showed beyond chance.",
             "Calibration.",
         )
     if any(found.overall.verdict for _, found in fit_answer.searched(view)):

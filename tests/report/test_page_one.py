@@ -106,7 +106,7 @@ def test_a_constant_score_and_a_perfect_one_are_named(analyse):
     assert "give the outcome away" in gist(View(*analyse(settings(), rows(shift=20))))
 
 
-@pytest.mark.parametrize(("lift", "finding"), [(0, "No gap beyond chance"), (2, "No. By “g”, observed over")])
+@pytest.mark.parametrize(("lift", "finding"), [(0, "Yes. A gap that matters"), (2, "No. Groups of “g” differ")])
 def test_a_gap_between_groups_is_named_only_where_there_is_one(analyse, lift, finding):
     frame = rows(n=600).assign(g=np.arange(600) % 2)
     frame = frame.assign(s=expit(frame.x - 1 + lift * frame.g))

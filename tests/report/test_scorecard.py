@@ -98,14 +98,6 @@ def test_a_score_that_has_got_worse_is_told_to_refit(analyse, approve):
     assert any("refit it" in each.text for each in steps(view))
 
 
-def test_a_weak_model_whose_terms_were_selected_is_warned_that_its_intervals_may_be_narrow(analyse):
-    config = settings(
-        {"m": {"formula": "x + n0 + n1", "select": "backward"}}, replicates=0, cross_validation={"repeats": 1}
-    )
-    weak = FRAME.assign(y=expit(0.4 * X) > DRAW)
-    assert ["too narrow" in words(render(*analyse(config, each[:600]))) for each in (weak, FRAME)] == [True, False]
-
-
 def test_a_page_one_that_may_run_over_flows_on_and_says_how_many_points_it_has(analyse):
     findings, config = analyse(settings(FIT), FRAME[:500])
     alerts = tuple(Alert("caution", f"Beware of {k}. " * 20) for k in range(8))

@@ -6,7 +6,7 @@ from math import isinf
 from fitreport import words
 from fitreport.evaluation import remarks
 from fitreport.evaluation.bases import CHOSEN
-from fitreport.evaluation.lack_of_fit.alerts import faults, misfit_alerts
+from fitreport.evaluation.lack_of_fit.alerts import faults, flattered, misfit_alerts
 from fitreport.evaluation.lack_of_fit.records import LackOfFit
 from fitreport.evaluation.savings import no_model_is_cheaper
 from fitreport.report import wording
@@ -98,7 +98,8 @@ def _remedies(view: View, model: ModelView) -> Iterator[tuple[str, Notice]]:
         )
         link = f", with the {search.link} link" if search.link else ""
         whose = words.capital(wording.subject(model))
-        text = f"{whose} does not fit: it has {faults(search, 2)}. Fit {formula}{link}, and judge it on other rows."
+        advice = f"Fit {formula}{link}, and judge it on other rows: {flattered(search.flattery)}."
+        text = f"{whose} does not fit: it has {faults(search, 2)}. {advice}"
         yield "fit", Notice("caution", "Mend the fit", text)
     if model.verdicts.calibration.verdict == "fail":
         how = "Fit fewer terms, or set `penalty`" if model.summary.learns_ranking else "Set `recalibrate: slope`"

@@ -15,7 +15,8 @@ from fitreport.evaluation.fairness import adjusted_once
 from fitreport.evaluation.flag_rates import RATES
 from fitreport.evaluation.groups import Group
 from fitreport.evaluation.questions.protocol import Evidence, Verdict
-from fitreport.numbers import count, counted, fixed
+from fitreport.evaluation.questions.settling import rounded_up, would_settle
+from fitreport.numbers import counted, fixed
 from fitreport.words import capital, few, joined, listed, quoted
 
 WORDS = {
@@ -83,9 +84,7 @@ class GroupsVerdict(Verdict):
         figure = groups.figure(widest) if widest else None
         if groups.unjudged or not all(each.is_ruled_out for each in contrasts):
             more = _more_events(groups, contrasts)
-            reason = joined(
-                *_doubts(groups, contrasts), f"About {count(more)} more events may settle it." if more else ""
-            )
+            reason = joined(*_doubts(groups, contrasts), would_settle(more) if more else "")
             return cls(verdict="inconclusive", reason=reason, figure=figure, flagged=flagged, more_events=more)
         reason = f"A gap that matters is ruled out in every group of {_columns(contrasts)}, in {_measures(contrasts)}."
         return cls(verdict="pass", reason=reason, figure=figure, flagged=flagged)
@@ -218,5 +217,4 @@ def _more_events(groups: _Groups, contrasts: list[Contrast]) -> float | None:
         to_show = (ndtri(alpha / 2 / len(contrasts)) / ndtri(each.p_value / 2)) ** 2 if each.p_value < 1 else inf
         # Most estimates near the margin or beyond it are there by chance, and would move back.
         growths.append(max(min(each.growth_to_rule_out, to_show), each.centred.growth_to_rule_out))
-    more = groups.figures[""]["events"].estimate * (max(growths) - 1)
-    return float(f"{max(more, 10):.2g}") if isfinite(more) else None
+    return rounded_up(groups.figures[""]["events"].estimate * (max(growths) - 1))

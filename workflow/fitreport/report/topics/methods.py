@@ -57,8 +57,10 @@ def build(view: View) -> Iterator[Block | None]:
             f"We used {view.folds.description}. All that a model learns was learnt again without each fold, and so "
             "was every tuned threshold; only a formula's levels and knots were kept. The predictions of the rows left "
             "out were pooled, with each repeat weighing alike, but the AUC counts only pairs within a fold. Intervals "
-            "treat those predictions as fixed, and a fit's are then widened by up to 30%, as the table below says; "
-            "shaded bands are not. Those of a difference between models are widened by √2.",
+            "treat those predictions as fixed, and a fit's are then widened by up to 50%, as the table below says; "
+            "shaded bands are not. After a penalty, a selection, multiple imputation or trees, they also reach the "
+            "figure at the reported model's own flag rate, or spread of log-odds. "
+            "Those of a difference between models are widened by √2.",
             "Cross-validation.",
         )
     if view.probabilities:
@@ -73,14 +75,15 @@ def build(view: View) -> Iterator[Block | None]:
         yield Paragraph.of(
             "Rao's score test tried adding, in turn, a restricted cubic spline in each number, each product of two "
             "terms, each further column, the square of the linear predictor, and a region that a tree of depth two "
-            "found on half of the rows and that was tested on the other half. With clusters or sampling weights it "
-            "took the sandwich variance and an F reference.",
+            "found, whose p-value was multiplied by the number of regions that it could have found. With clusters or "
+            "sampling weights the test took the sandwich variance and an F reference.",
             f"It did so here, as these rows {weighted}." if weighted else "",
             "The p-values were adjusted by a weighted Bonferroni rule, and the strongest findings had to be confirmed "
             "by the likelihood ratio. A significant fault was called a misfit if mending it moved the probabilities "
             f"on average by at least {SIZEABLE:.0%} of the rarer class's share. The strongest was mended and the "
-            "others were tested again, until none was left. The size that could have been seen is the median, over "
-            "the tests, of that found four times in five.",
+            "others were tested again, until none was left or the next step was mostly luck. Luck, and the flattery of "
+            "the AUC, were estimated from each effect's likelihood given that it was significant. The size that could "
+            "go unseen is that found with 95% power, and more if a test came near its limit.",
             lead="Lack of fit.",
         )
     if graded := grades_answer.graded(view):

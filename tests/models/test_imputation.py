@@ -144,20 +144,3 @@ def test_trees_take_a_gap_that_training_never_showed_for_the_median_and_not_for_
     settings = config("a", learner="boosting", data={"holdout": {"column": "part", "value": "test"}}, **QUICKLY)
     gap, median, zero = ranks(workflow, settings, pd.concat([frame, extra], ignore_index=True))[-3:]
     assert gap == median != zero
-
-
-@pytest.mark.parametrize(
-    ("recipe", "slope", "is_warned"),
-    [
-        ({"impute": "multiple"}, 0.4, True),
-        ({"impute": "simple", "penalty": "lasso"}, 0.4, True),
-        ({"impute": "simple"}, 0.4, False),
-        ({"impute": "multiple"}, 2, False),
-    ],
-)
-def test_the_report_warns_where_simulation_found_the_intervals_narrow(analyse, recipe, slope, is_warned):
-    random = np.random.default_rng(3)
-    frame = pd.DataFrame(random.normal(size=(400, 2)), columns=["a", "b"])
-    frame = frame.assign(y=random.random(400) < expit(slope * frame.a), b=frame.b.where(frame.index % 5 > 0))
-    findings, _ = analyse(config(models={"m": {"formula": "a + b", **recipe}}, replicates=30), frame)
-    assert any("The model is weak" in alert.text for alert in findings.alerts) == is_warned

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from fitreport.estimates import Estimate
+from fitreport.evaluation import unsteady
 from fitreport.evaluation.operating_points import OperatingPoint
 from fitreport.evaluation.sample import Sample, matrices_of, matrix_of, threshold_measures
 from fitreport.evaluation.uncertainty import Estimator, noted
@@ -40,12 +41,15 @@ def point_estimates(
     is_sparse = cells.min() < SPARSE and sample.cases.independent and np.isfinite(point.cut) and replicates is not None
     simulated = jeffreys_tables(cells, decision, resampling.seed, risk) if is_sparse else None
     by_chance, constant = _no_model_tables(sample, statistics, decision, risk)
+    as_reported = _as_reported(sample, point, statistics, decision, risk)
     rows = []
     for measure in threshold_measures(decision):
         if simulated is not None and not (measure.needs == "costs" and len(statistics.flagged) > 2):
             row = estimator.counted(measure, observed, simulated, JEFFREYS)
         else:
             row = estimator.counted(measure, observed, resampled)
+        if as_reported is not None:
+            row = unsteady.stretched(row, measure, measure(as_reported).item())
         if not np.isnan(row.estimate):
             if np.isinf(point.cut) and not sample.basis.is_by_folds and _is_forced(measure, point, decision):
                 row = estimator.row(measure.name, row.estimate, note="no interval: the rule fixes it")
@@ -53,6 +57,16 @@ def point_estimates(
             row = replace(row, no_model=_no_model(measure, by_chance, constant))
         rows.append(row)
     return rows
+
+
+def _as_reported(
+    sample: Sample, point: OperatingPoint, found: SufficientStatistics, decision: DecisionRule, risk: Floats | float
+) -> ConfusionMatrix | None:
+    """The folds' table, moved to flag as many cases as the reported model does. None if they already agree."""
+    if not (change := sample.more_flagged(point.name, point.cut)):
+        return None
+    flagged = unsteady.moved(found.flagged, sample.counts.flagged[:, [0, -1]], change)
+    return matrices_of(replace(found, flagged=flagged), decision, risk)
 
 
 def jeffreys_tables(cells: Floats, decision: DecisionRule, seed: int, risk: Floats | float = np.nan) -> ConfusionMatrix:

@@ -14,7 +14,6 @@ from fitreport.stats.measures import MEASURES
 OTHER_ODDS = 1.25
 """Beyond this ratio, the odds of an event in use are taken to differ from those of the rows."""
 FAR_OFF = 2 / 3
-WEAK = 0.7
 TOO_EXACT = 0.01
 """As a share of its interval's width. Chance brings one figure this close to its ideal about once in thirty."""
 
@@ -24,7 +23,6 @@ def cautions(findings: Evaluation, by_model: list[Estimates]) -> Iterator[Alert]
     for model, figures in zip(findings.models, by_model, strict=True):
         yield from on_topic("new_rows", _fitted_elsewhere_to_these_rows(figures))
         yield from on_topic("new_rows", _parts_differ(model))
-        yield from on_topic("new_rows", _weak_and_searched(model, figures))
         yield from on_topic("model", _perhaps_odds_ratios(model, figures))
         yield from on_topic("classification", _missed_target(model.classification.points[0], figures))
 
@@ -65,18 +63,6 @@ def _parts_differ(model: ModelFindings) -> Iterator[Alert]:
     text += f"{'the threshold in use, which was' if is_tuned else 'the optimal thresholds, which were'} tuned on them, "
     text += "may not suit new cases. Tune on rows like those held out: run on these alone, with no `data.holdout`."
     yield Alert("grave" if is_tuned and model.seen_in_training else "caution", text, model.summary.name)
-
-
-def _weak_and_searched(model: ModelFindings, figures: Estimates) -> Iterator[Alert]:
-    """Warns of the kinds of model whose intervals benchmarks/recipes.py finds too narrow."""
-    auc, summary = figures.leading("auc"), model.summary
-    is_unsteady = summary.is_chosen or summary.overfits or (summary.imputations > 1 and not auc.basis.is_by_folds)
-    if is_unsteady and not auc.basis.is_held_out and auc.estimate < WEAK:
-        text = (
-            "The model is weak, and what its recipe learns differs much from one sample to the next. In simulation the "
-            "intervals of such models were too narrow, above all those at a threshold. Confirm them on new rows."
-        )
-        yield Alert("note", text, figures.name)
 
 
 def _other_prevalence(findings: Evaluation, here: float) -> Iterator[Alert]:

@@ -9,6 +9,7 @@ from scipy.special import ndtr, stdtr
 
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
+from fitreport.evaluation import unsteady
 from fitreport.evaluation.folded_sample import FoldedSample
 from fitreport.evaluation.operating_points import tuned_cuts, with_rule_settled
 from fitreport.evaluation.sample import Sample
@@ -62,6 +63,7 @@ def cross_validate(
     summary = replace(
         summary,
         widening=_widening(sample, training),
+        weakness=_weakness(sample) if training.is_unsteady else 0.0,
         against_chance=_against_chance(sample, training),
         importance=recipe.importance(),
         alerts=tuple(_alerts(training.model, troubles, frame, folds)),
@@ -92,6 +94,10 @@ def _widening(sample: Sample, training: Sample) -> float:
     if not training.basis.is_learnt_from:
         return 1.0
     return 1 + float(np.clip(WIDER * optimism / error, 0, MOST_WIDER) if error > 0 else MOST_WIDER)
+
+
+def _weakness(sample: Sample) -> float:
+    return unsteady.weakness(sample.statistics().auc.item(), sample.cases.standard_error(sample.auc_influence()))
 
 
 def _against_chance(sample: Sample, training: Sample) -> Test | None:

@@ -29,6 +29,8 @@ class FoldedSample(Sample):
     fold_calls: dict[str, Bools]
     """A tuned point has another threshold in each fold."""
     summary: FoldSummary
+    reported: Sample
+    """The reported model on the training rows."""
 
     @classmethod
     def of(cls, training: Sample, found: OutOfFold) -> Self:
@@ -49,7 +51,10 @@ class FoldedSample(Sample):
             Basis.CROSS_VALIDATED,
             replace(training.scores, rank=left_out.rank),
             cases,
+            is_unsteady=training.is_unsteady,
+            weakness=found.summary.weakness,
             training=training.cases,
+            reported=training,
             place=left_out.place,
             fold=left_out.split,
             fold_calls=found.calls,
@@ -58,7 +63,25 @@ class FoldedSample(Sample):
 
     @property
     def widening(self) -> float:
-        return self.summary.widening
+        return max(self.summary.widening, super().widening)
+
+    @property
+    def _trust(self) -> float:
+        """How far a gap to the reported scores counts. A strong model that overfits differs on its own rows anyway."""
+        return self.weakness**0.5 if self.reported.overfits else float(self.is_unsteady)
+
+    def more_flagged(self, point: str, cut: float) -> float:
+        reported = self.reported.scores.rank[self.place] > cut
+        return self._trust * float(self.cases.weight @ (reported.astype(float) - self.flags(point, cut)))
+
+    @property
+    def slope_factor(self) -> float:
+        if not self._trust:
+            return 1.0
+        both = self.scores.log_odds(), self.reported.scores.take(self.place).log_odds()
+        with np.errstate(divide="ignore", invalid="ignore"):
+            folds, reported = np.cov(both, aweights=self.cases.weight, bias=True).diagonal()
+            return float((folds / reported) ** (self._trust / 2))
 
     @property
     def auc_method(self) -> str:

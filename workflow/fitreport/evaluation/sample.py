@@ -8,6 +8,7 @@ import numpy as np
 
 from fitreport.bases import Basis
 from fitreport.data.cohort import Rows
+from fitreport.evaluation import unsteady
 from fitreport.resampling.protocols import Splits
 from fitreport.settings import DecisionRule
 from fitreport.stats import calibration, roc
@@ -31,6 +32,10 @@ class Sample:
     """Whether the model may overfit these very rows so much that they say nothing of it."""
     threshold: float | None = None
     """A threshold that the fit itself restated, and that takes the place of the config's rule."""
+    is_unsteady: bool = False
+    """As in `Scored`."""
+    weakness: float = 0.0
+    """From 0 to 1, where other fits of an unsteady recipe stand in for the reported one. See unsteady.py."""
 
     @cached_property
     def counts(self) -> ThresholdCounts:
@@ -39,6 +44,15 @@ class Sample:
     @property
     def widening(self) -> float:
         """The factor by which its intervals are widened, for how much the fits behind its scores vary."""
+        return 1 + unsteady.WIDER_IF_WEAK * self.weakness
+
+    def more_flagged(self, point: str, cut: float) -> float:
+        """How many more cases the reported model flags than the fits behind these scores do."""
+        return 0.0
+
+    @property
+    def slope_factor(self) -> float:
+        """What a calibration slope of these scores is multiplied by, if they spread as the reported model's do."""
         return 1.0
 
     @property

@@ -20,9 +20,9 @@ def samples_of(model: Scored, rows: Rows, folds: OutOfFold | None = None) -> lis
         scores = replace(scores, rank=rows.cases.scorable(scores.rank))
     basis = Basis.APPARENT if model.is_fitted else Basis.EXTERNAL
     training = Sample(model.name, basis, scores.take(train), rows.cases.take(train))
-    samples = [replace(training, overfits=model.overfits, threshold=model.threshold)]
+    samples = [replace(training, overfits=model.overfits, threshold=model.threshold, is_unsteady=model.is_unsteady)]
     if folds and folds.summary.is_basis:
-        samples.append(FoldedSample.of(training, folds))
+        samples.append(FoldedSample.of(samples[0], folds))
     if rows.held_out.any():
         # The reported fit is the holdout's one fit, so nothing is learnt again.
         held = LeftOut.of(resample(AsScored(scores.rank), Holdout(rows)))

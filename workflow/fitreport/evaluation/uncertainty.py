@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from fitreport.estimates import IGNORES_FIT, Estimate
+from fitreport.evaluation import unsteady
 from fitreport.evaluation.sample import Sample
 from fitreport.stats import intervals
 from fitreport.stats.arrays import Floats
@@ -38,12 +39,16 @@ class Estimator:
 
     def bounded(self, measure: Measure, value: float, bounds: tuple[Any, Any], method: str) -> Estimate:
         """An interval never leaves the measure's range, nor leaves out its own estimate."""
+        is_slope = measure.name.endswith("calibration_slope")
+        if is_slope and self.sample.weakness > unsteady.TOO_WEAK_FOR_SLOPE:
+            return self.row(measure.name, value, note=unsteady.NO_SLOPE)
         if (widening := self.sample.widening) > 1 and measure.judges:
             bounds = tuple(np.clip(value + widening * (np.array(bounds) - value), *measure.range))
             method += f", widened by {widening - 1:.0%}"
         lower, upper = np.clip([min(bounds[0], value), max(bounds[1], value)], *measure.range)
         note = IGNORES_FIT if self.sample.basis.is_learnt_from and measure.better is not None else ""
-        return self.row(measure.name, value, lower=float(lower), upper=float(upper), method=method, note=note)
+        row = self.row(measure.name, value, lower=float(lower), upper=float(upper), method=method, note=note)
+        return unsteady.stretched(row, measure, value * self.sample.slope_factor) if is_slope else row
 
     def missing(self, measure: Measure) -> Estimate:
         """The row of a measure that has no value here."""

@@ -7,6 +7,7 @@ from scipy.special import expit, logit
 
 from fitreport.bases import Basis
 from fitreport.estimates import Alert, Band, Curve, Estimate
+from fitreport.evaluation import unsteady
 from fitreport.evaluation.at_threshold import SPARSE
 from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.optimism import OptimismEstimate, optimism_estimates, typical
@@ -63,11 +64,11 @@ def validate(
     if replicates is None:
         text = "With no resamples nothing corrects for fitting or tuning, so figures on those rows are optimistic."
         return Validation((), None, (Alert("caution", text, sample.model),) if learnt else ())
-    rows = [
-        row
-        for correction in optimism_estimates(sample, operating, replicates, decision)
-        for row in validated(sample, correction, level)
-    ]
+    corrections = list(optimism_estimates(sample, operating, replicates, decision))
+    if sample.is_unsteady:
+        [auc] = (each for each in corrections if each.measure.name == "auc")
+        sample = replace(sample, weakness=unsteady.weakness(auc.left_out, auc.error))
+    rows = [row for correction in corrections for row in validated(sample, correction, level)]
     instability = (
         instability_of(sample, operating, design, replicates.repeated, level) if sample.basis.is_learnt_from else None
     )

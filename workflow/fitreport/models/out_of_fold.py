@@ -45,6 +45,8 @@ class FoldSummary:
     against_chance: Test | None = None
     importance: tuple[Importance, ...] = ()
     alerts: tuple[Alert, ...] = ()
+    weakness: float = 0.0
+    """As in `Sample`."""
 
 
 @dataclass(frozen=True)

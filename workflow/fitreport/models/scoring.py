@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -33,6 +33,8 @@ class Scored:
     overfits: bool = False
     threshold: float | None = None
     """One that the fit itself restated, and that takes the place of the config's rule."""
+    is_unsteady: bool = False
+    """Whether its recipe searches or draws, and so can learn quite another model from slightly different rows."""
 
 
 def recipe_of(formula: Formula, settings: ModelSettings) -> Recipe:
@@ -67,7 +69,8 @@ def scored_by(predictor: Predictor, frame: pd.DataFrame, rows: Rows) -> Scored:
     summary = predictor.summary
     scores = predictor.score(frame, rows.cases.row)
     threshold = summary.restated[1] if summary.restated else None
-    return Scored(summary.name, scores, summary.is_fitted, summary.events_per_parameter, summary.overfits, threshold)
+    model = Scored(summary.name, scores, summary.is_fitted, summary.events_per_parameter, summary.overfits, threshold)
+    return replace(model, is_unsteady=summary.is_fitted and (summary.is_chosen or summary.imputations > 1))
 
 
 def ranks_where_possible(predictor: Predictor, frame: pd.DataFrame) -> Floats:

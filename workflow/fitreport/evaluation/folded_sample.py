@@ -71,6 +71,8 @@ class FoldedSample(Sample):
         return self.weakness**0.5 if self.reported.overfits else float(self.is_unsteady)
 
     def more_flagged(self, point: str, cut: float) -> float:
+        if not self._trust:
+            return 0.0
         reported = self.reported.scores.rank[self.place] > cut
         return self._trust * float(self.cases.weight @ (reported.astype(float) - self.flags(point, cut)))
 

@@ -35,7 +35,7 @@ def flattered(flattery: float) -> str:
     """A clause on what choosing the remedy on these rows does to its AUC on them. Older results have no figure."""
     if isnan(flattery):
         return "choosing it on these rows flatters its AUC"
-    size = "under 0.001" if flattery < 0.001 else f"about {significant(flattery, 1)}"
+    size = "under 0.001" if flattery < 0.001 else f"up to about {significant(flattery, 1)}"
     return f"choosing it on these rows flatters its AUC by {size}"
 
 

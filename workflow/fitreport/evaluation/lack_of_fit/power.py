@@ -11,7 +11,7 @@ from fitreport.stats.added_columns import Added, Base
 
 POWER = 0.95
 # A fault seldom has the shape of a test. Of a step or a corner, the nearest test sees about this much.
-SEEN = 0.72
+SEEN = 0.69
 
 
 @dataclass(frozen=True)

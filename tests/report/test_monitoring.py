@@ -70,7 +70,7 @@ def with_monitoring(view, **fields):
 
 def result(verdict, **fields):
     figures = {"at_least": 0.7, "estimate": 0.72, "lower": 0.65, "upper": 0.79} | fields
-    return CheckResult(model="m", basis="external", measure="auc", rule="", verdict=verdict, **figures)
+    return CheckResult(model="m", measure="auc", rule="", verdict=verdict, **figures)
 
 
 def test_a_failed_check_opens_the_report_with_the_date_of_the_batch(decayed, text):

@@ -11,7 +11,7 @@ from fitreport.evaluation.flag_rates import counts_every_row
 from fitreport.evaluation.questions import Verdicts, judge_model, lead_model
 from fitreport.evaluation.questions.data import DataVerdict
 from fitreport.evaluation.questions.protocol import Evidence, Verdict
-from fitreport.evaluation.questions.unfair_sample import NEED_NO_OUTCOME
+from fitreport.evaluation.questions.unfair_sample import OF_EVERY_ROW
 from fitreport.evaluation.since_baseline import Change, Shift, SinceBaseline
 from fitreport.formula.names import plain
 from fitreport.monitoring import subjects
@@ -175,7 +175,7 @@ def _is_borne_out(alert: Alert, verdicts: dict[str, Verdicts]) -> bool:
 
 def _gated(check: CheckResult, data: DataVerdict) -> CheckResult:
     """Unless the data pass, no check that needs outcomes does."""
-    if check.verdict != "pass" or not data.cause or check.measure in NEED_NO_OUTCOME:
+    if check.verdict != "pass" or not data.cause or check.measure in OF_EVERY_ROW:
         return check
     return replace(check, verdict="inconclusive", note=f"it is within its limit, but {data.cause}")
 

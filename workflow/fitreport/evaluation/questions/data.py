@@ -54,7 +54,7 @@ class DataVerdict(Verdict):
         if rows.is_selective:
             reason = (
                 f"{lacking}, and they differ from the rest, as when events are reported first or only the accepted "
-                "have one. If they are too recent, set `data.outcome_window`."
+                "have one. If outcomes are still coming in, set `data.outcome_window`."
             )
             cause = "the rows with an outcome are no fair sample"
             return cls(verdict="inconclusive", reason=reason, standing="selective", cause=cause)

@@ -3,11 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
+from fitreport.evaluation.expected import NEEDS_NO_OUTCOME
 from fitreport.evaluation.questions.data import DataVerdict
 from fitreport.evaluation.questions.groups import GroupsVerdict
 from fitreport.evaluation.questions.protocol import Evidence, Verdict
+from fitreport.words import capital
 
-NEED_NO_OUTCOME = ("n", "flag_rate", "approval_rate", "threshold", "psi")
+OF_EVERY_ROW = (*NEEDS_NO_OUTCOME, "threshold", "psi")
 """The measures that count every scored row."""
 
 
@@ -19,13 +21,13 @@ def held_back(question: str, found: Verdict, data: DataVerdict, evidence: Eviden
         return found
     if question == "groups" and (on_rates := GroupsVerdict.judge(_with_rates_alone(evidence))).verdict == "fail":
         return on_rates
-    reason = f"It cannot be settled, as {data.cause}."
+    reason = f"{capital(data.cause)}."
     return replace(found, verdict="inconclusive", reason=reason, is_minor=False, more_events=None)
 
 
 def _with_rates_alone(evidence: Evidence) -> Evidence:
     """Without the groups' outcomes. What is left are the gaps in flag and approval rates."""
-    gaps = tuple(gap for gap in evidence.run.gaps if gap.measure in NEED_NO_OUTCOME)
+    gaps = tuple(gap for gap in evidence.run.gaps if gap.measure in OF_EVERY_ROW)
     return replace(evidence, run=replace(evidence.run, groups=(), group_tests=(), gaps=gaps))
 
 

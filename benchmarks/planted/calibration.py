@@ -80,7 +80,7 @@ SETTINGS: list[Setting] = [
     setting("too extreme", "margin", 4300, -1.5, "censoring"),
     setting("bent", "margin", 4300, -1.5, "clusters"),
     setting("wavy", "margin", 4300, -1.5, "independent"),
-    Setting("overfitted, 1,200 rows", "margin", partial(overfitted, rows=1200, terms=24)),
+    Setting("overfitted, 2,000 rows", "margin", partial(overfitted, rows=2000, terms=60)),
     setting("too low", "twice", 2700, -1.5, "clusters", True),
     setting("too extreme", "twice", 4300, -1.5, "weights", True),
     setting("bent", "twice", 4300, -1.5, "censoring", True),

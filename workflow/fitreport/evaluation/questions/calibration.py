@@ -15,7 +15,6 @@ from fitreport.stats.calibration_gap import CalibrationGap, any_of
 
 Standing = Literal["sound", "overcertain", "off", "unsure", "untested"]
 Level = Literal["low", "high", ""]
-SLIGHT, TOLERABLE = 0.1, 0.25
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,7 @@ from fitreport.evaluation.sample import Sample
 from fitreport.models.out_of_fold import FoldSummary
 from fitreport.stats import calibration
 from fitreport.stats.arrays import Floats
-from fitreport.stats.pooling import pool
+from fitreport.stats.pooling import cochran_q, most_tau, pool
 from fitreport.words import some_of
 
 SCALES: dict[str, Callable[[Floats], Floats]] = {
@@ -43,11 +43,13 @@ class Pooled:
     note: str = ""
     homogeneity_p: float = nan
     """Of Cochran's test that the groups differ only by chance."""
+    tau_upper: float = nan
+    """A one-sided bound, by the Q-profile method."""
 
 
-def true_range(row: Pooled, z: float) -> tuple[float, float]:
-    """Where most groups lie, if the pooled figure and tau are exact."""
-    low, high = SCALES[row.measure](TO_SCALE[row.measure](row.estimate) + z * np.array([-row.tau, row.tau]))
+def around(row: Pooled, reach: float) -> tuple[float, float]:
+    """The figures that lie `reach` from the pooled one, on the scale on which it is pooled."""
+    low, high = SCALES[row.measure](TO_SCALE[row.measure](row.estimate) + np.array([-reach, reach]))
     return float(low), float(high)
 
 
@@ -80,8 +82,8 @@ def pooled(sample: Sample, rows: Rows, level: float) -> Iterator[Pooled]:
                 y, error = np.array(list(usable.values())).T
                 *ends, tau = astuple(result := pool(y, error**2, level))
                 found = dict(zip(vars(result), [*SCALES[measure](np.array(ends)).tolist(), tau], strict=True))
-                spread = (((y - np.average(y, weights=error**-2)) / error) ** 2).sum()
-                found["homogeneity_p"] = float(chdtrc(len(y) - 1, spread))
+                found["homogeneity_p"] = float(chdtrc(len(y) - 1, cochran_q(y, error**2)))
+                found["tau_upper"] = most_tau(y, error**2, level)
             if len(usable) < 3:
                 notes.append(
                     "no range for a new group: that needs three" if found else "undefined: it needs two groups"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import chdtri, stdtrit
 
 from fitreport.stats.arrays import Floats
 
@@ -28,6 +28,20 @@ def pool(y: Floats, variance: Floats, level: float) -> Pool:
     half = stdtrit(groups - 1, (1 + level) / 2) * error
     reach = stdtrit(groups - 2, (1 + level) / 2) * np.sqrt(error**2 + between) if groups > 2 else np.nan
     return Pool(*map(float, (mean, mean - half, mean + half, mean - reach, mean + reach, np.sqrt(between))))
+
+
+def cochran_q(y: Floats, variance: Floats) -> float:
+    return float(((y - np.average(y, weights=1 / variance)) ** 2 / variance).sum())
+
+
+def most_tau(y: Floats, variance: Floats, level: float) -> float:
+    """A one-sided upper bound on tau: any larger, and the groups would seldom agree as well as they do."""
+    least_q = chdtri(len(y) - 1, level)
+    low, high = 0.0, float(np.sqrt(len(y) * y.var() / least_q))
+    for _ in range(40):
+        tau = (low + high) / 2
+        low, high = (tau, high) if cochran_q(y, variance + tau**2) > least_q else (low, tau)
+    return low
 
 
 def reml(y: Floats, variance: Floats) -> float:

@@ -9,7 +9,7 @@ from scipy.special import ndtri
 
 from fitreport.config.schema import SectionKey
 from fitreport.estimates import Estimate
-from fitreport.evaluation.pooled import Pooled, is_left_out_in_turn, true_range
+from fitreport.evaluation.pooled import Pooled, around, is_left_out_in_turn
 from fitreport.evaluation.questions.calibration import CalibrationVerdict
 from fitreport.evaluation.questions.protocol import Evidence, Verdict
 from fitreport.evaluation.questions.ranking import RankingVerdict
@@ -116,10 +116,15 @@ def _doubt(evidence: Evidence, row: Pooled, tests: int) -> Verdict | None:
     if isnan(low):
         reason = "A range for a new centre needs three centres that can be judged."
         return Verdict(verdict="inconclusive", reason=reason, standing="unsure")
+    z = float(ndtri(1 - evidence.alpha / 2))
     if not _reaches_fault(evidence, row.measure, low, high):
-        return None
+        # The range takes tau as known, but small centres often seem alike by chance.
+        if not _reaches_fault(evidence, row.measure, *around(row, z * row.tau_upper)):
+            return None
+        reason = "The centres are too few or too small to rule out a fault at a new one. More events would tell."
+        return Verdict(verdict="inconclusive", reason=reason, standing="unsure")
     figure = Estimate(basis=row.basis, measure=row.measure, estimate=row.estimate, lower=low, upper=high)
-    spread = true_range(row, float(ndtri(1 - evidence.alpha / 2)))
+    spread = around(row, z * row.tau)
     # Half of the chance of a false alarm is left to the other parts.
     if row.homogeneity_p < evidence.alpha / 2 / tests and _reaches_fault(evidence, row.measure, *spread):
         reason = f"The centres differ, and at a new one {AT_A_CENTRE[row.measure]}."

@@ -42,4 +42,5 @@ def answer(view: View) -> str:
         "Each group helped to fit the model, which flatters these ranges."
         if model.is_fitted and not is_internal_external(view)
         else "",
+        "These ranges take the spread between groups as known, but it is an estimate too.",
     )

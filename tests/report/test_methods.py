@@ -16,7 +16,7 @@ def paragraphs(analyse, config, frame):
     ("replicates", "pending", "expected"),
     [
         (20, 0, "their correlation over the resamples was allowed for. "),
-        (20, 15, "was allowed for, except in flag rates"),
+        (20, 15, "was allowed for, except in flag and approval rates"),
         (0, 0, "the groups were taken as independent"),
     ],
 )

@@ -56,7 +56,7 @@ def table(view: View) -> Table:
     built = tables.TableBuilder(view, "Question", *titles)
     for row in rows(view):
         answer = ANSWERS[row.mark].replace(" ", NO_BREAK)
-        evidence = words.joined(words.sentence(row.figure) if row.figure and row.reason else row.figure, row.reason)
+        evidence = f"{row.figure}. {row.reason}" if row.figure and row.reason else row.figure or row.reason
         if row.mark == "not_examined":
             built.add(row.question, Cell(answer), evidence, Cell(""))
         else:
@@ -78,6 +78,8 @@ def split_reason(verdict: Verdict) -> tuple[str, str]:
 
 def _row(view: View, name: str, verdict: Verdict) -> Row:
     figure = _figure(view, verdict.figure) if verdict.figure else ""
+    if name == "new_rows" and verdict.figure in (view.verdicts.ranking.figure, view.verdicts.calibration.figure):
+        figure = ""
     if name == "ranking" and figure:
         figure = _ranking(view)
     reason = "" if verdict.verdict == "pass" and figure else split_reason(verdict)[0]
@@ -96,9 +98,9 @@ def _section(view: View, question: str) -> str:
 
 
 def _figure(view: View, row: Estimate) -> str:
-    """Empty where it is undefined, or is no measure that the glossary explains."""
+    """Empty where it is undefined, is no measure that the glossary explains, or is a p-value, which gives no size."""
     measure = row.measure.removesuffix("_change")
-    if isnan(row.estimate) or measure not in MEASURES:
+    if isnan(row.estimate) or measure not in MEASURES or MEASURES[measure].unit == "p_value":
         return ""
     if measure != row.measure:
         change = bracketed(*view.numbers.change(measure, row.estimate, row.lower, row.upper))

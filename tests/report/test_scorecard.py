@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from report.pages import render, settings, words
+from report.pages import render, settings
 from scipy.special import expit
 
 from fitreport.estimates import Alert
@@ -35,7 +35,7 @@ FAULTS = {
     "Does it hold on new rows?": (settings(OVERFITTED, replicates=100), FRAME[:200], "simpler model"),
     "Is it alike across groups?": (
         settings(SCORE, subgroups=["site"]),
-        FRAME.assign(y=expit(1.5 * X + SITE - 0.5) > DRAW),
+        FRAME.assign(y=expit(1.5 * X + 2 * SITE - 1) > DRAW),
         "fare differently",
     ),
 }

@@ -32,7 +32,7 @@ class CalibrationGap:
     bend_p: float = 1.0
     """Of the test that it is straight in the log-odds, which fitting to the same rows does not bring about."""
     rarer_share: float = np.nan
-    """The least that the rarer class's share is likely to be."""
+    """The lower end of the interval of the rarer class's share."""
     is_stepped: bool = False
     """Whether the curve is the event rate in each tenth of the cases."""
 
@@ -108,12 +108,12 @@ def mean_gap(
         found = replace(shape, p_value=smooth.p_value, bend_p=smooth.bend_p)
     level_p = _wald_p(excess.sum(keepdims=True), covariance.sum(keepdims=True), cases)
     rate = cases.events / cases.n
-    error = cases.standard_error(cases.outcome - rate) / cases.n
+    doubt = intervals.critical_value(level, cases) * cases.standard_error(cases.outcome - rate) / cases.n
     return replace(
         found,
         p_value=any_of(found.p_value, level_p, missed_p),
         bend_p=any_of(found.bend_p, missed_p),
-        rarer_share=float(np.fmax(min(rate, 1 - rate) - error, 0)),
+        rarer_share=float(np.fmax(min(rate, 1 - rate) - doubt, 0)),
     )
 
 

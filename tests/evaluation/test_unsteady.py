@@ -10,6 +10,7 @@ from fitreport.evaluation.at_threshold import point_estimates
 from fitreport.evaluation.calibration import calibration_of
 from fitreport.evaluation.cross_validation import cross_validate
 from fitreport.evaluation.operating_points import find_operating_points
+from fitreport.evaluation.overall import overall_estimates
 from fitreport.evaluation.samples import samples_of
 from fitreport.evaluation.unsteady import NO_SLOPE, NO_VALUE, moved, weakness
 from fitreport.formula import parse
@@ -76,3 +77,12 @@ def test_a_recipe_is_unsteady_only_if_it_searches():
         for each in (plain, replace(plain, select=True))
     ]
     assert [scored_by(fit, frame, ROWS).is_unsteady for fit in fits] == [False, True]
+
+
+def test_folds_whose_fit_is_constant_do_not_narrow_the_interval_of_the_auc():
+    model = Scored("m", Scores(NOISE, "logit"), True, is_unsteady=True)
+    [training], folds = samples_of(model, ROWS), folds_of(FoldSettings(repeats=1), ROWS)
+    in_first = next(iter(folds.splits())).left_out[0] > 0
+    found = cross_validate(training, AsScored(np.where(in_first, NOISE, 0.0)), folds, pd.DataFrame(), DECISION)
+    [auc] = (row for row in overall_estimates(samples_of(model, ROWS, found)[1], None, 0.95) if row.measure == "auc")
+    assert auc.upper - auc.lower > 0.3

@@ -77,6 +77,14 @@ class FoldedSample(Sample):
         return self._trust * float(self.cases.weight @ (reported.astype(float) - self.flags(point, cut)))
 
     @property
+    def ranked_share(self) -> float:
+        if not self.is_unsteady:
+            return 1.0
+        _, first, fold = np.unique(self.fold, return_index=True, return_inverse=True)
+        varies = np.bincount(fold, self.scores.rank != self.scores.rank[first][fold]) > 0
+        return float(np.average(varies[fold], weights=self.cases.weight)) or 1.0
+
+    @property
     def slope_factor(self) -> float:
         if not self._trust:
             return 1.0

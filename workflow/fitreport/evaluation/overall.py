@@ -63,7 +63,7 @@ def _auc(estimator: Estimator) -> list[Estimate]:
             estimator.row("gini", 2 * auc - 1, note=f"no interval: {reason}"),
         ]
     method = sample.auc_method
-    lower, upper = intervals.on_logit_scale(auc, error, estimator.z)
+    lower, upper = intervals.on_logit_scale(auc, error / sample.ranked_share, estimator.z)
     return [
         estimator.bounded(MEASURES["auc"], auc, (lower, upper), f"{method}, logit scale"),
         estimator.row("auc_se", error, method=method, note="no interval: it is itself a measure of uncertainty"),

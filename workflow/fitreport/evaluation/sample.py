@@ -51,6 +51,11 @@ class Sample:
         return 0.0
 
     @property
+    def ranked_share(self) -> float:
+        """The share of the cases whose fit ranks anything. The others hide the AUC's error, as they all tie."""
+        return 1.0
+
+    @property
     def slope_factor(self) -> float:
         """What a calibration slope of these scores is multiplied by, if they spread as the reported model's do."""
         return 1.0

@@ -25,7 +25,7 @@ class CalibrationVerdict(Verdict):
 
     standing: Standing = "untested"
     limit: float = float("nan")
-    """The mean gap that would matter."""
+    """The mean gap that a pass must rule out."""
     faults: str = ""
     """What the probabilities are, where a fault shows, even one too slight to matter: "too extreme"."""
     level_in_use: Level = ""
@@ -51,7 +51,7 @@ class CalibrationVerdict(Verdict):
         level_in_use = _level(figures.observed("deployed_observed_expected"))
         found = cls(verdict="fail", reason="", figure=figure, limit=limit, faults=faults, level_in_use=level_in_use)
         if figure.upper < limit:
-            reason = f"On average the probabilities are off by less than the {significant(limit, 2)} that would matter."
+            reason = f"On average the probabilities are off by less than {significant(limit, 2)}, within the margin."
             return replace(found, verdict="pass", reason=reason, standing="sound")
         if isinf(figures.observed("log_loss").estimate):
             return replace(found, reason="A probability of exactly 0 or 1 proved wrong.", standing="overcertain")
@@ -61,7 +61,9 @@ class CalibrationVerdict(Verdict):
             reason = "These rows give no interval for the probabilities' error. More rows, or a holdout, would."
             return replace(found, verdict="inconclusive", reason=reason, standing="unsure")
         # If nothing is wrong, the estimate shrinks along with its interval.
-        more = rounded_up(evidence.events * ((figure.upper / limit) ** 2 - 1)) if limit else None
+        rate = figures.observed("prevalence").estimate
+        margin = evidence.margins.calibration * min(rate, 1 - rate)
+        more = rounded_up(evidence.events * (((figure.upper + margin - limit) / margin) ** 2 - 1)) if margin else None
         reason = f"The data cannot rule out an error that matters. {would_settle(more)}"
         return replace(found, verdict="inconclusive", reason=reason, standing="unsure", more_events=more)
 

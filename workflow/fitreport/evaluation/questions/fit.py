@@ -53,7 +53,7 @@ class FitVerdict(Verdict):
         seen = "Only slight faults show" if search.standing == "slight" else "No fault shows"
         if any(test.change >= size for test in (search.overall, *(each.test for each in search.faults))):
             reason = f"Each fault is slight, but in all they move the probabilities by {points(size)} or more."
-            return replace(found, reason=reason, is_minor=True)
+            return replace(found, reason=reason)
         if not isfinite(search.left_open):
             return replace(found, reason=f"{seen}, but there are too few rows or clusters to test for every kind.")
         if search.left_open > size:

@@ -25,8 +25,6 @@ class Verdict:
     """The figure that the verdict mostly rests on. It is never that of a small group."""
     standing: str = "untested"
     """The question's own finer grade, by which the report picks its words."""
-    is_minor: bool = False
-    """Whether it is inconclusive because the fault that shows is slight, and not for want of data."""
     more_events: float | None = None
     """Where it is inconclusive for want of data, roughly how many more events would settle it."""
 

@@ -22,7 +22,7 @@ def held_back(question: str, found: Verdict, data: DataVerdict, evidence: Eviden
     if question == "groups" and (on_rates := GroupsVerdict.judge(_with_rates_alone(evidence))).verdict == "fail":
         return on_rates
     reason = f"{capital(data.cause)}."
-    return replace(found, verdict="inconclusive", reason=reason, is_minor=False, more_events=None)
+    return replace(found, verdict="inconclusive", reason=reason, more_events=None)
 
 
 def _with_rates_alone(evidence: Evidence) -> Evidence:

@@ -13,6 +13,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit, ndtr
 
+from fitreport.bases import Basis
 from fitreport.data.cohort import Grouping, Rows
 from fitreport.evaluation.at_threshold import point_estimates
 from fitreport.evaluation.bootstrap import replicates_of
@@ -61,7 +62,7 @@ def gaps(
     cases = Cases.of(random.random(len(codes)) < expit(eta - 0.4 * by * (codes == 0) + effect[1]))
     cases = replace(cases, cluster=cluster if clusters else None)
     rows = Rows(cases, np.zeros(len(codes), bool), (Grouping("g", ("a", "b"), codes, reference="b"),))
-    whole = Sample("m", "external", Scores(expit(eta)), cases)
+    whole = Sample("m", Basis.EXTERNAL, Scores(expit(eta)), cases)
     operating, plan, estimates = find_operating_points(whole, DECISION), Bootstrap(PLAN.replicates, 1), []
     drawn = (
         replicates_of([whole], None, operating, rows, DECISION, plan, plan.batches(len(codes))) if clusters else None

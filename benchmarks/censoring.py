@@ -16,6 +16,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
+from fitreport.bases import Basis
 from fitreport.data.cohort import Rows
 from fitreport.errors import InputError
 from fitreport.evaluation.at_threshold import point_estimates
@@ -51,7 +52,7 @@ def draw(rows: int, competing: float, rate: float, seed: int, depends: str = "no
     cases = Cases.of((first == 0) & (time <= 1))
     times = Times(time, (first == 1) & (time <= 1), 1)
     cases, _ = with_censoring(cases, times, np.zeros(rows, bool), {"x": x, "arm": arm * 1.0})
-    return Sample("m", "external", Scores(expit(x - 0.9)), cases)
+    return Sample("m", Basis.EXTERNAL, Scores(expit(x - 0.9)), cases)
 
 
 def resampled(sample: Sample, replicates: int):

@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from fitreport.bases import Basis
 from fitreport.data.cohort import Rows
 from fitreport.evaluation.at_threshold import point_estimates
 from fitreport.evaluation.bootstrap import replicates_of
@@ -144,7 +145,7 @@ def on_new_rows(scores: Scores, new: Cases, cut: float) -> dict[str, float]:
     """NaN for the slope of a constant, and for the precision of too few flags to measure it."""
     flags, slope = scores.rank > cut, calibration.slope(scores.log_odds(), new)
     return {
-        "auc": Sample("m", "external", scores, new).statistics().auc.item(),
+        "auc": Sample("m", Basis.EXTERNAL, scores, new).statistics().auc.item(),
         "brier": np.mean((new.outcome - scores.values) ** 2),
         "calibration_slope": slope.estimate if slope else np.nan,
         "sensitivity": flags[new.outcome].mean(),

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from samples import config, simulated
 
+from fitreport.bases import Basis
 from fitreport.data.cohort import Grouping, Rows
 from fitreport.errors import InputError
 from fitreport.evaluation.grades import judge_grades
@@ -142,7 +143,7 @@ def test_true_probabilities_fail_no_more_often_than_is_claimed():
     for _ in range(1500):
         cases = Cases.of(random.random(len(risk)) < risk)
         rows = Rows(cases, np.zeros(len(risk), bool), grades=scale)
-        runs.append(judge_grades(Sample("m", "external", Scores(risk), cases), rows, None, 0.95))
+        runs.append(judge_grades(Sample("m", Basis.EXTERNAL, Scores(risk), cases), rows, None, 0.95))
     assert 0.01 < np.mean([run.too_low > 0 for run in runs]) < 0.05
     assert 0.02 < np.mean([run.overall.verdict == "too_low" for run in runs]) < 0.055
     assert np.mean([run.rejected_alone for run in runs]) == pytest.approx(runs[0].by_chance, abs=0.06)

@@ -10,9 +10,7 @@ import pytest
 from fitreport import report
 
 # The fields that hold an estimate, an interval's end, a p-value or a PSI, and the limits that they are held to.
-FIGURE = re.compile(
-    r"estimate|difference|expected_cost|psi|alpha|left_open|(\w+_)?(lower|upper)|p_value|\w+_p|\w+_PSI"
-)
+FIGURE = re.compile(r"estimate|difference|expected_cost|psi|alpha|left_open|(\w+_)?(lower|upper)|p_value|\w+_p|\w+_PSI")
 ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 # By file, the functions that look at a figure only to print it, to scale an axis, or to place or colour a mark.
 LAYOUT = {

@@ -37,6 +37,7 @@ KINDS = {"string": "text", "integer": "integer", "number": "number", "boolean": 
 FAMILIES = {
     "The sample": measures.SAMPLE,
     "At a threshold": (measures.THRESHOLD, *measures.AT_THRESHOLD),
+    "Savings": measures.SAVINGS,
     "Ranking": measures.RANKING,
     "Probabilities": measures.SCORING,
     "Calibration": (*measures.CALIBRATION, *measures.DEPLOYED_CALIBRATION),

@@ -70,7 +70,7 @@ def test_a_figure_sets_right_to_left_text_with_the_glyphs_and_order_of_running_t
 def test_a_character_that_no_font_has_is_named(workflow):
     config = settings(replicates=0, title="Unassigned: \u0378", report={"sections": ["summary"]})
     folder, _ = workflow(config, rows(), "pdf")
-    [warning] = folder.load(PDF_WARNINGS.path, list[str])
+    [warning] = folder.load(PDF_WARNINGS)
     assert "no installed font has (U+0378)." in warning
 
 

@@ -55,7 +55,12 @@ def test_a_profile_leads_with_its_own_measures_and_words(fitted, name, first_mea
 def test_every_section_has_a_builder_and_only_the_extras_are_missing_from_a_profile(fitted):
     keys = set(get_args(SectionKey))
     whole = View(fitted[0], fitted[1].model_copy(update={"report": Report(sections=sorted(keys))}))
-    assert keys == {*(section.key for section in topics.from_findings(whole).values()), "provenance", "tripod"}
+    # The rows have no follow-up, so that question does not apply.
+    assert keys - {section.key for section in topics.from_findings(whole).values()} == {
+        "provenance",
+        "tripod",
+        "follow_up",
+    }
     assert all(keys - set(profile.sections) <= {"working", "tripod"} for profile in PROFILES.values())
 
 

@@ -78,7 +78,8 @@ def test_a_stage_that_goes_round_its_job_is_caught(whole, tmp_path, monkeypatch)
 
 
 def test_a_job_is_refused_an_artifact_that_its_stage_does_not_declare(whole):
-    stage = replace(STAGES["thresholds"], reads=(declarations.ROWS, declarations.SCORES, declarations.OUT_OF_FOLD))
+    stage = STAGES["thresholds"]
+    stage = replace(stage, reads=tuple(each for each in stage.reads if each is not declarations.DECISION))
     with pytest.raises(LookupError, match=r"thresholds does not declare plan/decision\.json"):
         Job(stage, Folder(whole[0]), Folder(whole[0]).read(SHAPE)).run()
 

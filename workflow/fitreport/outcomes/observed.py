@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
 
 import numpy as np
-import pandas as pd
 
 from fitreport.estimates import Alert
 from fitreport.outcomes import AnyOutcome
@@ -13,7 +12,10 @@ from fitreport.outcomes.binary import Binary
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
 
-Columns = Mapping[str, Floats | pd.Categorical]
+if TYPE_CHECKING:
+    import pandas as pd
+
+Columns: TypeAlias = Mapping[str, "Floats | pd.Categorical"]
 """The scores and predictors, by name."""
 
 

@@ -12,6 +12,10 @@ from fitreport.outcomes.observed import Times
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
 
+LARGE_LOSS = 0.05
+"""The share of the rows whose loss matters."""
+LEAKING_AUC = 0.95
+"""A predictor with this AUC by itself may give the outcome away."""
 MISSING = "(missing)"
 """The label of the rows that have no value in a grouping's column."""
 

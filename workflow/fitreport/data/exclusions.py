@@ -5,12 +5,12 @@ from math import sqrt
 
 import numpy as np
 
+from fitreport.data.cohort import LARGE_LOSS
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
 from fitreport.outcomes.observed import Observed
 from fitreport.stats.arrays import Bools, Floats
 
-LARGE_LOSS = 0.05
 GRAVE_LOSS = 0.5
 LARGE_SHIFT = 0.05
 """Of the rarer class's share. A smaller change in the event rate matters to nobody, however sure it is."""

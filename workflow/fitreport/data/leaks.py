@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
-from fitreport.data.cohort import Leak
+from fitreport.data.cohort import LEAKING_AUC, Leak
 from fitreport.data.columns import Column
 from fitreport.data.levels import codes_of
 from fitreport.stats.arrays import Bools, Floats
 from fitreport.stats.cases import Cases
 from fitreport.stats.intervals import on_logit_scale
 
-LEAKING_AUC, Z = 0.95, 1.96
+Z = 1.96
 MOST_OF_A_CLASS = 10_000
 """Further rows would barely narrow the interval."""
 FEWEST_OF_A_CLASS, FEWEST_IN_A_LEVEL, MOST_BINS = 10, 3, 20

@@ -7,9 +7,7 @@ from typing import ClassVar, Self
 from scipy.special import ndtri
 
 from fitreport.config.schema import SectionKey
-from fitreport.data.cohort import Coverage, Leak
-from fitreport.data.exclusions import LARGE_LOSS
-from fitreport.data.leaks import LEAKING_AUC
+from fitreport.data.cohort import LARGE_LOSS, LEAKING_AUC, Coverage, Leak
 from fitreport.estimates import Estimate
 from fitreport.evaluation.questions.protocol import Evidence, Verdict
 from fitreport.numbers import count

@@ -8,13 +8,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fitreport.evaluation.since_baseline import SEVERE_PSI, Shift
+from fitreport.config.schema.oversight import Margins
+from fitreport.evaluation.since_baseline import Shift
 from fitreport.monitoring.bins import Values, describe
 from fitreport.monitoring.drift import FALSE_WARNINGS, graded, shift
 from fitreport.stats import stability
 from fitreport.stats.arrays import Floats
 
 RANDOM = np.random.default_rng(11)
+MARGIN = Margins().psi
 SIZES = ((300, 100), (1000, 3000), (3000, 300), (20_000, 2000))
 Draw = Callable[[int], Floats]
 
@@ -53,12 +55,12 @@ def compared(name: str, sizes: tuple[int, int], change: Callable[[Floats], Float
     before, now = (Values(x, np.ones(len(x)), len(x), levels) for x in (draw(sizes[0]), change(draw(sizes[1]))))
     found = shift("predictor", name, describe(before), now, 0.95)
     assert found
-    return graded([found])[0]
+    return graded([found], MARGIN)[0]
 
 
 def report(label: str, found: list[Shift]) -> None:
     severe = np.mean([each.is_severe for each in found])
-    failed = np.mean([each.lower > SEVERE_PSI for each in found])
+    failed = np.mean([each.lower > MARGIN for each in found])
     new = np.mean([each.has_new_levels and (each.is_severe or each.p_value <= FALSE_WARNINGS) for each in found])
     print(f"{label:<38}{len(found):>7}{severe:>9.1%}{failed:>13.1%}{new:>12.1%}")
 

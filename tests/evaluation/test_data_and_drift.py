@@ -90,6 +90,20 @@ def test_a_leak_is_named_for_the_models_that_use_it_until_it_is_known_before(ana
         fitreport.tables(config("a", data={"known_before": ["cals"]}), frame)
 
 
+def test_no_question_that_needs_outcomes_passes_unless_the_data_do(analyse):
+    def ticked(frame, **data):
+        settings = config("a + calls", data=data, threshold=0.3, lack_of_fit=False, bootstrap={"replicates": 30})
+        found = analyse(settings, frame)[0].verdicts["m"]
+        return {name for name, each in found.by_question.items() if each.verdict == "pass"}
+
+    leaking = DATA.assign(calls=NOISE + 3 * DATA.y)[:600]
+    assert ticked(leaking, known_before="calls") >= {"data", "ranking", "value"}
+    assert not ticked(leaking)
+    unscored = judged(analyse, DATA.assign(p=DATA.p.mask(LUCK < 0.1) / 3)).verdicts["m"]
+    assert (unscored.ranking.verdict, unscored.calibration.verdict) == ("inconclusive", "fail")
+    assert "have no score" in unscored.ranking.reason
+
+
 @pytest.mark.parametrize(
     ("rows", "margin", "verdicts"),
     [(2000, 0.25, ["fail", "pass"]), (2000, 2, ["pass"] * 2), (40, 0.25, ["inconclusive"] * 2)],

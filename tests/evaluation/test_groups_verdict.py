@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from samples import config, simulated
 from scipy.stats import binom
+from sklearn.metrics import roc_auc_score
 
 import fitreport
 from fitreport.report.topics.fairness import answer
@@ -31,6 +32,30 @@ QUICK = {"threshold": 0.35, "lack_of_fit": False}
 def test_every_group_must_be_cleared(frame, verdict, said):
     found = fitreport.tables(config(score="p", subgroups=["g"], **QUICK), frame)["verdicts"].set_index("question")
     assert (found.verdict["groups"], said in found.reason["groups"]) == (verdict, True)
+
+
+def test_a_groups_auc_is_held_against_that_of_the_others(analyse):
+    frame = simulated(12000).assign(g=np.resize(["a", "b"], 12000))
+    frame["p"] = frame.p.mask((frame.g == "b") & (frame.index < 5500), frame.p.to_numpy()[::-1])
+    a, b = (roc_auc_score(rows.y, rows.p) for _, rows in frame.groupby("g"))
+    assert roc_auc_score(frame.y, frame.p) - b < 0.08 < 0.1 < a - b
+    found = analyse(config(score="p", subgroups=["g"], **QUICK), frame)[0].verdicts["m"].groups
+    assert (found.verdict, found.figure.measure, found.figure.estimate) == ("fail", "auc_gap", pytest.approx(b - a))
+
+
+def test_a_group_that_is_ranked_perfectly_is_a_yardstick(analyse):
+    frame = DATA.assign(p=DATA.p.mask(B, 0.2 + 0.5 * DATA.y))
+    found = analyse(config(score="p", subgroups=["g"], **QUICK), frame)[0].verdicts["m"].groups
+    assert ("g=a", "auc") in {(each.group, each.measure) for each in found.flagged if each.is_fault}
+
+
+@pytest.mark.parametrize(("ratio", "verdict"), [(0.5, "pass"), (0.9, "fail")])
+def test_groups_are_warned_of_only_where_they_fail(analyse, ratio, verdict):
+    frame = DATA.assign(p=DATA.p.mask(B, DATA.p * 0.75))
+    found = analyse(config(score="p", subgroups=["g"], margins={"ratio": ratio}, **QUICK), frame)[0]
+    assert any(test.verdict == "differs" for test in found.group_tests)
+    is_warned = any(alert.topic == "groups" for alert in found.alerts)
+    assert (found.verdicts["m"].groups.verdict, is_warned) == (verdict, verdict == "fail")
 
 
 @pytest.mark.parametrize("has_outcomes", [True, False])

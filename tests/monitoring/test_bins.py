@@ -15,7 +15,7 @@ def column(values, levels=None):
 
 
 def between(before, now, levels=None):
-    return graded([shift("predictor", "x", describe(column(before, levels)), column(now, levels), 0.95)])[0]
+    return graded([shift("predictor", "x", describe(column(before, levels)), column(now, levels), 0.95)], 0.25)[0]
 
 
 @pytest.mark.parametrize(

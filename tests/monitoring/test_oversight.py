@@ -43,6 +43,14 @@ def test_severe_drift_reaches_page_one_the_terminal_and_the_summary(approved, wo
         assert f"Severe drift since the baseline in the scores of 'm' (PSI {psi(findings)['m']:.2f})" in " ".join(lines)
 
 
+@pytest.mark.parametrize(("power", "margin", "verdict"), [(0.6, 3, "pass"), (0.85, 0.05, "fail")])
+def test_drift_is_severe_by_the_margin_of_its_verdict(approved, analyse, power, margin, verdict):
+    settings = config(score="p", threshold=0.3, baseline=approved, margins={"psi": margin}, lack_of_fit=False)
+    findings = analyse(settings, simulated(1000, 1).eval(f"p = p ** {power}"))[0]
+    assert (psi(findings)["m"] > 0.25, findings.verdicts["m"].drift.verdict) == (verdict == "pass", verdict)
+    assert any("Severe drift" in alert.text for alert in findings.alerts) == (verdict == "fail")
+
+
 @pytest.mark.parametrize(
     ("rows", "moved", "least", "most"), [(25, 0, 0, 0.04), (100, 0, 0, 0.04), (200, 1, 0.97, 1), (5000, 0.2, 0, 0)]
 )
@@ -55,7 +63,7 @@ def test_only_a_large_shift_beyond_chance_is_severe(monkeypatch, rows, moved, le
 
     def is_warned():
         found = [shift("predictor", "x", describe(draw(1000)), draw(rows, mean), 0.95) for mean in (moved, 0, 0, 0)]
-        return any(each.is_severe for each in graded(found))
+        return any(each.is_severe for each in graded(found, 0.25))
 
     assert least <= np.mean([is_warned() for _ in range(60)]) <= most
 

@@ -18,7 +18,7 @@ from fitreport.evaluation.effects.records import Effects
 from fitreport.evaluation.expected import Expectation
 from fitreport.evaluation.findings import Evaluation, ModelFindings, indexed, on_topic
 from fitreport.evaluation.follow_up import FollowUp
-from fitreport.evaluation.groups import Subgroups, group_alerts
+from fitreport.evaluation.groups import Subgroups
 from fitreport.evaluation.lack_of_fit.alerts import misfit_alerts, overall_p
 from fitreport.evaluation.overdispersion import rescaled, rescaled_pair
 from fitreport.evaluation.sweep import Sweep
@@ -96,7 +96,7 @@ def assemble(
         follow_up=follow_up,
     )
     alerts += cautions(findings, indexed(models, estimates))
-    return with_alerts(findings, alerts + on_topic("groups", group_alerts(subgroups.tests)))
+    return with_alerts(findings, alerts)
 
 
 def without_figures(data: DataSummary) -> Evaluation:

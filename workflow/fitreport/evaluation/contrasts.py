@@ -1,9 +1,9 @@
-"""Each group held against all the rows, and against its reference, in the measures that have a margin."""
+"""Each group held against the rest of its column, and against its reference, in the measures that have a margin."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from math import expm1, inf, isfinite, log, nan, sqrt
-from typing import Self
+from math import expm1, hypot, inf, isfinite, log, nan, sqrt
+from typing import NamedTuple, Self
 
 from scipy.special import stdtr, stdtrit
 
@@ -106,40 +106,35 @@ class Column:
             yield replace(found, lower=lower, upper=upper, p_value=float(p_value))
 
     def auc(self) -> Iterator[Contrast]:
-        """Where groups differ in risk, each has a lower AUC than all the rows, even under a right model.
+        """A group's AUC less the mean of the other groups' own, each weighed by its information.
 
-        So a lower AUC is shown only if it is also under that of the other groups, or is lower by more than the margin.
+        The AUC of all the rows would not do: it holds the group itself, and pairs that tell only the groups apart.
+        The interval joins the margins of the groups' own by MOVER. Groups too small to judge are no yardstick.
         """
-        whole, gap = self.figures[""]["auc"].estimate, self.margins.auc_gap
-        rows = {group.name: self.figures[group.name]["auc"] for group in self.groups}
-        known = [group for group in self.groups if rows[group.name].lower < rows[group.name].upper]
-        sizes = {group.name: group.events * (1 - group.events / group.cases) for group in known}
-        total = sum(sizes.values()) or nan
-        shares = {name: size / total for name, size in sizes.items()}
-        errors = {each.name: (rows[each.name].upper - rows[each.name].lower) / (2 * self._z(each)) for each in known}
-        typical, mean = _unit_variance(shares, errors), sum(shares[name] * rows[name].estimate for name in shares)
+        rows = {group.name: self._auc(group) for group in self.groups}
+        known = [each for each in self.groups if not each.caveat and rows[each.name].lower < rows[each.name].upper]
+        parts = {each.name: _Mean.of(rows[each.name], each.events * (1 - each.events / each.cases)) for each in known}
+        whole = _Mean(*(sum(column) for column in zip(_Mean(), *parts.values(), strict=True)))
         for group in self.groups:
-            row, z = rows[group.name], self._z(group)
-            found = Contrast(
-                column=group.column, group=group.name, measure="auc", allowed=(-gap, inf), estimate=row.estimate - whole
-            )
-            if group.caveat or (row.estimate != 1 and group.name not in shares):
+            row, (mean, others_below, others_above) = rows[group.name], whole.without(parts.get(group.name, _Mean()))
+            gap, allowed = row.estimate - mean, (-self.margins.auc_gap, inf)
+            found = Contrast(column=group.column, group=group.name, measure="auc", allowed=allowed, estimate=gap)
+            if group.name not in parts:
                 yield found
-            elif group.name not in shares:
-                # Perfect ranking has no interval, and is lower than nothing.
-                yield replace(found, lower=found.estimate, upper=found.estimate)
-            else:
-                share, others = shares[group.name], typical(group.name)
-                below, above = (
-                    _error_from_whole(share, abs(end - row.estimate) / z, others) for end in (row.lower, row.upper)
-                )
-                if len(shares) == 1:
-                    below = above = errors[group.name]
-                shortfall = max(mean - row.estimate, -found.estimate - gap) / (above or nan)
-                p_value = min(2 * float(stdtr(_df(group), -shortfall)), 1)
-                yield replace(
-                    found, lower=found.estimate - z * below, upper=found.estimate + z * above, p_value=p_value
-                )
+            elif len(parts) > 1:
+                below = hypot(row.estimate - row.lower, others_above)
+                above = hypot(row.upper - row.estimate, others_below)
+                # Only a lower AUC is a fault. A higher one shows in the other groups' contrasts.
+                p_value = min(2 * float(stdtr(_df(group), gap * self._z(group) / above)), 1)
+                yield replace(found, lower=gap - below, upper=gap + above, p_value=p_value)
+
+    def _auc(self, group: Group) -> Estimate:
+        """Perfect ranking has no interval. By the rule of three, this share of the rarer class may be out of order."""
+        row = self.figures[group.name]["auc"]
+        if group.caveat or row.estimate not in (0, 1):
+            return row
+        reach = min(3 / min(group.events, group.cases - group.events), 1)
+        return replace(row, lower=max(row.estimate - reach, 0), upper=min(row.estimate + reach, 1))
 
     def _z(self, group: Group) -> float:
         is_clustered = group.clusters > 1
@@ -163,6 +158,25 @@ class Column:
         overall = self._log_error("", z) ** 2 * events / (1 - whole["prevalence"].estimate)
         effect = max(1, overall, self._log_error(group.name, z) ** 2 * group.events)
         return binomial_p(group.events / effect, events / effect, due / events)
+
+
+class _Mean(NamedTuple):
+    """The sums behind a weighted mean of independent estimates, and behind its two margins."""
+
+    weight: float = 0.0
+    total: float = 0.0
+    squares_below: float = 0.0
+    squares_above: float = 0.0
+
+    @classmethod
+    def of(cls, row: Estimate, weight: float) -> Self:
+        below, above = row.estimate - row.lower, row.upper - row.estimate
+        return cls(weight, weight * row.estimate, (weight * below) ** 2, (weight * above) ** 2)
+
+    def without(self, part: Self) -> tuple[float, float, float]:
+        """The mean of the rest, and its margins below and above."""
+        weight, total, below, above = (max(whole - own, 0) for whole, own in zip(self, part, strict=True))
+        return (total / weight, sqrt(below) / weight, sqrt(above) / weight) if weight else (nan, nan, nan)
 
 
 def _df(group: Group) -> float:

@@ -9,8 +9,6 @@ from fitreport.data.cohort import MISSING
 from fitreport.estimates import FEWEST_SHOWN
 from fitreport.words import quoted, some_of
 
-# The usual mark of a major shift in credit scoring.
-SEVERE_PSI = 0.25
 KINDS = {"score": "the scores of", "predictor": "the predictor"}
 
 
@@ -36,6 +34,7 @@ class Shift:
     p_value: float
     """How often chance alone gives a PSI as large."""
     is_severe: bool = False
+    """It reaches the margin, far beyond chance, and a model that it bears on fails on drift."""
     is_coarse: bool = False
     """The baseline is of format 1, and counted levels that differ in letter case as one."""
     cases: float

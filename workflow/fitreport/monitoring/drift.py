@@ -1,6 +1,6 @@
 """How far today's rows have moved from a stored distribution."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from math import nan, sqrt
 from typing import Literal
@@ -10,7 +10,7 @@ from scipy.special import ndtri
 
 from fitreport.bases import Basis
 from fitreport.estimates import FEWEST_SHOWN, Alert, is_small
-from fitreport.evaluation.since_baseline import KINDS, SEVERE_PSI, Shift
+from fitreport.evaluation.since_baseline import KINDS, Shift
 from fitreport.monitoring.bins import Values, count, labels_of, positions
 from fitreport.stats import stability
 from fitreport.stats.arrays import Floats, Ints
@@ -99,11 +99,11 @@ def _median(stored: Distribution) -> float:
     return (*(stored.edges or ()), nan)[np.searchsorted(below, below[-1] / 2)] if stored.edges else nan
 
 
-def graded(shifts: list[Shift]) -> list[Shift]:
-    """A severe shift is large, and beyond chance even after Bonferroni's correction for all that were compared."""
+def graded(shifts: Sequence[Shift], margin: float) -> list[Shift]:
+    """A severe shift reaches the margin, and is beyond chance after Bonferroni's correction for all those compared."""
     most = FALSE_WARNINGS / max(len(shifts), 1)
     return [
-        replace(each, is_severe=each.psi >= SEVERE_PSI and each.is_beyond_chance and each.p_value <= most)
+        replace(each, is_severe=each.psi >= margin and each.is_beyond_chance and each.p_value <= most)
         for each in shifts
     ]
 
@@ -152,7 +152,7 @@ def _unlisted(stored: Distribution, column: Values, key: Callable[[str], str]) -
     return names, int(np.count_nonzero(people)) - len(names)
 
 
-def drift_alerts(shifts: list[Shift], baseline: RunSummary) -> Iterator[Alert]:
+def drift_alerts(shifts: list[Shift], baseline: RunSummary, margin: float) -> Iterator[Alert]:
     severe = sorted((each for each in shifts if each.is_severe), key=lambda each: (each.kind != "score", -each.psi))
     hidden = {(each.kind, each.name): each for each in reversed(severe) if each.group}
     severe = [each for each in severe if not each.group]
@@ -166,9 +166,9 @@ def drift_alerts(shifts: list[Shift], baseline: RunSummary) -> Iterator[Alert]:
         names = [f"{KINDS[each.kind]} '{each.name}' (PSI {each.psi:.2f})" for each in severe]
         yield Alert(
             "grave",
-            f"Severe drift since the baseline in {some_of(names)}. A population stability index of {SEVERE_PSI} or "
-            "more marks a major shift, and this is beyond chance. Check the data feed, and whether the model suits "
-            "these cases.",
+            f"Severe drift since the baseline in {some_of(names)}. A population stability index of {margin:g} or "
+            "more marks a shift that matters, and this is beyond chance. Check the data feed, and whether the model "
+            "suits these cases.",
         )
     for each in shifts:
         if each.has_new_levels and (each.is_severe or each.p_value <= FALSE_WARNINGS / len(shifts)):

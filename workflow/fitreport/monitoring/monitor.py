@@ -1,13 +1,15 @@
 """A run's findings held against its checks, its baseline and its history."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import isfinite
 
 from fitreport.bases import Basis
 from fitreport.estimates import Alert, Estimate
+from fitreport.evaluation.assembly import with_alerts
 from fitreport.evaluation.findings import Evaluation, ModelFindings, on_topic
 from fitreport.evaluation.flag_rates import counts_every_row
+from fitreport.evaluation.groups import group_alerts
 from fitreport.evaluation.questions import Verdicts, judge_model, lead_model
 from fitreport.evaluation.questions.data import DataVerdict
 from fitreport.evaluation.questions.protocol import Evidence, Verdict
@@ -17,7 +19,7 @@ from fitreport.formula.names import plain
 from fitreport.monitoring import subjects
 from fitreport.monitoring.baseline import changes, counterpart, match_models, threshold_alerts
 from fitreport.monitoring.checks import CheckResult, check_alerts, judge
-from fitreport.monitoring.drift import drift_alerts
+from fitreport.monitoring.drift import drift_alerts, graded
 from fitreport.settings import Batch, Limit
 from fitreport.stats.measures import MEASURES, OVERALL
 from fitreport.stored.summary import CheckOutcome, RunSummary, StoredEstimate, StoredVerdict
@@ -126,22 +128,24 @@ def monitor(
         events = None if counts_every_row(row) else models[name].events_behind(row)
         return [judge(limit, row, events, next(iter(changed([row])), None))]
 
-    since, alerts = None, []
+    since, alerts = None, list[Alert]()
     if baseline is not None:
         found = tuple(change for rows in _leading(findings).values() for change in changed(rows))
         parts = (tuple(each for each in shifts if bool(each.group) == is_period) for is_period in (False, True))
         since = SinceBaseline(baseline.as_of, baseline.cases, baseline.events, matched, found, *parts)
-        unmatched = (name for name in batch.origins if name not in matched)
-        alerts += on_topic("drift", drift_alerts(shifts, baseline))
-        alerts += on_topic("baseline", threshold_alerts(findings, since))
-        text = "The baseline has no model of this name to compare with."
-        alerts += [Alert("caution", text, name, topic="baseline") for name in unmatched]
     alpha = round(1 - batch.level, 12)
     verdicts = {
         name: judge_model(Evidence(name, findings, since, alpha, bool(batch.bin_rows), batch.margins))
         for name in batch.origins
     }
-    findings = replace(findings, alerts=tuple(each for each in findings.alerts if _is_borne_out(each, verdicts)))
+    findings = _in_step_with(verdicts, findings, batch.margins.psi)
+    if since and baseline:
+        overall, by_period = (_graded(part, verdicts, batch.margins.psi) for part in (since.shifts, since.by_period))
+        since = replace(since, shifts=overall, by_period=by_period)
+        alerts += on_topic("drift", drift_alerts([*overall, *by_period], baseline, batch.margins.psi))
+        alerts += on_topic("baseline", threshold_alerts(findings, since))
+        text = "The baseline has no model of this name to compare with."
+        alerts += [Alert("caution", text, name, topic="baseline") for name in batch.origins if name not in matched]
     checks = []
     for limit in batch.limits:
         names = [limit.model] if limit.model else [name for name in batch.origins if name not in batch.unchecked]
@@ -165,6 +169,24 @@ def _holdout_shifts(findings: Evaluation, shifts: list[Shift]) -> tuple[Shift, .
     by_heart |= {model.summary.name for model in findings.models if model.summary.parent in by_heart}
     kept = (each for each in shifts if each.kind == "predictor" or each.name not in by_heart)
     return tuple(replace(each, bins=(), before=(), now=(), new_levels=(), rare_new_levels=0) for each in kept)
+
+
+def _in_step_with(verdicts: dict[str, Verdicts], findings: Evaluation, psi_margin: float) -> Evaluation:
+    """Adds the warnings that rest on the verdicts, and takes out those that would contradict them."""
+    tests = (test for test in findings.group_tests if verdicts[test.model].groups.bears_out(test))
+    findings = with_alerts(findings, on_topic("groups", group_alerts(tests)))
+    return replace(
+        findings,
+        alerts=tuple(each for each in findings.alerts if _is_borne_out(each, verdicts)),
+        holdout_shifts=_graded(findings.holdout_shifts, verdicts, psi_margin),
+    )
+
+
+def _graded(shifts: Sequence[Shift], verdicts: dict[str, Verdicts], margin: float) -> tuple[Shift, ...]:
+    drifted = {name for name, each in verdicts.items() if each.drift.verdict == "fail"}
+    return tuple(
+        replace(each, is_severe=False) if drifted.isdisjoint(each.models) else each for each in graded(shifts, margin)
+    )
 
 
 def _is_borne_out(alert: Alert, verdicts: dict[str, Verdicts]) -> bool:

@@ -11,7 +11,7 @@ from fitreport.data.cohort import Rows, Unused
 from fitreport.formula.names import plain
 from fitreport.monitoring.baseline import counterpart, match_models
 from fitreport.monitoring.bins import Values, describe
-from fitreport.monitoring.drift import Shift, graded, shift
+from fitreport.monitoring.drift import Shift, shift
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.cases import Cases, effective_size
 from fitreport.stored.summary import Distribution, Distributions
@@ -64,8 +64,7 @@ class Population:
             name: take("score", name, before.scores[matched[name]] if name in matched else None) for name in origins
         }
         columns = {name: take("predictor", name, earlier(name)) for name in predictors}
-        overall, by_period = ([each for each in shifts if bool(each.group) == is_period] for is_period in (False, True))
-        return Distributions(scores=scores, predictors=columns), graded(overall) + graded(by_period)
+        return Distributions(scores=scores, predictors=columns), shifts
 
     @cached_property
     def _weights(self) -> Values:

@@ -99,7 +99,7 @@ class Margins(Section):
     auc_loss: Annotated[float, Field(gt=0, le=0.5)] = 0.05
     """So is this loss of AUC since the baseline."""
     auc_gap: Annotated[float, Field(gt=0, le=0.5)] = 0.1
-    """So is a group whose AUC is lower by this."""
+    """So is a group whose AUC is lower than the other groups' by this."""
     calibration: Annotated[float, Field(gt=0, le=1)] = 0.2
     """So is a mean gap between the calibration curve and the diagonal of this times the rarer class's share."""
     ratio: Annotated[float, Field(gt=0, lt=1)] = 0.8

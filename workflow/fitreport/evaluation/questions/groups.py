@@ -13,7 +13,7 @@ from fitreport.estimates import Estimate, is_small
 from fitreport.evaluation.contrasts import Column, Contrast, Figures, against_reference
 from fitreport.evaluation.fairness import adjusted_once
 from fitreport.evaluation.flag_rates import RATES
-from fitreport.evaluation.groups import Group
+from fitreport.evaluation.groups import Group, GroupTest
 from fitreport.evaluation.questions.protocol import Evidence, Verdict
 from fitreport.evaluation.questions.settling import rounded_up, would_settle
 from fitreport.numbers import counted, fixed
@@ -54,6 +54,11 @@ class GroupsVerdict(Verdict):
 
     flagged: tuple[Flagged, ...] = ()
     """The faults, clearest first, and then the other gaps beyond the margin. None is that of a small group."""
+
+    def bears_out(self, test: GroupTest) -> bool:
+        """Whether a difference may be warned of beside this verdict, which does not judge the calibration slope."""
+        is_faulted = any(each.is_fault and each.column == test.column for each in self.flagged)
+        return is_faulted or (self.verdict != "pass" and test.highest.measure == "calibration_slope")
 
     @classmethod
     def judge(cls, evidence: Evidence) -> Self:
@@ -175,8 +180,7 @@ def _size(contrast: Contrast, figure: Estimate) -> str:
         return ""
     doubt = "" if contrast.is_beyond_margin else ", and a wider gap is not ruled out"
     if contrast.measure == "auc":
-        side = "under" if figure.estimate < 0 else "over"
-        return f"In one, the AUC is {fixed(abs(figure.estimate), 2)} {side} that of all rows{doubt}."
+        return f"In one, the AUC is {fixed(-figure.estimate, 2)} under that of the other groups{doubt}."
     against = "the reference's" if contrast.measure in AGAINST_REFERENCE else "that of all rows"
     return f"In one, {WORDS[contrast.measure]} is {fixed(figure.estimate, 2)} times {against}{doubt}."
 

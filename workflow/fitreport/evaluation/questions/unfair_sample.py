@@ -1,4 +1,4 @@
-"""What becomes of the other verdicts where the rows with an outcome may be no fair sample."""
+"""What becomes of the other verdicts where the data do not pass."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,6 +7,7 @@ from fitreport.evaluation.expected import NEEDS_NO_OUTCOME
 from fitreport.evaluation.questions.data import DataVerdict
 from fitreport.evaluation.questions.groups import GroupsVerdict
 from fitreport.evaluation.questions.protocol import Evidence, Verdict
+from fitreport.evaluation.questions.value import ValueVerdict
 from fitreport.words import capital
 
 OF_EVERY_ROW = (*NEEDS_NO_OUTCOME, "threshold", "psi")
@@ -14,8 +15,17 @@ OF_EVERY_ROW = (*NEEDS_NO_OUTCOME, "threshold", "psi")
 
 
 def held_back(question: str, found: Verdict, data: DataVerdict, evidence: Evidence) -> Any:
-    """Such a sample passes nothing, and fails only what the rows that it leaves out could not account for."""
-    if not data.unseen_share or question in ("data", "drift") or found.verdict == "not_examined":
+    """Unless the data pass, nothing that needs outcomes does.
+
+    A leak can only flatter, so a fault stands. An unfair sample fails only what its missing rows could not account for.
+    """
+    if not data.cause or question in ("data", "drift"):
+        return found
+    if isinstance(found, ValueVerdict) and found.by_benefit == "pass":
+        found = replace(found, by_benefit="inconclusive")
+    if found.verdict == "pass" and not data.unseen_share:
+        return replace(found, verdict="inconclusive", reason=f"No fault shows, but {data.cause}.")
+    if found.verdict == "not_examined" or not data.unseen_share:
         return found
     if found.verdict == "fail" and _stands(question, data.unseen_share, evidence):
         return found

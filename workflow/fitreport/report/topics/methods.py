@@ -92,7 +92,8 @@ def build(view: View) -> Iterator[Block | None]:
         yield Paragraph(_comparison(view), "Comparison.")
     if view.findings.group_tests:
         yield Paragraph.of(
-            "For the verdict, each group's AUC and observed over expected were held against those of all the rows, "
+            "For the verdict, each group's observed over expected was held against that of all the rows, and its AUC "
+            "against the weighted mean of the other groups' AUCs, "
             "with errors from the groups' own intervals. A gap counts as shown by Holm's method over all groups and "
             "measures, with any ratios to a reference group.",
             "For warnings, in each column we tested by Welch's method whether the AUC, sensitivity, specificity and, "

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fitreport import words
-from fitreport.evaluation.since_baseline import SEVERE_PSI, Shift
+from fitreport.evaluation.since_baseline import Shift
 from fitreport.numbers import MAX_DECIMALS, count, counted, fixed
 from fitreport.report import tables
 from fitreport.report.blocks import Block, Cell, Column, Figure, Panel, Paragraph, Table
@@ -111,7 +111,7 @@ def _table(view: View, found: list[Shift]) -> Table:
     return table.build(
         f"The PSI against the baseline, beside what two samples of these sizes from one population would give: its "
         f"mean, and the limit that it keeps under {view.level} of the time. A severe shift has a PSI of "
-        f"{SEVERE_PSI} or more, and is beyond chance even among so many. {_scope(view, found)}"
+        f"{view.config.margins.psi:g} or more, and is beyond chance even among so many. {_scope(view, found)}"
     )
 
 

@@ -46,14 +46,15 @@ def _against_all_rows(view: View, gap: Flagged) -> str:
     if row is None or isnan(row.estimate):
         return ""
     label = gap.group.removeprefix(f"{gap.column}=")
+    against = f"against {view.numbers.estimate(model.observed(gap.measure))} in all rows"
     return (
         f"{WORDS[gap.measure]} {view.numbers.with_interval(row)} for {quoted(label)} "
-        f"of {quoted(gap.column)}, against {view.numbers.estimate(model.observed(gap.measure))} in all rows"
+        f"of {quoted(gap.column)}, {'under that of the other groups' if gap.measure == 'auc' else against}"
     )
 
 
 def _other(view: View) -> str:
-    """The clearest difference that draws a warning and is not yet named."""
+    """The clearest difference beyond chance that is not yet named."""
     named = {(each.column, each.measure) for each in view.verdicts.groups.flagged}
     for test in (each for each in view.findings.group_tests if each.model == view.lead.name):
         if test.verdict == "differs" and (test.column, test.highest.measure) not in named:

@@ -40,7 +40,7 @@ FAMILIES = {
     "Savings": measures.SAVINGS,
     "Ranking": measures.RANKING,
     "Probabilities": measures.SCORING,
-    "Calibration": (*measures.CALIBRATION, *measures.DEPLOYED_CALIBRATION),
+    "Calibration": (*measures.CALIBRATION, measures.ECE, *measures.DEPLOYED_CALIBRATION),
     "The fit": (*measures.LIKELIHOOD, measures.LACK_OF_FIT),
     "Drift": (measures.PSI,),
 }

@@ -90,6 +90,16 @@ def test_a_leak_is_named_for_the_models_that_use_it_until_it_is_known_before(ana
         fitreport.tables(config("a", data={"known_before": ["cals"]}), frame)
 
 
+def test_a_frozen_model_brings_what_was_known_before(approve):
+    frame = DATA.assign(calls=NOISE + 3 * DATA.y)
+    for known, verdict in ((["Calls", "b"], "pass"), (["b"], "inconclusive")):
+        folder = approve(config("a + calls", lack_of_fit=False, data={"known_before": known}), frame[:300])
+        later = config(lack_of_fit=False, data={"known_before": "a"})
+        later["models"] = {"m": {"frozen": f"{folder}/models/m.json"}}
+        found = fitreport.tables(later, frame[300:600].drop(columns="b"))["verdicts"].set_index("question")
+        assert found.verdict["data"] == verdict
+
+
 def test_no_question_that_needs_outcomes_passes_unless_the_data_do(analyse):
     def ticked(frame, **data):
         settings = config("a + calls", data=data, threshold=0.3, lack_of_fit=False, bootstrap={"replicates": 30})

@@ -78,7 +78,7 @@ class Evaluation:
     expected: tuple[Expectation, ...] = ()
     """One for each model, where some outcomes are not in. Where none is, `models` is empty."""
     holdout_shifts: tuple[Shift, ...] = ()
-    """With no baseline: of the held-out rows from the training rows. They have no bins, and so name no level."""
+    """With no baseline: of the held-out rows from the training rows. Their bins name no level."""
 
     @property
     def leading_gaps(self) -> list[Gap]:

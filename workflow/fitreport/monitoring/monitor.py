@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import isfinite
+from operator import attrgetter
 
 from fitreport.bases import Basis
+from fitreport.data.cohort import MISSING
 from fitreport.estimates import Alert, Estimate
 from fitreport.evaluation.assembly import with_alerts
 from fitreport.evaluation.findings import Evaluation, ModelFindings, on_topic
@@ -61,6 +63,19 @@ class Findings(Evaluation):
             for model, verdicts in self.verdicts.items()
             for question, verdict in verdicts.by_question.items()
         ]
+
+    @property
+    def estimates_of_verdicts(self) -> list[Estimate]:
+        """The further rows of measures.csv: those that only the questions work out."""
+        place = attrgetter("model", "basis", "group", "point", "measure")
+        known = set(map(place, self.estimates))
+        found = (
+            row
+            for each in self.verdicts.values()
+            for row in (each.calibration.figure, each.value.figure, each.value.benefit)
+            if row and isfinite(row.estimate)
+        )
+        return list({place(row): row for row in found if place(row) not in known}.values())
 
 
 @dataclass(frozen=True)
@@ -168,7 +183,13 @@ def _holdout_shifts(findings: Evaluation, shifts: list[Shift]) -> tuple[Shift, .
     by_heart = {model.summary.name for model in findings.models if model.summary.overfits}
     by_heart |= {model.summary.name for model in findings.models if model.summary.parent in by_heart}
     kept = (each for each in shifts if each.kind == "predictor" or each.name not in by_heart)
-    return tuple(replace(each, bins=(), before=(), now=(), new_levels=(), rare_new_levels=0) for each in kept)
+    return tuple(map(_without_levels, kept))
+
+
+def _without_levels(shift: Shift) -> Shift:
+    """Of its bins, only that of the missing values stays."""
+    before, now = shift.missing(shift.before), shift.missing(shift.now)
+    return replace(shift, bins=(MISSING,), before=(before,), now=(now,), new_levels=(), rare_new_levels=0)
 
 
 def _in_step_with(verdicts: dict[str, Verdicts], findings: Evaluation, psi_margin: float) -> Evaluation:

@@ -126,6 +126,9 @@ class Analysis:
                 data = data.model_copy(update={"missing": list(model.reading.missing)})
             if model.reading and model.reading.match_case and data.match_case is None:
                 data = data.model_copy(update={"match_case": True})
+            if model.known_before:
+                known = dict.fromkeys((*(data.known_before or ()), *model.known_before))
+                data = data.model_copy(update={"known_before": list(known)})
             if "positive_when" in config.model_fields_set and config.positive_when != model.positive_when:
                 raise InputError(
                     f"The model '{name}' was frozen with `positive_when: {model.positive_when}`. Set the same."

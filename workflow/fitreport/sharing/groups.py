@@ -8,6 +8,7 @@ from fitreport.bases import Basis
 from fitreport.estimates import FEWEST_SHOWN, is_small
 from fitreport.evaluation.fairness import Gap
 from fitreport.evaluation.flag_rates import counts_every_row
+from fitreport.evaluation.questions import Verdicts
 from fitreport.monitoring.checks import CheckResult
 from fitreport.monitoring.monitor import Findings, Monitoring
 from fitreport.sharing.rows import RowValues, hidden_among
@@ -99,8 +100,16 @@ def without_groups(findings: Findings, hidden: Hidden, before: Hidden) -> Findin
         group_calibrations=tuple(
             each for each in findings.group_calibrations if f"{each.column}={each.label}" not in names
         ),
+        verdicts={name: _verdicts(each, names) for name, each in findings.verdicts.items()},
         monitoring=_monitoring(findings, hidden, before.names),
     )
+
+
+def _verdicts(verdicts: Verdicts, hidden: set[str]) -> Verdicts:
+    """A contrast rests on every group of its column, so one hidden group takes them all out."""
+    columns = {group.partition("=")[0] for group in hidden}
+    kept = (row for row in verdicts.groups.contrasts if row.group.partition("=")[0] not in columns)
+    return replace(verdicts, groups=replace(verdicts.groups, contrasts=tuple(kept)))
 
 
 def _disparity(gap: Gap, hidden: Hidden) -> Gap | None:

@@ -4,6 +4,7 @@ from msgspec import UNSET
 
 from fitreport import artifacts
 from fitreport.evaluation.findings import Evaluation, ModelFindings
+from fitreport.formula.names import plain
 from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
 from fitreport.stored.frozen import FrozenModel, Reading, file_name
@@ -15,6 +16,7 @@ def frozen_files(job: Job, findings: Evaluation) -> dict[str, str]:
     """The text of each file, by its name in the results folder. A model that came frozen is not written again."""
     data, kept = job.read(declared.REQUEST).data, job.read(declared.KEPT)
     reading = Reading(None if data.missing is None else tuple(data.missing), bool(data.match_case), data.value_labels)
+    vouched_for = set(map(plain, data.known_before or ()))
     files: dict[str, str] = {}
     for position, model in sorted(enumerate(findings.models), key=lambda each: bool(each[1].summary.parent)):
         if (equation := job.read(declared.EQUATION, model=position)) is None:
@@ -23,6 +25,7 @@ def frozen_files(job: Job, findings: Evaluation) -> dict[str, str]:
         parent = summary.parent and (kept.get(f"frozen-{position + 1}.json") or files[file_name(summary.parent)])
         sized = came_frozen or (summary if summary.is_fitted else findings.data)
         durations = tuple(name for name in findings.data.durations if name in equation.formula.columns)
+        known_before = tuple(name for name in equation.formula.columns if plain(name) in vouched_for)
         record = FrozenModel(
             name=summary.name,
             outcome=findings.data.outcome,
@@ -35,6 +38,7 @@ def frozen_files(job: Job, findings: Evaluation) -> dict[str, str]:
             equation=equation.with_changes(durations=durations or UNSET),
             parent_sha256=artifacts.digest(parent.encode()) if parent else UNSET,
             horizon=findings.data.outcome_type.period or UNSET,
+            known_before=known_before or UNSET,
             reading=reading if reading != Reading() else came_frozen.reading if came_frozen else UNSET,
         )
         files[file_name(summary.name)] = artifacts.to_json(record).decode()

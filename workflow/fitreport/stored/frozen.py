@@ -44,6 +44,8 @@ class FrozenModel:
     """Of the frozen file that this one recalibrates."""
     reading: Reading | UnsetType = UNSET
     horizon: str | UnsetType = UNSET
+    known_before: tuple[str, ...] | UnsetType = UNSET
+    """Those of its predictors that `data.known_before` named."""
 
 
 def load_frozen(content: bytes, name: str) -> FrozenModel:

@@ -37,7 +37,7 @@ class Check(Section):
 
     @model_validator(mode="after")
     def _is_one_rule(self) -> Self:
-        from fitreport.stats.measures import MEASURES, SAVINGS  # Late: it loads SciPy.
+        from fitreport.stats.measures import ECE, MEASURES, SAVINGS  # Late: it loads SciPy.
 
         if self.measure not in MEASURES:
             raise ValueError(
@@ -46,6 +46,8 @@ class Check(Section):
         measure = MEASURES[self.measure]
         if measure in SAVINGS:
             raise ValueError(f"{self.measure} is judged by the verdict `value`; check expected_cost or net_benefit")
+        if measure is ECE:
+            raise ValueError("ece is judged by the verdict `calibration`; check ici or observed_expected")
         limits, (low, high) = [limit for limit in (self.at_least, self.at_most) if limit is not None], measure.range
         if self.column and self.measure != "psi":
             raise ValueError("`column` goes with `measure: psi`; for a subgroup, write `group`")

@@ -68,12 +68,16 @@ class CalibrationVerdict(Verdict):
         return replace(found, verdict="inconclusive", reason=reason, standing="unsure", more_events=more)
 
 
+def _measure(gap: CalibrationGap) -> str:
+    return "ece" if gap.is_stepped else "ici"
+
+
 def _as_counted(evidence: Evidence, gap: CalibrationGap) -> tuple[Estimate, float]:
     """The gap on rows that were not learnt from, and the p-value of a fault in the curve or in any grade."""
     grades = evidence.model.grades
     by_grade = [each.holm_p for each in grades.shown if isfinite(each.holm_p)] if grades else []
     p_value = any_of(gap.p_value, min(by_grade)) if by_grade else gap.p_value
-    figure = Estimate(model=evidence.name, basis=evidence.figures.basis, measure="ici", estimate=gap.estimate)
+    figure = Estimate(model=evidence.name, basis=evidence.figures.basis, measure=_measure(gap), estimate=gap.estimate)
     return replace(figure, lower=gap.lower, upper=gap.upper), p_value
 
 
@@ -82,7 +86,7 @@ def _corrected(evidence: Evidence, gap: CalibrationGap) -> tuple[Estimate, float
     figures = evidence.figures
     slope, own = figures.leading("calibration_slope"), figures.observed("calibration_slope").estimate
     p_value = any_of(gap.bend_p, *(_p_of_one(row, evidence) for row in (slope, figures.leading("observed_expected"))))
-    figure = Estimate(model=evidence.name, basis=figures.leading_bases[0], measure="ici")
+    figure = Estimate(model=evidence.name, basis=figures.leading_bases[0], measure=_measure(gap))
     if len(gap.mass) == 1:
         # One probability for all has no slope to correct.
         return replace(figure, estimate=gap.estimate, lower=gap.lower, upper=gap.upper), p_value

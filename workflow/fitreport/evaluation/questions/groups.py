@@ -54,6 +54,8 @@ class GroupsVerdict(Verdict):
 
     flagged: tuple[Flagged, ...] = ()
     """The faults, clearest first, and then the other gaps beyond the margin. None is that of a small group."""
+    contrasts: tuple[Estimate, ...] = ()
+    """The rows of contrasts.csv: each group against the rest of its column. Those against a reference are gaps."""
 
     def bears_out(self, test: GroupTest) -> bool:
         """Whether a difference may be warned of beside this verdict, which does not judge the calibration slope."""
@@ -65,10 +67,15 @@ class GroupsVerdict(Verdict):
         groups = _Groups.of(evidence)
         if not groups.sizes:
             return cls(verdict="not_examined", reason=NO_GROUPS if evidence.run.models else NO_OUTCOMES)
-        every = [*groups.against_all_rows(), *groups.against_references()]
+        within = list(groups.against_the_rest())
+        found = cls._by([*within, *groups.against_references()], groups)
+        return replace(found, contrasts=tuple(map(groups.as_estimate, within)))
+
+    @classmethod
+    def _by(cls, every: list[Contrast], groups: "_Groups") -> Self:
         contrasts = [each for each in every if each.measure in WORDS]
         adjusted = adjusted_once([(each.group, each.measure, each.p_value) for each in contrasts])
-        shown = [each for each, p_value in zip(contrasts, adjusted, strict=True) if p_value < evidence.alpha]
+        shown = [each for each, p_value in zip(contrasts, adjusted, strict=True) if p_value < groups.evidence.alpha]
         faults = sorted((each for each in shown if not each.is_ruled_out), key=_clearest_first)
         failed = {(each.group, each.measure) for each in faults}
         wide = [each for each in every if each.is_beyond_margin and (each.group, each.measure) not in failed]
@@ -130,7 +137,7 @@ class _Groups:
         judged = {name for name, each in self.with_outcomes.items() if not each.caveat and self._may_decide(name)}
         return [name for name in self.sizes if name not in judged]
 
-    def against_all_rows(self) -> Iterator[Contrast]:
+    def against_the_rest(self) -> Iterator[Contrast]:
         evidence = self.evidence
         for name in dict.fromkeys(each.column for each in self.with_outcomes.values()):
             own = [each for each in self.with_outcomes.values() if each.column == name]
@@ -150,14 +157,23 @@ class _Groups:
     def _may_decide(self, group: str) -> bool:
         return group in self.sizes and self.evidence.may_decide(self.sizes[group])
 
+    def as_estimate(self, contrast: Contrast) -> Estimate:
+        return Estimate(
+            model=self.evidence.name,
+            basis=self.basis,
+            group=contrast.group,
+            measure="auc_gap" if contrast.measure == "auc" else f"{contrast.measure}_ratio",
+            estimate=contrast.estimate,
+            lower=contrast.lower,
+            upper=contrast.upper,
+        )
+
     def figure(self, contrast: Contrast) -> Estimate:
         """It has no numbers where its column has a small group, whose own could be had from them by subtraction."""
-        row = Estimate(
-            basis=self.basis, measure="auc_gap" if contrast.measure == "auc" else f"{contrast.measure}_ratio"
-        )
+        row = replace(self.as_estimate(contrast), group="")
         if any(is_small(n) for name, n in self.sizes.items() if name.startswith(f"{contrast.column}=")):
-            return row
-        return replace(row, estimate=contrast.estimate, lower=contrast.lower, upper=contrast.upper)
+            return Estimate(basis=row.basis, measure=row.measure)
+        return row
 
 
 def _clearest_first(contrast: Contrast) -> tuple[bool, float, float]:

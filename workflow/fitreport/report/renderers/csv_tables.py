@@ -32,8 +32,11 @@ GAPS = (
 )  # fmt: skip
 POOLED = (
     "model", "basis", "measure", "groups", "estimate", "lower", "upper", "prediction_lower", "prediction_upper", "tau",
-    "note",
+    "note", "homogeneity_p", "tau_upper",
 )  # fmt: skip
+CONTRASTS = ("model", "basis", "group", "measure", "estimate", "lower", "upper")
+CHANGES = ("model", "basis", "group", "point", "measure", "baseline_basis", "before", "now", "change", "lower", "upper")
+LEAKS = ("model", "column", "kind", "auc", "lower", "upper")
 STABILITY = ("model", "group", "column", "psi", "chance", "missing_share", "note", "lower", "upper", "chance_limit")
 FIT_TESTS = (
     "model", "basis", "test", "term", "statistic", "df", "p_value", "adjusted_p", "change", "verdict", "remedy", "note",
@@ -70,14 +73,23 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
     checks = findings.monitoring.checks
     expected = [row for each in findings.expected for row in each.estimates]
     verdicts = map(attrgetter(*VERDICTS), findings.stored_verdicts)
+    contrasts = (row for each in findings.verdicts.values() for row in each.groups.contrasts)
+    leaks = [(model, *attrgetter(*LEAKS[1:])(leak)) for leak in findings.data.leaks for model in leak.models]
+    # A tuned threshold is one row's score, which an export must not give.
+    since = findings.monitoring.baseline
+    changes = (row for row in (since.changes if since else ()) if row.measure != "threshold")
+    measures = [*findings.estimates, *expected, *findings.estimates_of_verdicts]
     occasional = {
+        "leaks": (LEAKS, leaks),
+        "contrasts": (CONTRASTS, list(map(attrgetter(*CONTRASTS), contrasts))),
+        "changes": (CHANGES, list(map(attrgetter(*CHANGES), changes))),
         "grades": (GRADES, grades),
         "gaps": (GAPS, list(map(attrgetter(*GAPS), findings.gaps))),
         "pooled": (POOLED, list(map(attrgetter(*POOLED), findings.pooled))),
         "stability": (STABILITY, list(_stability_rows(findings))),
     }
     return {
-        "measures": (MEASURES, map(attrgetter(*MEASURES[:-1], "full_note"), [*findings.estimates, *expected])),
+        "measures": (MEASURES, map(attrgetter(*MEASURES[:-1], "full_note"), measures)),
         "sweep": (SWEEP, _sweep_rows(findings)),
         "coefficients": of_models(COEFFICIENTS, "summary.coefficients"),
         "terms": of_models(TERMS, "effects.terms"),
@@ -92,7 +104,7 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
 
 def _stability_rows(findings: Findings) -> Iterator[tuple[Any, ...]]:
     since = findings.monitoring.baseline
-    for shift in (*since.shifts, *since.by_period) if since else ():
+    for shift in (*since.shifts, *since.by_period) if since else findings.holdout_shifts:
         note = "severe" if shift.is_severe else "beyond chance" if shift.is_beyond_chance else ""
         column = shift.name if shift.kind == "predictor" else ""
         figures = shift.psi, shift.by_chance, shift.missing(shift.now), note, shift.lower, shift.upper

@@ -36,6 +36,7 @@ def build(view: View) -> Section:
     used = {row.measure for row in rows if not isnan(row.estimate) or MEASURES[row.measure].needs is None}
     used |= {"psi"} if view.baseline else set()
     used |= {row.measure for model in view.models if (row := model.verdicts.value.figure)}
+    used |= {row.measure for model in view.models if (row := model.verdicts.calibration.figure)}
     terms = (
         Paragraph(f"– {text}", term, "entry", f"term-{term.lower().replace(' ', '-')}") for term, text in TERMS.items()
     )

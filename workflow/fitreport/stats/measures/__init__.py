@@ -4,6 +4,7 @@ from fitreport.stats.measures.at_threshold import AT_THRESHOLD, THRESHOLD
 from fitreport.stats.measures.overall import (
     CALIBRATION,
     DEPLOYED_CALIBRATION,
+    ECE,
     LACK_OF_FIT,
     LIKELIHOOD,
     PSI,
@@ -15,12 +16,13 @@ from fitreport.stats.measures.record import Measure
 from fitreport.stats.measures.savings import SAVINGS
 
 OVERALL = (*SAMPLE, *RANKING, *SCORING, *CALIBRATION, *DEPLOYED_CALIBRATION, *LIKELIHOOD, LACK_OF_FIT, PSI)
-MEASURES = {measure.name: measure for measure in (*OVERALL, THRESHOLD, *AT_THRESHOLD, *SAVINGS)}
+MEASURES = {measure.name: measure for measure in (*OVERALL, THRESHOLD, *AT_THRESHOLD, *SAVINGS, ECE)}
 
 __all__ = [
     "AT_THRESHOLD",
     "CALIBRATION",
     "DEPLOYED_CALIBRATION",
+    "ECE",
     "LACK_OF_FIT",
     "LIKELIHOOD",
     "MEASURES",

@@ -215,6 +215,14 @@ LACK_OF_FIT = Measure(
     unit="p_value", range=(0, 1), undefined="there is nothing to test",
 )
 
+ECE = Measure(
+    name="ece", label="Expected calibration error", synonyms=("ECE",),
+    formula="mean of |event rate − mean p| over the tenths of p",
+    meaning="The ICI's stand-in for the verdict on calibration, where no smooth curve follows the event rates.",
+    caveat="Noise alone keeps it above 0. Where p takes few values, they replace the tenths.",
+    range=(0, 1), better="lower", needs="probability",
+)
+
 PSI = Measure(
     name="psi", label="PSI", synonyms=("population stability index",),
     formula="Σ (b − a) ln(b / a), over bins with the shares a in the baseline and b now",

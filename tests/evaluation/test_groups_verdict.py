@@ -70,6 +70,13 @@ def test_the_declined_count_though_they_have_no_outcome_and_every_wide_gap_is_na
     assert all(f"{each} rate for “b”" in answer.answer(view) for each in ("approval", "flag"))
 
 
+def test_a_wide_gap_is_named_even_where_the_group_is_too_small_to_judge(analyse):
+    frame = DATA.assign(g=DATA.g.mask(DATA.index < 16, "c"), p=DATA.p.mask((DATA.index < 16) & (DATA.y == 1), 0.3))
+    view = View(*analyse(config(score="p", fairness={"g": "a"}, **QUICK), frame))
+    assert [each.is_fault for each in view.verdicts.groups.flagged if each.measure == "sensitivity"] == [False]
+    assert "sensitivity for “c”" in answer.answer(view)
+
+
 def test_like_flag_rates_alone_earn_no_pass():
     found = fitreport.tables(config(score="p", fairness={"g": "a"}, **QUICK), DATA.assign(y=None))["verdicts"]
     [row] = found[found.question == "groups"].itertuples()

@@ -14,7 +14,7 @@ from fitreport.numbers import count
 from fitreport.words import capital, few, quoted
 
 MOST_NAMED = 3
-SOUND = "Few rows or none lack a score, the outcomes are a fair sample, and no predictor gives them away."
+SOUND = "Few rows or none lack a score, the outcomes are a fair sample, and no one predictor gives most of them away."
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -68,12 +68,13 @@ class GroupsVerdict(Verdict):
         if not groups.sizes:
             return cls(verdict="not_examined", reason=NO_GROUPS if evidence.run.models else NO_OUTCOMES)
         within = list(groups.against_the_rest())
-        found = cls._by([*within, *groups.against_references()], groups)
+        deciding, only_named = groups.against_references()
+        found = cls._by([*within, *deciding], only_named, groups)
         return replace(found, contrasts=tuple(map(groups.as_estimate, within)))
 
     @classmethod
-    def _by(cls, every: list[Contrast], groups: "_Groups") -> Self:
-        contrasts = [each for each in every if each.measure in WORDS]
+    def _by(cls, contrasts: list[Contrast], only_named: list[Contrast], groups: "_Groups") -> Self:
+        every = [*contrasts, *only_named]
         adjusted = adjusted_once([(each.group, each.measure, each.p_value) for each in contrasts])
         shown = [each for each, p_value in zip(contrasts, adjusted, strict=True) if p_value < groups.evidence.alpha]
         faults = sorted((each for each in shown if not each.is_ruled_out), key=_clearest_first)
@@ -146,13 +147,15 @@ class _Groups:
                 found = [*(column.observed_expected() if evidence.model.summary.is_probability else ()), *column.auc()]
                 yield from (each for each in found if self._may_decide(each.group))
 
-    def against_references(self) -> Iterator[Contrast]:
-        unjudged = set(self.unjudged)
+    def against_references(self) -> tuple[list[Contrast], list[Contrast]]:
+        """Those that decide the verdict, and those that are only named, as is one of a group too small to judge."""
+        unjudged, deciding, only_named = set(self.unjudged), list[Contrast](), list[Contrast]()
         for gap in (gap for gap in self.evidence.run.leading_gaps if gap.model == self.evidence.name):
             pair = {gap.group, gap.reference}
-            has_enough = gap.measure in RATES or not pair & unjudged
-            if gap.measure in (*AGAINST_REFERENCE, *ONLY_NAMED) and has_enough and all(map(self._may_decide, pair)):
-                yield against_reference(gap, self.evidence.margins)
+            decides = gap.measure in RATES or (gap.measure in AGAINST_REFERENCE and not pair & unjudged)
+            if gap.measure in (*AGAINST_REFERENCE, *ONLY_NAMED) and all(map(self._may_decide, pair)):
+                (deciding if decides else only_named).append(against_reference(gap, self.evidence.margins))
+        return deciding, only_named
 
     def _may_decide(self, group: str) -> bool:
         return group in self.sizes and self.evidence.may_decide(self.sizes[group])

@@ -52,7 +52,7 @@ def test_a_saving_that_rests_on_five_events_is_not_claimed(analyse):
     assert "not clearly less than" in gist(view)
 
 
-@pytest.mark.parametrize(("shift", "answer"), [(0, "can be advised"), (-1.5, "“direction: lower”")])
+@pytest.mark.parametrize(("shift", "answer"), [(0, "can be advised"), (-1.5, "`direction: lower`")])
 def test_no_threshold_is_advised_for_a_useless_or_reversed_score(analyse, shift, answer):
     view = View(*analyse(settings(), rows(shift=shift)))
     assert answer in threshold_answer.threshold(view, view.models[0])

@@ -10,7 +10,9 @@ from report.pages import render, settings
 from scipy.special import expit
 
 from fitreport.estimates import Alert
-from fitreport.report.topics.summary import scorecard, section
+from fitreport.report.blocks import CONFIG_KEY
+from fitreport.report.topics.decisions import answer as decisions_answer
+from fitreport.report.topics.summary import keys, scorecard, section
 from fitreport.report.topics.summary.headline import headline
 from fitreport.report.topics.summary.steps import steps
 from fitreport.report.view import View
@@ -25,14 +27,14 @@ OVERFITTED = {"m": {"formula": "x + " + " + ".join(f"n{k}" for k in range(30))}}
 # By the question that must fail: the config, the rows, and words of the step that answers it.
 FAULTS = {
     "Does it rank?": (settings({"m": {"score": "n0"}}), FRAME, "stronger predictors"),
-    "Are its probabilities right?": (settings(SCORE), FRAME.assign(p=FRAME.p / 2), "recalibrate"),
+    "Are its probabilities right?": (settings(SCORE), FRAME.assign(p=FRAME.p / 2), "Recalibrate them"),
     "Does it fit?": (settings(FIT), FRAME.assign(y=expit(X + X**2 - 1) > DRAW), "Mend the fit"),
     "Is it worth using?": (
         settings(FIT, costs=COSTS | {"false_negative": 12}, threshold=0.5),
         FRAME,
         "the cost per case would be",
     ),
-    "Does it hold on new rows?": (settings(OVERFITTED, replicates=100), FRAME[:200], "simpler model"),
+    "Does it hold on new rows?": (settings(OVERFITTED, replicates=100), FRAME[:200], "fewer terms"),
     "Is it alike across groups?": (
         settings(SCORE, subgroups=["site"]),
         FRAME.assign(y=expit(1.5 * X + 2 * SITE - 1) > DRAW),
@@ -49,7 +51,7 @@ def test_a_right_model_passes_what_was_examined_and_nothing_else(analyse):
     view = View(*analyse(settings(FIT, costs=COSTS), FRAME))
     assert list(marks(view).values()) == ["pass"] * 6 + ["not_examined"] * 2
     assert not steps(view)
-    assert section.build(view).blocks[0].lead == "The model passes on the 6 questions examined, of 8."
+    assert section.build(view).blocks[0].lead == "The model passes on 6 of 8 questions; 2 were not examined."
 
 
 def test_no_verdict_but_a_pass_leaves_the_headline_approving_or_its_reason_off_page_one(analyse):
@@ -62,7 +64,7 @@ def test_no_verdict_but_a_pass_leaves_the_headline_approving_or_its_reason_off_p
         view = View(replace(findings, verdicts={"m": replace(passed, **{name: changed})}), config)
         assert "passes" not in headline(view)
         assert [row.reason for row in scorecard.rows(view) if row.mark == answer] == ["It is so."]
-        assert bool(steps(view)) or answer == "not_examined"
+        assert bool(steps(view)) or answer != "fail"
 
 
 @pytest.mark.parametrize("question", FAULTS)
@@ -72,8 +74,10 @@ def test_a_planted_fault_fails_its_question_turns_the_verdict_and_gets_a_step(an
     assert marks(view)[question] == "fail"
     blocks = section.build(view).blocks
     assert blocks[0].lead == "Do not use the score." or "to settle before use" in blocks[0].lead
+    assert blocks[0].style == "alarm"
     page_one = blocks[: [block.kind for block in blocks].index("page_break")]
     assert step in " ".join(f"{block.label} {block.text}" for block in page_one if block.kind == "notice")
+    assert not any(CONFIG_KEY.search(block.text) for block in page_one if block.kind == "notice")
 
 
 def test_a_grade_with_too_low_a_probability_gets_a_step_though_the_whole_is_calibrated(analyse):
@@ -112,6 +116,56 @@ def test_page_one_names_a_misfit_once_with_its_remedy(analyse):
     assert "a missed curve in x. Fit y ~ rcs(x, 4)" in step.text
 
 
-def test_a_config_key_in_a_step_is_set_as_code(analyse):
-    page = render(*analyse(settings(FIT), FRAME))
-    assert "State <code>costs</code>, or a target" in page
+def test_a_row_not_examined_says_what_it_needs_and_the_keys_follow_overleaf_as_code(analyse):
+    findings, config = analyse(settings({"m": {"score": "x"}}, replicates=0), FRAME[:300])
+    reasons = [row.reason for row in scorecard.rows(View(findings, config)) if row.mark == "not_examined"]
+    assert len(reasons) == 6
+    assert all("An answer needs" in each and "_" not in each for each in reasons)
+    before, after = render(findings, config).split("For whoever runs it again.")
+    assert "<code>" not in before.split('id="summary"')[1]
+    assert "State <code>costs</code>" in after
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("It is so. Set `a.b`. That is all.", ("It is so. That is all.", "Set `a.b`.")),
+        ("It is so; name some in `a.b`.", ("It is so.", "Name some in `a.b`.")),
+        ("It is 0.5; no more. See `My column`.", ("It is 0.5; no more. See `My column`.", "")),
+    ],
+)
+def test_only_what_names_a_key_goes_overleaf(text, parts):
+    assert keys.split(text) == parts
+
+
+def test_the_headline_names_each_fault_and_a_cheaper_threshold_follows_it(analyse):
+    first = section.build(View(*analyse(*FAULTS["Is it worth using?"][:2]))).blocks[0]
+    assert first.lead == "The model has a fault to settle before use: its value at this threshold."
+    assert "would bring that down to about" in first.text
+
+
+def test_a_bent_curve_is_not_sent_for_a_new_slope_and_the_curve_advised_mends_it(analyse):
+    frame = FRAME.assign(y=expit(1.5 * X + 0.7 * (X**2 - 0.7)) > DRAW)
+    advice = next(each.text for each in steps(View(*analyse(settings(SCORE), frame))) if each.label == "Probabilities")
+    assert "rcs(logit(p), 4)" in advice
+    mended = View(*analyse(settings({"m": {"formula": "rcs(logit(p), 4)"}}), frame))
+    assert mended.verdicts.calibration.verdict == "pass"
+
+
+def test_a_remedy_that_adds_a_protected_column_says_so_and_the_step_on_gaps_names_the_group(analyse):
+    config = settings(SCORE, replicates=0, fairness={"site": 0})
+    found = {each.label: each.text for each in steps(View(*analyse(config, FAULTS["Is it alike across groups?"][1])))}
+    assert "That would score by “site”" in found["Mend the fit"]
+    assert "of “site”" in found["Gaps"]
+
+
+def test_where_the_declined_have_no_outcome_nothing_says_that_no_case_is_flagged(analyse):
+    frame = FRAME.assign(y=FRAME.y.astype(int).where(FRAME.p < 0.6))
+    view = View(*analyse(settings(SCORE, replicates=0, threshold=0.6), frame))
+    first = section.build(view).blocks[0]
+    assert first.text.startswith("Taken at face value")
+    assert "flags no case with an outcome" in first.text
+    assert decisions_answer.helps(view, view.lead).startswith("That is not sure")
+    [row] = (row for row in scorecard.rows(view) if row.question == "Does it rank?")
+    assert (row.figure, row.reason) == ("", "That cannot be judged until the data are shown to be sound.")
+    assert "fair sample" in steps(view)[0].text

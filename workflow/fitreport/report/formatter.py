@@ -101,6 +101,8 @@ class Formatter:
         """Writes the row's interval, or nothing if it has none."""
         if isnan(row.lower) or isnan(row.upper):
             return ""
+        if MEASURES[row.measure].unit == "money" and -inf < row.lower < 0 < row.upper < inf:
+            return self._across_zero(row.lower, row.upper)
         # An end that is close to a limit has more digits, and an end that is near it follows by one.
         most = max(self._decimals(end, MEASURES[row.measure].range) for end in (row.lower, row.upper))
         both = replace(self, decimals=min(most, self.decimals + 1)) if row.upper - row.lower < 0.05 else self
@@ -138,6 +140,12 @@ class Formatter:
             return ""
         bounds = [fixed(end, min(decimals_for(gap, 1), MAX_DECIMALS)) for end in ends]
         return " to ".join(map(self._priced, bounds) if unit == "money" else bounds)
+
+    def _across_zero(self, *ends: float) -> str:
+        """Writes amounts of money with the decimals of the larger, or with enough to show the sign of the other."""
+        small, large = sorted(map(abs, ends))
+        decimals = max(0 if large >= 1000 else max(2, decimals_for(large, 3)), decimals_for(small, 1))
+        return " to ".join(self._priced(fixed(end, min(decimals, MAX_DECIMALS))) for end in ends)
 
     def _bound(self, measure: str, value: float, percent: bool) -> str:
         match MEASURES[measure].unit:

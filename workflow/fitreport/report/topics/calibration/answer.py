@@ -54,8 +54,8 @@ def _in_deployment(view: View, model: ModelView) -> str:
 def finding(model: ModelView) -> str:
     """The verdict as a phrase that follows “the probabilities”."""
     verdict = model.verdicts.calibration
-    if verdict.verdict == "inconclusive" and verdict.standing != "unsure":
-        return "cannot be judged, as the rows with an outcome may be no fair sample"
+    if verdict.verdict == "inconclusive" and verdict.standing != "unsure" and model.verdicts.data.cause:
+        return f"cannot be judged, as {model.verdicts.data.cause}"
     slight = f"are {verdict.faults}, but by too little to matter over all the rows"
     return {
         "sound": slight if verdict.faults else "have no fault of a size that matters",

@@ -95,7 +95,13 @@ def rule_opening(view: View, model: ModelView) -> str:
 
 def extent_of(view: View, point: OperatingPoint) -> str:
     """The words “every case” or “no case” for a point that flags all or none; otherwise empty."""
-    return {"all": f"every {view.terms.case}", "none": f"no {view.terms.case}", "some": ""}[point.flags]
+    # Where the declined have no outcome, a rule may flag many cases and yet none of those that judge it.
+    case = (
+        f"{view.terms.case} with an outcome"
+        if any(each.pending for each in view.findings.expected)
+        else view.terms.case
+    )
+    return {"all": f"every {case}", "none": f"no {case}", "some": ""}[point.flags]
 
 
 def rule_in_use(view: View, model: ModelView) -> str:

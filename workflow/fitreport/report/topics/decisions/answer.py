@@ -34,10 +34,11 @@ def _benefit(view: View, model: ModelView) -> str:
 def helps(view: View, model: ModelView) -> str:
     verdict = model.verdicts.value
     if verdict.standing == "constant":
-        return f"No. {verdict.reason}"
+        return f"{ANSWERS[verdict.verdict]}. {verdict.reason}"
     benefit = _benefit(view, model)
     if verdict.verdict == "not_examined":
-        return benefit and f"{ANSWERS[verdict.by_benefit]}, if the threshold reflects the harms. {benefit}"
+        caveat = "if the threshold reflects the harms. Nothing says that it does, so this is no verdict."
+        return benefit and f"{ANSWERS[verdict.by_benefit]}, {caveat} {benefit}"
     if view.findings.costs:
         aside = benefit and f"Net benefit weighs the errors by the threshold instead. {benefit}"
         return joined(f"{ANSWERS[verdict.verdict]}, at the stated costs.", costs_answer.saving(view, model), aside)

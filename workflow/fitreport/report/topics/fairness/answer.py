@@ -4,11 +4,11 @@ from math import isnan
 
 from fitreport import words
 from fitreport.evaluation.fairness import Gap
-from fitreport.evaluation.questions.groups import AGAINST_ALL_ROWS
+from fitreport.evaluation.questions.groups import AGAINST_ALL_ROWS, Flagged
 from fitreport.numbers import fixed
 from fitreport.report import tables
 from fitreport.report.formatter import bracketed, span
-from fitreport.report.topics.subgroups.answer import every_gap
+from fitreport.report.topics.subgroups.answer import against_all_rows, every_gap
 from fitreport.report.view import View
 
 QUESTION = "Are there gaps between groups?"
@@ -36,16 +36,34 @@ def answer(view: View) -> str:
     if not view.config.fairness:
         return ""
     verdict, model = view.verdicts.groups, view.findings.lead_model
-    gaps = {(gap.group, gap.measure): gap for gap in view.findings.leading_gaps if gap.model == model}
-    named = (
-        (each, _ratio(view, gap))
-        for each in verdict.flagged
-        if each.measure not in AGAINST_ALL_ROWS and (gap := gaps.get((each.group, each.measure)))
-    )
+    named = ((each, _phrase(view, each)) for each in verdict.flagged if each.measure not in AGAINST_ALL_ROWS)
     whose = "" if view.single else f"For {words.quoted(model)}: "
     return words.joined(
         words.capital(f"{whose}{ANSWERS[verdict.verdict]}."), verdict.reason, every_gap(named, "gaps.csv")
     )
+
+
+def clearest(view: View) -> str:
+    """Names the clearest of the gaps on which the verdict fails, and the other groups that have one."""
+    shown = [
+        (each, phrase) for each in view.verdicts.groups.flagged if each.is_fault and (phrase := _phrase(view, each))
+    ]
+    if not shown:
+        return ""
+    first, phrase = shown[0]
+    others = dict.fromkeys(
+        words.quoted(each.group.removeprefix(f"{each.column}=")) for each, _ in shown if each.group != first.group
+    )
+    return words.joined(f"The clearest is {phrase}.", f"It also fails for {words.few(list(others))}." if others else "")
+
+
+def _phrase(view: View, flagged: Flagged) -> str:
+    """Empty for a gap that the report hides."""
+    if flagged.measure in AGAINST_ALL_ROWS:
+        return against_all_rows(view, flagged)
+    wanted = (view.findings.lead_model, flagged.group, flagged.measure)
+    gap = next((each for each in view.findings.leading_gaps if (each.model, each.group, each.measure) == wanted), None)
+    return _ratio(view, gap) if gap else ""
 
 
 def _ratio(view: View, gap: Gap) -> str:

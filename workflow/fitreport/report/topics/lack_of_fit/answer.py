@@ -7,7 +7,7 @@ from fitreport.evaluation.lack_of_fit.records import LackOfFit
 from fitreport.numbers import counted, p_statement
 from fitreport.report.view import ModelView, View
 from fitreport.report.wording import grouped, subject
-from fitreport.words import capital, few, joined, some_of
+from fitreport.words import capital, few, joined, quoted, some_of
 
 
 def searched(view: View) -> list[tuple[ModelView, LackOfFit]]:
@@ -49,6 +49,15 @@ def answer(model: ModelView, found: LackOfFit) -> str:
     )
 
 
+def care(view: View, found: LackOfFit) -> str:
+    """A caveat for a remedy that adds a column by which fairness is judged."""
+    added = {name for each in found.findings if each.test.test == "omitted" for name in each.along}
+    names = [quoted(column) for column in view.config.fairness or () if column in added]
+    return (
+        f"That would score by {few(names)}, by which fairness is judged: first decide whether it may." if names else ""
+    )
+
+
 def _result(model: ModelView, found: LackOfFit) -> str:
     """What the search did, with braces where the models' names go."""
     if not found.standing:
@@ -84,4 +93,5 @@ def lines(view: View) -> list[str]:
             if found.overall.remedy:
                 text.append(f"  This mends it{link}: {found.overall.remedy}")
                 text.append(f"  {capital(flattered(found.flattery))}, so judge it on others.")
+                text += [f"  {caveat}"] if (caveat := care(view, found)) else []
     return text

@@ -59,7 +59,7 @@ def build(view: View) -> Iterator[Block]:
         elif found.findings:
             yield from [] if view.single else [Heading(model.name)]
             yield _findings_table(view, model, found)
-            yield from _remedy(found)
+            yield from _remedy(view, found)
             yield _figure(view, model, found)
     if view.single:
         yield Detail(_families_table(view, *tested[0]))
@@ -92,7 +92,7 @@ def _findings_table(view: View, model: ModelView, found: LackOfFit) -> Table:
     )
 
 
-def _remedy(found: LackOfFit) -> Iterator[Block]:
+def _remedy(view: View, found: LackOfFit) -> Iterator[Block]:
     if not found.overall.remedy:
         return
     _, _, dropped = found.overall.note.partition("it drops ")
@@ -104,6 +104,7 @@ def _remedy(found: LackOfFit) -> Iterator[Block]:
         else "Judge it on rows that the search did not see: a later batch, or a `data.holdout` that was set before the "
         "search and is kept the same.",
         dropped and f"It drops {dropped}.",
+        answer.care(view, found),
         "The search stopped with a fault still showing, so run it again on this formula."
         if found.is_unfinished
         else "",

@@ -22,7 +22,7 @@ def answer(view: View) -> str:
     model, verdict = view.lead, view.verdicts.groups
     why = ", which has the highest AUC" if model is view.by_auc[0] else ""
     whose = "" if view.single else f"For {wording.subject(model)}{why}: "
-    named = ((each, _against_all_rows(view, each)) for each in verdict.flagged if each.measure in AGAINST_ALL_ROWS)
+    named = ((each, against_all_rows(view, each)) for each in verdict.flagged if each.measure in AGAINST_ALL_ROWS)
     return joined(
         capital(f"{whose}{ANSWERS[verdict.verdict]}."), verdict.reason, every_gap(named, "measures.csv"), _other(view)
     )
@@ -40,7 +40,7 @@ def every_gap(named: Iterable[tuple[Flagged, str]], file: str) -> str:
     return joined(*sentences)
 
 
-def _against_all_rows(view: View, gap: Flagged) -> str:
+def against_all_rows(view: View, gap: Flagged) -> str:
     model = view.lead
     row = view.group_estimates.get((model.name, model.basis, gap.group, "", gap.measure))
     if row is None or isnan(row.estimate):

@@ -6,6 +6,7 @@ from fitreport import words
 from fitreport.estimates import Estimate
 from fitreport.evaluation import remarks
 from fitreport.evaluation.bases import CHOSEN
+from fitreport.evaluation.costs import CostAnalysis
 from fitreport.evaluation.savings import cheapest, no_model_is_cheaper
 from fitreport.numbers import counted, exact, fixed
 from fitreport.report import wording
@@ -92,8 +93,21 @@ def _saving(view: View, model: ModelView) -> str:
         return f"That costs {own} per {view.terms.case}, less than {plain}."
     if _costs_more(view, model):
         how = "costs" if verdict == "fail" else "may cost"
-        return f"But at {own} per {view.terms.case}, the threshold in use {how} more than {plain}."
+        return words.joined(
+            f"But at {own} per {view.terms.case}, the threshold in use {how} more than {plain}.",
+            _cheaper_threshold(view, model, costs),
+        )
     return f"That costs {own} per {view.terms.case}, not clearly less than {plain}."
+
+
+def _cheaper_threshold(view: View, model: ModelView, costs: CostAnalysis) -> str:
+    point = model.point("min_cost")
+    if not point or model.findings.seen_in_training or view.verdicts.data.cause:
+        return ""
+    if remarks.cheapest_threshold(model, point, costs) != "worth_moving_to":
+        return ""
+    best = view.numbers.estimate(model.leading("expected_cost", point.name))
+    return f"A threshold of {wording.threshold(point)} would bring that down to about {best}."
 
 
 def _best_of_several(view: View) -> str:

@@ -6,6 +6,14 @@ from fitreport.numbers import counted
 from fitreport.report import wording
 from fitreport.report.view import View
 
+FAULTS = {
+    "calibration": "its probabilities",
+    "fit": "its fit",
+    "value": "its value at this threshold",
+    "new_rows": "how it does on new rows",
+    "groups": "gaps between groups",
+}
+
 
 def is_in_doubt(view: View) -> bool:
     """Whether the figures may mislead, so that none which flatters the model is offered for passing on."""
@@ -23,8 +31,10 @@ def headline(view: View) -> str:
         return f"Do not rely on {it} yet: the data that judge it have a fault."
     if verdicts.ranking.verdict == "fail":
         return f"Do not use {it}{' as it stands' if verdicts.ranking.standing == 'worse' else ''}."
-    if faults := answers.count("fail") or int("fail" in checks):
-        return f"{words.capital(it)} has {'a fault' if faults == 1 else 'faults'} to settle before use."
+    if faults := _faults(view):
+        found = f"{words.capital(it)} has {'faults' if faults[1:] else 'a fault'} to settle before use"
+        doubt = " Nor are the data that judge it shown to be sound." if verdicts.data.verdict == "inconclusive" else ""
+        return f"{found}: {words.listed(faults)}.{doubt}"
     if not has_outcomes:
         return ""
     if verdicts.data.verdict != "pass":
@@ -42,5 +52,12 @@ def headline(view: View) -> str:
     if unsure := answers.count("inconclusive") + ("inconclusive" in checks):
         return f"{words.capital(it)} is not yet shown to be sound: the data leave {counted(unsure, 'question')} open."
     if left := answers.count("not_examined"):
-        return f"{words.capital(it)} passes on the {len(answers) - left} questions examined, of {len(answers)}."
+        rest = f"{left} {'was' if left == 1 else 'were'} not examined"
+        return f"{words.capital(it)} passes on {len(answers) - left} of {len(answers)} questions; {rest}."
     return f"{words.capital(it)} passes on all {len(answers)} questions."
+
+
+def _faults(view: View) -> list[str]:
+    found = [FAULTS.get(name, name) for name, each in view.verdicts.by_question.items() if each.verdict == "fail"]
+    failed = sum(check.verdict == "fail" for check in view.checks)
+    return [*found, "a failed check" if failed == 1 else "failed checks"] if failed else found

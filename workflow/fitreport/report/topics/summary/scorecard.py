@@ -1,17 +1,17 @@
 """A row for each question: its stored verdict as a mark and a word, with its figure and its reason."""
 
-import re
 from dataclasses import dataclass
 from math import isnan
 
 from fitreport import words
 from fitreport.estimates import Estimate
 from fitreport.evaluation.questions.protocol import Result, Verdict
-from fitreport.numbers import NO_BREAK
+from fitreport.numbers import NO_BREAK, significant
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Cell, Column, Table
 from fitreport.report.formatter import bracketed
 from fitreport.report.topics.checks import answer as checks_answer
+from fitreport.report.topics.summary import keys
 from fitreport.report.view import View
 from fitreport.stats.measures import MEASURES
 
@@ -69,21 +69,45 @@ def table(view: View) -> Table:
     return built.build(f"Scorecard{whose}, with {view.level} intervals; {bases} basis.", auc)
 
 
-def split_reason(verdict: Verdict) -> tuple[str, str]:
-    """The sentences that a committee can read, and those that name a key of the config. The first is always read."""
-    first, *rest = re.split(r"(?<=\.) (?=[A-Z`])", verdict.reason)
-    plain, keyed = (each for each in rest if "`" not in each), (each for each in rest if "`" in each)
-    return words.joined(first.replace("`", ""), *plain), words.joined(*keyed)
+def waits_on_data(view: View, question: str) -> bool:
+    """Whether the question is open only because the data do not pass."""
+    verdict, cause = view.verdicts.by_question[question], view.verdicts.data.cause
+    is_open = question != "data" and verdict.verdict == "inconclusive"
+    return is_open and bool(cause) and cause.lower() in verdict.reason.lower()
+
+
+def repeats_a_row(view: View) -> bool:
+    """Whether the verdict on new rows rests on the very figure that ranking or calibration shows."""
+    own, *others = (view.verdicts.by_question[each].figure for each in ("new_rows", "ranking", "calibration"))
+    return any(own and each and (own.measure, own.estimate) == (each.measure, each.estimate) for each in others)
 
 
 def _row(view: View, name: str, verdict: Verdict) -> Row:
-    figure = _figure(view, verdict.figure) if verdict.figure else ""
-    if name == "new_rows" and verdict.figure in (view.verdicts.ranking.figure, view.verdicts.calibration.figure):
-        figure = ""
-    if name == "ranking" and figure:
-        figure = _ranking(view)
-    reason = "" if verdict.verdict == "pass" and figure else split_reason(verdict)[0]
-    return Row(QUESTIONS.get(name, words.capital(name)), verdict.verdict, reason, figure, _section(view, name))
+    question, section = QUESTIONS.get(name, words.capital(name)), _section(view, name)
+    if waits_on_data(view, name):
+        return Row(
+            question, verdict.verdict, "That cannot be judged until the data are shown to be sound.", "", section
+        )
+    figure, (plain, keyed) = _evidence(view, name, verdict.figure), keys.split(verdict.reason)
+    reason = "" if verdict.verdict == "pass" and figure else words.joined(plain.replace("`", ""), keys.needs(keyed))
+    return Row(question, verdict.verdict, reason, figure, section)
+
+
+def _evidence(view: View, question: str, row: Estimate | None) -> str:
+    """The data's reason has its own figure, which beside the model's would be taken for it."""
+    if row is None or question == "data" or (question == "new_rows" and repeats_a_row(view)):
+        return ""
+    if not (figure := _figure(view, row)):
+        return ""
+    if question == "ranking":
+        return _ranking(view)
+    if question == "calibration":
+        limit = view.verdicts.calibration.limit
+        margin = f"; margin {significant(limit, 2)}" if limit else ""
+        return f"Off by {view.numbers.with_interval(row)} on average{margin}"
+    if question == "new_rows" and any(each.measure == row.measure for each in view.findings.pooled):
+        return f"{tables.label(view, row.measure)} {view.numbers.interval(row)} at a new centre"
+    return figure
 
 
 def _section(view: View, question: str) -> str:
@@ -93,7 +117,7 @@ def _section(view: View, question: str) -> str:
         "value": "costs" if view.findings.costs else "decisions",
         "new_rows": "baseline" if view.baseline else "pooled" if view.findings.pooled else "validation",
         "groups": "fairness" if view.config.fairness else "subgroups",
-        "drift": "baseline",
+        "drift": "baseline" if view.baseline else "data",
     }.get(question, question)
 
 

@@ -1,6 +1,7 @@
 """Page one: the verdict, a scorecard, three pictures and what to do next. The headline measures follow overleaf."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from fitreport import words
 from fitreport.numbers import count, counted
@@ -22,10 +23,10 @@ from fitreport.report.topics.checks.section import up_front
 from fitreport.report.topics.discrimination import answer as discrimination_answer
 from fitreport.report.topics.expected import answer as expected_answer
 from fitreport.report.topics.expected import section as expected_section
-from fitreport.report.topics.summary import figures, scorecard
+from fitreport.report.topics.summary import figures, keys, scorecard
 from fitreport.report.topics.summary.gist import gist
 from fitreport.report.topics.summary.headline import headline, is_in_doubt
-from fitreport.report.topics.summary.steps import steps
+from fitreport.report.topics.summary.steps import settings, steps
 from fitreport.report.view import ModelView, View
 
 FEW_STEPS = 3
@@ -44,17 +45,20 @@ def build(view: View) -> Iterator[Block | None]:
         yield _headline_table(view, view.lead)
     else:
         yield tables.model_table(view, view.available(view.profile.compared, view.models), "Headline measures")
+    yield Paragraph(settings(view), "For whoever runs it again.", "entry")
 
 
 def _page_one(view: View) -> Iterator[Block]:
-    rows, notices, said = scorecard.rows(view), steps(view), headline(view)
+    rows, said = scorecard.rows(view), headline(view)
+    notices = [replace(each, text=keys.split(each.text)[0]) for each in steps(view)]
     if view.applies("discrimination"):
         amounts = words.joined(discrimination_answer.verdict(view), gist(view, is_in_doubt(view)))
+        if view.verdicts.data.cause:
+            amounts = f"Taken at face value, {amounts[0].lower()}{amounts[1:]}"
     else:
         amounts = expected_answer.verdict(view)
-    has_failed = any(check.verdict == "fail" for check in view.checks)
-    is_alarming = has_failed or said.startswith("Do not") or sum(row.mark == "fail" for row in rows) > 1
-    yield Paragraph(amounts, words.joined(checks_answer.overall(view), said), "alarm" if is_alarming else "verdict")
+    is_alarming = said.startswith("Do not") or any(row.mark == "fail" for row in rows)
+    yield Paragraph(amounts, words.joined(said, checks_answer.overall(view)), "alarm" if is_alarming else "verdict")
     yield Paragraph(_subject(view))
     yield scorecard.table(view)
     yield _pictures(view) if view.applies("classification") else Paragraph(expected_answer.CAVEAT, style="aside")

@@ -13,8 +13,10 @@ from fitreport.report import wording
 from fitreport.report.blocks import Notice
 from fitreport.report.formatter import bracketed
 from fitreport.report.topics.checks import answer as checks_answer
+from fitreport.report.topics.fairness import answer as fairness_answer
 from fitreport.report.topics.grades import answer as grades_answer
-from fitreport.report.topics.summary.scorecard import split_reason
+from fitreport.report.topics.lack_of_fit import answer as fit_answer
+from fitreport.report.topics.summary import keys, scorecard
 from fitreport.report.topics.threshold import answer as threshold_answer
 from fitreport.report.view import ModelView, View
 
@@ -29,6 +31,11 @@ REMEDIES = {
     "groups": ("Gaps", "Find out why the groups fare differently, and decide whether that is justified."),
     "drift": ("Drift", "Find out what changed in the rows, and whether the model still suits them."),
 }
+# The step where the data are in doubt, by the verdict's standing.
+DOUBTS = {
+    "leak": "Find out whether what may give the outcome away is known before it. If not, leave it out and run again.",
+    "selective": "Get the outcomes of a fair sample of all the rows, or leave out the rows too recent to have one.",
+}
 
 
 def steps(view: View) -> list[Notice]:
@@ -38,18 +45,31 @@ def steps(view: View) -> list[Notice]:
     return sorted(found, key=lambda notice: list(LABELS).index(notice.severity))
 
 
+def settings(view: View) -> str:
+    """The sentences that page one leaves out because they name a key, each under the name of its row or step."""
+    rows = ((scorecard.QUESTIONS.get(name, name), each.reason) for name, each in view.verdicts.by_question.items())
+    named = (*rows, *((f"{each.label}:", each.text) for each in steps(view)))
+    return words.joined(*(f"{name} {keyed}" for name, text in named if (keyed := keys.split(text)[1])))
+
+
 def _warnings(view: View) -> Iterator[Notice]:
     """A warning that several models share is given once, and that of a misfit is left out if its remedy is given."""
     mended = _to_mend(view.lead) if view.applies("lack_of_fit") else None
     said = [each for each in misfit_alerts(mended, view.lead.name) if each.severity == "caution"] if mended else []
     alerts = (alert for alert in view.findings.alerts if alert not in said)
+    # The warning tests for any difference, and in more measures; the verdict only for a gap that matters.
+    own = (
+        alert for alert in view.findings.alerts if (alert.topic, alert.model) == ("groups", view.findings.lead_model)
+    )
+    of_groups = {alert.text for alert in own} if view.verdicts.groups.verdict != "fail" else set()
     models = wording.grouped(((alert.severity, alert.text), alert.model) for alert in alerts)
     for (severity, text), names in models.items():
         label = LABELS[severity]
         if not view.single and all(names):
             quoted = dict.fromkeys(map(words.quoted, names))
             label += " on " + ("every model" if len(quoted) == len(view.config.models) else words.listed(quoted))
-        yield Notice(severity, label, words.sentence(text))
+        aside = "That is apart from the verdict on groups." if text in of_groups else ""
+        yield Notice(severity, label, words.joined(words.sentence(text), aside))
 
 
 def _failed(view: View) -> Iterator[Notice]:
@@ -73,13 +93,21 @@ def _to_mend(model: ModelView) -> LackOfFit | None:
 def _by_question(view: View, remedies: dict[str, Notice]) -> Iterator[Notice]:
     """A model that does not rank is past mending, so its other faults get no step."""
     for question, verdict in view.verdicts.by_question.items():
-        (label, remedy), keyed = REMEDIES.get(question, ("To settle it", "")), split_reason(verdict)[1]
+        label, remedy = REMEDIES.get(question, ("", ""))
+        if question == "new_rows" and "calibration" in remedies and _fails_on_calibration_alone(view):
+            continue
         if question in remedies:
             yield remedies[question]
         elif verdict.verdict == "fail" and remedy and (question == "data" or view.verdicts.ranking.verdict != "fail"):
-            yield Notice("grave" if question == "data" else "caution", label, words.joined(remedy, keyed))
-        if verdict.verdict == "inconclusive" and keyed:
-            yield Notice("caution", label, keyed)
+            gap = fairness_answer.clearest(view) if question == "groups" else ""
+            yield Notice("grave" if question == "data" else "caution", label, words.joined(gap, remedy))
+        elif question == "data" and verdict.verdict == "inconclusive" and verdict.standing in DOUBTS:
+            yield Notice("grave", label, DOUBTS[verdict.standing])
+
+
+def _fails_on_calibration_alone(view: View) -> bool:
+    """Whether the fault on new rows is the one that the step on the probabilities answers."""
+    return scorecard.repeats_a_row(view) and view.verdicts.ranking.verdict != "fail"
 
 
 def _remedies(view: View, model: ModelView) -> Iterator[tuple[str, Notice]]:
@@ -99,17 +127,14 @@ def _remedies(view: View, model: ModelView) -> Iterator[tuple[str, Notice]]:
         link = f", with the {search.link} link" if search.link else ""
         whose = words.capital(wording.subject(model))
         advice = f"Fit {formula}{link}, and judge it on other rows: {flattered(search.flattery)}."
-        text = f"{whose} does not fit: it has {faults(search, 2)}. {advice}"
+        text = words.joined(f"{whose} does not fit: it has {faults(search, 2)}.", advice, fit_answer.care(view, search))
         yield "fit", Notice("caution", "Mend the fit", text)
     if model.verdicts.calibration.verdict == "fail":
-        how = "Fit fewer terms, or set `penalty`" if model.summary.learns_ranking else "Set `recalibrate: slope`"
-        how = "Recalibrate its frozen file on new rows" if model.summary.overfits or model.basis.is_held_out else how
-        how = "Keep its probabilities off 0 and 1" if isinf(model.value("log_loss")) else how
-        yield "calibration", Notice("caution", "Recalibrate", f"{how}.")
+        yield "calibration", Notice("caution", "Probabilities", _for_probabilities(model))
     if model.verdicts.new_rows.verdict == "fail" and model.summary.learns_ranking and not view.findings.pooled:
         yield "new_rows", Notice("caution", "New rows", "Use a simpler model, or fit it to more rows, or later ones.")
     if (tests := model.findings.grades) and tests.too_low and not model.basis.is_learnt_from:
-        remedy = f"Raise the {grades_answer.probability(view)} there, or set `recalibrate`."
+        remedy = f"Raise the {grades_answer.probability(view)} there, or recalibrate. Set `recalibrate` for that."
         yield "calibration", Notice("caution", "Grades", f"{grades_answer.too_low(view, model)} {remedy}")
     if text := _threshold(view, model):
         costs = view.findings.costs
@@ -117,11 +142,31 @@ def _remedies(view: View, model: ModelView) -> Iterator[tuple[str, Notice]]:
         yield "value", Notice("caution" if is_urgent else "note", "Threshold", text)
 
 
+def _for_probabilities(model: ModelView) -> str:
+    """A new level and slope cannot straighten a bend, and shrinkage mends only what is too extreme."""
+    summary, found = model.summary, model.verdicts.calibration.faults
+    if isinf(model.value("log_loss")):
+        return "Keep its probabilities off 0 and 1."
+    if found == "off in parts of their range":
+        if summary.learns_ranking:
+            return "They bend, which a new level and slope cannot mend. Refit with the curves or terms that it lacks."
+        return (
+            "They bend, which a new level and slope cannot mend. Recalibrate them with a curve. "
+            "For a column p, fit the `formula` rcs(logit(p), 4)."
+        )
+    if not summary.learns_ranking:
+        return "Recalibrate them, and judge the result on other rows. Set `recalibrate: slope`."
+    if found == "too extreme" and not summary.overfits:
+        return "Fit fewer terms, shrink the coefficients, or fit it to more rows. `penalty` shrinks a fit."
+    return "Recalibrate them on rows like those that it will meet. Give its frozen file `recalibrate: slope`."
+
+
 def _threshold(view: View, model: ModelView) -> str:
     if model.findings.seen_in_training:
         return threshold_answer.threshold(view, model)
     if not (costs := view.findings.costs):
-        asks = "No threshold was given, so the default applies. State `costs`, or a target, to choose one."
+        how = "one was picked on these rows" if model.chosen.is_tuned else "the default applies"
+        asks = f"No threshold was given, so {how}. State what each kind of error costs, or a target, to choose one."
         return asks if model.chosen.by_default and not model.chosen.from_baseline else ""
     point = model.point("min_cost")
     if point is None or (standing := remarks.cheapest_threshold(model, point, costs)) == "saves_nothing":
@@ -130,6 +175,8 @@ def _threshold(view: View, model: ModelView) -> str:
         best, in_use = (model.leading("expected_cost", name) for name in (point.name, CHOSEN))
         return (
             f"At {wording.threshold(point)} in place of {wording.threshold(model.chosen)}, the cost per "
-            f"{view.terms.case} would be {view.numbers.with_interval(best)}, not {view.numbers.estimate(in_use)}."
+            f"{view.terms.case} would be {view.numbers.with_interval(best)}, not {view.numbers.estimate(in_use)}. "
+            f"Using no model costs {view.numbers.money(costs.without_model.expected_cost)}: run it again at "
+            f"{wording.threshold(point)} to see whether it is shown to beat that."
         )
     return ""

@@ -24,9 +24,8 @@ def threshold(view: View, model: ModelView) -> str:
     standing = model.verdicts.ranking.standing
     if standing == "worse" and model.description.column:
         other = "lower" if model.summary.direction == "higher" else "higher"
-        return (
-            f"No threshold helps as it stands. If {other} scores mean more likely, run again with “direction: {other}”."
-        )
+        advice = f"If {other} scores mean more likely, reverse it and run again. `direction: {other}` reverses it."
+        return f"No threshold helps as it stands. {advice}"
     if standing == "constant":
         return "There is nothing to choose: any threshold flags all or none."
     if standing in ("unproven", "worse"):

@@ -76,7 +76,7 @@ def result(verdict, **fields):
 def test_a_failed_check_opens_the_report_with_the_date_of_the_batch(decayed, text):
     opening, table = summary_section.build(decayed).blocks[0], checks_section.up_front(decayed)
     assert opening.style == "alarm"
-    assert opening.lead.startswith("Of 3 checks, 1 failed")
+    assert "a failed check. Of 3 checks, 1 failed" in opening.lead
     name, verdict, *_ = table.rows[0]
     assert (name.text, name.under, verdict.text) == ("AUC", "change since the baseline", "✗\u00a0Fail")
     assert "batch of 2024-06-30" in text

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from report.pages import render, settings
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 
 from fitreport.estimates import Alert
 from fitreport.report.blocks import CONFIG_KEY
@@ -145,9 +146,11 @@ def test_the_headline_names_each_fault_and_a_cheaper_threshold_follows_it(analys
 
 
 def test_a_bent_curve_is_not_sent_for_a_new_slope_and_the_curve_advised_mends_it(analyse):
-    frame = FRAME.assign(y=expit(1.5 * X + 0.7 * (X**2 - 0.7)) > DRAW)
+    y = expit(1.5 * X + X**2 - 1) > DRAW
+    frame = FRAME.assign(y=y, p=LogisticRegression().fit(X[:, None], y).predict_proba(X[:, None])[:, 1])
     advice = next(each.text for each in steps(View(*analyse(settings(SCORE), frame))) if each.label == "Probabilities")
     assert "rcs(logit(p), 4)" in advice
+    assert "`recalibrate" not in advice
     mended = View(*analyse(settings({"m": {"formula": "rcs(logit(p), 4)"}}), frame))
     assert mended.verdicts.calibration.verdict == "pass"
 

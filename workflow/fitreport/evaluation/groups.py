@@ -252,5 +252,5 @@ def group_alerts(tests: Iterable[GroupTest]) -> Iterator[Alert]:
         if also := " and in ".join(COMPARED[each.highest.measure].words for each in others):
             text += f" There is also a gap in {also}."
         if measure in CALIBRATION:
-            text += f" Add {column} to the model, or recalibrate within its groups."
+            text += f" Let the model's level and slopes differ by {column}, or recalibrate within its groups."
         yield Alert("caution", text, model)

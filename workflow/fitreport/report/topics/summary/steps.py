@@ -31,6 +31,7 @@ REMEDIES = {
     "groups": ("Gaps", "Find out why the groups fare differently, and decide whether that is justified."),
     "drift": ("Drift", "Find out what changed in the rows, and whether the model still suits them."),
 }
+BY_A_CURVE = "To put a column p through a curve, fit the `formula` rcs(logit(p), 4)."
 # The step where the data are in doubt, by the verdict's standing.
 DOUBTS = {
     "leak": "Find out whether what may give the outcome away is known before it. If not, leave it out and run again.",
@@ -150,12 +151,10 @@ def _for_probabilities(model: ModelView) -> str:
     if found == "off in parts of their range":
         if summary.learns_ranking:
             return "They bend, which a new level and slope cannot mend. Refit with the curves or terms that it lacks."
-        return (
-            "They bend, which a new level and slope cannot mend. Recalibrate them with a curve. "
-            "For a column p, fit the `formula` rcs(logit(p), 4)."
-        )
+        return f"They bend, which a new level and slope cannot mend. Recalibrate them with a curve. {BY_A_CURVE}"
     if not summary.learns_ranking:
-        return "Recalibrate them, and judge the result on other rows. Set `recalibrate: slope`."
+        advice = "Recalibrate them, with a curve if a bend remains, and judge the result on other rows."
+        return f"{advice} Set `recalibrate: slope`. {BY_A_CURVE}"
     if found == "too extreme" and not summary.overfits:
         return "Fit fewer terms, shrink the coefficients, or fit it to more rows. `penalty` shrinks a fit."
     return "Recalibrate them on rows like those that it will meet. Give its frozen file `recalibrate: slope`."

@@ -175,7 +175,7 @@ def _threshold(view: View, model: ModelView) -> str:
         return (
             f"At {wording.threshold(point)} in place of {wording.threshold(model.chosen)}, the cost per "
             f"{view.terms.case} would be {view.numbers.with_interval(best)}, not {view.numbers.estimate(in_use)}. "
-            f"Using no model costs {view.numbers.money(costs.without_model.expected_cost)}: run it again at "
-            f"{wording.threshold(point)} to see whether it is shown to beat that."
+            f"Using no model costs {view.numbers.money(costs.without_model.expected_cost)}. These rows picked "
+            f"{wording.threshold(point)}, so confirm any saving on others."
         )
     return ""

@@ -22,10 +22,9 @@ from fitreport.data.cohort import Rows
 from fitreport.evaluation.at_threshold import point_estimates
 from fitreport.evaluation.bases import leading_basis
 from fitreport.evaluation.calibration import calibration_of
-from fitreport.evaluation.optimism import optimism_estimates
 from fitreport.evaluation.overall import overall_estimates
 from fitreport.evaluation.sample import Scored
-from fitreport.evaluation.validation import validated
+from fitreport.evaluation.validation import bootstrapped_estimates
 from fitreport.models.fitting import Fitted, Matrix, fit_model
 from fitreport.settings import DecisionRule, ModelSettings, Resampling
 from fitreport.stats.cases import Cases
@@ -98,8 +97,8 @@ def covers(setting: Setting, replicates: int, seed: int) -> dict[tuple[str, str]
             subject.resampling,
         ),
     ]
-    for correction in optimism_estimates(sample, subject.operating, draws, subject.decision, points=1):
-        rows += validated(sample, correction, level) if correction.measure.name in MEASURES else []
+    chosen = replace(subject.operating, points=subject.operating.points[:1])
+    rows += bootstrapped_estimates(sample, chosen, draws, subject.decision, level)
     found = {}
     for row in (row for row in rows if row.measure in MEASURES):
         found[row.basis, row.measure] = row.lower <= truth[row.measure] <= row.upper

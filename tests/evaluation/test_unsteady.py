@@ -3,8 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from samples import config
 from scipy.special import expit
 
+import fitreport
 from fitreport.data.cohort import Rows
 from fitreport.evaluation.at_threshold import point_estimates
 from fitreport.evaluation.calibration import calibration_of
@@ -12,7 +14,7 @@ from fitreport.evaluation.cross_validation import cross_validate
 from fitreport.evaluation.operating_points import find_operating_points
 from fitreport.evaluation.overall import overall_estimates
 from fitreport.evaluation.samples import samples_of
-from fitreport.evaluation.unsteady import NO_SLOPE, NO_VALUE, moved, weakness
+from fitreport.evaluation.unsteady import NO_SLOPE, NO_VALUE, leverage, moved, overfitting, weakness
 from fitreport.formula import parse
 from fitreport.models.repeaters import AsScored
 from fitreport.models.scoring import Scored, recipe_of, scored_by
@@ -27,13 +29,13 @@ ROWS = Rows(Cases.of(np.random.default_rng(1).random(400) < expit(2 * X)), np.ze
 DECISION = DecisionRule(rules={"m": Rule("fixed", 0.5)})
 
 
-def cross_validated(reported, in_folds, is_unsteady=True, repeats=1):
+def cross_validated(reported, in_folds, is_unsteady=True, repeats=1, overfits=False, decision=DECISION):
     """The figures of a model whose folds' fits give other log odds than it does."""
-    model = Scored("m", Scores(reported, "logit"), True, is_unsteady=is_unsteady)
+    model = Scored("m", Scores(reported, "logit"), True, overfits=overfits, is_unsteady=is_unsteady)
     [training], folds = samples_of(model, ROWS), folds_of(FoldSettings(repeats=repeats), ROWS)
-    found = cross_validate(training, AsScored(in_folds), folds, pd.DataFrame(), DECISION)
-    sample, point = samples_of(model, ROWS, found)[1], find_operating_points(training, DECISION).points[0]
-    rows = point_estimates(sample, point, None, DECISION, Resampling())
+    found = cross_validate(training, AsScored(in_folds), folds, pd.DataFrame(), decision)
+    sample, point = samples_of(model, ROWS, found)[1], find_operating_points(training, decision).points[0]
+    rows = point_estimates(sample, point, None, decision, Resampling())
     return {row.measure: row for row in [*rows, *calibration_of(sample, Resampling()).estimates]}
 
 
@@ -86,3 +88,42 @@ def test_folds_whose_fit_is_constant_do_not_narrow_the_interval_of_the_auc():
     found = cross_validate(training, AsScored(np.where(in_first, NOISE, 0.0)), folds, pd.DataFrame(), DECISION)
     [auc] = (row for row in overall_estimates(samples_of(model, ROWS, found)[1], None, 0.95) if row.measure == "auc")
     assert auc.upper - auc.lower > 0.3
+
+
+def test_strong_trees_that_spread_twice_as_far_as_their_folds_reach_half_their_slope():
+    slope = cross_validated(4 * X, 2 * X, overfits=True)["calibration_slope"]
+    assert slope.lower < 0.5 < 1 < slope.upper
+
+
+def test_a_model_that_knows_its_rows_by_heart_is_not_taken_to_flag_new_ones_so():
+    by_heart = np.where(ROWS.cases.outcome, 5.0, -5.0)
+    found, alone = (cross_validated(each, 2 * X - 2, overfits=True)["flag_rate"] for each in (by_heart, 2 * X - 2))
+    assert alone.upper < found.upper < 0.35 < ROWS.cases.outcome.mean()
+
+
+def test_the_leverage_of_a_mean_of_neighbours_is_one_over_their_number():
+    others = expit(X)
+    assert leverage((ROWS.cases.outcome + 4 * others) / 5, others, ROWS.cases) == pytest.approx(1 / 5)
+
+
+def test_the_rates_of_a_plain_fit_reach_its_own_tuned_threshold_where_the_folds_pick_another():
+    tuned = DecisionRule(rules={"m": Rule("youden")})
+    best_far_up = np.where(X > 1, X, np.where(ROWS.cases.outcome, -2.0, -1.0))
+    found = cross_validated(best_far_up, X, is_unsteady=False, decision=tuned)["flag_rate"]
+    assert found.lower < (X > 1).mean() < 0.3 < found.estimate
+
+
+def test_a_plain_fit_is_weak_by_the_share_of_its_ranking_that_it_loses():
+    pairs = [(0.8, 0.79), (0.7, 0.65), (0.6, 0.45), (0.5, 0.5), (np.nan, np.nan)]
+    assert [overfitting(*pair) for pair in pairs] == pytest.approx([0, 0.25, 1, 0, 0])
+
+
+def test_a_plain_fit_to_noise_has_no_interval_for_its_slope_and_passes_nothing_by_that():
+    random = np.random.default_rng(2)
+    frame = pd.DataFrame(random.normal(size=(300, 8))).add_prefix("x").assign(y=random.integers(2, size=300))
+    checks = [{"measure": "calibration_slope", "at_least": 0.1}]
+    tables = fitreport.tables(config(".", replicates=60) | {"checks": checks}, frame)
+    corrected = tables["measures"].query("basis == 'corrected' and point == ''").set_index("measure")
+    assert corrected.lower["auc"] < 0.5 and corrected.note["calibration_slope"] == NO_SLOPE
+    assert list(tables["checks"].verdict) == ["inconclusive"]
+    assert tables["verdicts"].set_index("question").verdict["calibration"] == "inconclusive"

@@ -8,6 +8,7 @@ import numpy as np
 
 from fitreport.bases import Basis
 from fitreport.data.cohort import Rows
+from fitreport.evaluation import unsteady
 from fitreport.evaluation.sample import Sample
 from fitreport.models.out_of_fold import FoldSummary, OutOfFold
 from fitreport.resampling.draws import Spread
@@ -65,16 +66,21 @@ class FoldedSample(Sample):
     def widening(self) -> float:
         return max(self.summary.widening, super().widening)
 
-    @property
+    @cached_property
     def _trust(self) -> float:
-        """How far a gap to the reported scores counts. A strong model that overfits differs on its own rows anyway."""
-        return self.weakness**0.5 if self.reported.overfits else float(self.is_unsteady)
+        """How far a gap between the folds' scores and the reported ones would show on new rows too."""
+        if not (self.is_unsteady and self.reported.overfits):
+            return float(self.is_unsteady)
+        reported = self.reported.scores.values[self.place]
+        return unsteady.trust(unsteady.leverage(reported, self.scores.values, self.cases), self.weakness)
 
     def more_flagged(self, point: str, cut: float) -> float:
-        if not self._trust:
+        """A tuned threshold is unsteady whatever the model: a fold's best one can lie far from the reported one."""
+        trust = 1.0 if point in self.calls and not self.reported.overfits else self._trust
+        if not trust:
             return 0.0
         reported = self.reported.scores.rank[self.place] > cut
-        return self._trust * float(self.cases.weight @ (reported.astype(float) - self.flags(point, cut)))
+        return trust * float(self.cases.weight @ (reported.astype(float) - self.flags(point, cut)))
 
     @property
     def ranked_share(self) -> float:

@@ -42,7 +42,8 @@ class Estimator:
         is_slope = measure.name.endswith("calibration_slope")
         if is_slope and self.sample.weakness > unsteady.TOO_WEAK_FOR_SLOPE:
             return self.row(measure.name, value, note=unsteady.NO_SLOPE)
-        if (widening := self.sample.widening) > 1 and measure.judges:
+        widening = unsteady.widening_of_slope(self.sample.widening) if is_slope else self.sample.widening
+        if widening > 1 and measure.judges:
             bounds = tuple(np.clip(value + widening * (np.array(bounds) - value), *measure.range))
             method += f", widened by {widening - 1:.0%}"
         lower, upper = np.clip([min(bounds[0], value), max(bounds[1], value)], *measure.range)

@@ -64,11 +64,7 @@ def validate(
     if replicates is None:
         text = "With no resamples nothing corrects for fitting or tuning, so figures on those rows are optimistic."
         return Validation((), None, (Alert("caution", text, sample.model),) if learnt else ())
-    corrections = list(optimism_estimates(sample, operating, replicates, decision))
-    if sample.is_unsteady:
-        [auc] = (each for each in corrections if each.measure.name == "auc")
-        sample = replace(sample, weakness=unsteady.weakness(auc.left_out, auc.error))
-    rows = [row for correction in corrections for row in validated(sample, correction, level)]
+    rows = bootstrapped_estimates(sample, operating, replicates, decision, level)
     instability = (
         instability_of(sample, operating, design, replicates.repeated, level) if sample.basis.is_learnt_from else None
     )
@@ -77,17 +73,26 @@ def validate(
     return Validation(tuple(rows), instability, alerts, shares)
 
 
+def bootstrapped_estimates(
+    sample: Sample, operating: OperatingPoints, replicates: Replicates, decision: DecisionRule, level: float
+) -> list[Estimate]:
+    """The corrected and the out-of-bag row of every measure."""
+    corrections = list(optimism_estimates(sample, operating, replicates, decision))
+    for auc in (each for each in corrections if each.measure.name == "auc"):
+        if sample.is_unsteady:
+            sample = replace(sample, weakness=unsteady.weakness(auc.left_out, auc.error))
+        else:
+            sample = replace(sample, weakness=unsteady.overfitting(auc.apparent, auc.left_out))
+    bases = (Basis.CORRECTED, Basis.OUT_OF_BAG)
+    return [_row(sample, correction, basis, level) for correction in corrections for basis in bases]
+
+
 def _few_events(sample: Sample) -> Alert:
     text = (
         f"The rarer class has only {sample.cases.rarer:,.0f} cases to learn from. Below {FEW_EVENTS}, corrected and "
         "out-of-bag intervals can be too narrow, above all that of the AUC."
     )
     return Alert("caution" if sample.cases.rarer < FEW_EVENTS / 2 else "note", text, sample.model)
-
-
-def validated(sample: Sample, correction: OptimismEstimate, level: float) -> list[Estimate]:
-    """The corrected and the out-of-bag row."""
-    return [_row(sample, correction, basis, level) for basis in (Basis.CORRECTED, Basis.OUT_OF_BAG)]
 
 
 def _row(sample: Sample, correction: OptimismEstimate, basis: Basis, level: float) -> Estimate:
@@ -106,7 +111,13 @@ def _row(sample: Sample, correction: OptimismEstimate, basis: Basis, level: floa
         if is_sparse:
             return estimator.bounded(measure, value, least, "Wilson")
         return estimator.row(measure.name, value, note=NO_SPREAD)
-    if basis == Basis.OUT_OF_BAG:
+    if sample.weakness and np.isfinite(correction.corrected + correction.left_out):
+        # Resamples take the noise that was learnt for signal, so they find too little optimism. Out of bag errs the
+        # other way, and the truth can lie near either.
+        ends = np.array([_around(correction, at, 0.0, estimator) for at in (correction.corrected, correction.left_out)])
+        bounds = np.array([ends.min(), ends.max()])
+        method = "bootstrap optimism, around both corrected and out of bag"
+    elif basis == Basis.OUT_OF_BAG:
         # Out of bag undersells a model that has seen every row, and the correction oversells a weak one.
         middle, doubt = (correction.corrected + centre) / 2, (correction.corrected - centre) / 2
         bounds = _around(correction, middle, doubt, estimator)

@@ -48,8 +48,12 @@ def test_the_rates_of_a_model_that_flags_nothing_reach_their_ends_though_the_fol
 
 
 def test_a_plain_fit_keeps_the_intervals_of_its_folds():
-    found = cross_validated(np.full(400, -0.1), NOISE, is_unsteady=False)
-    assert found["sensitivity"].lower > 0.35 and np.isfinite(found["calibration_slope"].lower)
+    found = cross_validated(X - 9, X, is_unsteady=False)
+    assert found["sensitivity"].lower > 0.6 and np.isfinite(found["calibration_slope"].lower)
+
+
+def test_a_plain_fit_whose_ranking_is_lost_in_the_folds_has_no_interval_for_its_slope():
+    assert cross_validated(X, NOISE, is_unsteady=False)["calibration_slope"].note == NO_SLOPE
 
 
 def test_the_slope_of_a_weak_search_has_no_interval():

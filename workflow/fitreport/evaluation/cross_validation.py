@@ -63,7 +63,7 @@ def cross_validate(
     summary = replace(
         summary,
         widening=_widening(sample, training),
-        weakness=_weakness(sample) if training.is_unsteady else 0.0,
+        weakness=_weakness(sample, training, folds),
         against_chance=_against_chance(sample, training),
         importance=recipe.importance(),
         alerts=tuple(_alerts(training.model, troubles, frame, folds)),
@@ -96,8 +96,13 @@ def _widening(sample: Sample, training: Sample) -> float:
     return 1 + float(np.clip(WIDER * optimism / error, 0, MOST_WIDER) if error > 0 else MOST_WIDER)
 
 
-def _weakness(sample: Sample) -> float:
-    return unsteady.weakness(sample.statistics().auc.item(), sample.cases.standard_error(sample.auc_influence()))
+def _weakness(sample: Sample, training: Sample, folds: Folds) -> float:
+    auc = sample.statistics().auc.item()
+    if training.is_unsteady:
+        return unsteady.weakness(auc, sample.cases.standard_error(sample.auc_influence()))
+    # Within groups the AUC lacks what tells them apart, and that loss is no overfitting.
+    is_comparable = training.basis.is_learnt_from and not folds.are_groups
+    return unsteady.overfitting(training.statistics().auc.item(), auc) if is_comparable else 0.0
 
 
 def _against_chance(sample: Sample, training: Sample) -> Test | None:

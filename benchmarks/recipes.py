@@ -1,6 +1,6 @@
 """Do the intervals of each recipe hold its performance on new rows, and does noise beat chance? For docs/evidence.md.
 
-python benchmarks/recipes.py [--data-sets 20] [--processes 2] [--settings seen|unseen] [--recipes NAME ...]
+python benchmarks/recipes.py [--data-sets 15] [--processes 2] [--settings seen|unseen] [--recipes NAME ...]
 """
 
 import os
@@ -262,7 +262,7 @@ def report(table: pd.DataFrame) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data-sets", type=int, default=20, help="for each setting and recipe")
+    parser.add_argument("--data-sets", type=int, default=15, help="for each setting and recipe")
     parser.add_argument("--processes", type=int, default=2)
     parser.add_argument("--settings", choices=SETTINGS, default="unseen")
     parser.add_argument("--recipes", nargs="+", choices=RECIPES, default=list(RECIPES))

@@ -1,13 +1,14 @@
 """How often is a verdict wrong, and how often is one reached? Prints the table that docs/evidence.md leads with.
 
-python benchmarks/verdict_rates.py [QUESTION ...] [--runs 100] [--match TEXT]
+python benchmarks/verdict_rates.py [QUESTION ...] [--seed 0] [--times 1] [--save runs.csv]
+
+Seed 0 is for the docs. Develop a rule on other seeds, so that the reported settings stay unseen.
 """
 
 import argparse
 import warnings
-from collections import Counter
+from contextlib import suppress
 from importlib import import_module
-from pkgutil import iter_modules
 from zlib import crc32
 
 from fitreport.stages.entry import prepare_process
@@ -15,49 +16,87 @@ from fitreport.stages.entry import prepare_process
 prepare_process()
 
 import numpy as np  # noqa: E402 - the process is prepared before NumPy loads
-import planted  # noqa: E402
+import pandas as pd  # noqa: E402
+from planted import OutOfReachError, World  # noqa: E402
 
 import fitreport  # noqa: E402
+from fitreport.errors import InputError  # noqa: E402
 
-VERDICTS = ("pass", "inconclusive", "fail", "not_examined")
-
-
-def verdicts_of(question, setting, runs):
-    found = Counter()
-    for run in range(runs):
-        config, rows = setting.draw(np.random.default_rng([crc32(setting.name.encode()), run]))
-        table = fitreport.tables(config, rows)["verdicts"]
-        found[table[table.question == question].verdict.iloc[0]] += 1
-    return found
+QUESTIONS = ("data", "ranking", "calibration", "fit", "value", "new_rows", "groups", "drift")
+BY_KIND = ("value", "new_rows")
+# The fault in margins, the size of the data, and the runs. Small data pass nothing and large data show every fault, so
+# half of the runs at the margin are of the size in between.
+PLAN = ((1, "any", 75), (1, "middling", 75), (0, "any", 100), (0, "1,000 events", 50), (2, "1,000 events", 50))
+HEADER = "| Question | False approvals | False alarms | Passes, with no fault | Fails, at twice the margin |"
 
 
-def rate(results, verdict, fault, only_large=False):
-    chosen = [found for each, found in results if each.fault == fault and (each.has_1000_events or not only_large)]
-    total = sum(chosen, Counter())
-    return f"{total[verdict] / total.total():.1%} of {total.total():,}" if total else ""
+def run(question, fault, size, number, seed):
+    random = np.random.default_rng([seed, crc32(f"{question} {fault} {size}".encode()), number])
+    planted = None
+    while planted is None:
+        with suppress(OutOfReachError):
+            planted = import_module(f"planted.{question}").plant(world := World.draw(random, size), fault)
+    try:
+        table = fitreport.tables(planted.config, planted.rows)["verdicts"]
+        verdict, reason = table[table.question == question].iloc[0][["verdict", "reason"]]
+    except InputError as error:
+        verdict, reason = "refused", str(error)
+    setting = {"question": question, "fault": fault, "size": size, "number": number, "kind": planted.kind}
+    drawn = {"rows": len(planted.rows), "rate": world.rate, "design": world.design}
+    return setting | drawn | {"verdict": verdict, "reason": reason}
+
+
+def line(name, runs):
+    """A rate that misses its aim is bold."""
+
+    def rate(chosen, verdict, least, most):
+        if chosen.empty:
+            return ""
+        text = f"{(share := (hits := chosen.verdict == verdict).mean()):.1%} ({hits.sum()}/{len(hits)})"
+        return text if least <= share <= most else f"**{text}**"
+
+    large = runs[(runs["size"] == "1,000 events") & (runs.question != "data")]
+    rates = (
+        rate(runs[runs.fault == 1], "pass", 0, 0.05),
+        rate(runs[runs.fault == 0], "fail", 0, 0.05),
+        rate(large[large.fault == 0], "pass", 0.8, 1),
+        rate(large[large.fault == 2], "fail", 0.9, 1),
+    )
+    return f"| {name} | {' | '.join(rates)} |"
+
+
+def report(runs):
+    judged = runs[runs.verdict != "refused"]
+    parts = judged[judged.question.isin(BY_KIND)].groupby(["question", "kind"])
+    return "\n".join([
+        HEADER,
+        "|---" + "|--:" * 4 + "|",
+        *(line(f"`{question}`", own) for question, own in judged.groupby("question", sort=False)),
+        "",
+        HEADER.replace("Question", "Part"),
+        "|---" + "|--:" * 4 + "|",
+        *(line(f"`{question}`, {kind}", own) for (question, kind), own in parts),
+        *(line(f"All questions, {design}", own) for design, own in judged.groupby("design")),
+        "",
+        f"Of {len(runs):,} data sets, {len(runs) - len(judged)} were refused and are not counted.",
+    ])  # fmt: skip
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    parser.add_argument("questions", nargs="*", default=[each.name for each in iter_modules(planted.__path__)])
-    parser.add_argument("--runs", type=int, default=100)
-    parser.add_argument("--match", default="", help="only the settings whose names hold this")
-    arguments, lines = parser.parse_args(), []
+    parser.add_argument("questions", nargs="*", default=QUESTIONS)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--times", type=float, default=1, help="multiplies the number of runs")
+    parser.add_argument("--save", help="a CSV file for each run's setting, verdict and reason")
+    arguments = parser.parse_args()
     warnings.simplefilter("ignore")
-    print("| Question | Setting | Fault | " + " | ".join(VERDICTS) + " |\n" + "|---" * 7 + "|")
-    for question in arguments.questions:
-        results = []
-        for setting in getattr(import_module(f"planted.{question}"), "SETTINGS", ()):
-            if arguments.match in setting.name:
-                results.append((setting, found := verdicts_of(question, setting, arguments.runs)))
-                counts = " | ".join(str(found[each]) for each in VERDICTS)
-                print(f"| {question} | {setting.name} | {setting.fault} | {counts} |", flush=True)
-        rates = (
-            rate(results, "pass", "margin"),
-            rate(results, "fail", "none"),
-            rate(results, "pass", "none", only_large=True),
-            rate(results, "fail", "twice", only_large=True),
-        )
-        lines += [f"| `{question}` | {' | '.join(rates)} |"] if results else []
-    print("\n| Question | False approvals | False alarms | Passes, with no fault | Fails, at twice the margin |")
-    print("|---" * 5 + "|", *lines, sep="\n")
+    found = pd.DataFrame(
+        run(question, fault, size, number, arguments.seed)
+        for question in arguments.questions
+        for fault, size, count in PLAN
+        if (question, fault) != ("data", 2)
+        for number in range(round(count * arguments.times))
+    )
+    if arguments.save:
+        found.to_csv(arguments.save, index=False)
+    print(report(found))

@@ -1,114 +1,60 @@
-"""Models that miss a curve, a product, a column, a step or a region, and models that miss nothing.
+"""Models that miss something, and models that miss nothing.
 
 A fault's size is the mean gap between the true probabilities and those of the best model of the formula's form.
 """
 
-from dataclasses import dataclass
-from functools import cache
-from typing import Any, Literal
-
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
-from scipy.special import expit, ndtr
+from scipy.special import expit
 
-from planted import Setting
+from planted import MEAN_GAP, amount_for, best_fit
 
-MARGIN = 0.2
-SIZES = {"none": 0, "margin": 1, "twice": 2}
 SHAPES = {
-    "curve": lambda x: x[:, 0] ** 2 - 1,
-    "product": lambda x: x[:, 0] * x[:, 1],
-    "column": lambda x: x[:, 4],
-    "step": lambda x: np.sign(x[:, 3] - 0.5),
-    "region": lambda x: (x[:, 1] > 0.3) * (x[:, 3] > 0) * 1.0,
-    "kink": lambda x: np.abs(x[:, 1]),
-    "wave": lambda x: np.sin(2 * x[:, 2]),
+    "curve": lambda a, b, c, at: (a - at) ** 2,
+    "product": lambda a, b, c, at: a * b,
+    "column": lambda a, b, c, at: a,
+    "step": lambda a, b, c, at: np.sign(a - at),
+    "corner": lambda a, b, c, at: 1.0 * (a > at) * (b > 0),
+    "kink": lambda a, b, c, at: np.abs(a - at),
+    # No test that names a fault has any of these shapes.
+    "wave": lambda a, b, c, at: np.sin((2.5 + at) * a + 5 * at),
+    "band": lambda a, b, c, at: 1.0 * (np.abs(a - at) < 0.4),
+    "disc": lambda a, b, c, at: 1.0 * (np.hypot(a - at, b) < 1),
+    "ridge": lambda a, b, c, at: np.exp(-((a - b - at) ** 2)),
+    "largest of three": lambda a, b, c, at: np.maximum(np.maximum(a, b), c + at),
+    "slope by a square": lambda a, b, c, at: np.tanh(a) * (np.minimum(b**2, 4) - 1),
+    "three-way": lambda a, b, c, at: np.tanh(a) * np.tanh(b) * np.tanh(c + at / 2),
 }
-SLOPES = np.array([0.7, -0.5, 0.3, 0, 0])
+"""What a fault adds to the log-odds, by three of the columns. `at` lies between -1 and 1."""
+POPULATION = 10_000
 
 
-@cache
-def coefficients(shape: str, size: float, rate: float) -> tuple[float, float]:
-    """The intercept and the fault's coefficient."""
-    x = np.random.default_rng(0).normal(size=(20_000, 5))
-    fault, design = SHAPES[shape](x), np.column_stack([np.ones(len(x)), x[:, :4]])
+def plant(world, fault):
+    random, kind = world.random, world.one_of(SHAPES)
+    terms, sign, at = random.integers(3, 8), world.one_of([-1, 1]), random.uniform(-1, 1)
+    # The last column is searched, but is not in the model.
+    along = [terms, 0, 1] if kind == "column" else random.permutation(terms)[:3]
+    slopes, correlation = random.normal(size=terms), random.uniform(0, 0.4)
+    slopes *= random.uniform(0.5, 1.4) / np.linalg.norm(slopes)
 
-    def intercept(strength: float) -> float:
-        return brentq(lambda a: expit(a + x @ SLOPES + strength * fault).mean() - rate, -30, 10, xtol=1e-4)
+    def correlated(normals):
+        return np.sqrt(1 - correlation) * normals[:, 1:] + np.sqrt(correlation) * normals[:, :1]
 
-    def gap(strength: float) -> float:
-        truth, fit = expit(intercept(strength) + x @ SLOPES + strength * fault), np.zeros(5)
-        for _ in range(8):
-            risk = expit(design @ fit)
-            fit += np.linalg.solve(design.T * (risk * (1 - risk)) @ design, design.T @ (truth - risk))
-        return np.abs(truth - risk).mean() - size * MARGIN * min(rate, 1 - rate)
+    def truth(x, amount):
+        return x[:, :terms] @ slopes + sign * amount * SHAPES[kind](*x[:, along].T, at)
 
-    if not size:
-        return intercept(0), 0
-    # The gap shrinks again once a fault is so strong that it all but separates the classes.
-    strength = brentq(gap, 0, next(each for each in (0.5, 1, 1.5, 2, 3, 5) if gap(each) > 0), xtol=1e-3)
-    return intercept(strength), strength
+    def gap(amount):
+        risk = expit(world.intercept(log_odds := truth(population, amount)) + log_odds)
+        return np.abs(risk - best_fit(population[:, :terms], risk)).mean()
 
-
-@dataclass(frozen=True)
-class World:
-    fault: Literal["none", "margin", "twice"]
-    events: int
-    rate: float
-    shape: str = "curve"
-    design: Literal["plain", "weights", "clusters", "censoring", "score"] = "plain"
-
-    def draw(self, random: np.random.Generator) -> tuple[dict[str, Any], pd.DataFrame]:
-        n = round(self.events / self.rate)
-        x, latent, cluster = random.normal(size=(n, 5)), random.normal(size=n), np.arange(n) // 10
-        if self.design == "clusters":
-            x = np.sqrt(0.7) * x + np.sqrt(0.3) * random.normal(size=x.shape)[cluster]
-            latent = np.sqrt(0.8) * latent + np.sqrt(0.2) * random.normal(size=n)[cluster]
-        intercept, strength = coefficients(self.shape, SIZES[self.fault], self.rate)
-        y = ndtr(latent) < expit(intercept + x @ SLOPES + strength * SHAPES[self.shape](x))
-        rows = pd.DataFrame(x, columns=list("abcdz")).assign(y=y * 1)
-        data: dict[str, Any] = {"outcome": "y"}
-        model, along = {"formula": "a + b + c + d"}, ["z"]
-        if self.design == "clusters":
-            rows["site"], data["cluster"] = cluster, "site"
-        if self.design == "weights":
-            rows["w"], data["weights"] = np.exp(0.5 * random.normal(size=n)), {"column": "w", "kind": "sampling"}
-        if self.design == "censoring":
-            time, lost = np.where(y, random.random(n), 2), random.exponential(3, n)
-            rows["t"], rows["y"] = np.minimum(time, lost), (y & (time <= lost)) * 1
-            data["follow_up"] = {"column": "t", "horizon": 1}
-        if self.design == "score":
-            rows["p"], model, along = expit(intercept + x @ SLOPES), {"score": "p"}, list("abcdz")
-        config = {"data": data, "models": {"m": model}, "lack_of_fit": {"columns": along}}
-        return config | {"bootstrap": {"replicates": 0}}, rows
-
-    @property
-    def setting(self) -> Setting:
-        shape = "no fault" if self.fault == "none" else f"{self.shape} ({self.fault})"
-        name = f"{shape}, {self.events:,} events, {self.rate:.0%}, {self.design}"
-        return Setting(name, self.fault, self.draw, self.events == 1000)
-
-
-# A false approval is likeliest with just enough events for a pass, so most faults of the margin's size have about that.
-WORLDS = [
-    World("none", 40, 0.4),
-    World("none", 150, 0.15, design="clusters"),
-    World("none", 1000, 0.4),
-    World("none", 1000, 0.08),
-    *(World("none", 1000, 0.25, design=design) for design in ("weights", "clusters", "censoring", "score")),
-    World("margin", 60, 0.25, "product"),
-    World("margin", 450, 0.4, "kink"),
-    World("margin", 450, 0.4, "wave"),
-    World("margin", 550, 0.25, "step"),
-    World("margin", 700, 0.08, "column"),
-    World("margin", 750, 0.25, "region", "weights"),
-    World("margin", 700, 0.25, "column", "clusters"),
-    World("margin", 750, 0.25, "curve", "censoring"),
-    World("margin", 550, 0.25, "product", "score"),
-    World("twice", 1000, 0.4, "wave"),
-    World("twice", 1000, 0.25, "region", "clusters"),
-    World("twice", 1000, 0.25, "kink", "censoring"),
-    World("twice", 1000, 0.25, "product", "weights"),
-]
-SETTINGS: list[Setting] = [world.setting for world in WORLDS]
+    population = correlated(random.normal(size=(POPULATION, terms + 2)))
+    amount = amount_for(gap, fault * MEAN_GAP * world.rate)
+    x = correlated(np.column_stack([world.normal() for _ in range(terms + 2)]))
+    start, frame = world.intercept(truth(population, amount)), pd.DataFrame(x).add_prefix("x")
+    names, model = list(frame), {"formula": " + ".join(frame.columns[:terms])}
+    frame["y"] = world.outcomes(expit(start + truth(x, amount)))
+    if not fault and random.random() < 0.2:
+        return world.planted(
+            kind, frame.assign(p=expit(start + truth(x, 0))), {"score": "p"}, lack_of_fit={"columns": names}
+        )
+    return world.planted(kind, frame, model, lack_of_fit={"columns": names[terms:]})

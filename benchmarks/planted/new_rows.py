@@ -1,12 +1,11 @@
 """Scores that hold on new rows, and scores that fail on held-out rows, since a baseline, or at some centres."""
 
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, ndtri
+from scipy.special import expit, logit, ndtri
 
 from fitreport import artifacts
 from fitreport.runner.analysis import Analysis
@@ -15,30 +14,57 @@ from fitreport.stages.declarations import FILES, SHAPE
 from fitreport.stages.job import run_stages
 from fitreport.stages.store import Memory
 from fitreport.stored.manifest import Manifest, RowCounts
-from planted import Setting, calibration
+from planted import calibration, log_uniform, ranking
 
 FOLDER = TemporaryDirectory()
+AUC_LOSS = 0.05
+SPREAD = np.log(1.2) / 1.96
+"""Of the centres' log observed over expected, where the range for a new one just reaches the margin."""
+HELD_OUT = {"holdout": {"fraction": 0.8}}
 
 
-def held_out(random, **world):
-    config, frame = calibration.draw(random, intercept=-1.5, slope=1.2, **world)
-    config["data"]["holdout"] = {"fraction": 0.8}
-    return config, frame
+def plant(world, fault):
+    return world.one_of([held_out, resampled, since_baseline, centres])(world, fault)
 
 
-def scored(random, rows, auc, probability=False):
-    """Normal scores with this AUC, of which a quarter are events."""
-    y, shift = (random.random(rows) < 0.25).astype(int), 2**0.5 * ndtri(auc)
-    score = shift * y + random.normal(size=rows)
-    score = expit(np.log(1 / 3) + shift * (score - shift / 2)) if probability else score
-    config = {"data": {"path": "rows.csv", "outcome": "y"}, "models": {"m": {"score": "p"}}}
-    return config | {"bootstrap": {"replicates": 0}, "lack_of_fit": False}, pd.DataFrame({"y": y, "p": score})
+def held_out(world, fault):
+    world = world.times(1.25)
+    if world.random.random() < 0.6:
+        return world.planted("held out", calibration.probabilities(world, fault)[1], {"score": "p"}, data=HELD_OUT)
+    y = world.outcomes(world.rate)
+    # The shift keeps a score from being taken for a probability.
+    frame = pd.DataFrame({"y": y, "s": 2 + ranking.scores(world, y, ranking.AUCS[fault])[1]})
+    return world.planted("held out", frame, {"score": "s"}, data=HELD_OUT)
 
 
-def weak(random, rows, auc):
-    config, frame = scored(random, rows, auc)
-    config["data"]["holdout"] = {"fraction": 0.8}
-    return config, frame
+def resampled(world, fault):
+    frame = calibration.probabilities(world, fault, is_fitted=True)[1]
+    return world.planted("resampled", frame, {"formula": "x"}, replicates=100)
+
+
+def since_baseline(world, fault):
+    """The baseline is drawn afresh, as its own error counts. The probabilities stay right as the AUC falls."""
+
+    def batch(world, auc):
+        y, shift = world.outcomes(world.rate), np.sqrt(2) * ndtri(auc)
+        score = expit(logit(world.rate) + shift * (shift * y + world.normal() - shift / 2))
+        return world.planted("since a baseline", pd.DataFrame({"y": y, "p": score}), {"score": "p"})
+
+    auc = world.random.uniform(0.72, 0.88)
+    before = batch(world.times(log_uniform(world.random, 1, max(2, 5000 / world.rows))), auc)
+    now = batch(world, auc - fault * AUC_LOSS)
+    now.config["baseline"] = as_baseline(before.config, before.rows)
+    return now
+
+
+def centres(world, fault):
+    world, count = world.times(1.25), round(log_uniform(world.random, 4, 40))
+    frame = calibration.probabilities(world, 0)[1].assign(site=world.cluster % count)
+    # A shift of the log-odds moves log observed over expected by this share of itself.
+    share = np.average(1 - frame.p, weights=frame.p)
+    shifts = fault * SPREAD / share * world.random.normal(size=count)
+    frame["y"] = world.outcomes(expit(logit(frame.p) + shifts[frame.site]))
+    return world.planted("at a new centre", frame, {"score": "p"}, data=HELD_OUT, pool="site")
 
 
 def as_baseline(config, frame):
@@ -55,38 +81,3 @@ def as_baseline(config, frame):
     blank = {"date": "", "rows": RowCounts(0, 0, {}), "seed": 1, "versions": {}, "inputs": {}}
     artifacts.save(folder / "manifest.json", Manifest(config=analysis.portable.as_written(), outputs=outputs, **blank))
     return str(folder)
-
-
-def since_baseline(random, rows, loss):
-    """The baseline is drawn afresh, as its own error counts. The probabilities stay right as the AUC falls."""
-    baseline = as_baseline(*scored(random, 4000, 0.78, probability=True))
-    config, frame = scored(random, rows, 0.78 - loss, probability=True)
-    return config | {"baseline": baseline}, frame
-
-
-def centres(random, rows, spread):
-    """`spread` is the standard deviation of the centres' log observed over expected."""
-    config, frame = calibration.draw(random, "bent", "none", rows, -2, 0.8, "independent")
-    frame["site"] = np.arange(rows) % 12
-    frame["y"] = (random.random(rows) < frame.p * np.exp(spread * random.normal(size=12))[frame.site]).astype(int)
-    config["data"]["holdout"] = {"fraction": 0.8}
-    return config | {"pool": "site"}, frame
-
-
-AT_THE_MARGIN = np.log(1.25) / 1.96
-SETTINGS: list[Setting] = [
-    Setting(
-        "sound, held out", "none", partial(held_out, shape="bent", fault="none", rows=5400, design="clusters"), True
-    ),
-    Setting("sound, resampled", "none", calibration.setting("bent", "none", 4300, -1.5, "a fit").draw, True),
-    Setting("sound, since a baseline", "none", partial(since_baseline, rows=4000, loss=0), True),
-    Setting("sound, a small batch", "none", partial(since_baseline, rows=300, loss=0)),
-    Setting("sound, at 12 centres", "none", partial(centres, rows=8500, spread=0), True),
-    Setting("bent, held out", "margin", partial(held_out, shape="bent", fault="margin", rows=5400, design="weights")),
-    Setting("AUC 0.55, held out", "margin", partial(weak, rows=5000, auc=0.55)),
-    Setting("a loss of 0.05", "margin", partial(since_baseline, rows=4000, loss=0.05)),
-    Setting("centres differ", "margin", partial(centres, rows=8500, spread=AT_THE_MARGIN)),
-    Setting("AUC 0.5, held out", "twice", partial(weak, rows=5000, auc=0.5), True),
-    Setting("a loss of 0.1", "twice", partial(since_baseline, rows=4000, loss=0.1), True),
-    Setting("centres differ widely", "twice", partial(centres, rows=8500, spread=2 * AT_THE_MARGIN), True),
-]

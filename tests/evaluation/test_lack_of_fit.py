@@ -174,3 +174,11 @@ def test_a_fault_among_a_columns_gaps_shows_in_its_picture(analyse):
     assert residuals.mean[-1] == pytest.approx((frame.y - fitted)[frame.z.isna()].mean())
     assert residuals.mean[-1] > residuals.limit[-1]
     assert ">missing<" in draw_all(findings, checked)["misfit-a"]
+
+
+@pytest.mark.parametrize(("strength", "verdict"), [(0, "pass"), (0.5, "inconclusive")])
+def test_a_fault_that_no_named_test_resembles_gets_no_pass(strength, verdict):
+    frame = planted(lambda frame: strength * np.sign(frame.a * frame.b * frame.c), n=3000)
+    settings = config("a + b + c") | {"bootstrap": {"replicates": 0}}
+    found = fitreport.tables(settings, frame)["verdicts"].set_index("question").loc["fit"]
+    assert (found.verdict, "follow a pattern" in found.reason) == (verdict, bool(strength))

@@ -54,6 +54,11 @@ def left_open(detectable: float, nearest: float) -> float:
     return detectable * max(nearest / SEEN, 1)
 
 
+def largest_behind(change: float, statistic: float) -> float:
+    """The largest fault that a significant test may have seen part of, from the upper limit of its mean change."""
+    return float(change * (1 + ndtri(POWER) / np.sqrt(statistic)) / SEEN)
+
+
 @cache
 def _noncentrality(df: int, alpha: float, units: int | None) -> float:
     """Of the chi-square test or, given the number of units behind a sandwich variance, of Hotelling's."""

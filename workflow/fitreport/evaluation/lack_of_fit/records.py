@@ -92,6 +92,8 @@ class LackOfFit:
     """The columns that the search looked along."""
     left_open: float = nan
     """The mean change in probability of the largest fault that may have gone unfound."""
+    unexplained: float = 0
+    """The same for a pattern in the residuals that is beyond chance. It is not looked for beside a misfit."""
     events: float = nan
     """Among the rows searched."""
     flattery: float = nan

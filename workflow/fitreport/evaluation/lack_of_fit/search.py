@@ -9,6 +9,7 @@ from fitreport.bases import Basis
 from fitreport.evaluation.lack_of_fit.alerts import flattered
 from fitreport.evaluation.lack_of_fit.candidates import Candidate, Term, find_slice, link_test, mended_terms, propose
 from fitreport.evaluation.lack_of_fit.flattery import MOST_LUCK, flattery
+from fitreport.evaluation.lack_of_fit.patterns import unexplained
 from fitreport.evaluation.lack_of_fit.power import detectable, left_open
 from fitreport.evaluation.lack_of_fit.records import Axis, Finding, FitTest, LackOfFit, Residuals, worst
 from fitreport.evaluation.lack_of_fit.residuals import residuals_along
@@ -92,7 +93,7 @@ def search(subject: Subject, level: float) -> LackOfFit:
         overall = replace(overall, change=mean_change(base, mended.risk), remedy=formula, note=note)
     findable = detectable(base, [result.reach for result in results if result.reach])
     nearest = max((result.nearness for result in results if result.row.verdict), default=0)
-    return LackOfFit(
+    found = LackOfFit(
         basis=subject.basis,
         overall=overall,
         tests=tuple(rows),
@@ -107,6 +108,9 @@ def search(subject: Subject, level: float) -> LackOfFit:
         sizeable=sizeable(base),
         is_unfinished=remedy.is_unfinished,
     )
+    if found.standing == "misfit":
+        return found
+    return replace(found, unexplained=unexplained(base, subject.columns, tester.alpha))
 
 
 @dataclass

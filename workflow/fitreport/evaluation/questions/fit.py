@@ -62,6 +62,11 @@ class FitVerdict(Verdict):
             return replace(found, reason=reason, more_events=more)
         if search.left_out:
             return replace(found, reason=f"{seen}, but the model has more terms or levels than the search can try.")
+        if search.unexplained > size:
+            reason = (
+                f"{seen} in the named tests, but its errors follow a pattern that may matter. Compare it with trees."
+            )
+            return replace(found, reason=reason)
         reason = f"{seen} along the columns searched, and one that matters ({points(size)}) would have been found."
         return replace(found, verdict="pass", reason=reason)
 

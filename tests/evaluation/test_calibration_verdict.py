@@ -7,6 +7,7 @@ from samples import config
 from scipy.special import expit
 
 import fitreport
+from fitreport.evaluation.questions import calibration
 
 RANDOM = np.random.default_rng(0)
 X, LUCK = RANDOM.normal(size=4000), RANDOM.random(4000)
@@ -54,3 +55,11 @@ def test_new_rows_answer_for_calibration_and_for_each_centre(added, verdict, wor
     found = judged(added, data={"holdout": {"fraction": 0.8}}, **pooling).loc["new_rows"]
     assert found.verdict == verdict
     assert words in found.reason
+
+
+@pytest.mark.parametrize(("pooling", "verdict"), [({}, "fail"), ({"pool": "site"}, "inconclusive")])
+def test_the_parts_of_new_rows_share_one_rate_of_false_alarms(monkeypatch, pooling, verdict):
+    counted = calibration._as_counted
+    monkeypatch.setattr(calibration, "_as_counted", lambda *given: (counted(*given)[0], 0.04))
+    found = judged(0, ROWS[:400], data={"holdout": {"fraction": 0.8}}, **pooling).verdict
+    assert (found["calibration"], found["new_rows"]) == ("fail", verdict)

@@ -28,6 +28,8 @@ class CalibrationVerdict(Verdict):
     """The mean gap that a pass must rule out."""
     faults: str = ""
     """What the probabilities are, where a fault shows, even one too slight to matter: "too extreme"."""
+    p_value: float = float("nan")
+    """Of any fault at all."""
     level_in_use: Level = ""
     """What they would be on average at a stated prevalence, where that is beyond chance."""
 
@@ -50,6 +52,7 @@ class CalibrationVerdict(Verdict):
         faults = _faults(evidence) if p_value < evidence.alpha else ""
         level_in_use = _level(figures.observed("deployed_observed_expected"))
         found = cls(verdict="fail", reason="", figure=figure, limit=limit, faults=faults, level_in_use=level_in_use)
+        found = replace(found, p_value=p_value)
         if figure.upper < limit:
             reason = f"On average the probabilities are off by less than {significant(limit, 2)}, within the margin."
             return replace(found, verdict="pass", reason=reason, standing="sound")

@@ -1,6 +1,6 @@
 """Does it hold on new rows: on rows not learnt from, since the baseline, and at a new centre?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isnan
 from typing import ClassVar, Self
 
@@ -36,10 +36,18 @@ class NewRowsVerdict(Verdict):
         return cls(**vars(min(parts, key=lambda part: (GRAVITY.index(part.verdict), -(part.more_events or np.inf)))))
 
 
+def _has_baseline(evidence: Evidence) -> bool:
+    """A model that is fitted afresh is not the baseline's, and so is not held to it."""
+    return bool(evidence.since and evidence.name in evidence.since.matched and not evidence.model.summary.is_fitted)
+
+
+def _level(evidence: Evidence) -> float:
+    """Calibration, the baseline and the centres can each fail a sound model by chance, so they share `alpha`."""
+    return evidence.alpha / (1 + _has_baseline(evidence) + bool(evidence.run.pooled))
+
+
 def _on_unseen_rows(evidence: Evidence) -> list[Verdict]:
-    summary, basis = evidence.model.summary, evidence.figures.leading_bases[0]
-    # A model that is fitted afresh is not the baseline's, and so is not held to it.
-    has_baseline = bool(evidence.since and evidence.name in evidence.since.matched and not summary.is_fitted)
+    summary, basis, has_baseline = evidence.model.summary, evidence.figures.leading_bases[0], _has_baseline(evidence)
     if basis.is_learnt_from:
         return [Verdict(verdict="not_examined", reason="That needs resamples or a holdout.")]
     if not (summary.is_fitted or has_baseline or basis.is_held_out):
@@ -51,6 +59,8 @@ def _on_unseen_rows(evidence: Evidence) -> list[Verdict]:
     parts.append(_part(ranking, rows, "it ranks too poorly", "it ranks well enough"))
     if summary.is_probability:
         right = CalibrationVerdict.judge(evidence)
+        if right.standing == "off" and right.p_value >= _level(evidence):
+            right = replace(right, verdict="inconclusive")
         parts.append(_part(right, rows, f"its probabilities are {right.faults or 'wrong'}", "its probabilities hold"))
     if any(part.verdict != "pass" for part in parts):
         return parts
@@ -82,7 +92,8 @@ def _since_baseline(evidence: Evidence) -> Verdict:
     )
     if change.lower > -margin:
         return Verdict(verdict="pass", reason="On new rows, the AUC has held.", figure=figure, standing="holds")
-    if change.direction == "lower":
+    stretch = ndtri(_level(evidence)) / ndtri(evidence.alpha / 2)
+    if change.direction == "lower" and change.change + stretch * (change.upper - change.change) < 0:
         reason = "On new rows, the AUC has fallen since the baseline."
         return Verdict(verdict="fail", reason=reason, figure=figure, standing="fallen")
     # More rows shrink only this batch's share of the variance.
@@ -125,8 +136,7 @@ def _doubt(evidence: Evidence, row: Pooled, tests: int) -> Verdict | None:
         return Verdict(verdict="inconclusive", reason=reason, standing="unsure")
     figure = Estimate(basis=row.basis, measure=row.measure, estimate=row.estimate, lower=low, upper=high)
     spread = around(row, z * row.tau)
-    # Half of the chance of a false alarm is left to the other parts.
-    if row.homogeneity_p < evidence.alpha / 2 / tests and _reaches_fault(evidence, row.measure, *spread):
+    if row.homogeneity_p < _level(evidence) / tests and _reaches_fault(evidence, row.measure, *spread):
         reason = f"The centres differ, and at a new one {AT_A_CENTRE[row.measure]}."
         return Verdict(verdict="fail", reason=reason, figure=figure, standing="loses")
     reason = f"At a new centre {AT_A_CENTRE[row.measure]}. More centres, or more events in each, would settle it."

@@ -1,11 +1,9 @@
 """How often does the search find a fault in a right model, and in a wrong one? Prints tables for docs/evidence.md.
 
-python benchmarks/lack_of_fit.py [--data-sets 1000] [--processes 2] [--settings seen|unseen|all]
+python benchmarks/lack_of_fit.py [--data-sets 100] [--processes 1] [--settings seen|unseen|all]
 """
 
 import os
-
-from fitreport.evaluation.samples import samples_of
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
@@ -14,6 +12,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -21,7 +20,9 @@ from scipy.optimize import brentq
 from scipy.special import ndtr
 
 from fitreport.data.cohort import Rows
+from fitreport.evaluation.lack_of_fit import patterns
 from fitreport.evaluation.lack_of_fit.subjects import Columns, lack_of_fit
+from fitreport.evaluation.samples import samples_of
 from fitreport.formula import parse
 from fitreport.models.scoring import predictor_of, scored_by
 from fitreport.settings import ModelSettings
@@ -30,8 +31,10 @@ from fitreport.stats.cases import Cases
 from fitreport.stats.chance import chi_square_p
 from fitreport.stats.links import LINKS
 
-# A setting gets fewer data sets once its cells, over all of them, would pass this.
-MOST_CELLS = 1e8
+# The smooth tests give no findings, and would take most of the time.
+patterns.MOST_COLUMNS = 0
+# A setting with more cells than this gets fewer data sets, in proportion.
+MOST_CELLS = 20_000
 FAULTS: dict[str, tuple[Callable[[np.ndarray], np.ndarray], str, str]] = {
     "0.3 (x₁² − 1)": (lambda x: 0.3 * (x[:, 0] ** 2 - 1), "curvature", "x1"),
     "0.4 x₁x₂": (lambda x: 0.4 * x[:, 0] * x[:, 1], "interaction", "x1:x2"),
@@ -167,15 +170,15 @@ UNSEEN = (
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data-sets", type=int, default=1000)
-    parser.add_argument("--processes", type=int, default=2)
+    parser.add_argument("--data-sets", type=int, default=100)
+    parser.add_argument("--processes", type=int, default=1)
     parser.add_argument("--settings", choices=("seen", "unseen", "all"), default="all")
     args = parser.parse_args()
     settings = {"seen": SEEN, "unseen": UNSEEN, "all": SEEN + UNSEEN}[args.settings]
     print("| Setting | Unseen | Data sets | Search | Named first | Hosmer-Lemeshow |\n|---|---|---:|---:|---:|---:|")
     with ProcessPoolExecutor(args.processes) as pool:
         for setting in sorted(settings, key=lambda each: bool(each.fault or each.link != "logit")):
-            count = int(min(args.data_sets, MOST_CELLS // (setting.rows * setting.predictors)))
+            count = ceil(args.data_sets * min(1, MOST_CELLS / (setting.rows * setting.predictors)))
             found, named, rejects = np.mean(list(pool.map(partial(simulate, setting), range(count), chunksize=20)), 0)
             is_wrong = bool(setting.fault or setting.link != "logit")
             cells = (

@@ -26,7 +26,7 @@ QUESTIONS = ("data", "ranking", "calibration", "fit", "value", "new_rows", "grou
 BY_KIND = ("value", "new_rows")
 # The fault in margins, the size of the data, and the runs. Small data pass nothing and large data show every fault, so
 # half of the runs at the margin are of the size in between.
-PLAN = ((1, "any", 75), (1, "middling", 75), (0, "any", 100), (0, "1,000 events", 50), (2, "1,000 events", 50))
+PLAN = ((1, "any", 33), (1, "middling", 33), (0, "any", 44), (0, "1,000 events", 22), (2, "1,000 events", 22))
 HEADER = "| Question | False approvals | False alarms | Passes, with no fault | Fails, at twice the margin |"
 
 

@@ -23,9 +23,9 @@ from fitreport.evaluation.at_threshold import point_estimates
 from fitreport.evaluation.bases import leading_basis
 from fitreport.evaluation.calibration import calibration_of
 from fitreport.evaluation.overall import overall_estimates
-from fitreport.evaluation.sample import Scored
 from fitreport.evaluation.validation import bootstrapped_estimates
 from fitreport.models.fitting import Fitted, Matrix, fit_model
+from fitreport.models.scoring import Scored
 from fitreport.settings import DecisionRule, ModelSettings, Resampling
 from fitreport.stats.cases import Cases
 from fitreport.stats.choices import Rule

@@ -24,7 +24,7 @@ from fitreport.evaluation.comparison import compare
 from fitreport.evaluation.groups import compare_groups, describe_groups, group_estimates
 from fitreport.evaluation.overall import overall_estimates
 from fitreport.evaluation.paired import paired_model
-from fitreport.evaluation.sample import Scored
+from fitreport.models.scoring import Scored
 from fitreport.settings import DecisionRule, Resampling
 from fitreport.stats.cases import Cases
 from fitreport.stats.scores import Scores

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from samples import config
 from scipy.special import expit
 
@@ -63,3 +64,21 @@ def test_the_parts_of_new_rows_share_one_rate_of_false_alarms(monkeypatch, pooli
     monkeypatch.setattr(calibration, "_as_counted", lambda *given: (counted(*given)[0], 0.04))
     found = judged(0, ROWS[:400], data={"holdout": {"fraction": 0.8}}, **pooling).verdict
     assert (found["calibration"], found["new_rows"]) == ("fail", verdict)
+
+
+def test_ripples_that_the_curve_and_the_tenths_smooth_away_still_count_towards_the_gap():
+    p = np.linspace(0.1, 0.5, 600)
+    truth = p + 0.1 * np.sin(2 * np.pi * 9 * (p - 0.1) / 0.4)
+    assert np.abs(truth - p).mean() > 0.2 * truth.mean()
+    events = np.round(100 * truth)
+    frame = pd.DataFrame({"p": np.r_[p, p], "y": np.repeat([1, 0], 600), "n": np.r_[events, 100 - events]})
+    settings = config(score="p", lack_of_fit=False, data={"weights": {"column": "n", "kind": "frequency"}})
+    verdicts = fitreport.tables(settings | {"bootstrap": {"replicates": 0}}, frame)["verdicts"].set_index("question")
+    assert verdicts.verdict["calibration"] != "pass"
+
+
+def test_probabilities_that_were_fitted_to_the_same_rows_earn_no_pass():
+    fitted = sm.Logit((expit(X - 1) > LUCK).astype(int), sm.add_constant(X)).fit(disp=0).predict()
+    found = judged(0, ROWS.assign(p=fitted)).loc["calibration"]
+    assert found.verdict == "inconclusive"
+    assert "same rows" in found.reason

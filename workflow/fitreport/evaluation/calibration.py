@@ -11,7 +11,7 @@ from fitreport.evaluation.sample import Sample
 from fitreport.evaluation.uncertainty import Estimator
 from fitreport.settings import DecisionRule, Resampling
 from fitreport.stats import calibration, calibration_gap, glm, intervals
-from fitreport.stats.arrays import Floats
+from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.calibration_gap import CalibrationGap
 from fitreport.stats.chance import chi_square_p
 from fitreport.stats.measures import CALIBRATION, DEPLOYED_CALIBRATION, MEASURES, Measure
@@ -217,12 +217,20 @@ def _ici(estimator: Estimator, gap: CalibrationGap) -> Estimate:
     return estimator.bounded(MEASURES["ici"], gap.estimate, (gap.lower, gap.upper), "bounded by the curve's Wald error")
 
 
+def _steps(sample: Sample, group: Ints) -> Ints:
+    """Each row's group, from that of each distinct probability."""
+    return np.searchsorted(sample.counts.levels[::-1][np.flatnonzero(np.diff(group))], sample.scores.rank)
+
+
 def _gap(estimator: Estimator, curve: tuple[CalibrationGap, Floats] | None, seed: int) -> CalibrationGap:
     sample, (distinct, _, weight) = estimator.sample, _distinct(estimator.sample)
     group = calibration.decile_groups(distinct, weight)
     if len(distinct) <= calibration_gap.MOST_STEPS:
         group = np.arange(len(distinct))
-    step = np.searchsorted(sample.counts.levels[::-1][np.flatnonzero(np.diff(group))], sample.scores.rank)
-    gap = calibration_gap.mean_gap(curve, sample.scores.values, step, sample.cases, estimator.level, seed)
+    risk, cases = sample.scores.values, sample.cases
+    gap = calibration_gap.mean_gap(curve, risk, _steps(sample, group), cases, estimator.level, seed)
+    if curve and len(distinct) > calibration_gap.MOST_STEPS:
+        fine = calibration.decile_groups(distinct, weight, calibration_gap.fine_steps(cases))
+        gap = calibration_gap.with_ripples(gap, curve[1], risk, _steps(sample, fine), cases)
     row = _ici(estimator, gap)
     return replace(gap, lower=row.lower, upper=row.upper)

@@ -82,12 +82,17 @@ def _other_prevalence(findings: Evaluation, here: float) -> Iterator[Alert]:
     yield Alert("caution", text)
 
 
-def _fitted_elsewhere_to_these_rows(figures: Estimates) -> Iterator[Alert]:
+def seems_fitted_to_these_rows(figures: Estimates) -> bool:
+    """Whether given probabilities have the ideal intercept and slope that only a fit to the same rows brings about."""
     ideals = {"calibration_intercept": 0, "calibration_slope": 1}
     rows = [figures.observed(measure) for measure in ideals]
-    if figures.basis.is_as_given and all(
+    return figures.basis.is_as_given and all(
         abs(row.estimate - ideals[row.measure]) < TOO_EXACT * (row.upper - row.lower) for row in rows
-    ):
+    )
+
+
+def _fitted_elsewhere_to_these_rows(figures: Estimates) -> Iterator[Alert]:
+    if seems_fitted_to_these_rows(figures):
         text = (
             "The calibration intercept is 0 and the slope 1 more exactly than chance would give, so the probabilities "
             "were probably fitted to these same rows. If so, the figures flatter them, and say little of new rows."

@@ -129,9 +129,9 @@ def smooth(log_odds: Floats, cases: Cases) -> tuple[Logistic, Floats] | None:
     return None
 
 
-def decile_groups(ascending: Floats, weight: Floats) -> Ints:
+def decile_groups(ascending: Floats, weight: Floats, parts: int = 10) -> Ints:
     """Each distinct probability's group: cut at the distinct deciles, closed on the right, empty ones dropped."""
-    edges = np.unique(quantiles(ascending, weight, np.arange(11) / 10))
+    edges = np.unique(quantiles(ascending, weight, np.arange(parts + 1) / parts))
     group = np.searchsorted(edges[1:-1], ascending, side="left")
     return (np.bincount(group) > 0).cumsum()[group] - 1
 

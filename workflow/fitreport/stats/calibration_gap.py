@@ -11,6 +11,7 @@ from fitreport.stats.calibration import FARTHEST_LOG_ODDS, Logistic
 from fitreport.stats.cases import Cases
 
 DRAWS, MOST_STEPS = 1000, 10
+MOST_FINE_STEPS, EVENTS_A_FINE_STEP = 30, 50
 _EDGES = (1 - np.cos(np.linspace(0, np.pi, 201))) / 2
 SHARES, MASS = (_EDGES[1:] + _EDGES[:-1]) / 2, np.diff(_EDGES)
 """The quantiles that stand for all the cases, and the share of them at each. Rare events crowd into the ends."""
@@ -117,6 +118,22 @@ def mean_gap(
     )
 
 
+def fine_steps(cases: Cases) -> int:
+    """How many steps the rarer class can fill. With many events a pass can be narrow, so ripples count."""
+    rarer = min(cases.events, cases.n - cases.events) / cases.n * _size(cases)
+    return int(np.clip(rarer / EVENTS_A_FINE_STEP, MOST_STEPS, MOST_FINE_STEPS))
+
+
+def with_ripples(gap: CalibrationGap, rates: Floats, risk: Floats, step: Ints, cases: Cases) -> CalibrationGap:
+    """Smoothing hides part of a gap. Where the steps stray from the curve's `rates`, the upper bound takes that in."""
+    excess, covariance = _excess(rates, step, cases)
+    if _wald_p(excess, covariance, cases, fitted=2) >= MISSED:
+        return gap
+    mended = rates + (excess * cases.n / np.bincount(step, cases.weight))[step]
+    hidden = float(cases.weight @ np.abs(mended - risk) / cases.n) - gap.estimate
+    return replace(gap, upper=float(np.minimum(gap.upper + max(hidden, 0), 1)))
+
+
 def any_of(*p_values: float) -> float:
     """Bonferroni's p-value for a fault in any of several tests."""
     return min(len(p_values) * min(p_values), 1.0)
@@ -139,8 +156,11 @@ def _bounds(
     error, z = np.sqrt(np.vecdot(sums @ covariance, sums).max()), intervals.critical_value(level, cases)
     below = np.quantile(np.abs(errors).sum(axis=1), level) * z / intervals.critical_value(level)
     # A few cases that all turn out as predicted show no error. As in Wilson's interval, their number sets the least.
-    size = cases.effective_rows if cases.weighting == "sampling" else cases.n
-    return max(float(estimate - below), 0.0), min(float(estimate + np.hypot(z * error, z**2 / size)), 1.0)
+    return max(float(estimate - below), 0.0), min(float(estimate + np.hypot(z * error, z**2 / _size(cases))), 1.0)
+
+
+def _size(cases: Cases) -> float:
+    return cases.effective_rows if cases.weighting == "sampling" else cases.n
 
 
 def _excess(risk: Floats, step: Ints, cases: Cases) -> tuple[Floats, Floats]:

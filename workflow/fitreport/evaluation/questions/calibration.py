@@ -8,8 +8,9 @@ from scipy.special import ndtr, ndtri
 
 from fitreport.config.schema import SectionKey
 from fitreport.estimates import Estimate
+from fitreport.evaluation.cautions import seems_fitted_to_these_rows
 from fitreport.evaluation.questions.protocol import Evidence, Verdict
-from fitreport.evaluation.questions.settling import rounded_up, would_settle
+from fitreport.evaluation.questions.settling import more_events, would_settle
 from fitreport.numbers import significant
 from fitreport.stats.calibration_gap import CalibrationGap, any_of
 
@@ -53,6 +54,9 @@ class CalibrationVerdict(Verdict):
         level_in_use = _level(figures.observed("deployed_observed_expected"))
         found = cls(verdict="fail", reason="", figure=figure, limit=limit, faults=faults, level_in_use=level_in_use)
         found = replace(found, p_value=p_value)
+        if seems_fitted_to_these_rows(figures) and not faults:
+            reason = "The probabilities seem to have been fitted to these same rows. Other rows would settle it."
+            return replace(found, verdict="inconclusive", reason=reason, standing="unsure")
         if figure.upper < limit:
             reason = f"On average the probabilities are off by less than {significant(limit, 2)}, within the margin."
             return replace(found, verdict="pass", reason=reason, standing="sound")
@@ -66,7 +70,7 @@ class CalibrationVerdict(Verdict):
         # If nothing is wrong, the estimate shrinks along with its interval.
         rate = figures.observed("prevalence").estimate
         margin = evidence.margins.calibration * min(rate, 1 - rate)
-        more = rounded_up(evidence.events * (((figure.upper + margin - limit) / margin) ** 2 - 1)) if margin else None
+        more = more_events(evidence.events, ((figure.upper + margin - limit) / margin) ** 2) if margin else None
         reason = f"The data cannot rule out an error that matters. {would_settle(more)}"
         return replace(found, verdict="inconclusive", reason=reason, standing="unsure", more_events=more)
 

@@ -15,7 +15,7 @@ from fitreport.evaluation.fairness import adjusted_once
 from fitreport.evaluation.flag_rates import RATES
 from fitreport.evaluation.groups import Group, GroupTest
 from fitreport.evaluation.questions.protocol import Evidence, Verdict
-from fitreport.evaluation.questions.settling import rounded_up, would_settle
+from fitreport.evaluation.questions.settling import more_events, would_settle
 from fitreport.numbers import counted, fixed
 from fitreport.words import capital, few, joined, listed, quoted
 
@@ -240,4 +240,4 @@ def _more_events(groups: _Groups, contrasts: list[Contrast]) -> float | None:
         to_show = (ndtri(alpha / 2 / len(contrasts)) / ndtri(each.p_value / 2)) ** 2 if each.p_value < 1 else inf
         # Most estimates near the margin or beyond it are there by chance, and would move back.
         growths.append(max(min(each.growth_to_rule_out, to_show), each.centred.growth_to_rule_out))
-    return rounded_up(groups.figures[""]["events"].estimate * (max(growths) - 1))
+    return more_events(groups.figures[""]["events"].estimate, max(growths))

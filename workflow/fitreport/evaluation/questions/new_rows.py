@@ -13,7 +13,7 @@ from fitreport.evaluation.pooled import Pooled, around, is_left_out_in_turn
 from fitreport.evaluation.questions.calibration import CalibrationVerdict
 from fitreport.evaluation.questions.protocol import Evidence, Verdict
 from fitreport.evaluation.questions.ranking import RankingVerdict
-from fitreport.evaluation.questions.settling import rounded_up, would_settle
+from fitreport.evaluation.questions.settling import more_events, would_settle
 from fitreport.numbers import trimmed
 
 GRAVITY = ("fail", "inconclusive", "not_examined", "pass")
@@ -100,7 +100,7 @@ def _since_baseline(evidence: Evidence) -> Verdict:
     auc, reach = evidence.figures.leading("auc"), change.change - change.lower
     own, allowed = min(auc.estimate - auc.lower, reach) ** 2, max(change.change + margin, -change.change) ** 2
     room = allowed - (reach**2 - own)
-    more = rounded_up(evidence.events * (own / room - 1)) if room > 0 else None
+    more = more_events(evidence.events, own / room) if room > 0 else None
     remedy = would_settle(more) if more else "That needs a baseline with more events."
     reason = f"On new rows, a loss of {trimmed(margin)} in the AUC since the baseline cannot be ruled out. {remedy}"
     return Verdict(verdict="inconclusive", reason=reason, figure=figure, standing="unsure", more_events=more)

@@ -5,6 +5,8 @@ from math import ceil, floor, isfinite, log10
 from fitreport.estimates import Estimate
 from fitreport.numbers import counted
 
+LEAST_GROWTH = 1.25
+
 
 def events_to_settle(figure: Estimate, events: float, *limits: float) -> float | None:
     """How many more would bring the interval clear of the first of the limits that it holds, if the estimate stays.
@@ -16,7 +18,12 @@ def events_to_settle(figure: Estimate, events: float, *limits: float) -> float |
         for limit in limits
         if figure.lower <= limit <= figure.upper and limit != figure.estimate
     ]
-    return rounded_up(events * (min(factors) ** 2 - 1)) if factors else None
+    return more_events(events, min(factors) ** 2) if factors else None
+
+
+def more_events(events: float, growth: float) -> float | None:
+    """Those that would multiply the events by `growth`, and by a quarter at least: a few more are a toss of a coin."""
+    return rounded_up(events * (max(growth, LEAST_GROWTH) - 1))
 
 
 def rounded_up(events: float) -> float | None:

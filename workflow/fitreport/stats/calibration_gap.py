@@ -11,7 +11,7 @@ from fitreport.stats.calibration import FARTHEST_LOG_ODDS, Logistic
 from fitreport.stats.cases import Cases
 
 DRAWS, MOST_STEPS = 1000, 10
-MOST_FINE_STEPS, EVENTS_A_FINE_STEP = 30, 50
+MOST_FINE_STEPS, EVENTS_A_FINE_STEP = 100, 100
 _EDGES = (1 - np.cos(np.linspace(0, np.pi, 201))) / 2
 SHARES, MASS = (_EDGES[1:] + _EDGES[:-1]) / 2, np.diff(_EDGES)
 """The quantiles that stand for all the cases, and the share of them at each. Rare events crowd into the ends."""
@@ -125,11 +125,16 @@ def fine_steps(cases: Cases) -> int:
 
 
 def with_ripples(gap: CalibrationGap, rates: Floats, risk: Floats, step: Ints, cases: Cases) -> CalibrationGap:
-    """Smoothing hides part of a gap. Where the steps stray from the curve's `rates`, the upper bound takes that in."""
-    excess, covariance = _excess(rates, step, cases)
-    if _wald_p(excess, covariance, cases, fitted=2) >= MISSED:
+    """Smoothing hides part of a gap. Where the steps stray from the curve's `rates`, the upper bound takes that in.
+
+    The test takes the rows as independent, so with clusters it errs towards a wider bound.
+    """
+    excess = np.bincount(step, cases.weight * (cases.outcome - rates))
+    variance = _usual_weight(cases, rates) * np.bincount(step, cases.weight * rates * (1 - rates))
+    statistic = np.divide(excess**2, variance, out=np.zeros(len(excess)), where=variance > 0).sum()
+    if chdtrc(max(len(excess) - 2, 1), statistic) >= MISSED:
         return gap
-    mended = rates + (excess * cases.n / np.bincount(step, cases.weight))[step]
+    mended = rates + (excess / np.bincount(step, cases.weight))[step]
     hidden = float(cases.weight @ np.abs(mended - risk) / cases.n) - gap.estimate
     return replace(gap, upper=float(np.minimum(gap.upper + max(hidden, 0), 1)))
 

@@ -19,6 +19,26 @@ EXACT = ("n", "events", "lack_of_fit_p")
 AWAITS_OUTCOMES = "it awaits the outcomes"
 
 
+@dataclass(frozen=True)
+class Step:
+    """The evidence of a fault, as it stood after one batch."""
+
+    as_of: str
+    evidence: float
+    """As a share of the alarm limit: 0 is none, and from 1 up the check fails."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pooled:
+    """What the latest batches show together, on the scale of the check that they are pooled for."""
+
+    batches: int
+    estimate: float
+    lower: float
+    upper: float
+    verdict: Verdict
+
+
 @dataclass(frozen=True, kw_only=True)
 class CheckResult(Estimate):
     """One row of checks.csv."""
@@ -36,6 +56,18 @@ class CheckResult(Estimate):
     verdict: Verdict
     more_events: float = nan
     """If inconclusive: roughly how many more events would settle it, were the estimate to stay. NaN if none would."""
+    standard: bool = False
+    """If so, it comes with the baseline, and not from the config's `checks`."""
+    batches: int = 1
+    """How many of the latest batches the estimate and its interval are of."""
+    reason: str = ""
+    """Of a standard check: a sentence with what it watches, its figure and its limit. It names no row or level."""
+    began: str = ""
+    """Of a standard check that fails: the date of the batch at which the change most likely began."""
+    steps: tuple[Step, ...] = ()
+    """Of a standard check that adds up batches: the evidence after each, oldest first."""
+    pooled: Pooled | None = None
+    """Of one of the config's checks that is inconclusive, where there are earlier batches."""
 
 
 def judge(limit: Limit, row: Estimate, events: float | None, change: Change | None = None) -> CheckResult:

@@ -290,6 +290,10 @@ def summarise(findings: Findings, batch: Batch, inclusive: bool) -> RunSummary:
                 gap=check.gap,
                 verdict=check.verdict,
                 more_events=_number(check.more_events),
+                standard=check.standard,
+                batches=check.batches,
+                reason=check.reason,
+                began=check.began,
             )
             for check in monitoring.checks
         ),

@@ -38,6 +38,14 @@ class CheckOutcome(StoredEstimate):
     """For the PSI of a predictor."""
     gap: str = ""
     """`difference` or `ratio`, where the figures are of the group against its reference."""
+    standard: bool = False
+    """If so, it comes with the baseline, and not from the config's `checks`."""
+    batches: int = 1
+    """How many of the latest batches the figures are of."""
+    reason: str = ""
+    """Of a standard check: a sentence with what it watches, its figure and its limit."""
+    began: str = ""
+    """Of a standard check that fails: the date of the batch at which the change most likely began."""
 
 
 @dataclass(frozen=True, kw_only=True)

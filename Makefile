@@ -6,13 +6,14 @@ BIN := .venv/bin
 report: .venv/.installed
 	$(BIN)/fitreport run config/config.yaml --out results
 
+# Many tests start Python, and with no bytecode each would compile the package again.
 test: .venv/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/snakefmt --check Snakefile workflow/Snakefile workflow/rules
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q -n 2
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2
 
 verdicts: .venv/.installed
 	$(BIN)/python benchmarks/verdict_rates.py

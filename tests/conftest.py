@@ -15,7 +15,7 @@ from fitreport.stages.declarations import FIGURES, FILES, FINDINGS, SHAPE, SHOWN
 from fitreport.stages.entry import run_stage
 from fitreport.stages.graph import STAGES
 from fitreport.stages.job import run_stages
-from fitreport.stages.store import WORK, Folder
+from fitreport.stages.store import WORK, Folder, Memory
 from fitreport.stored import history
 from fitreport.stored.manifest import Manifest, RowCounts
 from fitreport.stored.summary import RunSummary
@@ -47,6 +47,14 @@ def run_until(analysis, out, last):
     return Results(out)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests go to one worker, so that its fixtures are made once."""
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{item.path.stem}"))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _code_hashed_once():
     digest = cache(fingerprints._digest)
@@ -69,32 +77,45 @@ def without_snakemake():
 
 
 @pytest.fixture(scope="session")
-def workflow(tmp_path_factory):
-    """workflow(config, frame, last) runs the stages up to `last`, and returns the folder and the checked config.
+def prepare(tmp_path_factory):
+    """prepare(config, frame) gives the analysis, and a path for its results.
 
     The samples are small, so `bin_rows` is off unless the config sets it.
     """
     numbers = itertools.count()
 
-    def run(config, frame=None, last="tables"):
+    def run(config, frame):
         root = tmp_path_factory.mktemp(f"run{next(numbers)}-")
         if frame is not None:
             frame.to_csv(root / "data.csv", index=False)
         config = {"bin_rows": False} | config if isinstance(config, dict) else config
-        analysis = Analysis.load(config, None if frame is None else root / "data.csv")
-        return run_until(analysis, root / "out", last), analysis.portable
+        return Analysis.load(config, None if frame is None else root / "data.csv"), root / "out"
 
     return run
 
 
 @pytest.fixture(scope="session")
-def analyse(workflow):
+def workflow(prepare):
+    """workflow(config, frame, last) runs the stages up to `last`, and returns the folder and the checked config."""
+
+    def run(config, frame=None, last="tables"):
+        analysis, out = prepare(config, frame)
+        return run_until(analysis, out, last), analysis.portable
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def analyse(prepare):
     """analyse(config, frame) gives the findings, as the report has them, and the checked config."""
 
     def run(config, frame=None):
         is_binned = isinstance(config, dict) and config.get("bin_rows")
-        folder, checked = workflow(config, frame, "sharing" if is_binned else "tables")
-        return folder.load(SHOWN if is_binned else FINDINGS), checked
+        analysis, out = prepare(config, frame)
+        store = Memory(dict(make_plan(analysis, out, 1)))
+        stages = store.read(SHAPE).stages
+        run_stages(store, stages[: stages.index("sharing" if is_binned else "tables") + 1])
+        return store.read(SHOWN if is_binned else FINDINGS), analysis.portable
 
     return run
 

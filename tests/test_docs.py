@@ -32,7 +32,6 @@ make() {{ command make --dry-run -C {shlex.quote(str(ROOT))} "$@"; }}
 pip() {{ echo "pip needs the network: mark this block console" >&2; return 1; }}
 """
 COIN_PAGE = (ROOT / "docs/coin.md").read_text(encoding="utf-8").replace("−", "-")
-COIN_RUN = pytest.mark.xdist_group("coin page")
 NUMBER = r"-?\d+(?:\.\d+)?"
 
 
@@ -184,13 +183,11 @@ def check(cell, values):
         assert float(text) == pytest.approx(value, abs=0.501 * 10 ** -len(text.partition(".")[2])), cell
 
 
-@COIN_RUN
 def test_the_coin_pages_headline_is_what_the_run_prints(run):
     [block] = blocks("docs/coin.md", "text")
     assert block.content in run[1]
 
 
-@COIN_RUN
 def test_the_coin_pages_measures_are_the_runs(figures):
     for measure, apparent, corrected, _ in rows_under("Measure"):
         point = "" if ("coin", "apparent", "", measure) in figures.index else "chosen"
@@ -198,7 +195,6 @@ def test_the_coin_pages_measures_are_the_runs(figures):
         check(corrected, figures.loc["coin", "corrected", point, measure])
 
 
-@COIN_RUN
 def test_the_coin_pages_thresholds_are_the_runs(figures):
     columns = [("apparent", name) for name in ("threshold", "tp", "fp")]
     columns += [(basis, name) for name in ("accuracy", "expected_cost") for basis in ("apparent", "corrected")]
@@ -207,7 +203,6 @@ def test_the_coin_pages_thresholds_are_the_runs(figures):
             check(cell, figures.loc["coin", basis, point, measure])
 
 
-@COIN_RUN
 def test_the_figures_in_the_coin_pages_sentences_are_the_runs(run, figures):
     def of(measure, point="chosen"):
         return figures.loc["coin", "apparent", point, measure].estimate

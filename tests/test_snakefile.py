@@ -74,7 +74,6 @@ def importer(tmp_path_factory):
     return folder
 
 
-@pytest.mark.xdist_group("importer")
 def test_each_stage_has_a_rule_that_lists_just_what_it_reads_and_writes(importer):
     rules, checked = json.loads((importer / "rules.json").read_text()), set()
     for name in IMPORTS:
@@ -88,7 +87,6 @@ def test_each_stage_has_a_rule_that_lists_just_what_it_reads_and_writes(importer
     assert checked == set(STAGES)
 
 
-@pytest.mark.xdist_group("importer")
 def test_an_import_waits_for_the_importers_file_and_ends_in_the_report(importer):
     rules = json.loads((importer / "rules.json").read_text())
     assert "clean.csv" in rules["least_plan"][0]

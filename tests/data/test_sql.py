@@ -20,7 +20,6 @@ from fitreport.config.schema.data import Sql
 from fitreport.data.sql import snapshot, without_secrets
 from fitreport.data.sql_guard import statement_of
 
-pytestmark = pytest.mark.xdist_group("sql")
 PASSWORD = "s3cret-w0rd"
 ROWS = [
     (2**53 + k % 2 if k % 4 < 2 else 5 if k % 4 == 2 else None, "2026-01-31", each.p, each.y)

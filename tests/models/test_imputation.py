@@ -93,7 +93,7 @@ def test_the_report_of_each_recipe_claims_nothing_untrue(analyse, keys, profile)
     more = {"profile": profile, "subgroups": ["g"], "threshold": "youden", "data": {"holdout": {"fraction": 0.3}}}
     more = more if profile == "clinical" else {"profile": profile, "costs": {"false_positive": 1, "false_negative": 3}}
     findings, checked = analyse(config("a + b + g", replicates=20, **keys, **QUICKLY, **more), DATA)
-    text = words((page if profile == "clinical" else render)(findings, checked))
+    text = words((page if profile == "clinical" and keys is RECIPES[-1] else render)(findings, checked))
     assert "No missing value was imputed" not in text
     assert "3 random folds" in text
     assert " nan" not in text

@@ -21,6 +21,7 @@ from fitreport.report.topics.subgroups import answer as subgroups_answer
 from fitreport.report.view import View
 from fitreport.stages import declarations as declared
 from fitreport.stored.baseline import load_summary
+from fitreport.stored.record import Record
 
 DATA = simulated(400)
 QUESTIONS = ["data", "ranking", "calibration", "fit", "value", "new_rows", "groups", "drift"]
@@ -119,6 +120,7 @@ def test_the_portfolio_keeps_a_failed_question_until_a_later_batch_examines_it(w
         return load_summary(files["summary.json"].encode(), as_of)
 
     records = [record(DATA.assign(p=DATA.p / 2), "2025-01-31"), record(DATA.assign(y=None), "2025-02-28")]
-    found = list(standings("history", records))
-    assert portfolio.table(found, date(2025, 3, 1)).splitlines()[1].endswith(",calibration")
+    [standing] = standings("history", [Record(each, None, "") for each in records], date(2025, 3, 1))
+    found = portfolio.rows_of([(standing, "")])
+    assert ",calibration," in portfolio.table(found, date(2025, 3, 1)).splitlines()[1]
     assert "faults in calibration" in portfolio.page(found, date(2025, 3, 1))

@@ -10,6 +10,7 @@ from samples import config, simulated
 
 from fitreport import InputError
 from fitreport.runner.analysis import Analysis
+from fitreport.stored.record import KEYS_BEFORE_CHECKSUMS
 
 FIRST_RELEASE = Path(__file__).parents[1] / "stored/format-1"
 FRAME = simulated(200).assign(y=lambda frame: frame.y.map({0: "paid", 1: "lost"}))
@@ -56,7 +57,7 @@ def test_a_history_of_the_opposite_event_is_refused_or_suspected_by_its_rate(app
     with pytest.raises(InputError, match=f"{path.name}, takes '1' for an event"):
         analyse(later, frame[1:])
     record = json.loads(path.read_text())
-    path.write_text(json.dumps({key: record[key] for key in record.keys() - {"positive", "negative"}}))
+    path.write_text(json.dumps({key: record[key] for key in KEYS_BEFORE_CHECKSUMS - {"positive", "negative"}}))
     assert "may be of the opposite event" in warnings(analyse(later, frame[1:])[0])
 
 

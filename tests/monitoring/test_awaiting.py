@@ -1,4 +1,5 @@
 import json
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 import fitreport
 from fitreport.monitoring.portfolio import standings
-from fitreport.stored.history import read_history
+from fitreport.stored.history import read_records
 
 DATA = simulated(1200).assign(day=np.repeat(pd.date_range("2025-01-15", periods=12, freq="31D").astype(str), 100))
 CHECKS = [{"measure": "auc", "at_least": 0.5}, {"measure": "flag_rate", "at_most": 0.1}]
@@ -79,7 +80,7 @@ def test_outcomes_replace_the_earlier_run_in_the_trend_and_its_record_is_kept(ap
     february = analyse(settings | {"as_of": "2026-02-28"}, DATA.assign(y=None, day="2026-02-28"))[0]
     assert [each.cases for each in february.monitoring.history] == [1200, 0]
     assert sorted(json.loads(path.read_text())["format"] for path in folder.iterdir()) == [1, 2, 2]
-    [standing] = standings("h", list(read_history(folder).values()))
+    [standing] = standings("h", list(read_records(folder).values()), date(2026, 3, 1))
     assert (standing.as_of, standing.outcomes_as_of, standing.verdict) == ("2026-02-28", "2026-01-31", "fail")
 
 

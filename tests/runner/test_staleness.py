@@ -5,6 +5,7 @@ import os
 import shutil
 import time
 from base64 import urlsafe_b64encode
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,8 @@ from fitreport.cli import main
 from fitreport.runner import fingerprints, launch, plan
 from fitreport.runner.analysis import Analysis
 from fitreport.stages.declarations import COLUMNS, FILES, HEADLINE, POINTS, ROWS
+from fitreport.stored import history
+from fitreport.stored.baseline import load_summary
 
 
 def planned(out):
@@ -84,8 +87,8 @@ def test_a_new_version_of_a_reader_reads_the_data_again():
 
 def test_a_run_that_waited_plans_with_the_record_of_the_run_before_it(finished, monkeypatch):
     def lock_after_another_run(out, say):
-        Path("history").mkdir()
-        shutil.copy(finished / "summary.json", "history/run-0.json")
+        summary = load_summary((finished / "summary.json").read_bytes(), "summary.json")
+        history.keep(Path("history"), replace(summary, data_sha256="another batch"))
         return real(out, say)
 
     real = plan.lock

@@ -10,8 +10,8 @@ from fitreport.formula.names import listed
 from fitreport.stored.baseline import is_among
 from fitreport.stored.events import Event
 from fitreport.stored.frozen import FrozenModel, file_name
-from fitreport.stored.history import record_name
 from fitreport.stored.manifest import Manifest
+from fitreport.stored.record import record_name
 from fitreport.stored.summary import RunSummary
 
 OR_SET = "Set `data.positive` to the same event"

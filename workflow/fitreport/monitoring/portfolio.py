@@ -1,7 +1,10 @@
 """Where each model stands, from its history."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
+from operator import attrgetter
 
 from fitreport.bases import Basis
 from fitreport.config.schema.models import BEFORE
@@ -9,21 +12,45 @@ from fitreport.estimates import Estimate
 from fitreport.evaluation.since_baseline import Change
 from fitreport.monitoring.baseline import as_estimate, change
 from fitreport.monitoring.monitor import WORST_FIRST
+from fitreport.monitoring.rhythm import Rhythm, rhythm_of
+from fitreport.monitoring.schedules import Schedule, schedules_of
 from fitreport.stats.intervals import critical_value
-from fitreport.stored.summary import RunSummary, StoredEstimate
+from fitreport.stored.record import Filing, Record
+from fitreport.stored.summary import CheckOutcome, RunSummary, StoredEstimate
+
+
+@dataclass(frozen=True)
+class DatedCheck:
+    check: CheckOutcome
+    record: Record
+
+
+@dataclass(frozen=True)
+class Removal:
+    """A record in which the model failed, and which is gone with no other in its place."""
+
+    name: str
+    as_of: str
+    stands: bool
+    """Whether the verdict would rest on it, and the latest batch has not been run without it."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Standing:
     history: str
     model: str
-    as_of: str
+    latest: Record
     outcomes_as_of: str
     """Of the latest batch with outcomes, which the AUC and observed over expected are of."""
-    verdict: str
-    """The worst of its checks in those two batches: one that awaits its outcomes clears no failure."""
+    checks: tuple[DatedCheck, ...]
+    """Of those two batches, worst first: one that awaits its outcomes clears no failure."""
+    removals: tuple[Removal, ...]
+    failed_predecessor: str
+    """If a config has only just taken over from one whose last batch failed, the date of that batch."""
     failed_questions: tuple[str, ...]
     """Those whose stored verdict is `fail`, in the later of the two batches that examined them."""
+    rhythm: Rhythm | None
+    is_overdue: bool
     auc: Estimate
     since_previous: Change | None
     since_first: Change | None
@@ -32,41 +59,115 @@ class Standing:
     trend: tuple[float, ...]
     """The AUC of each batch with outcomes."""
 
+    @property
+    def as_of(self) -> str:
+        return self.latest.summary.as_of
 
-def standings(history: str, records: Sequence[RunSummary]) -> Iterator[Standing]:
-    """One for each model of the latest batch. `records` are in the order written, so that a date's last one stands."""
-    ranked = sorted(records, key=lambda record: (record.as_of, -record.pending_share))
-    batches = list({record.as_of: record for record in ranked}.values())
-    latest = batches[-1]
-    for model in (name for name in latest.models if not name.endswith(BEFORE)):
-        with_auc = [record for record in batches if _figure(record, model, "auc")]
-        last = with_auc[-1] if with_auc else latest
-        auc, verdicts = _row(_figure(last, model, "auc")), _verdicts(model, latest, last)
-        changes = [
-            change(auc, figure, critical_value(last.level) / critical_value(record.level))
-            for record in with_auc[:-1]
-            if (figure := _figure(record, model, "auc"))
-        ]
-        yield Standing(
-            history=history,
-            model=model,
-            as_of=latest.as_of,
-            outcomes_as_of=last.as_of if with_auc else "",
-            verdict=min(verdicts, key=WORST_FIRST.index, default=""),
-            failed_questions=_failed_questions(model, latest, last),
-            auc=auc,
-            since_previous=changes[-1] if changes else None,
-            since_first=changes[0] if changes else None,
-            observed_expected=_row(_figure(last, model, "observed_expected")),
-            psi=_row(latest.psi.get(model)),
-            trend=tuple(_row(_figure(record, model, "auc")).estimate for record in with_auc),
-        )
+    @property
+    def filing(self) -> Filing:
+        return self.latest.filing or Filing()
+
+    @property
+    def verdict(self) -> str:
+        """Empty if nothing was checked."""
+        if any(removal.stands for removal in self.removals):
+            return "fail"
+        return self.checks[0].check.verdict if self.checks else ""
+
+    @property
+    def record_to_read(self) -> Record:
+        """The batch that the verdict rests on."""
+        return self.checks[0].record if self.checks and self.checks[0].check.verdict != "pass" else self.latest
+
+    @property
+    def needs_action(self) -> bool:
+        return self.verdict == "fail" or self.is_overdue
+
+    @property
+    def urgency(self) -> tuple[bool, ...]:
+        """Sorts those that need action first, and those that passed last."""
+        signs = self.verdict == "fail", self.is_overdue, not self.verdict, self.verdict == "inconclusive"
+        return tuple(not sign for sign in (*signs, bool(self.failed_questions)))
 
 
-def _verdicts(model: str, latest: RunSummary, with_outcomes: RunSummary) -> list[str]:
-    checks = [check for record in (latest, with_outcomes) for check in record.checks if check.model == model]
-    settled = [check for check in checks if not Basis(check.basis).awaits_outcomes]
-    return [check.verdict for check in (settled if with_outcomes.cases else checks)]
+def standings(history: str, records: Sequence[Record], today: date) -> Iterator[Standing]:
+    """One for each model of each schedule's latest batch. `records` are in the order written."""
+    present = {record.name for record in records}
+    for schedule in schedules_of(records):
+        for model in schedule.batches[-1].summary.models:
+            if not model.endswith(BEFORE):
+                yield _standing(history, model, schedule, present, today)
+
+
+def _standing(history: str, model: str, schedule: Schedule, present: set[str], today: date) -> Standing:
+    batches = schedule.batches
+    with_auc = [record for record in batches if _figure(record.summary, model, "auc")]
+    latest, last = batches[-1], (with_auc or batches)[-1]
+    auc, rhythm = _row(_figure(last.summary, model, "auc")), rhythm_of(_days(schedule))
+    changes = [
+        change(auc, figure, critical_value(last.summary.level) / critical_value(record.summary.level))
+        for record in (with_auc[:1] + with_auc[-2:-1] if with_auc[1:] else ())
+        if (figure := _figure(record.summary, model, "auc"))
+    ]
+    before = batches[-2] if batches[1:] and schedule.own_since == latest.summary.as_of else None
+    outcomes_as_of = last.summary.as_of if with_auc else ""
+    return Standing(
+        history=history,
+        model=model,
+        latest=latest,
+        outcomes_as_of=outcomes_as_of,
+        checks=_checks(model, latest, last),
+        removals=_removals(model, schedule, present, outcomes_as_of),
+        failed_predecessor=before.summary.as_of if before and model in before.as_seen().failed else "",
+        failed_questions=_failed_questions(model, latest.summary, last.summary),
+        rhythm=rhythm,
+        is_overdue=rhythm is not None and today > rhythm.last_day,
+        auc=auc,
+        since_previous=changes[-1] if changes else None,
+        since_first=changes[0] if changes else None,
+        observed_expected=_row(_figure(last.summary, model, "observed_expected")),
+        psi=_row(latest.summary.psi.get(model)),
+        trend=tuple(_row(_figure(record.summary, model, "auc")).estimate for record in with_auc),
+    )
+
+
+def _days(schedule: Schedule) -> Iterator[tuple[date, date | None]]:
+    for record in schedule.records:
+        with suppress(ValueError):
+            written = date.fromisoformat(record.filing.written) if record.filing else None
+            yield date.fromisoformat(record.summary.as_of), written
+
+
+def _checks(model: str, latest: Record, with_outcomes: Record) -> tuple[DatedCheck, ...]:
+    found = [
+        DatedCheck(check, record)
+        for record in ((latest,) if latest is with_outcomes else (latest, with_outcomes))
+        for check in record.summary.checks
+        if check.model == model
+    ]
+    if with_outcomes.summary.cases:
+        found = [each for each in found if not Basis(each.check.basis).awaits_outcomes] or found
+    subject = attrgetter("measure", "column", "group", "rule", "verdict")
+    in_latest = {subject(each.check) for each in found if each.record is latest}
+    found = [each for each in found if each.record is latest or subject(each.check) not in in_latest]
+    return tuple(sorted(found, key=lambda each: WORST_FIRST.index(each.check.verdict)))
+
+
+def _removals(model: str, schedule: Schedule, present: set[str], outcomes_as_of: str) -> tuple[Removal, ...]:
+    batches = schedule.batches
+    configs = {"", *(record.filing.config for record in schedule.records if record.filing)}
+    pending = {record.summary.as_of: record.summary.pending_share for record in batches}
+    gone = {
+        name: seen.as_of
+        for record in schedule.records
+        for name, seen in record.seen.items()
+        if name not in present and model in seen.failed and seen.config in configs
+        if seen.as_of not in pending or pending[seen.as_of] > seen.pending_share
+    }
+    return tuple(
+        Removal(name, as_of, stands=name in batches[-1].seen and as_of >= outcomes_as_of)
+        for name, as_of in gone.items()
+    )
 
 
 def _failed_questions(model: str, latest: RunSummary, with_outcomes: RunSummary) -> tuple[str, ...]:

@@ -65,6 +65,8 @@ class Cell:
     """The key of a section, or the anchor of a glossary entry."""
     panel: "Panel | None" = None
     """A small picture, in place of text."""
+    file: str = ""
+    """The relative URL of a file that the text links to."""
 
     @property
     def has_long_word(self) -> bool:

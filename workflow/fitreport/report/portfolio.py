@@ -1,9 +1,12 @@
-"""One page, and one table, with a row for each model's history."""
+"""One page, one table and the terminal's lines, with a row for each model. All three keep the order given."""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import date
 from math import isnan, nan
+from pathlib import PurePosixPath
+from urllib.parse import quote
 
 from fitreport import words
 from fitreport.estimates import Estimate
@@ -13,97 +16,152 @@ from fitreport.numbers import counted
 from fitreport.report.blocks import Cell, Column, Panel, Paragraph, Section, Table
 from fitreport.report.drawing.canvas import BLUE
 from fitreport.report.formatter import Formatter
+from fitreport.report.portfolio_reasons import reason
 from fitreport.report.renderers import csv_tables
 from fitreport.report.renderers.html import lone_page
-from fitreport.report.topics.checks.answer import SIGNS, verdict_cell
+from fitreport.report.topics.checks.answer import verdict_cell
 
 FIGURES = ("auc", "auc_change", "auc_change_since_first", "observed_expected", "psi")
 HEADER = (
     *("history", "model", "as_of", "age_days", "outcomes_as_of", "verdict"),
     *(name + end for name in FIGURES for end in ("", "_lower", "_upper")),
-    "failed_questions",
+    *("failed_questions", "reason", "owner", "overdue", "due", "report", "title", "config", "outcome"),
 )
 NUMBERS = Formatter(2)
 LEAST_SPAN = 0.1
 """Of a trend's upright scale, so that noise looks flat."""
 
 
-def table(found: Sequence[Standing], today: date) -> str:
+@dataclass(frozen=True)
+class Row:
+    standing: Standing
+    source: str
+    """Its history, and what else it takes to tell it from another model of its name."""
+    report: str
+    """The path of its report from the portfolio's folder, if it was found."""
+
+
+def rows_of(found: Sequence[tuple[Standing, str]]) -> list[Row]:
+    """`found` are the models with their reports' paths."""
+
+    def marks(each: Standing) -> tuple[str, ...]:
+        filing, summary = each.filing, each.latest.summary
+        outcome = f"{summary.outcome} {summary.horizon}".strip()
+        return filing.title, PurePosixPath(filing.config).name, outcome, filing.config, each.latest.name
+
+    rows = []
+    for each, report in found:
+        namesakes = [marks(other) for other, _ in found if (other.history, other.model) == (each.history, each.model)]
+        telling = (mark for place, mark in enumerate(marks(each)) if [one[place] for one in namesakes].count(mark) == 1)
+        mark = next(filter(None, telling), "") if namesakes[1:] else ""
+        rows.append(Row(each, ", ".join(filter(None, (each.history, mark))), report))
+    return rows
+
+
+def table(rows: Sequence[Row], today: date) -> str:
     def three(row: Estimate | Change | None) -> tuple[float, ...]:
         middle = row.change if isinstance(row, Change) else row.estimate if row else nan
         return (middle, row.lower, row.upper) if row else (nan,) * 3
 
-    rows = []
-    for each in found:
+    def cells(each: Standing, report: str) -> tuple[str | float, ...]:
         figures = each.auc, each.since_previous, each.since_first, each.observed_expected, each.psi
-        names = each.history, each.model, each.as_of, _age(each, today), each.outcomes_as_of, each.verdict
-        rows.append(
-            (*names, *(value for figure in figures for value in three(figure)), " ".join(each.failed_questions))
+        return (
+            *(each.history, each.model, each.as_of, _age(each, today), each.outcomes_as_of, each.verdict),
+            *(value for figure in figures for value in three(figure)),
+            *(" ".join(each.failed_questions), reason(each), each.filing.owner, str(each.is_overdue).lower()),
+            *(each.rhythm.due.isoformat() if each.rhythm else "", report),
+            *(each.filing.title, PurePosixPath(each.filing.config).name, each.latest.summary.outcome),
         )
-    return csv_tables.to_csv(HEADER, rows)
+
+    return csv_tables.to_csv(HEADER, (cells(row.standing, row.report) for row in rows))
 
 
-def headline(found: Sequence[Standing]) -> str:
-    failed = [words.quoted(each.model) for each in found if each.verdict == "fail"]
-    unsettled = sum(each.verdict not in ("pass", "fail") for each in found)
-    which = f"{len(failed)} failed: {words.few(failed)}" if failed else "none failed"
+def headline(rows: Sequence[Row]) -> str:
+    """Counts each state that there is, and claims nothing of a model that was not checked."""
+    verdicts, late = [row.standing.verdict for row in rows], sum(row.standing.is_overdue for row in rows)
+    states = {"fail": "failed", "": "had no checks", "inconclusive": "had inconclusive checks", "pass": "passed"}
+    counts = [f"{verdicts.count(verdict)} {state}" for verdict, state in states.items() if verdict in verdicts]
     return words.joined(
-        f"Of {counted(len(found), 'model')}, {which}.",
-        f"For {unsettled}, the checks are inconclusive or there are none." if unsettled else "",
+        f"Of {counted(len(rows), 'model')}, {words.listed(counts)}.",
+        f"The next batch is overdue for {late}." if late else "",
     )
 
 
-def page(found: Sequence[Standing], today: date) -> str:
-    found = sorted(found, key=lambda each: [*SIGNS, ""].index(each.verdict or ""))
+def lines(rows: Sequence[Row]) -> list[str]:
+    """The headline, and a line for each model that has not simply passed."""
+    found = [headline(rows)]
+    for row in rows:
+        each = row.standing
+        if each.verdict != "pass" or each.is_overdue or each.removals or each.failed_predecessor:
+            owner = f" Owner: {words.sentence(each.filing.owner)}" if each.filing.owner else ""
+            line = f"{each.model} [{row.source}]: {reason(each)}{owner}"
+            found.append(f"  {_state(each).upper():<12} {' '.join(line.split())}")
+    return found
+
+
+def _state(each: Standing) -> str:
+    return "overdue" if each.is_overdue and each.verdict != "fail" else each.verdict or "no checks"
+
+
+def page(rows: Sequence[Row], today: date) -> str:
+    has_owners = any(row.standing.filing.owner for row in rows)
+    actions = Table(
+        "Where each model stands, with those that need action first. The verdict covers the latest batch and the "
+        "latest with outcomes. Intervals are in brackets.",
+        (
+            Column("Model", "name"),
+            *(Column(title, "text") for title in ("Verdict", "Reason", "Owner") if has_owners or title != "Owner"),
+            Column("Last batch", "stacked"),
+            Column("Report", "text"),
+        ),
+        tuple(_action(row, has_owners, today) for row in rows),
+    )
     titles = ("AUC", "Change since first", "Observed over expected", "PSI")
-    columns = (
-        Column("Model", "name"),
-        Column("Verdict", "text"),
-        *(Column(title, "stacked") for title in titles),
-        Column("AUC by batch", "text"),
-        Column("Last batch", "stacked"),
+    measures = Table(
+        "Each model's latest figures with their intervals; a clear change is in bold. The PSI is of the latest "
+        "batch's scores against the baseline. The other figures are of the latest batch with outcomes.",
+        (Column("Model", "name"), *(Column(title, "stacked") for title in titles), Column("AUC by batch", "text")),
+        tuple(_measures(row, str(place)) for place, row in enumerate(rows)),
     )
-    caption = (
-        "Each model's latest figures with their intervals, worst first; a clear change is in bold. The PSI is of the "
-        "latest batch's scores against the baseline. The other figures are of the latest batch with outcomes, and the "
-        "verdict covers both."
-    )
-    rows = tuple(_row(each, str(place), today) for place, each in enumerate(found))
-    has_failed = any(each.verdict == "fail" for each in found)
-    blocks = Paragraph(headline(found), style="alarm" if has_failed else "verdict"), Table(caption, columns, rows)
-    figures = {str(place): _sparkline(each.trend) for place, each in enumerate(found) if each.trend}
+    style = "alarm" if any(row.standing.needs_action for row in rows) else "verdict"
+    blocks = Paragraph(headline(rows), style=style), actions, measures  # type: ignore[arg-type]
+    figures = {str(place): _sparkline(row.standing.trend) for place, row in enumerate(rows) if row.standing.trend}
     return lone_page(
-        "Model portfolio", counted(len(found), "model"), Section("summary", "Standing", blocks), figures, today
+        "Model portfolio", counted(len(rows), "model"), Section("summary", "Standing", blocks), figures, today
     )
 
 
-def _row(each: Standing, key: str, today: date) -> tuple[Cell, ...]:
-    def stacked(row: Estimate) -> Cell:
-        return Cell("") if isnan(row.estimate) else Cell(NUMBERS.estimate(row), NUMBERS.interval(row))
-
-    moved, age = each.since_first, _age(each, today)
+def _action(row: Row, has_owners: bool, today: date) -> tuple[Cell, ...]:
+    each = row.standing
     verdict = verdict_cell(each.verdict) if each.verdict else Cell("No checks")  # type: ignore[arg-type]
-    notes = []
+    notes, age = [], _age(each, today)
+    if _state(each) == "overdue":
+        verdict, notes = Cell("!\u00a0Overdue", tone="fail"), [f"last: {each.verdict or 'no checks'}"]
+    elif each.is_overdue:
+        notes.append("and overdue")
     if each.outcomes_as_of != each.as_of:
         notes.append(f"outcomes to {each.outcomes_as_of}" if each.outcomes_as_of else "no outcomes yet")
-    if each.failed_questions:
-        notes.append(f"faults in {words.listed(name.replace('_', ' ') for name in each.failed_questions)}")
-    trend = Panel(key, f"The AUC in {counted(len(each.trend), 'run')}.") if each.trend else None
     return (
-        Cell(each.model, each.history),
+        Cell(each.model, row.source),
         Cell(verdict.text, "; ".join(notes), tone=verdict.tone),
-        stacked(each.auc),
-        Cell(
-            *NUMBERS.change("auc", moved.change, moved.lower, moved.upper),
-            strong=moved.direction in ("higher", "lower"),
-        )
-        if moved
-        else Cell(""),
-        stacked(each.observed_expected),
-        stacked(each.psi),
-        Cell("", panel=trend),
+        Cell(reason(each)),
+        *([Cell(each.filing.owner)] if has_owners else []),
         Cell(each.as_of, "" if isnan(age) else f"{counted(abs(age), 'day')} {'ago' if age >= 0 else 'ahead'}"),
+        Cell("Open", file=quote(row.report, errors="surrogateescape")) if row.report else Cell("", "not found"),
     )
+
+
+def _measures(row: Row, key: str) -> tuple[Cell, ...]:
+    def stacked(figure: Estimate) -> Cell:
+        return Cell("") if isnan(figure.estimate) else Cell(NUMBERS.estimate(figure), NUMBERS.interval(figure))
+
+    each, since_first = row.standing, Cell("")
+    if moved := each.since_first:
+        texts = NUMBERS.change("auc", moved.change, moved.lower, moved.upper)
+        since_first = Cell(*texts, strong=moved.direction in ("higher", "lower"))
+    trend = Panel(key, f"The AUC in {counted(len(each.trend), 'run')}.") if each.trend else None
+    figures = stacked(each.auc), since_first, stacked(each.observed_expected), stacked(each.psi)
+    return Cell(each.model, row.source), *figures, Cell("", panel=trend)
 
 
 def _age(each: Standing, today: date) -> float:

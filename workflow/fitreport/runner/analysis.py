@@ -30,6 +30,8 @@ class Analysis:
     """The logo, CSS and partials as they were read, by role. No figure depends on them."""
     frame: bytes = b""
     """As Parquet, the DataFrame or the query's result that takes the place of a data file."""
+    file_name: str = ""
+    """Of the config, if it was read from a file."""
 
     @classmethod
     def load(cls, source: Path | dict[str, Any], data: Path | bytes | None = None, as_of: str | None = None) -> Self:
@@ -51,7 +53,8 @@ class Analysis:
             frame = sql.snapshot(config.data.sql, bare.folder, config.as_of)
             shown = config.data.model_copy(update={"sql": sql.without_secrets(config.data.sql)})
             config = config.model_copy(update={"data": shown})
-        return cls(config, bare.folder, with_files.kept, read_files(bare.report_paths), frame)
+        file_name = source.name if isinstance(source, Path) else ""
+        return cls(config, bare.folder, with_files.kept, read_files(bare.report_paths), frame, file_name)
 
     def locate(self, path: str) -> Path:
         return self.folder / expanded(path)

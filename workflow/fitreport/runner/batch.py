@@ -1,7 +1,9 @@
 """What identifies a run among others, when it was first made, and the history that it joins."""
 
 import hashlib
+import os
 from dataclasses import replace
+from pathlib import Path
 
 from fitreport import artifacts, clock
 from fitreport.config import settings
@@ -11,14 +13,17 @@ from fitreport.runner.analysis import Analysis
 from fitreport.settings import Batch, Margins
 from fitreport.stored import history
 from fitreport.stored.manifest import InputFile
+from fitreport.stored.record import Filing, Record, record_name
 from fitreport.stored.summary import RunSummary
 
 # A change to one of these alters no figure, so it makes no new record.
 COSMETIC = {"title", "profile", "report", "grades", "audit", "bin_rows", "history", "as_of", "when_inconclusive"}
 
 
-def batch_of(analysis: Analysis, inputs: dict[str, InputFile], last: Batch | None) -> tuple[Batch, list[RunSummary]]:
-    """The batch, and the history's records of other runs. `last` is that of the folder's last run."""
+def batch_of(
+    analysis: Analysis, inputs: dict[str, InputFile], last: Batch | None
+) -> tuple[Batch, list[RunSummary], history.Entry | None]:
+    """The batch, the history's records of other runs, and its own entry. `last` is that of the folder's last run."""
     config = analysis.config
     # Without the defaults, so that a key which a later release adds leaves the hash as it was.
     written = analysis.portable.model_dump(mode="json", exclude=COSMETIC, exclude_defaults=True)
@@ -44,10 +49,25 @@ def batch_of(analysis: Analysis, inputs: dict[str, InputFile], last: Batch | Non
     if last and last.data_sha256 == batch.data_sha256:
         batch = replace(batch, first_run=last.first_run)
     if "history.json" in analysis.kept:
-        return batch, artifacts.from_json(analysis.kept["history.json"], list[RunSummary])
-    records = {} if config.history is None else history.read_history(analysis.locate(config.history))
-    own = records.pop(history.record_name(batch.data_sha256, batch.config_sha256), None)
-    dated = [own] if own else [record for record in records.values() if record.data_sha256 == batch.data_sha256]
+        return batch, artifacts.from_json(analysis.kept["history.json"], list[RunSummary]), None
+    if config.history is None:
+        return batch, [], None
+    folder, name = analysis.locate(config.history), record_name(batch.data_sha256, batch.config_sha256)
+    records = history.read_records(folder, own=name)
+    own = records.pop(name, None)
+    earlier = [record.summary for record in records.values()]
+    dated = [own.summary] if own else [record for record in earlier if record.data_sha256 == batch.data_sha256]
     if dated and batch.as_of is None and config.data.time is None:
         batch = replace(batch, first_run=min(record.as_of for record in dated))
-    return batch, list(records.values())
+    return batch, earlier, history.Entry(str(folder / name), _filing(analysis, folder, records))
+
+
+def _filing(analysis: Analysis, folder: Path, others: dict[str, Record]) -> Filing:
+    config, file = analysis.config, analysis.file_name
+    return Filing(
+        title=config.title or "",
+        owner=(config.audit and config.audit.owner) or "",
+        config=file and os.path.relpath(analysis.folder.resolve() / file, folder.resolve()),
+        models_sha256=artifacts.digest(artifacts.to_json(analysis.portable.as_written()["models"])),
+        seen=history.to_note(others),
+    )

@@ -31,7 +31,6 @@ from fitreport.stages import publish
 from fitreport.stages.graph import STAGES, graph, is_made
 from fitreport.stages.records import Artifact, Provenance, Shape
 from fitreport.stages.store import PLAN_DIGEST, REFUSAL, WORK, Folder, make_private
-from fitreport.stored import history
 from fitreport.stored.baseline import read_manifest
 from fitreport.stored.manifest import InputFile
 
@@ -77,12 +76,10 @@ def plan_tables(analysis: Analysis, shards: int | None = None, last: Batch | Non
     rows = {"data": InputFile(config.data.path, artifacts.digest(analysis.frame))} | {
         role: InputFile(path.name, _read(role, path, artifacts.sha256)) for role, path in analysis.input_files.items()
     }
-    batch, earlier = batch_of(analysis, rows | _stored_inputs(analysis), last)
+    batch, earlier, entry = batch_of(analysis, rows | _stored_inputs(analysis), last)
     kept = {name: content.decode() for name, content in analysis.kept.items()}
-    record = None
     if config.history is not None:
         kept["history.json"] = artifacts.to_json(earlier).decode()
-        record = str(analysis.locate(config.history) / history.record_name(batch.data_sha256, batch.config_sha256))
     shape = shape_of(config, shards or _shards(analysis))
     equations = {name: artifacts.to_json(model.equation).decode() for name, model in frozen.items()}
     plan = encoded(
@@ -105,7 +102,7 @@ def plan_tables(analysis: Analysis, shards: int | None = None, last: Batch | Non
             declared.BASELINE_DISTRIBUTIONS: analysis.kept.get("baseline/distributions.json"),
             declared.BATCH: batch,
             declared.KEPT: kept,
-            declared.HISTORY_RECORD: record,
+            declared.HISTORY_RECORD: entry,
         }
     )
     for position, name in enumerate(config.models):

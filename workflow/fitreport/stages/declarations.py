@@ -12,6 +12,7 @@ from fitreport.data.request import Request
 from fitreport.outcomes import AnyOutcome
 from fitreport.settings import Alternatives, Batch, DecisionRule, FoldSettings, ModelSettings, Resampling
 from fitreport.stages.records import Artifact, Exact, Provenance, Shape, Table
+from fitreport.stored.history import Entry
 from fitreport.stored.manifest import InputFile, Manifest
 from fitreport.stored.summary import Distributions
 
@@ -68,7 +69,7 @@ BASELINE_DISTRIBUTIONS: Artifact[Distributions | None] = Artifact(
 BATCH = Artifact("plan/batch.json", Batch)
 KEPT = Artifact("plan/kept.json", dict[str, str])
 """The frozen models, baseline and history, by their names under the results' `inputs` folder."""
-HISTORY_RECORD: Artifact[str | None] = Artifact("plan/history.json", str | None)
+HISTORY_RECORD: Artifact[Entry | None] = Artifact("plan/history.json", Entry | None)
 CONFIG = Artifact("plan/config.json", Config)
 FIGURES_CONFIG = Artifact("plan/figures.json", Config)
 REPORT_FILES = Artifact("plan/report-files.json", dict[str, bytes])

@@ -44,8 +44,10 @@ def run(job: Job) -> None:
     if frame := job.read(declared.FRAME):
         files[f"{WORK}/{job.read(declared.MANIFEST).inputs['data'].name}"] = frame
     swap(job.store.work.parent, files)
-    if (record := job.read(declared.HISTORY_RECORD)) is not None:
-        history.keep(Path(record).parent, artifacts.from_json(files["summary.json"], RunSummary))
+    if (entry := job.read(declared.HISTORY_RECORD)) is not None:
+        folder = Path(entry.path).parent
+        filing = replace(entry.filing, results=os.path.relpath(job.store.work.parent.resolve(), folder.resolve()))
+        history.keep(folder, artifacts.from_json(files["summary.json"], RunSummary), filing)
     job.write(declared.RECEIPT, hashes_of(files))
 
 
@@ -76,9 +78,9 @@ def is_in_place(root: Path) -> bool:
     work = Folder(root / WORK)
     try:
         receipt = work.read(declared.RECEIPT)
-        record = work.read(declared.HISTORY_RECORD)
+        entry = work.read(declared.HISTORY_RECORD)
         return (
-            (record is None or Path(record).exists())
+            (entry is None or history.is_kept(Path(entry.path)))
             and receipt.keys() >= {*work.read(declared.CONFIG).report.documents}
             and all(artifacts.sha256(root / name) == sha for name, sha in receipt.items())
         )

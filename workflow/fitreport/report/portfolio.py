@@ -104,17 +104,17 @@ def _state(each: Standing) -> str:
 
 
 def page(rows: Sequence[Row], today: date) -> str:
-    has_owners = any(row.standing.filing.owner for row in rows)
     actions = Table(
         "Where each model stands, with those that need action first. The verdict covers the latest batch and the "
         "latest with outcomes. Intervals are in brackets.",
         (
             Column("Model", "name"),
-            *(Column(title, "text") for title in ("Verdict", "Reason", "Owner") if has_owners or title != "Owner"),
+            Column("Verdict", "text"),
+            Column("Reason", "text"),
             Column("Last batch", "stacked"),
             Column("Report", "text"),
         ),
-        tuple(_action(row, has_owners, today) for row in rows),
+        tuple(_action(row, today) for row in rows),
     )
     titles = ("AUC", "Change since first", "Observed over expected", "PSI")
     measures = Table(
@@ -131,7 +131,7 @@ def page(rows: Sequence[Row], today: date) -> str:
     )
 
 
-def _action(row: Row, has_owners: bool, today: date) -> tuple[Cell, ...]:
+def _action(row: Row, today: date) -> tuple[Cell, ...]:
     each = row.standing
     verdict = verdict_cell(each.verdict) if each.verdict else Cell("No checks")  # type: ignore[arg-type]
     notes, age = [], _age(each, today)
@@ -144,8 +144,7 @@ def _action(row: Row, has_owners: bool, today: date) -> tuple[Cell, ...]:
     return (
         Cell(each.model, row.source),
         Cell(verdict.text, "; ".join(notes), tone=verdict.tone),
-        Cell(reason(each)),
-        *([Cell(each.filing.owner)] if has_owners else []),
+        Cell(reason(each), each.filing.owner and f"Owner: {each.filing.owner}"),
         Cell(each.as_of, "" if isnan(age) else f"{counted(abs(age), 'day')} {'ago' if age >= 0 else 'ahead'}"),
         Cell("Open", file=quote(row.report, errors="surrogateescape")) if row.report else Cell("", "not found"),
     )

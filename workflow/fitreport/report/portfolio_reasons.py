@@ -45,7 +45,7 @@ def _removals(each: Standing) -> Iterator[str]:
 
 def _checks(each: Standing) -> Iterator[str]:
     if not each.checks:
-        yield "Nothing was checked: give the config a `baseline` or `checks`."
+        yield "Nothing was checked: give the config a baseline or checks."
         return
     verdict = each.checks[0].check.verdict
     worst = [one for one in each.checks if one.check.verdict == verdict]

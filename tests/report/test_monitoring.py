@@ -13,8 +13,8 @@ import pytest
 from report.pages import page, settings, words
 
 from fitreport.evaluation.since_baseline import Change
-from fitreport.monitoring.checks import CheckResult
-from fitreport.report.renderers.svg import draw_all
+from fitreport.monitoring.checks import CheckResult, Pooled, Step
+from fitreport.report.renderers.svg import draw_all, paintings, style, to_svg
 from fitreport.report.topics.baseline import answer as baseline_answer
 from fitreport.report.topics.baseline import section as baseline_section
 from fitreport.report.topics.checks import answer as checks_answer
@@ -56,7 +56,8 @@ def later(analyse, approved, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def decayed(later):
-    return later(batch(2, slope=0.6, drifted=1), checks=LIMITS)
+    view = later(batch(2, slope=0.6, drifted=1), checks=LIMITS)
+    return with_monitoring(view, checks=tuple(check for check in view.checks if not check.standard))
 
 
 @pytest.fixture(scope="module")
@@ -70,13 +71,17 @@ def with_monitoring(view, **fields):
 
 def result(verdict, **fields):
     figures = {"at_least": 0.7, "estimate": 0.72, "lower": 0.65, "upper": 0.79} | fields
-    return CheckResult(model="m", measure="auc", rule="", verdict=verdict, **figures)
+    return CheckResult(**{"model": "m", "measure": "auc", "rule": "", "verdict": verdict} | figures)
+
+
+def on_inputs(verdict, number):
+    return [result(verdict, measure="psi", column=f"x{n}", standard=True, reason=f"x{n} moved.") for n in range(number)]
 
 
 def test_a_failed_check_opens_the_report_with_the_date_of_the_batch(decayed, text):
     opening, table = summary_section.build(decayed).blocks[0], checks_section.up_front(decayed)
     assert opening.style == "alarm"
-    assert "a failed check. Of 3 checks, 1 failed" in opening.lead
+    assert opening.lead.startswith("The model failed a check: the AUC.")
     name, verdict, *_ = table.rows[0]
     assert (name.text, name.under, verdict.text) == ("AUC", "change since the baseline", "✗\u00a0Fail")
     assert "batch of 2024-06-30" in text
@@ -103,6 +108,66 @@ def test_of_many_checks_page_one_shows_the_worst_and_a_later_table_all(decayed):
     assert "Of the rest, 7 passed" in table.caption
     assert len(checks_section.build(view).blocks[0].rows) == 12
     assert not checks_section.build(decayed).blocks
+
+
+@pytest.mark.parametrize(
+    ("verdict", "standard", "when_inconclusive", "exits_with_3"),
+    [
+        ("fail", True, "warn", True),
+        ("inconclusive", False, "fail", True),
+        ("inconclusive", True, "fail", False),
+        ("inconclusive", False, "warn", False),
+        ("pass", True, "fail", False),
+    ],
+)
+def test_the_headline_names_a_check_just_when_the_run_exits_with_3(
+    decayed, verdict, standard, when_inconclusive, exits_with_3
+):
+    view = with_monitoring(decayed, checks=(result(verdict, standard=standard, reason="It fell."),))
+    view = View(view.findings, view.config.model_copy(update={"when_inconclusive": when_inconclusive}))
+    assert ("the AUC" in summary_section.build(view).blocks[0].lead) == exits_with_3
+
+
+def test_a_standard_failure_comes_first_and_in_full_and_dozens_that_pass_take_a_line(decayed):
+    fell = result("fail", standard=True, reason="The AUC fell over the latest 3 batches.")
+    view = with_monitoring(decayed, checks=(*on_inputs("pass", 40), fell))
+    opening, failure, rest = checks_section.build(view).blocks
+    assert opening.lead == "1 of the 41 standard checks failed."
+    assert failure.text == fell.reason
+    assert rest.text.startswith("Passed: drift in 40 inputs.")
+    assert checks_section.up_front(view) is None
+    assert fell.reason in [getattr(block, "text", "") for block in summary_section.build(view).blocks]
+    assert [line.split()[0] for line in checks_answer.lines(view)] == ["Of", "FAIL"]
+
+
+def test_dozens_of_failures_are_counted(decayed):
+    view = with_monitoring(decayed, checks=tuple(on_inputs("fail", 40)))
+    assert "failed 40 checks: drift in 40 inputs." in summary_section.build(view).blocks[0].lead
+    assert checks_section.build(view).blocks[-2].label == "32 more failed"
+
+
+def test_an_open_check_says_what_the_pooled_batches_show_and_a_breach_reaches_page_one(decayed):
+    pooled = Pooled(batches=6, estimate=0.66, lower=0.63, upper=0.69, verdict="fail")
+    view = with_monitoring(decayed, checks=(result("inconclusive", pooled=pooled),))
+    said = "latest 6 batches together give 0.660 (0.630 to 0.690), which breaks the limit"
+    assert said in checks_section.up_front(view).notes[0][1]
+    assert checks_answer.lines(view)[-1].endswith(said)
+    assert any(said in getattr(block, "text", "") for block in summary_section.build(view).blocks)
+
+
+@pytest.mark.parametrize("batches", [2, 24, 240])
+def test_the_evidence_is_drawn_against_the_alarm_limit_with_the_batch_where_it_began(decayed, batches):
+    days = [date(2024, 6, 30) - timedelta(weeks=weeks) for weeks in reversed(range(batches))]
+    steps = tuple(Step(str(day), value) for day, value in zip(days, np.geomspace(0.01, 300, batches), strict=True))
+    began = days[batches // 2]
+    view = with_monitoring(decayed, checks=(result("fail", standard=True, steps=steps, began=str(began)),))
+    with style():
+        axes = paintings(view)["evidence-1"]()
+        labels = set(ElementTree.fromstring(to_svg(axes)).itertext())
+    curve, _ring, limit, onset = axes.lines
+    assert list(curve.get_ydata()) == [min(step.evidence, 4) for step in steps]
+    assert (limit.get_ydata()[0], onset.get_xdata()[0]) == (1, began.toordinal())
+    assert labels >= {"alarm limit", f"likely began {began}", "≥ 4"}
 
 
 def test_an_end_that_just_misses_a_limit_is_not_rounded_onto_it(decayed):

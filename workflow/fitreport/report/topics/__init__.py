@@ -80,6 +80,7 @@ def _moved_to_appendix(view: View, built: dict[str, Section]) -> dict[str, Secti
     """Returns the sections to move so that the main text is short enough. One with a fault moves last."""
     sizes = {key: length.pages(each) for key, each in built.items() if each.blocks and not each.appendix}
     faulted = {row.section for row in scorecard.rows(view) if row.mark == "fail"}
+    faulted |= {"history"} if any(check.began for check in view.checks) else set()
     moved, spare = [], (MOST_PAGES if view.single else MOST_PAGES_FOR_SEVERAL) - sizes.pop("summary")
     wanted = dict.fromkeys((*view.profile.first_kept, *sizes))
     for key in sorted((key for key in wanted if key in sizes), key=lambda key: key not in faulted):

@@ -1,6 +1,7 @@
 """The checks in words, for page one, the terminal and the history."""
 
 from collections import Counter
+from dataclasses import replace
 from math import isfinite, isnan
 
 from fitreport import words
@@ -10,16 +11,55 @@ from fitreport.numbers import count, counted, exact, fixed
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Cell
 from fitreport.report.formatter import bracketed, span
+from fitreport.report.topics.checks import standard
 from fitreport.report.view import View
 from fitreport.stats.measures import MEASURES
 
 # Worst first. A sign and a word carry each verdict, so that none rests on colour.
 SIGNS: dict[Verdict, str] = {"fail": "✗", "inconclusive": "?", "pass": "✓"}
-MOST_UP_FRONT = 5
+MOST_UP_FRONT, MOST_NAMED = 5, 3
+POOLED: dict[Verdict, str] = {
+    "pass": "which keeps to the limit",
+    "fail": "which breaks the limit",
+    "inconclusive": "which does not settle it either",
+}
 
 
 def worst_first(view: View) -> list[CheckResult]:
     return sorted(view.checks, key=lambda check: list(SIGNS).index(check.verdict))
+
+
+def own(view: View) -> list[CheckResult]:
+    """Those of the config, worst first."""
+    return [check for check in worst_first(view) if not check.standard]
+
+
+def failed(view: View) -> list[CheckResult]:
+    """Those that give the run its exit status of 3, with any that the config has it count as failures."""
+    is_strict = view.config.when_inconclusive == "fail"
+    unsure = [check for check in own(view) if is_strict and check.verdict == "inconclusive"]
+    return [*(check for check in view.checks if check.verdict == "fail"), *unsure]
+
+
+def alarm(view: View, it: str) -> str:
+    """Says which checks failed, if any did. `it` names a run's only model."""
+    if not (found := failed(view)):
+        return ""
+    who = it if view.single else words.few([*dict.fromkeys(words.quoted(check.model) for check in found)])
+    what = [_subject(view, check) for check in found if not check.standard]
+    what = list(dict.fromkeys([*what, *standard.subjects([check for check in found if check.standard])]))
+    named = "; ".join([*what[:MOST_NAMED], *(["and more"] if what[MOST_NAMED:] else [])])
+    how_many = "a check" if len(found) == 1 else counted(len(found), "check")
+    if all(check.verdict == "fail" for check in found):
+        return f"{words.capital(who)} failed {how_many}: {named}."
+    return f"{words.capital(who)} did not pass {how_many}, which this run counts as a failure: {named}."
+
+
+def _subject(view: View, check: CheckResult) -> str:
+    if check.measure in standard.SUBJECTS:
+        return bracketed(standard.subject(check), check.group)
+    label = tables.label(view, check.measure)
+    return bracketed(label[0].lower() + label[1:] if label[1:].islower() else label, check.group)
 
 
 def count_verdicts(checks: list[CheckResult]) -> str:
@@ -36,6 +76,8 @@ def overall(view: View) -> str:
     checks = worst_first(view)
     if not checks:
         return ""
+    if standard.checks(view) and checks[0].verdict == "inconclusive" and not failed(view):
+        return "No check failed."
     if checks[0].verdict != checks[-1].verdict:
         return f"Of {len(checks)} checks, {count_verdicts(checks)}."
     which = {1: "The one check", 2: "Both checks"}.get(len(checks), f"All {len(checks)} checks")
@@ -91,15 +133,36 @@ def remark(check: CheckResult) -> str:
     return check.full_note
 
 
+def pooled(view: View, check: CheckResult) -> str:
+    """What the latest batches show together, for a check that this one leaves open."""
+    if not (found := check.pooled):
+        return ""
+    together = bracketed(*figures(view, replace(check, estimate=found.estimate, lower=found.lower, upper=found.upper)))
+    return f"the latest {found.batches} batches together give {together}, {POOLED[found.verdict]}"
+
+
+def failure(view: View, check: CheckResult) -> str:
+    """A sentence with the figure and the limit."""
+    if check.standard:
+        return standard.failure(view, check)
+    what = name(view, check)
+    return (
+        f"{bracketed(what.text, what.under)} is {bracketed(*figures(view, check))}, and must be {limit(view, check)}."
+    )
+
+
 def lines(view: View) -> list[str]:
-    checks = worst_first(view)
+    """A line for each of the config's checks and each standard one that failed, as far as there is room."""
+    checks = [check for check in worst_first(view) if check.verdict == "fail" or not check.standard]
     shown, rest = checks[:MOST_UP_FRONT], checks[MOST_UP_FRONT:]
-    text = [overall(view), *(_line(view, check) for check in shown)] if checks else []
+    text = [overall(view), *(_line(view, check) for check in shown)] if view.checks else []
     return [*text, f"  and {count(len(rest))} more in checks.csv: {count_verdicts(rest)}"] if rest else text
 
 
 def _line(view: View, check: CheckResult) -> str:
-    what, note = name(view, check), remark(check)
+    if check.standard:
+        return f"  {check.verdict.upper():<12} {standard.failure(view, check)}"
+    what, note = name(view, check), "; ".join(filter(None, (remark(check), pooled(view, check))))
     return (
         f"  {check.verdict.upper():<12} {what.text}{f' [{what.under}]' if what.under else ''}: "
         f"{bracketed(*figures(view, check))}, {wording.BASIS_NAMES[check.basis]}; must be {limit(view, check)}"

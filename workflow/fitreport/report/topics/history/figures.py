@@ -1,13 +1,16 @@
-"""One measure over the batches, with its intervals and the checks' limits."""
+"""Over the batches: a measure with its intervals and limits, and a standard check's evidence."""
 
 from datetime import date
 
 import numpy as np
 
+from fitreport import words
+from fitreport.monitoring.checks import CheckResult
 from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, DASHED, INK, LOW_PANEL, ORANGE, Axes
+from fitreport.report.drawing.canvas import BLUE, DASHED, DOTTED, INK, LOW_PANEL, ORANGE, PALE_ORANGE, Axes, Spot
 from fitreport.report.topics.checks import answer as checks_answer
+from fitreport.report.topics.checks import standard
 from fitreport.report.topics.history import trends
 from fitreport.report.topics.history.trends import Limit, Trend
 from fitreport.report.view import View
@@ -16,17 +19,16 @@ from fitreport.stats.arrays import Floats
 MOST_DOTS = 36
 TICK_GAP = 0.35
 """The least distance between two dates on the axis, as a share of its length."""
+HIGHEST_EVIDENCE = 4
+"""In alarm limits. Evidence can run to hundreds of them, which would flatten its approach to the first."""
 
 
 @panels.each(trends.drawn)
 def trend(view: View, series: Trend) -> Axes:
     dates = [record.as_of for record in view.history]
-    days = _days(dates)
-    is_dated = len(set(days)) == len(dates)
-    x = np.array(days if is_dated else range(len(dates)), float)
+    x, x_label = _places(dates)
     where, label = checks_answer.scope(view, series.model, series.group), trends.label(view, series)
     title = canvas.short(f"{label}: {where}" if where else label, 50)
-    x_label = "Batch" if is_dated else "Batches in order, evenly spaced"
     axes = canvas.panel(title, x_label, "", height=LOW_PANEL, left=0.42, right=0.88 if series.limits else 0.3)
     figures = np.array([(row.estimate, row.lower, row.upper) if row else (np.nan,) * 3 for row in series.rows])
     middle, lower, upper = figures.T
@@ -46,7 +48,51 @@ def trend(view: View, series: Trend) -> Axes:
     axes.set_ylim(low - margin, high + margin)
     if series.limits:
         _limits(axes, series.limits)
+    _onset(axes, x, dates, series.began, "likely began")
     return axes
+
+
+@panels.each(trends.evidence_drawn)
+def evidence(view: View, check: CheckResult) -> Axes:
+    dates = [step.as_of for step in check.steps]
+    x, x_label = _places(dates)
+    y = np.clip([step.evidence for step in check.steps], 0, HIGHEST_EVIDENCE)
+    title = f"Evidence on {standard.subject(check)}" if view.single else f"{check.model}: {standard.subject(check)}"
+    axes = canvas.panel(
+        canvas.short(words.capital(title) if view.single else title, 50),
+        x_label,
+        "",
+        height=LOW_PANEL,
+        left=0.42,
+        right=0.88,
+    )
+    top = 1.25 * max(np.nanmax(y, initial=0), 1.1)
+    axes.set_ylim(-0.05 * top, top)
+    ticks = [tick for tick in range(HIGHEST_EVIDENCE + 1) if tick <= top]
+    axes.set_yticks(ticks, [f"≥ {tick}" if tick == HIGHEST_EVIDENCE else str(tick) for tick in ticks])
+    axes.axhspan(1, top, color=PALE_ORANGE, alpha=0.45, linewidth=0)
+    axes.plot(x, y, color=BLUE, linewidth=1.1, marker="o" if len(x) <= MOST_DOTS else "", markersize=2.8)
+    marks.ring(axes, x[-1], y[-1], INK)
+    _date_axis(axes, x, dates)
+    _limits(axes, (Limit(1, "alarm limit", from_baseline=False),))
+    _onset(axes, x, dates, check.began, f"likely began {canvas.short(check.began, 12)}")
+    return axes
+
+
+def _places(dates: list[str]) -> tuple[Floats, str]:
+    """Where each batch stands, and the name of the axis."""
+    days = _days(dates)
+    if len(set(days)) == len(dates):
+        return np.array(days, float), "Batch"
+    return np.arange(len(dates), dtype=float), "Batches in order, evenly spaced"
+
+
+def _onset(axes: Axes, x: Floats, dates: list[str], began: str, text: str) -> None:
+    if began in dates:
+        at, (bottom, top) = x[dates.index(began)], axes.get_ylim()
+        axes.axvline(at, color=INK, linewidth=0.9, linestyle=DOTTED)
+        sides = (3, -3) if at < np.mean(axes.get_xlim()) else (-3, 3)
+        marks.roaming(axes, text, [Spot(at, y, side, up) for y, up in ((top, -2), (bottom, 3)) for side in sides], INK)
 
 
 def _days(dates: list[str]) -> list[int]:

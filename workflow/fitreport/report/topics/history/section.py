@@ -8,6 +8,7 @@ from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Figure, Panel, Paragraph, Table, section
 from fitreport.report.formatter import bracketed, extent
 from fitreport.report.topics.checks import answer as checks_answer
+from fitreport.report.topics.checks import standard
 from fitreport.report.topics.history import trends
 from fitreport.report.topics.history.trends import Trend
 from fitreport.report.view import View
@@ -21,9 +22,33 @@ def build(view: View) -> Iterator[Block]:
     if not view.history:
         return
     drawn = trends.drawn(view)
-    yield Paragraph.of(_extent(view), *_differences(view, list(drawn.values())))
+    yield Paragraph.of(_onsets(view), _extent(view), *_differences(view, list(drawn.values())))
+    yield _evidence(view)
     yield _figure(view, drawn)
     yield _table(view, list(drawn.values())[:MOST_COLUMNS])
+
+
+def _onsets(view: View) -> str:
+    dated = wording.grouped((check.began, check) for check in standard.checks(view, "fail") if check.began)
+    if not dated or len(view.history) == 1:
+        return ""
+    first = min(dated)
+    which = words.listed(standard.subjects(dated[first]))
+    return f"The {'first ' if len(dated) > 1 else ''}change most likely began with the batch of {first}, in {which}."
+
+
+def _evidence(view: View) -> Figure:
+    drawn, every = trends.evidence_drawn(view), len(trends.with_evidence(view))
+    caption = words.joined(
+        "The evidence of a change since the baseline, as it stood after each batch, in multiples of the alarm limit.",
+        "It adds up the latest batches, so a change too small to show in one still gets there.",
+        "The dotted line marks the batch at which the change most likely began."
+        if any(check.began for check in drawn.values())
+        else "",
+        f"The worst {len(drawn)} of {every} checks are drawn." if every > len(drawn) else "",
+    )
+    alts = {key: f"The evidence on {standard.subject(check)}, by date." for key, check in drawn.items()}
+    return Figure(caption, tuple(Panel(*each) for each in alts.items()))
 
 
 def _extent(view: View) -> str:
@@ -68,8 +93,8 @@ def _figure(view: View, drawn: dict[str, Trend]) -> Figure:
     caption = words.joined(
         f"Each batch's estimate with its {_interval(view)}, by date; the ring marks this batch.",
         "Dashed lines are the limits of today's checks." if limits else "",
-        "A check against the baseline also allows for the baseline's own uncertainty, so it can be inconclusive where "
-        "the interval here clears the line."
+        "A check against the baseline also allows for the baseline's own uncertainty, so its verdict cannot be read "
+        "off the interval here."
         if any(limit.from_baseline for limit in limits)
         else "",
         f"{len(drawn)} of {every} series are drawn." if every > len(drawn) else "",

@@ -18,7 +18,7 @@ from fitreport.stats.measures import MEASURES, OVERALL
 from fitreport.stored.events import Event
 from fitreport.stored.summary import RunSummary, StoredEstimate
 
-MOST_TRENDS = 6
+MOST_TRENDS, MOST_EVIDENCE = 6, 4
 UNCHECKED = (("auc", ""), ("observed_expected", ""), ("sensitivity", CHOSEN), ("specificity", CHOSEN))
 
 Subject = tuple[str, str, str, str, str]
@@ -41,6 +41,8 @@ class Trend:
     """One for each record; None where that run lacks it."""
     limits: tuple[Limit, ...]
     detail: str = ""
+    began: str = ""
+    """The batch at which a failed standard check's change most likely began."""
 
     @property
     def rows(self) -> list[Estimate | None]:
@@ -54,6 +56,7 @@ def every_trend(view: View) -> list[Trend]:
     checked = grouped(
         ((c.model, c.group, _point(c.measure), c.measure, c.gap or c.column), c)
         for c in checks_answer.worst_first(view)
+        if c.measure in MEASURES and (not c.standard or _is_main(c))
     )
     headline: dict[Subject, list[CheckResult]] = {
         (name, "", point, measure, ""): []
@@ -72,6 +75,21 @@ def drawn(view: View) -> dict[str, Trend]:
     return {f"history-{number}": trend for number, trend in enumerate(every_trend(view)[:MOST_TRENDS], 1)}
 
 
+def with_evidence(view: View) -> list[CheckResult]:
+    """The standard checks that have added up several batches, worst first."""
+    return [check for check in checks_answer.worst_first(view) if len(check.steps) > 1 and _is_main(check)]
+
+
+def evidence_drawn(view: View) -> dict[str, CheckResult]:
+    """By the figure's key."""
+    return {f"evidence-{number}": check for number, check in enumerate(with_evidence(view)[:MOST_EVIDENCE], 1)}
+
+
+def _is_main(check: CheckResult) -> bool:
+    """Whether a standard check is worth a panel: of the many on the rows and inputs, only a failure is."""
+    return check.verdict == "fail" or check.against_baseline or (check.measure, check.column) == ("psi", "")
+
+
 def label(view: View, trend: Trend) -> str:
     return f"{tables.label(view, trend.measure)}, {trend.detail}".removesuffix(", ")
 
@@ -86,9 +104,12 @@ def _trend(view: View, subject: Subject, its_checks: list[CheckResult]) -> Trend
     figures = tuple(next((f for f in rows if (f.group, f.measure) == (group, measure)), None) for rows in runs)
     # The history keeps the leading basis alone, to which a limit on another basis does not apply.
     basis = figures[-1].basis if figures[-1] else None
-    on_figure = (check for check in its_checks if basis in (None, check.basis) and not check.better_than)
+    on_figure = (
+        check for check in its_checks if (check.standard or basis in (None, check.basis)) and not check.better_than
+    )
     limits = [limit for check in on_figure for limit in _limits(view, check)]
-    return Trend(model, group, measure, figures, tuple(dict.fromkeys(limits)), detail)
+    began = next((check.began for check in its_checks if check.began), "")
+    return Trend(model, group, measure, figures, tuple(dict.fromkeys(limits)), detail, began)
 
 
 def _point(measure: str) -> str:
@@ -99,7 +120,8 @@ def _figures(record: RunSummary, subject: Subject) -> Sequence[StoredEstimate]:
     model, _, _, measure, detail = subject
     if not (detail or measure == "psi"):
         return record.figures(model)
-    own = [check for check in record.checks if (check.model, check.gap or check.column) == (model, detail)]
+    of_batch = (check for check in record.checks if check.batches == 1)
+    own = [check for check in of_batch if (check.model, check.gap or check.column) == (model, detail)]
     return [*own, record.psi[model]] if model in record.psi and not detail else own
 
 
@@ -109,7 +131,9 @@ def _limits(view: View, check: CheckResult) -> list[Limit]:
     found = []
     for value, is_floor in ((check.at_least, True), (check.at_most, False)):
         label = f"{'at least' if is_floor else 'at most'} {exact(value)}"
-        if check.against_baseline:
+        if check.standard:
+            label = f"limit {view.numbers.value(check.measure, origin + value)}"
+        elif check.against_baseline:
             label = f"baseline {'−' if is_floor else '+'} {exact(abs(value))}"
         if isfinite(origin + value):
             found.append(Limit(origin + value, label, check.against_baseline))

@@ -4,6 +4,7 @@ from fitreport import words
 from fitreport.evaluation import remarks
 from fitreport.numbers import counted
 from fitreport.report import wording
+from fitreport.report.topics.checks import answer as checks_answer
 from fitreport.report.view import View
 
 FAULTS = {
@@ -22,11 +23,28 @@ def is_in_doubt(view: View) -> bool:
 
 
 def headline(view: View) -> str:
+    """It names the failed checks exactly when the run exits with 3. Only "Do not" comes before them."""
+    said = _on_questions(view)
+    if not checks_answer.failed(view):
+        return said
+    if said.startswith("Do not"):
+        return words.joined(said, checks_answer.alarm(view, "it" if _it(view) in said else _it(view)))
+    faults, who = _faults(view), "It" if view.single else words.capital(_it(view))
+    also = f"{who} has {'faults' if faults[1:] else 'a fault'} to settle: {words.listed(faults)}." if faults else ""
+    doubt = "The data that judge it are not shown to be sound." if view.verdicts.data.verdict == "inconclusive" else ""
+    return words.joined(checks_answer.alarm(view, _it(view)), also, doubt)
+
+
+def _it(view: View) -> str:
+    return wording.subject(view.lead) if view.applies("discrimination") else "the model"
+
+
+def _on_questions(view: View) -> str:
     """It approves only where the data pass, as does every question that was examined and every check."""
     verdicts, has_outcomes = view.verdicts, view.applies("discrimination")
     answers = [each.verdict for each in verdicts.by_question.values()]
     checks = {check.verdict for check in view.checks}
-    it = wording.subject(view.lead) if has_outcomes else "the model"
+    it = _it(view)
     if verdicts.data.verdict == "fail":
         return f"Do not rely on {it} yet: the data that judge it have a fault."
     if verdicts.ranking.verdict == "fail":
@@ -58,6 +76,4 @@ def headline(view: View) -> str:
 
 
 def _faults(view: View) -> list[str]:
-    found = [FAULTS.get(name, name) for name, each in view.verdicts.by_question.items() if each.verdict == "fail"]
-    failed = sum(check.verdict == "fail" for check in view.checks)
-    return [*found, "a failed check" if failed == 1 else "failed checks"] if failed else found
+    return [FAULTS.get(name, name) for name, each in view.verdicts.by_question.items() if each.verdict == "fail"]

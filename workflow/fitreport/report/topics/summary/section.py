@@ -38,7 +38,7 @@ def build(view: View) -> Iterator[Block | None]:
     yield from page_one
     # With no outcomes there are no pictures, and the checks take their room.
     yield PageBreak(view.applies("classification") and length.fit_on_page_one(page_one))
-    yield up_front(view) if view.checks else None
+    yield up_front(view)
     if not view.applies("discrimination"):
         yield expected_section.table(view, view.findings.expected[0]) if view.single else None
     elif view.single:
@@ -57,8 +57,10 @@ def _page_one(view: View) -> Iterator[Block]:
             amounts = f"Taken at face value, {amounts[0].lower()}{amounts[1:]}"
     else:
         amounts = expected_answer.verdict(view)
-    is_alarming = said.startswith("Do not") or any(row.mark == "fail" for row in rows)
-    yield Paragraph(amounts, words.joined(said, checks_answer.overall(view)), "alarm" if is_alarming else "verdict")
+    has_failed = bool(checks_answer.failed(view))
+    is_alarming = has_failed or said.startswith("Do not") or any(row.mark == "fail" for row in rows)
+    lead = said if has_failed else words.joined(said, checks_answer.overall(view))
+    yield Paragraph(amounts, lead, "alarm" if is_alarming else "verdict")
     yield Paragraph(_subject(view))
     yield scorecard.table(view)
     yield _pictures(view) if view.applies("classification") else Paragraph(expected_answer.CAVEAT, style="aside")

@@ -11,7 +11,6 @@ from fitreport.evaluation.lack_of_fit.records import LackOfFit
 from fitreport.evaluation.savings import no_model_is_cheaper
 from fitreport.report import wording
 from fitreport.report.blocks import Notice
-from fitreport.report.formatter import bracketed
 from fitreport.report.topics.checks import answer as checks_answer
 from fitreport.report.topics.fairness import answer as fairness_answer
 from fitreport.report.topics.grades import answer as grades_answer
@@ -75,9 +74,11 @@ def _warnings(view: View) -> Iterator[Notice]:
 
 def _failed(view: View) -> Iterator[Notice]:
     for check in [each for each in view.checks if each.verdict == "fail"][:MOST_CHECKS]:
-        name, figures = checks_answer.name(view, check), bracketed(*checks_answer.figures(view, check))
-        text = f"{bracketed(name.text, name.under)} is {figures}, and must be {checks_answer.limit(view, check)}."
-        yield Notice("grave", "Failed check", text)
+        yield Notice("grave", "Failed check", checks_answer.failure(view, check))
+    broken = [each for each in view.checks if each.pooled and each.pooled.verdict == "fail"]
+    for check in broken[:MOST_CHECKS]:
+        text = f"This batch cannot tell, but {checks_answer.pooled(view, check)}."
+        yield Notice("caution", "Open check", words.joined(checks_answer.failure(view, check), text))
 
 
 def _is_useless(model: ModelView) -> bool:

@@ -42,6 +42,9 @@ class Interpreter:
     def alerts(self) -> tuple[Alert, ...]:
         return tuple(Alert("caution", text) for text in self._cautions.values())
 
+    def caution(self, name: str, text: str) -> None:
+        self._cautions[name, text] = text
+
     def column(self, name: str, cells: Cells, *, category: bool = False, number: bool = False) -> Column:
         """`category` allows a mixture of numbers and words; `number` allows no words."""
         if not isinstance(cells, Text):

@@ -21,12 +21,12 @@ _OF_ANYTHING = re.compile(r"(.* )?(id|uuid|guid|identifier)|id .*|.* (key|nbr)")
 
 
 def named_like_identifiers(names: Sequence[str]) -> list[str]:
-    return [name for name in names if names_a_subject(name) or _OF_ANYTHING.fullmatch(_words(name))]
+    return [name for name in names if names_a_subject(name) or _OF_ANYTHING.fullmatch(words_of(name))]
 
 
 def names_a_subject(name: str) -> bool:
     """Whether the name is that of a person or an account, as `patient_id` and `Subject` are, and `region_id` is not."""
-    return bool(_OF_A_SUBJECT.fullmatch(_words(name)))
+    return bool(_OF_A_SUBJECT.fullmatch(words_of(name)))
 
 
 def identifier_codes(name: str, parts: Sequence[Cells], missing: Sequence[str]) -> Ints | None:
@@ -48,5 +48,5 @@ def identifier_codes(name: str, parts: Sequence[Cells], missing: Sequence[str]) 
     return np.where(is_named[text.codes], text.codes, len(size) + np.arange(len(text.codes)))
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()

@@ -42,7 +42,10 @@ from fitreport.words import joined, quoted, some_of
 @dataclass(frozen=True)
 class Ingested:
     frame: pd.DataFrame
-    """The predictors and scores on the rows used: float64, or categories of text, sorted or in the file's order."""
+    """The predictors, scores and watched columns on the rows used.
+
+    Each is float64, or categories of text, sorted or in the file's order.
+    """
     rows: Rows
     summary: DataSummary
     sources: dict[str, Formula | str]
@@ -95,9 +98,9 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
         unused, unused_rows = unused_of(file.sheet, split.sheet, rows, selection.pending, file.plan, file.request)
     frame, further = (
         pd.DataFrame(columns, index=pd.RangeIndex(len(rows.cases)), copy=False)
-        for columns in (split.sheet.columns, split.sheet.further)
+        for columns in (split.sheet.columns | split.sheet.watched, split.sheet.further)
     )
-    summary = _summary(file, selection, split, dropped, clusters, found, frame)
+    summary = _summary(file, selection, split, dropped, clusters, found, frame[list(split.sheet.columns)])
     leaks = leaks_in(split.sheet.columns, file.plan.possible_leaks, rows.cases)
     summary = replace(summary, coverage=coverage, leaks=leaks)
     return Ingested(frame, rows, summary, file.plan.sources, unused, unused_rows, further)

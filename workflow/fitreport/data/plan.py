@@ -6,15 +6,17 @@ from dataclasses import astuple, dataclass, field, replace
 from datetime import date
 from typing import Any
 
+from fitreport import artifacts
 from fitreport.data.cells import key_of
 from fitreport.data.request import Request
 from fitreport.errors import InputError, prefixed
 from fitreport.formula import Formula, left_side_of, parse
 from fitreport.formula.left_side import LeftSide
-from fitreport.formula.names import DIGITS, find_column, listed, quoted
+from fitreport.formula.names import DIGITS, find_column, listed, plain, quoted
 from fitreport.formula.parsing import left_text
 from fitreport.outcomes import columns_of
 from fitreport.stored.equations import Equation, equation_from_json
+from fitreport.stored.summary import Distribution, Distributions
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,10 @@ class Plan:
     fits_nothing: bool = False
     as_of: date | None = None
     known_before: frozenset[str] = frozenset()
+    watched: dict[str, Distribution | None] = field(default_factory=dict)
+    """The other columns, which are only watched for drift, each as the baseline had it. A gap in one drops no row."""
+    absent: tuple[str, ...] = ()
+    """Those that a frozen model watches, and that are neither in the file nor in a baseline."""
 
     @property
     def possible_leaks(self) -> dict[str, tuple[str, ...]]:
@@ -116,7 +122,8 @@ class Plan:
 
     @property
     def needed(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys((self.outcome, *self.columns, *self.roles.columns, *self.groupings, *self.further)))
+        others = (*self.roles.columns, *self.groupings, *self.further, *self.watched)
+        return tuple(dict.fromkeys((self.outcome, *self.columns, *others)))
 
 
 def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
@@ -164,11 +171,30 @@ def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
     takes_missing = [name for name, source in request.models.items() if source.takes_missing]
     takes_missing += [name for name, equation in frozen.items() if equation.takes_missing]
     given = [name for name, source in request.models.items() if source.frozen or source.is_published]
+    present, absent = _watched(request, named, outcome)
     return Plan(
         outcome, sources, columns, frozenset(numbers), categories, roles, subgroups, frozen, grades, _chosen(request),
         further, left_side, frozenset(takes_missing), frozenset(given), request.fits_nothing, request.as_of,
         frozenset(find_column(name, named) for name in request.data.known_before or ()),
+        {name: before for name, before in present.items() if name not in columns}, absent,
     )  # fmt: skip
+
+
+def _watched(
+    request: Request, names: Sequence[str], outcome: str
+) -> tuple[dict[str, Distribution | None], tuple[str, ...]]:
+    """The fields `watched` and `absent`. A name that is not in the file, and that no earlier run watched, is a slip."""
+    stored = artifacts.from_json(request.baseline, Distributions).predictors if request.baseline else {}
+    before, in_file = {plain(name): each for name, each in stored.items()}, set(map(plain, names))
+    present, absent = {}, []
+    for model, source in request.models.items():
+        for name in source.watched:
+            if plain(name) not in in_file and (source.remembers_watched or plain(name) in before):
+                absent.append(name)
+            else:
+                column = _find(f"models.{model}.columns", name, names, outcome)
+                present[column] = stored.get(column) or before.get(plain(column))
+    return present, tuple(name for name in dict.fromkeys(absent) if plain(name) not in before)
 
 
 def positions_of(plan: Plan, names: Sequence[str]) -> list[int]:

@@ -27,6 +27,10 @@ class Source(Section):
     is_published: bool = False
     is_undeclared_score: bool = False
     """Whether it is a score of which the config does not say if it is a probability."""
+    watched: tuple[str, ...] = ()
+    """Its inputs that are only watched for drift."""
+    remembers_watched: bool = False
+    """Whether a frozen model named those, and not the config."""
 
 
 class Request(Section):
@@ -51,6 +55,8 @@ class Request(Section):
     """Only where the outcomes depend on it."""
     references: dict[str, str] | None = None
     pool: str | None = None
+    baseline: str | None = None
+    """The baseline's distributions as JSON, only where a column is watched: they tell what type it had."""
 
     @property
     def files(self) -> dict[str, Path]:
@@ -58,8 +64,18 @@ class Request(Section):
         return {role: Path(path) for role, path in self.data.files.items()}
 
 
-def request_of(config: Config, folder: Path, equations: Mapping[str, str] = {}) -> Request:
-    """`folder` is the one that holds the config file. `equations` are those of the frozen models, by name."""
+def request_of(
+    config: Config,
+    folder: Path,
+    equations: Mapping[str, str] = {},
+    remembered: Mapping[str, tuple[str, ...]] = {},
+    baseline: str | None = None,
+) -> Request:
+    """`folder` is the one that holds the config file.
+
+    `equations` are those of the frozen models, by name, and `remembered` the columns that they watch.
+    """
+    watched = {name: tuple(model.watched) or remembered.get(name, ()) for name, model in config.models.items()}
 
     def quoted(column: str) -> str:
         return f"`{column.replace('`', '``')}`"
@@ -80,13 +96,15 @@ def request_of(config: Config, folder: Path, equations: Mapping[str, str] = {}) 
         ),
         models={
             name: Source(
-                formula=" + ".join(map(quoted, model.columns)) if model.columns else model.formula,
+                formula=" + ".join(map(quoted, model.columns or ())) if model.estimator else model.formula,
                 score=model.score,
                 frozen=equations.get(name),
                 takes_missing=bool(model.imputation or model.learner or model.estimator),
                 may_impute=is_glm(model) and model.impute is None,
                 is_published=bool(model.coefficients) or model.refit is False,
                 is_undeclared_score=model.score is not None and model.probability is None,
+                watched=watched[name],
+                remembers_watched=bool(watched[name]) and not model.watched,
             )
             for name, model in config.models.items()
         },
@@ -99,6 +117,7 @@ def request_of(config: Config, folder: Path, equations: Mapping[str, str] = {}) 
         as_of=config.as_of if uses_as_of(config.data) else None,
         references=config.fairness,
         pool=config.pool,
+        baseline=baseline if any(watched.values()) else None,
         fold_column=config.cross_validation.column if config.cross_validation else None,
         forward=config.cross_validation.forward if config.cross_validation else None,
     )

@@ -5,7 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from fitreport.data.identifiers import names_a_subject
+from fitreport.data.cells import Cells, Text
+from fitreport.data.identifiers import named_like_identifiers, names_a_subject, words_of
 from fitreport.formula.learning import is_identifier
 from fitreport.outcomes.observed import Observed
 from fitreport.stats.arrays import Bools
@@ -19,6 +20,12 @@ _SCORE = re.compile(
 )
 _SCORE_OR_MARKER = re.compile(r"(?i)^(p|pd|phat|yhat)[\W_\d]")
 """Such as p_default, but also p_tau and p53."""
+_PREDICTION = re.compile(r"((model|old|new|champion|challenger) )?(score|prediction|pred|logit)( ?v?\d+)?")
+_OF_THE_BATCH = re.compile(
+    r"(.* )?(batch|date|datetime|timestamp|vintage|snapshot|as of)( .*)?|(.* )?(at|dt)|"
+    r"((report(ing)?|application|origination|scoring|calendar) )?(year|quarter|month|week|day|period)|split|fold|set"
+)
+_DATE = r"\d{4}[-/.]\d{1,2}\b|\d{1,2}[-/. ](\d{1,2}|[A-Za-z]{3,9})[-/. ]\d{2,4}|\d{4}[- ]?[QW]\d|[A-Za-z]{3}[- ]\d{4}$"
 
 
 def is_score(name: str, column: pd.Series, outcome: Observed | None = None) -> bool:
@@ -64,6 +71,33 @@ def objection(name: str, column: pd.Series, outcome: Observed, alone: bool) -> s
             return "it looks like an identifier."
         gives_away = _splits(values, event) or _splits(-values, event)
     return "it gives the outcome away." if gives_away else None
+
+
+def may_be_watched(name: str, column: pd.Series, cells: Cells, outcome: Observed) -> bool:
+    """Whether it could be a score's input. Unlike a predictor it may have many gaps or levels, as nothing is fitted."""
+    values = column.dropna()
+    if (distinct := values.nunique()) < 2 or _OF_THE_BATCH.fullmatch(words_of(name)) or named_like_identifiers([name]):
+        return False
+    # Gaps apart, scores are as `is_score` finds them, or are points under a name that says so.
+    if is_score(name, values) or _PREDICTION.fullmatch(words_of(name)):
+        return False
+    if isinstance(cells, Text) and cells.dates:
+        return False
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        if is_identifier(distinct, len(values)) or column.cat.categories.str.match(_DATE).mean() > 0.5:
+            return False
+    elif _is_numeric_identifier(name, values, distinct, alone=False) or _are_dates(values):
+        return False
+    # What is known only with the outcome is empty in a batch that awaits it.
+    return "outcome away" not in (objection(name, column, outcome, alone=False) or "")
+
+
+def _are_dates(values: pd.Series) -> bool:
+    """Whether they are written as 202607 or 20260728."""
+    return (values % 1 == 0).all() and any(
+        (values // unit // 100).between(1900, 2100).all() and (values // unit % 100).between(1, 12).all()
+        for unit in (1, 100)
+    )
 
 
 def strength(column: pd.Series, event: Bools) -> float:

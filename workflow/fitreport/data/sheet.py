@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -23,6 +23,7 @@ from fitreport.data.periods import Dates
 from fitreport.data.plan import Plan, positions_of
 from fitreport.data.readers import RawTable, doubts_of
 from fitreport.data.trials import CASES, cases_in
+from fitreport.data.watched import read_watched
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
 from fitreport.formula.names import listed, number_label
@@ -52,6 +53,8 @@ class Sheet:
     """Too young, by `data.outcome_window`, to have an outcome."""
     durations: tuple[str, ...] = ()
     """The columns that hold lengths of time, read as days."""
+    watched: dict[str, Column] = field(default_factory=dict)
+    """The columns that are only watched for drift."""
 
     @property
     def key(self) -> Ints:
@@ -71,6 +74,7 @@ class Sheet:
             outcome=self.outcome.take(rows),
             columns={name: _taken(column, rows) for name, column in self.columns.items()},
             further={name: _taken(column, rows) for name, column in self.further.items()},
+            watched={name: _taken(column, rows) for name, column in self.watched.items()},
             amounts={name: column[rows] for name, column in self.amounts.items()},
             labels={name: _taken(column, rows) for name, column in self.labels.items()},
             dates=self.dates and self.dates.take(rows),
@@ -96,7 +100,7 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
     sides = plan.chosen or (first and first.outcome)
     positive = data.positive or (list(sides.positive) if sides else [])
     negative = data.negative or (list(sides.negative) if sides else [])
-    columns, further, amounts, labels, of_outcome, dates = {}, {}, {}, {}, {}, None
+    columns, further, watched, amounts, labels, of_outcome, dates = {}, {}, {}, {}, {}, {}, None
     durations: tuple[str, ...] = ()
     second, outcomes = roles.trials or roles.others, next(cells)
     frozen = {name for equation in plan.frozen.values() for name in equation.formula.columns}
@@ -121,6 +125,10 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
             further[name] = like(first.further[name], name, column, interpreter, "in the data file it holds")
         elif name in plan.further:
             further[name] = interpreter.column(name, column)
+        if name in plan.watched and first:
+            watched[name] = like(first.watched[name], name, column, interpreter, "in the data file it holds")
+        elif name in plan.watched:
+            watched[name] = read_watched(name, column, plan.watched[name], interpreter)
         if name == second:
             counts = np.asarray(interpreter.column(name, column, number=True))
         if name in (roles.weight, *dict(roles.costs)):
@@ -148,8 +156,11 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
     reading = table.reading | {what: ", ".join(names) for what, names in interpreter.notes.items()}
     row, is_second = np.arange(1, rows + 1), np.full(rows, bool(first))
     doubts = doubts_of(table, plan.needed, "In the held-out file: " if first else "")
-    alerts = (*doubts, *interpreter.alerts)
-    sheet = Sheet(outcome, columns, amounts, labels, dates, row, is_second, reading, alerts, further, unripe, durations)
+    absent = (Alert("caution", f"The input '{name}' is not in the file, so it is not watched.") for name in plan.absent)
+    alerts = (*doubts, *interpreter.alerts, *absent)
+    sheet = Sheet(
+        outcome, columns, amounts, labels, dates, row, is_second, reading, alerts, further, unripe, durations, watched
+    )
     if second:
         for name, numbers in ((plan.outcome, np.where(unripe, np.nan, events)), (second, counts)):
             refuse_codes(name, numbers, codes_in(numbers, data.not_missing))
@@ -216,6 +227,7 @@ def stack(first: Sheet, second: Sheet) -> Sheet:
         outcome=first.outcome.join(second.outcome),
         columns={name: _joined(column, second.columns[name]) for name, column in first.columns.items()},
         further={name: _joined(column, second.further[name]) for name, column in first.further.items()},
+        watched={name: _joined(column, second.watched[name]) for name, column in first.watched.items()},
         amounts={name: _joined(column, second.amounts[name]) for name, column in first.amounts.items()},
         labels={name: _joined(column, second.labels[name]) for name, column in first.labels.items()},
         dates=first.dates and second.dates and first.dates.join(second.dates),

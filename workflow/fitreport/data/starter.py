@@ -4,6 +4,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ from fitreport.data.missing_codes import codes_in
 from fitreport.data.outcome import outcome_in
 from fitreport.data.readers import RawTable, doubts_of, open_table
 from fitreport.data.readers.header import UNNAMED
-from fitreport.data.screening import MAX_PROPOSED_LEVELS, auc, is_score, objection, strength
+from fitreport.data.screening import MAX_PROPOSED_LEVELS, auc, is_score, may_be_watched, objection, strength
 from fitreport.errors import InputError
 from fitreport.formula.names import listed, number_label, quoted, shortened
 from fitreport.outcomes.observed import Observed
@@ -28,6 +29,7 @@ from fitreport.stats.arrays import Floats
 
 MAX_PREDICTORS = 40
 MAX_SCORES = 5
+MAX_WATCHED = 100
 MAX_TOLD = 8
 _ENOUGH = f"{MAX_PREDICTORS} predictors are enough for a start."
 
@@ -77,6 +79,7 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
     left_out |= dict.fromkeys(complements, "it is the probability of the other class.")
     predictors, objections = _predictors({name: columns[name] for name in columns if name not in left_out}, outcome)
     scores = [name for name in scores if name not in complements][:MAX_SCORES]
+    inputs = _inputs({name: columns[name] for name in columns if name not in left_out}, cells, outcome)
     forgone = _forgone(columns, predictors, objections, outcome)
     left_out = forgone | {name: why for name, why in (left_out | objections).items() if name not in forgone}
     left_out = {name: why for name, why in left_out.items() if name in cells}
@@ -128,6 +131,9 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
     ]
     for name in scores:
         lines += [f"  {_scalar(name)}:", f"    score: {_scalar(name)}"]
+        if inputs:
+            lines.append("    # Its inputs, which later runs watch for drift. Keep those that it was computed from.")
+            lines.append(f"    columns: [{', '.join(map(_scalar, inputs))}]")
     lines += [
         "  # existing:",
         "  #   score: COLUMN  # judges a column of scores or probabilities",
@@ -236,6 +242,12 @@ def _predictors(columns: dict[str, Column], outcome: Observed) -> tuple[list[str
         else:
             kept.add(name)
     return [name for name in columns if name in kept], left_out
+
+
+def _inputs(columns: dict[str, Column], cells: dict[str, Cells], outcome: Observed) -> list[str]:
+    """The columns that a score may have been computed from, and that a later batch should resemble."""
+    found = (name for name in columns if may_be_watched(name, pd.Series(columns[name]), cells[name], outcome))
+    return list(islice(found, MAX_WATCHED))
 
 
 def _complements(scores: list[str], columns: dict[str, Column], outcome: Observed) -> list[str]:

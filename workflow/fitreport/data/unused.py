@@ -30,12 +30,12 @@ def unused_of(
     if request.data.weighting == "sampling":
         weight /= weight[np.r_[np.ones(len(used.row), bool), pending[places]]].mean()
     if whole.dates or len(places) or not np.array_equal(rows.cases.weight, rows.cases.base_weight):
-        both = stack(*(replace(each, columns={}, further={}) for each in (used, rest)))
+        both = stack(*(replace(each, columns={}, further={}, watched={}) for each in (used, rest)))
         clusters = _clusters(both, rows.cases, plan)
         cases = Cases(np.zeros(len(weight), bool), weight, both.row, request.data.weighting, clusters)
         groupings = tuple(_in_same_periods(each, both, rows) for each in groupings_of(both, whole, plan, request))
         everyone = Rows(cases, _held_out(both, rows, plan, request), groupings)
-    frame = pd.DataFrame(rest.columns, index=pd.RangeIndex(len(places)))
+    frame = pd.DataFrame(rest.columns | rest.watched, index=pd.RangeIndex(len(places)))
     return frame, Unused(weight[len(used.row) :], pending[places], everyone)
 
 

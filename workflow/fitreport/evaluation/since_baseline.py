@@ -7,9 +7,53 @@ from typing import Literal
 from fitreport.bases import Basis
 from fitreport.data.cohort import MISSING
 from fitreport.estimates import FEWEST_SHOWN
+from fitreport.stored.summary import Distribution, Tally
 from fitreport.words import quoted, some_of
 
 KINDS = {"score": "the scores of", "predictor": "the predictor"}
+ShareKind = Literal["missing", "new_levels", "outside", "stuck"]
+Fault = Literal["", "absent", "now_text", "now_numbers"]
+FAULTS = {
+    "absent": "is not in the file",
+    "now_text": "holds text, where the baseline had numbers",
+    "now_numbers": "holds numbers, where the baseline had text",
+}
+SHARES = {
+    "missing": "gaps",
+    "new_levels": "new levels",
+    "outside": "values outside the baseline's range",
+    "stuck": "rows at one value",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Share:
+    """A share of the rows that rises when a feed breaks. That of `stuck` is among the rows with a value."""
+
+    what: ShareKind
+    before: float
+    """For `stuck`, it is that of the value's whole bin, and so at least the value's."""
+    now: float
+    lower: float
+    upper: float
+    limit: float
+    """Above this the rise matters."""
+    p_value: float
+    """How often chance alone gives a rise as large."""
+
+    @property
+    def matters(self) -> bool:
+        return self.now > self.limit
+
+
+@dataclass(frozen=True, kw_only=True)
+class Watch:
+    """A column's tally, with what it is held against."""
+
+    tally: Tally
+    baseline: Distribution
+    """With its levels merged as today's are, and sized by what today's rows show of their weights and clusters."""
+    is_clustered: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +91,30 @@ class Shift:
     """Those that the baseline does not name, commonest first, where their share has grown."""
     rare_new_levels: int = 0
     """How many more have too few cases to be named."""
+    shares: tuple[Share, ...] = ()
+    """Those that the baseline holds enough for. A period has none, and no `watch`."""
+    watch: Watch | None = None
+    fault: Fault = ""
+    """If there is one, all its values count as gaps."""
+
+    @property
+    def subject(self) -> str:
+        return f"the input {quoted(self.name)}" if self.kind == "predictor" else "the scores"
+
+    def share(self, what: ShareKind) -> Share | None:
+        return next((each for each in self.shares if each.what == what), None)
+
+    def on_share(self, share: Share) -> str:
+        """What a rise in this share means, as a clause."""
+        if self.fault:
+            return f"{self.subject} {FAULTS[self.fault]}"
+        if share.what == "stuck":
+            verb = "is" if self.kind == "predictor" else "are"
+            return f"{self.subject} {verb} stuck at one value, which {percent(share.now)} of the rows have"
+        rise = f"{percent(share.now)} of the rows, up from {percent(share.before)}"
+        if (self.kind, share.what) == ("score", "missing"):
+            return f"there is no score in {rise}"
+        return f"{self.subject} {'has' if self.kind == 'predictor' else 'have'} {SHARES[share.what]} in {rise}"
 
     def missing(self, shares: tuple[float, ...]) -> float:
         """The share of gaps, in `before` or `now`."""
@@ -66,6 +134,10 @@ class Shift:
         if self.rare_new_levels:
             names.append(f"{self.rare_new_levels:,} of fewer than {FEWEST_SHOWN} cases")
         return f"{quoted(self.name)} has levels that were absent or rare in the baseline: {'; also '.join(names)}."
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}".replace(".0%", "%")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -33,6 +33,11 @@ class Values:
     """With the dropped rows. By default they count as the others do."""
     is_sampled: bool = False
     """With sampling weights a row is one person, however much it weighs."""
+    cluster: Ints | None = None
+
+    @property
+    def weight_in_all(self) -> Floats:
+        return self.weight if self.dropped is None else self.weight + self.dropped
 
     def people(self, weight: Floats) -> Floats:
         return (weight > 0).astype(float) if self.is_sampled else weight
@@ -44,6 +49,8 @@ def describe(column: Values) -> Distribution:
     bins = Distribution(counts=(), effective_cases=column.effective_cases)
     if column.levels is None:
         bins = replace(bins, edges=_edges(values, weight, column.people(weight)))
+        bins = replace(bins, range=_range(values, column.people(weight)))
+        bins = replace(bins, outside=share_outside(column, bins))
     else:
         people = np.bincount(values.astype(int), column.people(weight), len(column.levels))
         bins = replace(bins, levels=tuple(column.levels[k] for k in np.flatnonzero(people >= FEWEST_SHOWN)))
@@ -79,6 +86,30 @@ def _edges(values: Floats, weight: Floats, people: Floats) -> tuple[float, ...]:
     return tuple(edges[np.diff(edges, append=np.inf) > narrowest].tolist())
 
 
+def _range(values: Floats, people: Floats) -> tuple[float, float] | None:
+    """The least and the greatest are the values of single rows, so each end lies a few cases further in."""
+    finite = np.isfinite(values)
+    distinct, position = np.unique(values[finite], return_inverse=True)
+    sizes = np.bincount(position, people[finite])
+    if sizes.sum() < 4 * FEWEST_SHOWN:
+        return None
+
+    def least(distinct: Floats, sizes: Floats) -> float:
+        k = np.searchsorted(sizes.cumsum(), FEWEST_SHOWN)
+        return float(distinct[k]) if sizes[k] >= FEWEST_SHOWN else _round_within(distinct[k - 1], distinct[k])
+
+    return least(distinct, sizes), 0.0 - least(-distinct[::-1], sizes[::-1])
+
+
+def share_outside(column: Values, bins: Distribution) -> float:
+    if bins.range is None:
+        return 0.0
+    low, high = bins.range
+    room = min(max(-low, high) * SINGLE_PRECISION, (high - low) / ROUNDINGS_IN_A_BIN or np.inf)
+    weight = column.weight_in_all
+    return float(weight[(column.values < low - room) | (column.values > high + room)].sum() / weight.sum())
+
+
 def _round_within(low: float, high: float) -> float:
     """A number of few digits in the middle half of the range."""
     middle, reach = float(low / 2 + high / 2), float(high / 4 - low / 4)
@@ -91,14 +122,20 @@ def _round_within(low: float, high: float) -> float:
 
 def count(column: Values, bins: Distribution, key: Callable[[str], str]) -> list[Floats]:
     """By bin: the cases that the figures are of, and those dropped."""
+    places, size = places_in(column, bins, key)
+    weights = column.weight, 0 * column.weight if column.dropped is None else column.dropped
+    return [np.bincount(places, weight, size) for weight in weights]
+
+
+def places_in(column: Values, bins: Distribution, key: Callable[[str], str]) -> tuple[Ints, int]:
+    """Each row's bin, and how many bins there are with that of the missing values."""
     missing = np.isnan(column.values)
     if bins.levels is None:
         size, position = len(bins.edges or ()) + 1, _bins_of(column.values, np.array(bins.edges or ()))
     else:
         size, recoded = len(bins.levels) + 1, np.array(positions((*(column.levels or ()), ""), bins.levels, key))
         position = recoded[np.where(missing, -1, column.values).astype(int)]
-    weights = column.weight, 0 * column.weight if column.dropped is None else column.dropped
-    return [np.bincount(np.where(missing, size, position), weight, size + 1) for weight in weights]
+    return np.where(missing, size, position), size + 1
 
 
 def _bins_of(values: Floats, edges: Floats) -> Ints:

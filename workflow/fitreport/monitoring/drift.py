@@ -9,19 +9,18 @@ import numpy as np
 from scipy.special import ndtri
 
 from fitreport.bases import Basis
-from fitreport.estimates import FEWEST_SHOWN, Alert, is_small
-from fitreport.evaluation.since_baseline import KINDS, Shift
+from fitreport.estimates import Alert, is_small
+from fitreport.evaluation.since_baseline import FAULTS, KINDS, Fault, Shift
+from fitreport.monitoring.alignment import aligned
 from fitreport.monitoring.bins import Values, count, labels_of, positions
+from fitreport.monitoring.shares import shares_of
+from fitreport.monitoring.tallies import watch_of
 from fitreport.stats import stability
-from fitreport.stats.arrays import Floats, Ints
+from fitreport.stats.arrays import Floats
 from fitreport.stored.summary import Distribution, RunSummary
-from fitreport.words import some_of
+from fitreport.words import capital, some_of
 
 PERIOD_DRAWS = 1000
-# Up to this many levels each have a bin. Among more, a level needs these cases in the smaller sample, and this share.
-FEW_LEVELS, CASES_FOR_A_BIN, SMALLEST_BIN = 30, 20, 0.005
-# With this share in levels too rare to name, luck also picked the named ones, so the baseline counts half.
-LONG_TAIL = 0.05
 # How often a batch with no drift may be warned of it, however small it is and however many columns it has.
 FALSE_WARNINGS = 0.01
 
@@ -35,41 +34,37 @@ def shift(
     key: Callable[[str], str] = str,
     group: str = "",
 ) -> Shift | None:
-    """Levels with one `key` are one level. None if the column has turned from numbers to categories, or back."""
+    """Levels with one `key` are one level. None if the baseline had no value to give the column its type."""
+    fault: Fault = ""
+    if (stored.levels is None) != (column.levels is None) and not np.isnan(column.values).all():
+        if stored.is_empty:
+            return None
+        fault = "now_text" if stored.levels is None else "now_numbers"
+        column = replace(column, values=np.full(len(column.values), nan))
     if np.isnan(column.values).all():
         # An empty column is of either kind.
         column = replace(column, levels=None if stored.levels is None else ())
-    if (stored.levels is None) != (column.levels is None):
-        return None
     # Format 1 lists such levels apart, but has all their cases under one.
     is_coarse = key is str and stored.dropped is None and 0 in stored.counts[: len(stored.levels or ())]
     key = str.casefold if is_coarse else key
-    (kept, dropped), (kept_now, dropped_now) = _stored_counts(stored, key), count(column, stored, key)
-    # Today's dropped rows show a shift before their outcomes are known. So that like meets like, the baseline's
-    # dropped rows stand against them, but never as a larger share.
-    if dropped.any():
-        share = dropped_now.sum() / kept_now.sum() * kept.sum() / dropped.sum() if kept_now.any() else 1
-        kept = kept + dropped * min(share, 1)
+    kept, dropped = _stored_counts(stored, key)
+    merged = replace(stored, counts=tuple(kept.tolist()), dropped=tuple(dropped.tolist()))
+    kept_now, dropped_now = count(column, stored, key)
     counts = kept_now + dropped_now
-    before, now = kept / kept.sum(), counts / counts.sum()
-    sizes = stored.effective_cases, column.effective_in_all or column.effective_cases * counts.sum() / kept_now.sum()
-    labels, is_grown = labels_of(stored), False
-    if stored.levels is not None:
-        before = _allowing_for_rare_levels(stored, before, now)
-        is_grown = now[-2] > before[-2] + 1e-9
-        sizes = (sizes[0] / 2, sizes[1]) if before[-2] > LONG_TAIL else sizes
-    if len(stored.levels or ()) > FEW_LEVELS:
-        places = _merged_levels(before, now, min(sizes))
-        before, now = np.bincount(places, before), np.bincount(places, now)
-        _, firsts, members = np.unique(places, return_index=True, return_counts=True)
-        labels = [f"{labels[k]} and {n - 1} more" if n > 1 else labels[k] for k, n in zip(firsts, members, strict=True)]
+    size = column.effective_in_all or column.effective_cases * counts.sum() / kept_now.sum()
+    pair = aligned(merged, counts, dropped_now.sum(), size)
+    before, now, sizes, every_label = pair.before, pair.now, pair.sizes, labels_of(stored)
+    _, firsts, members = np.unique(pair.places, return_index=True, return_counts=True)
+    labels = [every_label[k] + (f" and {n - 1} more" if n > 1 else "") for k, n in zip(firsts, members, strict=True)]
+    is_grown = stored.levels is not None and now[-2] > before[-2] + 1e-9
+    watch = None if group else watch_of(kind, name, merged, column, size, key)
     new_levels, rare_new_levels = _unlisted(stored, column, key) if is_grown and not group else ((), 0)
     used = (before > 0) | (now > 0)
     psi = float(stability.psi(before[used], now[used], *sizes))
     draws = stability.psi_by_chance(before[used], now[used], *sizes, PERIOD_DRAWS if group else stability.DRAWS)
     lower, upper = stability.psi_interval(before[used], now[used], sizes, draws, level)
     # Where a cluster counts as one case, chance is credited with more of the PSI than it may have made.
-    least_by_chance = (used.sum() - 1) * (1 / max(kept.sum(), sizes[0]) + 1 / max(counts.sum(), sizes[1]))
+    least_by_chance = (used.sum() - 1) * (1 / max(pair.cases_before, sizes[0]) + 1 / max(counts.sum(), sizes[1]))
     reach = ndtri((1 + level) / 2) * sqrt(1 / sizes[0] + 1 / sizes[1])
     upper = max(upper, float(sqrt(max(psi - least_by_chance, 0)) + reach) ** 2)
     return Shift(
@@ -90,6 +85,9 @@ def shift(
         now=tuple(now[used].tolist()),
         new_levels=new_levels,
         rare_new_levels=rare_new_levels,
+        shares=shares_of(watch.baseline, watch.tally, level) if watch else (),
+        watch=watch,
+        fault=fault,
     )
 
 
@@ -120,40 +118,18 @@ def _stored_counts(stored: Distribution, key: Callable[[str], str]) -> list[Floa
     return [np.bincount(position, part, len(counts)) for part in parts]
 
 
-def _allowing_for_rare_levels(stored: Distribution, before: Floats, now: Floats) -> Floats:
-    """The baseline's shares, with those of its barely named levels moved to the rest as far as chance would have it.
-
-    Among many rare levels, some were common enough to be named by luck. Another sample of the same population has
-    fewer cases in those and more in the rest, by about the share of the levels at the limit (Good and Turing).
-    """
-    cases = before[:-2] * stored.effective_cases
-    lucky = np.where(cases < 2 * FEWEST_SHOWN, before[:-2], 0)
-    moved = min(now[-2] - before[-2], before[-2], 0.8 * lucky.sum())
-    return before + moved * np.r_[-lucky / lucky.sum(), 1, 0] if moved > 0 else before
-
-
-def _merged_levels(before: Floats, now: Floats, fewest_cases: float) -> Ints:
-    """Each bin's place once the levels that are rare on both sides are joined in runs. Their PSI would be noise."""
-    least = float(np.clip(CASES_FOR_A_BIN / fewest_cases, SMALLEST_BIN, 1 / FEW_LEVELS))
-    is_rare = np.r_[(before + now)[:-2] / 2 < least, False, False]
-    runs = ((before * is_rare).cumsum() - before / 2) / least
-    own = np.where(is_rare, len(before) - 2 + runs.astype(int), np.arange(len(before)))
-    own[-2:] = own.max() + np.array([1, 2])
-    return np.unique(own, return_inverse=True)[1]
-
-
 def _unlisted(stored: Distribution, column: Values, key: Callable[[str], str]) -> tuple[tuple[str, ...], int]:
     """Today's levels that the baseline does not name: the commonest first, and how many more are too rare to name."""
     levels, present = column.levels or (), ~np.isnan(column.values)
-    weight = column.weight if column.dropped is None else column.weight + column.dropped
-    people = np.bincount(column.values[present].astype(int), column.people(weight)[present], len(levels))
+    people = np.bincount(column.values[present].astype(int), column.people(column.weight_in_all)[present], len(levels))
     people[np.array(positions(levels, stored.levels or (), key), int) < len(stored.levels or ())] = 0
     names = tuple(levels[k] for k in np.argsort(-people, kind="stable") if not is_small(people[k]))
     return names, int(np.count_nonzero(people)) - len(names)
 
 
 def drift_alerts(shifts: list[Shift], baseline: RunSummary, margin: float) -> Iterator[Alert]:
-    severe = sorted((each for each in shifts if each.is_severe), key=lambda each: (each.kind != "score", -each.psi))
+    severe = [each for each in shifts if each.is_severe and not each.fault]
+    severe.sort(key=lambda each: (each.kind != "score", -each.psi))
     hidden = {(each.kind, each.name): each for each in reversed(severe) if each.group}
     severe = [each for each in severe if not each.group]
     if worst := [each for key, each in hidden.items() if key not in {(one.kind, one.name) for one in severe}]:
@@ -173,6 +149,8 @@ def drift_alerts(shifts: list[Shift], baseline: RunSummary, margin: float) -> It
     for each in shifts:
         if each.has_new_levels and (each.is_severe or each.p_value <= FALSE_WARNINGS / len(shifts)):
             yield Alert("caution", each.on_new_levels)
+        if each.fault and not each.group:
+            yield Alert("grave", f"{capital(each.subject)} {FAULTS[each.fault]}. Check the data feed.")
     again = "Run the baseline again to mend that."
     had_holdout = any(Basis(each.basis).is_held_out for figures in baseline.models.values() for each in figures)
     if shifts and had_holdout and not baseline.positive:

@@ -189,7 +189,7 @@ def _holdout_shifts(findings: Evaluation, shifts: list[Shift]) -> tuple[Shift, .
 def _without_levels(shift: Shift) -> Shift:
     """Of its bins, only that of the missing values stays."""
     before, now = shift.missing(shift.before), shift.missing(shift.now)
-    return replace(shift, bins=(MISSING,), before=(before,), now=(now,), new_levels=(), rare_new_levels=0)
+    return replace(shift, bins=(MISSING,), before=(before,), now=(now,), new_levels=(), rare_new_levels=0, watch=None)
 
 
 def _in_step_with(verdicts: dict[str, Verdicts], findings: Evaluation, psi_margin: float) -> Evaluation:
@@ -269,6 +269,7 @@ def summarise(findings: Findings, batch: Batch, inclusive: bool) -> RunSummary:
             for each in shifts
             if each.kind == "score"
         },
+        tallies=tuple(each.watch.tally for each in shifts if each.watch),
         as_of=monitoring.as_of,
         data_sha256=batch.data_sha256,
         config_sha256=batch.config_sha256,

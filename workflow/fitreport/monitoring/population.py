@@ -30,30 +30,39 @@ class Population:
     is_split_at_random: bool
 
     def survey(
-        self, origins: dict[str, str], predictors: Mapping[str, Sequence[str]], read: Callable[[str, str], Column]
+        self,
+        origins: dict[str, str],
+        predictors: Mapping[str, Sequence[str]],
+        read: Callable[[str, str], Column | None],
     ) -> tuple[Distributions, list[Shift]]:
         """`predictors` has the models that use each. `read(kind, name)` gives one column at a time, to spare memory.
 
-        With no baseline, the shifts are those of the held-out rows from the training rows.
+        It gives None for a column that is not in the file. With no baseline, the shifts are those of the held-out
+        rows from the training rows.
         """
         before, key = self.baseline or Distributions(scores={}, predictors={}), str if self.match_case else plain
         matched, shifts = match_models(origins, before.scores), []
-        is_sampled = (self.unused.everyone or self.rows).cases.weighting == "sampling"
+        cases = (self.unused.everyone or self.rows).cases
+        is_sampled = cases.weighting == "sampling"
+
+        def filled(weights: Values, values: Floats, levels: tuple[str, ...] | None) -> Values:
+            return replace(weights, values=values, levels=levels, is_sampled=is_sampled, cluster=cases.cluster)
 
         def take(kind: Literal["score", "predictor"], name: str, stored: Distribution | None) -> Distribution:
-            values, levels = read(kind, name)
-            column = replace(self._weights, values=values, levels=levels, is_sampled=is_sampled)
+            in_file = read(kind, name)
+            values, levels = in_file or (np.full(len(self._weights.weight), np.nan), None)
+            column = filled(self._weights, values, levels)
             parts = {"": column}
             if self.baseline is None and self.rows.held_out.any():
-                training, parts[""] = (
-                    replace(each, values=values, levels=levels, is_sampled=is_sampled) for each in self._holdout
-                )
+                training, parts[""] = (filled(each, values, levels) for each in self._holdout)
                 stored = describe(training)
             for group, (members, weights) in self._periods.items() if stored and self.baseline else ():
                 parts[group] = replace(weights, values=values[members], levels=levels)
             for group, part in parts.items():
                 if stored and (found := shift(kind, name, stored, part, self.level, key, group)):
-                    shifts.append(replace(found, models=(name,) if kind == "score" else tuple(predictors[name])))
+                    models = (name,) if kind == "score" else tuple(predictors[name])
+                    is_gone = in_file is None and not stored.is_empty
+                    shifts.append(replace(found, models=models, fault="absent" if is_gone else found.fault))
             return describe(column)
 
         def earlier(name: str) -> Distribution | None:

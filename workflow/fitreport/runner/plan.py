@@ -82,10 +82,12 @@ def plan_tables(analysis: Analysis, shards: int | None = None, last: Batch | Non
         kept["history.json"] = artifacts.to_json(earlier).decode()
     shape = shape_of(config, shards or _shards(analysis))
     equations = {name: artifacts.to_json(model.equation).decode() for name, model in frozen.items()}
+    remembered = {name: model.columns or () for name, model in frozen.items()}
+    request = request_of(config, analysis.folder, equations, remembered, kept.get("baseline/distributions.json"))
     plan = encoded(
         {
             declared.SHAPE: shape,
-            declared.REQUEST: request_of(config, analysis.folder, equations).model_dump(mode="json"),
+            declared.REQUEST: request.model_dump(mode="json"),
             declared.FRAME: analysis.frame,
             declared.INPUTS: rows,
             declared.DECISION: settings.decision_rule(

@@ -14,7 +14,8 @@ BEYOND_EVERY_SCORE = 1e300
 
 def frozen_files(job: Job, findings: Evaluation) -> dict[str, str]:
     """The text of each file, by its name in the results folder. A model that came frozen is not written again."""
-    data, kept = job.read(declared.REQUEST).data, job.read(declared.KEPT)
+    request, kept = job.read(declared.REQUEST), job.read(declared.KEPT)
+    data = request.data
     reading = Reading(None if data.missing is None else tuple(data.missing), bool(data.match_case), data.value_labels)
     vouched_for = set(map(plain, data.known_before or ()))
     files: dict[str, str] = {}
@@ -39,6 +40,7 @@ def frozen_files(job: Job, findings: Evaluation) -> dict[str, str]:
             parent_sha256=artifacts.digest(parent.encode()) if parent else UNSET,
             horizon=findings.data.outcome_type.period or UNSET,
             known_before=known_before or UNSET,
+            columns=request.models[summary.name].watched or UNSET,
             reading=reading if reading != Reading() else came_frozen.reading if came_frozen else UNSET,
         )
         files[file_name(summary.name)] = artifacts.to_json(record).decode()

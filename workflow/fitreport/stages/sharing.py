@@ -20,6 +20,7 @@ from fitreport.sharing.rows import RowValues
 from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
 from fitreport.stages.records import Artifact
+from fitreport.stages.shift import inputs_of
 from fitreport.stages.study import Study
 from fitreport.stats.arrays import Floats
 
@@ -45,7 +46,7 @@ def run(job: Job) -> None:
 def _row_values(job: Job, findings: Findings) -> RowValues:
     study, sources = Study(job), job.read(declared.SOURCES)
     formulas = [source for source in sources.values() if not isinstance(source, str)]
-    predictors = list(dict.fromkeys(column for formula in formulas for column in formula.columns))
+    predictors = [name for name in inputs_of(job) if name in study.column_names]
     spelt, models = {plain(name): name for name in predictors}, list(job.read(declared.ORIGINS))
 
     def parts(name: str) -> list[pa.ChunkedArray]:

@@ -3,6 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
+from fitreport.formula.names import plain
+from fitreport.monitoring.baseline import counterpart
 from fitreport.monitoring.population import Column, Population
 from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
@@ -11,13 +13,11 @@ from fitreport.stages.study import Study
 
 def run(job: Job) -> None:
     study, origins = Study(job), job.read(declared.ORIGINS)
-    users: dict[str, list[str]] = {}
-    for model, source in job.read(declared.SOURCES).items():
-        for column in () if isinstance(source, str) else source.columns:
-            users.setdefault(column, []).append(model)
 
-    def read(kind: str, name: str) -> Column:
+    def read(kind: str, name: str) -> Column | None:
         if kind == "predictor":
+            if name not in study.column_names:
+                return None
             return _joined([study.columns(part, [name])[name] for part in (declared.COLUMNS, declared.UNUSED_COLUMNS)])
         model = list(origins).index(name)
         own = job.read(declared.SCORES, model=model).scores
@@ -32,9 +32,20 @@ def run(job: Job) -> None:
         bool(data.match_case),
         bool(data.holdout and data.holdout.fraction),
     )
-    distributions, shifts = population.survey(origins, users, read)
+    distributions, shifts = population.survey(origins, inputs_of(job), read)
     job.write(declared.DISTRIBUTIONS, distributions)
     job.write(declared.SHIFTS, shifts)
+
+
+def inputs_of(job: Job) -> dict[str, list[str]]:
+    """Each column that a model scores from or has watched, with those models. A watched one may not be in the file."""
+    request, in_file = job.read(declared.REQUEST), Study(job).column_names
+    users: dict[str, list[str]] = {}
+    for model, source in job.read(declared.SOURCES).items():
+        watched = (counterpart(name, in_file, plain) for name in request.models[model].watched)
+        for column in dict.fromkeys((*(() if isinstance(source, str) else source.columns), *watched)):
+            users.setdefault(column, []).append(model)
+    return users
 
 
 def _joined(parts: list[pa.ChunkedArray]) -> Column:

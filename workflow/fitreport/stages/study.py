@@ -82,6 +82,11 @@ class Study:
     def resampled(self, model: int) -> tuple[list[Sample], OperatingPoints, Replicates | None]:
         return self.samples(model), self.operating(model), self.replicates(model)
 
+    @cached_property
+    def column_names(self) -> list[str]:
+        with self.job.open(COLUMNS) as file:
+            return list(pq.read_schema(file).names)
+
     def frame(self, names: Sequence[str] | None, artifact: Artifact[bytes] = COLUMNS) -> pd.DataFrame:
         """The named columns, or all if `names` is None. The frame has the rows in use even if it has no column."""
         return self.columns(artifact, names).to_pandas(use_threads=False).reindex(range(len(self.rows.cases)))

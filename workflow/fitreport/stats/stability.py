@@ -1,7 +1,7 @@
 """The population stability index, and what chance alone makes of it."""
 
 import numpy as np
-from scipy.special import chdtr, chdtrc, chdtri, chndtrinc, ndtri
+from scipy.special import betainc, chdtr, chdtrc, chdtri, chndtrinc, ndtri, stdtrit, xlogy
 
 from fitreport.stats.arrays import Floats
 
@@ -56,6 +56,49 @@ def psi_interval(
     middle, margin = 2 * found - draws.mean(), ndtri(1 - tail) * draws.std()
     lower, upper = min(inverted(1 - tail, scale), middle - margin), max(inverted(tail, unit), middle + margin)
     return float(np.clip(lower, 0, found)), float(max(upper, found))
+
+
+def g_test(before: Floats, now: Floats, cases_before: float, cases_now: float) -> float:
+    """The p-value of the likelihood-ratio test that two samples share one distribution, with Williams's correction.
+
+    It needs no draws, so it reaches the far tail that a schedule of many checks calls for.
+    """
+    table = np.array([before * cases_before, now * cases_now])[:, before + now > 0]
+    if (df := table.shape[1] - 1) < 1:
+        return 1.0
+    rows, columns, n = table.sum(1), table.sum(0), table.sum()
+    statistic = 2 * xlogy(table, table * n / np.outer(rows, columns)).sum()
+    # A weighted bin may hold a fraction of a case, which would inflate the correction without bound.
+    correction = 1 + (n * (1 / rows).sum() - 1) * (n * (1 / np.maximum(columns, 1)).sum() - 1) / (6 * n * df)
+    return float(chdtrc(df, max(statistic, 0) / max(correction, 1)))
+
+
+def rise_p(before: float, now: float, cases_before: float, cases_now: float) -> float:
+    """The one-sided p-value of a rise in a share, for counts that need not be whole.
+
+    Given their sum, the count now of the rarer kind is taken as binomial. That has heavier tails than Fisher's
+    hypergeometric, and is all but the same for a rare share.
+    """
+    if not now > before:
+        return 1.0
+    if before * cases_before + now * cases_now > (cases_before + cases_now) / 2:
+        before, now, cases_before, cases_now = 1 - now, 1 - before, cases_now, cases_before
+    return float(betainc(now * cases_now, before * cases_before + 1, cases_now / (cases_before + cases_now)))
+
+
+def effective_in_clusters(table: Floats, tail: float) -> float:
+    """How many independent rows the shares by bin are worth, from the weight of each cluster (row) in each bin.
+
+    It goes by the contrast of bins that varies most between clusters: the largest eigenvalue of Rao and Scott's
+    design effects. As in Korn and Graubard's rule, few clusters count for less at a p-value as small as `tail`.
+    """
+    table = table[table.sum(1) > 0][:, table.sum(0) > 0] / table.sum()
+    clusters, shares = len(table), table.sum(0)
+    if clusters < 2 or len(shares) < 2:
+        return 0.0
+    residuals = (table - np.outer(table.sum(1), shares)) / np.sqrt(shares)
+    variance = np.linalg.norm(residuals, 2) ** 2 * clusters / (clusters - 1)
+    return float((ndtri(tail) / stdtrit(clusters - 1, tail)) ** 2 / max(variance, 1e-300))
 
 
 def tail_chance(found: float, by_chance: Floats) -> float:

@@ -46,6 +46,8 @@ class FrozenModel:
     horizon: str | UnsetType = UNSET
     known_before: tuple[str, ...] | UnsetType = UNSET
     """Those of its predictors that `data.known_before` named."""
+    columns: tuple[str, ...] | UnsetType = UNSET
+    """The inputs that are watched for drift, beyond those that it scores from."""
 
 
 def load_frozen(content: bytes, name: str) -> FrozenModel:

@@ -64,6 +64,26 @@ class StoredVerdict:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Tally:
+    """How a batch's scores or one of its inputs fall into the baseline's bins, so that batches can be added up."""
+
+    kind: Literal["score", "predictor"]
+    name: str
+    bins: str
+    """A hash of the baseline's distribution. Only tallies with the same one add up."""
+    shares: tuple[float, ...]
+    """Of all the rows, as `Distribution.counts` is laid out."""
+    dropped: float
+    """The share of the rows that the run could not use."""
+    effective_cases: float
+    outside: float = 0
+    """The share that lies outside the baseline's `range`."""
+    commonest: float = 0
+    """The share that has the commonest value."""
+    commonest_bin: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
 class RunSummary:
     format: int = 1
     as_of: str
@@ -94,6 +114,8 @@ class RunSummary:
     """By model, of both together."""
     psi: dict[str, StoredEstimate] = field(default_factory=dict)
     """Of each model's scores, against the baseline."""
+    tallies: tuple[Tally, ...] = ()
+    """An export has none, as they count rare levels too."""
 
     @property
     def pending_share(self) -> float:
@@ -124,6 +146,15 @@ class Distribution:
     """Of the rows that it could not use, or the held-out part's share of those. None in format 1."""
     effective_cases: float
     """How many independent, equally weighted rows they are worth."""
+    range: tuple[float, float] | None = None
+    """Of numbers: it holds all but the few most extreme at each end. Earlier releases stored none."""
+    outside: float = 0
+    """The share of all the rows that lies outside `range`."""
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it had only gaps, and so is of neither type."""
+        return not any(self.counts[:-1]) and not any((self.dropped or ())[:-1])
 
 
 @dataclass(frozen=True, kw_only=True)

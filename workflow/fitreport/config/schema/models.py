@@ -94,7 +94,8 @@ class Model(Section):
     """Whether the estimator is cloned and cross-validated, or judged as it stands. By default only one that has not
     been fitted is cloned."""
     columns: Annotated[Labels, Field(min_length=1)] | None = None
-    """Those that the estimator takes. By default a fitted one's own."""
+    """The model's inputs. Those of a `score` are watched for drift, and a gap in one drops no row; a frozen score
+    remembers them. An estimator is given these columns, and by default a fitted one's own."""
     score: Name | None = None
     """A column of existing scores or probabilities, in place of a formula."""
     frozen: str | None = None
@@ -114,6 +115,11 @@ class Model(Section):
     def imputation(self) -> Literal["simple", "indicator", "multiple"] | None:
         """The one that the config asks for."""
         return None if self.impute == "none" else self.impute
+
+    @property
+    def watched(self) -> list[str]:
+        """The inputs that are watched for drift, though its scores are not computed from them here."""
+        return [] if self.estimator else self.columns or []
 
     @property
     def is_slow(self) -> bool:
@@ -155,8 +161,10 @@ class Model(Section):
             raise ValueError("`recalibrate` is for `frozen`, `score` or `coefficients`; a fit needs none")
         if [self.formula, self.score, self.frozen, self.estimator].count(None) != 3:
             raise ValueError("give one of `formula`, `score` and `frozen`")
-        if (self.estimator is None) != (self.columns is None):
-            raise ValueError("`estimator` and `columns` go together")
+        if self.estimator and self.columns is None:
+            raise ValueError("an `estimator` needs `columns`")
+        if self.formula and self.columns:
+            raise ValueError("a formula's own columns are watched for drift; remove `columns`")
         if self.formula is None and (self.is_slow or self.learner):
             raise ValueError("`impute`, `penalty`, `select` and `learner` belong to a formula; remove them")
         if self.settings and not self.learner:

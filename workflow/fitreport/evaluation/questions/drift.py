@@ -8,12 +8,15 @@ from typing import ClassVar, Self
 from fitreport.config.schema import SectionKey
 from fitreport.estimates import Estimate, is_small
 from fitreport.evaluation.questions.protocol import Evidence, Result, Verdict
-from fitreport.evaluation.since_baseline import Shift
+from fitreport.evaluation.since_baseline import Share, Shift
 from fitreport.numbers import count, counted
-from fitreport.words import capital, listed, quoted
+from fitreport.words import capital, joined, listed
 
 FOR_PERIODS = 0.2
 """The part of the rate of false alarms that goes to single periods, where there are any."""
+FOR_SHARES = 0.1
+"""A share fails at this part of that rate. It must have risen by enough to matter too, so it spends next to none."""
+ONLY_SCORES = "It saw only the scores: to watch a score's inputs, name them in `columns`, here and in the baseline."
 LEAST_GROWTH, MOST_GROWTH = 1.5, 100
 
 
@@ -39,10 +42,13 @@ class DriftVerdict(Verdict):
             return cls(verdict="not_examined", reason=reason)
         periods = [each for each in periods if evidence.may_decide(each.cases)]
         verdict, worst = decide(shifts, periods, margin, evidence.alpha)
-        what = f"the input {quoted(worst.name)}" if worst.kind == "predictor" else "the scores"
+        inputs = sum(each.kind == "predictor" for each in shifts)
+        scope = "" if inputs else ONLY_SCORES if since else ONLY_SCORES.replace(", here and in the baseline", "")
+        if since and (risen := _risen(shifts, evidence.alpha)) and (risen[0] == "fail" or verdict == "pass"):
+            return cls._of_share(*risen, scope)
+        what = worst.subject
         against, more = "since the baseline" if since else "from the training rows to those held out", None
         if verdict == "pass":
-            inputs = sum(each.kind == "predictor" for each in shifts)
             compared = ["the scores" if inputs < len(shifts) else "", counted(inputs, "input") if inputs else ""]
             reason = f"Drift of a PSI of {margin:g} {against} is ruled out in {listed(filter(None, compared))}."
         elif verdict == "fail":
@@ -52,15 +58,42 @@ class DriftVerdict(Verdict):
             more = float(f"{round(data.events * (growth - 1)):.2g}") or None
             reason = f"A PSI of {margin:g} in {what} is not ruled out. Samples about {growth:.2g} times as large"
             reason += f", with {count(more)} more events here, would settle it." if more else " would settle it."
-        figure = Estimate(group=worst.group, measure="psi", estimate=worst.psi, lower=worst.lower, upper=worst.upper)
         return cls(
             verdict=verdict,
-            reason=reason,
-            figure=None if is_small(worst.cases) else figure,
+            reason=joined(reason, scope),
+            figure=_figure(worst),
             standing={"pass": "ruled_out", "fail": "severe"}.get(verdict, "unsure"),
             more_events=more,
             predictor=worst.name if worst.kind == "predictor" else "",
         )
+
+    @classmethod
+    def _of_share(cls, verdict: Result, shift: Shift, share: Share, scope: str) -> Self:
+        doubt = "" if verdict == "fail" else ", which chance may explain"
+        return cls(
+            verdict=verdict,
+            reason=joined(f"{capital(shift.on_share(share))}{doubt}.", scope),
+            figure=_figure(shift),
+            standing="severe" if verdict == "fail" else "unsure",
+            predictor=shift.name if shift.kind == "predictor" else "",
+        )
+
+
+def _figure(shift: Shift) -> Estimate | None:
+    figure = Estimate(group=shift.group, measure="psi", estimate=shift.psi, lower=shift.lower, upper=shift.upper)
+    return None if is_small(shift.cases) else figure
+
+
+def _risen(shifts: Sequence[Shift], alpha: float) -> tuple[Result, Shift, Share] | None:
+    """The share that has risen most, among those whose rise matters. One that is beyond chance comes first."""
+    level = alpha * FOR_SHARES / max(sum(len(each.shares) for each in shifts), 1)
+    risen = [(each, share) for each in shifts for share in each.shares if share.matters]
+    if sure := [(each, share) for each, share in risen if each.fault or share.p_value <= level]:
+        # An input that broke is the cause of whatever the scores show.
+        return "fail", *max(sure, key=lambda pair: (pair[0].kind == "predictor", pair[1].now - pair[1].before))
+    # A rare flag is often absent from a small batch, which is no reason for doubt.
+    unsure = [(each, share) for each, share in risen if share.what != "stuck"]
+    return ("inconclusive", *min(unsure, key=lambda pair: pair[1].p_value)) if unsure else None
 
 
 def decide(shifts: Sequence[Shift], periods: Sequence[Shift], margin: float, alpha: float) -> tuple[Result, Shift]:

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from fitreport.formula.names import plain
 from fitreport.monitoring.checks import CheckResult
+from fitreport.monitoring.standard import inputs
 from fitreport.monitoring.standard.protocol import Schedule, StandardCheck
 
-KINDS: tuple[StandardCheck, ...] = ()
+KINDS: tuple[StandardCheck, ...] = (inputs.on_columns, inputs.on_size)
 
 
 def standard_checks(schedule: Schedule, own: Sequence[CheckResult] = ()) -> list[CheckResult]:

@@ -37,7 +37,12 @@ POOLED = (
 CONTRASTS = ("model", "basis", "group", "measure", "estimate", "lower", "upper")
 CHANGES = ("model", "basis", "group", "point", "measure", "baseline_basis", "before", "now", "change", "lower", "upper")
 LEAKS = ("model", "column", "kind", "auc", "lower", "upper")
-STABILITY = ("model", "group", "column", "psi", "chance", "missing_share", "note", "lower", "upper", "chance_limit")
+STABILITY = (
+    "model", "group", "column", "psi", "chance", "missing_share", "note", "lower", "upper", "chance_limit",
+    "missing_lower", "missing_upper", "missing_before",
+    "new_levels_share", "new_levels_lower", "new_levels_upper", "new_levels_before",
+    "outside_share", "outside_lower", "outside_upper", "outside_before", "fault",
+)  # fmt: skip
 FIT_TESTS = (
     "model", "basis", "test", "term", "statistic", "df", "p_value", "adjusted_p", "change", "verdict", "remedy", "note",
 )  # fmt: skip
@@ -108,7 +113,13 @@ def _stability_rows(findings: Findings) -> Iterator[tuple[Any, ...]]:
         note = "severe" if shift.is_severe else "beyond chance" if shift.is_beyond_chance else ""
         column = shift.name if shift.kind == "predictor" else ""
         figures = shift.psi, shift.by_chance, shift.missing(shift.now), note, shift.lower, shift.upper
-        yield from ((model, shift.group, column, *figures, shift.chance_limit) for model in shift.models)
+        shares = [
+            getattr(shift.share(what), part, nan)
+            for what in ("missing", "new_levels", "outside")
+            for part in ("now", "lower", "upper", "before")
+        ]
+        more = shift.chance_limit, *shares[1:], shift.fault
+        yield from ((model, shift.group, column, *figures, *more) for model in shift.models)
 
 
 def _sweep_rows(findings: Findings) -> Iterator[tuple[Any, ...]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fitreport import words
-from fitreport.evaluation.since_baseline import Shift
+from fitreport.evaluation.since_baseline import FAULTS, Share, Shift
 from fitreport.numbers import MAX_DECIMALS, count, counted, fixed
 from fitreport.report import tables
 from fitreport.report.blocks import Block, Cell, Column, Figure, Panel, Paragraph, Table
@@ -34,9 +34,38 @@ def blocks(view: View) -> Iterator[Block]:
     if new := [shift.on_new_levels for shift in found if shift.has_new_levels]:
         yield Paragraph.of(*new[:MOST_NAMED], lead="Are there new levels?")
     yield _table(view, found)
+    if any(_watched(shift) for shift in found):
+        yield _shares_table(view, found)
     yield _figure(view, found)
     if periods := answer.periods(view):
         yield _period_table(view, periods)
+
+
+def _watched(shift: Shift) -> bool:
+    """Whether it has any share to show."""
+    return any(share.matters or (share.what != "stuck" and share.now > 0) for share in shift.shares)
+
+
+def _shares_table(view: View, found: list[Shift]) -> Table:
+    titles = (Column(title, "stacked") for title in ("Gaps", "New levels", "Outside the range"))
+    table, percent = tables.TableBuilder(view, "Distribution", *titles, Column("Note", "text")), view.numbers.percent
+
+    def cell(share: Share | None) -> Cell:
+        if share is None:
+            return Cell("")
+        change = f"{percent(share.before)}\u00a0→\u00a0{percent(share.now)}"
+        return Cell(change, span(percent, share.lower, share.upper), strong=share.matters)
+
+    for shift in filter(_watched, found):
+        stuck = shift.share("stuck")
+        note = FAULTS.get(shift.fault) or (f"{percent(stuck.now)} at one value" if stuck and stuck.matters else "")
+        shares = shift.share("missing"), shift.share("new_levels"), shift.share("outside")
+        table.add(answer.label(view, shift), *map(cell, shares), note)
+    return table.build(
+        f"Shares of the rows in the baseline and now, over the {view.level} interval of today's; a rise that would "
+        "matter is in bold. A new level was absent or rare in the baseline, whose range leaves out its few most "
+        f"extreme values. A distribution with no such rows now is not listed. {_scope(view, found)}"
+    )
 
 
 def _period_table(view: View, periods: dict[str, list[Shift]]) -> Table:

@@ -146,6 +146,9 @@ class Batch:
     """By model: the name that it was frozen under, or else its own."""
     margins: Margins
     limits: tuple[Limit, ...] = ()
+    standard_checks: bool = True
+    identities: dict[str, str] = field(default_factory=dict)
+    """By model: a hash of what gives its scores."""
     unchecked: tuple[str, ...] = ()
     """The models that stand only beside their recalibration, and that a check must name."""
     bin_rows: bool | Literal["report"] = False

@@ -8,6 +8,8 @@ rule tables:
         "<out>/work/ingest/summary.json",
         every("<out>/work/fit/{model}/summary.parquet"),
         every("<out>/work/fit/{model}/equation.json"),
+        every("<out>/work/fit/{model}/scores.parquet"),
+        every("<out>/work/fit/{model}/unused.parquet"),
         every("<out>/work/cross_validation/{model}.parquet"),
         every("<out>/work/sweep/{half}.parquet"),
         "<out>/work/classify/classification.parquet",

@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--as-of", metavar="YYYY-MM-DD", help="the batch's date")
     parser.add_argument("--json", action="store_true", help="print summary.json to standard output")
     volume = parser.add_mutually_exclusive_group()
-    volume.add_argument("--quiet", action="store_true", help="say nothing unless something fails")
+    volume.add_argument("--quiet", action="store_true", help="print only a line for each failure")
     volume.add_argument("--verbose", action="store_true", help="show Snakemake's own output")
     direct = parser.add_argument_group("with a data file in place of a config")
     direct.add_argument("--formula", help="such as 'y ~ a + b'")
@@ -48,6 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     from fitreport import artifacts
+    from fitreport.cli.failures import failure_lines
     from fitreport.runner import cluster, saved_config
     from fitreport.runner.analysis import Analysis
     from fitreport.runner.launch import Options, launch
@@ -76,13 +77,13 @@ def main(args: argparse.Namespace) -> int:
         lines.append(f"Config: {saved_config.save(analysis.config, args.out)}")
     lines.append(f"Digest: {outcome.digest}")
     lines.append(f"Report: {words.listed(str(args.out / name) for name in analysis.config.report.documents)}")
-    verdict = artifacts.from_json(outcome.summary, RunSummary).verdict
-    has_failed = verdict == "fail" or (verdict == "inconclusive" and analysis.config.when_inconclusive == "fail")
-    if has_failed or not args.quiet:
-        print(*lines, sep="\n", file=sys.stderr)
+    summary = artifacts.from_json(outcome.summary, RunSummary)
+    failures = failure_lines(summary, analysis.config.when_inconclusive == "fail")
+    for line in failures if args.quiet else lines:
+        print(line, file=sys.stderr)
     if args.json:
         sys.stdout.write(outcome.summary)
-    return 3 if has_failed else 0
+    return 3 if failures else 0
 
 
 def _config_from(args: argparse.Namespace) -> dict[str, Any]:

@@ -167,7 +167,7 @@ def monitor(
         if limit.column and not limit.model:
             users = {name for each in shifts if plain(each.name) == plain(limit.column) for name in each.models}
             names = [name for name in names if name in users] or names
-        checks += [_gated(check, verdicts[name].data) for name in names for check in checked(limit, name)]
+        checks += [gated(check, verdicts[name].data) for name in names for check in checked(limit, name)]
     alerts = on_topic("checks", check_alerts(checks, findings)) + alerts
     as_of = batch.as_of or findings.data.latest_time or batch.first_run
     return Findings(
@@ -216,11 +216,12 @@ def _is_borne_out(alert: Alert, verdicts: dict[str, Verdicts]) -> bool:
     return not (is_of_outcomes and verdicts[alert.model].data.unseen_share)
 
 
-def _gated(check: CheckResult, data: DataVerdict) -> CheckResult:
+def gated(check: CheckResult, data: DataVerdict) -> CheckResult:
     """Unless the data pass, no check that needs outcomes does."""
     if check.verdict != "pass" or not data.cause or check.measure in OF_EVERY_ROW:
         return check
-    return replace(check, verdict="inconclusive", note=f"it is within its limit, but {data.cause}")
+    reason = check.reason and f"{check.reason} That is no pass, as {data.cause}."
+    return replace(check, verdict="inconclusive", note=f"it is within its limit, but {data.cause}", reason=reason)
 
 
 def _models(findings: Evaluation) -> dict[str, _Model]:
@@ -255,6 +256,7 @@ def _key(limit: Limit, findings: Evaluation, group_key: Callable[[str], object])
 
 
 def summarise(findings: Findings, batch: Batch, inclusive: bool) -> RunSummary:
+    """Without the checks, some of which rest on this summary."""
     monitoring = findings.monitoring
     shifts = monitoring.baseline.shifts if monitoring.baseline else ()
     return RunSummary(
@@ -281,7 +283,23 @@ def summarise(findings: Findings, batch: Batch, inclusive: bool) -> RunSummary:
         cases=findings.data.cases,
         events=findings.data.events,
         level=batch.level,
-        verdict=min((check.verdict for check in monitoring.checks), key=WORST_FIRST.index, default=None),
+        verdict=None,
+        checks=(),
+        lead_model=findings.lead_model,
+        verdicts=tuple(findings.stored_verdicts),
+        warnings=tuple(
+            f"{alert.model}: {alert.text}" if alert.model else alert.text
+            for alert in (*findings.alerts, *monitoring.alerts)
+        ),
+        models=dict.fromkeys(batch.origins, ())
+        | {name: tuple(map(as_figure, rows)) for name, rows in _leading(findings).items()},
+    )
+
+
+def with_checks(summary: RunSummary, checks: Sequence[CheckResult]) -> RunSummary:
+    return replace(
+        summary,
+        verdict=min((check.verdict for check in checks), key=WORST_FIRST.index, default=None),
         checks=tuple(
             CheckOutcome(
                 **vars(as_figure(check)),
@@ -296,16 +314,8 @@ def summarise(findings: Findings, batch: Batch, inclusive: bool) -> RunSummary:
                 reason=check.reason,
                 began=check.began,
             )
-            for check in monitoring.checks
+            for check in checks
         ),
-        lead_model=findings.lead_model,
-        verdicts=tuple(findings.stored_verdicts),
-        warnings=tuple(
-            f"{alert.model}: {alert.text}" if alert.model else alert.text
-            for alert in (*findings.alerts, *monitoring.alerts)
-        ),
-        models=dict.fromkeys(batch.origins, ())
-        | {name: tuple(map(as_figure, rows)) for name, rows in _leading(findings).items()},
     )
 
 

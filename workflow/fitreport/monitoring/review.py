@@ -12,7 +12,9 @@ from fitreport.evaluation.assembly import with_alerts
 from fitreport.evaluation.findings import Evaluation, on_topic
 from fitreport.evaluation.since_baseline import Shift
 from fitreport.monitoring import agreement
-from fitreport.monitoring.monitor import Findings, leading_up_to, monitor, summarise
+from fitreport.monitoring.accrual import accrued_checks, series_names
+from fitreport.monitoring.monitor import Findings, leading_up_to, monitor, summarise, with_checks
+from fitreport.monitoring.series import next_revision
 from fitreport.settings import Batch
 from fitreport.stored import history
 from fitreport.stored.events import Event
@@ -22,7 +24,13 @@ from fitreport.stored.summary import RunSummary
 
 
 def review(
-    evaluation: Evaluation, batch: Batch, kept: dict[str, str], shifts: list[Shift], data: Data, inclusive: bool
+    evaluation: Evaluation,
+    batch: Batch,
+    kept: dict[str, str],
+    shifts: list[Shift],
+    data: Data,
+    inclusive: bool,
+    sketch: str = "",
 ) -> tuple[Findings, RunSummary, dict[str, str]]:
     """`kept` are the stored files by name. They are returned too, with only the history that leads up to this run."""
     baseline = msgspec.json.decode(kept.get("baseline/summary.json", "null"), type=RunSummary | None)
@@ -39,9 +47,13 @@ def review(
     alerts += on_topic("history", agreement.with_history(evaluation.data, earlier, batch.config_sha256))
     monitoring = replace(monitoring, alerts=(*alerts, *monitoring.alerts))
     summary = summarise(replace(findings, monitoring=monitoring), batch, inclusive)
+    # What came to be known of this date later stays out, as later batches do.
+    earlier = [each for each in earlier if not history.is_superseded(summary, [each])]
+    revision = next_revision(monitoring.as_of, earlier)
+    summary = replace(summary, series=series_names(batch, baseline), sketch=sketch, revision=revision)
+    monitoring = replace(monitoring, checks=accrued_checks(findings, summary, earlier, baseline, batch))
+    summary = with_checks(summary, monitoring.checks)
     if "history.json" in kept:
-        # What came to be known of this date later stays out, as later batches do.
-        earlier = [each for each in earlier if not history.is_superseded(summary, [each])]
         trend = [each for each in earlier if not history.is_superseded(each, [*earlier, summary])]
         replaced = (each for each in earlier if history.is_superseded(each, [summary]))
         foreseen = max(replaced, key=lambda each: each.pending_share, default=None)

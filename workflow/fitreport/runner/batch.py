@@ -4,6 +4,7 @@ import hashlib
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from fitreport import artifacts, clock
 from fitreport.config import settings
@@ -17,7 +18,10 @@ from fitreport.stored.record import Filing, Record, record_name
 from fitreport.stored.summary import RunSummary
 
 # A change to one of these alters no figure, so it makes no new record.
-COSMETIC = {"title", "profile", "report", "grades", "audit", "bin_rows", "history", "as_of", "when_inconclusive"}
+COSMETIC = {
+    "title", "profile", "report", "grades", "audit", "bin_rows", "history", "as_of", "when_inconclusive",
+    "standard_checks",
+}  # fmt: skip
 
 
 def batch_of(
@@ -43,6 +47,11 @@ def batch_of(
         origins={name: analysis.frozen[name].name if name in analysis.frozen else name for name in config.models},
         margins=Margins(**config.margins.model_dump()),
         limits=settings.limits(config),
+        standard_checks=config.standard_checks,
+        identities={
+            name: _identity(model, analysis.kept.get(f"frozen-{position}.json", b""))
+            for position, (name, model) in enumerate(written["models"].items(), 1)
+        },
         unchecked=tuple(name + BEFORE for name, model in config.models.items() if model.recalibrate),
         bin_rows=config.bin_rows,
     )
@@ -71,3 +80,9 @@ def _filing(analysis: Analysis, folder: Path, others: dict[str, Record]) -> Fili
         models_sha256=artifacts.digest(artifacts.to_json(analysis.portable.as_written()["models"])),
         seen=history.to_note(others),
     )
+
+
+def _identity(model: dict[str, Any], frozen: bytes) -> str:
+    """A frozen model goes by its content. A threshold, or the columns that are watched, change no score."""
+    keys = {key: value for key, value in model.items() if key not in ("frozen", "threshold", "columns")}
+    return artifacts.digest(artifacts.to_json(keys) + frozen)

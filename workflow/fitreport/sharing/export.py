@@ -39,13 +39,13 @@ def export_of(redaction: Redaction, files: dict[str, str]) -> Export:
             {name: tuple(thresholds.moved_figure(row, tuned.get(name)) for row in own) for name, own in part.items()}
             for part in (summary.models, summary.expected)
         )
-        return aliases.applied(replace(summary, models=models, expected=expected, tallies=()))
+        return aliases.applied(replace(summary, models=models, expected=expected, tallies=(), sketch=""))
 
     def another_run(summary: RunSummary) -> RunSummary:
         large = {row.group for figures in summary.models.values() for row in figures}
         checks = (each if each.group in large else aliases.applied(each) for each in summary.checks)
         # Its warnings may name rows and levels that this run knows nothing of.
-        return replace(summary, checks=tuple(checks), warnings=(), tallies=())
+        return replace(summary, checks=tuple(checks), warnings=(), tallies=(), sketch="")
 
     records = {SUMMARY: own_run(redaction.summary)} | redaction.earlier_runs(another_run)
     records[DISTRIBUTIONS] = distributions.with_pooled_levels(files[DISTRIBUTIONS], redaction.hidden_levels)

@@ -77,7 +77,7 @@ _STAGES = (
           reads=(d.REPORT_CODE, d.REQUEST, d.DECISION, d.BATCH, d.KEPT, d.DATA_SUMMARY, d.MODEL_SUMMARY, d.EQUATION,
                  d.FROZEN, d.SWEEPS, d.CLASSIFICATION, d.DISCRIMINATION, d.CALIBRATION, d.GRADES, d.VALIDATION,
                  d.COMPARISONS, d.SUBGROUPS, d.COSTS, d.LACK_OF_FIT, d.EFFECTS, d.OUT_OF_FOLD, d.DISTRIBUTIONS,
-                 d.SHIFTS, d.EXPECTED, d.FOLLOW_UP),
+                 d.SHIFTS, d.EXPECTED, d.FOLLOW_UP, d.SCORES, d.UNUSED_SCORES),
           writes=(d.FINDINGS, d.FILES)),
     Stage("sharing", "Leaving out single rows", "sharing:run",
           reads=(d.FINDINGS, d.FILES, d.BATCH, d.REQUEST, d.DECISION, d.ORIGINS, d.ROWS, d.UNUSED_ROWS, d.SOURCES,

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from operator import add
 
+import numpy as np
+
 from fitreport import artifacts
 from fitreport.evaluation.assembly import assemble, completed, model_findings, with_expectations, without_figures
 from fitreport.evaluation.findings import Evaluation
@@ -12,6 +14,7 @@ from fitreport.report.renderers import csv_tables
 from fitreport.stages import declarations as declared
 from fitreport.stages.freezing import frozen_files
 from fitreport.stages.job import Job
+from fitreport.stats.overlap import sketch
 from fitreport.stored.manifest import PREDICTIONS
 
 
@@ -20,7 +23,7 @@ def run(job: Job) -> None:
     data, shifts = job.read(declared.REQUEST).data, job.read(declared.SHIFTS)
     expected = job.read(declared.EXPECTED) if job.has(declared.EXPECTED) else []
     evaluation = with_expectations(_evaluation(job), expected)
-    findings, summary, used = review(evaluation, batch, job.read(declared.KEPT), shifts, data, inclusive)
+    findings, summary, used = review(evaluation, batch, job.read(declared.KEPT), shifts, data, inclusive, _sketch(job))
     files = csv_tables.files(findings) | frozen_files(job, findings)
     files["summary.json"] = artifacts.to_json(summary).decode()
     files["distributions.json"] = job.content(declared.DISTRIBUTIONS).decode()
@@ -29,6 +32,14 @@ def run(job: Job) -> None:
     files |= {f"inputs/{name}": used[name] for name in published}
     job.write(declared.FINDINGS, findings)
     job.write(declared.FILES, files)
+
+
+def _sketch(job: Job) -> str:
+    """Of the first model's scores, with an outcome or without. Only a history has a use for it."""
+    if "history.json" not in job.read(declared.KEPT):
+        return ""
+    used, unused = job.read(declared.SCORES, model=0), job.read(declared.UNUSED_SCORES, model=0)
+    return sketch(np.concatenate([used.scores.rank, unused]))
 
 
 def _evaluation(job: Job) -> Evaluation:

@@ -108,6 +108,12 @@ class RunSummary:
     models: dict[str, tuple[StoredEstimate, ...]]
     """The measures with no threshold, and those at the chosen one. With no outcomes, those that need none."""
     horizon: str = ""
+    series: dict[str, str] = field(default_factory=dict)
+    """By model, a hash of it and the baseline. Batches add up only within a series."""
+    revision: int = 0
+    """Among the records of one date, a later run has a higher number."""
+    sketch: str = ""
+    """Tells whether two batches share rows. Empty without a history, where the scores cannot tell, and in an export."""
     pending: float = 0
     """The cases that were scored but have no outcome yet. `cases` and `events` are of the others."""
     expected: dict[str, tuple[StoredEstimate, ...]] = field(default_factory=dict)

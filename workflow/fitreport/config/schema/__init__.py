@@ -81,8 +81,11 @@ class Config(Section):
     """The size of the fault that matters, for each question's verdict."""
     checks: Annotated[list[Check], Field(max_length=200)] = Field(default=[])
     """Limits that the models must keep. A check that fails makes the run exit with status 3."""
+    standard_checks: bool = True
+    """With a `baseline`, checks for a fall in the AUC, a move in calibration, drift and broken feeds, on evidence that
+    adds up over the history. One that fails makes the run exit with status 3. `false` turns them off."""
     when_inconclusive: Literal["warn", "fail"] = "warn"
-    """With `fail`, an inconclusive check also makes the run exit with status 3."""
+    """With `fail`, an inconclusive one of `checks` also makes the run exit with status 3."""
     audit: Audit | None = None
     """A block for the report's sign-off."""
     bin_rows: bool | Literal["report"] = "report"
@@ -202,7 +205,7 @@ class Config(Section):
             split_clusters=has_set_split and self.data.cluster is not False,
             unseen_levels=holdout or any(model.frozen for model in self.models.values()),
         )
-        not_shown = self.idle_keys(when_inconclusive=self.checks) | {
+        not_shown = self.idle_keys(when_inconclusive=self.checks, standard_checks=self.baseline) | {
             "data": self.data.not_shown | of_splits,
             "models": {name: model.not_shown for name, model in self.models.items()},
         }

@@ -5,10 +5,16 @@ from dataclasses import replace
 
 from fitreport.formula.names import plain
 from fitreport.monitoring.checks import CheckResult
-from fitreport.monitoring.standard import inputs
+from fitreport.monitoring.standard import inputs, outcomes
 from fitreport.monitoring.standard.protocol import Schedule, StandardCheck
 
-KINDS: tuple[StandardCheck, ...] = (inputs.on_columns, inputs.on_size)
+KINDS: tuple[StandardCheck, ...] = (
+    outcomes.AUC,
+    outcomes.OBSERVED_EXPECTED,
+    outcomes.SLOPE,
+    inputs.on_columns,
+    inputs.on_size,
+)
 
 
 def standard_checks(schedule: Schedule, own: Sequence[CheckResult] = ()) -> list[CheckResult]:

@@ -18,7 +18,7 @@ COMPARISONS = (
 )  # fmt: skip
 CHECKS = (
     "model", "basis", "group", "point", "measure", "rule", "estimate", "lower", "upper", "verdict", "more_events",
-    "note",
+    "note", "standard", "batches", "began", "reason",
 )  # fmt: skip
 TERMS = ("model", "term", "df", "statistic", "p_value", "selected", "method", "note")
 EFFECTS = ("model", "column", "low", "high", "odds_ratio", "lower", "upper", "note")
@@ -101,7 +101,7 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
         "effects": of_models(EFFECTS, "effects.ratios"),
         "comparisons": (COMPARISONS, map(attrgetter(*COMPARISONS), differences)),
         "fit_tests": (FIT_TESTS, fit_tests),
-        "checks": (CHECKS, map(attrgetter(*CHECKS[:-1], "full_note"), checks)),
+        "checks": (CHECKS, map(attrgetter(*("full_note" if key == "note" else key for key in CHECKS)), checks)),
         "verdicts": (VERDICTS, ([nan if cell is None else cell for cell in row] for row in verdicts)),
         "warnings": (WARNINGS, map(attrgetter("model", "topic", "text"), findings.alerts)),
     } | {name: table for name, table in occasional.items() if table[1]}

@@ -1,0 +1,38 @@
+"""Which of the history's batches add up: those of one model and baseline, each set of rows once."""
+
+from collections.abc import Sequence
+
+from fitreport.stats.overlap import overlap
+from fitreport.stored.summary import RunSummary
+
+
+def series(
+    model: str, run: RunSummary, earlier: Sequence[RunSummary], baseline: RunSummary | None, is_dated: bool
+) -> tuple[RunSummary, ...]:
+    """Oldest first, ending with `run`. Unless `is_dated`, a batch's date is merely the day of its first run."""
+    # Earlier releases named no series. But a config's hash covers its frozen models and its baseline.
+    configs = {each.config_sha256 for each in (run, *earlier) if each.series.get(model) == run.series.get(model)}
+    alike = (
+        each
+        for each in earlier
+        if each.config_sha256 in configs
+        and (each.outcome.casefold(), each.horizon) == (run.outcome.casefold(), run.horizon)
+        and not (baseline and each.data_sha256 == baseline.data_sha256)
+    )
+    kept = [run]
+    for record in sorted(alike, key=lambda each: (each.as_of, -each.pending_share, each.revision), reverse=True):
+        if not any(_repeats(record, later, is_dated) for later in kept):
+            kept.append(record)
+    return tuple(reversed(kept))
+
+
+def _repeats(record: RunSummary, later: RunSummary, is_dated: bool) -> bool:
+    shares_rows = overlap(record.sketch, later.sketch)
+    if record.as_of == later.as_of and (is_dated or shares_rows is None):
+        return True
+    # A file that holds an earlier one's rows, but none of their outcomes, does not stand in for it.
+    return bool(shares_rows and (later.cases or not record.cases))
+
+
+def next_revision(as_of: str, earlier: Sequence[RunSummary]) -> int:
+    return max((each.revision + 1 for each in earlier if each.as_of == as_of), default=0)

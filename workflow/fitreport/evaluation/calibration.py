@@ -102,7 +102,7 @@ def calibration_of(sample: Sample, resampling: Resampling, parameters: int = 0, 
     smooth = band = deciles = decile_band = curve = gap = None
     if sample.scores.is_probability:
         deciles, decile_band, tests = _deciles(estimator, parameters)
-        rows = [*_linear(estimator), *tests, *_spiegelhalter(estimator, parameters)]
+        rows = [*linear_calibration(estimator), *tests, *_spiegelhalter(estimator, parameters)]
         if (fitted := _smooth(estimator, resampling.seed)) is not None:
             smooth, band, curve = fitted
             rows.append(_ici(estimator, curve[0]))
@@ -114,7 +114,7 @@ def calibration_of(sample: Sample, resampling: Resampling, parameters: int = 0, 
     return Calibration(smooth, band, deciles, decile_band, tuple(estimates), gap)
 
 
-def _linear(estimator: Estimator) -> list[Estimate]:
+def linear_calibration(estimator: Estimator) -> list[Estimate]:
     """Estimates the faults that a shift and a stretch of the log-odds would mend."""
     sample, cases = estimator.sample, estimator.sample.cases
     risk, log_odds = sample.scores.values, sample.scores.log_odds()

@@ -17,7 +17,9 @@ from fitreport.stats.sufficient import SufficientStatistics
 
 def overall_estimates(sample: Sample, replicates: SufficientStatistics | None, level: float) -> list[Estimate]:
     estimator, observed, chance = Estimator(sample, level), sample.statistics(), _no_model(sample)
-    special = {row.measure: row for row in [*_sizes(estimator), *_auc(estimator), *_infinite_log_loss(estimator)]}
+    special = {
+        row.measure: row for row in [*_sizes(estimator), *auc_estimates(estimator), *_infinite_log_loss(estimator)]
+    }
     rows = []
     for measure in (*SAMPLE, *RANKING, *SCORING, *(each for each in CALIBRATION if each.is_resampled)):
         row = special.get(measure.name) or estimator.counted(measure, observed, replicates)
@@ -41,7 +43,7 @@ def _sizes(estimator: Estimator) -> list[Estimate]:
     return [estimator.row(name, MEASURES[name](observed).item(), note=note) for name in ("n", "events")]
 
 
-def _auc(estimator: Estimator) -> list[Estimate]:
+def auc_estimates(estimator: Estimator) -> list[Estimate]:
     sample = estimator.sample
     if not sample.cases.has_both_classes:
         return [estimator.row(name, note="undefined: one class is absent") for name in ("auc", "auc_se", "gini")]

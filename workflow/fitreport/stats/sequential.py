@@ -23,7 +23,12 @@ class Scale:
 
 
 AUC_SCALE = Scale(lambda auc: np.arcsin(np.sqrt(auc.clip(0, 1))), lambda x: np.sin(x.clip(0, np.pi / 2)) ** 2, True)
-RATIO_SCALE = Scale(np.sqrt, lambda x: x.clip(0) ** 2, True)
+
+
+def ratio_scale(rate: float) -> Scale:
+    """For observed over expected r, whose variance goes as r (1 − rate × r). With rare events it is the square root."""
+    power = 0.5 / (1 - min(rate, 0.5))
+    return Scale(lambda ratio: ratio.clip(0) ** power, lambda x: x.clip(0) ** (1 / power), True)
 
 
 def slope_scale(spread: float) -> Scale:

@@ -148,13 +148,15 @@ def _slope_limits(before: float, _: Figures, margins: Margins) -> tuple[float, f
     return min(before - margin, max(2 - before, 1 - margin)), max(before + margin, min(2 - before, 1 + margin))
 
 
+def _ratio_scale(baseline: Figures) -> Scale:
+    return sequential.ratio_scale(baseline["prevalence"].estimate)
+
+
 def _slope_scale(baseline: Figures) -> Scale:
     spread = readings.separation(baseline["auc"].estimate) / (baseline["calibration_slope"].estimate or nan)
     return sequential.slope_scale(spread if 0 < spread < inf else 1)
 
 
-AUC = OutcomeCheck("auc", "The AUC", 1e-3, lambda _: sequential.AUC_SCALE, _auc_limits)
-OBSERVED_EXPECTED = OutcomeCheck(
-    "observed_expected", "Observed over expected", 3e-4, lambda _: sequential.RATIO_SCALE, _ratio_limits
-)
-SLOPE = OutcomeCheck("calibration_slope", "The calibration slope", 2e-4, _slope_scale, _slope_limits)
+AUC = OutcomeCheck("auc", "The AUC", 2e-4, lambda _: sequential.AUC_SCALE, _auc_limits)
+OBSERVED_EXPECTED = OutcomeCheck("observed_expected", "Observed over expected", 3.5e-4, _ratio_scale, _ratio_limits)
+SLOPE = OutcomeCheck("calibration_slope", "The calibration slope", 5e-5, _slope_scale, _slope_limits)

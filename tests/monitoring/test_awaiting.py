@@ -91,7 +91,7 @@ def test_drift_in_one_period_is_found_where_the_whole_hides_it_and_checks_take_t
     month = f"day={DATA.day.max()[:7]}"
     checks = [{"measure": "psi", "at_most": 0.25, **more} for more in ({}, {"column": "A", "group": month})]
     checks.append({"measure": "psi", "at_most": 0.1, "group": "day=2025-03"})
-    settings = config(data={"time": "day", "period": "month"}, baseline=approved, checks=checks)
+    settings = config(data={"time": "day", "period": "month"}, baseline=approved, checks=checks, standard_checks=False)
     settings["models"] = {"m": {"frozen": str(Path(approved) / "models/m.json")}}
     findings, checked = analyse(settings, frame)
     assert [each.verdict for each in findings.monitoring.checks] == ["pass", "fail", "inconclusive"]

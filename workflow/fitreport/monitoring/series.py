@@ -19,19 +19,19 @@ def series(
         and (each.outcome.casefold(), each.horizon) == (run.outcome.casefold(), run.horizon)
         and not (baseline and each.data_sha256 == baseline.data_sha256)
     )
-    kept = [run]
+    kept, of_its_date = [run], [run]
     for record in sorted(alike, key=lambda each: (each.as_of, -each.pending_share, each.revision), reverse=True):
-        if not any(_repeats(record, later, is_dated) for later in kept):
+        of_its_date = [each for each in of_its_date if each.as_of == record.as_of]
+        is_corrected = any(is_dated or overlap(record.sketch, each.sketch) is not False for each in of_its_date)
+        if not (is_corrected or any(_stands_in(later, record) for later in kept)):
             kept.append(record)
+        of_its_date.append(record)
     return tuple(reversed(kept))
 
 
-def _repeats(record: RunSummary, later: RunSummary, is_dated: bool) -> bool:
-    shares_rows = overlap(record.sketch, later.sketch)
-    if record.as_of == later.as_of and (is_dated or shares_rows is None):
-        return True
-    # A file that holds an earlier one's rows, but none of their outcomes, does not stand in for it.
-    return bool(shares_rows and (later.cases or not record.cases))
+def _stands_in(later: RunSummary, record: RunSummary) -> bool:
+    """A file that holds an earlier one's rows does, unless it has no outcomes and the earlier one has."""
+    return bool(overlap(record.sketch, later.sketch) and (later.cases or not record.cases))
 
 
 def next_revision(as_of: str, earlier: Sequence[RunSummary]) -> int:

@@ -20,6 +20,8 @@ from fitreport.stats.sequential import Scale, Windows
 
 TO_PASS = (1, 3, 6, 12)
 """The windows that may rule a fault out. They are few, since each is a further chance of a false approval."""
+FEWEST_TO_FAIL, FEWEST_TO_PASS = 5, 20
+"""The events that a window needs. With fewer, its figure is too far from normal."""
 SLOPE_PER_GAP = 1.5
 """At an AUC near 0.75, a slope that is off by this times `margins.calibration` opens a gap of that margin."""
 NO_REFERENCE = "the baseline has no such figure for new rows; run it again with outcomes, and replicates or a holdout"
@@ -90,18 +92,19 @@ class OutcomeCheck:
 def _judged(
     result: CheckResult, dated: list[tuple[str, Reading]], reference: Reading, scale: Scale, alarm: float, z: float
 ) -> CheckResult:
-    estimates, variances = np.array([(each.estimate, each.variance) for _, each in dated]).T
+    estimates, variances, events = np.array([(each.estimate, each.variance, each.events) for _, each in dated]).T
     start, low, high = scale.forward(reference.estimate + np.array([0, result.at_least, result.at_most]))
     sides = [(limit, side) for limit, side in ((low, -1), (high, 1)) if not isnan(limit)]
 
     def after(batches: int) -> tuple[Windows, Floats]:
         latest = slice(max(batches - HORIZON, 0), batches)
         found = sequential.windows(estimates[latest], variances[latest], start, reference.variance, scale)
-        return found, np.max([found.evidence(limit, side, alarm, z) for limit, side in sides], axis=0)
+        evidence = np.max([found.evidence(limit, side, alarm, z) for limit, side in sides], axis=0, initial=0)
+        return found, np.where(events[latest][::-1].cumsum() >= FEWEST_TO_FAIL, evidence, 0)
 
     steps = tuple(Step(as_of, float(after(at)[1].max())) for at, (as_of, _) in enumerate(dated, 1))
     windows, evidence = after(len(dated))
-    verdict, at = _decide(windows, evidence, sides, z)
+    verdict, at = _decide(windows, evidence, events[::-1].cumsum(), sides, z)
     figures = scale.back(windows.mean[at] + np.array([0, -z, z]) * windows.error[at]) - reference.estimate
     estimate, lower, upper = map(float, figures)
     return replace(
@@ -116,7 +119,9 @@ def _judged(
     )
 
 
-def _decide(windows: Windows, evidence: Floats, sides: list[tuple[float, int]], z: float) -> tuple[Verdict, int]:
+def _decide(
+    windows: Windows, evidence: Floats, events: Floats, sides: list[tuple[float, int]], z: float
+) -> tuple[Verdict, int]:
     """The verdict, and the window that it rests on."""
     if evidence.max() >= 1:
         return "fail", windows.likeliest(evidence >= 1)
@@ -124,7 +129,7 @@ def _decide(windows: Windows, evidence: Floats, sides: list[tuple[float, int]], 
         # Older batches must not outvote a fault that has just begun.
         if not all(windows.rules_out(limit, side, 0)[at] for limit, side in sides):
             break
-        if all(windows.rules_out(limit, side, z)[at] for limit, side in sides):
+        if events[at] >= FEWEST_TO_PASS and all(windows.rules_out(limit, side, z)[at] for limit, side in sides):
             return "pass", at
     return "inconclusive", at
 

@@ -55,6 +55,8 @@ class Reading:
     estimate: float
     variance: float
     """Of the estimate, once it is mapped to the measure's scale."""
+    events: float = nan
+    """Of a batch: the cases of the rarer class or, for observed over expected, those expected if they are more."""
 
 
 def separation(auc: float) -> float:
@@ -104,6 +106,9 @@ def of_batch(figures: Figures, measure: str, scale: Scale, unit_variance: float)
     if measure == "observed_expected" and figures.is_partial:
         return None
     own, floor = figures.error(measure, scale) ** 2, unit_variance / figures.size(measure)
+    events = min(figures["events"].estimate, figures["n"].estimate - figures["events"].estimate)
+    if measure == "observed_expected":
+        events = max(events, figures.size(measure))
     if isnan(own):
-        return Reading(estimate, floor) if measure == "auc" and floor > 0 else None
-    return Reading(estimate, min(floor, MOST_RAISED * own) if floor > own else own)
+        return Reading(estimate, floor, events) if measure == "auc" and floor > 0 else None
+    return Reading(estimate, min(floor, MOST_RAISED * own) if floor > own else own, events)

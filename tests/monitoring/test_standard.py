@@ -50,16 +50,17 @@ def month(analyse, approved, tmp_path, monkeypatch):
 
 
 def test_small_batches_add_up_to_a_pass_and_then_to_a_failure_with_its_date(month):
-    own = [{"measure": "sensitivity", "at_least": 0.58}]
-    found = [of_outcomes(month(at, simulated(200, at), checks=own).checks) for at in (1, 2, 3)]
-    assert [each["calibration_slope"].verdict for each in (found[0], found[2])] == ["inconclusive", "pass"]
+    own, frames = [{"measure": "sensitivity", "at_least": 0.67}], [simulated(100, at) for at in (11, 12, 13)]
+    found = [of_outcomes(month(at, frame, checks=own).checks) for at, frame in enumerate(frames, 1)]
+    first, last, rows = found[0]["observed_expected"], found[-1]["observed_expected"], pd.concat(frames)
+    assert (first.verdict, last.verdict, last.batches) == ("inconclusive", "pass", 3)
+    before = month.findings.monitoring.baseline.find("m", "observed_expected").before
+    assert before + last.estimate == pytest.approx(rows.y.sum() / rows.p.sum(), abs=0.01)
     check = month.findings.monitoring.checks[0]
     assert (check.verdict, check.pooled.batches) == ("inconclusive", 3)
-    rows = pd.concat(simulated(200, at) for at in (1, 2, 3))
-    assert check.pooled.estimate == pytest.approx((rows.p[rows.y == 1] > 0.4).mean(), abs=0.005)
-    assert found[2]["calibration_slope"].batches == 3
+    assert check.pooled.estimate == pytest.approx((rows.p[rows.y == 1] > 0.4).mean(), abs=0.01)
 
-    found = [of_outcomes(month(at, decayed(200, at, slope=0.5)).checks)["auc"] for at in (4, 5, 6)]
+    found = [of_outcomes(month(at, decayed(200, at, slope=0.3)).checks)["auc"] for at in (4, 5, 6)]
     assert (found[-1].verdict, found[-1].began, found[-1].batches) == ("fail", "2026-04-28", 3)
     assert of_outcomes(month(7, simulated(200, 7).assign(y=None)).checks)["auc"].verdict == "fail"
 

@@ -218,7 +218,7 @@ def _is_borne_out(alert: Alert, verdicts: dict[str, Verdicts]) -> bool:
 
 def gated(check: CheckResult, data: DataVerdict) -> CheckResult:
     """Unless the data pass, no check that needs outcomes does."""
-    if check.verdict != "pass" or not data.cause or check.measure in OF_EVERY_ROW:
+    if check.verdict != "pass" or not data.cause or check.measure in OF_EVERY_ROW or check.measure not in MEASURES:
         return check
     reason = check.reason and f"{check.reason} That is no pass, as {data.cause}."
     return replace(check, verdict="inconclusive", note=f"it is within its limit, but {data.cause}", reason=reason)

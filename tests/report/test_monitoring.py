@@ -134,7 +134,7 @@ def test_a_standard_failure_comes_first_and_in_full_and_dozens_that_pass_take_a_
     opening, failure, rest = checks_section.build(view).blocks
     assert opening.lead == "1 of the 41 standard checks failed."
     assert failure.text == fell.reason
-    assert rest.text.startswith("Passed: drift in 40 inputs.")
+    assert rest.text.startswith("Passed: drift in the inputs.")
     assert checks_section.up_front(view) is None
     assert fell.reason in [getattr(block, "text", "") for block in summary_section.build(view).blocks]
     assert [line.split()[0] for line in checks_answer.lines(view)] == ["Of", "FAIL"]

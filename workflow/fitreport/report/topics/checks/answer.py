@@ -56,7 +56,7 @@ def alarm(view: View, it: str) -> str:
 
 
 def _subject(view: View, check: CheckResult) -> str:
-    if check.measure in standard.SUBJECTS:
+    if check.measure in standard.OF_THE_BATCH | standard.OF_A_COLUMN:
         return bracketed(standard.subject(check), check.group)
     label = tables.label(view, check.measure)
     return bracketed(label[0].lower() + label[1:] if label[1:].islower() else label, check.group)

@@ -8,35 +8,47 @@ from fitreport.numbers import counted
 from fitreport.report import wording
 from fitreport.report.view import View
 
-# What each one watches. Braces stand for the scores or an input.
-SUBJECTS = {
+OF_THE_BATCH = {
     "auc": "the AUC",
     "observed_expected": "observed over expected",
     "calibration_slope": "the calibration slope",
     "n": "the size of the batch",
-    "psi": "drift in {}",
 }
+OF_A_COLUMN = {
+    "psi": "drift",
+    "missing_share": "gaps",
+    "new_levels_share": "new levels",
+    "outside_share": "values out of range",
+    "stuck_share": "a stuck value",
+}
+MOST_INPUTS_NAMED = 2
 
 
 def checks(view: View, verdict: str = "") -> list[CheckResult]:
     return [check for check in view.checks if check.standard and verdict in ("", check.verdict)]
 
 
-def subject(check: CheckResult, columns: str = "") -> str:
-    """As in "the AUC" or "drift in “age”". `columns` stands in for the check's own."""
-    where = columns or (words.quoted(check.column) if check.column else "the scores")
-    return SUBJECTS.get(check.measure, f"{check.measure.replace('_', ' ')} in {{}}").replace("{}", where)
+def subject(check: CheckResult) -> str:
+    """As in "the AUC" or "drift in “age”"."""
+    return subjects([check])[0]
 
 
 def subjects(found: Sequence[CheckResult]) -> list[str]:
-    """One phrase for each kind of check, which names its inputs if they are few, and otherwise counts them."""
-    phrases = []
-    for of_kind in wording.grouped((check.measure, check) for check in found).values():
-        inputs = list(dict.fromkeys(words.quoted(check.column) for check in of_kind if check.column))
-        scores = ["the scores"] if any(not check.column for check in of_kind) else []
-        named = inputs if len(inputs) <= 2 else [counted(len(inputs), "input")]
-        phrases.append(subject(of_kind[0], words.listed([*scores, *named])))
-    return phrases
+    """What the checks watch. Kinds that watch the same columns share a phrase."""
+    kinds = wording.grouped((check.measure, check) for check in found)
+    shared = wording.grouped((_columns(kinds[kind]), OF_A_COLUMN[kind]) for kind in kinds if kind in OF_A_COLUMN)
+    others = (OF_THE_BATCH.get(kind, kind.replace("_", " ")) for kind in kinds if kind not in OF_A_COLUMN)
+    return [*others, *(f"{words.listed(what)} in {where}" for where, what in shared.items())]
+
+
+def _columns(found: Sequence[CheckResult]) -> str:
+    """Where no input fails, the one nearest to its limit stands for all, and so is not named."""
+    named = list(dict.fromkeys(words.quoted(check.column) for check in found if check.column))
+    if named and all(check.standard and check.verdict != "fail" for check in found):
+        named = ["the inputs"]
+    elif len(named) > MOST_INPUTS_NAMED:
+        named = [counted(len(named), "input")]
+    return words.listed([*(["the scores"] if any(not check.column for check in found) else []), *named])
 
 
 def failure(view: View, check: CheckResult) -> str:

@@ -56,7 +56,7 @@ def every_trend(view: View) -> list[Trend]:
     checked = grouped(
         ((c.model, c.group, _point(c.measure), c.measure, c.gap or c.column), c)
         for c in checks_answer.worst_first(view)
-        if c.measure in MEASURES and (not c.standard or _is_main(c))
+        if c.measure in MEASURES and (not c.standard or (_is_main(c) and not c.column))
     )
     headline: dict[Subject, list[CheckResult]] = {
         (name, "", point, measure, ""): []

@@ -37,16 +37,18 @@ def refusal(path):
 @pytest.mark.parametrize(
     ("change", "sign"),
     [
+        (None, "does not match its checksum"),
         (dict, "does not match its checksum"),
         (without("sha256"), "checksum is missing"),
-        (without("sha256", "filing"), "checksum is missing"),
+        (without("sha256", "text_sha256", "filing"), "checksum is missing"),
         (as_of_old, "does not follow from its figures"),
     ],
 )
 def test_fail_changed_to_pass_is_refused_whatever_is_deleted_with_it(tmp_path, change, sign):
     path = keep(tmp_path, summary("2026-01-31", 0.6))
     path.write_text(path.read_text().replace('"fail"', '"pass"'))
-    edit(path, change)
+    if change:
+        edit(path, change)
     assert sign in refusal(path)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from fitreport import artifacts, clock
 from fitreport.config import settings
 from fitreport.config.schema.models import BEFORE
+from fitreport.monitoring.excerpts import excerpts
 from fitreport.outcomes import uses_as_of
 from fitreport.runner.analysis import Analysis
 from fitreport.settings import Batch, Margins
@@ -68,7 +69,7 @@ def batch_of(
     dated = [own.summary] if own else [record for record in earlier if record.data_sha256 == batch.data_sha256]
     if dated and batch.as_of is None and config.data.time is None:
         batch = replace(batch, first_run=min(record.as_of for record in dated))
-    return batch, earlier, history.Entry(str(folder / name), _filing(analysis, folder, records))
+    return batch, excerpts(earlier, batch), history.Entry(str(folder / name), _filing(analysis, folder, records))
 
 
 def _filing(analysis: Analysis, folder: Path, others: dict[str, Record]) -> Filing:

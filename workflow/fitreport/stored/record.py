@@ -9,8 +9,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from fitreport import artifacts
 from fitreport.errors import InputError
 from fitreport.stored.baseline import load_summary
@@ -19,6 +17,7 @@ from fitreport.stored.reading import decode_stored, read_stored
 from fitreport.stored.summary import SUMMARY_FORMAT, RunSummary
 
 WHAT = "a record of the history"
+TEXT_CHECKSUM = b',\n  "text_sha256": '
 KEYS_BEFORE_CHECKSUMS = {
     "format", "as_of", "data_sha256", "config_sha256", "outcome", "positive", "negative", "positive_when", "cases",
     "events", "level", "verdict", "checks", "warnings", "models", "horizon", "pending", "expected", "psi",
@@ -85,6 +84,7 @@ class Record:
 @dataclass(frozen=True)
 class _Envelope:
     filing: Filing | None = None
+    sha256: str = ""
 
 
 def record_name(data_sha256: str, config_sha256: str) -> str:
@@ -92,27 +92,18 @@ def record_name(data_sha256: str, config_sha256: str) -> str:
 
 
 def encode_record(summary: RunSummary, filing: Filing) -> bytes:
-    fields = _fields(content := artifacts.to_json(vars(summary) | {"filing": filing}))
-    return artifacts.to_json(msgspec.json.decode(content) | {"sha256": _checksum(fields)})
+    fields = vars(summary) | {"filing": filing}
+    fields["sha256"] = _checksum(_fields(artifacts.to_json(fields)))
+    return _with_text_checksum(artifacts.to_json(fields).removesuffix(b"\n}\n"))
 
 
 def read_record(path: Path) -> Record:
     """Raises InputError unless the file is as a run wrote it, but for its layout."""
     content = read_stored(path, WHAT).removeprefix(BOM_UTF8)
     summary = load_summary(content, str(path))
-    filing = decode_stored(content, _Envelope, SUMMARY_FORMAT, str(path), WHAT).filing
-    try:
-        fields = _fields(content)
-    except (ValueError, RecursionError):
-        raise edited(path, summary, "it is not plain JSON in UTF-8") from None
-    is_old = fields.keys() <= KEYS_BEFORE_CHECKSUMS
-    stated = fields.pop("sha256", None)
-    record = Record(summary, filing, _checksum(fields))
-    if is_old:
-        if fault := contradiction(summary):
-            raise edited(path, summary, fault)
-    elif stated != record.sha256:
-        raise edited(path, summary, "it does not match its checksum" if stated else "its checksum is missing")
+    envelope = decode_stored(content, _Envelope, SUMMARY_FORMAT, str(path), WHAT)
+    is_untouched = content == _with_text_checksum(content.rpartition(TEXT_CHECKSUM)[0])
+    record = Record(summary, envelope.filing, envelope.sha256 if is_untouched else _verified(path, content, summary))
     if path.name != record.name:
         way_on = "Delete the copy" if path.with_name(record.name).exists() else "Give it that name again"
         raise InputError(
@@ -126,6 +117,27 @@ def edited(path: Path, summary: RunSummary, sign: str) -> InputError:
         f"The history's record {path}, dated {summary.as_of}, has changed since it was written: {sign}. "
         "Restore the file, or delete it and run that batch again."
     )
+
+
+def _with_text_checksum(text: bytes) -> bytes:
+    """Closes the record with a hash of its bytes, which is many times quicker to verify than that of its values."""
+    return b'%s%s"%s"\n}\n' % (text, TEXT_CHECKSUM, artifacts.digest(text).encode())
+
+
+def _verified(path: Path, content: bytes, summary: RunSummary) -> str:
+    """The checksum of the values, once they are found to be unchanged."""
+    try:
+        fields = _fields(content)
+    except (ValueError, RecursionError):
+        raise edited(path, summary, "it is not plain JSON in UTF-8") from None
+    is_old = fields.keys() <= KEYS_BEFORE_CHECKSUMS
+    stated, _ = fields.pop("sha256", None), fields.pop("text_sha256", None)
+    found = _checksum(fields)
+    if is_old and (fault := contradiction(summary)):
+        raise edited(path, summary, fault)
+    if not is_old and stated != found:
+        raise edited(path, summary, "it does not match its checksum" if stated else "its checksum is missing")
+    return found
 
 
 def _fields(content: bytes) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 from records import keep, summary
+from samples import config, simulated
 
 from fitreport import artifacts
 from fitreport.cli import main
@@ -131,3 +132,12 @@ def test_the_link_survives_a_move_and_never_leads_to_another_batch(tmp_path, por
     assert 'href="./../feb%20%231/report.html"' in (tree / "out/portfolio.html").read_text()
     artifacts.save(tree / "feb #1/summary.json", summary("2026-03-31"))
     assert portfolio(tree / "h", out=tree / "out")[1][0]["report"] == ""
+
+
+def test_standard_checks_that_await_outcomes_leave_the_last_verdict_as_it_was(tmp_path, portfolio, approve):
+    settings = config(score="p", margins={"auc_loss": 0.2, "calibration": 0.4})
+    settings |= {"baseline": approve(settings, simulated(3000, 1)), "history": str(tmp_path / "h")}
+    approve(settings | {"as_of": "2026-01-31"}, simulated(3000, 2))
+    approve(settings | {"as_of": "2026-02-28"}, simulated(3000, 3).assign(y=None))
+    status, [row], _ = portfolio(tmp_path / "h")
+    assert (status, row["verdict"], row["outcomes_as_of"]) == (0, "pass", "2026-01-31")

@@ -7,9 +7,9 @@ from fitreport.stored.summary import RunSummary, StoredEstimate
 
 ALWAYS_READ = {
     "n", "events", "prevalence", "auc", "observed_expected", "calibration_slope", "sensitivity", "specificity",
-    "flag_rate",
+    "flag_rate", "threshold",
 }  # fmt: skip
-"""By the standard checks, and by the trend of a run that has no checks."""
+"""By the checks that add batches up, and by the trend of a run that has no checks."""
 
 
 def excerpts(records: list[RunSummary], batch: Batch) -> list[RunSummary]:

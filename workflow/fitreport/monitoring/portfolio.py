@@ -11,6 +11,7 @@ from fitreport.config.schema.models import BEFORE
 from fitreport.estimates import Estimate
 from fitreport.evaluation.since_baseline import Change
 from fitreport.monitoring.baseline import as_estimate, change
+from fitreport.monitoring.checks import AWAITS_OUTCOMES
 from fitreport.monitoring.monitor import WORST_FIRST
 from fitreport.monitoring.rhythm import Rhythm, rhythm_of
 from fitreport.monitoring.schedules import Schedule, schedules_of
@@ -146,11 +147,15 @@ def _checks(model: str, latest: Record, with_outcomes: Record) -> tuple[DatedChe
         if check.model == model
     ]
     if with_outcomes.summary.cases:
-        found = [each for each in found if not Basis(each.check.basis).awaits_outcomes] or found
+        found = [each for each in found if not _awaits_outcomes(each.check)] or found
     subject = attrgetter("measure", "column", "group", "rule", "verdict")
     in_latest = {subject(each.check) for each in found if each.record is latest}
     found = [each for each in found if each.record is latest or subject(each.check) not in in_latest]
     return tuple(sorted(found, key=lambda each: WORST_FIRST.index(each.check.verdict)))
+
+
+def _awaits_outcomes(check: CheckOutcome) -> bool:
+    return Basis(check.basis).awaits_outcomes or (check.verdict == "inconclusive" and AWAITS_OUTCOMES in check.reason)
 
 
 def _removals(model: str, schedule: Schedule, present: set[str], outcomes_as_of: str) -> tuple[Removal, ...]:

@@ -1,6 +1,6 @@
 """How often do the standard checks on scores and inputs fail? Prints the tables that docs/evidence.md holds.
 
-python benchmarks/alarms_inputs.py [--schedules 40]
+python benchmarks/alarms_inputs.py [--schedules 120]
 
 Each column is tested by itself, so one column's schedules serve for any number of inputs. A model's rate of false
 alarms is at most the sum of its columns' rates, however they depend on each other.
@@ -86,7 +86,7 @@ def schedule(kind: str, rows: int, before: int, design: str, batches: int, fault
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("--schedules", type=int, default=40, help="for each kind of column and each setting")
+    parser.add_argument("--schedules", type=int, default=120, help="for each kind of column and each setting")
     times = parser.parse_args().schedules
     print("| Batch | Baseline | Design | Columns | Alarms at the level for 3 inputs | For 50 |")
     print("|---:|---:|---|---:|---:|---:|")

@@ -14,7 +14,7 @@ from fitreport.data.starter import starter_config
 from fitreport.errors import InputError
 from fitreport.monitoring.bins import Values, describe
 from fitreport.report.renderers import csv_tables
-from fitreport.stages.declarations import EXPORT
+from fitreport.stages.declarations import DISTRIBUTIONS, EXPORT
 
 ROWS = simulated(1500)
 LATER = simulated(1500, seed=1).assign(y=None)
@@ -105,3 +105,9 @@ def test_init_proposes_the_inputs_but_no_identifier_date_outcome_or_other_score(
     frame.to_csv(tmp_path / "rows.csv", index=False)
     models = yaml.safe_load(starter_config(tmp_path / "rows.csv", tmp_path))["models"]
     assert models["p"]["columns"] == ["a", "b", "g", "sparse"]
+
+
+def test_a_mixture_of_numbers_and_words_is_read_as_codes_if_they_are_few_and_else_with_gaps(workflow):
+    frame = ROWS.assign(b=ROWS.b.astype(object).mask(ROWS.index < 30, "error"), g=np.resize(["1", "2", "3", "X"], 1500))
+    stored = workflow(scored(), frame)[0].load(DISTRIBUTIONS).predictors
+    assert (stored["b"].counts[-1], stored["g"].levels) == (30, ("1", "2", "3", "X"))

@@ -19,6 +19,8 @@ CLASS = "@class"
 
 This holds for a record in a field of a record, at any depth. One in a list or a dict comes back as the declared type.
 """
+AS_THEY_ARE = frozenset((str, int, bool, type(None)))
+"""Most of a tree is such leaves, so they are passed over without a call."""
 
 
 def tree_of(record: Any) -> Any:
@@ -39,7 +41,10 @@ def to_json(tree: Any, in_table: dict[int, Any] | None = None) -> bytes:
         if isinstance(node, float):
             return node if isfinite(node) else {"$float": str(node)}
         if isinstance(node, dict):
-            return {f"${key}" if key[:1] == "$" else key: plain(value) for key, value in node.items()}
+            return {
+                f"${key}" if key[:1] == "$" else key: value if type(value) in AS_THEY_ARE else plain(value)
+                for key, value in node.items()
+            }
         if isinstance(node, list | tuple):
             return list(map(plain, node))
         if isinstance(node, np.ndarray):
@@ -62,7 +67,10 @@ def from_json(content: bytes, from_table: Callable[..., np.ndarray] | None = Non
             return float(node["$float"])
         if array := node.get("$array"):
             return _array(**array) if "values" in array or not from_table else from_table(**array)
-        return {key.removeprefix("$"): restored(value) for key, value in node.items()}
+        return {
+            key.removeprefix("$"): restored(value) if type(value) in (dict, list) else value
+            for key, value in node.items()
+        }
 
     return restored(msgspec.json.decode(content))
 

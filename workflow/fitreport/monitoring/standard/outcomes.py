@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from math import inf, isfinite, isnan, nan
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 from fitreport.monitoring.checks import AWAITS_OUTCOMES, CheckResult, Step, Verdict
 from fitreport.monitoring.standard import readings
@@ -33,8 +33,8 @@ PARTIAL = "the outcomes so far may be no fair sample"
 class OutcomeCheck:
     measure: str
     subject: str
-    tail: float
-    """The chance of a false alarm in one window, on one side. It is set by simulation, for the whole schedule."""
+    alarms: dict[int, float]
+    """By side, −1 or 1: the standard errors of change at which it fails. Set by simulation, for a whole schedule."""
     scale: Callable[[Figures], Scale]
     limits: Callable[[float, Figures, Margins], tuple[float, float]]
     """The lowest and highest figures that are no fault, given the baseline's."""
@@ -63,8 +63,8 @@ class OutcomeCheck:
         low, high = (float(f"{each - reference.estimate:.3g}") for each in limits)
         result = replace(blank, at_least=low if isfinite(low) else nan, at_most=high if isfinite(high) else nan)
         if dated:
-            alarm = -float(ndtri(self.tail / schedule.models))
-            result = _judged(result, dated, reference, scale, alarm, critical_value(schedule.batches[-1].level))
+            alarms = {side: -float(ndtri(ndtr(-each) / schedule.models)) for side, each in self.alarms.items()}
+            result = _judged(result, dated, reference, scale, alarms, critical_value(schedule.batches[-1].level))
         # A batch with nothing to add clears no failure, and earns no pass.
         if found[-1] is None and result.verdict != "fail":
             cause = PARTIAL if batches[-1].is_partial else NO_FIGURE
@@ -90,7 +90,12 @@ class OutcomeCheck:
 
 
 def _judged(
-    result: CheckResult, dated: list[tuple[str, Reading]], reference: Reading, scale: Scale, alarm: float, z: float
+    result: CheckResult,
+    dated: list[tuple[str, Reading]],
+    reference: Reading,
+    scale: Scale,
+    alarms: dict[int, float],
+    z: float,
 ) -> CheckResult:
     estimates, variances, events = np.array([(each.estimate, each.variance, each.events) for _, each in dated]).T
     start, low, high = scale.forward(reference.estimate + np.array([0, result.at_least, result.at_most]))
@@ -99,7 +104,7 @@ def _judged(
     def after(batches: int) -> tuple[Windows, Floats]:
         latest = slice(max(batches - HORIZON, 0), batches)
         found = sequential.windows(estimates[latest], variances[latest], start, reference.variance, scale)
-        evidence = np.max([found.evidence(limit, side, alarm, z) for limit, side in sides], axis=0, initial=0)
+        evidence = np.max([found.evidence(limit, side, alarms[side], z) for limit, side in sides], axis=0, initial=0)
         return found, np.where(events[latest][::-1].cumsum() >= FEWEST_TO_FAIL, evidence, 0)
 
     steps = tuple(Step(as_of, float(after(at)[1].max())) for at, (as_of, _) in enumerate(dated, 1))
@@ -162,6 +167,9 @@ def _slope_scale(baseline: Figures) -> Scale:
     return sequential.slope_scale(spread if 0 < spread < inf else 1)
 
 
-AUC = OutcomeCheck("auc", "The AUC", 2e-4, lambda _: sequential.AUC_SCALE, _auc_limits)
-OBSERVED_EXPECTED = OutcomeCheck("observed_expected", "Observed over expected", 3.5e-4, _ratio_scale, _ratio_limits)
-SLOPE = OutcomeCheck("calibration_slope", "The calibration slope", 5e-5, _slope_scale, _slope_limits)
+# Most of the false alarms are spent on the usual ways of decay: more events than predicted, and a flatter slope.
+AUC = OutcomeCheck("auc", "The AUC", {-1: 3.55}, lambda _: sequential.AUC_SCALE, _auc_limits)
+OBSERVED_EXPECTED = OutcomeCheck(
+    "observed_expected", "Observed over expected", {-1: 4.0, 1: 3.45}, _ratio_scale, _ratio_limits
+)
+SLOPE = OutcomeCheck("calibration_slope", "The calibration slope", {-1: 3.9, 1: 4.2}, _slope_scale, _slope_limits)

@@ -132,3 +132,44 @@ def test_weights_and_clusters_widen_the_interval(month, data):
 def test_a_tiny_batch_with_an_auc_of_1_passes_nothing_and_fails_nothing(month):
     frame = pd.DataFrame({"p": np.linspace(0.1, 0.8, 8), "y": [0] * 5 + [1] * 3})
     assert {each.verdict for each in of_outcomes(month(1, frame).checks).values()} == {"inconclusive"}
+
+
+def followed(frame):
+    """Events fall evenly in the year, and a third of the rows are censored in it."""
+    event, end = np.random.default_rng(len(frame)).random((2, len(frame)))
+    time = np.where(frame.y == 1, event, 2)
+    return frame.assign(t=np.minimum(time, 3 * end), y=1 * (frame.y == 1) * (time <= 3 * end))
+
+
+@pytest.mark.parametrize(
+    ("first", "data"),
+    [
+        ({"score": "p"}, {"follow_up": {"column": "t", "horizon": 1}}),
+        ({"formula": "a + b + g", "cross_validation": {"folds": 3}}, {}),
+        ({"formula": "a + b + g", "data": {"holdout": {"fraction": 0.5}}}, {}),
+    ],
+    ids=["censoring", "folds", "holdout"],
+)
+def test_a_sound_batch_fails_nothing_and_a_dead_one_fails_at_once(approve, analyse, first, data):
+    prepared = followed if data else lambda frame: frame
+    folder = approve(config(**{"data": data} | first | QUICK), prepared(simulated(1500, 100)))
+    later = config(data=data, baseline=folder, **QUICK) | {"models": {"m": {"frozen": f"{folder}/models/m.json"}}}
+    sound, dead = (
+        of_outcomes(analyse(later, prepared(decayed(500, 1, slope)))[0].monitoring.checks) for slope in (1, 0)
+    )
+    assert [(each.batches, each.verdict != "fail") for each in sound.values()] == [(1, True)] * 3
+    assert (dead["auc"].verdict, dead["calibration_slope"].verdict) == ("fail", "fail")
+
+
+def test_scores_that_are_no_probabilities_get_the_check_on_the_auc_alone(approve, analyse):
+    settings = config(score="a", **QUICK)
+    findings = analyse(settings | {"baseline": approve(settings, simulated(500))}, simulated(200, 1).assign(a=7))[0]
+    assert {name: each.verdict for name, each in of_outcomes(findings.monitoring.checks).items()} == {"auc": "fail"}
+
+
+def test_calibration_that_is_mended_is_no_fault(approve, analyse):
+    settings = config(score="p", **QUICK)
+    findings = analyse(settings | {"baseline": approve(settings, decayed(2000, 1, 0.5, -1))}, simulated(2000, 2))[0]
+    checks = of_outcomes(findings.monitoring.checks)
+    assert min(checks[each].estimate for each in MEASURES[1:]) > 0.3
+    assert "fail" not in {each.verdict for each in checks.values()}

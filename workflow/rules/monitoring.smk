@@ -49,7 +49,7 @@ rule follow_up:
 
 
 rule expected:
-    """Work out the figures to expect where the outcomes are still to come."""
+    """Work out the figures to expect, and hold the outcomes that are in against the baseline's curve."""
     input:
         "<out>/work/ingest/rows.parquet",
         "<out>/work/ingest/unused-rows.parquet",
@@ -59,8 +59,13 @@ rule expected:
         "<out>/work/thresholds/points.parquet",
         "<out>/work/plan/decision.json",
         "<out>/work/plan/resampling.json",
+        "<out>/work/ingest/summary.json",
+        "<out>/work/plan/baseline-curves.json",
+        "<out>/work/plan/batch.json",
+        "<out>/work/plan/kept.json",
     output:
         expected="<out>/work/expected/expected.parquet",
+        against_curves="<out>/work/expected/against-curves.json",
     log:
         "<out>/work/logs/expected.log",
     benchmark:
@@ -69,3 +74,29 @@ rule expected:
         **request(),
     shell:
         stage("expected")
+
+
+rule curves:
+    """Fit each model's calibration curve, for the runs that take this one as their baseline."""
+    input:
+        "<out>/work/ingest/rows.parquet",
+        "<out>/work/ingest/outcome_type.json",
+        "<out>/work/ingest/sources.json",
+        "<out>/work/ingest/columns.parquet",
+        every("<out>/work/fit/{model}/scores.parquet"),
+        every("<out>/work/fit/{model}/summary.parquet"),
+        every("<out>/work/fit/{model}/design.parquet"),
+        every("<out>/work/cross_validation/{model}.parquet"),
+        "<out>/work/thresholds/points.parquet",
+        every("<out>/work/plan/model-{model}.json"),
+        "<out>/work/plan/resampling.json",
+    output:
+        curves="<out>/work/curves/curves.json",
+    log:
+        "<out>/work/logs/curves.log",
+    benchmark:
+        "<out>/work/logs/curves.tsv"
+    resources:
+        **request(),
+    shell:
+        stage("curves")

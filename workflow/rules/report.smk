@@ -25,6 +25,8 @@ rule tables:
         "<out>/work/shift/distributions.json",
         "<out>/work/shift/shifts.parquet",
         every("<out>/work/expected/expected.parquet"),
+        every("<out>/work/expected/against-curves.json"),
+        "<out>/work/curves/curves.json",
         every("<out>/work/follow_up/follow_up.json"),
         "<out>/work/plan/code-report.json",
         "<out>/work/plan/data.json",

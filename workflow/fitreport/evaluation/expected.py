@@ -1,12 +1,14 @@
-"""What is to be expected of a batch before its outcomes are in, if the model is still calibrated.
+"""What is to be expected of a batch before its outcomes are in, if scores relate to outcomes as they did.
 
-Each row counts as p of an event and 1 - p of a non-event. A range is that in which the realised figure would then fall.
+Each row counts as q of an event and 1 - q of a non-event, where q is its chance by the baseline's calibration curve, or
+else its raw probability. A range is that in which the realised figure would then fall.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import expit, logit
 
 from fitreport.bases import Basis
 from fitreport.data.cohort import Rows
@@ -14,6 +16,7 @@ from fitreport.estimates import Alert, Estimate
 from fitreport.evaluation.fairness import Gap, gaps_between
 from fitreport.evaluation.flag_rates import RATES, rates_of
 from fitreport.evaluation.operating_points import OperatingPoint, point_without_outcomes
+from fitreport.evaluation.risk_curve import Chances, measures_of
 from fitreport.evaluation.sample import Sample, matrix_of, threshold_measures
 from fitreport.models.summary import ModelSummary
 from fitreport.settings import DecisionRule, Resampling
@@ -21,10 +24,13 @@ from fitreport.stats import intervals
 from fitreport.stats.arrays import Bools, Floats
 from fitreport.stats.cases import Cases
 from fitreport.stats.scores import Scores
+from fitreport.stored.curves import Departure, HandedOn
 
 DRAWS = 4000
 IF_CALIBRATED = "it holds only while the model stays calibrated"
 RANGE = "range of the realised figure, for independent outcomes"
+IF_AS_BEFORE = "it holds only while scores relate to outcomes as they did in the baseline"
+RANGE_BY_CURVE = "range of the realised figure, by the baseline's calibration curve"
 NEEDS_NO_OUTCOME = ("n", *RATES)
 SMALL_SHARE = 0.05
 """A batch counts as whole if no more than this share of it is pending, or differs from the one that was foreseen."""
@@ -41,6 +47,10 @@ class Expectation:
     estimates: tuple[Estimate, ...]
     gaps: tuple[Gap, ...]
     alerts: tuple[Alert, ...]
+    by_curve: bool = False
+    """Whether the chances come from the baseline's curve, and not from the raw scores."""
+    why_no_curve: str = ""
+    """A clause. Empty too if there is no baseline."""
 
     def find(self, measure: str, group: str = "") -> Estimate | None:
         return next((row for row in self.estimates if (row.measure, row.group) == (measure, group)), None)
@@ -70,6 +80,8 @@ def expect(
     point: OperatingPoint | None,
     decision: DecisionRule,
     resampling: Resampling,
+    handed: HandedOn,
+    history: Sequence[Departure] = (),
 ) -> Expectation:
     """A rank of NaN is that of a row which cannot be scored. `point` is the one in use, if some outcomes are in."""
     name, scored, alerts = summary.name, ~np.isnan(scores.rank), []
@@ -87,9 +99,16 @@ def expect(
         )
         alerts.append(Alert("caution", text, name))
     estimates: list[Estimate] = []
+    own, place = scores.take(scored), scored.cumsum() - 1
+    chances = Chances.as_scored(own) if scores.is_probability else None
+    if handed.curve:
+        chances = Chances.by_curve(handed.curve, own, rows.cases.weight[scored], history)
     for group, members in {"": np.arange(len(scored)), **rows.groups(held_out=False)}.items():
         if len(members := members[scored[members]]):
-            found = _figures(scores.take(members), rows.cases.take(members), point, decision, resampling, not group)
+            part, cases = scores.take(members), rows.cases.take(members)
+            found = list(_counted(part, cases, point, resampling.level))
+            if chances:
+                found += figures(part, chances.take(place[members]), cases, point, decision, resampling, not group)
             estimates += [replace(row, model=name, basis=Basis.EXPECTED, group=group) for row in found]
     rates = [row for row in estimates if row.measure in RATES]
     return Expectation(
@@ -99,41 +118,62 @@ def expect(
         tuple(estimates),
         tuple(gaps_between(rates, rows.groupings, resampling.level)),
         (*summary.alerts, *alerts),
+        bool(handed.curve),
+        handed.why_none,
     )
 
 
-def _figures(
-    scores: Scores, cases: Cases, point: OperatingPoint | None, decision: DecisionRule, plan: Resampling, is_whole: bool
-) -> Iterator[Estimate]:
-    flags = scores.rank > (point.cut if point else np.inf)
+def _counted(scores: Scores, cases: Cases, point: OperatingPoint | None, level: float) -> Iterator[Estimate]:
     yield Estimate(measure="n", estimate=cases.n, note="no interval: it describes the sample")
     if point:
         yield Estimate(point="chosen", measure="threshold", estimate=point.threshold, note="no interval: it is given")
-        yield from rates_of(flags, cases, plan.level)
-    if not scores.is_probability:
-        return
-    risk, random = scores.values, np.random.default_rng(plan.seed)
-    # Each count is a sum of weights that come or do not, so a sampling weight enters its variance twice.
-    variance = risk * (1 - risk) * cases.weight ** (1 + (cases.weighting == "sampling"))
-    tp, fn = (_events(risk[each], cases.weight[each], variance[each].sum(), random) for each in (flags, ~flags))
-    yield _drawn("events", tp + fn, plan.level)
-    yield _drawn("prevalence", (tp + fn) / cases.n, plan.level)
+        yield from rates_of(scores.rank > point.cut, cases, level)
+
+
+def figures(
+    scores: Scores,
+    chances: Chances,
+    cases: Cases,
+    point: OperatingPoint | None,
+    decision: DecisionRule,
+    plan: Resampling,
+    is_whole: bool = True,
+) -> list[Estimate]:
+    """The figures that need outcomes. A group gets no AUC or Brier score."""
+    flags = scores.rank > (point.cut if point else np.inf)
+    tp, fn = _events(chances, cases, flags, np.random.default_rng(plan.seed))
+    found = [_drawn("events", tp + fn, plan.level), _drawn("prevalence", (tp + fn) / cases.n, plan.level)]
     if point:
-        flagged = np.stack([tp, cases.weight @ flags - tp])
-        tables = matrix_of(flagged, tp + fn, cases.n - tp - fn, decision, point.threshold)
-        for measure in (each for each in threshold_measures(decision) if each.name not in RATES):
-            yield replace(_drawn(measure.name, measure(tables), plan.level), point="chosen")
+        flagged, risk = np.stack([tp, cases.weight @ flags - tp]), point.threshold if scores.is_probability else np.nan
+        tables = matrix_of(flagged, tp + fn, cases.n - tp - fn, decision, risk)
+        measures = (each for each in threshold_measures(decision) if each.name not in RATES)
+        found += (replace(_drawn(each.name, each(tables), plan.level), point="chosen") for each in measures)
     if is_whole:
-        yield from _overall(scores, cases, variance, intervals.critical_value(plan.level))
+        found += _overall(scores, chances, cases, intervals.critical_value(plan.level))
+    if not chances.covariance.size:
+        return found
+    return [replace(row, method=RANGE_BY_CURVE, note=IF_AS_BEFORE) if row.method else row for row in found]
 
 
-def _events(risk: Floats, weight: Floats, variance: float, random: np.random.Generator) -> Floats:
-    """The expected count, and then draws from the binomial that has the same mean and variance."""
-    mean, total = float(weight @ risk), float(weight.sum())
-    if not (variance > 0 and 0 < mean < total):
-        return np.full(DRAWS + 1, mean)
-    trials = int(np.clip(round(mean * (total - mean) / variance), 1, 2**53))
-    return np.r_[mean, random.binomial(trials, mean / total, DRAWS) * (total / trials)]
+def _events(chances: Chances, cases: Cases, flags: Bools, random: np.random.Generator) -> Iterator[Floats]:
+    """Among the flagged, and among the others: the expected count of events, and then draws of it.
+
+    A draw moves the log-odds of the two event rates by the errors that rows share. The count then comes from the
+    binomial that has the variance of the rest.
+    """
+    sides, shared = np.array([flags, ~flags], float), np.zeros((2, DRAWS))
+    if (covariance := chances.of_curve(sides, cases) + chances.in_clusters(sides, cases)).any():
+        shared = random.multivariate_normal(np.zeros(2), covariance, DRAWS, check_valid="ignore").T
+    for side, error in zip((flags, ~flags), shared, strict=True):
+        weight, variance = cases.weight[side], chances.noise(cases)[side].sum()
+        mean, total = float(weight @ chances.chance[side]), float(weight.sum())
+        if not 0 < mean < total:
+            yield np.full(DRAWS + 1, mean)
+            continue
+        most = mean * (total - mean)
+        trials = int(np.clip(round(most / variance), 1, 2**53)) if variance > 0 else 2**53
+        rate = expit(logit(mean / total) + error * total / most)
+        yield np.r_[mean, random.binomial(trials, rate) * (total / trials)]
 
 
 def _drawn(measure: str, values: Floats, level: float) -> Estimate:
@@ -147,12 +187,15 @@ def _ranged(measure: str, value: float, lower: float, upper: float) -> Estimate:
     return Estimate(measure=measure, estimate=value, lower=lower, upper=upper, method=RANGE, note=IF_CALIBRATED)
 
 
-def _overall(scores: Scores, cases: Cases, variance: Floats, z: float) -> Iterator[Estimate]:
-    risk, twice = scores.values, np.repeat(np.arange(len(cases)), 2)
-    brier, error = cases.weight @ (risk * (1 - risk)) / cases.n, np.sqrt(variance @ (1 - 2 * risk) ** 2) / cases.n
-    yield _ranged("brier", brier, max(brier - z * error, 0), brier + z * error)
-    shares = np.c_[risk, 1 - risk].ravel() * cases.weight[twice]
-    both = Sample("", Basis.EXPECTED, scores.take(twice), Cases(np.resize([True, False], len(twice)), shares, twice))
-    if 0 < (auc := both.statistics().auc.item()) < 1:
-        influence = both.auc_influence()
-        yield _ranged("auc", auc, *intervals.on_logit_scale(auc, np.sqrt(variance @ np.diff(influence)[::2] ** 2), z))
+def _overall(scores: Scores, chances: Chances, cases: Cases, z: float) -> Iterator[Estimate]:
+    found = measures_of(scores, chances.chance, cases, None)
+
+    def error(name: str) -> float:
+        moves = found[name].by_outcome
+        return float(np.sqrt(chances.of_outcomes(moves, cases) + chances.of_curve(moves, cases)))
+
+    if "brier" in found:
+        brier, half = found["brier"].value, z * error("brier")
+        yield _ranged("brier", brier, max(brier - half, 0), brier + half)
+    if "auc" in found and 0 < (auc := found["auc"].value) < 1:
+        yield _ranged("auc", auc, *intervals.on_logit_scale(auc, error("auc"), z))

@@ -27,6 +27,7 @@ from fitreport.evaluation.sweep import Sweep
 from fitreport.evaluation.validation import Validation
 from fitreport.models.out_of_fold import FoldSummary
 from fitreport.models.summary import ModelSummary
+from fitreport.stored.curves import Attribution
 
 Figures = TypeVar("Figures", bound=Estimates)
 
@@ -77,6 +78,10 @@ class Evaluation:
     follow_up: FollowUp | None = None
     expected: tuple[Expectation, ...] = ()
     """One for each model, where some outcomes are not in. Where none is, `models` is empty."""
+    attributions: dict[str, Attribution] = field(default_factory=dict)
+    """By model, where it has outcomes and the baseline has its curve: why its figures moved."""
+    why_no_attribution: dict[str, str] = field(default_factory=dict)
+    """By model, a clause."""
     holdout_shifts: tuple[Shift, ...] = ()
     """With no baseline: of the held-out rows from the training rows. Their bins name no level."""
 

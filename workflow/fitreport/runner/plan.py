@@ -21,6 +21,7 @@ from fitreport.errors import InputError, check_the_path
 from fitreport.report.custom.files import copy_name
 from fitreport.runner import fingerprints, snapshot, upkeep
 from fitreport.runner.analysis import Analysis, predictions_name
+from fitreport.runner.baseline_curves import baseline_curves
 from fitreport.runner.baseline_thresholds import baseline_thresholds
 from fitreport.runner.batch import batch_of
 from fitreport.runner.lock import lock
@@ -102,6 +103,7 @@ def plan_tables(analysis: Analysis, shards: int | None = None, last: Batch | Non
             declared.GRADE_EDGES: config.grades.edges if config.grades else None,
             declared.ORIGINS: batch.origins,
             declared.BASELINE_DISTRIBUTIONS: analysis.kept.get("baseline/distributions.json"),
+            declared.BASELINE_CURVES: baseline_curves(config, analysis.kept),
             declared.BATCH: batch,
             declared.KEPT: kept,
             declared.HISTORY_RECORD: entry,

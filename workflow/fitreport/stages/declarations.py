@@ -12,12 +12,14 @@ from fitreport.data.request import Request
 from fitreport.outcomes import AnyOutcome
 from fitreport.settings import Alternatives, Batch, DecisionRule, FoldSettings, ModelSettings, Resampling
 from fitreport.stages.records import Artifact, Exact, Provenance, Shape, Table
+from fitreport.stored.curves import HandedOn, StoredCurve
 from fitreport.stored.history import Entry
 from fitreport.stored.manifest import InputFile, Manifest
 from fitreport.stored.summary import Distributions
 
 if TYPE_CHECKING:
     from fitreport.data.cohort import DataSummary, Rows, Unused
+    from fitreport.evaluation.attribution import AgainstCurve
     from fitreport.evaluation.calibration import Calibration
     from fitreport.evaluation.classification import Classification
     from fitreport.evaluation.comparison import Comparison
@@ -66,6 +68,7 @@ ORIGINS = Artifact("plan/origins.json", dict[str, str])
 BASELINE_DISTRIBUTIONS: Artifact[Distributions | None] = Artifact(
     "plan/baseline-distributions.json", Distributions | None
 )
+BASELINE_CURVES = Artifact("plan/baseline-curves.json", dict[str, HandedOn])
 BATCH = Artifact("plan/batch.json", Batch)
 KEPT = Artifact("plan/kept.json", dict[str, str])
 """The frozen models, baseline and history, by their names under the results' `inputs` folder."""
@@ -130,6 +133,10 @@ FOLLOW_UP: Artifact[FollowUp] = Exact("follow_up/follow_up.json", "evaluation.fo
 EXPECTED: Artifact[list[Expectation]] = Table(
     "expected/expected.parquet", "evaluation.expected:Expectation", rows="estimates"
 )
+AGAINST_CURVES: Artifact[list[AgainstCurve]] = Exact(
+    "expected/against-curves.json", "evaluation.attribution:AgainstCurve"
+)
+CURVES: Artifact[dict[str, StoredCurve] | None] = Artifact("curves/curves.json", dict[str, StoredCurve] | None)
 DISTRIBUTIONS = Artifact("shift/distributions.json", Distributions)
 SHIFTS: Artifact[list[Shift]] = Table("shift/shifts.parquet", "evaluation.since_baseline:Shift", rows="")
 FINDINGS: Artifact[Findings] = Table("tables/findings.parquet", "monitoring.monitor:Findings", rows="estimates")

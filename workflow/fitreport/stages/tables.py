@@ -9,6 +9,7 @@ from fitreport import artifacts
 from fitreport.evaluation.assembly import assemble, completed, model_findings, with_expectations, without_figures
 from fitreport.evaluation.findings import Evaluation
 from fitreport.evaluation.groups import Subgroups
+from fitreport.monitoring.attribution import with_attributions
 from fitreport.monitoring.review import review
 from fitreport.report.renderers import csv_tables
 from fitreport.stages import declarations as declared
@@ -24,6 +25,10 @@ def run(job: Job) -> None:
     expected = job.read(declared.EXPECTED) if job.has(declared.EXPECTED) else []
     evaluation = with_expectations(_evaluation(job), expected)
     findings, summary, used = review(evaluation, batch, job.read(declared.KEPT), shifts, data, inclusive, _sketch(job))
+    held = job.read(declared.AGAINST_CURVES) if job.has(declared.AGAINST_CURVES) else []
+    findings = with_attributions(findings, held, batch)
+    curves = job.read(declared.CURVES)
+    summary = replace(summary, curves=curves or {}, attributions=findings.attributions)
     files = csv_tables.files(findings) | frozen_files(job, findings)
     files["summary.json"] = artifacts.to_json(summary).decode()
     files["distributions.json"] = job.content(declared.DISTRIBUTIONS).decode()

@@ -99,10 +99,10 @@ def report_of(folder: Path, record: Record) -> Path | None:
 
 
 def as_record(summary: RunSummary) -> RunSummary:
-    """Without the subgroups that no check is about, which would make up most of it."""
+    """Without the curves, and the subgroups that no check is about, which would make up most of it."""
     kept = {"", *(check.group for check in summary.checks)}
     models = {name: tuple(each for each in figures if each.group in kept) for name, figures in summary.models.items()}
-    return replace(summary, models=models)
+    return replace(summary, models=models, curves={})
 
 
 def is_superseded(record: RunSummary, others: Iterable[RunSummary]) -> bool:

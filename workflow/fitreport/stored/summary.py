@@ -8,6 +8,7 @@ from math import isclose
 from typing import Literal
 
 from fitreport.bases import Basis
+from fitreport.stored.curves import Attribution, StoredCurve
 
 SUMMARY_FORMAT = 2
 """Only a batch with no outcomes needs format 2, as a reader of format 1 would divide by its cases."""
@@ -122,6 +123,10 @@ class RunSummary:
     """Of each model's scores, against the baseline."""
     tallies: tuple[Tally, ...] = ()
     """An export has none, as they count rare levels too."""
+    curves: dict[str, StoredCurve] = field(default_factory=dict)
+    """By model, for the runs that take this one as their baseline."""
+    attributions: dict[str, Attribution] = field(default_factory=dict)
+    """By model: why its figures differ from the baseline's."""
 
     @property
     def pending_share(self) -> float:

@@ -36,6 +36,10 @@ POOLED = (
 )  # fmt: skip
 CONTRASTS = ("model", "basis", "group", "measure", "estimate", "lower", "upper")
 CHANGES = ("model", "basis", "group", "point", "measure", "baseline_basis", "before", "now", "change", "lower", "upper")
+ATTRIBUTION = (
+    "model", "point", "measure", "before", "expected", "now", "population", "population_lower", "population_upper",
+    "relation", "relation_lower", "relation_upper", "cause", "remedy", "inputs", "reason",
+)  # fmt: skip
 LEAKS = ("model", "column", "kind", "auc", "lower", "upper")
 STABILITY = (
     "model", "group", "column", "psi", "chance", "missing_share", "note", "lower", "upper", "chance_limit",
@@ -84,10 +88,16 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
     since = findings.monitoring.baseline
     changes = (row for row in (since.changes if since else ()) if row.measure != "threshold")
     measures = [*findings.estimates, *expected, *findings.estimates_of_verdicts]
+    attribution = [
+        (model, *attrgetter(*ATTRIBUTION[1:-4])(part), each.cause, each.remedy, "; ".join(each.inputs), each.reason)
+        for model, each in findings.attributions.items()
+        for part in each.parts
+    ]
     occasional = {
         "leaks": (LEAKS, leaks),
         "contrasts": (CONTRASTS, list(map(attrgetter(*CONTRASTS), contrasts))),
         "changes": (CHANGES, list(map(attrgetter(*CHANGES), changes))),
+        "attribution": (ATTRIBUTION, attribution),
         "grades": (GRADES, grades),
         "gaps": (GAPS, list(map(attrgetter(*GAPS), findings.gaps))),
         "pooled": (POOLED, list(map(attrgetter(*POOLED), findings.pooled))),

@@ -11,7 +11,7 @@ from fitreport.numbers import counted, exact
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Paragraph, Table, section
 from fitreport.report.formatter import bracketed
-from fitreport.report.topics.baseline import answer, drift
+from fitreport.report.topics.baseline import answer, attribution, drift
 from fitreport.report.view import ModelView, View
 
 MOST_TABLES = 3
@@ -41,6 +41,7 @@ def build(view: View) -> Iterator[Block]:
         yield Paragraph.of(performance(view, model), _caveats(view, model, since), lead=lead)
         if len(matched) <= MOST_TABLES:
             yield _model_table(view, model)
+        yield from attribution.blocks(view, model, with_table=len(matched) <= MOST_TABLES)
     if len(matched) > MOST_TABLES:
         yield _brief_table(view, matched)
     for name in () if view.applies("classification") else since.matched:

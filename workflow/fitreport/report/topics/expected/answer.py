@@ -8,10 +8,18 @@ from fitreport.evaluation.expected import Expectation
 from fitreport.numbers import count, counted, exact
 from fitreport.report.view import View
 
-CAVEAT = (
-    "Expected figures hold only while the model stays calibrated. They cannot see a change in how the predictors "
-    "relate to the outcome, so no check passes on them."
-)
+CAVEAT = "Expected figures cannot see a change in how the scores relate to the outcome, so no check passes on them."
+
+
+def source(view: View, found: Expectation) -> str:
+    """Where each row's chance of the event comes from."""
+    who = "" if view.single else f" for {words.quoted(found.summary.name)}"
+    if found.by_curve:
+        return f"The chances{who} come from the baseline's calibration curve."
+    if not found.summary.is_probability:
+        return f"There are no chances{who}, as {found.why_no_curve}." if found.why_no_curve else ""
+    why = f", as {found.why_no_curve}" if found.why_no_curve else ""
+    return f"The chances{who} are the raw scores{why}, so the figures hold only while the model stays calibrated."
 
 
 def verdict(view: View) -> str:
@@ -35,13 +43,19 @@ def partly_in(view: View) -> str:
 def flags(view: View, found: Expectation) -> str:
     rate, threshold, mean = (found.find(name) for name in ("flag_rate", "threshold", "prevalence"))
     who, numbers = "It" if view.single else words.quoted(found.summary.name), view.numbers
+    expects = "Its scores are not probabilities, so nothing more can be expected of them."
+    if mean and found.by_curve:
+        expects = (
+            f"By the baseline's calibration, the {view.terms.event} rate to expect is {numbers.percent(mean.estimate)}."
+        )
+    elif mean:
+        expects = f"Its mean probability, the {view.terms.event} rate to expect, is {numbers.percent(mean.estimate)}."
     return words.joined(
         f"{who} flags {numbers.with_interval(rate, True)} of the {view.terms.case}s at {exact(threshold.estimate)}."
         if rate and threshold
         else "",
-        f"Its mean probability, the {view.terms.event} rate to expect, is {numbers.percent(mean.estimate)}."
-        if mean
-        else "Its scores are not probabilities, so nothing more can be expected of them.",
+        expects,
+        f"That uses the raw scores, as {found.why_no_curve}." if mean and found.why_no_curve else "",
     )
 
 

@@ -31,7 +31,8 @@ def _blocks(view: View, pairs: list[tuple[Estimate, Estimate]]) -> Iterator[Bloc
     yield Paragraph.of(
         answer.partly_in(view),
         f"Here each {view.terms.case} that was scored counts as p of {words.one(view.terms.event)} and 1 − p of "
-        f"{words.one(view.terms.non_event)}, where p is its probability.",
+        f"{words.one(view.terms.non_event)}, where p is its chance.",
+        *(answer.source(view, found) for found in view.findings.expected),
         answer.CAVEAT,
     )
     for found in view.findings.expected:
@@ -44,13 +45,18 @@ def table(view: View, found: Expectation) -> Table | None:
     built = tables.TableBuilder(view, "Measure", "Expected", Column(f"{view.level} range", "interval"))
     rows = [row for name in SHOWN if (row := found.find(name))]
     for row in rows:
-        label = "Mean probability" if row.measure == "prevalence" else tables.label(view, row.measure)
+        label = _rate_label(view, found) if row.measure == "prevalence" else tables.label(view, row.measure)
         built.add(label, *built.beside(replace(row, note="" if row.method else row.note)))
+    holds = "scores relate to outcomes as in the baseline" if found.by_curve else "the model is still calibrated"
     caption = (
         f"Expected, not observed: {words.quoted(found.summary.name)} on {counted(found.cases, view.terms.case)}. "
-        "A range is where the realised figure will fall if the model is still calibrated; the flag rate is counted."
+        f"A range is where the realised figure will fall if {holds}; the flag rate is counted."
     )
     return built.build(caption) if rows else None
+
+
+def _rate_label(view: View, found: Expectation) -> str:
+    return f"{words.capital(view.terms.event)} rate" if found.by_curve else "Mean probability"
 
 
 def _by_group(view: View, found: Expectation) -> Table | None:
@@ -58,7 +64,7 @@ def _by_group(view: View, found: Expectation) -> Table | None:
     names = [name for name in ("flag_rate", "prevalence") if found.find(name)]
     if len(groups) < 2 or not names:
         return None
-    titles = {"flag_rate": tables.label(view, "flag_rate"), "prevalence": "Mean probability"}
+    titles = {"flag_rate": tables.label(view, "flag_rate"), "prevalence": _rate_label(view, found)}
     built = tables.TableBuilder(view, "Group", "Cases", *(Column(titles[name], "stacked") for name in names))
     for group in groups:
         size, *rows = (found.find(name, group) or Estimate(measure=name) for name in ("n", *names))

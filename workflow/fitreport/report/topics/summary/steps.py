@@ -1,6 +1,7 @@
 """What to do next: the failed checks, the warnings and the remedies, gravest first."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import isinf
 
 from fitreport import words
@@ -11,6 +12,7 @@ from fitreport.evaluation.lack_of_fit.records import LackOfFit
 from fitreport.evaluation.savings import no_model_is_cheaper
 from fitreport.report import wording
 from fitreport.report.blocks import Notice
+from fitreport.report.topics.baseline import attribution
 from fitreport.report.topics.checks import answer as checks_answer
 from fitreport.report.topics.fairness import answer as fairness_answer
 from fitreport.report.topics.grades import answer as grades_answer
@@ -40,7 +42,7 @@ DOUBTS = {
 
 def steps(view: View) -> list[Notice]:
     """Every fault on the scorecard gets a step."""
-    remedies = dict(_remedies(view, view.lead)) if view.applies("threshold") else {}
+    remedies = _with_cause(view, dict(_remedies(view, view.lead))) if view.applies("threshold") else {}
     found = [*_failed(view), *_by_question(view, remedies), *_warnings(view)]
     return sorted(found, key=lambda notice: list(LABELS).index(notice.severity))
 
@@ -94,9 +96,11 @@ def _to_mend(model: ModelView) -> LackOfFit | None:
 
 def _by_question(view: View, remedies: dict[str, Notice]) -> Iterator[Notice]:
     """A model that does not rank is past mending, so its other faults get no step."""
+    found = view.findings.attributions.get(view.findings.lead_model)
     for question, verdict in view.verdicts.by_question.items():
         label, remedy = REMEDIES.get(question, ("", ""))
-        if question == "new_rows" and "calibration" in remedies and _fails_on_calibration_alone(view):
+        is_answered = question == "new_rows" and "calibration" in remedies and _fails_on_calibration_alone(view)
+        if is_answered and not (found and found.population_lowers_auc):
             continue
         if question in remedies:
             yield remedies[question]
@@ -142,6 +146,25 @@ def _remedies(view: View, model: ModelView) -> Iterator[tuple[str, Notice]]:
         costs = view.findings.costs
         is_urgent = model.verdicts.value.verdict == "fail" or (costs and no_model_is_cheaper(model, costs))
         yield "value", Notice("caution" if is_urgent else "note", "Threshold", text)
+
+
+def _with_cause(view: View, remedies: dict[str, Notice]) -> dict[str, Notice]:
+    """What changed since the baseline takes the place of the general advice on new rows."""
+    model, found = view.lead, view.findings.attributions.get(view.lead.name)
+    if found is None or _is_useless(model):
+        return remedies
+    text, label = attribution.step(view, found), attribution.LABELS[found.remedy]
+    step = Notice("caution", label, words.joined(text, attribution.remedy(model, found)))
+    others = {question: each for question, each in remedies.items() if question != "calibration"}
+    if found.remedy == "refit":
+        return others | {"new_rows": step}
+    if found.remedy == "recalibrate":
+        how = remedies.get("calibration")
+        return others | {"new_rows": replace(step, text=words.joined(text, how.text)) if how else step}
+    if found.population_lowers_auc:
+        fails = model.verdicts.new_rows.verdict == "fail"
+        return remedies | {"new_rows": step if fails else replace(step, severity="note")}
+    return remedies
 
 
 def _for_probabilities(model: ModelView) -> str:

@@ -19,6 +19,9 @@ from fitreport.stats.intervals import critical_value
 from fitreport.stored.record import Filing, Record
 from fitreport.stored.summary import CheckOutcome, RunSummary, StoredEstimate
 
+CAUSES = ("stuck_share", "missing_share", "n")
+"""A broken feed makes other checks fail too, so its own come first."""
+
 
 @dataclass(frozen=True)
 class DatedCheck:
@@ -110,7 +113,6 @@ def _standing(history: str, model: str, schedule: Schedule, present: set[str], t
         for record in (with_auc[:1] + with_auc[-2:-1] if with_auc[1:] else ())
         if (figure := _figure(record.summary, model, "auc"))
     ]
-    before = batches[-2] if batches[1:] and schedule.own_since == latest.summary.as_of else None
     outcomes_as_of = last.summary.as_of if with_auc else ""
     return Standing(
         history=history,
@@ -119,7 +121,7 @@ def _standing(history: str, model: str, schedule: Schedule, present: set[str], t
         outcomes_as_of=outcomes_as_of,
         checks=_checks(model, latest, last),
         removals=_removals(model, schedule, present, outcomes_as_of),
-        failed_predecessor=before.summary.as_of if before and model in before.as_seen().failed else "",
+        failed_predecessor=_failed_predecessor(model, schedule),
         failed_questions=_failed_questions(model, latest.summary, last.summary),
         rhythm=rhythm,
         is_overdue=rhythm is not None and today > rhythm.last_day,
@@ -130,6 +132,15 @@ def _standing(history: str, model: str, schedule: Schedule, present: set[str], t
         psi=_row(latest.summary.psi.get(model)),
         trend=tuple(_row(_figure(record.summary, model, "auc")).estimate for record in with_auc),
     )
+
+
+def _failed_predecessor(model: str, schedule: Schedule) -> str:
+    *earlier, latest = schedule.batches
+    if not earlier or schedule.own_since != latest.summary.as_of:
+        return ""
+    before = earlier[-1]
+    is_another = before.summary.config_sha256 != latest.summary.config_sha256
+    return before.summary.as_of if is_another and model in before.as_seen().failed else ""
 
 
 def _days(schedule: Schedule) -> Iterator[tuple[date, date | None]]:
@@ -151,7 +162,9 @@ def _checks(model: str, latest: Record, with_outcomes: Record) -> tuple[DatedChe
     subject = attrgetter("measure", "column", "group", "rule", "verdict")
     in_latest = {subject(each.check) for each in found if each.record is latest}
     found = [each for each in found if each.record is latest or subject(each.check) not in in_latest]
-    return tuple(sorted(found, key=lambda each: WORST_FIRST.index(each.check.verdict)))
+    return tuple(
+        sorted(found, key=lambda each: (WORST_FIRST.index(each.check.verdict), each.check.measure not in CAUSES))
+    )
 
 
 def _awaits_outcomes(check: CheckOutcome) -> bool:

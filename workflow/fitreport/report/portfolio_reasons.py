@@ -70,7 +70,8 @@ def _check(dated: DatedCheck, latest: str) -> str:
         check.group and f"in {check.group}",
         "" if as_of == latest else f"on {as_of}",
     )
-    return f"{name}: {_figure(check)}; {_limit(check)}."
+    state = " is inconclusive" if check.verdict == "inconclusive" else ""
+    return f"{name}{state}: {_figure(check)}; {_limit(check)}."
 
 
 def _is_change(check: CheckOutcome) -> bool:

@@ -34,6 +34,9 @@ def excerpts(records: list[RunSummary], batch: Batch) -> list[RunSummary]:
                 each for each in record.checks if each.measure in checked and (each.gap or each.measure == "psi")
             ),
             verdicts=tuple(each for each in record.verdicts if record.pending and each.question == "data"),
+            attributions={
+                name: replace(each, reason="", inputs=(), parts=()) for name, each in record.attributions.items()
+            },
             warnings=(),
         )
 

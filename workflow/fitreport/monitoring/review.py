@@ -57,7 +57,9 @@ def review(
         trend = [each for each in earlier if not history.is_superseded(each, [*earlier, summary])]
         replaced = (each for each in earlier if history.is_superseded(each, [summary]))
         foreseen = max(replaced, key=lambda each: each.pending_share, default=None)
-        drawn = tuple(replace(each, tallies=(), sketch="") for each in (*trend, history.as_record(summary)))
+        drawn = tuple(
+            replace(each, tallies=(), sketch="", attributions={}) for each in (*trend, history.as_record(summary))
+        )
         monitoring = replace(monitoring, history=drawn, foreseen=foreseen)
         kept = kept | {"history.json": artifacts.to_json(earlier).decode()}
     return with_alerts(replace(findings, monitoring=monitoring), monitoring.alerts), summary, kept

@@ -34,11 +34,9 @@ def accrued_checks(
 
     def judged(check: CheckResult, row: Estimate) -> CheckResult:
         if check.against_baseline and baseline:
-            for each in changes([row], baseline, matched[row.model], batch.level, str.casefold):
-                row = replace(row, estimate=each.change, lower=each.lower, upper=each.upper)
-                break
-            else:
+            if not (found := changes([row], baseline, matched[row.model], batch.level, str.casefold)):
                 return check
+            row = replace(row, estimate=found[0].change, lower=found[0].lower, upper=found[0].upper)
         low, high = (None if isnan(limit) else limit for limit in (check.at_least, check.at_most))
         result = judge(Limit(measure=check.measure, at_least=low, at_most=high), row, None)
         return gated(result, findings.verdicts[check.model].data)

@@ -65,7 +65,7 @@ class CheckResult(Estimate):
     began: str = ""
     """Of a standard check that fails: the date of the batch at which the change most likely began."""
     steps: tuple[Step, ...] = ()
-    """Of a standard check that adds up batches: the evidence after each, oldest first."""
+    """Of a standard check that adds up batches: the evidence after each of the latest, oldest first."""
     pooled: Pooled | None = None
     """Of one of the config's checks that is inconclusive, where there are earlier batches."""
 

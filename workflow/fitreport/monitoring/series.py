@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from fitreport.stats.overlap import overlap
 from fitreport.stored.summary import RunSummary
 
+NEAREST = 24
+"""A batch is searched for in this run and so many batches after it, which keeps a long history quick."""
+
 
 def series(
     model: str, run: RunSummary, earlier: Sequence[RunSummary], baseline: RunSummary | None, is_dated: bool
@@ -23,7 +26,7 @@ def series(
     for record in sorted(alike, key=lambda each: (each.as_of, -each.pending_share, each.revision), reverse=True):
         of_its_date = [each for each in of_its_date if each.as_of == record.as_of]
         is_corrected = any(is_dated or overlap(record.sketch, each.sketch) is not False for each in of_its_date)
-        if not (is_corrected or any(_stands_in(later, record) for later in kept)):
+        if not (is_corrected or any(_stands_in(later, record) for later in (run, *kept[-NEAREST:]))):
             kept.append(record)
         of_its_date.append(record)
     return tuple(reversed(kept))

@@ -22,6 +22,7 @@ TO_PASS = (1, 3, 6, 12)
 """The windows that may rule a fault out. They are few, since each is a further chance of a false approval."""
 FEWEST_TO_FAIL, FEWEST_TO_PASS = 5, 20
 """The events that a window needs. With fewer, its figure is too far from normal."""
+MOST_STEPS = 2 * HORIZON
 SLOPE_PER_GAP = 1.5
 """At an AUC near 0.75, a slope that is off by this times `margins.calibration` opens a gap of that margin."""
 NO_REFERENCE = "the baseline has no such figure for new rows; run it again with outcomes, and replicates or a holdout"
@@ -107,7 +108,7 @@ def _judged(
         evidence = np.max([found.evidence(limit, side, alarms[side], z) for limit, side in sides], axis=0, initial=0)
         return found, np.where(events[latest][::-1].cumsum() >= FEWEST_TO_FAIL, evidence, 0)
 
-    steps = tuple(Step(as_of, float(after(at)[1].max())) for at, (as_of, _) in enumerate(dated, 1))
+    steps = tuple(Step(dated[at][0], float(after(at + 1)[1].max())) for at in range(len(dated))[-MOST_STEPS:])
     windows, evidence = after(len(dated))
     verdict, at = _decide(windows, evidence, events[::-1].cumsum(), sides, z)
     figures = scale.back(windows.mean[at] + np.array([0, -z, z]) * windows.error[at]) - reference.estimate

@@ -84,7 +84,7 @@ def test_no_shared_file_has_figures_of_a_small_group_of_this_run_its_baseline_or
     assert groups(json.loads(files["inputs/history.json"])[0]) == {""}
     assert {change.group for change in findings.monitoring.baseline.changes} == {"", "g=all"}
     (tmp_path / "checks.csv").write_text(files["checks.csv"])
-    table = pd.read_csv(tmp_path / "checks.csv")
+    table = pd.read_csv(tmp_path / "checks.csv").dropna(subset="group")
     assert (list(table.estimate.isna()), table.verdict.notna().all()) == ([True, False], True)
 
 

@@ -129,6 +129,8 @@ def _monitoring(findings: Findings, hidden: Hidden, earlier: set[str]) -> Monito
     with_hidden_reference = {gap.group for gap in findings.gaps if hidden(gap.reference, gap.basis)}
 
     def checked(check: CheckResult) -> CheckResult:
+        # A pooled figure, less this batch's, would give away that of a batch in which the group was small.
+        check = replace(check, pooled=None) if check.group else check
         is_hidden = hidden(check.group, check.basis) or (check.against_baseline and check.group in earlier)
         if (is_hidden or (check.gap and check.group in with_hidden_reference)) and not isnan(check.estimate):
             return replace(check, estimate=nan, lower=nan, upper=nan, more_events=nan, note=WITHHELD)

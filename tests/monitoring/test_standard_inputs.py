@@ -91,6 +91,13 @@ def test_one_heavy_row_with_a_gap_is_no_evidence(normal):
     assert not failures(describe(plain(normal(size=3000))), column)
 
 
+def test_a_flag_that_one_heavy_row_of_the_baseline_had_is_not_missed():
+    weight = np.r_[260.0, np.ones(2999)]
+    size = weight.sum() ** 2 / (weight**2).sum()
+    stored = describe(Values(1.0 * (np.arange(3000) < 6), weight, size, is_sampled=True))
+    assert not failures(stored, plain(np.zeros(3000), is_sampled=True))
+
+
 @pytest.mark.parametrize(
     ("sizes", "verdict"),
     [([2500, 2400, 15], "fail"), ([2500, 15, 2600, 600], "pass"), ([10, 12, 1], "inconclusive"), ([15], None)],

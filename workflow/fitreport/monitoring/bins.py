@@ -55,7 +55,15 @@ def describe(column: Values) -> Distribution:
         people = np.bincount(values.astype(int), column.people(weight), len(column.levels))
         bins = replace(bins, levels=tuple(column.levels[k] for k in np.flatnonzero(people >= FEWEST_SHOWN)))
     judged, dropped = (tuple(each.tolist()) for each in count(column, bins, str))
+    if column.is_sampled:
+        bins = replace(bins, effective_in_bins=effective_in_bins(column.weight, places_in(column, bins, str)[0]))
     return replace(bins, counts=judged, dropped=dropped)
+
+
+def effective_in_bins(weight: Floats, places: Ints) -> float:
+    """The largest size of sample at which a bin that a few heavy rows fill counts as no more rows than those."""
+    sums, squares = np.bincount(places, weight), np.bincount(places, weight**2)
+    return float(weight.sum() * (sums[squares > 0] / squares[squares > 0]).min())
 
 
 def _edges(values: Floats, weight: Floats, people: Floats) -> tuple[float, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from fitreport import artifacts
 from fitreport.evaluation.since_baseline import Watch
-from fitreport.monitoring.bins import Values, places_in, share_outside
+from fitreport.monitoring.bins import Values, effective_in_bins, places_in, share_outside
 from fitreport.stats.arrays import Ints
 from fitreport.stats.stability import effective_in_clusters
 from fitreport.stored.summary import Distribution, Tally
@@ -45,7 +45,8 @@ def watch_of(
         commonest_bin=commonest_bin,
     )
     # Were nothing to have changed, the baseline's weights and clusters would have cost it as much as today's do.
-    before = min(stored.effective_cases * effective / size, max(sum(stored.counts), stored.effective_cases))
+    most = stored.effective_in_bins or max(sum(stored.counts), stored.effective_cases)
+    before = min(stored.effective_cases * effective / size, most)
     return Watch(tally=tally, baseline=replace(stored, effective_cases=before), is_clustered=column.cluster is not None)
 
 
@@ -68,11 +69,7 @@ def _commonest(column: Values, places: Ints) -> tuple[float, int]:
 def _effective(column: Values, places: Ints, bins: int, size: float) -> float:
     """How many independent rows this column's are worth, which depends on how it goes with weights and clusters."""
     weight = column.weight_in_all
-    most = float(weight.sum())
-    if column.is_sampled:
-        # A bin that a few heavy rows fill must not count as more rows than those.
-        sums, squares = np.bincount(places, weight), np.bincount(places, weight**2)
-        most = float(weight.sum() * (sums[squares > 0] / squares[squares > 0]).min())
+    most = effective_in_bins(weight, places) if column.is_sampled else float(weight.sum())
     if column.cluster is None or (cells := (int(column.cluster.max()) + 1) * bins) > MOST_CELLS:
         return min(size, most)
     table = np.bincount(column.cluster.astype(np.int64) * bins + places, weight, cells).reshape(-1, bins)

@@ -161,6 +161,8 @@ class Distribution:
     """Of numbers: it holds all but the few most extreme at each end. Earlier releases stored none."""
     outside: float = 0
     """The share of all the rows that lies outside `range`."""
+    effective_in_bins: float | None = None
+    """With sampling weights: as `effective_cases`, but so few that no bin counts as more rows than it is worth."""
 
     @property
     def is_empty(self) -> bool:

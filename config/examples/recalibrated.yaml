@@ -8,7 +8,4 @@ models:
   loans: {frozen: recalibrated/models/loans.json}
 baseline: recalibrated
 history: history
-checks:
-  - {measure: auc, at_least: 0.68}
-  - {measure: observed_expected, at_least: 0.8, at_most: 1.25}
-  - {measure: psi, at_most: 0.25}
+audit: {owner: Retail credit risk}

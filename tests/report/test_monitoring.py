@@ -140,6 +140,16 @@ def test_a_standard_failure_comes_first_and_in_full_and_dozens_that_pass_take_a_
     assert [line.split()[0] for line in checks_answer.lines(view)] == ["Of", "FAIL"]
 
 
+def test_a_stuck_input_comes_before_the_fall_that_it_causes_and_no_change_to_the_model_is_advised(decayed):
+    fell = result("fail", standard=True, reason="The AUC fell.")
+    stuck = replace(fell, measure="stuck_share", column="x", reason="It is stuck.")
+    opening, *blocks = summary_section.build(with_monitoring(decayed, checks=(fell, stuck))).blocks
+    assert opening.lead.startswith("The model failed 2 checks: a stuck value in “x” and the AUC.")
+    notices = [block for block in blocks if block.kind == "notice"]
+    assert [each.text for each in notices[:2]] == [stuck.reason, fell.reason]
+    assert {each.label for each in notices[2:]} - {"Warning", "Caution", "Note"} == {"Mend the feed"}
+
+
 def test_dozens_of_failures_are_counted(decayed):
     view = with_monitoring(decayed, checks=tuple(on_inputs("fail", 40)))
     assert "failed 40 checks: drift in 40 inputs." in summary_section.build(view).blocks[0].lead

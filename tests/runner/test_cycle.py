@@ -18,6 +18,7 @@ from fitreport.cli import main
 from fitreport.resources import ROOT
 
 pytestmark = pytest.mark.xdist_group("cycle")
+AUC = "measure == 'auc' and basis == 'external' and group.isna()"
 
 
 def batch(month, out, config="monthly.yaml"):
@@ -29,19 +30,31 @@ def in_turn(folder, *commands):
         return [main(words) for words in commands]
 
 
+def failures(summary):
+    return {(check["measure"], check["column"]) for check in summary["checks"] if check["verdict"] == "fail"}
+
+
 @pytest.fixture(scope="module")
 def loans(tmp_path_factory, without_snakemake):
     """The example's folder, and the exit status of each step."""
     folder = tmp_path_factory.mktemp("home") / "loans"
     assert main(["init", "--example", "monitoring", "--out", str(folder / "config.yaml")]) == 0
-    for path in folder.glob("*.yaml"):
-        with path.open("a") as file:
-            file.write("bootstrap: {replicates: 100}\nreport: {sections: [expected, baseline, history]}\n")
+    configs = {path.name: path.read_text() for path in folder.glob("*.yaml")}
+    assert not any("checks:" in text for text in configs.values())
+
+    def shorten(name, report="{sections: [checks], formats: [html]}"):
+        (folder / name).write_text(f"{configs[name]}bootstrap: {{replicates: 40}}\nreport: {report}\n")
+
+    for name in configs:
+        shorten(name)
+    shorten("config.yaml", "{sections: [checks]}")
     assert in_turn(folder, ["run", "config.yaml", "--out", "approved", "--quiet"]) == [0]
     statuses = {"watch": in_turn(folder, batch("01", "01"), batch("07", "07"))}
     shutil.copy(folder / "07/summary.json", folder / "watched.json")
     subprocess.run([sys.executable, "receive_outcomes.py"], cwd=folder, check=True)
+    shorten("monthly.yaml", "{sections: [checks, expected]}")
     statuses["judge"] = in_turn(folder, batch("07", "07"), batch("07", "recalibrated", "recalibrate.yaml"))
+    shorten("monthly.yaml")
     statuses["failed"] = [main(["portfolio", str(folder / "history"), "--out", str(folder / "before")])]
     statuses["mended"] = in_turn(folder, batch("08", "08", "recalibrated.yaml"))
     return folder, statuses
@@ -52,29 +65,31 @@ def test_the_approved_model_scores_applicants(loans, monkeypatch):
     assert main(["predict", "approved/models/loans.json", "batches/2026-01.csv", "--out", "p.csv", "--keep", "id"]) == 0
     scored, expected = pd.read_csv("p.csv", dtype={"id": str}), pd.read_csv("01/measures.csv").query("group.isna()")
     assert scored.id[0] == "006001"
-    assert scored.probability.mean() == pytest.approx(expected.set_index("measure").estimate["prevalence"])
+    assert (scored.probability > 0.2).mean() == pytest.approx(expected.set_index("measure").estimate["flag_rate"])
 
 
 def test_drift_shows_first_then_the_outcomes_fail_the_model_and_its_recalibration_passes(loans):
     folder, statuses = loans
     assert statuses == {"watch": [0, 3], "judge": [3, 0], "failed": [3], "mended": [0]}
     watched = json.loads((folder / "watched.json").read_text())
-    assert [check["verdict"] for check in watched["checks"]] == ["inconclusive", "inconclusive", "fail"]
+    drift = {("psi", ""), ("psi", "debt_ratio")}
+    assert failures(watched) == drift
     assert "Severe drift" in watched["warnings"][0]
-    assert list(pd.read_csv(folder / "07/checks.csv").verdict) == ["pass", "fail", "fail"]
+    assert failures(json.loads((folder / "07/summary.json").read_text())) == drift | {("observed_expected", "")}
     assert set(pd.read_csv(folder / "08/checks.csv").verdict) == {"pass"}
     pdf = PdfReader(folder / "07/report.pdf")
-    assert "fail" in pdf.pages[0].extract_text().lower()
+    assert "The model failed 3 checks: observed over expected" in pdf.pages[0].extract_text()
     assert "Outside the expected range" in (folder / "07/report.html").read_text()
     assert pdf.attachments["checks.csv"] == [(folder / "07/checks.csv").read_bytes()]
 
 
-def test_the_portfolio_has_a_row_for_each_history_the_first_releases_too(loans, tmp_path):
+def test_the_portfolio_has_a_row_for_each_history_the_first_releases_too(loans, tmp_path, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1788220800")  # 2026-09-01, when September's batch is not yet due.
     histories = [str(loans[0] / "history"), str(ROOT / "tests/stored/format-1/history")]
     assert main(["portfolio", *histories, "--out", str(tmp_path)]) == 0
     table = pd.read_csv(tmp_path / "portfolio.csv")
     assert (list(table.model), table.verdict[0], table.as_of[0]) == (["loans", "m"], "pass", "2026-08-28")
-    assert table.auc[0] == pytest.approx(pd.read_csv(loans[0] / "08/checks.csv").estimate[0])
+    assert table.auc[0] == pytest.approx(pd.read_csv(loans[0] / "08/measures.csv").query(AUC).estimate.item())
     assert len(PdfReader(tmp_path / "portfolio.pdf").pages) == 1
 
 

@@ -247,10 +247,18 @@ def _comparison(view: View) -> str:
 
 
 def _monitoring(view: View) -> Iterator[Paragraph]:
-    if view.checks:
+    if any(check.standard for check in view.checks):
         yield Paragraph(
-            f"A check passed when the whole {view.level} interval kept to its limit, failed when the whole interval "
-            "broke it, and was otherwise inconclusive. A limit on the loss against the baseline was applied to the "
+            "Each held the latest batches, alone and together, against the baseline, whose own error was allowed "
+            "for. It failed on a change that was past its limit and beyond chance. The alarm limits are set so that "
+            "at most 5% of schedules of 24 batches with no change have any false alarm, over all these checks. The "
+            "intervals make no allowance for the choice of batches, so a failure's size may be overstated.",
+            "Standard checks.",
+        )
+    if any(not check.standard for check in view.checks):
+        yield Paragraph(
+            f"A check set for this run passed when the whole {view.level} interval kept to its limit, failed when it "
+            "all broke it, and was otherwise inconclusive. A limit on the loss against the baseline was applied to the "
             "interval of the change. No allowance was made for the number of checks. The further events that would "
             "settle a check are a rough guide: they assume that the estimate stays where it is, and that this batch's "
             "margin shrinks with the square root of its events.",

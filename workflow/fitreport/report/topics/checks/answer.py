@@ -26,7 +26,7 @@ POOLED: dict[Verdict, str] = {
 
 
 def worst_first(view: View) -> list[CheckResult]:
-    return sorted(view.checks, key=lambda check: list(SIGNS).index(check.verdict))
+    return sorted(view.checks, key=lambda check: (list(SIGNS).index(check.verdict), not standard.is_broken_feed(check)))
 
 
 def own(view: View) -> list[CheckResult]:
@@ -38,7 +38,7 @@ def failed(view: View) -> list[CheckResult]:
     """Those that give the run its exit status of 3, with any that the config has it count as failures."""
     is_strict = view.config.when_inconclusive == "fail"
     unsure = [check for check in own(view) if is_strict and check.verdict == "inconclusive"]
-    return [*(check for check in view.checks if check.verdict == "fail"), *unsure]
+    return [*(check for check in worst_first(view) if check.verdict == "fail"), *unsure]
 
 
 def alarm(view: View, it: str) -> str:
@@ -48,7 +48,7 @@ def alarm(view: View, it: str) -> str:
     who = it if view.single else words.few([*dict.fromkeys(words.quoted(check.model) for check in found)])
     what = [_subject(view, check) for check in found if not check.standard]
     what = list(dict.fromkeys([*what, *standard.subjects([check for check in found if check.standard])]))
-    named = "; ".join([*what[:MOST_NAMED], *(["and more"] if what[MOST_NAMED:] else [])])
+    named = standard.listed([*what[:MOST_NAMED], *(["others"] if what[MOST_NAMED:] else [])])
     how_many = "a check" if len(found) == 1 else counted(len(found), "check")
     if all(check.verdict == "fail" for check in found):
         return f"{words.capital(who)} failed {how_many}: {named}."

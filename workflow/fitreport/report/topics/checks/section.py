@@ -34,7 +34,7 @@ def _standard(view: View) -> Iterator[Block]:
         yield Notice("grave", "Failed", words.joined(standard.failure(view, check), _change(view, check)))
     if rest := failed[MOST_FAILURES:]:
         yield Notice(
-            "grave", f"{count(len(rest))} more failed", f"{words.capital('; '.join(standard.subjects(rest)))}."
+            "grave", f"{count(len(rest))} more failed", f"{words.capital(standard.listed(standard.subjects(rest)))}."
         )
     yield Paragraph.of(standard.without_alarm(view), "checks.csv has every figure and limit.")
 
@@ -43,7 +43,7 @@ def _change(view: View, check: CheckResult) -> str:
     if not check.against_baseline:
         return ""
     estimate, interval = view.numbers.change(check.measure, check.estimate, check.lower, check.upper)
-    return f"Its size is {bracketed(estimate, interval and f'{view.level} interval {interval}')}."
+    return f"It amounts to {bracketed(estimate, interval and f'{view.level} interval {interval}')}."
 
 
 def up_front(view: View) -> Table | None:

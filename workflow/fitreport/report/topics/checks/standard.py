@@ -21,11 +21,18 @@ OF_A_COLUMN = {
     "outside_share": "values out of range",
     "stuck_share": "a stuck value",
 }
+OF_THE_FEED = ("stuck_share", "missing_share", "n")
+"""A failure of one of these is a fault in the data's supply, and may be the cause of any other."""
 MOST_INPUTS_NAMED = 2
 
 
 def checks(view: View, verdict: str = "") -> list[CheckResult]:
-    return [check for check in view.checks if check.standard and verdict in ("", check.verdict)]
+    found = [check for check in view.checks if check.standard and verdict in ("", check.verdict)]
+    return sorted(found, key=lambda check: not is_broken_feed(check))
+
+
+def is_broken_feed(check: CheckResult) -> bool:
+    return check.standard and check.verdict == "fail" and check.measure in OF_THE_FEED
 
 
 def subject(check: CheckResult) -> str:
@@ -38,7 +45,13 @@ def subjects(found: Sequence[CheckResult]) -> list[str]:
     kinds = wording.grouped((check.measure, check) for check in found)
     shared = wording.grouped((_columns(kinds[kind]), OF_A_COLUMN[kind]) for kind in kinds if kind in OF_A_COLUMN)
     others = (OF_THE_BATCH.get(kind, kind.replace("_", " ")) for kind in kinds if kind not in OF_A_COLUMN)
-    return [*others, *(f"{words.listed(what)} in {where}" for where, what in shared.items())]
+    of_columns = [f"{words.listed(what)} in {where}" for where, what in shared.items()]
+    return [*of_columns, *others] if found and found[0].measure in OF_A_COLUMN else [*others, *of_columns]
+
+
+def listed(phrases: Sequence[str]) -> str:
+    """With semicolons, if a phrase is itself a list."""
+    return "; ".join(phrases) if any(" and " in each for each in phrases) else words.listed(phrases)
 
 
 def _columns(found: Sequence[CheckResult]) -> str:
@@ -59,10 +72,10 @@ def failure(view: View, check: CheckResult) -> str:
 def without_alarm(view: View) -> str:
     """Those that did not fail, in a sentence for each state."""
     states = wording.grouped((_state(check), check) for check in checks(view) if check.verdict != "fail")
-    return words.joined(*(f"{state}: {'; '.join(subjects(found))}." for state, found in sorted(states.items())))
+    return words.joined(*(f"{state}: {listed(subjects(found))}." for state, found in sorted(states.items())))
 
 
 def _state(check: CheckResult) -> str:
     if check.verdict == "pass":
         return "Passed"
-    return f"Not judged ({check.note})" if check.note else "No alarm, but too few rows so far for a pass"
+    return f"Left open ({check.note})" if check.note else "No alarm, but not yet shown to be within the limit"

@@ -17,7 +17,7 @@ from fitreport.report.view import View
 from fitreport.stats.arrays import Floats
 
 MOST_DOTS = 36
-TICK_GAP = 0.35
+TICK_GAP = 0.4
 """The least distance between two dates on the axis, as a share of its length."""
 HIGHEST_EVIDENCE = 4
 """In alarm limits. Evidence can run to hundreds of them, which would flatten its approach to the first."""
@@ -37,7 +37,7 @@ def trend(view: View, series: Trend) -> Axes:
     has_band = np.pad(np.isfinite(lower), 1)
     alone = ~(has_band[:-2] | has_band[2:]) | ~has_band[1:-1]
     marks.segments(axes, (x[alone], x[alone]), (lower[alone], upper[alone]), BLUE, 0.9)
-    axes.plot(x, middle, color=BLUE, linewidth=1.1)
+    axes.plot(x, middle, color=BLUE, linewidth=_width(x))
     dotted = alone | (len(x) <= MOST_DOTS)
     axes.plot(x[dotted], middle[dotted], "o", color=BLUE, markersize=2.8)
     marks.ring(axes, x[-1], middle[-1], INK)
@@ -71,7 +71,7 @@ def evidence(view: View, check: CheckResult) -> Axes:
     ticks = [tick for tick in range(HIGHEST_EVIDENCE + 1) if tick <= top]
     axes.set_yticks(ticks, [f"≥ {tick}" if tick == HIGHEST_EVIDENCE else str(tick) for tick in ticks])
     axes.axhspan(1, top, color=PALE_ORANGE, alpha=0.45, linewidth=0)
-    axes.plot(x, y, color=BLUE, linewidth=1.1, marker="o" if len(x) <= MOST_DOTS else "", markersize=2.8)
+    axes.plot(x, y, color=BLUE, linewidth=_width(x), marker="o" if len(x) <= MOST_DOTS else "", markersize=2.8)
     marks.ring(axes, x[-1], y[-1], INK)
     _date_axis(axes, x, dates)
     _limits(axes, (Limit(1, "alarm limit", from_baseline=False),))
@@ -85,6 +85,10 @@ def _places(dates: list[str]) -> tuple[Floats, str]:
     if len(set(days)) == len(dates):
         return np.array(days, float), "Batch"
     return np.arange(len(dates), dtype=float), "Batches in order, evenly spaced"
+
+
+def _width(x: Floats) -> float:
+    return 1.1 if len(x) <= MOST_DOTS else 0.7
 
 
 def _onset(axes: Axes, x: Floats, dates: list[str], began: str, text: str) -> None:

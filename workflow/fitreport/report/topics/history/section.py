@@ -33,7 +33,7 @@ def _onsets(view: View) -> str:
     if not dated or len(view.history) == 1:
         return ""
     first = min(dated)
-    which = words.listed(standard.subjects(dated[first]))
+    which = standard.listed(standard.subjects(dated[first]))
     return f"The {'first ' if len(dated) > 1 else ''}change most likely began with the batch of {first}, in {which}."
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isfinite, nan
 
+from fitreport.bases import Basis
 from fitreport.estimates import Estimate
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.monitoring.baseline import as_estimate
@@ -127,6 +128,8 @@ def _figures(record: RunSummary, subject: Subject) -> Sequence[StoredEstimate]:
 
 def _limits(view: View, check: CheckResult) -> list[Limit]:
     change = baseline_answer.find(view, check.model, check.measure, check.point, check.group)
+    if check.standard and change and change.baseline_basis == Basis.APPARENT:
+        return []  # It starts from that figure less its optimism, and its reason gives the limit.
     origin = (change.before if change else nan) if check.against_baseline else 0
     found = []
     for value, is_floor in ((check.at_least, True), (check.at_most, False)):

@@ -29,8 +29,12 @@ def headline(view: View) -> str:
         return said
     if said.startswith("Do not"):
         return words.joined(said, checks_answer.alarm(view, "it" if _it(view) in said else _it(view)))
-    faults, who = _faults(view), "It" if view.single else words.capital(_it(view))
-    also = f"{who} has {'faults' if faults[1:] else 'a fault'} to settle: {words.listed(faults)}." if faults else ""
+    is_drift_named = any(check.measure == "psi" for check in checks_answer.failed(view))
+    faults = [fault for fault in _faults(view) if not (fault == "drift" and is_drift_named)]
+    who = "It" if view.single else words.capital(_it(view))
+    also = (
+        f"{who} also has {'faults' if faults[1:] else 'a fault'} to settle: {words.listed(faults)}." if faults else ""
+    )
     doubt = "The data that judge it are not shown to be sound." if view.verdicts.data.verdict == "inconclusive" else ""
     return words.joined(checks_answer.alarm(view, _it(view)), also, doubt)
 

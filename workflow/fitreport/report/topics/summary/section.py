@@ -49,15 +49,14 @@ def build(view: View) -> Iterator[Block | None]:
 
 
 def _page_one(view: View) -> Iterator[Block]:
-    rows, said = scorecard.rows(view), headline(view)
+    rows, said, has_failed = scorecard.rows(view), headline(view), bool(checks_answer.failed(view))
     notices = [replace(each, text=keys.split(each.text)[0]) for each in steps(view)]
     if view.applies("discrimination"):
-        amounts = words.joined(discrimination_answer.verdict(view), gist(view, is_in_doubt(view)))
+        amounts = words.joined(discrimination_answer.verdict(view), gist(view, is_in_doubt(view) or has_failed))
         if view.verdicts.data.cause:
             amounts = f"Taken at face value, {amounts[0].lower()}{amounts[1:]}"
     else:
         amounts = expected_answer.verdict(view)
-    has_failed = bool(checks_answer.failed(view))
     is_alarming = has_failed or said.startswith("Do not") or any(row.mark == "fail" for row in rows)
     lead = said if has_failed else words.joined(said, checks_answer.overall(view))
     yield Paragraph(amounts, lead, "alarm" if is_alarming else "verdict")

@@ -14,6 +14,7 @@ from fitreport.report import wording
 from fitreport.report.blocks import Notice
 from fitreport.report.topics.baseline import attribution
 from fitreport.report.topics.checks import answer as checks_answer
+from fitreport.report.topics.checks import standard
 from fitreport.report.topics.fairness import answer as fairness_answer
 from fitreport.report.topics.grades import answer as grades_answer
 from fitreport.report.topics.lack_of_fit import answer as fit_answer
@@ -32,6 +33,9 @@ REMEDIES = {
     "groups": ("Gaps", "Find out why the groups fare differently, and decide whether that is justified."),
     "drift": ("Drift", "Find out what changed in the rows, and whether the model still suits them."),
 }
+MEND_THE_FEED = Notice(
+    "grave", "Mend the feed", "Put the data right and run this batch again, before you change anything in the model."
+)
 BY_A_CURVE = "To put a column p through a curve, fit the `formula` rcs(logit(p), 4)."
 # The step where the data are in doubt, by the verdict's standing.
 DOUBTS = {
@@ -41,9 +45,10 @@ DOUBTS = {
 
 
 def steps(view: View) -> list[Notice]:
-    """Every fault on the scorecard gets a step."""
+    """Every fault on the scorecard gets a step, unless a broken feed may be the cause of them all."""
     remedies = _with_cause(view, dict(_remedies(view, view.lead))) if view.applies("threshold") else {}
-    found = [*_failed(view), *_by_question(view, remedies), *_warnings(view)]
+    is_feed_broken = any(map(standard.is_broken_feed, view.checks))
+    found = [*_failed(view), *([MEND_THE_FEED] if is_feed_broken else _by_question(view, remedies)), *_warnings(view)]
     return sorted(found, key=lambda notice: list(LABELS).index(notice.severity))
 
 
@@ -75,7 +80,13 @@ def _warnings(view: View) -> Iterator[Notice]:
 
 
 def _failed(view: View) -> Iterator[Notice]:
-    for check in [each for each in view.checks if each.verdict == "fail"][:MOST_CHECKS]:
+    """The warning of severe drift gives each PSI and the limit, so those failures are not said twice."""
+    is_warned = any((alert.topic, alert.severity) == ("drift", "grave") for alert in view.findings.alerts)
+    failed = [each for each in checks_answer.worst_first(view) if each.verdict == "fail"]
+    unsaid = [
+        each for each in failed if not (is_warned and each.standard and (each.measure, each.batches) == ("psi", 1))
+    ]
+    for check in (unsaid or failed[:1])[:MOST_CHECKS]:
         yield Notice("grave", "Failed check", checks_answer.failure(view, check))
     broken = [each for each in view.checks if each.pooled and each.pooled.verdict == "fail"]
     for check in broken[:MOST_CHECKS]:

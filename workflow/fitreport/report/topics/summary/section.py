@@ -67,10 +67,12 @@ def _page_one(view: View) -> Iterator[Block]:
     how_many = f": {count(len(notices))} points, gravest first" if len(notices) > FEW_STEPS else ""
     yield Heading(f"What to do next{how_many}")
     yield from notices
-    yield Paragraph("" if notices else _with_no_step(rows))
+    yield Paragraph("" if notices else _with_no_step(view, rows))
 
 
-def _with_no_step(rows: list[scorecard.Row]) -> str:
+def _with_no_step(view: View, rows: list[scorecard.Row]) -> str:
+    if not view.applies("discrimination"):
+        return "Run this batch again once its outcomes are in."
     if any(row.mark == "inconclusive" for row in rows):
         return "Settle what is marked “?” before you rely on it: each row says why it is open."
     return "Nothing that was examined calls for action."

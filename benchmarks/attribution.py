@@ -1,6 +1,6 @@
 """Do the expected ranges hold, and is a planted change traced to its cause? Prints a table of docs/evidence.md.
 
-python benchmarks/attribution.py [--runs 100] [--seed 2]
+python benchmarks/attribution.py [--runs 100] [--seed 2] [--only Counts]
 """
 
 import argparse
@@ -117,10 +117,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--seed", type=int, default=2)
+    parser.add_argument("--only", choices=DESIGNS)
     arguments = parser.parse_args()
-    random, runs = np.random.default_rng(arguments.seed), arguments.runs
+    runs = arguments.runs
     print("| Batches | Ranges hold | " + " | ".join(CHANGES) + " | Wrong cause |\n|" + "---|" * (len(CHANGES) + 3))
-    for label, design in DESIGNS.items():
+    for position, (label, design) in enumerate(DESIGNS.items()):
+        if arguments.only not in (None, label):
+            continue
+        random = np.random.default_rng([arguments.seed, position])
         held, remedies, wrong_causes = [], {name: Counter[str]() for name in CHANGES}, 0
         for _ in range(runs):
             first = World(**design).baseline(random)

@@ -86,7 +86,9 @@ def test_stretches_show_their_variation_but_a_file_sorted_by_outcome_shows_none(
     varied = pd.concat(batch(seed, 1500, shift=0.4 * (-1) ** seed) for seed in range(10))
     assert 0.1 < curve_for(varied).variation[0] < 0.25
     assert curve_for(varied.sample(frac=1, random_state=0)).variation[0] < 0.01
-    assert curve_for(varied.sort_values("y")).variation == (0, 0)
+    assert curve_for(varied.assign(part=varied.index % 7).sort_values(["part", "y"])).variation == (0, 0)
+    table = varied.round({"p": 1}).groupby(["p", "y"], as_index=False).size()
+    assert curve_for(table, weight=table["size"].to_numpy(float), weighting="frequency").variation == (0, 0)
 
 
 def test_the_history_shows_its_variation_but_one_lasting_change_is_none():
@@ -166,7 +168,10 @@ def test_a_planted_change_gets_its_cause_and_remedy(analyse, fitted, change, cau
     findings, checked = analyse(frozen(fitted), batch(2, **change))
     found = findings.attributions["m"]
     assert (found.cause, found.remedy, found.inputs) == (cause, remedy, inputs)
-    assert said in words(page(findings, checked))
+    text = words(page(findings, checked))
+    assert said in text
+    first_step = text.partition("What to do next")[2][:150]
+    assert ("went from" in first_step) == (cause != "none")
 
 
 def test_the_parts_add_up_to_the_change_and_another_threshold_leaves_its_measures_out(scored):

@@ -20,6 +20,8 @@ from fitreport.stored.curves import Departure, OnOwnRows, StoredCurve
 
 FEWEST_STRETCHES, MOST_STRETCHES, RARER_IN_STRETCH = 4, 10, 25
 FEWEST_BATCHES, MOST_BATCHES = 4, 24
+SORTED_FROM = 0.5
+"""Neighbouring rows whose residuals correlate so much were sorted by their outcomes."""
 STRAIGHT_WITHIN = 3.0
 """Beyond about so many spreads from its centre, a score that is no probability counts by its logarithm."""
 SUREST = 30.0
@@ -152,13 +154,17 @@ def _centre_and_spread(rank: Floats, cases: Cases) -> tuple[float, float]:
 
 
 def _by_stretch(chance: Floats, cases: Cases, period: Ints | None) -> Iterator[tuple[Floats, Floats]]:
-    """Each stretch's departure, with its variances. One of a single class, as in a file sorted by outcome, has none."""
+    """Each stretch's departure, with its variances. Where a row's place tells its outcome, only whole periods do."""
     count = min(int(cases.rarer // RARER_IN_STRETCH), MOST_STRETCHES)
     if count < FEWEST_STRETCHES:
         return
     order = cases.row if period is None else period.astype(np.int64) * (cases.row.max() + 1) + cases.row
     # The events and non-events that one row of the file counts stay together.
     place = np.unique(order, return_inverse=True)[1]
+    if _is_placed_by_outcome(place, cases.outcome - chance, cases):
+        if period is None:
+            return
+        place = np.unique(period, return_inverse=True)[1]
     weight = np.bincount(place, cases.base_weight)
     stretch = (count * (weight.cumsum() - weight / 2) / weight.sum()).astype(int)[place]
     log_odds = logit(chance)
@@ -166,3 +172,11 @@ def _by_stretch(chance: Floats, cases: Cases, period: Ints | None) -> Iterator[t
         own = cases.take(rows).on_their_own()
         if not own.obstacle and (found := risk_curve.departure(log_odds[rows], own)):
             yield found[:2]
+
+
+def _is_placed_by_outcome(place: Ints, residual: Floats, cases: Cases) -> bool:
+    """Whether the file is sorted by outcome, or its rows each count the events, or the non-events, of a kind."""
+    if cases.weighting == "frequency" and place.max() + 1 == len(cases) and (cases.weight > 1).any():
+        return True
+    by_row = np.bincount(place, cases.weight * residual) / np.bincount(place, cases.weight)
+    return bool(by_row[1:] @ by_row[:-1] > SORTED_FROM * by_row @ by_row)

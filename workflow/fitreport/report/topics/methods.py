@@ -272,6 +272,14 @@ def _monitoring(view: View) -> Iterator[Paragraph]:
             "the change that way.",
             "Changes.",
         )
+    if view.findings.attributions:
+        yield Paragraph(
+            "The baseline's calibration curve, a logistic spline in the score, gave each row its chance of the event, "
+            "and so the figures to expect. The intervals of the two parts of a change are Wald's, and allow for the "
+            "curve's error. That of the relation also allows for the variation between stretches of the baseline's "
+            "rows, or between earlier batches.",
+            "Population and relation.",
+        )
     if view.baseline and view.baseline.shifts:
         yield Paragraph(
             "The population stability index is the sum over bins of (b − a) ln(b / a), where a and b are a bin's "

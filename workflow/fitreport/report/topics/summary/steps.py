@@ -49,7 +49,9 @@ def steps(view: View) -> list[Notice]:
     remedies = _with_cause(view, dict(_remedies(view, view.lead))) if view.applies("threshold") else {}
     is_feed_broken = any(map(standard.is_broken_feed, view.checks))
     found = [*_failed(view), *([MEND_THE_FEED] if is_feed_broken else _by_question(view, remedies)), *_warnings(view)]
-    return sorted(found, key=lambda notice: list(LABELS).index(notice.severity))
+    # The cause, with its remedy, leads the failed checks that it explains.
+    cause = remedies.get("new_rows") if view.findings.lead_model in view.findings.attributions else None
+    return sorted(found, key=lambda notice: (list(LABELS).index(notice.severity), notice is not cause))
 
 
 def settings(view: View) -> str:
@@ -165,7 +167,10 @@ def _with_cause(view: View, remedies: dict[str, Notice]) -> dict[str, Notice]:
     if found is None or _is_useless(model):
         return remedies
     text, label = attribution.step(view, found), attribution.LABELS[found.remedy]
-    step = Notice("caution", label, words.joined(text, attribution.remedy(model, found)))
+    is_grave = found.remedy != "undecided" and any(
+        (check.model, check.verdict, check.against_baseline) == (model.name, "fail", True) for check in view.checks
+    )
+    step = Notice("grave" if is_grave else "caution", label, words.joined(text, attribution.remedy(model, found)))
     others = {question: each for question, each in remedies.items() if question != "calibration"}
     if found.remedy == "refit":
         return others | {"new_rows": step}
@@ -174,7 +179,7 @@ def _with_cause(view: View, remedies: dict[str, Notice]) -> dict[str, Notice]:
         return others | {"new_rows": replace(step, text=words.joined(text, how.text)) if how else step}
     if found.population_lowers_auc:
         fails = model.verdicts.new_rows.verdict == "fail"
-        return remedies | {"new_rows": step if fails else replace(step, severity="note")}
+        return remedies | {"new_rows": step if fails or is_grave else replace(step, severity="note")}
     return remedies
 
 

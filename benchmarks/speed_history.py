@@ -1,5 +1,6 @@
 """The CPU time that a history of 240 records adds to a whole run."""
 
+import hashlib
 import shutil
 from dataclasses import replace
 from datetime import date, timedelta
@@ -12,7 +13,7 @@ from fitreport import artifacts
 from fitreport.stored import history
 from fitreport.stored.record import Filing, Record, record_name
 
-RECORDS, REPEATS, ROWS = 240, 5, 2_000
+RECORDS, REPEATS, ROWS = 240, 3, 2_000
 AS_OF = date(2025, 12, 31)
 
 
@@ -49,7 +50,9 @@ def prepare(folder: Path) -> tuple[Path, Path]:
     [summary] = history.read_history(folder / "history").values()
     records: dict[str, Record] = {}
     for days in range(RECORDS, 0, -1):
-        earlier = replace(summary, as_of=str(AS_OF - timedelta(days)), data_sha256=artifacts.digest(b"%d" % days))
+        # Each has a sketch of its own, or they would count as one batch and the checks would have nothing to add up.
+        sketch = hashlib.sha512(b"%d" % days).hexdigest()
+        earlier = replace(summary, as_of=str(AS_OF - timedelta(days)), data_sha256=sketch[:64], sketch=sketch)
         filing = Filing(config="../daily.json", seen=history.to_note(records))
         history.keep(folder / "long", earlier, filing)
         records[record_name(earlier.data_sha256, earlier.config_sha256)] = Record(earlier, filing, "")

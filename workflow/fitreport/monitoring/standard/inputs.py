@@ -131,7 +131,8 @@ def _on_column(shift: Shift, schedule: Schedule) -> Iterator[CheckResult]:
     dates = [*(date for date, _ in dated), schedule.batches[-1].as_of]
     series = Series(watch, [tally for _, tally in dated], schedule.margins.psi, schedule.batches[-1].level)
     level = alarm_level(len(schedule.shifts), schedule.models)
-    watched: list[What] = ["missing"] if shift.fault else ["psi", *(share.what for share in shift.shares)]
+    # A share that fails is a cause of the PSI, and so comes first.
+    watched: list[What] = ["missing"] if shift.fault else [*(share.what for share in shift.shares), "psi"]
     for what in watched:
         result = _judged(shift, series, what, level)
         yield replace(result, began=dates[-1 - series.run_of(what)]) if result.verdict == "fail" else result

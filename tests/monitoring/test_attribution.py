@@ -200,3 +200,8 @@ def test_a_history_that_varies_widens_the_range_of_later_batches_only(approve, a
         rate = analyse(settings | {"as_of": day}, batch(9, 1000).assign(y=None))[0].expected[0].find("prevalence")
         widths.append(rate.upper - rate.lower)
     assert widths[1] > 3 * widths[0]
+
+
+def test_a_stuck_input_calls_for_no_refit(analyse, fitted):
+    found = analyse(frozen(fitted), batch(2, 1000).assign(a=0.0))[0].attributions["m"]
+    assert (found.remedy, found.reason) == ("undecided", "No remedy can be chosen, as the feed looks broken.")

@@ -8,6 +8,7 @@ from fitreport.evaluation.expected import SMALL_SHARE
 from fitreport.evaluation.risk_curve import scale_of
 from fitreport.evaluation.since_baseline import SinceBaseline
 from fitreport.formula.names import plain
+from fitreport.monitoring.checks import is_broken_feed
 from fitreport.monitoring.monitor import Findings, leading_up_to
 from fitreport.settings import Batch
 from fitreport.stats.scores import Scores
@@ -53,7 +54,8 @@ def with_attributions(findings: Findings, held: list[AgainstCurve], batch: Batch
             for each in since.changes
             if each.model == name and not each.group and each.point in points
         }
-        doubt = findings.verdicts[name].data.cause
+        is_broken = any(is_broken_feed(each) for each in findings.monitoring.checks if each.model in ("", name))
+        doubt = "the feed looks broken" if is_broken else findings.verdicts[name].data.cause
         if attribution := attribute(figures, changes, batch.level, batch.margins, _moved_most(since, name), doubt):
             found[name] = attribution
     return replace(findings, attributions=found, why_no_attribution=why_none)

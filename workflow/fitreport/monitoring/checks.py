@@ -18,6 +18,9 @@ Verdict = Literal["pass", "fail", "inconclusive"]
 EXACT = ("n", "events", "lack_of_fit_p")
 AWAITS_OUTCOMES = "it awaits the outcomes"
 
+OF_THE_FEED = ("stuck_share", "missing_share", "n")
+"""A failure of one of these is a fault in the data's supply, and may be the cause of any other."""
+
 
 @dataclass(frozen=True)
 class Step:
@@ -168,3 +171,7 @@ def _groups_like(wanted: str, findings: Evaluation) -> str:
     small = len({each.name for each in groups} - set(named))
     names = [f"'{name}'" for name in named] + ([f"{small} of fewer than {FEWEST_SHOWN} cases"] if small else [])
     return f"The groups are {some_of(names)}."
+
+
+def is_broken_feed(check: CheckResult) -> bool:
+    return check.standard and check.verdict == "fail" and check.measure in OF_THE_FEED

@@ -6,7 +6,7 @@ from math import isfinite, isnan
 
 from fitreport import words
 from fitreport.estimates import Estimate
-from fitreport.monitoring.checks import CheckResult, Verdict
+from fitreport.monitoring.checks import CheckResult, Verdict, is_broken_feed
 from fitreport.numbers import count, counted, exact, fixed
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Cell
@@ -26,7 +26,7 @@ POOLED: dict[Verdict, str] = {
 
 
 def worst_first(view: View) -> list[CheckResult]:
-    return sorted(view.checks, key=lambda check: (list(SIGNS).index(check.verdict), not standard.is_broken_feed(check)))
+    return sorted(view.checks, key=lambda check: (list(SIGNS).index(check.verdict), not is_broken_feed(check)))
 
 
 def own(view: View) -> list[CheckResult]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fitreport import words
-from fitreport.monitoring.checks import CheckResult
+from fitreport.monitoring.checks import CheckResult, is_broken_feed
 from fitreport.numbers import counted
 from fitreport.report import wording
 from fitreport.report.view import View
@@ -21,18 +21,12 @@ OF_A_COLUMN = {
     "outside_share": "values out of range",
     "stuck_share": "a stuck value",
 }
-OF_THE_FEED = ("stuck_share", "missing_share", "n")
-"""A failure of one of these is a fault in the data's supply, and may be the cause of any other."""
 MOST_INPUTS_NAMED = 2
 
 
 def checks(view: View, verdict: str = "") -> list[CheckResult]:
     found = [check for check in view.checks if check.standard and verdict in ("", check.verdict)]
     return sorted(found, key=lambda check: not is_broken_feed(check))
-
-
-def is_broken_feed(check: CheckResult) -> bool:
-    return check.standard and check.verdict == "fail" and check.measure in OF_THE_FEED
 
 
 def subject(check: CheckResult) -> str:

@@ -10,11 +10,11 @@ from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.lack_of_fit.alerts import faults, flattered, misfit_alerts
 from fitreport.evaluation.lack_of_fit.records import LackOfFit
 from fitreport.evaluation.savings import no_model_is_cheaper
+from fitreport.monitoring.checks import is_broken_feed
 from fitreport.report import wording
 from fitreport.report.blocks import Notice
 from fitreport.report.topics.baseline import attribution
 from fitreport.report.topics.checks import answer as checks_answer
-from fitreport.report.topics.checks import standard
 from fitreport.report.topics.fairness import answer as fairness_answer
 from fitreport.report.topics.grades import answer as grades_answer
 from fitreport.report.topics.lack_of_fit import answer as fit_answer
@@ -47,7 +47,7 @@ DOUBTS = {
 def steps(view: View) -> list[Notice]:
     """Every fault on the scorecard gets a step, unless a broken feed may be the cause of them all."""
     remedies = _with_cause(view, dict(_remedies(view, view.lead))) if view.applies("threshold") else {}
-    is_feed_broken = any(map(standard.is_broken_feed, view.checks))
+    is_feed_broken = any(map(is_broken_feed, view.checks))
     found = [*_failed(view), *([MEND_THE_FEED] if is_feed_broken else _by_question(view, remedies)), *_warnings(view)]
     # The cause, with its remedy, leads the failed checks that it explains.
     cause = remedies.get("new_rows") if view.findings.lead_model in view.findings.attributions else None

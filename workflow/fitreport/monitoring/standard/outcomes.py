@@ -86,6 +86,8 @@ class OutcomeCheck:
             moved = f"{'fell' if result.estimate < 0 else 'rose'} from {fixed(before, 3)} to {now} {where}"
             return f"{self.subject} {moved}, and must be {limit}. The change most likely began on {result.began}."
         fault = "ruled out" if result.verdict == "pass" else "neither shown nor ruled out"
+        if result.verdict == "pass" and result.batches > 1:
+            fault += " for those batches together, though not for the latest alone"
         figures = f"{now} {where}, against {fixed(before, 3)} in the baseline"
         return f"{self.subject} is {figures}, and must be {limit}. A fault is {fault}."
 
@@ -131,6 +133,8 @@ def _decide(
     """The verdict, and the window that it rests on."""
     if evidence.max() >= 1:
         return "fail", windows.likeliest(evidence >= 1)
+    # The windows share one chance of a false approval, by Bonferroni's rule.
+    z = -float(ndtri(2 * ndtr(-z) / len(TO_PASS)))
     for at in (min(length, len(evidence)) - 1 for length in TO_PASS):
         # Older batches must not outvote a fault that has just begun.
         if not all(windows.rules_out(limit, side, 0)[at] for limit, side in sides):

@@ -134,6 +134,12 @@ def test_a_tiny_batch_with_an_auc_of_1_passes_nothing_and_fails_nothing(month):
     assert {each.verdict for each in of_outcomes(month(1, frame).checks).values()} == {"inconclusive"}
 
 
+def test_earlier_batches_earn_no_pass_for_one_far_smaller_than_they_are(month):
+    assert of_outcomes(month(1, simulated(2500, 21)).checks)["auc"].verdict == "pass"
+    tiny = pd.DataFrame({"p": np.linspace(0.1, 0.8, 15), "y": [0] * 7 + [1, 0, 0, 1, 1, 1, 1, 1]})
+    assert of_outcomes(month(2, tiny).checks)["auc"].verdict == "inconclusive"
+
+
 def followed(frame):
     """Events fall evenly in the year, and a third of the rows are censored in it."""
     event, end = np.random.default_rng(len(frame)).random((2, len(frame)))

@@ -35,7 +35,7 @@ FAULTS = {
         FRAME,
         "the cost per case would be",
     ),
-    "Does it hold on new rows?": (settings(OVERFITTED, replicates=100), FRAME[:200], "fewer terms"),
+    "Does it hold on new rows?": (settings(OVERFITTED, cross_validation={"repeats": 1}), FRAME[:200], "fewer terms"),
     "Is it alike across groups?": (
         settings(SCORE, subgroups=["site"]),
         FRAME.assign(y=expit(1.5 * X + 2 * SITE - 1) > DRAW),

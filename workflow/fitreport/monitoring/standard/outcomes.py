@@ -22,6 +22,8 @@ TO_PASS = (1, 3, 6, 12)
 """The windows that may rule a fault out. They are few, since each is a further chance of a false approval."""
 FEWEST_TO_FAIL, FEWEST_TO_PASS = 5, 20
 """The events that a window needs. With fewer, its figure is too far from normal."""
+LEAST_SHARE = 0.2
+"""Of a window's mean events, those that its latest batch needs for a pass."""
 MOST_STEPS = 2 * HORIZON
 SLOPE_PER_GAP = 1.5
 """At an AUC near 0.75, a slope that is off by this times `margins.calibration` opens a gap of that margin."""
@@ -136,8 +138,9 @@ def _decide(
     # The windows share one chance of a false approval, by Bonferroni's rule.
     z = -float(ndtri(2 * ndtr(-z) / len(TO_PASS)))
     for at in (min(length, len(evidence)) - 1 for length in TO_PASS):
-        # Older batches must not outvote a fault that has just begun.
-        if not all(windows.rules_out(limit, side, 0)[at] for limit, side in sides):
+        # Older batches must not outvote a fault that has just begun, nor vouch for a batch far smaller than they are.
+        is_slight = events[0] < LEAST_SHARE * events[at] / (at + 1)
+        if is_slight or not all(windows.rules_out(limit, side, 0)[at] for limit, side in sides):
             break
         if events[at] >= FEWEST_TO_PASS and all(windows.rules_out(limit, side, z)[at] for limit, side in sides):
             return "pass", at

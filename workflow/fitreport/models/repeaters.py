@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fitreport.errors import InputError, prefixed
+from fitreport.models.importance import Shuffles
 from fitreport.models.out_of_fold import Importance
-from fitreport.models.protocols import Predictor, Recipe, Repeater, weighted
+from fitreport.models.protocols import Recipe, Repeater, weighted
 from fitreport.resampling.resample import Predictions
 
 if TYPE_CHECKING:
@@ -17,11 +18,7 @@ if TYPE_CHECKING:
 
     from fitreport.resampling.folds import Folds
     from fitreport.resampling.protocols import Splits
-    from fitreport.stats.arrays import Floats, Ints
-    from fitreport.stats.scores import Scores
-
-# Each column is shuffled often enough to change about so many rows, and in no more rows than that.
-ROWS_SHUFFLED, MOST_SHUFFLES = 5000, 5
+    from fitreport.stats.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -61,8 +58,7 @@ class WholeFits(Repeater):
 
     def __init__(self, recipe: Recipe, frame: pd.DataFrame, folds: Folds) -> None:
         self.recipe, self.frame, self.cases, self.folds_to_shuffle = recipe, frame, folds.cases, folds.count
-        self.random = np.random.default_rng(folds.settings.seed)
-        self.shuffled: list[tuple[Ints, Floats, Floats]] = []
+        self.shuffles = Shuffles(frame, folds.cases, folds.settings.seed)
 
     def __call__(self, splits: Splits) -> Predictions:
         rank = np.full(splits.weight.shape, np.nan)
@@ -74,34 +70,9 @@ class WholeFits(Repeater):
             if scores:
                 rank[split, rows] = scores.rank
                 if self.folds_to_shuffle > 0:
-                    self.shuffled.append(self._shuffle(predictor, scores, weight, left_out))
+                    self.shuffles.add(predictor, scores, weight, left_out)
             self.folds_to_shuffle -= 1
         return Predictions(splits, rank, np.zeros(len(rank), np.uint8))
 
     def importance(self) -> tuple[Importance, ...]:
-        places, weights, rises = map(np.hstack, zip(*self.shuffled, strict=True))
-        cases, found = replace(self.cases.take(places), weight=weights), []
-        for name, rise in zip(self.frame.columns, rises, strict=True):
-            mean = float(cases.weight @ rise / cases.n)
-            found.append(Importance(str(name), mean, cases.standard_error(rise - mean) / cases.n))
-        return tuple(sorted(found, key=lambda each: -each.rise))
-
-    def _shuffle(
-        self, predictor: Predictor, scores: Scores, weight: Floats, left_out: Floats
-    ) -> tuple[Ints, Floats, Floats]:
-        """Gives some left-out rows, their weights, and by column and row the rise in log loss when it is shuffled."""
-        cases, rows, is_counted = self.cases, np.flatnonzero(left_out), self.cases.weighting == "frequency"
-        size = round(cases.n) if is_counted else len(cases)
-        shuffles, stride = int(np.clip(ROWS_SHUFFLED // size, 1, MOST_SHUFFLES)), size // ROWS_SHUFFLED + 1
-        # Each of the cases that a row counts is shuffled on its own.
-        passed = np.cumsum(left_out[rows] if is_counted else np.ones(len(rows)))
-        taken = np.searchsorted(passed, np.arange(0, passed[-1], stride), "right")
-        before, rows = scores.log_likelihood(cases.outcome[rows])[taken], rows[taken]
-        again, rises = np.tile(rows, shuffles), []
-        for name, column in self.frame.items():
-            donors = self.random.choice(len(cases), len(again), p=weight / weight.sum())
-            shuffled = self.frame.iloc[again].copy()
-            shuffled[name] = column.array[donors]
-            after = predictor.score(shuffled, cases.row[again]).log_likelihood(cases.outcome[again])
-            rises.append(before - after.reshape(shuffles, -1).mean(axis=0))
-        return rows, np.ones(len(rows)) if is_counted else left_out[rows], np.reshape(rises, (-1, len(rows)))
+        return self.shuffles.importance()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from math import nan
 
+from fitreport.models.out_of_fold import Importance
 from fitreport.stats.arrays import Floats
 
 
@@ -55,3 +56,5 @@ class Effects:
     ratios: tuple[Effect, ...] = ()
     curves: tuple[EffectCurve, ...] = ()
     """Strongest first."""
+    importance: tuple[Importance, ...] = ()
+    """Of a model that came fitted, on the rows that judge it. One that is fitted here has its own with its folds."""

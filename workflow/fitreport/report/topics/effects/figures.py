@@ -51,7 +51,8 @@ def effect(view: View, subject: tuple[ModelView, EffectCurve]) -> Axes:
 
 
 def importance_of(model: ModelView) -> tuple[Importance, ...] | None:
-    return (model.findings.folds and model.findings.folds.importance[:MOST_BARS]) or None
+    folds = model.findings.folds
+    return (model.findings.effects.importance or (folds.importance if folds else ()))[:MOST_BARS] or None
 
 
 @panels.per_model("importance", "Bars of each column's importance", panels.FEW, of=importance_of)

@@ -29,7 +29,7 @@ def build(view: View) -> Iterator[Block | None]:
         yield from [] if view.single else [Heading(model.name)]
         yield _figure(view, model)
         yield _importance(view, model)
-        if view.single and not model.summary.overfits:
+        if view.single and model.summary.learns_ranking and not model.summary.overfits:
             yield _ratios(view, model)
         if model.findings.effects.terms:
             yield _kept(view, model) if model.summary.is_chosen else _terms(view, model)
@@ -51,9 +51,10 @@ def _strongest(model: ModelView) -> str:
 def _importance(view: View, model: ModelView) -> Figure:
     key = model.figure_key("importance")
     own = (Panel(key, "Bars of each column's importance."),) if key in figures.importance.subjects(view) else ()
+    rows = "the rows that judge it" if model.findings.effects.importance else "rows that each fold left out"
     caption = (
         f"How much {wording.subject(model)} leans on each column: the rise in log loss when its values are shuffled, "
-        f"on rows that each fold left out, with {view.level} intervals. Columns that tell the same share the credit. "
+        f"on {rows}, with {view.level} intervals. Columns that tell the same share the credit. "
         f"Up to {figures.MOST_BARS} are drawn."
     )
     return Figure(caption, own)
@@ -67,16 +68,18 @@ def _figure(view: View, model: ModelView) -> Figure:
         f"{f', with pointwise {view.level} intervals' if has_band else ''}.",
         f"Of {total} predictors, {len(own)} are drawn." if len(own) < total else "",
         "A number runs over its middle 96%, and a category shows up to ten of its commonest levels.",
-        f"{wording.fitted_sample(view, model)}.",
+        f"{_sample(view, model)}.",
     )
     return Figure(caption, tuple(Panel(key, f"The probability along {each.column}.") for key, each in own.items()))
 
 
 def _closing(view: View, model: ModelView, file: str, rows: int) -> str:
     """The end of a table's caption: where to find the rows that it has no room for, and the sample."""
-    return words.joined(
-        f"{file} has all {rows:,}." if rows > MOST_ROWS else "", f"{wording.fitted_sample(view, model)}."
-    )
+    return words.joined(f"{file} has all {rows:,}." if rows > MOST_ROWS else "", f"{_sample(view, model)}.")
+
+
+def _sample(view: View, model: ModelView) -> str:
+    return wording.fitted_sample(view, model) if model.summary.learns_ranking else wording.sample(view)
 
 
 def _ratios(view: View, model: ModelView) -> Table:

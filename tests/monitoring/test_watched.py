@@ -111,3 +111,11 @@ def test_a_mixture_of_numbers_and_words_is_read_as_codes_if_they_are_few_and_els
     frame = ROWS.assign(b=ROWS.b.astype(object).mask(ROWS.index < 30, "error"), g=np.resize(["1", "2", "3", "X"], 1500))
     stored = workflow(scored(), frame)[0].load(DISTRIBUTIONS).predictors
     assert (stored["b"].counts[-1], stored["g"].levels) == (30, ("1", "2", "3", "X"))
+
+
+def test_a_score_is_searched_along_its_inputs_and_the_data_table_has_them(analyse):
+    frame = ROWS.assign(y=ROWS.y.mask(ROWS.b > 1, 1), a=ROWS.a.mask(ROWS.index < 30))
+    findings, _ = analyse(scored() | {"lack_of_fit": True}, frame)
+    assert findings.verdicts["m"].fit.verdict == "fail"
+    assert "b" in findings.models[0].lack_of_fit.overall.remedy
+    assert {each.name: each.missing for each in findings.data.columns} == {"p": 0, "a": 30, "b": 0, "g": 0}

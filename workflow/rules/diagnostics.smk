@@ -17,6 +17,7 @@ rule lack_of_fit:
         every("<out>/work/cross_validation/{model}.parquet"),
         every("<out>/work/plan/model-{model}.json"),
         every("<out>/work/plan/frozen-{model}.json"),
+        "<out>/work/plan/data.json",
     output:
         lack_of_fit="<out>/work/lack_of_fit/searches.parquet",
     log:

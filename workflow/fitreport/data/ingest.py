@@ -211,6 +211,7 @@ def _summary(
         held_out = cases.take(split.held_out)
         holdout = HoldoutSummary(split.rule, held_out.n, held_out.events)
         parts |= {"training": ~split.held_out, "held-out": split.held_out}
+    as_read = whole.columns | whole.watched
     return DataSummary(
         file_name=Path(data.path).name,
         reading=sheet.reading,
@@ -223,8 +224,8 @@ def _summary(
         cases=counted.n,
         events=cases.events,
         columns=tuple(
-            summarise(name, each, int(np.count_nonzero(pd.isna(whole.columns[name]) & once)), counted, parts)
-            for name, each in sheet.columns.items()
+            summarise(name, each, int(np.count_nonzero(pd.isna(as_read[name]) & once)), counted, parts)
+            for name, each in (sheet.columns | sheet.watched).items()
             if not pd.isna(each).all()
         ),
         alerts=(*alerts, *sheet.alerts),

@@ -44,7 +44,7 @@ _STAGES = (
     Stage("lack_of_fit", "Searching for lack of fit", "lack_of_fit:run", question="lack_of_fit",
           when=lambda config: config.lack_of_fit is not False,
           reads=(d.ROWS, d.DATA_SUMMARY, d.SOURCES, d.COLUMNS, d.FURTHER_COLUMNS, d.MODEL, d.MODEL_SUMMARY, d.SCORES,
-                 d.DESIGN, d.EQUATION, d.OUT_OF_FOLD, d.FROZEN),
+                 d.DESIGN, d.EQUATION, d.OUT_OF_FOLD, d.FROZEN, d.REQUEST),
           writes=(d.LACK_OF_FIT,)),
     Stage("effects", "Testing each term", "effects:run", question="effects",
           reads=(d.ROWS, d.COLUMNS, d.DESIGN, d.EQUATION, d.MODEL_SUMMARY, d.RESAMPLING), writes=(d.EFFECTS,)),

@@ -3,23 +3,28 @@
 from fitreport.evaluation.lack_of_fit.subjects import Columns, lack_of_fit
 from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
+from fitreport.stages.shift import inputs_of
 from fitreport.stages.study import Study
 
 
 def run(job: Job) -> None:
     study, data, found = Study(job), job.read(declared.DATA_SUMMARY), []
     further = study.frame(None, declared.FURTHER_COLUMNS)
-    for model, source in enumerate(job.read(declared.SOURCES).values()):
+    inputs = {name: users for name, users in inputs_of(job).items() if name in study.column_names}
+    for model, (name, source) in enumerate(job.read(declared.SOURCES).items()):
         design, equation = job.read(declared.DESIGN, model=model), job.read(declared.EQUATION, model=model)
         summary = job.read(declared.MODEL_SUMMARY, model=model)
         frozen = job.read(declared.FROZEN, model=model)
         own = study.frame([source] if isinstance(source, str) else source.columns)
+        watched = [column for column, users in inputs.items() if name in users and column not in (*own, *further)]
+        others = study.frame(watched).join(further) if watched else further
+        is_flexible = any(each and each.is_flexible for each in (equation, frozen and frozen.equation))
         found.append(
             lack_of_fit(
                 study.samples(model),
                 source,
                 (design, equation) if design and equation and summary.learns_ranking else None,
-                Columns(own, further, data.left_side, bool(data.trials), bool(frozen and frozen.equation.is_flexible)),
+                Columns(own, others, data.left_side, bool(data.trials), is_flexible),
                 study.rows,
                 job.read(declared.MODEL, model=model),
                 summary.influence.places if summary.influence else (),

@@ -34,7 +34,7 @@ class Columns:
 
     own: pd.DataFrame
     further: pd.DataFrame
-    """Those of `lack_of_fit.columns`."""
+    """Those of `lack_of_fit.columns`, and a score's own `columns`."""
     left_side: str
     """The outcome, as a formula spells it."""
     has_trials: bool = False

@@ -48,6 +48,8 @@ def open_table(data: Data, parquet: bytes = b"", outcome: LeftSide | None = None
     `data.outcome` may show which of two layouts the file has."""
     path = Path(data.path)
     try:
+        if not parquet and path.is_dir():
+            return _folder(data)
         with io.BytesIO(parquet) if parquet else path.open("rb") as file:
             start = file.read(4)
     except FileNotFoundError:
@@ -67,6 +69,8 @@ def doubts_of(table: RawTable, used: Sequence[str], lead: str = "") -> tuple[Ale
     for name in used:
         if fault := getattr(table, "faults", {}).get(name):
             raise InputError(fault)
+        if caution := getattr(table, "cautions", {}).get(name):
+            alerts.append(Alert("caution", caution))
         key = plain(name).removesuffix(".")
         # Names in another letter case are plainly two, as a statistician's x and X are.
         matching = [other for other in table.names if plain(other).removesuffix(".") == key and other not in used]
@@ -106,6 +110,15 @@ def _reader(data: Data, suffix: str, start: bytes, parquet: bytes, outcome: Left
     from fitreport.data.readers.delimited import open_delimited
 
     return open_delimited(data, outcome)
+
+
+def _folder(data: Data) -> RawTable:
+    from fitreport.data.readers.folder import ParquetFolder
+
+    _refuse_layout_keys(data)
+    table = ParquetFolder(data)
+    check_width(len(table.names))
+    return table
 
 
 def _refuse_layout_keys(data: Data) -> None:

@@ -2,12 +2,14 @@
 
 import base64
 import json
+import os
 import re
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -32,42 +34,41 @@ _RENAMED = {"A": "Y", "H": "h", "T": "min", "S": "s", "L": "ms", "U": "us", "N":
 """The frequencies of periods, as pandas wrote them before version 2.2."""
 
 
-class Parquet:
+@dataclass(frozen=True)
+class Notes:
+    """What a file says of its columns beyond their Arrow types."""
+
+    in_pandas: dict[str, dict[str, Any]]
+    intervals: frozenset[str]
+    encoded_durations: dict[str, pa.DataType]
+
+    def special_type(self, field: str) -> str:
+        """What the stored values stand for, where their Arrow type does not tell."""
+        in_numpy = str(self.in_pandas.get(field, {}).get("numpy_type"))
+        return "interval" if field in self.intervals else in_numpy if in_numpy.startswith("period") else ""
+
+    def is_marked(self, field: str) -> bool:
+        return bool(self.special_type(field)) or self.in_pandas.get(field, {}).get("pandas_type") == "categorical"
+
+
+class Columnar:
+    """What a Parquet file and a folder of them share: the way from a stored column to its cells."""
+
     advice = ""
 
-    def __init__(self, data: Data, content: bytes) -> None:
-        self._path, self._content = data.path, content
-        with self._open() as file:
-            self._stored = file.schema_arrow.names
-            described = (file.schema_arrow.pandas_metadata or {}).get("columns", ())
-            self._in_pandas = {each.get("field_name", each.get("name")): each for each in described}
-            self._intervals = {each.path for each in file.schema if each.converted_type == "INTERVAL"}
-            self._encoded_durations = _encoded_durations(file)
-            if not file.metadata.num_rows:
-                raise InputError("it has columns but no rows. Check `data.path`.")
+    def __init__(self, stored: Sequence[str], notes: Notes, rows: int) -> None:
+        self._stored, self._notes, self.rows = stored, notes, rows
         # pandas stores an unnamed index under such a name. It is no predictor.
-        self.names = tuple("" if name.startswith("__index_level_") else name.strip() for name in self._stored)
+        self.names = tuple("" if name.startswith("__index_level_") else name.strip() for name in stored)
         self.reading = {"Format": "Parquet"}
         self._durations: list[str] = []
 
-    def read(self, positions: Sequence[int]) -> Iterator[Cells]:
-        with self._open() as file:
-            for position in positions:
-                yield self.cells(position, file.read([self._stored[position]]).column(0))
-                pa.default_memory_pool().release_unused()
-
-    def parts(self, positions: Sequence[int], size: int) -> Iterator[list[pa.ChunkedArray]]:
-        fields = [self._stored[position] for position in positions]
-        with self._open() as file:
-            for batch in file.iter_batches(size, columns=fields):
-                yield [pa.chunked_array([batch[field]]) for field in fields]
-
     def cells(self, position: int, column: pa.ChunkedArray) -> Cells:
-        name, field = self.names[position], self._stored[position]
-        in_pandas = self._in_pandas.get(field, {})
-        if field in self._encoded_durations:
-            column = column.cast(self._encoded_durations[field])
-        days = _interval_days(column) if field in self._intervals else _duration_days(column, in_pandas)
+        name, field, notes = self.names[position], self._stored[position], self._notes
+        in_pandas = notes.in_pandas.get(field, {})
+        if field in notes.encoded_durations:
+            column = column.cast(notes.encoded_durations[field])
+        days = _interval_days(column) if field in notes.intervals else _duration_days(column, in_pandas)
         if days is None:
             return _described(_plain(column), name, in_pandas)
         if name not in self._durations:
@@ -75,14 +76,46 @@ class Parquet:
             self.reading["Durations, read as days"] = ", ".join(self._durations)
         return replace(as_durations(days), is_category=in_pandas.get("pandas_type") == "categorical")
 
-    @contextmanager
-    def _open(self) -> Iterator[pq.ParquetFile]:
-        try:
-            with pa.BufferReader(self._content) if self._content else pa.OSFile(self._path) as source:
-                # In nanoseconds, which is Arrow's default, a day outside the years 1677 to 2262 wraps round.
-                yield pq.ParquetFile(source, pre_buffer=False, coerce_int96_timestamp_unit="us")
-        except (pa.ArrowException, OSError, json.JSONDecodeError) as error:
-            raise InputError(f"it cannot be read as Parquet ({error}). Export it again.") from None
+
+class Parquet(Columnar):
+    def __init__(self, data: Data, content: bytes) -> None:
+        self._source = content or Path(data.path)
+        with opened(self._source) as file:
+            super().__init__(file.schema_arrow.names, notes_of(file), file.metadata.num_rows)
+        if not self.rows:
+            raise InputError("it has columns but no rows. Check `data.path`.")
+
+    def read(self, positions: Sequence[int]) -> Iterator[Cells]:
+        with opened(self._source) as file:
+            for position in positions:
+                yield self.cells(position, file.read([self._stored[position]]).column(0))
+                pa.default_memory_pool().release_unused()
+
+    def parts(self, positions: Sequence[int], size: int) -> Iterator[list[pa.ChunkedArray]]:
+        fields = [self._stored[position] for position in positions]
+        with opened(self._source) as file:
+            for batch in file.iter_batches(size, columns=fields):
+                yield [pa.chunked_array([batch[field]]) for field in fields]
+
+
+@contextmanager
+def opened(file: Path | bytes, subject: str = "it", footer: pq.FileMetaData | None = None) -> Iterator[pq.ParquetFile]:
+    """`subject` is what an error calls the file. `footer` saves reading it again."""
+    try:
+        with pa.BufferReader(file) if isinstance(file, bytes) else pa.OSFile(os.fsencode(file)) as source:
+            # In nanoseconds, which is Arrow's default, a day outside the years 1677 to 2262 wraps round.
+            yield pq.ParquetFile(source, metadata=footer, pre_buffer=False, coerce_int96_timestamp_unit="us")
+    except (pa.ArrowException, OSError, json.JSONDecodeError) as error:
+        raise InputError(f"{subject} cannot be read as Parquet ({error}). Export it again.") from None
+
+
+def notes_of(file: pq.ParquetFile) -> Notes:
+    described = (file.schema_arrow.pandas_metadata or {}).get("columns", ())
+    return Notes(
+        {each.get("field_name", each.get("name")): each for each in described},
+        frozenset(each.path for each in file.schema if each.converted_type == "INTERVAL"),
+        _encoded_durations(file),
+    )
 
 
 def _encoded_durations(file: pq.ParquetFile) -> dict[str, pa.DataType]:

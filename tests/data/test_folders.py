@@ -6,6 +6,7 @@ from decimal import Decimal
 import duckdb
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -79,7 +80,7 @@ def test_what_a_library_partitions_comes_back_as_it_was(lake, writer):
     elif writer == "duckdb":
         duckdb.connect().from_arrow(table).write_parquet(str(lake), partition_by=["site", "day"])
     else:
-        pytest.importorskip("polars").from_arrow(table).write_parquet(lake, partition_by=["site", "day"])
+        pl.from_arrow(table).write_parquet(lake, partition_by=["site", "day"])
     found = sorted(zip(*(read(lake, name) for name in table.column_names), strict=True))
     assert found == [(n, site or "", f"2024-01-0{1 + n % 2}") for n, site in enumerate(sites)]
 

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from fitreport.errors import InputError, ReportWarning, without_numerical_warnings
 from fitreport.paths import as_path
@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from fitreport.runner.analysis import Analysis
+
+    class ArrowStream(Protocol):
+        def __arrow_c_stream__(self) -> object: ...
+
+    DataLike: TypeAlias = pd.DataFrame | ArrowStream | str | PathLike[str]
 
 
 def evaluate(
@@ -65,9 +70,7 @@ def evaluate(
 
 
 @without_numerical_warnings()
-def tables(
-    config: str | PathLike[str] | Mapping[str, Any], data: pd.DataFrame | str | PathLike[str] | None = None
-) -> dict[str, pd.DataFrame]:
+def tables(config: str | PathLike[str] | Mapping[str, Any], data: DataLike | None = None) -> dict[str, pd.DataFrame]:
     """Every table that `run` would write, by the name of its CSV file, such as "measures" or "verdicts".
 
     They are computed in this process, and nothing is written. The arguments are those of `run`.
@@ -82,15 +85,16 @@ def run(
     config: str | PathLike[str] | Mapping[str, Any],
     out: str | PathLike[str] = "results",
     *,
-    data: pd.DataFrame | str | PathLike[str] | None = None,
+    data: DataLike | None = None,
     as_of: str | None = None,
     cores: int | None = None,
 ) -> Path:
     """Do the whole job, and return the folder that holds the reports and tables.
 
-    `config` is a YAML file, or the same keys as a dict whose paths start from the current folder. `data`, a DataFrame
-    or a path, stands in for `data.path`. Bad input raises InputError, and leaves an earlier report as it was. A check
-    that fails raises nothing: its verdict is in summary.json and checks.csv.
+    `config` is a YAML file, or the same keys as a dict whose paths start from the current folder. `data` stands in for
+    `data.path`: a pandas DataFrame, a polars, Arrow or DuckDB table, or the path of a file or folder. Bad input raises
+    InputError, and leaves an earlier report as it was. A check that fails raises nothing: its verdict is in
+    summary.json and checks.csv.
     """
     from fitreport.runner.launch import Options, launch
 
@@ -104,7 +108,7 @@ def run(
 @without_numerical_warnings()
 def predict(
     model: str | PathLike[str],
-    data: pd.DataFrame | str | PathLike[str],
+    data: DataLike,
     *,
     keep: str | Sequence[str] = (),
     reasons: int = 0,

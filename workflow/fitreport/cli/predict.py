@@ -27,12 +27,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
+    from fitreport.data.folders import would_read
     from fitreport.runner.predict import predicted, save
 
     if args.out.suffix.lower() not in (".csv", ".parquet", ".pq") or args.out.is_dir():
         raise InputError("Give the name of a .csv or .parquet file for --out.")
     if os.path.realpath(args.out) in map(os.path.realpath, (args.data, args.model)):
         raise InputError(f"--out would replace {args.out}, which is being read. Name another file.")
+    if would_read(args.data, args.out):
+        raise InputError(f"--out would put {args.out} among the parts of {args.data}. Name a file outside that folder.")
     reading = {key: value for key in (*READING, *SWITCHES) if (value := getattr(args, key)) not in (None, "")}
     tables = predicted(
         args.model, args.data, args.keep, args.reasons, reading, lambda text: print(f"Warning: {text}", file=sys.stderr)

@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     from fitreport import artifacts
+    from fitreport.data import folders
     from fitreport.runner import verify
     from fitreport.stored.baseline import read_manifest
 
@@ -41,7 +42,7 @@ def main(args: argparse.Namespace) -> int:
     if recorded not in (None, digest) and vouched is None:
         faults.append("altered: manifest.json does not have the digest that was given")
     given = {role: path for role, path in moved_files(args).items() if role in manifest.inputs}
-    wrong = [path for role, path in given.items() if artifacts.sha256(path) != manifest.inputs[role].sha256]
+    wrong = [path for role, path in given.items() if folders.sha256(path) != manifest.inputs[role].sha256]
     faults += [f"altered: {path} is not the file that this run read" for path in wrong]
     print(*faults or [f"All {len(manifest.outputs)} files match the manifest."], sep="\n")
     if not faults and "data" not in given and verify.lacks_snapshot(args.folder, manifest):

@@ -23,6 +23,7 @@ LIKE_A_SLIP = 0.75
 class _WithEmptyColumn:
     def __init__(self, table: RawTable, name: str) -> None:
         self._table, self.names, self.reading, self.advice = table, (*table.names, name), table.reading, table.advice
+        self.rows, self.cautions = getattr(table, "rows", 0), getattr(table, "cautions", {})
 
     @property
     def alerts(self) -> tuple[Alert, ...]:

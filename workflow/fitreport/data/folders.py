@@ -67,6 +67,23 @@ def size(path: Path) -> int:
     return sum(file.stat().st_size for file in files_of(path))
 
 
+def refuse_shared_parts(data: Path, holdout: Path) -> None:
+    if not (data.is_dir() or holdout.is_dir()):
+        return
+    training = set(map(os.path.realpath, files_of(data)))
+    if shared := [file for file in files_of(holdout) if os.path.realpath(file) in training]:
+        raise InputError(
+            f"{shared[0]} is part of both the data and the holdout, so its rows would be learnt from. "
+            "Move it out of the data's folder, or hold it out by a column or a date."
+        )
+
+
+def would_read(folder: Path, path: Path) -> bool:
+    """Whether a Parquet file written to `path` would become one of the folder's parts."""
+    folder, path = Path(os.path.realpath(folder)), Path(os.path.realpath(path))
+    return path.is_relative_to(folder) and not any(map(_is_hidden, path.relative_to(folder).parts))
+
+
 def _walk(folder: Path, seen: dict[Path, Path], results: Path | None = None) -> Iterator[Path]:
     """`seen` has the paths so far by where they lead. `results` is the results folder that this one lies in."""
     _refuse_logged(folder)

@@ -16,9 +16,11 @@ from fitreport.data.confidence import refuse_confidence
 from fitreport.data.coverage import coverage_of
 from fitreport.data.default_imputation import imputing_by_default
 from fitreport.data.exclusions import Exclusions, exclusions_of
+from fitreport.data.folders import refuse_shared_parts
 from fitreport.data.groupings import grades_of, groupings_of
 from fitreport.data.holdout import Split, check_parts, split_of, without_shared_clusters
 from fitreport.data.leaks import leaks_in
+from fitreport.data.memory import refuse_too_large
 from fitreport.data.missing_values import missing_values_in
 from fitreport.data.plan import Plan, left_sides, plan_of
 from fitreport.data.readers import open_table
@@ -112,6 +114,7 @@ def _read(request: Request, parquet: bytes) -> _File:
         outcome = next(iter(left_sides(request).values()), None)
         table = with_outcome_column(open_table(data, parquet, outcome), request)
         plan = plan_of(request, table.names, table.advice)
+        refuse_too_large([table], plan)
         sheet, tables = read_sheet(table, data, plan), [table]
         undeclared = [name for name, source in request.models.items() if source.is_undeclared_score]
         refuse_confidence(table, sheet, data, plan, undeclared)
@@ -119,6 +122,8 @@ def _read(request: Request, parquet: bytes) -> _File:
         second = data.model_copy(update={"path": data.holdout.path})
         with blaming(second.path, key="data.holdout.path"):
             table = open_table(second, outcome=outcome)
+            refuse_shared_parts(Path(data.path), Path(second.path))
+            refuse_too_large([*tables, table], plan)
             sheet, tables = stack(sheet, read_sheet(table, second, plan, first=sheet)), [*tables, table]
     identifiers = identifiers_in(tables, sheet, plan, data) if data.cluster is None else {}
     if out_of_scope := sheet.outcome.out_of_scope:

@@ -83,7 +83,8 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
     forgone = _forgone(columns, predictors, objections, outcome)
     left_out = forgone | {name: why for name, why in (left_out | objections).items() if name not in forgone}
     left_out = {name: why for name, why in left_out.items() if name in cells}
-    left_out = _repeated_names(table) | left_out
+    unjoined = dict.fromkeys(getattr(table, "unjoined", ()), "its type or spelling differs between the parts.")
+    left_out = _repeated_names(table) | unjoined | left_out
     doubts = doubts_of(table, [chosen.name, *predictors, *scores])
     warnings = [*(doubt.text for doubt in doubts), *_lost_rows(chosen.name, outcome)]
     incomplete = sum(np.asarray(pd.isna(columns[name])) for name in predictors) * outcome.known
@@ -148,6 +149,7 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
 
 def _named_cells(table: RawTable) -> dict[str, Cells]:
     usable = {name: position for position, name in enumerate(table.names) if name and table.names.count(name) == 1}
+    usable = {name: position for name, position in usable.items() if name not in getattr(table, "unjoined", ())}
     if not usable:
         raise InputError("no column has a name of its own. Add a header.")
     return dict(zip(usable, table.read(list(usable.values())), strict=True))

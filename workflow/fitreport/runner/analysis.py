@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from fitreport.config.loading import check_config, read_config
 from fitreport.config.schema import Config
+from fitreport.data import folders
 from fitreport.data.request import FRAME_NAME
 from fitreport.errors import InputError
 from fitreport.paths import expanded
@@ -72,7 +73,7 @@ class Analysis:
     @property
     def sizes(self) -> dict[str, int]:
         """The size in bytes of each file that ingestion reads, by role."""
-        return {"data": len(self.frame)} | {role: path.stat().st_size for role, path in self.input_files.items()}
+        return {"data": len(self.frame)} | {role: folders.size(path) for role, path in self.input_files.items()}
 
     @cached_property
     def frozen(self) -> dict[str, "FrozenModel"]:

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from fitreport.data import folders
+from fitreport.errors import InputError
 from fitreport.resources import PACKAGE, ROOT
 from fitreport.stages.declarations import FRAME, LOCATIONS
 from fitreport.stages.store import Folder
@@ -55,8 +57,15 @@ def data_mb(work: Path) -> float:
         return 0  # The importer's own rule has yet to make them.
     files = [path for absolute, _ in Folder(work).read(LOCATIONS).values() if (path := Path(absolute)).exists()]
     # A DataFrame is an input, and so has been counted once already.
-    sizes = [path.stat().st_size * (1 if path.suffix.lower() in PLAIN_TEXT else 2) for path in files]
+    sizes = [_size(path) * (1 if path.suffix.lower() in PLAIN_TEXT else 2) for path in files]
     return (sum(sizes) + (work / FRAME.path).stat().st_size) / 2**20
+
+
+def _size(path: Path) -> int:
+    try:
+        return folders.size(path)
+    except InputError:
+        return 0  # The importer's rule has yet to fill the folder, or else `ingest` says what is wrong.
 
 
 def _literal(text: str) -> str:

@@ -17,6 +17,7 @@ from fitreport.resources import SNAKEFILE
 from fitreport.runner.analysis import Analysis
 from fitreport.runner.cleanup import process_group, scratch_folder
 from fitreport.runner.cluster import SECONDS_TO_CANCEL
+from fitreport.runner.large_fit import refuse_large_fit
 from fitreport.runner.plan import is_done, is_published, make_plan, mark_done, take_folder, write_plan
 from fitreport.runner.progress import Progress
 from fitreport.stages.declarations import HEADLINE, PDF, PDF_WARNINGS, SHAPE
@@ -66,6 +67,9 @@ class Outcome:
 def launch(analysis: Analysis, out: Path, options: Options) -> Outcome:
     """Bring the folder up to date."""
     with take_folder(analysis, out, lambda line: None if options.quiet else print(line, file=sys.stderr)) as held:
+        # Snakemake's arguments may send the jobs to larger machines.
+        if not options.snakemake_args:
+            refuse_large_fit(analysis)
         plan = make_plan(analysis, out, options.shards)
         if not options.snakemake_args and is_done(plan, out):
             return _outcome(out, [])

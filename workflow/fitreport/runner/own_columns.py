@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from fitreport.data.readers import is_parquet
+from fitreport.data.readers.parts import dataset_of
 from fitreport.formula.names import find_column
 from fitreport.runner.analysis import Analysis
 from fitreport.stats.arrays import Bools, Ints
@@ -46,10 +50,19 @@ class OwnColumns:
             return self.data.reset_index(named) if named else self.data
         if self.analysis.frame:
             return pd.read_parquet(io.BytesIO(self.analysis.frame))
-        with (path := self.analysis.input_files["data"]).open("rb") as file:
-            if file.read(4) != b"PAR1":
-                return None
-        return OwnColumns(self.analysis, pd.read_parquet(path))._typed
+        if not is_parquet(path := self.analysis.input_files["data"]):
+            return None
+        return OwnColumns(self.analysis, _folder(path) if path.is_dir() else pd.read_parquet(path))._typed
+
+
+def _folder(path: Path) -> pd.DataFrame:
+    """Keys have no type of their own, so whole numbers are taken for such, but not a code such as 007."""
+    dataset = dataset_of(path)
+    names = [name for name in dataset.schema.names if name not in dataset.faults]
+    parts = [pa.table([dataset.column(part, name) for name in names], names) for part in dataset.parts]
+    frame = pa.concat_tables(parts).to_pandas()
+    whole = [key for key in dataset.keys if frame[key].dropna().str.fullmatch("0|-?[1-9][0-9]{0,14}").all()]
+    return frame.assign(**{key: pd.to_numeric(frame[key]) for key in whole})
 
 
 def _named(typed: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:

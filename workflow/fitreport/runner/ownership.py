@@ -1,8 +1,10 @@
 """Refuses, before any work, a results folder in which a run would replace something of the user's."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
+from fitreport.data import folders
 from fitreport.errors import InputError
 from fitreport.runner.analysis import Analysis
 from fitreport.runner.lock import LOCK
@@ -41,12 +43,21 @@ def _spare_the_inputs(analysis: Analysis, out: Path) -> None:
             raise InputError(
                 f"The results would replace the folder of the frozen model '{name}'. Choose another --out."
             )
+    for path in analysis.input_files.values():
+        if path.is_dir() and folders.would_read(path, out) and (root == _real(path) or _holds_parts(out)):
+            raise InputError(f"The results would lie among the parts of {path}. Choose another --out.")
     # The copies of a logo, CSS and partials are written again as they were read.
     replaced = {root / name for name in publish.published_names(out) if not name.startswith("inputs/report/")}
     for path in (analysis.folder, *analysis.input_files.values(), *analysis.report_paths.values()):
         if _real(path) in replaced or _real(path).is_relative_to(root / WORK):
             what = f"the config in {path}" if path == analysis.folder else path
             raise InputError(f"The results would replace {what}. Move it, or choose another --out.")
+
+
+def _holds_parts(folder: Path) -> bool:
+    with suppress(InputError):
+        return folder.is_dir() and bool(folders.files_of(folder))
+    return False
 
 
 def _real(path: Path) -> Path:

@@ -16,6 +16,7 @@ import msgspec
 from fitreport import artifacts
 from fitreport.config import settings
 from fitreport.config.schema import Config
+from fitreport.data import folders
 from fitreport.data.request import request_of
 from fitreport.errors import InputError, check_the_path
 from fitreport.report.custom.files import copy_name
@@ -49,7 +50,7 @@ DONE = "report/done.txt"
 def take_folder(analysis: Analysis, out: Path, say: Callable[[str], None]) -> BinaryIO:
     """Check that the data can be read, and then hold the folder."""
     for role, path in analysis.input_files.items():
-        _read(role, path, lambda path: path.open("rb").close())
+        _read(role, path, lambda path: folders.files_of(path)[0].open("rb").close())
     return hold_folder(analysis, out, say)
 
 
@@ -75,7 +76,7 @@ def plan_tables(analysis: Analysis, shards: int | None = None, last: Batch | Non
     """What the stages read, as far as the tables. `last` is the batch of the folder's last run."""
     config, frozen = analysis.config, analysis.frozen
     rows = {"data": InputFile(config.data.path, artifacts.digest(analysis.frame))} | {
-        role: InputFile(path.name, _read(role, path, artifacts.sha256)) for role, path in analysis.input_files.items()
+        role: InputFile(path.name, _read(role, path, folders.sha256)) for role, path in analysis.input_files.items()
     }
     batch, earlier, entry = batch_of(analysis, rows | _stored_inputs(analysis), last)
     kept = {name: content.decode() for name, content in analysis.kept.items()}
@@ -216,6 +217,7 @@ def _read(role: str, path: Path, reader: Callable[[Path], Any]) -> Any:
     try:
         return reader(path)
     except OSError as error:
+        path = Path(error.filename or path)  # It may be a part of a folder.
         raise InputError(f"Cannot read the {role} file {path}: {error.strerror}. {check_the_path(path)}") from None
     except ValueError:
         raise InputError(f"The path of the {role} file holds a character that no path may. Type it again.") from None

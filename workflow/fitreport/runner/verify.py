@@ -12,6 +12,7 @@ import msgspec
 
 from fitreport import artifacts
 from fitreport.config.loading import check_config
+from fitreport.data import folders
 from fitreport.errors import InputError, prefixed
 from fitreport.outcomes import is_cut_at_as_of
 from fitreport.report.custom.files import COPIES
@@ -105,8 +106,8 @@ def find_input(folder: Path, manifest: Manifest, role: str, given: Path | None) 
         beside = (folder / WORK, folder, folder.absolute().parent, Path.cwd())
         places += [place / name for place in beside for name in names]
     for path in places:
-        with suppress(OSError):
-            if path.is_file() and artifacts.sha256(path) == wanted.sha256:
+        with suppress(OSError, InputError):
+            if (path.is_file() or path.is_dir()) and folders.sha256(path) == wanted.sha256:
                 return path.absolute()
     raise InputError(
         f"{f'{given} is not' if given else 'Cannot find'} the {role} file of this run: {wanted.name}, "

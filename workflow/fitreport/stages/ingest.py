@@ -1,6 +1,6 @@
 """Read the data, and keep the rows that every model can use."""
 
-from fitreport import artifacts
+from fitreport.data import folders
 from fitreport.data.ingest import ingest
 from fitreport.errors import InputError
 from fitreport.stages import declarations as declared
@@ -11,7 +11,7 @@ def run(job: Job) -> None:
     request, frame, planned = job.read(declared.REQUEST), job.read(declared.FRAME), job.read(declared.INPUTS)
     ingested = ingest(request, frame)
     for role, path in request.files.items():
-        if not (frame and role == "data") and artifacts.sha256(path) != planned[role].sha256:
+        if not (frame and role == "data") and folders.sha256(path) != planned[role].sha256:
             raise InputError(f"{planned[role].name} changed while it was being read. Run again once it is complete.")
     job.write(declared.COLUMNS, ingested.frame.to_parquet(compression=None, index=False))
     job.write(declared.UNUSED_COLUMNS, ingested.unused.to_parquet(compression=None, index=False))

@@ -63,6 +63,14 @@ def open_table(data: Data, parquet: bytes = b"", outcome: LeftSide | None = None
     return table
 
 
+def is_parquet(path: Path) -> bool:
+    """Whether it is a Parquet file, or a folder, which is read for no other kind."""
+    if path.is_dir():
+        return True
+    with path.open("rb") as file:
+        return file.read(4) == b"PAR1"
+
+
 def doubts_of(table: RawTable, used: Sequence[str], lead: str = "") -> tuple[Alert, ...]:
     """Cautions about how the `used` columns were read. Refuses one that may have been misread, or taken for another."""
     alerts = list(getattr(table, "alerts", ()))

@@ -21,7 +21,7 @@ class ParquetFolder(Columnar):
         self.reading["Format"] = f"Parquet, a folder of {counted(len(dataset.parts), 'part')}"
         if dataset.keys:
             self.reading["Columns from the names of folders"] = ", ".join(dataset.keys)
-        self.faults = {name.strip(): fault for name, fault in dataset.faults.items()}
+        self.unjoined = tuple(name.strip() for name in dataset.faults)
         self.cautions = dict(self._absences())
 
     def read(self, positions: Sequence[int]) -> Iterator[Cells]:

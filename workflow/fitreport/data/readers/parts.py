@@ -93,7 +93,7 @@ class Dataset:
 def dataset_of(path: Path) -> Dataset:
     """Of a folder, or of one Parquet file. Only the footers are read."""
     folder = path if path.is_dir() else path.parent
-    parts = tuple(part for file in folders.files_of(path) if (part := _part(folder, file)).rows)
+    parts = tuple(part for file in folders.files_of(path) if (part := part_of(folder, file)).rows)
     if not parts:
         raise InputError("it has columns but no rows. Check `data.path`.")
     for part in parts:
@@ -117,7 +117,7 @@ def dataset_of(path: Path) -> Dataset:
     return Dataset(parts, pa.schema(types | dict.fromkeys(keys, pa.large_string())), keys, faults)
 
 
-def _part(folder: Path, path: Path) -> Part:
+def part_of(folder: Path, path: Path) -> Part:
     name = path.relative_to(folder).as_posix()
     with opened(path, f"its part {name}") as file:
         schema, notes = file.schema_arrow, notes_of(file)

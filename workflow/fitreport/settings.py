@@ -34,6 +34,8 @@ class ModelSettings:
     learner: Learner | None = None
     estimator: str = ""
     """What a caller's own classifier calls itself."""
+    event_class: str = ""
+    """The class of a model file that is the event, if the config says."""
     coefficients: dict[str, float] | None = None
     recalibrate: Literal["intercept", "slope"] | None = None
     parent: str = ""

@@ -9,8 +9,10 @@ rule fit:
         "<out>/work/ingest/unused-rows.parquet",
         "<out>/work/ingest/rows.parquet",
         "<out>/work/ingest/sources.json",
+        "<out>/work/ingest/summary.json",
         "<out>/work/plan/model-{model}.json",
         "<out>/work/plan/frozen-{model}.json",
+        "<out>/work/plan/file-{model}.json",
         "<out>/work/plan/predictions-{model}.json",
     output:
         summary="<out>/work/fit/{model}/summary.parquet",

@@ -32,6 +32,7 @@ def model_settings(config: Config, name: str) -> ModelSettings:
         select=model.select is not None,
         learner=Learner(model.learner, **dict(model.settings or {})) if model.learner else None,
         estimator=model.estimator or "",
+        event_class=model.event_class[0] if model.event_class else "",
         coefficients=model.coefficients,
         recalibrate=model.recalibrate,
         parent=parent_of(name, config.models) or "",

@@ -95,8 +95,11 @@ class Plan:
 
     def needing(self, column: str) -> list[str]:
         """The models for whose sake a gap in this column drops its row."""
+        needs = {name: each.needs_values for name, each in self.frozen.items()}
         return [
-            name for name, each in self.sources.items() if name not in self.takes_missing and column in _columns(each)
+            name
+            for name, each in self.sources.items()
+            if column in (needs.get(name, ()) if name in self.takes_missing else _columns(each))
         ]
 
     @property
@@ -144,7 +147,7 @@ def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
         if source.frozen
     }
     for model, source in request.models.items():
-        with _under(f"models.{model}.{'frozen' if source.frozen else 'score' if source.score else 'formula'}"):
+        with _under(f"models.{model}.{source.key}"):
             if model in frozen:
                 sources[model] = frozen[model].source
             elif source.formula is None:
@@ -221,8 +224,9 @@ def _faults(request: Request, names: Sequence[str]) -> Iterator[str]:
     wanted += [("grades.column", request.grades)]
     wanted += [(f"models.{model}.score", source.score) for model, source in request.models.items()]
     for model, source in request.models.items():
-        columns = equation_from_json(source.frozen).formula.columns if source.frozen else ()
-        wanted += [(f"models.{model}.frozen", column) for column in columns]
+        if source.frozen:
+            equation = equation_from_json(source.frozen)
+            wanted += [(f"models.{model}.{source.key}", column) for column in equation.formula.columns]
     for key, name in wanted:
         try:
             if isinstance(name, str):

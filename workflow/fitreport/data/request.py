@@ -19,7 +19,8 @@ class Source(Section):
     formula: str | None = None
     score: str | None = None
     frozen: str | None = None
-    """A frozen model's equation as JSON, which is decoded only by the stage that reads the file."""
+    """The equation of a frozen model or a model file, as JSON, which only the stage that reads the data decodes."""
+    is_file: bool = False
     takes_missing: bool = False
     """Whether a formula's model can score a row with a gap."""
     may_impute: bool = False
@@ -31,6 +32,11 @@ class Source(Section):
     """Its inputs that are only watched for drift."""
     remembers_watched: bool = False
     """Whether a frozen model named those, and not the config."""
+
+    @property
+    def key(self) -> str:
+        """The config's key for it."""
+        return "file" if self.is_file else "frozen" if self.frozen else "score" if self.score else "formula"
 
 
 class Request(Section):
@@ -99,6 +105,7 @@ def request_of(
                 formula=" + ".join(map(quoted, model.columns or ())) if model.estimator else model.formula,
                 score=model.score,
                 frozen=equations.get(name),
+                is_file=model.file is not None,
                 takes_missing=bool(model.imputation or model.learner or model.estimator),
                 may_impute=is_glm(model) and model.impute is None,
                 is_published=bool(model.coefficients) or model.refit is False,

@@ -9,11 +9,12 @@ from msgspec import UNSET
 from fitreport.formula import Formula
 from fitreport.models import equation as glm
 from fitreport.models import recalibration, score_column
+from fitreport.models.files import predictor as files
 from fitreport.models.protocols import Predictor
 from fitreport.models.published import published
 from fitreport.settings import ModelSettings
 from fitreport.stats.arrays import Ints
-from fitreport.stored.equations import GlmEquation, ScoreEquation, TreesEquation
+from fitreport.stored.equations import FileEquation, GlmEquation, ScoreEquation, TreesEquation
 from fitreport.stored.frozen import FrozenModel
 
 
@@ -46,6 +47,8 @@ def frozen_predictor(model: FrozenModel, settings: ModelSettings, frame: pd.Data
         case ScoreEquation():
             values = np.empty(0) if frame is None else frame.iloc[:, 0].to_numpy()
             predictor = score_column.from_frozen(model, equation, settings, values)
+        case FileEquation():
+            predictor = files.from_frozen(model, equation, settings)
         case _:
             assert_never(equation)
     for step in model.equation.recalibrations or ():

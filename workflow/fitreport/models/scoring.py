@@ -45,18 +45,23 @@ def recipe_of(formula: Formula, settings: ModelSettings) -> Recipe:
 
 
 def predictor_of(
-    source: Formula | str, frozen: FrozenModel | None, frame: pd.DataFrame, rows: Rows, settings: ModelSettings
+    source: Formula | str,
+    frozen: FrozenModel | None,
+    frame: pd.DataFrame,
+    rows: Rows,
+    settings: ModelSettings,
+    loaded: Predictor | None = None,
 ) -> Predictor:
-    """A recipe learns from the training rows alone."""
+    """A recipe learns from the training rows alone. `loaded` is the predictor of a model file."""
     train = ~rows.held_out
     cases, learnt_from = rows.cases.take(train), frame if train.all() else frame[train]
-    if not (frozen or settings.coefficients or isinstance(source, str)):
+    if not (frozen or loaded or settings.coefficients or isinstance(source, str)):
         return recipe_of(source, settings).fit(learnt_from, cases)
     # Late: the stages that only use the scores need neither pandas nor the formulas.
     from fitreport.models.given import given
     from fitreport.models.recalibration import recalibrated
 
-    found = given(source, frozen, frame, rows.cases.row, rows.cases.events / rows.cases.n, settings)
+    found = loaded or given(source, frozen, frame, rows.cases.row, rows.cases.events / rows.cases.n, settings)
     if not settings.recalibrate:
         return found
     threshold = None if found.summary.is_probability else settings.general_threshold

@@ -21,6 +21,7 @@ from fitreport.formula.names import find_column, quoted
 from fitreport.formula.records import Part
 from fitreport.models.counts import written_out
 from fitreport.models.equation import fitted_earlier, frozen_description
+from fitreport.models.features import features_of
 from fitreport.models.imputation import simple
 from fitreport.models.protocols import Predictor, Recipe
 from fitreport.models.summary import Description, ModelSummary
@@ -67,13 +68,13 @@ class TreesPredictor(Predictor):
         return {find_column(name, list(frame)): found[:, k] for k, name in enumerate(self.equation.encoding.names)}
 
     def _filled(self, frame: pd.DataFrame) -> Floats:
-        values = _features(self.equation.encoding, frame)
+        values = features_of(self.equation.encoding, frame)
         for column, name in zip(values.T, self.equation.encoding.names, strict=True):
             column[np.isnan(column)] = self.equation.trees.fills.get(name, np.nan)
         return values
 
     def can_score(self, frame: pd.DataFrame) -> Bools:
-        return (np.isnan(_features(self.equation.encoding, frame)).sum(axis=1) == frame.isna().sum(axis=1)).to_numpy()
+        return (np.isnan(features_of(self.equation.encoding, frame)).sum(axis=1) == frame.isna().sum(axis=1)).to_numpy()
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ class Growing(Recipe):
         encoding = _encoding(self.formula, frame.iloc[places])
         parameters = _parameters(learner, written, len(encoding.names)) | {"seed": self.settings.seed % 2**31}
         rows = lightgbm.Dataset(
-            _features(encoding, frame)[places],
+            features_of(encoding, frame)[places],
             written.outcome,
             weight=written.weight,
             categorical_feature=[k for k, column in enumerate(encoding.formula.factors) if column in encoding.levels],
@@ -221,20 +222,6 @@ def _encoding(formula: Formula, frame: pd.DataFrame) -> Encoding:
     factors = tuple(map(quoted, formula.columns))
     formula = replace(formula, terms=tuple((factor,) for factor in factors))
     return Encoding(formula, formula.columns, formula.columns, tuple((Part(each, 0),) for each in factors), levels, {})
-
-
-def _features(encoding: Encoding, frame: pd.DataFrame) -> Floats:
-    """A level that the trees never met counts as missing."""
-    values = np.empty((len(frame), len(encoding.names)))
-    for position, name in enumerate(encoding.names):
-        column = frame[find_column(name, list(frame.columns))]
-        if (levels := encoding.levels.get(quoted(name))) is None:
-            values[:, position] = column
-        else:
-            category = column.astype("category").cat
-            known = pd.Index(levels, dtype=object).get_indexer(category.categories)
-            values[:, position] = np.r_[np.where(known < 0, np.nan, known), np.nan][category.codes]
-    return values
 
 
 RECIPE = Growing

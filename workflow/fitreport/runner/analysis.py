@@ -9,16 +9,19 @@ from fitreport.config.loading import check_config, read_config
 from fitreport.config.schema import Config
 from fitreport.data import folders
 from fitreport.data.request import FRAME_NAME
-from fitreport.errors import InputError
+from fitreport.errors import InputError, prefixed
 from fitreport.paths import expanded
 from fitreport.report.custom.files import read_files
 from fitreport.stored import baseline
 from fitreport.stored.manifest import PREDICTIONS
+from fitreport.stored.reading import read_stored
 
 if TYPE_CHECKING:
+    from fitreport.stored.equations import FileEquation
     from fitreport.stored.frozen import FrozenModel
 
-PATH_KEYS = ("path", "catalog", "frozen", "baseline", "history")
+MODEL_FILE = ".model"
+PATH_KEYS = ("path", "catalog", "frozen", "file", "baseline", "history")
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,20 @@ class Analysis:
         return found
 
     @cached_property
+    def files(self) -> dict[str, "FileEquation"]:
+        """The model files, by their names in the config."""
+        found = {}
+        for position, (name, model) in enumerate(self.config.models.items()):
+            if model.file is not None:
+                from fitreport.models.files.loading import equation_of  # Late: it loads NumPy.
+
+                with prefixed(f"Model '{name}': "):
+                    found[name] = equation_of(
+                        self.kept[model_file_name(position)], Path(model.file).name, model.columns
+                    )
+        return found
+
+    @cached_property
     def portable(self) -> Config:
         """The config as reports show it. An absolute path would tie their bytes to one machine, and give it away."""
         written = self.config.as_written()
@@ -102,6 +119,9 @@ class Analysis:
             for position, (name, model) in enumerate(self.config.models.items(), 1)
             if model.frozen is not None
         }
+        for position, (name, model) in enumerate(self.config.models.items()):
+            if model.file is not None:
+                kept[model_file_name(position)] = read_stored(self.locate(model.file), f"the model file of '{name}'")
         if self.config.baseline is not None:
             files = baseline.read_baseline(self.locate(self.config.baseline))
             baseline.load_summary(files["summary.json"], "The baseline's summary.json")
@@ -144,6 +164,11 @@ class Analysis:
 def predictions_name(model: int) -> str:
     """The name of the kept file that holds what a caller's estimator predicted."""
     return f"{PREDICTIONS}{model + 1}.json"
+
+
+def model_file_name(model: int) -> str:
+    """The name of the kept copy of a model file, which need not be text."""
+    return f"file-{model + 1}{MODEL_FILE}"
 
 
 def _shortened(path: str) -> str:

@@ -21,7 +21,7 @@ from fitreport.data.request import request_of
 from fitreport.errors import InputError, check_the_path
 from fitreport.report.custom.files import copy_name
 from fitreport.runner import fingerprints, snapshot, upkeep
-from fitreport.runner.analysis import Analysis, predictions_name
+from fitreport.runner.analysis import MODEL_FILE, Analysis, predictions_name
 from fitreport.runner.baseline_curves import baseline_curves
 from fitreport.runner.baseline_thresholds import baseline_thresholds
 from fitreport.runner.batch import batch_of
@@ -79,11 +79,12 @@ def plan_tables(analysis: Analysis, shards: int | None = None, last: Batch | Non
         role: InputFile(path.name, _read(role, path, folders.sha256)) for role, path in analysis.input_files.items()
     }
     batch, earlier, entry = batch_of(analysis, rows | _stored_inputs(analysis), last)
-    kept = {name: content.decode() for name, content in analysis.kept.items()}
+    kept = {name: content.decode() for name, content in analysis.kept.items() if not name.endswith(MODEL_FILE)}
     if config.history is not None:
         kept["history.json"] = artifacts.to_json(earlier).decode()
     shape = shape_of(config, shards or _shards(analysis))
     equations = {name: artifacts.to_json(model.equation).decode() for name, model in frozen.items()}
+    equations |= {name: artifacts.to_json(equation).decode() for name, equation in analysis.files.items()}
     remembered = {name: model.columns or () for name, model in frozen.items()}
     request = request_of(config, analysis.folder, equations, remembered, kept.get("baseline/distributions.json"))
     plan = encoded(
@@ -113,9 +114,8 @@ def plan_tables(analysis: Analysis, shards: int | None = None, last: Batch | Non
     for position, name in enumerate(config.models):
         model = settings.model_settings(config, name)
         given = analysis.kept.get(predictions_name(position))
-        plan |= encoded(
-            {declared.MODEL: model, declared.FROZEN: frozen.get(name), declared.GIVEN: given}, model=position
-        )
+        stored = {declared.FROZEN: frozen.get(name), declared.MODEL_FILE: analysis.files.get(name)}
+        plan |= encoded({declared.MODEL: model, declared.GIVEN: given, **stored}, model=position)
     return plan
 
 

@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from fitreport.monitoring.monitor import Findings
     from fitreport.sharing.export import Export
     from fitreport.stats.arrays import Floats
-    from fitreport.stored.equations import Equation
+    from fitreport.stored.equations import Equation, FileEquation
     from fitreport.stored.frozen import FrozenModel
 
 # The plan, which runner/plan.py writes before any stage runs.
@@ -57,6 +57,7 @@ LOCATIONS = Artifact("plan/locations.json", dict[str, list[str]])
 """By role, each file's absolute path and its path from the results folder."""
 MODEL = Artifact("plan/model-{model}.json", ModelSettings)
 FROZEN: Artifact[FrozenModel | None] = Artifact("plan/frozen-{model}.json", "stored.frozen:FrozenModel")
+MODEL_FILE: Artifact[FileEquation | None] = Artifact("plan/file-{model}.json", "stored.equations:FileEquation")
 GIVEN: Artifact[EstimatorRanks | None] = Artifact("plan/predictions-{model}.json", "models.out_of_fold:EstimatorRanks")
 FOLDS = Artifact("plan/folds.json", FoldSettings)
 DECISION = Artifact("plan/decision.json", DecisionRule)

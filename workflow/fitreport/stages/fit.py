@@ -7,8 +7,10 @@ from fitreport.data.cohort import Rows
 from fitreport.data.missing_codes import with_limits
 from fitreport.errors import InputError, prefixed
 from fitreport.models.estimator_scores import from_predictions
+from fitreport.models.files.predictor import from_file
 from fitreport.models.protocols import Predictor
 from fitreport.models.scoring import Scored, predictor_of, ranks_where_possible, scored_by
+from fitreport.settings import ModelSettings
 from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
 from fitreport.stages.study import Study
@@ -27,7 +29,9 @@ def run(job: Job) -> None:
             predictor, used, unused = from_predictions(job.read(declared.GIVEN), settings, study.rows, unused)
             awaiting = awaiting and _awaiting(job, unused)
         else:
-            predictor = predictor_of(source, job.read(declared.FROZEN), *(awaiting or (used, study.rows)), settings)
+            frame, rows = awaiting or (used, study.rows)
+            loaded = _from_file(job, frame, rows, settings)
+            predictor = predictor_of(source, job.read(declared.FROZEN), frame, rows, settings, loaded)
         job.write(
             declared.SCORES, _no_scores(predictor, *awaiting) if awaiting else scored_by(predictor, used, study.rows)
         )
@@ -37,6 +41,13 @@ def run(job: Job) -> None:
     equation = predictor.equation if predictor.summary.is_fitted or not job.read(declared.FROZEN) else None
     frame, rows = awaiting or (used, study.rows)
     job.write(declared.EQUATION, equation and with_limits(equation, frame, rows.cases))
+
+
+def _from_file(job: Job, frame: pd.DataFrame, rows: Rows, settings: ModelSettings) -> Predictor | None:
+    if (equation := job.read(declared.MODEL_FILE)) is None:
+        return None
+    data = job.read(declared.DATA_SUMMARY)
+    return from_file(equation, frame, rows.cases, data.positive, data.negative, settings)
 
 
 def _awaiting(job: Job, unused: pd.DataFrame) -> tuple[pd.DataFrame, Rows]:

@@ -13,6 +13,7 @@ from fitreport import artifacts
 from fitreport.errors import InputError
 from fitreport.formula.records import Encoding, Formula
 from fitreport.stored import tree_text
+from fitreport.stored.model_file import ModelFile
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,11 @@ class BaseEquation(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True
     def takes_missing(self) -> bool:
         """Whether it can score a row that has a missing value."""
         return self.imputation is not None
+
+    @property
+    def needs_values(self) -> tuple[str, ...]:
+        """The columns in which it takes no missing value, though it does in others."""
+        return ()
 
     @property
     def gives_probabilities(self) -> bool:
@@ -227,7 +233,44 @@ class ScoreEquation(BaseEquation, frozen=True, tag="score"):
             raise InputError("a score is one column.")
 
 
-Equation = GlmEquation | TreesEquation | ScoreEquation
+class FileEquation(BaseEquation, frozen=True, tag="file"):
+    """A model that another program trained. It takes the formula's columns in order."""
+
+    file: ModelFile
+    event: int = 1
+    """Which of the file's two classes is the event."""
+
+    @property
+    def takes_missing(self) -> bool:
+        return any(self.file.layout.takes_gaps)
+
+    @property
+    def needs_values(self) -> tuple[str, ...]:
+        pairs = zip(self.formula.columns, self.file.layout.takes_gaps, strict=True)
+        return tuple(column for column, takes_gaps in pairs if not takes_gaps)
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return bool(self.recalibrations) or self.file.layout.output != "score"
+
+    @property
+    def is_flexible(self) -> bool:
+        return True
+
+    def check(self) -> None:
+        from fitreport.formula.names import quoted
+
+        super().check()
+        layout, names = self.file.layout, self.encoding.names
+        if self.file.sha256 != artifacts.digest(self.file.content):
+            raise InputError("its model file is damaged.")
+        is_sound = layout.levels == tuple(self.encoding.levels.get(quoted(name), ()) for name in names)
+        is_sound &= len(layout.takes_gaps) == len(self.formula.columns) == len(names)
+        if not (is_sound and self.event in (0, 1) and {*layout.whole} <= {*range(len(names))}):
+            raise InputError("its columns or its event do not match its model file.")
+
+
+Equation = GlmEquation | TreesEquation | ScoreEquation | FileEquation
 
 
 def equation_from_json(text: str) -> Equation:

@@ -62,9 +62,7 @@ def is_sound(text: str, kind: str, columns: int) -> bool:
         if not (found := _TREE.fullmatch(body, start, start + size)):
             return False
         tree = {name: [*map(float, numbers.split())] for name, numbers in found.groupdict("").items()}
-        if tree["Tree"] != [position] or not (
-            _has_its_sizes(tree) and _is_connected(tree) and _can_split(tree, columns)
-        ):
+        if tree["Tree"] != [position] or not (_has_its_sizes(tree) and is_connected(tree) and can_split(tree, columns)):
             return False
         start += size
     return start == len(body)
@@ -96,7 +94,7 @@ def _has_its_sizes(tree: dict[str, list[float]]) -> bool:
     )
 
 
-def _is_connected(tree: dict[str, list[float]]) -> bool:
+def is_connected(tree: dict[str, list[float]]) -> bool:
     """Each leaf, and each split but the first, hangs from one earlier split. Leaves are numbered from -1 down."""
     leaves, sides = len(tree["leaf_value"]), (tree["left_child"], tree["right_child"])
     return leaves == 1 or (
@@ -105,7 +103,7 @@ def _is_connected(tree: dict[str, list[float]]) -> bool:
     )
 
 
-def _can_split(tree: dict[str, list[float]], columns: int) -> bool:
+def can_split(tree: dict[str, list[float]], columns: int) -> bool:
     """An odd `decision_type` splits a category. Its threshold then points to a set of levels, stored as bits."""
     ends, bits = tree["cat_boundaries"] or [0], tree["cat_threshold"]
     sets = [threshold for threshold, kind in zip(tree["threshold"], tree["decision_type"], strict=True) if kind % 2]

@@ -203,7 +203,7 @@ class Config(Section):
         has_set_split = (holdout and not holdout.fraction) or (folds and (folds.column or folds.forward))
         of_splits = self.data.idle_keys(
             split_clusters=has_set_split and self.data.cluster is not False,
-            unseen_levels=holdout or any(model.frozen for model in self.models.values()),
+            unseen_levels=holdout or any(model.frozen or model.file for model in self.models.values()),
         )
         not_shown = self.idle_keys(when_inconclusive=self.checks, standard_checks=self.baseline) | {
             "data": self.data.not_shown | of_splits,

@@ -95,15 +95,20 @@ class Model(Section):
     been fitted is cloned."""
     columns: Annotated[Labels, Field(min_length=1)] | None = None
     """The model's inputs. Those of a `score` are watched for drift, and a gap in one drops no row; a frozen score
-    remembers them. An estimator is given these columns, and by default a fitted one's own."""
+    remembers them. An estimator is given these columns, and by default a fitted one's own. For a `file` that
+    names no columns, they are listed in the order of training."""
     score: Name | None = None
     """A column of existing scores or probabilities, in place of a formula."""
     frozen: str | None = None
     """A file from an earlier run's `models` folder, in place of a formula. It brings its own threshold."""
+    file: str | None = None
+    """A model that was trained elsewhere, in place of a formula: XGBoost's JSON or UBJSON, LightGBM's text, or ONNX."""
+    event_class: Annotated[Labels, Field(min_length=1, max_length=1)] | None = None
+    """The class of the `file` that stood for the event in training. By default it goes by the labels."""
     coefficients: Annotated[dict[Name, float], Field(min_length=1)] | None = None
     """Makes the formula a published equation, and nothing is fitted. The names are those of coefficients.csv."""
     recalibrate: Literal["intercept", "slope"] | None = None
-    """For a frozen model, an equation or a score: fits a shift of its log-odds, or a shift and a slope."""
+    """For a frozen model, a file, an equation or a score: fits a shift of its log-odds, or a shift and a slope."""
     direction: Literal["higher", "lower"] = "higher"
     """Which end of the score means the event."""
     probability: bool | None = None
@@ -119,7 +124,7 @@ class Model(Section):
     @property
     def watched(self) -> list[str]:
         """The inputs that are watched for drift, though its scores are not computed from them here."""
-        return [] if self.estimator else self.columns or []
+        return [] if self.estimator or self.file else self.columns or []
 
     @property
     def is_slow(self) -> bool:
@@ -134,7 +139,7 @@ class Model(Section):
     @property
     def is_given(self) -> bool:
         """Whether its predictions come from elsewhere, before any recalibration."""
-        return bool(self.score or self.frozen or self.coefficients) or self.refit is False
+        return bool(self.score or self.frozen or self.file or self.coefficients) or self.refit is False
 
     @property
     def is_fitted(self) -> bool:
@@ -158,9 +163,11 @@ class Model(Section):
         if self.recalibrate and self.estimator:
             raise ValueError("an `estimator` takes no `recalibrate`; give its probabilities as a `score` column")
         if self.recalibrate and not self.is_given:
-            raise ValueError("`recalibrate` is for `frozen`, `score` or `coefficients`; a fit needs none")
-        if [self.formula, self.score, self.frozen, self.estimator].count(None) != 3:
-            raise ValueError("give one of `formula`, `score` and `frozen`")
+            raise ValueError("`recalibrate` is for `frozen`, `file`, `score` or `coefficients`; a fit needs none")
+        if [self.formula, self.score, self.frozen, self.file, self.estimator].count(None) != 4:
+            raise ValueError("give one of `formula`, `score`, `frozen` and `file`")
+        if self.event_class and self.file is None:
+            raise ValueError("`event_class` belongs to a `file`; remove it")
         if self.estimator and self.columns is None:
             raise ValueError("an `estimator` needs `columns`")
         if self.formula and self.columns:

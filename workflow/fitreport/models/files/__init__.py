@@ -1,0 +1,1 @@
+"""Models that other programs trained: each is scored by its own library, in a process of its own."""

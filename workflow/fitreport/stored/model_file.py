@@ -1,0 +1,37 @@
+"""A model that another program trained and saved, with what was read from it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Format = Literal["xgboost", "lightgbm", "onnx"]
+Output = Literal["log_odds", "probability", "score"]
+FORMAT_NAMES: dict[Format, str] = {"xgboost": "XGBoost", "lightgbm": "LightGBM", "onnx": "ONNX"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """What a model takes and gives. Its inputs are in the order in which it takes them."""
+
+    names: tuple[str, ...]
+    """Of the inputs. Empty if the file names none."""
+    levels: tuple[tuple[str, ...], ...]
+    """For each input, the levels in the order of their codes. A number has none."""
+    takes_gaps: tuple[bool, ...]
+    whole: tuple[int, ...] = ()
+    """The inputs that must be whole numbers."""
+    classes: tuple[str, str] = ("0", "1")
+    output: Output
+    kind: str
+    """Such as "12 boosted trees"."""
+    remark: str = ""
+    """What a reader must know of how it scores, in sentences."""
+    has_contributions: bool = False
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    format: Format
+    name: str
+    sha256: str
+    layout: Layout
+    content: bytes

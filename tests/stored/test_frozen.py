@@ -125,7 +125,7 @@ def test_a_new_level_is_refused_or_dropped_and_counted(model, analyse):
     [
         (lambda frame: frame.drop(columns="g"), r"models\.m\.frozen.*no column 'g'"),
         (lambda frame: frame.assign(a="high"), "'a' must hold numbers"),
-        (lambda frame: frame.assign(g=frame.k), "the frozen model knows it by the categories"),
+        (lambda frame: frame.assign(g=frame.k), "the model knows it by the categories"),
     ],
 )
 def test_data_that_has_changed_its_form_is_refused(model, analyse, change, message):

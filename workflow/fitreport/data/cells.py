@@ -75,6 +75,16 @@ def as_text(cells: Cells) -> Text:
     return Text(values.fill_null(""), encoded.indices.to_numpy())
 
 
+def true_as_one(cells: Cells) -> Cells:
+    """True and false as 1 and 0, which is how a model that was trained elsewhere took them."""
+    if not isinstance(cells, Text) or cells.stored is not None:
+        return cells
+    words, values = pc.utf8_lower(cells.values), cells.values
+    for word, digit in (("true", "1"), ("false", "0")):
+        values = pc.if_else(pc.equal(words, word), pa.scalar(digit, values.type), values)
+    return replace(cells, values=values)
+
+
 def as_coded(numbers: Floats) -> tuple[Text, Floats]:
     """The numbers as text that keeps them and their order, and the distinct numbers."""
     text = as_text(numbers)

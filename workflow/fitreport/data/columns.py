@@ -105,6 +105,9 @@ class Interpreter:
             text = Text(pa.array(text.labelled, pa.large_string()), text.codes)
         if self._missing_numbers:
             blank |= np.isin(self._numerals(text, ~blank)[1].numbers, self._missing_numbers)
+        if len(known) and not exact and all(level.removeprefix("-").isdigit() for level in known):
+            # pandas writes the whole numbers of a column that has a gap as 1.0 and 2.0.
+            text = replace(text, values=pc.replace_substring_regex(text.values, r"^(-?[0-9]+)\.0+$", r"\1"))
         return self._categories(name, replace(text, rank=None) if exact else text, blank, exact, known)
 
     def _blank(self, cells: Text) -> Bools:

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from fitreport.config.schema import Data
-from fitreport.data.cells import MARKERS, Cells, Text, as_text
+from fitreport.data.cells import MARKERS, Cells, Text, as_text, true_as_one
 from fitreport.data.columns import Interpreter
 from fitreport.data.durations import check_unit
 from fitreport.data.missing_codes import refuse_codes_to_score
@@ -70,7 +70,8 @@ def parts_of(table: RawTable, data: Data, equation: Equation, keep: Sequence[str
             elif name in levels:
                 columns[name] = reader.labels(name, cells[name], known=sorted(set(levels[name])))
             else:
-                columns[name], strays[name] = reader.numbers_and_strays(name, cells[name])
+                numbers = true_as_one(cells[name]) if equation.takes_true_as_one else cells[name]
+                columns[name], strays[name] = reader.numbers_and_strays(name, numbers)
                 refuse_codes_to_score(equation, name, np.asarray(columns[name]), data.not_missing)
         is_first = False
         yield Part(

@@ -12,7 +12,7 @@ from pandas.api.types import union_categoricals
 
 from fitreport.config.schema import Data
 from fitreport.data.awaited import unripe_rows
-from fitreport.data.cells import Cells, Text
+from fitreport.data.cells import Cells, Text, true_as_one
 from fitreport.data.columns import Column, Interpreter
 from fitreport.data.dates import read_dates
 from fitreport.data.durations import are_durations, check_unit
@@ -93,6 +93,18 @@ def blaming(path: str, key: str = "data.path") -> Iterator[None]:
         raise InputError(f"{Path(path).name}: {error}".replace("`data.path`", f"`{key}`")) from None
 
 
+@contextmanager
+def _explaining_codes(name: str, plan: Plan) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if not any(name in equation.coded for equation in plan.frozen.values()):
+            raise
+        raise InputError(
+            f"{error} The model's file has no names for this column's values: give it the codes used in training."
+        ) from None
+
+
 def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = None) -> Sheet:
     """A second file must agree with the `first` on the outcome's values and on which columns hold numbers."""
     roles, interpreter = plan.roles, Interpreter(table, data)
@@ -108,17 +120,20 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
         durations += (name,) if are_durations(column) else ()
         for equation in plan.frozen.values():
             check_unit(equation, name, column)
+        as_numbers = (each for each in plan.frozen.values() if name in each.formula.columns and name in plan.numbers)
+        predictor = true_as_one(column) if any(each.takes_true_as_one for each in as_numbers) else column
         if first and name in plan.columns:
-            columns[name] = like(first.columns[name], name, column, interpreter, "in the data file it holds")
+            columns[name] = like(first.columns[name], name, predictor, interpreter, "in the data file it holds")
         elif name in plan.frozen_levels:
             levels = pd.Categorical([], categories=sorted(set(plan.frozen_levels[name])))
-            columns[name] = like(levels, name, column, interpreter, "the frozen model knows it by")
+            columns[name] = like(levels, name, column, interpreter, "the model knows it by")
         elif name in plan.columns:
             # A model that was frozen on codes goes on with codes, whatever labels the file gives them.
             by_code = name in frozen and isinstance(column, Text) and column.stored is not None
-            columns[name] = interpreter.column(
-                name, column, category=name in plan.categories, number=by_code or name in plan.numbers
-            )
+            with _explaining_codes(name, plan):
+                columns[name] = interpreter.column(
+                    name, predictor, category=name in plan.categories, number=by_code or name in plan.numbers
+                )
         if name in plan.further and name in columns:
             further[name] = columns[name]
         elif name in plan.further and first:

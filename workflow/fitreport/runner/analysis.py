@@ -14,7 +14,7 @@ from fitreport.paths import expanded
 from fitreport.report.custom.files import read_files
 from fitreport.stored import baseline
 from fitreport.stored.manifest import PREDICTIONS
-from fitreport.stored.reading import read_stored
+from fitreport.stored.reading import read_model_file
 
 if TYPE_CHECKING:
     from fitreport.stored.equations import FileEquation
@@ -121,7 +121,9 @@ class Analysis:
         }
         for position, (name, model) in enumerate(self.config.models.items()):
             if model.file is not None:
-                kept[model_file_name(position)] = read_stored(self.locate(model.file), f"the model file of '{name}'")
+                kept[model_file_name(position)] = read_model_file(
+                    self.locate(model.file), f"the model file of '{name}'"
+                )
         if self.config.baseline is not None:
             files = baseline.read_baseline(self.locate(self.config.baseline))
             baseline.load_summary(files["summary.json"], "The baseline's summary.json")

@@ -9,7 +9,7 @@ import msgspec
 from fitreport import artifacts
 from fitreport.errors import InputError
 from fitreport.stored.manifest import MANIFEST_FORMAT, Manifest
-from fitreport.stored.reading import decode_stored, read_stored
+from fitreport.stored.reading import FROZEN_BYTES, decode_stored, read_stored
 from fitreport.stored.summary import DISTRIBUTIONS_FORMAT, SUMMARY_FORMAT, Distributions, RunSummary
 
 FILES = ("summary.json", "distributions.json")
@@ -34,7 +34,7 @@ def read_baseline(folder: Path) -> dict[str, bytes]:
 
 def read_frozen(path: Path, what: str) -> bytes:
     """A frozen model's file. One that lies in a results folder must be as that folder's run wrote it."""
-    content = read_stored(path, what)
+    content = read_stored(path, what, FROZEN_BYTES)
     for folder in {each.parent.parent for each in (path, path.resolve()) if each.parent.name in ("models", "inputs")}:
         try:
             manifest = read_manifest(folder)

@@ -123,6 +123,16 @@ class BaseEquation(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True
         return ()
 
     @property
+    def takes_true_as_one(self) -> bool:
+        """Whether a column of numbers may hold true and false."""
+        return False
+
+    @property
+    def coded(self) -> tuple[str, ...]:
+        """The columns that it takes as whole numbers, which may stand for levels whose names it lacks."""
+        return ()
+
+    @property
     def gives_probabilities(self) -> bool:
         return True
 
@@ -248,6 +258,14 @@ class FileEquation(BaseEquation, frozen=True, tag="file"):
     def needs_values(self) -> tuple[str, ...]:
         pairs = zip(self.formula.columns, self.file.layout.takes_gaps, strict=True)
         return tuple(column for column, takes_gaps in pairs if not takes_gaps)
+
+    @property
+    def takes_true_as_one(self) -> bool:
+        return True
+
+    @property
+    def coded(self) -> tuple[str, ...]:
+        return tuple(self.formula.columns[k] for k in self.file.layout.whole if not self.file.layout.levels[k])
 
     @property
     def gives_probabilities(self) -> bool:

@@ -23,6 +23,8 @@ def event_of(
     The rows never choose the class. Where the labels leave a doubt, the run stops unless the rows bear the labels out.
     """
     own, events, others = _keys(classes), _keys(positive), _keys(negative)
+    if not (events or others):
+        events, others = ["1"], ["0"]
     both = " and ".join(map(quoted, classes))
     if stated:
         if (key := _keys([stated])[0]) not in own:

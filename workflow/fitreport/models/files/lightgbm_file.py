@@ -79,7 +79,7 @@ def _fields(block: str) -> dict[str, str]:
 
 
 def _is_sound(fields: dict[str, str], inputs: int) -> bool:
-    tree = {"cat_boundaries": [], "cat_threshold": []} | {
+    tree: dict[str, list[float]] = {"cat_boundaries": [], "cat_threshold": []} | {
         name: [*map(float, numbers.split())] for name, numbers in fields.items()
     }
     leaves = len(tree["leaf_value"])

@@ -73,6 +73,8 @@ class Onnx(Scorer):
 
     def outputs(self, values: Floats) -> Floats:
         found = self._run(self.scores, values)
+        if found.shape[1] != self.columns:
+            raise InputError(f"its output {quoted(self.scores)} changes its shape from one batch to the next.")
         # Single precision's 0.3 is above the threshold of 0.3, so a number is taken as it prints.
         found = found.astype(float) if found.dtype == float else found.astype(str).astype(float)
         if self.layout.output == "probability":
@@ -151,7 +153,8 @@ class Onnx(Scorer):
     def _settle_output(self, trial: Floats, label: str | None, classes: list[str], last_operator: str) -> Output:
         """Two columns are probabilities if they add up to 1, and one if it comes from a sigmoid."""
         found = self._run(self.scores, trial).astype(float)
-        if found.shape[1] > 2:
+        self.columns = found.shape[1]
+        if self.columns > 2:
             raise not_yes_or_no(f"an ONNX model with {found.shape[1]} outputs for each row")
         alone = np.concatenate([self._run(self.scores, row[None]) for row in trial])
         if not np.allclose(found, alone, TOLERANCE, TOLERANCE, equal_nan=True):

@@ -8,6 +8,7 @@ import sys
 import threading
 import weakref
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
@@ -35,8 +36,8 @@ class ModelProcess:
         self.kind, self.lock = kind, threading.Lock()
         self.seconds = SECONDS + SECONDS_A_MEGABYTE * len(content) // 10**6
         limits = str(self.seconds), str(MEMORY + MEMORY_A_BYTE * len(content))
-        # It imports from where this process does, but never from the current folder.
-        paths = os.pathsep.join(filter(os.path.isabs, sys.path))
+        # It imports from where this process does, and not from the current folder, where the model's files may lie.
+        paths = os.pathsep.join([*filter(os.path.isabs, sys.path), str(Path(__file__).absolute().parents[3])])
         self.child = subprocess.Popen(
             [sys.executable, "-P", "-m", worker.__name__, kind, *limits],
             stdin=subprocess.PIPE,

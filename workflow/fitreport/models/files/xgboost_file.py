@@ -1,12 +1,14 @@
 """XGBoost's JSON and UBJSON."""
 
 import json
+import re
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import xgboost
 
+from fitreport.errors import InputError
 from fitreport.models.files.protocol import Scorer, both_classes, check_width, damaged, not_yes_or_no
 from fitreport.numbers import counted
 from fitreport.stats.arrays import Floats
@@ -14,6 +16,8 @@ from fitreport.stored.model_file import Layout
 
 LOGISTIC = ("binary:logistic", "binary:logitraw", "reg:logistic", "multi:softprob", "multi:softmax")
 RANKING = ("binary:hinge", "rank:pairwise", "rank:ndcg", "rank:map")
+# The versions that count a level's length in letters and store so many bytes, as JSON and as UBJSON give them.
+CUTS_LEVELS = rb'(?s)version(":\s*\[\s*3,\s*[12],|\[#L.{8}i\x03i[\x01\x02])'
 
 
 class XGBoost(Scorer):
@@ -37,7 +41,8 @@ class XGBoost(Scorer):
         if not is_linear:
             _check_trees(model, inputs, self.groups, booster.get("weight_drop"))
         self.types = learner["feature_types"] or None
-        levels = tuple(map(_levels, model.get("cats", {}).get("enc", ()))) or ((),) * inputs
+        encoded, cuts_levels = model.get("cats", {}).get("enc", ()), bool(re.search(CUTS_LEVELS, content))
+        levels = tuple(_levels(each, cuts_levels) for each in encoded) or ((),) * inputs
         if len(levels) != inputs or len(self.types or levels) != inputs:
             raise damaged("its categories do not match its inputs")
         self.rounds, kind, remark = 0, "a linear booster", ""
@@ -82,10 +87,15 @@ def _rounds(ends: list[int], best_iteration: str | None) -> tuple[int, str, str]
     return rounds, counted(used, "boosted tree"), remark
 
 
-def _levels(encoded: dict[str, Any]) -> tuple[str, ...]:
+def _levels(encoded: dict[str, Any], cuts_levels: bool) -> tuple[str, ...]:
     if "offsets" not in encoded:
         return tuple(map(str, encoded["values"]))
     text, ends = bytes(each % 256 for each in encoded["values"]), encoded["offsets"]
+    if cuts_levels and not text.isascii():
+        raise InputError(
+            "a level has a letter beyond ASCII, and XGBoost 3.1 and 3.2 cut such names when they save them. "
+            "Train it with ASCII levels, or with codes."
+        )
     if ends and (ends[0], ends[-1]) != (0, len(text)):
         raise damaged("the names of its levels are cut")
     return tuple(text[start:end].decode() for start, end in pairwise(ends))

@@ -1,6 +1,6 @@
 """How fast is a run, beside the peers? Prints the tables that docs/speed.md holds.
 
-python benchmarks/speed.py [--replicates] [--commands] [--scale] [--search] [--recipes] [--history]
+python benchmarks/speed.py [--replicates] [--commands] [--scale] [--counted] [--search] [--recipes] [--history]
 
 With no flag it runs every part. It needs Linux, two idle cores, R with rms and pROC, and rapidstats.
 """
@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import speed_commands
+import speed_counted
 import speed_history
 import speed_recipes
 import speed_replicates
@@ -21,6 +22,7 @@ PARTS = {
     "replicates": speed_replicates,
     "commands": speed_commands,
     "scale": speed_scale,
+    "counted": speed_counted,
     "search": speed_search,
     "recipes": speed_recipes,
     "history": speed_history,

@@ -84,7 +84,11 @@ def test_each_stage_has_a_rule_that_lists_just_what_it_reads_and_writes(importer
             writes = stage.paths(stage.writes, shape)
             assert listed == [{f"{name}/work/{path}" for path in paths} for paths in (reads, writes)], stage.name
             checked.add(stage.name)
-    assert checked == set(STAGES)
+    # An import scatters no files, so that rule has no job here.
+    assert checked == set(STAGES) - {"reduce"}
+    stage = STAGES["reduce"]
+    listed = [[re.sub(r",[^}]+}", "}", path) for path in paths] for paths in rules["least_reduce"]]
+    assert listed == [[f"least/work/{each.path}" for each in artifacts] for artifacts in (stage.reads, stage.writes)]
 
 
 def test_an_import_waits_for_the_importers_file_and_ends_in_the_report(importer):

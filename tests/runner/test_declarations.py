@@ -4,10 +4,12 @@ import shutil
 import sys
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from samples import config, simulated
 
+from fitreport.runner import counting
 from fitreport.stages import declarations, questions
 from fitreport.stages.declarations import SHAPE
 from fitreport.stages.graph import STAGES, WRITERS, inputs
@@ -20,8 +22,8 @@ sys.addaudithook(lambda event, details: WATCHERS and event == "open" and WATCHER
 
 
 @pytest.fixture(scope="module")
-def whole(workflow):
-    """The work folders of two runs that between them have every stage."""
+def whole(workflow, tmp_path_factory):
+    """The work folders of three runs that between them have every stage."""
     settings = config("a + g", replicates=4, subgroups=["g"], profile="credit")
     settings["report"] = {"sections": ["checks"], "formats": ["pdf", "docx"]}
     settings["models"]["given"] = {"score": "p"}
@@ -31,7 +33,10 @@ def whole(workflow):
         config(score="p", data={"follow_up": {"column": "t", "horizon": 30}}),
         simulated(80).assign(t=range(80), y=lambda rows: rows.y.mask(rows.index > 60)),
     )
-    return [each[0].root / WORK for each in (workflow(settings, simulated(80), last="docx"), awaiting)]
+    simulated(80).to_parquet(long := tmp_path_factory.mktemp("long") / "scores.parquet")
+    with patch.multiple(counting, FEWEST_ROWS=0, FEWEST_BYTES=0):
+        counted = workflow(config(score="p", data={"path": str(long)}), None, last="reduce")
+    return [each[0].root / WORK for each in (workflow(settings, simulated(80), last="docx"), awaiting, counted)]
 
 
 def undeclared(stage, whole, work):
@@ -61,7 +66,7 @@ def undeclared(stage, whole, work):
 
 @pytest.mark.parametrize("name", STAGES)
 def test_a_stage_opens_only_what_its_rule_lists_and_writes_all_that_it_promises(whole, tmp_path, name):
-    whole = whole[name in ("expected", "follow_up")]
+    whole = whole[{"expected": 1, "follow_up": 1, "reduce": 2}.get(name, 0)]
     assert name in Folder(whole).read(SHAPE).stages
     # Publishing keeps a list of its own of what is in place. Snakemake would delete it, were it declared.
     own = {tmp_path / WORK / "publish/names.json"} if name == "publish" else set()

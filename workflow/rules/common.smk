@@ -15,10 +15,10 @@ LEFT_OUT = {artifact.path for artifact, stage in WRITERS.items() if stage not in
 
 
 def every(path):
-    """The path for every model, shard and half. There is none if the config does not call for its rule."""
+    """The path for every model, shard, half and data file. There is none if the config does not call for its rule."""
     if path.removeprefix("<out>/work/") in LEFT_OUT:
         return []
-    return expand(path, model=JOBS.parts("model"), shard=JOBS.parts("shard"), half=JOBS.parts("half"))
+    return expand(path, **{name: JOBS.parts(name) for name in ("model", "shard", "half", "file")})
 
 
 def stage(name):

@@ -159,6 +159,23 @@ class Leak:
 
 
 @dataclass(frozen=True)
+class Binning:
+    """How the scores of a long table were counted in bins, and the most that this can have changed."""
+
+    bins: int
+    auc_bound: float
+    """Half the share of the pairs of an event and a non-event that a bin made into ties."""
+    group_auc_bound: float
+    """The largest such bound of any subgroup or period."""
+    mean_width: float
+    """Of a case's bin. It bounds the mean distance by which the scores were moved."""
+    fullest: float
+    """The largest share of the cases in a bin whose scores are not all equal."""
+    apart: tuple[str, ...] = ()
+    """The watched columns. They were counted apart from the scores, so nothing shows how the two go together."""
+
+
+@dataclass(frozen=True)
 class DataSummary:
     file_name: str
     reading: dict[str, str]
@@ -200,5 +217,7 @@ class DataSummary:
     imputes_by_default: bool = False
     pending_rows: int = 0
     """Those that lack nothing but their outcome."""
+    binning: Binning | None = None
+    """Where the rows were reduced to counts. Each case is then a counted row, and has a frequency weight."""
     outcome_type: AnyOutcome = field(default_factory=Binary)
     """It says which questions apply, and has the words that depend on the type."""

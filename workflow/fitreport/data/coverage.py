@@ -28,7 +28,8 @@ def coverage_of(sheet: Sheet, scored: Bools, plan: Plan, weighting: Weighting) -
     """`scored` marks the rows that lack nothing, unless it be their outcome."""
     # A row whose weight is missing stands for one case.
     weight = np.ones(len(scored)) if plan.roles.weight is None else sheet.amounts[plan.roles.weight]
-    weight = np.nan_to_num(weight, nan=float(np.nanmean(weight)) if weighting == "sampling" else 1)
+    usual = float(np.nanmean(weight)) if weighting == "sampling" else np.maximum(sheet.in_file, 1)
+    weight = np.where(np.isnan(weight), usual, weight)
     wanted = weight > 0
     if (wanted & ~sheet.unripe).any():
         wanted &= ~sheet.unripe

@@ -33,34 +33,38 @@ def exclusions_of(
     missing: dict[str, Bools],
     weight: Floats | None,
     counted: bool,
-    once: Bools | bool = True,
+    in_file: Bools | Floats | bool = True,
     unripe: Bools | None = None,
     may_wait: bool = False,
 ) -> Exclusions:
     """`missing` marks the gaps of each column, and `counted` says that the weights are frequencies.
 
-    `once` marks one place for each row of the file. Refuses where what is left cannot be judged.
+    `in_file` is how many rows of the file each place counts for. Refuses where what is left cannot be judged.
     """
+
+    def rows_among(marked: Bools) -> int:
+        return int((marked * in_file).sum())
+
     # A row of weight 0 stands for no case, so nothing is lost with it.
     wanted = np.ones(len(outcome.known), bool) if weight is None else weight != 0
     keep, dropped = wanted.copy(), {}
-    if weightless := int(np.count_nonzero(~wanted)):
+    if weightless := rows_among(~wanted):
         dropped["weight of 0"] = weightless
-    if unripe is not None and (young := int(np.count_nonzero(keep & unripe & once))):
+    if unripe is not None and (young := rows_among(keep & unripe)):
         # By the config's own rule, so that is no loss to warn of.
         dropped[UNRIPE], wanted, keep = young, wanted & ~unripe, keep & ~unripe
-    reasons = {name: ~outcome.known} | dict(sorted(missing.items(), key=lambda item: -np.count_nonzero(item[1])))
+    reasons = {name: ~outcome.known} | dict(sorted(missing.items(), key=lambda item: -rows_among(item[1])))
     for column, rows in reasons.items():
-        if count := int(np.count_nonzero(keep & rows & once)):
+        if count := rows_among(keep & rows):
             dropped["missing outcome" if column == name else f"missing value in {column}"] = count
             keep &= ~rows
-    blame = _blame({column: int(np.count_nonzero(rows & wanted & once)) for column, rows in reasons.items()})
+    blame = _blame({column: rows_among(rows & wanted) for column, rows in reasons.items()})
 
     def size(rows: Bools) -> int:
         if weight is None or not counted:
             return int(np.count_nonzero(rows))
         # A row whose count is missing stands for one case at least.
-        return int(np.nan_to_num(weight[rows], nan=1).sum())
+        return int(np.where(np.isnan(weight), np.maximum(in_file, 1), weight)[rows].sum())
 
     used, events = size(keep), size(outcome.event & keep)
     if may_wait and not outcome.known.any():
@@ -78,7 +82,7 @@ def exclusions_of(
     shifted = shift > LARGE_SHIFT
     if not shifted and lost <= LARGE_LOSS * total:
         return Exclusions(keep, dropped, ())
-    unit = "cases" if counted else "rows"
+    unit = "rows" if total == rows_among(wanted) else "cases"
     text = f"{lost:,} of {total:,} {unit} ({lost / total:.1%}) were dropped for missing values: {blame}."
     if shifted:
         text += (

@@ -23,10 +23,10 @@ from fitreport.data.leaks import leaks_in
 from fitreport.data.memory import refuse_too_large
 from fitreport.data.missing_values import missing_values_in
 from fitreport.data.plan import Plan, left_sides, plan_of
-from fitreport.data.readers import open_table
+from fitreport.data.readers import RawTable, open_table
 from fitreport.data.request import Request
 from fitreport.data.sampling import cases_of, cluster_alerts
-from fitreport.data.sheet import Sheet, blaming, read_sheet, stack
+from fitreport.data.sheet import Sheet, blaming, counts_of, read_sheet, stack
 from fitreport.data.summary import summarise
 from fitreport.data.trials import CASES
 from fitreport.data.unseen import without_unseen
@@ -36,7 +36,7 @@ from fitreport.estimates import Alert
 from fitreport.formula import Formula
 from fitreport.outcomes.observed import Weighed
 from fitreport.outcomes.reading import weighed
-from fitreport.stats.arrays import Bools, Ints
+from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
 from fitreport.words import joined, quoted, some_of
 
@@ -57,6 +57,15 @@ class Ingested:
     unused_rows: Unused
     further: pd.DataFrame
     """The columns of `lack_of_fit.columns`, on the rows used, with their missing."""
+
+
+@dataclass(frozen=True)
+class CountedRows:
+    """What a long file was reduced to."""
+
+    table: RawTable
+    copies: Floats
+    """How many of the file's rows each row stands for."""
 
 
 @dataclass(frozen=True)
@@ -88,9 +97,9 @@ class _Selection:
         return self.exclusions.keep | self.pending
 
 
-def ingest(request: Request, parquet: bytes = b"") -> Ingested:
-    """`parquet`, if given, is read in place of the file at data.path."""
-    file = _with_counts_as_weights(_read(request, parquet))
+def ingest(request: Request, parquet: bytes = b"", counted: CountedRows | None = None) -> Ingested:
+    """`parquet` or `counted`, if given, is read in place of the file at data.path."""
+    file = _with_counts_as_weights(_read(request, parquet, counted))
     with blaming(request.data.path):
         file, selection = _selected(file)
         file, clusters = _with_found_clusters(file, selection.wanted)
@@ -108,14 +117,14 @@ def ingest(request: Request, parquet: bytes = b"") -> Ingested:
     return Ingested(frame, rows, summary, file.plan.sources, unused, unused_rows, further)
 
 
-def _read(request: Request, parquet: bytes) -> _File:
+def _read(request: Request, parquet: bytes, counted: CountedRows | None) -> _File:
     data = request.data
     with blaming(data.path):
         outcome = next(iter(left_sides(request).values()), None)
-        table = with_outcome_column(open_table(data, parquet, outcome), request)
+        table = with_outcome_column(counted.table if counted else open_table(data, parquet, outcome), request)
         plan = plan_of(request, table.names, table.advice)
         refuse_too_large([table], plan)
-        sheet, tables = read_sheet(table, data, plan), [table]
+        sheet, tables = read_sheet(table, data, plan, copies=counted.copies if counted else None), [table]
         undeclared = [name for name, source in request.models.items() if source.is_undeclared_score]
         refuse_confidence(table, sheet, data, plan, undeclared)
     if data.holdout and data.holdout.path is not None:
@@ -133,13 +142,18 @@ def _read(request: Request, parquet: bytes) -> _File:
 
 
 def _with_counts_as_weights(file: _File) -> _File:
-    """Rows that count events out of trials were read as events and non-events with frequency weights."""
-    plan, request = file.plan, file.request
-    if not plan.trials:
+    """Rows that count events out of trials were read as events and non-events with frequency weights.
+
+    So are the rows of a file that was reduced to counts.
+    """
+    sheet, plan, request = file.sheet, file.plan, file.request
+    if not plan.trials and sheet.copies is None:
         return file
-    data = request.data.model_copy(update={"weights": Weights.model_construct(column=CASES, kind="frequency")})
-    plan = replace(plan, roles=replace(plan.roles, weight=CASES))
-    return replace(file, plan=plan, request=request.model_copy(update={"data": data}))
+    name = plan.roles.weight or CASES
+    sheet = replace(sheet, amounts=sheet.amounts | {name: np.asarray(counts_of(sheet, request.data, plan))})
+    data = request.data.model_copy(update={"weights": Weights.model_construct(column=name, kind="frequency")})
+    plan = replace(plan, roles=replace(plan.roles, weight=name))
+    return replace(file, sheet=sheet, plan=plan, request=request.model_copy(update={"data": data}))
 
 
 def _selected(file: _File) -> tuple[_File, _Selection]:
@@ -206,10 +220,11 @@ def _summary(
     frame: pd.DataFrame,
 ) -> DataSummary:
     whole, sheet, plan, data, cases = file.sheet, split.sheet, file.plan, file.request.data, found.cases
-    once, counted = whole.is_first, replace(cases.as_sampled(), weighting=data.weighting)
+    rows, counted = whole.rows_among(True), replace(cases.as_sampled(), weighting=data.weighting)
     alerts = [*selection.exclusions.alerts, *split.alerts, *found.alerts]
     if whole.outcome.set_aside:
-        text = f"The {whole.outcome.set_aside:,} outcomes in so far are all of one class, and so were not used."
+        how_many = f" {whole.outcome.set_aside:,}" if whole.copies is None else ""
+        text = f"The{how_many} outcomes in so far are all of one class, and so were not used."
         alerts.append(Alert("caution", text))
     holdout, parts = None, {"events": cases.outcome, "non-events": ~cases.outcome & cases.is_known}
     if split.rule:
@@ -220,8 +235,8 @@ def _summary(
     return DataSummary(
         file_name=Path(data.path).name,
         reading=sheet.reading,
-        rows_read=int(once.sum()) + sum(file.out_of_scope.values()),
-        rows_used=int(once.sum()) - sum(dropped.values()),
+        rows_read=rows + sum(file.out_of_scope.values()),
+        rows_used=rows - sum(dropped.values()),
         dropped=file.out_of_scope | dropped,
         outcome=plan.outcome,
         positive=sheet.outcome.positive,
@@ -229,7 +244,7 @@ def _summary(
         cases=counted.n,
         events=cases.events,
         columns=tuple(
-            summarise(name, each, int(np.count_nonzero(pd.isna(as_read[name]) & once)), counted, parts)
+            summarise(name, each, whole.rows_among(np.asarray(pd.isna(as_read[name]))), counted, parts)
             for name, each in (sheet.columns | sheet.watched).items()
             if not pd.isna(each).all()
         ),
@@ -238,7 +253,7 @@ def _summary(
         clusters=cases.clusters,
         cluster_column=clusters.column if clusters else plan.roles.cluster or "",
         found_clusters=clusters,
-        event_rows=int(cases.outcome.sum()),
+        event_rows=int(cases.outcome.sum()) if sheet.copies is None else sheet.rows_among(cases.outcome),
         effective_cases=counted.effective_rows if data.weighting == "sampling" and len(cases) else None,
         latest_time=_latest(whole, selection.wanted),
         left_side=plan.left_side,
@@ -246,7 +261,7 @@ def _summary(
         missing_values=missing_values_in(frame, cases) if len(frame) else None,
         durations=sheet.durations,
         imputes_by_default=bool(selection.imputing),
-        pending_rows=int(np.count_nonzero(selection.pending & once)),
+        pending_rows=whole.rows_among(selection.pending),
         outcome_type=found.outcome_type,
     )
 
@@ -300,7 +315,7 @@ def _exclusions(sheet: Sheet, plan: Plan, data: Data, missing: dict[str, Bools],
     weight = None if plan.roles.weight is None else sheet.amounts[plan.roles.weight]
     is_counted = data.weighting == "frequency"
     found = exclusions_of(
-        plan.outcome, sheet.outcome, missing, weight, is_counted, sheet.is_first, sheet.unripe, plan.fits_nothing
+        plan.outcome, sheet.outcome, missing, weight, is_counted, sheet.in_file, sheet.unripe, plan.fits_nothing
     )
     alerts = [replace(alert, text=joined(alert.text, advice)) for alert in found.alerts]
     if advice and plan.takes_missing and not alerts:

@@ -30,11 +30,16 @@ TAIL_SCALES = 5
 """Beyond the largest value by this many mean excesses of the upper tail, a new value has a chance of exp(-5)."""
 
 
-def refuse_codes(name: str, numbers: Floats, codes: Floats, keys: tuple[str, str] = _KEYS) -> None:
-    """Stops the run if any `codes` were found among the `numbers`. `keys` are the two ways to settle it."""
+def refuse_codes(
+    name: str, numbers: Floats, codes: Floats, keys: tuple[str, str] = _KEYS, copies: Floats | None = None
+) -> None:
+    """Stops the run if any `codes` were found among the `numbers`. `keys` are the two ways to settle it.
+
+    `copies` are the rows that each number stands for.
+    """
     if len(codes):
         words = ", ".join(map(number_label, codes))
-        rows = int(np.isin(numbers, codes).sum())
+        rows = int((np.isin(numbers, codes) * (1 if copies is None else copies)).sum())
         raise InputError(
             f"the column '{name}' has {words} in {rows:,} of its rows, far from its usual values, as a code for a "
             f"missing value would be. If it is one, add {words} to {keys[0]}, which applies to every column. "

@@ -55,6 +55,8 @@ class Sheet:
     """The columns that hold lengths of time, read as days."""
     watched: dict[str, Column] = field(default_factory=dict)
     """The columns that are only watched for drift."""
+    copies: Floats | None = None
+    """Where the file was reduced to counts: how many of its rows each of these stands for."""
 
     @property
     def key(self) -> Ints:
@@ -65,6 +67,15 @@ class Sheet:
     def is_first(self) -> Bools:
         """A row of the file may stand here more than once. This marks its first place, so that it counts once."""
         return np.diff(self.key, prepend=0) != 0
+
+    @property
+    def in_file(self) -> Bools | Floats:
+        """How many of the file's rows each place counts for."""
+        return self.is_first if self.copies is None else self.copies
+
+    def rows_among(self, marked: Bools | bool) -> int:
+        """How many of the file's rows are marked."""
+        return int(self.in_file.sum(where=marked))
 
     def take(self, rows: Bools | Ints) -> Self:
         if rows.dtype == bool and rows.all():
@@ -80,6 +91,7 @@ class Sheet:
             dates=self.dates and self.dates.take(rows),
             row=self.row[rows],
             unripe=self.unripe[rows],
+            copies=None if self.copies is None else self.copies[rows],
             from_second_file=self.from_second_file[rows],
         )
 
@@ -105,7 +117,9 @@ def _explaining_codes(name: str, plan: Plan) -> Iterator[None]:
         ) from None
 
 
-def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = None) -> Sheet:
+def read_sheet(
+    table: RawTable, data: Data, plan: Plan, first: Sheet | None = None, copies: Floats | None = None
+) -> Sheet:
     """A second file must agree with the `first` on the outcome's values and on which columns hold numbers."""
     roles, interpreter = plan.roles, Interpreter(table, data)
     cells = table.read(positions_of(plan, table.names))
@@ -174,7 +188,20 @@ def read_sheet(table: RawTable, data: Data, plan: Plan, first: Sheet | None = No
     absent = (Alert("caution", f"The input '{name}' is not in the file, so it is not watched.") for name in plan.absent)
     alerts = (*doubts, *interpreter.alerts, *absent)
     sheet = Sheet(
-        outcome, columns, amounts, labels, dates, row, is_second, reading, alerts, further, unripe, durations, watched
+        outcome,
+        columns,
+        amounts,
+        labels,
+        dates,
+        row,
+        is_second,
+        reading,
+        alerts,
+        further,
+        unripe,
+        durations,
+        watched,
+        copies,
     )
     if second:
         for name, numbers in ((plan.outcome, np.where(unripe, np.nan, events)), (second, counts)):
@@ -195,7 +222,9 @@ def counts_of(sheet: Sheet, data: Data, plan: Plan) -> Floats | None:
     """The cases that each row stands for, where it may be more than one."""
     if CASES in sheet.amounts:
         return sheet.amounts[CASES]
-    return sheet.amounts[plan.roles.weight] if plan.roles.weight and data.weighting == "frequency" else None
+    if not (plan.roles.weight and data.weighting == "frequency"):
+        return sheet.copies
+    return sheet.amounts[plan.roles.weight] * (1 if sheet.copies is None else sheet.copies)
 
 
 def _check_codes(sheet: Sheet, data: Data, plan: Plan, first: Sheet | None) -> None:
@@ -208,11 +237,11 @@ def _check_codes(sheet: Sheet, data: Data, plan: Plan, first: Sheet | None) -> N
         if first and name not in limits:
             limits[name] = limits_of(np.asarray((first.further | first.columns)[name]), counts_of(first, data, plan))
         codes = codes_in(column, data.not_missing, counts, limits.get(name), name in plan.sources.values())
-        refuse_codes(name, column[sheet.is_first], codes)
+        refuse_codes(name, column[sheet.is_first], codes, copies=sheet.copies)
     amounts = {name: numbers for name, numbers in sheet.amounts.items() if name != CASES}
     for name, numbers in (amounts | sheet.outcome.numbers).items():
         once = numbers[sheet.is_first]
-        refuse_codes(name, once, codes_in(once, data.not_missing))
+        refuse_codes(name, once, codes_in(once, data.not_missing, sheet.copies), copies=sheet.copies)
 
 
 def _frozen_limits(plan: Plan) -> dict[str, Limits]:
@@ -230,6 +259,7 @@ def _frozen_limits(plan: Plan) -> dict[str, Limits]:
 def _evidence(sheet: Sheet, data: Data, plan: Plan) -> Evidence:
     roles, event = plan.roles, sheet.outcome.event
     weight = sheet.amounts.get(roles.weight or CASES, np.ones(len(event)))
+    weight = weight if sheet.copies is None else weight * sheet.copies
     units = sheet.row if data.weighting == "sampling" else None
     if roles.cluster:
         units = sheet.labels[roles.cluster].codes.astype(np.int64)

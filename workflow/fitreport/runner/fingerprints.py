@@ -14,7 +14,7 @@ from fitreport.resources import PACKAGE, ROOT, SNAKEFILE, TEMPLATES
 from fitreport.stages.records import Provenance
 from fitreport.stored.manifest import InputFile
 
-READERS = ("clevercsv", "pyreadstat", "python-calamine", "webencodings", "xopen")
+READERS = ("clevercsv", "duckdb", "pyreadstat", "python-calamine", "webencodings", "xopen")
 ANALYSIS_LIBRARIES = (
     *("fitreport", "numpy", "scipy", "pandas", "pyarrow", "formulaic", "statsmodels", "numba", "lightgbm"),
     *READERS,

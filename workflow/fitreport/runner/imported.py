@@ -22,7 +22,7 @@ from fitreport.runner.analysis import Analysis
 from fitreport.runner.direct import refusing, say, shards_in
 from fitreport.runner.plan import hold_folder, make_plan, shape_of, write_plan
 from fitreport.stages import publish
-from fitreport.stages.declarations import LOCATIONS, SHAPE
+from fitreport.stages.declarations import LOCATIONS, PIECE, SHAPE
 from fitreport.stages.graph import STAGES, WRITERS
 from fitreport.stages.store import WORK
 
@@ -85,7 +85,10 @@ class Review:
     def plan(self) -> None:
         """Read the files and write the plan, under the lock that Snakemake's main process holds."""
         out = Path(self.out)
-        write_plan(make_plan(Analysis.load(self.written), out, self.shards), out, importer=str(Path.cwd()))
+        # The jobs are laid out before the files of a folder are known, so `ingest` counts them all.
+        write_plan(
+            make_plan(Analysis.load(self.written), out, self.shards, scatters=False), out, importer=str(Path.cwd())
+        )
         artifacts.write(out / WORK / READY, "")
 
     def _take_folder(self) -> None:
@@ -112,7 +115,7 @@ class Review:
         if all(Path(path).exists() for path in self.files) or not publish.is_in_place(out):
             (work / READY).unlink(missing_ok=True)
         artifacts.write(work / SHAPE.path, SHAPE.encode(shape))
-        parts = {artifact for stage in STAGES.values() for artifact in stage.reads if artifact not in WRITERS}
+        parts = {artifact for stage in STAGES.values() for artifact in stage.reads if artifact not in (*WRITERS, PIECE)}
         for artifact in (*parts, LOCATIONS):
             for model in shape.parts("model"):
                 if not (path := work / artifact.path.format(model=model)).exists():

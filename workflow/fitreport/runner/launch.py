@@ -106,7 +106,7 @@ def _environment(analysis: Analysis, work: Path, options: Options, private: Path
     # Snakemake's arguments may send the jobs to other machines, which have no such folder.
     if not options.snakemake_args:
         environment["TMPDIR"] = str(private)
-        is_small = sum(analysis.sizes.values()) < MOST_WARM_BYTES
+        is_small = sum(analysis.sizes.values()) < MOST_WARM_BYTES or Folder(work).read(SHAPE).files
         # A warm process, where it is worth its memory. macOS's system libraries do not survive a fork.
         if is_small and sys.platform == "linux" and len(os.fsencode(private)) < LONGEST_SOCKET_FOLDER:
             environment["FITREPORT_WARM"] = str(private / "jobs")

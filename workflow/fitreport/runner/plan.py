@@ -6,6 +6,7 @@ among its inputs, its slice of the config and hashes of its data and code, in fi
 
 import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from math import ceil
 from pathlib import Path
@@ -17,6 +18,7 @@ from fitreport import artifacts
 from fitreport.config import settings
 from fitreport.config.schema import Config
 from fitreport.data import folders
+from fitreport.data.reduction.records import Counting
 from fitreport.data.request import request_of
 from fitreport.errors import InputError, check_the_path
 from fitreport.report.custom.files import copy_name
@@ -25,6 +27,7 @@ from fitreport.runner.analysis import MODEL_FILE, Analysis, predictions_name
 from fitreport.runner.baseline_curves import baseline_curves
 from fitreport.runner.baseline_thresholds import baseline_thresholds
 from fitreport.runner.batch import batch_of
+from fitreport.runner.counting import counting_for
 from fitreport.runner.lock import lock
 from fitreport.runner.ownership import check_folder
 from fitreport.settings import Batch
@@ -43,6 +46,7 @@ Plan = dict[str, bytes]
 SHARD_WORK = 2e10
 MOST_SHARDS = 64
 SLOWER = 30
+MOST_READERS = 8
 # Beside what the command line prints, so that one cannot be cleared away without the other.
 DONE = "report/done.txt"
 
@@ -67,37 +71,45 @@ def hold_folder(analysis: Analysis, out: Path, say: Callable[[str], None]) -> Bi
     return held
 
 
-def shape_of(config: Config, shards: int) -> Shape:
-    stages = tuple(name for name, stage in STAGES.items() if stage.when(config))
-    return Shape(len(config.models), min(shards, config.bootstrap.replicates), stages)
+def shape_of(config: Config, shards: int, files: tuple[int, ...] = ()) -> Shape:
+    stages = tuple(name for name, stage in STAGES.items() if (files if stage.each == "file" else stage.when(config)))
+    return Shape(len(config.models), min(shards, config.bootstrap.replicates), stages, files)
 
 
-def plan_tables(analysis: Analysis, shards: int | None = None, last: Batch | None = None) -> Plan:
-    """What the stages read, as far as the tables. `last` is the batch of the folder's last run."""
+def plan_tables(
+    analysis: Analysis, shards: int | None = None, last: Batch | None = None, scatters: bool = True
+) -> Plan:
+    """What the stages read, as far as the tables. `last` is the batch of the folder's last run.
+
+    With `scatters`, each file of a long table is counted by a job of its own.
+    """
     config, frozen = analysis.config, analysis.frozen
+    hashes = {role: _read(role, path, _hashes) for role, path in analysis.input_files.items()}
     rows = {"data": InputFile(config.data.path, artifacts.digest(analysis.frame))} | {
-        role: InputFile(path.name, _read(role, path, folders.sha256)) for role, path in analysis.input_files.items()
+        role: InputFile(path.name, hashes[role].get(path) or folders.combined(path, hashes[role]))
+        for role, path in analysis.input_files.items()
     }
     batch, earlier, entry = batch_of(analysis, rows | _stored_inputs(analysis), last)
     kept = {name: content.decode() for name, content in analysis.kept.items() if not name.endswith(MODEL_FILE)}
     if config.history is not None:
         kept["history.json"] = artifacts.to_json(earlier).decode()
-    shape = shape_of(config, shards or _shards(analysis))
     equations = {name: artifacts.to_json(model.equation).decode() for name, model in frozen.items()}
     equations |= {name: artifacts.to_json(equation).decode() for name, equation in analysis.files.items()}
     remembered = {name: model.columns or () for name, model in frozen.items()}
     request = request_of(config, analysis.folder, equations, remembered, kept.get("baseline/distributions.json"))
+    thresholds = {name: each.threshold for name, each in frozen.items()}
+    decision = settings.decision_rule(config, thresholds, baseline_thresholds(config, analysis.kept))
+    counting = counting_for(analysis, request, decision, hashes.get("data", {}))
+    pieces = counting.pieces if isinstance(counting, Counting) else {}
+    shape = shape_of(config, shards or (2 if pieces else _shards(analysis)), tuple(pieces) if scatters else ())
     plan = encoded(
         {
             declared.SHAPE: shape,
             declared.REQUEST: request.model_dump(mode="json"),
             declared.FRAME: analysis.frame,
             declared.INPUTS: rows,
-            declared.DECISION: settings.decision_rule(
-                config,
-                {name: each.threshold for name, each in frozen.items()},
-                baseline_thresholds(config, analysis.kept),
-            ),
+            declared.COUNTING: counting,
+            declared.DECISION: decision,
             declared.RESAMPLING: settings.resampling(config),
             declared.FOLDS: settings.folds(config),
             declared.SHARDS: shape.shards,
@@ -111,6 +123,8 @@ def plan_tables(analysis: Analysis, shards: int | None = None, last: Batch | Non
             declared.HISTORY_RECORD: entry,
         }
     )
+    for number in shape.files:
+        plan |= encoded({declared.PIECE: pieces[number]}, file=number)
     for position, name in enumerate(config.models):
         model = settings.model_settings(config, name)
         given = analysis.kept.get(predictions_name(position))
@@ -119,12 +133,12 @@ def plan_tables(analysis: Analysis, shards: int | None = None, last: Batch | Non
     return plan
 
 
-def make_plan(analysis: Analysis, out: Path, shards: int | None = None) -> Plan:
+def make_plan(analysis: Analysis, out: Path, shards: int | None = None, scatters: bool = True) -> Plan:
     """The plan of a whole run. Nothing is written."""
     last = None
     with suppress(OSError, ValueError, msgspec.DecodeError):
         last = Folder(out / WORK).read(declared.BATCH)
-    plan, shown = plan_tables(analysis, shards, last), analysis.portable.as_written()
+    plan, shown = plan_tables(analysis, shards, last, scatters), analysis.portable.as_written()
     rows = declared.INPUTS.decode(plan[declared.INPUTS.path])
     if analysis.frame:
         # The batch keeps the hash of the whole frame, so that the history knows it under any config.
@@ -167,6 +181,7 @@ def write_plan(plan: Plan, out: Path, importer: str = "") -> None:
         if afresh or not (work / name).exists() or (work / name).read_bytes() != content:
             artifacts.write(work / name, content)
             make_private(work / name)
+    upkeep.discard_counts(work, declared.SHAPE.decode(plan[declared.SHAPE.path]).files)
     upkeep.note_the_date(work, importer)
     if not _is_whole(out):
         (work / declared.RECEIPT.path).unlink(missing_ok=True)
@@ -211,6 +226,13 @@ def _stored_inputs(analysis: Analysis) -> dict[str, InputFile]:
         name.removesuffix(".json"): InputFile(f"inputs/{name}", artifacts.digest(content))
         for name, content in analysis.kept.items()
     }
+
+
+def _hashes(path: Path) -> dict[Path, str]:
+    """Of a folder's parts, or of the one file. Hashing leaves Python's lock free, so it can use every core."""
+    files = folders.files_of(path)
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_READERS)) as pool:
+        return dict(zip(files, pool.map(artifacts.sha256, files), strict=True))
 
 
 def _read(role: str, path: Path, reader: Callable[[Path], Any]) -> Any:

@@ -7,7 +7,7 @@ from base64 import urlsafe_b64encode
 from pathlib import Path
 
 from fitreport import artifacts
-from fitreport.stages.declarations import RECEIPT
+from fitreport.stages.declarations import COUNTS, PIECE, RECEIPT
 from fitreport.stages.graph import WRITERS
 from fitreport.stages.store import HASHES, PLAN_DIGEST, PROGRESS, WORK, Folder, make_private
 
@@ -41,6 +41,15 @@ def discard_unsound(work: Path, importer: str) -> bool:
         (work / digest.relative_to(work / HASHES)).unlink(missing_ok=True)
         digest.unlink()
     return misleading
+
+
+def discard_counts(work: Path, files: tuple[int, ...]) -> None:
+    """Delete what is left of any data file but these."""
+    for artifact in (PIECE, COUNTS):
+        for folder in (work, work / HASHES):
+            current = {folder / artifact.path.format(file=number) for number in files}
+            for path in set(folder.glob(artifact.path.format(file="*"))) - current:
+                path.unlink()
 
 
 def note_the_date(work: Path, importer: str) -> None:

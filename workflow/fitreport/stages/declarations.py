@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from fitreport.config.schema import Config
+from fitreport.data.reduction.records import Counting, Piece
 from fitreport.data.request import Request
 from fitreport.outcomes import AnyOutcome
 from fitreport.settings import Alternatives, Batch, DecisionRule, FoldSettings, ModelSettings, Resampling
@@ -55,6 +56,9 @@ FRAME = Artifact("plan/frame.parquet", bytes)
 INPUTS = Artifact("plan/inputs.json", dict[str, InputFile])
 LOCATIONS = Artifact("plan/locations.json", dict[str, list[str]])
 """By role, each file's absolute path and its path from the results folder."""
+COUNTING: Artifact[Counting | str] = Artifact("plan/counting.json", Counting | str)
+"""How a long table's rows are counted; or else why they cannot be, which is empty for any other data."""
+PIECE = Artifact("plan/files/{file}.json", Piece)
 MODEL = Artifact("plan/model-{model}.json", ModelSettings)
 FROZEN: Artifact[FrozenModel | None] = Artifact("plan/frozen-{model}.json", "stored.frozen:FrozenModel")
 MODEL_FILE: Artifact[FileEquation | None] = Artifact("plan/file-{model}.json", "stored.equations:FileEquation")
@@ -85,6 +89,7 @@ REPORT_CODE = Artifact("plan/code-report.json", dict[str, str])
 TEMPLATES = Artifact("plan/code-templates.json", dict[str, str])
 
 # What the stages write. A list has an entry for each model, unless it is of comparisons or shifts.
+COUNTS = Artifact("reduce/{file}.arrows", bytes)
 COLUMNS = Artifact("ingest/columns.parquet", bytes)
 UNUSED_COLUMNS = Artifact("ingest/unused.parquet", bytes)
 FURTHER_COLUMNS = Artifact("ingest/further.parquet", bytes)

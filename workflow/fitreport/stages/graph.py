@@ -16,8 +16,11 @@ _FLAGGED: tuple[Artifact[Any], ...] = (*_RESAMPLED, d.REQUEST, d.UNUSED_ROWS, d.
 
 # fmt: off
 _STAGES = (
+    # No config calls for it: the plan adds it where the data do.
+    Stage("reduce", "Counting the rows of each file", "reduce:run", each="file", when=lambda config: False,
+          reads=(d.ANALYSIS_CODE, d.PIECE), writes=(d.COUNTS,)),
     Stage("ingest", "Reading the data", "ingest:run",
-          reads=(d.ANALYSIS_CODE, d.REQUEST, d.INPUTS, d.FRAME),
+          reads=(d.ANALYSIS_CODE, d.REQUEST, d.INPUTS, d.FRAME, d.COUNTING, d.COUNTS),
           writes=(d.COLUMNS, d.FURTHER_COLUMNS, d.UNUSED_COLUMNS, d.UNUSED_ROWS, d.ROWS, d.DATA_SUMMARY, d.SOURCES,
                   d.OUTCOME_TYPE)),
     Stage("fit", "Fitting and scoring", "fit:run", each="model",

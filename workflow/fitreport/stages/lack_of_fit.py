@@ -11,6 +11,8 @@ def run(job: Job) -> None:
     study, data, found = Study(job), job.read(declared.DATA_SUMMARY), []
     further = study.frame(None, declared.FURTHER_COLUMNS)
     inputs = {name: users for name, users in inputs_of(job).items() if name in study.column_names}
+    for name in data.binning.apart if data.binning else ():
+        inputs.pop(name, None)
     for model, (name, source) in enumerate(job.read(declared.SOURCES).items()):
         design, equation = job.read(declared.DESIGN, model=model), job.read(declared.EQUATION, model=model)
         summary = job.read(declared.MODEL_SUMMARY, model=model)

@@ -1,7 +1,7 @@
 """The kinds of artifact, the record that declares a stage, and the shape of a run."""
 
 import io
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from itertools import product
 from pkgutil import resolve_name
@@ -16,7 +16,7 @@ from fitreport.config.schema.report import SectionKey
 from fitreport.stored.manifest import InputFile, Manifest
 
 Record = TypeVar("Record")
-Wildcard = Literal["model", "shard", "half"]
+Wildcard = Literal["model", "shard", "half", "file"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class Artifact(Generic[Record]):
     """A file that stages exchange: bytes as they are, or a record as ordinary JSON, which has no NaN or infinity."""
 
     path: str
-    """Its path in the work folder. With wildcards, there is a file for each model, shard or half."""
+    """Its path in the work folder. With wildcards, there is a file for each model, shard, half or data file."""
     kind: type[Record] | UnionType | str
     """Its type. One that needs NumPy is named as module:name, within this package, and is imported on reading.
 
@@ -94,8 +94,12 @@ class Shape:
     models: int
     shards: int
     stages: tuple[str, ...]
+    files: tuple[int, ...] = ()
+    """The numbers of the data files that are each reduced by a job."""
 
-    def parts(self, wildcard: Wildcard | None) -> range:
+    def parts(self, wildcard: Wildcard | None) -> Sequence[int]:
+        if wildcard == "file":
+            return self.files
         # All else waits for the sweep and for the figures, so each is halved lest a core stand idle.
         return range({None: 1, "model": self.models, "shard": self.shards, "half": 2}[wildcard])
 

@@ -46,7 +46,7 @@ class Study:
 
     @property
     def models(self) -> range:
-        return self.job.shape.parts("model")
+        return range(self.job.shape.models)
 
     @cached_property
     def rows(self) -> Rows:

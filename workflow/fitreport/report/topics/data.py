@@ -1,6 +1,7 @@
 """The rows that were read, dropped and used, and each column in a line."""
 
 from collections.abc import Iterator
+from decimal import ROUND_UP, Context
 from math import isnan
 
 from fitreport import words
@@ -145,7 +146,30 @@ def _beside_baseline(view: View) -> Table | None:
 
 
 def sampling_design(view: View) -> str:
-    return words.joined(_weights(view), _clusters(view), _holdout(view))
+    return words.joined(_weights(view), _clusters(view), _holdout(view), _bins(view))
+
+
+def _bins(view: View) -> str:
+    if (binning := view.findings.data.binning) is None:
+        return ""
+    lead = f"The rows were counted in {counted(binning.bins, 'bin')} of the score"
+    apart = "The inputs were counted each on its own, so the search for lack of fit does not look along them."
+    if not binning.fullest:
+        return words.joined(f"{lead}, each of a single value.", apart if binning.apart else "")
+    in_groups = f", and by at most {_rounded_up(binning.group_auc_bound)} in any subgroup or period"
+    return words.joined(
+        f"{lead}, and each was given its bin’s mean. Counts at the chosen threshold are exact.",
+        f"The bins change the AUC by at most {_rounded_up(binning.auc_bound)}"
+        f"{in_groups if binning.group_auc_bound else ''}.",
+        f"They move a score by at most {_rounded_up(binning.mean_width)} on average, and a quantile or a point of a "
+        f"curve by at most a share of {_rounded_up(binning.fullest)} of the cases.",
+        apart if binning.apart else "",
+    )
+
+
+def _rounded_up(bound: float) -> str:
+    """To one significant digit."""
+    return f"{Context(prec=1, rounding=ROUND_UP).create_decimal(repr(bound)):f}"
 
 
 def _weights(view: View) -> str:

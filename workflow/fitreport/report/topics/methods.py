@@ -44,8 +44,9 @@ def build(view: View) -> Iterator[Block | None]:
     yield Paragraph.of(*data.outcome_type.words.methods, lead=data.outcome_type.words.methods_lead)
     yield Paragraph.of(*_models(view), lead="Models.")
     strict = "was not" if view.config.positive_when == "above" else "was"
+    searched = "the edges of the bins" if data.binning else "all distinct scores"
     yield Paragraph(
-        f"A score equal to the threshold {strict} flagged. Optimal thresholds were searched over all distinct scores. "
+        f"A score equal to the threshold {strict} flagged. Optimal thresholds were searched over {searched}. "
         "A whole range of thresholds gives the same table, and we report the shortest decimal in it, nearest its "
         "middle; of tied optima we took the one that flags the most cases. The AUC gives tied scores half credit, "
         "and average precision is a sum of steps. An undefined measure is reported as such, never as zero.",

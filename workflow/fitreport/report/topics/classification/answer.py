@@ -146,8 +146,8 @@ def same_table(view: View, model: ModelView, point: OperatingPoint) -> str:
     For a score in its own units, it says which scores those are.
     """
     low, high = sorted((point.same_from, point.same_to))
-    # The ends are the scores of two rows.
-    if view.config.bin_rows or not (isfinite(low) or isfinite(high)):
+    # The ends are the scores of two rows, or else the means of two bins.
+    if view.config.bin_rows or view.findings.data.binning or not (isfinite(low) or isfinite(high)):
         return ""
     lower, upper = inside(low, high)
     if not model.summary.is_probability:

@@ -144,7 +144,7 @@ def test_a_worker_that_dies_is_a_refusal_and_none_outlives_its_predictor(rows, x
 def test_without_an_extra_the_message_has_the_line_to_install(tmp_path, monkeypatch, library, extra, content):
     (tmp_path / f"{library}.py").write_text(f"raise ModuleNotFoundError(name='{library}')")
     monkeypatch.syspath_prepend(tmp_path)
-    with pytest.raises(InputError, match=re.escape(f"pip install 'fitreport[{extra}]'")):
+    with pytest.raises(InputError, match=re.escape(f"pip install '.[{extra}]'")):
         layout_of(content, "m")
 
 

@@ -98,3 +98,14 @@ def test_a_file_that_names_no_columns_needs_them_listed(tmp_path, rows):
     assert equation_of(content, "m", ["b", "a"]).formula.columns == ("b", "a")
     with pytest.raises(InputError, match="under `columns`"):
         equation_of(content, "m")
+
+
+def test_a_file_is_recalibrated_on_the_training_rows_and_judged_on_the_others(tmp_path, rows):
+    x, late = rows[["age", "ratio"]], rows.index >= 200
+    log_odds = trained(tmp_path / "model", x, rows.y).predict(x, raw_score=True)[:, None]
+    frame = rows.assign(y=np.where(rows.y, "bad", "good"), part=np.where(late, "test", "train"))
+    model = {"recalibrate": "slope", "event_class": 1}
+    found = tables(tmp_path, frame, model, positive="bad", holdout={"column": "part", "value": "test"})
+    risk = LogisticRegression(C=1e12, tol=1e-10).fit(log_odds[~late], rows.y[~late]).predict_proba(log_odds[late])[:, 1]
+    held_out = {"measures": found["measures"].query("basis == 'holdout'")}
+    assert brier(held_out) == pytest.approx(brier_score_loss(rows.y[late], risk), abs=1e-6)

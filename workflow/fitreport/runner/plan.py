@@ -128,7 +128,10 @@ def plan_tables(
     for position, name in enumerate(config.models):
         model = settings.model_settings(config, name)
         given = analysis.kept.get(predictions_name(position))
-        stored = {declared.FROZEN: frozen.get(name), declared.MODEL_FILE: analysis.files.get(name)}
+        stored: dict[Artifact[Any], Any] = {
+            declared.FROZEN: frozen.get(name),
+            declared.MODEL_FILE: analysis.files.get(name),
+        }
         plan |= encoded({declared.MODEL: model, declared.GIVEN: given, **stored}, model=position)
     return plan
 

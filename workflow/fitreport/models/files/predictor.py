@@ -77,7 +77,7 @@ class FilePredictor(Predictor):
         return {find_column(name, list(frame)): found[:, k] for k, name in enumerate(equation.encoding.names)}
 
     def _can_take(self, frame: pd.DataFrame, values: Floats) -> Bools:
-        return ~self._unusable(frame, values).any(axis=1)
+        return ~np.asarray(self._unusable(frame, values).any(axis=1))
 
     def _unusable(self, frame: pd.DataFrame, values: Floats) -> Bools:
         """The cells with an unseen level, a gap that it does not take, or a number that its input cannot hold."""

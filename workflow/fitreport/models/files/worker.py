@@ -4,6 +4,7 @@ Each message is MessagePack, after its length. The first request loads the model
 """
 
 import os
+import re
 import resource
 import sys
 import time
@@ -76,14 +77,14 @@ def _limit(what: int, most: int) -> None:
 
 def _not_installed(kind: Any, error: Exception) -> str:
     if isinstance(error, ModuleNotFoundError) and error.name in EXTRAS:
-        return f"it needs {error.name}, which is not installed. Run: pip install 'fitreport[{EXTRAS[error.name]}]'"
+        return f"it needs {error.name}. Install it: `pip install '.[{EXTRAS[error.name]}]'` in a clone of fitreport."
     return f"the library for {FORMAT_NAMES[kind]} does not load: {_cause(error)}. Install it again."
 
 
 def _cause(error: Exception) -> str:
-    """The first line, without the time and the place in the source that XGBoost starts it with."""
+    """The first line, without the time and the place in the source that a library starts it with."""
     line = str(error).strip().partition("\n")[0]
-    line = line.split(": ", 1)[-1] if line[1:3].isdigit() else line
+    line = re.sub(r"^\[[\d:]+] \S+ |^\[ONNXRuntimeError] : \d+ : \w+ : (/\S+ .*?\) )?", "", line)
     line = f"it lacks {line}" if isinstance(error, KeyError) else line or type(error).__name__
     return "".join(filter(str.isprintable, line))[:LONGEST_CAUSE].rstrip(".: ")
 

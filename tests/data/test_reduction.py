@@ -113,6 +113,7 @@ def test_subgroups_periods_gaps_and_pending_outcomes_come_out_as_they_do_row_by_
         {"time": "day", "period": "week"},
         {"time": "text"},
         {"time": "week"},
+        {"time": "quarter"},
         {"time": "zoned", "period": "day"},
         {"outcome": "later"},
     ],
@@ -124,6 +125,7 @@ def test_each_group_has_the_same_cases_and_events(tmp_path, data):
         w=frame.w.mask(frame.index % 13 == 0),
         text=frame.day.dt.strftime("%d/%m/%Y"),
         week=frame.day[0] + pd.to_timedelta(frame.index % 9, "D"),
+        quarter=frame.day.dt.to_period("Q"),
         zoned=frame.day.dt.tz_localize("UTC").dt.tz_convert("America/Lima"),
     )
     stores = both(config(score="p", data=data, subgroups=["g"]), written(tmp_path, frame), "ingest")
@@ -174,6 +176,23 @@ def test_files_whose_scores_differ_in_range_are_counted_again_in_finer_bins(tmp_
     assert abs(error) <= binning.auc_bound < 0.005
 
 
+def test_the_range_of_the_score_and_of_an_input_is_not_narrowed(tmp_path):
+    frame, settings = scored().assign(a=lambda rows: 18 + 70 * rows.p.rank(pct=True)), config(score="p")
+    settings["models"]["m"]["columns"] = ["a"]
+    columns = run(settings, written(tmp_path, frame, parts=1), "ingest").read(declared.DATA_SUMMARY).columns
+    assert {each.name: each.quantiles[::4] for each in columns} == {
+        name: (frame[name].min(), frame[name].max()) for name in "pa"
+    }
+
+
+def test_hive_keys_give_subgroups_and_periods(tmp_path):
+    frame = scored().assign(day=lambda rows: rows.day.dt.to_period("Q").dt.start_time.dt.strftime("%Y-%m-%d"))
+    frame.to_parquet(tmp_path / "t", partition_cols=["day", "g"])
+    stores = both(config(score="p", data={"time": "day"}, subgroups=["g"], threshold=0.4), tmp_path / "t")
+    assert_same_rows(*stores)
+    assert_same_figures(*stores)
+
+
 def test_repeated_values_stay_exact(tmp_path):
     frame = scored().assign(p=lambda rows: (rows.p * 37).round() / 37)
     store = run(config(score="p"), written(tmp_path, frame), "ingest")
@@ -186,7 +205,7 @@ def test_drift_in_the_score_and_its_inputs_is_that_of_the_rows(tmp_path):
     settings = config(
         score="p", data={"time": "day", "period": "quarter"}, report={"formats": ["html"], "sections": ["data"]}
     )
-    settings["models"]["m"]["columns"] = ["a", "g", "h"]
+    settings["models"]["m"]["columns"], settings["subgroups"] = ["a", "g", "h"], ["h"]
     base = fitreport.run(settings, tmp_path / "base", data=written(tmp_path, scored()))
     assert "The bins change the AUC by at most" in (base / "report.html").read_text(encoding="utf-8")
     assert json.loads((base / "manifest.json").read_text(encoding="utf-8"))["rows"]["read"] == ROWS

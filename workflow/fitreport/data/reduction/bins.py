@@ -37,8 +37,8 @@ def bins_of(
 ) -> Bins:
     """Each fine bin has its least, greatest and mean number, its rows, and its share of the cases of its class.
 
-    A bin is cut in ten for as long as it holds over 1 / `needed` of a class, or what may be a code for a missing value,
-    unless some file's bin lies across the new edges.
+    A bin is cut in ten for as long as it holds over 1 / `needed` of a class, an end of the range, or what may be a code
+    for a missing value, unless some file's bin lies across the new edges.
     """
     if not len(low):
         return Bins(low, high, mean)
@@ -46,14 +46,14 @@ def bins_of(
     if is_single.all() and len(values := np.unique(low)) <= MOST_EXACT * needed:
         return Bins(values, values, values)
     edge, active = edges(high, FEWEST_DIGITS, column.closed_below), np.arange(len(low))
-    is_code = is_single & np.isin(low, CODES)
+    is_kept = (is_single & np.isin(low, CODES)) | (low == low.min()) | (high == high.max())
     for digits in range(FEWEST_DIGITS + 1, MOST_DIGITS + 1):
         place = np.unique(edge[active], return_inverse=True)[1]
         lower, upper = (edges(each[active], digits, column.closed_below) for each in (low, high))
-        mass, codes, across = (
-            np.bincount(place, each)[place] for each in (share[active], is_code[active], lower != upper)
+        mass, kept, across = (
+            np.bincount(place, each)[place] for each in (share[active], is_kept[active], lower != upper)
         )
-        is_cut = ((mass > 1 / needed) | (codes > 0)) & (across == 0)
+        is_cut = ((mass > 1 / needed) | (kept > 0)) & (across == 0)
         active = active[is_cut]
         edge[active] = upper[is_cut]
         if not len(active):

@@ -53,6 +53,7 @@ def counting_of(request: Request, hashes: Mapping[Path, str], cuts: Sequence[flo
         shared=shared,
         outcome=outcome,
         groups=groups,
+        watched_groups=tuple(name for name in groups if name in plan.watched),
         time=time,
         period=data.period,
         has_window=bool(data.outcome_window),

@@ -83,7 +83,7 @@ def keys_of(reduction: Reduction) -> dict[str, list[str]]:
     shared, time = list(map(own, reduction.shared)), [PERIOD] if reduction.time else []
     keys = {SCORES: [*shared, BIN, SIDE, *map(own, reduction.groups), *([] if reduction.is_time_apart else time)]}
     if reduction.is_time_apart:
-        keys[DATED] = [*shared, BIN, SIDE, *time]
+        keys[DATED] = [*shared, BIN, SIDE, *map(own, reduction.watched_groups), *time]
     keys |= {watched_tally(each.name): [*shared, *time, GAP, BIN, SIDE] for each in reduction.watched}
     return keys | {watched_tally(name): [*shared, *time, GAP, own(name)] for name in reduction.levels}
 
@@ -162,7 +162,7 @@ class _Batch:
         scored = with_columns(scored, **{LOW: score, HIGH: score, TOTAL: score})
         groups = {own(name): self.columns[name] for name in reduction.groups}
         if reduction.is_time_apart:
-            yield DATED, scored
+            yield DATED, with_columns(scored, **{name: groups[name] for name in map(own, reduction.watched_groups)})
             timed = (own(str(reduction.time)), PERIOD, ORDER)
             scored = scored.select([name for name in scored.column_names if name not in timed])
         yield SCORES, with_columns(scored, **groups)
@@ -191,6 +191,8 @@ def gaps_in(values: Floats, reduction: Reduction) -> Bools:
 def _binned(
     rows: pa.Table, values: Floats, is_gap: Bools, column: Binned, digits: int, bins: float, quantiles: Floats
 ) -> pa.Table:
-    edge = fine_edges(values, digits, column.closed_below, bins, quantiles)
+    edge = fine_edges(
+        np.where(is_gap, np.nan, values) if is_gap.any() else values, digits, column.closed_below, bins, quantiles
+    )
     side = np.searchsorted(column.cuts, values) if column.cuts else np.int8(0)
     return with_columns(rows, **{BIN: np.where(is_gap, values, edge), SIDE: np.where(is_gap, np.int8(-1), side)})

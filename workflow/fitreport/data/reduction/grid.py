@@ -64,12 +64,16 @@ def sample_of(rows: int) -> Ints:
 
 
 def fine_edges(values: Floats, digits: int, closed_below: bool, bins: float, quantiles: Floats) -> Floats:
-    """As `edges`, with more digits wherever a bin would hold over 1 / `bins` of the values, or two of `quantiles`."""
+    """As `edges`, with more digits wherever a bin would hold over 1 / `bins` of the values, or two of `quantiles`.
+
+    The bins also narrow towards both ends, which give the range that later batches are held to.
+    """
     sample = values[sample_of(len(values))]
     distinct, sizes = np.unique(sample[np.isfinite(sample)], return_counts=True)
     if np.count_nonzero(sizes == 1) <= len(sample) / 200 and len(distinct) <= len(sample) / 10:
         return values
     most = max(len(sample) / bins, 4)
+    sizes[[0, -1]] += int(2 * most)
     distinct, sizes = np.r_[distinct, quantiles], np.r_[sizes, np.full(len(quantiles), 0.6 * most)]
 
     def in_full_bins(digits: int) -> tuple[Bools, Floats]:

@@ -128,7 +128,7 @@ def join(files: Files, reduction: Reduction, found: Survey, read: Reader, data: 
     shared = list(map(own, reduction.shared))
     table = running[SCORES].total()
     if DATED in running:
-        table = coupled(table, running[DATED].total(), [*shared, BIN, SIDE], [PERIOD, DAY])
+        table = coupled(table, running[DATED].total(), [key for key in keys[DATED] if key != PERIOD], [PERIOD, DAY])
     watched = (*found.watched, *reduction.levels)
     for name in watched:
         on = [*shared, GAP, *([PERIOD] if calendar else [])]
@@ -169,6 +169,8 @@ class _Calendar:
 
 
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if isinstance(column.type, pa.BaseExtensionType):
+        return column.cast(column.type.storage_type)
     return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
 
 

@@ -28,6 +28,8 @@ class Reduction:
     outcome: str | None
     groups: tuple[str, ...] = ()
     """Counted jointly, since the search for lack of fit looks at their combinations."""
+    watched_groups: tuple[str, ...] = ()
+    """Those of the `groups` that are watched for drift, which is also measured by period."""
     time: str | None = None
     period: str | None = None
     has_window: bool = False

@@ -109,6 +109,7 @@ rule html:
         "<out>/work/plan/provenance.json",
         "<out>/work/plan/graph.json",
         "<out>/work/plan/report-files.json",
+        every("<out>/work/plan/file-{model}.json"),
     output:
         html="<out>/work/report/report.html",
         manifest="<out>/work/report/manifest.json",

@@ -4,10 +4,14 @@ import argparse
 import shlex
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fitreport.cli.arguments import with_flags
 from fitreport.errors import InputError
 from fitreport.paths import expanded
+
+if TYPE_CHECKING:
+    from fitreport.stored.model_file import Layout
 
 _READING = {
     "sheet": "the sheet of a workbook, where several have the same columns",
@@ -26,6 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("data", nargs="?", type=Path, metavar="DATA", help="the file to propose a config for")
     source.add_argument("--example", choices=NAMES, help="write this example's config and data")
+    parser.add_argument(
+        "--model", type=Path, metavar="FILE", help="judge this model, saved by XGBoost or LightGBM or as ONNX"
+    )
     for key, meaning in _READING.items():
         parser.add_argument(f"--{key}", help=meaning)
     for key, meaning in _SWITCHES.items():
@@ -37,6 +44,8 @@ def main(args: argparse.Namespace) -> int:
     from fitreport import artifacts
 
     notes: list[str] = []
+    if args.example and args.model:
+        raise InputError("--model needs the data that it is to be judged on. Give that file in place of --example.")
     if args.example:
         from fitreport.examples import files_of
 
@@ -45,8 +54,9 @@ def main(args: argparse.Namespace) -> int:
         from fitreport.data.starter import starter_config
 
         keys = {key: value for key in _READING | _SWITCHES if (value := getattr(args, key)) not in (None, "")}
+        model = args.model and (expanded(args.model), _layout(expanded(args.model)))
         try:
-            config = starter_config(expanded(args.data), args.out.absolute().parent, notes.append, **keys)
+            config = starter_config(expanded(args.data), args.out.absolute().parent, notes.append, model, **keys)
         except InputError as error:
             raise InputError(with_flags(str(error), _READING, _SWITCHES)) from None
         files = {args.out: config.encode()}
@@ -61,3 +71,10 @@ def main(args: argparse.Namespace) -> int:
         print(note, file=sys.stderr)
     print(f"Wrote {args.out}. Read it, then: fitreport run {shlex.quote(str(args.out))}", file=sys.stderr)
     return 0
+
+
+def _layout(path: Path) -> "Layout":
+    from fitreport.models.files.loading import layout_of
+    from fitreport.stored.reading import read_stored
+
+    return layout_of(read_stored(path, "the model file"), path.name)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from fitreport.data.cells import as_number
 from fitreport.errors import InputError
-from fitreport.formula.names import number_label, plain
+from fitreport.formula.names import find_column, number_label, plain
 from fitreport.stats.arrays import Bools, Floats
 from fitreport.stats.cases import Cases
 from fitreport.stored.equations import Equation
@@ -99,8 +99,9 @@ def limits_of(numbers: Floats, counts: Floats | None = None) -> Limits:
 def with_limits(equation: Equation, frame: pd.DataFrame, cases: Cases) -> Equation:
     """The equation, remembering which codes lie far outside the rows that it was made on."""
     counts = cases.base_weight if cases.weighting == "frequency" else None
-    names = [name for name in equation.formula.columns if not isinstance(frame[name].dtype, pd.CategoricalDtype)]
-    limits = {name: limits_of(frame[name].to_numpy(float), counts) for name in names}
+    columns = {name: frame[find_column(name, list(frame))] for name in equation.formula.columns}
+    numbers = {name: each for name, each in columns.items() if not isinstance(each.dtype, pd.CategoricalDtype)}
+    limits = {name: limits_of(each.to_numpy(float), counts) for name, each in numbers.items()}
     return equation.with_changes(code_limits=equation.code_limits or limits)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import astuple, dataclass, field, replace
 from datetime import date
-from typing import Any
+from typing import Any, TypeVar
 
 from fitreport import artifacts
 from fitreport.data.cells import key_of
@@ -15,8 +15,10 @@ from fitreport.formula.left_side import LeftSide
 from fitreport.formula.names import DIGITS, find_column, listed, plain, quoted
 from fitreport.formula.parsing import left_text
 from fitreport.outcomes import columns_of
-from fitreport.stored.equations import Equation, equation_from_json
+from fitreport.stored.equations import BaseEquation, Equation, equation_from_json
 from fitreport.stored.summary import Distribution, Distributions
+
+Kind = TypeVar("Kind", bound=BaseEquation)
 
 
 @dataclass(frozen=True)
@@ -241,7 +243,7 @@ def _faults(request: Request, names: Sequence[str]) -> Iterator[str]:
             yield f"`models.{model}.formula`: {error}"
 
 
-def respelt(equation: Equation, names: Sequence[str]) -> Equation:
+def respelt(equation: Kind, names: Sequence[str]) -> Kind:
     """Renames the equation's columns as a file with this header spells them."""
     spelt = {column: find_column(column, names) for column in equation.formula.columns}
     categorical = tuple(spelt[column] for column in spelt if column in equation.formula.categorical)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from fitreport.config.schema import Data
 from fitreport.data.candidates import Candidate, calls_in, candidates_in
-from fitreport.data.cells import Cells, as_text
+from fitreport.data.cells import Cells, as_text, key_of
 from fitreport.data.columns import Column, Interpreter
 from fitreport.data.confidence import class_column_of
 from fitreport.data.exclusions import LARGE_LOSS, exclusions_of
@@ -23,44 +23,61 @@ from fitreport.data.readers import RawTable, doubts_of, open_table
 from fitreport.data.readers.header import UNNAMED
 from fitreport.data.screening import MAX_PROPOSED_LEVELS, auc, is_score, may_be_watched, objection, strength
 from fitreport.errors import InputError
-from fitreport.formula.names import listed, number_label, quoted, shortened
+from fitreport.formula.names import are_placeholders, as_exported, listed, number_label, plain, quoted, shortened
+from fitreport.numbers import counted
 from fitreport.outcomes.observed import Observed
 from fitreport.stats.arrays import Floats
+from fitreport.stored.model_file import Layout
 
 MAX_PREDICTORS = 40
 MAX_SCORES = 5
 MAX_WATCHED = 100
 MAX_TOLD = 8
 _ENOUGH = f"{MAX_PREDICTORS} predictors are enough for a start."
+_CLUSTER = "  # cluster: COLUMN  # by default, a repeated identifier whose rows are alike; false for none"
+_CLOSING = """
+  # existing:
+  #   score: COLUMN  # judges a column of scores or probabilities
+
+# The default threshold is the cheapest, given costs. Otherwise it is 0.5, unless that misses a class.
+# threshold: youden  # or a number, max_accuracy, closest_corner, max_f1, max_mcc, min_cost
+# costs: {false_positive: 1, false_negative: 5}
+# bootstrap: {replicates: 2000, seed: 1}
+"""
 
 
 def starter_config(
-    data_path: Path, config_folder: Path, tell: Callable[[str], None] = lambda _: None, **keys: str | bool
+    data_path: Path,
+    config_folder: Path,
+    tell: Callable[[str], None] = lambda _: None,
+    model: tuple[Path, Layout] | None = None,
+    /,
+    **keys: str | bool,
 ) -> str:
     """The text of a commented config, to be saved in `config_folder`, that runs as it is. `keys` go under `data`.
 
-    `tell` is given each thing that the user should know even without reading it.
+    `tell` is given each thing that the user should know even without reading it. `model` is a model file to judge.
     """
     try:
         data = Data.model_validate({"path": str(data_path), **keys})
-        path = Path(os.path.relpath(data_path.resolve(), config_folder.resolve())).as_posix()
-        # A leading tilde would stand for somebody's home folder.
-        path = "./" + path if path.startswith("~") else path
-        return _starter(open_table(data), data, {"path": path, **keys}, tell)
+        table, keys = open_table(data), {"path": _relative(data_path, config_folder), **keys}
+        if model:
+            return _for_file(table, data, keys, tell, _relative(model[0], config_folder), model[1])
+        return _starter(table, data, keys, tell)
     except InputError as error:
         raise InputError(f"{data_path.name}: {error}") from None
 
 
+def _relative(path: Path, folder: Path) -> str:
+    found = Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+    # A leading tilde would stand for somebody's home folder.
+    return "./" + found if found.startswith("~") else found
+
+
 def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Callable[[str], None]) -> str:
-    cells, is_named = _named_cells(table), table.reading.get("Column names") != UNNAMED
+    cells = _named_cells(table)
     calls = calls_in(cells)
-    candidates = candidates_in(cells, is_named, calls)
-    if not candidates:
-        but = f" but what looks like a model's predicted class ({listed(calls)})" if calls else ""
-        raise InputError(
-            f"no column has exactly two values{but}, so no outcome can be proposed. "
-            f"Write a config that sets `data.outcome` and `data.positive`.{table.advice}"
-        )
+    candidates = _candidates(table, cells, calls)
     chosen = candidates[0]
     outcome = outcome_in(chosen.name, cells.pop(chosen.name), list(chosen.positive), [], [])
     columns, left_out = _columns(cells, Interpreter(table, data), outcome)
@@ -92,11 +109,10 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
     imputing = f"Rows with a gap in a predictor ({np.count_nonzero(incomplete):,}) are kept, by `impute: indicator`."
 
     omitted = [f"Left out {shortened(name)}: {why}" for name, why in left_out.items() if name not in scores]
-    told = [f"The outcome proposed is {listed([chosen.name])}, with {listed(outcome.positive)} as the event."]
-    following = f"It counts within a horizon of {horizon} in {listed([str(chosen.time)])}, near the median follow-up."
+    told = _of_outcome(chosen, outcome, horizon)
     codes = ", ".join(map(number_label, missing))
     coding = f"Taken for a missing value, as it lies far from the other values: {codes}."
-    told += [text for text, applies in ((following, horizon), (coding, codes), (imputing, imputes)) if applies]
+    told += [text for text, applies in ((coding, codes), (imputing, imputes)) if applies]
     told += omitted[:MAX_TOLD]
     if len(omitted) > MAX_TOLD:
         told.append(f"The config lists {len(omitted) - MAX_TOLD:,} more left out.")
@@ -104,24 +120,13 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
         tell(_printable(text))
 
     lines = ["# A first analysis. The outcome and the predictors are proposals: check them."]
-    lines += [*(_comment(f"Warning: {text}", 0) for text in warnings), "data:"]
-    lines += [f"  {key}: {_scalar(value)}" for key, value in keys.items()]
-    if "Sheets not read" in table.reading and "sheet" not in keys:
-        lines.append(_comment(f"Other sheets: {table.reading['Sheets not read']}.", 2))
-        lines.append(f"  sheet: {_scalar(table.reading['Sheet'])}")
-    if not is_named:
-        lines.append("  # The file has no header. Put better names here, and in the keys below.")
-        lines.append(f"  columns: [{', '.join(table.names)}]")
-    lines += _outcome_lines([chosen, *(each for each in candidates[1:] if each.name not in calls)], outcome)
-    if horizon:
-        lines.append(_comment(f"{following} Choose the one that matters to you.", 2))
-        lines.append(f"  follow_up: {{column: {_scalar(str(chosen.time))}, horizon: {horizon}}}")
+    lines += [_comment(f"Warning: {text}", 0) for text in warnings]
+    lines += _data_lines(table, keys, candidates, outcome, horizon)
     if codes:
         lines += [_comment(f"{coding} If it is real, list it under not_missing.", 2), f"  missing: [{codes}]"]
     else:
         lines.append('  # missing: ["-999"]  # what stands for a missing value, beyond the usual')
-    lines += ["  # cluster: COLUMN  # by default, a repeated identifier whose rows are alike; false for none"]
-    lines += ["", "models:"]
+    lines += [_CLUSTER, "", "models:"]
     if predictors or not scores:
         lines += ["  model:", "    # Write C(x) for a category that is stored as numbers, a * b for an interaction."]
         lines.append(f"    formula: {_scalar(' + '.join(map(quoted, predictors)) or '1')}")
@@ -135,16 +140,116 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
         if inputs:
             lines.append("    # Its inputs, which later runs watch for drift. Keep those that it was computed from.")
             lines.append(f"    columns: [{', '.join(map(_scalar, inputs))}]")
-    lines += [
-        "  # existing:",
-        "  #   score: COLUMN  # judges a column of scores or probabilities",
-        "",
-        "# The default threshold is the cheapest, given costs. Otherwise it is 0.5, unless that misses a class.",
-        "# threshold: youden  # or a number, max_accuracy, closest_corner, max_f1, max_mcc, min_cost",
-        "# costs: {false_positive: 1, false_negative: 5}",
-        "# bootstrap: {replicates: 2000, seed: 1}",
-    ]
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines) + _CLOSING
+
+
+def _for_file(
+    table: RawTable, data: Data, keys: dict[str, str | bool], tell: Callable[[str], None], path: str, layout: Layout
+) -> str:
+    """No code is proposed as a missing value, since the model may have been trained on the code itself."""
+    cells = _named_cells(table)
+    inputs = _inputs_of(layout, list(cells))
+    candidates = _candidates(table, {name: cells[name] for name in cells if name not in inputs}, calls_in(cells))
+    # A column that holds the file's own labels is the likeliest outcome. But many hold 0 and 1.
+    labels = {key_of(label) for label in layout.classes} - {"0", "1"}
+    candidates.sort(key=lambda each: not (each.positive and {*map(key_of, each.positive)} <= labels))
+    chosen = candidates[0]
+    outcome = outcome_in(chosen.name, cells.pop(chosen.name), list(chosen.positive), [], [])
+    used = {name: cells[name] for name in cells if name in (*inputs, chosen.time)}
+    columns = _columns(used, Interpreter(table, data), outcome)[0]
+    numbers = {name: column for name, column in columns.items() if not isinstance(column, pd.Categorical)}
+    is_timed = chosen.time in numbers.keys() - {*inputs}
+    horizon = _horizon(numbers[str(chosen.time)][outcome.known]) if is_timed else None
+
+    warnings = [doubt.text for doubt in doubts_of(table, [chosen.name, *inputs])]
+    warnings += _lost_rows(chosen.name, outcome)
+    warnings += (
+        f"{number_label(code)} in {listed([name])} looks like a code for a missing value. List it under "
+        "`data.not_missing` if the model was trained on the code, and under `data.missing` if on a gap."
+        for name in numbers
+        for code in codes_in(numbers[name]).tolist()
+    )
+    unnamed = (
+        f"The model does not name its {counted(len(layout.levels), 'input')}. Before you run it, list them under "
+        "`columns`, in the order of training."
+    )
+    told = _of_outcome(chosen, outcome, horizon) + ([] if inputs else [unnamed])
+    for text in (*told, *(f"Warning: {text}" for text in warnings)):
+        tell(_printable(text))
+
+    lines = ["# A first analysis. The outcome is a proposal: check it. Use rows that the model was not trained on."]
+    lines += [_comment(f"Warning: {text}", 0) for text in warnings]
+    lines += _data_lines(table, keys, candidates, outcome, horizon)
+    lines += [_CLUSTER, "", "models:", "  model:", _comment(f"It holds {layout.kind}. {layout.remark}".strip(), 4)]
+    lines.append(f"    file: {_scalar(path)}")
+    if not inputs:
+        others = ", ".join(map(_scalar, islice(cells, MAX_WATCHED)))
+        lines += [_comment(unnamed, 4), _comment(f"columns: [{others}]", 4)]
+    elif list(map(plain, inputs)) != list(map(plain, layout.names)):
+        lines += ["    # Its inputs, as the data spells them.", f"    columns: [{', '.join(map(_scalar, inputs))}]"]
+    lines.append(
+        _comment(f"event_class: CLASS  # which of {listed(layout.classes)} it was trained to take for the event", 4)
+    )
+    lines.append("    # recalibrate: slope  # fits an intercept and a slope to its scores")
+    return "\n".join(lines) + _CLOSING
+
+
+def _inputs_of(layout: Layout, header: list[str]) -> list[str]:
+    """The data's column for each input. There are none if the file gives no names, or only counts its inputs."""
+    found, absent = [], []
+    spellings: tuple[Callable[[str], str], ...] = (str, plain, as_exported)
+    for name in layout.names:
+        matches = ([column for column in header if spelt(column) == spelt(name)] for spelt in spellings)
+        if column := next((each[0] for each in matches if len(each) == 1), None):
+            found.append(column)
+        else:
+            absent.append(name)
+    if absent and not are_placeholders(layout.names):
+        raise InputError(f"it lacks {listed(absent)}, which the model takes. Add or rename the columns.")
+    return [] if absent else found
+
+
+def _candidates(table: RawTable, cells: dict[str, Cells], calls: list[str]) -> list[Candidate]:
+    """The likeliest outcome, and the others that are no model's predicted class."""
+    candidates = candidates_in(cells, _is_named(table), calls) if cells else []
+    if not candidates:
+        but = f" but what looks like a model's predicted class ({listed(calls)})" if calls else ""
+        raise InputError(
+            f"no column has exactly two values{but}, so no outcome can be proposed. "
+            f"Write a config that sets `data.outcome` and `data.positive`.{table.advice}"
+        )
+    return [candidates[0], *(each for each in candidates[1:] if each.name not in calls)]
+
+
+def _is_named(table: RawTable) -> bool:
+    return table.reading.get("Column names") != UNNAMED
+
+
+def _of_outcome(chosen: Candidate, outcome: Observed, horizon: str | None) -> list[str]:
+    proposed = f"The outcome proposed is {listed([chosen.name])}, with {listed(outcome.positive)} as the event."
+    return [proposed, _following(chosen, horizon)] if horizon else [proposed]
+
+
+def _following(chosen: Candidate, horizon: str) -> str:
+    return f"It counts within a horizon of {horizon} in {listed([str(chosen.time)])}, near the median follow-up."
+
+
+def _data_lines(
+    table: RawTable, keys: dict[str, str | bool], candidates: list[Candidate], outcome: Observed, horizon: str | None
+) -> list[str]:
+    chosen, lines = candidates[0], ["data:"]
+    lines += [f"  {key}: {_scalar(value)}" for key, value in keys.items()]
+    if "Sheets not read" in table.reading and "sheet" not in keys:
+        lines.append(_comment(f"Other sheets: {table.reading['Sheets not read']}.", 2))
+        lines.append(f"  sheet: {_scalar(table.reading['Sheet'])}")
+    if not _is_named(table):
+        lines.append("  # The file has no header. Put better names here, and in the keys below.")
+        lines.append(f"  columns: [{', '.join(table.names)}]")
+    lines += _outcome_lines(candidates, outcome)
+    if horizon:
+        lines.append(_comment(f"{_following(chosen, horizon)} Choose the one that matters to you.", 2))
+        lines.append(f"  follow_up: {{column: {_scalar(str(chosen.time))}, horizon: {horizon}}}")
+    return lines
 
 
 def _named_cells(table: RawTable) -> dict[str, Cells]:

@@ -39,6 +39,16 @@ def find_column(name: str, columns: Sequence[str]) -> str:
     raise InputError(f"there is no column '{name}'.{hint}")
 
 
+def as_exported(name: str) -> str:
+    """A name in a model file: LightGBM writes a space as an underscore, and skl2onnx any sign."""
+    return re.sub(r"[\W_]+", "_", plain(name)).strip("_")
+
+
+def are_placeholders(names: Sequence[str]) -> bool:
+    """Names such as f0, f1 and f2 only count a model's inputs, and a single input's is often just X."""
+    return len(names) < 2 or all(re.fullmatch(rf"(f|x|X|Column_|feature_?)?{k}", name) for k, name in enumerate(names))
+
+
 def number_label(value: float) -> str:
     """2.0 as 2, so that a level's name does not depend on how the file stored it."""
     value = float(value)

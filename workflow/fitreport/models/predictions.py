@@ -15,6 +15,8 @@ from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stored.equations import Equation
 from fitreport.stored.frozen import FrozenModel
 
+CANNOT_TAKE = "a number is too large for the model, or is not whole where it must be"
+
 
 def column_names(model: FrozenModel, reasons: int) -> list[str]:
     own = [] if model.equation.gives_probabilities else ["score"]
@@ -46,7 +48,8 @@ def _notes(equation: Equation, part: Part, scored: Bools) -> pa.Array:
     faults = [(text, rows) for text, rows in _faults(equation, part, scored) if rows.any()]
     code, texts = np.zeros(len(scored), np.int64), [""]
     unexplained = ~scored & ~np.any([np.zeros(len(scored), bool), *(rows for _, rows in faults)], axis=0)
-    for text, rows in (*faults, ("the score is outside its range", unexplained)):
+    why = "the score is outside its range" if isinstance(equation.source, str) else CANNOT_TAKE
+    for text, rows in (*faults, (why, unexplained)):
         code, distinct = pd.factorize(2 * code + rows)
         texts = ["; ".join(filter(None, [texts[each // 2], text if each % 2 else ""])) for each in distinct.tolist()]
     return pa.array([text or None for text in texts], pa.string()).take(code)

@@ -7,7 +7,7 @@ from fitreport.data.cohort import DataSummary
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
 from fitreport.formula.names import listed
-from fitreport.stored.baseline import is_among
+from fitreport.stored.baseline import is_among, model_file_of
 from fitreport.stored.events import Event
 from fitreport.stored.frozen import FrozenModel, file_name
 from fitreport.stored.manifest import Manifest
@@ -82,6 +82,17 @@ def with_approved(name: str, content: bytes, counterpart: str, baseline: Manifes
             "grave",
             f"The frozen file is not that of the baseline's model '{counterpart}': it was edited, or comes from "
             "another fit. These figures and checks do not show how the baseline's model has held up.",
+            name,
+        )
+
+
+def with_approved_file(name: str, sha256: str, counterpart: str, baseline: Manifest) -> Iterator[Alert]:
+    """Likewise for a model file, which is often trained again and saved under the same name."""
+    if model_file_of(baseline, counterpart) not in ("", sha256):
+        yield Alert(
+            "grave",
+            f"The model file is not that of the baseline's model '{counterpart}': it was saved or trained again. "
+            "These figures and checks do not show how the baseline's model has held up.",
             name,
         )
 

@@ -1,6 +1,6 @@
 """From an evaluation to the findings, by way of the checks and all the stored files that the run uses."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import msgspec
@@ -31,8 +31,12 @@ def review(
     data: Data,
     inclusive: bool,
     sketch: str = "",
+    model_files: Mapping[str, str] = {},
 ) -> tuple[Findings, RunSummary, dict[str, str]]:
-    """`kept` are the stored files by name. They are returned too, with only the history that leads up to this run."""
+    """`kept` are the stored files by name. They are returned too, with only the history that leads up to this run.
+
+    `model_files` has the SHA-256 of each model's file, for those that have one.
+    """
     baseline = msgspec.json.decode(kept.get("baseline/summary.json", "null"), type=RunSummary | None)
     manifest = msgspec.json.decode(kept.get("baseline/manifest.json", "null"), type=Manifest | None)
     findings = monitor(evaluation, batch, baseline, shifts, bool(data.match_case))
@@ -41,6 +45,9 @@ def review(
     earlier = leading_up_to(monitoring.as_of, batch, records)
     matched = monitoring.baseline.matched if monitoring.baseline else {}
     alerts = on_topic("model", _frozen_alerts(findings, kept, manifest, matched))
+    for name in (name for name in model_files if name in matched):
+        assert manifest
+        alerts += on_topic("model", agreement.with_approved_file(name, model_files[name], matched[name], manifest))
     if baseline:
         event = agreement.event_of(baseline, manifest, Event.of(data))
         alerts += on_topic("baseline", agreement.with_baseline(evaluation.data, baseline, event, inclusive))

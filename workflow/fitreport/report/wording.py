@@ -33,7 +33,7 @@ BASIS_MEANINGS: dict[Basis, str] = {
     Basis.OUT_OF_BAG: "scored on the rows that each bootstrap resample left out",
     Basis.CROSS_VALIDATED: "each row scored by a fit, and flagged at a threshold, learnt without it",
     Basis.HOLDOUT: "scored on rows kept back from fitting and tuning",
-    Basis.EXTERNAL: "the scores of a column or a frozen model as they stand, with nothing fitted here",
+    Basis.EXTERNAL: "the scores of a column or an earlier model as they stand, with nothing fitted here",
 }
 BASIS_GLOSSES: dict[Basis, str] = {
     Basis.APPARENT: "on the fitted rows",

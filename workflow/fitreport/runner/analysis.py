@@ -14,13 +14,13 @@ from fitreport.paths import expanded
 from fitreport.report.custom.files import read_files
 from fitreport.stored import baseline
 from fitreport.stored.manifest import PREDICTIONS
+from fitreport.stored.model_file import model_file_name
 from fitreport.stored.reading import read_model_file
 
 if TYPE_CHECKING:
     from fitreport.stored.equations import FileEquation
     from fitreport.stored.frozen import FrozenModel
 
-MODEL_FILE = ".model"
 PATH_KEYS = ("path", "catalog", "frozen", "file", "baseline", "history")
 
 
@@ -166,11 +166,6 @@ class Analysis:
 def predictions_name(model: int) -> str:
     """The name of the kept file that holds what a caller's estimator predicted."""
     return f"{PREDICTIONS}{model + 1}.json"
-
-
-def model_file_name(model: int) -> str:
-    """The name of the kept copy of a model file, which need not be text."""
-    return f"file-{model + 1}{MODEL_FILE}"
 
 
 def _shortened(path: str) -> str:

@@ -5,9 +5,10 @@ from typing import Any
 from fitreport import artifacts
 from fitreport.config.schema import Config
 from fitreport.errors import InputError
-from fitreport.stored.baseline import is_among, load_summary
+from fitreport.stored.baseline import is_among, load_summary, model_file_of
 from fitreport.stored.curves import HandedOn, StoredCurve
 from fitreport.stored.manifest import Manifest
+from fitreport.stored.model_file import model_file_name
 
 ANOTHER_MODEL = "the baseline's model is not known to be this one"
 NO_CURVE = "the baseline stores no calibration curve for it"
@@ -24,6 +25,9 @@ def baseline_curves(config: Config, kept: dict[str, bytes]) -> dict[str, HandedO
     for position, (name, model) in enumerate(config.as_written()["models"].items(), 1):
         if content := kept.get(f"frozen-{position}.json"):
             same = [each for each in earlier if _is_its_file(content, each, manifest)]
+        elif content := kept.get(model_file_name(position - 1)):
+            alike = (each for each in earlier if _is_alike(model, earlier[each]))
+            same = [each for each in alike if model_file_of(manifest, each) == artifacts.digest(content)]
         else:
             same = [each for each in earlier if _is_same(model, earlier[each], each == name)]
         if not same:
@@ -41,6 +45,11 @@ def _is_its_file(content: bytes, model: str, baseline: Manifest) -> bool:
 
     given = f"inputs/frozen-{list(baseline.config['models']).index(model) + 1}.json"
     return is_among(content, [baseline.outputs.get(file_name(model)) or baseline.outputs.get(given, "")])
+
+
+def _is_alike(now: dict[str, Any], before: dict[str, Any]) -> bool:
+    """Whether one model file gives the same scores under both sets of keys."""
+    return all(now.get(key) == before.get(key) for key in ("columns", "event_class", "recalibrate"))
 
 
 def _is_same(now: dict[str, Any], before: dict[str, Any], has_same_name: bool) -> bool:

@@ -9,7 +9,7 @@ from fitreport.stored.baseline import load_summary
 from fitreport.stored.manifest import Manifest
 
 SCALE = {"direction": "higher", "recalibrate": None}
-SOURCES = ("score", "formula", "frozen", "estimator")
+SOURCES = ("score", "formula", "frozen", "file", "estimator")
 
 
 def baseline_thresholds(config: Config, kept: dict[str, bytes]) -> dict[str, EarlierThreshold]:

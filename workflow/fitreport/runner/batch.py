@@ -15,6 +15,7 @@ from fitreport.runner.analysis import Analysis
 from fitreport.settings import Batch, Margins
 from fitreport.stored import history
 from fitreport.stored.manifest import InputFile
+from fitreport.stored.model_file import model_file_name
 from fitreport.stored.record import Filing, Record, record_name
 from fitreport.stored.summary import RunSummary
 
@@ -50,8 +51,8 @@ def batch_of(
         limits=settings.limits(config),
         standard_checks=config.standard_checks,
         identities={
-            name: _identity(model, analysis.kept.get(f"frozen-{position}.json", b""))
-            for position, (name, model) in enumerate(written["models"].items(), 1)
+            name: _identity(model, position, analysis.kept)
+            for position, (name, model) in enumerate(written["models"].items())
         },
         unchecked=tuple(name + BEFORE for name, model in config.models.items() if model.recalibrate),
         bin_rows=config.bin_rows,
@@ -83,7 +84,8 @@ def _filing(analysis: Analysis, folder: Path, others: dict[str, Record]) -> Fili
     )
 
 
-def _identity(model: dict[str, Any], frozen: bytes) -> str:
-    """A frozen model goes by its content. A threshold, or the columns that are watched, change no score."""
-    keys = {key: value for key, value in model.items() if key not in ("frozen", "threshold", "columns")}
-    return artifacts.digest(artifacts.to_json(keys) + frozen)
+def _identity(model: dict[str, Any], position: int, kept: dict[str, bytes]) -> str:
+    """A frozen model or a file goes by its content. A threshold, or the columns that are watched, change no score."""
+    idle = ("file", "threshold") if "file" in model else ("frozen", "threshold", "columns")
+    content = kept.get(f"frozen-{position + 1}.json") or kept.get(model_file_name(position), b"")
+    return artifacts.digest(artifacts.to_json({key: model[key] for key in model if key not in idle}) + content)

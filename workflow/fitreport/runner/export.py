@@ -19,6 +19,7 @@ from fitreport.report.renderers import csv_tables
 from fitreport.runner import fingerprints, verify
 from fitreport.runner.plan import encoded
 from fitreport.sharing.export import Export, safe_config
+from fitreport.sharing.frozen import MADE_ELSEWHERE
 from fitreport.stages import declarations as declared
 from fitreport.stages import publish
 from fitreport.stages.graph import STAGES
@@ -27,6 +28,7 @@ from fitreport.stages.records import Artifact, Provenance, Shape
 from fitreport.stages.store import WORK, Memory
 from fitreport.stored.baseline import read_manifest
 from fitreport.stored.manifest import Manifest
+from fitreport.stored.model_file import MODEL_FILE
 
 
 def export(source: Path, target: Path, moved: dict[str, Path]) -> dict[str, str]:
@@ -39,6 +41,7 @@ def export(source: Path, target: Path, moved: dict[str, Path]) -> dict[str, str]
     tables, config = csv_tables.files(safe.findings), safe_config(manifest.config, safe.aliases)
     texts = tables | safe.records
     left_out = (manifest.left_out or {}) | safe.left_out
+    left_out |= {name: MADE_ELSEWHERE for name in manifest.outputs if name.endswith(MODEL_FILE)}
     if config == manifest.config:
         texts[verify.SOURCE_MANIFEST] = files[publish.MANIFEST].decode()
     else:
@@ -63,7 +66,10 @@ def export(source: Path, target: Path, moved: dict[str, Path]) -> dict[str, str]
             role: files[file.name] for role, file in manifest.inputs.items() if file.name.startswith(COPIES)
         },
     }
-    store = Memory(encoded(records))
+    plan = encoded(records)
+    for model in shape.parts("model"):
+        plan |= encoded({declared.MODEL_FILE: None}, model=model)
+    store = Memory(plan)
     run_stages(store, shape.stages)
     results = publish.results(Job(STAGES["publish"], store, shape))
     publish.refuse_to_replace(target, results)

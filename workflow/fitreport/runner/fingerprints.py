@@ -6,7 +6,8 @@ import platform
 import shutil
 import subprocess
 from collections.abc import Iterable
-from importlib.metadata import distribution, version
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, distribution, version
 from pathlib import Path
 
 from fitreport import artifacts
@@ -19,6 +20,8 @@ ANALYSIS_LIBRARIES = (
     *("fitreport", "numpy", "scipy", "pandas", "pyarrow", "formulaic", "statsmodels", "numba", "lightgbm"),
     *READERS,
 )
+EXTRAS = ("xgboost", "xgboost-cpu", "onnxruntime")
+"""They score model files, where they are installed."""
 REPORT_LIBRARIES = (
     *("matplotlib", "jinja2", "markdown-it-py", "pillow", "tinycss2", "weasyprint", "python-docx"),
     "snakemake",
@@ -26,9 +29,12 @@ REPORT_LIBRARIES = (
 
 
 def versions() -> dict[str, str]:
-    return {"python": platform.python_version()} | {
-        name: version(name) for name in ANALYSIS_LIBRARIES + REPORT_LIBRARIES
-    }
+    found = {"python": platform.python_version()}
+    found |= {name: version(name) for name in ANALYSIS_LIBRARIES + REPORT_LIBRARIES}
+    for name in EXTRAS:
+        with suppress(PackageNotFoundError):
+            found[name] = version(name)
+    return found
 
 
 def code_stamps(installed: dict[str, str]) -> dict[str, dict[str, str]]:
@@ -37,7 +43,7 @@ def code_stamps(installed: dict[str, str]) -> dict[str, dict[str, str]]:
     report = set((PACKAGE / "report").rglob("*.py"))
     return {
         "analysis": {"source": _digest(sources - report, PACKAGE)}
-        | {name: installed[name] for name in ANALYSIS_LIBRARIES},
+        | {name: installed[name] for name in (*ANALYSIS_LIBRARIES, *EXTRAS) if name in installed},
         "report": {"source": _digest(report, PACKAGE)} | {name: installed[name] for name in REPORT_LIBRARIES},
         "workflow": {"source": _digest([SNAKEFILE, *ROOT.glob("workflow/rules/*.smk")], ROOT)},
         "templates": {"source": _digest((path for path in TEMPLATES.rglob("*") if path.is_file()), TEMPLATES)},

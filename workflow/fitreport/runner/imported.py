@@ -71,7 +71,7 @@ class Review:
         """The files that the config names. One that no rule could name is left out, and is still hashed on each run."""
         config = self.config
         paths = [path for role, path in config.data.files.items() if not (config.data.sql and role == "data")]
-        paths += [model.frozen for model in config.models.values() if model.frozen is not None]
+        paths += [path for model in config.models.values() if (path := model.frozen or model.file)]
         paths += config.report.files.values()
         if config.baseline is not None:
             paths.append(f"{config.baseline}/{publish.MANIFEST}")

@@ -19,7 +19,7 @@ def check_folder(analysis: Analysis, out: Path) -> None:
     if work.is_symlink() or work.is_file() or (any(work.glob("[!.]*")) and not (out / LOCK).exists()):
         raise publish.not_ours(Path(WORK))
     has_published = bool(publish.published_names(out))
-    fitted = [name for name, model in analysis.config.models.items() if model.formula is not None]
+    fitted = [name for name, model in analysis.config.models.items() if model.formula or model.file]
     names = [*analysis.config.report.documents, *publish.TOP_LEVEL_NAMES, *(f"inputs/{name}" for name in analysis.kept)]
     if os.path.lexists(out / "models") and not has_published:
         from fitreport.stored.frozen import file_name  # Late: it loads NumPy.
@@ -48,7 +48,8 @@ def _spare_the_inputs(analysis: Analysis, out: Path) -> None:
             raise InputError(f"The results would lie among the parts of {path}. Choose another --out.")
     # The copies of a logo, CSS and partials are written again as they were read.
     replaced = {root / name for name in publish.published_names(out) if not name.startswith("inputs/report/")}
-    for path in (analysis.folder, *analysis.input_files.values(), *analysis.report_paths.values()):
+    model_files = [analysis.locate(model.file) for model in config.models.values() if model.file]
+    for path in (analysis.folder, *analysis.input_files.values(), *analysis.report_paths.values(), *model_files):
         if _real(path) in replaced or _real(path).is_relative_to(root / WORK):
             what = f"the config in {path}" if path == analysis.folder else path
             raise InputError(f"The results would replace {what}. Move it, or choose another --out.")

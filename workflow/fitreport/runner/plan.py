@@ -23,7 +23,7 @@ from fitreport.data.request import request_of
 from fitreport.errors import InputError, check_the_path
 from fitreport.report.custom.files import copy_name
 from fitreport.runner import fingerprints, snapshot, upkeep
-from fitreport.runner.analysis import MODEL_FILE, Analysis, predictions_name
+from fitreport.runner.analysis import Analysis, predictions_name
 from fitreport.runner.baseline_curves import baseline_curves
 from fitreport.runner.baseline_thresholds import baseline_thresholds
 from fitreport.runner.batch import batch_of
@@ -38,6 +38,7 @@ from fitreport.stages.records import Artifact, Provenance, Shape
 from fitreport.stages.store import PLAN_DIGEST, REFUSAL, WORK, Folder, make_private
 from fitreport.stored.baseline import read_manifest
 from fitreport.stored.manifest import InputFile
+from fitreport.stored.model_file import MODEL_FILE
 
 Plan = dict[str, bytes]
 """Files by their names in the work folder."""

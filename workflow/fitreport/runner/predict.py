@@ -20,11 +20,14 @@ from fitreport.data.request import FRAME_NAME
 from fitreport.data.sheet import blaming
 from fitreport.drafts import replacing
 from fitreport.errors import InputError, prefixed
+from fitreport.models.files.loading import format_of
 from fitreport.models.given import frozen_predictor
 from fitreport.models.predictions import column_names, predictions
 from fitreport.settings import ModelSettings
 from fitreport.stored.baseline import read_frozen
-from fitreport.stored.frozen import Reading, load_frozen
+from fitreport.stored.equations import FileEquation
+from fitreport.stored.frozen import FrozenModel, Reading, load_frozen
+from fitreport.stored.model_file import FORMAT_NAMES
 
 MOST_REASONS = 20
 LIKE_A_FORMULA = r"^ *[=+\-@\t\r]"
@@ -42,7 +45,12 @@ def predicted(
     """`source` is a file, or a DataFrame as Parquet. `reading` holds keys of a config's `data`."""
     if not 0 <= reasons <= MOST_REASONS:
         raise InputError(f"Ask for up to {MOST_REASONS} reasons.")
-    model = load_frozen(read_frozen(path, "the frozen model"), str(path))
+    model = _frozen(path)
+    if reasons and isinstance(model.equation, FileEquation) and not model.equation.file.layout.has_contributions:
+        raise InputError(
+            f"The model of {model.equation.file.name} gives no reasons: of model files, only the trees of XGBoost and "
+            "LightGBM do. Ask for none."
+        )
     keys = asdict(model.reading or Reading()) | dict(reading)
     keys |= {"path": FRAME_NAME if isinstance(source, bytes) else str(source)}
     keys["missing"] = [*((model.reading and model.reading.missing) or ()), *_listed(reading.get("missing"))]
@@ -77,6 +85,18 @@ def save(tables: Iterator[pa.Table], out: Path) -> tuple[int, int]:
                 writer = stack.enter_context((pq.ParquetWriter if is_parquet else csv.CSVWriter)(draft, table.schema))
             writer.write_table(table)
     return rows, unscored
+
+
+def _frozen(path: Path) -> FrozenModel:
+    content = read_frozen(path, "the frozen model")
+    try:
+        kind = FORMAT_NAMES[format_of(content)]
+    except InputError:
+        return load_frozen(content, str(path))
+    raise InputError(
+        f"{path} is a model file ({kind}), which has no threshold. Judge it first, with `file` in a config, and give "
+        "the frozen copy in the results' `models` folder."
+    )
 
 
 def _listed(words: Any) -> list[Any]:

@@ -143,7 +143,7 @@ def recomputed(folder: Path, manifest: Manifest, given: dict[str, Path]) -> Iter
     names = [name for name in names if not name.startswith(COPIES) and name != SOURCE_MANIFEST]
     if lost := [name for name in names if not (folder / name).is_file()]:
         raise InputError(f"Cannot recompute without {folder / lost[0]}. Restore it.")
-    if withheld := [name for name in manifest.left_out or () if name.startswith("inputs/frozen-")]:
+    if withheld := [name for name in manifest.left_out or () if name.startswith(("inputs/frozen-", "inputs/file-"))]:
         raise InputError(f"The export {folder} leaves out {withheld[0]}. Recompute its source.")
     kept = {name.removeprefix("inputs/"): (folder / name).read_bytes() for name in names}
     analysis = Analysis(config, folder, _predictions(folder, manifest) | kept)

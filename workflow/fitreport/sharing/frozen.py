@@ -9,10 +9,12 @@ from fitreport.formula.expressions import columns_in, tree_of
 from fitreport.formula.names import plain
 from fitreport.sharing.rows import RowValues, has_lone_extreme
 from fitreport.sharing.thresholds import Move
-from fitreport.stored.equations import Equation
+from fitreport.stored.equations import Equation, FileEquation
 from fitreport.stored.frozen import file_name, load_frozen
 
 SPLINES_TO_THE_EXTREMES = ("ns(", "bs(", "cr(")
+MADE_ELSEWHERE = "it holds a model that was trained elsewhere, which may contain the values of single rows"
+"""Support vectors and neighbours are rows, and nothing here tells how few rows a leaf or a level stands for."""
 
 
 def passed_on(files: dict[str, str], rows: RowValues, tuned: dict[str, Move]) -> tuple[dict[str, str], dict[str, str]]:
@@ -32,6 +34,8 @@ def passed_on(files: dict[str, str], rows: RowValues, tuned: dict[str, Move]) ->
 
 def _why_unsafe(equation: Equation, rows: RowValues) -> str:
     """Why the model points to a few rows, or nothing. One that came frozen is judged by this run's rows."""
+    if isinstance(equation, FileEquation):
+        return MADE_ELSEWHERE
     sizes: dict[tuple[str, str], float] = {}
     for column, levels in rows.levels.items():
         for level, size in levels.items():

@@ -96,7 +96,7 @@ _STAGES = (
           reads=(d.REPORT_CODE, d.FIGURES_CONFIG, d.SHOWN), writes=(d.FIGURES,)),
     Stage("html", "Writing the HTML", "html:run",
           reads=(d.REPORT_CODE, d.TEMPLATES, d.CONFIG, d.PROVENANCE, d.GRAPH, d.REPORT_FILES, d.SHOWN, d.EXPORT,
-                 d.FILES, d.BINNED_FILES, d.FIGURES),
+                 d.FILES, d.BINNED_FILES, d.FIGURES, d.MODEL_FILE),
           writes=(d.HTML, d.MANIFEST, d.CONFIG_YAML, d.HEADLINE, d.EXTRAS)),
     Stage("pdf", "Laying out the PDF", "pdf:run",
           when=lambda config: "report.pdf" in config.report.documents,

@@ -12,11 +12,15 @@ from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
 from fitreport.stages.publish import all_figures, hashes_of, tables_and_figures
 from fitreport.stored.manifest import Manifest, RowCounts
+from fitreport.stored.model_file import model_file_name
 
 
 def run(job: Job) -> None:
     config, findings, files = job.read(declared.CONFIG), job.read(declared.SHOWN), job.read(declared.REPORT_FILES)
     extras = {copy_name(role, content): content for role, content in files.items()}
+    for model in job.shape.parts("model"):
+        if equation := job.read(declared.MODEL_FILE, model=model):
+            extras[f"inputs/{model_file_name(model)}"] = equation.file.content
     manifest = Manifest(
         date=clock.today().isoformat(),
         rows=RowCounts(findings.data.rows_read, findings.data.rows_used, findings.data.dropped),

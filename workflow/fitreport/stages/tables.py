@@ -16,6 +16,7 @@ from fitreport.stages import declarations as declared
 from fitreport.stages.freezing import frozen_files
 from fitreport.stages.job import Job
 from fitreport.stats.overlap import sketch
+from fitreport.stored.equations import FileEquation
 from fitreport.stored.manifest import PREDICTIONS
 
 
@@ -24,7 +25,8 @@ def run(job: Job) -> None:
     data, shifts = job.read(declared.REQUEST).data, job.read(declared.SHIFTS)
     expected = job.read(declared.EXPECTED) if job.has(declared.EXPECTED) else []
     evaluation = with_expectations(_evaluation(job), expected)
-    findings, summary, used = review(evaluation, batch, job.read(declared.KEPT), shifts, data, inclusive, _sketch(job))
+    kept, hashes = job.read(declared.KEPT), _model_files(job)
+    findings, summary, used = review(evaluation, batch, kept, shifts, data, inclusive, _sketch(job), hashes)
     held = job.read(declared.AGAINST_CURVES) if job.has(declared.AGAINST_CURVES) else []
     findings = with_attributions(findings, held, batch)
     curves = job.read(declared.CURVES)
@@ -37,6 +39,13 @@ def run(job: Job) -> None:
     files |= {f"inputs/{name}": used[name] for name in published}
     job.write(declared.FINDINGS, findings)
     job.write(declared.FILES, files)
+
+
+def _model_files(job: Job) -> dict[str, str]:
+    """The SHA-256 of each model file, by its model's name."""
+    equations = (job.read(declared.EQUATION, model=model) for model in job.shape.parts("model"))
+    named = zip(job.read(declared.BATCH).origins, equations, strict=True)
+    return {name: equation.file.sha256 for name, equation in named if isinstance(equation, FileEquation)}
 
 
 def _sketch(job: Job) -> str:

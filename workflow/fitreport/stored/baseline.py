@@ -9,6 +9,7 @@ import msgspec
 from fitreport import artifacts
 from fitreport.errors import InputError
 from fitreport.stored.manifest import MANIFEST_FORMAT, Manifest
+from fitreport.stored.model_file import model_file_name
 from fitreport.stored.reading import FROZEN_BYTES, decode_stored, read_stored
 from fitreport.stored.summary import DISTRIBUTIONS_FORMAT, SUMMARY_FORMAT, Distributions, RunSummary
 
@@ -57,6 +58,13 @@ def is_among(content: bytes, digests: Collection[str]) -> bool:
     with suppress(msgspec.DecodeError, RecursionError):
         forms.append(msgspec.json.format(content) + b"\n")
     return any(artifacts.digest(form) in digests for form in forms)
+
+
+def model_file_of(manifest: Manifest, model: str) -> str:
+    """The SHA-256 of the file that the run loaded for this model, or nothing if it loaded none."""
+    names = list(manifest.config.get("models", ()))
+    file = manifest.inputs.get(model_file_name(names.index(model))) if model in names else None
+    return file.sha256 if file else ""
 
 
 def load_summary(content: bytes, name: str) -> RunSummary:

@@ -6,6 +6,8 @@ from typing import Literal
 Format = Literal["xgboost", "lightgbm", "onnx"]
 Output = Literal["log_odds", "probability", "score"]
 FORMAT_NAMES: dict[Format, str] = {"xgboost": "XGBoost", "lightgbm": "LightGBM", "onnx": "ONNX"}
+MODEL_FILE = ".model"
+"""Ends the name of the copy that a run keeps."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,3 +37,8 @@ class ModelFile:
     sha256: str
     layout: Layout
     content: bytes
+
+
+def model_file_name(model: int) -> str:
+    """The name of the kept copy of a model file, which need not be text. It is also its role in the manifest."""
+    return f"file-{model + 1}{MODEL_FILE}"

@@ -1,6 +1,6 @@
 """What does the model say of each predictor, with the others held at their medians or commonest levels?"""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from math import nan
 from typing import Any
 
@@ -23,10 +23,19 @@ LogOdds = Callable[[pd.DataFrame], tuple[Floats, Floats | None]]
 
 
 def effects(
-    log_odds: LogOdds, frame: pd.DataFrame, cases: Cases, z: float, references: dict[str, str], note: str = ""
+    log_odds: LogOdds,
+    frame: pd.DataFrame,
+    cases: Cases,
+    z: float,
+    references: dict[str, str],
+    note: str = "",
+    whole: Collection[str] = (),
 ) -> Iterator[tuple[list[Effect], EffectCurve | None]]:
-    """For each column of `frame` that `references` names, with a category's reference level if it has one."""
-    described = {str(name): _Column(column, cases, references.get(str(name), "")) for name, column in frame.items()}
+    """For each column of `frame` that `references` names, with a category's reference level if it has one.
+
+    The columns in `whole` are given only whole numbers.
+    """
+    described = {name: _Column(frame[name], cases, references.get(name, ""), name in whole) for name in map(str, frame)}
     shown = {name: each for name, each in described.items() if name in references and len(each.compared) > 1}
     values = {name: [*each.compared, *each.drawn] for name, each in shown.items()}
     ends = np.cumsum([0, *map(len, values.values())])
@@ -63,13 +72,17 @@ def effects(
 class _Column:
     """Its usual value, the values whose odds are compared with the first of them, and those that are drawn."""
 
-    def __init__(self, column: pd.Series, cases: Cases, reference: str) -> None:
+    def __init__(self, column: pd.Series, cases: Cases, reference: str, is_whole: bool) -> None:
         self.dtype, self.note, present = column.dtype, "", column.notna().to_numpy()
         self.kind: Any = float if column.dtype == np.float64 else int
         raw = (column.to_numpy() if self.kind is float else column.cat.codes.to_numpy())[present]
         values, places = np.unique(raw, return_inverse=True)
         size = np.bincount(places, cases.weight[present])
         self.is_discrete = self.kind is int or len(values) <= 2
+        self.drawn: list[Any] = []
+        if not len(values):
+            self.usual, self.compared = nan if self.kind is float else -1, []
+            return
         if self.is_discrete:
             self.usual, self.drawn = (
                 values[size.argmax()],
@@ -77,15 +90,16 @@ class _Column:
             )
             self.compared = sorted(values.tolist(), key=lambda value: text_of(self.label(value)) != reference)
             return
-        first, low, self.usual, high, last = quantiles(
-            values, size, np.array([DRAWN_FROM, 0.25, 0.5, 0.75, 1 - DRAWN_FROM])
-        )
+        rounded = np.round if is_whole else np.asarray
+        shares = np.array([DRAWN_FROM, 0.25, 0.5, 0.75, 1 - DRAWN_FROM])
+        first, low, self.usual, high, last = rounded(quantiles(values, size, shares))
         if low == high:
             rest = values != low
             other = values[rest][np.searchsorted(size[rest].cumsum(), size[rest].sum() / 2)]
             low, high = sorted((low, other))
             self.note = "its quartiles are equal, so that value is compared with the median of the rest"
-        self.compared, self.drawn = [low, high], np.linspace(min(first, low), max(last, high), POINTS).tolist()
+        self.compared = [low, high]
+        self.drawn = rounded(np.linspace(min(first, low), max(last, high), POINTS)).tolist()
 
     def label(self, value: Any) -> float | str:
         return float(f"{value:.12g}") if self.kind is float else str(self.dtype.categories[value])

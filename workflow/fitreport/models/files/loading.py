@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from fitreport import artifacts
 from fitreport.errors import InputError, prefixed
-from fitreport.formula.names import listed, plain, quoted
+from fitreport.formula.names import are_placeholders, as_exported, listed, quoted
 from fitreport.formula.records import Encoding, Formula, Part
 from fitreport.models.files.process import ModelProcess
 from fitreport.models.files.protocol import damaged
@@ -80,18 +80,12 @@ def _columns(layout: Layout, columns: tuple[str, ...]) -> tuple[str, ...]:
         raise InputError("two of its inputs have the same name. Give each its own under `columns`.")
     if not columns or {*columns} == {*names}:
         return names
-    # Names such as f0, f1 and f2 only count the inputs, and a single input's is often just X.
-    if len(names) < 2 or all(re.fullmatch(rf"(f|x|X|Column_|feature_?)?{k}", name) for k, name in enumerate(names)):
+    if are_placeholders(names):
         return columns
-    spelt = {_as_exported(column): column for column in columns}
-    if len(spelt) < len(names) or spelt.keys() != {*map(_as_exported, names)}:
+    spelt = {as_exported(column): column for column in columns}
+    if len(spelt) < len(names) or spelt.keys() != {*map(as_exported, names)}:
         raise InputError(
             f"it names its inputs {listed(names)}, which `columns` contradicts. Remove `columns`, and give the "
             "data's columns those names."
         )
-    return tuple(spelt[_as_exported(name)] for name in names)
-
-
-def _as_exported(name: str) -> str:
-    """LightGBM writes a space in a name as an underscore, and skl2onnx any sign."""
-    return re.sub(r"[\W_]+", "_", plain(name)).strip("_")
+    return tuple(spelt[as_exported(name)] for name in names)

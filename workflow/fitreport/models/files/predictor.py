@@ -160,6 +160,8 @@ def summary_of(equation: FileEquation, settings: ModelSettings) -> ModelSummary:
         ),
         kind="supplied model",
         about_kind="A supplied model is not refitted, and is judged against chance by the interval of its AUC.",
+        notice="Trained elsewhere, and not refitted here: {}.",
+        remark="" if is_probability else "With no probabilities, effects and importance need `recalibrate: slope`: {}.",
         held_elsewhere="how the supplied model was trained, and where its file can be had",
         fills="is given the gaps as they are" if equation.takes_missing else "",
     )

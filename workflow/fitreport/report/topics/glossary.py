@@ -18,7 +18,7 @@ TERMS = {
     "Cross-validated": "Each row judged by a fit, and a threshold, learnt without it.",
     "Envelope": "The middle range of a curve over the resamples, at each threshold by itself. A simultaneous band is "
     "wider, so as to hold whole curves.",
-    "External": "The scores of a column, an equation or a frozen model as they stand, with nothing fitted here.",
+    "External": "The scores of a column, an equation or an earlier model as they stand, with nothing fitted here.",
     "Holdout": "Rows kept back from all fitting and tuning.",
     "Holm": "A way to raise p-values so that the chance of any false finding among several tests stays at the level.",
     "Jeffreys": "An interval or test for a rate of D in N, from the Beta(D + ½, N − D + ½) distribution.",

@@ -89,7 +89,10 @@ class Study:
 
     def frame(self, names: Sequence[str] | None, artifact: Artifact[bytes] = COLUMNS) -> pd.DataFrame:
         """The named columns, or all if `names` is None. The frame has the rows in use even if it has no column."""
-        return self.columns(artifact, names).to_pandas(use_threads=False).reindex(range(len(self.rows.cases)))
+        frame = self.columns(artifact, names).to_pandas(use_threads=False)
+        # Reading takes twice the frame's size, which Arrow would keep and NumPy could not use.
+        pa.default_memory_pool().release_unused()
+        return frame.reindex(range(len(self.rows.cases)))
 
     def columns(self, artifact: Artifact[bytes], names: Sequence[str] | None) -> pa.Table:
         with self.job.open(artifact) as file:

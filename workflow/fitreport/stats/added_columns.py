@@ -86,7 +86,8 @@ class Base:
         The scores are made orthogonal to the fit's own, so the test holds where the fit is not the exact maximum.
         """
         residual = self.cases.weight * self.slope
-        weighted = np.vstack([columns.T for columns, _ in sets]) * self.information
+        weighted = np.vstack([columns.T for columns, _ in sets], dtype=float)
+        weighted *= self.information
         overlaps, own_score = weighted @ self.own, residual @ self.own
         found, start = [], 0
         for columns, given in sets:

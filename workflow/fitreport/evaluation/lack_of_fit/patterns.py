@@ -37,7 +37,7 @@ def unexplained(base: Base, variables: Sequence[Variable], alpha: float) -> floa
         """Each row's bin, and each bin's middle rank as an angle from 0 to pi."""
         codes = variables[position].binned(base.cases.weight, BINS)[0]
         share = np.bincount(codes, base.cases.weight) / base.cases.n
-        return codes, np.pi * (share.cumsum() - share / 2)
+        return codes.astype(np.min_scalar_type(len(share))), np.pi * (share.cumsum() - share / 2)
 
     def columns(positions: tuple[int, ...], _: Base) -> Floats:
         waves = np.array(HALF_WAVES[len(positions)]).T

@@ -100,7 +100,7 @@ def main_effects(encoding: formula.Encoding, frame: pd.DataFrame, rows: Ints) ->
             continue
         columns, levels = matrix[:, own[0] : own[-1] + 1], encoding.levels.get(factor)
         uses = [name.id for name in columns_in(tree_of(factor))]
-        values = columns[:, 0].copy()
+        values = _shared_or_copied(columns[:, 0], [frame[name] for name in uses if name in frame])
         if factor in encoding.formula.offsets:
             # What it holds has no coefficient of its own, and so is tried as an omitted term.
             [inner] = arguments(cast(ast.Call, tree_of(factor)))[0]
@@ -116,3 +116,9 @@ def main_effects(encoding: formula.Encoding, frame: pd.DataFrame, rows: Ints) ->
         columns /= np.where((spread := columns.std(axis=0)) > 0, spread, 1)
         found.append(Variable(encoding.terms[own[0]], factor, frozenset(uses), values, levels, columns))
     return found
+
+
+def _shared_or_copied(values: Floats, sources: list[pd.Series]) -> Floats:
+    """A term that is just a column of the data takes no memory of its own."""
+    numbers = (column.to_numpy() for column in sources if column.dtype == np.float64)
+    return next((each for each in numbers if np.array_equal(each, values)), values.copy())

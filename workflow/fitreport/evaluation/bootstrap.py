@@ -7,15 +7,16 @@ from functools import cached_property
 import numpy as np
 
 from fitreport.data.cohort import Rows
+from fitreport.evaluation.merged_counts import Merged, as_cuts_of
 from fitreport.evaluation.operating_points import OperatingPoints
-from fitreport.evaluation.replicates import Fixed, Repeated, Replicates, join
+from fitreport.evaluation.replicates import Fixed, Repeated, Replicates, join, recentred
 from fitreport.evaluation.sample import Sample, flagged_by, for_tuning
 from fitreport.models.protocols import Repeater
 from fitreport.models.refits import Refits
 from fitreport.models.repeaters import AsScored
 from fitreport.resampling.bootstrap import Bootstrap, BootstrapPlan
 from fitreport.resampling.draws import as_observed
-from fitreport.resampling.protocols import Splits
+from fitreport.resampling.protocols import Split, Splits
 from fitreport.resampling.resample import Progress, resample
 from fitreport.settings import DecisionRule
 from fitreport.stats import logit_kernels
@@ -27,6 +28,8 @@ from fitreport.stats.sufficient import SufficientStatistics
 
 # Streams 0 and 1 draw the training and the held-out part. The next two draw their rows, for groups within one cluster.
 ROW_STREAMS = 2
+# Then two for each column of groups, where counted cases are merged.
+COLUMN_STREAMS = 4
 
 
 def replicates_of(
@@ -53,6 +56,28 @@ def replicates_of(
             repeated = learner.refit(found) if isinstance(found, Refits) else learner.repick(*parts[tuning])
             results.append(Replicates(tuple(fixed for _, fixed, _ in parts), repeated))
     return join(results)
+
+
+def merged_replicates_of(
+    samples: list[Sample],
+    operating: OperatingPoints,
+    rows: Rows,
+    decision: DecisionRule,
+    bootstrap: Bootstrap,
+    batches: Sequence[range],
+    on_progress: Progress = lambda done: None,
+) -> Replicates:
+    """As `replicates_of`, where `can_merge` holds. A resample then costs the same however long the table is."""
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        scorers, results = [_MergedScorer(sample, operating, rows, bootstrap) for sample in samples], []
+        learner = _Learner(scorers[0].whole, operating, decision)
+        for batch in batches:
+            parts = [scorer.run(batch) for scorer in scorers]
+            results.append(Replicates(tuple(fixed for _, fixed, _ in parts), learner.repick(*parts[0])))
+            on_progress(len(batch))
+    found = join(results)
+    cuts = as_cuts_of(samples[0], learner.sample, found.repeated.cuts)
+    return replace(found, repeated=replace(found.repeated, cuts=cuts))
 
 
 def _statistics(
@@ -100,18 +125,24 @@ class _Scorer:
 
     def run(self, training: Splits, batch: range) -> tuple[Splits, Fixed, ResampledCounts]:
         """`training` holds this batch's resamples of the training rows. Held-out rows are drawn on their own."""
-        sample, cases, stream = self.sample, self.sample.cases, int(self.sample.basis.is_held_out)
-        drawn = by_row = self._draw(cases, stream, batch) if sample.basis.is_held_out else sample.spread(training)
+        sample, stream = self.sample, int(self.sample.basis.is_held_out)
+        drawn = by_row = (
+            self._draw(sample.cases, stream, batch) if sample.basis.is_held_out else sample.spread(training)
+        )
         if self.in_one_cluster:
             by_row = self._draw(replace(sample.drawn_from, cluster=None), stream + ROW_STREAMS, batch)
-        groups = {name: self._group(name, by_row if name in self.in_one_cluster else drawn) for name in self.groups}
+        groups = {name: self.group(name, by_row if name in self.in_one_cluster else drawn) for name in self.groups}
+        return drawn, *self.measure(drawn, groups)
+
+    def measure(self, drawn: Splits, groups: dict[str, SufficientStatistics]) -> tuple[Fixed, ResampledCounts]:
+        cases = self.sample.cases
         resampled = self.ordering.accumulate(drawn.weight, cases)
         ranked = self._for_ranking(resampled, self.ordering, drawn.weight, slice(None))
         statistics = _statistics(resampled, resampled.steps_at(self.cuts), self._losses(drawn.weight), ranked=ranked)
         statistics = self._with_expected(statistics, lambda: np.einsum("ri,i->r", drawn.base_weight, self.risk))
         for point, flags in self.calls.items():
             statistics.flagged[:, point] = flagged_by(flags, cases, drawn.weight)
-        return drawn, Fixed(statistics, ranked.curves(), ranked.gains(), groups), resampled
+        return Fixed(statistics, ranked.curves(), ranked.gains(), groups), resampled
 
     def out_of_bag(self, drawn: Splits) -> SufficientStatistics:
         counted = self.ordering.accumulate(drawn.left_out, self.sample.cases)
@@ -121,7 +152,7 @@ class _Scorer:
     def _draw(self, cases: Cases, stream: int, batch: range) -> Splits:
         return self.sample.spread(self.bootstrap.draw(cases, stream, batch))
 
-    def _group(self, name: str, drawn: Splits) -> SufficientStatistics:
+    def group(self, name: str, drawn: Splits) -> SufficientStatistics:
         (rows, ordering, weigh), cases = self.groups[name], self.sample.cases
         weight = weigh(drawn.base_weight)
         counted = ordering.accumulate(weight, cases)
@@ -145,6 +176,41 @@ class _Scorer:
             return None
         by_row, weight = (each if rows is None else each.take(rows, axis=1) for each in (self.by_row, weight))
         return _sum_losses(by_row[:1], by_row[1:2], by_row[2], weight)
+
+
+class _MergedScorer:
+    """Measures resamples of merged cells, and moves each figure by what merging does to it in the rows as observed.
+
+    Each column of groups has cells and draws of its own, as no figure sets one column's groups against another's.
+    """
+
+    def __init__(self, sample: Sample, operating: OperatingPoints, rows: Rows, bootstrap: Bootstrap) -> None:
+        points, self.bootstrap = operating.at_points, bootstrap
+        by_column = [sample.groups(replace(rows, groupings=(grouping,))) for grouping in rows.groupings]
+        merged = [Merged.whole(sample, operating.everywhere, points)]
+        merged += [Merged.by_group(sample, groups, points[:1]) for groups in by_column]
+        self.whole, *self.columns = (_Scorer(each.sample, operating, each.groups, bootstrap) for each in merged)
+        exact = _Scorer(sample, operating, sample.groups(rows), bootstrap)
+        self.exact, self.coarse = self._observed(exact, [exact]), self._observed(self.whole, self.columns)
+
+    def run(self, batch: range) -> tuple[Splits, Fixed, ResampledCounts]:
+        stream = int(self.whole.sample.basis.is_held_out)
+        groups: dict[str, SufficientStatistics] = {}
+        for position, column in enumerate(self.columns):
+            own = self.bootstrap.draw(column.sample.cases, COLUMN_STREAMS + 2 * position + stream, batch)
+            groups |= {name: column.group(name, own) for name in column.groups}
+        drawn = self.bootstrap.draw(self.whole.sample.cases, stream, batch)
+        fixed, resampled = self.whole.measure(drawn, groups)
+        fixed = recentred(fixed, self.coarse, self.exact)
+        return drawn, replace(fixed, curves=fixed.curves.clip(0, 1), gains=fixed.gains.clip(0, 1)), resampled
+
+    @staticmethod
+    def _observed(whole: _Scorer, columns: list[_Scorer]) -> Fixed:
+        def itself(scorer: _Scorer) -> Split:
+            return Split(*as_observed(scorer.sample.cases).repeat(2, axis=0))
+
+        groups = {name: each.group(name, split) for each in columns for split in [itself(each)] for name in each.groups}
+        return whole.measure(itself(whole), groups)[0]
 
 
 class _Learner:

@@ -46,6 +46,8 @@ class ResampleCounts:
     """Kept."""
     lost_level: int
     """Kept: a term could not be estimated, as when a level is absent."""
+    are_merged: bool = False
+    """Whether they were drawn from merged cells. See merged_counts.py."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,9 @@ def threshold_estimate(sample: Sample, point: OperatingPoint, spread: Spread | N
         return noted(row, "no interval: it is the default" if point.by_default else "no interval: the config sets it")
     if np.isnan(point.threshold):
         return row
-    row = noted(row, f"thresholds from {point.same_from:.6g} to {point.same_to:.6g} give the same table")
+    # A tally's scores may be the means of bins, and a threshold between two of them would then split a bin.
+    if not sample.cases.is_tally:
+        row = noted(row, f"thresholds from {point.same_from:.6g} to {point.same_to:.6g} give the same table")
     if spread is None:
         return noted(row, NO_RESAMPLES)
     if np.isnan(spread.quantiles[0]):

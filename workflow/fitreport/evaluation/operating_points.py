@@ -67,7 +67,7 @@ class OperatingPoints:
 
 def find_operating_points(sample: Sample, decision: DecisionRule) -> OperatingPoints:
     """`sample` holds only rows that may be learnt from."""
-    grid = thresholds.grid(sample.scores, sample.counts)
+    grid = thresholds.grid(sample.scores, sample.counts, between=sample.cases.is_tally)
     return OperatingPoints(_points(sample, decision), grid, sample.scores.cut(grid, decision.inclusive))
 
 

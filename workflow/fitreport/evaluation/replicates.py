@@ -62,6 +62,11 @@ def join(batches: list[Batch]) -> Batch:
     return batches[0] if len(batches) == 1 else _rebuild(lambda *arrays: np.concatenate(arrays, axis=-1), *batches)
 
 
+def recentred(record: Batch, old: Batch, new: Batch) -> Batch:
+    """Moves every replicate by `new` less `old`, each of which has a single one."""
+    return _rebuild(lambda array, before, after: array + (after - before), record, old, new)
+
+
 def _blank(record: Batch, where: Any) -> Batch:
     if not where.any():
         return record

@@ -42,10 +42,13 @@ class Formatter:
     decimals: int = 3
     currency: str = ""
     prevalence: float = 0.5
+    finer: int = 0
+    """Further digits for ratios and money, whose intervals would else print as one figure in millions of cases."""
 
     @classmethod
     def for_sample(cls, cases: float, currency: str = "", prevalence: float = 0.5) -> Self:
-        return cls(2 if cases <= 200 else 3 if cases < 100_000 else 4, currency, prevalence)
+        decimals = 2 if cases <= 200 else 3 if cases < 100_000 else 4 if cases < 20_000_000 else 5
+        return cls(decimals, currency, prevalence, 0 if cases < 2_000_000 else 1 if cases < 20_000_000 else 2)
 
     def value(self, measure: str, value: float) -> str:
         record = MEASURES[measure]
@@ -63,9 +66,9 @@ class Formatter:
             case "statistic":
                 return fixed(value, 1)
             case "ratio" if value == 0 or 0.1 <= abs(value) < 1:
-                return fixed(value, 2)
+                return fixed(value, 2 + self.finer)
             case "ratio":
-                return significant(value, 3 if abs(value) >= 1 else 2)
+                return significant(value, (3 if abs(value) >= 1 else 2) + self.finer)
         if value < -1e6:
             return significant(value)
         if measure == "net_benefit" and 0 < self.prevalence < 0.05:
@@ -85,7 +88,7 @@ class Formatter:
         if not isfinite(value):
             return fixed(value, 0)
         size = abs(value)
-        decimals = 2 if size < ROUNDING_ERROR else 0 if size >= 1000 else max(2, decimals_for(size, 3))
+        decimals = 2 if size < ROUNDING_ERROR else 0 if size >= 1000 else max(2, decimals_for(size, 3 + self.finer))
         return self._priced(fixed(value, min(decimals, MAX_DECIMALS)))
 
     def price(self, value: float) -> str:

@@ -2,7 +2,8 @@
 
 from time import monotonic
 
-from fitreport.evaluation.bootstrap import replicates_of
+from fitreport.evaluation.bootstrap import merged_replicates_of, replicates_of
+from fitreport.evaluation.merged_counts import CELLS, can_merge
 from fitreport.resampling.bootstrap import Bootstrap
 from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
@@ -15,7 +16,8 @@ SECONDS_BETWEEN_REPORTS = 0.2
 def run(job: Job) -> None:
     study, shards = Study(job), job.read(declared.SHARDS)
     bootstrap = Bootstrap(study.resampling.replicates, study.resampling.seed, study.resampling.is_slow)
-    everything = bootstrap.batches(len(study.rows.cases))
+    merges = can_merge(study.samples(0), len(study.models))
+    everything = bootstrap.batches(CELLS if merges else len(study.rows.cases))
     own = everything[job.part * len(everything) // shards : (job.part + 1) * len(everything) // shards]
     unreported, reported_at = 0, monotonic()
 
@@ -28,7 +30,10 @@ def run(job: Job) -> None:
 
     for model in study.models:
         found = None
-        if own:
+        if own and merges:
+            given = study.samples(model), study.operating(model), study.rows, study.decision
+            found = merged_replicates_of(*given, bootstrap, own, count)
+        elif own:
             samples, operating = study.samples(model), study.operating(model)
             recipe = repeater_of(study, model, samples[0])
             found = replicates_of(samples, recipe, operating, study.rows, study.decision, bootstrap, own, count)

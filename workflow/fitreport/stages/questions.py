@@ -12,6 +12,7 @@ from fitreport.evaluation.flag_rates import ScoredRows
 from fitreport.evaluation.follow_up import describe_follow_up
 from fitreport.evaluation.grades import judge_grades
 from fitreport.evaluation.groups import Subgroups, compare_groups, describe_groups, group_estimates, group_gaps
+from fitreport.evaluation.merged_counts import can_merge
 from fitreport.evaluation.operating_points import find_operating_points
 from fitreport.evaluation.paired import PairedModel, paired_model
 from fitreport.evaluation.pooled import Pooled, pooled
@@ -47,7 +48,8 @@ def classification(job: Job) -> None:
         samples, operating, replicates = study.resampled(model)
         own = classify(samples, operating, replicates, study.decision, study.resampling)
         estimates = _scored_rows(study, model, samples).recounted(own.estimates, own.points, study.resampling.level)
-        found.append(replace(own, estimates=tuple(estimates)))
+        resamples = replace(own.resamples, are_merged=can_merge(samples, len(study.models)))
+        found.append(replace(own, estimates=tuple(estimates), resamples=resamples))
     job.write(declared.CLASSIFICATION, found)
 
 

@@ -10,6 +10,7 @@ from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.sufficient import SufficientStatistics
 
 Weighting = Literal["none", "frequency", "sampling"]
+MANY_CASES, CASES_A_ROW = 1_000_000, 2
 
 
 def effective_size(weight: Floats) -> float:
@@ -129,6 +130,18 @@ class Cases:
     def independent(self) -> bool:
         """Whether the textbook formulas hold: no clusters and no sampling weights."""
         return self.cluster is None and self.weighting != "sampling"
+
+    @property
+    def is_tally(self) -> bool:
+        """Whether the rows count very many cases, as those of a long table do once its scores are binned."""
+        return self.weighting == "frequency" and self.n >= max(MANY_CASES, CASES_A_ROW * len(self))
+
+    def thinned(self, most: int) -> slice:
+        """At most so many evenly spaced rows, to stand for them all.
+
+        A tally keeps all its rows. They come in a regular order, so every other one might hold the events alone.
+        """
+        return slice(None, None, 1 if self.is_tally else len(self) // most + 1)
 
     @property
     def clusters(self) -> int:

@@ -90,8 +90,11 @@ def shortest_threshold(scores: Scores, low: float, high: float, inclusive: bool)
     return None
 
 
-def grid(scores: Scores, counts: ThresholdCounts) -> Floats:
-    """The sweep's thresholds: hundredths for probabilities, else the distinct scores or 100 quantiles of them."""
+def grid(scores: Scores, counts: ThresholdCounts, between: bool = False) -> Floats:
+    """The sweep's thresholds: hundredths for probabilities, else the distinct scores or 100 quantiles of them.
+
+    `between` puts each quantile at the shortest decimal beside it, for scores that may be the means of bins.
+    """
     events, non_events = counts.events, counts.non_events
     if scores.has_net_benefit:
         return np.concatenate([*_below_a_hundredth(events / (events + non_events)), np.arange(1, 101) / 100])
@@ -100,7 +103,11 @@ def grid(scores: Scores, counts: ThresholdCounts) -> Floats:
     # Both classes count alike, or the scores of a rare one would fall between two quantiles.
     flagged = counts.tp / (events or 1) + counts.fp / (non_events or 1)
     steps = np.unique(np.searchsorted(flagged, np.arange(100) / 100 * flagged[-1]).clip(0, len(counts.levels) - 1))
-    return np.sort(scores.value(counts.levels[steps]))
+    found = scores.value(counts.levels[steps])
+    if between:
+        short = (shortest_threshold(scores, *counts.cuts_of(max(step, 1)), inclusive=False) for step in steps)
+        return np.unique([score if each is None else each for each, score in zip(short, found, strict=True)])
+    return np.sort(found)
 
 
 def _below_a_hundredth(prevalence: float) -> list[Floats]:

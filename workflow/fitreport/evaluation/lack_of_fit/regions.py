@@ -46,7 +46,7 @@ def worst_region(
 ) -> Region | None:
     """`finding` has the weights of the cases that grow the tree."""
     rows = np.flatnonzero(finding)
-    rows = rows[:: len(rows) // MOST_ROWS_FOR_A_TREE + 1]
+    rows = rows[cases.take(rows).thinned(MOST_ROWS_FOR_A_TREE)]
     variables = [each for each in variables if len(each.levels or ()) < MOST_LEVELS]
     weight = finding[rows]
     thinned = [_codes_for_slices(replace(each, values=each.values[rows]), weight) for each in variables]

@@ -19,7 +19,7 @@ from fitreport.stats.chance import chi_square_p
 
 # How the false-alarm rate is shared among the families that are present. Within one, each test has an equal part.
 SHARES: dict[Family, int] = {"curvature": 3, "interaction": 4, "omitted": 3, "link": 1, "slice": 1, "dispersion": 1}
-CELLS_AT_ONCE, SETS_AT_ONCE, MOST_ROWS_FOR_A_CHANGE = 1 << 24, 64, 20_000
+CELLS_AT_ONCE, SETS_AT_ONCE, MOST_ROWS_FOR_A_CHANGE = 1 << 23, 64, 20_000
 # Refits that confirm a test, times the rows, times the squared columns. The strongest two are always refitted.
 MOST_REFIT_WORK, FEWEST_REFITS = 5e8, 2
 
@@ -122,7 +122,7 @@ class Tester:
 
 def scan(base: Base, candidates: Sequence[Candidate]) -> Iterator[Scanned]:
     """Each candidate that adds anything."""
-    rows = slice(None, None, len(base.cases) // MOST_ROWS_FOR_A_CHANGE + 1)
+    rows = base.cases.thinned(MOST_ROWS_FOR_A_CHANGE)
     weight, waiting = base.cases.weight[rows], list(candidates)
     while waiting:
         chunk: list[tuple[Candidate, Floats]] = []
@@ -132,6 +132,7 @@ def scan(base: Base, candidates: Sequence[Candidate]) -> Iterator[Scanned]:
             change = weight @ np.abs(base.risk_after_step(columns, added, rows) - base.risk[rows]) / weight.sum()
             if added.df:
                 yield Scanned(candidate, added, float(change))
+        del columns  # Or it would outlive the making of the next chunk.
 
 
 def sizeable(base: Base) -> float:

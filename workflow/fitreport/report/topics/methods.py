@@ -175,6 +175,10 @@ def _resampling(view: View) -> str:
         f"{'' if view.single else ', the same for every model'}.",
         f"In each, {'formulas were refitted and ' if fitted else ''}every tuned threshold was picked again.",
         *_learnt_again(view),
+        "They were drawn from the counts in narrow bands of the score, with an edge at every threshold reported. Each "
+        "figure was then moved by what the bands change in it on the rows as observed."
+        if any(model.findings.classification.resamples.are_merged for model in view.models)
+        else "",
         "Training and held-out rows were resampled separately, and holdout intervals keep the model and its threshold "
         "fixed."
         if view.has_holdout

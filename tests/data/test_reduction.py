@@ -15,10 +15,10 @@ from fitreport.data.reduction import counting, grid, joining, tallies
 from fitreport.errors import InputError
 from fitreport.runner import counting as planning
 from fitreport.runner.analysis import Analysis
-from fitreport.runner.plan import plan_tables
+from fitreport.runner.plan import plan_tables, write_plan
 from fitreport.stages import declarations as declared
 from fitreport.stages.job import run_stages
-from fitreport.stages.store import Memory
+from fitreport.stages.store import Folder, Memory
 
 ROWS = 6000
 COUNTS = ("tp", "fp", "fn", "tn")
@@ -247,6 +247,20 @@ def test_what_needs_the_rows_has_them_if_they_fit_and_is_otherwise_refused_by_na
         run(settings, path, "ingest")
 
 
+def test_a_frozen_score_is_counted_at_its_own_threshold_unless_it_is_recalibrated(tmp_path, workflow):
+    settings = config(score="p", threshold=0.3456789)
+    settings["models"]["n"] = {"score": "p", "recalibrate": "slope"}
+    files, path = workflow(settings, scored(2)[:500])[0].load(declared.FILES), written(tmp_path, scored())
+    frozen = {json.loads(text)["name"]: text for name, text in files.items() if name.startswith("models/")}
+
+    def of(name):
+        (tmp_path / "model.json").write_text(frozen[name], encoding="utf-8")
+        return config() | {"models": {"m": {"frozen": str(tmp_path / "model.json")}}}
+
+    assert_same_figures(*both(of("m"), path))
+    assert run(of("n"), path, "ingest").read(declared.DATA_SUMMARY).binning is None
+
+
 def test_an_identifier_that_does_not_repeat_is_no_obstacle(tmp_path):
     frame = scored().assign(id=[f"n{each}" for each in range(ROWS)])
     assert run(config(score="p"), written(tmp_path, frame), "ingest").read(declared.DATA_SUMMARY).binning
@@ -273,6 +287,24 @@ def test_a_new_file_or_threshold_leaves_the_other_files_jobs_as_they_are(tmp_pat
     scored(3).to_parquet(path / "0-earlier.parquet", index=False)
     assert len(before) == 2 == len(pieces()) - 1
     assert before < pieces(threshold=0.125)
+
+
+def test_the_counts_of_a_file_that_has_gone_are_deleted(tmp_path):
+    path, work = written(tmp_path, scored()), tmp_path / "out/work"
+    write_plan(plan_tables(Analysis.load(config(score="p"), path)), work.parent)
+    run_stages(Folder(work), ["reduce"])
+    (path / "0.parquet").unlink()
+    write_plan(plan_tables(Analysis.load(config(score="p"), path)), work.parent)
+    assert [each.stem for each in (work / "reduce").iterdir()] == [str(*Folder(work).read(declared.SHAPE).files)]
+
+
+def test_without_jobs_for_the_files_ingest_counts_them_alike(tmp_path):
+    analysis = Analysis.load(config(score="p"), written(tmp_path, scored()))
+    scattered, alone = (Memory(plan_tables(analysis, scatters=each)) for each in (True, False))
+    run_stages(scattered, ["reduce", "ingest"])
+    run_stages(alone, ["ingest"])
+    assert alone.read(declared.DATA_SUMMARY).binning
+    assert alone.files[declared.ROWS.path] == scattered.files[declared.ROWS.path]
 
 
 def test_a_file_that_changes_after_the_plan_is_refused(tmp_path):

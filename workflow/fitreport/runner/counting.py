@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from math import inf, nextafter
 from pathlib import Path
 
-from fitreport.config.schema.data import PARQUET_SUFFIXES
 from fitreport.data.reduction.records import Counting, NotCountable
 from fitreport.data.request import Request
 from fitreport.errors import prefixed
@@ -23,8 +22,6 @@ def counting_for(
 ) -> Counting | str:
     """`hashes` are those of the table's files. Text says why a long table is not counted, or is empty."""
     path = Path(request.data.path)
-    if analysis.frame or not (path.is_dir() or path.suffix.lower() in PARQUET_SUFFIXES):
-        return ""
     is_scored = all(model.score or model.frozen for model in analysis.config.models.values())
     if not is_scored or analysis.sizes["data"] < FEWEST_BYTES or sum(map(_rows_in, hashes)) <= FEWEST_ROWS:
         return ""
@@ -42,11 +39,13 @@ def counting_for(
 
 
 def _rows_in(file: Path) -> int:
-    """None are counted in a damaged file, which is left for its reader to refuse."""
-    import pyarrow.parquet as pq  # Late: it loads NumPy.
-
+    """None are counted in another format, or in a damaged file, which is left for its reader to refuse."""
     try:
         with file.open("rb") as source:
+            if source.read(4) != b"PAR1":
+                return 0
+            import pyarrow.parquet as pq  # Late: it loads NumPy.
+
             return int(pq.read_metadata(source).num_rows)
     except (OSError, ValueError):
         return 0
@@ -62,6 +61,9 @@ def _cuts(analysis: Analysis, decision: DecisionRule, closed_below: bool) -> lis
     config = analysis.config
     thresholds = [rule.value for rule in decision.rules.values() if not rule.is_tuned and rule.value is not None]
     thresholds += [each.value for each in decision.earlier.values()]
+    if decision.prices and (regrets := decision.prices.regrets) and sum(regrets):
+        # Without outcomes, this is the threshold of least cost.
+        thresholds.append(regrets[0] / sum(regrets))
     cuts = [nextafter(each, -inf) if closed_below else each for each in thresholds]
     if config.tests_grades:
         from fitreport.evaluation.grades import MASTER_SCALE

@@ -92,6 +92,8 @@ def _obstacles(request: Request, plan: Plan) -> Iterator[str]:
             yield f"`{key}` needs each row. Remove it"
     if not request.fits_nothing or not all(isinstance(source, str) for source in plan.sources.values()):
         yield "only a column of scores is judged from counts, with no formula, recalibration or cross-validation"
+    if any(equation.recalibrations for equation in plan.frozen.values()):
+        yield "the threshold of a recalibrated score would not fall on a bin's edge. Judge what `predict` writes"
     if len(plan.columns) > 1:
         yield "a comparison of two scores needs each row. Judge each in a run of its own"
     if data.weighting == "sampling":

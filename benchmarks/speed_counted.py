@@ -14,12 +14,14 @@ import pyarrow.parquet as pq
 from speed_harness import Usage, fitreport, hardware, table, timed
 
 FILES, ROWS_A_FILE, ROWS_AT_ONCE = 20, 5_000_000, 250_000
+# The Mann-Whitney statistic from midranks. Grouping by score and summing along the groups takes several times as long.
 EXACT_AUC = """
 import sys, duckdb
+duckdb.execute("SET enable_progress_bar = false; SET threads = 2")
 print(repr(duckdb.execute('''
-    WITH by_score AS (SELECT p, sum(y)::DOUBLE AS events, sum(1 - y)::DOUBLE AS others FROM read_parquet(?) GROUP BY p),
-    ranked AS (SELECT events, others, sum(others) OVER (ORDER BY p ROWS UNBOUNDED PRECEDING) AS up_to FROM by_score)
-    SELECT sum(events * (up_to - others / 2)) / sum(events) / sum(others) FROM ranked
+    SELECT (sum(midrank * y) - sum(y) * (sum(y) + 1) / 2) / sum(y) / sum(1 - y) FROM (
+        SELECT y, (rank() OVER by_p + cume_dist() OVER by_p * (SELECT count(*) FROM read_parquet($1))) / 2 AS midrank
+        FROM read_parquet($1) WINDOW by_p AS (ORDER BY p))
 ''', [sys.argv[1] + "/*.parquet"]).fetchone()[0]))
 """
 PLAIN = "data: {path: scores, outcome: y}\nmodels: {m: {score: p}}\n"

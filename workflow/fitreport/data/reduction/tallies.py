@@ -41,6 +41,7 @@ def _database() -> duckdb.DuckDBPyConnection:
 def query(sql: str, **columns: object) -> pa.Table:
     """Runs `sql` on the table `given`. DuckDB sees no file, and no name of the user's."""
     with _database().cursor() as connection:
+        connection.execute("SET enable_progress_bar = false")
         connection.register("given", pa.table(columns))
         return connection.sql(sql).to_arrow_table()
 

@@ -100,7 +100,7 @@ def test_a_score_that_has_got_worse_is_told_to_refit(analyse, approve):
     config = settings(SCORE, replicates=0, baseline=approve(settings(SCORE, replicates=0), FRAME[:1500]))
     view = View(*analyse(config, FRAME[1500:].assign(y=(expit(0.5 * X) > DRAW)[1500:])))
     assert marks(view)["Does it hold on new rows?"] == "fail"
-    assert any("refit it" in each.text for each in steps(view))
+    assert "Refit" in [each.label for each in steps(view)]
 
 
 def test_a_page_one_that_may_run_over_flows_on_and_says_how_many_points_it_has(analyse):

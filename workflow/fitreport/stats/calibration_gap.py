@@ -125,15 +125,11 @@ def fine_steps(cases: Cases) -> int:
 
 
 def with_ripples(gap: CalibrationGap, rates: Floats, risk: Floats, step: Ints, cases: Cases) -> CalibrationGap:
-    """Smoothing hides part of a gap. Where the steps stray from the curve's `rates`, the upper bound takes that in.
+    """Smoothing hides part of a gap, so the upper bound takes in what the steps add to the curve's `rates`.
 
-    The test takes the rows as independent, so with clusters it errs towards a wider bound.
+    It does so even where they stray no more than by chance: with few events, a wave that matters may not show.
     """
     excess = np.bincount(step, cases.weight * (cases.outcome - rates))
-    variance = _usual_weight(cases, rates) * np.bincount(step, cases.weight * rates * (1 - rates))
-    statistic = np.divide(excess**2, variance, out=np.zeros(len(excess)), where=variance > 0).sum()
-    if chdtrc(max(len(excess) - 2, 1), statistic) >= MISSED:
-        return gap
     mended = rates + (excess / np.bincount(step, cases.weight))[step]
     hidden = float(cases.weight @ np.abs(mended - risk) / cases.n) - gap.estimate
     return replace(gap, upper=float(np.minimum(gap.upper + max(hidden, 0), 1)))

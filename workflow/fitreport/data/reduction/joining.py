@@ -73,7 +73,7 @@ class Survey:
     quantiles: Floats
     """Of the scores. Empty unless some file must be counted again, as its bins are too wide for another's scores."""
     watched: dict[str, Bins]
-    times: pa.ChunkedArray | None
+    dates: pa.ChunkedArray | None
     """The distinct values of the column of dates."""
     is_judged: Bools
     """Whether each of those has a row with an outcome and a score."""
@@ -106,7 +106,7 @@ def survey(files: Files, reduction: Reduction, read: Reader) -> Survey:
 def join(files: Files, reduction: Reduction, found: Survey, read: Reader, data: Data, as_of: date | None) -> Joined:
     keys, start = keys_of(reduction), 1
     running = {name: Running(each) for name, each in keys.items()}
-    calendar = None if found.times is None else _Calendar(reduction, found, read, data, as_of)
+    calendar = None if found.dates is None else _Calendar(reduction, found, read, data, as_of)
     binned = {watched_tally(name): bins for name, bins in found.watched.items()}
     samples: dict[str, list[pa.Table]] = {name: [] for name in reduction.identifiers}
     for counts in files():
@@ -147,9 +147,9 @@ class _Calendar:
 
     def __init__(self, reduction: Reduction, found: Survey, read: Reader, data: Data, as_of: date | None) -> None:
         assert reduction.time is not None
-        assert found.times is not None
-        self._column, self._times = own(reduction.time), _plain(found.times)
-        dates = read_dates(reduction.time, read(reduction.time, found.times), data.date_format, data.missing)
+        assert found.dates is not None
+        self._column, self._times = own(reduction.time), _plain(found.dates)
+        dates = read_dates(reduction.time, read(reduction.time, found.dates), data.date_format, data.missing)
         self.days = dates.days.astype("datetime64[D]").view(np.int64)
         unripe = unripe_rows(dates, data.outcome_window, as_of) if data.outcome_window else self.days == NO_DAY
         judged = found.is_judged & ~unripe

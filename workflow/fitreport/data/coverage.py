@@ -94,7 +94,7 @@ def _bias(sheet: Sheet, has_outcome: Cases) -> tuple[float, float]:
     lean = float(weight @ terms)
     # By chance alone, which holds however few rows lack an outcome.
     spread = np.cov(risk, aweights=weight, ddof=0)
-    error = sqrt(spread * (1 - share) / share / _size(has_outcome))
+    error = sqrt(spread * (1 - share) / share / has_outcome.effective_cases)
     if not has_outcome.independent:
         error = max(error, has_outcome.standard_error(terms - lean / has_outcome.n))
     scale, most = distance * min(rate, 1 - rate), 1 - share
@@ -125,7 +125,8 @@ def _traits(sheet: Sheet, plan: Plan) -> Iterator[Column]:
 
 def _p_of_difference(codes: Ints, has_outcome: Cases) -> float:
     """Pearson's test that every level has as large a share of outcomes. It is 1 where they differ by a trifle."""
-    weight, share, size = has_outcome.weight / has_outcome.n, has_outcome.events / has_outcome.n, _size(has_outcome)
+    weight, share = has_outcome.weight / has_outcome.n, has_outcome.events / has_outcome.n
+    size = has_outcome.effective_cases
     if has_outcome.cluster is not None:
         error = has_outcome.standard_error((has_outcome.outcome - share) / has_outcome.n)
         size = min(size, share * (1 - share) / max(error**2, 1e-300))
@@ -138,7 +139,3 @@ def _p_of_difference(codes: Ints, has_outcome: Cases) -> float:
     if distance < SMALLEST_DISTANCE:
         return 1.0
     return float(chdtrc(np.count_nonzero(everyone) - 1, size * distance * share / (1 - share)))
-
-
-def _size(cases: Cases) -> float:
-    return cases.effective_rows if cases.weighting == "sampling" else cases.n

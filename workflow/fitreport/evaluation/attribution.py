@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from math import hypot, isfinite, nan, sqrt
 
 import numpy as np
-from scipy.special import expit, logit, stdtrit
+from scipy.special import expit, logit
 
 from fitreport.evaluation.risk_curve import Chances, measures_of
 from fitreport.evaluation.since_baseline import Change
 from fitreport.settings import Margins
 from fitreport.stats import expected, risk_curve
 from fitreport.stats.cases import Cases
-from fitreport.stats.intervals import critical_value
+from fitreport.stats.intervals import critical_value_for_clusters
 from fitreport.stats.scores import Scores
 from fitreport.stored.curves import Attribution, Cause, Departure, Pair, Part, Remedy, StoredCurve
 
@@ -105,7 +105,7 @@ def attribute(
     doubt: str = "",
 ) -> Attribution | None:
     """`changes` are by measure. `doubt` is why the outcomes may mislead, if they may. None without an AUC to split."""
-    z = _quantile(level, found.clusters)
+    z = critical_value_for_clusters(level, found.clusters)
     parts = {
         name: _part(each, changes[name], z)
         for name, each in found.measures.items()
@@ -114,7 +114,7 @@ def attribute(
     if not parts.keys() >= {"auc", "prevalence"}:
         return None
     remedy, reason = _remedy(found, parts, changes, level, margins)
-    stricter = _quantile(1 - (1 - level) / SHARED_BY, found.clusters) / z
+    stricter = critical_value_for_clusters(1 - (1 - level) / SHARED_BY, found.clusters) / z
     population = any(
         abs(each.population) > stricter * (each.population_upper - each.population)
         for each in (parts["auc"], parts["prevalence"])
@@ -131,10 +131,6 @@ def attribute(
         parts=tuple(parts.values()),
         departure=None if doubt else found.departure,
     )
-
-
-def _quantile(level: float, clusters: int) -> float:
-    return float(stdtrit(clusters - 1, (1 + level) / 2)) if clusters else critical_value(level)
 
 
 def _part(figure: ExpectedMeasure, change: Change, z: float) -> Part:
@@ -163,11 +159,13 @@ def _remedy(
     if found.departure is None:
         return "undecided", TOO_FEW
     auc, rate, (shift, tilt) = parts["auc"], parts["prevalence"], found.departure.estimate
-    strict, one_sided = (_quantile(each, found.clusters) for each in (1 - (1 - level) / SHARED_BY, 2 * level - 1))
+    strict, one_sided = (
+        critical_value_for_clusters(each, found.clusters) for each in (1 - (1 - level) / SHARED_BY, 2 * level - 1)
+    )
     is_shifted, is_tilted = np.abs((shift, tilt)) > strict * np.array(found.departure_error)
     # A new level moves the AUC a little by itself.
     loss, auc_error = found.auc_at_new_level - auc.now, found.measures["auc"].relation_error
-    is_worse = loss > _quantile(level, found.clusters) * auc_error or (is_tilted and tilt < 0)
+    is_worse = loss > critical_value_for_clusters(level, found.clusters) * auc_error or (is_tilted and tilt < 0)
     if is_worse and loss >= WORTH_MENDING * margins.auc_loss:
         return "refit", REFIT
     rate_margin = margins.calibration * min(rate.expected, 1 - rate.expected)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from math import ceil, floor, inf, isfinite, isnan, log10, nan
+from math import inf, isnan, nan
 from typing import Literal
 
 from fitreport.estimates import FEWEST_SHOWN, Alert, Estimate, is_small
 from fitreport.evaluation.findings import Evaluation
+from fitreport.evaluation.questions.settling import rounded_up
 from fitreport.evaluation.since_baseline import Change
 from fitreport.settings import Limit
 from fitreport.stats.measures import MEASURES
@@ -129,14 +130,13 @@ def _with_events_needed(result: CheckResult, row: Estimate, events: float) -> Ch
         room = (limit - result.estimate) ** 2 - (whole**2 - own**2)
         factors.append(own**2 / room if room > 0 else inf)
     inside = not (result.estimate < result.at_least or result.estimate > result.at_most)
-    more = events * ((max(factors) if inside else min(factors)) - 1)
-    if not isfinite(more):
+    more = rounded_up(events * ((max(factors) if inside else min(factors)) - 1))
+    if more is None:
         cause = "the estimate is on the limit"
         if result.against_baseline:
             cause = "the baseline's own uncertainty reaches the limit"
         return replace(result, note=f"more events would not settle it: {cause}")
-    unit = 10 ** max(floor(log10(max(more, 1))) - 1, 0)
-    return replace(result, more_events=float(max(ceil(more / unit), 1) * unit))
+    return replace(result, more_events=more)
 
 
 def check_alerts(checks: list[CheckResult], findings: Evaluation) -> Iterator[Alert]:

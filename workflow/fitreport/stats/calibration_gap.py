@@ -120,7 +120,7 @@ def mean_gap(
 
 def fine_steps(cases: Cases) -> int:
     """How many steps the rarer class can fill. With many events a pass can be narrow, so ripples count."""
-    rarer = min(cases.events, cases.n - cases.events) / cases.n * _size(cases)
+    rarer = min(cases.events, cases.n - cases.events) / cases.n * cases.effective_cases
     return int(np.clip(rarer / EVENTS_A_FINE_STEP, MOST_STEPS, MOST_FINE_STEPS))
 
 
@@ -157,11 +157,8 @@ def _bounds(
     error, z = np.sqrt(np.vecdot(sums @ covariance, sums).max()), intervals.critical_value(level, cases)
     below = np.quantile(np.abs(errors).sum(axis=1), level) * z / intervals.critical_value(level)
     # A few cases that all turn out as predicted show no error. As in Wilson's interval, their number sets the least.
-    return max(float(estimate - below), 0.0), min(float(estimate + np.hypot(z * error, z**2 / _size(cases))), 1.0)
-
-
-def _size(cases: Cases) -> float:
-    return cases.effective_rows if cases.weighting == "sampling" else cases.n
+    above = np.hypot(z * error, z**2 / cases.effective_cases)
+    return max(float(estimate - below), 0.0), min(float(estimate + above), 1.0)
 
 
 def _excess(risk: Floats, step: Ints, cases: Cases) -> tuple[Floats, Floats]:

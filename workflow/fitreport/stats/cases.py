@@ -123,6 +123,11 @@ class Cases:
         return effective_size(self.weight)
 
     @property
+    def effective_cases(self) -> float:
+        """A frequency weight counts cases, but a sampling weight adds no information."""
+        return self.effective_rows if self.weighting == "sampling" else self.n
+
+    @property
     def has_both_classes(self) -> bool:
         return bool(self.outcome.any() and not self.outcome.all())
 

@@ -11,10 +11,12 @@ FEWEST_REPLICATES = 20
 
 
 def critical_value(level: float, cases: Cases | None = None) -> float:
+    return critical_value_for_clusters(level, 0 if cases is None else cases.clusters)
+
+
+def critical_value_for_clusters(level: float, clusters: int) -> float:
     """The normal quantile or, with clusters, Student's: a variance from few clusters is itself uncertain."""
-    if cases is not None and cases.cluster is not None:
-        return float(stdtrit(cases.units - 1, (1 + level) / 2))
-    return float(ndtri((1 + level) / 2))
+    return float(stdtrit(clusters - 1, (1 + level) / 2) if clusters else ndtri((1 + level) / 2))
 
 
 def wald_p(estimate: float, standard_error: float, cases: Cases) -> float:

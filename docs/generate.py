@@ -43,6 +43,7 @@ FAMILIES = {
     "Calibration": (*measures.CALIBRATION, measures.ECE, *measures.DEPLOYED_CALIBRATION),
     "The fit": (*measures.LIKELIHOOD, measures.LACK_OF_FIT),
     "Drift": (measures.PSI,),
+    "Several classes only": measures.CLASSES_ONLY,
 }
 NEEDS = {"probability": "probabilities", "costs": "`costs`", "deployment": "`costs.prevalence`", "fit": "a formula"}
 

@@ -10,7 +10,7 @@ from statsmodels.stats.proportion import proportion_confint
 from fitreport import evaluate
 from fitreport.monitoring.checks import EXACT
 from fitreport.stats.confusion_matrix import ConfusionMatrix
-from fitreport.stats.measures import AT_THRESHOLD, MEASURES
+from fitreport.stats.measures import AT_THRESHOLD, CLASSES_ONLY, MEASURES
 
 DATA = simulated()
 Y, P = DATA.y.to_numpy(), DATA.p.round(2).to_numpy()
@@ -77,7 +77,11 @@ def test_every_figure_has_an_interval_with_its_method_or_a_reason(table):
     assert ((table.lower <= table.estimate) & (table.estimate <= table.upper))[bounded].all()
 
 
-@pytest.mark.parametrize("measure", [each for each in MEASURES.values() if each.is_counted], ids=lambda each: each.name)
+@pytest.mark.parametrize(
+    "measure",
+    [each for each in MEASURES.values() if each.is_counted and each not in CLASSES_ONLY],
+    ids=lambda each: each.name,
+)
 def test_a_record_is_enough_for_a_value_in_its_range_and_an_interval(table, measure):
     found = cell(table, measure.name, "chosen" if measure in AT_THRESHOLD else "")
     assert measure.range[0] <= found.estimate <= measure.range[1]

@@ -31,6 +31,8 @@ class Estimate:
     basis: Basis = Basis.EXTERNAL
     group: str = ""
     point: str = ""
+    class_name: str = ""
+    """Among several classes, the one that is held against the rest, or a cut. Empty for all classes together."""
     measure: str
     estimate: float = nan
     lower: float = nan

@@ -10,6 +10,7 @@ from fitreport.data.cohort import DataSummary
 from fitreport.estimates import Alert, Estimate
 from fitreport.evaluation.bases import Estimates
 from fitreport.evaluation.calibration import Calibration
+from fitreport.evaluation.classes.records import ClassModel
 from fitreport.evaluation.classification import Classification
 from fitreport.evaluation.comparison import Comparison
 from fitreport.evaluation.costs import CostAnalysis
@@ -63,6 +64,8 @@ class Evaluation:
     data: DataSummary
     models: tuple[ModelFindings, ...] = ()
     """In the config's order."""
+    class_models: tuple[ClassModel, ...] = ()
+    """In place of `models`, for an outcome with several classes."""
     estimates: tuple[Estimate, ...] = ()
     """The rows of measures.csv, but for the expected ones."""
     costs: CostAnalysis | None = None
@@ -92,16 +95,19 @@ class Evaluation:
         return [gap for gap in self.gaps if gap.basis == bases.get(gap.model, Basis.EXPECTED)]
 
 
-def indexed(models: Sequence[ModelFindings], estimates: Iterable[Estimate]) -> list[Estimates]:
+def indexed(
+    models: Sequence[ModelFindings | ClassModel], estimates: Iterable[Estimate], class_name: str = ""
+) -> list[Estimates]:
+    """Each model's figures: for the outcome as a whole, or for one class or cut."""
     rows: dict[str, dict[tuple[Basis, str, str], Estimate]] = {}
-    for row in (row for row in estimates if not row.group):
+    for row in (row for row in estimates if not row.group and row.class_name == class_name):
         rows.setdefault(row.model, {})[row.basis, row.point, row.measure] = row
     return [
         Estimates(
             name=model.summary.name,
             basis=model.observed_basis,
             leading_bases=(model.leading_basis, model.leading_basis_at_threshold),
-            rows=rows[model.summary.name],
+            rows=rows.get(model.summary.name, {}),
         )
         for model in models
     ]

@@ -1,0 +1,1 @@
+"""The figures for an outcome with several classes."""

@@ -1,0 +1,93 @@
+"""What one pass over the rows yields for several classes. Every measure of such predictions is a function of it."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+import numpy as np
+
+from fitreport.stats.arrays import Bools, Floats
+from fitreport.stats.confusion_matrix import ConfusionMatrix
+
+
+@dataclass(frozen=True)
+class ClassStatistics:
+    """The first axis of each field is the replicate; the rows as observed are a single replicate.
+
+    All but the table and the cost are NaN for labels alone.
+    """
+
+    table: Floats
+    """Shape (replicate, actual, predicted)."""
+    cost: Floats
+    """Summed over the rows, as are the next three. NaN with no cost matrix."""
+    squared_error: Floats
+    log_loss: Floats
+    cumulative_error: Floats
+    """The squared errors of the cumulative probabilities."""
+    wins: Floats
+    """Shape (replicate, i, j): the pairs of a case of i and one of j that the probability of i ranks rightly.
+
+    A tie counts half.
+    """
+    cuts: Floats
+    """Shape (replicate, cut, 3): the AUC of each cut of ordered grades, and the TP and FP at its threshold."""
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(cls)))
+
+    def take(self, keep: Bools) -> Self:
+        return replace(self, **{each.name: getattr(self, each.name)[keep] for each in fields(self)})
+
+    @property
+    def classes(self) -> int:
+        return self.table.shape[-1]
+
+    @property
+    def actual(self) -> Floats:
+        return self.table.sum(axis=2)
+
+    @property
+    def predicted(self) -> Floats:
+        return self.table.sum(axis=1)
+
+    @property
+    def hits(self) -> Floats:
+        return self.table.diagonal(axis1=1, axis2=2)
+
+    @property
+    def n(self) -> Floats:
+        return self.table.sum(axis=(1, 2))
+
+    @property
+    def correct(self) -> Floats:
+        return self.hits.sum(axis=1)
+
+    @property
+    def null_log_loss(self) -> Floats:
+        """The summed log loss of giving every row the classes' shares."""
+        actual = self.actual
+        return -(actual * np.log(np.where(actual > 0, actual / self.n[:, None], 1))).sum(axis=1)
+
+    @property
+    def auc(self) -> Floats:
+        """Hand and Till's: the mean over the ordered pairs of classes that occur."""
+        pairs = self.actual[:, :, None] * self.actual[:, None, :] * (1 - np.eye(self.classes))
+        return (self.wins / np.where(pairs > 0, pairs, np.inf)).sum(axis=(1, 2)) / (pairs > 0).sum(axis=(1, 2))
+
+    def auc_of(self, position: int) -> Floats:
+        """That class against the rest."""
+        events = self.actual[:, position]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.delete(self.wins[:, position], position, axis=1).sum(axis=1) / (events * (self.n - events))
+
+    def against_rest(self, position: int) -> ConfusionMatrix:
+        others = np.arange(self.classes) != position
+        own, rest = self.table[:, position], self.table[:, others].sum(axis=1)
+        return ConfusionMatrix(own[:, position], rest[:, position], own[:, others].sum(1), rest[:, others].sum(1))
+
+    def at_least(self, position: int) -> ConfusionMatrix:
+        """The table of the cut below that grade, at its threshold."""
+        tp, fp = self.cuts[:, position - 1, 1], self.cuts[:, position - 1, 2]
+        events, non_events = self.actual[:, position:].sum(axis=1), self.actual[:, :position].sum(axis=1)
+        return ConfusionMatrix(tp, fp, (events - tp).clip(0), (non_events - fp).clip(0))

@@ -49,6 +49,11 @@ class ModelSettings:
     probability: bool | None = None
     level: float = 0.95
     seed: int = 1
+    classes: tuple[str, ...] = ()
+    """The outcome's scale, unless it is yes or no."""
+    ordered: bool = False
+    given_as: Literal["scores", "predicted", ""] = ""
+    """With classes, the key under which the config names columns that hold the model's predictions."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,8 @@ class DecisionRule:
     inclusive: bool = False
     beta: float = 1.0
     prices: Prices | None = None
+    matrix: tuple[tuple[float, ...], ...] | None = None
+    """With classes, in place of `prices`: the costs by actual and then predicted class, in the scale's order."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +112,8 @@ class Limit:
     loss: float | None = None
     """The most by which it may be worse than the baseline."""
     model: str | None = None
+    of_class: str = ""
+    """A class or a cut."""
     group: str = ""
     basis: Basis | None = None
     column: str = ""

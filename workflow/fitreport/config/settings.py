@@ -43,6 +43,9 @@ def model_settings(config: Config, name: str) -> ModelSettings:
         probability=model.probability,
         level=config.bootstrap.level,
         seed=config.bootstrap.seed,
+        classes=tuple(config.data.classes or ()),
+        ordered=config.data.ordered,
+        given_as="scores" if model.scores else "predicted" if model.predicted else "",
     )
 
 
@@ -57,7 +60,8 @@ def decision_rule(
         earlier={name: each for name, each in earlier.items() if thresholds[name] is None},
         inclusive=config.positive_when == "at_or_above",
         beta=config.beta,
-        prices=None if config.costs is None else _prices(config.costs),
+        prices=None if config.costs is None or config.costs.matrix else _prices(config.costs),
+        matrix=_matrix(config),
     )
 
 
@@ -93,6 +97,7 @@ def limits(config: Config) -> tuple[Limit, ...]:
             at_most=check.at_most,
             loss=check.worse_than_baseline_by_at_most,
             model=check.model,
+            of_class=check.of_class or "",
             group=check.group or "",
             basis=Basis(check.basis) if check.basis else None,
             column=check.column or "",
@@ -108,6 +113,13 @@ def _prices(costs: Costs) -> Prices:
     if costs.is_by_row:
         return Prices(None, None, costs.prevalence)
     return Prices(prevalence=costs.prevalence, **{cell: float(cost) for cell, cost in costs.by_cell.items()})
+
+
+def _matrix(config: Config) -> tuple[tuple[float, ...], ...] | None:
+    if config.costs is None or config.costs.matrix is None:
+        return None
+    matrix, classes = config.costs.matrix, config.data.classes or ()
+    return tuple(tuple(matrix[actual].get(predicted, 0.0) for predicted in classes) for actual in classes)
 
 
 def _rule(threshold: Threshold) -> Rule:

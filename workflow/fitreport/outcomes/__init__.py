@@ -9,6 +9,7 @@ from typing import Any
 from fitreport.config.schema import Data
 from fitreport.outcomes.binary import Binary
 from fitreport.outcomes.censored import Censored
+from fitreport.outcomes.classes import Classes
 from fitreport.outcomes.pending import Pending
 from fitreport.outcomes.protocol import OutcomeType, Question, Words
 
@@ -23,12 +24,14 @@ __all__ = [
     "uses_as_of",
 ]
 
-AnyOutcome = Binary | Censored | Pending
+AnyOutcome = Binary | Censored | Classes | Pending
 """The tagged union in which an `OutcomeType` is stored."""
 
 
-def declared_in(data: Data) -> Binary | Censored:
+def declared_in(data: Data) -> Binary | Censored | Classes:
     """The type that the config gives the outcome, before any row is read."""
+    if data.classes:
+        return Classes.of(data)
     return Censored.of(data.follow_up) if data.follow_up else Binary()
 
 

@@ -112,6 +112,11 @@ class Cases:
         return float(self.weight.sum(where=self.outcome))
 
     @property
+    def strata(self) -> Ints:
+        """Each case's class as a code, for draws that keep the classes' shares."""
+        return self.outcome.astype(np.int64)
+
+    @property
     def rarer(self) -> float:
         """The cases of the rarer class, which limit what can be learnt. A sampling weight adds no information."""
         if self.weighting == "sampling" and self.has_both_classes:

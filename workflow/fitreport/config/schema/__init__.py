@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, ValidationInfo, field_validator, model_validator
 
+from fitreport.config.schema.classes import faults_of, idle_with_classes
 from fitreport.config.schema.data import Data
 from fitreport.config.schema.models import (
     BEFORE,
@@ -55,7 +56,7 @@ class Config(Section):
     beta: Annotated[float, Field(gt=0, le=1000)] = 1.0
     """The β of F-beta."""
     costs: Costs | None = None
-    """What the two errors cost."""
+    """What the errors cost."""
     bootstrap: Bootstrap = Field(default_factory=Bootstrap, validate_default=True)
     """The resampling."""
     cross_validation: CrossValidation | None = None
@@ -115,6 +116,8 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
+        if unsuited := list(faults_of(self)):
+            raise ValueError(".\n  ".join(unsuited))
         if self.cross_validation and self.cross_validation.forward and self.data.time is None:
             raise ValueError("cross_validation.forward: it needs `data.time`, the column of dates")
         if self.costs is None and any(self.threshold_of(name) == "min_cost" for name in self.models):
@@ -174,7 +177,8 @@ class Config(Section):
 
     @property
     def tests_grades(self) -> bool:
-        return self.grades is not None or self.profile == "credit" or "grades" in (self.report.sections or ())
+        is_asked = self.grades is not None or self.profile == "credit" or "grades" in (self.report.sections or ())
+        return is_asked and not self.data.classes
 
     @property
     def is_cross_validated(self) -> bool:
@@ -209,6 +213,9 @@ class Config(Section):
             "data": self.data.not_shown | of_splits,
             "models": {name: model.not_shown for name, model in self.models.items()},
         }
+        if self.data.classes:
+            not_shown |= idle_with_classes(self) | {"costs": idle_with_classes(self.costs) if self.costs else {}}
+            not_shown["models"] = {name: each.not_shown | idle_with_classes(each) for name, each in self.models.items()}
         return self.model_dump(mode="json", exclude_none=True, exclude=not_shown)
 
 

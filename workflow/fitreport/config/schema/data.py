@@ -4,9 +4,9 @@ import re
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
-from fitreport.config.schema.values import Duration, Labels, Name, Section
+from fitreport.config.schema.values import Duration, Labels, Name, Section, printable
 
 QUERY_NAME = "query.parquet"
 """Stands for `data.path` where the data is a query's result."""
@@ -15,6 +15,7 @@ PACKAGE_SUFFIXES = {".dta", ".sav", ".zsav", ".por", ".sas7bdat", ".xpt"}
 """Of the files of Stata, SPSS and SAS."""
 # Without .xls, as many such a file is really text.
 WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".ods"}
+MAX_CLASSES = 20
 HOURS = r"^[1-9][0-9]{0,3} ?(hour|minute)s?$"
 Hours = Annotated[str, StringConstraints(pattern=HOURS)]
 
@@ -115,17 +116,35 @@ def _false_or_name(value: Any) -> Any:
     return False if value in ("false", "False", "FALSE") else value
 
 
+def _is_a_scale(given: list[str]) -> list[str]:
+    names = [printable(name.strip()) for name in given]
+    if len(names) < 3:
+        raise ValueError("list three or more, as [low, medium, high]. For two, name the event under `positive`")
+    if len(names) > MAX_CLASSES:
+        raise ValueError(f"there are {len(names):,}, and the limit is {MAX_CLASSES}; merge the rarest in the data")
+    if not all(0 < len(name) <= 200 for name in names):
+        raise ValueError("a class's name has from 1 to 200 characters")
+    values = [float(name) if re.fullmatch(r"[+-]?[0-9]+\.?[0-9]*", name) else name for name in names]
+    if repeated := [name for n, name in enumerate(names) if values[n] in values[:n]]:
+        raise ValueError(f"'{repeated[0]}' is listed twice; remove one")
+    return names
+
+
 class Data(Section):
     path: str
     """The data file, relative to the config file. Leave it out with `sql`."""
     sql: Sql | None = None
     """A query, in place of a file."""
     outcome: Name | None = None
-    """The yes/no column. May be left out where a formula has a left side."""
+    """The column to be predicted. May be left out where a formula has a left side."""
     positive: Labels | None = None
     """The value, or list of values, that marks an event. Needed unless the values are 0/1, true/false or yes/no."""
     negative: Labels | None = None
     """The values that mark a non-event. Needed where more than one value is not positive."""
+    classes: Annotated[Labels, AfterValidator(_is_a_scale)] | None = None
+    """In place of `positive`, the outcome's 3 to 20 classes. The first is a formula's reference."""
+    ordered: bool = False
+    """Whether `classes` are grades, listed from the best to the worst."""
     missing: Labels | None = None
     """What stands for a missing value, beyond the empty cell."""
     not_missing: Labels | None = None
@@ -198,7 +217,9 @@ class Data(Section):
         """The defaults that say nothing of files of this kind."""
         suffixes = {PurePath(path).suffix.lower() for role, path in self.files.items() if role != "catalog"}
         may_be_text = suffixes - PARQUET_SUFFIXES - PACKAGE_SUFFIXES - WORKBOOK_SUFFIXES
-        return self.idle_keys(pad_short_rows=may_be_text, value_labels=suffixes & PACKAGE_SUFFIXES)
+        return self.idle_keys(
+            pad_short_rows=may_be_text, value_labels=suffixes & PACKAGE_SUFFIXES, ordered=self.classes
+        )
 
     @model_validator(mode="before")
     @classmethod

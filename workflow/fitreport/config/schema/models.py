@@ -99,6 +99,10 @@ class Model(Section):
     names no columns, they are listed in the order of training."""
     score: Name | None = None
     """A column of existing scores or probabilities, in place of a formula."""
+    scores: Annotated[dict[Name, Name], Field(min_length=1)] | None = None
+    """With `data.classes`, in place of a formula: each class with the column of its probabilities."""
+    predicted: Name | None = None
+    """With `data.classes`, in place of a formula: a column of predicted classes."""
     frozen: str | None = None
     """A file from an earlier run's `models` folder, in place of a formula. It brings its own threshold."""
     file: str | None = None
@@ -139,7 +143,8 @@ class Model(Section):
     @property
     def is_given(self) -> bool:
         """Whether its predictions come from elsewhere, before any recalibration."""
-        return bool(self.score or self.frozen or self.file or self.coefficients) or self.refit is False
+        in_columns = self.score or self.scores or self.predicted
+        return bool(in_columns or self.frozen or self.file or self.coefficients) or self.refit is False
 
     @property
     def is_fitted(self) -> bool:
@@ -164,8 +169,11 @@ class Model(Section):
             raise ValueError("an `estimator` takes no `recalibrate`; give its probabilities as a `score` column")
         if self.recalibrate and not self.is_given:
             raise ValueError("`recalibrate` is for `frozen`, `file`, `score` or `coefficients`; a fit needs none")
-        if [self.formula, self.score, self.frozen, self.file, self.estimator].count(None) != 4:
-            raise ValueError("give one of `formula`, `score`, `frozen` and `file`")
+        kinds = (self.formula, self.score, self.scores, self.predicted, self.frozen, self.file, self.estimator)
+        if sum(kind is not None for kind in kinds) != 1:
+            raise ValueError(
+                "give one of `formula`, `score`, `frozen` and `file`, or for classes `scores` or `predicted`"
+            )
         if self.event_class and self.file is None:
             raise ValueError("`event_class` belongs to a `file`; remove it")
         if self.estimator and self.columns is None:
@@ -201,14 +209,17 @@ class Alternative(Section):
 
 
 class Costs(Section):
-    false_positive: Cost
+    false_positive: Cost | None = None
     """What a false alarm costs: a number, or a column with a cost for each row."""
-    false_negative: Cost
+    false_negative: Cost | None = None
     """What a miss costs: a number, or a column."""
     true_positive: Cost = 0.0
     """What a hit costs, as for the review or treatment that follows a flag: a number, or a column."""
     true_negative: Cost = 0.0
     """What a correct rejection costs: a number, or a column."""
+    matrix: dict[Name, dict[Name, Annotated[float, Field(ge=0)]]] | None = None
+    """With `data.classes`, in place of those four: by actual class and then by predicted class, what that costs.
+    Every error needs a cost. A right class costs 0 unless it is given one."""
     currency: Annotated[str, StringConstraints(max_length=20), AfterValidator(printable)] = ""
     """The sign or word to print with costs."""
     prevalence: Annotated[float, Field(gt=0, lt=1)] | None = None
@@ -230,6 +241,10 @@ class Costs(Section):
 
     @model_validator(mode="after")
     def _something_costs(self) -> Self:
+        if self.matrix is not None:
+            return self
+        if lacking := [f"`{cell}`" for cell, cost in self.by_cell.items() if cost is None]:
+            raise ValueError(f"give {listed(lacking)}; or, with `data.classes`, give `matrix` alone")
         for cost in self.by_cell.values():
             if isinstance(cost, str) and not any(letter.isalpha() for letter in cost):
                 raise ValueError(f"'{cost}' is no cost; give a plain number from 0 up, or the name of a column")

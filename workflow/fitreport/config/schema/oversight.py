@@ -3,7 +3,7 @@
 from math import inf
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from fitreport.config.schema.values import Name, Section, Text
 from fitreport.errors import nearest
@@ -12,6 +12,8 @@ from fitreport.words import listed
 
 
 class Check(Section):
+    model_config = ConfigDict(serialize_by_alias=True)
+
     measure: Name
     """The measure's name, as in measures.csv. One that needs a threshold is taken at the chosen one."""
     at_least: float | None = None
@@ -26,6 +28,8 @@ class Check(Section):
     """With `better_than`, the least lead, in the measure's own units. By default 0; below 0, it allows a loss."""
     model: Name | None = None
     """The model to check. By default, each one."""
+    of_class: Name | None = Field(default=None, alias="class")
+    """With `data.classes`: one class against the rest, or a cut such as `moderate or worse`. By default, all."""
     group: Name | None = None
     """A subgroup or period, as `column=value`. By default, all rows."""
     basis: Literal["apparent", "corrected", "out_of_bag", "cross_validated", "holdout", "external"] | None = None

@@ -1,0 +1,162 @@
+"""What `data.classes` asks of the other keys. Each either works with classes or is refused here by name."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from fitreport.config.schema.models import Costs, Model
+from fitreport.config.schema.oversight import Check
+from fitreport.config.schema.report import SectionKey
+from fitreport.config.schema.values import Section
+from fitreport.errors import nearest
+from fitreport.words import listed, some_of
+
+if TYPE_CHECKING:
+    from fitreport.config.schema import Config
+
+SECTIONS: tuple[SectionKey, ...] = (
+    "summary", "checks", "data", "gaps", "model", "classification", "threshold", "discrimination", "calibration",
+    "lack_of_fit", "costs", "validation", "comparison", "subgroups", "baseline", "history", "methods", "glossary",
+    "provenance", "signoff",
+)  # fmt: skip
+"""The sections that a report on classes can have."""
+
+_ONE_THRESHOLD = "a row goes to its most probable class, or with `costs.matrix` to its cheapest. Remove it"
+_ONE_EVENT = "no class is the event. Remove it, or remove `data.classes` to judge some classes against the others"
+_IN_MATRIX = "give what each confusion costs under `costs.matrix`"
+_PLAIN_FIT = "a formula is a multinomial or proportional-odds logit, fitted by maximum likelihood. Remove it"
+_OF_A_SCORE = "it describes a single `score`. Remove it"
+
+YES_NO_ONLY: dict[str, dict[str, str]] = {
+    "Config": {
+        "threshold": _ONE_THRESHOLD,
+        "positive_when": _ONE_THRESHOLD,
+        "beta": "only F1 is given for classes. Remove it",
+        "fairness": "its gaps are in who is flagged. List the columns under `subgroups`",
+        "pool": "centres are pooled for a yes/no outcome only. List the column under `subgroups`",
+        "grades": "it tests the probability of one event in each rating grade. Remove it",
+    },
+    "Data": {
+        "positive": _ONE_EVENT,
+        "negative": _ONE_EVENT,
+        "trials": "give a row for each class, with its count under `data.weights` and `kind: frequency`",
+        "follow_up": "censoring is allowed for with one event only. Use `data.positive` and `follow_up.competing`",
+    },
+    "Model": {
+        "score": "give `scores`, with a column of probabilities for each class, or `predicted`, a column of labels",
+        "direction": _OF_A_SCORE,
+        "probability": _OF_A_SCORE,
+        "threshold": _ONE_THRESHOLD,
+        "link": _PLAIN_FIT,
+        "method": _PLAIN_FIT,
+        "penalty": _PLAIN_FIT,
+        "select": _PLAIN_FIT,
+        "coefficients": "a published equation gives one probability. Give its columns of probabilities as `scores`",
+        "recalibrate": "it shifts the log-odds of one event. Remove it",
+        "event_class": "no class is the event. Remove it",
+    },
+    "Costs": {
+        "false_positive": _IN_MATRIX,
+        "false_negative": _IN_MATRIX,
+        "true_positive": _IN_MATRIX,
+        "true_negative": _IN_MATRIX,
+        "prevalence": "it is the rate of one event. For another mix of classes, use `data.weights`",
+        "alternatives": "two error rates do not describe such a model. Give its labels as a model's `predicted`",
+    },
+    "Check": {"gap": "it needs `fairness`. Check each group with `group`"},
+}
+"""By group of keys, those that have no meaning with classes, each with why or what to do."""
+CLASSES_ONLY = {"Data": ("ordered",), "Model": ("scores", "predicted"), "Costs": ("matrix",), "Check": ("of_class",)}
+
+
+def cut_name(grade: str) -> str:
+    """What the yes/no question at a grade is called."""
+    return f"{grade} or worse"
+
+
+def faults_of(config: "Config") -> Iterator[str]:
+    """A line for each key that does not suit the type of outcome."""
+    classes = config.data.classes
+    for path, section in _sections(config):
+        kind = type(section).__name__
+        for key, field in type(section).model_fields.items():
+            if getattr(section, key) == field.get_default(call_default_factory=True):
+                continue
+            if classes and key in YES_NO_ONLY.get(kind, ()):
+                yield f"{path}{key}: it does not go with `data.classes`: {YES_NO_ONLY[kind][key]}"
+            if not classes and key in CLASSES_ONLY.get(kind, ()):
+                yield f"{path}{field.alias or key}: it needs `data.classes`, the list of the outcome's classes"
+    if not classes:
+        return
+    for name, model in config.models.items():
+        yield from (f"models.{name}.scores: {text}" for text in _in_scores(model, classes))
+    if config.costs:
+        yield from (f"costs.matrix: {text}" for text in _in_matrix(config.costs, classes))
+    for number, check in enumerate(config.checks, 1):
+        yield from (f"checks.{number}: {text}" for text in _in_check(check, config, classes))
+    for key in ("sections", "notes", "partials"):
+        for name in getattr(config.report, key) or ():
+            if name not in (*SECTIONS, "header", "contents"):
+                yield f"report.{key}: a report on `data.classes` has no section `{name}`. Remove it"
+
+
+def idle_with_classes(section: Section) -> dict[str, Any]:
+    """The keys that a config with classes does not show, as `model_dump` takes them to exclude."""
+    return dict.fromkeys(YES_NO_ONLY.get(type(section).__name__, ()), True)
+
+
+def _sections(section: Section, path: str = "") -> Iterator[tuple[str, Section]]:
+    """This group of keys and all those within it, each with its path."""
+    yield path, section
+    for key, value in section:
+        inner: Mapping[Any, Any] = {"": value}
+        if isinstance(value, dict | list):
+            named = value.items() if isinstance(value, dict) else enumerate(value, 1)
+            inner = {f".{name}": each for name, each in named}
+        for name, each in inner.items():
+            if isinstance(each, Section):
+                yield from _sections(each, f"{path}{key}{name}.")
+
+
+def _strangers(names: Iterable[str], classes: list[str]) -> Iterator[str]:
+    for name in dict.fromkeys(names):
+        if name not in classes:
+            hint = nearest(name, classes) or f" They are {listed(classes)}."
+            yield f"'{name}' is not in `data.classes`.{hint}".removesuffix(".")
+
+
+def _in_scores(model: Model, classes: list[str]) -> Iterator[str]:
+    if model.scores is None:
+        return
+    yield from _strangers(model.scores, classes)
+    if lacking := [f"'{name}'" for name in classes if name not in model.scores]:
+        yield f"there is no column for {some_of(lacking)}. Give one for every class, as `class: column`"
+
+
+def _in_matrix(costs: Costs, classes: list[str]) -> Iterator[str]:
+    if (matrix := costs.matrix) is None:
+        return
+    if strangers := list(_strangers((name for actual, row in matrix.items() for name in (actual, *row)), classes)):
+        yield from strangers
+        return
+    errors = [(actual, predicted) for actual in classes for predicted in classes if predicted != actual]
+    if lacking := [
+        f"'{actual}' taken for '{other}'" for actual, other in errors if other not in matrix.get(actual, ())
+    ]:
+        yield f"there is no cost for {some_of(lacking)}. Give one for every error, as `actual: {{predicted: cost}}`"
+        return
+    extra = {(actual, other): matrix[actual][other] - matrix[actual].get(actual, 0) for actual, other in errors}
+    if cheaper := [pair for pair in errors if extra[pair] < 0]:
+        yield "'{}' costs more when it is classed rightly than when it is taken for '{}'; check both".format(
+            *cheaper[0]
+        )
+    elif not any(extra.values()):
+        yield "no error costs more than the right class, so no decision is the cheaper"
+
+
+def _in_check(check: Check, config: "Config", classes: list[str]) -> Iterator[str]:
+    cuts = [cut_name(name) for name in classes[1:]]
+    if check.of_class in cuts and check.of_class not in classes:
+        if not config.data.ordered:
+            yield f"'{check.of_class}' is a cut of ordered grades; it needs `data.ordered: true`"
+    elif check.of_class is not None:
+        yield from _strangers([check.of_class], classes)

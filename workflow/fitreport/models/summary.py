@@ -59,6 +59,8 @@ class Coefficient:
     upper: float = nan
     p_value: float = nan
     note: str = ""
+    class_name: str = ""
+    """In a multinomial fit, the class whose log-odds against the first it belongs to."""
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from msgspec import UNSET, UnsetType
 from fitreport import artifacts
 from fitreport.errors import InputError
 from fitreport.formula.formats import as_format_1_meant
-from fitreport.stored.equations import Equation
+from fitreport.stored.equations import BinaryEquation
 from fitreport.stored.reading import decode_stored
 
 FROZEN_FORMAT = 5
@@ -39,7 +39,7 @@ class FrozenModel:
     cases: float
     """Of the rows that it was fitted to; `events` likewise."""
     events: float
-    equation: Equation
+    equation: BinaryEquation
     parent_sha256: str | UnsetType = UNSET
     """Of the frozen file that this one recalibrates."""
     reading: Reading | UnsetType = UNSET

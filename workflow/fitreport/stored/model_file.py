@@ -21,8 +21,9 @@ class Layout:
     takes_gaps: tuple[bool, ...]
     whole: tuple[int, ...] = ()
     """The inputs that must be whole numbers."""
-    classes: tuple[str, str] = ("0", "1")
+    classes: tuple[str, ...] = ("0", "1")
     output: Output
+    """With more than two classes, `log_odds` are against any one baseline, and their softmax is the probabilities."""
     kind: str
     """Such as "12 boosted trees"."""
     remark: str = ""

@@ -9,8 +9,9 @@ MOST_LEAVES = 1024
 OBJECTIVES = {"boosting": "binary sigmoid:1", "forest": "regression\naverage_output"}
 
 _HEAD = re.compile(
-    r"tree\nversion=v4\nnum_class=1\nnum_tree_per_iteration=1\nlabel_index=0\nmax_feature_idx=(?P<last>[0-9]{1,9})\n"
-    r"objective=(?P<objective>[a-z_:1 \n]+)\nfeature_names=(?P<names>\w+(?: \w+)*)\n"
+    r"tree\nversion=v4\nnum_class=(?P<classes>[0-9]{1,3})\nnum_tree_per_iteration=(?P=classes)\nlabel_index=0\n"
+    r"max_feature_idx=(?P<last>[0-9]{1,9})\n"
+    r"objective=(?P<objective>[a-z_:0-9 \n]+)\nfeature_names=(?P<names>\w+(?: \w+)*)\n"
     r"feature_infos=(?P<ranges>[\w.:\[\]+-]+(?: [\w.:\[\]+-]+)*)\ntree_sizes=(?P<sizes>[0-9]{1,9}(?: [0-9]{1,9})*)\n\n",
     re.ASCII,
 )
@@ -50,10 +51,13 @@ _TREE = re.compile(
 )
 
 
-def is_sound(text: str, kind: str, columns: int) -> bool:
+def is_sound(text: str, kind: str, columns: int, classes: int = 1) -> bool:
     """Whether it is whole, of this kind, and made of trees that lead every row of so many columns to a leaf."""
     body, _, tail = text.partition(END_OF_TREES)
-    if not ((head := _HEAD.match(body)) and _TAIL.fullmatch(tail)) or head["objective"] != OBJECTIVES[kind]:
+    objective = OBJECTIVES[kind] if classes == 1 else f"multiclass num_class:{classes}"
+    if not ((head := _HEAD.match(body)) and _TAIL.fullmatch(tail)) or head["objective"] != objective:
+        return False
+    if int(head["classes"]) != classes or len(head["sizes"].split()) % classes:
         return False
     if {int(head["last"]) + 1, len(head["names"].split()), len(head["ranges"].split())} != {columns}:
         return False

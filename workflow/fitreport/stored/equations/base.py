@@ -1,10 +1,7 @@
-"""What a model scores rows with, as plain data: one class for each kind, told apart in a file by the key `kind`.
-
-To add a kind, subclass `BaseEquation`, add it to `Equation`, and give it a predictor in models/given.py.
-"""
+"""What every kind of equation has, and the parts that several kinds share."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, Self
 
 import msgspec
 from msgspec import UNSET, UnsetType
@@ -13,19 +10,6 @@ from fitreport import artifacts
 from fitreport.errors import InputError
 from fitreport.formula.records import Encoding, Formula
 from fitreport.stored import tree_text
-from fitreport.stored.model_file import ModelFile
-
-
-@dataclass(frozen=True)
-class FrozenTerm:
-    """It adds coefficient × (design column - centre) to the linear predictor. Centring keeps large values exact.
-
-    So the intercept's coefficient is the linear predictor with every column at its centre, not at 0.
-    """
-
-    name: str
-    centre: float
-    coefficient: float
 
 
 @dataclass(frozen=True)
@@ -68,13 +52,14 @@ class Trees:
     def of(cls, kind: Literal["boosting", "forest"], model: str, fills: dict[str, float]) -> Self:
         return cls(kind, model, fills, artifacts.digest(model.encode()))
 
+    def without_ranges(self) -> Self:
+        return self.of(self.kind, tree_text.without_ranges(self.model), self.fills)
 
-@dataclass(frozen=True)
-class Supplied:
-    """The formula's one column is the score."""
-
-    direction: Literal["higher", "lower"]
-    is_probability: bool
+    def check(self, columns: int, classes: int = 1) -> None:
+        """`classes` is the number of trees in each round."""
+        is_unchanged = self.sha256 in (UNSET, artifacts.digest(self.model.encode()))
+        if not (is_unchanged and tree_text.is_sound(self.model, self.kind, columns, classes)):
+            raise InputError("its trees are damaged.")
 
 
 @dataclass(frozen=True)
@@ -138,7 +123,12 @@ class BaseEquation(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True
 
     @property
     def is_probability_column(self) -> bool:
-        """Whether its one column holds probabilities."""
+        """Whether its columns hold probabilities."""
+        return False
+
+    @property
+    def holds_predictions(self) -> bool:
+        """Whether its columns are predictions that were made elsewhere, and not predictors."""
         return False
 
     @property
@@ -171,128 +161,6 @@ class BaseEquation(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True
             _check_imputation(self.imputation, self)
         if not self.text_columns.keys() <= set(self.formula.columns):
             raise InputError("it has levels for a column that it does not use.")
-
-
-class GlmEquation(BaseEquation, frozen=True, tag="glm"):
-    """A binomial GLM, fitted or published."""
-
-    link: str
-    terms: tuple[FrozenTerm, ...]
-    """One for each design column, in order. A column that the fit dropped has a coefficient of 0."""
-    imputation: Imputation | None = None
-    is_published: bool = False
-
-    def check(self) -> None:
-        from fitreport.config.schema import LinkName  # Late: it loads Pydantic.
-
-        super().check()
-        if tuple(term.name for term in self.terms) != self.encoding.names:
-            raise InputError("its coefficients do not match its design columns.")
-        if self.link not in get_args(LinkName):
-            raise InputError("its link is unknown.")
-
-
-class TreesEquation(BaseEquation, frozen=True, tag="trees"):
-    """Boosted trees or a forest."""
-
-    trees: Trees
-
-    @property
-    def takes_missing(self) -> bool:
-        return True
-
-    @property
-    def is_flexible(self) -> bool:
-        return True
-
-    @property
-    def leaf_sizes(self) -> list[int]:
-        return tree_text.leaf_sizes(self.trees.model)
-
-    def without_ranges(self) -> Self:
-        text = tree_text.without_ranges(self.trees.model)
-        return self.with_changes(trees=Trees.of(self.trees.kind, text, self.trees.fills))
-
-    def check(self) -> None:
-        super().check()
-        is_unchanged = self.trees.sha256 in (UNSET, artifacts.digest(self.trees.model.encode()))
-        if not (is_unchanged and tree_text.is_sound(self.trees.model, self.trees.kind, len(self.encoding.names))):
-            raise InputError("its trees are damaged.")
-
-
-class ScoreEquation(BaseEquation, frozen=True, tag="score"):
-    """A column of scores that were computed elsewhere."""
-
-    score: Supplied
-
-    @property
-    def source(self) -> str:
-        return self.formula.columns[0]
-
-    @property
-    def gives_probabilities(self) -> bool:
-        return bool(self.recalibrations) or self.score.is_probability
-
-    @property
-    def is_probability_column(self) -> bool:
-        return self.score.is_probability
-
-    def check(self) -> None:
-        super().check()
-        if len(self.formula.columns) != 1:
-            raise InputError("a score is one column.")
-
-
-class FileEquation(BaseEquation, frozen=True, tag="file"):
-    """A model that another program trained. It takes the formula's columns in order."""
-
-    file: ModelFile
-    event: int = 1
-    """Which of the file's two classes is the event."""
-
-    @property
-    def takes_missing(self) -> bool:
-        return any(self.file.layout.takes_gaps)
-
-    @property
-    def needs_values(self) -> tuple[str, ...]:
-        pairs = zip(self.formula.columns, self.file.layout.takes_gaps, strict=True)
-        return tuple(column for column, takes_gaps in pairs if not takes_gaps)
-
-    @property
-    def takes_true_as_one(self) -> bool:
-        return True
-
-    @property
-    def coded(self) -> tuple[str, ...]:
-        return tuple(self.formula.columns[k] for k in self.file.layout.whole if not self.file.layout.levels[k])
-
-    @property
-    def gives_probabilities(self) -> bool:
-        return bool(self.recalibrations) or self.file.layout.output != "score"
-
-    @property
-    def is_flexible(self) -> bool:
-        return True
-
-    def check(self) -> None:
-        from fitreport.formula.names import quoted
-
-        super().check()
-        layout, names = self.file.layout, self.encoding.names
-        if self.file.sha256 != artifacts.digest(self.file.content):
-            raise InputError("its model file is damaged.")
-        is_sound = layout.levels == tuple(self.encoding.levels.get(quoted(name), ()) for name in names)
-        is_sound &= len(layout.takes_gaps) == len(self.formula.columns) == len(names)
-        if not (is_sound and self.event in (0, 1) and {*layout.whole} <= {*range(len(names))}):
-            raise InputError("its columns or its event do not match its model file.")
-
-
-Equation = GlmEquation | TreesEquation | ScoreEquation | FileEquation
-
-
-def equation_from_json(text: str) -> Equation:
-    return msgspec.json.decode(text, type=Equation)
 
 
 def _check_imputation(imputation: Imputation, equation: BaseEquation) -> None:

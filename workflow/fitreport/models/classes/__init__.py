@@ -1,0 +1,1 @@
+"""The recipes and predictors for an outcome of several classes."""

@@ -1,0 +1,60 @@
+"""A model's probabilities of several classes, and the yes/no scores that they imply."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from fitreport.stats.arrays import Bools, Floats, Ints
+from fitreport.stats.scores import CLASSIFICATIONS, ROUNDING, Scores
+
+LABELS_ALONE = "the model gives predicted classes alone, and no probabilities"
+
+
+@dataclass(frozen=True)
+class ClassScores(Scores):
+    """`rank` holds the probabilities, with shape (row, class), in the order of the scale. Each row adds up to 1.
+
+    A model that gives labels alone has a 1 for the predicted class, and is marked by `not_probability`.
+    """
+
+    @classmethod
+    def of_labels(cls, predicted: Ints, classes: int) -> Self:
+        return cls(np.eye(classes)[predicted], not_probability=LABELS_ALONE)
+
+    @property
+    def probabilities(self) -> Floats:
+        return self.rank
+
+    def against_rest(self, k: int) -> Scores:
+        return self._yes_or_no(np.ascontiguousarray(self.rank[:, k]))
+
+    def at_least(self, k: int) -> Scores:
+        """Of class k or a later one."""
+        below, above = self.rank[:, :k].sum(axis=1), self.rank[:, k:].sum(axis=1)
+        return self._yes_or_no(np.where(below < ROUNDING, 1 - below, tidied(above)))
+
+    def log_likelihood(self, outcome: Bools | Ints) -> Floats:
+        """`outcome` is each row's class, as its position in the scale."""
+        with np.errstate(divide="ignore"):
+            return np.log(np.take_along_axis(self.rank, outcome[:, None], axis=1)[:, 0])
+
+    def _yes_or_no(self, values: Floats) -> Scores:
+        return Scores(values, not_probability="" if self.is_probability else CLASSIFICATIONS)
+
+
+def as_classes(scores: Scores) -> ClassScores:
+    assert isinstance(scores, ClassScores)
+    return scores
+
+
+def tidied(probabilities: Floats) -> Floats:
+    """Without the error of a sum or a ratio, so that 0.1 + 0.2 ties with 0.3. None is rounded to 0 or to 1."""
+    is_extreme = (probabilities < ROUNDING) | (probabilities > 1 - ROUNDING)
+    return np.where(is_extreme, probabilities, probabilities.round(12))
+
+
+def shares(amounts: Floats, least: float = 0.0) -> Floats:
+    """Each row's amounts, raised to `least`, over their sum."""
+    raised = np.maximum(amounts, least)
+    return tidied(raised / raised.sum(axis=1, keepdims=True))

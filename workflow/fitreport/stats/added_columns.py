@@ -94,28 +94,17 @@ class Base:
             rows = slice(start, start := start + columns.shape[1])
             whole, overlap = weighted[rows] @ columns, overlaps[rows]
             score, information = residual @ columns - overlap @ own_score, whole - overlap @ overlap.T
-            directions, first = _directions(information, np.diag(whole), given)
+            directions, first = unit_directions(information, np.diag(whole), given)
             scores = score @ directions
             tested, own = directions[:, first:], scores[first:]
             gain, step, df = float(own @ own), tested @ own, len(own)
             statistic, p_value, inflation = gain, chi_square_p(gain, df) if df else np.nan, 1.0
             if df and not self.cases.independent:
-                statistic, p_value, inflation = self._sandwich(columns @ tested - self.own @ (overlap.T @ tested))
+                apart = columns @ tested - self.own @ (overlap.T @ tested)
+                statistic, p_value, inflation = hotelling(self.slope[:, None] * apart, self.cases)
             before = float(scores[:first] @ scores[:first])
             found.append(Added(statistic, df, p_value, gain, before, step, -step @ overlap, inflation))
         return found
-
-    def _sandwich(self, columns: Floats) -> tuple[float, float, float]:
-        """Hotelling's test that the clusters' scores average 0, and their mean variance."""
-        cases, df = self.cases, columns.shape[1]
-        contributions = self.slope[:, None] * columns
-        score = cases.weight @ contributions
-        if (spare := cases.units - df) < 1:
-            return np.nan, np.nan, np.nan
-        covariance = cases.covariance(contributions - score / cases.n)
-        statistic = float(score @ np.linalg.pinv(covariance, hermitian=True) @ score)
-        p_value = float(fdtrc(df, spare, statistic * spare / (df * (cases.units - 1))))
-        return statistic, p_value, float(np.trace(covariance) / df)
 
     def risk_after_step(self, columns: Floats, added: Added, rows: slice) -> Floats:
         moved = self.eta[rows] + columns[rows] @ added.step + self.own[rows] @ added.shift
@@ -126,7 +115,7 @@ class Base:
         share, fitted = self.cases.weight / self.cases.n, self.likelihood.columns
         columns = columns / np.sqrt(np.maximum(share @ columns**2, 1e-300))
         rest = columns - fitted @ (fitted.T @ (columns * share[:, None]))
-        new = rest @ _directions(rest.T @ (rest * share[:, None]), np.ones(rest.shape[1]), 0)[0]
+        new = rest @ unit_directions(rest.T @ (rest * share[:, None]), np.ones(rest.shape[1]), 0)[0]
         likelihood = replace(self.likelihood, columns=np.hstack([fitted, new]))
         return self.fitted(likelihood, self.cases, np.append(self.coefficients, np.zeros(new.shape[1])))
 
@@ -134,7 +123,18 @@ class Base:
         return self.fitted(replace(self.likelihood, link=link), self.cases, np.zeros_like(self.coefficients))
 
 
-def _directions(information: Floats, whole: Floats, given: int) -> tuple[Floats, int]:
+def hotelling(contributions: Floats, cases: Cases) -> tuple[float, float, float]:
+    """Hotelling's test that the clusters' scores average 0, and their mean variance. It takes each row's scores."""
+    score, df = cases.weight @ contributions, contributions.shape[1]
+    if (spare := cases.units - df) < 1:
+        return np.nan, np.nan, np.nan
+    covariance = cases.covariance(contributions - score / cases.n)
+    statistic = float(score @ np.linalg.pinv(covariance, hermitian=True) @ score)
+    p_value = float(fdtrc(df, spare, statistic * spare / (df * (cases.units - 1))))
+    return statistic, p_value, float(np.trace(covariance) / df)
+
+
+def unit_directions(information: Floats, whole: Floats, given: int) -> tuple[Floats, int]:
     """Combinations of the columns, of unit information and uncorrelated, and how many of them the given ones span."""
     kept, first = np.empty((len(information), 0)), 0
     for position, direction in enumerate(np.eye(len(information))):

@@ -19,8 +19,12 @@ def separated_rows(design: Floats, outcome: Bools) -> Bools:
     A linear program looks for a direction b with x·b ≥ 0 for every event and x·b ≤ 0 for every non-event, strictly so
     for some. It is repeated for the rows that are left, as one direction need not reach all that can be separated.
     """
-    signed = sparse.diags_array(np.where(outcome, 1.0, -1.0)) @ _well_scaled(design)
-    separated = np.zeros(len(design), bool)
+    return strictly_met(sparse.diags_array(np.where(outcome, 1.0, -1.0)) @ _well_scaled(design))
+
+
+def strictly_met(signed: sparse.csr_array) -> Bools:
+    """The rows that some direction b makes positive, while signed @ b ≥ 0 throughout."""
+    separated = np.zeros(signed.shape[0], bool)
     while not separated.all():
         found = _margins(signed[~separated]) > 10 * MARGIN
         if not found.any():

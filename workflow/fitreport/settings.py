@@ -52,6 +52,8 @@ class ModelSettings:
     classes: tuple[str, ...] = ()
     """The outcome's scale, unless it is yes or no."""
     ordered: bool = False
+    file_classes: tuple[str, ...] = ()
+    """The classes that a model's own codes stand for, if the config says."""
     given_as: Literal["scores", "predicted", ""] = ""
     """With classes, the key under which the config names columns that hold the model's predictions."""
 

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from fitreport.config.messages import explain
 from fitreport.config.schema import Config
+from fitreport.config.schema.classes import faults_of
 from fitreport.errors import InputError
 
 MAX_CONFIG_BYTES = 200_000
@@ -99,9 +100,19 @@ def check_config(written: dict[str, Any], source: str = "The config") -> Config:
     try:
         return Config.model_validate(written)
     except ValidationError as error:
-        mistakes = explain(error)
-        count = "a mistake" if len(mistakes) == 1 else f"{len(mistakes)} mistakes"
-        raise InputError(f"{source} has {count}:\n" + "\n".join(f"  {mistake}" for mistake in mistakes[:50])) from None
+        raise _refusal(explain(error), source) from None
+
+
+def check_completed(config: Config) -> None:
+    """Checks the keys against the type of outcome, which was left open until the frozen models had been read."""
+    if mistakes := [f"{fault}." for fault in faults_of(config, is_complete=True)]:
+        raise _refusal(mistakes, "The config")
+
+
+def _refusal(mistakes: list[str], source: str) -> InputError:
+    lines = [line.strip() for mistake in mistakes for line in mistake.replace("?.\n", "?\n").split("\n  ")]
+    count = "a mistake" if len(lines) == 1 else f"{len(lines)} mistakes"
+    return InputError(f"{source} has {count}:\n" + "\n".join(f"  {line}" for line in lines[:50]))
 
 
 def plain(value: Any, depth: int = 0) -> Any:

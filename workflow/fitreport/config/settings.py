@@ -45,6 +45,7 @@ def model_settings(config: Config, name: str) -> ModelSettings:
         seed=config.bootstrap.seed,
         classes=tuple(config.data.classes or ()),
         ordered=config.data.ordered,
+        file_classes=tuple(model.file_classes or ()),
         given_as="scores" if model.scores else "predicted" if model.predicted else "",
     )
 

@@ -43,7 +43,7 @@ def with_outcome_column(table: RawTable, request: Request) -> RawTable:
     name = request.data.outcome or next((side.column for side in left_sides(request).values()), None)
     if not (request.fits_nothing and name):
         return table
-    in_use = " ".join(str(each.score or each.formula or each.frozen) for each in request.models.values())
+    in_use = " ".join(str(each.given_columns or each.formula or each.frozen) for each in request.models.values())
     others = [plain(each) for each in table.names if each not in in_use or plain(each) == plain(name)]
     return table if get_close_matches(plain(name), others, cutoff=LIKE_A_SLIP) else _WithEmptyColumn(table, name)
 

@@ -15,7 +15,6 @@ from fitreport.data.readers import RawTable
 from fitreport.data.sheet import Sheet
 from fitreport.data.trials import CASES
 from fitreport.errors import InputError
-from fitreport.formula import Formula
 from fitreport.formula.names import plain
 from fitreport.stats import repeats
 from fitreport.stats.arrays import Bools, Floats, Ints
@@ -91,9 +90,10 @@ def _identifier(sheet: Sheet, among: Bools, identifiers: dict[str, Ints]) -> str
 def _ranks(sheet: Sheet, rows: Ints, names: Sequence[str]) -> Floats:
     """Ranks the outcome and the first few columns. A row of counts has its share of events as its outcome."""
     line, cases = np.cumsum(sheet.is_first), np.nan_to_num(sheet.amounts.get(CASES, np.ones(len(sheet.row))))
-    shares = np.bincount(line, cases * sheet.outcome.event) / np.bincount(line, cases).clip(1)
+    size = np.bincount(line, cases).clip(1)
+    shares = [(np.bincount(line, cases * event) / size)[line[rows]] for event in sheet.outcome.contrasts.values()]
     columns = [_as_ranks(sheet.columns[name][rows]) for name in names[:MOST_COLUMNS]]
-    return np.column_stack([shares[line[rows]], *columns])
+    return np.column_stack([*shares, *columns])
 
 
 def _as_ranks(column: Floats | pd.Categorical) -> Floats:
@@ -104,7 +104,7 @@ def _as_ranks(column: Floats | pd.Categorical) -> Floats:
 
 def _copies(sheet: Sheet, among: Bools, plan: Plan) -> Ints | None:
     """A code for each pattern of one formula's predictors. The narrowest formula makes the widest clusters."""
-    formulas = (source for source in plan.sources.values() if isinstance(source, Formula))
+    formulas = plan.formulas.values()
     # A copy may have been given a number of its own.
     sets = {tuple(sorted({*each.columns} - {*named_like_identifiers(each.columns)})) for each in formulas} - {()}
     ordered = sorted(sets, key=lambda names: (len(names), names))
@@ -116,7 +116,7 @@ def _copies(sheet: Sheet, among: Bools, plan: Plan) -> Ints | None:
             continue
         is_category = (patterns.dtypes != np.float64).to_numpy()
         coordinates = np.column_stack([_as_ranks(patterns[name].array) for name in names])
-        if repeats.are_copies(pattern, sheet.outcome.event[among], coordinates, is_category):
+        if repeats.are_copies(pattern, sheet.outcome.strata[among], coordinates, is_category):
             return codes
     return None
 

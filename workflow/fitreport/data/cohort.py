@@ -83,7 +83,7 @@ class ColumnSummary:
     levels: tuple[tuple[str, float], ...] = ()
     """Of a category: its commonest levels, each with its share of the cases."""
     parts: "dict[str, ColumnSummary]" = field(default_factory=dict)
-    """The same among the `events` and `non-events` and, with a holdout, the `training` and `held-out` rows."""
+    """The same among the `events` and `non-events`, or each `class NAME`, and any `training` and `held-out` rows."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +92,8 @@ class HoldoutSummary:
     """Which rows were held out, as a phrase: "a random 30% of the rows, stratified by outcome"."""
     cases: float
     events: float
+    class_cases: dict[str, float] = field(default_factory=dict)
+    """As in `DataSummary`."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,8 @@ class MissingInColumn:
     rate_if_present: float
     p_value: float
     """That the two event rates are the same, adjusted by Bonferroni's rule for the number of columns with gaps."""
+    class_name: str = ""
+    """With several classes, the rates are the shares of this one, in which they differ most surely."""
 
 
 @dataclass(frozen=True)
@@ -111,7 +115,10 @@ class MissingValues:
     columns: tuple[MissingInColumn, ...]
     """Most first."""
     patterns: tuple[tuple[tuple[str, ...], float, float], ...]
-    """The commonest sets of columns that are missing together, each with its cases and their events."""
+    """The commonest sets of columns that are missing together, each with its cases and their events.
+
+    With several classes, the events are the cases of the rarest.
+    """
     complete_cases: float
 
 
@@ -156,6 +163,8 @@ class Leak:
     auc: float
     lower: float
     upper: float
+    class_name: str = ""
+    """With several classes: the class or cut that it tells from the rest."""
 
 
 @dataclass(frozen=True)
@@ -190,7 +199,10 @@ class DataSummary:
     negative: tuple[str, ...]
     cases: float
     events: float
+    """With several classes, the cases of the rarest that occurs."""
     columns: tuple[ColumnSummary, ...]
+    class_cases: dict[str, float] = field(default_factory=dict)
+    """With several classes, the cases of each, in the scale's order."""
     alerts: tuple[Alert, ...] = ()
     coverage: Coverage = Coverage()
     leaks: tuple[Leak, ...] = ()

@@ -6,11 +6,11 @@ from math import inf, sqrt
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, ndtri
+from scipy.special import chdtrc
 
 from fitreport.data.cohort import Coverage
 from fitreport.data.columns import Column
-from fitreport.data.exclusions import LARGE_LOSS, LARGE_SHIFT, shift_in_rate
+from fitreport.data.exclusions import LARGE_LOSS, LARGE_SHIFT, shift_in_rate, z_of
 from fitreport.data.levels import codes_of
 from fitreport.data.plan import Plan
 from fitreport.data.sheet import Sheet
@@ -33,7 +33,7 @@ def coverage_of(sheet: Sheet, scored: Bools, plan: Plan, weighting: Weighting) -
     wanted = weight > 0
     if (wanted & ~sheet.unripe).any():
         wanted &= ~sheet.unripe
-    known, event = wanted & sheet.outcome.known, sheet.outcome.event
+    known, events = wanted & sheet.outcome.known, sheet.outcome.contrasts.values()
     # Sampling weights may hide a loss of rows, or show one that the rows do not.
     counts = [weight, np.ones(len(weight))] if weighting == "sampling" else [weight]
     unscored = max(
@@ -41,7 +41,9 @@ def coverage_of(sheet: Sheet, scored: Bools, plan: Plan, weighting: Weighting) -
     )
     if not known.any():
         return Coverage(unscored)
-    shift = max(_shift(each[known], event[known], scored[known], weighting) for each in counts)
+    shift = max(
+        _shift(each[known], event[known], scored[known], weighting, len(events)) for each in counts for event in events
+    )
     found, rows = Coverage(unscored, shift > LARGE_SHIFT), wanted & scored
     if known[rows].all():
         return found
@@ -54,35 +56,40 @@ def coverage_of(sheet: Sheet, scored: Bools, plan: Plan, weighting: Weighting) -
     return _with_outcomes_examined(found, sheet.take(rows), has_outcome, plan)
 
 
-def _shift(weight: Floats, event: Bools, scored: Bools, weighting: Weighting) -> float:
+def _shift(weight: Floats, event: Bools, scored: Bools, weighting: Weighting, classes: int) -> float:
     if weighting == "sampling":
         weight = weight * effective_size(weight) / weight.sum()
     if scored.all():
         return 0.0
     return shift_in_rate(
-        float(weight.sum()), float(weight @ event), float(weight @ scored), float(weight @ (scored & event))
+        float(weight.sum()), float(weight @ event), float(weight @ scored), float(weight @ (scored & event)), classes
     )
 
 
 def _with_outcomes_examined(found: Coverage, sheet: Sheet, has_outcome: Cases, plan: Plan) -> Coverage:
     """The `outcome` of these cases is whether the row has one."""
     lacking = max(1 - has_outcome.events / has_outcome.n, 0)
-    bias, error = _bias(sheet, has_outcome)
-    is_selective = abs(bias) > max(LARGE_SHIFT, ndtri(1 - LEVEL / 2) * error)
+    events = [event for event in sheet.outcome.contrasts.values() if event.any()]
+    biases = [_bias(sheet, event, has_outcome) for event in events] or [(0.0, inf)]
+    z = z_of(LEVEL, len(biases))
+    # That of a class which is surely off, or else of the one that may be furthest off.
+    is_selective, _, bias, error = max(
+        (abs(bias) > max(LARGE_SHIFT, z * error), abs(bias) + z * error, bias, error) for bias, error in biases
+    )
     if lacking > LARGE_LOSS and not is_selective:
         p_values = [_p_of_difference(codes_of(column, BINS), has_outcome) for column in _traits(sheet, plan)]
         is_selective = min(p_values) * len(p_values) < LEVEL
     return replace(found, no_outcome=lacking, is_selective=bool(is_selective), bias=bias, bias_error=error)
 
 
-def _bias(sheet: Sheet, has_outcome: Cases) -> tuple[float, float]:
+def _bias(sheet: Sheet, event: Bools, has_outcome: Cases) -> tuple[float, float]:
     """How far the rarer class's share is off among the rows with an outcome, relative to itself, with its error.
 
     If one class is reported sooner, those rows lean its way in whatever tells the classes apart. Their lean, over the
     distance between the classes, is the excess of events.
     """
     known, weight = has_outcome.outcome, has_outcome.weight
-    events, others = weight * (known & sheet.outcome.event), weight * (known & ~sheet.outcome.event)
+    events, others = weight * (known & event), weight * (known & ~event)
     rate, risk = events.sum() / has_outcome.events, np.zeros(len(known))
     for column in sheet.columns.values():
         if (values := _standardised(column, events, others)) is not None:

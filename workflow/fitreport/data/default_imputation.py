@@ -14,9 +14,10 @@ def imputing_by_default(sheet: Sheet, plan: Plan, cases: Floats) -> tuple[str, .
     missing = {name: pd.isna(column) & (cases > 0) for name, column in sheet.columns.items() if plan.needing(name)}
     if not (missing := {name: rows for name, rows in missing.items() if rows.any()}):
         return ()
-    complete, event = cases * ~np.any(list(missing.values()), axis=0), sheet.outcome.event
+    complete, events = cases * ~np.any(list(missing.values()), axis=0), sheet.outcome.contrasts.values()
     before, after = round(cases.sum()), round(complete.sum())
     is_large = before - after > LARGE_LOSS * before
-    if not (is_large or shift_in_rate(before, round(cases @ event), after, round(complete @ event)) > LARGE_SHIFT):
+    shifts = (shift_in_rate(before, round(cases @ each), after, round(complete @ each), len(events)) for each in events)
+    if not (is_large or max(shifts) > LARGE_SHIFT):
         return ()
     return tuple(model for model in plan.sources if any(model in plan.needing(name) for name in missing))

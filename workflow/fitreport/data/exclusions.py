@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import sqrt
 
 import numpy as np
+from scipy.special import ndtri
 
 from fitreport.data.cohort import LARGE_LOSS
 from fitreport.errors import InputError
@@ -15,7 +16,8 @@ GRAVE_LOSS = 0.5
 LARGE_SHIFT = 0.05
 """Of the rarer class's share. A smaller change in the event rate matters to nobody, however sure it is."""
 GRAVE_SHIFT = 0.1
-SHIFT_Z = 1.96
+SHIFT_LEVEL = 0.05
+"""For all the classes together."""
 UNRIPE = "too recent for an outcome"
 
 
@@ -66,10 +68,10 @@ def exclusions_of(
         # A row whose count is missing stands for one case at least.
         return int(np.where(np.isnan(weight), np.maximum(in_file, 1), weight)[rows].sum())
 
-    used, events = size(keep), size(outcome.event & keep)
+    used = size(keep)
     if may_wait and not outcome.known.any():
         return Exclusions(keep, dropped, ())
-    if events in (0, used):
+    if not used or not np.ptp(outcome.strata[keep]):
         left = "no rows are" if not used else f"only one class of '{name}' is"
         if not blame:
             raise InputError(f"{left} left once rows with a weight of 0 go. Check `data.weights`.")
@@ -77,16 +79,20 @@ def exclusions_of(
 
     total = size(wanted)
     lost = total - used
-    known, known_events = size(outcome.known & wanted), size(outcome.event & wanted)
-    shift = shift_in_rate(known, known_events, used, events)
+    known = size(outcome.known & wanted)
+    counts = {each: (size(rows & wanted), size(rows & keep)) for each, rows in outcome.contrasts.items()}
+    shifts = {each: shift_in_rate(known, before, used, after, len(counts)) for each, (before, after) in counts.items()}
+    moved = max(shifts, key=shifts.__getitem__)
+    shift, (known_events, events) = shifts[moved], counts[moved]
     shifted = shift > LARGE_SHIFT
     if not shifted and lost <= LARGE_LOSS * total:
         return Exclusions(keep, dropped, ())
     unit = "rows" if total == rows_among(wanted) else "cases"
     text = f"{lost:,} of {total:,} {unit} ({lost / total:.1%}) were dropped for missing values: {blame}."
     if shifted:
+        rate = f"share of “{moved}”" if moved else "event rate"
         text += (
-            f" That moved the event rate from {100 * known_events / known:.3g}% to {100 * events / used:.3g}%, "
+            f" That moved the {rate} from {100 * known_events / known:.3g}% to {100 * events / used:.3g}%, "
             "so the rows used may not be typical of the file."
         )
     if may_wait and total - known > LARGE_LOSS * total:
@@ -95,13 +101,21 @@ def exclusions_of(
     return Exclusions(keep, dropped, (Alert("grave" if grave else "caution", text),))
 
 
-def shift_in_rate(known: float, known_events: float, used: float, events: float) -> float:
-    """How far the rarer class's share moved, relative to itself; 0 if dropping rows at random could do as much."""
+def shift_in_rate(known: float, known_events: float, used: float, events: float, classes: int = 1) -> float:
+    """How far the rarer class's share moved, relative to itself; 0 if dropping rows at random could do as much.
+
+    `classes` is how many are each tested so, against the rest.
+    """
     before = known_events / known
     change = abs(events / used - before)
     by_chance = sqrt(before * (1 - before) / used * (known - used) / max(known - 1, 1))
     # Events are lost whole, so half of one is allowed for.
-    return change / min(before, 1 - before) if change - 0.5 / used > SHIFT_Z * by_chance else 0.0
+    return change / min(before, 1 - before) if change - 0.5 / used > z_of(SHIFT_LEVEL, classes) * by_chance else 0.0
+
+
+def z_of(level: float, tests: int) -> float:
+    """The two-sided critical value of each of so many tests, by Bonferroni's rule."""
+    return float(ndtri(1 - level / 2 / tests))
 
 
 def _blame(counts: dict[str, int], most: int = 5) -> str:

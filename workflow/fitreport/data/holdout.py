@@ -57,12 +57,15 @@ def check_parts(split: Split) -> None:
     if split.rule is None:
         return
     for part, rows in (("training", ~split.held_out), ("held-out", split.held_out)):
-        event = split.sheet.outcome.event[rows]
-        if event.all() or not event.any():
-            fault = "is empty" if not len(event) else f"has one class, with no {'non-' if event.any() else ''}events"
+        outcome = split.sheet.outcome.take(rows)
+        if not rows.any() or not np.ptp(outcome.strata):
+            name = next((name for name, members in outcome.contrasts.items() if members.any()), "")
+            lone = f"'{name}'" if name else f"with no {'non-' if outcome.event.any() else ''}events"
+            fault = f"has one class, {lone}" if rows.any() else "is empty"
+            wanted = "events and non-events" if "" in outcome.contrasts else "several classes"
             raise InputError(
                 f"the {part} part {fault}, once any unusable rows are dropped. `data.holdout` holds out {split.rule}: "
-                "change it so that both parts have events and non-events."
+                f"change it so that both parts have {wanted}."
             )
 
 
@@ -86,15 +89,16 @@ def without_shared_clusters(split: Split, plan: Plan, data: Data) -> tuple[Split
 
 def _at_random(sheet: Sheet, request: Request, roles: Roles, fraction: float) -> Split:
     random = np.random.default_rng([_STREAM, request.seed or 0])
-    event = sheet.outcome.event
+    strata = sheet.outcome.strata
     counts = sheet.amounts[str(roles.weight)] if request.data.weighting == "frequency" else None
     share = f"a random {100 * fraction:g}% of the"
     if roles.cluster is not None:
-        held_out = draw_clusters(event, sheet.labels[roles.cluster].codes, counts, fraction, random)
-        return Split(sheet, held_out, f"{share} clusters of {roles.cluster}, stratified by event rate")
+        held_out = draw_clusters(strata, sheet.labels[roles.cluster].codes, counts, fraction, random)
+        by = "event rate" if "" in sheet.outcome.contrasts else "the classes' shares"
+        return Split(sheet, held_out, f"{share} clusters of {roles.cluster}, stratified by {by}")
     if counts is None:
-        return Split(sheet, draw_rows(event, fraction, random), f"{share} rows, stratified by outcome")
-    drawn = draw_cases(event, counts, fraction, random)
+        return Split(sheet, draw_rows(strata, fraction, random), f"{share} rows, stratified by outcome")
+    drawn = draw_cases(strata, counts, fraction, random)
     parts = np.column_stack([counts - drawn, drawn])
     rows, side = np.nonzero(parts)
     sheet = sheet.take(rows)

@@ -19,7 +19,7 @@ from fitreport.data.exclusions import Exclusions, exclusions_of
 from fitreport.data.folders import refuse_shared_parts
 from fitreport.data.groupings import grades_of, groupings_of
 from fitreport.data.holdout import Split, check_parts, split_of, without_shared_clusters
-from fitreport.data.leaks import leaks_in
+from fitreport.data.leaks import leaks_by_class
 from fitreport.data.memory import refuse_too_large
 from fitreport.data.missing_values import missing_values_in
 from fitreport.data.plan import Plan, left_sides, plan_of
@@ -112,7 +112,8 @@ def ingest(request: Request, parquet: bytes = b"", counted: CountedRows | None =
         for columns in (split.sheet.columns | split.sheet.watched, split.sheet.further)
     )
     summary = _summary(file, selection, split, dropped, clusters, found, frame[list(split.sheet.columns)])
-    leaks = leaks_in(split.sheet.columns, file.plan.possible_leaks, rows.cases)
+    questions = split.sheet.outcome.by_class(rows.cases) | split.sheet.outcome.by_cut(rows.cases)
+    leaks = leaks_by_class(split.sheet.columns, file.plan.possible_leaks, questions)
     summary = replace(summary, coverage=coverage, leaks=leaks)
     return Ingested(frame, rows, summary, file.plan.sources, unused, unused_rows, further)
 
@@ -226,10 +227,12 @@ def _summary(
         how_many = f" {whole.outcome.set_aside:,}" if whole.copies is None else ""
         text = f"The{how_many} outcomes in so far are all of one class, and so were not used."
         alerts.append(Alert("caution", text))
-    holdout, parts = None, {"events": cases.outcome, "non-events": ~cases.outcome & cases.is_known}
+    holdout, parts, by_class = None, sheet.outcome.parts(cases), sheet.outcome.by_class(cases)
+    rarest = min(by_class.values(), key=lambda each: each.events or np.inf)
     if split.rule:
-        held_out = cases.take(split.held_out)
-        holdout = HoldoutSummary(split.rule, held_out.n, held_out.events)
+        held_out = rarest.take(split.held_out)
+        in_part = {name: each.take(split.held_out).events for name, each in by_class.items() if name}
+        holdout = HoldoutSummary(split.rule, held_out.n, held_out.events, in_part)
         parts |= {"training": ~split.held_out, "held-out": split.held_out}
     as_read = whole.columns | whole.watched
     return DataSummary(
@@ -242,7 +245,8 @@ def _summary(
         positive=sheet.outcome.positive,
         negative=sheet.outcome.negative,
         cases=counted.n,
-        events=cases.events,
+        events=rarest.events,
+        class_cases={name: each.events for name, each in by_class.items() if name},
         columns=tuple(
             summarise(name, each, whole.rows_among(np.asarray(pd.isna(as_read[name]))), counted, parts)
             for name, each in (sheet.columns | sheet.watched).items()
@@ -253,12 +257,12 @@ def _summary(
         clusters=cases.clusters,
         cluster_column=clusters.column if clusters else plan.roles.cluster or "",
         found_clusters=clusters,
-        event_rows=int(cases.outcome.sum()) if sheet.copies is None else sheet.rows_among(cases.outcome),
+        event_rows=int(rarest.outcome.sum()) if sheet.copies is None else sheet.rows_among(rarest.outcome),
         effective_cases=counted.effective_rows if data.weighting == "sampling" and len(cases) else None,
         latest_time=_latest(whole, selection.wanted),
         left_side=plan.left_side,
         trials=plan.trials,
-        missing_values=missing_values_in(frame, cases) if len(frame) else None,
+        missing_values=missing_values_in(frame, by_class) if len(frame) else None,
         durations=sheet.durations,
         imputes_by_default=bool(selection.imputing),
         pending_rows=whole.rows_among(selection.pending),
@@ -279,6 +283,8 @@ def _written_out(split: Split, plan: Plan, data: Data) -> Split:
 def _checked_split(sheet: Sheet, request: Request, plan: Plan) -> Split:
     split = split_of(sheet, request, plan.roles)
     check_parts(split)
+    if plan.fitted:
+        split.sheet.outcome.check_learnable(~split.held_out)
     for name, column in split.sheet.columns.items():
         if name in plan.learnt_columns and pd.isna(column[~split.held_out]).all():
             row = "training row" if split.rule else "row"
@@ -326,7 +332,7 @@ def _exclusions(sheet: Sheet, plan: Plan, data: Data, missing: dict[str, Bools],
 def _on_imputing(plan: Plan, incomplete: list[str]) -> str:
     """What to do about the rows that missing values in these predictors cost."""
     models = list(dict.fromkeys(model for name in incomplete for model in plan.needing(name)))
-    fitted = [name for name in models if isinstance(plan.sources[name], Formula) and name not in plan.given]
+    fitted = [name for name in models if name in plan.fitted]
     remedy = (
         f"To keep such rows, set `impute` under {some_of(f'`models.{name}`' for name in fitted)}." if fitted else ""
     )

@@ -40,7 +40,26 @@ def leaks_in(columns: dict[str, Column], users: dict[str, tuple[str, ...]], case
         aucs = [_auc(*reading) for reading in _readings(column, missing, cases)]
         if close := [each for each in aucs if each[2] >= LEAKING_AUC]:
             found.append(Leak(name, models, "values" if max(close)[0] >= LEAKING_AUC else "perhaps", *max(close)))
-    return tuple(sorted(found, key=lambda leak: (leak.kind == "perhaps", -leak.auc)))
+    return tuple(sorted(found, key=_doubt))
+
+
+def leaks_by_class(
+    columns: dict[str, Column], users: dict[str, tuple[str, ...]], questions: dict[str, Cases]
+) -> tuple[Leak, ...]:
+    """Each column's surest leak, among yes/no questions by name. One with too few cases would flag any column."""
+    asked = {name: cases for name, cases in questions.items() if cases.rarer >= FEWEST_OF_A_CLASS}
+    asked = asked or dict([max(questions.items(), key=lambda item: item[1].rarer)])
+    found = (
+        replace(leak, class_name=name) for name, cases in asked.items() for leak in leaks_in(columns, users, cases)
+    )
+    surest: dict[str, Leak] = {}
+    for leak in sorted(found, key=_doubt):
+        surest.setdefault(leak.column, leak)
+    return tuple(surest.values())
+
+
+def _doubt(leak: Leak) -> tuple[bool, float]:
+    return leak.kind == "perhaps", -leak.auc
 
 
 def _some_rows(cases: Cases) -> Bools:

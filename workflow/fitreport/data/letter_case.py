@@ -39,17 +39,19 @@ class Evidence:
     """0 where the outcome is not known."""
     units: Ints | None = None
     """Each row's cluster, or its own number under sampling weights. None where the weights count independent cases."""
+    class_name: str = ""
+    """The class that stands as the event, where there are several."""
 
 
-def refuse_unlike(name: str, spellings: Spellings, evidence: Evidence) -> None:
-    if found := unlike(spellings, evidence):
+def refuse_unlike(name: str, spellings: Spellings, *evidence: Evidence) -> None:
+    if found := next(filter(None, (unlike(spellings, each, len(evidence)) for each in evidence)), ""):
         raise InputError(
             f"the column '{name}' has spellings that differ only in letter case, {found}. Set `data.match_case` to "
             "true to keep them apart, or to false to merge them."
         )
 
 
-def unlike(spellings: Spellings, evidence: Evidence) -> str:
+def unlike(spellings: Spellings, evidence: Evidence, classes: int = 1) -> str:
     """Why some spellings may not be merged, or nothing if all may.
 
     Each spelling is held against the rest of its level by Fisher's exact test, with Bonferroni's correction. Words are
@@ -68,12 +70,13 @@ def unlike(spellings: Spellings, evidence: Evidence) -> str:
         difference = np.abs(own / size - (total - own) / (whole - size))
         matters[is_tested] = difference > LEAST_DIFFERENCE * np.minimum(total, whole - total) / whole
     # The two tests of a pair are one.
-    tests = max(np.where(np.bincount(levels, is_tested)[levels] == 2, 0.5, 1) @ is_tested, 1)
+    tests = max(np.where(np.bincount(levels, is_tested)[levels] == 2, 0.5, 1) @ is_tested, 1) * classes
     is_genotype = np.array([GENOTYPE.fullmatch(label) is not None for label in spellings.labels])
     if (differs := matters & (p < np.where(is_genotype, 0.05, FALSE_ALARMS / tests))).any():
         shown = np.flatnonzero((levels == levels[np.where(differs, p, 1).argmin()]) & (cases > 0))[:5]
         rates = ", ".join(f"{events[each] / cases[each]:.1%} for {listed([spellings.labels[each]])}" for each in shown)
-        return f"and their event rates differ: {rates}"
+        what = f"shares of '{evidence.class_name}'" if evidence.class_name else "event rates"
+        return f"and their {what} differ: {rates}"
     if (is_open := is_genotype & (np.minimum(events, cases - events) < FEWEST_TO_AGREE)).any():
         labels = [spellings.labels[each] for each in np.flatnonzero(levels == levels[is_open.argmax()])]
         return f"as genotypes do, and too few outcomes to show that they are alike: {listed(labels)}"

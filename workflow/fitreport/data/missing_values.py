@@ -11,11 +11,15 @@ from fitreport.stats.intervals import wald_p
 MOST_PATTERNS = 8
 
 
-def missing_values_in(frame: pd.DataFrame, cases: Cases) -> MissingValues | None:
+def missing_values_in(frame: pd.DataFrame, by_class: dict[str, Cases]) -> MissingValues | None:
+    """`by_class` has the cases as a yes or no for each class."""
     missing = {str(name): column.isna().to_numpy() for name, column in frame.items() if column.hasnans}
     if not missing:
         return None
-    columns = sorted((_column(*each, cases, len(missing)) for each in missing.items()), key=lambda each: -each.cases)
+    by_class = {name: cases for name, cases in by_class.items() if cases.has_both_classes}
+    tests, cases = len(missing) * len(by_class), min(by_class.values(), key=lambda each: each.events)
+    tested = ([_column(*each, *question, tests) for question in by_class.items()] for each in missing.items())
+    columns = sorted((min(each, key=_evidence) for each in tested), key=lambda each: -each.cases)
     names = [column.name for column in columns]
     table = np.column_stack([missing[name] for name in names])
     packed = np.ascontiguousarray(np.packbits(table, axis=1))
@@ -28,7 +32,11 @@ def missing_values_in(frame: pd.DataFrame, cases: Cases) -> MissingValues | None
     return MissingValues(tuple(columns), patterns, float(cases.weight @ ~table.any(axis=1)))
 
 
-def _column(name: str, missing: Bools, cases: Cases, tests: int) -> MissingInColumn:
+def _evidence(column: MissingInColumn) -> tuple[float, float]:
+    return column.p_value, -abs(column.rate_if_missing - column.rate_if_present)
+
+
+def _column(name: str, missing: Bools, class_name: str, cases: Cases, tests: int) -> MissingInColumn:
     """The score test of two shares, on the design's variance."""
     size, events = float(cases.weight @ missing), float(cases.weight @ (missing & cases.outcome))
     share, rate, rest = size / cases.n, cases.events / cases.n, cases.n - size
@@ -38,5 +46,5 @@ def _column(name: str, missing: Bools, cases: Cases, tests: int) -> MissingInCol
         error = max(error, cases.standard_error(terms - cases.weight @ terms / cases.n))
     p_value = min(wald_p(float(cases.weight @ terms), float(error), cases) * tests, 1)
     return MissingInColumn(
-        name, size, events / size, (cases.events - events) / rest if rest > 1e-9 else np.nan, p_value
+        name, size, events / size, (cases.events - events) / rest if rest > 1e-9 else np.nan, p_value, class_name
     )

@@ -1,5 +1,6 @@
 """The cells of a file that a type of outcome reads."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Self
@@ -9,6 +10,7 @@ import pyarrow as pa
 
 from fitreport.config.schema import Data
 from fitreport.data.cells import MARKERS, Cells, Text, as_text, key_of
+from fitreport.data.classes import positions_in
 from fitreport.data.columns import Interpreter
 from fitreport.data.dates import read_dates
 from fitreport.data.durations import days_in
@@ -17,7 +19,7 @@ from fitreport.data.plan import Plan
 from fitreport.errors import InputError
 from fitreport.formula.names import DIGITS, PAIRS
 from fitreport.outcomes.observed import Observed
-from fitreport.stats.arrays import Bools, Floats
+from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.days import Days
 
 
@@ -39,6 +41,14 @@ class FileSource:
     @property
     def as_of(self) -> date | None:
         return self.plan.as_of
+
+    @property
+    def may_wait(self) -> bool:
+        return self.plan.fits_nothing
+
+    def classes(self, names: Sequence[str]) -> Ints:
+        what, data = f"the outcome '{self.plan.outcome}'", self.data
+        return positions_in(self.cells, names, what, data.missing or (), data.match_case, self.unripe)
 
     def status(self, others: list[str] | None = None) -> Observed:
         plan, negative = self.plan, [*self.negative, *(others or ())] if self.negative else []

@@ -85,13 +85,28 @@ class Plan:
     """The other columns, which are only watched for drift, each as the baseline had it. A gap in one drops no row."""
     absent: tuple[str, ...] = ()
     """Those that a frozen model watches, and that are neither in the file nor in a baseline."""
+    as_predicted: frozenset[str] = frozenset()
+    """The models whose columns are predictions that were made elsewhere, and not predictors."""
+    labels: frozenset[str] = frozenset()
+    """The columns that serve only as predicted classes."""
+
+    @property
+    def formulas(self) -> dict[str, Formula]:
+        """By model, the formulas whose columns are predictors."""
+        sources = ((name, each) for name, each in self.sources.items() if name not in self.as_predicted)
+        return {name: each for name, each in sources if isinstance(each, Formula)}
+
+    @property
+    def scores(self) -> set[str]:
+        """The columns of predictions."""
+        return {column for name in self.as_predicted for column in _columns(self.sources[name])}
 
     @property
     def possible_leaks(self) -> dict[str, tuple[str, ...]]:
         """The predictors that `data.known_before` does not name, each with the models that use it."""
         users: dict[str, tuple[str, ...]] = {}
-        for model, source in self.sources.items():
-            for column in () if isinstance(source, str) else source.columns:
+        for model, formula in self.formulas.items():
+            for column in formula.columns:
                 users[column] = (*users.get(column, ()), model)
         return {column: models for column, models in users.items() if column not in self.known_before}
 
@@ -110,10 +125,14 @@ class Plan:
         return self.roles.trials or (f"{self.outcome} + {self.roles.others}" if self.roles.others else "")
 
     @property
+    def fitted(self) -> dict[str, Formula]:
+        """By model, the formulas that are fitted here."""
+        return {name: each for name, each in self.formulas.items() if name not in self.given}
+
+    @property
     def learnt_columns(self) -> set[str]:
         """The columns that some model is fitted on here."""
-        fitted = (each for name, each in self.sources.items() if isinstance(each, Formula) and name not in self.given)
-        return {column for formula in fitted for column in formula.columns}
+        return {column for formula in self.fitted.values() for column in formula.columns}
 
     @property
     def groupings(self) -> tuple[str, ...]:
@@ -153,7 +172,7 @@ def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
             if model in frozen:
                 sources[model] = frozen[model].source
             elif source.formula is None:
-                sources[model] = find_column(str(source.score), named)
+                sources[model] = _given([find_column(column, named) for column in source.given_columns])
             else:
                 sources[model] = parse(source.formula, named, not_in_dot=[outcome, *roles.columns])
             if given_away := {outcome, roles.others} & {*_columns(sources[model])}:
@@ -161,8 +180,13 @@ def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
                     f"'{given_away.pop()}' is the outcome, so it cannot also predict it. Use another column."
                 )
     columns = tuple(dict.fromkeys(column for source in sources.values() for column in _columns(source)))
-    scores = {source for source in sources.values() if isinstance(source, str)}
-    formulas = [source for source in sources.values() if isinstance(source, Formula)]
+    as_predicted = {model for model, source in request.models.items() if source.given_columns}
+    as_predicted |= {model for model, equation in frozen.items() if equation.holds_predictions}
+    predictions = [_columns(sources[model]) for model in as_predicted]
+    labels = {each[0] for each in predictions if request.data.classes and len(each) == 1}
+    scores = {column for each in predictions for column in each} - labels
+    formulas = [each for model, each in sources.items() if isinstance(each, Formula) and model not in as_predicted]
+    labels -= {column for formula in formulas for column in formula.columns}
     as_they_are = {column for formula in formulas for column in formula.columns if column not in formula.categorical}
     categories = frozenset(columns) - scores - as_they_are
     numbers = set(scores)
@@ -182,7 +206,16 @@ def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
         further, left_side, frozenset(takes_missing), frozenset(given), request.fits_nothing, request.as_of,
         frozenset(find_column(name, named) for name in request.data.known_before or ()),
         {name: before for name, before in present.items() if name not in columns}, absent,
+        frozenset(as_predicted), frozenset(labels),
     )  # fmt: skip
+
+
+def _given(columns: Sequence[str]) -> Formula | str:
+    """One column of predictions goes by its name, and several as a formula with no terms."""
+    if repeated := [column for column in columns if columns.count(column) > 1]:
+        raise InputError(f"'{repeated[0]}' is given for more than one class. Give each its own column.")
+    text = ", ".join(map(quoted, columns))
+    return columns[0] if len(columns) == 1 else Formula(None, text, tuple(columns), intercept=False, terms=())
 
 
 def _watched(
@@ -224,7 +257,8 @@ def _faults(request: Request, names: Sequence[str]) -> Iterator[str]:
     wanted += [("lack_of_fit.columns", name) for name in request.further]
     wanted += [("data.known_before", name) for name in request.data.known_before or ()]
     wanted += [("grades.column", request.grades)]
-    wanted += [(f"models.{model}.score", source.score) for model, source in request.models.items()]
+    for model, source in request.models.items():
+        wanted += [(f"models.{model}.{source.key}", column) for column in source.given_columns]
     for model, source in request.models.items():
         if source.frozen:
             equation = equation_from_json(source.frozen)
@@ -241,6 +275,12 @@ def _faults(request: Request, names: Sequence[str]) -> Iterator[str]:
                 parse(source.formula, names, not_in_dot=not_in_dot)
         except InputError as error:
             yield f"`models.{model}.formula`: {error}"
+    for model, side in left_sides(request).items() if request.data.classes else ():
+        if side != LeftSide(side.column):
+            yield (
+                f"`models.{model}.formula`: its left side chooses or counts events, which does not go with "
+                f"`data.classes`. Write {quoted(side.column)} alone there."
+            )
 
 
 def respelt(equation: Kind, names: Sequence[str]) -> Kind:
@@ -306,7 +346,7 @@ def _outcome(request: Request, names: Sequence[str]) -> str:
             if source.formula is not None and (left := left_side_of(source.formula)):
                 keys.setdefault(find_column(left.column, names), key)
     if not keys:
-        raise InputError("no outcome is named. Set `data.outcome` to the yes/no column.")
+        raise InputError("no outcome is named. Set `data.outcome` to the column that is predicted.")
     if len(keys) > 1:
         clash = " and ".join(f"'{column}' in `{key}`" for column, key in keys.items())
         raise InputError(f"the outcome is {clash}. One report judges one outcome: keep one.")

@@ -10,14 +10,17 @@ from fitreport.paths import expanded
 
 FRAME_NAME = "dataframe.parquet"
 """Stands for `data.path` where the data is a DataFrame."""
-GLM_METHODS = ("maximum_likelihood", "firth")
+GLM_METHODS = ("maximum_likelihood", "firth", "multinomial")
 
 
 class Source(Section):
-    """What one model needs from the file: one of the three."""
+    """What one model needs from the file: one of the first five."""
 
     formula: str | None = None
     score: str | None = None
+    scores: tuple[str, ...] | None = None
+    """A column of probabilities for each class, in the scale's order."""
+    predicted: str | None = None
     frozen: str | None = None
     """The equation of a frozen model or a model file, as JSON, which only the stage that reads the data decodes."""
     is_file: bool = False
@@ -36,7 +39,13 @@ class Source(Section):
     @property
     def key(self) -> str:
         """The config's key for it."""
-        return "file" if self.is_file else "frozen" if self.frozen else "score" if self.score else "formula"
+        keys = (key for key in ("frozen", "score", "scores", "predicted") if getattr(self, key))
+        return "file" if self.is_file else next(keys, "formula")
+
+    @property
+    def given_columns(self) -> tuple[str, ...]:
+        """The columns that the config names as holding its predictions."""
+        return self.scores or tuple(filter(None, (self.score, self.predicted)))
 
 
 class Request(Section):
@@ -104,6 +113,8 @@ def request_of(
             name: Source(
                 formula=" + ".join(map(quoted, model.columns or ())) if model.estimator else model.formula,
                 score=model.score,
+                scores=tuple(map(model.scores.__getitem__, config.data.classes or ())) if model.scores else None,
+                predicted=model.predicted,
                 frozen=equations.get(name),
                 is_file=model.file is not None,
                 takes_missing=bool(model.imputation or model.learner or model.estimator),

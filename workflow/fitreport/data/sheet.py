@@ -13,6 +13,7 @@ from pandas.api.types import union_categoricals
 from fitreport.config.schema import Data
 from fitreport.data.awaited import unripe_rows
 from fitreport.data.cells import Cells, Text, true_as_one
+from fitreport.data.classes import positions_in
 from fitreport.data.columns import Column, Interpreter
 from fitreport.data.dates import read_dates
 from fitreport.data.durations import are_durations, check_unit
@@ -136,7 +137,9 @@ def read_sheet(
             check_unit(equation, name, column)
         as_numbers = (each for each in plan.frozen.values() if name in each.formula.columns and name in plan.numbers)
         predictor = true_as_one(column) if any(each.takes_true_as_one for each in as_numbers) else column
-        if first and name in plan.columns:
+        if name in plan.labels:
+            columns[name] = _predicted(name, column, data)
+        elif first and name in plan.columns:
             columns[name] = like(first.columns[name], name, predictor, interpreter, "in the data file it holds")
         elif name in plan.frozen_levels:
             levels = pd.Categorical([], categories=sorted(set(plan.frozen_levels[name])))
@@ -214,8 +217,15 @@ def read_sheet(
     for name, spellings in interpreter.merged.items():
         # A frozen model has settled which spellings are one level.
         if name in (*plan.columns, *plan.groupings, *plan.further) and name not in plan.frozen_levels:
-            refuse_unlike(name, replace(spellings, codes=spellings.codes[sheet.row - 1]), _evidence(sheet, data, plan))
+            refuse_unlike(name, replace(spellings, codes=spellings.codes[sheet.row - 1]), *_evidence(sheet, data, plan))
     return sheet
+
+
+def _predicted(name: str, cells: Cells, data: Data) -> pd.Categorical:
+    """A column of predicted classes, spelt as the config has them."""
+    classes = data.classes or []
+    positions = positions_in(cells, classes, f"the column of predictions '{name}'", data.missing or (), data.match_case)
+    return pd.Categorical.from_codes(positions, pd.Index(classes, dtype="str"))
 
 
 def counts_of(sheet: Sheet, data: Data, plan: Plan) -> Floats | None:
@@ -236,7 +246,7 @@ def _check_codes(sheet: Sheet, data: Data, plan: Plan, first: Sheet | None) -> N
             continue
         if first and name not in limits:
             limits[name] = limits_of(np.asarray((first.further | first.columns)[name]), counts_of(first, data, plan))
-        codes = codes_in(column, data.not_missing, counts, limits.get(name), name in plan.sources.values())
+        codes = codes_in(column, data.not_missing, counts, limits.get(name), name in plan.scores)
         refuse_codes(name, column[sheet.is_first], codes, copies=sheet.copies)
     amounts = {name: numbers for name, numbers in sheet.amounts.items() if name != CASES}
     for name, numbers in (amounts | sheet.outcome.numbers).items():
@@ -256,14 +266,15 @@ def _frozen_limits(plan: Plan) -> dict[str, Limits]:
     return {name: (max(low for low, _ in each), min(high for _, high in each)) for name, each in found.items() if each}
 
 
-def _evidence(sheet: Sheet, data: Data, plan: Plan) -> Evidence:
-    roles, event = plan.roles, sheet.outcome.event
-    weight = sheet.amounts.get(roles.weight or CASES, np.ones(len(event)))
+def _evidence(sheet: Sheet, data: Data, plan: Plan) -> list[Evidence]:
+    roles = plan.roles
+    weight = sheet.amounts.get(roles.weight or CASES, np.ones(len(sheet.row)))
     weight = weight if sheet.copies is None else weight * sheet.copies
     units = sheet.row if data.weighting == "sampling" else None
     if roles.cluster:
         units = sheet.labels[roles.cluster].codes.astype(np.int64)
-    return Evidence(event, np.nan_to_num(weight) * sheet.outcome.is_final, units)
+    weight = np.nan_to_num(weight) * sheet.outcome.is_final
+    return [Evidence(event, weight, units, name) for name, event in sheet.outcome.contrasts.items()]
 
 
 def stack(first: Sheet, second: Sheet) -> Sheet:

@@ -13,7 +13,6 @@ from fitreport.data.plan import Plan
 from fitreport.data.sheet import blaming
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
-from fitreport.formula import Formula
 from fitreport.formula.categories import Category
 from fitreport.formula.evaluation import Evaluator
 from fitreport.formula.expressions import columns_in, is_comparison, tree_of
@@ -78,9 +77,8 @@ def _categories(split: Split, plan: Plan) -> Iterator[tuple[str, Category, Bools
             yield factor, category, np.isin(category.labels, levels)[category.codes] | is_missing, True
     if not split.rule:
         return
-    fitted = [each for name, each in plan.sources.items() if isinstance(each, Formula) and name not in plan.given]
     state: dict[str, Any] = {}
-    for factor in dict.fromkeys(factor for formula in fitted for factor in formula.factors):
+    for factor in dict.fromkeys(factor for formula in plan.fitted.values() for factor in formula.factors):
         tree = tree_of(factor)
         if not (isinstance(tree, ast.Name) or called(tree) in ("C", "I", "cut", "ifelse") or is_comparison(tree)):
             continue

@@ -9,6 +9,7 @@ import numpy as np
 from fitreport.estimates import Alert
 from fitreport.outcomes import AnyOutcome
 from fitreport.outcomes.binary import Binary
+from fitreport.outcomes.pending import Pending
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
 
@@ -80,6 +81,16 @@ class Observed:
         return self.known
 
     @property
+    def strata(self) -> Ints:
+        """Each row's class as a code. It holds only where the outcome is known."""
+        return self.event.astype(np.int64)
+
+    @property
+    def contrasts(self) -> dict[str, Bools]:
+        """The rows of each class whose share is watched, by its name. The event has no name."""
+        return {"": self.event}
+
+    @property
     def out_of_scope(self) -> dict[str, Bools]:
         """By reason, the rows that count for nothing, not even as part of the population."""
         return {}
@@ -101,3 +112,22 @@ class Observed:
     def weighed(self, cases: Cases, held_out: Bools, columns: Columns) -> Weighed:
         """`cases` are these rows as they were sampled."""
         return Weighed(cases, Binary())
+
+    def awaited(self, cases: Cases, period: str) -> Weighed:
+        """In place of `weighed`, where no row has an outcome yet."""
+        return Weighed(cases, Pending(period))
+
+    def check_learnable(self, training: Bools) -> None:
+        """Refuses rows from which a model cannot be fitted, though one could be judged on them."""
+
+    def by_class(self, cases: Cases) -> dict[str, Cases]:
+        """The cases that `weighed` gave, as a yes or no for each of `contrasts`."""
+        return {"": cases}
+
+    def by_cut(self, cases: Cases) -> dict[str, Cases]:
+        """Any further yes/no questions that the outcome answers, by name."""
+        return {}
+
+    def parts(self, cases: Cases) -> dict[str, Bools]:
+        """The rows of each class, as the summary of a column names them."""
+        return {"events": cases.outcome, "non-events": ~cases.outcome & cases.is_known}

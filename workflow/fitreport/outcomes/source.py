@@ -1,10 +1,11 @@
 """What a type of outcome may ask of the file."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import Protocol, Self
 
 from fitreport.outcomes.observed import Observed
-from fitreport.stats.arrays import Bools, Floats
+from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.days import Days
 
 
@@ -17,6 +18,13 @@ class Source(Protocol):
     @property
     def unripe(self) -> Bools | None:
         """The rows that are too young to have an outcome."""
+
+    @property
+    def may_wait(self) -> bool:
+        """Whether the outcomes may be yet to come, as nothing is fitted."""
+
+    def classes(self, names: Sequence[str]) -> Ints:
+        """Each row's position among these classes, or -1 where it has none yet."""
 
     def status(self, others: list[str] | None = None) -> Observed:
         """The outcome's column as yes or no. If `others` is given, they and any value not named are non-events."""

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from fitreport.config.loading import check_config, read_config
+from fitreport.config.loading import check_completed, check_config, read_config
 from fitreport.config.schema import Config
 from fitreport.data import folders
 from fitreport.data.request import FRAME_NAME
@@ -51,6 +51,7 @@ class Analysis:
         bare = cls(config, source.absolute().parent if isinstance(source, Path) else Path.cwd())
         with_files = cls(config, bare.folder, bare._read_kept())
         config, frame = with_files._completed(), data if isinstance(data, bytes) else b""
+        check_completed(config)
         if config.data.sql:
             from fitreport.data import sql  # Late: it loads SQLAlchemy and pandas.
 

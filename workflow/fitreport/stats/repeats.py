@@ -41,7 +41,7 @@ def intraclass_correlation(group: Ints, values: Floats) -> float:
     return float((_between(group, columns).mean() - groups) / (len(group) - groups))
 
 
-def are_copies(pattern: Ints, outcome: Bools, coordinates: Floats, is_category: Bools) -> bool:
+def are_copies(pattern: Ints, outcome: Bools | Ints, coordinates: Floats, is_category: Bools) -> bool:
     """Whether rows with the same predictors share their outcome much more often than rows with the most similar ones.
 
     Ties that arise by chance lie where the rows are dense, so their neighbours have nearly the same risk, whatever
@@ -53,7 +53,8 @@ def are_copies(pattern: Ints, outcome: Bools, coordinates: Floats, is_category: 
     size = np.bincount(pattern)
     start = size.cumsum() - size
     first, others = outcome[rows[start]], random.permutation(len(size))[:MOST_PATTERNS]
-    for side in (True, False):
+    sides = np.unique(outcome)[::-1]
+    for side in sides:
         tied = random.permutation(np.flatnonzero((size > 1) & (first == side)))[:MOST_TIES]
         if not len(tied):
             continue
@@ -61,7 +62,9 @@ def are_copies(pattern: Ints, outcome: Bools, coordinates: Floats, is_category: 
         near = first[_nearest(coordinates, is_category, tied, others)] == side
         excess = twins.mean() - near.mean()
         p_value = bdtrc(twins.sum() - 1, twins.sum() + near.sum(), 1 / (1 + NEIGHBOURS))
-        if excess >= max(LEAST_CORRELATION * (1 - near.mean()), LEAST_EXCESS) and p_value < ALPHA:
+        if excess >= max(LEAST_CORRELATION * (1 - near.mean()), LEAST_EXCESS) and p_value < ALPHA * 2 / max(
+            len(sides), 2
+        ):
             return True
     return False
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from fitreport.config.schema.models import Costs, Model
+from fitreport.config.schema.models import MULTINOMIAL, Costs, Model
 from fitreport.config.schema.oversight import Check
 from fitreport.config.schema.report import SectionKey
 from fitreport.config.schema.values import Section
@@ -47,7 +47,6 @@ YES_NO_ONLY: dict[str, dict[str, str]] = {
         "probability": _OF_A_SCORE,
         "threshold": _ONE_THRESHOLD,
         "link": _PLAIN_FIT,
-        "method": _PLAIN_FIT,
         "penalty": _PLAIN_FIT,
         "select": _PLAIN_FIT,
         "coefficients": "a published equation gives one probability. Give its columns of probabilities as `scores`",
@@ -65,7 +64,12 @@ YES_NO_ONLY: dict[str, dict[str, str]] = {
     "Check": {"gap": "it needs `fairness`. Check each group with `group`"},
 }
 """By group of keys, those that have no meaning with classes, each with why or what to do."""
-CLASSES_ONLY = {"Data": ("ordered",), "Model": ("scores", "predicted"), "Costs": ("matrix",), "Check": ("of_class",)}
+CLASSES_ONLY = {
+    "Data": ("ordered",),
+    "Model": ("scores", "predicted", "file_classes"),
+    "Costs": ("matrix",),
+    "Check": ("of_class",),
+}
 
 
 def cut_name(grade: str) -> str:
@@ -73,9 +77,14 @@ def cut_name(grade: str) -> str:
     return f"{grade} or worse"
 
 
-def faults_of(config: "Config") -> Iterator[str]:
-    """A line for each key that does not suit the type of outcome."""
+def faults_of(config: "Config", is_complete: bool = False) -> Iterator[str]:
+    """A line for each key that does not suit the type of outcome.
+
+    A frozen model may bring the classes, so its config passes until `is_complete` says that they have been filled in.
+    """
     classes = config.data.classes
+    if not classes and any(model.frozen for model in config.models.values()) and not is_complete:
+        return
     for path, section in _sections(config):
         kind = type(section).__name__
         for key, field in type(section).model_fields.items():
@@ -85,9 +94,18 @@ def faults_of(config: "Config") -> Iterator[str]:
                 yield f"{path}{key}: it does not go with `data.classes`: {YES_NO_ONLY[kind][key]}"
             if not classes and key in CLASSES_ONLY.get(kind, ()):
                 yield f"{path}{field.alias or key}: it needs `data.classes`, the list of the outcome's classes"
+    for name, model in config.models.items():
+        if model.method == MULTINOMIAL and not classes:
+            yield f"models.{name}.method: `{MULTINOMIAL}` needs `data.classes`, the list of the outcome's classes"
+        if classes and model.method not in (MULTINOMIAL, "maximum_likelihood"):
+            yield f"models.{name}.method: `{model.method}` does not go with `data.classes`: {_PLAIN_FIT}"
     if not classes:
         return
+    if both := [name for name in config.data.missing or () if name.strip() in classes]:
+        yield f"data.missing: '{both[0]}' is in `data.classes` too; remove one"
     for name, model in config.models.items():
+        if model.file_classes is not None and sorted(model.file_classes) != sorted(classes):
+            yield f"models.{name}.file_classes: list each of `data.classes` once, in the order of the model's codes"
         yield from (f"models.{name}.scores: {text}" for text in _in_scores(model, classes))
     if config.costs:
         yield from (f"costs.matrix: {text}" for text in _in_matrix(config.costs, classes))

@@ -13,6 +13,7 @@ MAX_REPLICATES = 100_000
 MAX_MODELS = 50
 MAX_FOLDS = 1000
 SLOW_REPLICATES = 200
+MULTINOMIAL = "multinomial"
 BEFORE = " (before)"
 """Ends the name under which a recalibrated model is also judged as it was."""
 
@@ -21,13 +22,17 @@ LinkName = Literal["logit", "probit", "cloglog", "loglog", "cauchit"]
 Cost = Annotated[Annotated[float, Field(ge=0)] | Name, Field(union_mode="left_to_right")]
 
 
+def _methods() -> list[str]:
+    return [*methods(), MULTINOMIAL]
+
+
 def _is_a_method(name: str) -> str:
-    if name not in methods():
-        raise ValueError(f"it must be {listed(methods(), 'or')}.{nearest(name, methods())}".removesuffix("."))
+    if name not in (known := _methods()):
+        raise ValueError(f"it must be {listed(known, 'or')}.{nearest(name, known)}".removesuffix("."))
     return name
 
 
-Method = Annotated[str, AfterValidator(_is_a_method), WithJsonSchema({"enum": methods(), "type": "string"})]
+Method = Annotated[str, AfterValidator(_is_a_method), WithJsonSchema({"enum": _methods(), "type": "string"})]
 
 
 class Target(Section):
@@ -76,7 +81,8 @@ class Model(Section):
     link: LinkName = "logit"
     """The formula's link function."""
     method: Method = "maximum_likelihood"
-    """How the formula is fitted. Firth's penalty gives finite estimates even when the outcome is separated."""
+    """How the formula is fitted. Firth's penalty gives finite estimates even when the outcome is separated.
+    `multinomial` fits ordered `data.classes` without assuming proportional odds."""
     impute: Literal["simple", "indicator", "multiple", "none"] | None = None
     """How gaps in the formula's columns are filled; `none` drops their rows. By default it is `indicator` where
     dropping them would lose over 5% of the rows or shift the event rate, and otherwise `none`."""
@@ -109,6 +115,8 @@ class Model(Section):
     """A model that was trained elsewhere, in place of a formula: XGBoost's JSON or UBJSON, LightGBM's text, or ONNX."""
     event_class: Annotated[Labels, Field(min_length=1, max_length=1)] | None = None
     """The class of the `file` that stood for the event in training. By default it goes by the labels."""
+    file_classes: Labels | None = None
+    """With `data.classes`: those that the codes 0, 1, 2 and so on of a `file` or a fitted estimator stood for."""
     coefficients: Annotated[dict[Name, float], Field(min_length=1)] | None = None
     """Makes the formula a published equation, and nothing is fitted. The names are those of coefficients.csv."""
     recalibrate: Literal["intercept", "slope"] | None = None
@@ -176,6 +184,8 @@ class Model(Section):
             )
         if self.event_class and self.file is None:
             raise ValueError("`event_class` belongs to a `file`; remove it")
+        if self.file_classes is not None and not (self.file or self.estimator):
+            raise ValueError("`file_classes` belongs to a `file` or a fitted estimator; remove it")
         if self.estimator and self.columns is None:
             raise ValueError("an `estimator` needs `columns`")
         if self.formula and self.columns:
@@ -188,7 +198,7 @@ class Model(Section):
             raise ValueError("trees take gaps and choose columns themselves; remove the keys that belong to a GLM")
         if [self.penalty, self.select, self.method == "firth" or None].count(None) < 2:
             raise ValueError("give at most one of `penalty`, `select` and `method: firth`")
-        if self.is_slow and self.method not in ("maximum_likelihood", "firth"):
+        if self.is_slow and self.method not in ("maximum_likelihood", "firth", MULTINOMIAL):
             raise ValueError(f"`impute`, `penalty` and `select` belong to a GLM, and `{self.method}` is none")
         if self.formula is None and (self.link != "logit" or self.method != "maximum_likelihood"):
             raise ValueError("`link` and `method` belong to a formula; remove them")

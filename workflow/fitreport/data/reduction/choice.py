@@ -81,6 +81,8 @@ def counting_of(request: Request, hashes: Mapping[Path, str], cuts: Sequence[flo
 def _obstacles(request: Request, plan: Plan) -> Iterator[str]:
     """What needs the rows themselves, each with its remedy."""
     data, roles = request.data, plan.roles
+    if data.classes:
+        yield "`data.classes` needs each row. Judge a sample of them"
     for key, is_set in {
         "data.holdout": data.holdout,
         "data.cluster": data.cluster,

@@ -89,6 +89,11 @@ class Evaluation:
     """With no baseline: of the held-out rows from the training rows. Their bins name no level."""
 
     @property
+    def judged(self) -> tuple[ModelFindings | ClassModel, ...]:
+        """The models that have figures, whatever the type of outcome."""
+        return (*self.models, *self.class_models)
+
+    @property
     def leading_gaps(self) -> list[Gap]:
         """The disparities on the basis that each model's counts and curves have."""
         bases = {model.summary.name: model.observed_basis for model in self.models}

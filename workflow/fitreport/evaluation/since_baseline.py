@@ -1,12 +1,13 @@
 """How a run differs from its baseline. `monitoring` fills these records in, and the questions read them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isnan, nan
+from operator import attrgetter
 from typing import Literal
 
 from fitreport.bases import Basis
 from fitreport.data.cohort import MISSING
-from fitreport.estimates import FEWEST_SHOWN
+from fitreport.estimates import FEWEST_SHOWN, Estimate
 from fitreport.stored.summary import Distribution, Tally
 from fitreport.words import quoted, some_of
 
@@ -63,6 +64,8 @@ class Shift:
     kind: Literal["score", "predictor"]
     name: str
     """Of the model, or of the column."""
+    class_name: str = ""
+    """Of several classes, the one whose probabilities the scores are."""
     models: tuple[str, ...] = ()
     """Those that it bears on."""
     group: str = ""
@@ -99,7 +102,20 @@ class Shift:
 
     @property
     def subject(self) -> str:
-        return f"the input {quoted(self.name)}" if self.kind == "predictor" else "the scores"
+        return f"the input {quoted(self.name)}" if self.kind == "predictor" else f"the scores{self._for_class}"
+
+    @property
+    def full_name(self) -> str:
+        return f"{KINDS[self.kind]} '{self.name}'{self._for_class}"
+
+    @property
+    def _for_class(self) -> str:
+        return f" for {quoted(self.class_name)}" if self.class_name else ""
+
+    @property
+    def figure(self) -> Estimate:
+        row = Estimate(class_name=self.class_name, group=self.group, measure="psi")
+        return replace(row, estimate=self.psi, lower=self.lower, upper=self.upper)
 
     def share(self, what: ShareKind) -> Share | None:
         return next((each for each in self.shares if each.what == what), None)
@@ -145,6 +161,7 @@ class Change:
     """A figure on its leading basis, less the baseline's on its own. The two samples are taken as independent."""
 
     model: str
+    class_name: str = ""
     group: str = ""
     point: str = ""
     measure: str
@@ -178,6 +195,9 @@ class SinceBaseline:
     """Of all the rows."""
     by_period: tuple[Shift, ...] = ()
 
-    def find(self, model: str, measure: str, point: str = "", group: str = "") -> Change | None:
-        key = model, measure, point, group
-        return next((each for each in self.changes if (each.model, each.measure, each.point, each.group) == key), None)
+    def find(self, model: str, measure: str, point: str = "", group: str = "", class_name: str = "") -> Change | None:
+        key, place = (
+            (model, measure, point, group, class_name),
+            attrgetter("model", "measure", "point", "group", "class_name"),
+        )
+        return next((each for each in self.changes if place(each) == key), None)

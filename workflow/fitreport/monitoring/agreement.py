@@ -7,6 +7,7 @@ from fitreport.data.cohort import DataSummary
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
 from fitreport.formula.names import listed
+from fitreport.monitoring.scale import Scale
 from fitreport.stored.baseline import is_among, model_file_of
 from fitreport.stored.events import Event
 from fitreport.stored.frozen import FrozenModel, file_name
@@ -19,7 +20,7 @@ OR_SET = "Set `data.positive` to the same event"
 
 def event_of(summary: RunSummary, manifest: Manifest | None, today: Event) -> Event:
     """The first release has the event only in its manifest's config. `today` is as this run's config has it."""
-    if summary.positive or manifest is None:
+    if summary.positive or summary.classes or manifest is None:
         return Event.of(summary)
     positive, negative = (tuple(manifest.config["data"].get(key, ())) for key in ("positive", "negative"))
     # The same words mean the same event, even where they are a file's codes and not its labels.
@@ -51,6 +52,7 @@ def with_history(data: DataSummary, records: list[RunSummary], config_sha256: st
         event = Event.of(record)
         if event.shares_outcome(Event.of(data)):
             name = f"The history's record of {record.as_of}, {record_name(record.data_sha256, record.config_sha256)},"
+            Scale.of(data).refuse_another(record, name, "delete that file, or name another `history`")
             _refuse_another(event, data, name, f"{OR_SET}, delete that file, or name another `history`.")
             if record.config_sha256 != config_sha256 and _looks_opposite(event, record, data):
                 suspect.append(f"{name} {_mirrored(record, data)}.")
@@ -111,7 +113,7 @@ def _refuse_another(event: Event, data: DataSummary, what: str, remedy: str) -> 
 
 def _looks_opposite(event: Event, record: RunSummary, data: DataSummary) -> bool:
     """Where the labels do not tell: is its event rate far from today's, and much nearer to today's other class?"""
-    if not (record.cases and data.cases):
+    if record.classes or not (record.cases and data.cases):
         return False
     before, now = record.events / record.cases, data.events / data.cases
     by_chance = 3 * sqrt(0.25 / record.cases + 0.25 / data.cases)

@@ -28,17 +28,17 @@ def changes(
     rows: list[Estimate], baseline: RunSummary, model: str, level: float, group_key: Callable[[str], object]
 ) -> list[Change]:
     """Subtracts from each of one model's figures the baseline's. `model` is its name in the baseline."""
-    stored = {(each.group, each.point, each.measure): each for each in baseline.figures(model)}
-    known = {group for group, _, _ in stored}
+    stored = {(each.group, each.class_name, each.point, each.measure): each for each in baseline.figures(model)}
+    known = {group for group, *_ in stored}
     groups = {group: counterpart(group, known, group_key) for group in {row.group for row in rows}}
     widen = critical_value(level) / critical_value(baseline.level)
-    pairs = ((row, stored.get((groups[row.group], row.point, row.measure))) for row in rows)
+    pairs = ((row, stored.get((groups[row.group], row.class_name, row.point, row.measure))) for row in rows)
     return [change(row, before, widen) for row, before in pairs if before is not None]
 
 
 def as_estimate(figure: StoredEstimate) -> Estimate:
     estimate, lower, upper = (nan if each is None else each for each in (figure.estimate, figure.lower, figure.upper))
-    return Estimate(measure=figure.measure, estimate=estimate, lower=lower, upper=upper)
+    return Estimate(class_name=figure.class_name, measure=figure.measure, estimate=estimate, lower=lower, upper=upper)
 
 
 def change(row: Estimate, before: StoredEstimate, widen: float = 1.0) -> Change:
@@ -48,6 +48,7 @@ def change(row: Estimate, before: StoredEstimate, widen: float = 1.0) -> Change:
     difference = row.estimate - estimate
     return Change(
         model=row.model,
+        class_name=row.class_name,
         group=row.group,
         point=row.point,
         measure=row.measure,

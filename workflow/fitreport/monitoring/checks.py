@@ -97,6 +97,7 @@ def judge(limit: Limit, row: Estimate, events: float | None, change: Change | No
         model=row.model,
         basis=row.basis,
         group=row.group,
+        class_name=row.class_name,
         point=row.point,
         measure=row.measure,
         rule=limit.text,
@@ -158,6 +159,7 @@ def check_alerts(checks: list[CheckResult], findings: Evaluation) -> Iterator[Al
             and not check.basis.awaits_outcomes
         ):
             subject = f"{check.measure} in '{check.group}'" if check.group else check.measure
+            subject += f" of '{check.class_name}'" if check.class_name else ""
             # Warnings are shared as they are, so they name no row.
             by_cause.setdefault((check.model, check.note), []).append(subject)
     for (model, cause), subjects in by_cause.items():

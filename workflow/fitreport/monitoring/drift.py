@@ -10,7 +10,7 @@ from scipy.special import ndtri
 
 from fitreport.bases import Basis
 from fitreport.estimates import Alert, is_small
-from fitreport.evaluation.since_baseline import FAULTS, KINDS, Fault, Shift
+from fitreport.evaluation.since_baseline import FAULTS, Fault, Shift
 from fitreport.monitoring.alignment import aligned
 from fitreport.monitoring.bins import Values, count, labels_of, positions
 from fitreport.monitoring.shares import shares_of
@@ -133,13 +133,13 @@ def drift_alerts(shifts: list[Shift], baseline: RunSummary, margin: float) -> It
     hidden = {(each.kind, each.name): each for each in reversed(severe) if each.group}
     severe = [each for each in severe if not each.group]
     if worst := [each for key, each in hidden.items() if key not in {(one.kind, one.name) for one in severe}]:
-        names = [f"{KINDS[each.kind]} '{each.name}' (PSI {each.psi:.2f} in {each.group})" for each in reversed(worst)]
+        names = [f"{each.full_name} (PSI {each.psi:.2f} in {each.group})" for each in reversed(worst)]
         text = "Severe drift in single periods, which all the rows together hide"
         # The PSI of a few rows tells where their values lie.
         without_rows = f"{text}." if any(is_small(each.cases) for each in worst) else ""
         yield Alert("grave", f"{text}: {some_of(names)}.", without_rows=without_rows)
     if severe:
-        names = [f"{KINDS[each.kind]} '{each.name}' (PSI {each.psi:.2f})" for each in severe]
+        names = [f"{each.full_name} (PSI {each.psi:.2f})" for each in severe]
         yield Alert(
             "grave",
             f"Severe drift since the baseline in {some_of(names)}. A population stability index of {margin:g} or "
@@ -153,7 +153,7 @@ def drift_alerts(shifts: list[Shift], baseline: RunSummary, margin: float) -> It
             yield Alert("grave", f"{capital(each.subject)} {FAULTS[each.fault]}. Check the data feed.")
     again = "Run the baseline again to mend that."
     had_holdout = any(Basis(each.basis).is_held_out for figures in baseline.models.values() for each in figures)
-    if shifts and had_holdout and not baseline.positive:
+    if shifts and had_holdout and not (baseline.positive or baseline.classes):
         text = "The baseline is from an earlier release: its distributions include its training rows, which may "
         yield Alert("grave" if severe else "caution", f"{text}show as a shift. {again}")
     if coarse := [f"'{each.name}'" for each in shifts if each.is_coarse]:

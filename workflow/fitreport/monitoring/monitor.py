@@ -9,6 +9,7 @@ from fitreport.bases import Basis
 from fitreport.data.cohort import MISSING
 from fitreport.estimates import Alert, Estimate
 from fitreport.evaluation.assembly import with_alerts
+from fitreport.evaluation.classes.records import ClassModel
 from fitreport.evaluation.findings import Evaluation, ModelFindings, on_topic
 from fitreport.evaluation.flag_rates import counts_every_row
 from fitreport.evaluation.groups import group_alerts
@@ -22,14 +23,15 @@ from fitreport.monitoring import subjects
 from fitreport.monitoring.baseline import changes, counterpart, match_models, threshold_alerts
 from fitreport.monitoring.checks import CheckResult, check_alerts, judge
 from fitreport.monitoring.drift import drift_alerts, graded
+from fitreport.monitoring.scale import Scale
 from fitreport.settings import Batch, Limit
-from fitreport.stats.measures import MEASURES, OVERALL
+from fitreport.stats.measures import MEASURES
 from fitreport.stored.summary import CheckOutcome, RunSummary, StoredEstimate, StoredVerdict
 
 WORST_FIRST = ("fail", "inconclusive", "pass")
 
-Key = tuple[str, str, str]
-"""Group, point and measure."""
+Key = tuple[str, str, str, str]
+"""Group, class, point and measure."""
 
 
 @dataclass(frozen=True)
@@ -67,12 +69,13 @@ class Findings(Evaluation):
     @property
     def estimates_of_verdicts(self) -> list[Estimate]:
         """The further rows of measures.csv: those that only the questions work out."""
-        place = attrgetter("model", "basis", "group", "point", "measure")
+        place = attrgetter("model", "basis", "group", "class_name", "point", "measure")
         known = set(map(place, self.estimates))
         found = (
             row
             for each in self.verdicts.values()
-            for row in (each.calibration.figure, each.value.figure, each.value.benefit)
+            for part in (each.calibration, *each.calibration.by_class.values())
+            for row in (part.figure, each.value.figure, each.value.benefit)
             if row and isfinite(row.estimate)
         )
         return list({place(row): row for row in found if place(row) not in known}.values())
@@ -80,23 +83,27 @@ class Findings(Evaluation):
 
 @dataclass(frozen=True)
 class _Model:
-    findings: ModelFindings
+    findings: ModelFindings | ClassModel
     by_basis: dict[Key, dict[Basis, Estimate]]
 
     def find(self, key: Key, basis: Basis | None = None) -> Estimate:
         """On the given basis, else the leading one, else as observed: not every figure has a corrected form."""
         model, rows = self.findings, self.by_basis.get(key, {})
-        leading = model.leading_basis_at_threshold if key[1] else model.leading_basis
-        wanted = [basis] if basis else [leading, model.observed_basis, *(rows if not key[0] else ())]
+        leading = model.leading_basis_at_threshold if key[2] else model.leading_basis
+        wanted = [basis] if basis else [leading, *self._left_out, model.observed_basis, *(rows if not key[0] else ())]
         if found := next((rows[each] for each in wanted if each in rows), None):
             return found
-        (group, point, measure), note = key, self._why_absent(key, wanted[-1])
-        return Estimate(
-            model=model.summary.name, basis=wanted[-1], group=group, point=point, measure=measure, note=note
-        )
+        (group, class_name, point, measure), note = key, self._why_absent(key, wanted[-1])
+        row = Estimate(model=model.summary.name, basis=wanted[-1], point=point, measure=measure, note=note)
+        return replace(row, group=group, class_name=class_name)
+
+    @property
+    def _left_out(self) -> list[Basis]:
+        """A class's calibration is not corrected for optimism, but measured out of bag."""
+        return [self.findings.calibration.basis] if isinstance(self.findings, ClassModel) else []
 
     def _why_absent(self, key: Key, basis: Basis) -> str:
-        if (key[0], "", "n") not in self.by_basis:
+        if (key[0], "", "", "n") not in self.by_basis:
             return "no row used is in this group"
         if key in self.by_basis:
             return f"this run has that figure only on the basis {' or '.join(self.by_basis[key])}, not {basis}"
@@ -105,7 +112,9 @@ class _Model:
     def events_behind(self, row: Estimate) -> float:
         """Corrected and out-of-bag figures rest on the rows that were learnt from, even where others are held out."""
         learnt_from: Basis = Basis.APPARENT if self.findings.summary.is_fitted else Basis.EXTERNAL
-        return self.find((row.group, "", "events"), Basis.HOLDOUT if row.basis.is_held_out else learnt_from).estimate
+        counted = "n" if isinstance(self.findings, ClassModel) and not row.class_name else "events"
+        basis = Basis.HOLDOUT if row.basis.is_held_out else learnt_from
+        return self.find((row.group, row.class_name, "", counted), basis).estimate
 
     @property
     def leading(self) -> list[Estimate]:
@@ -131,7 +140,7 @@ def monitor(
 
     def checked(limit: Limit, name: str) -> list[CheckResult]:
         if limit.measure == "psi":
-            return [judge(limit, subjects.shift_of(limit, name, shifts, group_key), None)]
+            return [judge(limit, row, None) for row in subjects.shifts_of(limit, name, shifts, group_key)]
         if limit.gap:
             return [judge(limit, row, None) for row in subjects.gaps_of(limit, name, findings, group_key)]
         if name not in models:
@@ -180,7 +189,7 @@ def monitor(
 
 def _holdout_shifts(findings: Evaluation, shifts: list[Shift]) -> tuple[Shift, ...]:
     """A model that learns its rows by heart scores them unlike any others, so only its inputs can be compared."""
-    by_heart = {model.summary.name for model in findings.models if model.summary.overfits}
+    by_heart = {model.summary.name for model in findings.judged if model.summary.overfits}
     by_heart |= {model.summary.name for model in findings.models if model.summary.parent in by_heart}
     kept = (each for each in shifts if each.kind == "predictor" or each.name not in by_heart)
     return tuple(map(_without_levels, kept))
@@ -225,10 +234,12 @@ def gated(check: CheckResult, data: DataVerdict) -> CheckResult:
 
 
 def _models(findings: Evaluation) -> dict[str, _Model]:
-    models = {model.summary.name: _Model(model, {}) for model in findings.models}
+    models = {model.summary.name: _Model(model, {}) for model in findings.judged}
     for row in findings.estimates:
-        if row.model in models and row.point in ("", "chosen"):
-            models[row.model].by_basis.setdefault((row.group, row.point, row.measure), {})[row.basis] = row
+        if row.model in models and (row.point in ("", "chosen") or row.class_name):
+            models[row.model].by_basis.setdefault((row.group, row.class_name, row.point, row.measure), {})[
+                row.basis
+            ] = row
     return models
 
 
@@ -252,25 +263,26 @@ def leading_up_to(as_of: str, batch: Batch, records: list[RunSummary]) -> list[R
 
 def _key(limit: Limit, findings: Evaluation, group_key: Callable[[str], object]) -> Key:
     group = counterpart(limit.group, {row.group for row in findings.estimates}, group_key)
-    return group, "" if MEASURES[limit.measure] in OVERALL else "chosen", limit.measure
+    return group, limit.of_class, subjects.point_of(limit, findings), limit.measure
 
 
 def summarise(findings: Findings, batch: Batch, inclusive: bool) -> RunSummary:
     """Without the checks, some of which rest on this summary."""
     monitoring = findings.monitoring
     shifts = monitoring.baseline.shifts if monitoring.baseline else ()
+    scale = Scale.of(findings.data)
     return RunSummary(
-        format=1 if findings.data.outcome_type.applies("discrimination") else 2,
-        pending=max((each.pending for each in findings.expected), default=0),
+        format=3 if scale.classes else 1 if findings.data.outcome_type.applies("discrimination") else 2,
+        classes=scale.classes,
+        ordered=scale.ordered,
+        pending=max(
+            (each.pending for each in findings.expected), default=findings.data.pending_rows if scale.classes else 0
+        ),
         expected={
             each.summary.name: tuple(as_figure(row) for row in each.estimates if not row.group)
             for each in findings.expected
         },
-        psi={
-            each.name: as_figure(Estimate(measure="psi", estimate=each.psi, lower=each.lower, upper=each.upper))
-            for each in shifts
-            if each.kind == "score"
-        },
+        psi={each.name: as_figure(each.figure) for each in _by_psi(shifts) if each.kind == "score"},
         tallies=tuple(each.watch.tally for each in shifts if each.watch),
         as_of=monitoring.as_of,
         data_sha256=batch.data_sha256,
@@ -281,7 +293,7 @@ def summarise(findings: Findings, batch: Batch, inclusive: bool) -> RunSummary:
         negative=findings.data.negative,
         positive_when="at_or_above" if inclusive else "above",
         cases=findings.data.cases,
-        events=findings.data.events,
+        events=0 if scale.classes else findings.data.events,
         level=batch.level,
         verdict=None,
         checks=(),
@@ -294,6 +306,11 @@ def summarise(findings: Findings, batch: Batch, inclusive: bool) -> RunSummary:
         models=dict.fromkeys(batch.origins, ())
         | {name: tuple(map(as_figure, rows)) for name, rows in _leading(findings).items()},
     )
+
+
+def _by_psi(shifts: Sequence[Shift]) -> list[Shift]:
+    """The largest last, among the classes of each model."""
+    return sorted(shifts, key=lambda each: each.psi if each.class_name else 0)
 
 
 def with_checks(summary: RunSummary, checks: Sequence[CheckResult]) -> RunSummary:
@@ -321,7 +338,9 @@ def with_checks(summary: RunSummary, checks: Sequence[CheckResult]) -> RunSummar
 
 def as_figure(row: Estimate) -> StoredEstimate:
     numbers = {key: _number(getattr(row, key)) for key in ("estimate", "lower", "upper")}
-    return StoredEstimate(measure=row.measure, point=row.point, group=row.group, basis=row.basis, **numbers)
+    return StoredEstimate(
+        measure=row.measure, point=row.point, group=row.group, class_name=row.class_name, basis=row.basis, **numbers
+    )
 
 
 def _as_stored(model: str, question: str, verdict: Verdict) -> StoredVerdict:
@@ -329,7 +348,8 @@ def _as_stored(model: str, question: str, verdict: Verdict) -> StoredVerdict:
     if (row := verdict.figure) is None:
         return stored
     estimate, lower, upper = map(_number, (row.estimate, row.lower, row.upper))
-    return replace(stored, basis=row.basis, measure=row.measure, estimate=estimate, lower=lower, upper=upper)
+    stored = replace(stored, basis=row.basis, measure=row.measure, class_name=row.class_name)
+    return replace(stored, estimate=estimate, lower=lower, upper=upper)
 
 
 def _number(value: float) -> float | None:

@@ -32,7 +32,7 @@ def with_pooled(
         estimates, errors, cases = usable[-length:].T
         weight = cases / cases.sum()
         mean, half = float(weight @ estimates), z * float(np.linalg.norm(weight * errors))
-        place = {key: getattr(check, key) for key in ("model", "basis", "group", "point", "measure")}
+        place = {key: getattr(check, key) for key in ("model", "basis", "group", "class_name", "point", "measure")}
         result = judged(Estimate(**place, estimate=mean, lower=mean - half, upper=mean + half))
         if result.verdict != "inconclusive":
             break
@@ -43,16 +43,17 @@ def with_pooled(
 def _reading(check: CheckResult, record: RunSummary, run: RunSummary) -> tuple[float, float, float] | None:
     """The figure, its standard error and its cases. None unless it is on the check's basis and at its threshold."""
 
-    def find(summary: RunSummary, measure: str, point: str, group: str) -> StoredEstimate | None:
-        rows = summary.figures(check.model)
+    def find(summary: RunSummary, measure: str, point: str, group: str, of: str) -> StoredEstimate | None:
+        rows = (each for each in summary.figures(check.model) if each.class_name == of)
         return next((each for each in rows if (each.measure, each.point, each.group) == (measure, point, group)), None)
 
-    row, size = find(record, check.measure, check.point, check.group), find(record, "n", "", check.group)
+    row = find(record, check.measure, check.point, check.group, check.class_name)
+    size = find(record, "n", "", check.group, "")
     if not (row and size and size.estimate) or row.basis != check.basis:
         return None
     if row.estimate is None or row.lower is None or row.upper is None:
         return None
-    cuts = (find(each, "threshold", check.point, "") for each in (record, run))
+    cuts = (find(each, "threshold", check.point, "", check.class_name) for each in (record, run))
     if check.point and len({each.estimate if each else None for each in cuts}) > 1:
         return None
     return row.estimate, (row.upper - row.lower) / (2 * critical_value(record.level)), size.estimate

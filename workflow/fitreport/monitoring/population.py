@@ -14,7 +14,7 @@ from fitreport.monitoring.bins import Values, describe
 from fitreport.monitoring.drift import Shift, shift
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.cases import Cases, effective_size
-from fitreport.stored.summary import Distribution, Distributions
+from fitreport.stored.summary import Distribution, Distributions, score_name
 
 Column = tuple[Floats, tuple[str, ...] | None]
 """The values of the rows in use and then of the others, with the levels that they stand for, if any."""
@@ -33,23 +33,26 @@ class Population:
         self,
         origins: dict[str, str],
         predictors: Mapping[str, Sequence[str]],
-        read: Callable[[str, str], Column | None],
+        read: Callable[[str, str, str], Column | None],
+        classes: Mapping[str, Sequence[str]] = {},
     ) -> tuple[Distributions, list[Shift]]:
-        """`predictors` has the models that use each. `read(kind, name)` gives one column at a time, to spare memory.
+        """`predictors` has the models that use each. `read(kind, name, class)` gives one column at a time.
 
         It gives None for a column that is not in the file. With no baseline, the shifts are those of the held-out
-        rows from the training rows.
+        rows from the training rows. `classes` has, by model, those for which it gives a probability each.
         """
         before, key = self.baseline or Distributions(scores={}, predictors={}), str if self.match_case else plain
-        matched, shifts = match_models(origins, before.scores), []
+        matched, shifts = match_models(origins, _models_of(before, classes)), []
         cases = (self.unused.everyone or self.rows).cases
         is_sampled = cases.weighting == "sampling"
 
         def filled(weights: Values, values: Floats, levels: tuple[str, ...] | None) -> Values:
             return replace(weights, values=values, levels=levels, is_sampled=is_sampled, cluster=cases.cluster)
 
-        def take(kind: Literal["score", "predictor"], name: str, stored: Distribution | None) -> Distribution:
-            in_file = read(kind, name)
+        def take(
+            kind: Literal["score", "predictor"], name: str, stored: Distribution | None, of: str = ""
+        ) -> Distribution:
+            in_file = read(kind, name, of)
             values, levels = in_file or (np.full(len(self._weights.weight), np.nan), None)
             column = filled(self._weights, values, levels)
             parts = {"": column}
@@ -59,10 +62,11 @@ class Population:
             for group, (members, weights) in self._periods.items() if stored and self.baseline else ():
                 parts[group] = replace(weights, values=values[members], levels=levels)
             for group, part in parts.items():
-                if stored and (found := shift(kind, name, stored, part, self.level, key, group)):
+                if stored and (found := shift(kind, score_name(name, of), stored, part, self.level, key, group)):
                     models = (name,) if kind == "score" else tuple(predictors[name])
                     is_gone = in_file is None and not stored.is_empty
-                    shifts.append(replace(found, models=models, fault="absent" if is_gone else found.fault))
+                    fault = "absent" if is_gone else found.fault
+                    shifts.append(replace(found, name=name, class_name=of, models=models, fault=fault))
             return describe(column)
 
         def earlier(name: str) -> Distribution | None:
@@ -70,7 +74,11 @@ class Population:
             return before.predictors.get(counterpart(name, before.predictors.keys() - others, plain))
 
         scores = {
-            name: take("score", name, before.scores[matched[name]] if name in matched else None) for name in origins
+            score_name(name, of): take(
+                "score", name, before.scores.get(score_name(matched[name], of)) if name in matched else None, of
+            )
+            for name in origins
+            for of in classes.get(name) or [""]
         }
         columns = {name: take("predictor", name, earlier(name)) for name in predictors}
         return Distributions(scores=scores, predictors=columns), shifts
@@ -116,6 +124,13 @@ class Population:
             size = _effective(cases)
             found[name] = members, Values(np.empty(0), cases.weight * whole, size, None, cases.weight * ~whole, size)
         return found
+
+
+def _models_of(stored: Distributions, classes: Mapping[str, Sequence[str]]) -> list[str]:
+    """The models whose scores are stored, under their own names or under one for each class."""
+    endings = {score_name("", name) for names in classes.values() for name in names}
+    models = (min((key.removesuffix(each) for each in endings), key=len, default=key) for key in stored.scores)
+    return list(dict.fromkeys(models))
 
 
 def _effective(cases: Cases) -> float:

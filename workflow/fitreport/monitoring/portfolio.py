@@ -106,14 +106,16 @@ def standings(history: str, records: Sequence[Record], today: date) -> Iterator[
 def _standing(history: str, model: str, schedule: Schedule, present: set[str], today: date) -> Standing:
     batches = schedule.batches
     with_auc = [record for record in batches if _figure(record.summary, model, "auc")]
-    latest, last = batches[-1], (with_auc or batches)[-1]
+    # Labels alone have outcomes, but no AUC.
+    with_outcomes = with_auc or [record for record in batches if record.summary.classes and record.summary.cases]
+    latest, last = batches[-1], (with_outcomes or batches)[-1]
     auc, rhythm = _row(_figure(last.summary, model, "auc")), rhythm_of(_days(schedule))
     changes = [
         change(auc, figure, critical_value(last.summary.level) / critical_value(record.summary.level))
         for record in (with_auc[:1] + with_auc[-2:-1] if with_auc[1:] else ())
         if (figure := _figure(record.summary, model, "auc"))
     ]
-    outcomes_as_of = last.summary.as_of if with_auc else ""
+    outcomes_as_of = last.summary.as_of if with_outcomes else ""
     return Standing(
         history=history,
         model=model,
@@ -159,7 +161,7 @@ def _checks(model: str, latest: Record, with_outcomes: Record) -> tuple[DatedChe
     ]
     if with_outcomes.summary.cases:
         found = [each for each in found if not _awaits_outcomes(each.check)] or found
-    subject = attrgetter("measure", "column", "group", "rule", "verdict")
+    subject = attrgetter("measure", "column", "group", "class_name", "rule", "verdict")
     in_latest = {subject(each.check) for each in found if each.record is latest}
     found = [each for each in found if each.record is latest or subject(each.check) not in in_latest]
     return tuple(
@@ -195,8 +197,8 @@ def _failed_questions(model: str, latest: RunSummary, with_outcomes: RunSummary)
 
 
 def _figure(record: RunSummary, model: str, measure: str) -> StoredEstimate | None:
-    rows = record.models.get(model, ())
-    return next((row for row in rows if (row.measure, row.group) == (measure, "") and row.estimate is not None), None)
+    rows = (row for row in record.models.get(model, ()) if not (row.group or row.class_name))
+    return next((row for row in rows if row.measure == measure and row.estimate is not None), None)
 
 
 def _row(figure: StoredEstimate | None) -> Estimate:

@@ -14,6 +14,7 @@ from fitreport.evaluation.since_baseline import Shift
 from fitreport.monitoring import agreement
 from fitreport.monitoring.accrual import accrued_checks, series_names
 from fitreport.monitoring.monitor import Findings, leading_up_to, monitor, summarise, with_checks
+from fitreport.monitoring.scale import Scale
 from fitreport.monitoring.series import next_revision
 from fitreport.settings import Batch
 from fitreport.stored import history
@@ -39,6 +40,8 @@ def review(
     """
     baseline = msgspec.json.decode(kept.get("baseline/summary.json", "null"), type=RunSummary | None)
     manifest = msgspec.json.decode(kept.get("baseline/manifest.json", "null"), type=Manifest | None)
+    if baseline:
+        Scale.of(evaluation.data).refuse_another(baseline, "The baseline", "or name another `baseline`")
     findings = monitor(evaluation, batch, baseline, shifts, bool(data.match_case))
     monitoring = findings.monitoring
     records = artifacts.from_json(kept.get("history.json", "[]"), list[RunSummary])

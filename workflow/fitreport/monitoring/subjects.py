@@ -17,14 +17,16 @@ GroupKey = Callable[[str], object]
 FACTS = (*NEEDS_NO_OUTCOME, "threshold")
 
 
-def shift_of(limit: Limit, model: str, shifts: list[Shift], key: GroupKey) -> Estimate:
-    row = Estimate(model=model, group=limit.group, measure="psi")
+def shifts_of(limit: Limit, model: str, shifts: list[Shift], key: GroupKey) -> list[Estimate]:
+    """With several classes, a check on the scores that names none holds for each."""
+    found = []
     for each in shifts:
         is_meant = plain(each.name) == plain(limit.column) if each.kind == "predictor" else not limit.column
         if is_meant and model in each.models and key(each.group) == key(limit.group):
-            return replace(row, group=each.group, estimate=each.psi, lower=each.lower, upper=each.upper)
+            found += [replace(each.figure, model=model)] if limit.of_class in ("", each.class_name) else []
+    row = Estimate(model=model, group=limit.group, class_name=limit.of_class, measure="psi")
     what = "distribution or period" if limit.group else "distribution"
-    return replace(row, note=f"this run and the baseline do not both have that {what}")
+    return found or [replace(row, note=f"this run and the baseline do not both have that {what}")]
 
 
 def gaps_of(limit: Limit, model: str, findings: Evaluation, key: GroupKey) -> Iterator[Estimate]:
@@ -55,12 +57,24 @@ def gaps_of(limit: Limit, model: str, findings: Evaluation, key: GroupKey) -> It
         yield replace(row, basis=Basis.EXPECTED) if is_awaited else replace(row, note="no group here has such a gap")
 
 
+def point_of(limit: Limit, findings: Evaluation) -> str:
+    """The point of the measure that a check names. A cut of ordered grades has a threshold of its own."""
+    if MEASURES[limit.measure] in OVERALL:
+        return ""
+    if not findings.class_models:
+        return CHOSEN
+    own = (row for row in findings.estimates if (row.measure, row.class_name) == (limit.measure, limit.of_class))
+    return next((row.point for row in own), CHOSEN)
+
+
 def difference_of(limit: Limit, findings: Evaluation) -> Estimate:
     """The check's model less the one that it must beat, as comparisons.csv has it."""
     pair = next(each for each in findings.comparisons if {each.model, each.against} == {limit.model, limit.better_than})
-    point = "" if MEASURES[limit.measure] in OVERALL else CHOSEN
+    point = point_of(limit, findings)
     basis = limit.basis or (pair.basis_at_threshold if point else pair.basis)
     row = Estimate(model=limit.model or "", basis=basis, point=point, measure=limit.measure)
+    if limit.of_class:
+        return replace(row, class_name=limit.of_class, note="models are compared over all the classes together")
     rows = {each.basis: each for each in pair.differences if (each.point, each.measure) == (point, limit.measure)}
     if (found := rows.get(basis)) is None:
         return replace(row, note=f"the two models are compared on the basis {' or '.join(rows)}, not {basis}")
@@ -81,7 +95,8 @@ def expectation_of(limit: Limit, model: str, findings: Evaluation, key: GroupKey
     rows = [row for each in findings.expected for row in each.estimates if row.model == model]
     rows = [row for row in rows if key(row.group) == key(limit.group)]
     blank = Estimate(model=model, basis=Basis.EXPECTED, group=limit.group, measure=limit.measure)
-    if limit.loss is not None or limit.better_than:
+    blank = replace(blank, class_name=limit.of_class)
+    if limit.loss is not None or limit.better_than or not findings.expected:
         return blank
     if limit.measure in NEEDS_NO_OUTCOME:
         blank = replace(blank, note="its threshold needs outcomes" if rows else "no scored row is in this group")

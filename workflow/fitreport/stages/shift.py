@@ -14,16 +14,24 @@ from fitreport.stages.study import Study
 def run(job: Job) -> None:
     study, origins = Study(job), job.read(declared.ORIGINS)
 
-    def read(kind: str, name: str) -> Column | None:
+    data, models = job.read(declared.REQUEST).data, list(origins)
+    names = tuple(data.classes or ())
+    gives_probabilities = (job.read(declared.SCORES, model=at).scores.is_probability for at in study.models)
+    classes = {model: names for model, each in zip(models, gives_probabilities, strict=True) if each} if names else {}
+
+    def read(kind: str, name: str, class_name: str) -> Column | None:
         if kind == "predictor":
             if name not in study.column_names:
                 return None
             return _joined([study.columns(part, [name])[name] for part in (declared.COLUMNS, declared.UNUSED_COLUMNS)])
-        model = list(origins).index(name)
+        model = models.index(name)
         own = job.read(declared.SCORES, model=model).scores
-        return own.value(np.concatenate([own.rank, job.read(declared.UNUSED_SCORES, model=model)])), None
+        rank = np.concatenate([own.rank, job.read(declared.UNUSED_SCORES, model=model)])
+        if class_name:
+            return rank[:, names.index(class_name)], None
+        # Labels alone are one category, whose levels are the classes.
+        return (rank @ np.arange(len(names)), names) if names else (own.value(rank), None)
 
-    data = job.read(declared.REQUEST).data
     population = Population(
         study.rows,
         job.read(declared.UNUSED_ROWS),
@@ -32,7 +40,7 @@ def run(job: Job) -> None:
         bool(data.match_case),
         bool(data.holdout and data.holdout.fraction),
     )
-    distributions, shifts = population.survey(origins, inputs_of(job), read)
+    distributions, shifts = population.survey(origins, inputs_of(job), read, classes)
     job.write(declared.DISTRIBUTIONS, distributions)
     job.write(declared.SHIFTS, shifts)
 

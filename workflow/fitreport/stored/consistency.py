@@ -2,6 +2,7 @@
 
 import re
 from math import inf, isclose
+from operator import attrgetter
 
 from fitreport.stored.summary import CheckOutcome, RunSummary
 
@@ -56,8 +57,6 @@ def _has_the_figure_of(summary: RunSummary, check: CheckOutcome) -> bool:
     # A flag rate may be of all the rows in one place, and of those with outcomes in the other.
     if check.gap or "baseline" in check.rule or check.measure == "flag_rate" or check.estimate is None:
         return True
-    place = check.measure, check.point, check.group, check.basis
-    rows = (
-        row for row in summary.models.get(check.model, ()) if (row.measure, row.point, row.group, row.basis) == place
-    )
+    place = attrgetter("measure", "point", "group", "class_name", "basis")
+    rows = (row for row in summary.models.get(check.model, ()) if place(row) == place(check))
     return all(row.estimate == check.estimate for row in rows)

@@ -10,8 +10,11 @@ from typing import Literal
 from fitreport.bases import Basis
 from fitreport.stored.curves import Attribution, StoredCurve
 
-SUMMARY_FORMAT = 2
-"""Only a batch with no outcomes needs format 2, as a reader of format 1 would divide by its cases."""
+SUMMARY_FORMAT = 3
+"""A batch with no outcomes needs format 2, as a reader of format 1 would divide by its cases.
+
+Several classes need format 3, as an earlier reader would take one class's figure for that of all.
+"""
 DISTRIBUTIONS_FORMAT = 2
 """Format 1 counted all the rows that were read, those learnt from and those dropped among them."""
 
@@ -23,6 +26,7 @@ class StoredEstimate:
     measure: str
     point: str = ""
     group: str = ""
+    class_name: str = ""
     basis: str
     estimate: float | None
     lower: float | None
@@ -62,6 +66,8 @@ class StoredVerdict:
     lower: float | None = None
     upper: float | None = None
     reason: str
+    class_name: str = ""
+    """That of the figure."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,6 +101,9 @@ class RunSummary:
     positive: tuple[str, ...] = ()
     """The values that count as an event. The first release stored neither these, `negative` nor `positive_when`."""
     negative: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
+    """The scale of an outcome with several classes. It has no `positive` or `negative`, and `events` is 0."""
+    ordered: bool = False
     positive_when: Literal["above", "at_or_above"] | None = None
     cases: float
     events: float
@@ -120,7 +129,7 @@ class RunSummary:
     expected: dict[str, tuple[StoredEstimate, ...]] = field(default_factory=dict)
     """By model, of both together."""
     psi: dict[str, StoredEstimate] = field(default_factory=dict)
-    """Of each model's scores, against the baseline."""
+    """Of each model's scores, against the baseline. With classes, of the class that moved most."""
     tallies: tuple[Tally, ...] = ()
     """An export has none, as they count rare levels too."""
     curves: dict[str, StoredCurve] = field(default_factory=dict)
@@ -135,6 +144,8 @@ class RunSummary:
     def figures(self, model: str) -> tuple[StoredEstimate, ...]:
         """Earlier releases kept the flag rate of all the rows under `expected` alone, and none such for a group."""
         own = self.models.get(model, ())
+        if self.classes:
+            return own
         rate = next((each for each in self.expected.get(model, ()) if each.measure == "flag_rate"), None)
         stored = next((each for each in own if (each.measure, each.group) == ("flag_rate", "")), None)
         if rate is None or (stored and isclose(stored.estimate or 0, rate.estimate or 0)):
@@ -174,5 +185,9 @@ class Distribution:
 class Distributions:
     format: int = DISTRIBUTIONS_FORMAT
     scores: dict[str, Distribution]
-    """By model."""
+    """By model or, for the probabilities of several classes, by `score_name`."""
     predictors: dict[str, Distribution]
+
+
+def score_name(model: str, class_name: str) -> str:
+    return f"{model}: {class_name}" if class_name else model

@@ -5,6 +5,7 @@ from math import nan
 
 from fitreport.bases import Basis
 from fitreport.estimates import Alert, Curve, Estimate
+from fitreport.evaluation.calibration import Calibration
 from fitreport.evaluation.classification import ResampleCounts
 from fitreport.evaluation.effects.records import Effects
 from fitreport.evaluation.lack_of_fit.records import LackOfFit
@@ -68,6 +69,21 @@ class WithoutModel:
     """For each case. With no cost matrix, the share of errors."""
 
 
+@dataclass(frozen=True)
+class ClassCalibration:
+    """Each class against the rest."""
+
+    basis: Basis = Basis.EXTERNAL
+    """Of the curves: the observed one or, if the model learnt from those rows and was resampled, `out_of_bag`."""
+    by_class: tuple[Calibration, ...] = ()
+    """Labels alone have none."""
+    cases: tuple[float, ...] = ()
+    """How many of each class are judged. With sampling weights, the rows."""
+    overcertain: tuple[str, ...] = ()
+    """The classes for which a probability of exactly 0 or 1 proved wrong."""
+    estimates: tuple[Estimate, ...] = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class ClassModel:
     """Its tables and curves are on the observed basis."""
@@ -94,6 +110,7 @@ class ClassModel:
     """The config's matrix, with shape (actual, predicted)."""
     cost_of_most_probable: float = nan
     """With costs and probabilities: the cost per case if the most probable class were predicted, not the cheapest."""
+    calibration: ClassCalibration = ClassCalibration()
     folds: FoldSummary | None = None
     effects: Effects = field(default_factory=Effects)
     lack_of_fit: LackOfFit | None = None

@@ -5,6 +5,7 @@ from typing import Any, get_type_hints
 
 from fitreport.evaluation.findings import Evaluation, by_auc, indexed
 from fitreport.evaluation.questions.calibration import CalibrationVerdict
+from fitreport.evaluation.questions.classes import judge_classes
 from fitreport.evaluation.questions.data import DataVerdict
 from fitreport.evaluation.questions.drift import DriftVerdict
 from fitreport.evaluation.questions.fit import FitVerdict
@@ -35,6 +36,8 @@ class Verdicts:
 
 
 def judge_model(evidence: Evidence) -> Verdicts:
+    if evidence.run.class_models:
+        return Verdicts(**judge_classes(evidence))
     found = {name: _answer(question, evidence) for name, question in get_type_hints(Verdicts).items()}
     return Verdicts(**{name: held_back(name, each, found["data"], evidence) for name, each in found.items()})
 
@@ -48,6 +51,6 @@ def _answer(question: type[Question], evidence: Evidence) -> Any:
 
 def lead_model(run: Evaluation, names: list[str]) -> str:
     """The model with the highest AUC, but never one as it was before recalibration. With no AUC, the first."""
-    recalibrated = {model.summary.parent for model in run.models}
-    ranked = [model.name for model in by_auc(indexed(run.models, run.estimates))]
+    recalibrated = {model.summary.parent for model in run.judged}
+    ranked = [model.name for model in by_auc(indexed(run.judged, run.estimates))]
     return next(name for name in (*ranked, *names) if name not in recalibrated)

@@ -16,6 +16,7 @@ from fitreport.stats.calibration_gap import CalibrationGap, any_of
 
 Standing = Literal["sound", "overcertain", "off", "unsure", "untested"]
 Level = Literal["low", "high", ""]
+SEEMS_FITTED = "The probabilities seem to have been fitted to these same rows. Other rows would settle it."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,8 +42,8 @@ class CalibrationVerdict(Verdict):
     @classmethod
     def judge(cls, evidence: Evidence) -> Self:
         """It is judged on the leading basis. Apparent figures are ideal by construction, and so say nothing."""
-        figures, gap = evidence.figures, evidence.model.calibration.gap
-        if not evidence.model.summary.is_probability:
+        figures, gap = evidence.calibration_figures, evidence.gap
+        if not evidence.summary.is_probability:
             return cls(
                 verdict="not_examined", reason="The score is not a probability. `recalibrate` would make it one."
             )
@@ -50,13 +51,12 @@ class CalibrationVerdict(Verdict):
             return cls(verdict="not_examined", reason="That needs resamples or a holdout.")
         figure, p_value = _corrected(evidence, gap) if figures.basis.is_learnt_from else _as_counted(evidence, gap)
         limit = evidence.margins.calibration * gap.rarer_share
-        faults = _faults(evidence) if p_value < evidence.alpha else ""
+        faults = _faults(evidence) if p_value < evidence.alarm_level else ""
         level_in_use = _level(figures.observed("deployed_observed_expected"))
         found = cls(verdict="fail", reason="", figure=figure, limit=limit, faults=faults, level_in_use=level_in_use)
         found = replace(found, p_value=p_value)
         if seems_fitted_to_these_rows(figures) and not faults:
-            reason = "The probabilities seem to have been fitted to these same rows. Other rows would settle it."
-            return replace(found, verdict="inconclusive", reason=reason, standing="unsure")
+            return replace(found, verdict="inconclusive", reason=SEEMS_FITTED, standing="unsure")
         if figure.upper < limit:
             reason = f"On average the probabilities are off by less than {significant(limit, 2)}, within the margin."
             return replace(found, verdict="pass", reason=reason, standing="sound")
@@ -81,16 +81,16 @@ def _measure(gap: CalibrationGap) -> str:
 
 def _as_counted(evidence: Evidence, gap: CalibrationGap) -> tuple[Estimate, float]:
     """The gap on rows that were not learnt from, and the p-value of a fault in the curve or in any grade."""
-    grades = evidence.model.grades
+    grades = evidence.grades
     by_grade = [each.holm_p for each in grades.shown if isfinite(each.holm_p)] if grades else []
     p_value = any_of(gap.p_value, min(by_grade)) if by_grade else gap.p_value
-    figure = Estimate(model=evidence.name, basis=evidence.figures.basis, measure=_measure(gap), estimate=gap.estimate)
-    return replace(figure, lower=gap.lower, upper=gap.upper), p_value
+    figure = Estimate(model=evidence.name, basis=evidence.calibration_figures.basis, measure=_measure(gap))
+    return replace(figure, estimate=gap.estimate, lower=gap.lower, upper=gap.upper), p_value
 
 
 def _corrected(evidence: Evidence, gap: CalibrationGap) -> tuple[Estimate, float]:
     """A fit's own rows show its curve's bends, but not its slope, which is taken from the resamples."""
-    figures = evidence.figures
+    figures = evidence.calibration_figures
     slope, own = figures.leading("calibration_slope"), figures.observed("calibration_slope").estimate
     p_value = any_of(gap.bend_p, *(_p_of_one(row, evidence) for row in (slope, figures.leading("observed_expected"))))
     figure = Estimate(model=evidence.name, basis=figures.leading_bases[0], measure=_measure(gap))
@@ -116,14 +116,14 @@ def _p_of_one(row: Estimate, evidence: Evidence) -> float:
 
 
 def _faults(evidence: Evidence) -> str:
-    ratio, slope = (evidence.figures.leading(name) for name in ("observed_expected", "calibration_slope"))
+    ratio, slope = (evidence.calibration_figures.leading(name) for name in ("observed_expected", "calibration_slope"))
     if slope.upper < 0:
         return "reversed"
     found = [f"too {level} on average"] if (level := _level(ratio)) else []
     if slope.lower > 1 or slope.upper < 1:
         found.append("not extreme enough" if slope.lower > 1 else "too extreme")
-    grades = evidence.model.grades
-    if not found and grades and grades.too_low and not evidence.figures.basis.is_learnt_from:
+    grades = evidence.grades
+    if not found and grades and grades.too_low and not evidence.calibration_figures.basis.is_learnt_from:
         return f"too low in {grades.too_low} of {grades.occupied} grades"
     return " and ".join(found) or "off in parts of their range"
 

@@ -35,12 +35,12 @@ class DataVerdict(Verdict):
         if rows.shifts_event_rate or round(rows.unscored, 9) > LARGE_LOSS:
             cause = f"{rows.unscored:.1%} of the rows have no score, or lack another value that is needed"
             if rows.shifts_event_rate:
-                cause = f"leaving out the {rows.unscored:.1%} of rows that cannot be scored shifts the event rate"
+                cause = f"leaving out the {rows.unscored:.1%} of rows that cannot be scored shifts {evidence.rates}"
             reason = f"{capital(cause)}."
             return cls(verdict="fail", reason=reason, standing="unscored", cause=cause, unseen_share=unseen)
         if not data.outcome_type.applies("discrimination"):
             return cls(verdict="not_examined", reason=f"{data.outcome_type.words.unanswered}.")
-        leak = cls._of_leaks(leaks, data.events) if leaks else None
+        leak = cls._of_leaks(leaks, evidence) if leaks else None
         if doubt:
             reason = f"{doubt.reason} {leak.reason}" if leak else doubt.reason
             return replace(doubt, reason=reason, unseen_share=unseen)
@@ -51,8 +51,8 @@ class DataVerdict(Verdict):
         lacking = f"{rows.no_outcome:.1%} of the rows have no outcome"
         if rows.is_selective:
             reason = (
-                f"{lacking}, and they differ from the rest, as when events are reported first or only the accepted "
-                "have one. If outcomes are still coming in, set `data.outcome_window`."
+                f"{lacking}, and they differ from the rest, as when {evidence.early} are reported first or only the "
+                "accepted have one. If outcomes are still coming in, set `data.outcome_window`."
             )
             cause = "the rows with an outcome are no fair sample"
             return cls(verdict="inconclusive", reason=reason, standing="selective", cause=cause)
@@ -62,13 +62,13 @@ class DataVerdict(Verdict):
         )
         if round(rows.no_outcome, 9) <= LARGE_LOSS or reach < room:
             return None
-        more = _rounded(evidence.run.data.events * ((reach / room) ** 2 - 1)) if room > 0 and isfinite(reach) else None
-        reason = f"{lacking}, and the rest are not shown to be a fair sample.{_would_settle(more)}"
+        more = _rounded(evidence.units * ((reach / room) ** 2 - 1)) if room > 0 and isfinite(reach) else None
+        reason = f"{lacking}, and the rest are not shown to be a fair sample.{_would_settle(more, evidence.unit)}"
         cause = "the rows with an outcome are not shown to be a fair sample"
         return cls(verdict="inconclusive", reason=reason, standing="unsure", cause=cause, more_events=more)
 
     @classmethod
-    def _of_leaks(cls, leaks: list[Leak], events: float) -> Self:
+    def _of_leaks(cls, leaks: list[Leak], evidence: Evidence) -> Self:
         first, more = leaks[0], None
         names = few([quoted(leak.column) for leak in leaks], most=MOST_NAMED)
         subject = quoted(first.column) if leaks[1:] else "it"
@@ -77,11 +77,11 @@ class DataVerdict(Verdict):
             how = f"whether {subject} is missing tells the classes apart"
         if first.kind == "perhaps":
             how += f", and {LEAKING_AUC} is not ruled out"
-            more = _rounded(events * (((first.upper - first.auc) / (LEAKING_AUC - first.auc)) ** 2 - 1))
+            more = _rounded(evidence.units * (((first.upper - first.auc) / (LEAKING_AUC - first.auc)) ** 2 - 1))
         return cls(
             verdict="inconclusive",
             reason=f"{names} may give the outcome away: {how}. If known before the outcome, name "
-            f"{'them' if leaks[1:] else 'it'} in `data.known_before`.{_would_settle(more)}",
+            f"{'them' if leaks[1:] else 'it'} in `data.known_before`.{_would_settle(more, evidence.unit)}",
             figure=Estimate(measure="auc", estimate=first.auc, lower=first.lower, upper=first.upper),
             standing="leak",
             cause=f"{names} may give the outcome away",
@@ -93,5 +93,5 @@ def _rounded(events: float) -> float:
     return float(f"{max(round(events), 1):.2g}")
 
 
-def _would_settle(more: float | None) -> str:
-    return f" About {count(more)} more events would settle it." if more else ""
+def _would_settle(more: float | None, unit: str) -> str:
+    return f" About {count(more)} more {unit}s would settle it." if more else ""

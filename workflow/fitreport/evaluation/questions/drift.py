@@ -54,10 +54,12 @@ class DriftVerdict(Verdict):
         elif verdict == "fail":
             reason = f"{capital(what)} drifted {against}{', in one period' if worst.group else ''}."
         else:
-            growth, data = _growth(worst, margin), evidence.run.data
-            more = float(f"{round(data.events * (growth - 1)):.2g}") or None
+            growth = _growth(worst, margin)
+            more = float(f"{round(evidence.units * (growth - 1)):.2g}") or None
             reason = f"A PSI of {margin:g} in {what} is not ruled out. Samples about {growth:.2g} times as large"
-            reason += f", with {count(more)} more events here, would settle it." if more else " would settle it."
+            reason += (
+                f", with {count(more)} more {evidence.unit}s here, would settle it." if more else " would settle it."
+            )
         return cls(
             verdict=verdict,
             reason=joined(reason, scope),
@@ -80,8 +82,7 @@ class DriftVerdict(Verdict):
 
 
 def _figure(shift: Shift) -> Estimate | None:
-    figure = Estimate(group=shift.group, measure="psi", estimate=shift.psi, lower=shift.lower, upper=shift.upper)
-    return None if is_small(shift.cases) else figure
+    return None if is_small(shift.cases) else shift.figure
 
 
 def _risen(shifts: Sequence[Shift], alpha: float) -> tuple[Result, Shift, Share] | None:

@@ -44,6 +44,7 @@ class Flagged:
     measure: str
     is_fault: bool
     """Otherwise its estimate is beyond the margin, but the verdict does not fail on it."""
+    class_name: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +67,7 @@ class GroupsVerdict(Verdict):
     def judge(cls, evidence: Evidence) -> Self:
         groups = _Groups.of(evidence)
         if not groups.sizes:
-            return cls(verdict="not_examined", reason=NO_GROUPS if evidence.run.models else NO_OUTCOMES)
+            return cls(verdict="not_examined", reason=NO_GROUPS if evidence.run.judged else NO_OUTCOMES)
         within = list(groups.against_the_rest())
         deciding, only_named = groups.against_references()
         found = cls._by([*within, *deciding], only_named, groups)
@@ -76,7 +77,9 @@ class GroupsVerdict(Verdict):
     def _by(cls, contrasts: list[Contrast], only_named: list[Contrast], groups: "_Groups") -> Self:
         every = [*contrasts, *only_named]
         adjusted = adjusted_once([(each.group, each.measure, each.p_value) for each in contrasts])
-        shown = [each for each, p_value in zip(contrasts, adjusted, strict=True) if p_value < groups.evidence.alpha]
+        shown = [
+            each for each, p_value in zip(contrasts, adjusted, strict=True) if p_value < groups.evidence.alarm_level
+        ]
         faults = sorted((each for each in shown if not each.is_ruled_out), key=_clearest_first)
         failed = {(each.group, each.measure) for each in faults}
         wide = [each for each in every if each.is_beyond_margin and (each.group, each.measure) not in failed]
@@ -117,7 +120,7 @@ class _Groups:
     @classmethod
     def of(cls, evidence: Evidence) -> Self:
         run, name = evidence.run, evidence.name
-        basis = evidence.model.observed_basis if run.models else Basis.EXPECTED
+        basis = evidence.figures.basis if run.judged else Basis.EXPECTED
         columns = {each.column for each in run.groups if not each.is_time} | {gap.column for gap in run.gaps}
         expected = (row for each in run.expected for row in each.estimates)
         rows = [row for row in (*run.estimates, *expected) if row.model == name]
@@ -144,7 +147,7 @@ class _Groups:
             own = [each for each in self.with_outcomes.values() if each.column == name]
             if len(own) > 1:
                 column = Column(own, self.figures, evidence.margins, 1 - evidence.alpha)
-                found = [*(column.observed_expected() if evidence.model.summary.is_probability else ()), *column.auc()]
+                found = [*(column.observed_expected() if evidence.summary.is_probability else ()), *column.auc()]
                 yield from (each for each in found if self._may_decide(each.group))
 
     def against_references(self) -> tuple[list[Contrast], list[Contrast]]:

@@ -11,12 +11,11 @@ from fitreport.config.schema import SectionKey
 from fitreport.estimates import Estimate
 from fitreport.evaluation.pooled import Pooled, around, is_left_out_in_turn
 from fitreport.evaluation.questions.calibration import CalibrationVerdict
-from fitreport.evaluation.questions.protocol import Evidence, Verdict
+from fitreport.evaluation.questions.protocol import GRAVITY, Evidence, Verdict
 from fitreport.evaluation.questions.ranking import RankingVerdict
 from fitreport.evaluation.questions.settling import more_events, would_settle
 from fitreport.numbers import trimmed
 
-GRAVITY = ("fail", "inconclusive", "not_examined", "pass")
 AT_A_CENTRE = {
     "auc": "it may rank too poorly",
     "observed_expected": "its probabilities may be too high or too low",
@@ -38,22 +37,28 @@ class NewRowsVerdict(Verdict):
 
 def _has_baseline(evidence: Evidence) -> bool:
     """A model that is fitted afresh is not the baseline's, and so is not held to it."""
-    return bool(evidence.since and evidence.name in evidence.since.matched and not evidence.model.summary.is_fitted)
+    return bool(evidence.since and evidence.name in evidence.since.matched and not evidence.summary.is_fitted)
 
 
 def _level(evidence: Evidence) -> float:
     """Calibration, the baseline and the centres can each fail a sound model by chance, so they share `alpha`."""
-    return evidence.alpha / (1 + _has_baseline(evidence) + bool(evidence.run.pooled))
+    return evidence.alarm_level / (1 + _has_baseline(evidence) + bool(evidence.run.pooled))
+
+
+def rows_judged(evidence: Evidence) -> str:
+    if evidence.figures.leading_bases[0].is_held_out:
+        return "held-out rows"
+    return "new rows" if _has_baseline(evidence) else "resampled rows, not new ones"
 
 
 def _on_unseen_rows(evidence: Evidence) -> list[Verdict]:
-    summary, basis, has_baseline = evidence.model.summary, evidence.figures.leading_bases[0], _has_baseline(evidence)
+    summary, basis, has_baseline = evidence.summary, evidence.figures.leading_bases[0], _has_baseline(evidence)
     if basis.is_learnt_from:
         return [Verdict(verdict="not_examined", reason="That needs resamples or a holdout.")]
     if not (summary.is_fitted or has_baseline or basis.is_held_out):
         reason = "The score may have been built on these rows. A `baseline` or `data.holdout` would tell."
         return [Verdict(verdict="not_examined", reason=reason)]
-    rows = "held-out rows" if basis.is_held_out else "new rows" if has_baseline else "resampled rows, not new ones"
+    rows = rows_judged(evidence)
     parts: list[Verdict] = [_since_baseline(evidence)] if has_baseline else []
     ranking = RankingVerdict.judge(evidence)
     parts.append(_part(ranking, rows, "it ranks too poorly", "it ranks well enough"))
@@ -109,13 +114,12 @@ def _since_baseline(evidence: Evidence) -> Verdict:
 def _at_new_centre(evidence: Evidence) -> list[Verdict]:
     """Gives what stands against a pass, where groups are pooled."""
     rows = [row for row in evidence.run.pooled if (row.model, row.basis) == (evidence.name, evidence.figures.basis)]
-    if (gap := evidence.model.calibration.gap) and len(gap.mass) == 1:
+    if (gap := evidence.gap) and len(gap.mass) == 1:
         rows = [row for row in rows if row.measure != "calibration_slope"]
     found = [doubt for row in rows if (doubt := _doubt(evidence, row, len(rows)))]
-    model = evidence.model
-    if found or not rows or not model.summary.is_fitted:
+    if found or not rows or not evidence.summary.is_fitted:
         return found
-    if is_left_out_in_turn(rows[0].column, evidence.figures.basis, model.folds):
+    if is_left_out_in_turn(rows[0].column, evidence.figures.basis, evidence.model.folds):
         return []
     reason = "The centres helped to fit it, so none stands for a new one. Set `cross_validation` by centre."
     return [Verdict(verdict="inconclusive", reason=reason, standing="unsure")]
@@ -146,7 +150,7 @@ def _doubt(evidence: Evidence, row: Pooled, tests: int) -> Verdict | None:
 def _reaches_fault(evidence: Evidence, measure: str, low: float, high: float) -> bool:
     if measure == "auc":
         return low <= evidence.margins.auc
-    gap = evidence.model.calibration.gap
+    gap = evidence.gap
     assert gap
     rate = evidence.figures.observed("prevalence").estimate
     if measure == "observed_expected":

@@ -5,6 +5,7 @@ from math import ceil, log
 from typing import ClassVar, Literal, Self
 
 import numpy as np
+from scipy.special import ndtri
 
 from fitreport.config.schema import SectionKey
 from fitreport.estimates import Estimate
@@ -31,7 +32,7 @@ class RankingVerdict(Verdict):
 
     @classmethod
     def judge(cls, evidence: Evidence) -> Self:
-        summary, auc = evidence.model.summary, evidence.figures.leading("auc")
+        summary, auc = evidence.summary, evidence.figures.leading("auc")
         p_value = summary.against_chance.p_value if summary.against_chance else np.nan
         standing = _standing(evidence, p_value)
         verdict, reason, more = _against_margin(evidence, auc, standing)
@@ -52,14 +53,16 @@ class RankingVerdict(Verdict):
 
 def _against_margin(evidence: Evidence, auc: Estimate, standing: Standing) -> tuple[Result, str, float | None]:
     margin, pairs = evidence.margins.auc, _independent_pairs(evidence)
-    needed, learns = exact(margin), evidence.model.summary.learns_ranking
+    needed, learns = exact(margin), evidence.summary.learns_ranking
     lower, upper = auc.lower, auc.upper
     if auc.estimate in (0, 1) and (auc.basis.is_held_out or not learns):
         # The rows show no variation to make an interval of, so their number alone decides.
         lower = upper = auc.estimate
     if standing == "constant":
         return "fail", "It gives every row the same score.", None
-    if upper < margin and pairs >= _fewest_pairs(1 - margin, evidence.alpha):
+    stretch = float(ndtri(evidence.alarm_level / 2) / ndtri(evidence.alpha / 2))
+    highest = upper + (stretch - 1) * (upper - auc.estimate)
+    if highest < margin and pairs >= _fewest_pairs(1 - margin, evidence.alarm_level):
         backwards = "It ranks non-events above events."
         return "fail", backwards if standing == "worse" else f"The AUC is shown to be under {needed}.", None
     if learns and auc.basis.is_learnt_from:
@@ -94,7 +97,7 @@ def _fewest_pairs(chance: float, alpha: float) -> int:
 def _standing(evidence: Evidence, p_value: float) -> Standing:
     """A fit is judged by its test, because fitting inflates its AUC; any other model by its AUC's interval."""
     auc = evidence.figures.observed("auc")
-    if evidence.model.summary.learns_ranking:
+    if evidence.summary.learns_ranking:
         if auc.basis.is_held_out and auc.lower > 0.5:
             return "better"
         if np.isnan(p_value):
@@ -102,7 +105,7 @@ def _standing(evidence: Evidence, p_value: float) -> Standing:
         if p_value >= evidence.alpha:
             return "unproven"
         return "unconfirmed" if auc.basis.is_held_out and np.fmin(auc.lower, auc.estimate) <= 0.5 else "better"
-    if len(evidence.model.discrimination.roc.x) <= 2 and auc.estimate == 0.5:
+    if evidence.is_constant:
         return "constant"
     if auc.lower <= auc.upper:
         return "better" if auc.lower > 0.5 else "worse" if auc.upper < 0.5 else "unproven"

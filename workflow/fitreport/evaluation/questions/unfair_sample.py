@@ -45,12 +45,12 @@ def _stands(question: str, unseen: float, evidence: Evidence) -> bool:
     """Whether the fault would remain if every row left out went the model's way."""
     if question not in ("ranking", "calibration"):
         return False
-    rate = evidence.run.data.events / evidence.run.data.cases
+    rate = evidence.event_rate
     if question == "ranking":
         rarer = min(rate, 1 - rate) * (1 - unseen)
         pairs_seen = min(rarer / (rarer + unseen), (1 - unseen) ** 2)
         return 1 - (1 - evidence.figures.leading("auc").upper) * pairs_seen < evidence.margins.auc
-    if not (ratio := evidence.figures.find("observed_expected", "", evidence.model.observed_basis)):
+    if not (ratio := evidence.figures.find("observed_expected", "")):
         return False
     if not (ratio.lower > 1 or 0 < ratio.upper < 1):
         return False

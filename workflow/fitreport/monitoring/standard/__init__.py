@@ -24,5 +24,5 @@ def standard_checks(schedule: Schedule, own: Sequence[CheckResult] = ()) -> list
     return [check for check in found if _subject(check) not in taken]
 
 
-def _subject(check: CheckResult) -> tuple[str, str, str]:
-    return check.model, check.measure, plain(check.column)
+def _subject(check: CheckResult) -> tuple[str, str, str, str]:
+    return check.model, check.measure, check.class_name, plain(check.column)

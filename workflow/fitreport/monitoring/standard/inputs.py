@@ -110,11 +110,12 @@ def alarm_level(columns: int, models: int = 1) -> float:
 
 
 def on_columns(schedule: Schedule) -> Iterator[CheckResult]:
-    """Each check on the scores. Of the inputs, each that fails or, where none does, the nearest to its limit."""
+    """Of the scores, then of the inputs: each check that fails or, where none does, the nearest to its limit."""
     results = [result for shift in schedule.shifts for result in _on_column(shift, schedule)]
-    yield from (result for result in results if not result.column)
-    for measure in dict.fromkeys(result.measure for result in results if result.column):
-        own = [result for result in results if result.column and result.measure == measure]
+    kinds: dict[tuple[bool, str], list[CheckResult]] = {}
+    for result in sorted(results, key=lambda each: bool(each.column)):
+        kinds.setdefault((bool(result.column), result.measure), []).append(result)
+    for own in kinds.values():
         nearest = max(own, key=lambda each: (each.verdict != "pass", each.upper - each.at_most))
         yield from [result for result in own if result.verdict == "fail"] or [nearest]
 
@@ -126,7 +127,7 @@ def _on_column(shift: Shift, schedule: Schedule) -> Iterator[CheckResult]:
         (batch.as_of, tally)
         for batch in schedule.batches[:-1]
         for tally in batch.tallies
-        if (tally.bins, tally.kind, tally.name) == (watch.tally.bins, shift.kind, shift.name)
+        if (tally.bins, tally.kind, tally.name) == (watch.tally.bins, shift.kind, watch.tally.name)
     ]
     dates = [*(date for date, _ in dated), schedule.batches[-1].as_of]
     series = Series(watch, [tally for _, tally in dated], schedule.margins.psi, schedule.batches[-1].level)
@@ -153,6 +154,7 @@ def _judged(shift: Shift, series: Series, what: What, level: float) -> CheckResu
         basis=Basis.EXTERNAL,
         measure="psi" if what == "psi" else f"{what}_share",
         column=shift.name if shift.kind == "predictor" else "",
+        class_name=shift.class_name,
         rule=RULE,
         estimate=figure.estimate,
         lower=lower,

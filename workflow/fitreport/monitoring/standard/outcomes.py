@@ -17,6 +17,7 @@ from fitreport.stats import sequential
 from fitreport.stats.arrays import Floats
 from fitreport.stats.intervals import critical_value
 from fitreport.stats.sequential import Scale, Windows
+from fitreport.words import quoted
 
 TO_PASS = (1, 3, 6, 12)
 """The windows that may rule a fault out. They are few, since each is a further chance of a false approval."""
@@ -43,8 +44,25 @@ class OutcomeCheck:
     """The lowest and highest figures that are no fault, given the baseline's."""
 
     def __call__(self, schedule: Schedule) -> Iterator[CheckResult]:
-        baseline = Figures(schedule.baseline, schedule.baseline_model)
-        batches = [Figures(record, schedule.model) for record in schedule.batches]
+        """Several classes share the rate of false alarms. Each that fails is given or else the least settled."""
+        classes = schedule.batches[-1].classes
+        if not classes:
+            yield from self._of_class(schedule, "")
+            return
+        shared = replace(schedule, models=schedule.models * len(classes))
+        found = [
+            replace(each, class_name=name)
+            for name in classes
+            for each in replace(self, subject=f"{self.subject} for {quoted(name)}")._of_class(shared, name)
+        ]
+        nearest = sorted(
+            found, key=lambda each: (each.verdict == "pass", -each.steps[-1].evidence if each.steps else 0)
+        )
+        yield from [each for each in found if each.verdict == "fail"] or nearest[:1]
+
+    def _of_class(self, schedule: Schedule, name: str) -> Iterator[CheckResult]:
+        baseline = Figures(schedule.baseline, schedule.baseline_model, name)
+        batches = [Figures(record, schedule.model, name) for record in schedule.batches]
         if self.measure != "auc" and all(isnan(each["observed_expected"].estimate) for each in (baseline, *batches)):
             return  # The scores are no probabilities.
         blank = CheckResult(

@@ -18,11 +18,15 @@ MOST_RAISED = 3
 
 
 class Figures:
-    """One model's figures of all the rows of one run. One that the run lacks is NaN."""
+    """One model's figures of all the rows of one run. With classes, those of one against the rest. A lack is NaN."""
 
-    def __init__(self, record: RunSummary, model: str) -> None:
+    def __init__(self, record: RunSummary, model: str, class_name: str = "") -> None:
         self.record, self.model = record, model
-        self._stored = {each.measure: each for each in record.models.get(model, ()) if not (each.group or each.point)}
+        own = (each for each in record.models.get(model, ()) if not each.group)
+        rows = [each for each in own if each.class_name == class_name or each.measure == "n"]
+        self._stored = {each.measure: each for each in rows if not each.point}
+        if of_labels := [each for each in rows if each.class_name and each.measure == "balanced_accuracy"]:
+            self._stored.setdefault("auc", of_labels[0])
 
     def __getitem__(self, measure: str) -> Estimate:
         return as_estimate(self._stored[measure]) if measure in self._stored else Estimate(measure=measure)

@@ -1,6 +1,7 @@
 """What it takes to fit a model again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.basis import OrthogonalBasis
@@ -25,6 +26,10 @@ class Design:
     offset: Floats | None = None
     is_all: bool = True
     """Whether this fit is all that the recipe learns. If not, it cannot stand for the recipe in a refit or a test."""
+
+    def of_rows(self, rows: Ints) -> Self:
+        levels, offset = (None if each is None else each[rows] for each in (self.levels, self.offset))
+        return replace(self, columns=self.columns[rows], levels=levels, offset=offset)
 
     def likelihood(self, outcome: Bools) -> Likelihood:
         return Likelihood(self.columns, outcome, self.link, self.has_intercept, self.firth, self.offset)

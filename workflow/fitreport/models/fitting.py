@@ -108,7 +108,7 @@ def fit_model(matrix: Matrix, cases: Cases, settings: ModelSettings, firth: bool
         _widest_category(matrix, basis),
         matrix.offset,
     )
-    infinite, alerts = np.zeros(len(basis.kept), bool), _aliasing(matrix, basis, settings.name)
+    infinite, alerts = np.zeros(len(basis.kept), bool), aliasing_alerts(matrix, basis, settings.name)
     if is_separated:
         infinite, alert = _separation(matrix, basis, likelihood, fit.separated, settings.name)
         alerts.insert(0, alert)
@@ -212,7 +212,7 @@ def _listed(names: list[str]) -> str:
     return first(list(dict.fromkeys(names)), 6)
 
 
-def _aliasing(matrix: Matrix, basis: OrthogonalBasis, model: str) -> list[Alert]:
+def aliasing_alerts(matrix: Matrix, basis: OrthogonalBasis, model: str) -> list[Alert]:
     dropped = [name for column, name in enumerate(matrix.names) if column not in basis.kept]
     text = f"Dropped from the fit, as constant or determined by earlier terms: {_listed(dropped)}."
     return [Alert("caution", text, model)] if dropped else []

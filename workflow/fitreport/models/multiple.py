@@ -1,4 +1,4 @@
-"""A GLM after multiple imputation, where each of the cases that a row counts has its own draws."""
+"""A formula after multiple imputation, where each of the cases that a row counts has its own draws."""
 
 import zlib
 from collections.abc import Callable
@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from fitreport.errors import InputError
+from fitreport.formula import Formula
 from fitreport.models.counts import written_out
-from fitreport.models.equation import EquationPredictor
 from fitreport.models.pipeline import Pipeline
-from fitreport.models.protocols import Refit
+from fitreport.models.protocols import Predictor, Recipe, Refit
+from fitreport.settings import ModelSettings
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.cases import Cases
 
@@ -19,20 +20,22 @@ MOST_WRITTEN_OUT = 1_000_000
 
 
 @dataclass(frozen=True)
-class MultipleImputation(Pipeline):
+class CaseByCase(Recipe):
     """If the cases of one row shared a draw, the imputations would differ too much, and inflate Rubin's errors."""
 
-    def fit(self, frame: pd.DataFrame, cases: Cases) -> EquationPredictor:
+    recipe: Recipe
+    seed: int
+
+    def fit(self, frame: pd.DataFrame, cases: Cases) -> Predictor:
         places, written = _incomplete_written_out(frame, cases)
-        fitted, first = super().fit(frame.iloc[places], written), np.searchsorted(places, np.arange(len(cases)))
+        fitted, first = self.recipe.fit(frame.iloc[places], written), np.searchsorted(places, np.arange(len(cases)))
         if len(written) == len(cases) or (design := fitted.design) is None:
             return fitted
-        levels, offset = (None if each is None else each[first] for each in (design.levels, design.offset))
-        return replace(fitted, design=replace(design, columns=design.columns[first], levels=levels, offset=offset))
+        return replace(fitted, design=design.of_rows(first))  # type: ignore[type-var]
 
     def refitter(self, frame: pd.DataFrame, cases: Cases) -> Callable[[Floats], Refit]:
         places, written = _incomplete_written_out(frame, cases)
-        inner, first = super().refitter(frame.iloc[places], written), np.searchsorted(places, np.arange(len(cases)))
+        inner, first = self.recipe.refitter(frame.iloc[places], written), np.searchsorted(places, np.arange(len(cases)))
 
         def refit(weight: Floats) -> Refit:
             found = inner(self._shared_out(weight, cases, places, first))
@@ -49,7 +52,7 @@ class MultipleImputation(Pipeline):
         if (weight <= cases.weight).all():
             drawn = np.arange(len(places)) - first[places] < weight[places]
         else:
-            random = np.random.default_rng([self.settings.seed, zlib.crc32(weight.tobytes())])
+            random = np.random.default_rng([self.seed, zlib.crc32(weight.tobytes())])
             rows = np.repeat(np.arange(len(cases)), np.where(pieces > 1, weight, 0).astype(int))
             drawn = np.bincount(first[rows] + random.integers(pieces[rows]), minlength=len(places))
         return np.where(pieces[places] > 1, drawn, even)
@@ -66,4 +69,8 @@ def _incomplete_written_out(frame: pd.DataFrame, cases: Cases) -> tuple[Ints, Ca
     return written_out(cases, np.inf, is_incomplete)
 
 
-RECIPE = MultipleImputation
+def recipe(formula: Formula, settings: ModelSettings) -> Recipe:
+    return CaseByCase(Pipeline(formula, settings), settings.seed)
+
+
+RECIPE = recipe

@@ -206,6 +206,8 @@ class ModelSummary:
     """Against the model with no predictors."""
     against_chance: Test | None = None
     """The test that decides whether the report says that the fit beats chance."""
+    proportional_odds: Test | None = None
+    """For ordered grades: against a model whose slopes differ from cut to cut."""
     why_no_test: str = "the model has no test of its own"
     estimates: tuple[Estimate, ...] = ()
     """The deviance and the information criteria."""

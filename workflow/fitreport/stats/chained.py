@@ -22,6 +22,8 @@ def complete(
 ) -> Floats:
     """Draws every missing value (NaN) once. A block is a number's column, or a category's indicators.
 
+    `outcome` has a column for each class after the first, if there are several.
+
     Each block in turn is regressed on the others and the outcome, with coefficients drawn from their posterior. A
     number then takes the value of a row whose prediction is near, and a category is drawn from its predictions.
 
@@ -55,7 +57,7 @@ def complete(
             work[missing, block[0]] = work[known[_donors(of_known, predicted[:, 0], weight[known], random)], block[0]]
         scaled[np.ix_(missing, block)] = (work[np.ix_(missing, block)] - centre[block]) / spread[block]
         whole = products + scaled[missing].T @ (scaled[missing] * weight[missing, None])
-    return work[:, :-2]
+    return work[:, : values.shape[1]]
 
 
 def _donors(known: Floats, wanted: Floats, weight: Floats, random: np.random.Generator) -> Ints:

@@ -69,7 +69,8 @@ class QuickRefits:
 
     likelihood: ClassLikelihood
     cases: Cases
-    start: Floats
+    start: Floats | None
+    """The full fit's coefficients, unless it is separated."""
 
     def probabilities(self, weights: Floats) -> tuple[Floats, Bools]:
         """Shape (refit, class, row), and which refits converged. The others are left for `refit`."""
@@ -83,6 +84,7 @@ class QuickRefits:
         return found, converged
 
     def _steps(self, weights: Floats) -> tuple[Floats, Bools]:
+        assert self.start is not None
         count = len(weights)
         coefficients, converged = np.tile(self.start, (count, 1)), np.zeros(count, bool)
         active, before = np.arange(count), np.full(count, np.nan)
@@ -101,13 +103,14 @@ class QuickRefits:
 
     @cached_property
     def _slope(self) -> Floats:
+        assert self.start is not None
         return self.likelihood.link.slope(self.likelihood.block.predictor(self.start), self.likelihood.marks)
 
     @cached_property
     def _inverse_information(self) -> Floats | None:
         """None where a resample could lose a direction altogether, which the cheap steps would never notice."""
         likelihood, cases, block = self.likelihood, self.cases, self.likelihood.block
-        if likelihood.shares(cases.weight).min() * cases.n < FEWEST_CASES:
+        if self.start is None or likelihood.shares(cases.weight).min() * cases.n < FEWEST_CASES:
             return None
         inverse = np.linalg.inv(likelihood.hessian(self.start, cases.weight))
         leverage = np.zeros(len(cases))

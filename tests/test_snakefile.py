@@ -35,6 +35,12 @@ IMPORTS = {
         "report": {"formats": ["pdf", "docx"]},
         "shards": 3,
     },
+    "classes": {
+        "data": {"path": "clean.csv", "outcome": "y", "classes": ["a", "b", "c"]},
+        "models": {"m": {"formula": "x"}, "given": {"predicted": "p"}},
+        "subgroups": ["g"],
+        "cross_validation": {"folds": 2},
+    },
     "timed": {
         "data": {"path": "clean.csv", "outcome": "y", "follow_up": {"column": "t", "horizon": 30}},
         "models": {"given": {"score": "p"}},
@@ -62,7 +68,7 @@ def snakemake(folder, *arguments, python=sys.executable):
 
 @pytest.fixture(scope="module")
 def importer(tmp_path_factory):
-    """The folder of a workflow that imports this one three times, after a dry run. Its data is yet to be made."""
+    """The folder of a workflow that imports this one several times, after a dry run. Its data is yet to be made."""
     folder = tmp_path_factory.mktemp("importer")
     text = 'rule clean:\n    output: touch("clean.csv")\n'
     for name, config in IMPORTS.items():

@@ -1,6 +1,7 @@
 """How well does it classify at each operating point, and how firmly do the data fix those points?"""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from fitreport.evaluation.sample import Sample
 from fitreport.evaluation.uncertainty import FEW_RESAMPLES, NO_RESAMPLES, Estimator, noted
 from fitreport.settings import DecisionRule, Resampling
 from fitreport.stats import intervals, thresholds
-from fitreport.stats.arrays import Floats
+from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.measures import MEASURES, THRESHOLD
 
 LOPSIDED = 0.8
@@ -49,6 +50,13 @@ class ResampleCounts:
     are_merged: bool = False
     """Whether they were drawn from merged cells. See merged_counts.py."""
 
+    @classmethod
+    def of(cls, one_class: Bools, trouble: Ints) -> Self:
+        trouble = trouble[~one_class]
+        failed = (trouble & Trouble.FAILED) > 0
+        separated, lost = (int((trouble[~failed] & flag > 0).sum()) for flag in (Trouble.SEPARATED, Trouble.LOST_LEVEL))
+        return cls(len(one_class), int((~failed).sum()), int(one_class.sum()), int(failed.sum()), separated, lost)
+
 
 @dataclass(frozen=True)
 class Classification:
@@ -75,7 +83,7 @@ def classify(
     for index, point in enumerate(operating.points):
         spread = None
         if replicates is not None and point.is_tuned:
-            spread = _spread(samples[0], point, replicates.repeated.cuts[index], decision, resampling.level)
+            spread = spread_of(samples[0], point, replicates.repeated.cuts[index], decision, resampling.level)
             spreads.append(spread)
         for part, sample in enumerate(samples):
             statistics = None if replicates is None else replicates.fixed[part].statistics.at(slice(index, index + 1))
@@ -118,7 +126,7 @@ def threshold_estimate(sample: Sample, point: OperatingPoint, spread: Spread | N
     return noted(row, left_out if spread.all_or_none >= 0.025 else "")
 
 
-def _spread(sample: Sample, point: OperatingPoint, cuts: Floats, decision: DecisionRule, level: float) -> Spread:
+def spread_of(sample: Sample, point: OperatingPoint, cuts: Floats, decision: DecisionRule, level: float) -> Spread:
     usable, inside = cuts[~np.isnan(cuts)], cuts[np.isfinite(cuts)]
     all_or_none = 1 - len(inside) / len(usable) if len(usable) else np.nan
     if len(inside) < intervals.FEWEST_REPLICATES:
@@ -141,19 +149,18 @@ def _as_threshold(sample: Sample, cut: float, decision: DecisionRule) -> float:
 def _count(replicates: Replicates | None) -> ResampleCounts:
     if replicates is None:
         return ResampleCounts(0, 0, 0, 0, 0, 0)
-    one_class = np.isnan(replicates.fixed[0].statistics.events)
-    trouble = replicates.repeated.trouble[~one_class]
-    failed = (trouble & Trouble.FAILED) > 0
-    separated, lost = (int((trouble[~failed] & flag > 0).sum()) for flag in (Trouble.SEPARATED, Trouble.LOST_LEVEL))
-    return ResampleCounts(
-        len(one_class), int((~failed).sum()), int(one_class.sum()), int(failed.sum()), separated, lost
-    )
+    return ResampleCounts.of(np.isnan(replicates.fixed[0].statistics.events), replicates.repeated.trouble)
 
 
 def _alerts(model: str, chosen: OperatingPoint, resamples: ResampleCounts) -> list[Alert]:
     alerts = []
     if not chosen.met:
         alerts.append(Alert("grave", f"The threshold rule cannot be met: {chosen.note}.", model))
+    return alerts + skipped_alerts(model, resamples)
+
+
+def skipped_alerts(model: str, resamples: ResampleCounts) -> list[Alert]:
+    alerts = []
     skipped = resamples.requested - resamples.used
     if skipped > 0.01 * resamples.requested:
         counts = {"held one class": resamples.one_class, "could not be refitted": resamples.failed}

@@ -100,13 +100,20 @@ class Comparison:
         return self.deciding.difference == 0 and not self.is_tested
 
 
-def compare(model: PairedModel, against: PairedModel, level: float, seed: int) -> Comparison:
+def compare(
+    model: PairedModel,
+    against: PairedModel,
+    level: float,
+    seed: int,
+    nested: tuple[str, Difference | None] | None = None,
+) -> Comparison:
+    """`nested` stands in for `_likelihood_test`, for fits that are no GLMs."""
     cases, pair = model.parts[0].sample.cases, (model, against)
     own_rows: Basis = (
         Basis.APPARENT if any(each.parts[0].sample.basis.is_learnt_from for each in pair) else Basis.EXTERNAL
     )
     blank = Difference(model=model.name, against=against.name, basis=own_rows, measure="")
-    larger, deviance = _likelihood_test(model, against, blank, cases, seed)
+    larger, deviance = nested or _likelihood_test(model, against, blank, cases, seed)
     # Figures on rows that one of them knows by heart compare nothing.
     is_fair = not any(each.parts[0].sample.overfits for each in pair)
     rows = _observed(model.parts[0], against.parts[0], blank, level) if is_fair else []

@@ -97,6 +97,10 @@ def tuned_cuts(sample: Sample, decision: DecisionRule) -> dict[str, float]:
     return {point.name: point.cut for point in _points(sample, decision) if point.is_tuned}
 
 
+def youden_point(sample: Sample) -> OperatingPoint:
+    return _tuned(sample, Rule("youden"), DecisionRule())
+
+
 def _points(sample: Sample, decision: DecisionRule) -> tuple[OperatingPoint, ...]:
     optima = [name for name in thresholds.GAINS if name != "min_cost" or decision.prices is not None]
     points = [_tuned(sample, Rule(name), decision) for name in optima]

@@ -106,7 +106,7 @@ def optimism_estimates(
     if is_fitted:
         observed = sample.statistics_with_calibration()
         for measure in (measure for measure in OVERALL if measure.judges):
-            yield _estimate(measure, "", measure(observed), *map(measure, refits + controls))
+            yield optimism_of(measure, "", measure(observed), *map(measure, refits + controls))
     for index, point in enumerate(operating.points[:points]):
         if not is_fitted and not point.is_tuned:
             continue
@@ -118,12 +118,13 @@ def optimism_estimates(
             for statistics in some
         ]
         for measure in (measure for measure in threshold_measures(decision) if measure.judges):
-            correction = _estimate(measure, point.name, measure(table), *map(measure, tables))
+            correction = optimism_of(measure, point.name, measure(table), *map(measure, tables))
             among = measure.share(table)[1].item() if measure.share and sample.cases.independent else np.nan
             yield replace(correction, is_tuned=point.is_tuned, among=among)
 
 
-def _estimate(measure: Measure, point: str, *values: Floats) -> OptimismEstimate:
+def optimism_of(measure: Measure, point: str, *values: Floats) -> OptimismEstimate:
+    """`values` are the apparent figure and then the replicates, in the order of the record's fields."""
     with np.errstate(divide="ignore"):
         apparent, *replicates = (np.log(each).ravel() if measure.unit == "ratio" else each.ravel() for each in values)
     return OptimismEstimate(measure, point, float(finite_or_nan(apparent)[0]), *replicates)  # type: ignore[arg-type]

@@ -1,5 +1,6 @@
 """What a comparison needs of one model: each figure with replicates that pair up with any other model's."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from fitreport.bases import Basis
 from fitreport.evaluation.at_threshold import risk_at
 from fitreport.evaluation.operating_points import OperatingPoints
-from fitreport.evaluation.optimism import optimism_estimates, typical
+from fitreport.evaluation.optimism import OptimismEstimate, optimism_estimates, typical
 from fitreport.evaluation.replicates import Replicates
 from fitreport.evaluation.sample import Sample, matrices_of, threshold_measures
 from fitreport.models.design import Design
@@ -60,18 +61,25 @@ def paired_model(
     per_parameter: float,
     decision: DecisionRule,
 ) -> PairedModel:
+    validated = validated_figures(
+        optimism_estimates(samples[0], operating, replicates, decision, 1) if replicates else ()
+    )
+    parts = [_part(sample, operating, replicates, position, decision) for position, sample in enumerate(samples)]
+    return PairedModel(
+        parts, validated, design if design and design.is_all else None, per_parameter, operating.points[0].is_tuned
+    )
+
+
+def validated_figures(corrections: Iterable[OptimismEstimate]) -> dict[Basis, dict[Key, PairedEstimate]]:
     validated: dict[Basis, dict[Key, PairedEstimate]] = {}
-    for correction in optimism_estimates(samples[0], operating, replicates, decision, points=1) if replicates else ():
+    for correction in corrections:
         scatter = correction.optimism - typical(correction.optimism)
         for basis in VALIDATED:
             # Always controlled, as the other model may be a score whose figure keeps the measure's own bias.
             centre = correction.centre(basis, controlled=True)
             figure = PairedEstimate(float(correction.unscaled(centre)), correction.unscaled(centre + scatter))
             validated.setdefault(basis, {})[correction.point, correction.measure.name] = figure
-    parts = [_part(sample, operating, replicates, position, decision) for position, sample in enumerate(samples)]
-    return PairedModel(
-        parts, validated, design if design and design.is_all else None, per_parameter, operating.points[0].is_tuned
-    )
+    return validated
 
 
 def _part(

@@ -101,6 +101,10 @@ class Sample:
         found = SufficientStatistics.of(*totals, ranking, np.c_[self.scores.losses(cases.outcome, cases.weight)])
         return cases.with_expected(found, lambda: np.array([cases.base_weight @ self.scores.values]))
 
+    @property
+    def auc(self) -> float:
+        return self._overall.auc.item()
+
     def auc_influence(self) -> Floats:
         return roc.auc_influence(self.counts, self.scores.rank, self.cases)
 

@@ -84,7 +84,7 @@ def bootstrapped_estimates(
         else:
             sample = replace(sample, weakness=unsteady.overfitting(auc.apparent, auc.left_out))
     bases = (Basis.CORRECTED, Basis.OUT_OF_BAG)
-    return [_row(sample, correction, basis, level) for correction in corrections for basis in bases]
+    return [corrected_row(sample, correction, basis, level) for correction in corrections for basis in bases]
 
 
 def _few_events(sample: Sample) -> Alert:
@@ -95,7 +95,7 @@ def _few_events(sample: Sample) -> Alert:
     return Alert("caution" if sample.cases.rarer < FEW_EVENTS / 2 else "note", text, sample.model)
 
 
-def _row(sample: Sample, correction: OptimismEstimate, basis: Basis, level: float) -> Estimate:
+def corrected_row(sample: Sample, correction: OptimismEstimate, basis: Basis, level: float) -> Estimate:
     """The intervals are for the reported model's performance on new rows. Their form was chosen by simulation."""
     estimator, measure = Estimator(replace(sample, basis=basis), level, correction.point), correction.measure
     centre = correction.corrected if basis == Basis.CORRECTED else correction.left_out

@@ -29,7 +29,7 @@ class AsScored(Repeater):
 
     def __call__(self, splits: Splits) -> Predictions:
         count = len(splits.weight)
-        return Predictions(splits, np.broadcast_to(self.rank, (count, len(self.rank))), np.zeros(count, np.uint8))
+        return Predictions(splits, np.broadcast_to(self.rank, (count, *self.rank.shape)), np.zeros(count, np.uint8))
 
 
 class Replayed(Repeater):

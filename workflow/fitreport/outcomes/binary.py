@@ -3,13 +3,17 @@
 import msgspec
 
 from fitreport.numbers import counted
-from fitreport.outcomes.protocol import Question, Words
+from fitreport.outcomes.protocol import Family, Question, Words
 
 
 class Binary(msgspec.Struct, frozen=True, tag="binary"):
     """The other types start from this one, and override what differs."""
 
     period: str = ""
+
+    @property
+    def family(self) -> Family:
+        return "yes_no"
 
     @property
     def words(self) -> Words:

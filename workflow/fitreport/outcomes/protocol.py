@@ -1,12 +1,14 @@
 """What every type of outcome tells the rest of the program."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
 from fitreport.config.schema.report import SectionKey
 
 Question = SectionKey
 """A question goes by the key of the report's section that answers it."""
+Family = Literal["yes_no", "classes"]
+"""The types of outcome of one family share their stages."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +44,9 @@ class OutcomeType(Protocol):
     @property
     def period(self) -> str:
         """How long the event has to happen in, or "". It is for stored files to record, not to branch on."""
+
+    @property
+    def family(self) -> Family: ...
 
     @property
     def words(self) -> Words: ...

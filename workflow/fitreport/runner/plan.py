@@ -33,7 +33,7 @@ from fitreport.runner.ownership import check_folder
 from fitreport.settings import Batch
 from fitreport.stages import declarations as declared
 from fitreport.stages import publish
-from fitreport.stages.graph import STAGES, graph, is_made
+from fitreport.stages.graph import STAGES, graph, is_called_for, is_made
 from fitreport.stages.records import Artifact, Provenance, Shape
 from fitreport.stages.store import PLAN_DIGEST, REFUSAL, WORK, Folder, make_private
 from fitreport.stored.baseline import read_manifest
@@ -73,7 +73,9 @@ def hold_folder(analysis: Analysis, out: Path, say: Callable[[str], None]) -> Bi
 
 
 def shape_of(config: Config, shards: int, files: tuple[int, ...] = ()) -> Shape:
-    stages = tuple(name for name, stage in STAGES.items() if (files if stage.each == "file" else stage.when(config)))
+    stages = tuple(
+        name for name, stage in STAGES.items() if (files if stage.each == "file" else is_called_for(stage, config))
+    )
     return Shape(len(config.models), min(shards, config.bootstrap.replicates), stages, files)
 
 

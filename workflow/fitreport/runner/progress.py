@@ -17,6 +17,7 @@ class Progress:
         self.log, self.quiet, self.lines_read = log, quiet, 0
         self.stages: list[str] = []
         self.meters = {"bootstrap": _Meter(replicates * models, " replicates"), "cross_validation": _Meter(100, "%")}
+        self.meters |= {"class_bootstrap": self.meters["bootstrap"], "class_folds": self.meters["cross_validation"]}
         self.shares = [0.0] * models
 
     def catch_up(self) -> None:

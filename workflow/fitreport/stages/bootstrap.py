@@ -1,16 +1,13 @@
 """One shard of the resamples, for all the models."""
 
-from time import monotonic
-
 from fitreport.evaluation.bootstrap import merged_replicates_of, replicates_of
 from fitreport.evaluation.merged_counts import CELLS, can_merge
 from fitreport.resampling.bootstrap import Bootstrap
 from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
+from fitreport.stages.progress import replicate_counter
 from fitreport.stages.repeating import repeater_of
 from fitreport.stages.study import Study
-
-SECONDS_BETWEEN_REPORTS = 0.2
 
 
 def run(job: Job) -> None:
@@ -19,15 +16,7 @@ def run(job: Job) -> None:
     merges = can_merge(study.samples(0), len(study.models))
     everything = bootstrap.batches(CELLS if merges else len(study.rows.cases))
     own = everything[job.part * len(everything) // shards : (job.part + 1) * len(everything) // shards]
-    unreported, reported_at = 0, monotonic()
-
-    def count(replicates: int) -> None:
-        nonlocal unreported, reported_at
-        unreported += replicates
-        if not replicates or monotonic() - reported_at > SECONDS_BETWEEN_REPORTS:
-            job.store.announce(f"replicates {unreported}")
-            unreported, reported_at = 0, monotonic()
-
+    count = replicate_counter(job)
     for model in study.models:
         found = None
         if own and merges:

@@ -11,6 +11,7 @@ from fitreport.models.scoring import recipe_of
 from fitreport.resampling.folds import folds_of
 from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
+from fitreport.stages.progress import fold_counter
 from fitreport.stages.repeating import repeater_of, training_columns
 from fitreport.stages.study import Study
 
@@ -27,13 +28,7 @@ def run(job: Job) -> None:
 def _out_of_fold(study: Study) -> OutOfFold:
     job = study.job
     training = samples_of(job.read(declared.SCORES), study.rows)[0]
-    folds, done = folds_of(job.read(declared.FOLDS), study.rows), 0
-
-    def count(more: int) -> None:
-        nonlocal done
-        done += more
-        job.store.announce(f"folds {job.part} {done / (folds.count * folds.repeats)}")
-
+    folds = folds_of(job.read(declared.FOLDS), study.rows)
     recipe, frame = repeater_of(study, job.part, training) or AsScored(training.scores.rank), pd.DataFrame()
     if job.read(declared.MODEL_SUMMARY).learns_ranking:
         formula, frame = training_columns(study, job.part)
@@ -41,4 +36,4 @@ def _out_of_fold(study: Study) -> OutOfFold:
             recipe = Replayed(given.out_of_fold, given.importance, folds)
         elif training.overfits:
             recipe = WholeFits(recipe_of(formula, job.read(declared.MODEL)), frame, folds)
-    return cross_validate(training, recipe, folds, frame, study.decision, count)
+    return cross_validate(training, recipe, folds, frame, study.decision, fold_counter(job, folds))

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from fitreport.data.cohort import DataSummary, Rows, Unused
     from fitreport.evaluation.attribution import AgainstCurve
     from fitreport.evaluation.calibration import Calibration
+    from fitreport.evaluation.classes.bootstrap import ClassReplicates
+    from fitreport.evaluation.classes.records import ClassModel
     from fitreport.evaluation.classification import Classification
     from fitreport.evaluation.comparison import Comparison
     from fitreport.evaluation.costs import CostAnalysis
@@ -44,7 +46,7 @@ if TYPE_CHECKING:
     from fitreport.models.summary import ModelSummary
     from fitreport.monitoring.monitor import Findings
     from fitreport.sharing.export import Export
-    from fitreport.stats.arrays import Floats
+    from fitreport.stats.arrays import Floats, Ints
     from fitreport.stored.equations import Equation, FileEquation
     from fitreport.stored.frozen import FrozenModel
 
@@ -143,6 +145,17 @@ AGAINST_CURVES: Artifact[list[AgainstCurve]] = Exact(
     "expected/against-curves.json", "evaluation.attribution:AgainstCurve"
 )
 CURVES: Artifact[dict[str, StoredCurve] | None] = Artifact("curves/curves.json", dict[str, StoredCurve] | None)
+CLASS_FOLDS: Artifact[OutOfFold | None] = Table("class_folds/{model}.parquet", "models.out_of_fold:OutOfFold")
+CLASS_REPLICATES: Artifact[ClassReplicates | None] = Table(
+    "class_bootstrap/{shard}/{model}.parquet", "evaluation.classes.bootstrap:ClassReplicates"
+)
+CLASS_OUT_OF_BAG: Artifact[Ints | None] = Table("class_bootstrap/{shard}/left-out-{model}.parquet", "stats.arrays:Ints")
+CLASS_MODELS: Artifact[list[ClassModel]] = Table(
+    "class_measures/models.parquet", "evaluation.classes.records:ClassModel", rows="estimates"
+)
+CLASS_COMPARISONS: Artifact[list[Comparison]] = Table(
+    "class_comparison/comparisons.parquet", "evaluation.comparison:Comparison", rows="differences"
+)
 DISTRIBUTIONS = Artifact("shift/distributions.json", Distributions)
 SHIFTS: Artifact[list[Shift]] = Table("shift/shifts.parquet", "evaluation.since_baseline:Shift", rows="")
 FINDINGS: Artifact[Findings] = Table("tables/findings.parquet", "monitoring.monitor:Findings", rows="estimates")

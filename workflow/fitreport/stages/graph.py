@@ -6,6 +6,7 @@ Each has a rule of the same name in workflow/rules/, and tests/test_snakefile.py
 from dataclasses import replace
 from typing import Any
 
+from fitreport.config.schema import Config
 from fitreport.outcomes import declared_in
 from fitreport.stages import declarations as d
 from fitreport.stages.records import Artifact, Shape, Stage
@@ -13,9 +14,11 @@ from fitreport.stages.records import Artifact, Shape, Stage
 _SCORED: tuple[Artifact[Any], ...] = (d.ROWS, d.SCORES, d.OUT_OF_FOLD, d.DECISION)
 _RESAMPLED: tuple[Artifact[Any], ...] = (*_SCORED, d.POINTS, d.RESAMPLING, d.REPLICATES)
 _FLAGGED: tuple[Artifact[Any], ...] = (*_RESAMPLED, d.REQUEST, d.UNUSED_ROWS, d.UNUSED_SCORES)
+_CLASSES: tuple[Artifact[Any], ...] = (d.ROWS, d.SCORES, d.CLASS_FOLDS, d.DECISION, d.RESAMPLING)
+_CLASSES_RESAMPLED: tuple[Artifact[Any], ...] = (*_CLASSES, d.CLASS_REPLICATES, d.CLASS_OUT_OF_BAG)
 
 # fmt: off
-_STAGES = (
+_FIRST = (
     # No config calls for it: the plan adds it where the data do.
     Stage("reduce", "Counting the rows of each file", "reduce:run", each="file", when=lambda config: False,
           reads=(d.ANALYSIS_CODE, d.PIECE), writes=(d.COUNTS,)),
@@ -27,6 +30,12 @@ _STAGES = (
           reads=(d.MODEL, d.FROZEN, d.MODEL_FILE, d.GIVEN, d.COLUMNS, d.UNUSED_COLUMNS, d.UNUSED_ROWS, d.ROWS,
                  d.SOURCES, d.DATA_SUMMARY),
           writes=(d.MODEL_SUMMARY, d.SCORES, d.DESIGN, d.EQUATION, d.UNUSED_SCORES)),
+    Stage("shift", "Summarising the distributions", "shift:run",
+          reads=(d.ROWS, d.SOURCES, d.COLUMNS, d.SCORES, d.UNUSED_COLUMNS, d.UNUSED_SCORES, d.UNUSED_ROWS, d.REQUEST,
+                 d.ORIGINS, d.RESAMPLING, d.BASELINE_DISTRIBUTIONS),
+          writes=(d.DISTRIBUTIONS, d.SHIFTS)),
+)
+_FOR_YES_OR_NO = (
     Stage("cross_validation", "Cross-validating", "cross_validation:run", each="model", question="validation",
           when=lambda config: config.needs_folds,
           reads=(d.ROWS, d.SCORES, d.DECISION, d.FOLDS, d.GIVEN, d.DESIGN, d.MODEL, d.MODEL_SUMMARY, d.SOURCES,
@@ -63,10 +72,6 @@ _STAGES = (
     Stage("subgroups", "Measuring each subgroup", "questions:subgroups", question="subgroups",
           when=lambda config: config.groupings or config.data.time,
           reads=_FLAGGED, writes=(d.SUBGROUPS,)),
-    Stage("shift", "Summarising the distributions", "shift:run",
-          reads=(d.ROWS, d.SOURCES, d.COLUMNS, d.SCORES, d.UNUSED_COLUMNS, d.UNUSED_SCORES, d.UNUSED_ROWS, d.REQUEST,
-                 d.ORIGINS, d.RESAMPLING, d.BASELINE_DISTRIBUTIONS),
-          writes=(d.DISTRIBUTIONS, d.SHIFTS)),
     Stage("expected", "Working out what to expect", "expected:run",
           when=lambda config: config.fits_nothing,
           reads=(d.ROWS, d.SCORES, d.UNUSED_ROWS, d.UNUSED_SCORES, d.MODEL_SUMMARY, d.DECISION, d.POINTS, d.RESAMPLING,
@@ -82,11 +87,29 @@ _STAGES = (
     Stage("costs", "Comparing costs", "questions:costs", question="costs",
           when=lambda config: config.costs,
           reads=(*_SCORED, d.POINTS, d.ALTERNATIVES), writes=(d.COSTS,)),
+)
+_FOR_CLASSES = (
+    Stage("class_folds", "Cross-validating", "classes:folds", each="model", question="validation",
+          when=lambda config: config.needs_folds,
+          reads=(d.ROWS, d.SCORES, d.DECISION, d.FOLDS, d.GIVEN, d.DESIGN, d.MODEL, d.MODEL_SUMMARY, d.SOURCES,
+                 d.COLUMNS),
+          writes=(d.CLASS_FOLDS,)),
+    Stage("class_bootstrap", "Resampling", "classes:bootstrap", each="shard", question="validation",
+          reads=(*_CLASSES, d.SHARDS, d.DESIGN, d.MODEL, d.MODEL_SUMMARY, d.SOURCES, d.COLUMNS),
+          writes=(d.CLASS_REPLICATES, d.CLASS_OUT_OF_BAG)),
+    Stage("class_measures", "Measuring the predictions", "classes:measures", question="discrimination",
+          reads=(*_CLASSES_RESAMPLED, d.MODEL_SUMMARY), writes=(d.CLASS_MODELS,)),
+    Stage("class_comparison", "Comparing the models", "classes:comparison", question="comparison",
+          when=lambda config: len(config.models) > 1,
+          reads=(*_CLASSES_RESAMPLED, d.MODEL_SUMMARY), writes=(d.CLASS_COMPARISONS,)),
+)
+_LAST = (
     Stage("tables", "Writing the tables", "tables:run",
           reads=(d.REPORT_CODE, d.REQUEST, d.DECISION, d.BATCH, d.KEPT, d.DATA_SUMMARY, d.MODEL_SUMMARY, d.EQUATION,
                  d.FROZEN, d.SWEEPS, d.CLASSIFICATION, d.DISCRIMINATION, d.CALIBRATION, d.GRADES, d.VALIDATION,
                  d.COMPARISONS, d.SUBGROUPS, d.COSTS, d.LACK_OF_FIT, d.EFFECTS, d.OUT_OF_FOLD, d.DISTRIBUTIONS,
-                 d.SHIFTS, d.EXPECTED, d.AGAINST_CURVES, d.CURVES, d.FOLLOW_UP, d.SCORES, d.UNUSED_SCORES),
+                 d.SHIFTS, d.EXPECTED, d.AGAINST_CURVES, d.CURVES, d.FOLLOW_UP, d.SCORES, d.UNUSED_SCORES,
+                 d.CLASS_MODELS, d.CLASS_COMPARISONS),
           writes=(d.FINDINGS, d.FILES)),
     Stage("sharing", "Leaving out single rows", "sharing:run",
           reads=(d.FINDINGS, d.FILES, d.BATCH, d.REQUEST, d.DECISION, d.ORIGINS, d.ROWS, d.UNUSED_ROWS, d.SOURCES,
@@ -110,11 +133,21 @@ _STAGES = (
           writes=(d.RECEIPT,)),
 )
 # fmt: on
+_STAGES = (
+    *_FIRST,
+    *(replace(stage, family="yes_no") for stage in _FOR_YES_OR_NO),
+    *(replace(stage, family="classes") for stage in _FOR_CLASSES),
+    *_LAST,
+)
 STAGES = {
     stage.name: replace(stage, reads=(*stage.reads, d.OUTCOME_TYPE)) if stage.question else stage for stage in _STAGES
 }
 """Each comes after those whose artifacts it reads."""
 WRITERS = {artifact: stage.name for stage in STAGES.values() for artifact in stage.writes}
+
+
+def is_called_for(stage: Stage, config: Config) -> bool:
+    return stage.family in (None, declared_in(config.data).family) and bool(stage.when(config))
 
 
 def is_made(artifact: Artifact[Any], shape: Shape) -> bool:

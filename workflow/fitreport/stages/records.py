@@ -13,6 +13,7 @@ import msgspec
 from fitreport import artifacts
 from fitreport.config.schema import Config
 from fitreport.config.schema.report import SectionKey
+from fitreport.outcomes.protocol import Family
 from fitreport.stored.manifest import InputFile, Manifest
 
 Record = TypeVar("Record")
@@ -118,6 +119,8 @@ class Stage:
     when: Callable[[Config], object] = lambda config: True
     question: SectionKey | None = None
     """Where the outcome's type cannot answer it, the stage has nothing to judge and writes empty files."""
+    family: Family | None = None
+    """The types of outcome that it runs for. None stands for all."""
 
     def paths(self, listed: Iterable[Artifact[Any]], shape: Shape) -> list[str]:
         """The artifacts' paths. The stage's own wildcard is left open, and the others take every value."""

@@ -13,6 +13,7 @@ from fitreport.monitoring.attribution import with_attributions
 from fitreport.monitoring.review import review
 from fitreport.report.renderers import csv_tables
 from fitreport.stages import declarations as declared
+from fitreport.stages.class_tables import class_evaluation
 from fitreport.stages.freezing import frozen_files
 from fitreport.stages.job import Job
 from fitreport.stats.overlap import sketch
@@ -29,7 +30,7 @@ def run(job: Job) -> None:
     findings, summary, used = review(evaluation, batch, kept, shifts, data, inclusive, _sketch(job), hashes)
     held = job.read(declared.AGAINST_CURVES) if job.has(declared.AGAINST_CURVES) else []
     findings = with_attributions(findings, held, batch)
-    curves = job.read(declared.CURVES)
+    curves = job.read(declared.CURVES) if job.has(declared.CURVES) else None
     summary = replace(summary, curves=curves or {}, attributions=findings.attributions)
     files = csv_tables.files(findings) | frozen_files(job, findings)
     files["summary.json"] = artifacts.to_json(summary).decode()
@@ -53,13 +54,19 @@ def _sketch(job: Job) -> str:
     if "history.json" not in job.read(declared.KEPT):
         return ""
     used, unused = job.read(declared.SCORES, model=0), job.read(declared.UNUSED_SCORES, model=0)
-    return sketch(np.concatenate([used.scores.rank, unused]))
+    # Of several classes' probabilities, those of the last.
+    return sketch(np.c_[np.concatenate([used.scores.rank, unused])][:, -1])
 
 
 def _evaluation(job: Job) -> Evaluation:
     data = job.read(declared.DATA_SUMMARY)
     if not data.outcome_type.applies("discrimination"):
         return without_figures(data)
+    return {"yes_no": _of_yes_or_no, "classes": class_evaluation}[data.outcome_type.family](job)
+
+
+def _of_yes_or_no(job: Job) -> Evaluation:
+    data = job.read(declared.DATA_SUMMARY)
     by_model = zip(
         [job.read(declared.MODEL_SUMMARY, model=model) for model in job.shape.parts("model")],
         job.read(declared.CLASSIFICATION),

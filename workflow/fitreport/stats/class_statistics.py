@@ -1,11 +1,12 @@
 """What one pass over the rows yields for several classes. Every measure of such predictions is a function of it."""
 
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from fitreport.stats.arrays import Bools, Floats
+from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.confusion_matrix import ConfusionMatrix
 
 
@@ -18,6 +19,8 @@ class ClassStatistics:
 
     table: Floats
     """Shape (replicate, actual, predicted)."""
+    occurs: Bools
+    """Shape (replicate, class): the classes of the sample. No mean over them exists in a resample that lacks one."""
     cost: Floats
     """Summed over the rows, as are the next three. NaN with no cost matrix."""
     squared_error: Floats
@@ -30,22 +33,34 @@ class ClassStatistics:
     A tie counts half.
     """
     cuts: Floats
-    """Shape (replicate, cut, 3): the AUC of each cut of ordered grades, and the TP and FP at its threshold."""
+    """Shape (replicate, cut, 3): for each cut, the pairs that it ranks rightly, and the TP and FP at its threshold."""
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
         return cls(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(cls)))
 
-    def take(self, keep: Bools) -> Self:
-        return replace(self, **{each.name: getattr(self, each.name)[keep] for each in fields(self)})
+    def blanked(self, where: Bools) -> Self:
+        """With NaN for those replicates. Positions stay, so that models pair up."""
+        if not where.any():
+            return self
+        arrays = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "occurs"}
+        return replace(self, **{name: np.where(where, np.nan, array.T).T for name, array in arrays.items()})  # type: ignore[arg-type]
 
     @property
     def classes(self) -> int:
         return self.table.shape[-1]
 
-    @property
+    @cached_property
     def actual(self) -> Floats:
         return self.table.sum(axis=2)
+
+    @property
+    def classes_present(self) -> Ints:
+        return (self.actual > 0).sum(axis=1)
+
+    @property
+    def lacks_a_class(self) -> Bools:
+        return self.classes_present < self.occurs.sum(axis=1)
 
     @property
     def predicted(self) -> Floats:
@@ -72,14 +87,20 @@ class ClassStatistics:
     @property
     def auc(self) -> Floats:
         """Hand and Till's: the mean over the ordered pairs of classes that occur."""
-        pairs = self.actual[:, :, None] * self.actual[:, None, :] * (1 - np.eye(self.classes))
-        return (self.wins / np.where(pairs > 0, pairs, np.inf)).sum(axis=(1, 2)) / (pairs > 0).sum(axis=(1, 2))
+        counted = self.occurs[:, :, None] & self.occurs[:, None, :] & ~np.eye(self.classes, dtype=bool)
+        areas = self.wins / (self.actual[:, :, None] * self.actual[:, None, :])
+        return areas.sum(axis=(1, 2), where=counted) / counted.sum(axis=(1, 2))
 
     def auc_of(self, position: int) -> Floats:
         """That class against the rest."""
         events = self.actual[:, position]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return np.delete(self.wins[:, position], position, axis=1).sum(axis=1) / (events * (self.n - events))
+        wins, others = (np.delete(each, position, axis=1).sum(axis=1) for each in (self.wins[:, position], self.actual))
+        return wins / (events * others)
+
+    def auc_at_least(self, position: int) -> Floats:
+        """That grade and the later ones against the earlier ones."""
+        table = self.at_least(position)
+        return self.cuts[:, position - 1, 0] / (table.events * table.non_events)
 
     def against_rest(self, position: int) -> ConfusionMatrix:
         others = np.arange(self.classes) != position

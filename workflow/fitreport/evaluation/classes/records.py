@@ -17,11 +17,6 @@ CUT_POINT = "youden"
 """The point of a cut's threshold, and of its measures there."""
 
 
-def cut_name(first: str) -> str:
-    """The name of the yes/no question whose events are this grade and all later ones."""
-    return f"{first} or worse"
-
-
 @dataclass(frozen=True)
 class Confusion:
     """The confusion matrix of one basis. Each array has shape (actual, predicted)."""

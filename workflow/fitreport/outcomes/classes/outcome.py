@@ -6,7 +6,7 @@ from fitreport.config.schema import Data
 from fitreport.config.schema.classes import SECTIONS, cut_name
 from fitreport.outcomes.binary import Binary
 from fitreport.outcomes.pending import Pending
-from fitreport.outcomes.protocol import Question, Words
+from fitreport.outcomes.protocol import Family, Question, Words
 from fitreport.words import listed, quoted
 
 
@@ -26,6 +26,10 @@ class Classes(Binary, frozen=True, tag="classes"):
     def cuts(self) -> dict[str, int]:
         """Of ordered grades: each yes/no question by name, with the position of the first grade that is a yes."""
         return {cut_name(name): k for k, name in enumerate(self.names) if k and self.ordered}
+
+    @property
+    def family(self) -> Family:
+        return "classes"
 
     @property
     def words(self) -> Words:

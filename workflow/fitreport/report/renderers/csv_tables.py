@@ -3,15 +3,19 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
+from itertools import product
 from math import isnan, nan
 from operator import attrgetter
 from typing import Any
 
+from fitreport.evaluation.classes.records import ClassModel
+from fitreport.evaluation.findings import ModelFindings
 from fitreport.monitoring.monitor import Findings
 
-MEASURES = ("model", "basis", "group", "point", "measure", "estimate", "lower", "upper", "method", "note")
+MEASURES = ("model", "basis", "group", "point", "measure", "estimate", "lower", "upper", "method", "note", "class")
+CONFUSION = ("model", "basis", "actual", "predicted", "count", "share", "lower", "upper")
 SWEEP = ("model", "basis", "threshold", "measure", "estimate", "lower", "upper", "band_lower", "band_upper")
-COEFFICIENTS = ("model", "term", "estimate", "std_error", "lower", "upper", "p_value", "note")
+COEFFICIENTS = ("model", "term", "estimate", "std_error", "lower", "upper", "p_value", "note", "class")
 COMPARISONS = (
     "model", "against", "basis", "point", "measure", "difference", "lower", "upper", "p_value", "method", "note",
     "adjusted_p",
@@ -52,6 +56,8 @@ FIT_TESTS = (
 )  # fmt: skip
 VERDICTS = ("model", "question", "verdict", "basis", "measure", "estimate", "lower", "upper", "reason")
 WARNINGS = ("model", "topic", "message")
+FIELDS = {"class": "class_name"}
+"""The records' names for the columns that they call otherwise."""
 
 
 def files(findings: Findings) -> dict[str, str]:
@@ -61,10 +67,11 @@ def files(findings: Findings) -> dict[str, str]:
 
 def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iterable[Any]]]]:
     """The header and the rows of each table, by its name."""
+    models: list[ModelFindings | ClassModel] = [*findings.models, *findings.class_models]
 
     def of_models(header: tuple[str, ...], records: str) -> tuple[tuple[str, ...], Iterable[Iterable[Any]]]:
-        cells, rows = attrgetter(*header[1:]), attrgetter(records)
-        return header, ((model.summary.name, *cells(row)) for model in findings.models for row in rows(model))
+        cells, rows = attrgetter(*(FIELDS.get(name, name) for name in header[1:])), attrgetter(records)
+        return header, ((model.summary.name, *cells(row)) for model in models for row in rows(model))
 
     differences = (row for comparison in findings.comparisons for row in comparison.differences)
     grades = [
@@ -75,7 +82,7 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
     ]
     fit_tests = (
         (model.summary.name, found.basis, *attrgetter(*FIT_TESTS[2:])(test))
-        for model in findings.models
+        for model in models
         if (found := model.lack_of_fit)
         for test in (found.overall, *found.tests)
     )
@@ -94,6 +101,7 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
         for part in each.parts
     ]
     occasional = {
+        "confusion": (CONFUSION, list(_confusion_rows(findings))),
         "leaks": (LEAKS, leaks),
         "contrasts": (CONTRASTS, list(map(attrgetter(*CONTRASTS), contrasts))),
         "changes": (CHANGES, list(map(attrgetter(*CHANGES), changes))),
@@ -104,7 +112,7 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
         "stability": (STABILITY, list(_stability_rows(findings))),
     }
     return {
-        "measures": (MEASURES, map(attrgetter(*MEASURES[:-1], "full_note"), measures)),
+        "measures": (MEASURES, map(attrgetter(*MEASURES[:-2], "full_note", "class_name"), measures)),
         "sweep": (SWEEP, _sweep_rows(findings)),
         "coefficients": of_models(COEFFICIENTS, "summary.coefficients"),
         "terms": of_models(TERMS, "effects.terms"),
@@ -115,6 +123,14 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
         "verdicts": (VERDICTS, ([nan if cell is None else cell for cell in row] for row in verdicts)),
         "warnings": (WARNINGS, map(attrgetter("model", "topic", "text"), findings.alerts)),
     } | {name: table for name, table in occasional.items() if table[1]}
+
+
+def _confusion_rows(findings: Findings) -> Iterator[tuple[Any, ...]]:
+    for model in findings.class_models:
+        for table in model.confusions:
+            for (i, actual), (j, predicted) in product(enumerate(model.names), repeat=2):
+                figures = (each[i, j] for each in (table.counts, table.shares, table.lower, table.upper))
+                yield model.summary.name, table.basis, actual, predicted, *figures
 
 
 def _stability_rows(findings: Findings) -> Iterator[tuple[Any, ...]]:

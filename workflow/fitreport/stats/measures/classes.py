@@ -24,8 +24,7 @@ def _as_for_two(name: str, **changes: Any) -> Measure:
 
 
 def _mean_over_classes(values: Floats, t: ClassStatistics) -> Floats:
-    occurs = t.actual > 0
-    return np.where(occurs, values, 0).sum(axis=1) / occurs.sum(axis=1)
+    return np.where(t.lacks_a_class, np.nan, values.sum(axis=1, where=t.occurs) / t.occurs.sum(axis=1))
 
 
 def _kappa(t: ClassStatistics, disagreement: Floats) -> Floats:

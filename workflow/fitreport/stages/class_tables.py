@@ -1,0 +1,28 @@
+"""Gather what the stages found of several classes, for `tables` to judge and write."""
+
+from dataclasses import replace
+
+from fitreport.estimates import Estimate
+from fitreport.evaluation.assembly import with_alerts
+from fitreport.evaluation.comparison import adjusted
+from fitreport.evaluation.findings import Evaluation, on_topic
+from fitreport.stages import declarations as declared
+from fitreport.stages.job import Job
+
+
+def class_evaluation(job: Job) -> Evaluation:
+    data, models = job.read(declared.DATA_SUMMARY), job.read(declared.CLASS_MODELS)
+    comparisons = job.read(declared.CLASS_COMPARISONS) if job.has(declared.CLASS_COMPARISONS) else []
+    estimates: list[Estimate] = []
+    alerts = on_topic("data", data.alerts)
+    for model in models:
+        estimates += [*model.estimates, *model.summary.estimates]
+        alerts += [*on_topic("model", model.summary.alerts), *model.alerts]
+        alerts += on_topic("new_rows", model.folds.alerts if model.folds else ())
+    findings = Evaluation(
+        data=data,
+        class_models=tuple(replace(model, estimates=(), alerts=()) for model in models),
+        estimates=tuple(estimates),
+        comparisons=tuple(adjusted(comparisons, job.read(declared.BATCH).level)),
+    )
+    return with_alerts(findings, alerts)

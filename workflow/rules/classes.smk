@@ -101,3 +101,36 @@ rule class_comparison:
         **request(),
     shell:
         stage("class_comparison")
+
+
+rule class_calibration:
+    """Hold each class's probabilities against how often it occurs."""
+    input:
+        CLASSES,
+        every("<out>/work/class_bootstrap/{shard}/left-out-{model}.parquet"),
+    output:
+        calibration="<out>/work/class_calibration/calibration.parquet",
+    log:
+        "<out>/work/logs/class_calibration.log",
+    benchmark:
+        "<out>/work/logs/class_calibration.tsv"
+    resources:
+        **request(),
+    shell:
+        stage("class_calibration")
+
+
+rule class_subgroups:
+    """Measure each model within each subgroup and period, class by class."""
+    input:
+        CLASSES,
+    output:
+        subgroups="<out>/work/class_subgroups/subgroups.parquet",
+    log:
+        "<out>/work/logs/class_subgroups.log",
+    benchmark:
+        "<out>/work/logs/class_subgroups.tsv"
+    resources:
+        **request(),
+    shell:
+        stage("class_subgroups")

@@ -30,6 +30,8 @@ rule tables:
         every("<out>/work/follow_up/follow_up.json"),
         every("<out>/work/class_measures/models.parquet"),
         every("<out>/work/class_comparison/comparisons.parquet"),
+        every("<out>/work/class_calibration/calibration.parquet"),
+        every("<out>/work/class_subgroups/subgroups.parquet"),
         "<out>/work/plan/code-report.json",
         "<out>/work/plan/data.json",
         "<out>/work/plan/decision.json",

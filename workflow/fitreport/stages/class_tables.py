@@ -6,6 +6,7 @@ from fitreport.estimates import Estimate
 from fitreport.evaluation.assembly import with_alerts
 from fitreport.evaluation.comparison import adjusted
 from fitreport.evaluation.findings import Evaluation, on_topic
+from fitreport.evaluation.groups import Subgroups
 from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
 
@@ -13,16 +14,24 @@ from fitreport.stages.job import Job
 def class_evaluation(job: Job) -> Evaluation:
     data, models = job.read(declared.DATA_SUMMARY), job.read(declared.CLASS_MODELS)
     comparisons = job.read(declared.CLASS_COMPARISONS) if job.has(declared.CLASS_COMPARISONS) else []
+    calibrations = zip(models, job.read(declared.CLASS_CALIBRATION), strict=True)
+    models = [
+        replace(model, calibration=replace(each, estimates=()), estimates=(*model.estimates, *each.estimates))
+        for model, each in calibrations
+    ]
+    subgroups = job.read(declared.CLASS_SUBGROUPS) if job.has(declared.CLASS_SUBGROUPS) else Subgroups((), ())
     estimates: list[Estimate] = []
     alerts = on_topic("data", data.alerts)
     for model in models:
         estimates += [*model.estimates, *model.summary.estimates]
+        estimates += [row for row in subgroups.estimates if row.model == model.summary.name]
         alerts += [*on_topic("model", model.summary.alerts), *model.alerts]
         alerts += on_topic("new_rows", model.folds.alerts if model.folds else ())
     findings = Evaluation(
         data=data,
         class_models=tuple(replace(model, estimates=(), alerts=()) for model in models),
         estimates=tuple(estimates),
+        groups=subgroups.groups,
         comparisons=tuple(adjusted(comparisons, job.read(declared.BATCH).level)),
     )
     return with_alerts(findings, alerts)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from fitreport.evaluation.attribution import AgainstCurve
     from fitreport.evaluation.calibration import Calibration
     from fitreport.evaluation.classes.bootstrap import ClassReplicates
-    from fitreport.evaluation.classes.records import ClassModel
+    from fitreport.evaluation.classes.records import ClassCalibration, ClassModel
     from fitreport.evaluation.classification import Classification
     from fitreport.evaluation.comparison import Comparison
     from fitreport.evaluation.costs import CostAnalysis
@@ -155,6 +155,12 @@ CLASS_MODELS: Artifact[list[ClassModel]] = Table(
 )
 CLASS_COMPARISONS: Artifact[list[Comparison]] = Table(
     "class_comparison/comparisons.parquet", "evaluation.comparison:Comparison", rows="differences"
+)
+CLASS_CALIBRATION: Artifact[list[ClassCalibration]] = Table(
+    "class_calibration/calibration.parquet", "evaluation.classes.records:ClassCalibration", rows="estimates"
+)
+CLASS_SUBGROUPS: Artifact[Subgroups] = Table(
+    "class_subgroups/subgroups.parquet", "evaluation.groups:Subgroups", rows="estimates"
 )
 DISTRIBUTIONS = Artifact("shift/distributions.json", Distributions)
 SHIFTS: Artifact[list[Shift]] = Table("shift/shifts.parquet", "evaluation.since_baseline:Shift", rows="")

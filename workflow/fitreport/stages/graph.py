@@ -102,6 +102,11 @@ _FOR_CLASSES = (
     Stage("class_comparison", "Comparing the models", "classes:comparison", question="comparison",
           when=lambda config: len(config.models) > 1,
           reads=(*_CLASSES_RESAMPLED, d.MODEL_SUMMARY), writes=(d.CLASS_COMPARISONS,)),
+    Stage("class_calibration", "Checking calibration", "class_questions:calibration", question="calibration",
+          reads=(*_CLASSES, d.CLASS_OUT_OF_BAG), writes=(d.CLASS_CALIBRATION,)),
+    Stage("class_subgroups", "Measuring the subgroups", "class_questions:subgroups", question="subgroups",
+          when=lambda config: config.groupings or config.data.time,
+          reads=_CLASSES, writes=(d.CLASS_SUBGROUPS,)),
 )
 _LAST = (
     Stage("tables", "Writing the tables", "tables:run",
@@ -109,7 +114,7 @@ _LAST = (
                  d.FROZEN, d.SWEEPS, d.CLASSIFICATION, d.DISCRIMINATION, d.CALIBRATION, d.GRADES, d.VALIDATION,
                  d.COMPARISONS, d.SUBGROUPS, d.COSTS, d.LACK_OF_FIT, d.EFFECTS, d.OUT_OF_FOLD, d.DISTRIBUTIONS,
                  d.SHIFTS, d.EXPECTED, d.AGAINST_CURVES, d.CURVES, d.FOLLOW_UP, d.SCORES, d.UNUSED_SCORES,
-                 d.CLASS_MODELS, d.CLASS_COMPARISONS),
+                 d.CLASS_MODELS, d.CLASS_COMPARISONS, d.CLASS_CALIBRATION, d.CLASS_SUBGROUPS),
           writes=(d.FINDINGS, d.FILES)),
     Stage("sharing", "Leaving out single rows", "sharing:run",
           reads=(d.FINDINGS, d.FILES, d.BATCH, d.REQUEST, d.DECISION, d.ORIGINS, d.ROWS, d.UNUSED_ROWS, d.SOURCES,

@@ -51,7 +51,9 @@ def inputs_of(job: Job) -> dict[str, list[str]]:
     users: dict[str, list[str]] = {}
     for model, source in job.read(declared.SOURCES).items():
         watched = (counterpart(name, in_file, plain) for name in request.models[model].watched)
-        for column in dict.fromkeys((*(() if isinstance(source, str) else source.columns), *watched)):
+        # Columns of the classes' probabilities come as a formula with no terms.
+        inputs = () if isinstance(source, str) or (request.data.classes and not source.terms) else source.columns
+        for column in dict.fromkeys((*inputs, *watched)):
             users.setdefault(column, []).append(model)
     return users
 

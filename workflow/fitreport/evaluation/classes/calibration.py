@@ -1,0 +1,67 @@
+"""Each class's probabilities held against how often that class occurs, by the yes/no methods."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fitreport.estimates import Estimate
+from fitreport.evaluation.calibration import Calibration, calibration_of
+from fitreport.evaluation.classes.records import ClassCalibration
+from fitreport.evaluation.classes.sample import ClassSample
+from fitreport.evaluation.overall import auc_estimates
+from fitreport.evaluation.sample import Sample
+from fitreport.evaluation.uncertainty import Estimator
+from fitreport.settings import Resampling
+from fitreport.stats.cases import Cases
+
+KEPT = ("observed_expected", "calibration_intercept", "calibration_slope", "ici")
+
+
+def calibrate_classes(
+    samples: list[ClassSample], resampling: Resampling, out_of_bag: ClassSample | None = None
+) -> ClassCalibration:
+    """The curves are of the last sample or, if the model learnt from that, of the out-of-bag predictions."""
+    if out_of_bag and samples[-1].basis.is_learnt_from:
+        samples = [*samples, out_of_bag]
+    last, estimates, curves, overcertain = samples[-1], list[Estimate](), list[Calibration](), list[str]()
+    sizes = tuple(counted_events(last.once().against_rest(k).cases) for k in range(len(last.names)))
+    for k, name in enumerate(last.names):
+        views = [sample.against_rest(k) for sample in samples]
+        if last.are_labels:
+            estimates += [replace(ranking_of(view, resampling.level), class_name=name) for view in views]
+            continue
+        found = [calibration_of(view, resampling, with_gap=view is views[-1]) for view in views]
+        curve = _without_reversal(found[-1], views, resampling)
+        rows = (row for each in found for row in each.estimates if row.measure in KEPT)
+        estimates += [replace(row, class_name=name) for row in rows]
+        curves.append(replace(curve, estimates=()))
+        if np.isinf(views[-1].scores.log_likelihood(views[-1].cases.outcome)).any():
+            overcertain.append(name)
+    return ClassCalibration(last.basis, tuple(curves), sizes, tuple(overcertain), tuple(estimates))
+
+
+def counted_events(cases: Cases) -> float:
+    """How many events a figure rests on. A sampling weight adds no evidence, so there the rows are counted."""
+    return float(cases.outcome.sum()) if cases.weighting == "sampling" else cases.events
+
+
+def ranking_of(sample: Sample, level: float) -> Estimate:
+    """A class's AUC. That of labels alone is the mean of sensitivity and specificity, and goes by that name."""
+    auc = auc_estimates(Estimator(sample, level))[0]
+    return auc if sample.scores.is_probability else replace(auc, measure="balanced_accuracy", point="chosen")
+
+
+def _without_reversal(found: Calibration, views: list[Sample], resampling: Resampling) -> Calibration:
+    """Leaving a row out moves a fit away from it, so a class that the fit hardly tells apart seems reversed.
+
+    Its curve is then that of the rows learnt from, and the gap may be as wide as if the spread were all noise.
+    """
+    own, basis = views[0], views[-1].basis
+    slope = next(row for row in found.estimates if row.measure == "calibration_slope")
+    is_left_out = basis.is_bootstrapped or basis.is_by_folds
+    if not (is_left_out and own.basis.is_learnt_from and slope.estimate < 0) or own.overfits:
+        return found
+    apparent = calibration_of(own, resampling, with_gap=True)
+    assert apparent.gap
+    gap = apparent.gap
+    return replace(apparent, gap=replace(gap, upper=min(gap.upper + gap.of_slope(0), 1), p_value=gap.bend_p))

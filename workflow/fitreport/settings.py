@@ -57,6 +57,11 @@ class ModelSettings:
     given_as: Literal["scores", "predicted", ""] = ""
     """With classes, the key under which the config names columns that hold the model's predictions."""
 
+    @property
+    def per_row(self) -> tuple[int, ...]:
+        """The shape of one row's prediction."""
+        return (len(self.classes),) if self.classes else ()
+
 
 @dataclass(frozen=True)
 class EarlierThreshold:

@@ -136,14 +136,13 @@ def test_a_ranker_gives_ranking_scores(rows):
     assert XGBoost(by_xgboost(x, rows.y, objective="rank:pairwise").save_raw("json"), 0).layout.output == "score"
 
 
-def test_regressors_and_models_of_many_classes_are_refused_by_name(rows):
+def test_models_that_give_no_probabilities_of_classes_are_refused_by_name(rows):
     x, three = rows[NUMBERS], rows.job.cat.codes
     for scorer, content, name in (
         (XGBoost, by_xgboost(x, rows.y, objective="reg:squarederror").save_raw(), "objective reg:squarederror"),
-        (XGBoost, by_xgboost(x, three, objective="multi:softprob", num_class=3).save_raw(), "3 classes"),
         (XGBoost, by_xgboost(x, rows[["y", "y"]].to_numpy()).save_raw(), "2 outcomes"),
         (LightGBM, text_of(by_lightgbm(x, rows.y, objective="poisson")), "objective poisson"),
-        (LightGBM, text_of(by_lightgbm(x, three, objective="multiclass", num_class=3)), "3 classes"),
+        (LightGBM, text_of(by_lightgbm(x, three, objective="multiclassova", num_class=3)), "do not add up to 1"),
     ):
         with pytest.raises(InputError, match=name):
             scorer(content, 0)

@@ -104,11 +104,11 @@ def test_a_network_with_one_output_gives_probabilities_only_by_a_sigmoid(x, shap
     assert scorer.outputs(x.astype(float))[:, 1] == pytest.approx(expected, abs=1e-6)
 
 
-def test_a_regressor_and_a_model_of_three_classes_are_refused_by_name(rows, x):
+def test_a_regressor_and_margins_of_three_classes_are_refused_by_name(rows, x):
     with pytest.raises(InputError, match="an ONNX regressor"):
         Onnx(exported(LinearRegression().fit(x, rows.y), x), 0)
-    with pytest.raises(InputError, match="3 classes"):
-        Onnx(exported(GaussianNB().fit(x, rows.job.cat.codes), x), 0)
+    with pytest.raises(InputError, match="3 outputs for each row do not add up to 1"):
+        Onnx(exported(RidgeClassifier().fit(x, rows.job.cat.codes), x), 0)
 
 
 def test_a_score_that_depends_on_the_other_rows_is_refused():

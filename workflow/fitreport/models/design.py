@@ -9,10 +9,16 @@ from fitreport.stats.newton import Likelihood
 
 
 @dataclass(frozen=True)
-class Design:
-    """The training rows on uncorrelated columns, and the reported fit on them."""
+class BaseDesign:
+    """The record of each kind of outcome extends this one, so that one artifact holds any of them."""
 
     columns: Floats
+
+
+@dataclass(frozen=True)
+class Design(BaseDesign):
+    """The training rows on uncorrelated columns, and the reported fit on them."""
+
     has_intercept: bool
     link: str
     firth: bool

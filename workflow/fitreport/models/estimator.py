@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from math import nan
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from fitreport.models.counts import written_out
 from fitreport.models.protocols import Predictor, Recipe
 from fitreport.models.summary import Description, ModelSummary
 from fitreport.settings import ModelSettings
-from fitreport.stats.arrays import Ints
+from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.cases import Cases
 from fitreport.stats.scores import ROUNDING, Scores
 from fitreport.words import quoted
@@ -27,6 +28,7 @@ from fitreport.words import quoted
 EDGE = 1e-6
 MOST_WRITTEN_OUT = 1_000_000
 NO_CLASSIFIER = "`estimator` must be a scikit-learn classifier or pipeline that has predict_proba."
+EACH_CLASS = "each class"
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,7 @@ class Fitted(Predictor):
     event_class: str = ""
 
     def score(self, frame: pd.DataFrame, rows: Ints) -> Scores:
-        if sorted(map(str, frame)) == sorted(order := list(getattr(self.classifier, "feature_names_in_", ()))):
-            frame = frame.rename(columns=str)[order]
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "X has feature names")
-            found = np.asarray(_refusing(self.classifier.predict_proba, frame), float)
+        found = probabilities_by(self.classifier, frame)
         if found.ndim != 2 or len(found) != len(frame) or found.shape[1] <= max(1, *self.events):
             raise InputError("the estimator's predict_proba must give a row for each row, and a column for each class.")
         risk = found[:, self.events].sum(axis=1)
@@ -57,18 +55,33 @@ class Cloning(Recipe):
     settings: ModelSettings
 
     def fit(self, frame: pd.DataFrame, cases: Cases) -> Fitted:
-        if not (hasattr(self.classifier, "predict_proba") and hasattr(self.classifier, "get_params")):
-            raise InputError(NO_CLASSIFIER)
-        fresh = _refusing(fresh_copy, self.classifier, self.settings.seed)
-        if _predicts(fresh, frame.head(100)):
-            raise InputError(
-                f"a clone of the estimator predicts before it is fitted, so no fold may be new to it. {AS_IT_STANDS}"
-            )
-        # Its leaves, neighbours and inner folds go by rows, whatever their weights.
-        places, written = written_out(cases, MOST_WRITTEN_OUT)
-        weights = {} if (written.weight == 1).all() else {f"{_last_step(fresh)}sample_weight": written.weight}
-        _refusing(fresh.fit, frame.iloc[places], written.outcome.astype(int), **weights)
+        fresh = fitted_afresh(self.classifier, self.settings.seed, frame, cases, cases.strata)
         return Fitted(summary_of(self.settings, "", cases), fresh)
+
+
+def fitted_afresh(classifier: Any, seed: int, frame: pd.DataFrame, cases: Cases, target: np.ndarray) -> Any:
+    """A clone of the classifier, fitted to the target, which has a value for each case."""
+    if not (hasattr(classifier, "predict_proba") and hasattr(classifier, "get_params")):
+        raise InputError(NO_CLASSIFIER)
+    fresh = _refusing(fresh_copy, classifier, seed)
+    if _predicts(fresh, frame.head(100)):
+        raise InputError(
+            f"a clone of the estimator predicts before it is fitted, so no fold may be new to it. {AS_IT_STANDS}"
+        )
+    # Its leaves, neighbours and inner folds go by rows, whatever their weights.
+    places, written = written_out(cases, MOST_WRITTEN_OUT)
+    weights = {} if (written.weight == 1).all() else {f"{_last_step(fresh)}sample_weight": written.weight}
+    _refusing(fresh.fit, frame.iloc[places], target[places], **weights)
+    return fresh
+
+
+def probabilities_by(classifier: Any, frame: pd.DataFrame) -> Floats:
+    """As the classifier gives them, unchecked."""
+    if sorted(map(str, frame)) == sorted(order := list(getattr(classifier, "feature_names_in_", ()))):
+        frame = frame.rename(columns=str)[order]
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "X has feature names")
+        return np.asarray(_refusing(classifier.predict_proba, frame), float)
 
 
 def as_fitted(classifier: Any, settings: ModelSettings, positive: Sequence[str], negative: Sequence[str]) -> Fitted:
@@ -89,7 +102,7 @@ def as_fitted(classifier: Any, settings: ModelSettings, positive: Sequence[str],
         )
     columns = tuple(k for k, each in enumerate(classes) if each in (events if is_own else ["1"]))
     event_class = " or ".join(quoted(names[k]) for k in columns)
-    return Fitted(summary_as_fitted(settings, "", event_class), classifier, columns, event_class)
+    return Fitted(summary_as_fitted(settings, "", f"the class {event_class}"), classifier, columns, event_class)
 
 
 def summary_of(settings: ModelSettings, columns: str, cases: Cases) -> ModelSummary:
@@ -107,18 +120,19 @@ def summary_of(settings: ModelSettings, columns: str, cases: Cases) -> ModelSumm
     )
     return ModelSummary(
         name=settings.name, description=description, overfits=True, is_chosen=True, source=columns, cases=cases.n,
-        events=cases.events,
+        events=nan if settings.classes else cases.events,
     )  # fmt: skip
 
 
-def summary_as_fitted(settings: ModelSettings, columns: str, event_class: str) -> ModelSummary:
+def summary_as_fitted(settings: ModelSettings, columns: str, judged: str) -> ModelSummary:
+    """`judged` completes "its probability of"."""
     description = Description(
         phrase="a scikit-learn classifier, fitted earlier and not refitted here",
         label="fitted scikit-learn classifier",
         detail=settings.estimator.partition("(")[0],
         family="A scikit-learn classifier, as supplied",
-        account=f"It is {settings.estimator}. Nothing was fitted: the report judges its probability of the class "
-        f"{event_class}. If it was fitted to these same rows, the figures will tend to flatter it.",
+        account=f"It is {settings.estimator}. Nothing was fitted: the report judges its probability of "
+        f"{judged}. If it was fitted to these same rows, the figures will tend to flatter it.",
         method=f"was the scikit-learn classifier {settings.estimator}, on {columns}, as it was supplied.",
         kind="supplied classifier",
         about_kind="A supplied classifier is not refitted, and is judged against chance by the interval of its AUC.",

@@ -7,22 +7,25 @@ import pandas as pd
 
 from fitreport.data.cohort import Rows
 from fitreport.errors import InputError
-from fitreport.models.estimator import summary_as_fitted, summary_of
+from fitreport.models.estimator import EACH_CLASS, summary_as_fitted, summary_of
 from fitreport.models.out_of_fold import EstimatorRanks
 from fitreport.models.protocols import Predictor
 from fitreport.models.summary import ModelSummary
 from fitreport.settings import ModelSettings
 from fitreport.stats.arrays import Floats, Ints
+from fitreport.stats.class_scores import ClassScores
 from fitreport.stats.scores import Scores
 
 
 @dataclass(frozen=True)
 class EstimatorScores(Predictor):
-    """Its frame is one column of those predictions: log-odds if it was fitted here, and otherwise probabilities."""
+    """Its frame is those predictions. One column is log-odds if it was fitted here; all else is probabilities."""
 
     summary: ModelSummary
 
     def score(self, frame: pd.DataFrame, rows: Ints) -> Scores:
+        if frame.shape[1] > 1:
+            return ClassScores(np.ascontiguousarray(frame))
         return Scores(frame.iloc[:, 0].to_numpy(), "logit" if self.summary.is_fitted else None)
 
 
@@ -34,11 +37,14 @@ def from_predictions(
         raise InputError("an `estimator` is a Python object, so only fitreport.run and fitreport.tables can take one.")
     if len(given.rank) != len(rows.cases) or (given.unused_places or [-1])[-1] >= len(unused):
         raise InputError("its predictions are of other rows. Run it from Python again.")
-    others: Floats = np.full(len(unused), np.nan)
-    others[given.unused_places] = given.unused_rank
+    width = len(settings.classes) or 1
+    others: Floats = np.full((len(unused), width), np.nan)
+    others[given.unused_places] = np.reshape(np.array(given.unused_rank), (-1, width))
     columns = ", ".join(unused)
     if given.event_class:
-        summary = summary_as_fitted(settings, columns, given.event_class)
+        summary = summary_as_fitted(
+            settings, columns, EACH_CLASS if settings.classes else f"the class {given.event_class}"
+        )
     else:
         summary = summary_of(settings, columns, rows.cases.take(~rows.held_out))
-    return EstimatorScores(summary), pd.DataFrame({"rank": given.rank}), pd.DataFrame({"rank": others})
+    return EstimatorScores(summary), pd.DataFrame(given.rank.reshape(-1, width)), pd.DataFrame(others)

@@ -9,33 +9,38 @@ from msgspec import UNSET
 from fitreport.formula import Formula
 from fitreport.models import equation as glm
 from fitreport.models import recalibration, score_column
+from fitreport.models.classes.given import frozen_class_predictor, given_classes
 from fitreport.models.files import predictor as files
 from fitreport.models.protocols import Predictor
 from fitreport.models.published import published
 from fitreport.settings import ModelSettings
 from fitreport.stats.arrays import Ints
 from fitreport.stored.equations import FileEquation, GlmEquation, ScoreEquation, TreesEquation
-from fitreport.stored.frozen import FrozenModel
+from fitreport.stored.frozen import AnyFrozen, FrozenClasses, FrozenModel
 
 
 def given(
     source: Formula | str,
-    frozen: FrozenModel | None,
+    frozen: AnyFrozen | None,
     frame: pd.DataFrame,
     rows: Ints,
     event_rate: float,
     settings: ModelSettings,
 ) -> Predictor:
     """`frame` holds the rows that it will be judged on, and `rows` their numbers."""
-    if frozen is not None:
+    if isinstance(frozen, FrozenModel):
         return frozen_predictor(frozen, settings, frame)
+    if settings.classes:
+        return given_classes(frozen, frame, settings)
     if isinstance(source, str):
         return score_column.from_column(frame[source].to_numpy(), source, settings, event_rate)
     return published(source, frame, rows, settings)
 
 
-def frozen_predictor(model: FrozenModel, settings: ModelSettings, frame: pd.DataFrame | None = None) -> Predictor:
+def frozen_predictor(model: AnyFrozen, settings: ModelSettings, frame: pd.DataFrame | None = None) -> Predictor:
     """`frame` holds any rows that it will be judged on. A frozen score checks that they are of its kind."""
+    if isinstance(model, FrozenClasses):
+        return frozen_class_predictor(model, settings, frame)
     predictor: Predictor
     match equation := model.equation.with_changes(recalibrations=UNSET):
         case GlmEquation():

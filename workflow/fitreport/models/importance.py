@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from fitreport.models.protocols import Predictor
-    from fitreport.stats.arrays import Bools, Floats, Ints
+    from fitreport.stats.arrays import Floats, Ints
     from fitreport.stats.cases import Cases
     from fitreport.stats.scores import Scores
 
@@ -39,13 +39,13 @@ class Shuffles:
         # Each of the cases that a row counts is shuffled on its own.
         passed = np.cumsum(judged[rows] if is_counted else np.ones(len(rows)))
         taken = np.searchsorted(passed, np.arange(0, passed[-1], stride), "right")
-        before, rows = _log_likelihood(scores, cases.outcome[rows])[taken], rows[taken]
+        before, rows = _log_likelihood(scores, cases.strata[rows])[taken], rows[taken]
         again, rises = np.tile(rows, shuffles), []
         for name, column in self.frame.items():
             donors = self.random.choice(len(cases), len(again), p=donating / donating.sum())
             shuffled = self.frame.iloc[again].copy()
             shuffled[name] = column.array[donors]
-            after = _log_likelihood(predictor.score(shuffled, cases.row[again]), cases.outcome[again])
+            after = _log_likelihood(predictor.score(shuffled, cases.row[again]), cases.strata[again])
             rises.append(before - after.reshape(shuffles, -1).mean(axis=0))
         self.parts.append(
             (rows, np.ones(len(rows)) if is_counted else judged[rows], np.reshape(rises, (-1, len(rows))))
@@ -70,6 +70,6 @@ def importance_as_it_stands(
     return shuffles.importance()
 
 
-def _log_likelihood(scores: Scores, outcome: Bools) -> Floats:
-    found = scores.log_likelihood(outcome)
+def _log_likelihood(scores: Scores, label: Ints) -> Floats:
+    found = scores.log_likelihood_of(label)
     return np.where(np.isfinite(found), found, log(EDGE))

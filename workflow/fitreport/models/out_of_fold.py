@@ -19,16 +19,19 @@ class Importance:
 
 @dataclass(frozen=True)
 class EstimatorRanks:
-    """A caller's estimator's ranks: of all the rows in use, and of the folds' rows in the order of `LeftOut`."""
+    """A caller's estimator's ranks: of all the rows in use, and of the folds' rows in the order of `LeftOut`.
+
+    With several classes, a row's rank is its probability of each.
+    """
 
     rank: Floats
     out_of_fold: Floats
     importance: tuple[Importance, ...]
     unused_places: list[int] = field(default_factory=list)
     """The positions of the rows that it could score, among those that are not in use."""
-    unused_rank: list[float] = field(default_factory=list)
+    unused_rank: list[float | list[float]] = field(default_factory=list)
     event_class: str = ""
-    """The name that an estimator which came fitted gives the event. Its ranks are probabilities, with no folds."""
+    """What a fitted estimator calls the event, or "each class". Its ranks are probabilities, with no folds."""
 
 
 @dataclass(frozen=True)

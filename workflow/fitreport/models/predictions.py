@@ -16,6 +16,7 @@ from fitreport.stored.equations import Equation
 from fitreport.stored.frozen import FrozenModel
 
 CANNOT_TAKE = "a number is too large for the model, or is not whole where it must be"
+OUT_OF_RANGE = "the score is outside its range"
 
 
 def column_names(model: FrozenModel, reasons: int) -> list[str]:
@@ -26,7 +27,7 @@ def column_names(model: FrozenModel, reasons: int) -> list[str]:
 def predictions(model: FrozenModel, predictor: Predictor, part: Part, first: int, reasons: int) -> list[pa.Array]:
     """The columns of `column_names`. `first` is the number of the part's first row."""
     frame, count = part.frame, len(part.frame)
-    scored = predictor.can_score(frame) & ~np.any([np.zeros(count, bool), *part.strays.values()], axis=0)
+    scored = scorable_in(predictor, part)
     rows, usable = first + np.flatnonzero(scored), frame if scored.all() else frame[scored]
     values, flagged, lifts = np.zeros(count), np.zeros(count, np.int8), {}
     if len(rows):
@@ -38,17 +39,20 @@ def predictions(model: FrozenModel, predictor: Predictor, part: Part, first: int
         pa.array(values, mask=~scored),
         *([] if model.equation.gives_probabilities else [pa.nulls(count, pa.float64())]),
         pa.array(flagged, mask=~scored),
-        _notes(model.equation, part, scored),
+        notes(model.equation, part, scored, OUT_OF_RANGE if model.equation.holds_predictions else CANNOT_TAKE),
         *_reasons(lifts, scored, reasons),
     ]
 
 
-def _notes(equation: Equation, part: Part, scored: Bools) -> pa.Array:
-    """Rows with the same faults share one text, which is worded once."""
+def scorable_in(predictor: Predictor, part: Part) -> Bools:
+    return predictor.can_score(part.frame) & ~np.any([np.zeros(len(part.frame), bool), *part.strays.values()], axis=0)
+
+
+def notes(equation: Equation, part: Part, scored: Bools, why: str) -> pa.Array:
+    """Rows with the same faults share one text. `why` is for a row that has no score, though no cell is at fault."""
     faults = [(text, rows) for text, rows in _faults(equation, part, scored) if rows.any()]
     code, texts = np.zeros(len(scored), np.int64), [""]
     unexplained = ~scored & ~np.any([np.zeros(len(scored), bool), *(rows for _, rows in faults)], axis=0)
-    why = "the score is outside its range" if isinstance(equation.source, str) else CANNOT_TAKE
     for text, rows in (*faults, (why, unexplained)):
         code, distinct = pd.factorize(2 * code + rows)
         texts = ["; ".join(filter(None, [texts[each // 2], text if each % 2 else ""])) for each in distinct.tolist()]
@@ -62,7 +66,7 @@ def _faults(equation: Equation, part: Part, scored: Bools) -> Iterator[tuple[str
         missing = column.isna().to_numpy() & ~stray
         yield f"{name} is not a number", stray
         yield f"{name} is missing{', and was filled' if equation.imputation else ''}", missing
-    if scored.all() or isinstance(equation.source, str):
+    if scored.all() or equation.holds_predictions:
         return
     places = np.flatnonzero(~scored)
     rest = with_missing_filled(equation, frame.iloc[places])

@@ -43,7 +43,7 @@ class Replayed(Repeater):
         self.remaining, self._importance = rank, importance
 
     def __call__(self, splits: Splits) -> Predictions:
-        rank, judged = np.full(splits.left_out.shape, np.nan), splits.left_out > 0
+        rank, judged = np.full(splits.left_out.shape + self.remaining.shape[1:], np.nan), splits.left_out > 0
         rank[judged], self.remaining = np.split(self.remaining, [judged.sum()])
         return Predictions(splits, rank, np.zeros(len(rank), np.uint8))
 
@@ -56,12 +56,13 @@ class WholeFits(Repeater):
 
     ranks_all_rows = False
 
-    def __init__(self, recipe: Recipe, frame: pd.DataFrame, folds: Folds) -> None:
+    def __init__(self, recipe: Recipe, frame: pd.DataFrame, folds: Folds, per_row: tuple[int, ...] = ()) -> None:
+        self.per_row = per_row
         self.recipe, self.frame, self.cases, self.folds_to_shuffle = recipe, frame, folds.cases, folds.count
         self.shuffles = Shuffles(frame, folds.cases, folds.settings.seed)
 
     def __call__(self, splits: Splits) -> Predictions:
-        rank = np.full(splits.weight.shape, np.nan)
+        rank = np.full(splits.weight.shape + self.per_row, np.nan)
         for split, (weight, left_out) in enumerate(zip(splits.weight, splits.left_out, strict=True)):
             rows = np.flatnonzero(left_out)
             with prefixed("in a fold of the cross-validation, "):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from fitreport.models.protocols import Predictor, Recipe
     from fitreport.settings import ModelSettings
     from fitreport.stats.arrays import Floats
-    from fitreport.stored.frozen import FrozenModel
+    from fitreport.stored.frozen import AnyFrozen
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,14 @@ def recipe_of(formula: Formula, settings: ModelSettings) -> Recipe:
     module = f"methods.{settings.method}"
     if settings.learner or settings.impute or settings.penalty or settings.select:
         module = "trees" if settings.learner else "multiple" if settings.impute == "multiple" else "pipeline"
+    if settings.classes:
+        module = "classes.trees" if settings.learner else "classes.formula"
     return import_module(f"fitreport.models.{module}").RECIPE(formula, settings)
 
 
 def predictor_of(
     source: Formula | str,
-    frozen: FrozenModel | None,
+    frozen: AnyFrozen | None,
     frame: pd.DataFrame,
     rows: Rows,
     settings: ModelSettings,
@@ -55,7 +57,7 @@ def predictor_of(
     """A recipe learns from the training rows alone. `loaded` is the predictor of a model file."""
     train = ~rows.held_out
     cases, learnt_from = rows.cases.take(train), frame if train.all() else frame[train]
-    if not (frozen or loaded or settings.coefficients or isinstance(source, str)):
+    if not (frozen or loaded or settings.coefficients or settings.given_as or isinstance(source, str)):
         return recipe_of(source, settings).fit(learnt_from, cases)
     # Late: the stages that only use the scores need neither pandas nor the formulas.
     from fitreport.models.given import given
@@ -78,9 +80,9 @@ def scored_by(predictor: Predictor, frame: pd.DataFrame, rows: Rows) -> Scored:
     return replace(model, is_unsteady=summary.is_fitted and (summary.is_chosen or summary.imputations > 1))
 
 
-def ranks_where_possible(predictor: Predictor, frame: pd.DataFrame) -> Floats:
+def ranks_where_possible(predictor: Predictor, frame: pd.DataFrame, per_row: tuple[int, ...] = ()) -> Floats:
     """Each row's rank, or NaN for a row that the predictor cannot score."""
-    values, rows = np.full(len(frame), np.nan), np.flatnonzero(predictor.can_score(frame))
+    values, rows = np.full((len(frame), *per_row), np.nan), np.flatnonzero(predictor.can_score(frame))
     if len(rows):
         values[rows] = predictor.score(frame.iloc[rows], rows).rank
     return values

@@ -54,8 +54,7 @@ class TreesPredictor(Predictor):
 
     @cached_property
     def _booster(self) -> lightgbm.Booster:
-        # What follows the trees is a record of their settings, which scoring does not need.
-        return lightgbm.Booster(model_str=self.equation.trees.model.partition(END_OF_TREES)[0] + END_OF_TREES)
+        return booster_of(self.equation.trees)
 
     def score(self, frame: pd.DataFrame, rows: Ints) -> Scores:
         is_forest = self.equation.trees.kind == "forest"
@@ -68,13 +67,94 @@ class TreesPredictor(Predictor):
         return {find_column(name, list(frame)): found[:, k] for k, name in enumerate(self.equation.encoding.names)}
 
     def _filled(self, frame: pd.DataFrame) -> Floats:
-        values = features_of(self.equation.encoding, frame)
-        for column, name in zip(values.T, self.equation.encoding.names, strict=True):
-            column[np.isnan(column)] = self.equation.trees.fills.get(name, np.nan)
-        return values
+        return filled_features(self.equation.encoding, self.equation.trees, frame)
 
     def can_score(self, frame: pd.DataFrame) -> Bools:
-        return (np.isnan(features_of(self.equation.encoding, frame)).sum(axis=1) == frame.isna().sum(axis=1)).to_numpy()
+        return has_known_levels(self.equation.encoding, frame)
+
+
+def booster_of(trees: Trees) -> lightgbm.Booster:
+    # What follows the trees is a record of their settings, which scoring does not need.
+    return lightgbm.Booster(model_str=trees.model.partition(END_OF_TREES)[0] + END_OF_TREES)
+
+
+def filled_features(encoding: Encoding, trees: Trees, frame: pd.DataFrame) -> Floats:
+    values = features_of(encoding, frame)
+    for column, name in zip(values.T, encoding.names, strict=True):
+        column[np.isnan(column)] = trees.fills.get(name, np.nan)
+    return values
+
+
+def has_known_levels(encoding: Encoding, frame: pd.DataFrame) -> Bools:
+    return (np.isnan(features_of(encoding, frame)).sum(axis=1) == frame.isna().sum(axis=1)).to_numpy()
+
+
+class Training:
+    """The rows as LightGBM takes them, and the settings that suit them. The recipe gives the target."""
+
+    def __init__(self, formula: Formula, settings: ModelSettings, frame: pd.DataFrame, cases: Cases) -> None:
+        assert settings.learner is not None
+        self.formula, self.name, self.learner, self.cases = formula, settings.name, settings.learner, cases
+        self.is_tuned = self.learner.trees is None and self.learner.kind == "boosting"
+        # LightGBM sizes its leaves, bins and bags by rows, so it is given a row for each case.
+        places, self.written, self.fold = _rows(cases, self.is_tuned, np.random.default_rng(settings.seed))
+        self.encoding = encoding = _encoding(formula, frame.iloc[places])
+        self.features = features_of(encoding, frame)[places]
+        self.parameters = _parameters(self.learner, self.written, len(encoding.names)) | {"seed": settings.seed % 2**31}
+        self.text_columns = {
+            column: encoding.levels[quoted(column)] for column in frame if quoted(column) in encoding.levels
+        }
+        whole = [column for column in encoding.names if column not in self.text_columns and not frame[column].hasnans]
+        medians = simple("simple", frame[whole], cases.weight, None).fills
+        self.fills = {key: float(each) for key, each in medians.items()}
+        self.rounds = 0
+        """How many were asked of the last booster that was grown."""
+
+    def grow(self, target: Bools | Ints, **overrides: Any) -> lightgbm.Booster:
+        """`target` has a value for each of the `written` cases."""
+        parameters, encoding, weight = self.parameters | overrides, self.encoding, self.written.weight
+        categories = [k for k, column in enumerate(encoding.formula.factors) if column in encoding.levels]
+        rows = lightgbm.Dataset(self.features, target, weight=weight, categorical_feature=categories, params=parameters)
+        self.rounds = _tuned(parameters, rows, self.fold) if self.is_tuned else self.learner.trees or FOREST_TREES
+        booster = lightgbm.train(parameters, rows, self.rounds)
+        if self.learner.kind == "forest":
+            _mend_unsplit(booster, float(np.average(target, weights=weight)))
+        return booster
+
+    def stored(self, booster: lightgbm.Booster) -> Trees:
+        return Trees.of(self.learner.kind, booster.model_to_string(), self.fills)
+
+    def summary(self, boosters: list[lightgbm.Booster], unit: str = "") -> ModelSummary:
+        """`unit` follows the number of trees."""
+        kind, trees, columns = NAMES[self.learner.kind], counted(self.rounds, "tree") + unit, self.formula.in_full
+        account = (
+            f"There {'is' if self.rounds == 1 else 'are'} {trees}"
+            f"{'' if self.fold is None else ', a number tuned by an inner cross-validation,'} "
+            f"of up to {self.parameters['num_leaves']} leaves."
+        )
+        description = Description(
+            phrase=f"{kind} grown here",
+            label=kind.removeprefix("a "),
+            detail=trees,
+            family=kind.capitalize(),
+            account=account,
+            method=f"was {kind} on {columns}, grown by LightGBM. {account} It {ON_MISSING}.",
+            about_kind="Trees can learn their rows by heart, so they are judged only on rows left out.",
+            held_elsewhere="where the trees can be had: they are in the results' “models” folder",
+            fills=ON_MISSING,
+        )
+        has_split = any(booster.feature_importance().any() for booster in boosters)
+        text = "No tree could split, so every row gets the same probability. Lower `settings.rows_per_leaf`."
+        return ModelSummary(
+            name=self.name,
+            description=description,
+            overfits=True,
+            is_chosen=True,
+            source=columns,
+            cases=self.cases.n,
+            events=self.cases.events,
+            alerts=() if has_split else (Alert("grave", text, self.name),),
+        )
 
 
 @dataclass(frozen=True)
@@ -83,60 +163,12 @@ class Growing(Recipe):
     settings: ModelSettings
 
     def fit(self, frame: pd.DataFrame, cases: Cases) -> TreesPredictor:
-        learner, name = self.settings.learner, self.settings.name
-        assert learner is not None
-        is_tuned = learner.trees is None and learner.kind == "boosting"
-        # LightGBM sizes its leaves, bins and bags by rows, so it is given a row for each case.
-        places, written, fold = _rows(cases, is_tuned, np.random.default_rng(self.settings.seed))
-        encoding = _encoding(self.formula, frame.iloc[places])
-        parameters = _parameters(learner, written, len(encoding.names)) | {"seed": self.settings.seed % 2**31}
-        rows = lightgbm.Dataset(
-            features_of(encoding, frame)[places],
-            written.outcome,
-            weight=written.weight,
-            categorical_feature=[k for k, column in enumerate(encoding.formula.factors) if column in encoding.levels],
-            params=parameters,
+        training = Training(self.formula, self.settings, frame, cases)
+        booster = training.grow(training.written.outcome)
+        equation = TreesEquation(
+            training.stored(booster), text_columns=training.text_columns, encoding=training.encoding
         )
-        trees = _tuned(parameters, rows, fold) if is_tuned else learner.trees or FOREST_TREES
-        booster = lightgbm.train(parameters, rows, trees)
-        if learner.kind == "forest":
-            _mend_unsplit(booster, cases.events / cases.n)
-        text_columns = {
-            column: encoding.levels[quoted(column)] for column in frame if quoted(column) in encoding.levels
-        }
-        whole = [column for column in encoding.names if column not in text_columns and not frame[column].hasnans]
-        fills = {key: float(each) for key, each in simple("simple", frame[whole], cases.weight, None).fills.items()}
-        grown = Trees.of(learner.kind, booster.model_to_string(), fills)
-        equation = TreesEquation(grown, text_columns=text_columns, encoding=encoding)
-        account = (
-            f"There {'is' if trees == 1 else 'are'} {counted(trees, 'tree')}"
-            f"{'' if fold is None else ', a number tuned by an inner cross-validation,'} "
-            f"of up to {parameters['num_leaves']} leaves."
-        )
-        description = Description(
-            phrase=f"{NAMES[learner.kind]} grown here",
-            label=NAMES[learner.kind].removeprefix("a "),
-            detail=counted(trees, "tree"),
-            family=NAMES[learner.kind].capitalize(),
-            account=account,
-            method=f"was {NAMES[learner.kind]} on {self.formula.in_full}, grown by LightGBM. "
-            f"{account} It {ON_MISSING}.",
-            about_kind="Trees can learn their rows by heart, so they are judged only on rows left out.",
-            held_elsewhere="where the trees can be had: they are in the results' “models” folder",
-            fills=ON_MISSING,
-        )
-        text = "No tree could split, so every row gets the same probability. Lower `settings.rows_per_leaf`."
-        summary = ModelSummary(
-            name=name,
-            description=description,
-            overfits=True,
-            is_chosen=True,
-            source=self.formula.in_full,
-            cases=cases.n,
-            events=cases.events,
-            alerts=() if booster.feature_importance().any() else (Alert("grave", text, name),),
-        )
-        return TreesPredictor(summary, equation)
+        return TreesPredictor(training.summary([booster]), equation)
 
 
 def from_frozen(model: FrozenModel, equation: TreesEquation, settings: ModelSettings) -> TreesPredictor:
@@ -181,7 +213,8 @@ def _parameters(learner: Learner, cases: Cases, columns: int) -> dict[str, Any]:
 def _rows(cases: Cases, is_tuned: bool, random: np.random.Generator) -> tuple[Ints, Cases, Ints | None]:
     """The cases written out: each one's place among the rows, and its inner fold if there are enough to tune on."""
     counts = cases.weight if cases.weighting == "frequency" else np.ones(len(cases))
-    if not is_tuned or min(counts @ cases.outcome, counts @ ~cases.outcome, cases.clusters or np.inf) < INNER_FOLDS:
+    second_commonest = np.sort(np.bincount(cases.strata, counts, 2))[-2]
+    if not is_tuned or min(second_commonest, cases.clusters or np.inf) < INNER_FOLDS:
         return *written_out(cases, MOST_WRITTEN_OUT), None
     shares = np.column_stack([*dealt(cases, INNER_FOLDS, random)])
     row, fold = np.nonzero(shares)

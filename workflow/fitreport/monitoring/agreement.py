@@ -10,7 +10,7 @@ from fitreport.formula.names import listed
 from fitreport.monitoring.scale import Scale
 from fitreport.stored.baseline import is_among, model_file_of
 from fitreport.stored.events import Event
-from fitreport.stored.frozen import FrozenModel, file_name
+from fitreport.stored.frozen import AnyFrozen, FrozenClasses, file_name
 from fitreport.stored.manifest import Manifest
 from fitreport.stored.record import record_name
 from fitreport.stored.summary import RunSummary
@@ -61,7 +61,9 @@ def with_history(data: DataSummary, records: list[RunSummary], config_sha256: st
         yield Alert("grave", f"{suspect[0]}{others} If so, delete such records, or name another `history`.")
 
 
-def with_frozen(data: DataSummary, name: str, model: FrozenModel) -> Iterator[Alert]:
+def with_frozen(data: DataSummary, name: str, model: AnyFrozen) -> Iterator[Alert]:
+    if isinstance(model, FrozenClasses):
+        return  # Its classes were held against the config's before the run.
     event, today = Event.of(model), Event.of(data)
     _refuse_another(event, data, f"The frozen model '{name}'", f"{OR_SET}.")
     yield from _another_outcome(f"The frozen model '{name}'", model.horizon or "", data)

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 from fitreport.config.loading import check_completed, check_config, read_config
 from fitreport.config.schema import Config
+from fitreport.config.settings import model_settings
 from fitreport.data import folders
 from fitreport.data.request import FRAME_NAME
-from fitreport.errors import InputError, prefixed
+from fitreport.errors import prefixed
 from fitreport.paths import expanded
 from fitreport.report.custom.files import read_files
 from fitreport.stored import baseline
@@ -19,7 +20,7 @@ from fitreport.stored.reading import read_model_file
 
 if TYPE_CHECKING:
     from fitreport.stored.equations import FileEquation
-    from fitreport.stored.frozen import FrozenModel
+    from fitreport.stored.frozen import AnyFrozen
 
 PATH_KEYS = ("path", "catalog", "frozen", "file", "baseline", "history")
 
@@ -80,7 +81,7 @@ class Analysis:
         return {"data": len(self.frame)} | {role: folders.size(path) for role, path in self.input_files.items()}
 
     @cached_property
-    def frozen(self) -> dict[str, "FrozenModel"]:
+    def frozen(self) -> dict[str, "AnyFrozen"]:
         """The frozen models, by their names in the config."""
         found = {}
         for position, (name, model) in enumerate(self.config.models.items(), 1):
@@ -100,7 +101,10 @@ class Analysis:
 
                 with prefixed(f"Model '{name}': "):
                     found[name] = equation_of(
-                        self.kept[model_file_name(position)], Path(model.file).name, model.columns
+                        self.kept[model_file_name(position)],
+                        Path(model.file).name,
+                        model.columns,
+                        model_settings(self.config, name),
                     )
         return found
 
@@ -134,34 +138,11 @@ class Analysis:
 
     def _completed(self) -> Config:
         """The config, with what it leaves unsaid taken from its frozen models. It may not contradict them."""
-        config = self.config
-        for name, model in self.frozen.items():
-            from fitreport.stored.events import Event  # Late: it loads NumPy.
+        if not self.frozen:
+            return self.config
+        from fitreport.runner.frozen_config import completed  # Late: it loads NumPy.
 
-            data = config.data
-            if data.outcome is None:
-                data = data.model_copy(update={"outcome": model.outcome})
-            event, asked = Event.of(model), Event.of(data)
-            if fault := event.contradiction(asked):
-                raise InputError(
-                    f"`data.positive` or `data.negative` contradicts the frozen model '{name}': the config names what "
-                    f"the model takes for a non-event as an event, or the reverse. It {fault}. Remove those keys."
-                )
-            if event.shares_outcome(asked) and data.positive is None and not event.is_plain:
-                data = data.model_copy(update={"positive": list(model.positive), "negative": list(model.negative)})
-            if model.reading and model.reading.missing and data.missing is None:
-                data = data.model_copy(update={"missing": list(model.reading.missing)})
-            if model.reading and model.reading.match_case and data.match_case is None:
-                data = data.model_copy(update={"match_case": True})
-            if model.known_before:
-                known = dict.fromkeys((*(data.known_before or ()), *model.known_before))
-                data = data.model_copy(update={"known_before": list(known)})
-            if "positive_when" in config.model_fields_set and config.positive_when != model.positive_when:
-                raise InputError(
-                    f"The model '{name}' was frozen with `positive_when: {model.positive_when}`. Set the same."
-                )
-            config = config.model_copy(update={"data": data, "positive_when": model.positive_when})
-        return config
+        return completed(self.config, self.frozen)
 
 
 def predictions_name(model: int) -> str:

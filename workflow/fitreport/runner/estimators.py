@@ -12,8 +12,9 @@ import pandas as pd
 from fitreport import artifacts
 from fitreport.data.cohort import Rows, Unused
 from fitreport.errors import InputError, prefixed
+from fitreport.models.classes import estimator as classes
 from fitreport.models.cloning import is_fitted, seeded
-from fitreport.models.estimator import Cloning, as_fitted
+from fitreport.models.estimator import EACH_CLASS, Cloning, as_fitted
 from fitreport.models.out_of_fold import EstimatorRanks, Importance
 from fitreport.models.protocols import Predictor, weighted
 from fitreport.models.repeaters import WholeFits
@@ -69,20 +70,29 @@ def _predictions(estimator: Any, position: int, store: Memory, columns: OwnColum
     both = columns.of(read, everyone.cases.row, everyone.held_out)
     frame, event_class = both.iloc[: len(rows.cases)], ""
     importance: tuple[Importance, ...]
-    if config.models[settings.name].is_given:
+    fitted: Predictor
+    if (is_given := config.models[settings.name].is_given) and settings.classes:
+        fitted, out_of_fold, importance, event_class = (
+            classes.as_fitted(estimator, settings),
+            np.empty(0),
+            (),
+            EACH_CLASS,
+        )
+    elif is_given:
         summary = store.read(declared.DATA_SUMMARY)
         positive, negative = summary.positive or config.data.positive, summary.negative or config.data.negative
         fitted = as_fitted(estimator, settings, positive or (), negative or ())
         out_of_fold, importance, event_class = np.empty(0), (), fitted.event_class
     else:
-        recipe, folds = Cloning(estimator, settings), folds_of(store.read(declared.FOLDS), rows)
+        recipe = (classes.CloningForClasses if settings.classes else Cloning)(estimator, settings)
+        folds = folds_of(store.read(declared.FOLDS), rows)
         [split] = Holdout(rows).splits()
         fitted = recipe.fit(*weighted(frame, rows.cases, split.training))
-        fits = WholeFits(recipe, frame[~rows.held_out], folds)
+        fits = WholeFits(recipe, frame[~rows.held_out], folds, settings.per_row)
         out_of_fold, importance = LeftOut.of(resample(fits, folds)).rank, fits.importance()
     rank = fitted.score(frame, rows.cases.row).rank if len(frame) else np.empty(0)
-    others = _of_unused(fitted, both.iloc[len(frame) :], everyone, unused)
-    places = np.flatnonzero(~np.isnan(others))
+    others = _of_unused(fitted, both.iloc[len(frame) :], everyone, unused, settings.per_row)
+    places = np.unique(np.nonzero(~np.isnan(others))[0])
     return EstimatorRanks(rank, out_of_fold, importance, places.tolist(), others[places].tolist(), event_class)
 
 
@@ -91,12 +101,14 @@ def _stacked(used: pd.DataFrame, rest: pd.DataFrame) -> pd.DataFrame:
     return both.astype({name: "category" for name in both if both[name].dtype != np.float64})
 
 
-def _of_unused(fitted: Predictor, frame: pd.DataFrame, everyone: Rows, unused: Unused) -> Floats:
+def _of_unused(
+    fitted: Predictor, frame: pd.DataFrame, everyone: Rows, unused: Unused, per_row: tuple[int, ...]
+) -> Floats:
     """A row that was dropped may be one that the estimator cannot take, and is then left with NaN.
 
     So may one that awaits its outcome, but only for a missing value.
     """
-    ranks, rows = np.full(len(frame), np.nan), everyone.cases.row[len(everyone.cases) - len(frame) :]
+    ranks, rows = np.full((len(frame), *per_row), np.nan), everyone.cases.row[len(everyone.cases) - len(frame) :]
     has_missing, is_pending = frame.isna().any(axis=1).to_numpy(), unused.is_pending[: len(frame)]
     if (needed := is_pending & ~has_missing).any():
         ranks[needed] = fitted.score(frame[needed], rows[needed]).rank

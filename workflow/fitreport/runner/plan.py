@@ -100,7 +100,7 @@ def plan_tables(
     equations |= {name: artifacts.to_json(equation).decode() for name, equation in analysis.files.items()}
     remembered = {name: model.columns or () for name, model in frozen.items()}
     request = request_of(config, analysis.folder, equations, remembered, kept.get("baseline/distributions.json"))
-    thresholds = {name: each.threshold for name, each in frozen.items()}
+    thresholds = {name: each.threshold for name, each in frozen.items() if each.threshold is not None}
     decision = settings.decision_rule(config, thresholds, baseline_thresholds(config, analysis.kept))
     counting = counting_for(analysis, request, decision, hashes.get("data", {}))
     pieces = counting.pieces if isinstance(counting, Counting) else {}

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from pyarrow import csv
 
 from fitreport.config.loading import check_config
-from fitreport.data.new_rows import columns_named, parts_of
+from fitreport.data.new_rows import Part, columns_named, parts_of
 from fitreport.data.plan import respelt
 from fitreport.data.readers import doubts_of, open_table
 from fitreport.data.readers.body import FOOTER
@@ -20,13 +20,15 @@ from fitreport.data.request import FRAME_NAME
 from fitreport.data.sheet import blaming
 from fitreport.drafts import replacing
 from fitreport.errors import InputError, prefixed
+from fitreport.models.classes import predictions as of_classes
 from fitreport.models.files.loading import format_of
 from fitreport.models.given import frozen_predictor
 from fitreport.models.predictions import column_names, predictions
+from fitreport.models.protocols import Predictor
 from fitreport.settings import ModelSettings
 from fitreport.stored.baseline import read_frozen
 from fitreport.stored.equations import FileEquation
-from fitreport.stored.frozen import FrozenModel, Reading, load_frozen
+from fitreport.stored.frozen import AnyFrozen, FrozenClasses, Reading, load_frozen
 from fitreport.stored.model_file import FORMAT_NAMES
 
 MOST_REASONS = 20
@@ -46,6 +48,8 @@ def predicted(
     if not 0 <= reasons <= MOST_REASONS:
         raise InputError(f"Ask for up to {MOST_REASONS} reasons.")
     model = _frozen(path)
+    if reasons and isinstance(model, FrozenClasses):
+        raise InputError("Reasons say what raised the risk of one event, and this model has classes. Ask for none.")
     if reasons and isinstance(model.equation, FileEquation) and not model.equation.file.layout.has_contributions:
         raise InputError(
             f"The model of {model.equation.file.name} gives no reasons: of model files, only the trees of XGBoost and "
@@ -58,8 +62,9 @@ def predicted(
     with blaming(data.path):
         table = open_table(data, source if isinstance(source, bytes) else b"")
         with prefixed("the model's columns: "):
-            model = replace(model, equation=respelt(model.equation, [name for name in table.names if name]))
-        keep, own = list(dict.fromkeys(columns_named(keep, table))), column_names(model, reasons)
+            as_spelt: Any = respelt(model.equation, [name for name in table.names if name])
+            model = replace(model, equation=as_spelt)
+        keep, own = list(dict.fromkeys(columns_named(keep, table))), _column_names(model, reasons)
         if clash := {*keep} & {*own}:
             raise InputError(f"'{clash.pop()}' is also a column of the result, so it cannot be kept. Rename it.")
         if not (keep or model.equation.formula.columns):
@@ -68,7 +73,7 @@ def predicted(
             warn(doubt.text)
         predictor, first = frozen_predictor(model, ModelSettings(name=model.name)), 1
         for part in parts_of(table, data, model.equation, keep):
-            yield pa.table([*part.kept, *predictions(model, predictor, part, first, reasons)], [*keep, *own])
+            yield pa.table([*part.kept, *_predictions(model, predictor, part, first, reasons)], [*keep, *own])
             first += len(part.frame)
         if FOOTER in table.reading:
             warn(f"{FOOTER}: {table.reading[FOOTER]}.")
@@ -79,7 +84,8 @@ def save(tables: Iterator[pa.Table], out: Path) -> tuple[int, int]:
     is_parquet, writer, rows, unscored = out.suffix.lower() in (".parquet", ".pq"), None, 0, 0
     with replacing(out) as [draft], ExitStack() as stack:
         for table in tables:
-            rows, unscored = rows + len(table), unscored + table["flagged"].null_count
+            # The flag or the predicted class stands before the note, which no kept column is named.
+            rows, unscored = rows + len(table), unscored + table[table.column_names.index("note") - 1].null_count
             table = table if is_parquet else _as_text(table)
             if writer is None:
                 writer = stack.enter_context((pq.ParquetWriter if is_parquet else csv.CSVWriter)(draft, table.schema))
@@ -87,7 +93,17 @@ def save(tables: Iterator[pa.Table], out: Path) -> tuple[int, int]:
     return rows, unscored
 
 
-def _frozen(path: Path) -> FrozenModel:
+def _column_names(model: AnyFrozen, reasons: int) -> list[str]:
+    return of_classes.column_names(model) if isinstance(model, FrozenClasses) else column_names(model, reasons)
+
+
+def _predictions(model: AnyFrozen, predictor: Predictor, part: Part, first: int, reasons: int) -> list[pa.Array]:
+    if isinstance(model, FrozenClasses):
+        return of_classes.predictions(model, predictor, part, first)
+    return predictions(model, predictor, part, first, reasons)
+
+
+def _frozen(path: Path) -> AnyFrozen:
     content = read_frozen(path, "the frozen model")
     try:
         kind = FORMAT_NAMES[format_of(content)]

@@ -1,6 +1,7 @@
 """Which frozen models may be passed on."""
 
 from dataclasses import replace
+from typing import Any
 
 from fitreport import artifacts
 from fitreport.data.cohort import MISSING
@@ -25,9 +26,10 @@ def passed_on(files: dict[str, str], rows: RowValues, tuned: dict[str, Move]) ->
         if reason := _why_unsafe(model.equation, rows):
             left_out[name] = reason
             continue
-        is_tuned = model.name in tuned and name == file_name(model.name)
-        threshold = tuned[model.name](model.threshold) if is_tuned else model.threshold
-        safe = replace(model, equation=model.equation.without_ranges(), threshold=threshold)
+        changes: dict[str, Any] = {"equation": model.equation.without_ranges()}
+        if model.threshold is not None and model.name in tuned and name == file_name(model.name):
+            changes["threshold"] = tuned[model.name](model.threshold)
+        safe = replace(model, **changes)
         kept[name] = files[name] if safe == model else artifacts.to_json(safe).decode()
     return kept, left_out
 

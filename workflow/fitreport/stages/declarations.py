@@ -12,7 +12,7 @@ from fitreport.data.reduction.records import Counting, Piece
 from fitreport.data.request import Request
 from fitreport.outcomes import AnyOutcome
 from fitreport.settings import Alternatives, Batch, DecisionRule, FoldSettings, ModelSettings, Resampling
-from fitreport.stages.records import Artifact, Exact, Provenance, Shape, Table
+from fitreport.stages.records import Artifact, Exact, Frozen, Provenance, Shape, Table
 from fitreport.stored.curves import HandedOn, StoredCurve
 from fitreport.stored.history import Entry
 from fitreport.stored.manifest import InputFile, Manifest
@@ -48,7 +48,7 @@ if TYPE_CHECKING:
     from fitreport.sharing.export import Export
     from fitreport.stats.arrays import Floats, Ints
     from fitreport.stored.equations import Equation, FileEquation
-    from fitreport.stored.frozen import FrozenModel
+    from fitreport.stored.frozen import AnyFrozen
 
 # The plan, which runner/plan.py writes before any stage runs.
 SHAPE = Artifact("plan/jobs.json", Shape)
@@ -62,8 +62,8 @@ COUNTING: Artifact[Counting | str] = Artifact("plan/counting.json", Counting | s
 """How a long table's rows are counted; or else why they cannot be, which is empty for any other data."""
 PIECE = Artifact("plan/files/{file}.json", Piece)
 MODEL = Artifact("plan/model-{model}.json", ModelSettings)
-FROZEN: Artifact[FrozenModel | None] = Artifact("plan/frozen-{model}.json", "stored.frozen:FrozenModel")
-MODEL_FILE: Artifact[FileEquation | None] = Artifact("plan/file-{model}.json", "stored.equations:FileEquation")
+FROZEN: Artifact[AnyFrozen | None] = Frozen("plan/frozen-{model}.json", "stored.frozen:AnyFrozen")
+MODEL_FILE: Artifact[FileEquation | None] = Artifact("plan/file-{model}.json", "stored.equations:AnyFileEquation")
 GIVEN: Artifact[EstimatorRanks | None] = Artifact("plan/predictions-{model}.json", "models.out_of_fold:EstimatorRanks")
 FOLDS = Artifact("plan/folds.json", FoldSettings)
 DECISION = Artifact("plan/decision.json", DecisionRule)
@@ -104,7 +104,8 @@ MODEL_SUMMARY: Artifact[ModelSummary] = Table(
     "fit/{model}/summary.parquet", "models.summary:ModelSummary", rows="coefficients"
 )
 SCORES: Artifact[Scored] = Table("fit/{model}/scores.parquet", "models.scoring:Scored")
-DESIGN: Artifact[Design | None] = Table("fit/{model}/design.parquet", "models.design:Design")
+DESIGN: Artifact[Design | None] = Table("fit/{model}/design.parquet", "models.design:BaseDesign")
+"""With several classes it holds a `ClassDesign`, which `stages.repeating.class_design` reads."""
 EQUATION: Artifact[Equation | None] = Exact("fit/{model}/equation.json", "stored.equations:Equation")
 UNUSED_SCORES: Artifact[Floats] = Table("fit/{model}/unused.parquet", "stats.arrays:Floats")
 OUT_OF_FOLD: Artifact[OutOfFold | None] = Table("cross_validation/{model}.parquet", "models.out_of_fold:OutOfFold")

@@ -6,6 +6,7 @@ import pandas as pd
 from fitreport.data.cohort import Rows
 from fitreport.data.missing_codes import with_limits
 from fitreport.errors import InputError, prefixed
+from fitreport.models.classes import file as class_file
 from fitreport.models.estimator_scores import from_predictions
 from fitreport.models.files.predictor import from_file
 from fitreport.models.protocols import Predictor
@@ -14,6 +15,7 @@ from fitreport.settings import ModelSettings
 from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
 from fitreport.stages.study import Study
+from fitreport.stored.equations import ClassFileEquation
 
 
 def run(job: Job) -> None:
@@ -35,7 +37,7 @@ def run(job: Job) -> None:
         job.write(
             declared.SCORES, _no_scores(predictor, *awaiting) if awaiting else scored_by(predictor, used, study.rows)
         )
-        job.write(declared.UNUSED_SCORES, ranks_where_possible(predictor, unused))
+        job.write(declared.UNUSED_SCORES, ranks_where_possible(predictor, unused, settings.per_row))
     job.write(declared.MODEL_SUMMARY, predictor.summary)
     job.write(declared.DESIGN, predictor.design)
     equation = predictor.equation if predictor.summary.is_fitted or not job.read(declared.FROZEN) else None
@@ -46,6 +48,8 @@ def run(job: Job) -> None:
 def _from_file(job: Job, frame: pd.DataFrame, rows: Rows, settings: ModelSettings) -> Predictor | None:
     if (equation := job.read(declared.MODEL_FILE)) is None:
         return None
+    if isinstance(equation, ClassFileEquation):
+        return class_file.from_file(equation, settings)
     data = job.read(declared.DATA_SUMMARY)
     return from_file(equation, frame, rows.cases, data.positive, data.negative, settings)
 

@@ -53,6 +53,16 @@ class Artifact(Generic[Record]):
         return named | list[named | list[named]] | None  # type: ignore[valid-type]
 
 
+class Frozen(Artifact[Record]):
+    """A frozen model as in its own file, whose content tells its kind; or None."""
+
+    def load(self, file: BinaryIO) -> Record:
+        from fitreport.stored.frozen import kind_of  # Late: it loads NumPy.
+
+        content = file.read()
+        return msgspec.json.decode(content, type=kind_of(content) | None)  # type: ignore[return-value]
+
+
 class Exact(Artifact[Record]):
     """A small result, as JSON that keeps NaN, infinities and arrays."""
 

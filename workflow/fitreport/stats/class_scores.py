@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from fitreport.stats.arrays import Bools, Floats, Ints
+from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.scores import CLASSIFICATIONS, ROUNDING, Scores
 
 LABELS_ALONE = "the model gives predicted classes alone, and no probabilities"
@@ -34,10 +34,9 @@ class ClassScores(Scores):
         below, above = self.rank[:, :k].sum(axis=1), self.rank[:, k:].sum(axis=1)
         return self._yes_or_no(np.where(below < ROUNDING, 1 - below, tidied(above)))
 
-    def log_likelihood(self, outcome: Bools | Ints) -> Floats:
-        """`outcome` is each row's class, as its position in the scale."""
+    def log_likelihood_of(self, label: Ints) -> Floats:
         with np.errstate(divide="ignore"):
-            return np.log(np.take_along_axis(self.rank, outcome[:, None], axis=1)[:, 0])
+            return np.log(np.take_along_axis(self.rank, label[:, None], axis=1)[:, 0])
 
     def _yes_or_no(self, values: Floats) -> Scores:
         return Scores(values, not_probability="" if self.is_probability else CLASSIFICATIONS)

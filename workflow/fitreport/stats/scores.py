@@ -86,6 +86,10 @@ class Scores:
         with np.errstate(divide="ignore"):
             return np.where(outcome, np.log(self.rank), np.log1p(-self.rank))
 
+    def log_likelihood_of(self, label: Ints) -> Floats:
+        """`label` is each row's class as a code, which for yes or no is 1 or 0."""
+        return self.log_likelihood(label > 0)
+
     def losses(self, outcome: Bools, weight: Floats) -> Floats:
         """Summed over the rows: squared error, log loss, and the probabilities of the events and of the non-events."""
         risk = self.values

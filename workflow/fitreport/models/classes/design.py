@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+from fitreport.models.design import BaseDesign
 from fitreport.outcomes.classes.cases import ClassCases
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.basis import OrthogonalBasis
@@ -11,10 +12,9 @@ from fitreport.stats.class_links import CLASS_LINKS, Kind
 
 
 @dataclass(frozen=True)
-class ClassDesign:
+class ClassDesign(BaseDesign):
     """The training rows on uncorrelated columns, and the reported fit on them."""
 
-    columns: Floats
     link: Kind
     coefficients: Floats
     covariance: Floats

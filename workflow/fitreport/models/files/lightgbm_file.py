@@ -9,7 +9,7 @@ import numpy as np
 
 from fitreport.errors import InputError
 from fitreport.formula.names import number_label
-from fitreport.models.files.protocol import Scorer, both_classes, check_width, damaged, not_yes_or_no
+from fitreport.models.files.protocol import Scorer, both_classes, check_width, codes, damaged, no_classifier
 from fitreport.numbers import counted
 from fitreport.stats.arrays import Floats
 from fitreport.stored import tree_text
@@ -28,11 +28,18 @@ class LightGBM(Scorer):
             raise damaged("it is cut short")
         head, *trees = map(_fields, re.split(r"^(?=Tree=)", body, flags=re.MULTILINE))
         objective, *options = head.get("objective", "custom").split()
+        if objective == "multiclassova":
+            raise InputError(
+                "its objective is multiclassova, whose probabilities do not add up to 1. Train it with multiclass, or "
+                "save the classes that it predicts as a `predicted` column."
+            )
         if objective not in LOGISTIC + RANKING:
-            raise not_yes_or_no(f"a LightGBM model with the objective {objective}")
+            raise no_classifier(f"a LightGBM model with the objective {objective}")
         self.groups = int(head["num_class"])
-        if {self.groups, int(head["num_tree_per_iteration"])} != {2 if objective == "multiclass" else 1}:
-            raise not_yes_or_no(f"a LightGBM model of {self.groups} classes")
+        if self.groups < 1 or self.groups != int(head["num_tree_per_iteration"]):
+            raise damaged("its trees do not match its classes")
+        if (self.groups > 1) != (objective == "multiclass"):
+            raise no_classifier(f"a LightGBM model with the objective {objective} and {self.groups} outputs")
         check_width(inputs := int(head["max_feature_idx"]) + 1)
         if not trees or len(trees) != len(head["tree_sizes"].split()) or len(trees) % self.groups:
             raise damaged("some of its trees are missing")
@@ -54,6 +61,7 @@ class LightGBM(Scorer):
             levels=_levels(json.loads(last.strip().removeprefix(LEVELS) or "null") or [], categories, ranges),
             takes_gaps=(True,) * inputs,
             whole=tuple(categories),
+            classes=codes(self.groups),
             output="score" if objective in RANKING else "log_odds",
             kind=f"a forest of {counted(len(trees), 'tree')}" if is_forest else counted(len(trees), "boosted tree"),
             remark=f"Its objective is {objective}, which gives no probabilities." if objective in RANKING else "",
@@ -61,6 +69,8 @@ class LightGBM(Scorer):
         )
 
     def outputs(self, values: Floats) -> Floats:
+        if self.groups > 2:
+            return self.scale * np.asarray(self.booster.predict(values, num_threads=1, raw_score=True))
         return both_classes(self._predict(values, raw_score=True)[:, 0])
 
     def contributions(self, values: Floats) -> Floats:

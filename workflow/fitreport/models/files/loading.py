@@ -10,8 +10,10 @@ from fitreport.formula.names import are_placeholders, as_exported, listed, quote
 from fitreport.formula.records import Encoding, Formula, Part
 from fitreport.models.files.process import ModelProcess
 from fitreport.models.files.protocol import damaged
+from fitreport.models.matching import outputs_of
 from fitreport.numbers import counted
-from fitreport.stored.equations import FileEquation
+from fitreport.settings import ModelSettings
+from fitreport.stored.equations import ClassFileEquation, FileEquation
 from fitreport.stored.model_file import Format, Layout, ModelFile
 
 STARTS: dict[Format, bytes] = {"xgboost": rb"\s*\{", "lightgbm": rb"(\xef\xbb\xbf)?tree\r?\n", "onnx": rb"\x08"}
@@ -31,7 +33,7 @@ def format_of(content: bytes) -> Format:
             f"it is a pickle, or is compressed like one. A pickle can run code, so it is never opened. {HOW_TO_EXPORT}"
         )
     kind = next((kind for kind, start in STARTS.items() if re.match(start, content)), None)
-    if kind == "xgboost" and b'"equation"' in content and b'"positive_when"' in content:
+    if kind == "xgboost" and b'"equation"' in content and b'"text_columns"' in content:
         raise InputError("it is a frozen model. Give it as `frozen`, in place of `file`.")
     if kind is None or (kind == "xgboost" and b"learner" not in content):
         raise InputError(f"it is not XGBoost's JSON or UBJSON, LightGBM's text or ONNX. {HOW_TO_EXPORT}")
@@ -44,8 +46,10 @@ def layout_of(content: bytes, name: str, width: int = 0) -> Layout:
         return _layout(content, width)
 
 
-def equation_of(content: bytes, name: str, columns: Sequence[str] | None = None) -> FileEquation:
-    """`columns` are those of the config. The equation's event is yet to be settled."""
+def equation_of(
+    content: bytes, name: str, columns: Sequence[str] | None = None, settings: ModelSettings | None = None
+) -> FileEquation:
+    """`columns` are those of the config. For a yes/no outcome, the equation's event is yet to be settled."""
     layout = layout_of(content, name, len(columns or ()))
     with prefixed(f"{name}: "):
         names = _columns(layout, tuple(columns or ()))
@@ -57,6 +61,20 @@ def equation_of(content: bytes, name: str, columns: Sequence[str] | None = None)
     file = ModelFile(format_of(content), name, artifacts.digest(content), layout, content)
     equation = FileEquation(file, text_columns=text_columns, encoding=encoding)
     with prefixed(f"{name}: "):
+        if settings and settings.classes:
+            equation = ClassFileEquation(
+                file,
+                text_columns=text_columns,
+                encoding=encoding,
+                classes=settings.classes,
+                ordered=settings.ordered,
+                outputs=outputs_of(layout.classes, settings.classes, settings.file_classes),
+            )
+        elif len(layout.classes) > 2:
+            raise InputError(
+                f"it is a model of {len(layout.classes)} classes, not of a yes/no outcome. List the outcome's classes "
+                "under `data.classes`."
+            )
         equation.check()
     return equation
 

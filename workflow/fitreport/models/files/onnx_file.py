@@ -11,7 +11,7 @@ import onnxruntime
 
 from fitreport.errors import InputError
 from fitreport.models.files import onnx_graph
-from fitreport.models.files.protocol import Scorer, both_classes, check_width, not_yes_or_no
+from fitreport.models.files.protocol import Scorer, both_classes, check_width, codes, no_classifier
 from fitreport.stats.arrays import Floats
 from fitreport.stored.model_file import Layout, Output
 from fitreport.words import quoted
@@ -47,13 +47,15 @@ class Onnx(Scorer):
         self.types = [each.dtype for each in self.inputs for _ in range(each.width)]
         self.scores, label = _outputs(self.session.get_outputs())
         classes = classes or onnx_graph.classes_of(model.graph, self.scores, label)
-        if len(classes) != 2:
-            raise not_yes_or_no(f"an ONNX model of {len(classes)} classes")
         self.levels: list[tuple[str, ...]] = [() for _ in self.types]
         self.gaps: dict[int, str] = {}
         """The text that stands for a gap, in the inputs that have one."""
         filled = self._trace(model)
         trial = self._trial_rows()
+        self.columns = self._run(self.scores, trial).shape[1]
+        classes = classes or list(codes(self.columns))
+        if len(classes) != max(self.columns, 2):
+            raise no_classifier(f"an ONNX model of {len(classes)} classes with {self.columns} outputs for each row")
         output = self._settle_output(trial, label, classes, onnx_graph.source_of(model.graph, self.scores).op_type)
         if onnx_graph.trees_take_gaps(model.graph):
             filled |= {k for k, levels in enumerate(self.levels) if not levels}
@@ -65,7 +67,7 @@ class Onnx(Scorer):
                 k in self.gaps or (k in filled and self._scores_gap(trial, k)) for k in range(len(trial.T))
             ),
             whole=tuple(k for k, dtype in enumerate(self.types) if dtype.kind in "ib"),
-            classes=(classes[0], classes[1]),
+            classes=tuple(classes),
             output=output,
             kind="a graph of operators",
             remark=f"Its output {quoted(self.scores)} holds no probabilities." if output == "score" else "",
@@ -78,7 +80,7 @@ class Onnx(Scorer):
         # Single precision's 0.3 is above the threshold of 0.3, so a number is taken as it prints.
         found = found.astype(float) if found.dtype == float else found.astype(str).astype(float)
         if self.layout.output == "probability":
-            return found if found.shape[1] == 2 else np.column_stack([1 - found, found])
+            return found if found.shape[1] > 1 else np.column_stack([1 - found, found])
         if found.shape[1] == 1 or not self.is_paired:
             return both_classes(found[:, 0] if found.shape[1] == 1 else found[:, 1] - found[:, 0])
         return found[:, ::-1] if self.is_reversed else found
@@ -151,11 +153,8 @@ class Onnx(Scorer):
         return rows
 
     def _settle_output(self, trial: Floats, label: str | None, classes: list[str], last_operator: str) -> Output:
-        """Two columns are probabilities if they add up to 1, and one if it comes from a sigmoid."""
+        """Several columns are probabilities if they add up to 1, and one if it comes from a sigmoid."""
         found = self._run(self.scores, trial).astype(float)
-        self.columns = found.shape[1]
-        if self.columns > 2:
-            raise not_yes_or_no(f"an ONNX model with {found.shape[1]} outputs for each row")
         alone = np.concatenate([self._run(self.scores, row[None]) for row in trial])
         if not np.allclose(found, alone, TOLERANCE, TOLERANCE, equal_nan=True):
             raise InputError("its score for a row is random, or depends on the other rows. Export it for inference.")
@@ -167,6 +166,11 @@ class Onnx(Scorer):
         sums = found.sum(axis=1)
         if np.allclose(sums, 1, 0, TOLERANCE) and found.min() > -TOLERANCE:
             return "probability"
+        if self.columns > 2:
+            raise InputError(
+                f"its {self.columns} outputs for each row do not add up to 1, so they are no probabilities of classes. "
+                "Export it with its probabilities, as after a softmax, or save its classes as a `predicted` column."
+            )
         self.is_paired = bool(np.ptp(sums) <= TOLERANCE * max(np.abs(found).max(), 1))
         # A support vector machine's margins may be in the reverse order of its classes. Its own labels tell.
         said = self._run(label, trial)[:, 0].astype(str) if label else np.array(classes)[found.argmax(axis=1)]

@@ -7,7 +7,7 @@ import onnx
 from onnx import GraphProto, NodeProto, TensorProto, numpy_helper
 
 from fitreport.errors import InputError
-from fitreport.models.files.protocol import not_yes_or_no
+from fitreport.models.files.protocol import no_classifier
 from fitreport.words import quoted
 
 STANDARD = ("", "ai.onnx", "ai.onnx.ml")
@@ -58,12 +58,12 @@ def classes_of(graph: GraphProto, scores: str, label: str | None) -> list[str]:
     if labels := _listed(node, "classlabels_"):
         return labels
     if node.op_type in REGRESSORS and label is None:
-        raise not_yes_or_no("an ONNX regressor")
+        raise no_classifier("an ONNX regressor")
     stored = {each.name: each for each in graph.initializer}
     if node.op_type in ("ArrayFeatureExtractor", "Gather") and label and node.input[0] in stored:
         return [_text(each) for each in numpy_helper.to_array(stored[node.input[0]]).ravel().tolist()]
     if label is None or node.op_type == "ArgMax":
-        return ["0", "1"]
+        return []
     raise InputError("its graph does not show which class each output is of. Export it as a classifier, with ZipMap.")
 
 

@@ -48,7 +48,10 @@ class FilePredictor(Predictor):
     def outputs(self, frame: pd.DataFrame) -> Floats:
         """A column for each of the file's classes, and NaN in a row that cannot be given to it."""
         values = features_of(self.equation.encoding, frame)
-        usable, found = self._can_take(frame, values), np.full((len(frame), 2), np.nan)
+        usable, found = (
+            self._can_take(frame, values),
+            np.full((len(frame), len(self.equation.file.layout.classes)), np.nan),
+        )
         with prefixed(f"{self.equation.file.name}: "):
             found[usable] = self._process.compute("outputs", values[usable])
         return found
@@ -138,11 +141,12 @@ def from_frozen(model: FrozenModel, equation: FileEquation, settings: ModelSetti
     return FilePredictor(replace(summary, description=description), equation)
 
 
-def summary_of(equation: FileEquation, settings: ModelSettings) -> ModelSummary:
+def summary_of(equation: FileEquation, settings: ModelSettings, judged: str = "") -> ModelSummary:
+    """`judged` says which of its outputs, unless it is that of the event."""
     file, layout, columns = equation.file, equation.file.layout, equation.formula.in_full
     is_probability, library = layout.output != "score", FORMAT_NAMES[file.format]
     model = f"{'a' if file.format == 'lightgbm' else 'an'} {library} model"
-    judged = (
+    judged = judged or (
         f"its {'probability of' if is_probability else 'score for'} the class {quoted(layout.classes[equation.event])}"
     )
     description = Description(

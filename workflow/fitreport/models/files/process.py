@@ -50,7 +50,7 @@ class ModelProcess:
 
     def compute(self, what: Literal["outputs", "contributions"], values: Floats) -> Floats:
         """Calls that method of the format's `Scorer`."""
-        width = 2 if what == "outputs" else values.shape[1]
+        width = len(self.layout.classes) if what == "outputs" else values.shape[1]
         found = np.empty((len(values), width))
         for start in range(0, len(values), BATCH[what]):
             rows = slice(start, start + BATCH[what])

@@ -9,6 +9,8 @@ from fitreport.formula.limits import MAX_COLUMNS
 from fitreport.stats.arrays import Floats
 from fitreport.stored.model_file import Layout
 
+MOST_CLASSES = 1000
+
 
 class Scorer(Protocol):
     """`values` has a column for each input, with a level as its position among the input's levels and a gap as NaN."""
@@ -19,7 +21,7 @@ class Scorer(Protocol):
         """`width` is the number of columns that the user listed, or 0. Raises InputError for a model of no use."""
 
     def outputs(self, values: Floats) -> Floats:
-        """A column for each of the two classes."""
+        """A column for each class."""
 
     def contributions(self, values: Floats) -> Floats:
         """Each input's Shapley value for the second class, if the layout says that there are any."""
@@ -34,10 +36,18 @@ def damaged(fault: str) -> InputError:
     return InputError(f"it is damaged: {fault}. Save the model again.")
 
 
-def not_yes_or_no(what: str) -> InputError:
+def no_classifier(what: str) -> InputError:
     return InputError(
-        f"it is {what}, not a model of a yes/no outcome. To judge its predictions, save them as a `score` column."
+        f"it is {what}, not a model of a yes/no outcome or of one class among several. To judge its predictions, "
+        "save them as a `score` column."
     )
+
+
+def codes(classes: int) -> tuple[str, ...]:
+    """The names of the classes of a file that has none for them."""
+    if classes > MOST_CLASSES:
+        raise no_classifier(f"a model with {classes:,} outputs")
+    return tuple(map(str, range(max(classes, 2))))
 
 
 def check_width(inputs: int) -> None:

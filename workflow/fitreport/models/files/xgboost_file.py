@@ -9,7 +9,7 @@ import numpy as np
 import xgboost
 
 from fitreport.errors import InputError
-from fitreport.models.files.protocol import Scorer, both_classes, check_width, damaged, not_yes_or_no
+from fitreport.models.files.protocol import Scorer, both_classes, check_width, codes, damaged, no_classifier
 from fitreport.numbers import counted
 from fitreport.stats.arrays import Floats
 from fitreport.stored.model_file import Layout
@@ -27,12 +27,12 @@ class XGBoost(Scorer):
         learner = json.loads(self.booster.save_raw("json").decode(errors="replace"))["learner"]
         objective, sizes = learner["objective"]["name"], learner["learner_model_param"]
         if objective not in LOGISTIC + RANKING:
-            raise not_yes_or_no(f"an XGBoost model with the objective {objective}")
+            raise no_classifier(f"an XGBoost model with the objective {objective}")
         self.groups = max(int(sizes["num_class"]), 1)
-        if self.groups != (2 if objective.startswith("multi:") else 1):
-            raise not_yes_or_no(f"an XGBoost model of {self.groups} classes")
+        if (self.groups > 1) != objective.startswith("multi:"):
+            raise no_classifier(f"an XGBoost model with the objective {objective} and {self.groups} outputs")
         if int(sizes["num_target"]) != 1:
-            raise not_yes_or_no(f"an XGBoost model of {sizes['num_target']} outcomes")
+            raise no_classifier(f"an XGBoost model of {sizes['num_target']} outcomes")
         check_width(inputs := int(sizes["num_feature"]))
         booster = learner["gradient_booster"]
         model, is_linear = booster.get("gbtree", booster)["model"], booster["name"] == "gblinear"
@@ -55,6 +55,7 @@ class XGBoost(Scorer):
             levels=levels,
             takes_gaps=(True,) * inputs,
             whole=tuple(k for k, each in enumerate(self.types or ()) if each == "c"),
+            classes=codes(self.groups),
             output="score" if objective in RANKING else "log_odds",
             kind=kind,
             remark=remark,
@@ -62,7 +63,8 @@ class XGBoost(Scorer):
         )
 
     def outputs(self, values: Floats) -> Floats:
-        return both_classes(self._predict(values, output_margin=True))
+        margins = self._predict(values, output_margin=True)
+        return margins if self.groups > 2 else both_classes(margins)
 
     def contributions(self, values: Floats) -> Floats:
         return self._predict(values, pred_contribs=True)[:, :-1]
@@ -70,7 +72,7 @@ class XGBoost(Scorer):
     def _predict(self, values: Floats, **what: Any) -> Floats:
         rows = xgboost.DMatrix(values, feature_types=self.types, enable_categorical=True, nthread=1)
         found = self.booster.predict(rows, iteration_range=(0, self.rounds), validate_features=False, **what)
-        return found.astype(float) if self.groups == 1 else found[:, 1].astype(float) - found[:, 0]
+        return found[:, 1].astype(float) - found[:, 0] if self.groups == 2 else found.astype(float)
 
 
 def _rounds(ends: list[int], best_iteration: str | None) -> tuple[int, str, str]:

@@ -118,6 +118,10 @@ class FileEquation(BaseEquation, frozen=True, tag="file"):
         return tuple(column for column, takes_gaps in pairs if not takes_gaps)
 
     @property
+    def class_count(self) -> int:
+        return 2
+
+    @property
     def takes_true_as_one(self) -> bool:
         return True
 
@@ -142,5 +146,6 @@ class FileEquation(BaseEquation, frozen=True, tag="file"):
             raise InputError("its model file is damaged.")
         is_sound = layout.levels == tuple(self.encoding.levels.get(quoted(name), ()) for name in names)
         is_sound &= len(layout.takes_gaps) == len(self.formula.columns) == len(names)
+        is_sound &= len(layout.classes) == self.class_count
         if not (is_sound and self.event in (0, 1) and {*layout.whole} <= {*range(len(names))}):
             raise InputError("its columns or its event do not match its model file.")

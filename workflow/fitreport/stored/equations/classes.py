@@ -125,11 +125,14 @@ class ClassFileEquation(FileEquation, frozen=True, kw_only=True, tag="class_file
     outputs: tuple[int, ...]
     """For each of the classes, its position among the file's own."""
 
+    @property
+    def class_count(self) -> int:
+        return len(self.classes)
+
     def check(self) -> None:
         super().check()
         _check_classes(self, self.classes)
-        count = len(self.classes)
-        if sorted(self.outputs) != [*range(count)] or len(self.file.layout.classes) != count:
+        if sorted(self.outputs) != [*range(self.class_count)] or self.file.layout.output == "score":
             raise InputError("its classes do not match its model file.")
 
 

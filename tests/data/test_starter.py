@@ -59,7 +59,7 @@ def proposed(frame, folder, **options):
 def test_a_file_with_no_header_gets_names_and_keeps_its_first_row(tmp_path):
     frame = pd.DataFrame({"x": np.random.default_rng(1).random(60), "sex": [0, 1] * 30, "grade": [0, 1, 2] * 20})
     config, ingested = proposed(frame, tmp_path, header=False)
-    assert (config.data.outcome, config.data.positive, ingested.summary.rows_used) == ("column_3", ["1", "2"], 60)
+    assert (config.data.outcome, config.data.classes, ingested.summary.rows_used) == ("column_3", ["0", "1", "2"], 60)
 
 
 def test_scores_become_models_and_telltale_gaps_are_left_out(tmp_path):

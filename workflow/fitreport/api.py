@@ -26,13 +26,15 @@ if TYPE_CHECKING:
 
 def evaluate(
     y: ArrayLike,
-    score: ArrayLike,
+    score: ArrayLike | pd.DataFrame | Mapping[Any, ArrayLike],
     *,
     threshold: float | str | Mapping[str, float] | None = None,
     replicates: int = 2000,
     seed: int = 1,
     level: float = 0.95,
     positive: object = None,
+    classes: ArrayLike | None = None,
+    ordered: bool = False,
     direction: str = "higher",
     positive_when: str = "above",
     beta: float = 1.0,
@@ -44,15 +46,18 @@ def evaluate(
     `y` and `score` are matched by position, and may not have missing values. The other arguments mean what the config
     keys of the same names do. Bad input raises InputError, and each row of warnings.csv is raised as a ReportWarning.
 
+    For three or more classes, `score` is a table of probabilities whose columns are named for the classes. Or, given
+    `classes`, it may be the predicted classes.
+
     >>> table = evaluate([0, 1, 0, 1, 0], [0.2, 0.6, 0.6, 0.8, 0.6], replicates=0)
     >>> round(table.query("measure == 'auc'").estimate.item(), 4)
     0.8333
     """
     from fitreport.config.loading import check_config, plain
-    from fitreport.data.pairs import frame_of
+    from fitreport.data.pairs import frame_of, frame_of_classes, is_table_of_classes
     from fitreport.data.request import FRAME_NAME
 
-    written = {
+    written: dict[str, Any] = {
         "data": {"path": FRAME_NAME, "outcome": "y", "not_missing": not_missing},
         "models": {"score": {"score": "score", "direction": direction}},
         "threshold": threshold,
@@ -62,8 +67,13 @@ def evaluate(
         "bootstrap": {"replicates": replicates, "seed": seed, "level": level},
     }
     with without_numerical_warnings():
+        frame = None
+        if classes is not None or ordered or is_table_of_classes(score):
+            frame, names, model = frame_of_classes(y, score, classes, ordered)
+            written["data"] |= {"classes": names, "ordered": ordered, "positive": positive}
+            written["models"] = {"score": model | {"direction": direction}}
         check_config(plain(written), "The call to evaluate")
-        found = tables(written, frame_of(y, score, plain(positive)))
+        found = tables(written, frame_of(y, score, plain(positive)) if frame is None else frame)
     for message in found["warnings"].message:
         warnings.warn(message, ReportWarning, stacklevel=2)
     return found["measures"]

@@ -15,7 +15,7 @@ from fitreport.errors import InputError
 if TYPE_CHECKING:
     from fitreport.runner.analysis import Analysis
 
-IN_PLACE_OF_A_CONFIG = ("formula", "outcome", "score", "positive")
+IN_PLACE_OF_A_CONFIG = ("formula", "outcome", "score", "positive", "classes", "ordered")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,6 +44,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     direct.add_argument(
         "--positive", action="append", metavar="VALUE", help="the outcome that is the event; may repeat"
     )
+    direct.add_argument("--classes", nargs="+", metavar="VALUE", help="in place of --positive, three or more classes")
+    direct.add_argument("--ordered", action="store_true", default=None, help="they are grades, from best to worst")
 
 
 def main(args: argparse.Namespace) -> int:
@@ -95,8 +97,14 @@ def _config_from(args: argparse.Namespace) -> dict[str, Any]:
             f"Say what to judge in {args.source}: --formula 'y ~ a + b', or --outcome y --score p. "
             f"`fitreport init {args.source}` proposes a config."
         )
+    outcome = {
+        "outcome": args.outcome,
+        "positive": args.positive,
+        "classes": args.classes,
+        "ordered": bool(args.ordered),
+    }
     return {
-        "data": {"path": str(args.source.absolute()), "outcome": args.outcome, "positive": args.positive},
+        "data": {"path": str(args.source.absolute()), **outcome},
         "models": models,
         "threshold": args.threshold,
         "bootstrap": {} if args.replicates is None else {"replicates": args.replicates},

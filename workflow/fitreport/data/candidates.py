@@ -57,13 +57,13 @@ def candidates_in(cells: dict[str, Cells], is_named: bool, calls: list[str]) -> 
 
     def plausibility(candidate: Candidate) -> tuple[bool, ...]:
         is_last, is_plain = candidate.name == names[-1], not candidate.positive
-        telling = _says(_TELLING, candidate.name) or _STATUS.fullmatch(candidate.name) is not None
+        telling = is_telling(candidate.name)
         return (
             candidate.name not in calls,
             candidate.time is not None,
             is_last and not is_named,
             not candidate.is_graded,
-            _says(_TRUTH, candidate.name),
+            says_truth(candidate.name),
             telling and is_last,
             telling,
             is_last,
@@ -106,17 +106,31 @@ def is_predicted(name: str) -> bool:
     return _says(_PREDICTED, name) or _PREDICTED_NAMES.fullmatch(name) is not None
 
 
+def is_telling(name: str) -> bool:
+    """Whether the name is a usual one for an outcome."""
+    return _says(_TELLING, name) or _STATUS.fullmatch(name) is not None
+
+
+def says_truth(name: str) -> bool:
+    return _says(_TRUTH, name)
+
+
 def _says(words: re.Pattern[str], name: str) -> bool:
     return any(words.fullmatch(word.lower()) for word in re.findall("[A-Z]?[a-z]+|[A-Z]+", name))
 
 
-def _probabilities(name: str, cells: Cells) -> pd.Series | None:
+def as_numbers(cells: Cells) -> pd.Series | None:
+    """The column read roughly as numbers, or None if it starts with words."""
     if isinstance(cells, Text):
-        if not all(as_number(value) is not None for value in cells.values[:20].to_pylist()):
+        absent = ("", *MARKERS)
+        if not all(as_number(value) is not None or value in absent for value in cells.values[:20].to_pylist()):
             return None
         cells = pd.to_numeric(cells.values.to_pandas().str.replace(",", "."), errors="coerce").to_numpy()[cells.codes]
-    score = pd.Series(cells)
-    return score if is_score(name, score) else None
+    return pd.Series(cells)
+
+
+def _probabilities(name: str, cells: Cells) -> pd.Series | None:
+    return score if (score := as_numbers(cells)) is not None and is_score(name, score) else None
 
 
 def _cuts(cells: Cells, score: pd.Series) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fitreport.config.schema.data import MAX_CLASSES
 from fitreport.data.cells import MARKERS, Cells, Text, key_of
 from fitreport.errors import InputError, nearest
 from fitreport.formula.names import DIGITS, PAIRS, listed, number_label
@@ -26,7 +27,7 @@ def events_of(y: Any, positive: Any = None) -> Bools:
     try:
         _refuse_many("y", len(distinct))
         labels = ["" if pd.isna(value) else _label(value) for value in distinct]
-        outcome = _classify("y", codes, labels, _labels(positive), [], [], prefix="")
+        outcome = _classify("y", codes, labels, labels_of(positive), [], [], prefix="")
     except InputError as error:
         raise InputError(capital(str(error))) from None
     if not outcome.known.all():
@@ -127,7 +128,7 @@ def _classify(
             raise InputError(
                 f"the outcome '{name}' has the values {listed(shown)}. "
                 f"Set `{prefix}positive` to the value or values that mark an event{also}."
-                f"{_odd_one(codes, labels, keys, values)}"
+                f"{_as_classes(len(values), prefix)}{_odd_one(codes, labels, keys, values)}"
             )
     rest = values - events - others
     if (len(rest) == 1 or pool) and not (events and others):
@@ -148,6 +149,11 @@ def _classify(
         positive=tuple(sorted(label for label, key in zip(labels, keys, strict=True) if key in events)),
         negative=tuple(sorted(label for label, key in zip(labels, keys, strict=True) if key in others)),
     )
+
+
+def _as_classes(values: int, prefix: str) -> str:
+    """The other way on."""
+    return f" To judge each value as a class, list them under `{prefix}classes`." if 2 < values <= MAX_CLASSES else ""
 
 
 def _odd_one(codes: Ints, labels: list[str], keys: list[str], values: set[str]) -> str:
@@ -175,14 +181,15 @@ def _matching(wanted: Sequence[str], spelt: dict[str, str], name: str, setting: 
 
 def _refuse_many(name: str, count: int) -> None:
     if count > MAX_VALUES:
-        raise InputError(f"the outcome '{name}' has {count:,} different values. Choose a yes/no column.")
+        raise InputError(f"the outcome '{name}' has {count:,} different values. Choose a column with a few.")
 
 
 def _label(value: Any) -> str:
     return number_label(float(value)) if isinstance(value, float | np.floating) else str(value).strip()
 
 
-def _labels(values: Any) -> list[str]:
+def labels_of(values: Any) -> list[str]:
+    """A caller's value or values, as a file would spell them."""
     if values is None:
         return []
     return [_label(value) for value in (values if pd.api.types.is_list_like(values) else [values])]

@@ -1,12 +1,14 @@
 """Outcomes and scores, as a caller holds them, made into a table."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fitreport.data.outcome import events_of
+from fitreport.data.outcome import events_of, labels_of
 from fitreport.errors import InputError
+from fitreport.formula.names import listed
 from fitreport.stats.arrays import Floats
 
 
@@ -15,6 +17,40 @@ def frame_of(y: Any, score: Any, positive: Any) -> pd.DataFrame:
     y, score = _one_column("y", y), _one_column("score", score)
     _check_aligned(y=y, score=score)
     return pd.DataFrame({"y": events_of(y, positive).astype(np.int8), "score": _numbers(score)})
+
+
+def is_table_of_classes(score: Any) -> bool:
+    """Whether it has a named column for each of three or more classes."""
+    return len(_names(score)) > 2
+
+
+def frame_of_classes(y: Any, score: Any, classes: Any, ordered: bool) -> tuple[pd.DataFrame, list[str], dict[str, Any]]:
+    """A table with the outcome as `y`, the names of the classes, and the config's keys for the model.
+
+    `score` holds predicted classes, or probabilities in columns that are named for their classes.
+    """
+    y, named = _one_column("y", y), _names(score)
+    if classes is None and ordered:
+        raise InputError("`ordered` needs `classes`, which lists the grades from the best to the worst.")
+    names = labels_of(named if classes is None else classes)
+    if len(named) < 2:
+        score = _one_column("score", score)
+        _check_aligned(y=y, score=score)
+        return pd.DataFrame({"y": labels_of(y), "score": labels_of(score)}), names, {"predicted": "score"}
+    labels = labels_of(named)
+    if len(set(labels)) < len(labels) or set(labels) != set(names):
+        raise InputError(
+            f"The columns of `score` are {listed(labels)}, and the classes {listed(names)}. "
+            "Give one column for each class, and name it as that class."
+        )
+    columns = {f"score[{label}]": score[name] for label, name in zip(labels, named, strict=True)}
+    _check_aligned(y=y, **columns)
+    frame = pd.DataFrame({"y": labels_of(y)} | {name: _numbers(column) for name, column in columns.items()})
+    return frame, names, {"scores": dict(zip(labels, columns, strict=True))}
+
+
+def _names(score: Any) -> list[Any]:
+    return list(score if isinstance(score, Mapping) else getattr(score, "column_names", getattr(score, "columns", ())))
 
 
 def _one_column(name: str, column: Any) -> Any:
@@ -27,6 +63,11 @@ def _one_column(name: str, column: Any) -> Any:
         return column.iloc[:, 0] if isinstance(column, pd.DataFrame) else np.asarray(column)[:, 0]
     if len(shape) != 1:
         hint = "Of predict_proba's result, pass [:, 1]" if shape else "Pass a list, array or Series"
+        if name == "score" and shape[1:] > (2,):
+            raise InputError(
+                "The columns of `score` have no names, so nothing says which class each is of. "
+                "Pass pandas.DataFrame(probabilities, columns=model.classes_)."
+            )
         raise InputError(f"`{name}` must be one column. {hint}.")
     return column
 

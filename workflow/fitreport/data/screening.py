@@ -7,6 +7,7 @@ import pandas as pd
 
 from fitreport.data.cells import Cells, Text
 from fitreport.data.identifiers import named_like_identifiers, names_a_subject, words_of
+from fitreport.data.leaks import FEWEST_OF_A_CLASS
 from fitreport.formula.learning import is_identifier
 from fitreport.outcomes.observed import Observed
 from fitreport.stats.arrays import Bools
@@ -48,12 +49,18 @@ def is_score(name: str, column: pd.Series, outcome: Observed | None = None) -> b
 
 
 def objection(name: str, column: pd.Series, outcome: Observed, alone: bool) -> str | None:
-    """`alone`: it is the only column."""
-    usable = outcome.known & column.notna().to_numpy()
-    values, event = column[usable], outcome.event[usable]
-    if _absence_tells(usable[outcome.known], outcome.event[outcome.known]):
+    """`alone`: it is the only column. A class with only a few rows may stand apart by chance, and is passed over."""
+    commonest, *others = sorted(outcome.contrasts.values(), key=np.count_nonzero, reverse=True)
+    events = [commonest, *(event for event in others if np.count_nonzero(event) >= FEWEST_OF_A_CLASS)]
+    return next(filter(None, (_objection(name, column, event, outcome.known, alone) for event in events)), None)
+
+
+def _objection(name: str, column: pd.Series, is_event: Bools, known: Bools, alone: bool) -> str | None:
+    usable = known & column.notna().to_numpy()
+    values, event = column[usable], is_event[usable]
+    if _absence_tells(usable[known], is_event[known]):
         return "whether it is missing gives the outcome away."
-    if len(values) < LEAST_FILLED * (rows := outcome.known.sum()):
+    if len(values) < LEAST_FILLED * (rows := known.sum()):
         return f"it is missing in {1 - len(values) / rows:.0%} of the rows."
     distinct = values.nunique()
     if distinct < 2:

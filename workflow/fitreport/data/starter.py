@@ -4,6 +4,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -13,6 +14,8 @@ import pandas as pd
 from fitreport.config.schema import Data
 from fitreport.data.candidates import Candidate, calls_in, candidates_in
 from fitreport.data.cells import Cells, as_text, key_of
+from fitreport.data.class_candidates import ClassCandidate, class_candidates_in, is_likelier
+from fitreport.data.classes import positions_in
 from fitreport.data.columns import Column, Interpreter
 from fitreport.data.confidence import class_column_of
 from fitreport.data.exclusions import LARGE_LOSS, exclusions_of
@@ -25,6 +28,8 @@ from fitreport.data.screening import MAX_PROPOSED_LEVELS, auc, is_score, may_be_
 from fitreport.errors import InputError
 from fitreport.formula.names import are_placeholders, as_exported, listed, number_label, plain, quoted, shortened
 from fitreport.numbers import counted
+from fitreport.outcomes.classes import Classes
+from fitreport.outcomes.classes.observed import ObservedClasses
 from fitreport.outcomes.observed import Observed
 from fitreport.stats.arrays import Floats
 from fitreport.stored.model_file import Layout
@@ -34,7 +39,12 @@ MAX_SCORES = 5
 MAX_WATCHED = 100
 MAX_TOLD = 8
 _ENOUGH = f"{MAX_PREDICTORS} predictors are enough for a start."
+_A_SCORE = "it looks like another model's score."
+_OPENING = "# A first analysis. The outcome and the predictors are proposals: check them."
 _CLUSTER = "  # cluster: COLUMN  # by default, a repeated identifier whose rows are alike; false for none"
+_OPENING_FOR_FILE = (
+    "# A first analysis. The outcome is a proposal: check it. Use rows that the model was not trained on."
+)
 _CLOSING = """
   # existing:
   #   score: COLUMN  # judges a column of scores or probabilities
@@ -76,7 +86,10 @@ def _relative(path: Path, folder: Path) -> str:
 
 def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Callable[[str], None]) -> str:
     cells = _named_cells(table)
-    calls = calls_in(cells)
+    calls, several = calls_in(cells), class_candidates_in(cells)
+    yes_no = candidates_in(cells, _is_named(table), calls)
+    if several and is_likelier(several[0], next(iter(yes_no), None), cells):
+        return _for_classes(table, data, keys, tell, cells, several[0], [each.name for each in (*yes_no, *several)])
     candidates = _candidates(table, cells, calls)
     chosen = candidates[0]
     outcome = outcome_in(chosen.name, cells.pop(chosen.name), list(chosen.positive), [], [])
@@ -91,7 +104,7 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
     if horizon:
         left_out[str(chosen.time)] = "it is the time to the outcome."
     scores = [name for name in numbers if name not in left_out and is_score(name, pd.Series(numbers[name]), outcome)]
-    left_out |= dict.fromkeys(scores, "it looks like another model's score.")
+    left_out |= dict.fromkeys(scores, _A_SCORE)
     complements = _complements(scores, columns, outcome)
     left_out |= dict.fromkeys(complements, "it is the probability of the other class.")
     predictors, objections = _predictors({name: columns[name] for name in columns if name not in left_out}, outcome)
@@ -104,43 +117,156 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
     left_out = _repeated_names(table) | unjoined | left_out
     doubts = doubts_of(table, [chosen.name, *predictors, *scores])
     warnings = [*(doubt.text for doubt in doubts), *_lost_rows(chosen.name, outcome)]
-    incomplete = sum(np.asarray(pd.isna(columns[name])) for name in predictors) * outcome.known
-    imputes = np.count_nonzero(incomplete) > LARGE_LOSS * outcome.known.sum()
-    imputing = f"Rows with a gap in a predictor ({np.count_nonzero(incomplete):,}) are kept, by `impute: indicator`."
+    imputing = _imputing(columns, predictors, outcome)
+    omitted = {name: why for name, why in left_out.items() if name not in scores}
+    _tell(tell, [*_of_outcome(chosen, outcome, horizon), _coding(missing), imputing, *_omitted(omitted)], warnings)
 
-    omitted = [f"Left out {shortened(name)}: {why}" for name, why in left_out.items() if name not in scores]
-    told = _of_outcome(chosen, outcome, horizon)
-    codes = ", ".join(map(number_label, missing))
-    coding = f"Taken for a missing value, as it lies far from the other values: {codes}."
-    told += [text for text, applies in ((coding, codes), (imputing, imputes)) if applies]
-    told += omitted[:MAX_TOLD]
-    if len(omitted) > MAX_TOLD:
-        told.append(f"The config lists {len(omitted) - MAX_TOLD:,} more left out.")
-    for text in (*told, *(f"Warning: {text}" for text in warnings)):
+    lines = [_OPENING, *(_comment(f"Warning: {text}", 0) for text in warnings)]
+    lines += [
+        *_data_lines(table, keys, candidates, outcome, horizon),
+        *_missing_lines(missing),
+        _CLUSTER,
+        "",
+        "models:",
+    ]
+    lines += _formula_lines(predictors, imputing) if predictors or not scores else []
+    lines += _left_out_lines(table, left_out)
+    for name in scores:
+        lines += [f"  {_scalar(name)}:", f"    score: {_scalar(name)}", *_input_lines(inputs)]
+    return "\n".join(lines) + _CLOSING
+
+
+def _for_classes(
+    table: RawTable,
+    data: Data,
+    keys: dict[str, str | bool],
+    tell: Callable[[str], None],
+    cells: dict[str, Cells],
+    chosen: ClassCandidate,
+    others: list[str],
+) -> str:
+    """Where the file holds predictions, those are judged. Otherwise a formula is fitted."""
+    outcome = _classes_in(chosen, cells)
+    scores = {column for each in chosen.scores for column in each}
+    rest = {name: each for name, each in cells.items() if name not in (chosen.name, *scores, *chosen.predicted)}
+    columns, left_out = _columns(rest, Interpreter(table, data), outcome)
+    numbers = {name: column for name, column in columns.items() if not isinstance(column, pd.Categorical)}
+    missing, uncertain = _missing_codes(numbers)
+    # A code that is a class cannot be a missing value too.
+    missing = [code for code in missing if number_label(code) not in chosen.classes]
+    numbers = {name: np.where(np.isin(column, missing), np.nan, column) for name, column in numbers.items()}
+    left_out |= uncertain
+    left_out |= {name: _A_SCORE for name in numbers if is_score(name, pd.Series(numbers[name]), outcome)}
+    columns = {name: column for name, column in (columns | numbers).items() if name not in left_out}
+    given = {
+        f"model_{number}" if len(chosen.scores) > 1 else "model": f"scores: {_mapping(chosen.classes, each)}"
+        for number, each in enumerate(chosen.scores[:MAX_SCORES], 1)
+    } or {name: f"predicted: {_scalar(name)}" for name in chosen.predicted[:MAX_SCORES]}
+    predictors, objections = ([], {}) if given else _predictors(columns, outcome)
+    left_out = _repeated_names(table) | left_out | objections
+    warnings = [doubt.text for doubt in doubts_of(table, [chosen.name, *predictors, *scores])]
+    warnings += _lost_rows(chosen.name, outcome)
+    imputing = _imputing(columns, predictors, outcome)
+    _tell(tell, [_of_classes(chosen), _coding(missing), imputing, *_omitted(left_out)], warnings)
+
+    lines = [_OPENING, *(_comment(f"Warning: {text}", 0) for text in warnings)]
+    lines += [
+        *_file_lines(table, keys),
+        *_class_lines(chosen, others),
+        *_missing_lines(missing),
+        _CLUSTER,
+        "",
+        "models:",
+    ]
+    lines += [] if given else _formula_lines(predictors, imputing)
+    for name, line in given.items():
+        lines += [f"  {_scalar(name)}:", f"    {line}", *_input_lines(_inputs(columns, cells, outcome))]
+    return "\n".join([*lines, *_left_out_lines(table, left_out), *_class_closing(chosen.classes), ""])
+
+
+def _classes_in(chosen: ClassCandidate, cells: dict[str, Cells]) -> Observed:
+    label = positions_in(cells[chosen.name], chosen.classes, f"the outcome '{chosen.name}'")
+    return ObservedClasses.of(label, Classes(names=chosen.classes))
+
+
+def _of_classes(chosen: ClassCandidate) -> str:
+    kind = "ordered grades" if chosen.ordered else "classes"
+    return f"The outcome proposed is {listed([chosen.name])}, with the {kind} {listed(chosen.classes)}."
+
+
+def _class_lines(chosen: ClassCandidate, others: list[str]) -> list[str]:
+    others = [name for name in dict.fromkeys(others) if name != chosen.name]
+    lines = [_comment(f"Other columns that could be the outcome: {listed(others)}.", 2)] if others else []
+    is_graded = chosen.classes == tuple(map(str, range(len(chosen.classes))))
+    hint = f" Where 0 is for none: positive: [{', '.join(chosen.classes[1:])}]" if is_graded else ""
+    return [
+        *lines,
+        f"  outcome: {_scalar(chosen.name)}",
+        f"  # To judge some against the others, give `positive` in place of `classes`.{hint}",
+        f"  classes: [{', '.join(map(_scalar, chosen.classes))}]",
+        f"  {'' if chosen.ordered else '# '}ordered: true  # for grades, listed from the best to the worst",
+    ]
+
+
+def _class_closing(classes: tuple[str, ...]) -> list[str]:
+    lines = ["", "# Each row goes to its most probable class, or given costs to its cheapest.", "# costs:"]
+    lines.append("#   matrix:  # by actual class, what it costs to be taken for each other one")
+    for actual in classes:
+        costs = ", ".join(f"{_scalar(other)}: 1" for other in classes if other != actual)
+        lines.append(f"#     {_scalar(actual)}: {{{costs}}}")
+    return [*lines, "# bootstrap: {replicates: 2000, seed: 1}"]
+
+
+def _mapping(keys: tuple[str, ...], values: tuple[str, ...]) -> str:
+    return "{" + ", ".join(f"{_scalar(key)}: {_scalar(value)}" for key, value in zip(keys, values, strict=True)) + "}"
+
+
+def _tell(tell: Callable[[str], None], told: list[str], warnings: list[str]) -> None:
+    for text in (*filter(None, told), *(f"Warning: {text}" for text in warnings)):
         tell(_printable(text))
 
-    lines = ["# A first analysis. The outcome and the predictors are proposals: check them."]
-    lines += [_comment(f"Warning: {text}", 0) for text in warnings]
-    lines += _data_lines(table, keys, candidates, outcome, horizon)
-    if codes:
-        lines += [_comment(f"{coding} If it is real, list it under not_missing.", 2), f"  missing: [{codes}]"]
-    else:
-        lines.append('  # missing: ["-999"]  # what stands for a missing value, beyond the usual')
-    lines += [_CLUSTER, "", "models:"]
-    if predictors or not scores:
-        lines += ["  model:", "    # Write C(x) for a category that is stored as numbers, a * b for an interaction."]
-        lines.append(f"    formula: {_scalar(' + '.join(map(quoted, predictors)) or '1')}")
-    if imputes:
+
+def _omitted(left_out: dict[str, str]) -> list[str]:
+    told = [f"Left out {shortened(name)}: {why}" for name, why in islice(left_out.items(), MAX_TOLD)]
+    rest = len(left_out) - MAX_TOLD
+    return [*told, f"The config lists {rest:,} more left out."] if rest > 0 else told
+
+
+def _coding(missing: list[float]) -> str:
+    codes = ", ".join(map(number_label, missing))
+    return f"Taken for a missing value, as it lies far from the other values: {codes}." if codes else ""
+
+
+def _imputing(columns: dict[str, Column], predictors: list[str], outcome: Observed) -> str:
+    """Says that gaps are filled, if dropping their rows would lose too many."""
+    rows = np.count_nonzero(sum(np.asarray(pd.isna(columns[name])) for name in predictors) * outcome.known)
+    is_large = rows > LARGE_LOSS * outcome.known.sum()
+    return f"Rows with a gap in a predictor ({rows:,}) are kept, by `impute: indicator`." if is_large else ""
+
+
+def _missing_lines(missing: list[float]) -> list[str]:
+    if not missing:
+        return ['  # missing: ["-999"]  # what stands for a missing value, beyond the usual']
+    comment = _comment(f"{_coding(missing)} If it is real, list it under not_missing.", 2)
+    return [comment, f"  missing: [{', '.join(map(number_label, missing))}]"]
+
+
+def _formula_lines(predictors: list[str], imputing: str) -> list[str]:
+    lines = ["  model:", "    # Write C(x) for a category that is stored as numbers, a * b for an interaction."]
+    lines.append(f"    formula: {_scalar(' + '.join(map(quoted, predictors)) or '1')}")
+    if imputing:
         lines += [_comment(f"{imputing} The other ways are simple and multiple.", 4), "    impute: indicator"]
-    lines += [
-        _comment(f"Left out {name}: {left_out[name]}", 4) for name in dict.fromkeys(table.names) if name in left_out
-    ]
-    for name in scores:
-        lines += [f"  {_scalar(name)}:", f"    score: {_scalar(name)}"]
-        if inputs:
-            lines.append("    # Its inputs, which later runs watch for drift. Keep those that it was computed from.")
-            lines.append(f"    columns: [{', '.join(map(_scalar, inputs))}]")
-    return "\n".join(lines) + _CLOSING
+    return lines
+
+
+def _left_out_lines(table: RawTable, left_out: dict[str, str]) -> list[str]:
+    names = (name for name in dict.fromkeys(table.names) if name in left_out)
+    return [_comment(f"Left out {name}: {left_out[name]}", 4) for name in names]
+
+
+def _input_lines(inputs: list[str]) -> list[str]:
+    comment = "    # Its inputs, which later runs watch for drift. Keep those that it was computed from."
+    return [comment, f"    columns: [{', '.join(map(_scalar, inputs))}]"] if inputs else []
 
 
 def _for_file(
@@ -149,6 +275,8 @@ def _for_file(
     """No code is proposed as a missing value, since the model may have been trained on the code itself."""
     cells = _named_cells(table)
     inputs = _inputs_of(layout, list(cells))
+    if len(layout.classes) > 2:
+        return _for_file_of_classes(table, keys, tell, cells, inputs, path, layout)
     candidates = _candidates(table, {name: cells[name] for name in cells if name not in inputs}, calls_in(cells))
     # A column that holds the file's own labels is the likeliest outcome. But many hold 0 and 1.
     labels = {key_of(label) for label in layout.classes} - {"0", "1"}
@@ -169,29 +297,74 @@ def _for_file(
         for name in numbers
         for code in codes_in(numbers[name]).tolist()
     )
-    unnamed = (
-        f"The model does not name its {counted(len(layout.levels), 'input')}. Before you run it, list them under "
-        "`columns`, in the order of training."
-    )
-    told = _of_outcome(chosen, outcome, horizon) + ([] if inputs else [unnamed])
-    for text in (*told, *(f"Warning: {text}" for text in warnings)):
-        tell(_printable(text))
+    _tell(tell, [*_of_outcome(chosen, outcome, horizon), "" if inputs else _unnamed(layout)], warnings)
 
-    lines = ["# A first analysis. The outcome is a proposal: check it. Use rows that the model was not trained on."]
-    lines += [_comment(f"Warning: {text}", 0) for text in warnings]
-    lines += _data_lines(table, keys, candidates, outcome, horizon)
-    lines += [_CLUSTER, "", "models:", "  model:", _comment(f"It holds {layout.kind}. {layout.remark}".strip(), 4)]
-    lines.append(f"    file: {_scalar(path)}")
-    if not inputs:
-        others = ", ".join(map(_scalar, islice(cells, MAX_WATCHED)))
-        lines += [_comment(unnamed, 4), _comment(f"columns: [{others}]", 4)]
-    elif list(map(plain, inputs)) != list(map(plain, layout.names)):
-        lines += ["    # Its inputs, as the data spells them.", f"    columns: [{', '.join(map(_scalar, inputs))}]"]
+    lines = [_OPENING_FOR_FILE, *(_comment(f"Warning: {text}", 0) for text in warnings)]
+    lines += [*_data_lines(table, keys, candidates, outcome, horizon), *_model_lines(path, layout, inputs, list(cells))]
     lines.append(
         _comment(f"event_class: CLASS  # which of {listed(layout.classes)} it was trained to take for the event", 4)
     )
     lines.append("    # recalibrate: slope  # fits an intercept and a slope to its scores")
     return "\n".join(lines) + _CLOSING
+
+
+def _for_file_of_classes(
+    table: RawTable,
+    keys: dict[str, str | bool],
+    tell: Callable[[str], None],
+    cells: dict[str, Cells],
+    inputs: list[str],
+    path: str,
+    layout: Layout,
+) -> str:
+    found = class_candidates_in({name: cells[name] for name in cells if name not in inputs})
+    labels = set(map(key_of, layout.classes))
+    found = [each for each in found if len(each.classes) <= len(labels)]
+    if not found:
+        raise InputError(
+            f"no column looks like an outcome with the model's {len(labels)} classes. "
+            f"Write a config that sets `data.outcome` and `data.classes`.{table.advice}"
+        )
+    chosen = max(found, key=lambda each: (set(map(key_of, each.classes)) <= labels, len(each.classes)))
+    if (present := set(map(key_of, chosen.classes))) < labels:
+        chosen = replace(chosen, classes=tuple(layout.classes), ordered=False)
+    uncoded = (
+        f"The model knows its classes as {listed(layout.classes)}. Before you run it, list what each stood for in "
+        "training under `file_classes`, in that order."
+    )
+    warnings = [doubt.text for doubt in doubts_of(table, [chosen.name, *inputs])]
+    warnings += _lost_rows(chosen.name, _classes_in(chosen, cells))
+    _tell(
+        tell, [_of_classes(chosen), "" if inputs else _unnamed(layout), "" if present <= labels else uncoded], warnings
+    )
+
+    lines = [_OPENING_FOR_FILE, *(_comment(f"Warning: {text}", 0) for text in warnings), *_file_lines(table, keys)]
+    lines += _class_lines(chosen, [each.name for each in found])
+    lines += _model_lines(path, layout, inputs, [name for name in cells if name != chosen.name])
+    if not present <= labels:
+        lines += [
+            _comment(uncoded, 4),
+            _comment(f"file_classes: [{', '.join(map(_scalar, sorted(chosen.classes)))}]", 4),
+        ]
+    return "\n".join([*lines, *_class_closing(chosen.classes), ""])
+
+
+def _unnamed(layout: Layout) -> str:
+    return (
+        f"The model does not name its {counted(len(layout.levels), 'input')}. Before you run it, list them under "
+        "`columns`, in the order of training."
+    )
+
+
+def _model_lines(path: str, layout: Layout, inputs: list[str], others: list[str]) -> list[str]:
+    lines = [_CLUSTER, "", "models:", "  model:", _comment(f"It holds {layout.kind}. {layout.remark}".strip(), 4)]
+    lines.append(f"    file: {_scalar(path)}")
+    if not inputs:
+        names = ", ".join(map(_scalar, others[:MAX_WATCHED]))
+        lines += [_comment(_unnamed(layout), 4), _comment(f"columns: [{names}]", 4)]
+    elif list(map(plain, inputs)) != list(map(plain, layout.names)):
+        lines += ["    # Its inputs, as the data spells them.", f"    columns: [{', '.join(map(_scalar, inputs))}]"]
+    return lines
 
 
 def _inputs_of(layout: Layout, header: list[str]) -> list[str]:
@@ -216,7 +389,7 @@ def _candidates(table: RawTable, cells: dict[str, Cells], calls: list[str]) -> l
         but = f" but what looks like a model's predicted class ({listed(calls)})" if calls else ""
         raise InputError(
             f"no column has exactly two values{but}, so no outcome can be proposed. "
-            f"Write a config that sets `data.outcome` and `data.positive`.{table.advice}"
+            f"Write a config that sets `data.outcome`, with `data.positive` or `data.classes`.{table.advice}"
         )
     return [candidates[0], *(each for each in candidates[1:] if each.name not in calls)]
 
@@ -234,10 +407,8 @@ def _following(chosen: Candidate, horizon: str) -> str:
     return f"It counts within a horizon of {horizon} in {listed([str(chosen.time)])}, near the median follow-up."
 
 
-def _data_lines(
-    table: RawTable, keys: dict[str, str | bool], candidates: list[Candidate], outcome: Observed, horizon: str | None
-) -> list[str]:
-    chosen, lines = candidates[0], ["data:"]
+def _file_lines(table: RawTable, keys: dict[str, str | bool]) -> list[str]:
+    lines = ["data:"]
     lines += [f"  {key}: {_scalar(value)}" for key, value in keys.items()]
     if "Sheets not read" in table.reading and "sheet" not in keys:
         lines.append(_comment(f"Other sheets: {table.reading['Sheets not read']}.", 2))
@@ -245,7 +416,13 @@ def _data_lines(
     if not _is_named(table):
         lines.append("  # The file has no header. Put better names here, and in the keys below.")
         lines.append(f"  columns: [{', '.join(table.names)}]")
-    lines += _outcome_lines(candidates, outcome)
+    return lines
+
+
+def _data_lines(
+    table: RawTable, keys: dict[str, str | bool], candidates: list[Candidate], outcome: Observed, horizon: str | None
+) -> list[str]:
+    chosen, lines = candidates[0], [*_file_lines(table, keys), *_outcome_lines(candidates, outcome)]
     if horizon:
         lines.append(_comment(f"{_following(chosen, horizon)} Choose the one that matters to you.", 2))
         lines.append(f"  follow_up: {{column: {_scalar(str(chosen.time))}, horizon: {horizon}}}")
@@ -327,7 +504,8 @@ def _columns(
         try:
             column = interpreter.column(name, cells[name])
             if name in interpreter.merged:
-                refuse_unlike(name, interpreter.merged[name], Evidence(outcome.event, outcome.known * 1.0))
+                evidence = (Evidence(rows, outcome.known * 1.0, None, each) for each, rows in outcome.contrasts.items())
+                refuse_unlike(name, interpreter.merged[name], *evidence)
             columns[name] = column
         except InputError as error:
             # Repairing the cells of an identifier or a giveaway would be work wasted.

@@ -69,6 +69,26 @@ def fraud() -> dict[str, bytes]:
     return {"payments.csv": _csv(table)}
 
 
+def triage() -> dict[str, bytes]:
+    """Generated arrivals at an emergency department, with the level that each proved to need and the nurse's call."""
+    random, rows = np.random.default_rng(24), 3000
+    levels = np.array(["routine", "soon", "urgent", "immediate"])
+    age, pulse = random.normal(52, 19, rows).clip(18, 99).round(), random.normal(86, 16, rows).round()
+    oxygen, by_ambulance = (100 - random.gamma(2, 1.8, rows)).round(), random.random(rows) < 0.3
+    need = 0.025 * (age - 52) + 0.05 * (pulse - 86) + 0.3 * (96 - oxygen) + 1.2 * by_ambulance
+    actual, cuts = need + random.logistic(size=rows), [-0.3, 1.6, 3.6]
+    table = {
+        "site": random.choice(["north", "south", "west"], rows),
+        "age": age.astype(int),
+        "pulse": pulse.astype(int),
+        "oxygen": oxygen.astype(int),
+        "ambulance": np.where(by_ambulance, "yes", "no"),
+        "nurse": levels[np.searchsorted(cuts, need + random.normal(0.3, 1.1, rows))],
+        "level": levels[np.searchsorted(cuts, actual)],
+    }
+    return {"arrivals.csv": _csv(table)}
+
+
 def monitoring() -> dict[str, bytes]:
     """Generated loans in SQLite: a development year, then twelve months whose outcomes have yet to arrive.
 

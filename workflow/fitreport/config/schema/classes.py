@@ -99,8 +99,13 @@ def faults_of(config: "Config", is_complete: bool = False) -> Iterator[str]:
             yield f"models.{name}.method: `{MULTINOMIAL}` needs `data.classes`, the list of the outcome's classes"
         if classes and model.method not in (MULTINOMIAL, "maximum_likelihood"):
             yield f"models.{name}.method: `{model.method}` does not go with `data.classes`: {_PLAIN_FIT}"
+    for number, check in enumerate(config.checks, 1):
+        found = _in_check(check, config, classes) if classes else _in_yes_no_check(check)
+        yield from (f"checks.{number}: {text}" for text in found)
     if not classes:
         return
+    if config.data.ordered and (cuts := [cut for cut in map(cut_name, classes[1:]) if cut in classes]):
+        yield f"data.classes: '{cuts[0]}' is also the name of a cut; rename that grade"
     if both := [name for name in config.data.missing or () if name.strip() in classes]:
         yield f"data.missing: '{both[0]}' is in `data.classes` too; remove one"
     for name, model in config.models.items():
@@ -109,12 +114,10 @@ def faults_of(config: "Config", is_complete: bool = False) -> Iterator[str]:
         yield from (f"models.{name}.scores: {text}" for text in _in_scores(model, classes))
     if config.costs:
         yield from (f"costs.matrix: {text}" for text in _in_matrix(config.costs, classes))
-    for number, check in enumerate(config.checks, 1):
-        yield from (f"checks.{number}: {text}" for text in _in_check(check, config, classes))
     for key in ("sections", "notes", "partials"):
         for name in getattr(config.report, key) or ():
-            if name not in (*SECTIONS, "header", "contents"):
-                yield f"report.{key}: a report on `data.classes` has no section `{name}`. Remove it"
+            if name not in (*SECTIONS, "header", "contents") or (name == "threshold" and not config.data.ordered):
+                yield f"report.{key}: a report on these classes has no section `{name}`. Remove it"
 
 
 def idle_with_classes(section: Section) -> dict[str, Any]:
@@ -172,9 +175,41 @@ def _in_matrix(costs: Costs, classes: list[str]) -> Iterator[str]:
 
 
 def _in_check(check: Check, config: "Config", classes: list[str]) -> Iterator[str]:
-    cuts = [cut_name(name) for name in classes[1:]]
-    if check.of_class in cuts and check.of_class not in classes:
-        if not config.data.ordered:
-            yield f"'{check.of_class}' is a cut of ordered grades; it needs `data.ordered: true`"
-    elif check.of_class is not None:
-        yield from _strangers([check.of_class], classes)
+    from fitreport.stats.measures import CLASS_MEASURES, MEASURES  # Late: it loads SciPy.
+    from fitreport.stats.measures.classes import OF_ONE_CLASS, ORDERED_ONLY
+
+    measure, name = check.measure, check.of_class
+    is_cut = name not in classes and name in map(cut_name, classes[1:])
+    if name is not None and not is_cut and name not in classes:
+        yield from _strangers([name], classes)
+        return
+    if (is_cut or measure in ORDERED_ONLY) and not config.data.ordered:
+        yield f"'{name if is_cut else measure}' is for ordered grades; it needs `data.ordered: true`"
+        return
+    of_cut = ("events", "prevalence", "auc", *OF_ONE_CLASS)
+    of_class = (*of_cut, "observed_expected", "calibration_intercept", "calibration_slope", "ici", "psi")
+    if check.group:
+        of_class = tuple(each for each in of_class if each not in ("npv", "f1", "calibration_intercept", "ici"))
+    together = ("n", "accuracy", "psi") if check.group else (*CLASS_MEASURES, "psi", "lack_of_fit_p")
+    known = together if name is None else (*of_cut, "threshold") if is_cut else of_class
+    if name is not None and (check.better_than or check.column):
+        yield f"`{'column' if check.column else 'better_than'}` is of all the classes together; remove `class`"
+    elif is_cut and check.group:
+        yield "a cut is judged on all rows; remove `group`, or name one class"
+    elif name is None and measure not in together and measure in of_class:
+        yield f"{measure} is of one class against the rest; add `class`"
+    elif measure not in known:
+        what = "all the classes together" if name is None else "a cut" if is_cut else "one class"
+        where = " within a group" if check.group else ""
+        yield f"{measure} is not given for {what}{where}. Choose from {listed(known)}"
+    elif MEASURES[measure].needs == "probability" or measure in ("auc", "threshold"):
+        named = [each for each in (check.model, check.better_than) if each] or config.models
+        if alone := [each for each in named if each in config.models and config.models[each].predicted]:
+            yield f"{measure} needs probabilities, and '{alone[0]}' gives labels alone. Name another `model` or measure"
+
+
+def _in_yes_no_check(check: Check) -> Iterator[str]:
+    from fitreport.stats.measures import CLASSES_ONLY as MEASURES_OF_CLASSES
+
+    if any(check.measure == measure.name for measure in MEASURES_OF_CLASSES):
+        yield f"{check.measure} needs `data.classes`, the list of the outcome's classes"

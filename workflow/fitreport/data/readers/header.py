@@ -143,6 +143,9 @@ def _header_line(rows: list[list[str]], filled: list[int]) -> int | None:
 
     first = next((place for place, index in enumerate(filled) if is_data(index)), len(filled))
     above = [index for index in filled[:first] if not is_note(rows[index])]
+    if not above and first == len(filled) and len(columns) == 1:
+        # One column of words, such as predicted classes.
+        return filled[0]
     if not above:
         return filled[first - 1] if first and used < 2 else None
 

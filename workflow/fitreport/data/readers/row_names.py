@@ -68,6 +68,8 @@ def _is_outcome(cells: tuple[str, ...], outcome: LeftSide, data: Data) -> bool |
     if data.trials or outcome.trials or outcome.others:
         return True if all(map(str.isdigit, values)) else None if any(map(str.isdigit, values)) else False
     named = set(map(key_of, (*(data.positive or ()), *(data.negative or ()), *outcome.positive, *outcome.negative)))
+    if classes := set(map(key_of, data.classes or ())):
+        return True if values <= classes else None if 2 * len(values & classes) >= len(values) else False
     if values & named:
         return True
     if not named and any(values <= pair for pair in _YES_AND_NO):

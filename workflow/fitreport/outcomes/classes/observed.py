@@ -26,6 +26,10 @@ class ObservedClasses(Observed):
     scale: Classes
 
     @classmethod
+    def of(cls, label: Ints, scale: Classes, set_aside: int = 0) -> Self:
+        return cls(label > 0, label >= 0, (), (), set_aside, label=label, scale=scale)
+
+    @classmethod
     def read(cls, source: Source, scale: Classes) -> Self:
         label, set_aside = source.classes(scale.names), 0
         seen = [scale.names[k] for k in np.flatnonzero(np.bincount(label + 1)[1:])]
@@ -33,7 +37,7 @@ class ObservedClasses(Observed):
             if not (source.may_wait and (label < 0).any()):
                 raise InputError(_too_few(source, seen))
             label, set_aside = np.full_like(label, -1), int((label >= 0).sum())
-        return cls(label > 0, label >= 0, (), (), set_aside, label=label, scale=scale)
+        return cls.of(label, scale, set_aside)
 
     def take(self, rows: Bools | Ints) -> Self:
         return replace(super().take(rows), label=self.label[rows])

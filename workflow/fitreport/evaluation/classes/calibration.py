@@ -1,6 +1,7 @@
 """Each class's probabilities held against how often that class occurs, by the yes/no methods."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from fitreport.settings import Resampling
 from fitreport.stats.cases import Cases
 
 KEPT = ("observed_expected", "calibration_intercept", "calibration_slope", "ici")
+REVERSED = "of the rows learnt from, with room for all the spread to be noise, as the fit hardly tells this class apart"
 
 
 def calibrate_classes(
@@ -31,10 +33,10 @@ def calibrate_classes(
             estimates += [replace(ranking_of(view, resampling.level), class_name=name) for view in views]
             continue
         found = [calibration_of(view, resampling, with_gap=view is views[-1]) for view in views]
-        curve = _without_reversal(found[-1], views, resampling)
+        found[-1] = _without_reversal(found[-1], views, resampling)
         rows = (row for each in found for row in each.estimates if row.measure in KEPT)
         estimates += [replace(row, class_name=name) for row in rows]
-        curves.append(replace(curve, estimates=()))
+        curves.append(replace(found[-1], estimates=()))
         if np.isinf(views[-1].scores.log_likelihood(views[-1].cases.outcome)).any():
             overcertain.append(name)
     return ClassCalibration(last.basis, tuple(curves), sizes, tuple(overcertain), tuple(estimates))
@@ -64,4 +66,7 @@ def _without_reversal(found: Calibration, views: list[Sample], resampling: Resam
     apparent = calibration_of(own, resampling, with_gap=True)
     assert apparent.gap
     gap = apparent.gap
-    return replace(apparent, gap=replace(gap, upper=min(gap.upper + gap.of_slope(0), 1), p_value=gap.bend_p))
+    gap = replace(gap, upper=min(gap.upper + gap.of_slope(0), 1), p_value=gap.bend_p)
+    figures: dict[str, Any] = {"estimate": gap.estimate, "lower": gap.lower, "upper": gap.upper, "note": REVERSED}
+    rows = (replace(row, **figures) if row.measure == "ici" else row for row in found.estimates)
+    return replace(apparent, gap=gap, estimates=tuple(rows))

@@ -46,6 +46,8 @@ def _estimates(sample: ClassSample, level: float) -> Iterator[Estimate]:
             found = {row.measure: row for row in linear_calibration(overall)}
             wanted = ("observed_expected", "calibration_slope")
             judging += [found.get(measure) or overall.missing(MEASURES[measure]) for measure in wanted]
+            loss = -cases.weight @ view.scores.log_likelihood(outcome) / cases.n
+            judging.append(overall.row("log_loss", loss, note="no interval: the groups are not resampled"))
         own = [
             overall.row("events", view.cases.events, note=caveat),
             _rate(overall, "prevalence", outcome, everyone),

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import product
 from math import isnan, nan
 from operator import attrgetter
@@ -22,7 +22,7 @@ COMPARISONS = (
 )  # fmt: skip
 CHECKS = (
     "model", "basis", "group", "point", "measure", "rule", "estimate", "lower", "upper", "verdict", "more_events",
-    "note", "standard", "batches", "began", "reason",
+    "note", "standard", "batches", "began", "reason", "class",
 )  # fmt: skip
 TERMS = ("model", "term", "df", "statistic", "p_value", "selected", "method", "note")
 EFFECTS = ("model", "column", "low", "high", "odds_ratio", "lower", "upper", "note")
@@ -38,8 +38,11 @@ POOLED = (
     "model", "basis", "measure", "groups", "estimate", "lower", "upper", "prediction_lower", "prediction_upper", "tau",
     "note", "homogeneity_p", "tau_upper",
 )  # fmt: skip
-CONTRASTS = ("model", "basis", "group", "measure", "estimate", "lower", "upper")
-CHANGES = ("model", "basis", "group", "point", "measure", "baseline_basis", "before", "now", "change", "lower", "upper")
+CONTRASTS = ("model", "basis", "group", "measure", "estimate", "lower", "upper", "class")
+CHANGES = (
+    "model", "basis", "group", "point", "measure", "baseline_basis", "before", "now", "change", "lower", "upper",
+    "class",
+)  # fmt: skip
 ATTRIBUTION = (
     "model", "point", "measure", "before", "expected", "now", "population", "population_lower", "population_upper",
     "relation", "relation_lower", "relation_upper", "cause", "remedy", "inputs", "reason",
@@ -49,12 +52,12 @@ STABILITY = (
     "model", "group", "column", "psi", "chance", "missing_share", "note", "lower", "upper", "chance_limit",
     "missing_lower", "missing_upper", "missing_before",
     "new_levels_share", "new_levels_lower", "new_levels_upper", "new_levels_before",
-    "outside_share", "outside_lower", "outside_upper", "outside_before", "fault",
+    "outside_share", "outside_lower", "outside_upper", "outside_before", "fault", "class",
 )  # fmt: skip
 FIT_TESTS = (
     "model", "basis", "test", "term", "statistic", "df", "p_value", "adjusted_p", "change", "verdict", "remedy", "note",
 )  # fmt: skip
-VERDICTS = ("model", "question", "verdict", "basis", "measure", "estimate", "lower", "upper", "reason")
+VERDICTS = ("model", "question", "verdict", "basis", "measure", "estimate", "lower", "upper", "reason", "class")
 WARNINGS = ("model", "topic", "message")
 FIELDS = {"class": "class_name"}
 """The records' names for the columns that they call otherwise."""
@@ -70,7 +73,7 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
     models: list[ModelFindings | ClassModel] = [*findings.models, *findings.class_models]
 
     def of_models(header: tuple[str, ...], records: str) -> tuple[tuple[str, ...], Iterable[Iterable[Any]]]:
-        cells, rows = attrgetter(*(FIELDS.get(name, name) for name in header[1:])), attrgetter(records)
+        cells, rows = _cells(header[1:]), attrgetter(records)
         return header, ((model.summary.name, *cells(row)) for model in models for row in rows(model))
 
     differences = (row for comparison in findings.comparisons for row in comparison.differences)
@@ -88,7 +91,7 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
     )
     checks = findings.monitoring.checks
     expected = [row for each in findings.expected for row in each.estimates]
-    verdicts = map(attrgetter(*VERDICTS), findings.stored_verdicts)
+    verdicts = map(_cells(VERDICTS), findings.stored_verdicts)
     contrasts = (row for each in findings.verdicts.values() for row in each.groups.contrasts)
     leaks = [(model, *attrgetter(*LEAKS[1:])(leak)) for leak in findings.data.leaks for model in leak.models]
     # A tuned threshold is one row's score, which an export must not give.
@@ -103,8 +106,8 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
     occasional = {
         "confusion": (CONFUSION, list(_confusion_rows(findings))),
         "leaks": (LEAKS, leaks),
-        "contrasts": (CONTRASTS, list(map(attrgetter(*CONTRASTS), contrasts))),
-        "changes": (CHANGES, list(map(attrgetter(*CHANGES), changes))),
+        "contrasts": (CONTRASTS, list(map(_cells(CONTRASTS), contrasts))),
+        "changes": (CHANGES, list(map(_cells(CHANGES), changes))),
         "attribution": (ATTRIBUTION, attribution),
         "grades": (GRADES, grades),
         "gaps": (GAPS, list(map(attrgetter(*GAPS), findings.gaps))),
@@ -119,10 +122,14 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
         "effects": of_models(EFFECTS, "effects.ratios"),
         "comparisons": (COMPARISONS, map(attrgetter(*COMPARISONS), differences)),
         "fit_tests": (FIT_TESTS, fit_tests),
-        "checks": (CHECKS, map(attrgetter(*("full_note" if key == "note" else key for key in CHECKS)), checks)),
+        "checks": (CHECKS, map(_cells("full_note" if key == "note" else key for key in CHECKS), checks)),
         "verdicts": (VERDICTS, ([nan if cell is None else cell for cell in row] for row in verdicts)),
         "warnings": (WARNINGS, map(attrgetter("model", "topic", "text"), findings.alerts)),
     } | {name: table for name, table in occasional.items() if table[1]}
+
+
+def _cells(columns: Iterable[str]) -> Callable[[Any], tuple[Any, ...]]:
+    return attrgetter(*(FIELDS.get(name, name) for name in columns))
 
 
 def _confusion_rows(findings: Findings) -> Iterator[tuple[Any, ...]]:
@@ -144,7 +151,7 @@ def _stability_rows(findings: Findings) -> Iterator[tuple[Any, ...]]:
             for what in ("missing", "new_levels", "outside")
             for part in ("now", "lower", "upper", "before")
         ]
-        more = shift.chance_limit, *shares[1:], shift.fault
+        more = shift.chance_limit, *shares[1:], shift.fault, shift.class_name
         yield from ((model, shift.group, column, *figures, *more) for model in shift.models)
 
 

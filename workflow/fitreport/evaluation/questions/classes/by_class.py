@@ -79,6 +79,8 @@ def groups(evidence: AllClasses) -> GroupsVerdict:
     found = _in_every_class(evidence, GroupsVerdict.judge, words)
     parts = {name: each for name, each in found.by_class.items() if isinstance(each, GroupsVerdict)}
     flagged = (replace(gap, class_name=name) for name, each in parts.items() for gap in each.flagged)
+    if found.verdict == "inconclusive" and any(each.caveat and not each.is_time for each in evidence.run.groups):
+        found = replace(found, reason=f"{found.reason} Merging small groups would help.")
     return replace(
         found,
         reason=NO_GROUPS if found.verdict == "not_examined" else found.reason,

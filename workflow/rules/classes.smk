@@ -134,3 +134,46 @@ rule class_subgroups:
         **request(),
     shell:
         stage("class_subgroups")
+
+
+rule class_lack_of_fit:
+    """Search the residuals of all the classes for what each model has missed."""
+    input:
+        CLASSES,
+        "<out>/work/ingest/summary.json",
+        "<out>/work/ingest/sources.json",
+        "<out>/work/ingest/columns.parquet",
+        "<out>/work/ingest/further.parquet",
+        every("<out>/work/fit/{model}/design.parquet"),
+        every("<out>/work/fit/{model}/equation.json"),
+        "<out>/work/plan/data.json",
+    output:
+        lack_of_fit="<out>/work/class_lack_of_fit/searches.parquet",
+    log:
+        "<out>/work/logs/class_lack_of_fit.log",
+    benchmark:
+        "<out>/work/logs/class_lack_of_fit.tsv"
+    resources:
+        **request(memory=20),
+    shell:
+        stage("class_lack_of_fit")
+
+
+rule class_terms:
+    """Test each term of a formula, over all the classes at once."""
+    input:
+        "<out>/work/ingest/outcome_type.json",
+        "<out>/work/ingest/rows.parquet",
+        every("<out>/work/fit/{model}/design.parquet"),
+        every("<out>/work/fit/{model}/equation.json"),
+        every("<out>/work/fit/{model}/summary.parquet"),
+    output:
+        terms="<out>/work/class_terms/terms.parquet",
+    log:
+        "<out>/work/logs/class_terms.log",
+    benchmark:
+        "<out>/work/logs/class_terms.tsv"
+    resources:
+        **request(memory=20),
+    shell:
+        stage("class_terms")

@@ -31,6 +31,8 @@ rule tables:
         every("<out>/work/class_measures/models.parquet"),
         every("<out>/work/class_comparison/comparisons.parquet"),
         every("<out>/work/class_calibration/calibration.parquet"),
+        every("<out>/work/class_lack_of_fit/searches.parquet"),
+        every("<out>/work/class_terms/terms.parquet"),
         every("<out>/work/class_subgroups/subgroups.parquet"),
         "<out>/work/plan/code-report.json",
         "<out>/work/plan/data.json",

@@ -9,6 +9,7 @@ import pytest
 
 from fitreport import formula
 from fitreport.errors import InputError
+from fitreport.evaluation.classes.terms import term_tests
 from fitreport.models.classes.formula import RECIPE
 from fitreport.models.classes.refits import repeater_of
 from fitreport.models.protocols import weighted
@@ -188,3 +189,20 @@ def test_the_model_with_no_predictors_gives_the_shares(ordered):
     assert fitted("1", frame[[]], cases, ordered=ordered).score(frame[[]], cases.row).rank[0] == pytest.approx(
         cases.totals / 400
     )
+
+
+@pytest.mark.parametrize(
+    ("ordered", "df", "statistics"),
+    [(True, [2, 3, 1], [108.2392, 55.91008, 14.30621]), (False, [4, 6, 2], [109.117455, 62.226922, 16.059732])],
+)
+def test_terms_have_the_likelihood_ratios_of_drop1_and_the_other_tests_come_near(ordered, df, statistics):
+    frame, cases = housing()
+    fit = fitted("influence + kind + contact", frame, cases, ordered=ordered)
+    ratios, by_wald = (list(term_tests(fit.design, fit.equation.encoding, cases, pooled)) for pooled in (False, True))
+    rows = np.repeat(np.arange(72), HOUSING)
+    alone = replace(ClassCases.labelled(cases.label[rows], 3), cluster=np.arange(len(rows)))
+    robust = list(term_tests(fit.design.of_rows(rows), fit.equation.encoding, alone, False))
+    assert [row.statistic for row in ratios] == pytest.approx(statistics)
+    for found in (ratios, by_wald, robust):
+        assert [row.df for row in found] == df
+        assert [row.statistic for row in found] == pytest.approx(statistics, rel=0.08)

@@ -160,6 +160,12 @@ CLASS_COMPARISONS: Artifact[list[Comparison]] = Table(
 CLASS_CALIBRATION: Artifact[list[ClassCalibration]] = Table(
     "class_calibration/calibration.parquet", "evaluation.classes.records:ClassCalibration", rows="estimates"
 )
+CLASS_LACK_OF_FIT: Artifact[list[LackOfFit]] = Table(
+    "class_lack_of_fit/searches.parquet", "evaluation.lack_of_fit.records:LackOfFit", rows="tests"
+)
+CLASS_TERMS: Artifact[list[Effects]] = Table(
+    "class_terms/terms.parquet", "evaluation.effects.records:Effects", rows="terms"
+)
 CLASS_SUBGROUPS: Artifact[Subgroups] = Table(
     "class_subgroups/subgroups.parquet", "evaluation.groups:Subgroups", rows="estimates"
 )

@@ -20,6 +20,14 @@ class Block:
     places: Ints
     """Shape (linear predictor, column). Cells with the same number share a coefficient."""
 
+    @classmethod
+    def one_for_each_class(cls, columns: Floats) -> Self:
+        """In a multinomial model, column k raises class k alone. Raising the first is lowering all the others."""
+        classes = columns.shape[1]
+        places = np.where(np.eye(classes, dtype=bool), np.arange(classes), NONE)[1:]
+        places[:, 0] = 0
+        return cls(columns * np.r_[-1, np.ones(classes - 1)], places)
+
     @cached_property
     def size(self) -> int:
         return int(self.places.max(initial=NONE)) + 1

@@ -14,6 +14,7 @@ FAULTS = {
     "omitted": "a missed effect of {0}",
     "link": "a wrong shape along the predicted probability",
     "slice": "a region that it gets wrong ({0})",
+    "proportional_odds": "an effect of {0} that differs from cut to cut",
     "dispersion": "counts that vary {scale:.1f} times as much as binomial ones",
 }
 

@@ -45,8 +45,13 @@ class Candidate:
         return frozenset(name for each in self.along for name in each.uses)
 
 
-def propose(base: Base, variables: Sequence[Variable], crossed: set[frozenset[str]]) -> tuple[list[Candidate], str]:
-    """`crossed` has the pairs of factors that the model already multiplies. The text says what was left out."""
+def propose(
+    base: Base, variables: Sequence[Variable], crossed: set[frozenset[str]], cost: float = 1
+) -> tuple[list[Candidate], str]:
+    """`crossed` has the pairs of factors that the model already multiplies. The text says what was left out.
+
+    `cost` is the work of one test, in tests against `base`.
+    """
     wide = [each.label for each in variables if each.in_model is None and each.width >= MOST_LEVELS]
     usable = [each for each in variables if each.label not in wide]
     found = [bend for each in usable if (bend := _curvature(each, base.cases.weight))]
@@ -60,7 +65,7 @@ def propose(base: Base, variables: Sequence[Variable], crossed: set[frozenset[st
         for first, second in combinations(usable, 2)
         if not first.uses & second.uses and frozenset([first.factor, second.factor]) not in crossed
     ]
-    kept = _within_budget(base, pairs)
+    kept = _within_budget(base, pairs, cost)
     left_out = [f"Left out for having over {MOST_LEVELS} levels: {some_of(wide)}."] if wide else []
     if len(kept) < len(pairs):
         left_out.append(
@@ -116,11 +121,11 @@ def _product(first: Variable, second: Variable) -> Candidate:
     return Candidate("interaction", term, (first, second), columns, adds, given=given)
 
 
-def _within_budget(base: Base, pairs: list[tuple[Variable, Variable]]) -> list[tuple[Variable, Variable]]:
+def _within_budget(base: Base, pairs: list[tuple[Variable, Variable]], cost: float) -> list[tuple[Variable, Variable]]:
     """A term's strength is how far the linear predictor goes with it. That is blind to the residuals under test."""
     pairs = [pair for pair in pairs if pair[0].width * pair[1].width <= WIDEST_PRODUCT]
     widths = np.array([first.width * second.width for first, second in pairs])
-    room = min(MOST_PRODUCT_COLUMNS, MOST_PRODUCT_WORK / base.likelihood.columns.size)
+    room = min(MOST_PRODUCT_COLUMNS, MOST_PRODUCT_WORK / cost / base.likelihood.columns.size)
     if widths.sum() <= room:
         return pairs
     centred, variables = base.eta - base.eta.mean(), {each.label: each for pair in pairs for each in pair}

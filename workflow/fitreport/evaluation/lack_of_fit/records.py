@@ -8,7 +8,7 @@ from typing import Literal, get_args
 from fitreport.bases import Basis
 from fitreport.stats.arrays import Bools, Floats
 
-Family = Literal["overall", "curvature", "interaction", "link", "omitted", "slice", "dispersion"]
+Family = Literal["overall", "curvature", "interaction", "link", "omitted", "slice", "dispersion", "proportional_odds"]
 # Worst first.
 Verdict = Literal["misfit", "slight", "no_sign", ""]
 # A significant fault is a misfit from this change in probability up, as a share of the rarer class's.
@@ -75,6 +75,8 @@ class Finding:
     """The one or two terms that it concerns, if any."""
     residuals: Residuals | None
     """None in a shared copy, if its marks stood for single rows."""
+    of_class: str = ""
+    """With several classes: the class or the cut in which it shows most, and which the residuals are of."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,6 +90,8 @@ class LackOfFit:
     """Strongest first."""
     link: str = ""
     """The link that goes with the remedy, if it is another."""
+    method: str = ""
+    """Likewise the `method`."""
     columns: tuple[str, ...] = ()
     """The columns that the search looked along."""
     left_open: float = nan

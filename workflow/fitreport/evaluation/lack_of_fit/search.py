@@ -76,8 +76,8 @@ def search(subject: Subject, level: float) -> LackOfFit:
         families.append("dispersion")
     tester = Tester(tuple(families), round(1 - level, 12))
     results = tester.judge(base, scanned)
-    remedy = _mend(subject, tester, results, level)
-    rows, findings, mended = [remedy.ending_of(result.row) for result in results], remedy.findings, remedy.fit
+    remedy, mended = _mend(subject, tester, results, level)
+    rows, findings = [remedy.ending_of(result.row) for result in results], remedy.findings
     if spread := tester.dispersion(base):
         rows.append(spread := _explained(spread, tester.dispersion(mended), cases))
         if spread.remedy or spread.note == AS_CLUSTERS:
@@ -85,12 +85,10 @@ def search(subject: Subject, level: float) -> LackOfFit:
     elif has_groups:
         rows.append(FitTest(test="dispersion", note=WITH_CLUSTERS))
     link = mended.likelihood.link if mended.likelihood.link != base.likelihood.link else ""
-    overall = _overall(rows, findings)
+    overall = overall_of(rows, findings)
     if remedy.steps:
-        formula = f"{subject.left_side} ~ {' + '.join(mended_terms(subject.terms, remedy.steps)) or 1}"
-        chosen = f"{flattered(remedy.flattery)}, so judge it on rows that the search did not see"
-        note = _clauses(chosen, link and f"it needs `link: {link}`", _rows_dropped(remedy.steps))
-        overall = replace(overall, change=mean_change(base, mended.risk), remedy=formula, note=note)
+        overall = remedy.named_in(overall, subject.left_side, subject.terms, link and f"link: {link}")
+        overall = replace(overall, change=mean_change(base, mended.risk))
     findable = detectable(base, [result.reach for result in results if result.reach])
     nearest = max((result.nearness for result in results if result.row.verdict), default=0)
     found = LackOfFit(
@@ -114,14 +112,20 @@ def search(subject: Subject, level: float) -> LackOfFit:
 
 
 @dataclass
-class _Remedy:
-    fit: Base
+class Remedy:
     steps: list[Candidate] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     flattery: float = 0
     is_unfinished: bool = False
-    left: list[Result] = field(default_factory=list)
+    left: list[FitTest] = field(default_factory=list)
     """The faults that still showed when the next step would have fitted noise."""
+
+    def named_in(self, overall: FitTest, left_side: str, terms: Sequence[Term], setting: str) -> FitTest:
+        """The overall row, with the mended formula and any setting that goes with it."""
+        formula = f"{left_side} ~ {' + '.join(mended_terms(terms, self.steps)) or 1}"
+        chosen = f"{flattered(self.flattery)}, so judge it on rows that the search did not see"
+        note = _clauses(chosen, setting and f"it needs `{setting}`", _rows_dropped(self.steps))
+        return replace(overall, remedy=formula, note=note)
 
     def ending_of(self, row: FitTest) -> FitTest:
         """A test against the model as it stands, with what became of it as the faults were mended."""
@@ -129,22 +133,22 @@ class _Remedy:
             if (step.test, step.term) == (row.test, row.term):
                 note = "it shows once the stronger faults are mended" if row.verdict == "no_sign" else row.note
                 return replace(row, remedy=step.remedy, note=_clauses(note, "" if step.remedy else step.note))
-        if any((each.row.test, each.row.term) == (row.test, row.term) for each in self.left):
+        if any((each.test, each.term) == (row.test, row.term) for each in self.left):
             return replace(row, remedy="", note=_clauses(row.note, "the remedy stops short of it"))
         if row.verdict in ("misfit", "slight") and not self.is_unfinished:
             return replace(row, remedy="", note=_clauses(row.note, "it goes once the stronger faults are mended"))
         return row
 
 
-def _mend(subject: Subject, tester: Tester, results: list[Result], level: float) -> _Remedy:
+def _mend(subject: Subject, tester: Tester, results: list[Result], level: float) -> tuple[Remedy, Base]:
     """Only candidates that showed some sign at first are tried again."""
-    remedy = _Remedy(base := subject.base)
+    remedy, base = Remedy(), subject.base
     most = np.clip(MOST_STEP_WORK // (base.likelihood.columns.size * len(base.coefficients)), FEWEST_STEPS, MOST_STEPS)
     waiting = [result.candidate for result in results if result.row.p_value < tester.alpha]
     while faults := [result for result in results if result.row.verdict in ("misfit", "slight")]:
         if len(remedy.findings) == most:
-            return replace(remedy, is_unfinished=True)
-        step = _next_step(base := remedy.fit, faults, results)
+            return replace(remedy, is_unfinished=True), base
+        step = _next_step(base, faults, results)
         candidate, row = step.candidate, step.row
         mended, along = base.with_columns(candidate.columns(base)), candidate.along
         if candidate.family == "link":
@@ -153,18 +157,18 @@ def _mend(subject: Subject, tester: Tester, results: list[Result], level: float)
             row = replace(row, remedy=f"link: {other.likelihood.link}" if other else "", note="" if other else NO_LINK)
             mended = other or mended
         if step.luck > MOST_LUCK:
-            row, remedy.left = replace(row, remedy="", note=MOSTLY_NOISE), faults
+            row, remedy.left = replace(row, remedy="", note=MOSTLY_NOISE), [each.row for each in faults]
         names = tuple(each.label for each in candidate.along)
         remedy.findings.append(Finding(row, names, residuals_along(along, base, mended.risk, level)))
         if remedy.left:
             break
         if row.remedy:
             remedy.flattery += flattery(base, mended, step.luck)
-            remedy.fit = mended
+            base = mended
             remedy.steps.append(candidate)
         waiting = [each for each in waiting if each is not candidate]
-        results = tester.judge(remedy.fit, list(scan(remedy.fit, waiting)))
-    return remedy
+        results = tester.judge(base, list(scan(base, waiting)))
+    return remedy, base
 
 
 def _next_step(base: Base, faults: list[Result], results: list[Result]) -> Result:
@@ -220,7 +224,7 @@ def _pearson_residuals(base: Base, level: float) -> Residuals:
     return Residuals((axis,), residuals, np.full(len(shown), critical_value(level)), np.zeros(len(shown)))
 
 
-def _overall(rows: list[FitTest], findings: list[Finding]) -> FitTest:
+def overall_of(rows: list[FitTest], findings: list[Finding]) -> FitTest:
     if not (tested := [row for row in rows if row.verdict]):
         return FitTest(test="overall", note=rows[0].note if rows else NOTHING_TO_TEST)
     p_value = min(row.adjusted_p for row in tested)

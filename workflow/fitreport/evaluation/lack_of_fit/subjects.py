@@ -58,9 +58,9 @@ def lack_of_fit(
     is_fixed = (samples[0].basis.is_as_given or settings.recalibrate) and samples[-1].basis.is_by_folds
     sample = samples[0] if fit or is_fixed else samples[-1].once()
     scored = sample.positions(rows)
-    others = _variables(further.drop(columns=frame.columns, errors="ignore"), scored)
+    others = variables_of(further.drop(columns=frame.columns, errors="ignore"), scored)
     frame = with_missing_filled(fit[1], frame) if fit else frame
-    own = [] if isinstance(source, str) else _variables(frame[list(source.columns)], scored)
+    own = [] if isinstance(source, str) else variables_of(frame[list(source.columns)], scored)
     subject: Subject | str
     if fit and isinstance(source, Formula):
         design, equation = fit
@@ -77,12 +77,7 @@ def lack_of_fit(
             terms=_terms(source),
         )
     else:
-        named = {each.label for each in (*own, *others)} | set(frame.columns)
-        groups = [
-            of_codes(each.column, each.codes[scored], each.labels, f"factor({quoted(each.column)})")
-            for each in rows.groupings
-            if not each.is_time and each.column not in named
-        ]
+        groups = groups_among(rows, scored, {each.label for each in (*own, *others)} | set(frame.columns))
         subject = NEEDS_NEW_ROWS
         if not sample.basis.is_learnt_from or settings.recalibrate:
             subject = _recalibrated(sample, source, [*own, *groups, *others], left_side)
@@ -102,11 +97,20 @@ def lack_of_fit(
         return found if is_glm else replace(found, overall=replace(found.overall, remedy="", note=""))
 
 
+def groups_among(rows: Rows, scored: Ints, named: set[str]) -> list[Variable]:
+    """The columns of the subgroups, but for those that are `named` already."""
+    return [
+        of_codes(each.column, each.codes[scored], each.labels, f"factor({quoted(each.column)})")
+        for each in rows.groupings
+        if not each.is_time and each.column not in named
+    ]
+
+
 def _taken(frame: pd.DataFrame, rows: Ints) -> pd.DataFrame:
     return frame if np.array_equal(rows, np.arange(len(frame))) else frame.iloc[rows]
 
 
-def _variables(frame: pd.DataFrame, rows: Ints) -> list[Variable]:
+def variables_of(frame: pd.DataFrame, rows: Ints) -> list[Variable]:
     return [of_column(str(name), column) for name, column in _taken(frame, rows).items() if column.notna().any()]
 
 

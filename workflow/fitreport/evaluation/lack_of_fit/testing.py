@@ -18,7 +18,15 @@ from fitreport.stats.arrays import Floats
 from fitreport.stats.chance import chi_square_p
 
 # How the false-alarm rate is shared among the families that are present. Within one, each test has an equal part.
-SHARES: dict[Family, int] = {"curvature": 3, "interaction": 4, "omitted": 3, "link": 1, "slice": 1, "dispersion": 1}
+SHARES: dict[Family, int] = {
+    "curvature": 3,
+    "interaction": 4,
+    "omitted": 3,
+    "link": 1,
+    "slice": 1,
+    "dispersion": 1,
+    "proportional_odds": 3,
+}
 CELLS_AT_ONCE, SETS_AT_ONCE, MOST_ROWS_FOR_A_CHANGE = 1 << 23, 64, 20_000
 # Refits that confirm a test, times the rows, times the squared columns. The strongest two are always refitted.
 MOST_REFIT_WORK, FEWEST_REFITS = 5e8, 2
@@ -31,11 +39,10 @@ class Scanned:
     change: float
     """In probability, after one Newton step."""
 
-    @property
-    def charge(self) -> float:
-        """A penalty on its gain, as in the AIC. A link or a region can stand in for other faults, so must beat them."""
-        stands_in = self.candidate.family in ("link", "slice")
-        return 2 * self.added.df + 4 * stands_in + float(np.log(self.candidate.choices))
+
+def charge(candidate: Candidate, added: Added) -> float:
+    """A penalty on its gain, as in the AIC. A link or a region can stand in for other faults, so must beat them."""
+    return 2 * added.df + 4 * (candidate.family in ("link", "slice")) + float(np.log(candidate.choices))
 
 
 @dataclass(frozen=True)
@@ -66,7 +73,7 @@ class Tester:
         """Strongest first. The score test rejects too often far out in its tail, so a refit must confirm it."""
         spread, results = self.dispersion(base), []
         refits = max(MOST_REFIT_WORK // (base.likelihood.columns.size * len(base.coefficients)), FEWEST_REFITS)
-        for each in sorted(scanned, key=lambda each: each.charge - each.added.gain):
+        for each in sorted(scanned, key=lambda each: charge(each.candidate, each.added) - each.added.gain):
             candidate, added, change = each.candidate, each.added, each.change
             multiplier = self.multipliers.get(candidate.family, np.nan) * candidate.choices
             p_value, scale = added.p_value, 1.0
@@ -93,14 +100,14 @@ class Tester:
                 p_value=float(np.minimum(p_value * candidate.choices, 1)),
                 adjusted_p=adjusted,
                 change=change,
-                verdict=self._verdict(adjusted, change >= sizeable(base)),
+                verdict=self.verdict(adjusted, change >= sizeable(base)),
                 remedy=":".join(candidate.adds[-1]) if candidate.adds and adjusted < self.alpha else "",
                 note="no test: there are too few clusters for its columns" if np.isnan(p_value) else note,
             )
             alpha = self.alpha / multiplier
             within = None if candidate.family == "slice" else reach(base, added, each.change, alpha, scale)
             near, lucky = nearness(confirmed, alpha), luck(confirmed, alpha)
-            results.append(Result(candidate, row, gain - each.charge, within, near, lucky))
+            results.append(Result(candidate, row, gain - charge(candidate, added), within, near, lucky))
         return sorted(results, key=lambda result: -result.strength)
 
     def dispersion(self, base: Base) -> FitTest | None:
@@ -112,9 +119,9 @@ class Tester:
         p_value, scale = dispersion.pearson_p(pearson, df, *groups[1:]), pearson / df
         adjusted = min(p_value * self.multipliers["dispersion"], 1)
         row = FitTest(test="dispersion", statistic=scale, df=df, p_value=p_value, adjusted_p=adjusted)
-        return replace(row, verdict=self._verdict(adjusted, scale >= dispersion.OVERDISPERSED))
+        return replace(row, verdict=self.verdict(adjusted, scale >= dispersion.OVERDISPERSED))
 
-    def _verdict(self, adjusted_p: float, is_sizeable: bool) -> Verdict:
+    def verdict(self, adjusted_p: float, is_sizeable: bool) -> Verdict:
         if np.isnan(adjusted_p):
             return ""
         return "no_sign" if adjusted_p >= self.alpha else "misfit" if is_sizeable else "slight"

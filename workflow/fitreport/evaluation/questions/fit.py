@@ -21,6 +21,7 @@ KINDS: dict[Family, str] = {
     "omitted": "It misses an effect of {0}",
     "link": "Its probabilities follow a curve of the wrong shape",
     "slice": "It gets one region of the data wrong",
+    "proportional_odds": "Its odds are not proportional: the effect of {0} differs from cut to cut",
     "dispersion": "The counts vary more than it allows",
 }
 

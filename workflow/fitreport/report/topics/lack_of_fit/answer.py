@@ -89,7 +89,7 @@ def lines(view: View) -> list[str]:
             text.append(f"Warning: {subject(model)} does not fit, in the same ways as {subject(twin)}.")
         elif found.has_wrong_shape:
             text.append(f"Warning: {subject(model)} does not fit: it has {faults(found)}.{rests_on(found)}")
-            link = f", with link: {found.link}" if found.link else ""
+            link = f", with link: {found.link}" if found.link else found.method and f", with method: {found.method}"
             if found.overall.remedy:
                 text.append(f"  This mends it{link}: {found.overall.remedy}")
                 text.append(f"  {capital(flattered(found.flattery))}, so judge it on others.")

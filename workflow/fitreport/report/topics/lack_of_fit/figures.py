@@ -22,6 +22,7 @@ TITLES = {
     "link": "Link",
     "slice": "Region",
     "dispersion": "Dispersion",
+    "proportional_odds": "Unequal slopes",
 }
 MOST_MODELS = 12
 RESIDUAL = "Observed less predicted, points"
@@ -41,7 +42,8 @@ def pictured(view: View) -> dict[str, tuple[ModelView, str, Finding]]:
 @panels.each(pictured)
 def misfit(view: View, subject: tuple[ModelView, str, Finding]) -> Axes:
     model, letter, finding = subject
-    found, title = finding.residuals, canvas.title(model, letter, TITLES[finding.test.test])
+    of_class = finding.of_class and f": {canvas.short(finding.of_class, 22)}"
+    found, title = finding.residuals, canvas.title(model, letter, TITLES[finding.test.test] + of_class)
     assert found is not None
     if len(found.axes) == 2:
         return _heat_map(title, found)

@@ -32,6 +32,7 @@ FAMILIES = {
     "link": "Link",
     "slice": "Region",
     "dispersion": "Dispersion",
+    "proportional_odds": "Proportional odds",
 }
 VERDICTS = {"misfit": Cell("misfit", tone="fail"), "slight": Cell("slight"), "no_sign": Cell("no sign")}
 
@@ -96,8 +97,9 @@ def _remedy(view: View, found: LackOfFit) -> Iterator[Block]:
     if not found.overall.remedy:
         return
     _, _, dropped = found.overall.note.partition("it drops ")
+    setting = f", with the {found.link} link," if found.link else found.method and f", with `method: {found.method}`,"
     yield Paragraph.of(
-        f"This formula{f', with the {found.link} link,' if found.link else ''} runs as it stands.",
+        f"This formula{setting} runs as it stands.",
         f"{words.capital(flattered(found.flattery))}, which no bootstrap or cross-validation of the formula takes off.",
         "Judge it on rows that the search did not see, such as a later batch."
         if found.is_recalibrated

@@ -330,3 +330,12 @@ def test_bins_are_nested_and_hold_their_values(closed_below):
     assert np.array_equal(grid.edges(narrow, 3, closed_below), wide)
     hundredths = np.arange(-200, 201) / 100
     assert np.array_equal(grid.edges(hundredths, 3, closed_below), hundredths)
+
+
+def test_a_long_table_of_classes_is_read_row_by_row_or_refused_by_that_key(tmp_path):
+    path = written(tmp_path, pd.DataFrame({"y": list("abcab") * 20, "call": list("abcca") * 20}))
+    settings = {"data": {"outcome": "y", "classes": list("abc")}, "models": {"m": {"predicted": "call"}}}
+    summary = run(settings, path, "ingest").read(declared.DATA_SUMMARY)
+    assert (summary.binning, summary.class_cases) == (None, {"a": 40, "b": 40, "c": 20})
+    with patch("fitreport.data.memory.total_memory", lambda: 100), pytest.raises(InputError, match=r"`data\.classes`"):
+        run(settings, path, "ingest")

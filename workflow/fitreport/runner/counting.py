@@ -22,7 +22,7 @@ def counting_for(
 ) -> Counting | str:
     """`hashes` are those of the table's files. Text says why a long table is not counted, or is empty."""
     path = Path(request.data.path)
-    is_scored = all(model.score or model.frozen for model in analysis.config.models.values())
+    is_scored = all(source.given_columns or source.frozen for source in request.models.values())
     if not is_scored or analysis.sizes["data"] < FEWEST_BYTES or sum(map(_rows_in, hashes)) <= FEWEST_ROWS:
         return ""
     from fitreport.data.reduction.choice import counting_of  # Late: it loads pandas.

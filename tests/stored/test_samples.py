@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,15 @@ import pytest
 import fitreport
 from fitreport import artifacts
 from fitreport.stored.baseline import load_distributions, load_summary, read_baseline, read_manifest
+from fitreport.stored.equations import ClassEquation
 from fitreport.stored.frozen import FROZEN_FORMAT, load_frozen
 from fitreport.stored.history import read_history
 
 STORED = Path(__file__).parent
 SCORES = pd.read_csv(STORED / "scores.csv")
 MODELS = list(SCORES.file.unique())
+CLASSES = STORED / "format-5/classes"
+OF_CLASSES = pd.read_csv(CLASSES / "scores.csv")
 
 
 def test_every_frozen_format_has_a_sample():
@@ -29,6 +33,20 @@ def test_a_released_model_scores_as_its_release_did(name):
     found, expected = fitreport.predict(STORED / name, STORED / "rows.csv"), SCORES[SCORES.file == name]
     for column in expected.drop(columns="file").dropna(axis=1, how="all"):
         np.testing.assert_allclose(found[column].astype(float), expected[column], rtol=1e-13)
+
+
+@pytest.mark.parametrize("name", OF_CLASSES.file.unique())
+def test_a_released_model_of_classes_scores_as_its_release_did(name):
+    found, expected = fitreport.predict(CLASSES / name, CLASSES / "rows.csv"), OF_CLASSES[OF_CLASSES.file == name]
+    expected = expected.drop(columns="file").dropna(axis=1, how="all").reset_index(drop=True)
+    pd.testing.assert_frame_equal(found.drop(columns="note"), expected, check_dtype=False, rtol=1e-12, atol=0)
+    model = load_frozen((CLASSES / name).read_bytes(), name)
+    assert load_frozen(artifacts.to_json(model), name) == model
+
+
+def test_every_kind_of_equation_of_classes_has_a_sample():
+    kinds = {type(load_frozen(path.read_bytes(), path.name).equation) for path in CLASSES.glob("*.json")}
+    assert kinds == {*get_args(ClassEquation)}
 
 
 @pytest.mark.parametrize("name", MODELS)

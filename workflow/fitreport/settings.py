@@ -43,7 +43,7 @@ class ModelSettings:
     general_threshold: float | None = None
     """For a recalibrated score with no threshold of its own: the config's, if that is a number."""
     overrides_threshold: bool = False
-    """Whether the config gives a frozen model another threshold than its own."""
+    """Whether the config gives a frozen model another threshold, or with classes other costs, than its own."""
     has_holdout: bool = False
     direction: Literal["higher", "lower"] = "higher"
     probability: bool | None = None

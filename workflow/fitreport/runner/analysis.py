@@ -1,9 +1,9 @@
 """A config together with the place that its paths start from, and the stored files that it names."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from fitreport.config.loading import check_completed, check_config, read_config
 from fitreport.config.schema import Config
@@ -13,6 +13,7 @@ from fitreport.data.request import FRAME_NAME
 from fitreport.errors import prefixed
 from fitreport.paths import expanded
 from fitreport.report.custom.files import read_files
+from fitreport.settings import ModelSettings
 from fitreport.stored import baseline
 from fitreport.stored.manifest import PREDICTIONS
 from fitreport.stored.model_file import model_file_name
@@ -20,7 +21,7 @@ from fitreport.stored.reading import read_model_file
 
 if TYPE_CHECKING:
     from fitreport.stored.equations import FileEquation
-    from fitreport.stored.frozen import AnyFrozen
+    from fitreport.stored.frozen import AnyFrozen, FrozenClasses
 
 PATH_KEYS = ("path", "catalog", "frozen", "file", "baseline", "history")
 
@@ -107,6 +108,14 @@ class Analysis:
                         model_settings(self.config, name),
                     )
         return found
+
+    def settings_of(self, name: str) -> ModelSettings:
+        settings, model = model_settings(self.config, name), self.frozen.get(name)
+        if model is None or model.threshold is not None:
+            return settings
+        from fitreport.runner.frozen_config import overrides_costs  # Late: it loads NumPy.
+
+        return replace(settings, overrides_threshold=overrides_costs(self.config, cast("FrozenClasses", model)))
 
     @cached_property
     def portable(self) -> Config:

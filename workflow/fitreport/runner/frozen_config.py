@@ -20,6 +20,13 @@ def completed(config: Config, frozen: Mapping[str, AnyFrozen]) -> Config:
     return config
 
 
+def overrides_costs(config: Config, model: FrozenClasses) -> bool:
+    """Whether this run would send some rows to other classes than the frozen model does by itself."""
+    given, classes = (config.costs and config.costs.matrix) or {}, model.classes
+    in_its_order = tuple(tuple(given[actual].get(each, 0.0) for each in classes) for actual in classes if given)
+    return model.equation.gives_probabilities and in_its_order != (model.costs or ())
+
+
 def _read_alike(data: Data, model: AnyFrozen) -> Data:
     if data.outcome is None:
         data = data.model_copy(update={"outcome": model.outcome})

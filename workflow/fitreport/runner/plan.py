@@ -129,7 +129,7 @@ def plan_tables(
     for number in shape.files:
         plan |= encoded({declared.PIECE: pieces[number]}, file=number)
     for position, name in enumerate(config.models):
-        model = settings.model_settings(config, name)
+        model = analysis.settings_of(name)
         given = analysis.kept.get(predictions_name(position))
         stored: dict[Artifact[Any], Any] = {
             declared.FROZEN: frozen.get(name),

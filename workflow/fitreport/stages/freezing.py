@@ -21,7 +21,7 @@ BEYOND_EVERY_SCORE = 1e300
 def frozen_files(job: Job, findings: Evaluation) -> dict[str, str]:
     """The text of each file, by its name in the results folder. A model that came frozen is not written again."""
     kept = job.read(declared.KEPT)
-    files: dict[str, str] = {}
+    files = frozen_class_files(job, findings.data, [model.summary for model in findings.class_models])
     for position, model in sorted(enumerate(findings.models), key=lambda each: bool(each[1].summary.parent)):
         if (equation := job.read(declared.EQUATION, model=position)) is None:
             continue
@@ -45,7 +45,7 @@ def frozen_files(job: Job, findings: Evaluation) -> dict[str, str]:
 
 
 def frozen_class_files(job: Job, data: DataSummary, summaries: Sequence[ModelSummary]) -> dict[str, str]:
-    """As `frozen_files`, for an outcome of several classes."""
+    """Those of the models of several classes, which are all of a run's models or none."""
     files = {}
     for position, summary in enumerate(summaries):
         if (equation := job.read(declared.EQUATION, model=position)) is not None:

@@ -112,7 +112,7 @@ def from_scores(equation: ClassScoresEquation, frame: pd.DataFrame | None, name:
     are_labels = bool(len(values) and ((values == 0) | (values == 1)).all())
     phrase = f"the probabilities in the columns {some_of(map(quoted, equation.formula.columns))}"
     pairs = zip(equation.formula.columns, equation.classes, strict=True)
-    matched = listed(f"{quoted(column)} for {quoted(label)}" for column, label in pairs)
+    matched = listed(quoted(column) + ("" if column == label else f" for {quoted(label)}") for column, label in pairs)
     summary = ModelSummary(
         name=name,
         source=", ".join(equation.formula.columns),

@@ -53,6 +53,8 @@ class CloningForClasses(Recipe):
 
     def fit(self, frame: pd.DataFrame, cases: Cases) -> FittedToClasses:
         """It is given the classes by name, as its `class_weight` would have them. XGBoost takes only codes from 0."""
+        if self.settings.file_classes:
+            raise InputError("`file_classes` is for an estimator that is judged as it stands, not refitted. Remove it.")
         classes, seed = self.settings.classes, self.settings.seed
         are_whole = all(name.removeprefix("-").isdecimal() for name in classes)
         target = np.array([*map(int, classes)] if are_whole else classes)[cases.strata]

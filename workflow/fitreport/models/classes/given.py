@@ -6,6 +6,7 @@ from typing import Any, assert_never
 import numpy as np
 import pandas as pd
 
+from fitreport.estimates import Alert
 from fitreport.models.classes import columns, file
 from fitreport.models.classes.equation import ClassEquationPredictor
 from fitreport.models.imputation import FILLS
@@ -27,6 +28,10 @@ from fitreport.stored.frozen import FrozenClasses
 from fitreport.words import capital
 
 FITS = {"multinomial": "multinomial logit", "proportional_odds": "proportional-odds"}
+OTHER_COSTS = (
+    "This run's costs are not those that it was frozen with. Its predicted classes follow this run's, and so may "
+    "differ from those that `fitreport predict` gives."
+)
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,10 @@ def given_classes(frozen: FrozenClasses | None, frame: pd.DataFrame, settings: M
     """`frame` holds the rows that it will be judged on. Columns of probabilities are in the order of the classes."""
     if frozen:
         found = frozen_class_predictor(frozen, settings, frame)
-        return InOrder(found.summary, found, outputs_of(frozen.classes, settings.classes))
+        summary, alert = found.summary, Alert("caution", OTHER_COSTS, settings.name)
+        if settings.overrides_threshold:
+            summary = replace(summary, alerts=(*summary.alerts, alert))
+        return InOrder(summary, found, outputs_of(frozen.classes, settings.classes))
     if settings.given_as == "predicted":
         return columns.from_labels(columns.label_equation(frame.columns[0], settings), settings.name)
     return columns.from_scores(columns.scores_equation(list(frame), settings), frame, settings.name)

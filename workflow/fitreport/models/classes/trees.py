@@ -55,9 +55,9 @@ class GrowingForClasses(Recipe):
         training, classes = Training(self.formula, self.settings, frame, cases), self.settings.classes
         label = training.written.strata
         if training.learner.kind == "forest":
-            boosters, unit = [training.grow(label == k) for k in range(len(classes))], "in each class's forest"
+            boosters = [training.grow(label == k) for k in range(len(classes))]
         else:
-            boosters, unit = [training.grow(label, objective="multiclass", num_class=len(classes))], "for each class"
+            boosters = [training.grow(label, objective="multiclass", num_class=len(classes))]
         equation = ClassTreesEquation(
             tuple(map(training.stored, boosters)),
             text_columns=training.text_columns,
@@ -65,7 +65,7 @@ class GrowingForClasses(Recipe):
             classes=classes,
             ordered=self.settings.ordered,
         )
-        return ClassTreesPredictor(replace(training.summary(boosters, f" {unit}"), events=nan), equation)
+        return ClassTreesPredictor(replace(training.summary(boosters, " a class"), events=nan), equation)
 
 
 RECIPE = GrowingForClasses

@@ -86,6 +86,26 @@ def test_a_group_whose_rare_class_is_underrated_fails_and_its_figures_are_scikit
     assert rows["sensitivity"] == pytest.approx(recall_score(north.y == "b", north[NAMES].idxmax(axis=1) == "b"))
 
 
+def test_a_group_with_no_case_of_a_class_is_not_passed():
+    frame = ROWS[:3000].assign(site=np.where((ROWS.y[:3000] == "a") & (ROWS.index[:3000] < 12), "tiny", "large"))
+    verdicts, _ = judged(frame, subgroups=["site"])
+    assert verdicts.verdict["groups"] == "inconclusive"
+    assert verdicts.reason["groups"].endswith("Merging small groups would help.")
+
+
+def test_an_unfair_sample_passes_no_check_on_how_often_a_class_is_predicted():
+    frame = ROWS[:2000].assign(y=ROWS.y.mask(ROWS.u > 0.3))
+    _, found = judged(frame, checks=[{"measure": "flag_rate", "class": "b", "at_most": 0.2}])
+    assert found["checks"].upper[0] < 0.2 < (frame[NAMES].idxmax(axis=1) == "b").mean()
+    assert found["checks"].verdict[0] == "inconclusive"
+
+
+def test_a_check_at_a_cuts_threshold_allows_for_its_tuning():
+    check = {"measure": "sensitivity", "class": "b or worse", "at_least": 0.1}
+    _, found = judged(ROWS[:400], checks=[check], data={"ordered": True}, bootstrap={"replicates": 60})
+    assert list(found["checks"].iloc[0][["basis", "point", "verdict"]]) == ["corrected", "youden", "pass"]
+
+
 def test_a_check_is_of_the_class_that_it_names():
     checks = [
         {"measure": "sensitivity", "class": "a", "at_least": 0.6},

@@ -9,7 +9,7 @@ from fitreport.bases import Basis
 from fitreport.data.cohort import MISSING
 from fitreport.estimates import Alert, Estimate
 from fitreport.evaluation.assembly import with_alerts
-from fitreport.evaluation.classes.records import ClassModel
+from fitreport.evaluation.classes.records import CUT_POINT, ClassModel
 from fitreport.evaluation.findings import Evaluation, ModelFindings, on_topic
 from fitreport.evaluation.flag_rates import counts_every_row
 from fitreport.evaluation.groups import group_alerts
@@ -90,6 +90,9 @@ class _Model:
         """On the given basis, else the leading one, else as observed: not every figure has a corrected form."""
         model, rows = self.findings, self.by_basis.get(key, {})
         leading = model.leading_basis_at_threshold if key[2] else model.leading_basis
+        if key[2] == CUT_POINT and leading.is_as_given:
+            # Given probabilities were not learnt from these rows, but a cut's threshold was.
+            leading = Basis.CORRECTED
         wanted = [basis] if basis else [leading, *self._left_out, model.observed_basis, *(rows if not key[0] else ())]
         if found := next((rows[each] for each in wanted if each in rows), None):
             return found
@@ -227,7 +230,9 @@ def _is_borne_out(alert: Alert, verdicts: dict[str, Verdicts]) -> bool:
 
 def gated(check: CheckResult, data: DataVerdict) -> CheckResult:
     """Unless the data pass, no check that needs outcomes does."""
-    if check.verdict != "pass" or not data.cause or check.measure in OF_EVERY_ROW or check.measure not in MEASURES:
+    # How often a class is predicted is counted among the rows that have an outcome.
+    is_of_every_row = check.measure in OF_EVERY_ROW and not (check.class_name and check.measure == "flag_rate")
+    if check.verdict != "pass" or not data.cause or is_of_every_row or check.measure not in MEASURES:
         return check
     reason = check.reason and f"{check.reason} That is no pass, as {data.cause}."
     return replace(check, verdict="inconclusive", note=f"it is within its limit, but {data.cause}", reason=reason)

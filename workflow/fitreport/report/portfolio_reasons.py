@@ -67,6 +67,7 @@ def _check(dated: DatedCheck, latest: str) -> str:
     name = words.joined(
         words.capital(label),
         check.column and f"of {check.column}",
+        check.class_name and f"for {words.quoted(check.class_name)}",
         check.group and f"in {check.group}",
         "" if as_of == latest else f"on {as_of}",
     )

@@ -37,8 +37,8 @@ class FitVerdict(Verdict):
         return cls.of(search, evidence.margins.calibration)
 
     @classmethod
-    def of(cls, search: LackOfFit, margin: float) -> Self:
-        """`margin` is a share of the rarer class's."""
+    def of(cls, search: LackOfFit, margin: float, cases: float | None = None) -> Self:
+        """`margin` is a share of the rarer class's. Given the `cases`, it asks for more of those, not of events."""
         if not search.standing:
             note = search.overall.note.removeprefix("no test: ") or "no test of its probabilities could be made"
             remedy = "" if ";" in note else "More rows, or further columns under `lack_of_fit.columns`, may allow one."
@@ -58,8 +58,9 @@ class FitVerdict(Verdict):
         if not isfinite(search.left_open):
             return replace(found, reason=f"{seen}, but there are too few rows or clusters to test for every kind.")
         if search.left_open > size:
-            more = ceil(float(f"{max(search.events, 1) * ((ROOM * search.left_open / size) ** 2 - 1):.2g}"))
-            reason = f"{seen}, but one that matters could be missed. About {counted(more, 'more event')} would tell."
+            units, unit = (cases, "more case") if cases else (max(search.events, 1), "more event")
+            more = ceil(float(f"{units * ((ROOM * search.left_open / size) ** 2 - 1):.2g}"))
+            reason = f"{seen}, but one that matters could be missed. About {counted(more, unit)} would tell."
             return replace(found, reason=reason, more_events=more)
         if search.left_out:
             return replace(found, reason=f"{seen}, but the model has more terms or levels than the search can try.")

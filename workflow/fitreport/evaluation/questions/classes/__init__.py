@@ -32,7 +32,7 @@ def judge_classes(given: Evidence) -> dict[str, Any]:
 
 def _fit(evidence: AllClasses) -> FitVerdict:
     if search := evidence.class_model.lack_of_fit:
-        return FitVerdict.of(search, evidence.margins.calibration)
+        return FitVerdict.of(search, evidence.margins.calibration, sum(evidence.class_model.calibration.cases))
     if evidence.class_model.are_labels:
         return FitVerdict(verdict="not_examined", reason="It gives labels alone. That needs `scores`.")
     return FitVerdict(verdict="not_examined", reason="The search is off. `lack_of_fit` turns it on.")

@@ -4,6 +4,7 @@ import pytest
 from class_models import CLASSES, SCORES, Fitted, graded
 
 from fitreport import InputError
+from fitreport.models.classes.columns import are_probabilities
 from fitreport.stages.declarations import UNUSED_SCORES
 from fitreport.stats.class_scores import ClassScores
 
@@ -40,6 +41,11 @@ def test_rounded_probabilities_are_rescaled_and_the_report_says_so():
 def test_what_is_no_probability_is_refused_with_its_row(frame, message):
     with pytest.raises(InputError, match=message):
         Fitted.of(frame, {"scores": SCORES})
+
+
+def test_many_classes_widen_the_slack_only_as_far_as_their_rounding_explains():
+    rows = np.array([[0.08] * 12, np.float32([0.08] * 12), [0.0801] * 12, [0.083] * 12, [0.07] * 12])
+    assert are_probabilities(rows).tolist() == [True, True, False, True, False]
 
 
 def test_the_error_of_a_sum_breaks_no_tie():

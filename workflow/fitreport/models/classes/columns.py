@@ -21,13 +21,14 @@ from fitreport.stats.scores import ROUNDING
 from fitreport.stored.equations import ClassScoresEquation, LabelEquation
 from fitreport.words import listed, quoted, some_of
 
-SLACK_A_CLASS = 0.005
-"""Rounding to two decimals moves each probability by this much at most."""
+SLACK, SLACK_IF_ROUNDED = 0.01, 0.005
+"""How far a row's sum may be from 1: the first or, if that is more, the second for each value in whole hundredths."""
 
 
 def are_probabilities(values: Floats) -> Bools:
     """By row: whether each value lies from 0 to 1, and they add up to 1 but for rounding."""
-    adds_up = np.abs(values.sum(axis=1) - 1) <= SLACK_A_CLASS * values.shape[1] + ROUNDING
+    rounded = np.count_nonzero(np.abs(values - values.round(2)) <= ROUNDING * values, axis=1)
+    adds_up = np.abs(values.sum(axis=1) - 1) <= np.maximum(SLACK, SLACK_IF_ROUNDED * rounded) + ROUNDING
     return adds_up & (np.abs(values - 0.5) <= 0.5 + ROUNDING).all(axis=1)
 
 

@@ -110,6 +110,14 @@ def test_a_column_that_tells_two_later_classes_apart_is_a_leak(load, kind):
     assert (leak.column, leak.kind, leak.class_name) == ("z", kind, "c")
 
 
+def test_a_class_of_a_few_rows_shows_a_plain_leak_and_no_doubtful_one(load):
+    frame = drawn(400, shares=(0.5, 0.5, 0))
+    frame.loc[:5, "y"] = "c"
+    for shift, kinds in ((9, ["values"]), (1.5, [])):
+        leaks = load(frame.assign(x=frame.z + shift * (frame.y == "c")), classes=ABC).summary.leaks
+        assert [leak.kind for leak in leaks] == kinds
+
+
 def test_a_column_that_gives_a_cut_away_is_a_leak(load):
     label = np.arange(400) % 4
     frame = pd.DataFrame({"y": label, "x": label // 2})
@@ -196,5 +204,6 @@ def test_init_keeps_to_a_yes_no_outcome_with_a_telling_name(tmp_path):
 def test_init_finds_probabilities_by_their_names_or_else_predicted_classes(tmp_path):
     frame = drawn(200).assign(pred=drawn(200, seed=2).y)
     assert proposed(frame, tmp_path).models["pred"].predicted == "pred"
+    assert proposed(frame.assign(pred=frame.pred.mask(frame.index < 3, "d")), tmp_path).data.classes == [*ABC, "d"]
     frame[[".pred_c", ".pred_a", ".pred_b"]] = np.random.default_rng(1).dirichlet([1, 1, 1], 200)
     assert proposed(frame, tmp_path).models["model"].scores == {name: f".pred_{name}" for name in ABC}

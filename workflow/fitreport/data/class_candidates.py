@@ -51,7 +51,12 @@ def class_candidates_in(cells: dict[str, Cells]) -> list[ClassCandidate]:
             pairs = sorted(zip(scores[0], classes, strict=True), key=lambda pair: list(cells).index(pair[0]))
             classes = tuple(each for _, each in pairs)
             scores = _probabilities_of(classes, cells)
-        predicted = tuple(other for other in scales if is_predicted(other) and keys[other] <= keys[name])
+        predicted = tuple(other for other in scales if is_predicted(other) and _agree(keys[other], keys[name]))
+        if predicted and not scores:
+            # A model may predict a class that no row has.
+            extra = {key_of(each): each for other in predicted for each in scales[other][0]}
+            unseen = tuple(each for key, each in extra.items() if key not in keys[name])
+            classes, ordered = (*classes, *unseen)[:MAX_CLASSES], ordered and not unseen
         found.append(ClassCandidate(name, classes, ordered, scores, predicted))
     last = [name for name in cells if not is_predicted(name)][-1:]
 
@@ -75,6 +80,10 @@ def is_likelier(classes: ClassCandidate, yes_no: Candidate | None, cells: dict[s
         return not any(is_score(name, column) for name, column in numbers if column is not None)
     is_last = yes_no.name == list(cells)[-1]
     return not is_telling(yes_no.name) and (bool(classes.predicted) or (classes.is_telling and not is_last))
+
+
+def _agree(predicted: set[str], actual: set[str]) -> bool:
+    return 2 * len(predicted & actual) > len(predicted)
 
 
 def _scale(cells: Cells) -> tuple[tuple[str, ...], bool] | None:

@@ -18,6 +18,7 @@ Z = 1.96
 MOST_OF_A_CLASS = 10_000
 """Further rows would barely narrow the interval."""
 FEWEST_OF_A_CLASS, FEWEST_IN_A_LEVEL, MOST_BINS = 10, 3, 20
+FEWEST_TO_ASK = 5
 # Gaps, or filled cells, tell if they are this common in one class, and so many times rarer in the other, beyond chance.
 TELLING_SHARE, TELLING_RATIO, TELLING_LEVEL = 0.1, 20, 0.001
 TELLING_DIFFERENCE = 0.8
@@ -46,12 +47,16 @@ def leaks_in(columns: dict[str, Column], users: dict[str, tuple[str, ...]], case
 def leaks_by_class(
     columns: dict[str, Column], users: dict[str, tuple[str, ...]], questions: dict[str, Cases]
 ) -> tuple[Leak, ...]:
-    """Each column's surest leak, among yes/no questions by name. One with too few cases would flag any column."""
-    asked = {name: cases for name, cases in questions.items() if cases.rarer >= FEWEST_OF_A_CLASS}
-    asked = asked or dict([max(questions.items(), key=lambda item: item[1].rarer)])
-    found = (
-        replace(leak, class_name=name) for name, cases in asked.items() for leak in leaks_in(columns, users, cases)
-    )
+    """Each column's surest leak, among yes/no questions by name.
+
+    The best-filled question is always asked. Another with few cases would flag any column, and needs firmer evidence.
+    """
+    fullest, found = max(questions, key=lambda name: questions[name].rarer), []
+    for name, cases in questions.items():
+        if name == fullest or cases.rarer >= FEWEST_TO_ASK:
+            may_doubt = name == fullest or cases.rarer >= FEWEST_OF_A_CLASS
+            leaks = (leak for leak in leaks_in(columns, users, cases) if may_doubt or leak.kind != "perhaps")
+            found += [replace(leak, class_name=name) for leak in leaks]
     surest: dict[str, Leak] = {}
     for leak in sorted(found, key=_doubt):
         surest.setdefault(leak.column, leak)

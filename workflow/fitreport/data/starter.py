@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from fitreport.config.schema import Data
-from fitreport.data.candidates import Candidate, calls_in, candidates_in
+from fitreport.data.candidates import Candidate, calls_in, candidates_in, is_predicted
 from fitreport.data.cells import Cells, as_text, key_of
 from fitreport.data.class_candidates import ClassCandidate, class_candidates_in, is_likelier
 from fitreport.data.classes import positions_in
@@ -39,6 +39,7 @@ MAX_SCORES = 5
 MAX_WATCHED = 100
 MAX_TOLD = 8
 _ENOUGH = f"{MAX_PREDICTORS} predictors are enough for a start."
+_A_CALL = "it looks like a model's predicted class."
 _A_SCORE = "it looks like another model's score."
 _OPENING = "# A first analysis. The outcome and the predictors are proposals: check them."
 _CLUSTER = "  # cluster: COLUMN  # by default, a repeated identifier whose rows are alike; false for none"
@@ -89,7 +90,8 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
     calls, several = calls_in(cells), class_candidates_in(cells)
     yes_no = candidates_in(cells, _is_named(table), calls)
     if several and is_likelier(several[0], next(iter(yes_no), None), cells):
-        return _for_classes(table, data, keys, tell, cells, several[0], [each.name for each in (*yes_no, *several)])
+        others = [each.name for each in yes_no] + [each.name for each in several]
+        return _for_classes(table, data, keys, tell, cells, several[0], others)
     candidates = _candidates(table, cells, calls)
     chosen = candidates[0]
     outcome = outcome_in(chosen.name, cells.pop(chosen.name), list(chosen.positive), [], [])
@@ -98,7 +100,7 @@ def _starter(table: RawTable, data: Data, keys: dict[str, str | bool], tell: Cal
     missing, uncertain = _missing_codes(numbers)
     numbers = {name: np.where(np.isin(column, missing), np.nan, column) for name, column in numbers.items()}
     columns |= numbers
-    left_out |= uncertain | dict.fromkeys(calls, "it looks like a model's predicted class.")
+    left_out |= uncertain | dict.fromkeys(calls, _A_CALL)
     left_out |= _confidences(numbers, cells, outcome)
     horizon = _horizon(numbers[chosen.time][outcome.known]) if chosen.time in numbers.keys() - left_out else None
     if horizon:
@@ -155,7 +157,7 @@ def _for_classes(
     # A code that is a class cannot be a missing value too.
     missing = [code for code in missing if number_label(code) not in chosen.classes]
     numbers = {name: np.where(np.isin(column, missing), np.nan, column) for name, column in numbers.items()}
-    left_out |= uncertain
+    left_out |= uncertain | {name: _A_CALL for name in rest if is_predicted(name)}
     left_out |= {name: _A_SCORE for name in numbers if is_score(name, pd.Series(numbers[name]), outcome)}
     columns = {name: column for name, column in (columns | numbers).items() if name not in left_out}
     given = {
@@ -466,7 +468,7 @@ def _confidences(numbers: dict[str, Floats], cells: dict[str, Cells], outcome: O
                 f"it looks like the confidence in the class in {shortened(classes)}. To judge the model, add a column "
                 "that holds it where the event is predicted and 1 minus it elsewhere."
             )
-            left_out[classes] = "it looks like a model's predicted class."
+            left_out[classes] = _A_CALL
     return left_out
 
 

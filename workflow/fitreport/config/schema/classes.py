@@ -179,7 +179,7 @@ def _in_check(check: Check, config: "Config", classes: list[str]) -> Iterator[st
     from fitreport.stats.measures.classes import OF_ONE_CLASS, ORDERED_ONLY
 
     measure, name = check.measure, check.of_class
-    is_cut = name not in classes and name in map(cut_name, classes[1:])
+    is_cut = name not in classes and name in [cut_name(each) for each in classes[1:]]
     if name is not None and not is_cut and name not in classes:
         yield from _strangers([name], classes)
         return
@@ -187,7 +187,14 @@ def _in_check(check: Check, config: "Config", classes: list[str]) -> Iterator[st
         yield f"'{name if is_cut else measure}' is for ordered grades; it needs `data.ordered: true`"
         return
     of_cut = ("events", "prevalence", "auc", *OF_ONE_CLASS)
-    of_class = (*of_cut, "observed_expected", "calibration_intercept", "calibration_slope", "ici", "psi")
+    of_class: tuple[str, ...] = (
+        *of_cut,
+        "observed_expected",
+        "calibration_intercept",
+        "calibration_slope",
+        "ici",
+        "psi",
+    )
     if check.group:
         of_class = tuple(each for each in of_class if each not in ("npv", "f1", "calibration_intercept", "ici"))
     together = ("n", "accuracy", "psi") if check.group else (*CLASS_MEASURES, "psi", "lack_of_fit_p")

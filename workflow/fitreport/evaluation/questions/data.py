@@ -73,8 +73,10 @@ class DataVerdict(Verdict):
         names = few([quoted(leak.column) for leak in leaks], most=MOST_NAMED)
         subject = quoted(first.column) if leaks[1:] else "it"
         how = f"{subject} alone has an AUC of {first.auc:.2f}"
+        how += f" for {quoted(first.class_name)}" if first.class_name else ""
         if first.kind == "gaps":
-            how = f"whether {subject} is missing tells the classes apart"
+            told = f"{quoted(first.class_name)} from the rest" if first.class_name else "the classes apart"
+            how = f"whether {subject} is missing tells {told}"
         if first.kind == "perhaps":
             how += f", and {LEAKING_AUC} is not ruled out"
             more = _rounded(evidence.units * (((first.upper - first.auc) / (LEAKING_AUC - first.auc)) ** 2 - 1))

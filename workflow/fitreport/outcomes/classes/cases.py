@@ -61,4 +61,4 @@ class ClassCases(Cases):
 
 
 def _with_outcome(cases: Cases, outcome: Bools) -> Cases:
-    return Cases(**{each.name: getattr(cases, each.name) for each in fields(Cases)} | {"outcome": outcome})
+    return Cases(outcome, **{each.name: getattr(cases, each.name) for each in fields(Cases)[1:]})

@@ -74,7 +74,7 @@ class ObservedClasses(Observed):
 
     def weighed(self, cases: Cases, held_out: Bools, columns: Columns) -> Weighed:
         judged, rows = (held_out, "held-out row") if held_out.any() else (~held_out, "row used")
-        alerts = ()
+        alerts: tuple[Alert, ...] = ()
         if lacking := self._lacking(judged):
             text = f"No {rows} is of the class {lacking}, so nothing shows how well such cases are recognised."
             alerts = (Alert("caution", text),)

@@ -47,7 +47,7 @@ ATTRIBUTION = (
     "model", "point", "measure", "before", "expected", "now", "population", "population_lower", "population_upper",
     "relation", "relation_lower", "relation_upper", "cause", "remedy", "inputs", "reason",
 )  # fmt: skip
-LEAKS = ("model", "column", "kind", "auc", "lower", "upper")
+LEAKS = ("model", "column", "kind", "auc", "lower", "upper", "class")
 STABILITY = (
     "model", "group", "column", "psi", "chance", "missing_share", "note", "lower", "upper", "chance_limit",
     "missing_lower", "missing_upper", "missing_before",
@@ -93,7 +93,7 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
     expected = [row for each in findings.expected for row in each.estimates]
     verdicts = map(_cells(VERDICTS), findings.stored_verdicts)
     contrasts = (row for each in findings.verdicts.values() for row in each.groups.contrasts)
-    leaks = [(model, *attrgetter(*LEAKS[1:])(leak)) for leak in findings.data.leaks for model in leak.models]
+    leaks = [(model, *_cells(LEAKS[1:])(leak)) for leak in findings.data.leaks for model in leak.models]
     # A tuned threshold is one row's score, which an export must not give.
     since = findings.monitoring.baseline
     changes = (row for row in (since.changes if since else ()) if row.measure != "threshold")

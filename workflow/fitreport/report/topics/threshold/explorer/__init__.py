@@ -105,7 +105,7 @@ def _costs(view: View) -> dict[str, Any]:
     # The formatter decides on which side of an amount the currency goes.
     currency, zero = view.numbers.currency, view.numbers.price(0)
     before, after = (currency, "") if zero == f"{currency}0" else ("", zero.removeprefix("0"))
-    start: list[float | str] | None = [1, 1]
+    start: list[float | str | None] | None = [1, 1]
     if costs is not None:
         can_be_typed = costs.prices_errors_alone and not costs.is_by_row
         start = [costs.false_positive, costs.false_negative] if can_be_typed else None

@@ -15,7 +15,7 @@ ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 # By file, the functions that look at a figure only to print it, to scale an axis, or to place or colour a mark.
 LAYOUT = {
     "formatter.py": {"interval"},
-    "topics/calibration/figures.py": {"draw_calibration"},
+    "topics/calibration/figures.py": {"draw_curve"},
     "topics/decisions/figures.py": {"draw_benefit"},
     "topics/discrimination/figures.py": {"precision_recall"},
     "topics/grades/figures.py": {"rates"},

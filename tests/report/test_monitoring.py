@@ -14,6 +14,7 @@ from report.pages import page, settings, words
 
 from fitreport.evaluation.since_baseline import Change
 from fitreport.monitoring.checks import CheckResult, Pooled, Step
+from fitreport.report.profiles import PROFILES
 from fitreport.report.renderers.svg import draw_all, paintings, style, to_svg
 from fitreport.report.topics.baseline import answer as baseline_answer
 from fitreport.report.topics.baseline import section as baseline_section
@@ -251,4 +252,4 @@ def test_a_long_history_with_gaps_keeps_a_short_table_and_few_dates_on_its_axis(
 
 def test_without_checks_the_history_follows_the_headline_measures(decayed):
     found = trends.every_trend(with_monitoring(decayed, checks=()))
-    assert [(trend.measure, trend.limits) for trend in found] == [(name, ()) for name, _ in trends.UNCHECKED]
+    assert [(trend.measure, trend.limits) for trend in found] == [(name, ()) for name in PROFILES["general"].followed]

@@ -115,10 +115,12 @@ class Figure:
     wide: bool = False
     small: bool = False
     """Three abreast, as on page one."""
+    many: bool = False
+    """Four abreast, as where each class has a panel."""
 
     @property
     def abreast(self) -> int:
-        return 1 if self.wide else 3 if self.small else 2
+        return 1 if self.wide else 3 if self.small else 4 if self.many else 2
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from fitreport.report.blocks import Block, Figure, Heading, Listing, Notice, Pag
 PAGE = 258
 FILLED = 0.9
 """Of a page, on average: a figure that does not fit moves whole to the next."""
-LINE, SMALL_LINE, ROW, PANEL = 4.7, 3.6, 4.6, 68
+LINE, SMALL_LINE, ROW, PANEL, SMALL_PANEL = 4.7, 3.6, 4.6, 68, 48
 LETTERS, SMALL_LETTERS, EVIDENCE_LETTERS = 100, 122, 58
 CONTENTS, SURELY_ONE_PAGE = 42, 214
 
@@ -44,5 +44,5 @@ def _height(block: Block) -> float:
         case Figure():
             is_beside = len(block.panels) % 2 and block.abreast == 2
             caption = 0 if is_beside else SMALL_LINE * ceil(len(block.caption) / SMALL_LETTERS)
-            return 6 + caption + PANEL * ceil(len(block.panels) / block.abreast)
+            return 6 + caption + (SMALL_PANEL if block.many else PANEL) * ceil(len(block.panels) / block.abreast)
     return 0

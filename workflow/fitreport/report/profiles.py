@@ -36,6 +36,8 @@ class Profile:
     """The measures of page one. One that a run does not have is passed over."""
     compared: tuple[str, ...]
     """Those that page one has room for with several models."""
+    followed: tuple[str, ...] = ("auc", "observed_expected", "sensitivity", "specificity")
+    """Those whose history is drawn where none is checked."""
     extras: tuple[SectionKey, ...] = ()
     """Appendices of its own."""
     is_about_workload: bool = False

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 from fitreport.bases import Basis
 from fitreport.config.schema import Config, SectionKey
@@ -23,6 +24,7 @@ from fitreport.report.formatter import Formatter
 from fitreport.report.profiles import PROFILES, Profile, Terms
 from fitreport.stats.measures import MEASURES, OVERALL
 from fitreport.stored.summary import RunSummary
+from fitreport.words import one
 
 CELLS = ("tp", "fn", "fp", "tn")
 # What stands in for a measure of the sample when the prevalence in use is stated. Lift has no counterpart.
@@ -52,6 +54,10 @@ class ModelView(Estimates):
         return self.summary.description
 
     @property
+    def noun(self) -> str:
+        return "the score" if self.description.column else "the model"
+
+    @property
     def is_fitted(self) -> bool:
         return self.summary.is_fitted
 
@@ -62,6 +68,11 @@ class ModelView(Estimates):
     @property
     def chosen(self) -> OperatingPoint:
         return self.points[0]
+
+    @property
+    def decides_alike(self) -> bool:
+        """Whether it makes the same decision for every case."""
+        return self.chosen.flags != "some"
 
     @property
     def has_resamples(self) -> bool:
@@ -86,8 +97,17 @@ class ModelView(Estimates):
 
 @dataclass(frozen=True)
 class View:
+    """That of a yes/no outcome. `views.view_of` gives the right kind for any findings."""
+
     findings: Findings
     config: Config
+
+    has_events: ClassVar[bool] = True
+    """Whether the outcome has one event to count, and so a threshold at which it is flagged."""
+
+    def topic(self, key: str) -> str:
+        """The module under topics/ that builds a section."""
+        return key
 
     @property
     def profile(self) -> Profile:
@@ -102,6 +122,10 @@ class View:
         """The sections that the config, or else the profile, asks for, and that apply to this type of outcome."""
         asked = self.config.report.sections or self.profile.sections
         return [key for key in asked if self.applies(key)]
+
+    @property
+    def auc_in_words(self) -> str:
+        return f"The AUC is how often {one(self.terms.event)} outranks {one(self.terms.non_event)}."
 
     @property
     def outcome(self) -> OutcomeType:

@@ -73,7 +73,7 @@ RULE_AIMS = {
 def subject(model: ModelView) -> str:
     if not model.alone:
         return quoted(model.name)
-    return "the score" if model.description.column else "the model"
+    return model.noun
 
 
 def score_name(model: ModelView) -> str:
@@ -129,9 +129,29 @@ def events(view: View) -> str:
 def sample(view: View) -> str:
     """Gives the size of what was scored, which is the same for every model."""
     if not view.findings.data.outcome_type.applies("classification"):
-        return _sized(view, view.findings.expected[0].cases, 0, "")
+        return _sized(view, awaited(view), 0, "")
     n, events = (view.models[0].value(measure) for measure in ("n", "events"))
     return _sized(view, n, events, "held-out " if view.has_holdout else "")
+
+
+def awaited(view: View) -> float:
+    """The cases of a batch with no outcomes."""
+    return next((each.cases for each in view.findings.expected), view.findings.data.pending_rows)
+
+
+def with_events(view: View, events: float, link: str = " with ") -> str:
+    """Follows a count of cases, where the outcome has events."""
+    return link + counted(events, "event") if view.has_events else ""
+
+
+def units(view: View) -> str:
+    """What is counted where more data are asked for."""
+    return "event" if view.has_events else "case"
+
+
+def of_class(text: str, name: str) -> str:
+    """Says which class or cut a measure is of, if any."""
+    return f"{text} of {quoted(name)}" if name else text
 
 
 def learning_sample(view: View) -> str:

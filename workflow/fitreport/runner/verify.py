@@ -32,7 +32,7 @@ RELATIVE_TOLERANCE = 1e-6
 ABSOLUTE_TOLERANCE = 1e-9
 KEY_COLUMNS = (
     "model", "against", "basis", "group", "grade", "point", "threshold", "measure", "test", "term", "rule",
-    "column", "high", "question", "topic",
+    "column", "high", "question", "topic", "class", "actual",
 )  # fmt: skip
 WORDING = ("method", "note", "reason", "message")
 SOURCE_MANIFEST = "inputs/source-manifest.json"

@@ -10,7 +10,7 @@ from fitreport.sharing import distributions, frozen, groups, thresholds
 from fitreport.sharing.names import Aliases
 from fitreport.sharing.redaction import SUMMARY, Redaction
 from fitreport.sharing.thresholds import Move
-from fitreport.stored.summary import RunSummary
+from fitreport.stored.summary import RunSummary, StoredEstimate, score_name
 from fitreport.words import some_of
 
 DISTRIBUTIONS, BASELINE_DISTRIBUTIONS = "distributions.json", "inputs/baseline/distributions.json"
@@ -33,10 +33,16 @@ def export_of(redaction: Redaction, files: dict[str, str]) -> Export:
     rows, aliases, models = redaction.rows, redaction.aliases, redaction.whole.models
     moves = {model.summary.name: thresholds.mover(model.summary, rows) for model in models}
     tuned = {each.summary.name: moves[each.summary.name] for each in models if each.classification.points[0].is_tuned}
+    for summary, cut in ((each.summary, cut.name) for each in redaction.whole.class_models for cut in each.cuts):
+        name = score_name(summary.name, cut)
+        moves[name] = tuned[name] = thresholds.mover(summary, rows, cut)
+
+    def moved(model: str, row: StoredEstimate) -> StoredEstimate:
+        return thresholds.moved_figure(row, tuned.get(score_name(model, row.class_name)))
 
     def own_run(summary: RunSummary) -> RunSummary:
         models, expected = (
-            {name: tuple(thresholds.moved_figure(row, tuned.get(name)) for row in own) for name, own in part.items()}
+            {name: tuple(moved(name, row) for row in own) for name, own in part.items()}
             for part in (summary.models, summary.expected)
         )
         return aliases.applied(replace(summary, models=models, expected=expected, tallies=(), sketch=""))
@@ -86,11 +92,14 @@ def _with_moves(findings: Findings, moves: dict[str, Move], tuned: dict[str, Mov
     """`tuned` are the moves of the models whose chosen threshold was picked from the scores."""
 
     def moved(row: Estimate) -> Estimate:
-        return thresholds.moved_figure(row, (tuned if row.point == "chosen" else moves).get(row.model))
+        return thresholds.moved_figure(
+            row, (tuned if row.point == "chosen" else moves).get(score_name(row.model, row.class_name))
+        )
 
     return replace(
         findings,
         models=tuple(thresholds.with_moved_points(model, moves[model.summary.name]) for model in findings.models),
+        class_models=tuple(thresholds.with_moved_cuts(model, moves) for model in findings.class_models),
         estimates=tuple(map(moved, findings.estimates)),
         expected=tuple(replace(each, estimates=tuple(map(moved, each.estimates))) for each in findings.expected),
     )

@@ -46,7 +46,10 @@ def pooled_without(pooled: Pooled, aliases: Aliases) -> Pooled:
 
 def with_blank_coefficients(model: ModelSummary) -> ModelSummary:
     """A rare level's coefficient tells how its few rows turned out. `model` has its aliases already."""
-    rows = (Coefficient(row.term, note=WITHHELD) if ALIAS in row.term else row for row in model.coefficients)
+    rows = (
+        Coefficient(row.term, note=WITHHELD, class_name=row.class_name) if ALIAS in row.term else row
+        for row in model.coefficients
+    )
     return replace(model, coefficients=tuple(rows))
 
 

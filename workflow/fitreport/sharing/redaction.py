@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import isnan
-from typing import Any
+from typing import Any, TypeVar
 
 from fitreport import artifacts
 from fitreport.estimates import Alert
+from fitreport.evaluation.classes.records import ClassModel
 from fitreport.evaluation.findings import ModelFindings
 from fitreport.evaluation.grades import GradeTests
 from fitreport.models.binning import in_cells, marks_by_value
@@ -20,6 +21,7 @@ from fitreport.sharing.rows import RowValues, hidden_among
 from fitreport.stored.summary import RunSummary
 
 SUMMARY, BASELINE, HISTORY = "summary.json", "inputs/baseline/summary.json", "inputs/history.json"
+Model = TypeVar("Model", ModelFindings, ClassModel)
 
 
 @dataclass(frozen=True)
@@ -64,9 +66,12 @@ class Redaction:
         before = groups.hidden_in(self.baseline, self.against_subtraction) if self.baseline else Hidden(set(), set())
         found = groups.without_groups(self.whole, self.hidden, before)
         columns = (levels.column_without(each, self.hidden_levels.get(each.name, ())) for each in found.data.columns)
+        small = {f"class {name}" for name in hidden_among(found.data.class_cases, self.against_subtraction)}
+        columns = (replace(each, parts={k: v for k, v in each.parts.items() if k not in small}) for each in columns)
         found = replace(
             found,
             data=replace(found.data, columns=tuple(columns)),
+            class_models=tuple(map(self._class_model, found.class_models)),
             models=tuple(map(self._model, found.models)),
             estimates=tuple(
                 replace(row, rows="", note=thresholds.without_range(row.note))
@@ -80,8 +85,7 @@ class Redaction:
             monitoring=self._monitoring(found.monitoring),
         )
         found = self.aliases.applied(found)
-        models = (replace(model, summary=levels.with_blank_coefficients(model.summary)) for model in found.models)
-        return replace(found, models=tuple(models))
+        return replace(found, models=_with_blanks(found.models), class_models=_with_blanks(found.class_models))
 
     @property
     def summary(self) -> RunSummary:
@@ -136,6 +140,14 @@ class Redaction:
             grades=model.grades and _without_small_grades(model.grades, self.against_subtraction),
             lack_of_fit=search,
         )
+
+    def _class_model(self, model: ClassModel) -> ClassModel:
+        summary = replace(model.summary, alerts=_without_rows(model.summary.alerts))
+        return replace(model, summary=summary, effects=levels.effects_without(model.effects, self.aliases))
+
+
+def _with_blanks(models: tuple[Model, ...]) -> tuple[Model, ...]:
+    return tuple(replace(model, summary=levels.with_blank_coefficients(model.summary)) for model in models)
 
 
 def _without_rows(alerts: tuple[Alert, ...]) -> tuple[Alert, ...]:

@@ -20,11 +20,11 @@ class RowValues:
     levels: dict[str, dict[str, float]]
     """By column, how many individuals have each level."""
     scores: Callable[[str], Floats]
-    """Gives the scores of the model of that name."""
+    """Gives the scores of the model of that name or, by `score_name`, those of one of its classes or cuts."""
     numbers: Callable[[str], Floats]
     """Gives the values of a predictor, and none for a column that is no numeric predictor."""
     names: frozenset[str]
-    """The names of the columns and the models."""
+    """The names of the columns, the models and any classes."""
     inclusive: bool
     """Whether a score that equals the threshold is flagged."""
 

@@ -8,10 +8,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from fitreport.estimates import is_small
+from fitreport.evaluation.classes.records import ClassModel
 from fitreport.evaluation.findings import ModelFindings
 from fitreport.evaluation.sweep import Series, Sweep
 from fitreport.models.summary import ModelSummary
 from fitreport.sharing.rows import RowValues, neighbour, rows_at, short_of
+from fitreport.stored.summary import score_name
 
 Move = Callable[[float], float]
 Figure = TypeVar("Figure", bound=Any)
@@ -19,8 +21,9 @@ SAME_TABLE = re.compile(r"(; )?thresholds from \S+ to \S+ give the same table")
 """The two ends that this note gives are scores."""
 
 
-def mover(model: ModelSummary, rows: RowValues) -> Move:
-    scores, upward = rows.scores(model.name), (model.direction == "higher") != rows.inclusive
+def mover(model: ModelSummary, rows: RowValues, cut: str = "") -> Move:
+    """`cut` names a cut of ordered grades, which has scores and a threshold of its own."""
+    scores, upward = rows.scores(score_name(model.name, cut)), (model.direction == "higher") != rows.inclusive
 
     def move(threshold: float) -> float:
         if not rows_at(scores, threshold) or (model.is_probability and threshold == (1 if upward else 0)):
@@ -66,6 +69,11 @@ def with_moved_points(model: ModelFindings, move: Move) -> ModelFindings:
     points = (replace(point, threshold=move(point.threshold)) if point.is_tuned else point for point in found.points)
     spreads = (replace(each, quantiles=np.array(list(map(move, each.quantiles.tolist())))) for each in found.spreads)
     return replace(model, classification=replace(found, points=tuple(points), spreads=tuple(spreads)))
+
+
+def with_moved_cuts(model: ClassModel, moves: dict[str, Move]) -> ClassModel:
+    own = (replace(cut, threshold=moves[score_name(model.summary.name, cut.name)](cut.threshold)) for cut in model.cuts)
+    return replace(model, cuts=tuple(own))
 
 
 def moved_figure(row: Figure, move: Move | None) -> Figure:

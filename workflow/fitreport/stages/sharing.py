@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from functools import cache
+from operator import methodcaller
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from fitreport import artifacts
+from fitreport.config.schema.classes import cut_name
 from fitreport.formula.expressions import columns_in, tree_of
 from fitreport.formula.names import number_label, plain
 from fitreport.monitoring.monitor import Findings
@@ -23,6 +26,7 @@ from fitreport.stages.records import Artifact
 from fitreport.stages.shift import inputs_of
 from fitreport.stages.study import Study
 from fitreport.stats.arrays import Floats
+from fitreport.stored.summary import score_name
 
 AS_CATEGORY = re.compile(r"(C|factor|relevel)\(")
 
@@ -58,13 +62,20 @@ def _row_values(job: Job, findings: Findings) -> RowValues:
             return np.empty(0)
         return _sorted(np.concatenate([part.to_numpy() for part in parts(name)]))
 
+    classes = job.read(declared.REQUEST).data.classes or []
+    views = {name: methodcaller("against_rest", k) for k, name in enumerate(classes)}
+    views |= {cut_name(name): methodcaller("at_least", k) for k, name in enumerate(classes) if k}
+    places = {score_name(model, part): (at, part) for at, model in enumerate(models) for part in views or [""]}
+
     @cache
     def scores(name: str) -> Floats:
-        if name not in models:
+        if name not in places:
             return np.empty(0)
-        own = job.read(declared.SCORES, model=models.index(name)).scores
-        others = job.read(declared.UNUSED_SCORES, model=models.index(name))
-        return _sorted(own.value(np.concatenate([own.rank, others])))
+        model, part = places[name]
+        own, others = job.read(declared.SCORES, model=model).scores, job.read(declared.UNUSED_SCORES, model=model)
+        every = replace(own, rank=np.concatenate([own.rank, others]))
+        every = views[part](every) if part else every
+        return _sorted(every.value(every.rank))
 
     cases, unused = study.rows.cases, job.read(declared.UNUSED_ROWS)
     is_counted = job.read(declared.REQUEST).data.weighting == "frequency" or bool(findings.data.trials)
@@ -80,7 +91,7 @@ def _row_values(job: Job, findings: Findings) -> RowValues:
     for grouping in (grouping for grouping in everyone.groupings if not grouping.is_time):
         sizes = np.bincount(grouping.codes, weight, len(grouping.labels)).astype(float).tolist()
         levels[grouping.column] = levels.get(grouping.column, {}) | dict(zip(grouping.labels, sizes, strict=True))
-    names = frozenset((*predictors, *levels, *models, findings.data.outcome))
+    names = frozenset((*predictors, *levels, *models, *classes, findings.data.outcome))
     return RowValues(levels, scores, numbers, names, job.read(declared.DECISION).inclusive)
 
 

@@ -1,6 +1,7 @@
 """figures/captions.csv: for each figure's file, its number in the report, its caption and its alt text."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from typing import get_args
 
 from fitreport.config.schema import Report, SectionKey
@@ -17,7 +18,8 @@ def table(view: View, shown: list[Section], keys: Collection[str], numbers: dict
     """Writes the CSV file. A figure that the report leaves out is still a file, with a caption and no number."""
     described = _described(shown)
     if not described.keys() >= set(keys):
-        whole = View(view.findings, view.config.model_copy(update={"report": Report(sections=[*get_args(SectionKey)])}))
+        every = Report(sections=[*get_args(SectionKey)])
+        whole = replace(view, config=view.config.model_copy(update={"report": every}))
         described = _described(topics.from_findings(whole).values()) | described
     order = [key for key in dict.fromkeys([*numbers, *described]) if key in keys]
     return csv_tables.to_csv(COLUMNS, [(f"{key}.svg", numbers.get(key, ""), *described[key]) for key in order])

@@ -21,6 +21,7 @@ from fitreport.report.custom.sandbox import Sandbox
 from fitreport.report.renderers import captions, content_policy, labels
 from fitreport.report.topics import provenance
 from fitreport.report.view import View
+from fitreport.report.views import view_of
 from fitreport.stored.manifest import Manifest
 
 
@@ -28,7 +29,7 @@ def page_and_captions(
     findings: Findings, config: Config, figures: dict[str, str], manifest: Manifest, files: Files
 ) -> tuple[str, str]:
     """Returns the page and captions.csv. The page adds the captions' hash to the outputs in `manifest`."""
-    view = View(findings, config)
+    view = view_of(findings, config)
     shown = topics.build(view, manifest)
     names = " or ".join(config.report.partials.values())
     # A partial may drop or reorder figures, and then only a draft of the page can tell their numbers.

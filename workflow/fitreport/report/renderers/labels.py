@@ -55,6 +55,8 @@ def _labels(view: View) -> Iterator[str]:
         yield from (model.summary.name, *(each.term for each in model.summary.coefficients))
         if model.grades:
             yield from (model.grades.column or "", *(each.grade for each in model.grades.grades))
+    yield from asked.classes or ()
+    yield from (each.term for model in findings.class_models for each in model.summary.coefficients)
     if findings.monitoring and findings.monitoring.baseline:
         for shift in findings.monitoring.baseline.shifts:
             yield from (shift.name, *shift.bins)

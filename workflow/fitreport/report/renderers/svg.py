@@ -6,20 +6,21 @@ from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 from io import StringIO
-from typing import Any
+from typing import Any, get_args
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 
-from fitreport.config.schema import Config
+from fitreport.config.schema import Config, SectionKey
 from fitreport.monitoring.monitor import Findings
 from fitreport.report.drawing import placing, ticks
 from fitreport.report.drawing.canvas import GREY, INK
 from fitreport.report.panels import Painter
 from fitreport.report.renderers.plain_svg import simplified
 from fitreport.report.view import View
+from fitreport.report.views import view_of
 from fitreport.resources import PACKAGE
 
 STYLE: Any = {
@@ -48,18 +49,19 @@ STYLE: Any = {
 def draw_all(findings: Findings, config: Config, part: int = 0, parts: int = 1) -> dict[str, str]:
     """Returns the SVG of each panel by its key, for one of `parts` equal shares of the panels."""
     with style():
-        return {key: to_svg(paint()) for key, paint in [*paintings(View(findings, config)).items()][part::parts]}
+        return {key: to_svg(paint()) for key, paint in [*paintings(view_of(findings, config)).items()][part::parts]}
 
 
 def paintings(view: View) -> dict[str, Callable[[], Axes]]:
     """Returns the function that paints each panel, by the panel's key. Call each within `style`."""
-    found = ((key, each.paint, subject) for each in _painters() for key, subject in each.subjects(view).items())
+    found = ((key, each.paint, subject) for each in _painters(view) for key, subject in each.subjects(view).items())
     return {key: partial(paint, view, subject) for key, paint, subject in found}
 
 
-def _painters() -> Iterator[Painter]:
-    for path in sorted(PACKAGE.glob("report/topics/*/figures.py")):
-        module = import_module(f"fitreport.report.topics.{path.parent.name}.figures")
+def _painters(view: View) -> Iterator[Painter]:
+    folders = {view.topic(key).partition(".")[0] for key in get_args(SectionKey) if view.applies(key)}
+    for folder in sorted(folders & {path.parent.name for path in PACKAGE.glob("report/topics/*/figures.py")}):
+        module = import_module(f"fitreport.report.topics.{folder}.figures")
         yield from (each for each in vars(module).values() if isinstance(each, Painter))
 
 

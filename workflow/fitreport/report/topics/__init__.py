@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from importlib import import_module
+from types import ModuleType
 
 from fitreport.report import length, links
 from fitreport.report.blocks import Block, Detail, Heading, Paragraph, Section, with_content
@@ -19,14 +20,16 @@ REST_ON_OUTCOMES = (
 )  # fmt: skip
 
 
+def module(view: View, key: str) -> ModuleType:
+    """The module that builds a section: its topic, or that folder's `section`."""
+    topic = import_module(f"{__name__}.{view.topic(key)}")
+    return import_module(".section", topic.__name__) if hasattr(topic, "__path__") else topic
+
+
 def from_findings(view: View) -> dict[str, Section]:
-    """Builds the sections that need only the findings, each by its key's module or that folder's `section`."""
-    topics = {key: import_module(f"{__name__}.{key}") for key in ("summary", *view.section_keys)}
-    built = {
-        key: (import_module(".section", topic.__name__) if hasattr(topic, "__path__") else topic).build(view)
-        for key, topic in topics.items()
-        if key not in ("provenance", "tripod")
-    }
+    """Builds the sections that need only the findings."""
+    keys = dict.fromkeys(("summary", *view.section_keys))
+    built = {key: module(view, key).build(view) for key in keys if key not in ("provenance", "tripod")}
     titled: dict[str, Section] = {
         key: replace(each, title=view.profile.titles.get(key, each.title), blocks=_with_caveat(view, key, each))
         for key, each in built.items()

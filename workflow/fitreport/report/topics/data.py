@@ -8,7 +8,7 @@ from fitreport import words
 from fitreport.data.cohort import ColumnSummary
 from fitreport.numbers import count, counted, fixed, trimmed
 from fitreport.report import privacy, wording
-from fitreport.report.blocks import Block, Column, Detail, Paragraph, Table, section
+from fitreport.report.blocks import Block, Column, Detail, Paragraph, Section, Table, section
 from fitreport.report.formatter import span
 from fitreport.report.reasons import reasons
 from fitreport.report.tables import TableBuilder, interval_column
@@ -18,19 +18,28 @@ from fitreport.report.view import View
 LEVELS_SHOWN, MOST_COLUMNS = 4, 60
 
 
-@section("data", "Data")
-def build(view: View) -> Iterator[Block | None]:
+def build(view: View) -> Section:
     data, terms = view.findings.data, view.terms
-    dropped = data.rows_read - data.rows_used
-    kept = f"{count(dropped)} had to be dropped, leaving {count(data.rows_used)}" if dropped else "all were used"
     allowing = data.outcome_type.words.allowing or ("With the weights" if view.config.data.weights else "")
     that = f"{allowing}, that" if allowing else "That"
-    yield Paragraph.of(
-        f"{words.capital(view.source) if view.config.data.sql else f'The file {view.source}'} holds "
-        f"{counted(data.rows_read, 'row')}; {kept}.",
+    outcome = words.joined(
         _definition(view),
         f"{that} gives {counted(data.events, terms.event)} and {counted(data.cases - data.events, terms.non_event)}, "
         f"a prevalence of {view.numbers.percent(data.events / data.cases)}.",
+    )
+    return described(view, outcome, {"events": f"{terms.event}s", "non-events": f"{terms.non_event}s"})
+
+
+@section("data", "Data")
+def described(view: View, outcome: str, parts: dict[str, str] | None) -> Iterator[Block | None]:
+    """`outcome` defines and counts it. `parts` has a title for each of the columns' parts to tabulate, if any."""
+    data = view.findings.data
+    dropped = data.rows_read - data.rows_used
+    kept = f"{count(dropped)} had to be dropped, leaving {count(data.rows_used)}" if dropped else "all were used"
+    yield Paragraph.of(
+        f"{words.capital(view.source) if view.config.data.sql else f'The file {view.source}'} holds "
+        f"{counted(data.rows_read, 'row')}; {kept}.",
+        outcome,
         "All models are judged on the same rows." if not view.single else "",
         "If dropped rows differ from the rest, the figures may not hold for cases like them." if dropped else "",
     )
@@ -38,9 +47,10 @@ def build(view: View) -> Iterator[Block | None]:
     yield Paragraph(sampling_design(view))
     if dropped:
         yield _row_table(view)
-    if data.columns:
-        yield _column_table(view)
-    if data.columns and data.holdout:
+    if data.columns and parts is not None:
+        what = f"The predictors{' by outcome' if parts else ''}, on the {counted(data.rows_used, 'row')} used."
+        yield _by_part(view, {"": "All"} | parts, what)
+    if data.columns and parts is not None and data.holdout:
         yield _by_part(view, {"training": "training", "held-out": "held out"}, "The two samples side by side.")
     if view.findings.holdout_shifts:
         yield Paragraph(reasons(view, "drift"), "Are the held-out rows like the training rows?")
@@ -79,12 +89,6 @@ def _row_table(view: View) -> Table:
     for name, rows in (("Read", data.rows_read), *dropped, ("Used", data.rows_used)):
         table.add(name, count(rows), view.numbers.percent(rows / data.rows_read))
     return table.build(f"What became of the rows of {view.source}. A dropped row counts under one reason only.")
-
-
-def _column_table(view: View) -> Table:
-    data = view.findings.data
-    parts = {"": "All", "events": f"{view.terms.event}s", "non-events": f"{view.terms.non_event}s"}
-    return _by_part(view, parts, f"The predictors by outcome, on the {counted(data.rows_used, 'row')} used.")
 
 
 def _by_part(view: View, parts: dict[str, str], what: str) -> Table:
@@ -180,8 +184,8 @@ def _weights(view: View) -> str:
     if weights.kind == "frequency":
         return f"Each row counts as the number of cases in {column}, which makes {counted(data.cases, 'case')}."
     return words.joined(
-        f"Rows carry the sampling weights in {column}, rescaled to average 1, so counts of cases and events are "
-        "weighted and need not be whole.",
+        f"Rows carry the sampling weights in {column}, rescaled to average 1, so counts are weighted and need not be "
+        "whole.",
         f"By Kish's formula they are as informative as about {fixed(data.effective_cases, 0)} equally weighted rows."
         if data.effective_cases
         else "",
@@ -210,7 +214,7 @@ def _holdout(view: View) -> str:
     if held is None:
         return ""
     return (
-        f"The holdout is {held.rule}: {counted(held.cases, 'case')} with {counted(held.events, 'event')}. Any fitting "
-        f"and tuning used only the other {count(data.cases - held.cases)} cases, the training rows, with "
-        f"{counted(data.events - held.events, 'event')}."
+        f"The holdout is {held.rule}: {counted(held.cases, 'case')}{wording.with_events(view, held.events)}. "
+        f"Any fitting and tuning used only the other {count(data.cases - held.cases)} cases, the training rows"
+        f"{wording.with_events(view, data.events - held.events, ', with ')}."
     )

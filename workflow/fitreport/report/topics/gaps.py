@@ -18,15 +18,23 @@ MOST_COLUMNS = 15
 
 @section("gaps", "Missing values")
 def build(view: View) -> Iterator[Block | None]:
+    if missing := view.findings.data.missing_values:
+        rate = f"{view.terms.event} rate"
+        yield from findings(view, missing, rate)
+        yield by_column(view, missing, f"The {rate} with and without a value")
+        yield _patterns(view, missing) if len(missing.columns) > 1 else None
+        yield _complete_cases(view)
+
+
+def findings(view: View, missing: MissingValues, rate: str) -> Iterator[Paragraph]:
+    """`rate` names what the gaps may shift."""
     data, terms = view.findings.data, view.terms
-    if (missing := data.missing_values) is None:
-        return
     telling = informative_columns(missing, view.alpha)
     fills = wording.names_by_description(view.models, lambda model: model.description.fills)
     yield Paragraph.of(
         f"Of {counted(data.cases, terms.case)}, {count(data.cases - missing.complete_cases)} have a gap, "
         "and were kept.",
-        "Dropping them would have lost over 5% of the rows or shifted the event rate; `impute: none` drops them."
+        f"Dropping them would have lost over 5% of the rows or shifted the {rate}; `impute: none` drops them."
         if data.imputes_by_default
         else "",
         *(
@@ -36,27 +44,26 @@ def build(view: View) -> Iterator[Block | None]:
         ),
     )
     yield Paragraph(
-        f"Yes: the {terms.event} rate differs where {words.some_of(telling, 5)} {'is' if len(telling) == 1 else 'are'} "
+        f"Yes: the {rate} differs where {words.some_of(telling, 5)} {'is' if len(telling) == 1 else 'are'} "
         "missing. A model that leans on that needs gaps to arise in the same way when it is in use."
         if telling
         else "There is no sign of it. That does not show that they arose at random.",
         "Do the gaps go with the outcome?",
     )
-    yield _by_column(view, missing)
-    yield _patterns(view, missing) if len(missing.columns) > 1 else None
-    yield _complete_cases(view)
 
 
-def _by_column(view: View, missing: MissingValues) -> Table | None:
-    table = TableBuilder(view, "Column", "Missing", "Share", "Rate if missing", "Rate if not", "p")
+def by_column(view: View, missing: MissingValues, what: str) -> Table | None:
+    table = TableBuilder(
+        view, "Column", "Missing", "Share", Column("Class", "text"), "Rate if missing", "Rate if not", "p"
+    )
     share = view.numbers.share
     shown = [column for column in missing.columns[:MOST_COLUMNS] if not privacy.hides(view, column.cases)]
     for column in shown:
         rates = ("" if isnan(rate) else share(rate) for rate in (column.rate_if_missing, column.rate_if_present))
         size = count(column.cases), share(column.cases / view.findings.data.cases)
-        table.add(column.name, *size, *rates, p_value(column.p_value))
+        table.add(column.name, *size, column.class_name, *rates, p_value(column.p_value))
     caption = (
-        f"The {view.terms.event} rate with and without a value, among all the {view.terms.case}s used. The p-values "
+        f"{what}, among all the {view.terms.case}s used. The p-values "
         f"are adjusted for the {counted(len(missing.columns), 'column')} with gaps."
     )
     return table.build(caption, privacy.left_out(view, "Columns with gaps")) if shown else None

@@ -37,13 +37,16 @@ def build(view: View) -> Section:
     used |= {"psi"} if view.baseline else set()
     used |= {row.measure for model in view.models if (row := model.verdicts.value.figure)}
     used |= {row.measure for model in view.models if (row := model.verdicts.calibration.figure)}
-    terms = (
-        Paragraph(f"– {text}", term, "entry", f"term-{term.lower().replace(' ', '-')}") for term, text in TERMS.items()
-    )
-    entries = sorted(
-        [*(_entry(view, MEASURES[name]) for name in used), *terms], key=lambda entry: entry.lead.casefold()
-    )
-    return Section("glossary", "Glossary", (Paragraph(NOTATION), *entries), appendix=True)
+    return listing(view, NOTATION, [MEASURES[name] for name in used], TERMS)
+
+
+def listing(view: View, notation: str, measures: list[Measure], terms: dict[str, str]) -> Section:
+    entries = [_entry(view, measure) for measure in measures]
+    entries += [
+        Paragraph(f"– {text}", term, "entry", f"term-{term.lower().replace(' ', '-')}") for term, text in terms.items()
+    ]
+    entries.sort(key=lambda entry: entry.lead.casefold())
+    return Section("glossary", "Glossary", (Paragraph(notation), *entries), appendix=True)
 
 
 def _entry(view: View, measure: Measure) -> Paragraph:

@@ -23,6 +23,11 @@ from fitreport.stats.stability import DRAWS
 
 MEASURES_NAMED = 12
 WIDENING = re.compile(r"(?<=widened by )\d+(?=%)")
+NO_RESAMPLES = "No resamples were drawn. Only closed-form intervals are given, and no figure is corrected for optimism."
+OPTIMISM = (
+    "Optimism is the mean gap between a figure on the resample and on the original rows; a corrected figure is the "
+    "observed one less its optimism."
+)
 
 
 @section("methods", "Methods", appendix=True)
@@ -90,7 +95,7 @@ def build(view: View) -> Iterator[Block | None]:
     if graded := grades_answer.graded(view):
         yield Paragraph(_grades(view, graded[0][1].is_tested), "Grades.")
     if view.findings.comparisons:
-        yield Paragraph(_comparison(view), "Comparison.")
+        yield Paragraph(comparison(view), "Comparison.")
     if view.findings.group_tests:
         yield Paragraph.of(
             "For the verdict, each group's observed over expected was held against that of all the rows, and its AUC "
@@ -123,6 +128,11 @@ def build(view: View) -> Iterator[Block | None]:
             "which is exact where a rate is expected to count under five cases.",
             lead="Gaps between groups.",
         )
+    yield from closing(view)
+
+
+def closing(view: View) -> Iterator[Block | None]:
+    """What is the same for every type of outcome."""
     yield from _monitoring(view)
     if view.config.bin_rows:
         yield Paragraph(
@@ -167,7 +177,7 @@ def _models(view: View) -> Iterator[str]:
 def _resampling(view: View) -> str:
     bootstrap = view.config.bootstrap
     if not bootstrap.replicates:
-        return "No resamples were drawn. Only closed-form intervals are given, and no figure is corrected for optimism."
+        return NO_RESAMPLES
     fitted = any(model.is_fitted and not model.summary.overfits for model in view.models)
     bases = {basis for model in view.models for basis, _, _ in model.rows}
     return words.joined(
@@ -183,10 +193,7 @@ def _resampling(view: View) -> str:
         "fixed."
         if view.has_holdout
         else "",
-        "Optimism is the mean gap between a figure on the resample and on the original rows; a corrected figure is "
-        "the observed one less its optimism."
-        if Basis.CORRECTED in bases
-        else "",
+        OPTIMISM if Basis.CORRECTED in bases else "",
         "Out-of-bag figures come from the rows that each resample left out. For both, what the same resamples did to "
         "the reported scores served as a control variate."
         if Basis.OUT_OF_BAG in bases
@@ -232,7 +239,7 @@ def _grades(view: View, is_tested: bool) -> str:
     )
 
 
-def _comparison(view: View) -> str:
+def comparison(view: View) -> str:
     tests = dict.fromkeys(
         f"{MEASURES[pair.deciding.measure].label}: {pair.deciding.method}"
         for pair in view.findings.comparisons
@@ -264,9 +271,10 @@ def _monitoring(view: View) -> Iterator[Paragraph]:
         yield Paragraph(
             f"A check set for this run passed when the whole {view.level} interval kept to its limit, failed when it "
             "all broke it, and was otherwise inconclusive. A limit on the loss against the baseline was applied to the "
-            "interval of the change. No allowance was made for the number of checks. The further events that would "
-            "settle a check are a rough guide: they assume that the estimate stays where it is, and that this batch's "
-            "margin shrinks with the square root of its events.",
+            "interval of the change. No allowance was made for the number of checks. The further "
+            f"{wording.units(view)}s that would settle a check are a rough guide: they assume that the estimate "
+            f"stays where it is, and that this batch's margin shrinks with the square root of its "
+            f"{wording.units(view)}s.",
             "Checks.",
         )
     if view.baseline and view.baseline.changes:

@@ -19,7 +19,7 @@ from fitreport.report.renderers.word.styles import FIXED_WIDTH, GREY, STYLES, TE
 PARAGRAPHS = {"verdict": "Verdict", "alarm": "Alarm", "aside": "Caution", "entry": "Entry"}
 ALIGNMENTS = {"number": ALIGN.RIGHT, "stacked": ALIGN.RIGHT, "interval": ALIGN.CENTER}
 SIGNED = ("Name", "Signature", "Date")
-WIDTHS = {1: 0.88, 2: 0.495, 3: 0.33}
+WIDTHS = {1: 0.88, 2: 0.495, 3: 0.33, 4: 0.245}
 """A panel's share of the line, by how many stand abreast."""
 
 

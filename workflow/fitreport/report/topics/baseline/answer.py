@@ -12,16 +12,17 @@ MOST_SHIFTS_DRAWN = 14
 MOST_SCORES_DRAWN = 3
 
 
-def find(view: View, model: str, measure: str, point: str = "", group: str = "") -> Change | None:
-    return view.baseline.find(model, measure, point, group) if view.baseline else None
+def find(view: View, model: str, measure: str, point: str = "", group: str = "", class_name: str = "") -> Change | None:
+    return view.baseline.find(model, measure, point, group, class_name) if view.baseline else None
 
 
 def headline_changes(view: View, model: ModelView) -> list[Change]:
     """The headline measures, the level of the probabilities, and whatever else a check compares with the baseline."""
     measures = [*view.headline_measures(model), *([("observed_expected", "")] if model.summary.is_probability else [])]
     checks = (check for check in view.checks if check.against_baseline and check.model == model.name)
-    measures += [(check.measure, check.point) for check in checks if not check.group]
-    ordered = sorted(dict.fromkeys(measures), key=lambda each: each[1])
+    places = [(*each, "", "") for each in measures]
+    places += [(check.measure, check.point, "", check.class_name) for check in checks if not check.group]
+    ordered = sorted(dict.fromkeys(places), key=lambda each: each[1])
     return [change for each in ordered if (change := find(view, model.name, *each)) and is_known(change)]
 
 
@@ -41,7 +42,8 @@ def reading(change: Change) -> str:
 def label(view: View, shift: Shift) -> str:
     if shift.kind == "predictor":
         return shift.name
-    return "Scores" if view.single else f"Scores of {shift.name}"
+    scores = "Scores" if view.single else f"Scores of {shift.name}"
+    return f"{scores} for {shift.class_name}" if shift.class_name else scores
 
 
 def shifts(view: View) -> list[Shift]:

@@ -110,7 +110,8 @@ def _finding(view: View, found: list[Shift]) -> str:
 def _name(view: View, shift: Shift) -> str:
     if shift.kind == "predictor":
         return words.quoted(shift.name)
-    return "the scores" if view.single else f"the scores of {words.quoted(shift.name)}"
+    scores = "the scores" if view.single else f"the scores of {words.quoted(shift.name)}"
+    return f"{scores} for {words.quoted(shift.class_name)}" if shift.class_name else scores
 
 
 def _table(view: View, found: list[Shift]) -> Table:
@@ -158,7 +159,7 @@ def _figure(view: View, found: list[Shift]) -> Figure:
         "Then the share of cases in each of the baseline's bins of the score, in the baseline (pale) and now (dark)."
         if scores
         else "",
-        f"Only {len(scores)} models' scores are drawn." if len(scores) < sum(s.kind == "score" for s in found) else "",
+        f"Only {len(scores)} sets of scores are drawn." if len(scores) < sum(s.kind == "score" for s in found) else "",
         _scope(view, found),
     )
     panels = [Panel(answer.PSI_KEY, "The PSI of each distribution, against the range that chance would give.")]

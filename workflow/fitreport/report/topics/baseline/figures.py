@@ -26,8 +26,10 @@ def indices(view: View, found: list[Shift]) -> Axes:
 
 @panels.each(answer.drawn_scores)
 def scores(view: View, shift: Shift) -> Axes:
-    name = canvas.short(shift.name, 24, view.config.models)
-    title = "Scores, before and now" if view.single else f"{name}: scores, before and now"
+    whose = ", ".join(filter(None, ("" if view.single else shift.name, shift.class_name)))
+    title = (
+        f"{canvas.short(whose, 24, view.config.models)}: scores, before and now" if whose else "Scores, before and now"
+    )
     axes = _by_row(title, "Share of the cases", list(shift.bins))
     places = np.arange(len(shift.bins))
     axes.barh(places - 0.19, shift.before, 0.38, color=PALE_GREY)

@@ -27,7 +27,11 @@ def build(view: View) -> Iterator[Block]:
     absent = [wording.subject(model) for model in view.models if model.name not in since.matched]
     yield Paragraph.of(
         f"The baseline is the run of {since.as_of}, which had "
-        + (f"{counted(since.cases, 'case')} and {counted(since.events, 'event')}." if since.cases else "no outcomes."),
+        + (
+            f"{counted(since.cases, 'case')}{wording.with_events(view, since.events, ' and ')}."
+            if since.cases
+            else "no outcomes."
+        ),
         f"It has no counterpart of {words.listed(absent, 'or')}." if absent else "",
         f"A change is today's figure less the baseline's, and is called clear when its {view.level} interval "
         "leaves out 0. Among many measures one may do so by chance, and a small batch can hide a real change."
@@ -36,6 +40,7 @@ def build(view: View) -> Iterator[Block]:
     )
     if matched and (rate := answer.find(view, matched[0].name, "prevalence")):
         yield Paragraph(_event_rate(view, rate), "Has the event rate moved?")
+    yield Paragraph(_shares(view, matched[0]) if matched else "", "Have the classes' shares moved?")
     for model in matched:
         lead = f"Has {wording.subject(model)} changed in performance?"
         yield Paragraph.of(performance(view, model), _caveats(view, model, since), lead=lead)
@@ -70,9 +75,20 @@ def _event_rate(view: View, rate: Change) -> str:
     )
 
 
+def _shares(view: View, model: ModelView) -> str:
+    """Empty unless the outcome has several classes."""
+    found = [answer.find(view, model.name, "prevalence", class_name=name) for name in view.config.data.classes or ()]
+    moved = [
+        f"{words.quoted(each.class_name)} from {view.numbers.share(each.before)} to {view.numbers.share(each.now)}"
+        for each in found
+        if each and each.direction in ("higher", "lower")
+    ]
+    return f"Yes: {words.few(moved, rest='more')}." if moved else "Not clearly." if any(found) else ""
+
+
 def performance(view: View, model: ModelView) -> str:
     changes = answer.headline_changes(view, model)
-    names = wording.grouped((answer.reading(each), tables.label(view, each.measure)) for each in changes)
+    names = wording.grouped((answer.reading(each), _label(view, each)) for each in changes)
     clear = [
         f"Clearly {reading}: {', '.join(names[reading])}."
         for reading in ("worse", "better", "higher", "lower")
@@ -82,6 +98,10 @@ def performance(view: View, model: ModelView) -> str:
         rest = "The rest show" if clear else "The headline measures show"
         clear.append(f"{rest} no clear change{', where they have an interval' if '' in names else ''}.")
     return words.joined(*clear) or "No change has an interval, so none can be told from chance."
+
+
+def _label(view: View, change: Change) -> str:
+    return wording.of_class(tables.label(view, change.measure), change.class_name)
 
 
 def _caveats(view: View, model: ModelView, since: SinceBaseline) -> str:
@@ -126,15 +146,15 @@ def _model_table(view: View, model: ModelView) -> Table:
     for change in changes:
         reading = answer.reading(change)
         table.add(
-            tables.label(view, change.measure),
+            _label(view, change),
             numbers.value(change.measure, change.before),
             numbers.value(change.measure, change.now),
             *numbers.change(change.measure, change.change, change.lower, change.upper),
             Cell(READINGS.get(reading, reading), strong=reading not in READINGS),
         )
+    aside = "; classifications are at each run's own threshold" if view.has_events else ""
     return table.build(
-        f"{words.capital(wording.subject(model))} now and in the baseline; classifications are at each run's "
-        f"own threshold. {_scope(view, changes)}"
+        f"{words.capital(wording.subject(model))} now and in the baseline{aside}.", _scope(view, changes)
     )
 
 
@@ -142,7 +162,11 @@ def _brief_table(view: View, models: list[ModelView]) -> Table:
     columns = tables.stacked_columns(view, (measure for measure, _ in IN_BRIEF))
     table, shown = tables.TableBuilder(view, "Model", *columns), []
     for model in models:
-        known = {(change.measure, change.point): change for change in answer.headline_changes(view, model)}
+        known = {
+            (change.measure, change.point): change
+            for change in answer.headline_changes(view, model)
+            if not change.class_name
+        }
         changes = [known.get(each) for each in IN_BRIEF]
         shown += [change for change in changes if change]
         table.add(model.name, *(_brief_cell(view, change) if change else "" for change in changes))

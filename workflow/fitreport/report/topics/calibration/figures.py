@@ -24,9 +24,17 @@ def calibration(view: View, model: ModelView) -> Axes:
 
 def draw_calibration(axes: Axes, view: View, model: ModelView) -> Axes:
     found = model.findings.calibration
+    corrected = corrected_curve(within_deciles(found) if view.config.bin_rows else found, model)
+    if corrected:
+        name = wording.BASIS_NAMES[model.leading_bases[0]]
+        axes.text(0.04, 0.97, name, transform=axes.transAxes, color=BLUE, size=SMALL, va="top")
+    return draw_curve(axes, view, found, corrected)
+
+
+def draw_curve(axes: Axes, view: View, found: Calibration, corrected: Curve | None = None, size: float = 3) -> Axes:
+    """`size` is that of the dots."""
     if view.config.bin_rows:
-        found = _within_deciles(found)
-    corrected = corrected_curve(found, model)
+        found = within_deciles(found)
     if found.smooth_band:
         marks.band(axes, found.smooth_band.x, found.smooth_band.lower, found.smooth_band.upper)
     marks.diagonal(axes)
@@ -35,12 +43,10 @@ def draw_calibration(axes: Axes, view: View, model: ModelView) -> Axes:
         axes.plot(found.smooth.x, found.smooth.y, color=colour, linewidth=width)
     if corrected:
         axes.plot(corrected.x, corrected.y, color=BLUE)
-        name = wording.BASIS_NAMES[model.leading_bases[0]]
-        axes.text(0.04, 0.97, name, transform=axes.transAxes, color=BLUE, size=SMALL, va="top")
     if band := found.decile_band:
         marks.segments(axes, (band.x, band.x), (band.lower, band.upper), INK, 0.6)
     if found.deciles:
-        axes.plot(found.deciles.x, found.deciles.y, "o", color=INK, markersize=3, clip_on=False)
+        axes.plot(found.deciles.x, found.deciles.y, "o", color=INK, markersize=size, clip_on=False)
     # Where all risks are low, a scale up to 1 would crowd everything into one corner.
     reach = [curve.x for curve in (found.smooth, found.deciles) if curve] + ([band.upper] if band else [])
     reach += [found.smooth.y] if found.smooth else []
@@ -50,7 +56,7 @@ def draw_calibration(axes: Axes, view: View, model: ModelView) -> Axes:
     return axes
 
 
-def _within_deciles(found: Calibration) -> Calibration:
+def within_deciles(found: Calibration) -> Calibration:
     """The curve stops at the outer dots, for in small data its own ends are the lowest and the highest row."""
     curve, band, dots = found.smooth, found.smooth_band, found.deciles
     if curve is None or dots is None:

@@ -59,7 +59,8 @@ def _subject(view: View, check: CheckResult) -> str:
     if check.measure in standard.OF_THE_BATCH | standard.OF_A_COLUMN:
         return bracketed(standard.subject(check), check.group)
     label = tables.label(view, check.measure)
-    return bracketed(label[0].lower() + label[1:] if label[1:].islower() else label, check.group)
+    label = label[0].lower() + label[1:] if label[1:].islower() else label
+    return bracketed(wording.of_class(label, check.class_name), check.group)
 
 
 def count_verdicts(checks: list[CheckResult]) -> str:
@@ -90,10 +91,11 @@ def verdict_cell(verdict: Verdict) -> Cell:
 
 def name(view: View, check: CheckResult) -> Cell:
     what = "change since the baseline" if check.against_baseline else check.gap and f"{check.gap} from the reference"
+    label = wording.of_class(tables.label(view, check.measure), check.class_name)
     if check.better_than:
-        return Cell(tables.label(view, check.measure), f"{check.model} − {check.better_than}")
+        return Cell(label, f"{check.model} − {check.better_than}")
     details = (what or check.column, scope(view, check.model, check.group))
-    return Cell(tables.label(view, check.measure), "; ".join(filter(None, details)))
+    return Cell(label, "; ".join(filter(None, details)))
 
 
 def scope(view: View, model: str, group: str) -> str:
@@ -126,10 +128,11 @@ def figures(view: View, check: CheckResult) -> tuple[str, str]:
     return estimate, numbers.clear_of(check.measure, ends, limits) or interval
 
 
-def remark(check: CheckResult) -> str:
+def remark(view: View, check: CheckResult) -> str:
     """What would settle an inconclusive check, or else its note."""
     if check.verdict == "inconclusive" and isfinite(check.more_events):
-        return f"about {counted(check.more_events, 'more event')} would settle it"
+        of = " of that class" if check.class_name else ""
+        return f"about {counted(check.more_events, f'more {wording.units(view)}')}{of} would settle it"
     return check.full_note
 
 
@@ -162,7 +165,7 @@ def lines(view: View) -> list[str]:
 def _line(view: View, check: CheckResult) -> str:
     if check.standard:
         return f"  {check.verdict.upper():<12} {standard.failure(view, check)}"
-    what, note = name(view, check), "; ".join(filter(None, (remark(check), pooled(view, check))))
+    what, note = name(view, check), "; ".join(filter(None, (remark(view, check), pooled(view, check))))
     return (
         f"  {check.verdict.upper():<12} {what.text}{f' [{what.under}]' if what.under else ''}: "
         f"{bracketed(*figures(view, check))}, {wording.BASIS_NAMES[check.basis]}; must be {limit(view, check)}"

@@ -77,7 +77,7 @@ def _table(view: View, found: list[CheckResult], what: str) -> Table:
             answer.name(view, check),
             Cell(
                 verdict.text,
-                answer.remark(check),
+                answer.remark(view, check),
                 table.mark(words.capital(answer.pooled(view, check))),
                 tone=verdict.tone,
             ),

@@ -6,6 +6,7 @@ from fitreport.report.formatter import bracketed
 from fitreport.report.topics.calibration import answer as calibration_answer
 from fitreport.report.view import ModelView, View
 from fitreport.report.wording import BASIS_NAMES, BASIS_PHRASES
+from fitreport.stats.measures import MEASURES
 from fitreport.words import few, joined, quoted
 
 ALL_PAIRS = 3
@@ -13,13 +14,14 @@ ALL_PAIRS = 3
 
 def verb(pair: Comparison) -> str:
     """What the winner is better at."""
-    return "fits" if pair.deciding.measure == "deviance" else "ranks cases"
+    return {"deviance": "fits", "auc": "ranks cases"}.get(pair.deciding.measure, "classifies cases")
 
 
 def reservation(winner: ModelView) -> str:
     """A model can be the better of two and still have probabilities that are wrong."""
-    is_faulty = winner.verdicts.calibration.is_faulty
-    return f"But its probabilities {calibration_answer.finding(winner)}." if is_faulty else ""
+    verdict = winner.verdicts.calibration
+    of = f" of {quoted(verdict.failed_classes[0])}" if verdict.failed_classes else ""
+    return f"But its probabilities{of} {calibration_answer.finding(winner)}." if verdict.is_faulty else ""
 
 
 def other(pair: Comparison, name: str) -> str:
@@ -59,18 +61,20 @@ def sentence(view: View, pair: Comparison) -> str:
         gain = f"the extra terms of {larger} show no clear gain"
         return f"The data cannot tell {both} apart: {gain} ({test.method}, {p})."
     sign = -1 if best == pair.against else 1
-    gap, interval = view.numbers.difference("auc", sign * test.difference, sign * test.lower, sign * test.upper)
+    gap, interval = view.numbers.difference(test.measure, sign * test.difference, sign * test.lower, sign * test.upper)
+    what = "AUC" if test.measure == "auc" else MEASURES[test.measure].label.lower()
     figures = (
-        f"{BASIS_NAMES[test.basis]} AUC difference {gap}{f', {view.level} interval {interval}' if interval else ''}"
+        f"{BASIS_NAMES[test.basis]} {what} difference {gap}{f', {view.level} interval {interval}' if interval else ''}"
     )
     if best:
-        return f"{quoted(best)} ranks cases better than {quoted(other(pair, best))} ({figures}; {p})."
+        return f"{quoted(best)} {verb(pair)} better than {quoted(other(pair, best))} ({figures}; {p})."
     if pair.may_be_overfitted:
         return (
             f"{both} differ in how well they rank these rows ({figures}; {p}), but fitting flatters the one that is "
             "ahead. Use resamples or a holdout to tell which is better."
         )
-    return f"The data cannot tell {both} apart in how well they rank cases ({figures}; {p})."
+    how = " in how well they rank cases" if test.measure == "auc" else ""
+    return f"The data cannot tell {both} apart{how} ({figures}; {p})."
 
 
 def where(view: View, pair: Comparison) -> str:
@@ -111,7 +115,7 @@ def overview(view: View) -> str:
         rivals.setdefault(finding, []).append(quoted(other(pair, front)))
     aside = "" if view.lead is view.by_auc[0] else ", other than one that has since been recalibrated"
     return joined(
-        f"No model has a higher AUC than {quoted(front)}{aside}.",
+        f"No model has a higher AUC than {quoted(front)}{aside}." if view.has_events else f"{quoted(front)} leads.",
         *(f"{finding} {few(names)}." for finding, names in rivals.items()),
         reservation(view.lead),
         "The tests allow for the number of pairs, by Holm's method.",

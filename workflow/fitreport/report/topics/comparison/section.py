@@ -1,6 +1,6 @@
 """Paired differences between the models."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import isnan
 
 from fitreport import words
@@ -22,6 +22,23 @@ MEASURES = (("auc", ""), ("brier", ""), ("sensitivity", CHOSEN), ("specificity",
 def build(view: View) -> Iterator[Block]:
     if not view.findings.comparisons:
         return
+    yield from findings(view)
+    last = ("expected_cost" if view.findings.costs else "accuracy", CHOSEN)
+    yield differences(
+        view, (*MEASURES, last), ", each at its own threshold. For the Brier score and for costs, lower is better"
+    )
+    if view.config.profile == "credit":
+        yield from (_swaps(view, pair) for pair in answer.shown(view)[: answer.ALL_PAIRS])
+    caption = words.joined(
+        "The ROC and precision-recall curves of the models. Dots mark the thresholds in use, and dashed grey lines "
+        "chance. The key gives the area under each curve as drawn.",
+        panels.overlay_note(view, discrimination_figures.rocs),
+        wording.scope(view),
+    )
+    yield panels.figure(view, [discrimination_figures.rocs, discrimination_figures.precision_recalls], caption)
+
+
+def findings(view: View) -> Iterator[Paragraph]:
     pairs = answer.shown(view)
     has_all = len(pairs) == len(view.findings.comparisons)
     yield Paragraph(answer.overview(view), "Which is better?")
@@ -32,16 +49,6 @@ def build(view: View) -> Iterator[Block]:
     )
     for pair in (pair for pair in pairs if pair.where):
         yield Paragraph(answer.where(view, pair), "Where does flexibility help?")
-    yield _table(view, pairs)
-    if view.config.profile == "credit":
-        yield from (_swaps(view, pair) for pair in pairs[: answer.ALL_PAIRS])
-    caption = words.joined(
-        "The ROC and precision-recall curves of the models. Dots mark the thresholds in use, and dashed grey lines "
-        "chance. The key gives the area under each curve as drawn.",
-        panels.overlay_note(view, discrimination_figures.rocs),
-        wording.scope(view),
-    )
-    yield panels.figure(view, [discrimination_figures.rocs, discrimination_figures.precision_recalls], caption)
 
 
 def _swaps(view: View, pair: Comparison) -> Table:
@@ -64,9 +71,10 @@ def _find(pair: Comparison, measure: str, point: str) -> Difference | None:
     return next((row for row in rows if not isnan(row.difference)), None)
 
 
-def _table(view: View, pairs: list[Comparison]) -> Table:
-    last = ("expected_cost" if view.findings.costs else "accuracy", CHOSEN)
-    measures = [each for each in (*MEASURES, last) if any(_find(pair, *each) for pair in pairs)]
+def differences(view: View, wanted: Sequence[tuple[str, str]], aside: str) -> Table:
+    """`wanted` are measures with their points, and `aside` ends the caption's first sentence."""
+    pairs = answer.shown(view)
+    measures = [each for each in wanted if any(_find(pair, *each) for pair in pairs)]
     columns = tables.stacked_columns(view, (measure for measure, _ in measures))
     table = tables.TableBuilder(view, "Pair", *columns, Column("p", "stacked"))
     bases: list[Basis] = []
@@ -79,7 +87,7 @@ def _table(view: View, pairs: list[Comparison]) -> Table:
         own = (pair.basis, pair.basis_at_threshold)
         bases += own
         test = pair.deciding
-        tested = test.method.removesuffix(" test") if test.measure == "deviance" else "AUC"
+        tested = test.method.removesuffix(" test") if test.measure == "deviance" else tables.label(view, test.measure)
         floor = table.mark(test.note) if test.note == SMALLEST_P else ""
         table.add(
             Cell(f"{pair.model} − {pair.against}", wording.both_bases(own)),
@@ -87,8 +95,8 @@ def _table(view: View, pairs: list[Comparison]) -> Table:
             Cell(p_value(test.adjusted_p), tested, floor) if pair.is_tested else Cell("no test"),
         )
     return table.build(
-        f"The first model's figure less the second's, with {view.level} intervals, each at its own threshold. "
-        "For the Brier score and for costs, lower is better. The last column is the test that decides"
+        f"The first model's figure less the second's, with {view.level} intervals{aside}. "
+        "The last column is the test that decides"
         f"{'; it alone is adjusted for the number of pairs' if view.findings.comparisons[1:] else ''}. "
         f"{wording.sample(view)}. {wording.bases_explained(bases, briefly=True)}"
     )

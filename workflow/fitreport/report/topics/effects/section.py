@@ -32,7 +32,7 @@ def build(view: View) -> Iterator[Block | None]:
         if view.single and model.summary.learns_ranking and not model.summary.overfits:
             yield _ratios(view, model)
         if model.findings.effects.terms:
-            yield _kept(view, model) if model.summary.is_chosen else _terms(view, model)
+            yield _kept(view, model) if model.summary.is_chosen else terms_table(view, model)
 
 
 def _says_something(model: ModelView) -> bool:
@@ -115,7 +115,7 @@ def _kept(view: View, model: ModelView) -> Table | None:
     )
 
 
-def _terms(view: View, model: ModelView) -> Table:
+def terms_table(view: View, model: ModelView) -> Table:
     terms = sorted(model.findings.effects.terms, key=lambda row: row.df - row.statistic if row.method else 0)
     table = tables.TableBuilder(view, "Term", "df", "Statistic", "p")
     for row in terms[:MOST_ROWS]:

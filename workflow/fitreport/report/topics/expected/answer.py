@@ -6,6 +6,7 @@ from fitreport import words
 from fitreport.estimates import Estimate
 from fitreport.evaluation.expected import Expectation
 from fitreport.numbers import count, counted, exact
+from fitreport.report import wording
 from fitreport.report.view import View
 
 CAVEAT = "Expected figures cannot see a change in how the scores relate to the outcome, so no check passes on them."
@@ -23,7 +24,7 @@ def source(view: View, found: Expectation) -> str:
 
 
 def verdict(view: View) -> str:
-    cases = counted(view.findings.expected[0].cases, view.terms.case)
+    cases = counted(wording.awaited(view), view.terms.case)
     return f"The outcomes of these {cases} are not in yet, so performance cannot be judged."
 
 

@@ -116,7 +116,7 @@ def _table(view: View, shown: list[Trend]) -> Table:
         view,
         "Batch",
         "Cases",
-        "Events",
+        "Events" if view.has_events else "Outcomes",
         *(Column(_title(view, trend), "stacked") for trend in shown),
         *([Column("Worst check", "text")] if has_checks else []),
     )
@@ -127,7 +127,7 @@ def _table(view: View, shown: list[Trend]) -> Table:
             Cell(record.as_of, strong=place == latest[-1]),
             count(record.cases + record.pending),
             Cell(
-                count(record.events) if record.cases else "",
+                count(record.events) if record.cases and view.has_events else "",
                 f"{count(record.pending)} to come" if record.pending else "",
             ),
             *(table.stacked(row) if (row := rows[place]) else "" for rows in series),

@@ -6,7 +6,6 @@ from math import isfinite, nan
 
 from fitreport.bases import Basis
 from fitreport.estimates import Estimate
-from fitreport.evaluation.bases import CHOSEN
 from fitreport.monitoring.baseline import as_estimate
 from fitreport.monitoring.checks import CheckResult
 from fitreport.numbers import exact
@@ -15,15 +14,14 @@ from fitreport.report.topics.baseline import answer as baseline_answer
 from fitreport.report.topics.checks import answer as checks_answer
 from fitreport.report.view import View
 from fitreport.report.wording import grouped
-from fitreport.stats.measures import MEASURES, OVERALL
+from fitreport.stats.measures import MEASURES
 from fitreport.stored.events import Event
 from fitreport.stored.summary import RunSummary, StoredEstimate
 
 MOST_TRENDS, MOST_EVIDENCE = 6, 4
-UNCHECKED = (("auc", ""), ("observed_expected", ""), ("sensitivity", CHOSEN), ("specificity", CHOSEN))
 
 Subject = tuple[str, str, str, str, str]
-"""Model, group, point and measure; and for a check's own figure, its kind of gap or its predictor."""
+"""Model, group, class and measure; and for a check's own figure, its kind of gap or its predictor."""
 
 
 @dataclass(frozen=True)
@@ -55,13 +53,13 @@ def every_trend(view: View) -> list[Trend]:
     if not view.history:
         return []
     checked = grouped(
-        ((c.model, c.group, _point(c.measure), c.measure, c.gap or c.column), c)
+        ((c.model, c.group, c.class_name, c.measure, c.gap or c.column), c)
         for c in checks_answer.worst_first(view)
         if c.measure in MEASURES and (not c.standard or (_is_main(c) and not c.column))
     )
     headline: dict[Subject, list[CheckResult]] = {
-        (name, "", point, measure, ""): []
-        for measure, point in UNCHECKED
+        (name, "", "", measure, ""): []
+        for measure in view.profile.followed
         for name in [model.name for model in view.lead_first] or view.config.models
     }
     for subjects in (checked, headline):
@@ -100,9 +98,10 @@ def is_comparable(view: View, record: RunSummary) -> bool:
 
 
 def _trend(view: View, subject: Subject, its_checks: list[CheckResult]) -> Trend:
-    model, group, _, measure, detail = subject
+    model, group, class_name, measure, detail = subject
+    place = group, class_name, measure
     runs = (_figures(record, subject) if is_comparable(view, record) else () for record in view.history)
-    figures = tuple(next((f for f in rows if (f.group, f.measure) == (group, measure)), None) for rows in runs)
+    figures = tuple(next((f for f in rows if (f.group, f.class_name, f.measure) == place), None) for rows in runs)
     # The history keeps the leading basis alone, to which a limit on another basis does not apply.
     basis = figures[-1].basis if figures[-1] else None
     on_figure = (
@@ -110,11 +109,7 @@ def _trend(view: View, subject: Subject, its_checks: list[CheckResult]) -> Trend
     )
     limits = [limit for check in on_figure for limit in _limits(view, check)]
     began = next((check.began for check in its_checks if check.began), "")
-    return Trend(model, group, measure, figures, tuple(dict.fromkeys(limits)), detail, began)
-
-
-def _point(measure: str) -> str:
-    return "" if MEASURES[measure] in OVERALL else CHOSEN
+    return Trend(model, group, measure, figures, tuple(dict.fromkeys(limits)), detail or class_name, began)
 
 
 def _figures(record: RunSummary, subject: Subject) -> Sequence[StoredEstimate]:
@@ -127,7 +122,7 @@ def _figures(record: RunSummary, subject: Subject) -> Sequence[StoredEstimate]:
 
 
 def _limits(view: View, check: CheckResult) -> list[Limit]:
-    change = baseline_answer.find(view, check.model, check.measure, check.point, check.group)
+    change = baseline_answer.find(view, check.model, check.measure, check.point, check.group, check.class_name)
     if check.standard and change and change.baseline_basis == Basis.APPARENT:
         return []  # It starts from that figure less its optimism, and its reason gives the limit.
     origin = (change.before if change else nan) if check.against_baseline else 0

@@ -89,7 +89,8 @@ def _findings_table(view: View, model: ModelView, found: LackOfFit) -> Table:
     return table.build(
         f"The faults of {wording.subject(model)}, strongest first, each tested once those above it are mended. The "
         "size is the mean change in probability that the remedy makes, in percentage points; from "
-        f"{significant(100 * found.sizeable, 2)} up, a fault is a misfit. {_sample(view, model, found)}."
+        f"{significant(100 * found.sizeable, 2)} up{'' if view.has_events else ' in the rarest class'}, a fault is a "
+        f"misfit. {_sample(view, model, found)}."
     )
 
 
@@ -120,10 +121,11 @@ def _figure(view: View, model: ModelView, found: LackOfFit) -> Figure:
     kinds = {
         finding.test.test if finding.test.test in ("interaction", "dispersion") else "" for finding in own.values()
     }
+    rate = "event rate" if view.has_events else "share of the class named"
     keys = {
-        "": "Observed less predicted event rate, in percentage points, once the earlier faults are mended. Under a "
+        "": f"Observed less predicted {rate}, in percentage points, once the earlier faults are mended. Under a "
         f"right model about {view.level} of the dots fall in the shading. Orange shows what the remedy adds.",
-        "interaction": "A heat map gives the observed less the predicted event rate, in percentage points, for bins of "
+        "interaction": f"A heat map gives the observed less the predicted {rate}, in percentage points, for bins of "
         "two terms: orange where the model is too low, blue where too high, and in bold where that is beyond chance.",
         "dispersion": f"Dispersion: each row's Pearson residual; about {view.level} of binomial counts fall in the "
         "shading.",

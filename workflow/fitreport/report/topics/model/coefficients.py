@@ -1,6 +1,7 @@
 """A fitted model's coefficients, which stand in the main text or the appendix according to their number."""
 
 import re
+from itertools import pairwise
 from math import exp, inf, isnan
 
 from fitreport.numbers import fixed, p_value, significant
@@ -12,6 +13,12 @@ from fitreport.report.view import ModelView, View
 MAIN_TEXT_TERMS = 35
 LARGEST_EXPONENT = 700
 OF_A_CURVE = re.compile(r"\b(rcs|bs|ns|cr|poly)\(")
+ODDS = {
+    "logit": ("logit", "an event"),
+    "multinomial": ("logit", "the class, against the first,"),
+    "proportional_odds": ("logit", "a later grade"),
+}
+"""By link: the scale, and what its odds are of."""
 
 
 def has_coefficients_in_appendix(model: ModelView) -> bool:
@@ -20,14 +27,15 @@ def has_coefficients_in_appendix(model: ModelView) -> bool:
 
 def coefficient_table(view: View, model: ModelView) -> Table:
     summary, interval = model.summary, tables.interval_column(view)
-    is_logit = summary.link == "logit"
+    scale, odds_of = ODDS.get(summary.link, (summary.link, ""))
+    is_logit, cuts = bool(odds_of), {"|".join(pair) for pair in pairwise(view.config.data.classes or ())}
     ratio_columns = (Column("Odds ratio"), interval) if is_logit else (interval,)
-    table = tables.TableBuilder(view, "Term", "Coefficient", "Std. error", *ratio_columns, "p")
+    table = tables.TableBuilder(view, "Term", Column("Class", "text"), "Coefficient", "Std. error", *ratio_columns, "p")
     for row in summary.coefficients:
         bounds = span(significant, row.lower, row.upper)
         if not is_logit:
             effect = [bounds]
-        elif row.term == "Intercept" or isnan(row.estimate) or OF_A_CURVE.search(row.term):
+        elif row.term in ("Intercept", *cuts) or isnan(row.estimate) or OF_A_CURVE.search(row.term):
             effect = ["", ""]
         elif not bounds:
             effect = [*odds_ratios(row.estimate), ""]
@@ -36,15 +44,16 @@ def coefficient_table(view: View, model: ModelView) -> Table:
             effect = [ratio, f"{lower} to {upper}"]
         table.add(
             Cell(row.term, mark=table.mark(row.note)),
+            row.class_name,
             significant(row.estimate),
             "" if isnan(row.std_error) else significant(row.std_error),
             *effect,
             "" if isnan(row.p_value) else p_value(row.p_value),
         )
     return table.build(
-        f"Coefficients of {wording.subject(model)}, on the {summary.link} scale.",
+        f"Coefficients of {wording.subject(model)}, on the {scale} scale.",
         f"{wording.fitted_sample(view, model)}." if model.is_fitted else "",
-        "An odds ratio is the factor by which the odds of an event change for one unit of the term, with the "
+        f"An odds ratio is the factor by which the odds of {odds_of} change for one unit of the term, with the "
         "other terms held fixed."
         if is_logit
         else "Odds ratios belong to the logit link alone.",

@@ -76,7 +76,11 @@ def is_training(view: View, group: Group) -> bool:
     return view.has_holdout and not group.held_out
 
 
+def basis_of(view: View, model: ModelView, group: Group) -> Basis:
+    basis = Basis.APPARENT if model.is_fitted else Basis.EXTERNAL
+    return Basis.HOLDOUT if group.held_out else Basis.CROSS_VALIDATED if view.folds else basis
+
+
 def estimate(view: View, model: ModelView, group: Group, measure: str, point: str) -> Estimate:
-    basis: Basis = Basis.APPARENT if model.is_fitted else Basis.EXTERNAL
-    basis = Basis.HOLDOUT if group.held_out else Basis.CROSS_VALIDATED if view.folds else basis
+    basis = basis_of(view, model, group)
     return view.group_estimates.get((model.name, basis, group.name, point, measure)) or Estimate(measure=measure)

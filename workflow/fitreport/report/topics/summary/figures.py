@@ -35,58 +35,58 @@ def picture(view: View, kind: Picture) -> Axes:
     return PICTURES[kind][0](view, view.lead)
 
 
-def _small(title: str, x_label: str, y_label: str, ticks: int = 3) -> Axes:
+def small(title: str, x_label: str, y_label: str, ticks: int = 3) -> Axes:
     axes = canvas.panel(title, x_label, y_label, width=WIDTH, height=HEIGHT, left=0.48, right=0.16)
     axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
     axes.locator_params(nbins=ticks)
     return axes
 
 
-def _dot(axes: Axes, x: float, y: float) -> None:
+def dot(axes: Axes, x: float, y: float) -> None:
     axes.plot(x, y, "o", color=INK, markersize=4, clip_on=False)
 
 
 def _roc(view: View, model: ModelView) -> Axes:
-    found, axes = model.findings.discrimination, _small("ROC curve", "False positive rate", "Sensitivity")
+    found, axes = model.findings.discrimination, small("ROC curve", "False positive rate", "Sensitivity")
     marks.band(axes, found.roc_band.x, found.roc_band.lower, found.roc_band.upper)
     marks.diagonal(axes)
     axes.plot(found.roc.x, found.roc.y, color=BLUE)
-    _dot(axes, model.value("fpr", CHOSEN), model.value("sensitivity", CHOSEN))
+    dot(axes, model.value("fpr", CHOSEN), model.value("sensitivity", CHOSEN))
     return axes
 
 
 def _precision(view: View, model: ModelView) -> Axes:
-    found, axes = model.findings.discrimination, _small("Precision and recall", "Recall", "Precision")
+    found, axes = model.findings.discrimination, small("Precision and recall", "Recall", "Precision")
     marks.band(axes, found.precision_band.x, found.precision_band.lower, found.precision_band.upper)
     axes.plot(found.precision_recall.x, found.precision_recall.y, color=BLUE, drawstyle="steps-pre")
-    _dot(axes, model.value("sensitivity", CHOSEN), model.value("precision", CHOSEN))
+    dot(axes, model.value("sensitivity", CHOSEN), model.value("precision", CHOSEN))
     return axes
 
 
 def _gains(view: View, model: ModelView) -> Axes:
-    axes = _small("Gains", "Share flagged", f"Share of {view.terms.event}s caught")
+    axes = small("Gains", "Share flagged", f"Share of {view.terms.event}s caught")
     marks.diagonal(axes)
     axes.plot(model.findings.discrimination.gains.x, model.findings.discrimination.gains.y, color=BLUE)
     # The curve is of the rows with an outcome, whereas the flag rate counts the others too.
     tp, fp, fn, tn = (model.value(name, CHOSEN) for name in ("tp", "fp", "fn", "tn"))
-    _dot(axes, (tp + fp) / (tp + fp + fn + tn), model.value("sensitivity", CHOSEN))
+    dot(axes, (tp + fp) / (tp + fp + fn + tn), model.value("sensitivity", CHOSEN))
     return axes
 
 
 def _calibration(view: View, model: ModelView) -> Axes:
-    return draw_calibration(_small("Calibration", "Predicted probability", "Observed rate"), view, model)
+    return draw_calibration(small("Calibration", "Predicted probability", "Observed rate"), view, model)
 
 
 def _benefit(view: View, model: ModelView) -> Axes:
-    axes = draw_benefit(_small("Net benefit", "Threshold probability", ""), view, [model], is_alone=True)
-    _dot(axes, model.value("threshold", CHOSEN), model.value("net_benefit", CHOSEN))
+    axes = draw_benefit(small("Net benefit", "Threshold probability", ""), view, [model], is_alone=True)
+    dot(axes, model.value("threshold", CHOSEN), model.value("net_benefit", CHOSEN))
     return axes
 
 
 def _bands(view: View, model: ModelView) -> Axes:
     bands, axes = (
         model.findings.discrimination.bands,
-        _small(f"{view.terms.event.capitalize()} rate by band", "From low risk to high", ""),
+        small(f"{view.terms.event.capitalize()} rate by band", "From low risk to high", ""),
     )
     places = np.arange(1, len(bands.cases) + 1)
     shown = np.array([not privacy.hides(view, each) for each in bands.cases])
@@ -121,7 +121,7 @@ def _matrix(view: View, model: ModelView) -> Axes:
 def _kappa(view: View, model: ModelView) -> Axes:
     """Kappa is the share of the way from the accuracy that chance would give to a perfect one."""
     chance, found, kappa = (model.value(name, CHOSEN) for name in ("expected_accuracy", "accuracy", "kappa"))
-    axes = _small(f"Kappa: {view.numbers.percent(kappa)} of the way", "", "Accuracy")
+    axes = small(f"Kappa: {view.numbers.percent(kappa)} of the way", "", "Accuracy")
     axes.set(xticks=[], ylim=(max(min(chance, found) - 0.15 * (1 - chance), 0), 1))
     axes.fill([0.08, 0.3, 0.3, 0.08], [chance, chance, 1, 1], color=PALE_BLUE, linewidth=0)
     color = BLUE if found > chance else ORANGE

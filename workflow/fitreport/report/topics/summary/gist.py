@@ -22,7 +22,7 @@ def gist(view: View, in_doubt: bool = False) -> str:
         mended = [pair for pair in recalibration.pairs(view) if pair[1] is view.lead]
         ranks = not in_doubt and view.verdicts.ranking.standing == "better" and view.verdicts.ranking.verdict != "fail"
         return words.joined(
-            recalibration.finding(view, *mended[0]) if mended else "" if in_doubt else _best_of_several(view),
+            recalibration.finding(view, *mended[0]) if mended else "" if in_doubt else best_of_several(view),
             _calls(view, view.lead) if ranks and view.lead.chosen.flags == "some" else "",
             _none_saves(view),
         )
@@ -110,7 +110,7 @@ def _cheaper_threshold(view: View, model: ModelView, costs: CostAnalysis) -> str
     return f"A threshold of {wording.threshold(point)} would bring that down to about {best}."
 
 
-def _best_of_several(view: View) -> str:
+def best_of_several(view: View) -> str:
     front = view.lead
     pairs = comparison_answer.of_front_runner(view)
     if front.verdicts.ranking.standing not in ("better", "perfect") or not pairs:
@@ -124,4 +124,7 @@ def _best_of_several(view: View) -> str:
         )
     if len(pairs) == 1:
         return "" if pairs[0].winner or pairs[0].is_tie else "The data do not show which is better."
-    return f"None has a higher AUC than {wording.subject(front)}, but it is not clearly ahead of all the others."
+    leads = (
+        f"None has a higher AUC than {wording.subject(front)}" if view.has_events else f"{wording.subject(front)} leads"
+    )
+    return f"{leads}, but it is not clearly ahead of all the others."

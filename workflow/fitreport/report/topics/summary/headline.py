@@ -65,11 +65,7 @@ def _on_questions(view: View) -> str:
         return f"Do not rely on {it} yet: it may be too good to be true."
     if is_in_doubt(view):
         return "Do not rely on these figures before you have read the warning."
-    if (
-        verdicts.ranking.verdict != "pass"
-        or verdicts.value.verdict == "inconclusive"
-        or view.lead.chosen.flags != "some"
-    ):
+    if verdicts.ranking.verdict != "pass" or verdicts.value.verdict == "inconclusive" or view.lead.decides_alike:
         return f"{words.capital(it)} is not shown to be of use."
     if unsure := answers.count("inconclusive") + ("inconclusive" in checks):
         return f"{words.capital(it)} is not yet shown to be sound: the data leave {counted(unsure, 'question')} open."
@@ -80,4 +76,5 @@ def _on_questions(view: View) -> str:
 
 
 def _faults(view: View) -> list[str]:
-    return [FAULTS.get(name, name) for name, each in view.verdicts.by_question.items() if each.verdict == "fail"]
+    faults = FAULTS if view.has_events else FAULTS | {"value": "its value"}
+    return [faults.get(name, name) for name, each in view.verdicts.by_question.items() if each.verdict == "fail"]

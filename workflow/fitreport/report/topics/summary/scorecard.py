@@ -31,6 +31,7 @@ QUESTIONS = {
     "groups": "Is it alike across groups?",
     "drift": "Is it free of drift?",
 }
+RANKS = ("auc", "gini", "average_precision", "balanced_accuracy")
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,7 @@ def table(view: View) -> Table:
         return built.build(f"Scorecard, with {view.level} intervals.")
     bases = wording.both_bases(view.lead.leading_bases)
     whose = "" if view.single else f" of {wording.subject(view.lead)}"
-    auc = f"The AUC is how often {words.one(view.terms.event)} outranks {words.one(view.terms.non_event)}."
-    return built.build(f"Scorecard{whose}, with {view.level} intervals; {bases} basis.", auc)
+    return built.build(f"Scorecard{whose}, with {view.level} intervals; {bases} basis.", view.auc_in_words)
 
 
 def waits_on_data(view: View, question: str) -> bool:
@@ -100,11 +100,11 @@ def _evidence(view: View, question: str, row: Estimate | None) -> str:
     if not (figure := _figure(view, row)):
         return ""
     if question == "ranking":
-        return _ranking(view)
+        return _ranking(view, row)
     if question == "calibration":
         limit = view.verdicts.calibration.limit
         margin = f"; margin {significant(limit, 2)}" if limit else ""
-        return f"Off by {view.numbers.with_interval(row)} on average{margin}"
+        return f"Off by {view.numbers.with_interval(row)} on average{_in_class(row)}{margin}"
     if question == "new_rows" and any(each.measure == row.measure for each in view.findings.pooled):
         return f"{tables.label(view, row.measure)} {view.numbers.interval(row)} at a new centre"
     return figure
@@ -114,7 +114,7 @@ def _section(view: View, question: str) -> str:
     return {
         "ranking": "discrimination",
         "fit": "lack_of_fit",
-        "value": "costs" if view.findings.costs else "decisions",
+        "value": "costs" if view.config.costs else "decisions" if view.applies("decisions") else "classification",
         "new_rows": "baseline" if view.baseline else "pooled" if view.findings.pooled else "validation",
         "groups": "fairness" if view.config.fairness else "subgroups",
         "drift": "baseline" if view.baseline else "data",
@@ -128,13 +128,20 @@ def _figure(view: View, row: Estimate) -> str:
         return ""
     if measure != row.measure:
         change = bracketed(*view.numbers.change(measure, row.estimate, row.lower, row.upper))
-        return f"{tables.label(view, measure)} {change} since the baseline"
-    return f"{tables.label(view, measure)} {view.numbers.with_interval(row)}"
+        return f"{tables.label(view, measure)} {change}{_in_class(row)} since the baseline"
+    return f"{tables.label(view, measure)} {view.numbers.with_interval(row)}{_in_class(row)}"
 
 
-def _ranking(view: View) -> str:
-    """In the profile's own measure."""
+def _in_class(row: Estimate) -> str:
+    return f" for {words.quoted(row.class_name)}" if row.class_name else ""
+
+
+def _ranking(view: View, deciding: Estimate) -> str:
+    """In the profile's own measure. Of several classes, the one that decides follows."""
     row = view.lead.leading(
-        next(each for each in view.profile.compared if each in ("auc", "gini", "average_precision"))
+        *next(each for each in view.available(view.profile.compared, [view.lead]) if each[0] in RANKS)
     )
-    return f"{_figure(view, row)}; guessing {tables.no_model(view, view.lead, row)}"
+    whole = "; guessing ".join(filter(None, (_figure(view, row), tables.no_model(view, view.lead, row))))
+    if not deciding.class_name:
+        return whole
+    return f"{whole}. For {words.quoted(deciding.class_name)} against the rest, {view.numbers.with_interval(deciding)}"

@@ -1,7 +1,7 @@
 """Page one: the verdict, a scorecard, three pictures and what to do next. The headline measures follow overleaf."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from fitreport import words
 from fitreport.numbers import count, counted
@@ -11,9 +11,11 @@ from fitreport.report.blocks import (
     Column,
     Figure,
     Heading,
+    Notice,
     PageBreak,
     Panel,
     Paragraph,
+    Section,
     Table,
     section,
     with_content,
@@ -26,43 +28,69 @@ from fitreport.report.topics.expected import section as expected_section
 from fitreport.report.topics.summary import figures, keys, scorecard
 from fitreport.report.topics.summary.gist import gist
 from fitreport.report.topics.summary.headline import headline, is_in_doubt
-from fitreport.report.topics.summary.steps import settings, steps
+from fitreport.report.topics.summary.steps import settings, steps, yes_no_remedies
 from fitreport.report.view import ModelView, View
 
 FEW_STEPS = 3
 
 
+@dataclass(frozen=True, kw_only=True)
+class Parts:
+    """What each type of outcome brings to the summary."""
+
+    amounts: str
+    """Follows the verdict."""
+    subject: str
+    pictures: Block | None
+    measures: Table | None
+    remedies: dict[str, Notice]
+    """The steps that are worked out from the findings, by question."""
+
+
+def build(view: View) -> Section:
+    if not view.applies("discrimination"):
+        return summary(view, _awaiting(view))
+    amounts = words.joined(discrimination_answer.verdict(view), gist(view, holds_back(view)))
+    measures = headline_table(view, _at_threshold(view.lead))
+    parts = Parts(
+        amounts=amounts,
+        subject=_subject(view),
+        pictures=_pictures(view),
+        measures=measures,
+        remedies=yes_no_remedies(view),
+    )
+    return summary(view, parts)
+
+
+def holds_back(view: View) -> bool:
+    """Whether no figure that flatters the model is offered for passing on."""
+    return is_in_doubt(view) or bool(checks_answer.failed(view))
+
+
 @section("summary", "Summary")
-def build(view: View) -> Iterator[Block | None]:
-    page_one = with_content(_page_one(view))
+def summary(view: View, parts: Parts) -> Iterator[Block | None]:
+    found = steps(view, parts.remedies)
+    page_one = with_content(_page_one(view, parts, found))
     yield from page_one
     # With no outcomes there are no pictures, and the checks take their room.
     yield PageBreak(view.applies("classification") and length.fit_on_page_one(page_one))
     yield up_front(view)
-    if not view.applies("discrimination"):
-        yield expected_section.table(view, view.findings.expected[0]) if view.single else None
-    elif view.single:
-        yield _headline_table(view, view.lead)
-    else:
-        yield tables.model_table(view, view.available(view.profile.compared, view.models), "Headline measures")
-    yield Paragraph(settings(view), "For whoever runs it again.", "entry")
+    yield parts.measures
+    yield Paragraph(settings(view, found), "For whoever runs it again.", "entry")
 
 
-def _page_one(view: View) -> Iterator[Block]:
+def _page_one(view: View, parts: Parts, found: list[Notice]) -> Iterator[Block | None]:
     rows, said, has_failed = scorecard.rows(view), headline(view), bool(checks_answer.failed(view))
-    notices = [replace(each, text=keys.split(each.text)[0]) for each in steps(view)]
-    if view.applies("discrimination"):
-        amounts = words.joined(discrimination_answer.verdict(view), gist(view, is_in_doubt(view) or has_failed))
-        if view.verdicts.data.cause:
-            amounts = f"Taken at face value, {amounts[0].lower()}{amounts[1:]}"
-    else:
-        amounts = expected_answer.verdict(view)
+    notices = [replace(each, text=keys.split(each.text)[0]) for each in found]
+    amounts = parts.amounts
+    if view.applies("discrimination") and view.verdicts.data.cause:
+        amounts = f"Taken at face value, {amounts[:1].lower()}{amounts[1:]}"
     is_alarming = has_failed or said.startswith("Do not") or any(row.mark == "fail" for row in rows)
     lead = said if has_failed else words.joined(said, checks_answer.overall(view))
     yield Paragraph(amounts, lead, "alarm" if is_alarming else "verdict")
-    yield Paragraph(_subject(view))
+    yield Paragraph(parts.subject)
     yield scorecard.table(view)
-    yield _pictures(view) if view.applies("classification") else Paragraph(expected_answer.CAVEAT, style="aside")
+    yield parts.pictures
     # Whoever has this page alone can then tell that some follow overleaf.
     how_many = f": {count(len(notices))} points, gravest first" if len(notices) > FEW_STEPS else ""
     yield Heading(f"What to do next{how_many}")
@@ -78,27 +106,47 @@ def _with_no_step(view: View, rows: list[scorecard.Row]) -> str:
     return "Nothing that was examined calls for action."
 
 
+def _awaiting(view: View) -> Parts:
+    return Parts(
+        amounts=expected_answer.verdict(view),
+        subject=words.joined(*(expected_answer.flags(view, each) for each in view.findings.expected[:3])),
+        pictures=Paragraph(expected_answer.CAVEAT, style="aside"),
+        measures=expected_section.table(view, view.findings.expected[0]) if view.single else None,
+        remedies={},
+    )
+
+
 def _subject(view: View) -> str:
     data = view.findings.data
-    if not view.applies("discrimination"):
-        return words.joined(*(expected_answer.flags(view, each) for each in view.findings.expected[:3]))
-    source = view.lead.description.phrase if view.single else f"{len(view.models)} models"
-    dropped = data.rows_read - data.rows_used
     return words.joined(
-        f"{words.capital(words.one(view.terms.event))} is where {wording.event(view)}. Predictions come from {source}.",
-        "" if view.single else wording.naming(view, "notice", words.few),
+        f"{words.capital(words.one(view.terms.event))} is where {wording.event(view)}.",
+        source(view),
         f"The data are {counted(data.rows_used, 'row')} of {view.source}, with {wording.events(view)} "
         f"({view.numbers.percent(data.events / data.cases)}).",
         f"Before weighting, {count(data.event_rows)} of the rows are {view.terms.event}s."
         if data.effective_cases
         else "",
+        rows_judged(view),
+        wording.prices(view) if view.config.costs else "",
+    )
+
+
+def source(view: View) -> str:
+    if view.single:
+        return f"Predictions come from {view.lead.description.phrase}."
+    return words.joined(f"Predictions come from {len(view.models)} models.", wording.naming(view, "notice", words.few))
+
+
+def rows_judged(view: View) -> str:
+    data = view.findings.data
+    dropped = data.rows_read - data.rows_used
+    return words.joined(
         expected_answer.partly_in(view) or (f"Another {counted(dropped, 'row')} could not be used." if dropped else ""),
         view.outcome.words.on_sample,
         f"The figures are from the holdout, {data.holdout.rule}." if data.holdout else "",
         f"The {view.numbers.percent(1 - missing.complete_cases / data.cases)} that have a missing value were kept."
         if (missing := data.missing_values)
         else "",
-        wording.prices(view) if view.config.costs else "",
     )
 
 
@@ -114,7 +162,15 @@ def _pictures(view: View) -> Figure:
     return Figure(caption, tuple(Panel(key, figures.PICTURES[kind][1]) for key, kind in drawn.items()), small=True)
 
 
-def _headline_table(view: View, model: ModelView) -> Table:
+def _at_threshold(model: ModelView) -> str:
+    return f"; those that need a threshold are at the one in use ({wording.threshold(model.chosen)})"
+
+
+def headline_table(view: View, aside: str = "") -> Table:
+    """`aside` follows the caption's first words, where there is one model."""
+    if not view.single:
+        return tables.model_table(view, view.available(view.profile.compared, view.models), "Headline measures")
+    model = view.lead
     rows = [model.leading(*each) for each in view.headline_measures(model)]
     differs = any(row.basis != model.basis for row in rows)
     table = tables.TableBuilder(
@@ -136,7 +192,4 @@ def _headline_table(view: View, model: ModelView) -> Table:
         )
     bases = wording.bases_explained([*(row.basis for row in rows), model.basis])
     apart = " Each is corrected on its own, so they need not fit one confusion matrix." if differs else ""
-    return table.build(
-        f"Headline measures; those that need a threshold are at the one in use "
-        f"({wording.threshold(model.chosen)}). {wording.sample(view)}. {bases}{apart}"
-    )
+    return table.build(f"Headline measures{aside}. {wording.sample(view)}. {bases}{apart}")

@@ -44,9 +44,14 @@ DOUBTS = {
 }
 
 
-def steps(view: View) -> list[Notice]:
+def yes_no_remedies(view: View) -> dict[str, Notice]:
+    """The steps that are worked out from the findings, by the question that each answers."""
+    return _with_cause(view, dict(_remedies(view, view.lead))) if view.applies("threshold") else {}
+
+
+def steps(view: View, worked_out: dict[str, Notice] | None = None) -> list[Notice]:
     """Every fault on the scorecard gets a step, unless a broken feed may be the cause of them all."""
-    remedies = _with_cause(view, dict(_remedies(view, view.lead))) if view.applies("threshold") else {}
+    remedies = yes_no_remedies(view) if worked_out is None else worked_out
     is_feed_broken = any(map(is_broken_feed, view.checks))
     found = [*_failed(view), *([MEND_THE_FEED] if is_feed_broken else _by_question(view, remedies)), *_warnings(view)]
     # The cause, with its remedy, leads the failed checks that it explains.
@@ -54,10 +59,10 @@ def steps(view: View) -> list[Notice]:
     return sorted(found, key=lambda notice: (list(LABELS).index(notice.severity), notice is not cause))
 
 
-def settings(view: View) -> str:
+def settings(view: View, found: list[Notice]) -> str:
     """The sentences that page one leaves out because they name a key, each under the name of its row or step."""
     rows = ((scorecard.QUESTIONS.get(name, name), each.reason) for name, each in view.verdicts.by_question.items())
-    named = (*rows, *((f"{each.label}:", each.text) for each in steps(view)))
+    named = (*rows, *((f"{each.label}:", each.text) for each in found))
     return words.joined(*(f"{name} {keyed}" for name, text in named if (keyed := keys.split(text)[1])))
 
 
@@ -118,7 +123,7 @@ def _by_question(view: View, remedies: dict[str, Notice]) -> Iterator[Notice]:
         if question in remedies:
             yield remedies[question]
         elif verdict.verdict == "fail" and remedy and (question == "data" or view.verdicts.ranking.verdict != "fail"):
-            gap = fairness_answer.clearest(view) if question == "groups" else ""
+            gap = fairness_answer.clearest(view) if question == "groups" and view.applies("fairness") else ""
             yield Notice("grave" if question == "data" else "caution", label, words.joined(gap, remedy))
         elif question == "data" and verdict.verdict == "inconclusive" and verdict.standing in DOUBTS:
             yield Notice("grave", label, DOUBTS[verdict.standing])
@@ -130,28 +135,16 @@ def _fails_on_calibration_alone(view: View) -> bool:
 
 
 def _remedies(view: View, model: ModelView) -> Iterator[tuple[str, Notice]]:
-    """The steps that are worked out from the findings, each with the question that it answers."""
     if _is_useless(model):
-        standing = model.verdicts.ranking.standing
-        if standing != "better":
+        if model.verdicts.ranking.standing != "better":
             yield "value", Notice("caution", "Threshold", threshold_answer.threshold(view, model))
-        if standing != "worse":
+        if model.verdicts.ranking.standing != "worse":
             rows = "" if model.verdicts.ranking.verdict == "fail" else ", or gather more rows"
             yield "ranking", Notice("caution", "Start again", f"Look for stronger predictors{rows}.")
         return
-    if search := _to_mend(model):
-        formula = (
-            search.overall.remedy if len(search.overall.remedy) <= LONGEST_FORMULA else "the formula in fit_tests.csv"
-        )
-        link = f", with the {search.link} link" if search.link else ""
-        whose = words.capital(wording.subject(model))
-        advice = f"Fit {formula}{link}, and judge it on other rows: {flattered(search.flattery)}."
-        text = words.joined(f"{whose} does not fit: it has {faults(search, 2)}.", advice, fit_answer.care(view, search))
-        yield "fit", Notice("caution", "Mend the fit", text)
+    yield from for_the_fit(view, model)
     if model.verdicts.calibration.verdict == "fail":
         yield "calibration", Notice("caution", "Probabilities", _for_probabilities(model))
-    if model.verdicts.new_rows.verdict == "fail" and model.summary.learns_ranking and not view.findings.pooled:
-        yield "new_rows", Notice("caution", "New rows", "Use a simpler model, or fit it to more rows, or later ones.")
     if (tests := model.findings.grades) and tests.too_low and not model.basis.is_learnt_from:
         remedy = f"Raise the {grades_answer.probability(view)} there, or recalibrate. Set `recalibrate` for that."
         yield "calibration", Notice("caution", "Grades", f"{grades_answer.too_low(view, model)} {remedy}")
@@ -159,6 +152,21 @@ def _remedies(view: View, model: ModelView) -> Iterator[tuple[str, Notice]]:
         costs = view.findings.costs
         is_urgent = model.verdicts.value.verdict == "fail" or (costs and no_model_is_cheaper(model, costs))
         yield "value", Notice("caution" if is_urgent else "note", "Threshold", text)
+
+
+def for_the_fit(view: View, model: ModelView) -> Iterator[tuple[str, Notice]]:
+    """The steps that serve any type of outcome."""
+    if search := _to_mend(model):
+        formula = (
+            search.overall.remedy if len(search.overall.remedy) <= LONGEST_FORMULA else "the formula in fit_tests.csv"
+        )
+        link = f", with the {search.link} link" if search.link else search.method and f" as a {search.method} model"
+        whose = words.capital(wording.subject(model))
+        advice = f"Fit {formula}{link}, and judge it on other rows: {flattered(search.flattery)}."
+        text = words.joined(f"{whose} does not fit: it has {faults(search, 2)}.", advice, fit_answer.care(view, search))
+        yield "fit", Notice("caution", "Mend the fit", text)
+    if model.verdicts.new_rows.verdict == "fail" and model.summary.learns_ranking and not view.findings.pooled:
+        yield "new_rows", Notice("caution", "New rows", "Use a simpler model, or fit it to more rows, or later ones.")
 
 
 def _with_cause(view: View, remedies: dict[str, Notice]) -> dict[str, Notice]:

@@ -1,0 +1,118 @@
+"""Words and tables that several of the sections share."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from fitreport import words
+from fitreport.estimates import Estimate
+from fitreport.evaluation.bases import CHOSEN
+from fitreport.evaluation.classes.records import Mistake
+from fitreport.evaluation.questions.protocol import Verdict
+from fitreport.numbers import NO_BREAK, count, counted
+from fitreport.report import tables, wording
+from fitreport.report.blocks import Cell, Column, Paragraph, Table
+from fitreport.report.topics.summary.scorecard import ANSWERS
+from fitreport.report.views import ClassView
+
+OPENINGS = {"pass": "Yes.", "fail": "No.", "inconclusive": "That is not settled.", "not_examined": "Not examined."}
+
+
+def finding(view: ClassView, question: str, lead: str, *more: str) -> Paragraph:
+    """The verdict and its reason: of the leading model, and then of each other."""
+    own, *others = (
+        words.joined("" if view.single else f"{words.quoted(model.name)}:", OPENINGS[verdict.verdict], verdict.reason)
+        for model in view.front_runners(4)
+        for verdict in [model.verdicts.by_question[question]]
+    )
+    return Paragraph.of(own, *others, *more, lead=lead)
+
+
+def whose(view: ClassView) -> str:
+    return "" if view.single else f" of {words.quoted(view.lead.name)}"
+
+
+def scope(view: ClassView) -> str:
+    return wording.scope(view, [view.lead])
+
+
+def accuracy(view: ClassView) -> str:
+    model, percent = view.lead, view.numbers.percent
+    row, commonest = model.leading("accuracy", CHOSEN), percent(model.value("null_accuracy"))
+    return (
+        f"{words.capital(wording.BASIS_PHRASES[row.basis])}, {wording.subject(model)} gives the right class for "
+        f"{view.numbers.with_interval(row, percent=True)} of {view.terms.case}s; always giving the commonest would get "
+        f"{commonest}."
+    )
+
+
+def mistake(view: ClassView, found: Mistake) -> str:
+    """As in "taking “a” for “b” (12 cases, 30% of that class)"."""
+    actual, share = words.quoted(found.actual), view.numbers.percent(found.share_of_class)
+    cases = counted(found.cases, view.terms.case)
+    return f"taking {actual} for {words.quoted(found.predicted)} ({cases}, {share} of that class)"
+
+
+def worst_mistakes(view: ClassView, most: int) -> str:
+    if not (found := view.lead.findings.mistakes[:most]):
+        return ""
+    kind, whole = ("costliest", "what its mistakes cost") if view.config.costs else ("commonest", "its mistakes")
+    share = view.numbers.percent(sum(each.share_of_cost for each in found))
+    listed = words.listed(mistake(view, each) for each in found)
+    if len(found) == 1:
+        return f"Its {kind} mistake is {listed}, which makes {share} of {whole}."
+    return f"Its {kind} mistakes are {listed}. Together they make {share} of {whole}."
+
+
+def saving(view: ClassView) -> str:
+    model, row = view.lead, view.verdicts.value.figure
+    if row is None or not view.config.costs:
+        return ""
+    plain, numbers = model.findings.without_model, view.numbers
+    return (
+        f"It costs {numbers.estimate(model.leading('expected_cost', CHOSEN))} per {view.terms.case}, against "
+        f"{numbers.money(plain.cost)} for calling every one {words.quoted(plain.predicted)}: a saving of "
+        f"{numbers.with_interval(row)}."
+    )
+
+
+def by_class(
+    view: ClassView,
+    what: str,
+    columns: dict[str, Callable[[str], Estimate | None]],
+    verdict: Verdict | None = None,
+    names: Sequence[str] = (),
+) -> Table:
+    """A row for each class, or each of `names`. `columns` finds a class's figure for each title."""
+    is_roomy = len(columns) == 1
+    titles = (
+        [Column(next(iter(columns))), tables.interval_column(view)]
+        if is_roomy
+        else [Column(t, "stacked") for t in columns]
+    )
+    first, cases = "Cut" if names else "Class", words.capital(f"{view.terms.case}s")
+    table, bases = tables.TableBuilder(view, first, cases, *titles, Column("Verdict", "text")), []
+    for name in names or view.names:
+        rows, own = [find(name) for find in columns.values()], verdict.by_class.get(name) if verdict else None
+        bases += [row.basis for row in rows if row and row.measure != "threshold"]
+        cases = count(view.lead.by_class[name].observed("events").estimate)
+        cells = table.beside(rows[0]) if is_roomy and rows[0] else [table.stacked(row) if row else "" for row in rows]
+        table.add(name, cases, *cells, _mark(own))
+    return table.build(
+        f"{what}{whose(view)}, with {view.level} intervals. {wording.sample(view)}.",
+        wording.bases_explained(bases, briefly=True),
+    )
+
+
+def leading(view: ClassView, measures: Iterable[str], point: str = "") -> dict[str, Callable[[str], Estimate | None]]:
+    """Columns for `by_class`, on the basis that leads."""
+
+    def column(measure: str) -> Callable[[str], Estimate]:
+        return lambda name: view.lead.by_class[name].leading(measure, point)
+
+    return {tables.label(view, measure): column(measure) for measure in measures}
+
+
+def _mark(verdict: Verdict | None) -> Cell:
+    if verdict is None:
+        return Cell("")
+    tone = verdict.verdict
+    return Cell(ANSWERS[tone].replace(" ", NO_BREAK), tone="" if tone == "not_examined" else tone)

@@ -1,0 +1,74 @@
+"""The methods as they were run, in prose fit to paste into a paper."""
+
+from collections.abc import Iterator
+
+from fitreport import words
+from fitreport.bases import Basis
+from fitreport.numbers import count, counted
+from fitreport.report import wording
+from fitreport.report.blocks import Block, Paragraph, section
+from fitreport.report.topics import methods as shared
+from fitreport.report.topics.classes.summary import decision
+from fitreport.report.topics.data import sampling_design
+from fitreport.report.views import ClassView
+
+
+@section("methods", "Methods", appendix=True)
+def build(view: ClassView) -> Iterator[Block | None]:
+    data, curves = view.findings.data, view.lead.findings.calibration
+    yield Paragraph.of(
+        f"We read {counted(data.rows_read, 'row')} from {view.source} and analysed {count(data.rows_used)}.",
+        view.outcome.definition("", ""),
+        "Rows with a gap were kept." if data.missing_values else "No missing value was imputed.",
+        sampling_design(view),
+        lead="Data.",
+    )
+    models = (f"{words.capital(wording.subject(model))} {model.description.method}" for model in view.models)
+    yield Paragraph.of(*models, lead="Models.")
+    yield Paragraph.of(
+        decision(view),
+        "A tie went to the earlier class. The AUC of all classes is Hand and Till's mean over pairs."
+        if view.probabilities
+        else "",
+        "A figure of one class is that of the class against the rest. A verdict on ranking, calibration, new rows or "
+        "groups passed only where it did for every class. An undefined measure is reported as such, never as zero.",
+        lead="Measures.",
+    )
+    yield Paragraph(_resampling(view), "Resampling.")
+    if view.folds:
+        yield Paragraph(
+            f"We used {view.folds.description}. All that a model learns was learnt again without each fold, and the "
+            "predictions of the rows left out were pooled.",
+            "Cross-validation.",
+        )
+    if curves.by_class:
+        yield Paragraph.of(
+            "Each class's curve is a spline in the log-odds of its probability, with a pointwise Wald band.",
+            "Each row had its mean probabilities over the refits that left it out."
+            if curves.basis.is_bootstrapped
+            else "",
+            "A class passed where the interval of the mean gap between its curve and the diagonal lay under the "
+            f"margin. It failed where it did not, and a fault showed at {view.significance} divided by the number of "
+            "classes.",
+            lead="Calibration.",
+        )
+    if any(model.findings.lack_of_fit for model in view.models):
+        yield Paragraph(
+            "Rao's score test tried additions to the model in turn, each for all classes at once, and the p-values "
+            "were adjusted for the whole search. fit_tests.csv lists the tests.",
+            "Lack of fit.",
+        )
+    yield Paragraph(shared.comparison(view), "Comparison.") if view.findings.comparisons else None
+    yield from shared.closing(view)
+
+
+def _resampling(view: ClassView) -> str:
+    bootstrap, bases = view.config.bootstrap, {basis for model in view.models for basis, _, _ in model.rows}
+    if not bootstrap.replicates:
+        return shared.NO_RESAMPLES
+    return words.joined(
+        f"We drew {counted(bootstrap.replicates, 'bootstrap resample')} with seed {bootstrap.seed}"
+        f"{'' if view.single else ', the same for every model'}.",
+        "Formulas were refitted in each." if Basis.OUT_OF_BAG in bases else "",
+        shared.OPTIMISM if Basis.CORRECTED in bases else "",
+    )

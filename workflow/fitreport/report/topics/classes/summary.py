@@ -1,0 +1,78 @@
+"""What several classes bring to page one."""
+
+from collections.abc import Iterator
+
+from fitreport import words
+from fitreport.numbers import counted
+from fitreport.report.blocks import Notice, Section
+from fitreport.report.topics.classes import answer, figures
+from fitreport.report.topics.expected import answer as expected_answer
+from fitreport.report.topics.summary import section as shared
+from fitreport.report.topics.summary import steps
+from fitreport.report.topics.summary.gist import best_of_several
+from fitreport.report.views import ClassView
+
+MOST_NAMED = 6
+
+
+def build(view: ClassView) -> Section:
+    if not view.applies("discrimination"):
+        waiting = expected_answer.verdict(view)
+        parts = shared.Parts(amounts=waiting, subject=_outcome(view), pictures=None, measures=None, remedies={})
+        return shared.summary(view, parts)
+    data, best = view.findings.data, "" if view.single or shared.holds_back(view) else best_of_several(view)
+    subject = words.joined(
+        _outcome(view),
+        shared.source(view),
+        f"The data are {counted(data.rows_used, 'row')} of {view.source}.",
+        shared.rows_judged(view),
+        decision(view),
+    )
+    saving = answer.saving(view) if view.verdicts.value.verdict == "fail" or not shared.holds_back(view) else ""
+    parts = shared.Parts(
+        amounts=words.joined(answer.accuracy(view), answer.worst_mistakes(view, 1), saving, best),
+        subject=subject,
+        pictures=figures.at_a_glance(view),
+        measures=shared.headline_table(view),
+        remedies=dict(_remedies(view)),
+    )
+    return shared.summary(view, parts)
+
+
+def decision(view: ClassView) -> str:
+    if view.lead.findings.are_labels:
+        return ""
+    rule = "the class of least expected cost" if view.config.costs else "its most probable class"
+    return f"Each {view.terms.case} is given {rule}."
+
+
+def _outcome(view: ClassView) -> str:
+    outcome, names = words.quoted(view.findings.data.outcome), list(map(words.quoted, view.names))
+    if view.outcome.ordered:
+        return f"The outcome {outcome} has {len(names)} grades, from {names[0]} to {names[-1]}."
+    listed = "" if names[MOST_NAMED:] else f": {words.listed(names)}"
+    return f"The outcome {outcome} has {len(names)} classes{listed}."
+
+
+def _remedies(view: ClassView) -> Iterator[tuple[str, Notice]]:
+    model, verdicts = view.lead, view.verdicts
+    if failed := verdicts.ranking.failed_classes:
+        text = f"Look for predictors that tell {_some(failed)} from the other classes, or merge classes that are alike."
+        yield "ranking", Notice("caution", "Weak classes", text)
+        return
+    yield from steps.for_the_fit(view, model)
+    if failed := verdicts.calibration.failed_classes:
+        mend = "Refit it with more rows, or the terms that it lacks" if model.is_fitted else "Recalibrate them"
+        text = f"Do not take those of {_some(failed)} at face value. {mend}, and judge the result on other rows."
+        yield "calibration", Notice("caution", "Probabilities", text)
+    if verdicts.value.verdict == "fail":
+        plain = words.quoted(model.findings.without_model.predicted)
+        text = f"Mend it before you act on it: calling every {view.terms.case} {plain} costs no more."
+        yield "value", Notice("caution", "Value", text)
+    elif not view.config.costs:
+        text = "Every mistake counts alike here. State what each kind costs, to learn whether it is worth using."
+        yield "value", Notice("note", "Costs", text)
+
+
+def _some(names: list[str]) -> str:
+    return words.few(list(map(words.quoted, names)), most=3)

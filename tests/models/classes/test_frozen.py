@@ -9,6 +9,7 @@ from class_models import CLASSES, SCORES, Fitted, config_of, graded, probabiliti
 import fitreport
 from fitreport import InputError
 from fitreport.cli import main
+from fitreport.sharing.frozen import passed_on
 from fitreport.stages.declarations import DECISION, MODEL
 
 ROWS = graded()
@@ -137,3 +138,10 @@ def test_a_run_writes_the_frozen_model_that_gives_its_own_confusion_matrix(appro
     assert (
         counts.set_index(["actual", "predicted"])["count"].to_dict() == table.value_counts(["y", "predicted"]).to_dict()
     )
+
+
+def test_frozen_labels_may_be_passed_on_and_a_model_file_may_not(request):
+    samples = request.path.parents[2] / "stored/format-5/classes"
+    files = {f"models/{name}": (samples / name).read_text() for name in ("labels.json", "file.json")}
+    kept, left_out = passed_on(files, None, {})
+    assert (list(kept), list(left_out)) == (["models/labels.json"], ["models/file.json"])

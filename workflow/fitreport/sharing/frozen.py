@@ -38,6 +38,8 @@ def _why_unsafe(equation: Equation, rows: RowValues) -> str:
     """Why the model points to a few rows, or nothing. One that came frozen is judged by this run's rows."""
     if isinstance(equation, FileEquation):
         return MADE_ELSEWHERE
+    if equation.holds_predictions:
+        return ""  # Its only levels are the classes, which the config names.
     sizes: dict[tuple[str, str], float] = {}
     for column, levels in rows.levels.items():
         for level, size in levels.items():

@@ -19,6 +19,16 @@ def critical_value_for_clusters(level: float, clusters: int) -> float:
     return float(stdtrit(clusters - 1, (1 + level) / 2) if clusters else ndtri((1 + level) / 2))
 
 
+def level_for_classes(level: float, sizes: list[float]) -> float:
+    """The level whose normal quantile is Student's for a figure to which each class adds a variance of 1 / its size.
+
+    Such a variance is as uncertain as the rarest classes are small. The degrees of freedom are Satterthwaite's.
+    """
+    cases = np.maximum(sizes or [2], 2)
+    df = (1 / cases).sum() ** 2 / (1 / (cases**2 * (cases - 1))).sum()
+    return min(float(2 * ndtr(stdtrit(df, (1 + level) / 2)) - 1), 1 - 1e-12)
+
+
 def wald_p(estimate: float, standard_error: float, cases: Cases) -> float:
     """The two-sided p-value against 0, from the same distribution as `critical_value`."""
     ratio = -abs(estimate / standard_error) if standard_error else np.nan

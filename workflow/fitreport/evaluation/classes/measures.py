@@ -13,6 +13,7 @@ from fitreport.evaluation.overall import auc_estimates
 from fitreport.evaluation.sample import Sample
 from fitreport.evaluation.uncertainty import Estimator
 from fitreport.stats import intervals
+from fitreport.stats.cases import Cases
 from fitreport.stats.class_counts import ClassCounts
 from fitreport.stats.class_statistics import ClassStatistics
 from fitreport.stats.confusion_matrix import ConfusionMatrix
@@ -31,6 +32,12 @@ def measures_of(sample: ClassSample) -> Iterator[tuple[str, Measure]]:
                 yield point, measure
 
 
+def auc_level(cases: Cases, level: float) -> float:
+    """An AUC's error comes mostly from its rarest classes, whose few cases give a poor estimate of it."""
+    sizes = [cases.take(cases.strata == each).effective_cases for each in np.unique(cases.strata)]
+    return intervals.level_for_classes(level, sizes)
+
+
 def together(
     sample: ClassSample, observed: ClassStatistics, draws: ClassStatistics | None, level: float
 ) -> list[Estimate]:
@@ -42,7 +49,7 @@ def together(
     ]
     for point, measure in measures_of(sample):
         if measure.name == "auc":
-            row = _pairwise_auc(sample, estimator)
+            row = _pairwise_auc(sample, replace(estimator, level=auc_level(sample.whole.once().cases, level)))
         elif measure.name == "log_loss" and np.isinf(observed.log_loss.item()):
             row = _infinite_log_loss(sample, estimator)
         else:
@@ -70,7 +77,7 @@ def yes_or_no(
         estimator.counted(MEASURES["prevalence"], table, draws),
     ]
     if view.scores.is_probability:
-        auc = auc_estimates(estimator)[0]
+        auc = auc_estimates(replace(estimator, level=auc_level(view.once().cases, level)))[0]
         rows.append(auc if np.isnan(auc.estimate) else replace(auc, no_model=0.5))
     rows += [replace(estimator, point=point).counted(MEASURES[each], table, draws) for each in OF_ONE_CLASS]
     return [replace(row, class_name=name) for row in rows]

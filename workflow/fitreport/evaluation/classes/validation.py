@@ -13,7 +13,7 @@ from fitreport.estimates import Estimate
 from fitreport.evaluation import unsteady
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.classes.bootstrap import ClassReplicates
-from fitreport.evaluation.classes.measures import measures_of
+from fitreport.evaluation.classes.measures import auc_level, measures_of
 from fitreport.evaluation.classes.records import CUT_POINT
 from fitreport.evaluation.classes.sample import ClassSample
 from fitreport.evaluation.optimism import OptimismEstimate, optimism_of
@@ -56,9 +56,13 @@ def corrected_estimates(training: ClassSample, replicates: ClassReplicates, leve
     """The corrected and the out-of-bag row of every measure. The AUC of its own question says how weak a fit is."""
     found, rows = list(corrections(training, replicates)), []
     weakness = {name: _weakness(training, each) for name, each in found if each.measure.name == "auc"}
+    cases = training.cases
+    questions = {"": cases, **{name: cases.against_rest(k) for k, name in enumerate(training.names)}}
+    questions |= {name: cases.at_least(k) for name, k in training.cuts.items()}
     for name, correction in found:
+        own = auc_level(questions[name], level) if correction.measure.name == "auc" else level
         row = partial(corrected_row, replace(training.whole, weakness=weakness.get(name, 0.0)), correction)
-        rows += [replace(row(basis, level), class_name=name) for basis in (Basis.CORRECTED, Basis.OUT_OF_BAG)]
+        rows += [replace(row(basis, own), class_name=name) for basis in (Basis.CORRECTED, Basis.OUT_OF_BAG)]
     return rows
 
 

@@ -1,6 +1,6 @@
 """How often do the leading 95% intervals of several classes cover the truth? Prints the table of docs/evidence.md.
 
-python benchmarks/class_coverage.py [--data-sets 1000] [--replicates 200] [--processes 2] [--trial]
+python benchmarks/class_coverage.py [--data-sets 1000] [--replicates 100] [--processes 2] [--trial]
 
 The methods were chosen on the settings of `--trial`, and are reported on the others.
 """
@@ -147,7 +147,12 @@ def truth(setting: Setting, given: np.ndarray, threshold: float) -> dict[str, fl
     """How the model does on new rows. It shares no code with the product."""
     true, classes = setting.risks(*setting.population), setting.classes
     table = true.T @ np.eye(classes)[(given @ setting.costs).argmin(axis=1)] / len(true)
-    actual, predicted, hits, cost = table.sum(axis=1), table.sum(axis=0), table.diagonal(), (table * setting.costs).sum()
+    actual, predicted, hits, cost = (
+        table.sum(axis=1),
+        table.sum(axis=0),
+        table.diagonal(),
+        (table * setting.costs).sum(),
+    )
     worse = true[:, 1:].sum(axis=1)
     return {
         "AUC": np.mean([area(given[:, i], true[:, i], true[:, j]) for i, j in permutations(range(classes), 2)]),
@@ -208,7 +213,11 @@ def sides(setting: Setting, replicates: int, seed: int) -> dict[str, int]:
         if point == CUT_POINT and not setting.ordered:
             continue
         [figures] = indexed([model], model.estimates, name)
-        row = figures.find(measure, point, model.leading_basis) if measure == "saving" else figures.leading(measure, point)
+        row = (
+            figures.find(measure, point, model.leading_basis)
+            if measure == "saving"
+            else figures.leading(measure, point)
+        )
         found[column] = 2 if np.isnan(row.lower) else int(true[column] > row.upper) - int(true[column] < row.lower)
     return found
 
@@ -216,7 +225,7 @@ def sides(setting: Setting, replicates: int, seed: int) -> dict[str, int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data-sets", type=int, default=1000)
-    parser.add_argument("--replicates", type=int, default=200)
+    parser.add_argument("--replicates", type=int, default=100)
     parser.add_argument("--processes", type=int, default=2)
     parser.add_argument("--trial", action="store_true")
     parser.add_argument("--only", default="", help="the settings whose label holds this text")
@@ -231,7 +240,10 @@ def main() -> None:
                     found[column].append(side)
             cells = [f"{100 * np.mean(np.equal(found[name], 0)):.1f}" if found[name] else "" for name in COLUMNS]
             if args.trial:
-                cells = [f"{cell} ({found[name].count(-1)}/{found[name].count(1)})" for cell, name in zip(cells, COLUMNS, strict=True)]
+                cells = [
+                    f"{cell} ({found[name].count(-1)}/{found[name].count(1)})"
+                    for cell, name in zip(cells, COLUMNS, strict=True)
+                ]
             print(f"| {setting.label} | {' | '.join(cells)} |", flush=True)
 
 

@@ -49,6 +49,9 @@ def measures(job: Job) -> None:
     for model in study.models:
         summary, replicates = job.read(declared.MODEL_SUMMARY, model=model), study.class_replicates(model)
         left_out = job.read(declared.CLASS_FOLDS, model=model) if job.has(declared.CLASS_FOLDS) else None
+        if left_out and summary.is_chosen:
+            test = left_out.summary.against_chance
+            summary = replace(summary, against_chance=test, why_no_test="no fold holds two classes")
         own = measure_model(study.class_samples(model), summary, replicates, study.resampling.level)
         found.append(replace(own, folds=left_out.summary if left_out else None))
     job.write(declared.CLASS_MODELS, found)

@@ -99,8 +99,8 @@ class ClassStatistics:
 
     def auc_at_least(self, position: int) -> Floats:
         """That grade and the later ones against the earlier ones."""
-        table = self.at_least(position)
-        return self.cuts[:, position - 1, 0] / (table.events * table.non_events)
+        pairs = self.actual[:, position:].sum(axis=1) * self.actual[:, :position].sum(axis=1)
+        return self.cuts[:, position - 1, 0] / pairs
 
     def against_rest(self, position: int) -> ConfusionMatrix:
         others = np.arange(self.classes) != position

@@ -1,6 +1,7 @@
 """All the measures of one model of several classes, and the basis that leads."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import isnan
 
 import numpy as np
@@ -17,7 +18,6 @@ from fitreport.evaluation.classes.records import ClassModel, Confusion
 from fitreport.evaluation.classes.sample import ClassSample
 from fitreport.evaluation.classes.validation import corrected_estimates
 from fitreport.evaluation.classification import ResampleCounts, skipped_alerts
-from fitreport.evaluation.findings import on_topic
 from fitreport.evaluation.validation import FEW_EVENTS
 from fitreport.models.summary import ModelSummary
 from fitreport.words import listed, quoted
@@ -39,9 +39,9 @@ def measure_model(
     rows += corrected_estimates(training, replicates, level) if replicates else []
     rows += list(costs.gains(samples, rows, level))
     resamples = _count(replicates)
-    alerts = on_topic("classification", _on_predictions(last, confusions[-1]))
-    alerts += on_topic("classification", skipped_alerts(training.model, resamples))
-    alerts += on_topic("new_rows", _on_validation(training, replicates))
+    on_calls = (*_on_predictions(last, confusions[-1]), *skipped_alerts(training.model, resamples))
+    alerts = [replace(alert, topic="classification") for alert in on_calls]
+    alerts += [replace(alert, topic="new_rows") for alert in _on_validation(training, replicates)]
     return ClassModel(
         summary=summary,
         names=last.names,

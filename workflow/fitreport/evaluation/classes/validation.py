@@ -1,6 +1,6 @@
 """The measures of several classes, corrected for what was learnt from the rows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from operator import methodcaller
@@ -19,7 +19,7 @@ from fitreport.evaluation.classes.sample import ClassSample
 from fitreport.evaluation.optimism import OptimismEstimate, optimism_of
 from fitreport.evaluation.validation import corrected_row
 from fitreport.stats.class_statistics import ClassStatistics
-from fitreport.stats.measures import MEASURES
+from fitreport.stats.measures import MEASURES, Measure
 from fitreport.stats.measures.classes import OF_ONE_CLASS
 
 Corrections = Iterator[tuple[str, OptimismEstimate]]
@@ -34,15 +34,16 @@ def corrections(training: ClassSample, replicates: ClassReplicates) -> Correctio
     observed = training.counts.under(training.cases.weight[None], flags, ranks=is_fitted)
     everywhere = (observed, *replicates.repeated[:3], replicates.fixed[0], replicates.repeated[3])
 
-    def of(measure: Any, point: str, counts: Callable[[ClassStatistics], Any] = lambda t: t) -> OptimismEstimate:
-        found = optimism_of(measure, point, *(measure(counts(each)) for each in everywhere))
-        among = measure.share(counts(observed))[1].item() if measure.share and training.cases.independent else np.nan
+    def of(measure: Measure, point: str, counts: Sequence[Any] = everywhere) -> OptimismEstimate:
+        found = optimism_of(measure, point, *map(measure, counts))
+        among = measure.share(counts[0])[1].item() if measure.share and training.cases.independent else np.nan
         return replace(found, is_tuned=point == CUT_POINT, among=among)
 
-    def of_question(name: str, point: str, table: Any, auc: Any) -> Corrections:
+    def of_question(name: str, point: str, table: Callable[[ClassStatistics], Any], auc: Any) -> Corrections:
         if is_fitted:
             yield name, of(replace(MEASURES["auc"], function=auc), "")
-        yield from ((name, of(MEASURES[each], point, table)) for each in OF_ONE_CLASS if MEASURES[each].judges)
+        tables = list(map(table, everywhere))
+        yield from ((name, of(MEASURES[each], point, tables)) for each in OF_ONE_CLASS if MEASURES[each].judges)
 
     if is_fitted:
         yield from (("", of(measure, point)) for point, measure in measures_of(training))

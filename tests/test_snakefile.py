@@ -41,6 +41,10 @@ IMPORTS = {
         "subgroups": ["g"],
         "cross_validation": {"folds": 2},
     },
+    "labels": {
+        "data": {"path": "clean.csv", "outcome": "y", "classes": ["a", "b", "c"]},
+        "models": {"given": {"predicted": "p"}},
+    },
     "timed": {
         "data": {"path": "clean.csv", "outcome": "y", "follow_up": {"column": "t", "horizon": 30}},
         "models": {"given": {"score": "p"}},

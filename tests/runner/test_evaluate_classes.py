@@ -1,4 +1,6 @@
-"""`fitreport.evaluate` on several classes."""
+"""Several classes from Python, and before their outcomes are in."""
+
+from io import StringIO
 
 import numpy as np
 import pandas as pd
@@ -6,6 +8,7 @@ import pytest
 from sklearn import metrics
 
 import fitreport
+from fitreport.stages import declarations as declared
 
 pytestmark = pytest.mark.filterwarnings("ignore::fitreport.ReportWarning")
 RANDOM = np.random.default_rng(3)
@@ -45,3 +48,23 @@ def test_predicted_classes_get_the_measures_of_the_confusion_matrix():
 def test_what_could_mismatch_the_classes_or_has_no_meaning_is_refused(score, keys, words):
     with pytest.raises(fitreport.InputError, match=words):
         fitreport.evaluate(pd.Series(Y), score, **keys)
+
+
+def test_a_batch_with_no_outcomes_is_checked_on_the_share_that_goes_to_each_class(workflow):
+    names, costs = ["a", "b", "c"], np.array([[0, 1, 1], [1, 0, 1], [3, 3, 0]])
+    settings = {
+        "data": {"outcome": "grade", "classes": names},
+        "models": {"m": {"scores": {name: f"p_{name}" for name in names}}},
+        "costs": {
+            "matrix": {
+                name: dict(zip(names, map(int, row), strict=True)) for name, row in zip(names, costs, strict=True)
+            }
+        },
+        "checks": [{"measure": "flag_rate", "class": name, "at_most": 0.4} for name in "ac"],
+    }
+    folder, _ = workflow(settings, pd.DataFrame(CHANCES, columns=["p_a", "p_b", "p_c"]), last="html")
+    shares = np.bincount((CHANCES @ costs).argmin(axis=1)) / len(CHANCES)
+    checks = pd.read_csv(StringIO(folder.load(declared.FILES)["checks.csv"]))
+    assert checks.estimate.tolist() == pytest.approx(shares[[0, 2]])
+    assert checks.verdict.tolist() == ["pass", "fail"]
+    assert "It predicts “a” for" in folder.load(declared.HTML).decode()

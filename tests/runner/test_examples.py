@@ -8,7 +8,10 @@ from fitreport.examples import NAMES
 def test_an_example_runs_as_written_and_beats_chance(name, tmp_path, workflow):
     assert main(["init", "--example", name, "--out", str(tmp_path / "config.yaml")]) == 0
     folder, _ = workflow(tmp_path / "config.yaml", last="html")
-    assert "better than chance" in folder.read("report/report.html").decode()
+    words = (
+        "For every class, the AUC against the rest is shown to be over" if name == "triage" else "better than chance"
+    )
+    assert words in folder.read("report/report.html").decode()
 
 
 def test_init_never_overwrites_a_config(tmp_path, capsys):

@@ -177,3 +177,24 @@ rule class_terms:
         **request(memory=20),
     shell:
         stage("class_terms")
+
+
+rule class_expected:
+    """Count the rows that go to each class, where no outcome is in yet."""
+    input:
+        "<out>/work/ingest/outcome_type.json",
+        "<out>/work/ingest/unused-rows.parquet",
+        every("<out>/work/fit/{model}/unused.parquet"),
+        every("<out>/work/fit/{model}/summary.parquet"),
+        "<out>/work/plan/decision.json",
+        "<out>/work/plan/resampling.json",
+    output:
+        expected="<out>/work/class_expected/expected.parquet",
+    log:
+        "<out>/work/logs/class_expected.log",
+    benchmark:
+        "<out>/work/logs/class_expected.tsv"
+    resources:
+        **request(memory=20),
+    shell:
+        stage("class_expected")

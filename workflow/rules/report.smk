@@ -33,6 +33,7 @@ rule tables:
         every("<out>/work/class_calibration/calibration.parquet"),
         every("<out>/work/class_lack_of_fit/searches.parquet"),
         every("<out>/work/class_terms/terms.parquet"),
+        every("<out>/work/class_expected/expected.parquet"),
         every("<out>/work/class_subgroups/subgroups.parquet"),
         "<out>/work/plan/code-report.json",
         "<out>/work/plan/data.json",

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from fitreport.resources import CONFIGS
 
-NAMES = ("coin", "election", "monitoring", "teaching", "clinical", "credit", "fraud")
+NAMES = ("coin", "election", "monitoring", "teaching", "clinical", "credit", "fraud", "triage")
 
 
 def files_of(name: str, config: Path) -> dict[Path, bytes]:

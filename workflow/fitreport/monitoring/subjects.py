@@ -93,7 +93,7 @@ def difference_of(limit: Limit, findings: Evaluation) -> Estimate:
 
 def expectation_of(limit: Limit, model: str, findings: Evaluation, key: GroupKey) -> Estimate:
     rows = [row for each in findings.expected for row in each.estimates if row.model == model]
-    rows = [row for row in rows if key(row.group) == key(limit.group)]
+    rows = [row for row in rows if key(row.group) == key(limit.group) and row.class_name == limit.of_class]
     blank = Estimate(model=model, basis=Basis.EXPECTED, group=limit.group, measure=limit.measure)
     blank = replace(blank, class_name=limit.of_class)
     if limit.loss is not None or limit.better_than or not findings.expected:

@@ -166,6 +166,9 @@ CLASS_LACK_OF_FIT: Artifact[list[LackOfFit]] = Table(
 CLASS_TERMS: Artifact[list[Effects]] = Table(
     "class_terms/terms.parquet", "evaluation.effects.records:Effects", rows="terms"
 )
+CLASS_EXPECTED: Artifact[list[Expectation]] = Table(
+    "class_expected/expected.parquet", "evaluation.expected:Expectation", rows="estimates"
+)
 CLASS_SUBGROUPS: Artifact[Subgroups] = Table(
     "class_subgroups/subgroups.parquet", "evaluation.groups:Subgroups", rows="estimates"
 )

@@ -24,7 +24,7 @@ from fitreport.stored.manifest import PREDICTIONS
 def run(job: Job) -> None:
     batch, inclusive = job.read(declared.BATCH), job.read(declared.DECISION).inclusive
     data, shifts = job.read(declared.REQUEST).data, job.read(declared.SHIFTS)
-    expected = job.read(declared.EXPECTED) if job.has(declared.EXPECTED) else []
+    expected = next((job.read(each) for each in (declared.EXPECTED, declared.CLASS_EXPECTED) if job.has(each)), [])
     evaluation = with_expectations(_evaluation(job), expected)
     kept, hashes = job.read(declared.KEPT), _model_files(job)
     findings, summary, used = review(evaluation, batch, kept, shifts, data, inclusive, _sketch(job), hashes)

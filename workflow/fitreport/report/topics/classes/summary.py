@@ -18,7 +18,10 @@ MOST_NAMED = 6
 def build(view: ClassView) -> Section:
     if not view.applies("discrimination"):
         waiting = expected_answer.verdict(view)
-        parts = shared.Parts(amounts=waiting, subject=_outcome(view), pictures=None, measures=None, remedies={})
+        subject = words.joined(
+            _outcome(view), *(expected_answer.shares(view, each) for each in view.findings.expected[:3])
+        )
+        parts = shared.Parts(amounts=waiting, subject=subject, pictures=None, measures=None, remedies={})
         return shared.summary(view, parts)
     data, best = view.findings.data, "" if view.single or shared.holds_back(view) else best_of_several(view)
     subject = words.joined(

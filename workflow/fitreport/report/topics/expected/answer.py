@@ -60,9 +60,17 @@ def flags(view: View, found: Expectation) -> str:
     )
 
 
+def shares(view: View, found: Expectation) -> str:
+    """Of several classes: how the rows are divided among them."""
+    rates = [row for row in found.estimates if row.measure == "flag_rate" and not row.group]
+    parts = [f"{words.quoted(row.class_name)} for {view.numbers.percent(row.estimate)}" for row in rates]
+    who = "It" if view.single else words.quoted(found.summary.name)
+    return f"{who} predicts {words.few(parts, most=6, rest='other classes for the rest')}." if parts else ""
+
+
 def lines(view: View) -> Iterator[str]:
     for found in view.findings.expected:
-        yield f"{found.summary.name}: {flags(view, found)}"
+        yield f"{found.summary.name}: {(flags if view.has_events else shares)(view, found)}"
 
 
 def realised(view: View) -> Iterator[tuple[Estimate, Estimate]]:

@@ -43,7 +43,10 @@ AT_ONCE: tuple[Preparation, ...] = (
     "fitreport.stages.questions",
 )
 # No job can start during an import, so these wait for a stage that leaves a core idle or takes as long.
-_FOR_REPORT = (*(f"fitreport.stages.{name}" for name in ("tables", "sharing", "figures", "html")), Config.model_rebuild)
+_FOR_REPORT: tuple[Preparation, ...] = (
+    *(f"fitreport.stages.{name}" for name in ("tables", "sharing", "figures", "html")),
+    Config.model_rebuild,
+)
 ONCE_BEGUN: dict[str, tuple[Preparation, ...]] = {
     "sweep": _FOR_REPORT,
     "class_bootstrap": _FOR_REPORT,

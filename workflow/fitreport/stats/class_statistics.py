@@ -44,7 +44,7 @@ class ClassStatistics:
         if not where.any():
             return self
         arrays = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "occurs"}
-        return replace(self, **{name: np.where(where, np.nan, array.T).T for name, array in arrays.items()})  # type: ignore[arg-type]
+        return replace(self, **{name: np.where(where, np.nan, array.T).T for name, array in arrays.items()})
 
     @property
     def classes(self) -> int:

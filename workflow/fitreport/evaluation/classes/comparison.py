@@ -29,7 +29,9 @@ class PairedClassModel:
 def paired_class_model(
     samples: list[ClassSample], summary: ModelSummary, replicates: ClassReplicates | None
 ) -> PairedClassModel:
-    parts = [_part(sample, replicates and replicates.fixed[position]) for position, sample in enumerate(samples)]
+    parts = [
+        _part(sample, replicates.fixed[position] if replicates else None) for position, sample in enumerate(samples)
+    ]
     found = corrections(samples[0], replicates) if replicates else ()
     validated = validated_figures(each for name, each in found if not name)
     paired = PairedModel(parts, validated, None, summary.events_per_parameter, is_tuned=False)

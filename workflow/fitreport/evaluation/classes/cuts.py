@@ -46,7 +46,7 @@ def by_cut(
     is_tuned_here = sample is tuning and not sample.basis.is_by_folds
     for (name, k), point in zip(sample.cuts.items(), tuning.cut_points, strict=True):
         view = sample.at_least(k)
-        for row in yes_or_no(view, name, CUT_POINT, observed.at_least(k), draws and draws.at_least(k), level):
+        for row in yes_or_no(view, name, CUT_POINT, observed.at_least(k), draws.at_least(k) if draws else None, level):
             yield noted(row, TUNED_HERE) if is_tuned_here and row.point and MEASURES[row.measure].judges else row
         spread = None
         if picked is not None:

@@ -63,7 +63,7 @@ def by_class(
 ) -> Iterator[Estimate]:
     """Each class against the rest."""
     for k, name in enumerate(sample.names):
-        tables = observed.against_rest(k), draws and draws.against_rest(k)
+        tables = observed.against_rest(k), draws.against_rest(k) if draws else None
         yield from yes_or_no(sample.against_rest(k), name, CHOSEN, *tables, level)
 
 

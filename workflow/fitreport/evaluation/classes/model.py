@@ -32,7 +32,7 @@ def measure_model(
     rows: list[Estimate] = []
     confusions = []
     for position, sample in enumerate(samples):
-        observed, draws = sample.statistics(tuning.cut_points), replicates and replicates.fixed[position]
+        observed, draws = sample.statistics(tuning.cut_points), replicates.fixed[position] if replicates else None
         rows += [*together(sample, observed, draws, level), *by_class(sample, observed, draws, level)]
         rows += by_cut(sample, tuning, observed, draws, replicates.thresholds if replicates else None, level)
         confusions.append(confusion_of(sample, observed, draws, level))

@@ -20,7 +20,7 @@ ONE_CLASS = "only one class occurs"
 
 
 def _as_for_two(name: str, **changes: Any) -> Measure:
-    return replace(_YES_NO[name], **{"function": None, "share": None, "undefined": ONE_CLASS} | changes)
+    return replace(replace(_YES_NO[name], function=None, share=None, undefined=ONE_CLASS), **changes)
 
 
 def _mean_over_classes(values: Floats, t: ClassStatistics) -> Floats:

@@ -30,12 +30,16 @@ PLAN = ((1, "any", 33), (1, "middling", 33), (0, "any", 44), (0, "1,000 events",
 HEADER = "| Question | False approvals | False alarms | Passes, with no fault | Fails, at twice the margin |"
 
 
-def run(question, fault, size, number, seed):
+def plant_one(question, world, fault):
+    return import_module(f"planted.{question}").plant(world, fault)
+
+
+def run(question, fault, size, number, seed, plant=plant_one):
     random = np.random.default_rng([seed, crc32(f"{question} {fault} {size}".encode()), number])
     planted = None
     while planted is None:
         with suppress(OutOfReachError):
-            planted = import_module(f"planted.{question}").plant(world := World.draw(random, size), fault)
+            planted = plant(question, world := World.draw(random, size), fault)
     try:
         table = fitreport.tables(planted.config, planted.rows)["verdicts"]
         verdict, reason = table[table.question == question].iloc[0][["verdict", "reason"]]
@@ -82,16 +86,16 @@ def report(runs):
     ])  # fmt: skip
 
 
-if __name__ == "__main__":
+def main(questions, plant, report):
     parser = argparse.ArgumentParser()
-    parser.add_argument("questions", nargs="*", default=QUESTIONS)
+    parser.add_argument("questions", nargs="*", default=questions)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--times", type=float, default=1, help="multiplies the number of runs")
     parser.add_argument("--save", help="a CSV file for each run's setting, verdict and reason")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     found = pd.DataFrame(
-        run(question, fault, size, number, arguments.seed)
+        run(question, fault, size, number, arguments.seed, plant)
         for question in arguments.questions
         for fault, size, count in PLAN
         if (question, fault) != ("data", 2)
@@ -100,3 +104,7 @@ if __name__ == "__main__":
     if arguments.save:
         found.to_csv(arguments.save, index=False)
     print(report(found))
+
+
+if __name__ == "__main__":
+    main(QUESTIONS, plant_one, report)

@@ -77,3 +77,16 @@ def test_the_summary_has_its_own_format_and_the_portfolio_reads_the_auc_of_all_c
     [standing] = standings("history", [Record(summary, None, "")], date(2026, 2, 1))
     assert (set(aucs), standing.auc.estimate) == ({"", *NAMES}, aucs[""])
     assert np.isnan(standing.observed_expected.estimate)
+
+
+def test_small_batches_add_up_class_by_class(approve, analyse, baseline, tmp_path):
+    def batch(month):
+        settings = class_config(baseline=baseline, history=str(tmp_path / "history"), as_of=f"2026-0{month}-28")
+        return settings, scaled(class_rows(400, 10 + month), "rare", 0.55)
+
+    for month in (1, 2, 3):
+        approve(*batch(month))
+    checks = analyse(*batch(4))[0].monitoring.checks
+    [found] = [each for each in checks if (each.measure, each.class_name) == ("observed_expected", "rare")]
+    assert (found.verdict, found.batches > 1) == ("fail", True)
+    assert found.reason.startswith("Observed over expected for “rare” rose")

@@ -1,6 +1,8 @@
 """How often does the search find a fault in a right model of several classes, and in a wrong one?
 
-python benchmarks/class_lack_of_fit.py [--data-sets 200] [--seed 1] [--only WORD]
+python benchmarks/class_lack_of_fit.py [--data-sets 160] [--seed 1] [--only WORD]
+
+A wrong model gets a quarter as many data sets.
 """
 
 import os
@@ -135,7 +137,7 @@ def trial(setting: Setting, random: np.random.Generator) -> tuple[bool, bool, bo
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--data-sets", type=int, default=200)
+    parser.add_argument("--data-sets", type=int, default=160)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", default="", help="the settings whose description holds this")
     arguments = parser.parse_args()
@@ -143,7 +145,8 @@ def main() -> None:
     for number, setting in enumerate(SETTINGS):
         if arguments.only in str(setting):
             random = np.random.default_rng([arguments.seed, number])
-            rates = np.mean([trial(setting, random) for _ in range(arguments.data_sets)], axis=0)
+            count = arguments.data_sets // (4 if setting.fault else 1)
+            rates = np.mean([trial(setting, random) for _ in range(count)], axis=0)
             print(f"| {setting} |", *("|" if np.isnan(rate) else f"{rate:.1%} |" for rate in rates), flush=True)
 
 

@@ -1,14 +1,16 @@
 """How fast is a run, beside the peers? Prints the tables that docs/speed.md holds.
 
-python benchmarks/speed.py [--replicates] [--commands] [--scale] [--counted] [--search] [--recipes] [--history]
+python benchmarks/speed.py [--replicates] [--classes] [--commands] [--scale] [--counted] [--search] [--recipes]
+    [--history]
 
-With no flag it runs every part. It needs Linux, two idle cores, R with rms and pROC, and rapidstats.
+With no flag it runs every part. It needs Linux, two idle cores, R with rms, pROC, nnet and MASS, and rapidstats.
 """
 
 import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import speed_classes
 import speed_commands
 import speed_counted
 import speed_history
@@ -20,6 +22,7 @@ from speed_harness import fitreport, hardware, refit_job, score_job
 
 PARTS = {
     "replicates": speed_replicates,
+    "classes": speed_classes,
     "commands": speed_commands,
     "scale": speed_scale,
     "counted": speed_counted,

@@ -1,6 +1,7 @@
 # The R side of speed.py.
 #
 #   Rscript speed_peers.R rms|proc DATA.csv REPLICATES   prints the CPU seconds of one more replicate
+#   Rscript speed_peers.R multinom|polr DATA.csv REPLICATES   the same
 #   Rscript speed_peers.R textbook DATA.csv REPLICATES   prints the wall seconds of the loop alone
 #   Rscript speed_peers.R versions
 
@@ -30,6 +31,16 @@ time_proc <- function(data, more) {
   }, more)
 }
 
+# Resample the rows, fit, and predict the original rows. No measure is taken.
+time_classes <- function(fit) function(data, more) {
+  data$y <- factor(data$y)
+  per_replicate(function(replicates) for (i in seq_len(replicates)) {
+    predict(fit(data[sample(nrow(data), replace = TRUE), ]), data, type = "probs")
+  }, more)
+}
+time_multinom <- time_classes(function(rows) nnet::multinom(y ~ ., rows, trace = FALSE))
+time_polr <- time_classes(function(rows) MASS::polr(y ~ ., rows))
+
 # Resample the rows, fit, and take the accuracy at 100 thresholds.
 time_textbook <- function(data, replicates) {
   accuracy <- matrix(NA_real_, replicates, length(thresholds))
@@ -43,6 +54,7 @@ time_textbook <- function(data, replicates) {
 if (arguments[1] == "versions") {
   cat(sprintf("R %s, rms %s, pROC %s", getRversion(), packageVersion("rms"), packageVersion("pROC")))
 } else {
-  peer <- list(rms = time_rms, proc = time_proc, textbook = time_textbook)[[arguments[1]]]
+  peer <- list(rms = time_rms, proc = time_proc, multinom = time_multinom, polr = time_polr, textbook = time_textbook)
+  peer <- peer[[arguments[1]]]
   cat(peer(read.csv(arguments[2]), as.integer(arguments[3])))
 }

@@ -113,7 +113,7 @@ class QuickRefits:
         if self.start is None or likelihood.shares(cases.weight).min() * cases.n < FEWEST_CASES:
             return None
         inverse = np.linalg.inv(likelihood.hessian(self.start, cases.weight))
-        leverage = np.zeros(len(cases))
+        leverage: Floats = np.zeros(len(cases))
         for j, k, values in likelihood.link.curvature(block.predictor(self.start), likelihood.marks):
             spread = block.columns @ inverse[block.places[j, :, None], block.places[k]]
             leverage += (1 + (j != k)) * values * np.vecdot(spread, block.columns)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
+from scipy.stats import chi2_contingency
 
 from fitreport.stats import class_fit
 from fitreport.stats.added_columns import Base
@@ -84,3 +85,15 @@ def test_a_column_that_a_refit_lacks_is_not_taken_for_separation(kind):
     likelihood.block.columns[:, 2] = (rare - 0.1) / 0.3
     fit = refit(likelihood, ~rare * 1.0)
     assert (fit.lacks_a_column, fit.is_separated) == (True, False)
+
+
+def test_a_sandwich_that_a_rare_class_leaves_too_small_does_not_decide_alone():
+    """The four cases of the last class miss the added level by chance, so its scores there hardly vary."""
+    label = np.r_[np.arange(396) % 2, [2] * 4]
+    cases = replace(Cases.of(label > 0), cluster=np.arange(400) // 2)
+    level = (np.arange(400) < 80) * 1.0
+    base = ClassBase.fitted(ClassLikelihood.of(np.ones((400, 1)), label, 3, CLASS_LINKS["multinomial"]), cases)
+    block = base.as_terms(level[:, None])
+    pearson = chi2_contingency([[40, 40, 0], [158, 158, 4]]).statistic
+    assert base.test(block).statistic > 1.9 * pearson
+    assert base.lone_test(block).statistic == pytest.approx(pearson)

@@ -1,6 +1,6 @@
 """Rao's score test of added columns against a fit to several classes, and the step that they would take."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -62,6 +62,19 @@ class ClassBase:
             statistic, p_value, inflation = hotelling(contributions, self.cases)
         before = float(scores[:first] @ scores[:first])
         return Added(statistic, df, p_value, gain, before, step, -self._whitening @ (step @ overlap), inflation)
+
+    def lone_test(self, block: Block) -> Added:
+        """For a test that no refit confirms.
+
+        A rare class gives a sandwich variance too little to go on, and Hotelling's test then rejects too often. So
+        the usual statistic must agree, once it is divided by the mean design effect.
+        """
+        found = self.test(block)
+        if not found.df or np.isnan(found.p_value):
+            return found
+        scaled = found.gain / max(found.inflation, 1)
+        p_value = chi_square_p(scaled, found.df)
+        return replace(found, statistic=scaled, p_value=p_value) if p_value > found.p_value else found
 
     def after_step(self, block: Block, added: Added, rows: slice) -> Floats:
         """The probabilities of these rows after one Newton step."""

@@ -54,10 +54,11 @@ def term_tests(design: ClassDesign, encoding: Encoding, cases: ClassCases, is_po
         elif cases.independent:
             found = max(without(above | {term}).deviance - without(above).deviance, 0.0)
             yield TermTest(term, df, found, chi_square_p(found, df), method="likelihood-ratio test")
-        elif np.isnan((added := (base := without(above | {term})).test(base.as_terms(original[:, tested]))).p_value):
-            yield TermTest(term, df, note=FEW_CLUSTERS)
         else:
-            yield TermTest(term, added.df, added.statistic, added.p_value, method="robust score test")
+            smaller = without(above | {term})
+            added = smaller.lone_test(smaller.as_terms(original[:, tested]))
+            test = TermTest(term, added.df, added.statistic, added.p_value, method="robust score test")
+            yield TermTest(term, df, note=FEW_CLUSTERS) if np.isnan(added.p_value) else test
 
 
 def _wald(design: ClassDesign, cases: ClassCases, dropped: Bools) -> float:

@@ -138,7 +138,7 @@ def _proportional_odds(base: ClassBase) -> Test | None:
 
 
 def _score_test(base: ClassBase, block: Block) -> Test | None:
-    found, name = base.test(block), "score test" if base.cases.independent else "robust score test"
+    found, name = base.lone_test(block), "score test" if base.cases.independent else "robust score test"
     return None if np.isnan(found.p_value) else Test(name, found.statistic, found.df, found.p_value)
 
 

@@ -311,3 +311,9 @@ def test_every_kind_of_model_has_its_intervals_under_each_plan(data, more, basis
             row = one(found["measures"], model=model, basis=basis, measure=measure, **{"class": name})
             assert row.lower <= row.estimate <= row.upper > row.lower, (model, name, measure)
     assert one(found["comparisons"], model="given", basis=basis, measure="auc").p_value > 0
+
+
+def test_a_fit_that_predicts_one_class_throughout_gains_nothing_on_any_basis():
+    table = tables_of(frame_of(120)[0], {"null": {"formula": "1"}})["measures"].query("measure == 'accuracy_gain'")
+    assert table.estimate.tolist() == [0, 0, 0]
+    assert (table.upper >= 0).all()

@@ -49,8 +49,10 @@ def gains(samples: list[ClassSample], estimates: list[Estimate], level: float) -
             if not sample.basis.is_learnt_from:
                 continue
             # A single class learns nothing, so the optimism of the difference is that of the model's own figure.
+            # A model that predicts one class throughout is that policy, and differs from it by exactly nothing.
+            scale = sign if np.ptp(sample.predicted) else 0
             optimism = {
-                basis: sign * (own[sample.basis, measure] - own.get((basis, measure), nan))
+                basis: scale * (own[sample.basis, measure] - own.get((basis, measure), nan))
                 for basis in (Basis.CORRECTED, Basis.OUT_OF_BAG)
             }
             for basis, amount in optimism.items():

@@ -25,7 +25,7 @@ DECISION = Section(
         Paragraph("[Each finding, with its severity, its owner and the date by which it is due.]"),
         Heading("Decision"),
         Paragraph("☐ Approved    ☐ Approved with conditions    ☐ Not approved"),
-        Paragraph("[The threshold, the conditions of use and the date of the next review.]"),
+        Paragraph("[The decision rule, the conditions of use and the date of the next review.]"),
         Signatures(("Decided by",)),
     ),
 )

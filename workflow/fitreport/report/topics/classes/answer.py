@@ -1,13 +1,16 @@
 """Words and tables that several of the sections share."""
 
 from collections.abc import Callable, Iterable, Sequence
+from math import isfinite, nan
 
 from fitreport import words
+from fitreport.bases import Basis
 from fitreport.estimates import Estimate
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.classes.records import Mistake
+from fitreport.evaluation.questions.calibration import CalibrationVerdict
 from fitreport.evaluation.questions.protocol import Verdict
-from fitreport.numbers import NO_BREAK, count, counted
+from fitreport.numbers import NO_BREAK, count, counted, significant
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Cell, Column, Paragraph, Table
 from fitreport.report.topics.summary.scorecard import ANSWERS
@@ -23,7 +26,7 @@ def finding(view: ClassView, question: str, lead: str, *more: str) -> Paragraph:
         for model in view.front_runners(4)
         for verdict in [model.verdicts.by_question[question]]
     )
-    return Paragraph.of(own, *others, *more, lead=lead)
+    return Paragraph.of(own, *more, *others, lead=lead)
 
 
 def whose(view: ClassView) -> str:
@@ -54,12 +57,13 @@ def mistake(view: ClassView, found: Mistake) -> str:
 def worst_mistakes(view: ClassView, most: int) -> str:
     if not (found := view.lead.findings.mistakes[:most]):
         return ""
-    kind, whole = ("costliest", "what its mistakes cost") if view.config.costs else ("commonest", "its mistakes")
+    kind, whole = ("costliest", "what its mistakes cost") if view.config.costs else ("commonest", "all its mistakes")
     share = view.numbers.percent(sum(each.share_of_cost for each in found))
     listed = words.listed(mistake(view, each) for each in found)
+    its = "On the rows that were fitted, its" if view.lead.basis.is_learnt_from else "Its"
     if len(found) == 1:
-        return f"Its {kind} mistake is {listed}, which makes {share} of {whole}."
-    return f"Its {kind} mistakes are {listed}. Together they make {share} of {whole}."
+        return f"{its} {kind} mistake is {listed}: {share} of {whole}."
+    return f"{its} {kind} mistakes are {listed}. Together they make {share} of {whole}."
 
 
 def saving(view: ClassView) -> str:
@@ -80,6 +84,7 @@ def by_class(
     columns: dict[str, Callable[[str], Estimate | None]],
     verdict: Verdict | None = None,
     names: Sequence[str] = (),
+    aside: str = "",
 ) -> Table:
     """A row for each class, or each of `names`. `columns` finds a class's figure for each title."""
     is_roomy = len(columns) == 1
@@ -89,16 +94,19 @@ def by_class(
         else [Column(t, "stacked") for t in columns]
     )
     first, cases = "Cut" if names else "Class", words.capital(f"{view.terms.case}s")
-    table, bases = tables.TableBuilder(view, first, cases, *titles, Column("Verdict", "text")), []
+    table, bases = tables.TableBuilder(view, first, cases, *titles, Column("Verdict", "text")), dict[str, Basis]()
     for name in names or view.names:
         rows, own = [find(name) for find in columns.values()], verdict.by_class.get(name) if verdict else None
-        bases += [row.basis for row in rows if row and row.measure != "threshold"]
+        bases |= {title: row.basis for title, row in zip(columns, rows, strict=True) if row and title != "Threshold"}
         cases = count(view.lead.by_class[name].observed("events").estimate)
         cells = table.beside(rows[0]) if is_roomy and rows[0] else [table.stacked(row) if row else "" for row in rows]
         table.add(name, cases, *cells, _mark(own))
+    uses = wording.grouped((wording.BASIS_NAMES[basis], title) for title, basis in bases.items())
     return table.build(
         f"{what}{whose(view)}, with {view.level} intervals. {wording.sample(view)}.",
-        wording.bases_explained(bases, briefly=True),
+        aside,
+        *(f"{words.listed(own)}: {basis} basis." for basis, own in uses.items() if len(uses) > 1),
+        wording.bases_explained(bases.values(), briefly=True) if len(uses) == 1 else "",
     )
 
 
@@ -114,5 +122,6 @@ def leading(view: ClassView, measures: Iterable[str], point: str = "") -> dict[s
 def _mark(verdict: Verdict | None) -> Cell:
     if verdict is None:
         return Cell("")
-    tone = verdict.verdict
-    return Cell(ANSWERS[tone].replace(" ", NO_BREAK), tone="" if tone == "not_examined" else tone)
+    tone, limit = verdict.verdict, verdict.limit if isinstance(verdict, CalibrationVerdict) else nan
+    margin = f"margin{NO_BREAK}{significant(limit, 2)}" if isfinite(limit) else ""
+    return Cell(ANSWERS[tone].replace(" ", NO_BREAK), margin, tone="" if tone == "not_examined" else tone)

@@ -29,6 +29,5 @@ def build(view: ClassView) -> Iterator[Block]:
 
     columns = {tables.label(view, name): column(name) for name in ("observed_expected", "calibration_slope")}
     columns["Mean error"] = {name: each.figure for name, each in verdict.by_class.items()}.get
-    margins = f"; a pass must rule out a mean error of {view.config.margins.calibration:.0%} of the class's share"
-    what = f"Calibration by class (1 is ideal for the ratio and the slope{margins})"
-    yield answer.by_class(view, what, columns, verdict)
+    aside = "For the ratio and the slope, 1 is ideal. A pass must rule out a mean error as large as the margin."
+    yield answer.by_class(view, "Each class's calibration, by the probabilities", columns, verdict, aside=aside)

@@ -29,5 +29,4 @@ def build(view: ClassView) -> Iterator[Block]:
     )
     yield figures.grid(view, "confusion", caption, "The confusion matrix.")
     rates = answer.leading(view, ("sensitivity", "precision", "specificity", "f1"), CHOSEN)
-    verdict = view.verdicts.ranking if view.lead.findings.are_labels else None
-    yield answer.by_class(view, "Each class against the rest, by the predictions", rates, verdict)
+    yield answer.by_class(view, "Each class against the rest, by the predictions", rates)

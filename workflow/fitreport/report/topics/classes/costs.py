@@ -24,7 +24,7 @@ def build(view: ClassView) -> Iterator[Block | None]:
         view,
         "value",
         "Is it worth using?",
-        answer.saving(view).replace("It", words.quoted(model.name), 0 if view.single else 1),
+        answer.saving(view),
         f"On the rows of the matrix, taking the most probable class would cost {numbers.money(other)}, where taking "
         f"that of least expected cost comes to {numbers.estimate(own)}."
         if isfinite(other)

@@ -25,9 +25,9 @@ from fitreport.report.topics.summary.figures import HEIGHT, WIDTH, dot, small
 from fitreport.report.views import ClassView
 from fitreport.stats.arrays import Floats
 
-QUARTER, TITLE_LETTERS = 1.7, 22
-FEW_CLASSES = 6
-"""Up to here a matrix fits beside its caption, and has room for counts on page one."""
+QUARTER, TITLE_LETTERS = 1.7, 24
+FEW_CLASSES, MOST_SMALL = 6, 8
+"""Up to the first, a matrix fits beside its caption. Up to the second, page one's has room for counts."""
 PALE_GREY = "#aab4be"
 
 
@@ -55,10 +55,8 @@ def multiples(view: ClassView, painter: panels.Painter, caption: str, what: str)
 
 
 def _quarter(names: Sequence[str], place: int, x_label: str, y_label: str, form: Callable[[str], str] = str) -> Axes:
-    """A square panel under its class's name. Where any name needs a second line, every panel has room for one."""
-    room = 2 * TITLE_LETTERS - 8 - len(form(""))
-    titles = [wrap(form(canvas.short(name, room, names)), TITLE_LETTERS) for name in names]
-    titles = [each if len(each) <= 2 else wrap(" ".join(each).replace(" ", "\xa0"), TITLE_LETTERS) for each in titles]
+    """A square panel under its class's name. Every panel has room for as many lines as the longest needs."""
+    titles = [wrap(form(canvas.short(name, 36, names)), TITLE_LETTERS) for name in names]
     further = 0.12 * (max(map(len, titles)) - 1)
     height, side = 1.8 + further, 1.12
     axes = canvas.panel("", x_label, y_label, width=QUARTER, height=height, left=0.46, right=0.12)
@@ -118,23 +116,39 @@ def _matrix(view: ClassView, title: str, shade: Floats, texts: list[list[str]], 
     from matplotlib.colors import LinearSegmentedColormap  # Late: see `canvas.Axes`.
 
     size = len(view.names)
-    width, letters = (WIDTH, 11) if is_small else (canvas.WIDE, 34) if _is_wide(view) else (canvas.HALF, 16)
+    width, letters = (
+        (WIDTH, 11 if size <= MOST_SMALL else 14)
+        if is_small
+        else (canvas.WIDE, 34)
+        if _is_wide(view)
+        else (canvas.HALF, 16)
+    )
     font = min(SMALL, 90 / size) if is_small else SMALL
     rows = [canvas.short(name, letters, view.names) for name in view.names]
     longest = max(map(lettering.width, rows)) * font / 72
     heads, left = rows, longest + 0.27
-    if longest > 0.95 * (width - left) / size:
-        heads, left = [str(place + 1) for place in range(size)], left + 2 * font / 72
-        rows = [f"{name}  {head}" for name, head in zip(rows, heads, strict=True)]
+    if is_small and size > MOST_SMALL:
+        heads = [""] * size
+    elif longest > 0.95 * (width - left) / size:
+        heads, left = [str(place + 1) for place in range(size)], left + 2.4 * font / 72
+        rows = [f"{name} ({head})" for name, head in zip(rows, heads, strict=True)]
     height = HEIGHT if is_small else 0.68 + size * (0.34 if size <= FEW_CLASSES else 0.24)
-    axes = canvas.panel(title, "Actual", "Predicted", width=width, height=height, left=left, right=0.04)
+    axes = canvas.panel(
+        title,
+        "Actual" if heads[0] else "Actual, in order",
+        "Predicted",
+        width=width,
+        height=height,
+        left=left,
+        right=0.04,
+    )
     colours = LinearSegmentedColormap.from_list("", ["#ee9d58", "#f7f8f9", "#79a9d6"])
     # The root lets a small share show.
     signed = np.sqrt(np.nan_to_num(shade.T)) * (2 * np.eye(size) - 1)
     edges = np.arange(size + 1) - 0.5
     axes.pcolormesh(edges, edges, signed, cmap=colours, vmin=-1, vmax=1, edgecolors="white", linewidth=0.6)
     widest = max((lettering.width(text) for column in texts for text in column), default=0) or 1
-    fitting = min(7.2, 0.88 * 72 * (width - left) / size / widest)
+    fitting = min(7.2, 0.8 * 72 * (width - left) / size / widest)
     for actual, column in enumerate(texts if fitting >= 4.5 else ()):
         for predicted, text in enumerate(column):
             axes.text(actual, predicted, text, ha="center", va="center", size=fitting)
@@ -159,7 +173,7 @@ def _confusion(view: ClassView, is_small: bool) -> Axes:
         [f"{_brief(n)}\n{percent(share)}" if n and has_shares else _brief(n) for n, share in zip(*row, strict=True)]
         for row in zip(table.counts.tolist(), table.shares.tolist(), strict=True)
     ]
-    return _matrix(view, "Confusion matrix", table.shares, [] if is_small and texts[8:] else texts, is_small)
+    return _matrix(view, "Confusion matrix", table.shares, [] if is_small and texts[MOST_SMALL:] else texts, is_small)
 
 
 @_each(lambda view: {"confusion": False, "summary-matrix": True})

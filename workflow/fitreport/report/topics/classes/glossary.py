@@ -36,6 +36,9 @@ def build(view: ClassView) -> Section:
         *(replace(MEASURES[name], formula=each[0], meaning=each[1], caveat="") for name, each in own.items()),
         *([MEASURES["psi"]] if view.baseline or view.findings.holdout_shifts else []),
     ]
+    if any(model.findings.are_labels for model in view.models):
+        of_one = "For one class against the rest, it is the mean of sensitivity and specificity."
+        measures = [replace(each, caveat=of_one) if each.name == "balanced_accuracy" else each for each in measures]
     bases = {basis.replace("_", "-").capitalize() for model in view.models for basis, _, _ in model.rows}
     terms = {name: text for name, text in shared.TERMS.items() if name in bases} | {"No model": NO_MODEL}
     terms |= {"Cross-validated": "Each row judged by a fit that was learnt without it."} if view.folds else {}

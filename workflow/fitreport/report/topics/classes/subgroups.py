@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from fitreport import words
+from fitreport.evaluation.questions.groups import WORDS
 from fitreport.numbers import count
 from fitreport.report import privacy, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Figure, Panel, Table, section
@@ -25,7 +26,7 @@ def build(view: ClassView) -> Iterator[Block]:
         bases = (row.basis for plot in plots.values() for row in plot.rows)
         close = words.joined(
             f"measures.csv has every class{f', and {split.left_out} more groups' if split.left_out else ''}.",
-            privacy.left_out(view, "Groups"),
+            privacy.left_out(view, "Groups, and classes within one,"),
             wording.bases_explained(bases, briefly=True),
         )
         what = (
@@ -41,7 +42,7 @@ def build(view: ClassView) -> Iterator[Block]:
 def _faults(view: ClassView) -> str:
     shown = {group.name for split in splits(view) for group in split.groups}
     faults = [
-        f"{words.quoted(each.group)} ({wording.of_class(tables.label(view, each.measure), each.class_name)})"
+        f"{words.quoted(each.group)} ({wording.of_class(WORDS[each.measure], each.class_name)})"
         for each in view.verdicts.groups.flagged
         if each.is_fault and each.group in shown
     ]

@@ -24,8 +24,9 @@ def build(view: ClassView) -> Iterator[Block]:
     )
     yield Paragraph.of(
         f"The AUC{answer.whose(view)} {'runs from' if len(ends) > 1 else 'is'} {' to '.join(ends)}." if ends else "",
-        "Each cut is a yes/no question, scored by the summed probability of that grade and the later ones. Its "
-        "threshold gives the highest sum of sensitivity and specificity, which takes no account of costs.",
+        "Each cut is a yes/no question, answered yes where the summed probability of that grade and the later ones is "
+        "above its threshold. That threshold gives the highest sum of sensitivity and specificity, which takes no "
+        "account of costs.",
         lead="How well does it tell a grade or worse?",
     )
     caption = (

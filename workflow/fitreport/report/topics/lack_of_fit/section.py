@@ -50,7 +50,8 @@ def build(view: View) -> Iterator[Block]:
         "Each test asks whether some addition would improve the model, and the whole search raises a false alarm "
         f"in at most about {view.significance} of right models.",
         "A model other than a GLM fitted here is first given a new intercept and slope, so faults in its overall "
-        "level and spread are left to the section on calibration. Its remedy is a term to fit beside its score."
+        "level and spread are left to the section on calibration."
+        + (" Its remedy is a term to fit beside its score." if view.has_events else "")
         if any(found.is_recalibrated for _, found in tested)
         else "",
     )

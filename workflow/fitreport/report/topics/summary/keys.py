@@ -10,11 +10,13 @@ NEEDS = {
     "baseline": "an earlier run",
     "bootstrap.replicates": "more resamples",
     "costs": "the cost of each kind of error",
+    "costs.matrix": "the cost of each kind of mistake",
     "cross_validation": "a test on each centre in turn",
     "data.holdout": "held-out rows",
     "lack_of_fit": "the search for lack of fit",
     "lack_of_fit.columns": "further columns to search",
     "recalibrate": "recalibration",
+    "scores": "probabilities",
     "subgroups": "a column of groups",
 }
 

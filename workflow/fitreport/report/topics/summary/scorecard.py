@@ -78,7 +78,8 @@ def waits_on_data(view: View, question: str) -> bool:
 
 def repeats_a_row(view: View) -> bool:
     """Whether the verdict on new rows rests on the very figure that ranking or calibration shows."""
-    own, *others = (view.verdicts.by_question[each].figure for each in ("new_rows", "ranking", "calibration"))
+    own, verdicts = view.verdicts.new_rows.figure, (view.verdicts.ranking, view.verdicts.calibration)
+    others = [each.figure for verdict in verdicts for each in (verdict, *verdict.by_class.values())]
     return any(own and each and (own.measure, own.estimate) == (each.measure, each.estimate) for each in others)
 
 
@@ -90,6 +91,8 @@ def _row(view: View, name: str, verdict: Verdict) -> Row:
         )
     figure, (plain, keyed) = _evidence(view, name, verdict.figure), keys.split(verdict.reason)
     reason = "" if verdict.verdict == "pass" and figure else words.joined(plain.replace("`", ""), keys.needs(keyed))
+    if verdict.figure and reason.startswith(named := f"For {words.quoted(verdict.figure.class_name)}: ") and figure:
+        reason = words.capital(reason.removeprefix(named))
     return Row(question, verdict.verdict, reason, figure, section)
 
 
@@ -144,4 +147,5 @@ def _ranking(view: View, deciding: Estimate) -> str:
     whole = "; guessing ".join(filter(None, (_figure(view, row), tables.no_model(view, view.lead, row))))
     if not deciding.class_name:
         return whole
-    return f"{whole}. For {words.quoted(deciding.class_name)} against the rest, {view.numbers.with_interval(deciding)}"
+    name, figure = words.quoted(deciding.class_name), view.numbers.with_interval(deciding)
+    return f"{whole}. The least sure class is {name}, at {figure} against the rest, where guessing gets 0.5"

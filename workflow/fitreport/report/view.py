@@ -105,6 +105,10 @@ class View:
     has_events: ClassVar[bool] = True
     """Whether the outcome has one event to count, and so a threshold at which it is flagged."""
 
+    def reworded(self, note: str) -> str:
+        """A measure's name or note, in the words of this type of outcome."""
+        return note
+
     def topic(self, key: str) -> str:
         """The module under topics/ that builds a section."""
         return key

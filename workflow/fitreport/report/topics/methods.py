@@ -314,7 +314,7 @@ def _interval_table(view: View) -> Table | None:
     table = tables.TableBuilder(view, Column("Method", "text"), Column("Basis", "text"), Column("Used for", "text"))
     for method, rows in uses.items():
         bases = dict.fromkeys(wording.BASIS_NAMES[row.basis] for row in rows)
-        measures = dict.fromkeys(MEASURES[row.measure].label for row in rows)
+        measures = dict.fromkeys(view.reworded(MEASURES[row.measure].label) for row in rows)
         named = ", ".join(measures) if len(measures) <= MEASURES_NAMED else f"{len(measures)} measures"
         widened = [int(share) for row in rows for share in WIDENING.findall(row.method)]
         table.add(words.capital(method.replace("{}", extent(str, widened) if widened else "")), ", ".join(bases), named)

@@ -1,31 +1,28 @@
 """Words and tables that several of the sections share."""
 
 from collections.abc import Callable, Iterable, Sequence
-from math import isfinite, nan
 
 from fitreport import words
 from fitreport.bases import Basis
 from fitreport.estimates import Estimate
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.classes.records import Mistake
-from fitreport.evaluation.questions.calibration import CalibrationVerdict
 from fitreport.evaluation.questions.protocol import Verdict
-from fitreport.numbers import NO_BREAK, count, counted, significant
+from fitreport.numbers import NO_BREAK, count, counted
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Cell, Column, Paragraph, Table
 from fitreport.report.topics.summary.scorecard import ANSWERS
 from fitreport.report.views import ClassView
 
+MOST_MODELS = 4
 OPENINGS = {"pass": "Yes.", "fail": "No.", "inconclusive": "That is not settled.", "not_examined": "Not examined."}
 
 
 def finding(view: ClassView, question: str, lead: str, *more: str) -> Paragraph:
     """The verdict and its reason: of the leading model, and then of each other."""
-    own, *others = (
-        words.joined("" if view.single else f"{words.quoted(model.name)}:", OPENINGS[verdict.verdict], verdict.reason)
-        for model in view.front_runners(4)
-        for verdict in [model.verdicts.by_question[question]]
-    )
+    verdicts = ((model.verdicts.by_question[question], model.name) for model in view.lead_first[:MOST_MODELS])
+    alike = wording.grouped((f"{OPENINGS[each.verdict]} {each.reason}", words.quoted(name)) for each, name in verdicts)
+    own, *others = (text if view.single else f"{words.listed(names)}: {text}" for text, names in alike.items())
     return Paragraph.of(own, *more, *others, lead=lead)
 
 
@@ -122,6 +119,5 @@ def leading(view: ClassView, measures: Iterable[str], point: str = "") -> dict[s
 def _mark(verdict: Verdict | None) -> Cell:
     if verdict is None:
         return Cell("")
-    tone, limit = verdict.verdict, verdict.limit if isinstance(verdict, CalibrationVerdict) else nan
-    margin = f"margin{NO_BREAK}{significant(limit, 2)}" if isfinite(limit) else ""
-    return Cell(ANSWERS[tone].replace(" ", NO_BREAK), margin, tone="" if tone == "not_examined" else tone)
+    tone = verdict.verdict
+    return Cell(ANSWERS[tone].replace(" ", NO_BREAK), tone="" if tone == "not_examined" else tone)

@@ -29,5 +29,8 @@ def build(view: ClassView) -> Iterator[Block]:
 
     columns = {tables.label(view, name): column(name) for name in ("observed_expected", "calibration_slope")}
     columns["Mean error"] = {name: each.figure for name, each in verdict.by_class.items()}.get
-    aside = "For the ratio and the slope, 1 is ideal. A pass must rule out a mean error as large as the margin."
+    aside = (
+        "For the ratio and the slope, 1 is ideal. A pass must rule out a mean error of "
+        f"{100 * view.config.margins.calibration:g}% of the class's share, or of the rest's if that is less."
+    )
     yield answer.by_class(view, "Each class's calibration, by the probabilities", columns, verdict, aside=aside)

@@ -53,7 +53,7 @@ def every_trend(view: View) -> list[Trend]:
     if not view.history:
         return []
     checked = grouped(
-        ((c.model, c.group, c.class_name, c.measure, c.gap or c.column), c)
+        ((c.model, c.group, _class_of(c), c.measure, c.gap or c.column), c)
         for c in checks_answer.worst_first(view)
         if c.measure in MEASURES and (not c.standard or (_is_main(c) and not c.column))
     )
@@ -101,7 +101,7 @@ def _trend(view: View, subject: Subject, its_checks: list[CheckResult]) -> Trend
     model, group, class_name, measure, detail = subject
     place = group, class_name, measure
     runs = (_figures(record, subject) if is_comparable(view, record) else () for record in view.history)
-    figures = tuple(next((f for f in rows if (f.group, f.class_name, f.measure) == place), None) for rows in runs)
+    figures = tuple(next((f for f in rows if (f.group, _class_of(f), f.measure) == place), None) for rows in runs)
     # The history keeps the leading basis alone, to which a limit on another basis does not apply.
     basis = figures[-1].basis if figures[-1] else None
     on_figure = (
@@ -112,11 +112,16 @@ def _trend(view: View, subject: Subject, its_checks: list[CheckResult]) -> Trend
     return Trend(model, group, measure, figures, tuple(dict.fromkeys(limits)), detail or class_name, began)
 
 
+def _class_of(row: CheckResult | StoredEstimate) -> str:
+    """A run keeps the PSI of whichever class moved most, so those make one series."""
+    return "" if row.measure == "psi" else row.class_name
+
+
 def _figures(record: RunSummary, subject: Subject) -> Sequence[StoredEstimate]:
     model, _, _, measure, detail = subject
     if not (detail or measure == "psi"):
         return record.figures(model)
-    of_batch = (check for check in record.checks if check.batches == 1)
+    of_batch = (check for check in record.checks if check.batches == 1 and not check.class_name)
     own = [check for check in of_batch if (check.model, check.gap or check.column) == (model, detail)]
     return [*own, record.psi[model]] if model in record.psi and not detail else own
 

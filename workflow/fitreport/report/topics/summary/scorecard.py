@@ -148,4 +148,5 @@ def _ranking(view: View, deciding: Estimate) -> str:
     if not deciding.class_name:
         return whole
     name, figure = words.quoted(deciding.class_name), view.numbers.with_interval(deciding)
-    return f"{whole}. The least sure class is {name}, at {figure} against the rest, where guessing gets 0.5"
+    guess = "" if deciding.measure == "auc" else "; guessing 0.5"
+    return f"{whole}. Least sure: {name} against the rest, {figure}{guess}"

@@ -11,6 +11,7 @@ from fitreport.data.request import request_of
 from fitreport.data.starter import starter_config
 from fitreport.errors import InputError
 from fitreport.outcomes.classes.cases import ClassCases
+from fitreport.stored.model_file import Layout
 
 ABC = ["a", "b", "c"]
 LABELS = {"m": {"predicted": "x"}}
@@ -199,6 +200,17 @@ def test_init_proposes_grades_in_their_order_before_a_plain_yes_no_column(tmp_pa
 def test_init_keeps_to_a_yes_no_outcome_with_a_telling_name(tmp_path):
     frame = drawn(200).rename(columns={"y": "class"}).assign(survived=[0, 1] * 100)
     assert proposed(frame[["survived", "x", "class"]], tmp_path).data.outcome == "survived"
+
+
+@pytest.mark.parametrize(("labels", "asks"), [(("c", "a", "b"), False), (("0", "1", "2"), True)])
+def test_init_proposes_a_files_classes_and_never_guesses_what_its_codes_stood_for(tmp_path, labels, asks):
+    drawn(60).to_csv(tmp_path / "data.csv", index=False)
+    layout = Layout(names=("x",), levels=((),), takes_gaps=(True,), classes=labels, output="log_odds", kind="trees")
+    told = []
+    text = starter_config(tmp_path / "data.csv", tmp_path, told.append, (tmp_path / "m.json", layout))
+    config = Config.model_validate(yaml.safe_load(text))
+    assert (config.data.classes, config.models["model"].file_classes) == (ABC, None)
+    assert any("`file_classes`" in each for each in told) == asks
 
 
 def test_init_finds_probabilities_by_their_names_or_else_predicted_classes(tmp_path):

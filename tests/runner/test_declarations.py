@@ -23,7 +23,7 @@ sys.addaudithook(lambda event, details: WATCHERS and event == "open" and WATCHER
 
 @pytest.fixture(scope="module")
 def whole(workflow, tmp_path_factory):
-    """The work folders of three runs that between them have every stage."""
+    """The work folders of five runs that between them have every stage."""
     settings = config("a + g", replicates=4, subgroups=["g"], profile="credit")
     settings["report"] = {"sections": ["checks"], "formats": ["pdf", "docx"]}
     settings["models"]["given"] = {"score": "p"}
@@ -36,7 +36,18 @@ def whole(workflow, tmp_path_factory):
     simulated(80).to_parquet(long := tmp_path_factory.mktemp("long") / "scores.parquet")
     with patch.multiple(counting, FEWEST_ROWS=0, FEWEST_BYTES=0):
         counted = workflow(config(score="p", data={"path": str(long)}), None, last="reduce")
-    return [each[0].root / WORK for each in (workflow(settings, simulated(80), last="docx"), awaiting, counted)]
+    graded = simulated(90).assign(y=list("abc") * 30, call=list("abbca") * 18)
+    data, given = {"outcome": "y", "classes": list("abc")}, {"given": {"predicted": "call"}}
+    of_classes = {
+        "data": data,
+        "models": {"m": {"formula": "a"}} | given,
+        "bootstrap": {"replicates": 4},
+        "cross_validation": settings["cross_validation"],
+        "subgroups": ["g"],
+    }
+    runs = [workflow(settings, simulated(80), last="docx"), awaiting, counted, workflow(of_classes, graded)]
+    runs.append(workflow({"data": data, "models": given}, graded.drop(columns="y")))
+    return [each[0].root / WORK for each in runs]
 
 
 def undeclared(stage, whole, work):
@@ -66,7 +77,8 @@ def undeclared(stage, whole, work):
 
 @pytest.mark.parametrize("name", STAGES)
 def test_a_stage_opens_only_what_its_rule_lists_and_writes_all_that_it_promises(whole, tmp_path, name):
-    whole = whole[{"expected": 1, "follow_up": 1, "reduce": 2}.get(name, 0)]
+    usual = 3 if STAGES[name].family == "classes" else 0
+    whole = whole[{"expected": 1, "follow_up": 1, "reduce": 2, "class_expected": 4}.get(name, usual)]
     assert name in Folder(whole).read(SHAPE).stages
     # Publishing keeps a list of its own of what is in place. Snakemake would delete it, were it declared.
     own = {tmp_path / WORK / "publish/names.json"} if name == "publish" else set()

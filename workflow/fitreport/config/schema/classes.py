@@ -208,7 +208,8 @@ def _in_check(check: Check, config: "Config", classes: list[str]) -> Iterator[st
     elif measure not in known:
         what = "all the classes together" if name is None else "a cut" if is_cut else "one class"
         where = " within a group" if check.group else ""
-        yield f"{measure} is not given for {what}{where}. Choose from {listed(known)}"
+        choices = listed(each for each in known if each != "saving")
+        yield f"{measure} is not given for {what}{where}. Choose from {choices}"
     elif MEASURES[measure].needs == "probability" or measure in ("auc", "threshold"):
         named = [each for each in (check.model, check.better_than) if each] or config.models
         if alone := [each for each in named if each in config.models and config.models[each].predicted]:

@@ -25,7 +25,7 @@ def build(view: ClassView) -> Iterator[Block]:
     yield Paragraph(answer.worst_mistakes(view, 3), "What does it confuse?")
     caption = (
         f"The confusion matrix{answer.whose(view)}: {case}s by predicted class (rows) and actual class (columns). Blue "
-        f"is right and orange wrong, darker for a larger share of the column. {answer.scope(view)}"
+        f"is right and orange wrong, stronger for a larger share of the column. {answer.scope(view)}"
     )
     yield figures.grid(view, "confusion", caption, "The confusion matrix.")
     rates = answer.leading(view, ("sensitivity", "precision", "specificity", "f1"), CHOSEN)

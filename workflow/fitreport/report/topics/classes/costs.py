@@ -31,8 +31,8 @@ def build(view: ClassView) -> Iterator[Block | None]:
         else "",
     )
     caption = (
-        "The stated cost of each prediction (rows) for each actual class (columns). A cell is darker the more it adds "
-        f"to the cost of the mistakes{answer.whose(view)}. {answer.scope(view)}"
+        "The stated cost of each prediction (rows) for each actual class (columns). A cell has more colour the more "
+        f"it adds to the cost of the mistakes{answer.whose(view)}. {answer.scope(view)}"
     )
     yield figures.grid(view, "cost-matrix", caption, "The cost matrix, shaded by where the cost arises.")
     yield _mistakes(view) if model.findings.mistakes else None

@@ -64,6 +64,9 @@ def _remedies(view: ClassView) -> Iterator[tuple[str, Notice]]:
         yield "ranking", Notice("caution", "Weak classes", text)
         return
     yield from steps.for_the_fit(view, model)
+    search = model.findings.lack_of_fit
+    if verdicts.fit.verdict == "fail" and search and not any(each.test.remedy for each in search.findings):
+        yield "fit", Notice("caution", "Mend the fit", "No added term mends it. Try a model of another form.")
     if failed := verdicts.calibration.failed_classes:
         mend = "Refit it with more rows, or the terms that it lacks" if model.is_fitted else "Recalibrate them"
         text = f"Do not take those of {_some(failed)} at face value. {mend}, and judge the result on other rows."

@@ -105,7 +105,7 @@ def expectation_of(limit: Limit, model: str, findings: Evaluation, key: GroupKey
 
 def without_outcomes(findings: Evaluation) -> dict[str, list[Estimate]]:
     """By model, what is known for a fact of a batch that has no outcomes."""
-    judged = {model.summary.name for model in findings.models}
+    judged = {model.summary.name for model in findings.judged}
     return {
         each.summary.name: [replace(row, basis=Basis.EXTERNAL) for row in each.estimates if row.measure in FACTS]
         for each in findings.expected

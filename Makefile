@@ -1,18 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: report test verdicts docs lock clean
+.PHONY: report test lint pytest verdicts docs lock clean
 
 report: .venv/.installed
 	$(BIN)/fitreport run config/config.yaml --out results
 
-# Many tests start Python, and with no bytecode each would compile the package again.
 test: .venv/.installed
+	$(MAKE) --no-print-directory -j 2 lint pytest
+
+lint: .venv/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/snakefmt --check Snakefile workflow/Snakefile workflow/rules
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Many tests start Python, and with no bytecode each would compile the package again.
+pytest: .venv/.installed
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2
 
 verdicts: .venv/.installed

@@ -1,24 +1,22 @@
 import itertools
-from contextlib import chdir
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from unittest.mock import patch
 
 import pytest
+import shortcuts
 
 from fitreport import artifacts
-from fitreport.runner import fingerprints, launch
 from fitreport.runner.analysis import Analysis
 from fitreport.runner.plan import make_plan, take_folder, write_plan
 from fitreport.stages.declarations import FIGURES, FILES, FINDINGS, SHAPE, SHOWN
-from fitreport.stages.entry import run_stage
-from fitreport.stages.graph import STAGES
 from fitreport.stages.job import run_stages
 from fitreport.stages.store import WORK, Folder, Memory
 from fitreport.stored import history
 from fitreport.stored.manifest import Manifest, RowCounts
 from fitreport.stored.summary import RunSummary
+
+# These start first, so that neither worker is left with one of them at the end.
+LONGEST = ("browser/", "runner/", "test_generated.py", "test_docs.py", "test_snakefile.py")
 
 
 @dataclass(frozen=True)
@@ -50,29 +48,29 @@ def run_until(analysis, out, last):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """A file's tests go to one worker, so that its fixtures are made once."""
+    items.sort(key=lambda item: not item.nodeid.removeprefix("tests/").startswith(LONGEST))
     for item in items:
         if not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{item.path.stem}"))
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _code_hashed_once():
-    digest = cache(fingerprints._digest)
-    once = {"versions": cache(fingerprints.versions), "_digest": lambda paths, root: digest(frozenset(paths), root)}
-    with patch.multiple(fingerprints, **once):
+def _shortcuts():
+    with shortcuts.for_every_test():
         yield
 
 
 @pytest.fixture(scope="module")
 def without_snakemake():
     """The command runs every job in this process, for tests of other things than the workflow."""
+    with shortcuts.without_snakemake():
+        yield
 
-    def every_job(_environment, work, *_):
-        shape = Folder(work).read(SHAPE)
-        with chdir(work):
-            return any(run_stage(name, str(part)) for name in shape.stages for part in shape.parts(STAGES[name].each))
 
-    with patch.object(launch, "_snakemake", every_job):
+@pytest.fixture
+def undrawn():
+    """The figures and the PDF are blank, for tests that read neither."""
+    with shortcuts.blank_figures(), shortcuts.blank_pdf():
         yield
 
 

@@ -6,7 +6,9 @@ import shlex
 import subprocess
 import sys
 import tomllib
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from functools import cache
+from io import StringIO
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +17,9 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 from scipy.special import expit
+from shortcuts import blank_figures, blank_pdf, without_snakemake
 
-from fitreport.cli import parser
+from fitreport.cli import main, parser
 from fitreport.config.loading import check_config, read_config
 from fitreport.resources import CONFIGS, PACKAGE, ROOT
 from fitreport.stages.graph import STAGES
@@ -72,22 +75,32 @@ def write_loans(path):
     pd.DataFrame(table).to_csv(path, index=False)
 
 
+def do(block):
+    """Python and `fitreport` run in this process. The workflow, the figures and the PDF have tests of their own."""
+    if block.info == "python":
+        exec(block.content, {"__name__": "__main__"})
+        return
+    lines = block.content.replace("\\\n", " ").splitlines()
+    commands = [words for line in lines if (words := shlex.split(line, comments=True))]
+    if all(program in ("fitreport", ".venv/bin/fitreport") for program, *_ in commands):
+        for _, *words in commands:
+            assert main(words) == 0, words
+    else:
+        environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+        subprocess.run(["bash", "-c", SHELL_OPENING + block.content], env=environment, check=True)
+
+
 def follow(page, folder):
-    """Do as the page says, and return what was printed."""
+    """Do as the page says."""
     write_loans(folder / "loans.csv")
     (folder / ".venv").symlink_to(sys.prefix)
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    printed = ""
-    for block in runnable(page):
-        program = ["bash", "-c", SHELL_OPENING + block.content]
-        program = program if block.info == "sh" else [sys.executable, "-c", block.content]
-        done = subprocess.run(program, cwd=folder, env=environment, capture_output=True, text=True)
-        assert done.returncode == 0, f"{page}, line {block.map[0] + 1}:\n{done.stderr}"
-        printed += done.stdout + done.stderr
-    return printed
+    with chdir(folder), without_snakemake(), blank_figures(), blank_pdf():
+        for block in runnable(page):
+            do(block)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if runnable(page) and page != "docs/coin.md"])
+@pytest.mark.filterwarnings("ignore::fitreport.ReportWarning")
 def test_a_pages_commands_run(page, tmp_path):
     follow(page, tmp_path)
 
@@ -161,7 +174,9 @@ def test_the_architecture_lists_the_layers_in_the_linters_order():
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("coin")
-    return folder, follow("docs/coin.md", folder)
+    with redirect_stdout(printed := StringIO()), redirect_stderr(printed):
+        follow("docs/coin.md", folder)
+    return folder, printed.getvalue()
 
 
 @pytest.fixture(scope="module")

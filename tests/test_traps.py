@@ -47,6 +47,7 @@ def test_a_text_column_with_a_level_for_every_row_is_refused_as_an_identifier(an
         analyse(config("name"), frame)
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_separated_fit_still_gets_a_report_that_offers_firths_method(workflow):
     folder, _ = workflow(config("x"), pd.DataFrame({"x": [1, 2, 3, 4], "y": [0, 0, 1, 1]}), "html")
     page = folder.read("report/report.html").decode()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from report.pages import page, render, rows, settings
+from report.pages import drawn, render, rows, settings
 
 from fitreport.report.view import View
 from fitreport.stages import declarations as declared
@@ -80,7 +80,7 @@ class Report:
         findings, files = folder.load(declared.SHOWN), folder.load(declared.FILES)
         path = folder.root / "report.html"
         # Drawing takes most of a run's time, and the explorer has charts of its own.
-        markup = page(findings, checked) if with_figures else render(findings, checked)
+        markup = drawn(findings, checked) if with_figures else render(findings, checked)
         path.write_text(markup, encoding="utf-8")
         tables = (_table(files[name]) for name in ("measures.csv", "sweep.csv"))
         return cls(path, View(findings, checked), *tables)

@@ -14,6 +14,7 @@ HEADER = """
 """
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_partial_loads_no_file_and_runs_no_script_while_ours_still_run(workflow, chromium, tmp_path):
     files = {
         "beside.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="7" height="7"/>',

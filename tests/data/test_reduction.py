@@ -200,7 +200,7 @@ def test_repeated_values_stay_exact(tmp_path):
     assert store.read(declared.DATA_SUMMARY).binning.auc_bound == 0
 
 
-@pytest.mark.usefixtures("without_snakemake")
+@pytest.mark.usefixtures("without_snakemake", "undrawn")
 def test_drift_in_the_score_and_its_inputs_is_that_of_the_rows(tmp_path):
     settings = config(
         score="p", data={"time": "day", "period": "quarter"}, report={"formats": ["html"], "sections": ["data"]}

@@ -17,6 +17,7 @@ def counts(capsys, tp, fp, fn, tn, *flags):
     return capsys.readouterr().out
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_reversed_score_keeps_its_auc_and_the_report_warns(workflow):
     folder, _ = workflow(config(score="s"), pd.DataFrame({"y": [0, 0, 1, 1], "s": [0.9, 0.4, 0.6, 0.1]}), "html")
     assert ",auc,0.25," in folder.load(declared.FILES)["measures.csv"]

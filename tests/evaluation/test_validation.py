@@ -49,6 +49,7 @@ def test_a_tuned_threshold_is_picked_again_in_each_resample(analyse, model):
     assert findings.models[0].leading_basis == ("corrected" if "formula" in model else "external")
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_noise_leads_with_out_of_bag_and_does_not_beat_chance(workflow):
     random = np.random.default_rng(3)
     data = pd.DataFrame(random.normal(size=(200, 20))).add_prefix("x").assign(y=random.integers(2, size=200))

@@ -53,6 +53,7 @@ def test_each_fault_fails_before_the_outcomes_are_in(monthly, workflow, fault):
 
 
 @pytest.mark.parametrize("monthly", ["plain"], indirect=True)
+@pytest.mark.usefixtures("undrawn")
 def test_the_command_exits_with_3_and_the_report_shows_the_shares(monthly, tmp_path, capsys, without_snakemake):
     FAULTS["unscored"][0](batch(3)).drop(columns="a").to_csv(tmp_path / "data.csv", index=False)
     settings = monthly | {"report": {"formats": ["html"], "sections": ["baseline", "checks"]}, "history": None}

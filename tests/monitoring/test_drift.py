@@ -20,13 +20,13 @@ def test_psi_passes_its_chance_limit_in_one_unchanged_batch_of_twenty(monkeypatc
     assert np.mean([each.psi for each in found]) == pytest.approx(found[0].by_chance, rel=0.05)
 
 
-def test_rows_with_no_outcome_yet_count_toward_the_shifts(workflow, analyse):
+def test_rows_with_no_outcome_yet_count_toward_the_shifts(approve, analyse):
     frame = simulated(400)
-    approved, _ = workflow(config("a + g"), frame, "publish")
+    approved = approve(config("a + g"), frame)
     pending = frame.assign(y=None, a=frame.a + 3, g="new")
     pending.loc[:199, "g"] = "u"
-    later = {"data": {}, "models": {"m": {"frozen": str(approved.root / "models/m.json")}}}
-    later |= {"baseline": str(approved.root), "bootstrap": {"replicates": 0}}
+    later = {"data": {}, "models": {"m": {"frozen": f"{approved}/models/m.json"}}}
+    later |= {"baseline": approved, "bootstrap": {"replicates": 0}}
     assert [each.psi for each in analyse(later, frame)[0].monitoring.baseline.shifts] == [0, 0, 0]
     shifts = analyse(later, pd.concat([frame, pending]))[0].monitoring.baseline.shifts
     assert [(each.name, each.cases) for each in shifts] == [("m", 800), ("a", 800), ("g", 800)]

@@ -98,6 +98,7 @@ def test_an_apparent_baseline_is_shrunk_to_about_what_the_bootstrap_gives(approv
     assert np.all(np.abs(np.subtract(*references)) < [0.015, 0.02, 0.06])
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_dead_model_gives_status_3_and_a_line_for_each_failure(approved, tmp_path, capsys, without_snakemake):
     decayed(300, 1, slope=0).to_csv(tmp_path / "data.csv", index=False)
     settings = config(score="p", data={"path": "data.csv"}, baseline=approved, as_of="2026-01-28", **QUICK)

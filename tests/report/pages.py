@@ -6,13 +6,14 @@ from html import unescape
 
 import numpy as np
 import pandas as pd
+from shortcuts import BLANK_FIGURE, blank_figures
 
 from fitreport.report.renderers import html
 from fitreport.report.renderers.svg import draw_all
 from fitreport.stored.manifest import Manifest, RowCounts
 
 MANIFEST = Manifest(date="2024-05-01", rows=RowCounts(1, 1, {}), config={}, seed=1, versions={}, inputs={}, outputs={})
-BLANK_FIGURES = defaultdict(lambda: '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="1"/>')
+BLANK_FIGURES = defaultdict(lambda: BLANK_FIGURE)
 SCORE = {"m": {"score": "s"}}
 
 
@@ -32,6 +33,12 @@ def rows(n=120, shift=1.5, prevalence=0.4):
 
 
 def page(findings, config):
+    """Every painter runs, but the figures are blank."""
+    with blank_figures():
+        return drawn(findings, config)
+
+
+def drawn(findings, config):
     return render(findings, config, draw_all(findings, config))
 
 

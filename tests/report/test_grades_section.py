@@ -106,7 +106,7 @@ def test_binning_withholds_the_label_of_a_grade_with_no_held_out_rows(workflow):
         assert ("lighthouse" in folder.load(declared.ATTACHMENTS)["grades.csv"]) != bin_rows
 
 
-@pytest.mark.usefixtures("without_snakemake")
+@pytest.mark.usefixtures("without_snakemake", "undrawn")
 def test_the_table_is_published_verified_and_exported_without_its_small_grades(tmp_path, capsys):
     book(*SOUND, ("=lighthouse", 0.1, 3, 1)).to_csv(tmp_path / "rows.csv", index=False)
     (tmp_path / "config.yaml").write_text(json.dumps(credit(report={"sections": ["grades"]})))

@@ -1,7 +1,7 @@
 """Long names and large numbers on the printed page."""
 
 import pytest
-from report.pages import page, rows, settings, words
+from report.pages import drawn, rows, settings, words
 from weasyprint import HTML
 from weasyprint.formatting_structure import boxes
 
@@ -33,7 +33,7 @@ def hard_report(analyse):
         checks=[{"measure": "auc", "at_least": 0.5}],
         report={"sections": ["data", "model", "threshold", "costs", "comparison", "subgroups", "reference"]},
     )
-    return page(*analyse(config, frame))
+    return drawn(*analyse(config, frame))
 
 
 def strays(markup):

@@ -3,8 +3,10 @@
 import sys
 
 import pytest
-from report.pages import rows, settings
+from report.pages import render, rows, settings
+from shortcuts import blank_figures
 
+from fitreport.config.schema import Report
 from fitreport.errors import InputError
 from fitreport.report.custom import limits
 from fitreport.stages import pdf
@@ -12,16 +14,9 @@ from fitreport.stages import pdf
 LOOP = "{% for i in range(100000) %}"
 
 
-@pytest.fixture
-def run(workflow, tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "SECONDS", 1)
-
-    def with_header(text, last="html"):
-        (tmp_path / "mine.html").write_text(text)
-        report = {"sections": ["summary"], "partials": {"header": str(tmp_path / "mine.html")}}
-        return workflow(settings(replicates=0, report=report), rows(), last)
-
-    return with_header
+@pytest.fixture(scope="module")
+def run(analyse):
+    return analyse(settings(replicates=0), rows())
 
 
 @pytest.mark.parametrize(
@@ -37,13 +32,17 @@ def run(workflow, tmp_path, monkeypatch):
         ),
     ],
 )
-def test_a_partial_that_runs_away_is_refused_by_name(run, text, message):
+def test_a_partial_that_runs_away_is_refused_by_name(run, monkeypatch, text, message):
+    monkeypatch.setattr(limits, "SECONDS", 1)
+    report = Report(sections=["summary"], partials={"header": "mine.html"})
     with pytest.raises(InputError, match=message):
-        run(text)
+        render(run[0], run[1].model_copy(update={"report": report}), files={"partial-header": text.encode()})
 
 
-def test_a_layout_without_end_is_refused(run, monkeypatch):
+def test_a_layout_without_end_is_refused(workflow, tmp_path, monkeypatch):
     monkeypatch.setattr(pdf, "SECONDS", 1)
     monkeypatch.setattr(pdf, "CHARACTERS_A_SECOND", 10**9)
-    with pytest.raises(InputError, match="the PDF takes over 1 seconds"):
-        run(LOOP + "<p>x</p>{% endfor %}", "pdf")
+    (tmp_path / "mine.html").write_text(LOOP + "<p>x</p>{% endfor %}")
+    report = {"sections": ["summary"], "partials": {"header": str(tmp_path / "mine.html")}}
+    with blank_figures(), pytest.raises(InputError, match="the PDF takes over 1 seconds"):
+        workflow(settings(replicates=0, report=report), rows(), "pdf")

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
-from report.pages import page, settings, words
+from report.pages import drawn, settings, words
 
 from fitreport.evaluation.since_baseline import Change
 from fitreport.monitoring.checks import CheckResult, Pooled, Step
@@ -63,7 +63,7 @@ def decayed(later):
 
 @pytest.fixture(scope="module")
 def text(decayed):
-    return words(page(decayed.findings, decayed.config))
+    return words(drawn(decayed.findings, decayed.config))
 
 
 def with_monitoring(view, **fields):

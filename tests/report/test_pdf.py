@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 from report.pages import rows, settings
+from shortcuts import blank_figures
 
 from fitreport.report.renderers.pdf import to_pdf
 from fitreport.stages.declarations import PDF_WARNINGS
@@ -69,7 +70,8 @@ def test_a_figure_sets_right_to_left_text_with_the_glyphs_and_order_of_running_t
 
 def test_a_character_that_no_font_has_is_named(workflow):
     config = settings(replicates=0, title="Unassigned: \u0378", report={"sections": ["summary"]})
-    folder, _ = workflow(config, rows(), "pdf")
+    with blank_figures():
+        folder, _ = workflow(config, rows(), "pdf")
     [warning] = folder.load(PDF_WARNINGS)
     assert "no installed font has (U+0378)." in warning
 

@@ -2,7 +2,7 @@ import re
 from typing import get_args
 
 import pytest
-from report.pages import MANIFEST, page, render, rows, settings, words
+from report.pages import MANIFEST, drawn, render, rows, settings, words
 
 from fitreport.config.schema import Report, SectionKey
 from fitreport.report import topics
@@ -69,6 +69,6 @@ def test_every_profile_renders_scores_that_are_no_probabilities_with_no_resample
     for models in ({"m": {"score": "x"}}, {"m": {"score": "x"}, "p": {"score": "s"}}):
         found = analyse(settings(models, replicates=0, profile=name), rows(n=30))
         # A profile only orders and labels the panels, so two are drawn for all.
-        text = words(page(*found) if name in ("general", "fraud") else render(*found))
+        text = words(drawn(*found) if name in ("general", "fraud") else render(*found))
         assert "better than chance" in text
         assert not re.search(r"\b(nan|inf)\b", text)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pypdf import PdfReader
-from report.pages import page, render, rows, settings, words
+from report.pages import drawn, page, render, rows, settings, words
 
 from fitreport.estimates import IGNORES_FIT, TUNED_HERE
 from fitreport.report.renderers import pdf
@@ -59,7 +59,7 @@ def test_the_accuracy_paradox_is_named_only_where_a_class_is_rare(analyse):
 def test_the_rule_is_stated_in_the_direction_of_the_score(analyse):
     models = {"m": {"score": "x", "direction": "lower"}}
     found = analyse(settings(models, threshold=-0.5, positive_when="at_or_above"), rows(shift=-1.5))
-    assert "flagged when its “x” is at or below −0.5" in words(page(*found))
+    assert "flagged when its “x” is at or below −0.5" in words(render(*found))
 
 
 def test_an_undefined_measure_comes_with_its_reason(analyse):
@@ -104,7 +104,7 @@ def test_figures_are_the_same_bytes_whatever_the_title(analyse):
 
 
 def test_the_pdf_has_bookmarks_and_page_numbers_and_opens_with_the_verdict(analyse):
-    markup = page(*analyse(settings({"m": {"formula": "x"}}), rows()))
+    markup = drawn(*analyse(settings({"m": {"formula": "x"}}), rows()))
     document = PdfReader(BytesIO(pdf.to_pdf(markup, {}, datetime(2024, 5, 1, tzinfo=UTC))))
     first = " ".join(document.pages[0].extract_text().split())
     assert "The model predicts better than chance." in first

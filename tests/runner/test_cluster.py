@@ -10,8 +10,10 @@ from time import monotonic, sleep
 import pytest
 import yaml
 from samples import COINS
+from shortcuts import without_snakemake
 
 from fitreport import artifacts
+from fitreport.cli import main
 from fitreport.errors import InputError
 from fitreport.resources import SNAKEFILE
 from fitreport.runner import cluster
@@ -89,7 +91,7 @@ def submitted(folder):
     return [(Path(log).stem, *map(int, request)) for log, *request in lines]
 
 
-def test_a_killed_run_resumes_from_its_finished_shards_and_gives_the_bytes_of_a_local_run(folder):
+def test_a_killed_run_resumes_from_its_finished_shards_and_gives_the_bytes_of_a_local_run(folder, monkeypatch):
     kill_snakemake_at_the_second_shard(folder)
     *finished, stuck = [name for name, *_ in submitted(folder)]
     assert {*finished, stuck} == {"ingest", "fit-0", "thresholds", "bootstrap-0", "bootstrap-1"}
@@ -101,7 +103,10 @@ def test_a_killed_run_resumes_from_its_finished_shards_and_gives_the_bytes_of_a_
     assert "Resampling" not in run(folder, "--shards", "2")
     assert all(threads == 1 and memory >= 1000 and minutes >= 30 for _, threads, memory, minutes in submitted(folder))
 
-    run(folder, "--shards", "1", "--out", "local")
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", ENVIRONMENT["SOURCE_DATE_EPOCH"])
+    with without_snakemake():
+        assert main(["run", "c.yaml", "--shards", "1", "--out", "local"]) == 0
     receipt = artifacts.load(folder / "local/work/publish/receipt.json", dict[str, str])
     assert {"report.html", "measures.csv", "manifest.json"} <= receipt.keys()
     assert {name: artifacts.sha256(folder / "results" / name) for name in receipt} == receipt

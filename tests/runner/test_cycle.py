@@ -12,6 +12,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from pypdf import PdfReader
+from shortcuts import blank_figures, blank_pdf
 
 from fitreport import artifacts
 from fitreport.cli import main
@@ -26,7 +27,7 @@ def batch(month, out, config="monthly.yaml"):
 
 
 def in_turn(folder, *commands):
-    with chdir(folder):
+    with chdir(folder), blank_figures():
         return [main(words) for words in commands]
 
 
@@ -48,7 +49,8 @@ def loans(tmp_path_factory, without_snakemake):
     for name in configs:
         shorten(name)
     shorten("config.yaml", "{sections: [checks]}")
-    assert in_turn(folder, ["run", "config.yaml", "--out", "approved", "--quiet"]) == [0]
+    with blank_pdf():
+        assert in_turn(folder, ["run", "config.yaml", "--out", "approved", "--quiet"]) == [0]
     statuses = {"watch": in_turn(folder, batch("01", "01"), batch("07", "07"))}
     shutil.copy(folder / "07/summary.json", folder / "watched.json")
     subprocess.run([sys.executable, "receive_outcomes.py"], cwd=folder, check=True)
@@ -128,6 +130,7 @@ def test_a_moved_folder_is_verified_and_recomputed_and_each_alteration_is_named(
     assert dropped == "differs: only the recomputation has sweep.csv"
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_an_export_holds_no_rows_and_can_be_verified(loans, tmp_path):
     source, shared = loans[0] / "approved", tmp_path / "shared"
     assert main(["export", str(source), str(shared)]) == 0

@@ -48,7 +48,7 @@ def test_a_pipeline_is_cloned_and_gets_the_figures_of_the_same_recipe_of_ours():
     assert not hasattr(given[-1], "coef_")
 
 
-@pytest.mark.usefixtures("without_snakemake")
+@pytest.mark.usefixtures("without_snakemake", "undrawn")
 def test_a_run_can_be_recomputed_though_it_publishes_no_predictions_and_no_pickle(tmp_path):
     settings = with_estimator(pipeline(), report={"sections": ["effects"]})
     settings["models"]["trees"] = {"formula": "a + b", "learner": "boosting"}

@@ -5,6 +5,7 @@ from fitreport.examples import NAMES
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.usefixtures("undrawn")
 def test_an_example_runs_as_written_and_beats_chance(name, tmp_path, workflow):
     assert main(["init", "--example", name, "--out", str(tmp_path / "config.yaml")]) == 0
     folder, _ = workflow(tmp_path / "config.yaml", last="html")

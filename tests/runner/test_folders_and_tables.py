@@ -45,7 +45,7 @@ def config(path, model=None, **data):
     return QUICK | {"data": {"path": str(path), "outcome": "y", **data}, "models": {"m": model or {"formula": "y ~ x"}}}
 
 
-@pytest.mark.usefixtures("without_snakemake")
+@pytest.mark.usefixtures("without_snakemake", "undrawn")
 def test_a_folder_that_holds_its_own_results_is_proposed_run_verified_and_scored(lake, rows, tmp_path):
     pd.DataFrame({"note": [1], "y": [1], "x": [0.5]}).to_parquet(lake / "site=7/1.parquet")
     pd.DataFrame({"note": ["a"], "y": [0], "x": [0.5]}).to_parquet(lake / "site=7/2.parquet")

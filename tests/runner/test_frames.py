@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from samples import config, simulated
+from shortcuts import parquet_in_memory
 
 import fitreport
 from fitreport import artifacts
@@ -39,10 +40,12 @@ def assert_same(first, second):
         pd.testing.assert_frame_equal(first[name], second[name], check_exact=True)
 
 
-@pytest.mark.usefixtures("without_snakemake")
+@pytest.mark.usefixtures("without_snakemake", "undrawn")
 def test_tables_writes_nothing_and_equals_a_run_whose_frame_is_kept_verified_and_not_shared(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    tables = fitreport.tables(SETTINGS, DATA)
+    with parquet_in_memory():
+        tables = fitreport.tables(SETTINGS, DATA)
+    assert_same(tables, fitreport.tables(SETTINGS, DATA))
     assert not list(tmp_path.iterdir())
 
     out = fitreport.run(SETTINGS, data=DATA)

@@ -73,6 +73,7 @@ def test_the_frozen_copy_predicts_as_the_library_does_with_its_reasons(results, 
         fitreport.predict(results / "inputs/file-1.model", ROWS)
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_an_export_holds_no_copy_of_the_model(results, tmp_path):
     assert main(["export", str(results), str(tmp_path / "shared")]) == 0
     left_out = json.loads((tmp_path / "shared/manifest.json").read_text())["left_out"]

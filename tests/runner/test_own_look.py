@@ -6,6 +6,7 @@ import shutil
 import yaml
 from pypdf import PdfReader
 from samples import COINS
+from shortcuts import blank_figures, blank_pdf, without_snakemake
 
 from fitreport import artifacts
 from fitreport.cli import main
@@ -29,11 +30,13 @@ def test_own_files_only_render_and_the_results_need_them_no_more(tmp_path, capsy
         "data": {"path": "coins.csv"},
         "models": {"m": {"formula": "head ~ trial"}},
         "bootstrap": {"replicates": 0},
+        "lack_of_fit": False,
         "history": "history",
         "report": report | {"partials": {"header": "brand/top.html"}},
     }
     path.write_text(yaml.safe_dump(config))
-    launch(Analysis.load(path), out, Options(quiet=True))
+    with without_snakemake(), blank_figures(), blank_pdf():
+        launch(Analysis.load(path), out, Options(quiet=True))
 
     (brand / "top.html").write_text("<h1>Second words</h1>")
     config["report"] |= {"paper": "Letter", "notes": {"summary": "Mine."}}
@@ -50,13 +53,15 @@ def test_own_files_only_render_and_the_results_need_them_no_more(tmp_path, capsy
     ]
 
     (brand / "top.html").write_text("\n{{ 1 // 0 }}")
-    assert main(["run", str(path), "--out", str(out), "--quiet"]) == 2
+    with without_snakemake(), blank_figures():
+        assert main(["run", str(path), "--out", str(out), "--quiet"]) == 2
     assert capsys.readouterr().err.startswith("fitreport: brand/top.html, line 2: ")
     assert (out / "report.html").read_text() == page
 
     shutil.rmtree(brand)
     assert main(["verify", str(out), "--recompute"]) == 0
-    assert main(["export", str(out), str(tmp_path / "shared")]) == 0
+    with blank_figures():
+        assert main(["export", str(out), str(tmp_path / "shared")]) == 0
     assert main(["verify", str(tmp_path / "shared")]) == 0
     assert "Second words" in PdfReader(tmp_path / "shared/report.pdf").pages[0].extract_text()
     assert FILES["house.css"] in (tmp_path / "shared/report.html").read_text()

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
+import pytest
 from samples import config, simulated
 
 from fitreport import artifacts
@@ -63,6 +64,7 @@ def test_a_row_that_the_folder_lacks_is_a_difference_unless_another_release_wrot
     assert list(map(len, verify.compare(finished, replace(manifest, source_sha256=""), again))) == [0, 1]
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_no_shared_file_has_figures_of_a_small_group_of_this_run_its_baseline_or_its_history(workflow, tmp_path):
     def batch(seed, **sizes):
         labels = [label for label, size in (sizes | {"few": 4}).items() for _ in range(size)]

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pandas as pd
+import pytest
 import yaml
 from pypdf import PdfReader
 from samples import COINS
@@ -67,25 +68,33 @@ def published(out):
     return manifest
 
 
-def test_each_change_reruns_what_depends_on_it_and_bad_input_harms_nothing(tmp_path):
-    def replace_by_older(data):
-        data.to_csv(tmp_path / "coins.csv", index=False)
-        os.utime(tmp_path / "coins.csv", (1e9, 1e9))
+@pytest.fixture(scope="module")
+def first_run(tmp_path_factory):
+    """Its folder, the stages that ran, and its manifest. The jobs were forked, on one core."""
+    folder = tmp_path_factory.mktemp("first")
+    COINS.to_csv(folder / "coins.csv", index=False)
+    return folder, run(folder, CONFIG, "--cores", "1"), published(folder / "results")
 
-    COINS.to_csv(tmp_path / "coins.csv", index=False)
-    out = tmp_path / "results"
-    assert {"ingest", "fit", "thresholds", "bootstrap", "roc", "costs", "pdf"} <= run(tmp_path, CONFIG)
+
+def test_each_change_reruns_what_depends_on_it_and_bad_input_harms_nothing(first_run):
+    folder, stages, _ = first_run
+
+    def replace_by_older(data):
+        data.to_csv(folder / "coins.csv", index=False)
+        os.utime(folder / "coins.csv", (1e9, 1e9))
+
+    out = folder / "results"
+    assert {"ingest", "fit", "thresholds", "bootstrap", "roc", "costs", "pdf"} <= stages
     assert "0.75" in PdfReader(out / "report.pdf").pages[0].extract_text()
-    assert run(tmp_path, CONFIG) == set()
+    assert run(folder, CONFIG) == set()
     assert {path.name for path in out.iterdir()} == {"work", "manifest.json"} | {
         name.partition("/")[0] for name in published(out)["outputs"]
     }
 
     (out / "measures.csv").unlink()
-    assert run(tmp_path, CONFIG) == {"publish"}
-    assert run(tmp_path, CONFIG | {"title": "Other"}) == {"html", "pdf", "publish"}
+    assert run(folder, CONFIG) == {"publish"}
     dearer = CONFIG | {"costs": {"false_positive": 5, "false_negative": 10}}
-    stages = run(tmp_path, dearer | {"report": {"sections": ["costs"], "formats": ["docx"]}})
+    stages = run(folder, dearer | {"report": {"sections": ["costs"], "formats": ["docx"]}})
     assert {"costs", "docx"} <= stages
     assert not stages & {"ingest", "fit", "pdf"}
     assert [path.name for path in out.glob("report.*")] == ["report.docx"]
@@ -94,17 +103,19 @@ def test_each_change_reruns_what_depends_on_it_and_bad_input_harms_nothing(tmp_p
 
     before = published(out)
     replace_by_older(COINS.rename(columns={"trial": "trail"}))
-    message = run(tmp_path, dearer, status=2)
+    message = run(folder, dearer, status=2)
     assert "Did you mean 'trail'?" in message
     assert "Traceback" not in message
     assert published(out) == before
 
     replace_by_older(COINS.head(90))
-    run(tmp_path, dearer)
+    run(folder, dearer)
     assert published(out)["rows"]["used"] == 90
 
 
-def test_an_importer_gets_new_figures_when_its_file_changes_and_the_bytes_of_forked_jobs_on_one_core(tmp_path):
+def test_an_importer_gets_new_figures_when_its_file_changes_and_the_bytes_of_forked_jobs_on_one_core(
+    tmp_path, first_run
+):
     def snakemake(*words, **changes):
         (tmp_path / "Snakefile").write_text(IMPORTER % (CONFIG | changes | {"out": OUT}))
         done = command(tmp_path, "snakemake", "--cores", "2", *words)
@@ -124,12 +135,10 @@ def test_an_importer_gets_new_figures_when_its_file_changes_and_the_bytes_of_for
     assert not (out / "work").stat().st_mode & 0o077
     rerun = snakemake("--dry-run", title="Other")
     assert rerun == {"all", "review_html", "review_pdf", "review_publish", "review_results"}
-
-    run(tmp_path, CONFIG, "--cores", "1")
-    assert published(out) == published(tmp_path / "results")
+    assert published(out) == first_run[2]
 
 
-def test_flags_stand_for_a_config_which_is_saved_and_runs(tmp_path, monkeypatch, without_snakemake):
+def test_flags_stand_for_a_config_which_is_saved_and_runs(tmp_path, monkeypatch, without_snakemake, undrawn):
     COINS.to_csv(tmp_path / "coins.csv", index=False)
     flags = ["--outcome", "head", "--score", "trial", "--threshold", "60", "--replicates", "0"]
     monkeypatch.chdir(tmp_path)

@@ -37,6 +37,7 @@ def test_a_stored_manifest_opens(stored):
     assert (manifest.rows.used, manifest.config["threshold"], manifest.workflow["fit"]) == (150, "youden", ["ingest"])
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_stored_config_runs_and_is_known_by_its_record_in_the_history(stored, workflow):
     before = read_history(stored / "history")
     workflow(stored / "config.yaml", last="publish")
@@ -68,6 +69,7 @@ def test_an_edited_baseline_is_refused(stored, analyse):
         analyse(later(stored))
 
 
+@pytest.mark.usefixtures("without_snakemake")
 def test_a_stored_results_folder_verifies_and_recomputes(stored, capsys):
     assert main(["verify", str(stored / "results")]) == 0
     capsys.readouterr()

@@ -19,7 +19,7 @@ from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.basis import linear_predictor
 from fitreport.stats.links import LINKS
 from fitreport.stats.scores import Scores
-from fitreport.stored.equations import Equation, GlmEquation
+from fitreport.stored.equations import Equation, FrozenTerm, GlmEquation
 from fitreport.stored.frozen import FrozenModel
 
 
@@ -40,16 +40,22 @@ class EquationPredictor(Predictor):
         return formula.scorable(self.equation.encoding, with_missing_filled(self.equation, frame))
 
     def contributions(self, frame: pd.DataFrame, rows: Ints) -> dict[str, Floats]:
-        """A term of several columns is shared equally among them."""
-        equation, found = self.equation, {name: np.zeros(len(frame)) for name in frame.columns}
-        matrix = formula.design_matrix(equation.encoding, with_missing_filled(equation, frame), rows)
-        fills = equation.imputation
-        marked = dict(zip(fills.indicators, fills.marked, strict=True)) if fills else {}
-        for term, parts, values in zip(equation.terms, equation.encoding.products, matrix.T, strict=True):
-            names = {marked.get(node.id, node.id) for part in parts for node in columns_in(tree_of(part.factor))}
-            for name in names:
-                found[find_column(name, list(found))] += term.coefficient * (values - term.centre) / len(names)
-        return found
+        return term_contributions(self.equation, self.equation.terms, frame, rows)
+
+
+def term_contributions(
+    equation: Equation, terms: tuple[FrozenTerm, ...], frame: pd.DataFrame, rows: Ints
+) -> dict[str, Floats]:
+    """What each column adds to the linear predictor. A term of several columns is shared equally among them."""
+    found = {name: np.zeros(len(frame)) for name in frame.columns}
+    matrix = formula.design_matrix(equation.encoding, with_missing_filled(equation, frame), rows)
+    fills = equation.imputation
+    marked = dict(zip(fills.indicators, fills.marked, strict=True)) if fills else {}
+    for term, parts, values in zip(terms, equation.encoding.products, matrix.T, strict=True):
+        names = {marked.get(node.id, node.id) for part in parts for node in columns_in(tree_of(part.factor))}
+        for name in names:
+            found[find_column(name, list(found))] += term.coefficient * (values - term.centre) / len(names)
+    return found
 
 
 def with_missing_filled(equation: Equation, frame: pd.DataFrame) -> pd.DataFrame:
@@ -97,7 +103,7 @@ def from_frozen(model: FrozenModel, equation: GlmEquation, settings: ModelSettin
         label=f"frozen {link} fit",
         family=f"A frozen binomial model with the {link} link",
         method=f"was a binomial generalised linear model with the {link} link and the terms {terms}, {origin} and "
-        f"then frozen. Nothing was refitted. {_whose_threshold(model, settings)}",
+        f"then frozen. Nothing was refitted. {whose_threshold(model, settings)}",
         fills=FILLS[equation.imputation.method] if equation.imputation else "",
         held_elsewhere="where the frozen model's coefficients can be had",
     )
@@ -114,7 +120,7 @@ def frozen_description(model: FrozenModel, settings: ModelSettings, origin: str,
     return Description(
         detail=origin,
         account=f"It was {origin}. Nothing was refitted: its stored {parts} scored these rows. "
-        f"{_whose_threshold(model, settings)} "
+        f"{whose_threshold(model, settings)} "
         "If any of these rows were among those that it was fitted to, the figures will tend to flatter it.",
         kind="frozen model",
         about_kind="A frozen model was fitted earlier and is not refitted; it brings its own threshold, unless the "
@@ -125,7 +131,7 @@ def frozen_description(model: FrozenModel, settings: ModelSettings, origin: str,
     )
 
 
-def _whose_threshold(model: FrozenModel, settings: ModelSettings) -> str:
+def whose_threshold(model: FrozenModel, settings: ModelSettings) -> str:
     if settings.overrides_threshold:
         return "The configuration overrides the threshold that came with it."
     return f"Its threshold, {exact(model.threshold)}, came with it."

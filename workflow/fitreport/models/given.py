@@ -7,15 +7,15 @@ import pandas as pd
 from msgspec import UNSET
 
 from fitreport.formula import Formula
+from fitreport.models import cox_equation, recalibration, score_column
 from fitreport.models import equation as glm
-from fitreport.models import recalibration, score_column
 from fitreport.models.classes.given import frozen_class_predictor, given_classes
 from fitreport.models.files import predictor as files
 from fitreport.models.protocols import Predictor
 from fitreport.models.published import published
 from fitreport.settings import ModelSettings
 from fitreport.stats.arrays import Ints
-from fitreport.stored.equations import FileEquation, GlmEquation, ScoreEquation, TreesEquation
+from fitreport.stored.equations import CoxEquation, FileEquation, GlmEquation, ScoreEquation, TreesEquation
 from fitreport.stored.frozen import AnyFrozen, FrozenClasses, FrozenModel
 
 
@@ -45,6 +45,8 @@ def frozen_predictor(model: AnyFrozen, settings: ModelSettings, frame: pd.DataFr
     match equation := model.equation.with_changes(recalibrations=UNSET):
         case GlmEquation():
             predictor = glm.from_frozen(model, equation, settings)
+        case CoxEquation():
+            predictor = cox_equation.from_frozen(model, equation, settings)
         case TreesEquation():
             from fitreport.models import trees  # Late: it loads LightGBM.
 

@@ -23,15 +23,38 @@ from fitreport.stored.equations.classes import (
     ClassTreesEquation,
     LabelEquation,
 )
+from fitreport.stored.equations.cox import Baseline, Cause, CoxEquation, Strata
 
 __all__ = [
-    "AnyFileEquation", "BaseEquation", "BinaryEquation", "ClassEquation", "ClassFileEquation", "ClassGlmEquation",
-    "ClassScoresEquation", "ClassTerm", "ClassTreesEquation", "Equation", "FileEquation", "FrozenTerm", "GlmEquation",
-    "Imputation", "LabelEquation", "Moments", "Recalibration", "ScoreEquation", "Supplied", "Trees", "TreesEquation",
+    "AnyFileEquation",
+    "BaseEquation",
+    "Baseline",
+    "BinaryEquation",
+    "Cause",
+    "ClassEquation",
+    "ClassFileEquation",
+    "ClassGlmEquation",
+    "ClassScoresEquation",
+    "ClassTerm",
+    "ClassTreesEquation",
+    "CoxEquation",
+    "Equation",
+    "FileEquation",
+    "FrozenTerm",
+    "GlmEquation",
+    "Imputation",
+    "LabelEquation",
+    "Moments",
+    "Recalibration",
+    "ScoreEquation",
+    "Strata",
+    "Supplied",
+    "Trees",
+    "TreesEquation",
     "equation_from_json",
 ]  # fmt: skip
 
-BinaryEquation = GlmEquation | TreesEquation | ScoreEquation | FileEquation
+BinaryEquation = GlmEquation | CoxEquation | TreesEquation | ScoreEquation | FileEquation
 ClassEquation = ClassGlmEquation | ClassTreesEquation | ClassScoresEquation | LabelEquation | ClassFileEquation
 Equation = BinaryEquation | ClassEquation
 AnyFileEquation = FileEquation | ClassFileEquation

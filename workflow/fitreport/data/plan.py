@@ -11,6 +11,7 @@ from fitreport.data.cells import key_of
 from fitreport.data.request import Request
 from fitreport.errors import InputError, prefixed
 from fitreport.formula import Formula, left_side_of, parse
+from fitreport.formula.cutoffs import Cutoff
 from fitreport.formula.left_side import LeftSide
 from fitreport.formula.names import DIGITS, find_column, listed, plain, quoted
 from fitreport.formula.parsing import left_text
@@ -370,7 +371,8 @@ def _chosen(request: Request) -> LeftSide | None:
         if (given := _keys(getattr(data, key) or ())) and (given & opposite or own not in (given, set())):
             has_frozen = any(each.frozen for each in request.models.values())
             clashes.append(f"`data.{key}` or a frozen model" if has_frozen else f"`data.{key}`")
-    if not (data.positive or data.negative) and (positive == {"0"} or negative == {"1"}):
+    is_reversed = positive == {"0"} or negative == {"1"} or (chosen.cutoff and chosen.cutoff.sign.startswith("<"))
+    if not (data.positive or data.negative) and is_reversed:
         plain = [
             name for name, each in request.models.items() if each.frozen or (sides.get(name) and name not in choices)
         ]
@@ -385,6 +387,8 @@ def _chosen(request: Request) -> LeftSide | None:
 
 def _keys(labels: Sequence[str]) -> set[str]:
     """The labels' keys, in which true and yes are 1, and false and no are 0."""
+    if cutoff := Cutoff.of(labels):
+        return {cutoff.label}
     return {DIGITS.get(key, key) for key in map(key_of, labels)}
 
 

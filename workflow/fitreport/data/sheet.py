@@ -15,6 +15,7 @@ from fitreport.data.awaited import unripe_rows
 from fitreport.data.cells import Cells, Text, true_as_one
 from fitreport.data.classes import positions_in
 from fitreport.data.columns import Column, Interpreter
+from fitreport.data.cutoffs import cutoff_for, sides_of
 from fitreport.data.dates import read_dates
 from fitreport.data.durations import are_durations, check_unit
 from fitreport.data.letter_case import Evidence, refuse_unlike
@@ -183,6 +184,9 @@ def read_sheet(
         events = np.asarray(interpreter.column(plan.outcome, outcomes, number=True))
         outcome = Observed((events > 0) & ~unripe, ~(np.isnan(events) | unripe), ("1",), ("0",))
     else:
+        if cutoff := cutoff_for(outcomes, plan, data):
+            outcomes = sides_of(cutoff, plan.outcome, outcomes, unripe, interpreter, data)
+            positive, negative = [cutoff.label], [cutoff.opposite.label]
         source = FileSource(outcomes, of_outcome, positive, negative, young, plan, data, interpreter)
         outcome = observed_in(source, data)
     reading = table.reading | {what: ", ".join(names) for what, names in interpreter.notes.items()}

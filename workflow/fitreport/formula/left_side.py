@@ -3,12 +3,16 @@
 import ast
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import isfinite
 
 from fitreport.errors import InputError
 from fitreport.formula.categories import as_list, text_of
+from fitreport.formula.cutoffs import Cutoff
 from fitreport.formula.expressions import read
 from fitreport.formula.functions import arguments, called, constant
 from fitreport.formula.tokens import Token
+
+_SIGNS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,8 @@ class LeftSide:
     others: str = ""
     """Of cbind(events, others): the second column. Of cbind(events, n - events), `trials` is n."""
     trials: str = ""
+    cutoff: Cutoff | None = None
+    """Of bwt < 2500. The two lists then hold its label and that of its opposite."""
 
 
 def read_left(tokens: Sequence[Token]) -> LeftSide:
@@ -36,8 +42,8 @@ def read_left(tokens: Sequence[Token]) -> LeftSide:
     except InputError:
         raise InputError(
             f"the left side cannot be {' '.join(token.text for token in tokens)}. It must be one column, in backticks "
-            "if its name has spaces or signs, or factor(y), or a choice of events such as y == 'a', y != 'a' or "
-            "y %in% c('a', 'b'), or counts as cbind(events, others) or cbind(events, n - events)."
+            "if its name has spaces or signs, or factor(y), or a choice of events such as y == 'a', y != 'a', "
+            "y %in% c('a', 'b') or I(y < 2500), or counts as cbind(events, others) or cbind(events, n - events)."
         ) from None
 
 
@@ -51,8 +57,16 @@ def _left(node: ast.expr) -> LeftSide:
             labels = tuple(map(text_of, as_list(constant(values))))
             if len(labels) == 1 or (labels and isinstance(test, ast.In | ast.NotIn)):
                 return LeftSide(column, labels) if isinstance(test, ast.Eq | ast.In) else LeftSide(column, (), labels)
+        case ast.Compare(ast.Name(column), [order], [limit]) if type(order) in _SIGNS:
+            return _cut(column, Cutoff(_SIGNS[type(order)], _number(limit)))
+        case ast.Compare(limit, [order], [ast.Name(column)]) if type(order) in _SIGNS:
+            return _cut(column, Cutoff(_SIGNS[type(order)].translate(str.maketrans("<>", "><")), _number(limit)))
+        case ast.Call(ast.Name("ifelse"), [ast.Compare() as choice, ast.Constant(1), ast.Constant(0)], []):
+            return _left(choice)
         case ast.UnaryOp(ast.Not(), operand):
             inner = _left(operand)
+            if inner.cutoff:
+                return _cut(inner.column, inner.cutoff.opposite)
             if inner.positive or inner.negative:
                 return LeftSide(inner.column, inner.negative, inner.positive)
             return LeftSide(inner.column, ("FALSE",))
@@ -69,3 +83,13 @@ def _left(node: ast.expr) -> LeftSide:
             if inner == LeftSide(inner.column) and options.keys() == {"ref"} and isinstance(options["ref"], str):
                 return LeftSide(inner.column, (), (options["ref"],))
     raise InputError("it is not an outcome.")
+
+
+def _cut(column: str, cutoff: Cutoff) -> LeftSide:
+    return LeftSide(column, (cutoff.label,), (cutoff.opposite.label,), cutoff=cutoff)
+
+
+def _number(node: ast.expr) -> float:
+    if isinstance(value := constant(node), int | float) and isfinite(limit := float(str(value + 0))):
+        return limit
+    raise InputError("it is not a number.")

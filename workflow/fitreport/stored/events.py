@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Protocol, Self
 
+from fitreport.formula.cutoffs import Cutoff
 from fitreport.formula.names import DIGITS, number_label, plain
 
 
@@ -48,7 +49,20 @@ class Event:
     def contradiction(self, other: Self) -> str:
         """A phrase such as "takes 'a' for an event", or empty. In another column 0 and 1 may rightly swap."""
         labels = [each for each in self.opposed(other) if self.shares_outcome(other) or _key(each) not in ("0", "1")]
+        if self.shares_outcome(other) and (self._is_cut_unlike(other) or other._is_cut_unlike(self)):
+            labels = [*self.positive, *self.negative]
         return f"takes '{labels[0]}' for {'an ' if labels[0] in self.positive else 'a non-'}event" if labels else ""
+
+    def _is_cut_unlike(self, other: Self) -> bool:
+        """Whether its event is a cutoff, and the other has another, or has numbers on the wrong side of this one."""
+        if (cutoff := Cutoff.of(self.positive)) is None:
+            return False
+        if theirs := Cutoff.of(other.positive):
+            return theirs != cutoff
+        sides = (other.positive, cutoff.opposite), (other.negative, cutoff)
+        with suppress(ValueError):
+            return any(wrong.holds(float(key)) for labels, wrong in sides for key in _keys(labels))
+        return False
 
 
 def _keys(labels: Iterable[str]) -> set[str]:

@@ -138,7 +138,8 @@ class Data(Section):
     outcome: Name | None = None
     """The column to be predicted. May be left out where a formula has a left side."""
     positive: Labels | None = None
-    """The value, or list of values, that marks an event. Needed unless the values are 0/1, true/false or yes/no."""
+    """The value, or list of values, that marks an event. Needed unless the values are 0/1, true/false or yes/no.
+    For a column of numbers, it may be a cutoff such as `"< 2500"`."""
     negative: Labels | None = None
     """The values that mark a non-event. Needed where more than one value is not positive."""
     classes: Annotated[Labels, AfterValidator(_is_a_scale)] | None = None

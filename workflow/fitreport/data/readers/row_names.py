@@ -4,10 +4,11 @@ a separator. The two readings put every column under a different name."""
 import re
 
 from fitreport.config.schema import Data
-from fitreport.data.cells import MARKERS, key_of
+from fitreport.data.cells import MARKERS, as_number, key_of
 from fitreport.data.readers.footer import may_be_footer
 from fitreport.data.readers.header import is_figure
 from fitreport.errors import InputError
+from fitreport.formula.cutoffs import Cutoff
 from fitreport.formula.left_side import LeftSide
 from fitreport.formula.names import plain
 
@@ -72,6 +73,8 @@ def _is_outcome(cells: tuple[str, ...], outcome: LeftSide, data: Data) -> bool |
         return True if values <= classes else None if 2 * len(values & classes) >= len(values) else False
     if values & named:
         return True
+    if outcome.cutoff or Cutoff.of(data.positive):
+        return None if any(as_number(value) is not None for value in values) else False
     if not named and any(values <= pair for pair in _YES_AND_NO):
         return True
     most = _MOST_OUTCOMES if named or any(pair <= values for pair in _YES_AND_NO) else 2

@@ -16,6 +16,7 @@ from fitreport.data.readers.parts import Dataset, dataset_of
 from fitreport.data.reduction.grid import FILE_DIGITS, is_edge
 from fitreport.data.reduction.records import Binned, Counting, NotCountable, Piece, Reduction
 from fitreport.data.request import Request
+from fitreport.formula.cutoffs import Cutoff
 from fitreport.outcomes import columns_of
 
 
@@ -83,6 +84,8 @@ def _obstacles(request: Request, plan: Plan) -> Iterator[str]:
     data, roles = request.data, plan.roles
     if data.classes:
         yield "`data.classes` needs each row. Judge a sample of them"
+    if Cutoff.of(data.positive):
+        yield "a cutoff under `data.positive` needs each row. Store the outcome as 0 and 1"
     for key, is_set in {
         "data.holdout": data.holdout,
         "data.cluster": data.cluster,

@@ -87,7 +87,7 @@ def test_names_and_levels_match_whatever_cannot_be_seen(build):
         ("ifelse(x > 1, 1)", "does not take"),
         ("log(x, 1)", "undefined"),
         ("cbind(k, age, x) ~ x", "left side cannot be cbind"),
-        ("age > 60 ~ x", "left side cannot be age > 60"),
+        ("age > x ~ x", "left side cannot be age > x"),
     ],
 )
 def test_any_other_idiom_is_refused_by_name(text, message, build):

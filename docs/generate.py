@@ -39,13 +39,20 @@ FAMILIES = {
     "At a threshold": (measures.THRESHOLD, *measures.AT_THRESHOLD),
     "Savings": measures.SAVINGS,
     "Ranking": measures.RANKING,
+    "Under follow-up": measures.CONCORDANCE,
     "Probabilities": measures.SCORING,
     "Calibration": (*measures.CALIBRATION, measures.ECE, *measures.DEPLOYED_CALIBRATION),
     "The fit": (*measures.LIKELIHOOD, measures.LACK_OF_FIT),
     "Drift": (measures.PSI,),
     "Several classes only": measures.CLASSES_ONLY,
 }
-NEEDS = {"probability": "probabilities", "costs": "`costs`", "deployment": "`costs.prevalence`", "fit": "a formula"}
+NEEDS = {
+    "probability": "probabilities",
+    "costs": "`costs`",
+    "deployment": "`costs.prevalence`",
+    "fit": "a formula",
+    "follow_up": "`data.follow_up`",
+}
 
 
 class AsTyped(GenerateJsonSchema):

@@ -84,8 +84,10 @@ def test_with_none_censored_before_the_horizon_every_table_is_the_plain_outcomes
     capped = frame.assign(y=frame.y.where(frame.t <= 12, 0), t=frame.t.clip(upper=12))
     plain = fitreport.tables(config("a + b", replicates=40), capped.assign(y=(capped.y == 1) * 1))
     for rows in (frame, capped):
-        found = fitreport.tables(config("a + b", data=ASKED, replicates=40), rows)
-        pd.testing.assert_frame_equal(found["measures"], plain["measures"])
+        found = fitreport.tables(config("a + b", data=ASKED, replicates=40), rows)["measures"]
+        harrell, uno = (found.measure == name for name in ("harrell_c", "uno_c"))
+        pd.testing.assert_frame_equal(found[~harrell & ~uno].reset_index(drop=True), plain["measures"])
+        assert list(found.estimate[harrell]) == pytest.approx(list(found.estimate[uno]))
 
 
 def test_dates_and_counted_rows_give_what_durations_and_rows_written_out_do():

@@ -79,7 +79,7 @@ def test_every_figure_has_an_interval_with_its_method_or_a_reason(table):
 
 @pytest.mark.parametrize(
     "measure",
-    [each for each in MEASURES.values() if each.is_counted and each not in CLASSES_ONLY],
+    [each for each in MEASURES.values() if each.is_counted and each not in CLASSES_ONLY and each.needs != "follow_up"],
     ids=lambda each: each.name,
 )
 def test_a_record_is_enough_for_a_value_in_its_range_and_an_interval(table, measure):

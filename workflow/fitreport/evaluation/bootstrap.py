@@ -41,12 +41,18 @@ def replicates_of(
     bootstrap: Bootstrap,
     batches: Sequence[range],
     on_progress: Progress = lambda done: None,
+    is_compared: bool = True,
 ) -> Replicates:
     """The resamples depend on the rows and the seed alone, so the differences between models are paired.
 
-    With no `recipe`, only the thresholds are learnt again.
+    With no `recipe`, only the thresholds are learnt again. `is_compared` says whether there are other models.
     """
-    scorers, results = [_Scorer(sample, operating, sample.groups(rows), bootstrap) for sample in samples], []
+    # C has its interval in closed form, so only a difference or a correction needs its replicates.
+    scorers = [
+        _Scorer(sample, operating, sample.groups(rows), bootstrap, is_compared or sample.basis.is_learnt_from)
+        for sample in samples
+    ]
+    results = []
     learner = _Learner(scorers[tuning := for_tuning(samples)], operating, decision)
     plan = BootstrapPlan(bootstrap, samples[0].drawn_from, batches)
     predictions = resample(recipe or AsScored(samples[0].scores.rank), plan, on_progress)
@@ -101,10 +107,15 @@ class _Scorer:
     """Measures the reported scores of one sample on its resamples. They are sorted once."""
 
     def __init__(
-        self, sample: Sample, operating: OperatingPoints, groups: dict[str, Ints], bootstrap: Bootstrap
+        self,
+        sample: Sample,
+        operating: OperatingPoints,
+        groups: dict[str, Ints],
+        bootstrap: Bootstrap,
+        counts_pairs: bool = False,
     ) -> None:
         self.sample, self.bootstrap, cases, calls = sample, bootstrap, sample.cases, sample.calls
-        self.points = operating.at_points[None]
+        self.points, self.concordance = operating.at_points[None], sample.concordance if counts_pairs else None
         self.calls = {k: calls[point.name] for k, point in enumerate(operating.points) if point.name in calls}
         # The envelope of a fit on its own rows comes from the refits.
         self.cuts = self.points if sample.basis.is_learnt_from else operating.everywhere[None]
@@ -140,6 +151,8 @@ class _Scorer:
         ranked = self._for_ranking(resampled, self.ordering, drawn.weight, slice(None))
         statistics = _statistics(resampled, resampled.steps_at(self.cuts), self._losses(drawn.weight), ranked=ranked)
         statistics = self._with_expected(statistics, lambda: np.einsum("ri,i->r", drawn.base_weight, self.risk))
+        if self.concordance:
+            statistics = statistics.with_concordance(self.concordance.under(drawn.base_weight, drawn.weight))
         for point, flags in self.calls.items():
             statistics.flagged[:, point] = flagged_by(flags, cases, drawn.weight)
         return Fixed(statistics, ranked.curves(), ranked.gains(), groups), resampled
@@ -147,6 +160,8 @@ class _Scorer:
     def out_of_bag(self, drawn: Splits) -> SufficientStatistics:
         counted = self.ordering.accumulate(drawn.left_out, self.sample.cases)
         found = _statistics(counted, counted.steps_at(self.points), self._losses(drawn.left_out))
+        if self.concordance:
+            found = found.with_concordance(self.concordance.under(drawn.base_left_out, drawn.left_out))
         return self._with_expected(found, lambda: drawn.base_left_out @ self.risk)
 
     def _draw(self, cases: Cases, stream: int, batch: range) -> Splits:
@@ -263,6 +278,8 @@ class _Learner:
             found = _statistics(
                 resampled, steps, _sum_losses(refits.log_likelihood, refits.residual, y, weight), calibration
             )
+            if concordance := self.scorer.concordance:
+                found = found.with_concordance(concordance.of_refits(ordering, np.atleast_2d(base), weight))
             return cases.with_expected(found, lambda: np.vecdot(base, y - refits.residual))
 
         on_resample = ordering.accumulate(drawn.weight, cases)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -11,11 +11,15 @@ from fitreport.data.cohort import Rows
 from fitreport.evaluation import unsteady
 from fitreport.evaluation.sample import Sample
 from fitreport.models.out_of_fold import FoldSummary, OutOfFold
+from fitreport.outcomes.timing import concordance_of, times_among
 from fitreport.resampling.draws import Spread
 from fitreport.resampling.protocols import Splits
 from fitreport.stats import roc
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
+
+if TYPE_CHECKING:
+    from fitreport.outcomes.concordance import Concordance
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +58,7 @@ class FoldedSample(Sample):
             cases,
             is_unsteady=training.is_unsteady,
             weakness=found.summary.weakness,
+            times=times_among(training.times, left_out.place),
             training=training.cases,
             reported=training,
             place=left_out.place,
@@ -61,6 +66,10 @@ class FoldedSample(Sample):
             fold_calls=found.calls,
             summary=found.summary,
         )
+
+    @cached_property
+    def concordance(self) -> "Concordance | None":
+        return concordance_of(self.scores.rank, self.cases, self.times, self.fold)
 
     @property
     def widening(self) -> float:

@@ -94,4 +94,5 @@ def _cells(sample: Sample, band: Ints) -> tuple[Sample, Ints]:
     mean = np.bincount(band, cases.weight / np.bincount(band, cases.weight)[band] * rank)
     # Rounding must not carry a band's mean across a cut.
     scores = replace(sample.scores, rank=mean[bands].clip(lowest[bands], highest[bands]))
-    return replace(sample, scores=scores, cases=Cases(outcome == 1, weight[cells], cells, "frequency")), bands
+    merged = Cases(outcome == 1, weight[cells], cells, "frequency")
+    return replace(sample, scores=scores, cases=merged, times=None), bands

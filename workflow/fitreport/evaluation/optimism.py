@@ -104,8 +104,8 @@ def optimism_estimates(
     refits = (repeated.resample, repeated.original, repeated.out_of_bag)
     controls = (replicates.fixed[0].statistics, repeated.fixed_out_of_bag)
     if is_fitted:
-        observed = sample.statistics_with_calibration()
-        for measure in (measure for measure in OVERALL if measure.judges):
+        observed = sample.with_concordance(sample.statistics_with_calibration())
+        for measure in (measure for measure in OVERALL if measure.judges and sample.gives(measure)):
             yield optimism_of(measure, "", measure(observed), *map(measure, refits + controls))
     for index, point in enumerate(operating.points[:points]):
         if not is_fitted and not point.is_tuned:

@@ -10,7 +10,7 @@ from fitreport.evaluation.sample import Sample
 from fitreport.evaluation.uncertainty import Estimator
 from fitreport.stats import intervals
 from fitreport.stats.cases import Cases
-from fitreport.stats.measures import CALIBRATION, MEASURES, RANKING, SAMPLE, SCORING
+from fitreport.stats.measures import CALIBRATION, CONCORDANCE, MEASURES, RANKING, SAMPLE, SCORING
 from fitreport.stats.scores import Scores
 from fitreport.stats.sufficient import SufficientStatistics
 
@@ -26,7 +26,7 @@ def overall_estimates(sample: Sample, replicates: SufficientStatistics | None, l
         if measure.no_model and not np.isnan(row.estimate):
             row = replace(row, no_model=round(measure(chance).item(), 12) + 0.0)
         rows.append(row)
-    return rows
+    return rows + concordance_estimates(estimator)
 
 
 def _no_model(sample: Sample) -> SufficientStatistics:
@@ -71,6 +71,27 @@ def auc_estimates(estimator: Estimator) -> list[Estimate]:
         estimator.row("auc_se", error, method=method, note="no interval: it is itself a measure of uncertainty"),
         estimator.bounded(MEASURES["gini"], 2 * auc - 1, (2 * lower - 1, 2 * upper - 1), f"{method}, logit scale"),
     ]
+
+
+def concordance_estimates(estimator: Estimator) -> list[Estimate]:
+    sample, rows = estimator.sample, []
+    if (found := sample.concordance) is None:
+        return []
+    method = "infinitesimal jackknife" + (", on pairs within a fold" if sample.basis.is_by_folds else "")
+    # A single event's luck does not show among the rows.
+    is_lone = sample.cases.events < 2 if sample.cases.independent else sample.cases.outcome.sum() < 2
+    for measure, value, error in zip(CONCORDANCE, found.observed.ravel(), found.errors(), strict=True):
+        if np.isnan(value):
+            rows.append(estimator.missing(measure))
+            continue
+        if is_lone or not error > 1e-12:
+            note = "no interval: its error cannot be estimated from one event or cluster, or where all pairs fare alike"
+            row = estimator.row(measure.name, value, note=note)
+        else:
+            bounds = intervals.on_logit_scale(value, error / sample.ranked_share, estimator.z)
+            row = estimator.bounded(measure, value, bounds, f"{method}, logit scale")
+        rows.append(replace(row, no_model=0.5))
+    return rows
 
 
 def _infinite_log_loss(estimator: Estimator) -> list[Estimate]:

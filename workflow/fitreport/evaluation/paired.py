@@ -86,7 +86,10 @@ def _part(
     sample: Sample, operating: OperatingPoints, replicates: Replicates | None, position: int, decision: DecisionRule
 ) -> Part:
     chosen, cases = operating.points[0], sample.cases
-    observed, risk = sample.at_point(chosen.name, chosen.cut), risk_at(sample, chosen.threshold)
+    observed, risk = (
+        sample.with_concordance(sample.at_point(chosen.name, chosen.cut)),
+        risk_at(sample, chosen.threshold),
+    )
     resampled = replicates.fixed[position].statistics.at(slice(1)) if replicates else None
     tables = matrices_of(observed, decision, risk), resampled and matrices_of(resampled, decision, risk)
     sources = [("", OVERALL, observed, resampled), ("chosen", tuple(threshold_measures(decision)), *tables)]
@@ -94,7 +97,7 @@ def _part(
         (point, measure.name): PairedEstimate(measure(counts).item(), measure(draws).ravel() if draws else np.empty(0))
         for point, measures, counts, draws in sources
         for measure in measures
-        if measure.judges
+        if measure.judges and sample.gives(measure)
     }
     figures["", "auc"] = PairedEstimate(observed.auc.item(), figures["", "auc"].replicates, sample.auc_influence())
     if sample.basis.is_by_folds:

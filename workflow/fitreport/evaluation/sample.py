@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from fitreport.bases import Basis
 from fitreport.data.cohort import Rows
 from fitreport.evaluation import unsteady
+from fitreport.outcomes.observed import Times
+from fitreport.outcomes.timing import concordance_of, times_among
 from fitreport.resampling.protocols import Splits
 from fitreport.settings import DecisionRule
 from fitreport.stats import calibration, roc
@@ -19,6 +21,9 @@ from fitreport.stats.measures import AT_THRESHOLD, Measure
 from fitreport.stats.scores import Scores
 from fitreport.stats.sufficient import SufficientStatistics
 from fitreport.stats.threshold_counts import ThresholdCounts
+
+if TYPE_CHECKING:
+    from fitreport.outcomes.concordance import Concordance
 
 
 @dataclass(frozen=True)
@@ -36,10 +41,23 @@ class Sample:
     """As in `Scored`."""
     weakness: float = 0.0
     """From 0 to 1, where other fits of an unsteady recipe stand in for the reported one. See unsteady.py."""
+    times: Times | None = None
 
     @cached_property
     def counts(self) -> ThresholdCounts:
         return ThresholdCounts.of(self.scores.rank, self.cases)
+
+    @cached_property
+    def concordance(self) -> "Concordance | None":
+        return concordance_of(self.scores.rank, self.cases, self.times)
+
+    def gives(self, measure: Measure) -> bool:
+        """Whether the measure has a place among its figures, defined or not."""
+        return measure.needs != "follow_up" or self.concordance is not None
+
+    def with_concordance(self, statistics: SufficientStatistics) -> SufficientStatistics:
+        """Adds Harrell's and Uno's C, which take a pass of their own, to statistics of the rows as observed."""
+        return statistics.with_concordance(self.concordance.observed) if self.concordance else statistics
 
     @property
     def widening(self) -> float:
@@ -131,7 +149,7 @@ class Sample:
 
     def take(self, keep: Bools | Ints, cases: Cases) -> Self:
         """The sample of some of its rows, whose cases are given."""
-        return replace(self, scores=self.scores.take(keep), cases=cases)
+        return replace(self, scores=self.scores.take(keep), cases=cases, times=times_among(self.times, keep))
 
     def statistics(self, cuts: Floats | None = None) -> SufficientStatistics:
         """The rows as observed, as a single replicate."""

@@ -25,6 +25,9 @@ def run(job: Job) -> None:
         elif own:
             samples, operating = study.samples(model), study.operating(model)
             recipe = repeater_of(study, model, samples[0])
-            found = replicates_of(samples, recipe, operating, study.rows, study.decision, bootstrap, own, count)
+            is_compared = len(study.models) > 1
+            found = replicates_of(
+                samples, recipe, operating, study.rows, study.decision, bootstrap, own, count, is_compared
+            )
         job.write(declared.REPLICATES, found, model=model)
     count(0)

@@ -32,6 +32,9 @@ class SufficientStatistics:
     calibration_slope: Floats
     expected: Floats
     """The probabilities of all the rows, summed by their base weights. See `Cases.with_expected`."""
+    harrell_c: Floats
+    """NaN where the outcome has no times, like `uno_c`."""
+    uno_c: Floats
 
     @property
     def n(self) -> Floats:
@@ -50,6 +53,9 @@ class SufficientStatistics:
         """The same statistics with only some of its cuts."""
         return replace(self, flagged=self.flagged[:, cuts])
 
+    def with_concordance(self, both: Floats) -> Self:
+        return replace(self, harrell_c=both[0], uno_c=both[1])
+
     @classmethod
     def of(
         cls,
@@ -64,4 +70,4 @@ class SufficientStatistics:
         blank = np.full((4, len(events)), np.nan)
         given = ((ranking, 3), (losses, 4), (calibration, 2))
         rows = [row for block, size in given for row in (blank[:size] if block is None else block)]
-        return cls(events, non_events, flagged, *rows, rows[5] + rows[6])  # type: ignore[call-arg]
+        return cls(events, non_events, flagged, *rows, rows[5] + rows[6], blank[0], blank[1])  # type: ignore[call-arg]

@@ -161,6 +161,8 @@ class Config(Section):
             return "`basis: cross_validated` needs `cross_validation`"
         if check.measure == "lack_of_fit_p" and (self.lack_of_fit is False or check.group):
             return "lack_of_fit_p needs the search, which runs on all rows; remove `lack_of_fit: false` or `group`"
+        if needs == "follow_up" and not self.data.follow_up:
+            return f"{check.measure} needs `data.follow_up`, the times of the events"
         if needs in ("costs", "deployment") and not (self.costs and (needs == "costs" or self.costs.prevalence)):
             return f"{check.measure} needs `{'costs' if needs == 'costs' else 'costs.prevalence'}`"
         return ""

@@ -2,6 +2,7 @@
 
 from fitreport.stats.measures.at_threshold import AT_THRESHOLD, THRESHOLD
 from fitreport.stats.measures.classes import CLASS_MEASURES
+from fitreport.stats.measures.follow_up import CONCORDANCE
 from fitreport.stats.measures.overall import (
     CALIBRATION,
     DEPLOYED_CALIBRATION,
@@ -16,7 +17,17 @@ from fitreport.stats.measures.overall import (
 from fitreport.stats.measures.record import Measure
 from fitreport.stats.measures.savings import SAVINGS
 
-OVERALL = (*SAMPLE, *RANKING, *SCORING, *CALIBRATION, *DEPLOYED_CALIBRATION, *LIKELIHOOD, LACK_OF_FIT, PSI)
+OVERALL = (
+    *SAMPLE,
+    *RANKING,
+    *CONCORDANCE,
+    *SCORING,
+    *CALIBRATION,
+    *DEPLOYED_CALIBRATION,
+    *LIKELIHOOD,
+    LACK_OF_FIT,
+    PSI,
+)
 MEASURES = {measure.name: measure for measure in (*OVERALL, THRESHOLD, *AT_THRESHOLD, *SAVINGS, ECE)}
 CLASSES_ONLY = tuple(measure for name, measure in CLASS_MEASURES.items() if name not in MEASURES)
 MEASURES |= {measure.name: measure for measure in CLASSES_ONLY}
@@ -26,6 +37,7 @@ __all__ = [
     "CALIBRATION",
     "CLASSES_ONLY",
     "CLASS_MEASURES",
+    "CONCORDANCE",
     "DEPLOYED_CALIBRATION",
     "ECE",
     "LACK_OF_FIT",

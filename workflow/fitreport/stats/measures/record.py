@@ -10,7 +10,7 @@ import numpy as np
 from fitreport.stats.arrays import Floats
 
 Unit = Literal["count", "share", "index", "ratio", "money", "statistic", "p_value", "score"]
-Need = Literal["probability", "costs", "deployment", "fit"]
+Need = Literal["probability", "costs", "deployment", "fit", "follow_up"]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -189,7 +189,7 @@ def _no_threshold(worker: Worker, measures: Sequence[Measure]) -> Table:
 def _applies(model: ModelView, measure: Measure) -> bool:
     if belongs_to_fit(measure):
         return bool(model.summary.estimates)
-    return measure.needs is None or model.summary.is_probability
+    return measure.needs is None or (measure.needs != "follow_up" and model.summary.is_probability)
 
 
 def _measure_table(worker: Worker, measures: Sequence[Measure], caption: str) -> Table:

@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     _check(args)
     # A Cox model learns from the events after the horizon too.
-    share = _rate(args) * args.mean_follow_up if args.horizon else args.prevalence
+    share = _rate(args) * args.mean_follow_up if args.mean_follow_up else args.prevalence
     criteria, assumed = _development(args, share) if args.parameters else _validation(args)
     needs = {
         name: {"rows": ceil(rows), "events": ceil(ceil(rows) * share - 1e-9)} for name, (_, rows) in criteria.items()
@@ -80,7 +80,7 @@ def _validation(args: argparse.Namespace) -> tuple[Criteria, str]:
 def _development(args: argparse.Namespace, share: float) -> tuple[Criteria, str]:
     from fitreport.stats import sample_size
 
-    if args.horizon:
+    if args.mean_follow_up:
         if share > 1:
             raise InputError(
                 "At that risk, --mean-follow-up is longer than the mean time to the event. "
@@ -97,7 +97,7 @@ def _development(args: argparse.Namespace, share: float) -> tuple[Criteria, str]
             f"With so many events, Cox and Snell's R² is under {highest:.3g}, and cannot be {r_squared:.3g}. "
             + ("If yours is Nagelkerke's, multiply it by that limit." if args.r_squared else "Give a lower --auc.")
         )
-    if args.horizon:
+    if args.mean_follow_up:
         times = _rate(args), args.mean_follow_up, args.horizon
         rows = sample_size.minimum_cases_over_time(args.parameters, r_squared, *times)
     else:
@@ -108,7 +108,7 @@ def _development(args: argparse.Namespace, share: float) -> tuple[Criteria, str]
         "overall_risk": "The overall risk is known to within 0.05",
     }
     assumed = f"They assume a Cox and Snell R² of {r_squared:.3g}, where the highest possible is {highest:.3g}."
-    if args.horizon:
+    if args.mean_follow_up:
         assumed += f"\nThe hazard is taken as constant, at {_rate(args):.3g}. The events are those of all follow-up."
     return {name: (aim, each) for (name, aim), each in zip(aims.items(), rows, strict=True)}, assumed
 
@@ -125,7 +125,7 @@ def _check(args: argparse.Namespace) -> None:
             raise InputError(f"{_flag(strays[0])} is for a validation, and --parameters for a development. Remove one.")
         if (args.auc is None) == (args.r_squared is None):
             raise InputError("Give one of --auc and --r-squared.")
-        if (args.horizon is None) != (args.mean_follow_up is None):
+        if len(given.keys() & {"horizon", "mean_follow_up"}) == 1:
             raise InputError("Give both --horizon and --mean-follow-up, in the same unit, or neither.")
     elif strays := [name for name in ("r_squared", "horizon", "mean_follow_up") if name in given]:
         raise InputError(

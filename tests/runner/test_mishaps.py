@@ -82,8 +82,7 @@ def test_a_killed_run_leaves_the_earlier_report_and_two_runs_at_once_take_turns(
     out = tmp_path / "results"
 
     def write(threshold):
-        report = {"formats": ["html"], "sections": ["summary"]}
-        settings = config(score="p", threshold=threshold, data={"path": "d.csv"}, report=report, lack_of_fit=False)
+        settings = config(score="p", threshold=threshold, data={"path": "d.csv"}, report={"formats": ["html"]})
         (tmp_path / "c.yaml").write_text(yaml.safe_dump(settings))
 
     write(0.5)

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from fitreport.config.schema import Data
+from fitreport.config.schema.data import MAX_CLASSES
 from fitreport.data.cells import MARKERS, Cells, Text, as_text, key_of
 from fitreport.data.classes import positions_in
 from fitreport.data.columns import Interpreter
@@ -17,7 +18,7 @@ from fitreport.data.durations import days_in
 from fitreport.data.outcome import outcome_in
 from fitreport.data.plan import Plan
 from fitreport.errors import InputError
-from fitreport.formula.names import DIGITS, PAIRS
+from fitreport.formula.names import DIGITS, PAIRS, listed, quoted
 from fitreport.outcomes.observed import Observed
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.days import Days
@@ -52,7 +53,8 @@ class FileSource:
 
     def status(self, others: list[str] | None = None) -> Observed:
         plan, negative = self.plan, [*self.negative, *(others or ())] if self.negative else []
-        values, pool = (self.positive, negative, self.data.missing or []), bool(plan.chosen) or others is not None
+        positive = self.positive or ([] if negative or not plan.has_surv else self._events_of_surv(others))
+        values, pool = (positive, negative, self.data.missing or []), bool(plan.chosen) or others is not None
         return outcome_in(plan.outcome, self.cells, *values, pool, self.unripe, plan.fits_nothing)
 
     def among(self, values: list[str], key: str) -> Bools:
@@ -96,6 +98,24 @@ class FileSource:
 
     def note(self, label: str, text: str) -> None:
         self.interpreter.notes[label] = [text]
+
+    def _events_of_surv(self, competing: list[str] | None) -> list[str]:
+        """As in R, a status of 1 and 2 has 2 for the event. With a third code R gives up, and so does this."""
+        text = as_text(self.cells)
+        codes = {key_of(label) for label in text.values.filter(~self._says_nothing(text)).to_pylist()}
+        codes -= {*map(key_of, competing or ())}
+        if codes == {"0", "1"}:
+            return ["1"]
+        if codes == {"1", "2"} and not competing:
+            self.note("Status", "2 is the event and 1 is censored, as Surv reads them in R")
+            return ["2"]
+        if 2 < len(codes) <= MAX_CLASSES:
+            raise InputError(
+                f"the status '{self.plan.outcome}' in Surv has the values {listed(sorted(codes))}. Say which is the "
+                f"event, as in Surv(time, {quoted(self.plan.outcome)} == 1), and list any that prevent it under "
+                "`data.follow_up.competing`. The others then count as censoring."
+            )
+        return []
 
     def _says_nothing(self, text: Text) -> Bools:
         """Marks the distinct values that stand for no status."""

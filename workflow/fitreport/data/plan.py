@@ -90,6 +90,8 @@ class Plan:
     """The models whose columns are predictions that were made elsewhere, and not predictors."""
     labels: frozenset[str] = frozenset()
     """The columns that serve only as predicted classes."""
+    has_surv: bool = False
+    """Whether a formula's left side is Surv(time, status)."""
 
     @property
     def formulas(self) -> dict[str, Formula]:
@@ -207,7 +209,7 @@ def plan_of(request: Request, names: Sequence[str], advice: str = "") -> Plan:
         further, left_side, frozenset(takes_missing), frozenset(given), request.fits_nothing, request.as_of,
         frozenset(find_column(name, named) for name in request.data.known_before or ()),
         {name: before for name, before in present.items() if name not in columns}, absent,
-        frozenset(as_predicted), frozenset(labels),
+        frozenset(as_predicted), frozenset(labels), any(side.time for side in left_sides(request).values()),
     )  # fmt: skip
 
 

@@ -10,7 +10,7 @@ from fitreport.paths import expanded
 
 FRAME_NAME = "dataframe.parquet"
 """Stands for `data.path` where the data is a DataFrame."""
-GLM_METHODS = ("maximum_likelihood", "firth", "multinomial")
+GLM_METHODS = ("maximum_likelihood", "firth", "multinomial", "cox")
 
 
 class Source(Section):

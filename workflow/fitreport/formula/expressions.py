@@ -64,8 +64,8 @@ def _columns(node: ast.expr, outermost: bool = False) -> Iterator[ast.Name]:
                 if not outermost:
                     raise InputError(f"{name}(...) gives several columns, so it cannot stand inside another call.")
                 check_options(name, options)
-            elif name == "offset" and not outermost:
-                raise InputError("offset(...) is a term of its own, so it cannot stand inside another call.")
+            elif (own := ast.unparse(node.func)) in ("offset", "strata") and not outermost:
+                raise InputError(f"{own}(...) is a term of its own, so it cannot stand inside another call.")
             elif name == "cut":
                 check_cut(options)
         case _:

@@ -48,7 +48,7 @@ BASES = ("poly", "bs", "ns", "cr", "rcs")
 
 _SPLINE = ("intercept", "Boundary.knots")
 _PARAMETERS: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys([*ELEMENTWISE, "I", "offset", "center", "scale", "standardize", "as.numeric"], ("x",)),
+    **dict.fromkeys([*ELEMENTWISE, "I", "offset", "center", "scale", "standardize", "as.numeric", "strata"], ("x",)),
     **dict.fromkeys(["pmin", "pmax"], ("x", "y")),
     "log": ("x", "base"),
     "mean": ("x", "trim", "na.rm"),
@@ -73,10 +73,21 @@ _SYNONYMS = {
     "factor": "C",
     "as.factor": "C",
     "relevel": "C",
+    "strata": "C",
     "qlogis": "logit",
     "minimum": "pmin",
     "maximum": "pmax",
 }
+STRATA = ("strata", "strat", "survival::strata", "rms::strat")
+_REFUSED = {
+    "tt": "an effect that changes with time is not fitted. Put the column in strata(), or shorten the horizon",
+    "cluster": "name that column under `data.cluster`, which gives the same robust errors, and remove the term",
+    "frailty": "random effects are not fitted. Name that column under `data.cluster`, or put it in strata()",
+    "pspline": "write rcs(x, 4) or ns(x, 3) for a curve",
+    "ridge": "a penalty is no part of a formula. Write its columns as plain terms",
+    "Surv": "it belongs on the left, as in Surv(time, status) ~ x",
+}
+"""The special terms of R's survival package, each with what to do."""
 _TREATMENT = ("Treatment", "contr.treatment")
 
 
@@ -92,6 +103,8 @@ def arguments(call: ast.Call) -> tuple[list[ast.expr], dict[str, Any]]:
     """A call's operands, which vary by row, and its options, which are constants. They are matched as in R."""
     written = ast.unparse(call.func)
     name = written if written in _PARAMETERS else str(called(call))
+    if remedy := _REFUSED.get(special := name.rpartition(":")[2].partition(".")[0]):
+        raise InputError(f"{special}() is not offered as a term: {remedy}.")
     if name not in _PARAMETERS:
         hint = nearest(name.rpartition(":")[2], _PARAMETERS) or f" Those are {', '.join(_PARAMETERS)}."
         raise InputError(f"'{name}' is not a function that a formula may use.{hint}")

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isfinite
 
 from fitreport.errors import InputError
@@ -10,6 +10,7 @@ from fitreport.formula.categories import as_list, text_of
 from fitreport.formula.cutoffs import Cutoff
 from fitreport.formula.expressions import read
 from fitreport.formula.functions import arguments, called, constant
+from fitreport.formula.survival import is_surv, time_and_status
 from fitreport.formula.tokens import Token
 
 _SIGNS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
@@ -27,9 +28,19 @@ class LeftSide:
     trials: str = ""
     cutoff: Cutoff | None = None
     """Of bwt < 2500. The two lists then hold its label and that of its opposite."""
+    time: str = ""
+    """Of Surv(time, status), whose status is `column`."""
 
 
 def read_left(tokens: Sequence[Token]) -> LeftSide:
+    if is_surv(tokens):
+        time, status = time_and_status(tokens)
+        try:
+            return replace(_left(status), time=time)
+        except InputError:
+            raise InputError(
+                "the status in Surv must be one column, or a choice of its values such as status == 2 or status != 0."
+            ) from None
     try:
         match tree := read(tokens):
             case ast.Call(ast.Name("cbind"), [ast.Name(events), ast.Name(others)], []) if events != others:

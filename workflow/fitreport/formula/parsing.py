@@ -14,6 +14,7 @@ from fitreport.formula.left_side import LeftSide, read_left
 from fitreport.formula.limits import MAX_TERMS
 from fitreport.formula.names import find_column, plain, quoted, shortened
 from fitreport.formula.records import Formula
+from fitreport.formula.survival import with_strata_apart
 from fitreport.formula.tokens import Token, nesting, tokenise
 
 _MOST_UNKNOWN = 20
@@ -40,9 +41,11 @@ def parse(text: str, columns: Iterable[str], *, not_in_dot: Iterable[str] = ()) 
         left, right, tokens = _sides(text)
         unknown: dict[str, str] = {}
         outcome = None if left is None else columns_in(_resolved(ast.Name(left.column), columns, unknown))[0].id
-        second = left and (left.others or left.trials)
+        second = left and (left.others or left.trials or left.time)
         left_out = {outcome, "", *not_in_dot, second and find_column(second, columns)}
-        words, trees = _stand_ins(tokens, columns, [column for column in columns if column not in left_out], unknown)
+        words, trees = _stand_ins(
+            with_strata_apart(tokens), columns, [column for column in columns if column not in left_out], unknown
+        )
         factors = {name: spelling(tree) for name, tree in trees.items()}
         intercept, terms = expand(words, factors)
         if not intercept and not terms:
@@ -53,8 +56,8 @@ def parse(text: str, columns: Iterable[str], *, not_in_dot: Iterable[str] = ()) 
         names = tuple(dict.fromkeys(node.id for tree in used for node in columns_in(tree)))
         if outcome in names:
             raise InputError(f"the outcome '{outcome}' is also a predictor. Remove it from the right side.")
-        if left and left.others and find_column(left.others, columns) in names:
-            raise InputError(f"'{left.others}' is part of the outcome, so it cannot also predict it. Remove it.")
+        if left and (part := left.others or left.time) and find_column(part, columns) in names:
+            raise InputError(f"'{part}' is part of the outcome, so it cannot also predict it. Remove it.")
     as_they_are = {node.id for tree in used if not _is_plain_category(tree) for node in columns_in(tree)}
     return Formula(
         outcome=outcome,

@@ -40,6 +40,11 @@ class Formula:
         """The terms whose coefficient is fixed at 1. Each is one design column, of the same name."""
         return tuple(factor for factor in self.factors if factor.startswith("offset("))
 
+    @property
+    def strata(self) -> tuple[str, ...]:
+        """The categories whose combinations of levels each have their own baseline in a Cox model."""
+        return tuple(factor for factor in self.factors if factor.startswith("strata("))
+
 
 @dataclass(frozen=True)
 class Part:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, ClassVar, Protocol
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,6 +45,9 @@ class Predictor(Protocol):
 
 class Recipe(Protocol):
     """Everything that is learnt from rows. Validation repeats it on every resample."""
+
+    models_time: ClassVar[bool] = False
+    """Whether it learns from `TimedCases`, with their whole follow-up and no weights for censoring."""
 
     def __init__(self, formula: Formula, settings: ModelSettings) -> None: ...
 

@@ -63,9 +63,11 @@ class OneByOne(Repeater):
     """The reported ones. They stand in for a refit that fails, until it is skipped."""
     terms: int = 0
     """How many the recipe may drop."""
+    models_time: bool = False
+    """As in `Recipe`."""
 
     def __call__(self, splits: Splits) -> Refits:
-        weights = _with_both_classes(splits.weight, self.cases)
+        weights = splits.base_weight if self.models_time else _with_both_classes(splits.weight, self.cases)
         rank, trouble = np.tile(self.scores.rank, (len(weights), 1)), np.zeros(len(weights), np.uint8)
         terms_kept = np.zeros((len(weights), self.terms))
         for replicate, weight in enumerate(weights):

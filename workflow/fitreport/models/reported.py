@@ -94,16 +94,25 @@ def pooled(fitted: Fitted, completed: list[Matrix], cases: Cases, settings: Mode
     for column, contrast in zip(basis.kept, basis.to_original, strict=True):
         if np.isfinite(rows[column].estimate):
             value, variance = float(contrast @ estimate), float(contrast @ covariance @ contrast)
-            share, error = max(contrast @ between @ contrast / variance, 1e-6), variance**0.5
-            df = min((len(completed) - 1) / share**2, cases.clusters - 1 if cases.clusters else np.inf)
-            half, p_value = stdtrit(df, (1 + settings.level) / 2) * error, 2 * stdtr(df, -abs(value) / error)
-            note = f"pooled by Rubin's rules; {share:.0%} of its variance is owed to the gaps"
-            rows[column] = Coefficient(rows[column].term, value, error, value - half, value + half, p_value, note)
+            share = contrast @ between @ contrast / variance
+            rows[column] = by_rubin(
+                rows[column].term, value, variance**0.5, share, len(completed), cases, settings.level
+            )
     found = {row.measure: row.estimate for row in fitted.summary.estimates}
     deviance = glm.deviance(design.likelihood(cases.outcome), cases, estimate)
     estimates = likelihood_estimates(settings.name, deviance, found["null_deviance"], len(basis.kept), cases)
     summary = replace(fitted.summary, coefficients=tuple(rows), estimates=estimates, influence=None)
     return Fitted(summary, replace(design, coefficients=estimate, covariance=covariance))
+
+
+def by_rubin(
+    term: str, value: float, error: float, share: float, draws: int, cases: Cases, level: float
+) -> Coefficient:
+    """`share` is that of the variance which lies between the imputations."""
+    df = min((draws - 1) / max(share, 1e-6) ** 2, cases.clusters - 1 if cases.clusters else np.inf)
+    half, p_value = stdtrit(df, (1 + level) / 2) * error, 2 * stdtr(df, -abs(value) / error)
+    note = f"pooled by Rubin's rules; {share:.0%} of its variance is owed to the gaps"
+    return Coefficient(term, value, error, value - half, value + half, p_value, note)
 
 
 def imputed(summary: ModelSummary, imputation: Imputation, draws: int, complete: CompleteCases | None) -> ModelSummary:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fitreport.models.cox.cases import timed
 from fitreport.stats.scores import Scores
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from fitreport.models.protocols import Predictor, Recipe
     from fitreport.settings import ModelSettings
     from fitreport.stats.arrays import Floats
+    from fitreport.stats.cases import Cases
     from fitreport.stored.frozen import AnyFrozen
 
 
@@ -39,11 +41,15 @@ class Scored:
 
 def recipe_of(formula: Formula, settings: ModelSettings) -> Recipe:
     module = f"methods.{settings.method}"
-    if settings.learner or settings.impute or settings.penalty or settings.select:
+    if settings.method != "cox" and (settings.learner or settings.impute or settings.penalty or settings.select):
         module = "trees" if settings.learner else "multiple" if settings.impute == "multiple" else "pipeline"
     if settings.classes:
         module = "classes.trees" if settings.learner else "classes.formula"
     return import_module(f"fitreport.models.{module}").RECIPE(formula, settings)
+
+
+def training_cases(recipe: Recipe, rows: Rows) -> Cases:
+    return (timed(rows) if recipe.models_time else rows.cases).take(~rows.held_out)
 
 
 def predictor_of(
@@ -58,7 +64,8 @@ def predictor_of(
     train = ~rows.held_out
     cases, learnt_from = rows.cases.take(train), frame if train.all() else frame[train]
     if not (frozen or loaded or settings.coefficients or settings.given_as or isinstance(source, str)):
-        return recipe_of(source, settings).fit(learnt_from, cases)
+        recipe = recipe_of(source, settings)
+        return recipe.fit(learnt_from, training_cases(recipe, rows))
     # Late: the stages that only use the scores need neither pandas nor the formulas.
     from fitreport.models.given import given
     from fitreport.models.recalibration import recalibrated

@@ -225,6 +225,10 @@ class ModelSummary:
     alerts: tuple[Alert, ...] = ()
 
     @property
+    def is_cox(self) -> bool:
+        return self.link == "cox"
+
+    @property
     def learns_ranking(self) -> bool:
         """If not, its AUC owes nothing to these rows, and that AUC's interval tests it against chance."""
         return self.is_fitted and not self.parent

@@ -29,12 +29,19 @@ class Times:
     competing: Bools
     """Whether a competing event came at or before the horizon."""
     horizon: float
+    cause: Ints | None = None
+    """What ended follow-up, before the horizon or after it: 0 is censoring, 1 the event, and 2 on are `rivals`."""
+    rivals: tuple[str, ...] = ()
+    """The kinds of competing event."""
 
     def take(self, rows: Bools | Ints) -> Self:
-        return replace(self, time=self.time[rows], competing=self.competing[rows])
+        cause = None if self.cause is None else self.cause[rows]
+        return replace(self, time=self.time[rows], competing=self.competing[rows], cause=cause)
 
     def join(self, other: Self) -> Self:
-        return replace(self, time=np.r_[self.time, other.time], competing=np.r_[self.competing, other.competing])
+        cause = None if self.cause is None else np.r_[self.cause, other.cause]
+        time, competing = np.r_[self.time, other.time], np.r_[self.competing, other.competing]
+        return replace(self, time=time, competing=competing, cause=cause)
 
     def censored(self, event: Bools) -> Bools:
         return ~event & ~self.competing & (self.time < self.horizon)

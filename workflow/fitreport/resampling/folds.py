@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
 
@@ -60,7 +60,8 @@ class Folds(Plan):
                     "The rows that one fold of the cross-validation would learn from have a single class. "
                     "Change `cross_validation`, or gather more cases of the rarer class."
                 )
-            yield fold
+            are_counts = self.cases.weighting == "frequency"
+            yield fold if are_counts else replace(fold, as_sampled=self.cases.base_weight * (fold.training > 0))
 
     def peers(self, fold: int, folds: Ints) -> list[Bools]:
         """Marks those of `folds` whose predictions may pick this fold's thresholds. The best choice comes first."""

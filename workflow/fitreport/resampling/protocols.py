@@ -39,6 +39,12 @@ class Split(Splits):
 
     training: Floats
     judged: Floats
+    as_sampled: Floats | None = None
+    """`training` before the cases' own adjustment, such as that for censoring."""
+
+    @property
+    def base_weight(self) -> Floats:
+        return self.weight if self.as_sampled is None else self.as_sampled[None]
 
     @property
     def weight(self) -> Floats:

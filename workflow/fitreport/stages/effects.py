@@ -43,7 +43,7 @@ def _of_model(study: Study, model: int) -> Effects:
     design, equation = study.job.read(declared.DESIGN, model=model), study.job.read(declared.EQUATION, model=model)
     if isinstance(equation, FileEquation):
         return _of_file(study, summary, respelt(equation, study.column_names))
-    if equation is None or not summary.learns_ranking:
+    if equation is None or not summary.learns_ranking or summary.is_cox:
         return Effects()
     train = ~study.rows.held_out
     cases, frame = study.rows.cases.take(train), study.frame(equation.formula.columns)

@@ -11,7 +11,7 @@ from fitreport.models.design import BaseDesign
 from fitreport.models.protocols import Repeater
 from fitreport.models.refits import Batched, OneByOne
 from fitreport.models.repeaters import AsScored, Replayed, WholeFits
-from fitreport.models.scoring import recipe_of
+from fitreport.models.scoring import recipe_of, training_cases
 from fitreport.outcomes.classes.cases import ClassCases
 from fitreport.stages import declarations as declared
 from fitreport.stages.study import Study
@@ -31,9 +31,10 @@ def repeater_of(study: Study, model: int, training: Sample) -> Repeater | None:
     if (design := job.read(declared.DESIGN, model=model)) and design.is_all:
         return Batched(design, training.cases, training.scores)
     formula, frame = training_columns(study, model)
-    refitter = recipe_of(formula, study.settings(model)).refitter(frame, training.cases)
+    recipe = recipe_of(formula, study.settings(model))
+    refitter = recipe.refitter(frame, training_cases(recipe, study.rows))
     terms = len(job.read(declared.MODEL_SUMMARY, model=model).terms_kept or ())
-    return OneByOne(refitter, training.cases, training.scores, terms)
+    return OneByOne(refitter, training.cases, training.scores, terms, recipe.models_time)
 
 
 def class_repeater(study: Study, model: int) -> Repeater | None:

@@ -11,6 +11,7 @@ from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.caching import cached_njit
 
 MOST_STEPS, TOLERANCE = 50, 1e-10
+MOST_WRITTEN_OUT = 500_000
 
 
 @cached_njit(nogil=True)
@@ -33,14 +34,16 @@ class RiskSets:
     """By row. The cells are numbered by stratum, and then by time."""
     stratum: Ints
     """By cell."""
+    copies: Floats | None = None
+    """By row, the cases that it counts. They tie with each other, as if they were written out."""
 
     @classmethod
-    def of(cls, time: Floats | Ints, event: Bools, stratum: Ints | None = None) -> Self:
+    def of(cls, time: Floats | Ints, event: Bools, stratum: Ints | None = None, copies: Floats | None = None) -> Self:
         times, place = np.unique(time, return_inverse=True)
         keys, cell = np.unique(
             place if stratum is None else stratum.astype(np.int64) * len(times) + place, return_inverse=True
         )
-        return cls(event, cell, keys // len(times))
+        return cls(event, cell, keys // len(times), copies)
 
     @cached_property
     def _members(self) -> csr_array:
@@ -64,7 +67,12 @@ class RiskSets:
     @cached_property
     def ties(self) -> tuple[Ints, Floats, Floats]:
         """For the k-th of d events in a cell, counting from 0: the cell, k / d and d."""
-        cell = np.sort(self.cell[self.event])
+        cell = self.cell[self.event]
+        if self.copies is not None and len(cell):
+            # Beyond a size the counts are scaled down, which leaves the spread of k / d all but the same.
+            copies = self.copies[self.event]
+            cell = np.repeat(cell, np.ceil(copies * min(MOST_WRITTEN_OUT / copies.sum(), 1)).astype(int))
+        cell = np.sort(cell)
         tied = np.bincount(cell)[cell]
         return cell, (np.arange(len(cell)) - np.searchsorted(cell, cell)) / tied, tied
 

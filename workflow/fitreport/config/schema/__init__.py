@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, StringConstraints, ValidationInfo, field_validator, model_validator
 
 from fitreport.config.schema.classes import faults_of, idle_with_classes
+from fitreport.config.schema.cox import cox_faults, with_surv_spelt_out
 from fitreport.config.schema.data import Data
 from fitreport.config.schema.models import (
     BEFORE,
@@ -95,6 +96,11 @@ class Config(Section):
     report: Report = Field(default_factory=Report)
     """What the report holds, and how it looks."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_what_surv_implies(cls, written: Any) -> Any:
+        return with_surv_spelt_out(written)
+
     @field_validator("models")
     @classmethod
     def _with_those_before_recalibration(cls, given: dict[str, Model]) -> dict[str, Model]:
@@ -116,7 +122,7 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        if unsuited := list(faults_of(self)):
+        if unsuited := list(faults_of(self)) or list(cox_faults(self)):
             raise ValueError(".\n  ".join(unsuited))
         if self.cross_validation and self.cross_validation.forward and self.data.time is None:
             raise ValueError("cross_validation.forward: it needs `data.time`, the column of dates")

@@ -14,6 +14,7 @@ MAX_MODELS = 50
 MAX_FOLDS = 1000
 SLOW_REPLICATES = 200
 MULTINOMIAL = "multinomial"
+COX = "cox"
 BEFORE = " (before)"
 """Ends the name under which a recalibrated model is also judged as it was."""
 
@@ -82,6 +83,7 @@ class Model(Section):
     """The formula's link function."""
     method: Method = "maximum_likelihood"
     """How the formula is fitted. Firth's penalty gives finite estimates even when the outcome is separated.
+    `cox` fits the hazard under `data.follow_up`, as a left side of `Surv(time, status)` does.
     `multinomial` fits ordered `data.classes` without assuming proportional odds."""
     impute: Literal["simple", "indicator", "multiple", "none"] | None = None
     """How gaps in the formula's columns are filled; `none` drops their rows. By default it is `indicator` where
@@ -164,7 +166,9 @@ class Model(Section):
         is_glm = self.formula and not self.learner
         is_by_method = is_glm and not (self.coefficients or self.penalty)
         of_trees = self.settings.idle_keys(learning_rate=self.learner == "boosting") if self.settings else {}
-        return self.idle_keys(link=is_glm, method=is_by_method, direction=self.score) | {"settings": of_trees}
+        return self.idle_keys(link=is_glm and self.method != COX, method=is_by_method, direction=self.score) | {
+            "settings": of_trees
+        }
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
@@ -198,7 +202,9 @@ class Model(Section):
             raise ValueError("trees take gaps and choose columns themselves; remove the keys that belong to a GLM")
         if [self.penalty, self.select, self.method == "firth" or None].count(None) < 2:
             raise ValueError("give at most one of `penalty`, `select` and `method: firth`")
-        if self.is_slow and self.method not in ("maximum_likelihood", "firth", MULTINOMIAL):
+        if self.method == COX and (self.penalty or self.select or self.link != "logit"):
+            raise ValueError("a Cox model takes no `penalty`, `select` or `link`; remove them")
+        if self.is_slow and self.method not in ("maximum_likelihood", "firth", MULTINOMIAL, COX):
             raise ValueError(f"`impute`, `penalty` and `select` belong to a GLM, and `{self.method}` is none")
         if self.formula is None and (self.link != "logit" or self.method != "maximum_likelihood"):
             raise ValueError("`link` and `method` belong to a formula; remove them")

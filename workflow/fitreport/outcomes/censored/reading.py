@@ -1,5 +1,6 @@
 """From a status and a time to "the event by the horizon"."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from math import floor
@@ -13,7 +14,7 @@ from fitreport.outcomes.censored.observed import FollowedUp
 from fitreport.outcomes.censored.open_cases import Spells, days_of, spells_at
 from fitreport.outcomes.observed import Observed, Times
 from fitreport.outcomes.source import Source
-from fitreport.stats.arrays import Bools, Floats
+from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.days import DAYS_A_MONTH, ONE_DAY, Days, later_by
 
 SHIFT, SHIFT_LEVEL = 0.05, 0.005
@@ -25,8 +26,17 @@ def followed_up(source: Source, asked: FollowUp) -> FollowedUp:
     read = _from_column(source, asked) if asked.column else _from_dates(source, asked)
     _check(read.times.time, read, source.as_of, asked)
     is_late = read.times.time > asked.length
-    times = replace(read.times, competing=read.times.competing & ~is_late)
+    cause, rivals = _causes(source, read, asked), tuple(asked.competing or ())
+    times = replace(read.times, competing=read.times.competing & ~is_late, cause=cause, rivals=rivals)
     return replace(read, event=read.event & ~is_late, times=times)
+
+
+def _causes(source: Source, read: FollowedUp, asked: FollowUp) -> Ints:
+    cause = read.event + 2 * read.times.competing
+    for code, value in enumerate((asked.competing or [])[1:] if read.times.competing.any() else (), 3):
+        with suppress(InputError):  # One kind may be absent from a file.
+            cause[read.times.competing & source.among([value], COMPETING)] = code
+    return cause
 
 
 def _from_column(source: Source, asked: FollowUp) -> FollowedUp:

@@ -11,8 +11,8 @@ from fitreport.errors import InputError
 from fitreport.formula import Formula
 from fitreport.formula.names import quoted
 from fitreport.models import imputation
+from fitreport.models.encoding import encoding_of
 from fitreport.models.fitting import Matrix, without_offsets
-from fitreport.models.methods.maximum_likelihood import encoding_of
 from fitreport.settings import ModelSettings
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.basis import OrthogonalBasis

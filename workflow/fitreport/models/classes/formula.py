@@ -13,7 +13,7 @@ from fitreport.models import reported
 from fitreport.models.classes.equation import ClassEquationPredictor
 from fitreport.models.classes.fitting import fit_classes, kind_of
 from fitreport.models.classes.refits import least_probability, trouble_of
-from fitreport.models.methods.maximum_likelihood import text_columns_of
+from fitreport.models.encoding import text_columns_of
 from fitreport.models.multiple import CaseByCase
 from fitreport.models.protocols import Recipe, Refit
 from fitreport.models.training_rows import FEW_MISSING, IMPUTATIONS, TrainingRows

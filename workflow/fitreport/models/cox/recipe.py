@@ -17,8 +17,8 @@ from fitreport.models.cox.baselines import Baselines
 from fitreport.models.cox.cases import TimedCases
 from fitreport.models.cox.fitting import CauseFit, fit_cause
 from fitreport.models.cox_equation import CoxPredictor
+from fitreport.models.encoding import text_columns_of
 from fitreport.models.fitting import Matrix
-from fitreport.models.methods.maximum_likelihood import text_columns_of
 from fitreport.models.protocols import Recipe, Refit
 from fitreport.models.refits import pulled_in
 from fitreport.models.summary import ModelSummary, Trouble

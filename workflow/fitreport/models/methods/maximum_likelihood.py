@@ -8,7 +8,7 @@ import pandas as pd
 
 from fitreport import formula as formulas
 from fitreport.formula import Encoding, Formula
-from fitreport.formula.limits import MAX_LEVELS
+from fitreport.models.encoding import encoding_of, text_columns_of
 from fitreport.models.equation import EquationPredictor
 from fitreport.models.fitted_curve import fitted_curve
 from fitreport.models.fitting import fit_model, without_offsets
@@ -17,8 +17,6 @@ from fitreport.settings import ModelSettings
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.cases import Cases
 from fitreport.stored.equations import FrozenTerm, GlmEquation
-
-MOST_REPEATED_ROWS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -45,11 +43,6 @@ class MaximumLikelihood(Recipe):
         return EquationPredictor(summary, equation, fitted.design)
 
 
-def encoding_of(formula: Formula, frame: pd.DataFrame, cases: Cases) -> Encoding:
-    teaching = _as_counted(cases)
-    return formulas.learn(formula, frame.iloc[teaching], cases.row[teaching])
-
-
 def equation_of(
     encoding: Encoding, frame: pd.DataFrame, link: str, kept: Ints, centre: Floats, coefficients: Floats
 ) -> GlmEquation:
@@ -58,24 +51,6 @@ def equation_of(
     every[:, kept] = centre, coefficients
     terms = tuple(map(FrozenTerm, encoding.names, *every.tolist()))
     return GlmEquation(link, terms, text_columns=text_columns_of(frame), encoding=encoding)
-
-
-def text_columns_of(frame: pd.DataFrame) -> dict[str, tuple[str, ...]]:
-    return {
-        name: tuple(column.cat.remove_unused_categories().cat.categories[:MAX_LEVELS])
-        for name, column in frame.items()
-        if column.dtype != np.float64
-    }
-
-
-def _as_counted(cases: Cases) -> Ints | slice:
-    """Each row as often as its frequency weight, so that knots and means are those of the rows written out.
-
-    Beyond a size, the counts are scaled down in proportion.
-    """
-    if cases.weighting != "frequency":
-        return slice(None)
-    return np.repeat(np.arange(len(cases)), np.ceil(cases.weight * min(MOST_REPEATED_ROWS / cases.n, 1)).astype(int))
 
 
 RECIPE = MaximumLikelihood

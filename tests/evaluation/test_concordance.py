@@ -113,3 +113,8 @@ def test_an_outcome_with_no_times_has_no_c_and_a_check_on_it_is_refused():
     assert "uno_c" not in set(fitreport.tables(config("x", replicates=30), frame)["measures"].measure)
     with pytest.raises(fitreport.InputError, match=r"uno_c needs `data\.follow_up`"):
         fitreport.tables(config("x", checks=[{"measure": "uno_c", "at_least": 0.6}]), frame)
+
+
+def test_probabilities_of_one_tie_whether_or_not_the_row_was_censored():
+    found = fitreport.tables(config(score="p", data=ASKED), FRAME.assign(p=(X > 3) * 1.0))["measures"]
+    assert cell(found, "harrell_c").estimate == pytest.approx(measured(x=(X > 3) * 1.0).observed[0, 0])

@@ -29,13 +29,16 @@ rule shift:
 
 
 rule follow_up:
-    """Describe who was censored, and when."""
+    """Describe who was censored and when, and how each model fares over time."""
     input:
         "<out>/work/ingest/rows.parquet",
         "<out>/work/ingest/outcome_type.json",
         every("<out>/work/fit/{model}/scores.parquet"),
         every("<out>/work/cross_validation/{model}.parquet"),
         "<out>/work/plan/resampling.json",
+        every("<out>/work/fit/{model}/equation.json"),
+        "<out>/work/ingest/sources.json",
+        "<out>/work/ingest/columns.parquet",
     output:
         follow_up="<out>/work/follow_up/follow_up.json",
     log:

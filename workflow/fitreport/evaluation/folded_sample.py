@@ -69,7 +69,7 @@ class FoldedSample(Sample):
 
     @cached_property
     def concordance(self) -> "Concordance | None":
-        return concordance_of(self.scores.rank, self.cases, self.times, self.fold)
+        return concordance_of(self.even_rank, self.cases, self.times, self.fold)
 
     @property
     def widening(self) -> float:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fitreport.data.cohort import Rows
+from fitreport.evaluation.over_time import STEPS, AtTime, RiskOverTime, even_times, in_pieces, individuals, over_time
 from fitreport.evaluation.sample import Sample
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.grades import design_interval
 from fitreport.stats.measures import MEASURES
 
-STEPS, RISK_GROUPS = 60, 3
+RISK_GROUPS = 3
 COMPARED = ("prevalence", "auc", "brier", "observed_expected")
 
 
@@ -25,7 +26,11 @@ class RiskGroup:
     upper: float
     predicted: float
     at_risk: Floats
-    """At the start of each span, and at the horizon."""
+    """At the start of each of the equal spans, and at the horizon."""
+    predicted_over_time: Floats
+    """At the times of `incidence`. NaN unless the model gives a risk for each."""
+    individuals: Floats
+    """Beside `at_risk`, with no sampling weights: those that have had the event, and those still at risk."""
 
 
 @dataclass(frozen=True)
@@ -35,28 +40,39 @@ class ModelFollowUp:
     """By score, from the lowest risk up."""
     ways: dict[str, Floats]
     """The measures of COMPARED, with the censored rows `weighted`, `dropped` or taken as `non-events`."""
+    over_time: tuple[AtTime, ...]
+    is_coarse: bool = False
+    """Whether the curves keep only the times at which they show no single row. They are NaN at the others."""
 
 
 @dataclass(frozen=True)
 class FollowUp:
     horizon: float
     spans: Floats
-    """For each of some equal spans: the cases at risk at its start, its events, competing events and censored."""
+    """For each of some spans: the cases at risk at its start, its events, competing events and censored."""
+    edges: Floats
+    """Of the spans. They are equal, unless some were joined to hide single rows."""
+    individuals: Floats
+    """By span, with no sampling weights: its events, competing events and censored."""
     reached: float
     models: tuple[ModelFollowUp, ...]
 
 
-def describe_follow_up(samples: Iterable[Sample], rows: Rows, level: float) -> FollowUp:
-    """`samples` holds one sample for each model: the one that it is judged on."""
+def describe_follow_up(
+    models: Iterable[tuple[list[Sample], RiskOverTime | None]], rows: Rows, level: float
+) -> FollowUp:
+    """Each model comes with its samples, of which the last leads, and with any risks that it gives by time."""
     cases, times = rows.cases, rows.times
     assert times
     spans = _spans(times.horizon)
-    span = np.ceil(times.time / times.horizon * spans).clip(1, spans).astype(int) - 1
+    edges = even_times(times.horizon)[:: STEPS // spans]
+    span = np.searchsorted(edges[1:-1], times.time)
     endings = (cases.outcome, times.competing, ~cases.is_known)
     ends = np.array([np.bincount(span, cases.base_weight * each, spans) for each in endings])
     left = cases.base_weight.sum() - np.r_[0, ends.sum(axis=0).cumsum()]
-    models = tuple(_of_model(sample, times.time[sample.positions(rows)], times.horizon, level) for sample in samples)
-    return FollowUp(times.horizon, np.vstack([left[:-1], ends]).T, float(left[-1]), models)
+    counted = np.array([np.bincount(span, individuals(cases) * each, spans) for each in endings])
+    found = tuple(_of_model(samples, risks, rows, spans, level) for samples, risks in models)
+    return FollowUp(times.horizon, np.vstack([left[:-1], ends]).T, edges, counted.T, float(left[-1]), found)
 
 
 def _spans(horizon: float) -> int:
@@ -64,22 +80,26 @@ def _spans(horizon: float) -> int:
     return next((count for count in (4, 5, 3, 6) if horizon % count == 0), 4)
 
 
-def _of_model(sample: Sample, time: Floats, horizon: float, level: float) -> ModelFollowUp:
-    cases, rank = sample.cases, sample.scores.rank
+def _of_model(samples: list[Sample], risks: RiskOverTime | None, rows: Rows, spans: int, level: float) -> ModelFollowUp:
+    by_time = tuple(row for each in samples for row in over_time(each, each.positions(rows), risks, spans, level))
+    sample = samples[-1].once()
+    cases, rank, positions = sample.cases, sample.scores.rank, sample.positions(rows)
     edges = np.quantile(rank, np.arange(1, RISK_GROUPS) / RISK_GROUPS, method="inverted_cdf")
     group = np.searchsorted(edges, rank)
     members = (np.flatnonzero(group == each) for each in np.unique(group))
-    groups = tuple(_risk_group(sample, time[each], each, horizon, level) for each in members)
+    groups = tuple(_risk_group(sample.within("", each), positions[each], risks, level) for each in members)
     plain = replace(sample, cases=cases.as_sampled())
     ways = {"weighted": sample, "dropped": plain.within("", np.flatnonzero(cases.is_known)), "non-events": plain}
     figures = {
         way: np.array([MEASURES[name](each.statistics()).item() for name in COMPARED]) for way, each in ways.items()
     }
-    return ModelFollowUp(sample.model, groups, figures)
+    return ModelFollowUp(sample.model, groups, figures, by_time)
 
 
-def _risk_group(sample: Sample, time: Floats, members: Ints, horizon: float, level: float) -> RiskGroup:
-    own, grid = sample.within("", members), np.linspace(0, horizon, STEPS + 1)
+def _risk_group(own: Sample, positions: Ints, risks: RiskOverTime | None, level: float) -> RiskGroup:
+    assert own.times
+    time, grid = own.times.time, even_times(own.times.horizon)
+    ticks = grid[:: STEPS // _spans(own.times.horizon), None]
     cases, size = own.cases, float(own.cases.base_weight.sum())
     steps = np.searchsorted(grid, time[cases.outcome]).clip(max=STEPS)
     incidence = np.bincount(steps, cases.weight[cases.outcome], STEPS + 1).cumsum() / size
@@ -90,5 +110,16 @@ def _risk_group(sample: Sample, time: Floats, members: Ints, horizon: float, lev
         lower,
         upper,
         float(cases.base_weight @ own.scores.values / size) if own.scores.is_probability else np.nan,
-        np.array([cases.base_weight @ (time >= each) for each in grid[:: STEPS // _spans(horizon)]]),
+        (time >= ticks) @ cases.base_weight,
+        _predicted(own, positions, risks) if risks else np.full(STEPS + 1, np.nan),
+        np.array([(time <= ticks) & cases.outcome, time >= ticks]) @ individuals(cases),
     )
+
+
+def _predicted(own: Sample, positions: Ints, risks: RiskOverTime) -> Floats:
+    """Each row's curve ends at the risk that is judged. A fold's fit takes its shape from the reported one."""
+    weighted, total = own.cases.base_weight * own.scores.values, np.zeros(STEPS + 1)
+    for piece in in_pieces(len(positions)):
+        curves = risks(positions[piece])
+        total += curves / curves[-1].clip(1e-300) @ weighted[piece]
+    return total / own.cases.base_weight.sum()

@@ -15,7 +15,7 @@ from fitreport.resampling.protocols import Splits
 from fitreport.settings import DecisionRule
 from fitreport.stats import calibration, roc
 from fitreport.stats.arrays import Bools, Floats, Ints
-from fitreport.stats.cases import Cases
+from fitreport.stats.cases import ALL_BUT_CERTAIN, Cases
 from fitreport.stats.confusion_matrix import ConfusionMatrix
 from fitreport.stats.measures import AT_THRESHOLD, Measure
 from fitreport.stats.scores import Scores
@@ -47,9 +47,15 @@ class Sample:
     def counts(self) -> ThresholdCounts:
         return ThresholdCounts.of(self.scores.rank, self.cases)
 
+    @property
+    def even_rank(self) -> Floats:
+        """The ranks, for what counts censored rows too: their probabilities of 1 were lowered, and now tie again."""
+        is_plain_risk = self.scores.is_probability and not self.scores.link
+        return self.scores.rank.clip(max=ALL_BUT_CERTAIN) if is_plain_risk else self.scores.rank
+
     @cached_property
     def concordance(self) -> "Concordance | None":
-        return concordance_of(self.scores.rank, self.cases, self.times)
+        return concordance_of(self.even_rank, self.cases, self.times)
 
     def gives(self, measure: Measure) -> bool:
         """Whether the measure has a place among its figures, defined or not."""

@@ -15,6 +15,7 @@ from fitreport.models.binning import in_cells, marks_by_value
 from fitreport.models.summary import FittedCurve
 from fitreport.monitoring.monitor import Findings, Monitoring
 from fitreport.sharing import groups, levels, thresholds
+from fitreport.sharing.follow_up import without_single_times
 from fitreport.sharing.groups import Hidden
 from fitreport.sharing.names import Aliases
 from fitreport.sharing.rows import RowValues, hidden_among
@@ -81,6 +82,7 @@ class Redaction:
             ),
             groups=tuple(replace(each, label=self.aliases.name(each.column, each.label)) for each in found.groups),
             pooled=tuple(levels.pooled_without(each, self.aliases) for each in found.pooled),
+            follow_up=found.follow_up and without_single_times(found.follow_up),
             alerts=_without_rows(found.alerts),
             monitoring=self._monitoring(found.monitoring),
         )

@@ -9,7 +9,6 @@ from fitreport.evaluation.costs import compare_costs
 from fitreport.evaluation.discrimination import discriminate
 from fitreport.evaluation.fairness import Gap, GroupCalibration, calibration_by_group
 from fitreport.evaluation.flag_rates import ScoredRows
-from fitreport.evaluation.follow_up import describe_follow_up
 from fitreport.evaluation.grades import judge_grades
 from fitreport.evaluation.groups import Subgroups, compare_groups, describe_groups, group_estimates, group_gaps
 from fitreport.evaluation.merged_counts import can_merge
@@ -146,9 +145,3 @@ def costs(job: Job) -> None:
     study = Study(job)
     models = [(study.samples(model)[-1], study.operating(model)) for model in study.models]
     job.write(declared.COSTS, compare_costs(models, study.decision, job.read(declared.ALTERNATIVES)))
-
-
-def follow_up(job: Job) -> None:
-    study = Study(job)
-    last = (study.samples(model)[-1].once() for model in study.models)
-    job.write(declared.FOLLOW_UP, describe_follow_up(last, study.rows, study.resampling.level))

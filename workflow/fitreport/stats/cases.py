@@ -10,6 +10,8 @@ from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.sufficient import SufficientStatistics
 
 Weighting = Literal["none", "frequency", "sampling"]
+ALL_BUT_CERTAIN = 1 - 1e-12
+"""The most that a row of unknown outcome is taken to have been given."""
 MANY_CASES, CASES_A_ROW = 1_000_000, 2
 
 

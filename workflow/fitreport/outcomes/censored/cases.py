@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from fitreport.stats.arrays import Bools, Floats, Ints
-from fitreport.stats.cases import Cases, Obstacle, Weighting
+from fitreport.stats.cases import ALL_BUT_CERTAIN, Cases, Obstacle, Weighting
 from fitreport.stats.censoring import NEXT_TO_NOTHING, KaplanMeier, exit_codes
 from fitreport.stats.censoring_model import CensoringModel
 from fitreport.stats.censoring_terms import strata_by_group
@@ -120,7 +120,7 @@ class CensoredCases(Cases):
 
     def scorable(self, risk: Floats) -> Floats:
         """A probability of 1 must not make a censored row infinitely wrong."""
-        return np.where(self.is_known, risk, risk.clip(max=1 - 1e-12))
+        return np.where(self.is_known, risk, risk.clip(max=ALL_BUT_CERTAIN))
 
     def covariance(self, influence: Floats) -> Floats:
         return self._among_units(self._with_say_in_weights(influence))

@@ -38,6 +38,7 @@ POOLED = (
     "model", "basis", "measure", "groups", "estimate", "lower", "upper", "prediction_lower", "prediction_upper", "tau",
     "note", "homogeneity_p", "tau_upper",
 )  # fmt: skip
+OVER_TIME = ("model", "basis", "time", "measure", "estimate", "lower", "upper")
 CONTRASTS = ("model", "basis", "group", "measure", "estimate", "lower", "upper", "class")
 CHANGES = (
     "model", "basis", "group", "point", "measure", "baseline_basis", "before", "now", "change", "lower", "upper",
@@ -103,6 +104,7 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
         for model, each in findings.attributions.items()
         for part in each.parts
     ]
+    followed = findings.follow_up.models if findings.follow_up else ()
     occasional = {
         "confusion": (CONFUSION, list(_confusion_rows(findings))),
         "leaks": (LEAKS, leaks),
@@ -112,6 +114,7 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
         "grades": (GRADES, grades),
         "gaps": (GAPS, list(map(attrgetter(*GAPS), findings.gaps))),
         "pooled": (POOLED, list(map(attrgetter(*POOLED), findings.pooled))),
+        "over_time": (OVER_TIME, [_cells(OVER_TIME)(row) for model in followed for row in model.over_time]),
         "stability": (STABILITY, list(_stability_rows(findings))),
     }
     return {

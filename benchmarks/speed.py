@@ -1,7 +1,7 @@
 """How fast is a run, beside the peers? Prints the tables that docs/speed.md holds.
 
-python benchmarks/speed.py [--replicates] [--classes] [--commands] [--scale] [--counted] [--search] [--recipes]
-    [--history]
+python benchmarks/speed.py [--replicates] [--classes] [--cox] [--commands] [--scale] [--counted] [--search]
+    [--recipes] [--history]
 
 With no flag it runs every part. It needs Linux, two idle cores, R with rms, pROC, nnet and MASS, and rapidstats.
 """
@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 import speed_classes
 import speed_commands
 import speed_counted
+import speed_cox
 import speed_history
 import speed_recipes
 import speed_replicates
@@ -23,6 +24,7 @@ from speed_harness import fitreport, hardware, refit_job, score_job
 PARTS = {
     "replicates": speed_replicates,
     "classes": speed_classes,
+    "cox": speed_cox,
     "commands": speed_commands,
     "scale": speed_scale,
     "counted": speed_counted,

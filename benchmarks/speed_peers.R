@@ -1,7 +1,7 @@
 # The R side of speed.py.
 #
 #   Rscript speed_peers.R rms|proc DATA.csv REPLICATES   prints the CPU seconds of one more replicate
-#   Rscript speed_peers.R multinom|polr DATA.csv REPLICATES   the same
+#   Rscript speed_peers.R multinom|polr|cph DATA.csv REPLICATES   the same
 #   Rscript speed_peers.R textbook DATA.csv REPLICATES   prints the wall seconds of the loop alone
 #   Rscript speed_peers.R versions
 
@@ -19,6 +19,12 @@ per_replicate <- function(work, more) {
 # Refits, and scores each refit on its resample and on the original rows.
 time_rms <- function(data, more) {
   fit <- rms::lrm(reformulate(grep("^x", names(data), value = TRUE), "y"), data, x = TRUE, y = TRUE)
+  per_replicate(function(replicates) rms::validate(fit, B = replicates), more)
+}
+
+time_cph <- function(data, more) {
+  formula <- reformulate(grep("^x", names(data), value = TRUE), "survival::Surv(time, status == 1)")
+  fit <- rms::cph(formula, data, x = TRUE, y = TRUE)
   per_replicate(function(replicates) rms::validate(fit, B = replicates), more)
 }
 
@@ -54,7 +60,8 @@ time_textbook <- function(data, replicates) {
 if (arguments[1] == "versions") {
   cat(sprintf("R %s, rms %s, pROC %s", getRversion(), packageVersion("rms"), packageVersion("pROC")))
 } else {
-  peer <- list(rms = time_rms, proc = time_proc, multinom = time_multinom, polr = time_polr, textbook = time_textbook)
+  peer <- list(rms = time_rms, proc = time_proc, multinom = time_multinom, polr = time_polr, cph = time_cph,
+               textbook = time_textbook)
   peer <- peer[[arguments[1]]]
   cat(peer(read.csv(arguments[2]), as.integer(arguments[3])))
 }

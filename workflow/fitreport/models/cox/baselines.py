@@ -7,8 +7,9 @@ import numpy as np
 
 from fitreport.models.cox.cases import TimedCases
 from fitreport.models.cox_equation import baselines_of
+from fitreport.models.summary import Trouble
 from fitreport.stats.absolute_risk import in_even_steps, log_cumulative_hazard
-from fitreport.stats.arrays import Bools, Floats, Ints
+from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.cox_refit import SortedRows
 from fitreport.stored.equations import Baseline
 
@@ -36,11 +37,11 @@ class Baselines:
         by_stratum = (baselines_of(steps[:, at].cumsum(axis=1), time[at], self.cases.horizon) for at in self._cells)
         return list(zip(*by_stratum, strict=True))
 
-    def ranks(self, predictors: Floats, weight: Floats) -> tuple[Floats, bool]:
-        """The rows' log(-log(1 - risk)).
+    def ranks(self, predictors: Floats, weight: Floats) -> tuple[Floats, int]:
+        """The rows' log(-log(1 - risk)), and the flags of `Trouble`.
 
         Where these weights leave a stratum out, or end its follow-up early, the baseline of all the rows together takes
-        over. The second value says whether it did.
+        over.
         """
         steps, ends = self._steps(self.sorted, predictors, weight), self.ends(weight)
         by_stratum = [steps[:, cells] for cells in self._cells]
@@ -50,22 +51,21 @@ class Baselines:
                 rest = pooled[:, (time > ends[stratum]) & (time <= self.cases.horizon)]
                 by_stratum[stratum] = np.hstack([by_stratum[stratum], rest])
         baselines = np.stack([in_even_steps(each.cumsum(axis=1)) for each in by_stratum], axis=1)
-        return log_cumulative_hazard(predictors, baselines, self.stratum), bool(len(short))
+        trouble = bool(len(short)) * Trouble.LOST_LEVEL | (not baselines[0, :, -1].all()) * Trouble.SEPARATED
+        return log_cumulative_hazard(predictors, baselines, self.stratum), trouble
 
     def ends(self, weight: Floats) -> Floats:
         """By stratum, the time up to which its risk is known."""
         cases, ends = self.cases, np.full(self.count, np.inf)
-        for stratum in np.flatnonzero(self.lack(weight, cases.time >= cases.horizon)):
+        for stratum in np.flatnonzero(
+            np.bincount(self.stratum, weight * (cases.time >= cases.horizon), self.count) == 0
+        ):
             rows = self._members[stratum][weight[self._members[stratum]] > 0]
             has_ended = cases.cause[rows] > 0
             hazard = weight[rows] / weight[rows][::-1].cumsum()[::-1] @ has_ended
             if not len(rows) or (not has_ended.all() and np.exp(-hazard) > FEW_LEFT):
                 ends[stratum] = cases.time[rows].max(initial=-np.inf)
         return ends
-
-    def lack(self, weight: Floats, rows: Bools) -> Bools:
-        """The strata in which none of these rows has any weight."""
-        return np.bincount(self.stratum, weight * rows, self.count) == 0
 
     def _steps(self, causes: list[SortedRows], predictors: Floats, weight: Floats) -> Floats:
         copies = self.cases.copies(weight)
@@ -79,6 +79,11 @@ class Baselines:
     def _members(self) -> list[Ints]:
         """By stratum, its rows in order of time."""
         return np.split(self.sorted[0].order, np.bincount(self.stratum, minlength=self.count).cumsum()[:-1])
+
+    @cached_property
+    def _reaching(self) -> list[Ints]:
+        """By stratum, its rows that were followed to the horizon."""
+        return [rows[self.cases.time[rows] >= self.cases.horizon] for rows in self._members]
 
     @cached_property
     def _cells(self) -> list[Ints]:

@@ -11,6 +11,7 @@ import pandas as pd
 from fitreport.errors import InputError
 from fitreport.formula import Encoding, Formula
 from fitreport.formula.evaluation import Evaluator
+from fitreport.formula.expressions import columns_of
 from fitreport.models import reported
 from fitreport.models.cox import summary as summaries
 from fitreport.models.cox.baselines import Baselines
@@ -64,6 +65,8 @@ class CoxRows(TrainingRows):
     cases: TimedCases
 
     def __init__(self, formula: Formula, settings: ModelSettings, frame: pd.DataFrame, cases: TimedCases) -> None:
+        if settings.impute == "multiple":
+            _check_imputable(formula, frame, cases)
         # As in R, a category leaves out its first level even after `- 1`: the baseline is the intercept.
         super().__init__(replace(formula, intercept=True), settings, frame, cases)
         self.strata, self.stratum = strata_of(self.encoding, self.plain)
@@ -103,12 +106,8 @@ class CoxRows(TrainingRows):
             _, scored, [completed] = self._imputed(weight, 1, self._random(weight))
             learnt_from = _with_rows(scored, used, completed)
         found = [self._refit_cause(place, learnt_from, scored, weight) for place in range(len(self._starts))]
-        predictors, troubles = np.array([each for each, _ in found]), [each for _, each in found]
-        rank, borrows = self.baselines.ranks(predictors, weight)
-        trouble = troubles[0] | borrows * Trouble.LOST_LEVEL
-        if (self.baselines.lack(weight, cases.outcome) & ~self.baselines.lack(weight, used)).any():
-            trouble |= Trouble.SEPARATED
-        if trouble & Trouble.SEPARATED:
+        rank, trouble = self.baselines.ranks(np.array([predictor for predictor, _ in found]), weight)
+        if (trouble := trouble | found[0][1]) & Trouble.SEPARATED:
             # As for a GLM: otherwise the log loss on other rows would depend on where the iterations stopped.
             rank = pulled_in(rank, *LINKS["cloglog"].predictor(np.array([0.5, cases.n - 0.5]) / cases.n))
         return Refit(rank, trouble=trouble)
@@ -189,7 +188,7 @@ class CoxRows(TrainingRows):
         return tuple(map(FrozenTerm, self.encoding.names, centre.tolist(), coefficients.tolist()))
 
     @cached_property
-    def _outcome(self) -> Floats:  # type: ignore[override]
+    def _outcome(self) -> Floats:
         """White and Royston's: for each cause, whether it came, and Nelson and Aalen's hazard up to the row's time."""
         cases, columns = self.cases, []
         for cause in cases.causes:
@@ -224,6 +223,16 @@ def strata_of(encoding: Encoding, frame: pd.DataFrame) -> tuple[Strata, Ints]:
         tuple(encoding.levels[factor][code] for factor, code in zip(factors, row, strict=True)) for row in present
     )
     return Strata(factors, tuple(levels)), place
+
+
+def _check_imputable(formula: Formula, frame: pd.DataFrame, cases: Cases) -> None:
+    if incomplete := [name for name in columns_of(formula.strata, list(frame.columns)) if frame[name].hasnans]:
+        raise InputError(
+            f"`impute: multiple` cannot fill the gaps in '{incomplete[0]}', which sets the strata. Use "
+            "`impute: indicator`, which makes them a stratum, or use the column as a plain term."
+        )
+    if cases.weighting == "frequency" and (cases.weight[frame.isna().any(axis=1).to_numpy(bool)] > 1).any():
+        raise InputError("`impute: multiple` draws for each case. Give a Cox model a row for each case that has gaps.")
 
 
 def _sorted_columns(fit: CauseFit, matrix: Matrix, rows: SortedRows) -> Floats:

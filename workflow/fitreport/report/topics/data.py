@@ -12,6 +12,7 @@ from fitreport.report.blocks import Block, Column, Detail, Paragraph, Section, T
 from fitreport.report.formatter import span
 from fitreport.report.reasons import reasons
 from fitreport.report.tables import TableBuilder, interval_column
+from fitreport.report.topics import size
 from fitreport.report.topics.baseline import answer
 from fitreport.report.view import View
 
@@ -45,6 +46,7 @@ def described(view: View, outcome: str, parts: dict[str, str] | None) -> Iterato
     )
     yield Paragraph(reasons(view, "data"), "Can these rows be trusted?")
     yield Paragraph(sampling_design(view))
+    yield size.standing(view)
     if dropped:
         yield _row_table(view)
     if data.columns and parts is not None:

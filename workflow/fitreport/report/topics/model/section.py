@@ -1,12 +1,12 @@
 """What each model is, its coefficients and how well it fits."""
 
 from collections.abc import Iterator
-from math import ceil, isfinite, isnan
+from math import isfinite, isnan
 
 from fitreport import words
 from fitreport.models.influence import in_words
 from fitreport.models.summary import FittedCurve
-from fitreport.numbers import count, counted, fixed, p_statement, significant
+from fitreport.numbers import count, counted, fixed, p_statement
 from fitreport.report import panels, privacy, tables, wording
 from fitreport.report.blocks import (
     LONG_TEXT,
@@ -23,6 +23,7 @@ from fitreport.report.blocks import (
 from fitreport.report.topics.discrimination import answer as discrimination_answer
 from fitreport.report.topics.model import figures
 from fitreport.report.topics.model.coefficients import coefficient_table, has_coefficients_in_appendix
+from fitreport.report.topics.size import needed
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import LIKELIHOOD
 
@@ -37,7 +38,6 @@ def _blocks(view: View) -> Iterator[Block]:
     pointer = "The coefficients are among the reference tables in the appendix." if in_appendix else ""
     if view.single:
         yield Paragraph.of(_description(view, view.lead), remarks, pointer)
-        yield Paragraph(sample_size(view.lead), "Is the sample large enough?")
     else:
         kinds = sorted({(not model.is_fitted, model.description.about_kind) for model in view.models})
         yield Paragraph.of(*(about for _, about in kinds), remarks, pointer)
@@ -129,27 +129,6 @@ def _curve_figure(view: View, curve: FittedCurve) -> Figure:
         f"{wording.fitted_sample(view, view.lead)}.",
     )
     return panels.figure(view, [figures.curve], caption, wide=True)
-
-
-def needed(model: ModelView) -> str:
-    size = model.summary.sample_size
-    return count(ceil(size.needed)) if size and isfinite(size.needed) else ""
-
-
-def sample_size(model: ModelView) -> str:
-    summary, size = model.summary, model.summary.sample_size
-    if size is None or not needed(model):
-        return ""
-    aim = {
-        "event_rate": "to know the overall risk to within 0.05",
-        "shrinkage": "to keep the shrinkage that the slopes need within 10%",
-        "optimism": "to keep the optimism of Nagelkerke's R² within 0.05",
-    }[size.strictest]
-    return (
-        f"Riley's criteria ask for at least {needed(model)} cases, {aim}; the fit had {count(summary.cases)}, which "
-        f"is {'enough' if size.is_met_by(summary.cases) else 'too few'} by that standard. The criteria assume a Cox "
-        f"and Snell R² of {significant(size.r_squared, 2)} ({size.r_squared_source})."
-    )
 
 
 def diagnostics_figure(view: View) -> Figure:

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import isfinite
 
+from fitreport.report.topics import size
 from fitreport.report.topics.baseline import answer as baseline_answer
-from fitreport.report.topics.model import section as model_section
 from fitreport.report.topics.model.coefficients import has_coefficients_in_appendix
 from fitreport.report.topics.subgroups import splits
 from fitreport.report.view import View
@@ -58,6 +58,7 @@ class _Run:
         self.has_equations = all(model.summary.coefficients for model in self.fitted) and not self.has_estimator
         self.is_tuned = any(model.summary.is_chosen for model in self.fitted)
         self.evaluates = self.has_earlier_model or view.has_holdout
+        self.is_sized = view.single and size.to_validate(view, view.lead) is not None
         self.not_developed = "" if self.fitted else "No model was developed here."
         self.not_evaluated = "" if self.evaluates else "There are no separate evaluation data."
         self.is_validated = all(not model.findings.leading_basis.is_learnt_from for model in view.models)
@@ -132,10 +133,14 @@ def _data(run: _Run) -> Iterator[Topic]:
         "10",
         "Sample size",
         "how the size was decided",
-        _held("whether it suffices for fitting", "model", when=all(map(model_section.needed, run.fitted)))
+        _held(
+            "whether it suffices for fitting",
+            "data" if run.view.single else "model",
+            when=all(map(size.needed, run.fitted)),
+        )
         if run.fitted
         else None,
-        "whether it suffices for evaluation" if run.evaluates else None,
+        _held("whether it suffices for evaluation", "data", when=run.is_sized) if run.evaluates else None,
     )
     has_missing = run.view.findings.data.missing_values is not None
     yield _topic(

@@ -35,7 +35,7 @@ def test_an_equation_gives_its_own_probabilities_whichever_level_is_its_referenc
         (equation({key: TRUE[key] for key in TRUE if key != "b"}), "has none for 'b'"),
         (equation(TRUE | {"g[T.x]": 1}), r"'g\[T.x\]', which no term matches"),
         (equation({"Intercept": 0, "scale(a)": 1}, "scale(a)"), "from these rows"),
-        (equation(impute="simple"), "no key that says how to fit"),
+        (equation(select="backward"), "no key that says how to fit"),
         (of(formula="a", recalibrate="slope"), "a fit needs none"),
         (of(score="a", recalibrate="intercept"), "Set `recalibrate: slope`"),
         (of(score="b", recalibrate="slope"), "point the wrong way"),

@@ -332,10 +332,9 @@ def _exclusions(sheet: Sheet, plan: Plan, data: Data, missing: dict[str, Bools],
 def _on_imputing(plan: Plan, incomplete: list[str]) -> str:
     """What to do about the rows that missing values in these predictors cost."""
     models = list(dict.fromkeys(model for name in incomplete for model in plan.needing(name)))
-    fitted = [name for name in models if name in plan.fitted]
-    remedy = (
-        f"To keep such rows, set `impute` under {some_of(f'`models.{name}`' for name in fitted)}." if fitted else ""
-    )
+    formulas = (name for name in models if name in plan.formulas)
+    able = [name for name in formulas if name not in plan.frozen or plan.frozen[name].can_hold_imputation]
+    remedy = f"To keep such rows, set `impute` under {some_of(f'`models.{name}`' for name in able)}." if able else ""
     if not (models and plan.takes_missing):
         return remedy
     return joined(

@@ -7,6 +7,7 @@ from scipy.special import ndtri
 
 from fitreport.data.cohort import DataSummary
 from fitreport.evaluation.bases import Estimates
+from fitreport.models.summary import ModelSummary
 from fitreport.stats.sample_size import Widths, Z, validation_cases
 
 
@@ -26,14 +27,14 @@ class ValidationSize:
     is_enough: bool
 
 
-def validation_size(model: Estimates, data: DataSummary, is_probability: bool, level: float) -> ValidationSize | None:
+def validation_size(model: Estimates, data: DataSummary, summary: ModelSummary, level: float) -> ValidationSize | None:
     """None where no rows were new to the model, or where its AUC gives nothing to plan by."""
     auc, rows = model.observed("auc").estimate, data.holdout or data
-    if not (model.basis.is_held_out or model.basis.is_as_given) or not 0.5 < auc < 1:
+    if (summary.is_fitted and not model.basis.is_held_out) or not 0.5 < auc < 1:
         return None
     prevalence, widths = rows.events / rows.cases, asdict(Widths())
     needs = validation_cases(auc, prevalence, Widths())
-    needs = needs if is_probability else {"auc": needs["auc"]}
+    needs = needs if summary.is_probability else {"auc": needs["auc"]}
     measure = max(needs, key=needs.__getitem__)
     needed = ceil(needs[measure])
     is_plain = not (data.clusters or data.effective_cases or data.outcome_type.applies("follow_up"))

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -14,11 +13,12 @@ from fitreport.formula import Encoding
 from fitreport.formula.expressions import columns_of, tree_of
 from fitreport.formula.functions import called
 from fitreport.formula.names import find_column
-from fitreport.stats import aliasing, chained
+from fitreport.stats import aliasing, chained, incomplete
 from fitreport.stats.arrays import Bools, Floats
 from fitreport.stats.basis import ALIASED
 from fitreport.stats.quantiles import quantiles
 from fitreport.stored.equations import Imputation, Moments
+from fitreport.stored.equations.base import ImputationMethod
 
 MOST_CHAINED_COLUMNS = 300
 # Beyond this, sums of squares overflow.
@@ -28,12 +28,12 @@ FILLS = {
     "indicator": "fills a number's gaps with its median and marks them by a term, and gives a category's a level",
     "multiple": "was fitted to data completed by chained equations, and scores a gap by its expected value given the "
     "row's other predictors, never its outcome",
+    "regression": "scores a gap by its expected value given the row's other predictors, from regressions that never "
+    "saw an outcome",
 }
 
 
-def simple(
-    method: Literal["simple", "indicator", "multiple"], frame: pd.DataFrame, weight: Floats, like: Imputation | None
-) -> Imputation:
+def simple(method: ImputationMethod, frame: pd.DataFrame, weight: Floats, like: Imputation | None) -> Imputation:
     """Learns each column's median or commonest level.
 
     A refit passes the reported fit's imputation as `like`. A column with no value keeps that fill, and so is constant.
@@ -50,25 +50,15 @@ def simple(
             fills[name] = MISSING
         else:
             fills[name] = column.cat.categories[np.bincount(column.cat.codes[present], weight[present]).argmax()]
-    incomplete = (str(name) for name, column in frame.items() if column.dtype == np.float64 and column.hasnans)
-    return Imputation(method, fills, tuple(incomplete) if method == "indicator" else ())
+    marked = (str(name) for name, column in frame.items() if column.dtype == np.float64 and column.hasnans)
+    return Imputation(method, fills, tuple(marked) if method == "indicator" else ())
 
 
 def multiple(
     frame: pd.DataFrame, outcome: Bools, weight: Floats, draws: int, random: np.random.Generator
 ) -> tuple[Moments, list[pd.DataFrame]]:
     """Returns the moments that fill new rows without their outcome, and `draws` completions of these rows with it."""
-    levels = {
-        str(name): () if column.dtype == np.float64 else tuple(column.cat.remove_unused_categories().cat.categories)
-        for name, column in frame.items()
-    }
-    if (values := _as_numbers(frame, levels)).shape[1] > MOST_CHAINED_COLUMNS:
-        raise InputError(
-            f"`impute: multiple` takes up to {MOST_CHAINED_COLUMNS} numbers and levels in all, and there are "
-            f"{values.shape[1]:,}. Use fewer, or `impute: indicator`."
-        )
-    if huge := [name for name, own in levels.items() if not own and frame[name].abs().max() > LARGEST]:
-        raise InputError(f"'{huge[0]}' has values beyond {LARGEST:g}, which are too large to impute from. Rescale it.")
+    levels, values = _checked_numbers(frame)
     blocks = _blocks(levels)
     owner = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
     is_number = np.array([not own for own in levels.values()])[owner]
@@ -79,9 +69,34 @@ def multiple(
     completed = [chained.complete(values, blocks, outcome, weight, random, aliased) for _ in range(draws)]
     means = np.mean([weight @ each for each in completed], axis=0) / weight.sum()
     covariance = np.mean([(each - means).T * weight @ (each - means) for each in completed], axis=0) / weight.sum()
+    return _moments(levels, values, means, covariance), [_with_numbers(frame, levels, each) for each in completed]
+
+
+def without_outcome(frame: pd.DataFrame, weight: Floats) -> Moments:
+    """The moments that fill rows, where nothing is to be fitted and so nothing need be drawn."""
+    levels, values = _checked_numbers(frame)
+    return _moments(levels, values, *incomplete.moments(values, weight))
+
+
+def _moments(levels: dict[str, tuple[str, ...]], values: Floats, means: Floats, covariance: Floats) -> Moments:
     ends = (tuple(end(values, axis=0).tolist()) for end in (np.nanmin, np.nanmax))
-    moments = Moments(levels, tuple(means.tolist()), tuple(map(tuple, covariance.tolist())), *ends)
-    return moments, [_with_numbers(frame, levels, each) for each in completed]
+    return Moments(levels, tuple(means.tolist()), tuple(map(tuple, covariance.tolist())), *ends)
+
+
+def _checked_numbers(frame: pd.DataFrame) -> tuple[dict[str, tuple[str, ...]], Floats]:
+    """Each column's levels, and the columns as numbers and indicators."""
+    levels = {
+        str(name): () if column.dtype == np.float64 else tuple(column.cat.remove_unused_categories().cat.categories)
+        for name, column in frame.items()
+    }
+    if (values := _as_numbers(frame, levels)).shape[1] > MOST_CHAINED_COLUMNS:
+        raise InputError(
+            f"`impute: multiple` takes up to {MOST_CHAINED_COLUMNS} numbers and levels in all, and there are "
+            f"{values.shape[1]:,}. Use fewer, or another `impute`."
+        )
+    if huge := [name for name, own in levels.items() if not own and frame[name].abs().max() > LARGEST]:
+        raise InputError(f"'{huge[0]}' has values beyond {LARGEST:g}, which are too large to impute from. Rescale it.")
+    return levels, values
 
 
 def aliased_columns(encoding: Encoding, design: Floats, frame: pd.DataFrame) -> list[int]:

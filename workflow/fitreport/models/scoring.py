@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from fitreport.data.cohort import Rows
     from fitreport.formula import Formula
+    from fitreport.models.filling import Filling
     from fitreport.models.protocols import Predictor, Recipe
     from fitreport.settings import ModelSettings
     from fitreport.stats.arrays import Floats
@@ -59,18 +60,25 @@ def predictor_of(
     rows: Rows,
     settings: ModelSettings,
     loaded: Predictor | None = None,
+    filling: Filling | None = None,
 ) -> Predictor:
-    """A recipe learns from the training rows alone. `loaded` is the predictor of a model file."""
+    """A recipe learns from the training rows alone. `loaded` is the predictor of a model file.
+
+    `filling` is for a published equation that has `impute`.
+    """
     train = ~rows.held_out
     cases, learnt_from = rows.cases.take(train), frame if train.all() else frame[train]
     if not (frozen or loaded or settings.coefficients or settings.given_as or isinstance(source, str)):
         recipe = recipe_of(source, settings)
         return recipe.fit(learnt_from, training_cases(recipe, rows))
     # Late: the stages that only use the scores need neither pandas nor the formulas.
+    from fitreport.models.filling import without_gaps
     from fitreport.models.given import given
     from fitreport.models.recalibration import recalibrated
 
-    found = loaded or given(source, frozen, frame, rows.cases.row, rows.cases.events / rows.cases.n, settings)
+    whole = without_gaps(frame) if filling else frame
+    found = loaded or given(source, frozen, whole, rows.cases.row, rows.cases.events / rows.cases.n, settings)
+    found = filling.of_published(found) if filling else found
     if not settings.recalibrate:
         return found
     threshold = None if found.summary.is_probability else settings.general_threshold

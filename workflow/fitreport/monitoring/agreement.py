@@ -81,7 +81,10 @@ def with_approved(name: str, content: bytes, counterpart: str, baseline: Manifes
     # The baseline either fitted the model, or was itself given a frozen file.
     given = {each: f"inputs/frozen-{position}.json" for position, each in enumerate(baseline.config["models"], 1)}
     own = baseline.outputs.get(file_name(counterpart)) or baseline.outputs.get(given.get(counterpart, ""))
-    if own and not is_among(content, [own]):
+    # With `impute` it was saved again, with fills, and either file is the baseline's.
+    keys = baseline.config["models"].get(counterpart, {})
+    unfilled = baseline.outputs.get(given[counterpart]) if keys.get("impute") and not keys.get("recalibrate") else None
+    if own and not is_among(content, [own, unfilled or own]):
         yield Alert(
             "grave",
             f"The frozen file is not that of the baseline's model '{counterpart}': it was edited, or comes from "

@@ -10,7 +10,8 @@ from fitreport.words import quoted, some_of
 
 
 def completed(config: Config, frozen: Mapping[str, AnyFrozen]) -> Config:
-    for model in frozen.values():
+    for name, model in frozen.items():
+        _check_impute(config, name, model)
         config = config.model_copy(update={"data": _read_alike(config.data, model)})
     if of_classes := {name: model for name, model in frozen.items() if isinstance(model, FrozenClasses)}:
         config = _with_classes(config, of_classes)
@@ -25,6 +26,20 @@ def overrides_costs(config: Config, model: FrozenClasses) -> bool:
     given, classes = (config.costs and config.costs.matrix) or {}, model.classes
     in_its_order = tuple(tuple(given[actual].get(each, 0.0) for each in classes) for actual in classes if given)
     return model.equation.gives_probabilities and in_its_order != (model.costs or ())
+
+
+def _check_impute(config: Config, name: str, model: AnyFrozen) -> None:
+    if not config.models[name].imputation:
+        return
+    if model.equation.takes_missing:
+        raise InputError(
+            f"The frozen model '{name}' deals with gaps itself, and with other fills it would be another model. "
+            "Remove its `impute`."
+        )
+    if not model.equation.can_hold_imputation:
+        raise InputError(
+            f"The frozen model '{name}' is no equation, so its gaps cannot be filled. Remove its `impute`."
+        )
 
 
 def _read_alike(data: Data, model: AnyFrozen) -> Data:

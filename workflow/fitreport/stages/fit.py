@@ -9,6 +9,7 @@ from fitreport.errors import InputError, prefixed
 from fitreport.models.classes import file as class_file
 from fitreport.models.estimator_scores import from_predictions
 from fitreport.models.files.predictor import from_file
+from fitreport.models.filling import Filling
 from fitreport.models.protocols import Predictor
 from fitreport.models.scoring import Scored, predictor_of, ranks_where_possible, scored_by
 from fitreport.settings import ModelSettings
@@ -25,7 +26,12 @@ def run(job: Job) -> None:
     names = [source] if isinstance(source, str) else source.columns
     used, unused = study.frame(names), study.columns(declared.UNUSED_COLUMNS, names).to_pandas(use_threads=False)
     awaiting = None if len(used) else _awaiting(job, unused)
+    frozen = job.read(declared.FROZEN)
     with prefixed(f"Model '{settings.name}': "):
+        is_filled = settings.impute and names and (frozen or settings.coefficients)
+        filling = _filling(job, str(settings.impute), used, unused, study.rows) if is_filled else None
+        if frozen and filling:
+            frozen = filling.of_frozen(frozen)
         predictor: Predictor
         if settings.estimator:
             predictor, used, unused = from_predictions(job.read(declared.GIVEN), settings, study.rows, unused)
@@ -33,16 +39,29 @@ def run(job: Job) -> None:
         else:
             frame, rows = awaiting or (used, study.rows)
             loaded = _from_file(job, frame, rows, settings)
-            predictor = predictor_of(source, job.read(declared.FROZEN), frame, rows, settings, loaded)
+            predictor = predictor_of(source, frozen, frame, rows, settings, loaded, None if frozen else filling)
         job.write(
             declared.SCORES, _no_scores(predictor, *awaiting) if awaiting else scored_by(predictor, used, study.rows)
         )
         job.write(declared.UNUSED_SCORES, ranks_where_possible(predictor, unused, settings.per_row))
     job.write(declared.MODEL_SUMMARY, predictor.summary)
     job.write(declared.DESIGN, predictor.design)
-    equation = predictor.equation if predictor.summary.is_fitted or not job.read(declared.FROZEN) else None
+    equation = predictor.equation
+    if frozen and not predictor.summary.is_fitted:
+        # It is saved again only with fills, so that `predict` can score as it was judged.
+        equation = frozen.equation if filling else None
     frame, rows = awaiting or (used, study.rows)
     job.write(declared.EQUATION, equation and with_limits(equation, frame, rows.cases))
+
+
+def _filling(job: Job, method: str, used: pd.DataFrame, unused: pd.DataFrame, rows: Rows) -> Filling:
+    """It learns from all but the held-out rows. Neither a missing outcome nor censoring changes a row's weight."""
+    found = job.read(declared.UNUSED_ROWS)
+    everyone, unused = found.everyone or rows, unused.reindex(range(len(found.weight)))
+    frame = pd.concat([each for each in (used, unused) if len(each)], ignore_index=True)
+    frame = frame.astype({name: "category" for name, column in frame.items() if column.dtype != np.float64})
+    learns = np.r_[np.ones(len(used), bool), found.is_pending] & ~everyone.held_out
+    return Filling(method, frame[learns], everyone.cases.base_weight[learns])
 
 
 def _from_file(job: Job, frame: pd.DataFrame, rows: Rows, settings: ModelSettings) -> Predictor | None:

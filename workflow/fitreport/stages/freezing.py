@@ -1,6 +1,7 @@
 """The frozen files of a run's models."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from msgspec import UNSET
@@ -19,7 +20,7 @@ BEYOND_EVERY_SCORE = 1e300
 
 
 def frozen_files(job: Job, findings: Evaluation) -> dict[str, str]:
-    """The text of each file, by its name in the results folder. A model that came frozen is not written again."""
+    """The text of each file, by its name in the results folder. One that came frozen and is unchanged has none."""
     kept = job.read(declared.KEPT)
     files = frozen_class_files(job, findings.data, [model.summary for model in findings.class_models])
     for position, model in sorted(enumerate(findings.models), key=lambda each: bool(each[1].summary.parent)):
@@ -54,6 +55,9 @@ def frozen_class_files(job: Job, data: DataSummary, summaries: Sequence[ModelSum
                 costs=job.read(declared.DECISION).matrix,
                 cases=(summary if summary.is_fitted else data).cases,
             )
+            if isinstance(came_frozen := job.read(declared.FROZEN, model=position), FrozenClasses):
+                # Its costs are in the order of its own classes, which need not be this run's.
+                record = replace(record, costs=came_frozen.costs, cases=came_frozen.cases)
             files[file_name(summary.name)] = artifacts.to_json(record).decode()
     return files
 

@@ -87,7 +87,8 @@ class Model(Section):
     `multinomial` fits ordered `data.classes` without assuming proportional odds."""
     impute: Literal["simple", "indicator", "multiple", "none"] | None = None
     """How gaps in the formula's columns are filled; `none` drops their rows. By default it is `indicator` where
-    dropping them would lose over 5% of the rows or shift the event rate, and otherwise `none`."""
+    dropping them would lose over 5% of the rows or shift the event rate, and otherwise `none`. A frozen model or
+    a published equation may take `simple` or `multiple`, which then never see the outcome."""
     penalty: Literal["ridge", "lasso"] | Penalty | None = None
     """Shrinks the coefficients. An elastic net is `{alpha: 0.5}`."""
     select: Literal["backward"] | None = None
@@ -143,7 +144,7 @@ class Model(Section):
     @property
     def is_slow(self) -> bool:
         """Whether each resample repeats more than one fit of a GLM."""
-        return bool(self.imputation or self.penalty or self.select)
+        return bool((self.imputation and not (self.frozen or self.coefficients)) or self.penalty or self.select)
 
     @property
     def overfits(self) -> bool:
@@ -175,6 +176,8 @@ class Model(Section):
         is_plain = self.formula and not (self.is_slow or self.learner) and self.method == "maximum_likelihood"
         if self.coefficients and not is_plain:
             raise ValueError("`coefficients` needs a `formula`, and no key that says how to fit it")
+        if self.impute == "indicator" and (self.frozen or self.coefficients):
+            raise ValueError("a given equation has no coefficient for a gap; set `impute` to `simple` or `multiple`")
         if self.refit is not None and self.estimator is None:
             raise ValueError("`refit` belongs to an `estimator`; remove it")
         if self.recalibrate and self.estimator:

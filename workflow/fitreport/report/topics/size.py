@@ -36,7 +36,7 @@ def needed(model: ModelView) -> str:
 
 
 def to_validate(view: View, model: ModelView) -> ValidationSize | None:
-    return validation_size(model, view.findings.data, model.summary.is_probability, view.config.bootstrap.level)
+    return validation_size(model, view.findings.data, model.summary, view.config.bootstrap.level)
 
 
 def _development(view: View, model: ModelView) -> str:
@@ -45,8 +45,8 @@ def _development(view: View, model: ModelView) -> str:
         if not (summary.learns_ranking and summary.parameters > 1):
             return ""
         return (
-            "Riley's criteria are for a plain regression on independent cases of equal weight, and so cannot say "
-            f"whether there were enough to fit {wording.subject(model)}."
+            f"Riley's criteria cannot say whether there were enough cases to fit {wording.subject(model)}: they do not "
+            "cover clusters, weights for sampling or censoring, penalties, selection or separation."
         )
     return (
         f"To fit {wording.subject(model)}, Riley's criteria ask for at least {needed(model)} cases, "

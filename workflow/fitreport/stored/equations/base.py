@@ -11,6 +11,8 @@ from fitreport.errors import InputError
 from fitreport.formula.records import Encoding, Formula
 from fitreport.stored import tree_text
 
+ImputationMethod = Literal["simple", "indicator", "multiple", "regression"]
+
 
 @dataclass(frozen=True)
 class Moments:
@@ -26,7 +28,8 @@ class Moments:
 
 @dataclass(frozen=True)
 class Imputation:
-    method: Literal["simple", "indicator", "multiple"]
+    method: ImputationMethod
+    """`regression` has moments from the rows that a given model was judged on, learnt with no outcome."""
     fills: dict[str, float | str]
     """By column. With `moments`, a missing value takes its expected value given the row's other columns instead."""
     marked: tuple[str, ...] = ()
@@ -96,6 +99,11 @@ class BaseEquation(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True
     def imputation(self) -> Imputation | None:
         """What fills missing values before the design columns are made."""
         return None
+
+    @property
+    def can_hold_imputation(self) -> bool:
+        """Whether its kind has that field, and so can be given fills after it was made."""
+        return "imputation" in self.__struct_fields__
 
     @property
     def takes_missing(self) -> bool:

@@ -14,7 +14,7 @@ BASE = {"data": {"path": "d.csv", "outcome": "y", "classes": ["a", "b", "c"]}, "
 MATRIX = {"c": {"a": 5, "b": 6, "c": 0.5}, "a": {"c": 2, "b": 1}, "b": {"a": 3, "c": 4}}
 
 WORKS = {
-    "Config": "format title profile data models costs bootstrap cross_validation subgroups lack_of_fit baseline "
+    "Config": "format title labels profile data models costs bootstrap cross_validation subgroups lack_of_fit baseline "
     "history as_of margins checks standard_checks when_inconclusive audit bin_rows report",
     "Data": "path sql outcome classes ordered missing not_missing columns header_row row_names multiline "
     "pad_short_rows sheet catalog value_labels match_case separator decimal encoding weights cluster split_clusters "

@@ -20,7 +20,7 @@ def test_a_row_that_one_model_cannot_use_is_dropped_for_all_and_counted_once(loa
     assert ingested.summary.dropped == {"missing outcome": 1, "missing value in s": 2}
     assert ingested.sources["vendor"] == "s"
     assert ingested.summary.columns[0].quantiles == (1, 1.5, 2, 4, 6)
-    assert ingested.summary.columns[1].levels == (("a", 2 / 3), ("b", 1 / 3))
+    assert {level: size.cases for level, size in ingested.summary.columns[1].sizes.items()} == {"a": 2, "b": 1}
 
 
 def test_the_frame_survives_parquet(load, tmp_path):

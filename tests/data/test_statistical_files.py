@@ -214,4 +214,4 @@ def test_labelled_levels_keep_the_order_of_their_codes(stored, tmp_path):
     data = {"path": "data.sav", "holdout": {"path": "data.sav"}}
     found = ingest(request_of(Config(data=data, models={"m": {"formula": "y ~ x"}}, subgroups=["x"]), tmp_path))
     assert found.rows.groupings[0].labels == tuple(found.frame.x.cat.categories) == ("low", "mid", "high")
-    assert [level for level, _ in found.summary.columns[0].levels] == ["low", "mid", "high"]
+    assert list(found.summary.columns[0].sizes) == ["low", "mid", "high"]

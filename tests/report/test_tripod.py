@@ -142,7 +142,7 @@ def test_what_a_section_left_out_would_have_held_falls_to_the_author(report):
 
 
 def test_the_coefficients_of_several_models_are_found_in_the_appendix(report):
-    assert report(FIT | {"small": {"formula": "a"}}, 0).rows["22"][1] == "Reference tables"
+    assert report(FIT | {"small": {"formula": "a"}}, 0).rows["22"][1] == "The equation, Reference tables"
 
 
 def test_a_frozen_model_is_evaluated_and_its_coefficients_are_not_claimed(report, approve, frame):
@@ -157,10 +157,11 @@ def test_a_frozen_model_is_evaluated_and_its_coefficients_are_not_claimed(report
 
 def test_the_formula_alone_does_not_say_how_predictors_were_handled(report):
     plain, curved = report(replicates=0), report({"m": {"formula": "ns(a, df=3) + g"}}, 0)
+    without = report({"m": {"formula": "ns(a, df=3) + g"}}, 0, report={"sections": ["tripod", "model"]})
     assert plain.status("12b") == curved.status("12b") == "in part"
     for ask in ("knots", "reference level"):
-        assert ask in curved.to_add("12b")
-        assert ask not in plain.to_add("12b")
+        assert ask in without.to_add("12b")
+        assert ask not in plain.to_add("12b") + curved.to_add("12b")
 
 
 def test_a_fit_may_be_an_update_of_an_earlier_model(report):

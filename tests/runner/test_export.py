@@ -142,7 +142,7 @@ def test_a_group_of_two_among_three_cannot_be_had_by_subtraction(workflow):
     assert {row["group"] for row in json.loads(export.records["summary.json"])["models"]["m"]} == {"", "job=clerk"}
     job = json.loads(export.records["distributions.json"])["predictors"]["job"]
     assert (job["levels"], job["counts"]) == (["clerk"], [98, 52, 0])
-    assert [level for level, _ in export.findings.data.columns[1].parts["events"].levels] == ["clerk"]
+    assert list(export.findings.data.columns[1].parts["events"].sizes) == ["clerk"]
 
 
 def test_a_warning_that_names_a_rare_level_is_passed_on_with_its_alias(workflow):

@@ -1,6 +1,7 @@
 """The rows in use, as every stage after ingestion sees them, and the account of what was read and dropped."""
 
 from dataclasses import dataclass, field
+from math import nan
 from typing import Literal
 
 import numpy as np
@@ -18,6 +19,8 @@ LEAKING_AUC = 0.95
 """A predictor with this AUC by itself may give the outcome away."""
 MISSING = "(missing)"
 """The label of the rows that have no value in a grouping's column."""
+TRAINING, HELD_OUT, CENSORED, BASELINE = "training", "held-out", "censored", "baseline"
+"""The names of some parts of the rows."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,16 @@ class Unused:
 
 
 @dataclass(frozen=True)
+class Size:
+    """Of some rows. A copy for sharing has NaN for cases that it hides, and for the individuals unless they are few."""
+
+    cases: float = 0.0
+    """The sum of their weights as sampled."""
+    individuals: float = 0.0
+    """With sampling weights a row is one individual, however much it weighs."""
+
+
+@dataclass(frozen=True)
 class ColumnSummary:
     """A predictor or score on the rows used. `missing` counts cells among the rows read."""
 
@@ -80,10 +93,22 @@ class ColumnSummary:
     distinct: int
     quantiles: tuple[float, ...] = ()
     """Of a number: minimum, the three quartiles, maximum."""
-    levels: tuple[tuple[str, float], ...] = ()
-    """Of a category: its commonest levels, each with its share of the cases."""
+    mean: float = nan
+    deviation: float = nan
+    sizes: dict[str, Size] = field(default_factory=dict)
+    """Of a category's commonest levels, in the column's order; or of the 0 and the 1 of a number that has no others."""
+    present: Size = Size()
+    absent: Size = Size()
     parts: "dict[str, ColumnSummary]" = field(default_factory=dict)
-    """The same among the `events` and `non-events`, or each `class NAME`, and any `training` and `held-out` rows."""
+    """The same in each of `DataSummary.parts`, and in any `baseline`."""
+    difference: float = nan
+    """Standardised: between the training and held-out rows or, in the baseline's part, from that to the rows judged."""
+
+    @property
+    def unlisted(self) -> float:
+        """The cases whose level is not among `sizes`."""
+        rest = self.present.cases - sum(size.cases for size in self.sizes.values())
+        return rest if rest > 1e-9 * self.present.cases else 0.0
 
 
 @dataclass(frozen=True)
@@ -203,6 +228,8 @@ class DataSummary:
     columns: tuple[ColumnSummary, ...]
     class_cases: dict[str, float] = field(default_factory=dict)
     """With several classes, the cases of each, in the scale's order."""
+    parts: dict[str, Size] = field(default_factory=dict)
+    """Of the `events`, `non-events` and any `censored`, or each `class NAME`; and any `training` and `held-out`."""
     alerts: tuple[Alert, ...] = ()
     coverage: Coverage = Coverage()
     leaks: tuple[Leak, ...] = ()

@@ -11,7 +11,16 @@ from fitreport.config.schema.data import Weights
 from fitreport.data.awaited import with_outcome_column
 from fitreport.data.blocks import blocks_of
 from fitreport.data.clusters import find_clusters, identifiers_in
-from fitreport.data.cohort import Coverage, DataSummary, FoundClusters, HoldoutSummary, Rows, Unused
+from fitreport.data.cohort import (
+    HELD_OUT,
+    TRAINING,
+    Coverage,
+    DataSummary,
+    FoundClusters,
+    HoldoutSummary,
+    Rows,
+    Unused,
+)
 from fitreport.data.confidence import refuse_confidence
 from fitreport.data.coverage import coverage_of
 from fitreport.data.default_imputation import imputing_by_default
@@ -27,13 +36,14 @@ from fitreport.data.readers import RawTable, open_table
 from fitreport.data.request import Request
 from fitreport.data.sampling import cases_of, cluster_alerts
 from fitreport.data.sheet import Sheet, blaming, counts_of, read_sheet, stack
-from fitreport.data.summary import summarise
+from fitreport.data.summary import size_of, summarise
 from fitreport.data.trials import CASES
 from fitreport.data.unseen import without_unseen
 from fitreport.data.unused import unused_of
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
 from fitreport.formula import Formula
+from fitreport.formula.names import plain
 from fitreport.outcomes.observed import Weighed
 from fitreport.outcomes.reading import weighed
 from fitreport.stats.arrays import Bools, Floats, Ints
@@ -125,6 +135,7 @@ def _read(request: Request, parquet: bytes, counted: CountedRows | None) -> _Fil
         table = with_outcome_column(counted.table if counted else open_table(data, parquet, outcome), request)
         plan = plan_of(request, table.names, table.advice)
         refuse_too_large([table], plan)
+        _refuse_misleading_labels(request.labels or {}, plan.needed)
         sheet, tables = read_sheet(table, data, plan, copies=counted.copies if counted else None), [table]
         undeclared = [name for name, source in request.models.items() if source.is_undeclared_score]
         refuse_confidence(table, sheet, data, plan, undeclared)
@@ -140,6 +151,15 @@ def _read(request: Request, parquet: bytes, counted: CountedRows | None) -> _Fil
         keep = ~np.any(list(out_of_scope.values()), axis=0)
         sheet, identifiers = sheet.take(keep), {name: codes[keep] for name, codes in identifiers.items()}
     return _File(sheet, plan, request, identifiers, {why: int(rows.sum()) for why, rows in out_of_scope.items()})
+
+
+def _refuse_misleading_labels(labels: dict[str, str], in_use: tuple[str, ...]) -> None:
+    labelled = set(map(plain, labels))
+    for column, label in labels.items():
+        if label in in_use and plain(label) not in labelled:
+            raise InputError(
+                f"`labels`: '{column}' would be called '{label}', as another column is. Change that label."
+            )
 
 
 def _with_counts_as_weights(file: _File) -> _File:
@@ -233,7 +253,7 @@ def _summary(
         held_out = rarest.take(split.held_out)
         in_part = {name: each.take(split.held_out).events for name, each in by_class.items() if name}
         holdout = HoldoutSummary(split.rule, held_out.n, held_out.events, in_part)
-        parts |= {"training": ~split.held_out, "held-out": split.held_out}
+        parts |= {TRAINING: ~split.held_out, HELD_OUT: split.held_out}
     as_read = whole.columns | whole.watched
     return DataSummary(
         file_name=Path(data.path).name,
@@ -252,6 +272,7 @@ def _summary(
             for name, each in (sheet.columns | sheet.watched).items()
             if not pd.isna(each).all()
         ),
+        parts={name: size_of(counted, own) for name, own in parts.items()},
         alerts=(*alerts, *sheet.alerts),
         holdout=holdout,
         clusters=cases.clusters,

@@ -259,7 +259,7 @@ def _faults(request: Request, names: Sequence[str]) -> Iterator[str]:
     wanted += [("subgroups", name) for name in request.subgroups]
     wanted += [("lack_of_fit.columns", name) for name in request.further]
     wanted += [("data.known_before", name) for name in request.data.known_before or ()]
-    wanted += [("grades.column", request.grades)]
+    wanted += [("grades.column", request.grades), *(("labels", name) for name in request.labels or ())]
     for model, source in request.models.items():
         wanted += [(f"models.{model}.{source.key}", column) for column in source.given_columns]
     for model, source in request.models.items():

@@ -55,6 +55,8 @@ class Request(Section):
     subgroups: tuple[str, ...] = ()
     further: tuple[str, ...] = ()
     """The columns that only the search for lack of fit looks along."""
+    labels: dict[str, str] | None = None
+    """Only to check them against the file's columns."""
     grades: str | None = None
     """The column of rating grades."""
     costs: dict[str, Cost] | None = None
@@ -128,6 +130,7 @@ def request_of(
         },
         subgroups=tuple(config.groupings),
         further=tuple(config.further_columns),
+        labels=config.labels,
         grades=config.grades.column if config.grades else None,
         costs=costs.by_cell if costs and costs.is_by_row else None,
         seed=config.bootstrap.seed if holdout and holdout.fraction else None,

@@ -85,7 +85,6 @@ class Shift:
     is_coarse: bool = False
     """The baseline is of format 1, and counted levels that differ in letter case as one."""
     cases: float
-    median_before: float = nan
     bins: tuple[str, ...]
     before: tuple[float, ...]
     """Shares by bin, as `now`."""

@@ -6,6 +6,7 @@ from math import inf, nan
 from typing import Literal
 
 from fitreport.estimates import Alert, Estimate
+from fitreport.models.written import Written
 from fitreport.stats.arrays import Floats
 
 
@@ -222,6 +223,8 @@ class ModelSummary:
     """Whether each term was kept, for a recipe that may drop terms."""
     complete_cases: CompleteCases | None = None
     curve: FittedCurve | None = None
+    written: Written | None = None
+    """Its whole equation, if it is a sum of terms."""
     alerts: tuple[Alert, ...] = ()
 
     @property

@@ -79,7 +79,6 @@ def shift(
         p_value=stability.tail_chance(max(psi - 1e-12, 0), draws),
         is_coarse=is_coarse,
         cases=float(counts.sum()),
-        median_before=_median(stored),
         bins=tuple(label for label, keep in zip(labels, used, strict=True) if keep),
         before=tuple(before[used].tolist()),
         now=tuple(now[used].tolist()),
@@ -89,12 +88,6 @@ def shift(
         watch=watch,
         fault=fault,
     )
-
-
-def _median(stored: Distribution) -> float:
-    """The median is one of the bins' edges, to within the gap between two rows, unless it lies past the last."""
-    below = np.cumsum(stored.counts[:-1])
-    return (*(stored.edges or ()), nan)[np.searchsorted(below, below[-1] / 2)] if stored.edges else nan
 
 
 def graded(shifts: Sequence[Shift], margin: float) -> list[Shift]:

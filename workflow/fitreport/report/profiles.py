@@ -60,7 +60,15 @@ class Profile:
     @property
     def sections(self) -> tuple[SectionKey, ...]:
         occasional: tuple[SectionKey, ...] = ("comparison", "pooled", "subgroups", "fairness", "baseline", "history")
-        appendices: tuple[SectionKey, ...] = ("reference", *self.extras, "methods", "glossary", "provenance", "signoff")
+        appendices: tuple[SectionKey, ...] = (
+            "equation",
+            "reference",
+            *self.extras,
+            "methods",
+            "glossary",
+            "provenance",
+            "signoff",
+        )
         return ("summary", "checks", "expected", "recalibration", *self.body, *occasional, *appendices)
 
 

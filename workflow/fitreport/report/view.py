@@ -21,6 +21,7 @@ from fitreport.monitoring.monitor import Findings
 from fitreport.numbers import trimmed
 from fitreport.outcomes import OutcomeType
 from fitreport.report.formatter import Formatter
+from fitreport.report.labelling import Labels
 from fitreport.report.profiles import PROFILES, Profile, Terms
 from fitreport.stats.measures import MEASURES, OVERALL
 from fitreport.stored.summary import RunSummary
@@ -108,6 +109,10 @@ class View:
     def reworded(self, note: str) -> str:
         """A measure's name or note, in the words of this type of outcome."""
         return note
+
+    def label(self, column: str) -> str:
+        """For a name from the config. Those in the findings have their labels already."""
+        return Labels(self.config.labels or {}, frozenset(), frozenset()).name(column)
 
     def topic(self, key: str) -> str:
         """The module under topics/ that builds a section."""

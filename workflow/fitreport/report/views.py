@@ -13,11 +13,12 @@ from fitreport.models.out_of_fold import FoldSummary
 from fitreport.monitoring.monitor import Findings
 from fitreport.outcomes.classes import Classes
 from fitreport.report.formatter import Formatter
+from fitreport.report.labelling import labelled
 from fitreport.report.profiles import PROFILES, Profile, Terms
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures.classes import CLASS_MEASURES, OF_PREDICTED_CLASS, ORDERED_ONLY
 
-SHARED_TOPICS = ("checks", "lack_of_fit", "baseline", "history", "provenance", "signoff")
+SHARED_TOPICS = ("checks", "lack_of_fit", "baseline", "history", "equation", "provenance", "signoff")
 """These serve every type of outcome. The others are in topics/classes/."""
 OF_ONE_CLASS = {
     "there are no events and no flags": "the class neither occurs nor is predicted",
@@ -134,4 +135,4 @@ VIEWS: dict[type, type[View]] = {Classes: ClassView}
 
 
 def view_of(findings: Findings, config: Config) -> View:
-    return VIEWS.get(type(findings.data.outcome_type), View)(findings, config)
+    return VIEWS.get(type(findings.data.outcome_type), View)(labelled(findings, config), config)

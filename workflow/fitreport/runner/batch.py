@@ -22,7 +22,7 @@ from fitreport.stored.summary import RunSummary
 # A change to one of these alters no figure, so it makes no new record.
 COSMETIC = {
     "title", "profile", "report", "grades", "audit", "bin_rows", "history", "as_of", "when_inconclusive",
-    "standard_checks",
+    "standard_checks", "labels",
 }  # fmt: skip
 
 

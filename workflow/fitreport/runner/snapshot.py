@@ -13,6 +13,7 @@ def columns_in_use(request: Request, frame: bytes) -> bytes:
     any refusal which they give rise to, and tells whether one of them marks the clusters.
     """
     # Late: a run on a data file never loads these.
+    import pyarrow as pa
     import pyarrow.parquet as pq
 
     from fitreport.data.awaited import with_outcome_column
@@ -20,6 +21,7 @@ def columns_in_use(request: Request, frame: bytes) -> bytes:
     from fitreport.data.plan import plan_of
     from fitreport.data.readers import open_table
     from fitreport.data.sheet import blaming
+    from fitreport.formula.names import find_column
 
     with blaming(request.data.path):
         table = open_table(request.data, frame)
@@ -31,8 +33,14 @@ def columns_in_use(request: Request, frame: bytes) -> bytes:
     fields = [
         field for field, name in zip(file.schema_arrow.names, table.names, strict=True) if name and name in needed
     ]
+    # A column that only `labels` names must still be found, so its name stays, with no value.
+    named = {find_column(name, table.names) for name in request.labels or ()} - needed
+    blank = [field for field, name in zip(file.schema_arrow.names, table.names, strict=True) if name in named]
+    kept = file.read(fields)
+    for field in blank:
+        kept = kept.append_column(field, pa.nulls(len(kept), pa.float64()))
     described = file.schema_arrow.pandas_metadata
     described["columns"] = [column for column in described["columns"] if column["field_name"] in fields]
     trimmed = io.BytesIO()
-    pq.write_table(file.read(fields).replace_schema_metadata({"pandas": json.dumps(described)}), trimmed)
+    pq.write_table(kept.replace_schema_metadata({"pandas": json.dumps(described)}), trimmed)
     return trimmed.getvalue()

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitreport.data.cohort import ColumnSummary
 from fitreport.evaluation.effects.records import Effect, EffectCurve, Effects
 from fitreport.evaluation.pooled import Pooled
 from fitreport.evaluation.since_baseline import Shift
@@ -16,13 +15,6 @@ from fitreport.sharing.groups import WITHHELD
 from fitreport.sharing.names import Aliases
 
 OTHER = "(other)"
-
-
-def column_without(column: ColumnSummary, hidden: Collection[str]) -> ColumnSummary:
-    levels = tuple((level, share) for level, share in column.levels if level not in hidden)
-    return replace(
-        column, levels=levels, parts={key: column_without(each, hidden) for key, each in column.parts.items()}
-    )
 
 
 def shift_without(shift: Shift, hidden: Mapping[str, Collection[str]]) -> Shift:

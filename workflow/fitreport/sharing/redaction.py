@@ -12,9 +12,12 @@ from fitreport.evaluation.classes.records import ClassModel
 from fitreport.evaluation.findings import ModelFindings
 from fitreport.evaluation.grades import GradeTests
 from fitreport.models.binning import in_cells, marks_by_value
-from fitreport.models.summary import FittedCurve
+from fitreport.models.summary import FittedCurve, ModelSummary
+from fitreport.models.written import Written
 from fitreport.monitoring.monitor import Findings, Monitoring
 from fitreport.sharing import groups, levels, thresholds
+from fitreport.sharing.columns import column_without
+from fitreport.sharing.equation import equation_without
 from fitreport.sharing.follow_up import without_single_times
 from fitreport.sharing.groups import Hidden
 from fitreport.sharing.names import Aliases
@@ -66,9 +69,11 @@ class Redaction:
     def findings(self) -> Findings:
         before = groups.hidden_in(self.baseline, self.against_subtraction) if self.baseline else Hidden(set(), set())
         found = groups.without_groups(self.whole, self.hidden, before)
-        columns = (levels.column_without(each, self.hidden_levels.get(each.name, ())) for each in found.data.columns)
         small = {f"class {name}" for name in hidden_among(found.data.class_cases, self.against_subtraction)}
-        columns = (replace(each, parts={k: v for k, v in each.parts.items() if k not in small}) for each in columns)
+        columns = (
+            column_without(each, self.hidden_levels.get(each.name, ()), small, self.against_subtraction)
+            for each in found.data.columns
+        )
         found = replace(
             found,
             data=replace(found.data, columns=tuple(columns)),
@@ -124,6 +129,7 @@ class Redaction:
         summary = replace(
             model.summary,
             alerts=_without_rows(model.summary.alerts),
+            written=self._written(model.summary),
             influence=model.summary.influence and replace(model.summary.influence, rows=(), places=()),
             curve=_in_bins(curve) if curve and not curve.binned else curve,
             diagnostics=in_cells(diagnostics) if diagnostics and not diagnostics.binned else diagnostics,
@@ -143,8 +149,13 @@ class Redaction:
             lack_of_fit=search,
         )
 
+    def _written(self, model: ModelSummary) -> Written | None:
+        return model.written and equation_without(model.written, self.rows, self.aliases)
+
     def _class_model(self, model: ClassModel) -> ClassModel:
-        summary = replace(model.summary, alerts=_without_rows(model.summary.alerts))
+        summary = replace(
+            model.summary, alerts=_without_rows(model.summary.alerts), written=self._written(model.summary)
+        )
         return replace(model, summary=summary, effects=levels.effects_without(model.effects, self.aliases))
 
 

@@ -1,5 +1,7 @@
 """Fit one model on the training rows, or take its frozen form or its column of scores, and score all the rows."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -12,6 +14,7 @@ from fitreport.models.files.predictor import from_file
 from fitreport.models.filling import Filling
 from fitreport.models.protocols import Predictor
 from fitreport.models.scoring import Scored, predictor_of, ranks_where_possible, scored_by
+from fitreport.models.writing.lines import written_out
 from fitreport.settings import ModelSettings
 from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
@@ -44,7 +47,8 @@ def run(job: Job) -> None:
             declared.SCORES, _no_scores(predictor, *awaiting) if awaiting else scored_by(predictor, used, study.rows)
         )
         job.write(declared.UNUSED_SCORES, ranks_where_possible(predictor, unused, settings.per_row))
-    job.write(declared.MODEL_SUMMARY, predictor.summary)
+    written = written_out(predictor.equation, used) if predictor.equation and len(used) else None
+    job.write(declared.MODEL_SUMMARY, replace(predictor.summary, written=written))
     job.write(declared.DESIGN, predictor.design)
     equation = predictor.equation
     if frozen and not predictor.summary.is_fitted:

@@ -10,6 +10,7 @@ from fitreport.evaluation.assembly import assemble, completed, model_findings, w
 from fitreport.evaluation.findings import Evaluation
 from fitreport.evaluation.groups import Subgroups
 from fitreport.monitoring.attribution import with_attributions
+from fitreport.monitoring.case_mix import beside_baseline, with_spreads
 from fitreport.monitoring.review import review
 from fitreport.report.renderers import csv_tables
 from fitreport.stages import declarations as declared
@@ -17,6 +18,7 @@ from fitreport.stages.class_tables import class_evaluation
 from fitreport.stages.freezing import frozen_files
 from fitreport.stages.job import Job
 from fitreport.stats.overlap import sketch
+from fitreport.stored.baseline import load_distributions
 from fitreport.stored.equations import FileEquation
 from fitreport.stored.manifest import PREDICTIONS
 
@@ -30,11 +32,20 @@ def run(job: Job) -> None:
     findings, summary, used = review(evaluation, batch, kept, shifts, data, inclusive, _sketch(job), hashes)
     held = job.read(declared.AGAINST_CURVES) if job.has(declared.AGAINST_CURVES) else []
     findings = with_attributions(findings, held, batch)
+    if before := kept.get("baseline/distributions.json"):
+        findings = replace(
+            findings,
+            data=beside_baseline(
+                findings.data, load_distributions(before.encode(), "The baseline's distributions.json")
+            ),
+        )
     curves = job.read(declared.CURVES) if job.has(declared.CURVES) else None
     summary = replace(summary, curves=curves or {}, attributions=findings.attributions)
     files = csv_tables.files(findings) | frozen_files(job, findings)
     files["summary.json"] = artifacts.to_json(summary).decode()
-    files["distributions.json"] = job.content(declared.DISTRIBUTIONS).decode()
+    files["distributions.json"] = artifacts.to_json(
+        with_spreads(job.read(declared.DISTRIBUTIONS), findings.data)
+    ).decode()
     # An estimator's predictions are of single rows. With `bin_rows` they stay in the work folder.
     published = (name for name in used if not (batch.bin_rows and name.startswith(PREDICTIONS)))
     files |= {f"inputs/{name}": used[name] for name in published}

@@ -181,12 +181,23 @@ class Distribution:
         return not any(self.counts[:-1]) and not any((self.dropped or ())[:-1])
 
 
+@dataclass(frozen=True)
+class Spread:
+    """Of a column of numbers, on the rows that the run's figures are of."""
+
+    mean: float
+    deviation: float
+    quartiles: tuple[float, float, float]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Distributions:
     format: int = DISTRIBUTIONS_FORMAT
     scores: dict[str, Distribution]
     """By model or, for the probabilities of several classes, by `score_name`."""
     predictors: dict[str, Distribution]
+    spreads: dict[str, Spread] = field(default_factory=dict)
+    """Earlier releases stored none. They stand apart, as a history knows a `Distribution` by its hash."""
 
 
 def score_name(model: str, class_name: str) -> str:

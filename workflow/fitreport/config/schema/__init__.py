@@ -36,6 +36,17 @@ CONFIG_FORMAT = 1
 MAX_REPLICATES_IN_ALL = 500_000
 
 
+def _distinct_labels(given: dict[str, str]) -> dict[str, str]:
+    labels = {column: " ".join(label.split()) for column, label in given.items()}
+    owners: dict[str, str] = {}
+    for column, label in labels.items():
+        if not label:
+            raise ValueError(f"the label of '{column}' is blank; write one, or remove it")
+        if owners.setdefault(label, column) != column:
+            raise ValueError(f"'{owners[label]}' and '{column}' have the same label; change one")
+    return labels
+
+
 class Config(Section):
     """One analysis."""
 
@@ -45,6 +56,8 @@ class Config(Section):
     """The report's title. By default it names the outcome."""
     profile: ProfileName = "general"
     """Who the report is for. It sets what leads and the vocabulary, and changes no number."""
+    labels: Annotated[dict[Name, Name], AfterValidator(_distinct_labels)] | None = None
+    """By column, the name and any unit that the report gives it. Formulas and the CSV files keep the column's own."""
     data: Data
     """The file and how to read it."""
     models: Annotated[dict[Name, Model], Field(min_length=1, max_length=MAX_MODELS)]

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 SECTIONS: tuple[SectionKey, ...] = (
     "summary", "checks", "data", "gaps", "model", "classification", "threshold", "discrimination", "calibration",
     "lack_of_fit", "costs", "validation", "comparison", "subgroups", "baseline", "history", "methods", "glossary",
-    "provenance", "signoff",
+    "equation", "provenance", "signoff",
 )  # fmt: skip
 """The sections that a report on classes can have."""
 

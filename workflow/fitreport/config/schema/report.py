@@ -26,7 +26,7 @@ SectionKey = Literal[
     "summary", "checks", "expected", "recalibration", "fairness", "follow_up", "pooled",
     "data", "gaps", "model", "effects", "classification", "working", "threshold", "discrimination",
     "calibration", "lack_of_fit", "grades", "costs", "decisions", "validation", "comparison", "subgroups", "baseline",
-    "history", "reference", "tripod", "methods", "glossary", "provenance", "signoff",
+    "history", "equation", "reference", "tripod", "methods", "glossary", "provenance", "signoff",
 ]  # fmt: skip
 PartialName = Literal["header", "contents", SectionKey]
 Markdown = Annotated[str, StringConstraints(max_length=MAX_NOTE_LENGTH), AfterValidator(printable)]

@@ -49,7 +49,7 @@ def along_thresholds(view: View, model: ModelView, sweep: Sweep, measure: str) -
     """Returns a measure's series to draw: in steps for a coarse score, such as a decile."""
     x, series = sweep.thresholds, sweep.series[measure]
     distinct = {column.name: column.distinct for column in view.findings.data.columns}
-    if model.summary.is_probability or distinct.get(model.summary.source) != len(x) or len(x) < 2:
+    if model.summary.is_probability or distinct.get(view.label(model.summary.source)) != len(x) or len(x) < 2:
         return x, series
     holds_to_next = (model.summary.direction == "higher") == (view.config.positive_when == "above")
     order = np.repeat(np.argsort(x), 2)

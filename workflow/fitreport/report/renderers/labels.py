@@ -46,7 +46,7 @@ def _labels(view: View) -> Iterator[str]:
     yield from (data.outcome, *data.positive, *data.negative, asked.cluster or "", asked.time or "")
     yield asked.weights.column if asked.weights else ""
     for column in data.columns:
-        yield from (column.name, *(level for level, _ in column.levels))
+        yield from (column.name, *column.sizes)
     for group in findings.groups:
         yield from (group.column, group.label)
     yield from (*view.config.models, *(each.column for each in findings.gaps))

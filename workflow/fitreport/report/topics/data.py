@@ -2,21 +2,20 @@
 
 from collections.abc import Iterator
 from decimal import ROUND_UP, Context
-from math import isnan
 
 from fitreport import words
-from fitreport.data.cohort import ColumnSummary
-from fitreport.numbers import count, counted, fixed, trimmed
-from fitreport.report import privacy, wording
-from fitreport.report.blocks import Block, Column, Detail, Paragraph, Section, Table, section
+from fitreport.data.cohort import CENSORED, HELD_OUT, TRAINING
+from fitreport.numbers import count, counted, fixed
+from fitreport.report import wording
+from fitreport.report.blocks import Block, Detail, Paragraph, Section, Table, section
 from fitreport.report.formatter import span
 from fitreport.report.reasons import reasons
 from fitreport.report.tables import TableBuilder, interval_column
-from fitreport.report.topics import size
+from fitreport.report.topics import first_table, size
 from fitreport.report.topics.baseline import answer
 from fitreport.report.view import View
 
-LEVELS_SHOWN, MOST_COLUMNS = 4, 60
+MOST_COLUMNS = 60
 
 
 def build(view: View) -> Section:
@@ -47,17 +46,16 @@ def described(view: View, outcome: str, parts: dict[str, str] | None) -> Iterato
     yield Paragraph(reasons(view, "data"), "Can these rows be trusted?")
     yield Paragraph(sampling_design(view))
     yield size.standing(view)
-    if dropped:
-        yield _row_table(view)
+    if dropped or data.holdout or CENSORED in data.parts:
+        yield _flow(view)
     if data.columns and parts is not None:
-        what = f"The predictors{' by outcome' if parts else ''}, on the {counted(data.rows_used, 'row')} used."
-        yield _by_part(view, {"": "All"} | parts, what)
-    if data.columns and parts is not None and data.holdout:
-        yield _by_part(view, {"training": "training", "held-out": "held out"}, "The two samples side by side.")
+        by_outcome = first_table.by_outcome(view, parts)
+        yield Detail(by_outcome) if data.holdout else by_outcome
+        yield first_table.by_sample(view) if data.holdout else None
     if view.findings.holdout_shifts:
         yield Paragraph(reasons(view, "drift"), "Are the held-out rows like the training rows?")
         yield Detail(_holdout_shifts(view))
-    yield _beside_baseline(view)
+    yield first_table.beside_baseline(view)
 
 
 def _holdout_shifts(view: View) -> Table:
@@ -84,71 +82,23 @@ def _definition(view: View) -> str:
     )
 
 
-def _row_table(view: View) -> Table:
-    data = view.findings.data
-    table = TableBuilder(view, "Rows", "Number", "Share")
+def _flow(view: View) -> Table:
+    data, weights = view.findings.data, view.config.data.weights
+    table, percent = TableBuilder(view, "Rows", "Number", "Share"), view.numbers.percent
     dropped = ((f"Dropped: {reason}", rows) for reason, rows in data.dropped.items() if rows)
-    for name, rows in (("Read", data.rows_read), *dropped, ("Used", data.rows_used)):
-        table.add(name, count(rows), view.numbers.percent(rows / data.rows_read))
+    for name, number in (("Read", data.rows_read), *dropped, ("Used", data.rows_used)):
+        table.add(name, count(number), percent(number / data.rows_read))
+    are_counts = bool(data.trials or (weights and weights.kind == "frequency"))
+    whole = data.cases if are_counts else data.rows_used
+    if are_counts:
+        table.add("Cases that they stand for", count(whole), "")
+    titles = {TRAINING: "for development", HELD_OUT: "for validation"}
+    if CENSORED in data.parts:
+        titles |= {"events": f"{view.terms.event} seen", "non-events": f"no {view.terms.event}", CENSORED: "censored"}
+    for part in (part for part in titles if part in data.parts):
+        rows = data.parts[part].individuals
+        table.add(f"Of those, {titles[part]}", count(rows), percent(rows / whole))
     return table.build(f"What became of the rows of {view.source}. A dropped row counts under one reason only.")
-
-
-def _by_part(view: View, parts: dict[str, str], what: str) -> Table:
-    """A number has its median and quartiles, and a category the shares of its commonest levels."""
-    data, has_missing = view.findings.data, "" in parts
-    has_range = has_missing and not view.config.bin_rows and any(each.kind == "number" for each in data.columns)
-    titles: list[Column | str] = [Column(words.capital(title), "interval") for title in parts.values()]
-    if has_range:
-        titles.append(Column("Range", "interval"))
-    if has_missing:
-        titles.append("Missing")
-    table = TableBuilder(view, "Predictor", *titles)
-    for column in data.columns[:MOST_COLUMNS]:
-        each = [column.parts.get(part) if part else column for part in parts]
-        last = [count(column.missing)] if has_missing else []
-        if has_range:
-            last.insert(0, " to ".join(map(trimmed, column.quantiles[::4])))
-        if column.kind == "number":
-            table.add(column.name, *(_quartiles(own) if own else "" for own in each), *last)
-        for place, level in enumerate(_levels(view, column)):
-            shares = (view.numbers.percent(dict(own.levels)[level]) if own else "" for own in each)
-            table.add(f"{column.name}: {level}", *shares, *([""] * len(last) if place else last))
-        if column.kind == "category" and not _levels(view, column):
-            table.add(f"{column.name}: {counted(column.distinct, 'level')}", *[""] * len(parts), *last)
-    return table.build(
-        what,
-        f"Medians with quartiles, and the shares of up to {LEVELS_SHOWN} levels.",
-        f"Missing cells are counted among the {count(data.rows_read)} read." if has_missing else "",
-        f"Of {len(data.columns):,} columns, the first {MOST_COLUMNS} are shown." if data.columns[MOST_COLUMNS:] else "",
-    )
-
-
-def _quartiles(column: ColumnSummary) -> str:
-    _, lower, median, upper, _ = map(trimmed, column.quantiles)
-    return f"{median} ({lower} to {upper})"
-
-
-def _levels(view: View, column: ColumnSummary) -> list[str]:
-    cases = view.findings.data.cases
-    return [level for level, share in column.levels[:LEVELS_SHOWN] if not privacy.hides(view, share * cases)]
-
-
-def _beside_baseline(view: View) -> Table | None:
-    shifts = {each.name: each for each in (view.baseline.shifts if view.baseline else ()) if each.kind == "predictor"}
-    rows: list[tuple[str, ...]] = []
-    for column in (each for each in view.findings.data.columns[:MOST_COLUMNS] if each.name in shifts):
-        shift, own = shifts[column.name], column.parts.get("held-out", column)
-        before = dict(zip(shift.bins, shift.before, strict=True))
-        if column.kind == "number" and not isnan(shift.median_before):
-            rows.append((column.name, trimmed(shift.median_before), trimmed(own.quantiles[2])))
-        for level in (level for level in _levels(view, column) if level in before):
-            rows.append(
-                (f"{column.name}: {level}", *map(view.numbers.percent, (before[level], dict(own.levels)[level])))
-            )
-    table = TableBuilder(view, "Predictor", Column("Baseline", "interval"), Column("Now", "interval"))
-    for row in rows:
-        table.add(*row)
-    return table.build("The baseline's rows beside those judged here: medians, and levels' shares.") if rows else None
 
 
 def sampling_design(view: View) -> str:
@@ -182,7 +132,7 @@ def _weights(view: View) -> str:
     data, weights = view.findings.data, view.config.data.weights
     if weights is None:
         return f"Each trial counts as a case, which makes {counted(data.cases, 'case')}." if data.trials else ""
-    column = words.quoted(weights.column)
+    column = words.quoted(view.label(weights.column))
     if weights.kind == "frequency":
         return f"Each row counts as the number of cases in {column}, which makes {counted(data.cases, 'case')}."
     return words.joined(

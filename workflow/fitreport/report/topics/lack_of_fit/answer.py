@@ -52,7 +52,7 @@ def answer(model: ModelView, found: LackOfFit) -> str:
 def care(view: View, found: LackOfFit) -> str:
     """A caveat for a remedy that adds a column by which fairness is judged."""
     added = {name for each in found.findings if each.test.test == "omitted" for name in each.along}
-    names = [quoted(column) for column in view.config.fairness or () if column in added]
+    names = [quoted(column) for column in map(view.label, view.config.fairness or ()) if column in added]
     return (
         f"That would score by {few(names)}, by which fairness is judged: first decide whether it may." if names else ""
     )

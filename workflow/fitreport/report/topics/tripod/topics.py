@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import isfinite
 
-from fitreport.report.topics import size
+from fitreport.report.topics import equation, size
 from fitreport.report.topics.baseline import answer as baseline_answer
 from fitreport.report.topics.model.coefficients import has_coefficients_in_appendix
 from fitreport.report.topics.subgroups import splits
@@ -170,10 +170,10 @@ def _analysis(run: _Run) -> Iterator[Topic]:
         "12b",
         "How predictors enter the model",
         _held("each term as the formula writes it", "model", "methods", when=not run.has_estimator),
-        "the knots, cut points, centres or scales, from the results' “models” folder"
+        _held("the knots, cut points, centres or scales", "equation", when=_is_written_out(run))
         if any(LEARNS_FROM_DATA.search(model.summary.source) for model in run.fitted)
         else None,
-        "each category's reference level"
+        _held("each category's reference level", "equation", when=_is_written_out(run))
         if any("[T." in each.term for model in run.fitted for each in model.summary.coefficients)
         else None,
         "why each predictor has its form, and any recoding or rescaling before the file was made",
@@ -339,6 +339,11 @@ def _results(run: _Run) -> Iterator[Topic]:
     yield _performance(run)
 
 
+def _is_written_out(run: _Run) -> bool:
+    written = [model.summary.written for model in run.fitted]
+    return len(run.view.models) <= equation.MOST_MODELS and all(each and not each.withheld for each in written)
+
+
 def _specification(run: _Run) -> Topic:
     lacks_estimates = any(not isfinite(term.estimate) for model in run.fitted for term in model.summary.coefficients)
     place = "reference" if any(map(has_coefficients_in_appendix, run.fitted)) else "model"
@@ -348,7 +353,9 @@ def _specification(run: _Run) -> Topic:
         _held("the coefficients", place, when=all(model.summary.coefficients for model in run.fitted)),
         "what to do about the terms with no estimate" if lacks_estimates else None,
         "the fitted estimator, or the code that makes it" if run.has_estimator else None,
-        "the unrounded model, from the results' “models” folder"
+        _held("the whole equation", "equation")
+        if _is_written_out(run)
+        else "the unrounded model, from the results' “models” folder"
         if not all(model.estimator for model in run.view.config.models.values())
         else None,
         "any limits on reuse",

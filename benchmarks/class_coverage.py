@@ -1,6 +1,6 @@
 """How often do the leading 95% intervals of several classes cover the truth? Prints the table of docs/evidence.md.
 
-python benchmarks/class_coverage.py [--data-sets 1000] [--replicates 100] [--processes 2] [--trial]
+python benchmarks/class_coverage.py [--data-sets 1000] [--replicates 100] [--processes 2] [--seed 0] [--trial]
 
 The methods were chosen on the settings of `--trial`, and are reported on the others.
 """
@@ -122,6 +122,9 @@ TRIAL = (
     Setting("Given, 40 clusters of 8", 320, (0.5, 0.4, 0.1), is_fitted=False, cluster_size=8),
     Setting("Fit of 2, 250 rows", 250, (0.4, 0.35, 0.25), 2),
     Setting("Fit of 2, 400 rows, rarest 3%", 400, (0.6, 0.37, 0.03), 2, signal=1.3),
+    Setting("Fit of 3, 500 rows, rarest 5%", 500, (0.5, 0.45, 0.05), signal=0.8),
+    Setting("Fit of 2, 40 clusters of 8", 320, (0.5, 0.35, 0.15), 2, cluster_size=8),
+    Setting("Fit of 4, 60 clusters of 6", 360, (0.4, 0.35, 0.25), 4, cluster_size=6),
     Setting("Fit of 2 to grades, 300 rows", 300, (0.5, 0.35, 0.15), 2, signal=1.5, ordered=True),
 )
 REPORTED = (
@@ -227,6 +230,7 @@ def main() -> None:
     parser.add_argument("--data-sets", type=int, default=1000)
     parser.add_argument("--replicates", type=int, default=100)
     parser.add_argument("--processes", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=0, help="that of the first data set")
     parser.add_argument("--trial", action="store_true")
     parser.add_argument("--only", default="", help="the settings whose label holds this text")
     args = parser.parse_args()
@@ -235,7 +239,8 @@ def main() -> None:
         for setting in (each for each in (TRIAL if args.trial else REPORTED) if args.only in each.label):
             assert setting.population  # Worked out once, and sent to each process with the setting.
             found = defaultdict(list)
-            for each in pool.map(partial(sides, setting, args.replicates), range(args.data_sets), chunksize=50):
+            seeds = range(args.seed, args.seed + args.data_sets)
+            for each in pool.map(partial(sides, setting, args.replicates), seeds, chunksize=50):
                 for column, side in each.items():
                     found[column].append(side)
             cells = [f"{100 * np.mean(np.equal(found[name], 0)):.1f}" if found[name] else "" for name in COLUMNS]

@@ -63,3 +63,26 @@ def test_with_nothing_to_search_the_question_is_not_examined(model):
     frame = table(lambda x, z: softmax(np.c_[0 * x, z, x], axis=1), rows=200)
     found = run(frame.assign(y2=frame[GRADES].idxmax(axis=1)), {"m": model})
     assert found["verdicts"].query("question == 'fit'").verdict.tolist() == ["not_examined"]
+
+
+def right(x, z):
+    return softmax(np.c_[0 * x, 0.5 * z, 0.5 * x], axis=1)
+
+
+def fit_verdict(frame):
+    return run(frame, {"m": {"formula": "x + z"}})["verdicts"].set_index("question").loc["fit"]
+
+
+def test_a_right_model_passes_once_it_has_the_cases_that_were_asked_for():
+    frame = table(right, rows=8000)
+    reason = fit_verdict(frame[:400]).reason
+    more = int(reason.split("About ")[1].split(" more cases")[0].replace(",", ""))
+    assert 500 < more < 4000
+    assert fit_verdict(frame[: 400 + more]).verdict == "pass"
+
+
+def test_a_class_of_a_few_cases_is_named_in_place_of_a_wild_number():
+    frame = table(right, rows=600)
+    verdict = fit_verdict(frame.drop(frame.index[frame.y == "high"][4:]))
+    assert verdict.verdict == "inconclusive"
+    assert verdict.reason.endswith("Too few cases tell “high” from the rest. Gather more, or merge rare classes.")

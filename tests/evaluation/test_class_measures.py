@@ -9,6 +9,7 @@ from scipy.special import softmax
 from scipy.stats import binomtest, chi2
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
+from three_classes import class_config, class_rows
 
 import fitreport
 from fitreport.bases import Basis
@@ -317,3 +318,15 @@ def test_a_fit_that_predicts_one_class_throughout_gains_nothing_on_any_basis():
     table = tables_of(frame_of(120)[0], {"null": {"formula": "1"}})["measures"].query("measure == 'accuracy_gain'")
     assert table.estimate.tolist() == [0, 0, 0]
     assert (table.upper >= 0).all()
+
+
+def test_a_fits_intervals_allow_for_clusters_and_for_a_rare_costly_class():
+    frame = class_rows(300).assign(site=np.arange(300) // 5)
+    matrix = {"a": {"b": 1, "rare": 1}, "b": {"a": 1, "rare": 1}, "rare": {"a": 20, "b": 20}}
+    config = class_config({"formula": "u + v"}, {"cluster": "site"}, costs={"matrix": matrix})
+    rows = fitreport.tables(config | {"bootstrap": {"replicates": 60}}, frame)["measures"]
+    cost = rows.query("measure == 'expected_cost'").set_index("basis")
+    corrected, left_out = cost.loc["corrected"], cost.loc["out_of_bag"]
+    assert (corrected.lower, corrected.upper) == pytest.approx((left_out.lower, left_out.upper))
+    middle = (corrected.estimate + left_out.estimate) / 2
+    assert corrected.upper / middle == pytest.approx(middle / corrected.lower)

@@ -1,9 +1,10 @@
 """The verdicts, subgroups and checks of a model of several classes."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
-from scipy.special import logit
+from scipy.special import expit, logit
 from sklearn.metrics import recall_score, roc_auc_score
 from three_classes import NAMES, class_config, class_rows, scaled
 
@@ -116,3 +117,57 @@ def test_a_check_is_of_the_class_that_it_names():
     _, found = judged(ROWS[:3000], checks=checks, data={"ordered": True})
     assert list(found["checks"].verdict) == ["pass", "fail", "pass", "pass"]
     assert found["checks"].estimate[3] == pytest.approx(roc_auc_score(ROWS.y[:3000] != "a", 1 - ROWS.a[:3000]))
+
+
+def graded(rows=6000, first_cut=1.0):
+    """Right probabilities of three grades, of which the middle one is about as likely in every row."""
+    random = np.random.default_rng(3)
+    x = random.choice([-1, 1], rows) * random.uniform(0.9, 1, rows)
+    truth = np.diff(expit(np.c_[-1.2 - first_cut * x, 1.2 - x]), axis=1, prepend=0, append=1)
+    label = (random.random((rows, 1)) > truth.cumsum(axis=1)[:, :-1]).sum(axis=1)
+    frame = pd.DataFrame(truth, columns=NAMES).assign(y=np.array(NAMES)[label])
+    return frame.assign(label=np.where(x > 0, "rare", "a"))
+
+
+@pytest.mark.parametrize("model", [None, {"predicted": "label"}])
+def test_grades_are_ranked_by_their_cuts_and_not_by_a_middle_grade(model):
+    frame, holdout = graded(), {"holdout": {"fraction": 0.8}}
+    as_classes, _ = judged(frame, model, data=holdout)
+    assert list(as_classes.verdict[["ranking", "new_rows"]]) == ["fail", "fail"]
+    assert as_classes["class"]["ranking"] == "b"
+    as_grades, _ = judged(frame, model, data={"ordered": True} | holdout)
+    assert list(as_grades.verdict[["ranking", "new_rows"]]) == ["pass", "pass"]
+
+
+@pytest.mark.parametrize("model", [None, {"predicted": "label"}])
+def test_a_useless_cut_fails_by_name_with_scikit_learns_figure(model):
+    frame = graded(first_cut=0)
+    verdict = judged(frame, model, data={"ordered": True})[0].loc["ranking"]
+    assert (verdict.verdict, verdict["class"]) == ("fail", "b or worse")
+    score = frame.label != "a" if model else (frame.b + frame.rare).round(12)
+    assert verdict.estimate == pytest.approx(roc_auc_score(frame.y != "a", score))
+
+
+def test_an_absent_grade_holds_back_the_verdicts_on_all_grades_together():
+    frame = scaled(ROWS, "rare", 1e-6)[ROWS.y != "rare"]
+    matrix = {"a": {"rare": 1, "b": 1}, "rare": {"a": 900, "b": 900}, "b": {"a": 1, "rare": 1}}
+    model = {"scores": {name: name for name in NAMES}, "columns": ["u"]}
+    scale = {"classes": ["a", "rare", "b"], "ordered": True}
+    verdicts, _ = judged(frame, model, data=scale, costs={"matrix": matrix}, lack_of_fit=True)
+    for question in ("ranking", "fit", "value"):
+        assert verdicts.verdict[question] == "inconclusive"
+        assert verdicts.reason[question].startswith("The rows judged have no case of “rare”")
+
+
+def test_the_notes_of_a_class_speak_of_no_event_and_no_flag():
+    frame = scaled(ROWS[:300], "rare", 1e-6).query("y != 'rare'")
+    notes = judged(frame, data={"ordered": True}, bootstrap={"replicates": 40})[1]["measures"].note.dropna()
+    assert {"undefined: the class does not occur", "undefined: it is never predicted"} <= {*notes}
+    assert not notes.str.contains("event|flag").any()
+
+
+def test_costs_do_not_change_the_labels_of_a_batch_with_no_outcomes():
+    frame = ROWS[:200].assign(label=ROWS.y, y=None)
+    matrix = {"a": {"b": 1, "rare": 1}, "b": {"a": 0, "rare": 1}, "rare": {"a": 1, "b": 1}}
+    rates = judged(frame, {"predicted": "label"}, costs={"matrix": matrix})[1]["measures"].query("`class` == 'b'")
+    assert list(rates.estimate) == [pytest.approx((frame.label == "b").mean())]

@@ -1,3 +1,6 @@
+import re
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -40,3 +43,14 @@ def test_an_input_that_is_wholly_empty_is_scored_and_has_drifted(approve, analys
     findings, _ = analyse(later, frame.assign(b=None, g=None))
     assert findings.data.rows_used == 300
     assert [each.psi > 0.25 for each in findings.monitoring.baseline.shifts if each.kind == "predictor"] == [0, 1, 1]
+
+
+@pytest.mark.parametrize("decimals", [1, 9])
+def test_the_bins_of_probabilities_name_no_impossible_end(decimals):
+    before, now = (Values(each, np.ones(500), 500) for each in np.random.default_rng(2).beta(0.4, 0.4, (2, 500)))
+    before, now = (replace(each, values=each.values.round(decimals)) for each in (before, now))
+    labels = shift("score", "m", describe(before), now, 0.95).bins
+    assert all(0 <= float(end) <= 1 for label in labels for end in re.findall(r"-?[\d.]+(?:e-\d+)?", label))
+    assert labels[0].startswith("≤ ") and " to " not in labels[-1]
+    beyond = shift("score", "m", describe(before), replace(now, values=3 * now.values - 2), 0.95).bins
+    assert beyond[0].startswith("≤ -") and beyond[1].startswith("> -")

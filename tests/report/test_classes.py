@@ -121,3 +121,23 @@ def test_no_total_of_a_group_or_class_gives_away_a_few_hidden_cases(seed):
     assert is_hidden[counts < 5].all() and not is_hidden.all()
     unseen = np.r_[(counts * is_hidden).sum(axis=0), (counts * is_hidden).sum(axis=1)]
     assert not ((unseen > 0) & (unseen < 5)).any()
+
+
+def test_page_one_says_that_the_costs_came_with_the_frozen_model(analyse, approve):
+    folder = approve(settings({"m": SCORES}, ordered=True, costs=COSTS), rows())
+    later = settings({"m": {"frozen": f"{folder}/models/m.json"}}, ordered=True)
+    assert "The costs are those that were frozen with the model." in words(render(*analyse(later, rows())))
+
+
+def test_a_misfit_that_no_term_mends_is_one_step_and_no_step_says_to_recalibrate(analyse):
+    frame = rows(3000)
+    frame[[*"abc"]] = softmax(np.outer(frame.x**3, [-1.5, 0, 1.5]), axis=1)
+    view = view_of(*analyse(settings({"m": SCORES | {"columns": ["g"]}}), frame))
+    page = words(render(view.findings, view.config))
+    assert view.verdicts.fit.verdict == view.verdicts.calibration.verdict == "fail"
+    assert page.count("does not fit: it has a wrong shape") == 1 and "Recalibrate" not in page
+
+
+def test_grades_given_as_labels_show_the_verdict_of_each_cut(analyse):
+    page = words(render(*analyse(settings({"m": {"predicted": "label"}}, ordered=True), rows())))
+    assert re.search(r"high or worse 151 \S+ \S+ to \S+ ✓ Yes", page)

@@ -44,6 +44,8 @@ class ModelSettings:
     """For a recalibrated score with no threshold of its own: the config's, if that is a number."""
     overrides_threshold: bool = False
     """Whether the config gives a frozen model another threshold, or with classes other costs, than its own."""
+    brings_costs: bool = False
+    """Whether the run's cost matrix is the one that this model was frozen with."""
     has_holdout: bool = False
     direction: Literal["higher", "lower"] = "higher"
     probability: bool | None = None

@@ -6,6 +6,7 @@ from class_models import CLASSES, SCORES, Fitted, graded
 from fitreport import InputError
 from fitreport.models.classes.columns import are_probabilities
 from fitreport.stages.declarations import UNUSED_SCORES
+from fitreport.stats.class_decisions import at_least
 from fitreport.stats.class_scores import ClassScores
 
 ROWS, COLUMNS = graded(), list(SCORES.values())
@@ -53,8 +54,8 @@ def test_the_error_of_a_sum_breaks_no_tie():
     frame.loc[7, COLUMNS] = 0.7, 0.15, 0.15
     assert len(set(frame.loc[6:7, COLUMNS].to_numpy().sum(axis=1))) == 2
     scores = Fitted.of(frame, {"scores": SCORES}).scores
-    assert scores.against_rest(0).rank[6:8].tolist() == [0.7, 0.7]
-    assert scores.at_least(1).rank[6:8].tolist() == [0.3, 0.3]
+    assert scores.rank[6:8, 0].tolist() == [0.7, 0.7]
+    assert at_least(scores.rank, 1)[6:8].tolist() == [0.3, 0.3]
 
 
 def test_a_tiny_probability_of_a_cut_is_kept():

@@ -56,10 +56,11 @@ def test_a_later_run_takes_the_classes_their_order_and_the_costs_from_the_model(
     settings = MODEL.decode(later.job.store.open(MODEL.path.format(model=0)).read())
     assert (settings.classes, settings.ordered) == (tuple(CLASSES), True)
     assert (later.job.read(DECISION).matrix == MATRIX).all()
-    assert not later.summary.alerts
+    assert not later.summary.alerts and later.summary.description.brings_costs
     assert not Fitted.of(ROWS, {"frozen": frozen}, UNSAID, costs={"matrix": COSTS}).summary.alerts
     other = Fitted.of(ROWS, {"frozen": frozen}, UNSAID, costs={"matrix": COSTS | {"low": {"mid": 5, "high": 5}}})
     assert "not those that it was frozen with" in other.summary.alerts[0].text
+    assert not other.summary.description.brings_costs
 
 
 @pytest.mark.parametrize(

@@ -117,10 +117,12 @@ def corrected_row(sample: Sample, correction: OptimismEstimate, basis: Basis, le
         ends = np.array([_around(correction, at, 0.0, estimator) for at in (correction.corrected, correction.left_out)])
         bounds = np.array([ends.min(), ends.max()])
         method = "bootstrap optimism, around both corrected and out of bag"
-    elif basis == Basis.OUT_OF_BAG:
+    elif basis == Basis.OUT_OF_BAG or (correction.is_understated and np.isfinite(correction.left_out)):
         # Out of bag undersells a model that has seen every row, and the correction oversells a weak one.
-        middle, doubt = (correction.corrected + centre) / 2, (correction.corrected - centre) / 2
-        bounds = _around(correction, middle, doubt, estimator)
+        doubt = (correction.corrected - correction.left_out) / 2
+        unfound = (correction.apparent - correction.corrected) / 2 if correction.is_understated else 0.0
+        middle = (correction.corrected + correction.left_out) / 2
+        bounds = _around(correction, middle, np.hypot(doubt, unfound), estimator)
         method = "bootstrap optimism, spanning corrected and out of bag"
     elif isinstance(measure.better, float):
         # A weak model's calibration slope has a long tail, which a standard error would spread to both sides.
@@ -139,6 +141,10 @@ def corrected_row(sample: Sample, correction: OptimismEstimate, basis: Basis, le
 def _around(correction: OptimismEstimate, centre: float, doubt: float, estimator: Estimator) -> Floats:
     """A bounded measure varies less near its bounds, so its interval is built on the logit of its range."""
     half, (low, high) = estimator.z * np.hypot(correction.error, doubt), correction.measure.range
+    if correction.is_skewed and centre > half / MOST_SKEW:
+        return np.minimum(centre * np.exp(np.array([-half, half]) / centre), centre + MOST_SKEW * half)
+    if correction.is_skewed:
+        return np.array([0, centre + MOST_SKEW * half])
     if not np.isfinite(high - low):
         return centre + np.array([-half, half])
     # The spread was seen around the apparent figure, but a loss varies more in an overfitted refit, not less.

@@ -47,6 +47,8 @@ class Description:
     """The data's column that holds its scores, if one does."""
     own_threshold: Literal["", "kept", "overridden"] = ""
     """What became of the threshold that it brought, if it brought one."""
+    brings_costs: bool = False
+    """Whether the run's cost matrix is the one that it was frozen with."""
 
 
 @dataclass(frozen=True)

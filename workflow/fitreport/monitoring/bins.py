@@ -159,10 +159,16 @@ def positions(labels: tuple[str, ...], levels: tuple[str, ...], key: Callable[[s
     return [known.get(key(label), len(levels)) for label in labels]
 
 
-def labels_of(bins: Distribution) -> list[str]:
+def labels_of(bins: Distribution, counts: Floats) -> list[str]:
+    """An outermost edge may be no possible value, so it is named only if `counts` has a case beyond it."""
     if bins.levels is not None:
         return [*bins.levels, OTHER, MISSING]
     edges = [f"{float(f'{edge:.4g}'):,.12g}" for edge in bins.edges or ()]
     if not edges:
         return ["all", MISSING]
-    return [f"≤ {edges[0]}", *(f"> {low} to {high}" for low, high in pairwise(edges)), f"> {edges[-1]}", MISSING]
+    inner = [f"> {low} to {high}" for low, high in pairwise(edges)]
+    if len(inner) > 1 and not counts[-2]:
+        inner[-1] = f"> {edges[-2]}"
+    if inner and not counts[0]:
+        inner[0] = f"≤ {edges[1]}"
+    return [f"≤ {edges[0]}", *inner, f"> {edges[-1]}", MISSING]

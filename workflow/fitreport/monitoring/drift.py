@@ -53,7 +53,8 @@ def shift(
     counts = kept_now + dropped_now
     size = column.effective_in_all or column.effective_cases * counts.sum() / kept_now.sum()
     pair = aligned(merged, counts, dropped_now.sum(), size)
-    before, now, sizes, every_label = pair.before, pair.now, pair.sizes, labels_of(stored)
+    before, now, sizes = pair.before, pair.now, pair.sizes
+    every_label = labels_of(stored, before + now)
     _, firsts, members = np.unique(pair.places, return_index=True, return_counts=True)
     labels = [every_label[k] + (f" and {n - 1} more" if n > 1 else "") for k, n in zip(firsts, members, strict=True)]
     is_grown = stored.levels is not None and now[-2] > before[-2] + 1e-9

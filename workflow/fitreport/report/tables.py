@@ -46,7 +46,7 @@ class TableBuilder:
         self._rows.append([Cell(cell) if isinstance(cell, str) else cell for cell in cells])
 
     def mark(self, note: str) -> str:
-        clauses = self._view.reworded(note).split("; ")
+        clauses = note.split("; ")
         self._general.update({GENERAL_NOTES[clause]: None for clause in clauses if clause in GENERAL_NOTES})
         note = "; ".join(clause for clause in clauses if clause not in GENERAL_NOTES)
         if not note:

@@ -106,9 +106,9 @@ class View:
     has_events: ClassVar[bool] = True
     """Whether the outcome has one event to count, and so a threshold at which it is flagged."""
 
-    def reworded(self, note: str) -> str:
-        """A measure's name or note, in the words of this type of outcome."""
-        return note
+    def reworded(self, label: str) -> str:
+        """A measure's name, in the words of this type of outcome."""
+        return label
 
     def label(self, column: str) -> str:
         """For a name from the config. Those in the findings have their labels already."""

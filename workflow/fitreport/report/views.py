@@ -20,15 +20,6 @@ from fitreport.stats.measures.classes import CLASS_MEASURES, OF_PREDICTED_CLASS,
 
 SHARED_TOPICS = ("checks", "lack_of_fit", "baseline", "history", "equation", "provenance", "signoff")
 """These serve every type of outcome. The others are in topics/classes/."""
-OF_ONE_CLASS = {
-    "there are no events and no flags": "the class neither occurs nor is predicted",
-    "there are no events": "the class does not occur",
-    "there are no non-events": "no other class occurs",
-    "no row is flagged": "it is never predicted",
-    "every row is flagged": "it is always predicted",
-    "Flag rate": "Share predicted",
-}
-"""What the words of the yes/no measures mean for one class against the rest."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,10 +46,8 @@ class ClassModelView(ModelView):
 class ClassView(View):
     has_events: ClassVar[bool] = False
 
-    def reworded(self, note: str) -> str:
-        for said, own in OF_ONE_CLASS.items():
-            note = note.replace(said, own)
-        return note
+    def reworded(self, label: str) -> str:
+        return label.replace("Flag rate", "Share predicted")
 
     def topic(self, key: str) -> str:
         return key if key in SHARED_TOPICS else f"classes.{key}"

@@ -113,9 +113,10 @@ class Analysis:
         settings, model = model_settings(self.config, name), self.frozen.get(name)
         if model is None or model.threshold is not None:
             return settings
-        from fitreport.runner.frozen_config import overrides_costs  # Late: it loads NumPy.
+        from fitreport.runner.frozen_config import brings_costs, overrides_costs  # Late: it loads NumPy.
 
-        return replace(settings, overrides_threshold=overrides_costs(self.config, cast("FrozenClasses", model)))
+        both = self.config, cast("FrozenClasses", model)
+        return replace(settings, overrides_threshold=overrides_costs(*both), brings_costs=brings_costs(*both))
 
     @cached_property
     def portable(self) -> Config:

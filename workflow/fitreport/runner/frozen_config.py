@@ -23,9 +23,16 @@ def completed(config: Config, frozen: Mapping[str, AnyFrozen]) -> Config:
 
 def overrides_costs(config: Config, model: FrozenClasses) -> bool:
     """Whether this run would send some rows to other classes than the frozen model does by itself."""
+    return model.equation.gives_probabilities and _in_its_order(config, model) != (model.costs or ())
+
+
+def brings_costs(config: Config, model: FrozenClasses) -> bool:
+    return _in_its_order(config, model) == model.costs
+
+
+def _in_its_order(config: Config, model: FrozenClasses) -> tuple[tuple[float, ...], ...]:
     given, classes = (config.costs and config.costs.matrix) or {}, model.classes
-    in_its_order = tuple(tuple(given[actual].get(each, 0.0) for each in classes) for actual in classes if given)
-    return model.equation.gives_probabilities and in_its_order != (model.costs or ())
+    return tuple(tuple(given[actual].get(each, 0.0) for each in classes) for actual in classes if given)
 
 
 def _check_impute(config: Config, name: str, model: AnyFrozen) -> None:

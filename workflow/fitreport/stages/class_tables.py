@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from fitreport.estimates import Estimate
 from fitreport.evaluation.assembly import with_alerts
+from fitreport.evaluation.classes.notes import reworded
 from fitreport.evaluation.comparison import adjusted
 from fitreport.evaluation.findings import Evaluation, on_topic
 from fitreport.evaluation.groups import Subgroups
@@ -37,7 +38,7 @@ def class_evaluation(job: Job) -> Evaluation:
     findings = Evaluation(
         data=data,
         class_models=tuple(replace(model, estimates=(), alerts=()) for model in models),
-        estimates=tuple(estimates),
+        estimates=tuple(map(reworded, estimates)),
         groups=subgroups.groups,
         comparisons=tuple(adjusted(comparisons, job.read(declared.BATCH).level)),
     )

@@ -2,9 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
-from functools import cache
-from operator import methodcaller
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -26,6 +24,7 @@ from fitreport.stages.records import Artifact
 from fitreport.stages.shift import inputs_of
 from fitreport.stages.study import Study
 from fitreport.stats.arrays import Floats
+from fitreport.stats.class_decisions import at_least
 from fitreport.stored.summary import score_name
 
 AS_CATEGORY = re.compile(r"(C|factor|relevel)\(")
@@ -63,8 +62,8 @@ def _row_values(job: Job, findings: Findings) -> RowValues:
         return _sorted(np.concatenate([part.to_numpy() for part in parts(name)]))
 
     classes = job.read(declared.REQUEST).data.classes or []
-    views = {name: methodcaller("against_rest", k) for k, name in enumerate(classes)}
-    views |= {cut_name(name): methodcaller("at_least", k) for k, name in enumerate(classes) if k}
+    views = {name: partial(np.take, indices=k, axis=1) for k, name in enumerate(classes)}
+    views |= {cut_name(name): partial(at_least, position=k) for k, name in enumerate(classes) if k}
     places = {score_name(model, part): (at, part) for at, model in enumerate(models) for part in views or [""]}
 
     @cache
@@ -73,9 +72,8 @@ def _row_values(job: Job, findings: Findings) -> RowValues:
             return np.empty(0)
         model, part = places[name]
         own, others = job.read(declared.SCORES, model=model).scores, job.read(declared.UNUSED_SCORES, model=model)
-        every = replace(own, rank=np.concatenate([own.rank, others]))
-        every = views[part](every) if part else every
-        return _sorted(every.value(every.rank))
+        rank = np.concatenate([own.rank, others])
+        return _sorted(views[part](rank) if part else own.value(rank))
 
     cases, unused = study.rows.cases, job.read(declared.UNUSED_ROWS)
     is_counted = job.read(declared.REQUEST).data.weighting == "frequency" or bool(findings.data.trials)

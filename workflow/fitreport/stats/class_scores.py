@@ -1,4 +1,4 @@
-"""A model's probabilities of several classes, and the yes/no scores that they imply."""
+"""A model's probabilities of several classes."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from fitreport.stats.arrays import Floats, Ints
-from fitreport.stats.scores import CLASSIFICATIONS, ROUNDING, Scores
+from fitreport.stats.scores import ROUNDING, Scores
 
 LABELS_ALONE = "the model gives predicted classes alone, and no probabilities"
 
@@ -26,25 +26,9 @@ class ClassScores(Scores):
     def probabilities(self) -> Floats:
         return self.rank
 
-    def against_rest(self, k: int) -> Scores:
-        return self._yes_or_no(np.ascontiguousarray(self.rank[:, k]))
-
-    def at_least(self, k: int) -> Scores:
-        """Of class k or a later one."""
-        below, above = self.rank[:, :k].sum(axis=1), self.rank[:, k:].sum(axis=1)
-        return self._yes_or_no(np.where(below < ROUNDING, 1 - below, tidied(above)))
-
     def log_likelihood_of(self, label: Ints) -> Floats:
         with np.errstate(divide="ignore"):
             return np.log(np.take_along_axis(self.rank, label[:, None], axis=1)[:, 0])
-
-    def _yes_or_no(self, values: Floats) -> Scores:
-        return Scores(values, not_probability="" if self.is_probability else CLASSIFICATIONS)
-
-
-def as_classes(scores: Scores) -> ClassScores:
-    assert isinstance(scores, ClassScores)
-    return scores
 
 
 def tidied(probabilities: Floats) -> Floats:

@@ -26,7 +26,8 @@ def predicted_shares(
 ) -> Expectation:
     """`probabilities` has shape (row, class), and NaN for a row that cannot be scored."""
     scored, estimates, alerts = ~np.isnan(probabilities).any(axis=1), [], list(summary.alerts)
-    predicted = predicted_class(np.nan_to_num(probabilities), decision.matrix)
+    # A label is a decision already, which no cost changes.
+    predicted = predicted_class(np.nan_to_num(probabilities), decision.matrix if summary.is_probability else None)
     for group, members in {"": np.arange(len(scored)), **rows.groups(held_out=False)}.items():
         if len(members := members[scored[members]]):
             cases = rows.cases.take(members)

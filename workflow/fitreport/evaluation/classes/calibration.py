@@ -1,12 +1,15 @@
 """Each class's probabilities held against how often that class occurs, by the yes/no methods."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from fitreport.config.schema.classes import cut_name
 from fitreport.estimates import Estimate
 from fitreport.evaluation.calibration import Calibration, calibration_of
+from fitreport.evaluation.classes.measures import DESCRIBES, auc_level
 from fitreport.evaluation.classes.records import ClassCalibration
 from fitreport.evaluation.classes.sample import ClassSample
 from fitreport.evaluation.overall import auc_estimates
@@ -30,7 +33,7 @@ def calibrate_classes(
     for k, name in enumerate(last.names):
         views = [sample.against_rest(k) for sample in samples]
         if last.are_labels:
-            estimates += [replace(ranking_of(view, resampling.level), class_name=name) for view in views]
+            estimates += [replace(_of_labels(view, resampling.level), class_name=name) for view in views]
             continue
         found = [calibration_of(view, resampling, with_gap=view is views[-1]) for view in views]
         found[-1] = _without_reversal(found[-1], views, resampling)
@@ -39,6 +42,8 @@ def calibrate_classes(
         curves.append(replace(found[-1], estimates=()))
         if np.isinf(views[-1].scores.log_likelihood(views[-1].cases.outcome)).any():
             overcertain.append(name)
+    if last.are_labels and last.ordered:
+        estimates += [row for sample in samples for row in _cuts_of_labels(sample, resampling.level)]
     return ClassCalibration(last.basis, tuple(curves), sizes, tuple(overcertain), tuple(estimates))
 
 
@@ -51,6 +56,20 @@ def ranking_of(sample: Sample, level: float) -> Estimate:
     """A class's AUC. That of labels alone is the mean of sensitivity and specificity, and goes by that name."""
     auc = auc_estimates(Estimator(sample, level))[0]
     return auc if sample.scores.is_probability else replace(auc, measure="balanced_accuracy", point="chosen")
+
+
+def _of_labels(view: Sample, level: float) -> Estimate:
+    return ranking_of(view, auc_level(view.once().cases, level))
+
+
+def _cuts_of_labels(sample: ClassSample, level: float) -> Iterator[Estimate]:
+    """What the verdict on ranking needs of each cut. Labels alone have no threshold to pick."""
+    for k, name in enumerate(sample.names[1:], 1):
+        view = sample.at_least(k)
+        estimator, cases = Estimator(view, level), view.cases
+        sizes = {"events": cases.events, "prevalence": cases.events / cases.n}
+        rows = [*(estimator.row(*each, note=DESCRIBES) for each in sizes.items()), _of_labels(view, level)]
+        yield from (replace(row, class_name=cut_name(name)) for row in rows)
 
 
 def _without_reversal(found: Calibration, views: list[Sample], resampling: Resampling) -> Calibration:

@@ -22,6 +22,9 @@ from fitreport.stats.class_statistics import ClassStatistics
 from fitreport.stats.measures import MEASURES, Measure
 from fitreport.stats.measures.classes import OF_ONE_CLASS
 
+SKEWED_BELOW = 40
+"""With fewer cases of a class, the cost and its error both hang on a few mistakes, which tend to be the costly ones."""
+
 Corrections = Iterator[tuple[str, OptimismEstimate]]
 """Each with its class or cut, which is empty for all the classes together."""
 
@@ -37,7 +40,9 @@ def corrections(training: ClassSample, replicates: ClassReplicates) -> Correctio
     def of(measure: Measure, point: str, counts: Sequence[Any] = everywhere) -> OptimismEstimate:
         found = optimism_of(measure, point, *map(measure, counts))
         among = measure.share(counts[0])[1].item() if measure.share and training.cases.independent else np.nan
-        return replace(found, is_tuned=point == CUT_POINT, among=among)
+        is_skewed = measure.name == "expected_cost" and training.cases.rarer < SKEWED_BELOW
+        found = replace(found, is_tuned=point == CUT_POINT, among=among, is_skewed=is_skewed)
+        return replace(found, is_understated=is_fitted and training.cases.cluster is not None)
 
     def of_question(name: str, point: str, table: Callable[[ClassStatistics], Any], auc: Any) -> Corrections:
         if is_fitted:
@@ -61,7 +66,7 @@ def corrected_estimates(training: ClassSample, replicates: ClassReplicates, leve
     questions = {"": cases, **{name: cases.against_rest(k) for k, name in enumerate(training.names)}}
     questions |= {name: cases.at_least(k) for name, k in training.cuts.items()}
     for name, correction in found:
-        own = auc_level(questions[name], level) if correction.measure.name == "auc" else level
+        own = auc_level(questions[name], level) if correction.measure.name == "auc" or correction.is_skewed else level
         row = partial(corrected_row, replace(training.whole, weakness=weakness.get(name, 0.0)), correction)
         rows += [replace(row(basis, own), class_name=name) for basis in (Basis.CORRECTED, Basis.OUT_OF_BAG)]
     return rows

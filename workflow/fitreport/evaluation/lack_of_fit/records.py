@@ -100,6 +100,10 @@ class LackOfFit:
     """The same for a pattern in the residuals that is beyond chance. It is not looked for beside a misfit."""
     events: float = nan
     """Among the rows searched."""
+    rarest: str = ""
+    """With several classes: the class or cut that is rarest, or whose rest is. `events` are the cases of that side."""
+    cases: float = nan
+    """With several classes: all that were searched."""
     flattery: float = nan
     """About how much the remedy's AUC on these rows is overstated, because they chose it."""
     left_out: str = ""

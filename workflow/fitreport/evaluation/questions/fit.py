@@ -14,6 +14,8 @@ from fitreport.numbers import counted
 
 # The events asked for leave this much room, as further rows may bring some test nearer to its limit by chance.
 ROOM = 1.2
+# A handful of cases of one class is too few to work out how many would be needed.
+MOST_GROWTH, FEW_CASES = 100, 50
 # A region's rule may hold levels, which a reason never names.
 KINDS: dict[Family, str] = {
     "curvature": "It misses a curve in {0}",
@@ -37,8 +39,8 @@ class FitVerdict(Verdict):
         return cls.of(search, evidence.margins.calibration)
 
     @classmethod
-    def of(cls, search: LackOfFit, margin: float, cases: float | None = None) -> Self:
-        """`margin` is a share of the rarer class's. Given the `cases`, it asks for more of those, not of events."""
+    def of(cls, search: LackOfFit, margin: float) -> Self:
+        """`margin` is a share of the rarer class's."""
         if not search.standing:
             note = search.overall.note.removeprefix("no test: ") or "no test of its probabilities could be made"
             remedy = "" if ";" in note else "More rows, or further columns under `lack_of_fit.columns`, may allow one."
@@ -58,10 +60,8 @@ class FitVerdict(Verdict):
         if not isfinite(search.left_open):
             return replace(found, reason=f"{seen}, but there are too few rows or clusters to test for every kind.")
         if search.left_open > size:
-            units, unit = (cases, "more case") if cases else (max(search.events, 1), "more event")
-            more = ceil(float(f"{units * ((ROOM * search.left_open / size) ** 2 - 1):.2g}"))
-            reason = f"{seen}, but one that matters could be missed. About {counted(more, unit)} would tell."
-            return replace(found, reason=reason, more_events=more)
+            more, advice = _to_settle(search, (ROOM * search.left_open / size) ** 2 - 1)
+            return replace(found, reason=f"{seen}, but one that matters could be missed. {advice}", more_events=more)
         if search.left_out:
             return replace(found, reason=f"{seen}, but the model has more terms or levels than the search can try.")
         if search.unexplained > size:
@@ -71,6 +71,17 @@ class FitVerdict(Verdict):
             return replace(found, reason=reason)
         reason = f"{seen} along the columns searched, and one that matters ({points(size)}) would have been found."
         return replace(found, verdict="pass", reason=reason)
+
+
+def _to_settle(search: LackOfFit, growth: float) -> tuple[float | None, str]:
+    """How many more events or, with several classes, cases of them all would tell; and the sentence that says so."""
+    units, unit = (search.cases, "more case") if search.rarest else (max(search.events, 1), "more event")
+    more = ceil(float(f"{units * growth:.2g}"))
+    if not search.rarest or growth <= MOST_GROWTH:
+        return more, f"About {counted(more, unit)} would tell."
+    if search.events >= FEW_CASES:
+        return None, "It would take far more cases, or clusters, to tell."
+    return None, f"Too few cases tell {words.quoted(search.rarest)} from the rest. Gather more, or merge rare classes."
 
 
 def _misfit(search: LackOfFit) -> str:

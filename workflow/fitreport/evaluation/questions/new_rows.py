@@ -59,10 +59,10 @@ def _on_unseen_rows(evidence: Evidence) -> list[Verdict]:
         reason = "The score may have been built on these rows. A `baseline` or `data.holdout` would tell."
         return [Verdict(verdict="not_examined", reason=reason)]
     rows = rows_judged(evidence)
-    parts: list[Verdict] = [_since_baseline(evidence)] if has_baseline else []
-    ranking = RankingVerdict.judge(evidence)
-    parts.append(_part(ranking, rows, "it ranks too poorly", "it ranks well enough"))
-    if summary.is_probability:
+    parts: list[Verdict] = [_since_baseline(evidence)] if has_baseline and "baseline" in evidence.asks else []
+    if "ranking" in evidence.asks:
+        parts.append(_part(RankingVerdict.judge(evidence), rows, "it ranks too poorly", "it ranks well enough"))
+    if summary.is_probability and "calibration" in evidence.asks:
         right = CalibrationVerdict.judge(evidence)
         if right.standing == "off" and right.p_value >= _level(evidence):
             right = replace(right, verdict="inconclusive")

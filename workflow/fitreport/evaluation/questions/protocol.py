@@ -32,7 +32,7 @@ class Verdict:
     more_events: float | None = None
     """Where it is inconclusive for want of data, roughly how many more events would settle it."""
     by_class: "dict[str, Verdict]" = field(default_factory=dict)
-    """Where each of several classes is judged against the rest: their own verdicts, the gravest first."""
+    """Where each of several classes, or each cut of grades, is judged by itself: their verdicts, gravest first."""
 
     @property
     def failed_classes(self) -> list[str]:
@@ -51,6 +51,9 @@ class Evidence:
     margins: Margins
     peers: int = 1
     """How many classes are judged side by side, and so share the rate of false alarms."""
+
+    asks: tuple[str, ...] = ("ranking", "calibration", "baseline")
+    """What must hold on new rows. Ordered grades leave their ranking to their cuts, which are asked nothing else."""
 
     unit: ClassVar[str] = "event"
     """What is counted where more data are asked for; `units` is how many the run has."""

@@ -55,6 +55,7 @@ def given_classes(frozen: FrozenClasses | None, frame: pd.DataFrame, settings: M
     if frozen:
         found = frozen_class_predictor(frozen, settings, frame)
         summary, alert = found.summary, Alert("caution", OTHER_COSTS, settings.name)
+        summary = replace(summary, description=replace(summary.description, brings_costs=settings.brings_costs))
         if settings.overrides_threshold:
             summary = replace(summary, alerts=(*summary.alerts, alert))
         return InOrder(summary, found, outputs_of(frozen.classes, settings.classes))

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fitreport.bases import Basis
+from fitreport.evaluation.classes.calibration import counted_events
 from fitreport.evaluation.classes.lack_of_fit.candidates import candidates_for, cost_of
 from fitreport.evaluation.classes.lack_of_fit.sides import Sides
 from fitreport.evaluation.classes.lack_of_fit.testing import Result, judge, scan, unexplained
 from fitreport.evaluation.lack_of_fit.candidates import Term
 from fitreport.evaluation.lack_of_fit.flattery import MOST_LUCK, flattery
-from fitreport.evaluation.lack_of_fit.power import detectable, left_open, reach
+from fitreport.evaluation.lack_of_fit.power import detectable, evenly, left_open, reach
 from fitreport.evaluation.lack_of_fit.records import SIZEABLE, Finding, FitTest, LackOfFit
 from fitreport.evaluation.lack_of_fit.residuals import residuals_along
 from fitreport.evaluation.lack_of_fit.search import (
@@ -66,7 +67,9 @@ def search(subject: Subject, level: float) -> LackOfFit:
         overall = remedy.named_in(overall, subject.left_side, subject.terms, method and MULTINOMIAL)
         overall = replace(overall, change=sides.change_to(mended.base.probabilities).moved)
     nearest = max((result.nearness for result in results if result.row.verdict), default=0)
-    rarest = sides.fits[int(sides.rarer_shares.argmin())].cases
+    side = int(sides.rarer_shares.argmin())
+    rarest = sides.fits[side].cases
+    cases, events = len(rarest) if rarest.weighting == "sampling" else rarest.n, counted_events(rarest)
     found = LackOfFit(
         basis=subject.basis,
         overall=overall,
@@ -75,7 +78,9 @@ def search(subject: Subject, level: float) -> LackOfFit:
         method=method,
         columns=tuple(each.label for each in subject.columns),
         left_open=left_open(_detectable(sides, results), nearest),
-        events=rarest.rarer,
+        events=min(events, cases - events),
+        rarest=sides.names[side],
+        cases=cases,
         flattery=remedy.flattery if remedy.steps else np.nan,
         left_out=left_out,
         is_recalibrated=subject.is_recalibrated,
@@ -88,12 +93,16 @@ def search(subject: Subject, level: float) -> LackOfFit:
 
 
 def _detectable(sides: Sides, results: Sequence[Result]) -> float:
-    """On the side where it is hardest, for that side's share."""
-    tests = [each for each in results if each.row.test != "slice"]
-    by_side = [
-        detectable(fit, [reach(fit, t.scanned.added, t.scanned.change.by_side[k], t.alpha, 1) for t in tests])
-        for k, fit in enumerate(sides.fits)
-    ]
+    """On the side where it is hardest, for that side's share.
+
+    With a rare class, one Newton step can overshoot many times. So no test's change counts for more than its gain
+    allows, which is that of a fault spread evenly.
+    """
+    tests, by_side = [each for each in results if each.row.test != "slice"], []
+    for k, fit in enumerate(sides.fits):
+        reaches = (reach(fit, t.scanned.added, t.scanned.change.by_side[k], t.alpha, 1) for t in tests)
+        most = evenly(fit)
+        by_side.append(detectable(fit, [replace(r, change=min(r.change, most * r.root_gain)) for r in reaches]))
     return sides.as_of_the_rarest(np.array(by_side))
 
 

@@ -21,8 +21,8 @@ def judge_classes(given: Evidence) -> dict[str, Any]:
         "data": data,
         "ranking": by_class.ranking(evidence),
         "calibration": by_class.calibration(evidence),
-        "fit": _fit(evidence),
-        "value": value(evidence),
+        "fit": by_class.of_all(_fit(evidence), evidence),
+        "value": by_class.of_all(value(evidence), evidence),
         "new_rows": by_class.new_rows(evidence),
         "groups": by_class.groups(evidence),
         "drift": DriftVerdict.judge(evidence),
@@ -32,7 +32,7 @@ def judge_classes(given: Evidence) -> dict[str, Any]:
 
 def _fit(evidence: AllClasses) -> FitVerdict:
     if search := evidence.class_model.lack_of_fit:
-        return FitVerdict.of(search, evidence.margins.calibration, sum(evidence.class_model.calibration.cases))
+        return FitVerdict.of(search, evidence.margins.calibration)
     if evidence.class_model.are_labels:
         return FitVerdict(verdict="not_examined", reason="It gives labels alone. That needs `scores`.")
     return FitVerdict(verdict="not_examined", reason="The search is off. `lack_of_fit` turns it on.")
@@ -40,6 +40,6 @@ def _fit(evidence: AllClasses) -> FitVerdict:
 
 def _held_back(question: str, found: Verdict, data: DataVerdict, evidence: AllClasses) -> Verdict:
     """On an unfair sample a fault stands only if that of the gravest class does."""
-    views = evidence.classes
+    views = evidence.classes | evidence.cuts
     parts = {name: held_back(question, each, data, views[name]) for name, each in found.by_class.items()}
     return held_back(question, replace(found, by_class=parts), data, views[next(iter(parts or views))])

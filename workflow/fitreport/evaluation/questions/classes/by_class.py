@@ -31,13 +31,15 @@ class Wording:
 
 
 def ranking(evidence: AllClasses) -> RankingVerdict:
+    """Grades are judged by their cuts: a right model may hardly tell a middle grade from those on both sides of it."""
     are_labels, needed = evidence.class_model.are_labels, exact(evidence.margins.auc)
     measure = "mean of sensitivity and specificity" if are_labels else "AUC against the rest"
+    every = "cut between grades" if evidence.cuts else "class"
     words = Wording(
-        sound=f"For every class, the {measure} is shown to be over {needed}.",
+        sound=f"For every {every}, the {measure} is shown to be over {needed}.",
         doubt=f"For {{}}, the {measure} is not shown to be over {needed}.",
     )
-    found = _in_every_class(evidence, RankingVerdict.judge, words)
+    found = _in_every_class(evidence, RankingVerdict.judge, words, evidence.cuts)
     if found.verdict == "fail":
         return replace(found, reason=f"For {_names(found.failed_classes)}, the {measure} is under {needed}.")
     return found
@@ -65,8 +67,9 @@ def seems_fitted(evidence: AllClasses) -> bool:
 def new_rows(evidence: AllClasses) -> NewRowsVerdict:
     rows = rows_judged(next(iter(evidence.classes.values())))
     words = Wording(sound="", doubt=f"On {rows}, it is not clear that it holds for {{}}.")
-    found = _in_every_class(evidence, NewRowsVerdict.judge, words)
-    return replace(found, reason=f"{found.reason} That is so for every class.") if found.verdict == "pass" else found
+    found = _in_every_class(evidence, NewRowsVerdict.judge, words, evidence.classes | evidence.cuts)
+    every = "grade and cut" if evidence.cuts else "class"
+    return replace(found, reason=f"{found.reason} That is so for every {every}.") if found.verdict == "pass" else found
 
 
 def groups(evidence: AllClasses) -> GroupsVerdict:
@@ -91,28 +94,41 @@ def groups(evidence: AllClasses) -> GroupsVerdict:
     )
 
 
-def _in_every_class(evidence: AllClasses, judge: Callable[[OneClass], Kind], words: Wording) -> Kind:
-    """The gravest of the classes' verdicts. Each class fails only at its share of the rate of false alarms."""
-    judged = {name: _of_class(name, one, judge(one)) for name, one in evidence.classes.items()}
+def of_all(found: Kind, evidence: AllClasses) -> Kind:
+    """A verdict on all the classes together does not pass where one is absent, as the fault may lie in that one."""
+    if found.verdict == "pass" and evidence.absent:
+        return replace(found, verdict="inconclusive", reason=f"{_on_absent(evidence)} More cases may settle it.")
+    return found
+
+
+def _on_absent(evidence: AllClasses) -> str:
+    return f"The rows judged have no case of {_names(evidence.absent, 'or')}." if evidence.absent else ""
+
+
+def _in_every_class(
+    evidence: AllClasses, judge: Callable[[OneClass], Kind], words: Wording, asked: dict[str, OneClass] | None = None
+) -> Kind:
+    """The gravest verdict of the classes, or of those `asked`. Each fails only at its share of the false alarms."""
+    asked, absent = asked or evidence.classes, evidence.absent
+    judged = {name: _of_class(name, one, judge(one)) for name, one in asked.items()}
     ranked = dict(sorted(judged.items(), key=lambda pair: _gravest_first(pair[1])))
     name, worst = next(iter(ranked.items()))
     found = replace(worst, by_class=dict(ranked), more_events=None)
-    if worst.verdict == "pass":
+    if worst.verdict == "pass" and not absent:
         return replace(found, reason=words.sound or worst.reason)
     if worst.verdict == "fail":
         others = found.failed_classes[1:]
         reason = f"For {quoted(name)}: {worst.reason[0].lower()}{worst.reason[1:]}"
         return replace(found, reason=joined(reason, f"It fails for {_names(others)} too." if others else ""))
-    present = [name for name, one in evidence.classes.items() if one.events]
-    if all(judged[name].verdict == "not_examined" for name in present):
+    present = [name for name, one in asked.items() if one.events]
+    if present and all(judged[name].verdict == "not_examined" for name in present):
         return replace(found, verdict="not_examined", reason=judged[present[0]].reason)
     unsettled = [name for name, each in ranked.items() if each.verdict != "pass" and name in present]
-    absent = [name for name in judged if name not in present]
-    more = None if absent else _more_cases(evidence, {name: judged[name] for name in unsettled})
+    more = None if absent else _more_cases(evidence, [(asked[name], judged[name]) for name in unsettled])
     remedy = f"About {counted(more, 'more case')} would settle it." if more else "More cases may settle it."
     reason = joined(
         words.doubt.replace("{}", _names(unsettled)) if unsettled else "",
-        f"The rows judged have no case of {_names(absent, 'or')}." if absent else "",
+        _on_absent(evidence),
         remedy,
     )
     return replace(found, verdict="inconclusive", reason=reason, more_events=more)
@@ -140,9 +156,9 @@ def _gravest_first(found: Verdict) -> tuple[int, float]:
     return GRAVITY.index(found.verdict), 0.0 if isnan(distance) else -distance
 
 
-def _more_cases(evidence: AllClasses, unsettled: dict[str, Verdict]) -> float | None:
+def _more_cases(evidence: AllClasses, unsettled: list[tuple[OneClass, Verdict]]) -> float | None:
     """Of all classes together, so that the class which must grow most gets its own."""
-    growths = [each.more_events / evidence.classes[name].events for name, each in unsettled.items() if each.more_events]
+    growths = [each.more_events / one.events for one, each in unsettled if each.more_events]
     if len(growths) < len(unsettled):
         return None
     return rounded_up(max(growths) * sum(evidence.class_model.calibration.cases))

@@ -5,6 +5,7 @@ from functools import cached_property
 from math import inf
 from typing import Any, ClassVar
 
+from fitreport.config.schema.classes import cut_name
 from fitreport.estimates import Estimate
 from fitreport.evaluation.bases import Estimates
 from fitreport.evaluation.classes.records import ClassModel
@@ -41,10 +42,22 @@ class AllClasses(Evidence):
 
     @cached_property
     def classes(self) -> dict[str, "OneClass"]:
-        return {name: self._of(position, name) for position, name in enumerate(self.class_model.names)}
+        model = self.class_model
+        asks = ("calibration", "baseline") if model.ordered else self.asks
+        return {name: self._of(OneClass, k, name, len(model.names), asks) for k, name in enumerate(model.names)}
 
-    def _of(self, position: int, name: str) -> "OneClass":
-        """The run as if this class were the event, with no figure of another."""
+    @property
+    def absent(self) -> list[str]:
+        """The classes that have no case among the rows judged."""
+        return [name for name, one in self.classes.items() if not one.events]
+
+    @cached_property
+    def cuts(self) -> dict[str, "OneClass"]:
+        names = list(map(cut_name, self.class_model.names[1:])) if self.class_model.ordered else []
+        return {name: self._of(OneCut, k, name, len(names), ("ranking",)) for k, name in enumerate(names, 1)}
+
+    def _of(self, kind: "type[OneClass]", position: int, name: str, peers: int, asks: tuple[str, ...]) -> "OneClass":
+        """The run as if this class or cut were the event, with no figure of another."""
         own = (row for row in self.run.estimates if row.model == self.name)
         rows = [
             replace(row, class_name="", **self._as_auc(row.measure))
@@ -57,8 +70,7 @@ class AllClasses(Evidence):
         if since:
             changes = (each for each in since.changes if each.class_name == name)
             since = replace(since, changes=tuple(replace(c, class_name="", **self._as_auc(c.measure)) for c in changes))
-        peers = len(self.class_model.names)
-        return OneClass(self.name, run, since, self.alpha, self.hides_small_groups, self.margins, peers, position)
+        return kind(self.name, run, since, self.alpha, self.hides_small_groups, self.margins, peers, asks, position)
 
     @staticmethod
     def _as_auc(measure: str) -> dict[str, Any]:
@@ -106,3 +118,19 @@ class OneClass(AllClasses):
         if model.names[self.position] in model.calibration.overcertain:
             rows[basis, "", "log_loss"] = Estimate(measure="log_loss", estimate=inf)
         return Estimates(name=self.name, basis=basis, leading_bases=(basis, basis), rows=rows)
+
+
+@dataclass(frozen=True)
+class OneCut(OneClass):
+    """A grade and the later ones against the earlier ones. It is asked only about its ranking."""
+
+    @property
+    def events(self) -> float:
+        return sum(self.class_model.calibration.cases[self.position :])
+
+    @property
+    def gap(self) -> None:
+        return None
+
+    def may_decide(self, cases: float) -> bool:
+        return super().may_decide(min(cases, sum(self.class_model.calibration.cases) - cases))

@@ -75,6 +75,12 @@ def saving(view: ClassView) -> str:
     )
 
 
+def origin_of_costs(view: ClassView) -> str:
+    """A config that states no costs takes those of its frozen models."""
+    owners = [wording.subject(model) for model in view.models if model.description.brings_costs]
+    return f"The costs are those that were frozen with {words.few(owners)}." if owners else ""
+
+
 def by_class(
     view: ClassView,
     what: str,

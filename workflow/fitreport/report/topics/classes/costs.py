@@ -6,7 +6,7 @@ from math import isfinite
 from fitreport import words
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import count
-from fitreport.report import tables
+from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Column, Table, section
 from fitreport.report.topics.classes import answer, figures
 from fitreport.report.views import ClassView
@@ -25,13 +25,14 @@ def build(view: ClassView) -> Iterator[Block | None]:
         "value",
         "Is it worth using?",
         answer.saving(view),
-        f"On the rows of the matrix, taking the most probable class would cost {numbers.money(other)}, where taking "
-        f"that of least expected cost comes to {numbers.estimate(own)}."
+        answer.origin_of_costs(view),
+        f"{words.capital(wording.BASIS_PHRASES[own.basis])}, giving each {view.terms.case} its most probable class "
+        f"would cost {numbers.money(other)}, against {numbers.estimate(own)} for the class of least expected cost."
         if isfinite(other)
         else "",
     )
     caption = (
-        "The stated cost of each prediction (rows) for each actual class (columns). A cell has more colour the more "
+        "The cost of each prediction (rows) for each actual class (columns). A cell has more colour the more "
         f"it adds to the cost of the mistakes{answer.whose(view)}. {answer.scope(view)}"
     )
     yield figures.grid(view, "cost-matrix", caption, "The cost matrix, shaded by where the cost arises.")

@@ -247,15 +247,15 @@ groups = _each(lambda view: {key: plot for each in splits(view) for key, plot in
 # Page one
 
 
-def _overlaid(view: ClassView, title: str, labels: tuple[str, str], curves: Sequence[Curve | None], name: str) -> Axes:
+def _overlaid(title: str, labels: tuple[str, str], curves: Mapping[str, Curve | None], name: str) -> Axes:
     axes = small(title, *labels)
     marks.diagonal(axes)
-    for own, curve in zip(view.names, curves, strict=True):
+    for own, curve in curves.items():
         colour, width = (BLUE, 1.4) if own == name else (PALE_GREY, 0.8)
         if curve:
             axes.plot(curve.x, curve.y, color=colour, linewidth=width, zorder=2 + (own == name))
     corners = [canvas.Spot(1, 0.02, -1, 1), canvas.Spot(0.02, 1, 1, -1)]
-    marks.roaming(axes, canvas.short(name, 24, view.names), corners, BLUE)
+    marks.roaming(axes, canvas.short(name, 24, list(curves)), corners, BLUE)
     return axes
 
 
@@ -273,12 +273,14 @@ def _glances(view: ClassView) -> dict[str, tuple[str, Callable[[], Axes]]]:
             f"summary-{name}": (f"{plot.title} by class.", partial(_forest, view, plot)) for name, plot in plots.items()
         }
     found = (within_deciles(each) if view.config.bin_rows else each for each in model.findings.calibration.by_class)
-    curves = [each.smooth or each.deciles for each in found]
+    curves = dict(zip(view.names, (each.smooth or each.deciles for each in found), strict=False))
+    of_cuts = {cut.name: cut.roc for cut in model.findings.cuts}
+    ranks = of_cuts or dict(zip(view.names, model.findings.rocs, strict=True))
     ranked, judged = (deciding(each, view) for each in (view.verdicts.ranking, view.verdicts.calibration))
-    roc = partial(_overlaid, view, "ROC curves", ("False positive rate", "Sensitivity"), model.findings.rocs, ranked)
-    smooth = partial(_overlaid, view, "Calibration", ("Predicted probability", "Observed share"), curves, judged)
+    roc = partial(_overlaid, "ROC curves", ("False positive rate", "Sensitivity"), ranks, ranked)
+    smooth = partial(_overlaid, "Calibration", ("Predicted probability", "Observed share"), curves, judged)
     return {
-        "summary-roc": ("The ROC curve of each class.", roc),
+        "summary-roc": (f"The ROC curve of each {'cut' if of_cuts else 'class'}.", roc),
         "summary-calibration": ("The calibration curve of each class.", smooth),
     }
 
@@ -288,9 +290,10 @@ glances = _each(_glances)(lambda view, glance: glance[1]())
 
 def at_a_glance(view: ClassView) -> Figure:
     model, curves = view.lead, view.lead.findings.calibration
+    each = "Each cut or grade" if view.outcome.ordered else "Each class"
     caption = words.joined(
         f"At a glance{'' if view.single else f' of {wording.subject(model)}'}.",
-        "" if model.findings.are_labels else "Each class has a curve; that furthest from a pass is named.",
+        "" if model.findings.are_labels else f"{each} has a curve; that furthest from a pass is named.",
         wording.scope(view, [model]),
         f"Calibration is {wording.BASIS_NAMES[curves.basis]}."
         if curves.by_class and curves.basis != model.basis

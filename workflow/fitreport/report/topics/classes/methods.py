@@ -32,6 +32,7 @@ def build(view: ClassView) -> Iterator[Block | None]:
         else "",
         "A figure of one class is that of the class against the rest. A verdict on ranking, calibration, new rows or "
         "groups passed only where it did for every class. An undefined measure is reported as such, never as zero.",
+        "For ranking, the cuts between grades stood in for the classes." if view.outcome.ordered else "",
         lead="Measures.",
     )
     yield Paragraph(_resampling(view), "Resampling.")

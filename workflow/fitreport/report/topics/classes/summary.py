@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from fitreport import words
+from fitreport.evaluation.lack_of_fit.alerts import faults
 from fitreport.numbers import counted
+from fitreport.report import wording
 from fitreport.report.blocks import Notice, Section
 from fitreport.report.topics.classes import answer, figures
 from fitreport.report.topics.expected import answer as expected_answer
@@ -13,6 +15,7 @@ from fitreport.report.topics.summary.gist import best_of_several
 from fitreport.report.views import ClassView
 
 MOST_NAMED = 6
+RETRAIN = "Have the model trained again on rows like these"
 
 
 def build(view: ClassView) -> Section:
@@ -44,9 +47,9 @@ def build(view: ClassView) -> Section:
 
 def decision(view: ClassView) -> str:
     if view.lead.findings.are_labels:
-        return ""
+        return answer.origin_of_costs(view)
     rule = "the class of least expected cost" if view.config.costs else "its most probable class"
-    return f"Each {view.terms.case} is given {rule}."
+    return words.joined(f"Each {view.terms.case} is given {rule}.", answer.origin_of_costs(view))
 
 
 def _outcome(view: ClassView) -> str:
@@ -60,15 +63,19 @@ def _outcome(view: ClassView) -> str:
 def _remedies(view: ClassView) -> Iterator[tuple[str, Notice]]:
     model, verdicts = view.lead, view.verdicts
     if failed := verdicts.ranking.failed_classes:
-        text = f"Look for predictors that tell {_some(failed)} from the other classes, or merge classes that are alike."
-        yield "ranking", Notice("caution", "Weak classes", text)
+        label, others = ("Weak cuts", "better grades") if view.outcome.ordered else ("Weak classes", "other classes")
+        text = f"Look for predictors that tell {_some(failed)} from the {others}, or merge classes that are alike."
+        yield "ranking", Notice("caution", label, text)
         return
     yield from steps.for_the_fit(view, model)
     search = model.findings.lack_of_fit
-    if verdicts.fit.verdict == "fail" and search and not any(each.test.remedy for each in search.findings):
-        yield "fit", Notice("caution", "Mend the fit", "No added term mends it. Try a model of another form.")
+    if verdicts.fit.verdict == "fail" and search and not (search.overall.remedy or search.rests_on_rows):
+        has_terms = any(each.test.remedy for each in search.findings)
+        mend = "Train it again with those terms" if has_terms else "No added term mends it. Try a model of another form"
+        text = f"{words.capital(wording.subject(model))} does not fit: it has {faults(search, 2)}. {mend}."
+        yield "fit", Notice("caution", steps.MEND_THE_FIT, text)
     if failed := verdicts.calibration.failed_classes:
-        mend = "Refit it with more rows, or the terms that it lacks" if model.is_fitted else "Recalibrate them"
+        mend = "Refit it with more rows, or the terms that it lacks" if model.is_fitted else RETRAIN
         text = f"Do not take those of {_some(failed)} at face value. {mend}, and judge the result on other rows."
         yield "calibration", Notice("caution", "Probabilities", text)
     if verdicts.value.verdict == "fail":

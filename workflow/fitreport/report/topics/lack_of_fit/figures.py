@@ -14,12 +14,13 @@ from fitreport.report.drawing import canvas, marks
 from fitreport.report.drawing.canvas import BLUE, GREY, INK, ORANGE, SMALL, Axes
 from fitreport.report.topics.lack_of_fit.answer import same_as, searched
 from fitreport.report.view import ModelView, View
+from fitreport.words import quoted
 
 TITLES = {
     "curvature": "Missed curve",
     "interaction": "Missed interaction",
     "omitted": "Missed effect",
-    "link": "Link",
+    "link": "Wrong shape",
     "slice": "Region",
     "dispersion": "Dispersion",
     "proportional_odds": "Unequal slopes",
@@ -42,7 +43,7 @@ def pictured(view: View) -> dict[str, tuple[ModelView, str, Finding]]:
 @panels.each(pictured)
 def misfit(view: View, subject: tuple[ModelView, str, Finding]) -> Axes:
     model, letter, finding = subject
-    of_class = finding.of_class and f": {canvas.short(finding.of_class, 22)}"
+    of_class = finding.of_class and f" for {quoted(canvas.short(finding.of_class, 18))}"
     found, title = finding.residuals, canvas.title(model, letter, TITLES[finding.test.test] + of_class)
     assert found is not None
     if len(found.axes) == 2:

@@ -24,10 +24,11 @@ from fitreport.report.view import ModelView, View
 
 LABELS = {"grave": "Warning", "caution": "Caution", "note": "Note"}
 MOST_CHECKS, LONGEST_FORMULA = 2, 200
+MEND_THE_FIT = "Mend the fit"
 # The step for a question that fails, where none is worked out from the findings.
 REMEDIES = {
     "data": ("Data", "Mend the data, and run again: every other answer rests on them."),
-    "fit": ("Mend the fit", "Refit with the terms that its section shows to be missing, and judge that on other rows."),
+    "fit": (MEND_THE_FIT, "Refit with the terms that its section shows to be missing, and judge that on other rows."),
     "value": ("Value", "Change the threshold, or mend the model, before you act on its flags."),
     "new_rows": ("New rows", "Recalibrate it on rows like those it will meet. If it ranks worse there, refit it."),
     "groups": ("Gaps", "Find out why the groups fare differently, and decide whether that is justified."),
@@ -53,7 +54,8 @@ def steps(view: View, worked_out: dict[str, Notice] | None = None) -> list[Notic
     """Every fault on the scorecard gets a step, unless a broken feed may be the cause of them all."""
     remedies = yes_no_remedies(view) if worked_out is None else worked_out
     is_feed_broken = any(map(is_broken_feed, view.checks))
-    found = [*_failed(view), *([MEND_THE_FEED] if is_feed_broken else _by_question(view, remedies)), *_warnings(view)]
+    advice = [MEND_THE_FEED] if is_feed_broken else _by_question(view, remedies)
+    found = [*_failed(view), *advice, *_warnings(view, "fit" in remedies and not is_feed_broken)]
     # The cause, with its remedy, leads the failed checks that it explains.
     cause = remedies.get("new_rows") if view.findings.lead_model in view.findings.attributions else None
     return sorted(found, key=lambda notice: (list(LABELS).index(notice.severity), notice is not cause))
@@ -66,9 +68,9 @@ def settings(view: View, found: list[Notice]) -> str:
     return words.joined(*(f"{name} {keyed}" for name, text in named if (keyed := keys.split(text)[1])))
 
 
-def _warnings(view: View) -> Iterator[Notice]:
+def _warnings(view: View, names_misfit: bool) -> Iterator[Notice]:
     """A warning that several models share is given once, and that of a misfit is left out if its remedy is given."""
-    mended = _to_mend(view.lead) if view.applies("lack_of_fit") else None
+    mended = view.lead.findings.lack_of_fit if names_misfit else None
     said = [each for each in misfit_alerts(mended, view.lead.name) if each.severity == "caution"] if mended else []
     alerts = (alert for alert in view.findings.alerts if alert not in said)
     # The warning tests for any difference, and in more measures; the verdict only for a gap that matters.
@@ -164,7 +166,7 @@ def for_the_fit(view: View, model: ModelView) -> Iterator[tuple[str, Notice]]:
         whose = words.capital(wording.subject(model))
         advice = f"Fit {formula}{link}, and judge it on other rows: {flattered(search.flattery)}."
         text = words.joined(f"{whose} does not fit: it has {faults(search, 2)}.", advice, fit_answer.care(view, search))
-        yield "fit", Notice("caution", "Mend the fit", text)
+        yield "fit", Notice("caution", MEND_THE_FIT, text)
     if model.verdicts.new_rows.verdict == "fail" and model.summary.learns_ranking and not view.findings.pooled:
         yield "new_rows", Notice("caution", "New rows", "Use a simpler model, or fit it to more rows, or later ones.")
 

@@ -7,7 +7,6 @@ from fitreport import InputError
 from fitreport.models.classes.columns import are_probabilities
 from fitreport.stages.declarations import UNUSED_SCORES
 from fitreport.stats.class_decisions import at_least
-from fitreport.stats.class_scores import ClassScores
 
 ROWS, COLUMNS = graded(), list(SCORES.values())
 
@@ -59,8 +58,8 @@ def test_the_error_of_a_sum_breaks_no_tie():
 
 
 def test_a_tiny_probability_of_a_cut_is_kept():
-    scores = ClassScores(np.array([[1 - 3e-14, 1e-14, 2e-14], [1e-14, 0.5, 0.5 - 1e-14]])).at_least(1)
-    assert scores.log_likelihood(np.array([True, False])) == pytest.approx(np.log([3e-14, 1e-14]), rel=1e-3)
+    found = at_least(np.array([[1 - 3e-14, 1e-14, 2e-14], [1e-14, 0.5, 0.5 - 1e-14]]), 1)
+    assert [found[0], 1 - found[1]] == pytest.approx([3e-14, 1e-14], rel=0.02, abs=0)
 
 
 def test_labels_and_columns_of_0_and_1_are_no_probabilities():

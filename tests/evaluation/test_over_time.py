@@ -44,22 +44,23 @@ def test_each_sample_has_its_rows_and_ends_at_its_own_auc():
         assert last == cell(found["measures"], "auc", basis=basis).estimate
 
 
-def test_moving_one_rows_time_within_its_span_or_to_a_sparse_one_changes_no_shared_curve(analyse):
+def test_shared_curves_join_the_span_in_which_one_row_alone_has_its_event(analyse):
     time = np.tile(np.r_[np.linspace(3.1, 5.9, 20), np.linspace(9.1, 11.9, 20), np.full(20, 15.0)], 3)
     frame = pd.DataFrame({"p": np.repeat([0.2, 0.4, 0.6], 60), "t": time, "y": (time < 12) * 1})
     data = {"follow_up": {"column": "t", "horizon": 12}}
     runs = [frame.assign(t=frame.t.mask(frame.index == 0, moved)) for moved in (1.0, 5.0)]
     whole = [analyse(config(score="p", data=data), rows)[0].follow_up for rows in runs]
     assert not np.array_equal(*(each.models[0].groups[0].incidence for each in whole))
-    early, late = map(without_single_times, whole)
+    early, late = (without_single_times(each, against_subtraction=True) for each in whole)
     assert (list(early.edges), list(early.spans[:, 1])) == ([0, 6, 9, 12], [60, 0, 60])
     assert [each.time for each in early.models[0].over_time] == [6, 9, 12]
     for ours, theirs in zip(early.models[0].groups, late.models[0].groups, strict=True):
         assert list(np.flatnonzero(np.isfinite(ours.incidence))) == [0, 30, 45, 60]
-        np.testing.assert_allclose(ours.incidence[16:], theirs.incidence[16:])
+        np.testing.assert_allclose(ours.incidence[30::15], theirs.incidence[30::15])
         assert np.isnan(ours.at_risk[1])
     findings, checked = analyse(config(score="p", data=data, bin_rows=True), runs[0])
-    assert findings.follow_up.models[0].is_coarse
+    low, middle, _ = findings.follow_up.models[0].groups
+    assert [np.isfinite(each.incidence).sum() for each in (low, middle)] == [4, 13]
     assert "Times that would set fewer than 5 cases apart are left out." in words(page(findings, checked))
 
 

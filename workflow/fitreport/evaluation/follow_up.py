@@ -29,8 +29,11 @@ class RiskGroup:
     """At the start of each of the equal spans, and at the horizon."""
     predicted_over_time: Floats
     """At the times of `incidence`. NaN unless the model gives a risk for each."""
-    individuals: Floats
-    """Beside `at_risk`, with no sampling weights: those that have had the event, and those still at risk."""
+    events_so_far: Floats
+    """Beside `incidence`: how many individuals have had the event, with no weights for sampling or censoring."""
+    left_so_far: Floats
+    """Beside `at_risk`: how many are no longer at risk."""
+    individuals: float
 
 
 @dataclass(frozen=True)
@@ -101,7 +104,7 @@ def _risk_group(own: Sample, positions: Ints, risks: RiskOverTime | None, level:
     time, grid = own.times.time, even_times(own.times.horizon)
     ticks = grid[:: STEPS // _spans(own.times.horizon), None]
     cases, size = own.cases, float(own.cases.base_weight.sum())
-    steps = np.searchsorted(grid, time[cases.outcome]).clip(max=STEPS)
+    steps, counts = np.searchsorted(grid, time[cases.outcome]).clip(max=STEPS), individuals(cases)
     incidence = np.bincount(steps, cases.weight[cases.outcome], STEPS + 1).cumsum() / size
     lower, upper = (np.nan, np.nan) if cases.obstacle else design_interval(cases, level)
     return RiskGroup(
@@ -112,7 +115,9 @@ def _risk_group(own: Sample, positions: Ints, risks: RiskOverTime | None, level:
         float(cases.base_weight @ own.scores.values / size) if own.scores.is_probability else np.nan,
         (time >= ticks) @ cases.base_weight,
         _predicted(own, positions, risks) if risks else np.full(STEPS + 1, np.nan),
-        np.array([(time <= ticks) & cases.outcome, time >= ticks]) @ individuals(cases),
+        np.bincount(steps, counts[cases.outcome], STEPS + 1).cumsum(),
+        (time < ticks) @ counts,
+        float(counts.sum()),
     )
 
 

@@ -87,7 +87,7 @@ class Redaction:
             ),
             groups=tuple(replace(each, label=self.aliases.name(each.column, each.label)) for each in found.groups),
             pooled=tuple(levels.pooled_without(each, self.aliases) for each in found.pooled),
-            follow_up=found.follow_up and without_single_times(found.follow_up),
+            follow_up=found.follow_up and without_single_times(found.follow_up, self.against_subtraction),
             alerts=_without_rows(found.alerts),
             monitoring=self._monitoring(found.monitoring),
         )

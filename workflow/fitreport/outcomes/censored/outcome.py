@@ -79,7 +79,7 @@ class Censored(Binary, frozen=True, tag="censored"):
         )
 
     def _methods(self) -> Iterator[str]:
-        yield f"The outcome was the event within {self.period}."
+        yield f"The outcome was the event within {self.period}. Harrell's and Uno's C counted pairs up to then."
         if self.competing:
             yield f"{listed(map(quoted, self.competing))} competed with it, and counted as no event."
         if not self.censored_rows:

@@ -12,6 +12,7 @@ from fitreport.report.view import View
 from fitreport.stats.arrays import Floats
 
 NAMES = {1: ("all",), 2: ("lower", "higher"), 3: ("low", "middle", "high")}
+MOST_DOTS = 20
 
 
 def drawn(view: View) -> dict[str, ModelFollowUp]:
@@ -58,8 +59,10 @@ def incidence(view: View, own: ModelFollowUp) -> Axes:
 
 def _curves(axes: Axes, x: Floats, group: RiskGroup, colour: str, is_coarse: bool) -> None:
     seen, given = np.isfinite(group.incidence), np.isfinite(group.predicted_over_time)
-    style = {"marker": "o", "markersize": 2} if is_coarse else {"drawstyle": "steps-post"}
-    axes.plot(x[seen], group.incidence[seen], color=colour, linewidth=1.1, **style)  # type: ignore[arg-type]
+    style = (
+        {"marker": "o", "markersize": 2 if seen.sum() < MOST_DOTS else 0} if is_coarse else {"drawstyle": "steps-post"}
+    )
+    axes.plot(x[seen], group.incidence[seen], color=colour, linewidth=1.1, **style)
     if given.any():
         axes.plot(x[given], group.predicted_over_time[given], color=colour, linewidth=0.9, linestyle=(0, (3, 2)))
     if np.isfinite(group.predicted):

@@ -1,4 +1,4 @@
-# A model of readmission within a year is developed on generated stays, and validated on each hospital in turn.
+# A Cox model of readmission within a year is developed on generated stays, and validated on each hospital in turn.
 # `fitreport init --example clinical` writes this config and its data.
 title: Readmission risk, on generated data
 profile: clinical
@@ -7,8 +7,10 @@ data:
   outcome: status
   positive: readmitted
   follow_up: {column: days, horizon: 365, competing: [died]}
+# Death competes with readmission, so each has its own hazard, and the model gives the absolute risk.
 models:
-  readmission: {formula: age + earlier_stays + log(creatinine) + diabetes}
+  readmission: {formula: age + earlier_stays + log(creatinine) + diabetes, method: cox}
+labels: {age: "Age (years)", earlier_stays: Earlier stays, creatinine: "Creatinine (µmol/L)", diabetes: Diabetes}
 # Follow up a patient whose risk is above 15%.
 threshold: 0.15
 cross_validation: {column: hospital}

@@ -58,6 +58,8 @@ REFUSED = {
     "models.m.penalty": FORMULA | {"penalty": "lasso"},
     "models.m.select": FORMULA | {"select": "backward"},
     "models.m.coefficients": FORMULA | {"coefficients": {"x": 1}},
+    "models.m.baseline_survival": FORMULA | {"coefficients": {"x": 1}, "baseline_survival": 0.9},
+    "models.m.centre": FORMULA | {"coefficients": {"x": 1}, "baseline_survival": 0.9, "centre": 1},
     "models.m.event_class": {"file": "m.json", "event_class": "a"},
     "costs.false_positive": PRICES | {"false_positive": 1},
     "costs.false_negative": PRICES | {"false_negative": "amount"},

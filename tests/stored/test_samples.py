@@ -21,6 +21,8 @@ SCORES = pd.read_csv(STORED / "scores.csv")
 MODELS = list(SCORES.file.unique())
 CLASSES = STORED / "format-5/classes"
 OF_CLASSES = pd.read_csv(CLASSES / "scores.csv")
+COX = STORED / "format-5/cox"
+OF_COX = pd.read_csv(COX / "scores.csv")
 
 
 def test_every_frozen_format_has_a_sample():
@@ -41,6 +43,13 @@ def test_a_released_model_of_classes_scores_as_its_release_did(name):
     expected = expected.drop(columns="file").dropna(axis=1, how="all").reset_index(drop=True)
     pd.testing.assert_frame_equal(found.drop(columns="note"), expected, check_dtype=False, rtol=1e-12, atol=0)
     model = load_frozen((CLASSES / name).read_bytes(), name)
+    assert load_frozen(artifacts.to_json(model), name) == model
+
+
+@pytest.mark.parametrize("name", OF_COX.columns)
+def test_a_released_cox_model_scores_as_its_release_did(name):
+    np.testing.assert_allclose(fitreport.predict(COX / name, COX / "rows.csv").probability, OF_COX[name], rtol=1e-12)
+    model = load_frozen((COX / name).read_bytes(), name)
     assert load_frozen(artifacts.to_json(model), name) == model
 
 

@@ -37,6 +37,8 @@ class ModelSettings:
     event_class: str = ""
     """The class of a model file that is the event, if the config says."""
     coefficients: dict[str, float] | None = None
+    baseline_survival: float | dict[str, float] | None = None
+    centre: float | dict[str, float] | None = None
     recalibrate: Literal["intercept", "slope"] | None = None
     parent: str = ""
     """The model that it recalibrates."""

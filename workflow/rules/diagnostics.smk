@@ -40,6 +40,8 @@ rule effects:
         every("<out>/work/fit/{model}/equation.json"),
         every("<out>/work/fit/{model}/summary.parquet"),
         "<out>/work/plan/resampling.json",
+        "<out>/work/ingest/sources.json",
+        every("<out>/work/plan/model-{model}.json"),
     output:
         effects="<out>/work/effects/effects.parquet",
     log:

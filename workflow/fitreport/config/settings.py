@@ -34,6 +34,8 @@ def model_settings(config: Config, name: str) -> ModelSettings:
         estimator=model.estimator or "",
         event_class=model.event_class[0] if model.event_class else "",
         coefficients=model.coefficients,
+        baseline_survival=model.baseline_survival,
+        centre=model.centre,
         recalibrate=model.recalibrate,
         parent=parent_of(name, config.models) or "",
         general_threshold=config.threshold if is_on_old_scale and isinstance(config.threshold, float) else None,

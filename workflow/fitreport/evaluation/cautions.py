@@ -105,9 +105,12 @@ def _perhaps_odds_ratios(model: ModelFindings, figures: Estimates) -> Iterator[A
     ratio, slope = figures.observed("observed_expected"), figures.observed("calibration_slope")
     is_far_off = ratio.upper < FAR_OFF or ratio.lower > 1 / FAR_OFF or slope.upper < FAR_OFF
     if not model.summary.is_fitted and slopes and min(slopes) > 0 and is_far_off:
+        ratios, level = (
+            ("hazard", "`baseline_survival`, `centre`") if model.summary.is_cox else ("odds", "the intercept")
+        )
         text = (
-            "Every coefficient is positive, and the calibration is far off. If the source gives odds ratios, take "
-            "their natural logarithms for `coefficients`. Check the intercept and the columns' units too."
+            f"Every coefficient is positive, and the calibration is far off. If the source gives {ratios} ratios, take "
+            f"their natural logarithms for `coefficients`. Check {level} and the columns' units too."
         )
         yield Alert("grave", text, figures.name)
 

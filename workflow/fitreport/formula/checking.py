@@ -19,14 +19,13 @@ def check_encoding(encoding: Encoding) -> None:
         raise InputError("its lists of design columns differ in length, or are empty or too long.")
     if len(formula.factors) > MAX_COLUMNS or not encoding.levels.keys() <= set(formula.factors):
         raise InputError("its levels do not match its terms.")
-    widths = {factor: check_factor(factor, encoding) for factor in formula.factors}
+    widths = {factor: _width(factor, encoding) for factor in formula.factors}
     for name, parts in zip(encoding.names, encoding.products, strict=True):
         if not all(0 <= part.index < widths.get(part.factor, 0) for part in parts):
             raise InputError(f"the design column {name} refers to a term or level that it lacks.")
 
 
-def check_factor(factor: str, encoding: Encoding) -> int:
-    """Returns how many columns it has."""
+def _width(factor: str, encoding: Encoding) -> int:
     tree = tree_of(factor)
     if not {column.id for column in columns_in(tree)} <= set(encoding.formula.columns):
         raise InputError(f"the term {factor} uses a column that it does not list.")

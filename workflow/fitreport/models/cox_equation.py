@@ -44,7 +44,7 @@ class CoxPredictor(Predictor):
     design: Design | None = None
 
     def score(self, frame: pd.DataFrame, rows: Ints) -> Scores:
-        return Scores(self._rank(*inputs_of(self.equation, frame, rows)), "cloglog")
+        return Scores(rank_of(self.equation, *inputs_of(self.equation, frame, rows)), "cloglog")
 
     def can_score(self, frame: pd.DataFrame) -> Bools:
         return can_score(self.equation, frame)
@@ -54,18 +54,20 @@ class CoxPredictor(Predictor):
         equation, stratum = self.equation, inputs_of(self.equation, frame, rows)[1]
         by_cause = [term_contributions(equation, cause.terms, frame, rows) for cause in equation.causes]
         strata = len(equation.strata.levels)
-        at_centre = self._rank(np.zeros((len(by_cause), strata)), np.arange(strata))
+        at_centre = rank_of(equation, np.zeros((len(by_cause), strata)), np.arange(strata))
         found = {
-            name: self._rank(np.array([each[name] for each in by_cause]), stratum) - at_centre[stratum]
+            name: rank_of(equation, np.array([each[name] for each in by_cause]), stratum) - at_centre[stratum]
             for name in frame.columns
         }
         for name in (names := columns_of(equation.strata.factors, equation.formula.columns)):
             found[find_column(name, list(found))] += (at_centre[stratum] - np.median(at_centre)) / len(names)
         return found
 
-    def _rank(self, predictors: Floats, stratum: Ints) -> Floats:
-        steps = np.array([[each.steps for each in cause.baselines] for cause in self.equation.causes])
-        return absolute_risk.log_cumulative_hazard(predictors, steps, stratum)
+
+def rank_of(equation: CoxEquation, predictors: Floats, stratum: Ints) -> Floats:
+    """The risk by the horizon, as log(−log(1 − risk))."""
+    steps = np.array([[each.steps for each in cause.baselines] for cause in equation.causes])
+    return absolute_risk.log_cumulative_hazard(predictors, steps, stratum)
 
 
 def baselines_of(cumulative: Floats, time: Floats, horizon: float) -> list[Baseline]:
@@ -108,8 +110,7 @@ def risks_over_time(equation: CoxEquation, frame: pd.DataFrame, rows: Ints) -> F
     predictors, stratum = inputs_of(equation, frame, rows)
     found = absolute_risk.risks(predictors, baselines, stratum)
     # With competing events the two sets of steps differ a little, and the curve must end at the risk that is scored.
-    steps = np.array([[each.steps for each in cause.baselines] for cause in equation.causes])
-    scored = LINKS["cloglog"].probability(absolute_risk.log_cumulative_hazard(predictors, steps, stratum))
+    scored = LINKS["cloglog"].probability(rank_of(equation, predictors, stratum))
     return found * (scored / found[-1].clip(1e-300))
 
 

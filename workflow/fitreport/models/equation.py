@@ -84,7 +84,7 @@ def reference_levels(equation: Equation) -> dict[str, str]:
     """For each column that has a coefficient: its reference level, or nothing for a number."""
     found: dict[str, str] = {}
     marks = map(quoted, equation.imputation.indicators if equation.imputation else ())
-    passed_over = {*equation.formula.offsets, *marks}
+    passed_over = {*equation.formula.offsets, *equation.formula.strata, *marks}
     for factor in (each for each in equation.formula.factors if each not in passed_over):
         for name in columns_of([factor], equation.formula.columns):
             found[name] = found.get(name) or equation.encoding.levels.get(factor, ("",))[0]

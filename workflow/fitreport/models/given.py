@@ -13,6 +13,7 @@ from fitreport.models.classes.given import frozen_class_predictor, given_classes
 from fitreport.models.files import predictor as files
 from fitreport.models.protocols import Predictor
 from fitreport.models.published import published
+from fitreport.models.published_cox import published_cox
 from fitreport.settings import ModelSettings
 from fitreport.stats.arrays import Ints
 from fitreport.stored.equations import CoxEquation, FileEquation, GlmEquation, ScoreEquation, TreesEquation
@@ -34,6 +35,8 @@ def given(
         return given_classes(frozen, frame, settings)
     if isinstance(source, str):
         return score_column.from_column(frame[source].to_numpy(), source, settings, event_rate)
+    if settings.baseline_survival is not None:
+        return published_cox(source, frame, rows, settings)
     return published(source, frame, rows, settings)
 
 

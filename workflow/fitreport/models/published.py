@@ -17,22 +17,16 @@ from fitreport.models.methods.maximum_likelihood import equation_of
 from fitreport.models.summary import Coefficient, Description, ModelSummary
 from fitreport.numbers import exact
 from fitreport.settings import ModelSettings
-from fitreport.stats.arrays import Ints
+from fitreport.stats.arrays import Floats, Ints
 
 NUMBER = re.compile(r"(?<![\w.])(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?")
 
 
 def published(formula: Formula, frame: pd.DataFrame, rows: Ints, settings: ModelSettings) -> EquationPredictor:
-    given = {_key(name): (name, value) for name, value in (settings.coefficients or {}).items()}
-    if len(given) < len(settings.coefficients or ()):
-        raise InputError("`coefficients` gives one term twice, in two spellings. Remove one.")
-    encoding = formulas.learn(formula, frame, rows)
-    encoding = formulas.learn(formula, frame, rows, _references_first(encoding, given))
-    _refuse_what_is_learnt(encoding)
+    encoding = published_encoding(formula, frame, rows, settings)
     free = np.flatnonzero(~np.isin(encoding.names, formula.offsets))
     names = [encoding.names[column] for column in free]
-    _refuse_mismatch(names, given)
-    values = np.array([given[_key(name)][1] for name in names])
+    values = matched(names, settings)
     # Centred, as a fit is, so that a column's contribution is measured from the average row.
     centre, centred = np.zeros(len(free)), values.copy()
     if formula.intercept:
@@ -45,15 +39,37 @@ def published(formula: Formula, frame: pd.DataFrame, rows: Ints, settings: Model
         is_fitted=False,
         source=formula.text,
         link=settings.link,
-        coefficients=tuple(
-            Coefficient(name, value, note="no interval: it is as published")
-            for name, value in zip(names, values.tolist(), strict=True)
-        ),
+        coefficients=as_published(names, values),
     )
     return EquationPredictor(summary, equation)
 
 
-def _key(name: str) -> str:
+def published_encoding(formula: Formula, frame: pd.DataFrame, rows: Ints, settings: ModelSettings) -> Encoding:
+    encoding = formulas.learn(formula, frame, rows)
+    encoding = formulas.learn(formula, frame, rows, _references_first(encoding, _given(settings)))
+    _refuse_what_is_learnt(encoding)
+    return encoding
+
+
+def matched(names: list[str], settings: ModelSettings) -> Floats:
+    """The coefficients of these design columns, which must be just those that the config gives."""
+    _refuse_mismatch(names, given := _given(settings))
+    return np.array([given[key_of(name)][1] for name in names])
+
+
+def as_published(names: list[str], values: Floats) -> tuple[Coefficient, ...]:
+    pairs = zip(names, values.tolist(), strict=True)
+    return tuple(Coefficient(name, value, note="no interval: it is as published") for name, value in pairs)
+
+
+def _given(settings: ModelSettings) -> dict[str, tuple[str, float]]:
+    given = {key_of(name): (name, value) for name, value in (settings.coefficients or {}).items()}
+    if len(given) < len(settings.coefficients or ()):
+        raise InputError("`coefficients` gives one term twice, in two spellings. Remove one.")
+    return given
+
+
+def key_of(name: str) -> str:
     return INTERCEPT if name.strip("() ").casefold() == "intercept" else re.sub(r"[\s`]", "", name)
 
 
@@ -61,7 +77,7 @@ def _references_first(encoding: Encoding, given: Mapping[str, object]) -> dict[s
     """A factor's reference is its one level that has no coefficient, wherever that falls in the file's order."""
     orders = {}
     for factor, levels in encoding.levels.items():
-        unnamed = [level for level in levels if not any(_key(f"{factor}[T.{level}]") in name for name in given)]
+        unnamed = [level for level in levels if not any(key_of(f"{factor}[T.{level}]") in name for name in given)]
         if len(unnamed) == 1:
             orders[factor] = (*unnamed, *(level for level in levels if level not in unnamed))
     return orders
@@ -80,8 +96,8 @@ def _refuse_what_is_learnt(encoding: Encoding) -> None:
 
 
 def _refuse_mismatch(names: list[str], given: Mapping[str, tuple[str, float]]) -> None:
-    missing = [name for name in names if _key(name) not in given]
-    strays = [name for key, (name, _) in given.items() if key not in map(_key, names)]
+    missing = [name for name in names if key_of(name) not in given]
+    strays = [name for key, (name, _) in given.items() if key not in map(key_of, names)]
     faults = []
     if missing:
         faults.append(f"`coefficients` has none for {listed(missing)}. Give each, as 0 if it has no effect.")

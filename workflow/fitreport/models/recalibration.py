@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from fitreport.errors import InputError
 from fitreport.estimates import Alert
@@ -16,12 +16,17 @@ from fitreport.numbers import exact, significant
 from fitreport.settings import ModelSettings
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
+from fitreport.stats.links import LINKS
 from fitreport.stats.scores import Scores
 from fitreport.stored.equations import Equation, Recalibration
 from fitreport.words import joined
 
 EDGE = 1e-6
 """A column's probabilities are kept this far from 0 and 1, which have no log-odds."""
+REGRESSIONS = {
+    "logit": "a logistic regression on its predictions",
+    "cloglog": "a regression of the event by the horizon on the log of its cumulative hazard",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +40,8 @@ class Recalibrated(Predictor):
     design: Design | None = None
 
     def score(self, frame: pd.DataFrame, rows: Ints) -> Scores:
-        return Scores(self.step.intercept + self.step.slope * _predictor(self.parent.score(frame, rows)), "logit")
+        link = self.equation.recalibration_link
+        return Scores(self.step.intercept + self.step.slope * _predictor(self.parent.score(frame, rows), link), link)
 
     def can_score(self, frame: pd.DataFrame) -> Bools:
         return self.parent.can_score(frame)
@@ -51,10 +57,12 @@ def recalibrated(
     scores, has_slope = parent.score(frame, cases.row), settings.recalibrate == "slope"
     if not (scores.is_probability or has_slope):
         raise InputError(f"{scores.not_probability}, so a shift alone cannot mend it. Set `recalibrate: slope`.")
-    x, ones = _predictor(scores), np.ones((len(cases), 1))
+    assert parent.equation
+    link = LINKS[parent.equation.recalibration_link]
+    x, ones = _predictor(scores, link.name), np.ones((len(cases), 1))
     names = ("Intercept", "slope")[: 1 + has_slope]
     matrix = Matrix(np.c_[ones, x] if has_slope else ones, names, names, "", None if has_slope else x)
-    fitted = fit_model(matrix, cases, replace(settings, link="logit"))
+    fitted = fit_model(matrix, cases, replace(settings, link=link.name))
     step = Recalibration(*(*(each.estimate for each in fitted.summary.coefficients), 1.0)[:2])
     if not step.slope * scores.sign > 0:
         raise InputError(
@@ -64,17 +72,18 @@ def recalibrated(
     restated = None
     if threshold is not None:
         old = replace(scores, rank=scores.cut(np.array([threshold]), False))
-        at = logit(threshold) if scores.link else _predictor(old).item()
+        at = link.predictor(np.array(threshold)) if scores.link else _predictor(old, link.name).item()
         # Rounding could move a score that equals the threshold, as a column's often does, to its other side.
         digits = 7 if scores.link and np.abs(x - at).min() > 1e-4 else 13
-        restated = threshold, float(f"{expit(step.intercept + step.slope * at):.{digits}g}")
+        restated = threshold, float(f"{link.probability(step.intercept + step.slope * at):.{digits}g}")
     alerts = [*parent.summary.alerts, *fitted.summary.alerts]
     if scores.is_probability and not scores.link and (extreme := np.count_nonzero(np.abs(x) >= logit(1 - EDGE) - 1e-6)):
         text = f"{extreme:,} probabilities were at or near 0 or 1, and were taken as {EDGE:f} from it."
         alerts.append(Alert("caution", text, settings.name))
     summary = replace(
         fitted.summary,
-        description=_description(parent.summary.description, step, has_slope, restated),
+        description=_description(parent.summary.description, step, has_slope, restated, link.name),
+        link=parent.summary.link if parent.summary.is_cox else link.name,
         parent=settings.parent,
         restated=restated,
         source=parent.summary.source,
@@ -83,7 +92,6 @@ def recalibrated(
         against_chance=None,
         alerts=tuple(alerts),
     )
-    assert parent.equation
     equation = parent.equation.with_changes(recalibrations=(*(parent.equation.recalibrations or ()), step))
     return Recalibrated(summary=summary, equation=equation, parent=parent, step=step, design=fitted.design)
 
@@ -105,7 +113,9 @@ def from_frozen(parent: Predictor, equation: Equation, step: Recalibration) -> R
     return Recalibrated(summary=summary, equation=equation, parent=parent, step=step)
 
 
-def _predictor(scores: Scores) -> Floats:
+def _predictor(scores: Scores, link: str) -> Floats:
+    if scores.link == link:
+        return scores.rank
     if not scores.is_probability:
         return scores.values
     return scores.log_odds() if scores.link else logit(scores.rank.clip(EDGE, 1 - EDGE))
@@ -116,11 +126,11 @@ def _in_words(step: Recalibration) -> str:
 
 
 def _description(
-    parent: Description, step: Recalibration, has_slope: bool, restated: tuple[float, float] | None
+    parent: Description, step: Recalibration, has_slope: bool, restated: tuple[float, float] | None, link: str
 ) -> Description:
     what = "an intercept and a slope" if has_slope else "an intercept alone"
     account = joined(
-        f"It recalibrates the {parent.kind}: a logistic regression on its predictions fitted {what}, which keeps "
+        f"It recalibrates the {parent.kind}: {REGRESSIONS[link]} fitted {what}, which keeps "
         f"their order, and gave {_in_words(step)}.",
         f"The threshold of {exact(restated[0])} is restated, so that it flags the same cases." if restated else "",
     )

@@ -9,6 +9,7 @@ from fitreport.estimates import Alert
 from fitreport.formula.names import listed
 from fitreport.monitoring.scale import Scale
 from fitreport.stored.baseline import is_among, model_file_of
+from fitreport.stored.equations import CoxEquation
 from fitreport.stored.events import Event
 from fitreport.stored.frozen import AnyFrozen, FrozenClasses, file_name
 from fitreport.stored.manifest import Manifest
@@ -66,6 +67,11 @@ def with_frozen(data: DataSummary, name: str, model: AnyFrozen) -> Iterator[Aler
         return  # Its classes were held against the config's before the run.
     event, today = Event.of(model), Event.of(data)
     _refuse_another(event, data, f"The frozen model '{name}'", f"{OR_SET}.")
+    if isinstance(model.equation, CoxEquation) and _is_another_length(model.horizon or "", data.outcome_type.period):
+        raise InputError(
+            f"The frozen Cox model '{name}' gives the risk within {model.horizon}, but this run is of the event within "
+            f"{data.outcome_type.period}. Set `data.follow_up.horizon` to the model's, or fit it again for this one."
+        )
     yield from _another_outcome(f"The frozen model '{name}'", model.horizon or "", data)
     if not event.shares_outcome(today) and event.opposed(today):
         yield Alert(
@@ -107,6 +113,13 @@ def with_approved_file(name: str, sha256: str, counterpart: str, baseline: Manif
 def _another_outcome(what: str, period: str, data: DataSummary) -> Iterator[Alert]:
     if fault := data.outcome_type.disagreement(period):
         yield Alert("grave", f"{what} {fault}")
+
+
+def _is_another_length(period: str, today: str) -> bool:
+    """The same number in a column of another name, whose unit is unknown, may be the same length."""
+    if not (period and today) or period == today:
+        return False
+    return period.split()[0] != today.split()[0] or not any(" unit" in each for each in (period, today))
 
 
 def _refuse_another(event: Event, data: DataSummary, what: str, remedy: str) -> None:

@@ -1,4 +1,4 @@
-"""Test the terms of each GLM that was fitted here, and trace each predictor's effect there and in a model file."""
+"""Test the terms of each regression fitted here, and trace each predictor's effect there and in a model file."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,9 +9,12 @@ import pandas as pd
 from scipy.special import logit
 
 from fitreport.data.plan import respelt
+from fitreport.evaluation.effects import hazards
 from fitreport.evaluation.effects.predictors import LogOdds, effects
 from fitreport.evaluation.effects.records import Effect, EffectCurve, Effects, TermTest
 from fitreport.evaluation.effects.terms import term_tests
+from fitreport.models.cox.cases import timed
+from fitreport.models.cox.recipe import CoxRows
 from fitreport.models.equation import log_odds_with_doubt, reference_levels
 from fitreport.models.files.predictor import FilePredictor
 from fitreport.models.importance import importance_as_it_stands
@@ -20,12 +23,14 @@ from fitreport.models.recalibration import EDGE, Recalibrated
 from fitreport.models.summary import ModelSummary
 from fitreport.stages import declarations as declared
 from fitreport.stages.job import Job
+from fitreport.stages.repeating import training_columns
 from fitreport.stages.study import Study
 from fitreport.stats.arrays import Floats
 from fitreport.stats.intervals import critical_value
-from fitreport.stored.equations import FileEquation, GlmEquation, TreesEquation
+from fitreport.stored.equations import CoxEquation, FileEquation, GlmEquation, TreesEquation
 
 SEPARATED = "no interval: the outcome is separated, and the ratio may have no finite estimate"
+MONOTONE = "no interval: the likelihood is monotone, and the ratio may have no finite estimate"
 CHOSEN = "no interval: the same rows shrank or selected the terms"
 OF_TREES = "no interval: trees have none, and their ratio depends on the other columns"
 OF_A_FILE = "no interval: a model file has none, and its ratio may depend on the other columns"
@@ -43,8 +48,10 @@ def _of_model(study: Study, model: int) -> Effects:
     design, equation = study.job.read(declared.DESIGN, model=model), study.job.read(declared.EQUATION, model=model)
     if isinstance(equation, FileEquation):
         return _of_file(study, summary, respelt(equation, study.column_names))
-    if equation is None or not summary.learns_ranking or summary.is_cox:
+    if equation is None or not summary.learns_ranking:
         return Effects()
+    if isinstance(equation, CoxEquation):
+        return _of_cox(study, model, equation)
     train = ~study.rows.held_out
     cases, frame = study.rows.cases.take(train), study.frame(equation.formula.columns)
     log_odds: LogOdds
@@ -65,6 +72,17 @@ def _of_model(study: Study, model: int) -> Effects:
     z = critical_value(study.resampling.level, cases)
     found = effects(log_odds, frame if train.all() else frame[train], cases, z, reference_levels(equation), note)
     return replace(_gathered(found), terms=terms)
+
+
+def _of_cox(study: Study, model: int, equation: CoxEquation) -> Effects:
+    """The fit is made again, as that is quick and the equation holds no covariance."""
+    cases, (formula, frame) = timed(study.rows).take(~study.rows.held_out), training_columns(study, model)
+    fit = CoxRows(formula, study.settings(model), frame, cases).fitted().event
+    is_pooled = bool(equation.imputation and equation.imputation.moments)
+    log_hazard, z = partial(hazards.log_hazard_with_doubt, equation, fit), critical_value(study.resampling.level, cases)
+    note = MONOTONE if fit.infinite.any() else ""
+    found = _gathered(effects(log_hazard, frame, cases, z, reference_levels(equation), note, of_hazards=True))
+    return replace(found, terms=tuple(hazards.term_tests(fit, equation.encoding, cases, is_pooled)))
 
 
 def _of_file(study: Study, summary: ModelSummary, equation: FileEquation) -> Effects:

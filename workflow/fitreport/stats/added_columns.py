@@ -50,6 +50,20 @@ class Base:
     def fitted(cls, likelihood: Likelihood, cases: Cases, start: Floats) -> Self:
         return cls(likelihood, likelihood.maximise(cases.weight[None], start).coefficients[0], cases)
 
+    @property
+    def judged(self) -> Cases:
+        """The cases that its probabilities are held against."""
+        return self.cases
+
+    @property
+    def other_links(self) -> list[str]:
+        return [name for name in LINKS if name != self.likelihood.link]
+
+    @property
+    def evenly(self) -> float:
+        """The most that a fault can change the probabilities on average, if mending it lowers the deviance by 1."""
+        return float(np.sqrt(self.cases.weight @ (self.risk * (1 - self.risk))) / self.cases.n)
+
     @cached_property
     def eta(self) -> Floats:
         return self.likelihood.predictor(self.coefficients)

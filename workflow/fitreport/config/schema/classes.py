@@ -50,6 +50,8 @@ YES_NO_ONLY: dict[str, dict[str, str]] = {
         "penalty": _PLAIN_FIT,
         "select": _PLAIN_FIT,
         "coefficients": "a published equation gives one probability. Give its columns of probabilities as `scores`",
+        "baseline_survival": "a Cox equation gives the risk of one event. Remove it",
+        "centre": "a Cox equation gives the risk of one event. Remove it",
         "recalibrate": "it shifts the log-odds of one event. Remove it",
         "event_class": "no class is the event. Remove it",
     },

@@ -45,7 +45,7 @@ def cox_faults(config: "Config") -> Iterator[str]:
     for name, model in config.models.items():
         if model.method == COX and not config.data.follow_up:
             yield f"models.{name}.method: `cox` needs `data.follow_up`, with the times and the horizon"
-        if model.method != COX and _has_strata(model.formula or ""):
+        if not model.is_cox and _has_strata(model.formula or ""):
             yield (
                 f"models.{name}.formula: strata() belongs to a Cox model. Add `method: cox`, or use the column as a "
                 "plain term"

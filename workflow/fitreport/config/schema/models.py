@@ -76,6 +76,9 @@ class TreeSettings(Section):
     """Of boosting."""
 
 
+Survival = Annotated[float, Field(gt=0, lt=1)]
+
+
 class Model(Section):
     formula: str | None = None
     """A binomial GLM to fit, such as `age + job + log(duration)`."""
@@ -122,6 +125,10 @@ class Model(Section):
     """With `data.classes`: those that the codes 0, 1, 2 and so on of a `file` or a fitted estimator stood for."""
     coefficients: Annotated[dict[Name, float], Field(min_length=1)] | None = None
     """Makes the formula a published equation, and nothing is fitted. The names are those of coefficients.csv."""
+    baseline_survival: Survival | Annotated[dict[Name, Survival], Field(min_length=1)] | None = None
+    """Makes that equation a Cox model: its baseline survival at the horizon, or one for each level of its `strata`."""
+    centre: float | dict[Name, float] | None = None
+    """Whom that baseline is for: the value of each term, or of the linear predictor. By default they are 0."""
     recalibrate: Literal["intercept", "slope"] | None = None
     """For a frozen model, a file, an equation or a score: fits a shift of its log-odds, or a shift and a slope."""
     direction: Literal["higher", "lower"] = "higher"
@@ -140,6 +147,10 @@ class Model(Section):
     def watched(self) -> list[str]:
         """The inputs that are watched for drift, though its scores are not computed from them here."""
         return [] if self.estimator or self.file else self.columns or []
+
+    @property
+    def is_cox(self) -> bool:
+        return self.method == COX or self.baseline_survival is not None
 
     @property
     def is_slow(self) -> bool:
@@ -167,17 +178,23 @@ class Model(Section):
         is_glm = self.formula and not self.learner
         is_by_method = is_glm and not (self.coefficients or self.penalty)
         of_trees = self.settings.idle_keys(learning_rate=self.learner == "boosting") if self.settings else {}
-        return self.idle_keys(link=is_glm and self.method != COX, method=is_by_method, direction=self.score) | {
+        return self.idle_keys(link=is_glm and not self.is_cox, method=is_by_method, direction=self.score) | {
             "settings": of_trees
         }
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
-        is_plain = self.formula and not (self.is_slow or self.learner) and self.method == "maximum_likelihood"
+        is_plain = self.formula and not (self.is_slow or self.learner) and self.method in ("maximum_likelihood", COX)
         if self.coefficients and not is_plain:
             raise ValueError("`coefficients` needs a `formula`, and no key that says how to fit it")
         if self.impute == "indicator" and (self.frozen or self.coefficients):
             raise ValueError("a given equation has no coefficient for a gap; set `impute` to `simple` or `multiple`")
+        if self.coefficients and self.baseline_survival is None and self.method == COX:
+            raise ValueError("a published Cox equation needs `baseline_survival`, at the horizon; add it")
+        if self.baseline_survival is not None and not self.coefficients:
+            raise ValueError("`baseline_survival` belongs to a published equation; give its `coefficients` too")
+        if self.centre is not None and self.baseline_survival is None:
+            raise ValueError("`centre` belongs to a published Cox equation; give its `baseline_survival` too")
         if self.refit is not None and self.estimator is None:
             raise ValueError("`refit` belongs to an `estimator`; remove it")
         if self.recalibrate and self.estimator:
@@ -205,7 +222,7 @@ class Model(Section):
             raise ValueError("trees take gaps and choose columns themselves; remove the keys that belong to a GLM")
         if [self.penalty, self.select, self.method == "firth" or None].count(None) < 2:
             raise ValueError("give at most one of `penalty`, `select` and `method: firth`")
-        if self.method == COX and (self.penalty or self.select or self.link != "logit"):
+        if self.is_cox and (self.penalty or self.select or self.link != "logit"):
             raise ValueError("a Cox model takes no `penalty`, `select` or `link`; remove them")
         if self.is_slow and self.method not in ("maximum_likelihood", "firth", MULTINOMIAL, COX):
             raise ValueError(f"`impute`, `penalty` and `select` belong to a GLM, and `{self.method}` is none")

@@ -1,6 +1,7 @@
 """What does the model say of each predictor, with the others held at their medians or commonest levels?"""
 
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from math import nan
 from typing import Any
 
@@ -30,10 +31,11 @@ def effects(
     references: dict[str, str],
     note: str = "",
     whole: Collection[str] = (),
+    of_hazards: bool = False,
 ) -> Iterator[tuple[list[Effect], EffectCurve | None]]:
     """For each column of `frame` that `references` names, with a category's reference level if it has one.
 
-    The columns in `whole` are given only whole numbers.
+    The columns in `whole` are given only whole numbers. With `of_hazards`, `log_odds` gives log relative hazards.
     """
     described = {name: _Column(frame[name], cases, references.get(name, ""), name in whole) for name in map(str, frame)}
     shown = {name: each for name, each in described.items() if name in references and len(each.compared) > 1}
@@ -60,11 +62,14 @@ def effects(
             Effect(name, low, high, ratio, lower, upper, UNSCORED if np.isnan(ratio) else remark)
             for high, (ratio, lower, upper) in zip(highs, figures[1:], strict=True)
         ]
-        drawn, curve = centre[middle:end], None
+        drawn, doubt, curve = centre[middle:end], parts[middle:end], None
+        if of_hazards:
+            ratios = [replace(each, odds_ratio=nan, hazard_ratio=each.odds_ratio) for each in ratios]
+            drawn, doubt = drawn - centre[start], doubt - parts[start]
         if np.isfinite(drawn).sum() > 1:
             levels = tuple(map(text_of, map(column.label, column.drawn))) if column.is_discrete else ()
             x = np.arange(len(drawn)) * 1.0 if levels else np.array(column.drawn)
-            margin = z * np.linalg.norm(parts[middle:end], axis=1)
+            margin = z * np.linalg.norm(doubt, axis=1)
             curve = EffectCurve(name, x, levels, drawn, margin, float(np.nanmax(drawn) - np.nanmin(drawn)))
         yield ratios, curve
 

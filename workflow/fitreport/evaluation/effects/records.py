@@ -32,6 +32,8 @@ class Effect:
     lower: float = nan
     upper: float = nan
     note: str = ""
+    hazard_ratio: float = nan
+    """A Cox model has this in place of `odds_ratio`."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class EffectCurve:
     levels: tuple[str, ...]
     """For a category, those that `x` numbers."""
     log_odds: Floats
+    """For a Cox model, the log of the hazard ratio against the lower quartile or the reference level."""
     margin: Floats
     reach: float
     """How far the log-odds range along it."""

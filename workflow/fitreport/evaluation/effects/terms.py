@@ -24,7 +24,7 @@ def term_tests(
 ) -> Iterator[TermTest]:
     """Each is tested beside all the others but those that contain it."""
     free = [k for k, name in enumerate(encoding.names) if name not in encoding.formula.offsets]
-    factors = {encoding.terms[k]: {part.factor for part in encoding.products[k]} for k in free if encoding.products[k]}
+    factors = factors_by_term(encoding)
     terms = np.array(encoding.terms)[free][design.basis.kept]
     whole = Base(replace(design.likelihood(cases.outcome), firth=False), design.coefficients, cases)
     if np.isnan(design.covariance).all():
@@ -50,6 +50,13 @@ def term_tests(
             columns = smaller.likelihood.columns, larger.likelihood.columns
             test = score_test.design_based(*columns, smaller.eta, design.link, cases, seed, df)
             yield TermTest(term, df, test.statistic, test.p_value, method=test.name)
+
+
+def factors_by_term(encoding: Encoding) -> dict[str, set[str]]:
+    """Of the terms that have coefficients to test."""
+    columns = zip(encoding.names, encoding.terms, encoding.products, strict=True)
+    offsets = encoding.formula.offsets
+    return {term: {part.factor for part in parts} for name, term, parts in columns if parts and name not in offsets}
 
 
 def _without(whole: Base, design: Design, dropped: Bools) -> Base:

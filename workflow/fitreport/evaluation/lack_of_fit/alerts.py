@@ -15,12 +15,14 @@ FAULTS = {
     "link": "a wrong shape along the predicted probability",
     "slice": "a region that it gets wrong ({0})",
     "proportional_odds": "an effect of {0} that differs from cut to cut",
+    "proportional_hazards": "an effect of {0} that changes with time",
     "dispersion": "counts that vary {scale:.1f} times as much as binomial ones",
 }
 
 
 def fault(finding: Finding) -> str:
-    return FAULTS[finding.test.test].format(*finding.along, scale=finding.test.statistic)
+    text = FAULTS[finding.test.test].format(*finding.along, scale=finding.test.statistic)
+    return f"{text} (for the competing event)" if finding.is_competing else text
 
 
 def faults(found: LackOfFit, most: int = 3) -> str:

@@ -7,11 +7,11 @@ from itertools import combinations
 
 import numpy as np
 
-from fitreport.evaluation.lack_of_fit.records import Family
+from fitreport.evaluation.lack_of_fit.records import Family, Residuals
 from fitreport.evaluation.lack_of_fit.regions import MOST_LEVELS, worst_region
 from fitreport.evaluation.lack_of_fit.variables import Variable
 from fitreport.formula.names import number_label
-from fitreport.stats.added_columns import Base
+from fitreport.stats.added_columns import Added, Base
 from fitreport.stats.arrays import Floats
 from fitreport.stats.calibration import KNOTS
 from fitreport.stats.splines import spline_columns
@@ -39,6 +39,18 @@ class Candidate:
     """How many of the first columns the model lacks, though they are not what is tested."""
     choices: float = 1
     """How many like it the residuals picked it from. Its p-value is multiplied by that."""
+    adds_columns: bool = True
+    """If not, it has its own `test`, `mend` and `picture`."""
+
+    def test(self, base: Base) -> Added:
+        return base.test([(self.columns(base), self.given)])[0]
+
+    def mend(self, base: Base) -> Base:
+        return base.with_columns(self.columns(base))
+
+    def picture(self, base: Base, level: float) -> Residuals | None:
+        """One that shows it better than the residuals along its variables do."""
+        return None
 
     @property
     def uses(self) -> frozenset[str]:

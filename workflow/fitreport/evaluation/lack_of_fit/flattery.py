@@ -32,5 +32,5 @@ def flattery(before: Base, after: Base, share: float) -> float:
     """
     if not share:
         return 0
-    old, new = (auc_within(np.zeros(len(fit.cases), int), fit.eta, fit.cases)[0] for fit in (before, after))
+    old, new = (auc_within(np.zeros(len(fit.cases), int), fit.risk, fit.judged)[0] for fit in (before, after))
     return 2 * share * max(new - old, 0)

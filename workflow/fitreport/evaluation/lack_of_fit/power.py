@@ -40,13 +40,7 @@ def detectable(base: Base, reaches: Sequence[Reach]) -> float:
     """
     if not reaches:
         return np.nan
-    median = np.median([each.root_gain for each in reaches])
-    return float(max(evenly(base) * median, *(each.change for each in reaches)))
-
-
-def evenly(base: Base) -> float:
-    """The mean change in probability of a fault that is spread evenly, and whose mending gains 1."""
-    return float(np.sqrt(base.cases.weight @ (base.risk * (1 - base.risk))) / base.cases.n)
+    return float(max(base.evenly * np.median([each.root_gain for each in reaches]), *(each.change for each in reaches)))
 
 
 def nearness(p_value: float, alpha: float) -> float:

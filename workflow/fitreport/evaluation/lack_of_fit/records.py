@@ -8,11 +8,23 @@ from typing import Literal, get_args
 from fitreport.bases import Basis
 from fitreport.stats.arrays import Bools, Floats
 
-Family = Literal["overall", "curvature", "interaction", "link", "omitted", "slice", "dispersion", "proportional_odds"]
+Family = Literal[
+    "overall",
+    "curvature",
+    "interaction",
+    "link",
+    "omitted",
+    "slice",
+    "dispersion",
+    "proportional_odds",
+    "proportional_hazards",
+]
 # Worst first.
 Verdict = Literal["misfit", "slight", "no_sign", ""]
 # A significant fault is a misfit from this change in probability up, as a share of the rarer class's.
 SIZEABLE = 0.05
+# In the column `term`: the test of all the terms at once, and what follows a term of a competing event's hazard.
+WHOLE_MODEL, COMPETING = "(all terms)", "(competing event)"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +89,8 @@ class Finding:
     """None in a shared copy, if its marks stood for single rows."""
     of_class: str = ""
     """With several classes: the class or the cut in which it shows most, and which the residuals are of."""
+    is_competing: bool = False
+    """Whether it lies in a Cox model's hazard of a competing event."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,7 +18,7 @@ EVENTS_PER_BIN = 15
 
 
 def residuals_along(variables: Sequence[Variable], base: Base, mended: Floats, level: float) -> Residuals:
-    cases = base.cases
+    cases = base.judged
     bins = BINS_OF_A_PAIR if len(variables) > 1 else int(np.clip(cases.rarer // EVENTS_PER_BIN, 4, MOST_BINS))
     axes, codes = zip(*(_axis(each, cases.weight, bins) for each in variables), strict=True)
     shape = tuple(len(axis.labels) + 1 for axis in axes)

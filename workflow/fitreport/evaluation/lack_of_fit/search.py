@@ -28,7 +28,6 @@ from fitreport.stats.added_columns import Base
 from fitreport.stats.cases import Cases
 from fitreport.stats.glm import has_a_cluster_a_row
 from fitreport.stats.intervals import critical_value
-from fitreport.stats.links import LINKS
 from fitreport.words import some_of
 
 MOST_STEPS, FEWEST_STEPS = 8, 3
@@ -59,22 +58,30 @@ class Subject:
     is_recalibrated: bool = False
     tests_link: bool = True
     has_trials: bool = False
+    further: Sequence[Candidate] = ()
+    """The faults that only this kind of model can have."""
+    share: float = 1
+    """The part of the false-alarm rate that this search may spend."""
 
 
 def search(subject: Subject, level: float) -> LackOfFit:
+    return searched(subject, level)[0]
+
+
+def searched(subject: Subject, level: float) -> tuple[LackOfFit, "Remedy"]:
     base, cases = subject.base, subject.base.cases
     if base.deviance < 1e-3:
-        return LackOfFit(basis=subject.basis, overall=FitTest(test="overall", note=SEPARATED))
+        return LackOfFit(basis=subject.basis, overall=FitTest(test="overall", note=SEPARATED)), Remedy()
     crossed = {frozenset(term) for term in subject.terms if not subject.is_recalibrated}
     candidates, left_out = propose(base, subject.variables, crossed)
     candidates += [link_test()] if subject.tests_link else []
-    candidates += find_slice(base, subject.columns)
+    candidates += [*find_slice(base, subject.columns), *subject.further]
     scanned = list(scan(base, candidates))
     families = [each.candidate.family for each in scanned if not np.isnan(each.added.p_value)]
     has_groups = subject.has_trials and trial_groups(base)[1].max() > 1 and spare_groups(base) > 0
     if has_groups and (cases.independent or has_a_cluster_a_row(cases)):
         families.append("dispersion")
-    tester = Tester(tuple(families), round(1 - level, 12))
+    tester = Tester(tuple(families), round(1 - level, 12), subject.share)
     results = tester.judge(base, scanned)
     remedy, mended = _mend(subject, tester, results, level)
     rows, findings = [remedy.ending_of(result.row) for result in results], remedy.findings
@@ -107,8 +114,8 @@ def search(subject: Subject, level: float) -> LackOfFit:
         is_unfinished=remedy.is_unfinished,
     )
     if found.standing == "misfit":
-        return found
-    return replace(found, unexplained=unexplained(base, subject.columns, tester.alpha))
+        return found, remedy
+    return replace(found, unexplained=unexplained(base, subject.columns, tester.alpha * subject.share)), remedy
 
 
 @dataclass
@@ -150,7 +157,7 @@ def _mend(subject: Subject, tester: Tester, results: list[Result], level: float)
             return replace(remedy, is_unfinished=True), base
         step = _next_step(base, faults, results)
         candidate, row = step.candidate, step.row
-        mended, along = base.with_columns(candidate.columns(base)), candidate.along
+        mended, along = candidate.mend(base), candidate.along
         if candidate.family == "link":
             along = (Variable("predicted probability", "", frozenset(), base.risk),)
             other = None if subject.is_recalibrated else _better_link(base, mended)
@@ -159,7 +166,8 @@ def _mend(subject: Subject, tester: Tester, results: list[Result], level: float)
         if step.luck > MOST_LUCK:
             row, remedy.left = replace(row, remedy="", note=MOSTLY_NOISE), [each.row for each in faults]
         names = tuple(each.label for each in candidate.along)
-        remedy.findings.append(Finding(row, names, residuals_along(along, base, mended.risk, level)))
+        picture = candidate.picture(base, level) or residuals_along(along, base, mended.risk, level)
+        remedy.findings.append(Finding(row, names, picture))
         if remedy.left:
             break
         if row.remedy:
@@ -178,6 +186,7 @@ def _next_step(base: Base, faults: list[Result], results: list[Result]) -> Resul
         return first
     uses = first.candidate.uses
     smooth = [each for each in results if each is not first and each.candidate.along and each.candidate.uses <= uses]
+    smooth = [each for each in smooth if each.candidate.adds_columns]
     rival = next((each for each in others if any(each is one for one in smooth)), None)
     if rival is None:
         return first
@@ -197,8 +206,8 @@ def _rows_dropped(steps: list[Candidate]) -> str:
 
 def _better_link(base: Base, with_square: Base) -> Base | None:
     """The link that fits best, if it gains at least half of what the square of the linear predictor does."""
-    best = min((base.with_link(name) for name in LINKS if name != base.likelihood.link), key=lambda each: each.deviance)
-    return best if best.deviance < (base.deviance + with_square.deviance) / 2 else None
+    best = min(map(base.with_link, base.other_links), key=lambda each: each.deviance, default=None)
+    return best if best and best.deviance < (base.deviance + with_square.deviance) / 2 else None
 
 
 def _explained(spread: FitTest, left: FitTest | None, cases: Cases) -> FitTest:

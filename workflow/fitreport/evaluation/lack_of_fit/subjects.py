@@ -39,6 +39,7 @@ class Columns:
     """The outcome, as a formula spells it."""
     has_trials: bool = False
     is_of_trees: bool = False
+    is_of_cox: bool = False
 
 
 def lack_of_fit(
@@ -74,7 +75,7 @@ def lack_of_fit(
             variables=[*(each for each in effects if each.uses <= {*source.columns}), *others],
             columns=[*own, *others],
             left_side=left_side,
-            terms=_terms(source),
+            terms=terms_of(source),
         )
     else:
         groups = groups_among(rows, scored, {each.label for each in (*own, *others)} | set(frame.columns))
@@ -94,6 +95,9 @@ def lack_of_fit(
         # No formula of a GLM mends another kind of model.
         is_glm = fit or isinstance(source, str) or not (samples[0].overfits or columns.is_of_trees)
         is_glm = is_glm and not (settings.recalibrate and isinstance(source, str))
+        if is_glm and columns.is_of_cox and found.overall.remedy:
+            note = f"{found.overall.note}; it needs `method: cox`"
+            return replace(found, method="cox", overall=replace(found.overall, note=note))
         return found if is_glm else replace(found, overall=replace(found.overall, remedy="", note=""))
 
 
@@ -114,7 +118,7 @@ def variables_of(frame: pd.DataFrame, rows: Ints) -> list[Variable]:
     return [of_column(str(name), column) for name, column in _taken(frame, rows).items() if column.notna().any()]
 
 
-def _terms(formula: Formula) -> list[tuple[str, ...]]:
+def terms_of(formula: Formula) -> list[tuple[str, ...]]:
     return list(formula.terms) if formula.intercept else [("0",), *formula.terms]
 
 
@@ -137,7 +141,7 @@ def _recalibrated(
     if fit is None:
         return "no test: the scores are all alike, or separate the classes"
     if isinstance(source, Formula):
-        terms = _terms(source)
+        terms = terms_of(source)
     elif not scores.is_probability:
         listed = ", ".join(map(number_label, knots))
         terms = [(f"rcs({quoted(source)}, c({listed}))" if len(knots) > 2 else quoted(source),)]

@@ -26,6 +26,7 @@ SHARES: dict[Family, int] = {
     "slice": 1,
     "dispersion": 1,
     "proportional_odds": 3,
+    "proportional_hazards": 4,
 }
 CELLS_AT_ONCE, SETS_AT_ONCE, MOST_ROWS_FOR_A_CHANGE = 1 << 23, 64, 20_000
 # Refits that confirm a test, times the rows, times the squared columns. The strongest two are always refitted.
@@ -61,13 +62,15 @@ class Tester:
     families: tuple[Family, ...]
     """One entry for each test of the search."""
     alpha: float
+    share: float = 1
+    """The part of `alpha` that this search may spend."""
 
     @cached_property
     def multipliers(self) -> dict[Family, float]:
         """Bonferroni's rule, with weights."""
         counts = Counter(self.families)
         total = sum(SHARES[family] for family in counts)
-        return {family: count * total / SHARES[family] for family, count in counts.items()}
+        return {family: count * total / SHARES[family] / self.share for family, count in counts.items()}
 
     def judge(self, base: Base, scanned: Sequence[Scanned]) -> list[Result]:
         """Strongest first. The score test rejects too often far out in its tail, so a refit must confirm it."""
@@ -82,7 +85,10 @@ class Tester:
                 p_value, note = _quasi_binomial_p(added, spread), "the p-value is on the quasi-binomial scale"
                 scale = spread.statistic
             confirmed, gain = p_value, added.gain
-            if p_value * multiplier < self.alpha and (refits := refits - 1) >= 0:
+            if p_value * multiplier < self.alpha and not candidate.adds_columns:
+                change = mean_change(base, candidate.mend(base).risk) if candidate.adds else change
+                confirmed = max(p_value, chi_square_p(gain, added.df))
+            elif p_value * multiplier < self.alpha and (refits := refits - 1) >= 0:
                 columns = candidate.columns(base)
                 before = base.with_columns(columns[:, : candidate.given]) if candidate.given else base
                 after = base.with_columns(columns)
@@ -135,7 +141,9 @@ def scan(base: Base, candidates: Sequence[Candidate]) -> Iterator[Scanned]:
         chunk: list[tuple[Candidate, Floats]] = []
         while waiting and sum(columns.size for _, columns in chunk) < CELLS_AT_ONCE and len(chunk) < SETS_AT_ONCE:
             chunk.append((candidate := waiting.pop(0), candidate.columns(base)))
-        for (candidate, columns), added in zip(chunk, base.test([(z, each.given) for each, z in chunk]), strict=True):
+        together = iter(base.test([(z, each.given) for each, z in chunk if each.adds_columns]))
+        for candidate, columns in chunk:
+            added = next(together) if candidate.adds_columns else candidate.test(base)
             change = weight @ np.abs(base.risk_after_step(columns, added, rows) - base.risk[rows]) / weight.sum()
             if added.df:
                 yield Scanned(candidate, added, float(change))
@@ -143,7 +151,7 @@ def scan(base: Base, candidates: Sequence[Candidate]) -> Iterator[Scanned]:
 
 
 def sizeable(base: Base) -> float:
-    return SIZEABLE * min(rate := base.cases.events / base.cases.n, 1 - rate)
+    return SIZEABLE * min(rate := base.judged.events / base.judged.n, 1 - rate)
 
 
 def mean_change(base: Base, risk: Floats) -> float:

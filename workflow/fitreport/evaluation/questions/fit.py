@@ -24,6 +24,7 @@ KINDS: dict[Family, str] = {
     "link": "Its probabilities follow a curve of the wrong shape",
     "slice": "It gets one region of the data wrong",
     "proportional_odds": "Its odds are not proportional: the effect of {0} differs from cut to cut",
+    "proportional_hazards": "Its hazards are not proportional: the effect of {0} changes with time",
     "dispersion": "The counts vary more than it allows",
 }
 
@@ -88,4 +89,5 @@ def _misfit(search: LackOfFit) -> str:
     if not (found := search.misfits or search.faults):
         return "The search found a fault that is large enough to matter."
     others = f", and it has {counted(len(found) - 1, 'more fault')}" if len(found) > 1 else ""
-    return f"{KINDS[found[0].test.test].format(*found[0].along)}{others}.{rests_on(search)}"
+    whose = " for the competing event" if found[0].is_competing else ""
+    return f"{KINDS[found[0].test.test].format(*found[0].along)}{whose}{others}.{rests_on(search)}"

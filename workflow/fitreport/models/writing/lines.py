@@ -77,7 +77,7 @@ def _sums(equation: Equation, frame: pd.DataFrame) -> Iterator[tuple[str, list[S
 
 def _recalibrations(equation: Equation) -> Iterator[str]:
     for step in equation.recalibrations or ():
-        link = "logit"
+        link = equation.recalibration_link
         intercept, slope = (exact(float(f"{each:.8g}")) for each in (step.intercept, step.slope))
         yield f"new = {intercept} + {slope} × {LINKED[link]}"
         yield f"risk = {PROBABILITY[link].format('new')}"

@@ -25,7 +25,7 @@ CHECKS = (
     "note", "standard", "batches", "began", "reason", "class",
 )  # fmt: skip
 TERMS = ("model", "term", "df", "statistic", "p_value", "selected", "method", "note")
-EFFECTS = ("model", "column", "low", "high", "odds_ratio", "lower", "upper", "note")
+EFFECTS = ("model", "column", "low", "high", "odds_ratio", "lower", "upper", "note", "hazard_ratio")
 GRADES = (
     "model", "basis", "grade", "cases", "events", "predicted", "observed", "lower", "upper", "binomial_p",
     "jeffreys_p", "holm_p", "verdict", "method", "note",

@@ -78,12 +78,19 @@ def build(view: View) -> Iterator[Block | None]:
         )
     if any(found.overall.verdict for _, found in fit_answer.searched(view)):
         weighted = data.outcome_type.words.weighted
+        is_cox_fit = [model.summary.is_cox and model.summary.learns_ranking for model in view.models]
         yield Paragraph.of(
             "Rao's score test tried adding, in turn, a restricted cubic spline in each number, each product of two "
             "terms, each further column, the square of the linear predictor, and a region that a tree of depth two "
             "found, whose p-value was multiplied by the number of regions that it could have found. With clusters or "
             "sampling weights the test took the sandwich variance and an F reference.",
-            f"It did so here, as these rows {weighted}." if weighted else "",
+            "A Cox fit was tested by its partial likelihood, for each cause, and each term also for proportional "
+            "hazards (Grambsch and Therneau's test, on the Kaplan-Meier scale of time)."
+            if any(is_cox_fit)
+            else "",
+            f"{'The others took the sandwich' if any(is_cox_fit) else 'It did so here'}, as these rows {weighted}."
+            if weighted and not all(is_cox_fit)
+            else "",
             "The p-values were adjusted by a weighted Bonferroni rule, and the strongest findings had to be confirmed "
             "by the likelihood ratio. A significant fault was called a misfit if mending it moved the probabilities "
             f"on average by at least {SIZEABLE:.0%} of the rarer class's share. The strongest was mended and the "

@@ -67,7 +67,10 @@ class Trees:
 
 @dataclass(frozen=True)
 class Recalibration:
-    """The new log-odds is intercept + slope × the old, or × the score itself where that is no probability."""
+    """The new log-odds is intercept + slope × the old, or × the score itself where that is no probability.
+
+    A Cox model has the log of its cumulative hazard, log(−log(1 − risk)), in place of the log-odds.
+    """
 
     intercept: float
     slope: float
@@ -128,6 +131,11 @@ class BaseEquation(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True
     @property
     def gives_probabilities(self) -> bool:
         return True
+
+    @property
+    def recalibration_link(self) -> str:
+        """The scale on which `recalibrations` act."""
+        return "logit"
 
     @property
     def is_probability_column(self) -> bool:

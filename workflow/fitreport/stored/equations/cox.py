@@ -67,20 +67,21 @@ class CoxEquation(BaseEquation, frozen=True, tag="cox"):
         """Those of the event."""
         return self.causes[0].terms
 
+    @property
+    def recalibration_link(self) -> str:
+        """So it stays a Cox model: the intercept moves its baseline, and the slope scales its coefficients."""
+        return "cloglog"
+
     def without_ranges(self) -> Self:
         causes = (replace(each, baselines=tuple(Baseline(b.steps) for b in each.baselines)) for each in self.causes)
         return self.with_changes(causes=tuple(causes))
 
     def check(self) -> None:
-        from fitreport.formula.checking import check_factor  # Late: the stages that only use a model check none.
-
         super().check()
         if {tuple(term.name for term in each.terms) for each in self.causes} != {self.encoding.names}:
             raise InputError("its coefficients do not match its design columns.")
         factors, levels = self.strata.factors, self.strata.levels
-        for factor in factors:
-            check_factor(factor, self.encoding)
-        is_sound = {*map(len, levels)} == {len(factors)}
+        is_sound = factors == self.formula.strata and {*map(len, levels)} == {len(factors)}
         if not is_sound or {len(each.baselines) for each in self.causes} != {len(levels), len({*levels})}:
             raise InputError("its baselines do not match its strata.")
         baselines = [baseline for each in self.causes for baseline in each.baselines]

@@ -12,7 +12,7 @@ from fitreport.evaluation.classes.lack_of_fit.sides import Sides
 from fitreport.evaluation.classes.lack_of_fit.testing import Result, judge, scan, unexplained
 from fitreport.evaluation.lack_of_fit.candidates import Term
 from fitreport.evaluation.lack_of_fit.flattery import MOST_LUCK, flattery
-from fitreport.evaluation.lack_of_fit.power import detectable, evenly, left_open, reach
+from fitreport.evaluation.lack_of_fit.power import detectable, left_open, reach
 from fitreport.evaluation.lack_of_fit.records import SIZEABLE, Finding, FitTest, LackOfFit
 from fitreport.evaluation.lack_of_fit.residuals import residuals_along
 from fitreport.evaluation.lack_of_fit.search import (
@@ -101,7 +101,7 @@ def _detectable(sides: Sides, results: Sequence[Result]) -> float:
     tests, by_side = [each for each in results if each.row.test != "slice"], []
     for k, fit in enumerate(sides.fits):
         reaches = (reach(fit, t.scanned.added, t.scanned.change.by_side[k], t.alpha, 1) for t in tests)
-        most = evenly(fit)
+        most = fit.evenly
         by_side.append(detectable(fit, [replace(r, change=min(r.change, most * r.root_gain)) for r in reaches]))
     return sides.as_of_the_rarest(np.array(by_side))
 

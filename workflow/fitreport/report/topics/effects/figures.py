@@ -1,10 +1,11 @@
-"""The predicted probability along each predictor."""
+"""The predicted probability, or the hazard ratio, along each predictor."""
 
 import numpy as np
 from scipy.special import expit
 
 from fitreport.evaluation.effects.records import EffectCurve
 from fitreport.models.out_of_fold import Importance
+from fitreport.numbers import trimmed
 from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
 from fitreport.report.drawing.canvas import BLUE, Axes
@@ -12,6 +13,8 @@ from fitreport.report.view import ModelView, View
 from fitreport.stats.intervals import critical_value
 
 MOST_PANELS, MOST_BARS, HEIGHT = 24, 20, 1.55
+FARTHEST = 7
+"""The log of the largest hazard ratio that an axis makes room for."""
 
 
 def drawn(view: View) -> dict[str, tuple[ModelView, EffectCurve]]:
@@ -32,6 +35,8 @@ def effect(view: View, subject: tuple[ModelView, EffectCurve]) -> Axes:
     model, curve = subject
     name = canvas.short(curve.column, 44 if model.alone else 22)
     title = name if model.alone else f"{canvas.model_name(model, 20)}: {name}"
+    if model.summary.is_cox:
+        return _hazard_ratios(title, name, curve, model.findings.effects.curves)
     middle, lower, upper = (expit(curve.log_odds + shift) for shift in (0, -curve.margin, curve.margin))
     highest = max(np.nanmax(expit(each.log_odds)) for each in model.findings.effects.curves)
     scale = 0, min(1.25 * highest, 1)
@@ -47,6 +52,33 @@ def effect(view: View, subject: tuple[ModelView, EffectCurve]) -> Axes:
     axes.plot(curve.x, middle, color=BLUE)
     axes.locator_params(axis="y", nbins=4)
     axes.set_ylim(scale)
+    return axes
+
+
+def _hazard_ratios(title: str, name: str, curve: EffectCurve, curves: tuple[EffectCurve, ...]) -> Axes:
+    """On a log scale that all the model's curves share."""
+    every = np.concatenate([[0], *(each.log_odds for each in curves)]).clip(-FARTHEST, FARTHEST)
+    low, high = np.nanmin(every), np.nanmax(every)
+    room = max(0.2 * (high - low), 0.3)
+    powers = np.arange(np.ceil((low - room) / np.log(2)), (high + room) / np.log(2))
+    powers = powers[powers % (len(powers) // 6 + 1) == 0]
+    ticks, labels = powers * np.log(2), [trimmed(2**each) for each in powers]
+    middle, lower, upper = (curve.log_odds + shift for shift in (0, -curve.margin, curve.margin))
+    if curve.levels:
+        axes = canvas.panel(title, "Hazard ratio", "", height=HEIGHT, left=1.05)
+        axes.axvline(0, color=canvas.GREY, linewidth=0.6)
+        marks.segments(axes, (lower, upper), (curve.x, curve.x), BLUE, 0.9)
+        marks.dots(axes, middle, curve.x, BLUE, 3.6)
+        marks.rows(axes, [canvas.short(level, 15, curve.levels) for level in curve.levels], size=canvas.SMALL)
+        axes.set_xticks(ticks, labels)
+        axes.set_xlim(low - room, high + room)
+        return axes
+    axes = canvas.panel(title, name, "Hazard ratio", height=HEIGHT)
+    marks.band(axes, curve.x, lower, upper)
+    axes.axhline(0, color=canvas.GREY, linewidth=0.6)
+    axes.plot(curve.x, middle, color=BLUE)
+    axes.set_yticks(ticks, labels)
+    axes.set_ylim(low - room, high + room)
     return axes
 
 

@@ -1,4 +1,4 @@
-"""Each term's test, each predictor's odds ratio, and their plots."""
+"""Each term's test, each predictor's odds or hazard ratio, and their plots."""
 
 from collections.abc import Iterator
 from math import isfinite, isnan, log
@@ -19,7 +19,8 @@ def build(view: View) -> Iterator[Block | None]:
     models = view.front_runners(panels.FEW, [model for model in view.models if _says_something(model)])
     if not models:
         return
-    yield Paragraph(_strongest(view.lead if view.lead in models else models[0]), "What moves the odds most?")
+    lead = view.lead if view.lead in models else models[0]
+    yield Paragraph(_strongest(lead), f"What moves the {'hazard' if lead.summary.is_cox else 'odds'} most?")
     yield Paragraph.of(
         "Each predictor is moved in turn, with the others held at their medians or commonest levels. That describes "
         "the model, and is no proof of cause.",
@@ -63,14 +64,16 @@ def _importance(view: View, model: ModelView) -> Figure:
 def _figure(view: View, model: ModelView) -> Figure:
     own = {key: curve for key, (owner, curve) in figures.drawn(view).items() if owner is model}
     total, has_band = len(model.findings.effects.curves), any(isfinite(each.margin[0]) for each in own.values())
+    what = "hazard ratio" if model.summary.is_cox else "probability"
     caption = words.joined(
-        f"The probability that {wording.subject(model)} gives along each predictor, strongest first and on one scale"
+        f"The {what} that {wording.subject(model)} gives along each predictor, strongest first and on one scale"
         f"{f', with pointwise {view.level} intervals' if has_band else ''}.",
+        "It is 1 at the lower quartile or the reference level." if model.summary.is_cox else "",
         f"Of {total} predictors, {len(own)} are drawn." if len(own) < total else "",
         "A number runs over its middle 96%, and a category shows up to ten of its commonest levels.",
         f"{_sample(view, model)}.",
     )
-    return Figure(caption, tuple(Panel(key, f"The probability along {each.column}.") for key, each in own.items()))
+    return Figure(caption, tuple(Panel(key, f"The {what} along {each.column}.") for key, each in own.items()))
 
 
 def _closing(view: View, model: ModelView, file: str, rows: int) -> str:
@@ -83,17 +86,22 @@ def _sample(view: View, model: ModelView) -> str:
 
 
 def _ratios(view: View, model: ModelView) -> Table:
-    ratios = model.findings.effects.ratios
-    columns = Column("From", "text"), Column("To", "text"), "Odds ratio", tables.interval_column(view)
+    ratios, is_cox = model.findings.effects.ratios, model.summary.is_cox
+    columns = (
+        Column("From", "text"),
+        Column("To", "text"),
+        "Hazard ratio" if is_cox else "Odds ratio",
+        tables.interval_column(view),
+    )
     table = tables.TableBuilder(view, "Predictor", *columns)
     for row in ratios[:MOST_ROWS]:
-        values = (row.odds_ratio, row.lower, row.upper)
+        values = (row.hazard_ratio if is_cox else row.odds_ratio, row.lower, row.upper)
         ratio, *bounds = odds_ratios(*(log(each) if each else -1e3 for each in values if not isnan(each))) or [""]
         ends = (each if isinstance(each, str) else trimmed(each) for each in (row.low, row.high))
         table.add(row.column, *ends, ratio, Cell(" to ".join(bounds), mark=table.mark(words.capital(row.note))))
     return table.build(
-        "The factor by which the odds of an event change as a number goes from its lower quartile to its upper, or a "
-        "category from its reference level to another.",
+        f"The factor by which the {'hazard of the event changes' if is_cox else 'odds of an event change'} as a number "
+        "goes from its lower quartile to its upper, or a category from its reference level to another.",
         _closing(view, model, "effects.csv", len(ratios)),
     )
 

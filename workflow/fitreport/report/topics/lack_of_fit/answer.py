@@ -3,8 +3,8 @@
 from math import isfinite
 
 from fitreport.evaluation.lack_of_fit.alerts import faults, flattered, points, rests_on
-from fitreport.evaluation.lack_of_fit.records import LackOfFit
-from fitreport.numbers import counted, p_statement
+from fitreport.evaluation.lack_of_fit.records import COMPETING, WHOLE_MODEL, LackOfFit
+from fitreport.numbers import counted, fixed, p_statement
 from fitreport.report.view import ModelView, View
 from fitreport.report.wording import grouped, subject
 from fitreport.words import capital, few, joined, quoted, some_of
@@ -46,6 +46,22 @@ def answer(model: ModelView, found: LackOfFit) -> str:
         "against the probabilities."
         if len(found.faults) < len(found.findings)
         else "",
+    )
+
+
+def proportional_hazards(view: View, model: ModelView, found: LackOfFit) -> str:
+    """The result of that test for the event's own hazard, if the model has one."""
+    tests = [row for row in found.tests if row.test == "proportional_hazards" and not row.term.endswith(COMPETING)]
+    if not (whole := next((row for row in tests if row.term == WHOLE_MODEL and isfinite(row.p_value)), None)):
+        return ""
+    drifting = [row.term for row in tests if row.verdict in ("misfit", "slight")]
+    result = "no term's effect is seen to change with time"
+    if drifting:
+        result = f"the effect of {few(drifting)} changes with time, so its hazard ratio is only an average"
+    test = f"{fixed(whole.statistic, 1)} on {counted(whole.df, 'degree')} of freedom ({p_statement(whole.p_value)})"
+    return (
+        f"{'The' if view.single else f'For {subject(model)}, the'} test on Schoenfeld's residuals gives {test} for all "
+        f"the terms together. Allowing for the whole search, {result}."
     )
 
 

@@ -24,6 +24,7 @@ TITLES = {
     "slice": "Region",
     "dispersion": "Dispersion",
     "proportional_odds": "Unequal slopes",
+    "proportional_hazards": "Changing effect",
 }
 MOST_MODELS = 12
 RESIDUAL = "Observed less predicted, points"
@@ -50,6 +51,8 @@ def misfit(view: View, subject: tuple[ModelView, str, Finding]) -> Axes:
         return _heat_map(title, found)
     if not found.axes[0].is_number:
         return _by_level(title, found)
+    if finding.test.test == "proportional_hazards":
+        return _over_time(view, title, finding.along[0], found)
     is_of_counts = finding.test.test == "dispersion"
     axes = canvas.panel(title, canvas.short(found.axes[0].name, 40), "Pearson residual" if is_of_counts else RESIDUAL)
     is_missing, scale = np.isnan(found.axes[0].middles), 1 if is_of_counts else 100
@@ -62,6 +65,17 @@ def misfit(view: View, subject: tuple[ModelView, str, Finding]) -> Axes:
     marks.dots(axes, x, scale * found.mean[shown], BLUE, 3.6)
     if is_missing[-1] and np.isfinite(found.mean[-1]):
         _missing_apart(axes, found)
+    return axes
+
+
+def _over_time(view: View, title: str, term: str, found: Residuals) -> Axes:
+    unit = view.findings.data.outcome_type.words.time_unit
+    axes = canvas.panel(title, f"Time, {unit}" if unit else "Time", f"Change in log HR: {canvas.short(term, 14)}")
+    shown = np.isfinite(found.mean)
+    x, limit = found.axes[0].middles[shown], found.limit[shown]
+    marks.band(axes, x, -limit, limit)
+    axes.axhline(0, color=GREY, linewidth=0.6)
+    marks.dots(axes, x, found.mean[shown], BLUE, 3.6)
     return axes
 
 

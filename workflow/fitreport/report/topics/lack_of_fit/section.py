@@ -33,6 +33,7 @@ FAMILIES = {
     "slice": "Region",
     "dispersion": "Dispersion",
     "proportional_odds": "Proportional odds",
+    "proportional_hazards": "Proportional hazards",
 }
 VERDICTS = {"misfit": Cell("misfit", tone="fail"), "slight": Cell("slight"), "no_sign": Cell("no sign")}
 
@@ -49,12 +50,14 @@ def build(view: View) -> Iterator[Block]:
     yield Paragraph.of(
         "Each test asks whether some addition would improve the model, and the whole search raises a false alarm "
         f"in at most about {view.significance} of right models.",
-        "A model other than a GLM fitted here is first given a new intercept and slope, so faults in its overall "
-        "level and spread are left to the section on calibration."
+        "A model other than a regression fitted here is first given a new intercept and slope, so faults in its "
+        "overall level and spread are left to the section on calibration."
         + (" Its remedy is a term to fit beside its score." if view.has_events else "")
         if any(found.is_recalibrated for _, found in tested)
         else "",
     )
+    if hazards := [text for model, found in tested if (text := answer.proportional_hazards(view, model, found))]:
+        yield Paragraph.of(*hazards, lead="Are the hazards proportional?")
     for model, found in tested:
         if found.findings and (twin := answer.same_as(view, model)):
             yield from (Heading(model.name), Paragraph(f"It has the same faults as {wording.subject(twin)}."))
@@ -119,15 +122,17 @@ def _remedy(view: View, found: LackOfFit) -> Iterator[Block]:
 
 def _figure(view: View, model: ModelView, found: LackOfFit) -> Figure:
     own = {key: finding for key, (owner, _, finding) in figures.pictured(view).items() if owner is model}
-    kinds = {
-        finding.test.test if finding.test.test in ("interaction", "dispersion") else "" for finding in own.values()
-    }
+    apart = ("interaction", "dispersion", "proportional_hazards")
+    kinds = {finding.test.test if finding.test.test in apart else "" for finding in own.values()}
     rate = "event rate" if view.has_events else "share of the class named"
     keys = {
         "": f"Observed less predicted {rate}, in percentage points, once the earlier faults are mended. Under a "
         f"right model about {view.level} of the dots fall in the shading. Orange shows what the remedy adds.",
         "interaction": f"A heat map gives the observed less the predicted {rate}, in percentage points, for bins of "
         "two terms: orange where the model is too low, blue where too high, and in bold where that is beyond chance.",
+        "proportional_hazards": "Changing effect: the log hazard ratio in each span of time less its mean, for one "
+        f"standard deviation of a number. With proportional hazards about {view.level} of the dots fall in the "
+        "shading.",
         "dispersion": f"Dispersion: each row's Pearson residual; about {view.level} of binomial counts fall in the "
         "shading.",
     }

@@ -13,6 +13,7 @@ from fitreport.report.view import ModelView, View
 MAIN_TEXT_TERMS = 35
 LARGEST_EXPONENT = 700
 OF_A_CURVE = re.compile(r"\b(rcs|bs|ns|cr|poly)\(")
+PER_UNIT = " for one unit of the term, with the other terms held fixed."
 ODDS = {
     "logit": ("logit", "an event"),
     "multinomial": ("logit", "the class, against the first,"),
@@ -28,20 +29,31 @@ def has_coefficients_in_appendix(model: ModelView) -> bool:
 def coefficient_table(view: View, model: ModelView) -> Table:
     summary, interval = model.summary, tables.interval_column(view)
     scale, odds_of = ODDS.get(summary.link, (summary.link, ""))
-    is_logit, cuts = bool(odds_of), {"|".join(pair) for pair in pairwise(view.config.data.classes or ())}
-    ratio_columns = (Column("Odds ratio"), interval) if is_logit else (interval,)
+    ratio, meaning = "Odds ratio", "Odds ratios belong to the logit link alone."
+    if odds_of:
+        meaning = f"An odds ratio is the factor by which the odds of {odds_of} change{PER_UNIT}"
+    if is_of_hazards := summary.is_cox and not summary.parent:
+        scale, ratio = "log hazard", "Hazard ratio"
+        meaning = f"A hazard ratio is the factor by which the hazard of the event changes{PER_UNIT}"
+    elif summary.is_cox:
+        scale, meaning = "log cumulative hazard", ""
+    has_ratios, cuts = (
+        bool(odds_of) or is_of_hazards,
+        {"|".join(pair) for pair in pairwise(view.config.data.classes or ())},
+    )
+    ratio_columns = (Column(ratio), interval) if has_ratios else (interval,)
     table = tables.TableBuilder(view, "Term", Column("Class", "text"), "Coefficient", "Std. error", *ratio_columns, "p")
     for row in summary.coefficients:
         bounds = span(significant, row.lower, row.upper)
-        if not is_logit:
+        if not has_ratios:
             effect = [bounds]
         elif row.term in ("Intercept", *cuts) or isnan(row.estimate) or OF_A_CURVE.search(row.term):
             effect = ["", ""]
         elif not bounds:
             effect = [*odds_ratios(row.estimate), ""]
         else:
-            ratio, lower, upper = odds_ratios(row.estimate, row.lower, row.upper)
-            effect = [ratio, f"{lower} to {upper}"]
+            middle, lower, upper = odds_ratios(row.estimate, row.lower, row.upper)
+            effect = [middle, f"{lower} to {upper}"]
         table.add(
             Cell(row.term, mark=table.mark(row.note)),
             row.class_name,
@@ -53,10 +65,7 @@ def coefficient_table(view: View, model: ModelView) -> Table:
     return table.build(
         f"Coefficients of {wording.subject(model)}, on the {scale} scale.",
         f"{wording.fitted_sample(view, model)}." if model.is_fitted else "",
-        f"An odds ratio is the factor by which the odds of {odds_of} change for one unit of the term, with the "
-        "other terms held fixed."
-        if is_logit
-        else "Odds ratios belong to the logit link alone.",
+        meaning,
         "A spline's or polynomial's columns have none: read its curve."
         if any(OF_A_CURVE.search(row.term) for row in summary.coefficients)
         else "",

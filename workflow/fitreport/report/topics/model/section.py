@@ -67,8 +67,10 @@ def _description(view: View, model: ModelView) -> str:
     summary, description = model.summary, model.description
     test, per_parameter = summary.likelihood_ratio, summary.events_per_parameter
     support = f", with {fixed(per_parameter, 1)} cases of the rarer class for each beside the intercept"
+    if summary.is_cox and not summary.parent:
+        support = f", with {fixed(per_parameter, 1)} events in the whole follow-up for each"
     return words.joined(
-        description.family and f"{description.family}: {view.findings.data.outcome} ~ {summary.source}.",
+        description.family and f"{description.family}: {view.findings.data.left_side} ~ {summary.source}.",
         description.account,
         f"It has {counted(summary.parameters, 'coefficient')}{support if isfinite(per_parameter) else ''}."
         if summary.parameters
@@ -115,7 +117,11 @@ def _fit_table(view: View, fitted: list[ModelView]) -> Table:
     return table.build(
         "Size and fit. Events per parameter counts the rarer class and leaves out the intercept; the cases needed are "
         "Riley's minimum. For the deviance and the information criteria lower is better, among models fitted to the "
-        f"same rows; the null deviance is that with no predictors. {wording.fitted_sample(view, fitted[0])}."
+        f"same rows; the null deviance is that with no predictors. {wording.fitted_sample(view, fitted[0])}.",
+        "A Cox model counts the events of its whole follow-up. Its deviances come from the partial likelihood, and "
+        "compare only with those of Cox models with the same strata."
+        if any(model.summary.is_cox and not model.summary.parent for model in fitted)
+        else "",
     )
 
 

@@ -162,7 +162,9 @@ def for_the_fit(view: View, model: ModelView) -> Iterator[tuple[str, Notice]]:
         formula = (
             search.overall.remedy if len(search.overall.remedy) <= LONGEST_FORMULA else "the formula in fit_tests.csv"
         )
-        link = f", with the {search.link} link" if search.link else search.method and f" as a {search.method} model"
+        link = (
+            f", with the {search.link} link" if search.link else search.method and f", with `method: {search.method}`"
+        )
         whose = words.capital(wording.subject(model))
         advice = f"Fit {formula}{link}, and judge it on other rows: {flattered(search.flattery)}."
         text = words.joined(f"{whose} does not fit: it has {faults(search, 2)}.", advice, fit_answer.care(view, search))

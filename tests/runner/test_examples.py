@@ -1,14 +1,21 @@
 import pytest
+import yaml
 
 from fitreport.cli import main
+from fitreport.config.loading import read_config
 from fitreport.examples import NAMES
 
 
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.usefixtures("undrawn")
-def test_an_example_runs_as_written_and_beats_chance(name, tmp_path, workflow):
-    assert main(["init", "--example", name, "--out", str(tmp_path / "config.yaml")]) == 0
-    folder, _ = workflow(tmp_path / "config.yaml", last="html")
+def test_an_example_runs_and_beats_chance(name, tmp_path, workflow):
+    """With fewer resamples. test_docs.py runs the coin example with all of them."""
+    path = tmp_path / "config.yaml"
+    assert main(["init", "--example", name, "--out", str(path)]) == 0
+    config = read_config(path)
+    config["bootstrap"] = config.get("bootstrap", {}) | {"replicates": 100}
+    path.write_text(yaml.safe_dump(config, sort_keys=False))
+    folder, _ = workflow(path, last="html")
     words = (
         "For every class, the AUC against the rest is shown to be over" if name == "triage" else "better than chance"
     )

@@ -1,11 +1,13 @@
 import itertools
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 import shortcuts
 
 from fitreport import artifacts
+from fitreport.report.renderers import csv_tables
 from fitreport.runner.analysis import Analysis
 from fitreport.runner.plan import make_plan, take_folder, write_plan
 from fitreport.stages.declarations import FIGURES, FILES, FINDINGS, SHAPE, SHOWN
@@ -112,7 +114,9 @@ def analyse(prepare):
         analysis, out = prepare(config, frame)
         store = Memory(dict(make_plan(analysis, out, 1)))
         stages = store.read(SHAPE).stages
-        run_stages(store, stages[: stages.index("sharing" if is_binned else "tables") + 1])
+        # The longest table by far, whose text nobody gets from here.
+        with patch.object(csv_tables, "_sweep_rows", lambda _: ()):
+            run_stages(store, stages[: stages.index("sharing" if is_binned else "tables") + 1])
         return store.read(SHOWN if is_binned else FINDINGS), analysis.portable
 
     return run

@@ -5,9 +5,10 @@ import shutil
 from functools import cache
 
 import pytest
+from playwright.sync_api import sync_playwright
+
 from browser.firefox import launched
 from browser.reports import KINDS, Report
-from playwright.sync_api import sync_playwright
 
 
 def program(*names):
@@ -26,12 +27,12 @@ def firefox(request, tmp_path):
     assert not tab.errors
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def chromium():
     """Not for the whole session: while Playwright is open its event loop runs, and no other test could start one."""
     path = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 
 
 @pytest.fixture(scope="session")

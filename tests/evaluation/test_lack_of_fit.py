@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from report.pages import page, words
+from report.pages import page, render, words
 from samples import config, row
 from scipy.special import expit
 
@@ -42,7 +42,7 @@ def test_a_planted_fault_is_named_drawn_and_mended_by_the_formula_given(analyse,
     # The logit is never far from the complementary log-log.
     found, verdict = findings.models[0].lack_of_fit, "slight" if fault[0] == "link" else "misfit"
     assert [(each.test.test, each.test.term, each.test.verdict) for each in found.findings] == [(*fault, verdict)]
-    text = words(page(findings, checked))
+    text = words(render(findings, checked))
     assert f"Does it fit? {'No:' if verdict == 'misfit' else 'Yes. Only slight'}" in text
     assert "flatters its AUC by" in text
     assert "flatters its AUC by" in found.overall.note

@@ -3,6 +3,7 @@ import shutil
 import pytest
 import yaml
 from samples import config, simulated
+from shortcuts import blank_figures
 
 SETTINGS = config(
     score="p",
@@ -17,7 +18,8 @@ def _finished(tmp_path_factory, workflow):
     root = tmp_path_factory.mktemp("finished")
     simulated(80).to_csv(root / "d.csv", index=False)
     (root / "c.yaml").write_text(yaml.safe_dump(SETTINGS))
-    folder, _ = workflow(root / "c.yaml", last="publish")
+    with blank_figures():
+        folder, _ = workflow(root / "c.yaml", last="publish")
     folder.root.rename(root / "results")
     return root
 

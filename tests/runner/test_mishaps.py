@@ -82,7 +82,8 @@ def test_a_killed_run_leaves_the_earlier_report_and_two_runs_at_once_take_turns(
     out = tmp_path / "results"
 
     def write(threshold):
-        settings = config(score="p", threshold=threshold, data={"path": "d.csv"}, report={"formats": ["html"]})
+        report = {"formats": ["html"], "sections": ["summary"]}
+        settings = config(score="p", threshold=threshold, data={"path": "d.csv"}, report=report, lack_of_fit=False)
         (tmp_path / "c.yaml").write_text(yaml.safe_dump(settings))
 
     write(0.5)

@@ -12,6 +12,7 @@ from model_files import graph
 from onnx import helper, numpy_helper
 from samples import config, simulated
 from scipy.special import expit
+from shortcuts import blank_figures
 from sklearn.metrics import log_loss
 
 import fitreport
@@ -51,7 +52,8 @@ def results(booster, tmp_path_factory, without_snakemake):
     booster.save_model(folder / "trees.txt")
     ROWS.rename(columns={"a": "A"}).to_csv(folder / "rows.csv", index=False)
     report = {"formats": ["html"], "sections": ["summary", "effects"]}
-    fitreport.run(judging(folder / "trees.txt", report=report), folder / "out", data=folder / "rows.csv")
+    with blank_figures():
+        fitreport.run(judging(folder / "trees.txt", report=report), folder / "out", data=folder / "rows.csv")
     trained(5).booster_.save_model(folder / "trees.txt")
     return folder / "out"
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from samples import config, simulated
+from shortcuts import blank_figures
 
 from fitreport import artifacts
 from fitreport.cli import main
@@ -35,7 +36,8 @@ def test_an_export_ignores_a_doctored_artifact_writes_nothing_in_its_source_and_
     artifacts.write(finished / "work" / EXPORT.path, EXPORT.encode(doctored))
     shutil.rmtree(finished / "work/plan")
     before = set(finished.rglob("*"))
-    assert main(["export", "results", "shared"]) == 0
+    with blank_figures():
+        assert main(["export", "results", "shared"]) == 0
     assert set(finished.rglob("*")) == before
     assert Path("shared/measures.csv").read_text() == csv_tables.files(export.findings)["measures.csv"]
 

@@ -117,7 +117,7 @@ def test_an_importer_gets_new_figures_when_its_file_changes_and_the_bytes_of_for
     tmp_path, first_run
 ):
     def snakemake(*words, **changes):
-        (tmp_path / "Snakefile").write_text(IMPORTER % (CONFIG | changes | {"out": OUT}))
+        (tmp_path / "Snakefile").write_text(IMPORTER % (CONFIG | changes | {"out": OUT, "shards": 1}))
         done = command(tmp_path, "snakemake", "--cores", "2", *words)
         assert done.returncode == 0, done.stderr
         return set(re.findall(r"rule (\w+):", done.stdout + done.stderr))

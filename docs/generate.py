@@ -38,7 +38,7 @@ FAMILIES = {
     "The sample": measures.SAMPLE,
     "At a threshold": (measures.THRESHOLD, *measures.AT_THRESHOLD),
     "Savings": measures.SAVINGS,
-    "Ranking": measures.RANKING,
+    "Ranking": (*measures.RANKING, *measures.PARTIAL),
     "Under follow-up": measures.CONCORDANCE,
     "Probabilities": measures.SCORING,
     "Calibration": (*measures.CALIBRATION, measures.ECE, *measures.DEPLOYED_CALIBRATION),
@@ -49,7 +49,8 @@ FAMILIES = {
 NEEDS = {
     "probability": "probabilities",
     "costs": "`costs`",
-    "deployment": "`costs.prevalence`",
+    "deployment": "`prevalence`",
+    "partial_auc": "`partial_auc`",
     "fit": "a formula",
     "follow_up": "`data.follow_up`",
 }

@@ -16,6 +16,7 @@ DATA = simulated()
 Y, P = DATA.y.to_numpy(), DATA.p.round(2).to_numpy()
 CALL = P > 0.4
 OPTIONS = {"threshold": 0.4, "beta": 3, "costs": {"false_positive": 2, "false_negative": 5, "prevalence": 0.1}}
+OPTIONS["partial_auc"] = {"specificity": 0.8}
 
 AT_CHOSEN = {
     "accuracy": metrics.accuracy_score(Y, CALL),

@@ -39,6 +39,8 @@ def evaluate(
     positive_when: str = "above",
     beta: float = 1.0,
     costs: Mapping[str, Any] | None = None,
+    prevalence: float | None = None,
+    partial_auc: Mapping[str, float] | None = None,
     not_missing: Sequence[float] | None = None,
 ) -> pd.DataFrame:
     """The table of measures.csv for one set of scores, computed in this process.
@@ -64,6 +66,8 @@ def evaluate(
         "positive_when": positive_when,
         "beta": beta,
         "costs": costs,
+        "prevalence": prevalence,
+        "partial_auc": partial_auc,
         "bootstrap": {"replicates": replicates, "seed": seed, "level": level},
     }
     with without_numerical_warnings():

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from fitreport.bases import Basis
-from fitreport.stats.choices import Prices, Rule
+from fitreport.stats.choices import Prices, RocPart, Rule
 
 DISPARITY_MEASURES = (
     "flag_rate", "approval_rate", "sensitivity", "specificity", "fpr", "precision", "auc", "observed_expected",
@@ -86,6 +86,11 @@ class DecisionRule:
     prices: Prices | None = None
     matrix: tuple[tuple[float, ...], ...] | None = None
     """With classes, in place of `prices`: the costs by actual and then predicted class, in the scale's order."""
+    prevalence: float | None = None
+    """The event rate in use, if the config states it."""
+    roc_part: RocPart | None = None
+    decision_range: tuple[float, float] | None = None
+    """The thresholds between which net benefit is judged."""
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from fitreport.settings import (
     ModelSettings,
     Resampling,
 )
-from fitreport.stats.choices import Prices, Rule
+from fitreport.stats.choices import Prices, RocPart, Rule
 
 
 def model_settings(config: Config, name: str) -> ModelSettings:
@@ -63,8 +63,11 @@ def decision_rule(
         earlier={name: each for name, each in earlier.items() if thresholds[name] is None},
         inclusive=config.positive_when == "at_or_above",
         beta=config.beta,
-        prices=None if config.costs is None or config.costs.matrix else _prices(config.costs),
+        prices=None if config.costs is None or config.costs.matrix else _prices(config.costs, config.prevalence_in_use),
         matrix=_matrix(config),
+        prevalence=config.prevalence_in_use,
+        roc_part=RocPart(*config.partial_auc.lowest) if config.partial_auc else None,
+        decision_range=(min(ends), max(ends)) if (ends := config.decision_range) else None,
     )
 
 
@@ -112,10 +115,10 @@ def limits(config: Config) -> tuple[Limit, ...]:
     )
 
 
-def _prices(costs: Costs) -> Prices:
+def _prices(costs: Costs, prevalence: float | None) -> Prices:
     if costs.is_by_row:
-        return Prices(None, None, costs.prevalence)
-    return Prices(prevalence=costs.prevalence, **{cell: float(cost) for cell, cost in costs.by_cell.items()})
+        return Prices(None, None, prevalence)
+    return Prices(prevalence=prevalence, **{cell: float(cost) for cell, cost in costs.by_cell.items()})
 
 
 def _matrix(config: Config) -> tuple[tuple[float, ...], ...] | None:

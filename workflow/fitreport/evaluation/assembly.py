@@ -8,7 +8,7 @@ from typing import TypeVar, get_args
 from fitreport.data.cohort import DataSummary
 from fitreport.estimates import Alert, Severity
 from fitreport.evaluation.bases import BASES, leading_basis
-from fitreport.evaluation.calibration import Calibration
+from fitreport.evaluation.calibration import Calibration, corrected_gaps
 from fitreport.evaluation.cautions import cautions, holdout_gap
 from fitreport.evaluation.classification import Classification
 from fitreport.evaluation.comparison import Comparison, adjusted
@@ -43,6 +43,9 @@ def model_findings(
         leading_basis(basis, summary.events_per_parameter, is_tuned, has_resamples)
         for is_tuned in (False, classification.points[0].is_tuned)
     )
+    if basis.is_learnt_from:
+        more = corrected_gaps(calibration, validation.estimates)
+        validation = replace(validation, estimates=(*validation.estimates, *more))
     parts = classification, tuple(sweeps), discrimination, calibration, validation
     seen_in_training = holdout_gap(discrimination.estimates) == "lower"
     return ModelFindings(summary, basis, overall, at_threshold, *parts, seen_in_training)

@@ -54,5 +54,5 @@ class Estimates:
         if point not in ("", CHOSEN) and basis.is_as_given:
             # A rule tunes its threshold on these rows, even where the chosen one was fixed beforehand.
             basis = Basis.CORRECTED
-        row = self.find(measure, point, basis) if MEASURES[measure].judges else None
+        row = self.find(measure, point, basis) if MEASURES[measure].judges or MEASURES[measure].by_slope else None
         return row or self.observed(measure, point)

@@ -22,7 +22,7 @@ from fitreport.settings import DecisionRule
 from fitreport.stats import logit_kernels
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.cases import Cases
-from fitreport.stats.choices import Rule
+from fitreport.stats.choices import RocPart, Rule
 from fitreport.stats.resampled_counts import Ordering, ResampledCounts
 from fitreport.stats.sufficient import SufficientStatistics
 
@@ -90,11 +90,14 @@ def _statistics(
     resampled: ResampledCounts,
     steps: Ints,
     losses: Floats | None,
+    part: RocPart | None,
     calibration: Floats | None = None,
     ranked: ResampledCounts | None = None,
 ) -> SufficientStatistics:
-    flagged, ranking = resampled.flagged(steps), (ranked or resampled).rank_measures()
-    return SufficientStatistics.of(resampled.events, resampled.non_events, flagged, ranking, losses, calibration)
+    ranked = ranked or resampled
+    flagged, ranking = resampled.flagged(steps), ranked.rank_measures()
+    found = SufficientStatistics.of(resampled.events, resampled.non_events, flagged, ranking, losses, calibration)
+    return found.with_partial_auc(ranked.totals[0], ranked.totals[1], part)
 
 
 def _sum_losses(log_likelihood: Floats, residual: Floats, y: Floats, weight: Floats) -> Floats:
@@ -116,6 +119,7 @@ class _Scorer:
     ) -> None:
         self.sample, self.bootstrap, cases, calls = sample, bootstrap, sample.cases, sample.calls
         self.points, self.concordance = operating.at_points[None], sample.concordance if counts_pairs else None
+        self.part = operating.roc_part
         self.calls = {k: calls[point.name] for k, point in enumerate(operating.points) if point.name in calls}
         # The envelope of a fit on its own rows comes from the refits.
         self.cuts = self.points if sample.basis.is_learnt_from else operating.everywhere[None]
@@ -149,7 +153,9 @@ class _Scorer:
         cases = self.sample.cases
         resampled = self.ordering.accumulate(drawn.weight, cases)
         ranked = self._for_ranking(resampled, self.ordering, drawn.weight, slice(None))
-        statistics = _statistics(resampled, resampled.steps_at(self.cuts), self._losses(drawn.weight), ranked=ranked)
+        statistics = _statistics(
+            resampled, resampled.steps_at(self.cuts), self._losses(drawn.weight), self.part, ranked=ranked
+        )
         statistics = self._with_expected(statistics, lambda: np.einsum("ri,i->r", drawn.base_weight, self.risk))
         if self.concordance:
             statistics = statistics.with_concordance(self.concordance.under(drawn.base_weight, drawn.weight))
@@ -159,7 +165,7 @@ class _Scorer:
 
     def out_of_bag(self, drawn: Splits) -> SufficientStatistics:
         counted = self.ordering.accumulate(drawn.left_out, self.sample.cases)
-        found = _statistics(counted, counted.steps_at(self.points), self._losses(drawn.left_out))
+        found = _statistics(counted, counted.steps_at(self.points), self._losses(drawn.left_out), self.part)
         if self.concordance:
             found = found.with_concordance(self.concordance.under(drawn.base_left_out, drawn.left_out))
         return self._with_expected(found, lambda: drawn.base_left_out @ self.risk)
@@ -172,7 +178,7 @@ class _Scorer:
         weight = weigh(drawn.base_weight)
         counted = ordering.accumulate(weight, cases)
         steps, ranked = counted.steps_at(self.points[:, :1]), self._for_ranking(counted, ordering, weight, rows)
-        found = _statistics(counted, steps, self._losses(weight, rows), ranked=ranked)
+        found = _statistics(counted, steps, self._losses(weight, rows), self.part, ranked=ranked)
         if 0 in self.calls:
             found.flagged[:, 0] = flagged_by(self.calls[0][rows], cases.take(rows), weight[:, rows])
         return self._with_expected(found, lambda: drawn.base_weight.take(rows, axis=1) @ self.risk[rows])
@@ -275,9 +281,8 @@ class _Learner:
         def measured(resampled: ResampledCounts, steps: Ints, weight: Floats, base: Floats) -> SufficientStatistics:
             calibration = np.empty((2, len(log_odds)))
             logit_kernels.recalibrate(log_odds, refits.residual, y, weight, calibration)
-            found = _statistics(
-                resampled, steps, _sum_losses(refits.log_likelihood, refits.residual, y, weight), calibration
-            )
+            losses = _sum_losses(refits.log_likelihood, refits.residual, y, weight)
+            found = _statistics(resampled, steps, losses, self.operating.roc_part, calibration)
             if concordance := self.scorer.concordance:
                 found = found.with_concordance(concordance.of_refits(ordering, np.atleast_2d(base), weight))
             return cases.with_expected(found, lambda: np.vecdot(base, y - refits.residual))
@@ -286,7 +291,8 @@ class _Learner:
         cuts = self._pick(on_resample)
         grid = np.broadcast_to(self.operating.grid_cuts, (len(cuts), len(self.operating.grid)))
         with_grid = on_resample.steps_at(np.hstack([cuts, grid]))
-        at_points = with_grid[:, : cuts.shape[1]]
+        # Only the verdict over a range needs the whole grid out of bag.
+        at_points = with_grid if self.decision.decision_range else with_grid[:, : cuts.shape[1]]
         return Repeated(
             measured(on_resample, with_grid, drawn.weight, drawn.base_weight),
             measured(ordering.accumulate(observed, cases), with_grid, observed, cases.base_weight),

@@ -1,5 +1,6 @@
 """The measures of calibration, the smooth curve and the deciles."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,11 +11,12 @@ from fitreport.evaluation.bases import Estimates
 from fitreport.evaluation.sample import Sample
 from fitreport.evaluation.uncertainty import Estimator
 from fitreport.settings import DecisionRule, Resampling
-from fitreport.stats import calibration, calibration_gap, glm, intervals
+from fitreport.stats import calibration, calibration_gap, gap_quantiles, glm, intervals
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.calibration_gap import CalibrationGap
 from fitreport.stats.chance import chi_square_p
-from fitreport.stats.measures import CALIBRATION, DEPLOYED_CALIBRATION, MEASURES, Measure
+from fitreport.stats.gap_quantiles import GapQuantiles
+from fitreport.stats.measures import CALIBRATION, DEPLOYED_CALIBRATION, GAP_QUANTILES, GAP_SHARES, MEASURES, Measure
 from fitreport.stats.quantiles import quantiles
 
 BY_CONSTRUCTION = "no interval: the fit fixes it on its own rows"
@@ -22,6 +24,9 @@ A_TEST = "no interval: it is a test"
 NO_ERROR = "no interval: its error cannot be estimated from these rows"
 SATURATED = "undefined: the fit matches every group exactly, so there is nothing to test"
 NO_FREEDOM = "undefined: the fit has too few distinct probabilities for its parameters, so there is nothing to test"
+NO_SLOPE = "undefined: there is no corrected slope by which to shrink the curve"
+BY_BAND = "bounded by the curve's Wald band"
+BY_SLOPE = f"{BY_BAND}, shrunk by the slope"
 EXACT_MATCH = 1e-6
 """Pearson's statistic is below this where only rounding parts the expected events from the observed."""
 CURVE_POINTS = 80
@@ -41,6 +46,39 @@ class Calibration:
     estimates: tuple[Estimate, ...]
     gap: CalibrationGap | None = None
     """What the verdict rests on. A group has none, nor have scores that are no probabilities."""
+    gap_quantiles: GapQuantiles | None = None
+    decile_sizes: tuple[float, ...] = ()
+    """How many individuals each tenth stands for."""
+
+
+def corrected_gaps(found: Calibration, estimates: Iterable[Estimate]) -> Iterator[Estimate]:
+    """E50, E90 and Emax of a fit's apparent curve, shrunk by each slope among `estimates` that allows for optimism."""
+    own = next((row for row in found.estimates if row.measure == "calibration_slope"), None)
+    if not (own and found.gap_quantiles):
+        return
+    for slope in (row for row in estimates if row.measure == "calibration_slope" and row.basis.is_bootstrapped):
+        blank = Estimate(model=slope.model, basis=slope.basis, measure="")
+        if not (own.estimate > 0 and np.isfinite(slope.estimate)):
+            yield from (replace(blank, measure=name, note=NO_SLOPE) for name in GAP_SHARES)
+            continue
+        # A fit that is too weak for its slope to have an interval may be flat on new rows.
+        ends = slope.estimate, *((slope.lower, slope.upper) if np.isfinite(slope.lower) else (0.0, own.estimate))
+        middle, *others = (found.gap_quantiles.figures(each / own.estimate) for each in ends)
+        for name, (estimate, *band), *by_slope in zip(GAP_SHARES, middle, *others, strict=True):
+            # The band is of the curve on these rows. That of a weak fit on others may be flatter still.
+            bounds = np.array([*band, *(each[0] for each in by_slope)])
+            row = replace(blank, measure=name, estimate=float(estimate), note=NO_ERROR)
+            if np.isfinite(bounds).all():
+                row = replace(row, lower=float(bounds.min()), upper=float(bounds.max()), method=BY_SLOPE, note="")
+            yield row
+
+
+def corrected_band(found: Calibration, curve: Curve) -> Band:
+    """The apparent curve's band, moved on the log-odds to lie about the corrected `curve`."""
+    assert found.smooth and found.smooth_band
+    with np.errstate(invalid="ignore"):
+        move = logit(curve.y) - logit(found.smooth.y)
+        return Band(curve.x, *(expit(logit(end) + move) for end in (found.smooth_band.lower, found.smooth_band.upper)))
 
 
 def corrected_curve(found: Calibration, figures: Estimates) -> Curve | None:
@@ -58,7 +96,7 @@ def calibrate(
     """The curve is that of the last sample: the held-out rows, if there are any. `parameters` are the fit's."""
     found = [calibration_of(sample, resampling, parameters, sample is samples[-1]) for sample in samples]
     estimates = [row for each in found for row in each.estimates]
-    if decision.prices and (prevalence := decision.prices.prevalence):
+    if prevalence := decision.prevalence:
         estimates += [
             row for sample in samples for row in _in_deployment(Estimator(sample, resampling.level), prevalence)
         ]
@@ -99,19 +137,21 @@ def _wald(estimator: Estimator, measure: Measure, value: float, error: float, me
 def calibration_of(sample: Sample, resampling: Resampling, parameters: int = 0, with_gap: bool = False) -> Calibration:
     estimator = Estimator(sample, resampling.level)
     rows: list[Estimate] = []
-    smooth = band = deciles = decile_band = curve = gap = None
+    smooth = band = deciles = decile_band = curve = gap = spread = None
+    sizes: tuple[float, ...] = ()
     if sample.scores.is_probability:
         deciles, decile_band, tests = _deciles(estimator, parameters)
         rows = [*linear_calibration(estimator), *tests, *_spiegelhalter(estimator, parameters)]
         if (fitted := _smooth(estimator, resampling.seed)) is not None:
-            smooth, band, curve = fitted
-            rows.append(_ici(estimator, curve[0]))
+            smooth, band, curve, spread = fitted
+            rows += [_ici(estimator, curve[0]), *_gap_quantiles(estimator, spread)]
+        sizes = _individuals(sample) if with_gap else ()
         gap = _gap(estimator, curve, resampling.seed) if with_gap else None
     found = {row.measure: row for row in rows}
     # The others are in overall.py, which has the resamples.
     own = (measure for measure in CALIBRATION if not measure.is_resampled)
     estimates = [found.get(measure.name) or estimator.missing(measure) for measure in own]
-    return Calibration(smooth, band, deciles, decile_band, tuple(estimates), gap)
+    return Calibration(smooth, band, deciles, decile_band, tuple(estimates), gap, spread, sizes)
 
 
 def linear_calibration(estimator: Estimator) -> list[Estimate]:
@@ -186,8 +226,8 @@ def _deciles(estimator: Estimator, parameters: int) -> tuple[Curve, Band, list[E
     return Curve(expected / size, rate), Band(expected / size, lower, upper), rows
 
 
-def _smooth(estimator: Estimator, seed: int) -> tuple[Curve, Band, tuple[CalibrationGap, Floats]] | None:
-    """Gives the curve, its band, and its gap from the diagonal with the rate that it gives each row."""
+def _smooth(estimator: Estimator, seed: int) -> tuple[Curve, Band, tuple[CalibrationGap, Floats], GapQuantiles] | None:
+    """Gives the curve, its band, its mean gap from the diagonal with each row's rate, and the gap's quantiles."""
     sample, cases, edge = estimator.sample, estimator.sample.cases, calibration.FARTHEST_LOG_ODDS
     if len(sample.counts.levels) < FEWEST_LEVELS:
         return None
@@ -201,14 +241,46 @@ def _smooth(estimator: Estimator, seed: int) -> tuple[Curve, Band, tuple[Calibra
 
     risk, _, weight = _distinct(sample)
     # Beyond the outermost few rows the curve would be the spline's guess.
-    lowest, highest = quantiles(risk, weight, np.array([0.001, 0.999]))
-    x = np.linspace(lowest, highest, CURVE_POINTS)
+    x = np.linspace(*_rounded_inwards(*quantiles(risk, weight, np.array([0.001, 0.999]))), CURVE_POINTS)
     columns = columns_at(x)
     middle, half = columns @ fit.coefficients, estimator.z * np.sqrt(np.vecdot(columns @ covariance, columns).clip(0))
     typical = quantiles(risk, weight, calibration_gap.SHARES)
     points, rates = (typical, columns_at(typical)), expit(fit.likelihood.columns @ fit.coefficients)
     gap = calibration_gap.of_curve(fit, covariance, sample.scores.values, points, cases, estimator.level, seed)
-    return Curve(x, expit(middle)), Band(x, expit(middle - half), expit(middle + half)), (gap, rates)
+    shares = np.array(list(GAP_SHARES.values()))
+    sizes = gap_quantiles.of_cases(np.abs(rates - sample.scores.values), cases.weight, shares)
+    even = gap_quantiles.of_cases(risk, weight, np.linspace(0, 1, gap_quantiles.POINTS))
+    at_even = columns_at(even), fit.coefficients, covariance
+    spread = GapQuantiles.of(shares, sizes, even, at_even, estimator.level, estimator.z, seed)
+    return Curve(x, expit(middle)), Band(x, expit(middle - half), expit(middle + half)), (gap, rates), spread
+
+
+def _rounded_inwards(low: float, high: float) -> tuple[float, float]:
+    """To the fewest digits that keep nearly all the range. In a small sample its ends are the scores of single rows."""
+    for digits in range(2, 15):
+        below, above = (10.0 ** (digits - 1 - np.floor(np.log10(max(end, 1e-6)))) for end in (low, high))
+        ends = np.ceil(low * below) / below, np.floor(high * above) / above
+        if ends[1] - ends[0] >= 0.9 * (high - low):
+            return ends
+    return low, high
+
+
+def _gap_quantiles(estimator: Estimator, spread: GapQuantiles) -> Iterator[Estimate]:
+    for measure, (estimate, lower, upper) in zip(GAP_QUANTILES, spread.figures(), strict=True):
+        if np.isnan(upper):
+            yield estimator.row(measure.name, estimate, note=NO_ERROR)
+        else:
+            yield estimator.bounded(measure, estimate, (lower, upper), BY_BAND)
+
+
+def _individuals(sample: Sample) -> tuple[float, ...]:
+    """In each tenth. Only a frequency weight makes a row stand for several."""
+    risk, _, weight = _distinct(sample)
+    group, cases = calibration.decile_groups(risk, weight), sample.cases
+    sizes = np.bincount(group, weight)
+    if cases.weighting != "frequency":
+        sizes = np.minimum(sizes, np.bincount(_steps(sample, group), cases.weight > 0, len(sizes)))
+    return tuple(sizes.tolist())
 
 
 def _ici(estimator: Estimator, gap: CalibrationGap) -> Estimate:

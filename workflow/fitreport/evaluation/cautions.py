@@ -66,16 +66,16 @@ def _parts_differ(model: ModelFindings) -> Iterator[Alert]:
 
 
 def _other_prevalence(findings: Evaluation, here: float) -> Iterator[Alert]:
-    if findings.costs is None or not 0 < here < 1:
+    in_use = next((model.classification.stated_prevalence for model in findings.models), None)
+    if in_use is None or not 0 < here < 1:
         return
-    in_use = findings.costs.prevalence
     ratio = in_use / (1 - in_use) / (here / (1 - here))
     if 1 / OTHER_ODDS <= ratio <= OTHER_ODDS:
         return
     text = (
-        f"The event rate is {100 * here:.3g}% in these rows, but {100 * in_use:.3g}% in use. Costs and the measures "
-        "“in deployment” allow for that. The others, such as accuracy and lift, describe these rows, and do not carry "
-        "over."
+        f"The event rate is {100 * here:.3g}% in these rows, but {100 * in_use:.3g}% in use. "
+        f"{'Costs and the' if findings.costs else 'The'} measures “in deployment” allow for that. The others, such as "
+        "accuracy and lift, describe these rows, and do not carry over."
     )
     if any(model.summary.is_probability for model in findings.models):
         text += f" Probabilities that suit these rows will be too {'low' if ratio > 1 else 'high'} in use."

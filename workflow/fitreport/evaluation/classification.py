@@ -8,6 +8,7 @@ import numpy as np
 from fitreport.estimates import TUNED_HERE, Alert, Estimate
 from fitreport.evaluation.at_threshold import point_estimates
 from fitreport.evaluation.bases import Estimates
+from fitreport.evaluation.decision_curve import DecisionCurve, decision_curves
 from fitreport.evaluation.operating_points import OperatingPoint, OperatingPoints
 from fitreport.evaluation.paired_savings import PairedSaving, paired_savings
 from fitreport.evaluation.replicates import Replicates, Trouble
@@ -70,6 +71,10 @@ class Classification:
     alerts: tuple[Alert, ...]
     savings: tuple[PairedSaving, ...] = ()
     """Of the chosen point, on the observed basis."""
+    decision_curves: tuple[DecisionCurve, ...] = ()
+    """The observed one first. Scores that are neither probabilities nor calls have none."""
+    decision_range: tuple[float, float] | None = None
+    stated_prevalence: float | None = None
 
 
 def classify(
@@ -94,7 +99,11 @@ def classify(
     resamples = _count(replicates)
     alerts = _alerts(samples[0].model, operating.points[0], resamples)
     savings = paired_savings(samples[-1], operating.points[0], decision, resampling.level)
-    return Classification(operating.points, tuple(spreads), resamples, tuple(estimates), tuple(alerts), savings)
+    found = Classification(operating.points, tuple(spreads), resamples, tuple(estimates), tuple(alerts), savings)
+    curves = decision_curves(samples, operating, replicates, decision, resampling.level)
+    return replace(
+        found, decision_curves=curves, decision_range=decision.decision_range, stated_prevalence=decision.prevalence
+    )
 
 
 def rare_class(figures: Estimates) -> str:

@@ -61,6 +61,7 @@ class Discrimination:
     bands: Bands
     landmarks: Landmarks
     estimates: tuple[Estimate, ...]
+    roc_part: str = ""
 
 
 def has_few_clusters(clusters: int) -> bool:
@@ -85,7 +86,7 @@ def discriminate(
     estimates = [
         row
         for sample, statistics in zip(samples, resampled, strict=True)
-        for row in overall_estimates(sample, statistics, level)
+        for row in overall_estimates(sample, statistics, level, operating.roc_part)
     ]
     sample = samples[-1]
     ranked = sample.for_ranking()
@@ -115,6 +116,7 @@ def discriminate(
         bands=bands_of(sample.once().for_ranking(), level),
         landmarks=landmarks_of(sample, decision),
         estimates=tuple(estimates),
+        roc_part=operating.roc_part.text if operating.roc_part else "",
     )
 
 

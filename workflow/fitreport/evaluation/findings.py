@@ -14,6 +14,7 @@ from fitreport.evaluation.classes.records import ClassModel
 from fitreport.evaluation.classification import Classification
 from fitreport.evaluation.comparison import Comparison
 from fitreport.evaluation.costs import CostAnalysis
+from fitreport.evaluation.decision_curve import DecisionCurve, leading_curve
 from fitreport.evaluation.discrimination import Discrimination
 from fitreport.evaluation.effects.records import Effects
 from fitreport.evaluation.expected import Expectation
@@ -58,6 +59,11 @@ class ModelFindings:
     lack_of_fit: LackOfFit | None = None
     """Unless the config turns the search off."""
 
+    @property
+    def decision_curve(self) -> DecisionCurve | None:
+        """On the leading basis. Its thresholds are given, so none was tuned."""
+        return leading_curve(self.classification.decision_curves, self.leading_basis)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
@@ -92,6 +98,11 @@ class Evaluation:
     def judged(self) -> tuple[ModelFindings | ClassModel, ...]:
         """The models that have figures, whatever the type of outcome."""
         return (*self.models, *self.class_models)
+
+    @property
+    def roc_part(self) -> str:
+        """In words, what the partial AUC is over. Those over other parts cannot be compared with it."""
+        return next((model.discrimination.roc_part for model in self.models), "")
 
     @property
     def leading_gaps(self) -> list[Gap]:

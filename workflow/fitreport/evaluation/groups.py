@@ -126,7 +126,7 @@ def group_estimates(
             sample = whole.within(name, members)
             statistics = replicates.fixed[part].groups[name] if replicates and not sample.cases.obstacle else None
             own = [
-                *overall_estimates(sample, statistics, resampling.level),
+                *overall_estimates(sample, statistics, resampling.level, operating.roc_part),
                 *calibration_of(sample, resampling).estimates,
                 threshold_estimate(sample, chosen, None, resampling.level),
                 *point_estimates(sample, chosen, statistics, decision, resampling),

@@ -12,7 +12,7 @@ from fitreport.settings import DecisionRule
 from fitreport.stats import thresholds
 from fitreport.stats.arrays import Floats
 from fitreport.stats.cases import Cases
-from fitreport.stats.choices import Rule
+from fitreport.stats.choices import RocPart, Rule
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +51,7 @@ class OperatingPoints:
     points: tuple[OperatingPoint, ...]
     grid: Floats
     grid_cuts: Floats
+    roc_part: RocPart | None = None
 
     @property
     def at_points(self) -> Floats:
@@ -68,7 +69,10 @@ class OperatingPoints:
 def find_operating_points(sample: Sample, decision: DecisionRule) -> OperatingPoints:
     """`sample` holds only rows that may be learnt from."""
     grid = thresholds.grid(sample.scores, sample.counts, between=sample.cases.is_tally)
-    return OperatingPoints(_points(sample, decision), grid, sample.scores.cut(grid, decision.inclusive))
+    if decision.decision_range and sample.scores.has_net_benefit:
+        grid = thresholds.covering(grid, *decision.decision_range)
+    cuts = sample.scores.cut(grid, decision.inclusive)
+    return OperatingPoints(_points(sample, decision), grid, cuts, decision.roc_part)
 
 
 def point_without_outcomes(sample: Sample, decision: DecisionRule) -> OperatingPoint | None:

@@ -14,7 +14,7 @@ from fitreport.evaluation.sample import Sample, matrices_of, threshold_measures
 from fitreport.settings import DecisionRule
 from fitreport.stats import intervals
 from fitreport.stats.arrays import Floats
-from fitreport.stats.measures import OVERALL, Measure
+from fitreport.stats.measures import Measure, overall_measures
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,8 @@ def optimism_estimates(
     controls = (replicates.fixed[0].statistics, repeated.fixed_out_of_bag)
     if is_fitted:
         observed = sample.with_concordance(sample.statistics_with_calibration())
-        for measure in (measure for measure in OVERALL if measure.judges and sample.gives(measure)):
+        observed = sample.with_partial_auc(observed, operating.roc_part)
+        for measure in (each for each in overall_measures(operating.roc_part) if each.judges and sample.gives(each)):
             yield optimism_of(measure, "", measure(observed), *map(measure, refits + controls))
     for index, point in enumerate(operating.points[:points]):
         if not is_fitted and not point.is_tuned:

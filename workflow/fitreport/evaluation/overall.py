@@ -7,34 +7,45 @@ import numpy as np
 from fitreport import words
 from fitreport.estimates import Estimate
 from fitreport.evaluation.sample import Sample
-from fitreport.evaluation.uncertainty import Estimator
+from fitreport.evaluation.uncertainty import Estimator, noted
 from fitreport.stats import intervals
 from fitreport.stats.cases import Cases
-from fitreport.stats.measures import CALIBRATION, CONCORDANCE, MEASURES, RANKING, SAMPLE, SCORING
+from fitreport.stats.choices import RocPart
+from fitreport.stats.measures import CALIBRATION, CONCORDANCE, MEASURES, RANKING, SAMPLE, SCORING, partial_measures
 from fitreport.stats.scores import Scores
 from fitreport.stats.sufficient import SufficientStatistics
 
 
-def overall_estimates(sample: Sample, replicates: SufficientStatistics | None, level: float) -> list[Estimate]:
-    estimator, observed, chance = Estimator(sample, level), sample.statistics(), _no_model(sample)
+def overall_estimates(
+    sample: Sample, replicates: SufficientStatistics | None, level: float, part: RocPart | None = None
+) -> list[Estimate]:
+    estimator, chance = Estimator(sample, level), _no_model(sample, part)
+    observed = sample.with_partial_auc(sample.statistics(), part)
     special = {
         row.measure: row for row in [*_sizes(estimator), *auc_estimates(estimator), *_infinite_log_loss(estimator)]
     }
     rows = []
-    for measure in (*SAMPLE, *RANKING, *SCORING, *(each for each in CALIBRATION if each.is_resampled)):
+    for measure in (
+        *SAMPLE,
+        *RANKING,
+        *partial_measures(part),
+        *SCORING,
+        *(each for each in CALIBRATION if each.is_resampled),
+    ):
         row = special.get(measure.name) or estimator.counted(measure, observed, replicates)
         if measure.no_model and not np.isnan(row.estimate):
             row = replace(row, no_model=round(measure(chance).item(), 12) + 0.0)
-        rows.append(row)
+        rows.append(noted(row, f"over {part.text}") if part and measure.needs == "partial_auc" else row)
     return rows + concordance_estimates(estimator)
 
 
-def _no_model(sample: Sample) -> SufficientStatistics:
+def _no_model(sample: Sample, part: RocPart | None) -> SufficientStatistics:
     """The statistics of giving every row the event rate."""
     counts = np.array([sample.counts.events, sample.counts.non_events])
     cases = Cases(np.array([True, False]), counts, np.arange(2))
     with np.errstate(invalid="ignore"):
-        return Sample(sample.model, sample.basis, Scores(np.full(2, counts[0] / counts.sum())), cases).statistics()
+        constant = Sample(sample.model, sample.basis, Scores(np.full(2, counts[0] / counts.sum())), cases)
+        return constant.with_partial_auc(constant.statistics(), part)
 
 
 def _sizes(estimator: Estimator) -> list[Estimate]:

@@ -15,7 +15,7 @@ from fitreport.models.design import Design
 from fitreport.settings import DecisionRule
 from fitreport.stats import calibration
 from fitreport.stats.arrays import Bools, Floats
-from fitreport.stats.measures import OVERALL
+from fitreport.stats.measures import overall_measures
 
 Key = tuple[str, str]
 """Point and measure."""
@@ -92,7 +92,8 @@ def _part(
     )
     resampled = replicates.fixed[position].statistics.at(slice(1)) if replicates else None
     tables = matrices_of(observed, decision, risk), resampled and matrices_of(resampled, decision, risk)
-    sources = [("", OVERALL, observed, resampled), ("chosen", tuple(threshold_measures(decision)), *tables)]
+    observed, overall = sample.with_partial_auc(observed, operating.roc_part), overall_measures(operating.roc_part)
+    sources = [("", overall, observed, resampled), ("chosen", tuple(threshold_measures(decision)), *tables)]
     figures = {
         (point, measure.name): PairedEstimate(measure(counts).item(), measure(draws).ravel() if draws else np.empty(0))
         for point, measures, counts, draws in sources

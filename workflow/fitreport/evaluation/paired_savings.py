@@ -10,7 +10,10 @@ from fitreport.evaluation.sample import Sample
 from fitreport.settings import DecisionRule
 from fitreport.stats.arrays import Floats
 from fitreport.stats.intervals import critical_value
-from fitreport.stats.savings import paired_saving
+from fitreport.stats.savings import benefit_of_flag, paired_saving
+
+DOUBT = 2 / 3
+"""The share of a correction for optimism that is added to the margins, as the correction is itself unsure."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ def paired_savings(
     if is_constant and not sample.basis.is_held_out:
         # The folds' own rules may flag some rows, but they are not the rule that would be used.
         flags = np.full(len(cases), chosen.flags == "all")
-    prevalence, z = decision.prices.prevalence if decision.prices else None, critical_value(level, cases)
+    prevalence, z = decision.prevalence, critical_value(level, cases)
     found = []
     for measure, worth in _worth_of_flag(sample, chosen, decision).items():
         for stake, differs in ((worth, flags), (-worth, ~flags)):
@@ -55,5 +58,5 @@ def _worth_of_flag(sample: Sample, chosen: OperatingPoint, decision: DecisionRul
     elif prices and (by_row := sample.cases.costs_of_flagging()):
         worth["saving"] = -by_row[0]
     if (risk := risk_at(sample, chosen.threshold)) < 1:
-        worth["net_benefit_gain"] = np.where(outcome, 1.0, -risk / (1 - risk))
+        worth["net_benefit_gain"] = benefit_of_flag(outcome, risk)
     return worth

@@ -16,6 +16,7 @@ from fitreport.settings import DecisionRule
 from fitreport.stats import calibration, roc
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import ALL_BUT_CERTAIN, Cases
+from fitreport.stats.choices import RocPart
 from fitreport.stats.confusion_matrix import ConfusionMatrix
 from fitreport.stats.measures import AT_THRESHOLD, Measure
 from fitreport.stats.scores import Scores
@@ -173,6 +174,13 @@ class Sample:
             calibration_slope=np.array([fit.estimate if fit else np.nan]),
         )
 
+    def with_partial_auc(self, found: SufficientStatistics, part: RocPart | None) -> SufficientStatistics:
+        """Adds the area over that part of the ROC curve, if there is one, to the statistics of the rows as observed."""
+        if part is None or np.isnan(self.auc):
+            return found
+        counts = self.for_ranking().counts
+        return found.with_partial_auc(counts.tp[None], counts.fp[None], part)
+
     def within(self, group: str, keep: Ints) -> Self:
         """A group within one cluster says nothing of other clusters, so its rows are judged as independent."""
         cases = replace(self.cases, cluster=None) if self.cases.lie_in_one_cluster(keep) else self.cases
@@ -203,7 +211,9 @@ def matrix_of(
 ) -> ConfusionMatrix:
     """`flagged` is as in ThresholdCounts. `risk` is the threshold, where that is a probability."""
     tp, fp = flagged[:2]
-    table = ConfusionMatrix(tp, fp, events - tp, non_events - fp, decision.beta, risk)
+    table = ConfusionMatrix(
+        tp, fp, events - tp, non_events - fp, decision.beta, risk, deployed_prevalence=decision.prevalence
+    )
     prices = decision.prices
     if prices is None:
         return table
@@ -212,7 +222,7 @@ def matrix_of(
     else:
         non_event_cost = prices.false_positive * fp + prices.true_negative * table.tn
         event_cost = prices.false_negative * table.fn + prices.true_positive * tp
-    return replace(table, non_event_cost=non_event_cost, event_cost=event_cost, deployed_prevalence=prices.prevalence)
+    return replace(table, non_event_cost=non_event_cost, event_cost=event_cost)
 
 
 def matrices_of(
@@ -224,6 +234,5 @@ def matrices_of(
 
 def threshold_measures(decision: DecisionRule) -> list[Measure]:
     """The measures at a threshold for which the config supplies what they need."""
-    prices = decision.prices
-    supplied = {"costs": prices is not None, "deployment": prices is not None and prices.prevalence is not None}
+    supplied = {"costs": decision.prices is not None, "deployment": decision.prevalence is not None}
     return [measure for measure in AT_THRESHOLD if supplied.get(str(measure.needs), True)]

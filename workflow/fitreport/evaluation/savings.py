@@ -10,11 +10,10 @@ from fitreport.estimates import Estimate
 from fitreport.evaluation.bases import CHOSEN, Estimates
 from fitreport.evaluation.classification import Classification
 from fitreport.evaluation.costs import CostAnalysis, net_benefit
+from fitreport.evaluation.paired_savings import DOUBT
 
 Model = TypeVar("Model", bound=Estimates)
 ROUNDING = 1e-9
-DOUBT = 2 / 3
-"""The share of a correction for optimism that is added to the margins, as the correction is itself unsure."""
 
 
 def saving(measure: str, figures: Estimates, classification: Classification) -> Estimate | None:

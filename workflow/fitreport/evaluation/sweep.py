@@ -12,7 +12,6 @@ from fitreport.evaluation.sample import Sample, matrices_of, threshold_measures
 from fitreport.settings import DecisionRule
 from fitreport.stats import intervals
 from fitreport.stats.arrays import Floats
-from fitreport.stats.measures import MEASURES
 from fitreport.stats.sufficient import SufficientStatistics
 
 
@@ -34,10 +33,6 @@ class Sweep:
     thresholds: Floats
     series: dict[str, Series]
     """By measure."""
-    flag_all_benefit: Floats
-    """The net benefit of flagging every row. That of flagging none is 0."""
-    mean_benefit: Floats
-    """The replicates' mean net benefit. That of `apparent` less that of `refit_on_original` is its optimism."""
 
 
 def sweeps(
@@ -85,10 +80,7 @@ def _sweep(
         defined = np.isfinite(estimate)
         columns = (estimate, *intervals.envelope_and_band(curves, level))
         series[measure.name] = Series(*(np.where(defined, column, np.nan) + 0.0 for column in columns))
-    flag_all = matrices_of(sample.statistics(np.full(len(operating.grid), -np.inf)), decision, risk)
-    benefit = MEASURES["net_benefit"]
-    mean = _mean_of_finite(np.empty((len(operating.grid), 0)) if resampled is None else benefit(resampled))
-    return Sweep(sample.model, basis, operating.grid, series, benefit(flag_all)[:, 0], mean)
+    return Sweep(sample.model, basis, operating.grid, series)
 
 
 def _mean_of_finite(curves: Floats) -> Floats:

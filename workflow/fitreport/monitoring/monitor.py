@@ -75,7 +75,7 @@ class Findings(Evaluation):
             row
             for each in self.verdicts.values()
             for part in (each.calibration, *each.calibration.by_class.values())
-            for row in (part.figure, each.value.figure, each.value.benefit)
+            for row in (part.figure, *each.value.figures)
             if row and isfinite(row.estimate)
         )
         return list({place(row): row for row in found if place(row) not in known}.values())
@@ -139,6 +139,8 @@ def monitor(
 
     def changed(rows: list[Estimate]) -> list[Change]:
         name = rows[0].model if rows else ""
+        if baseline and baseline.roc_part != findings.roc_part:
+            rows = [row for row in rows if MEASURES[row.measure].needs != "partial_auc"]
         return changes(rows, baseline, matched[name], batch.level, group_key) if baseline and name in matched else []
 
     def checked(limit: Limit, name: str) -> list[CheckResult]:
@@ -294,6 +296,7 @@ def summarise(findings: Findings, batch: Batch, inclusive: bool) -> RunSummary:
         config_sha256=batch.config_sha256,
         outcome=findings.data.outcome,
         horizon=findings.data.outcome_type.period,
+        roc_part=findings.roc_part,
         positive=findings.data.positive,
         negative=findings.data.negative,
         positive_when="at_or_above" if inclusive else "above",

@@ -12,7 +12,7 @@ from fitreport.stats.intervals import critical_value
 from fitreport.stored.summary import RunSummary, StoredEstimate
 
 WINDOWS = (3, 6, 12)
-BIASED = ("psi", "ici", "ks", "recalibration_gain", "average_precision")
+BIASED = ("psi", "ici", "e50", "e90", "emax", "ks", "recalibration_gain", "average_precision")
 """A small batch overstates these, and so would the mean of many."""
 
 

@@ -71,7 +71,7 @@ class Formatter:
                 return significant(value, (3 if abs(value) >= 1 else 2) + self.finer)
         if value < -1e6:
             return significant(value)
-        if measure == "net_benefit" and 0 < self.prevalence < 0.05:
+        if measure in ("net_benefit", "least_net_benefit_gain") and 0 < self.prevalence < 0.05:
             # It can be no more than the prevalence.
             return fixed(value, max(self.decimals, decimals_for(self.prevalence, 3)))
         return fixed(value, self._decimals(value, record.range))

@@ -219,7 +219,7 @@ class View:
 
     @property
     def stated_prevalence(self) -> float | None:
-        return self.config.costs.prevalence if self.config.costs else None
+        return self.config.prevalence_in_use
 
     @property
     def has_holdout(self) -> bool:

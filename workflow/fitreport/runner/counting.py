@@ -64,6 +64,7 @@ def _cuts(analysis: Analysis, decision: DecisionRule, closed_below: bool) -> lis
     if decision.prices and (regrets := decision.prices.regrets) and sum(regrets):
         # Without outcomes, this is the threshold of least cost.
         thresholds.append(regrets[0] / sum(regrets))
+    thresholds += decision.decision_range or ()
     cuts = [nextafter(each, -inf) if closed_below else each for each in thresholds]
     if config.tests_grades:
         from fitreport.evaluation.grades import MASTER_SCALE

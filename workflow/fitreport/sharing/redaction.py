@@ -16,6 +16,7 @@ from fitreport.models.summary import FittedCurve, ModelSummary
 from fitreport.models.written import Written
 from fitreport.monitoring.monitor import Findings, Monitoring
 from fitreport.sharing import groups, levels, thresholds
+from fitreport.sharing.calibration import without_single_rows
 from fitreport.sharing.columns import column_without
 from fitreport.sharing.equation import equation_without
 from fitreport.sharing.follow_up import without_single_times
@@ -143,6 +144,7 @@ class Redaction:
         return replace(
             model,
             summary=summary,
+            calibration=without_single_rows(model.calibration, self.against_subtraction),
             sweeps=thresholds.coarse_sweeps(model, self.rows),
             effects=levels.effects_without(model.effects, self.aliases),
             grades=model.grades and _without_small_grades(model.grades, self.against_subtraction),
@@ -156,7 +158,9 @@ class Redaction:
         summary = replace(
             model.summary, alerts=_without_rows(model.summary.alerts), written=self._written(model.summary)
         )
-        return replace(model, summary=summary, effects=levels.effects_without(model.effects, self.aliases))
+        curves = tuple(without_single_rows(each, self.against_subtraction) for each in model.calibration.by_class)
+        effects = levels.effects_without(model.effects, self.aliases)
+        return replace(model, summary=summary, effects=effects, calibration=replace(model.calibration, by_class=curves))
 
 
 def _with_blanks(models: tuple[Model, ...]) -> tuple[Model, ...]:

@@ -58,8 +58,6 @@ def _coarse(sweep: Sweep, move: Move) -> Sweep:
         sweep,
         thresholds=np.array([move(each) for each in sweep.thresholds[kept].tolist()]),
         series={name: Series(*(part[kept] for part in vars(each).values())) for name, each in sweep.series.items()},
-        flag_all_benefit=sweep.flag_all_benefit[kept],
-        mean_benefit=sweep.mean_benefit[kept],
     )
 
 

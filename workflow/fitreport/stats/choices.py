@@ -32,3 +32,19 @@ class Prices:
         if self.false_positive is None or self.false_negative is None:
             return None
         return self.false_positive - self.true_negative, self.false_negative - self.true_positive
+
+
+@dataclass(frozen=True)
+class RocPart:
+    """The part of the ROC curve in which `rate`, which is `specificity` or `sensitivity`, runs from `lowest` to 1."""
+
+    rate: str
+    lowest: float
+
+    @property
+    def width(self) -> float:
+        return 1 - self.lowest
+
+    @property
+    def text(self) -> str:
+        return f"{self.rate} from {self.lowest:.12g} to 1"

@@ -7,6 +7,11 @@ from fitreport.stats.arrays import Bools, Floats
 from fitreport.stats.cases import Cases
 
 
+def benefit_of_flag(outcome: Bools, risk: Floats | float) -> Floats:
+    """What flagging each row adds to the net benefit at the threshold `risk`."""
+    return np.where(outcome, 1.0, -risk / (1 - risk))
+
+
 def paired_saving(
     stake: Floats, differs: Bools, cases: Cases, prevalence: float | None, z: float
 ) -> tuple[float, float, float]:

@@ -5,7 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from fitreport.stats import partial_auc
 from fitreport.stats.arrays import Floats
+from fitreport.stats.choices import RocPart
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,9 @@ class SufficientStatistics:
     harrell_c: Floats
     """NaN where the outcome has no times, like `uno_c`."""
     uno_c: Floats
+    partial_auc: Floats
+    """NaN unless it was asked for, like `standardized_partial_auc`."""
+    standardized_partial_auc: Floats
 
     @property
     def n(self) -> Floats:
@@ -56,6 +61,13 @@ class SufficientStatistics:
     def with_concordance(self, both: Floats) -> Self:
         return replace(self, harrell_c=both[0], uno_c=both[1])
 
+    def with_partial_auc(self, tp: Floats, fp: Floats, part: RocPart | None) -> Self:
+        """`tp` and `fp` have shape (replicate, step)."""
+        if part is None:
+            return self
+        area = partial_auc.area(tp, fp, part)
+        return replace(self, partial_auc=area, standardized_partial_auc=partial_auc.standardized(area, part))
+
     @classmethod
     def of(
         cls,
@@ -70,4 +82,4 @@ class SufficientStatistics:
         blank = np.full((4, len(events)), np.nan)
         given = ((ranking, 3), (losses, 4), (calibration, 2))
         rows = [row for block, size in given for row in (blank[:size] if block is None else block)]
-        return cls(events, non_events, flagged, *rows, rows[5] + rows[6], blank[0], blank[1])  # type: ignore[call-arg]
+        return cls(events, non_events, flagged, *rows, rows[5] + rows[6], *blank)  # type: ignore[call-arg]

@@ -110,6 +110,12 @@ def grid(scores: Scores, counts: ThresholdCounts, between: bool = False) -> Floa
     return np.sort(found)
 
 
+def covering(grid: Floats, low: float, high: float, fewest: int = 11) -> Floats:
+    """The grid with both ends of a range and, if few of its thresholds lie between them, with more."""
+    is_sparse = np.count_nonzero((low <= grid) & (grid <= high)) < fewest
+    return np.union1d(grid, [low, high, *(np.linspace(low, high, fewest)[1:-1].round(12) if is_sparse else ())])
+
+
 def _below_a_hundredth(prevalence: float) -> list[Floats]:
     """The useful thresholds lie about the prevalence, so for a rare event the grid goes on to a decade below it."""
     decades = int(np.ceil(-np.log10(prevalence))) + 1 if 0 < prevalence < RARE else 0

@@ -118,6 +118,8 @@ class RunSummary:
     models: dict[str, tuple[StoredEstimate, ...]]
     """The measures with no threshold, and those at the chosen one. With no outcomes, those that need none."""
     horizon: str = ""
+    roc_part: str = ""
+    """What the partial AUC is over, if there is one."""
     series: dict[str, str] = field(default_factory=dict)
     """By model, a hash of it and the baseline. Batches add up only within a series."""
     revision: int = 0

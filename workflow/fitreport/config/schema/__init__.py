@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, StringConstraints, ValidationInfo, f
 
 from fitreport.config.schema.classes import faults_of, idle_with_classes
 from fitreport.config.schema.cox import cox_faults, with_surv_spelt_out
+from fitreport.config.schema.curves import DecisionRange, PartialAuc, Probability
 from fitreport.config.schema.data import Data
 from fitreport.config.schema.models import (
     BEFORE,
@@ -71,6 +72,12 @@ class Config(Section):
     """The β of F-beta."""
     costs: Costs | None = None
     """What the errors cost."""
+    prevalence: Probability | None = None
+    """The event rate in use, where it differs from the sample's. It needs no `costs`."""
+    partial_auc: PartialAuc | None = None
+    """The part of the ROC curve whose area is wanted."""
+    decision_range: DecisionRange | None = None
+    """The lowest and the highest threshold that anyone would act on. Net benefit is drawn and judged between them."""
     bootstrap: Bootstrap = Field(default_factory=Bootstrap, validate_default=True)
     """The resampling."""
     cross_validation: CrossValidation | None = None
@@ -141,6 +148,11 @@ class Config(Section):
             raise ValueError("cross_validation.forward: it needs `data.time`, the column of dates")
         if self.costs is None and any(self.threshold_of(name) == "min_cost" for name in self.models):
             raise ValueError("threshold: `min_cost` needs `costs`, with `false_positive` and `false_negative`")
+        if self.costs and self.costs.prevalence not in (None, self.prevalence_in_use):
+            raise ValueError(
+                f"prevalence: it is {self.prevalence}, but `costs.prevalence` is {self.costs.prevalence}. "
+                "Both are the event rate in use; remove one"
+            )
         if self.bootstrap.replicates * len(self.models) > MAX_REPLICATES_IN_ALL:
             raise ValueError(
                 f"bootstrap.replicates: times the number of models, the limit is {MAX_REPLICATES_IN_ALL:,}"
@@ -182,9 +194,18 @@ class Config(Section):
             return "lack_of_fit_p needs the search, which runs on all rows; remove `lack_of_fit: false` or `group`"
         if needs == "follow_up" and not self.data.follow_up:
             return f"{check.measure} needs `data.follow_up`, the times of the events"
-        if needs in ("costs", "deployment") and not (self.costs and (needs == "costs" or self.costs.prevalence)):
-            return f"{check.measure} needs `{'costs' if needs == 'costs' else 'costs.prevalence'}`"
+        keys = {"costs": self.costs, "prevalence": self.prevalence_in_use, "partial_auc": self.partial_auc}
+        if (key := "prevalence" if needs == "deployment" else needs) in keys and keys[key] is None:
+            return f"{check.measure} needs `{key}`"
+        if check.measure == "partial_auc" and self.partial_auc:
+            most = round(1 - self.partial_auc.lowest[1], 12)
+            if max(check.at_least or 0, check.at_most or 0) > most:
+                return f"this partial_auc is {most:g} at most; lower the limit, or check standardized_partial_auc"
         return ""
+
+    @property
+    def prevalence_in_use(self) -> float | None:
+        return self.prevalence or (self.costs.prevalence if self.costs else None)
 
     @property
     def groupings(self) -> list[str]:

@@ -22,6 +22,7 @@ SECTIONS: tuple[SectionKey, ...] = (
 
 _ONE_THRESHOLD = "a row goes to its most probable class, or with `costs.matrix` to its cheapest. Remove it"
 _ONE_EVENT = "no class is the event. Remove it, or remove `data.classes` to judge some classes against the others"
+_ONE_RATE = "it is the rate of one event. For another mix of classes, use `data.weights`"
 _IN_MATRIX = "give what each confusion costs under `costs.matrix`"
 _PLAIN_FIT = "a formula is a multinomial or proportional-odds logit, fitted by maximum likelihood. Remove it"
 _OF_A_SCORE = "it describes a single `score`. Remove it"
@@ -33,6 +34,9 @@ YES_NO_ONLY: dict[str, dict[str, str]] = {
         "beta": "only F1 is given for classes. Remove it",
         "fairness": "its gaps are in who is flagged. List the columns under `subgroups`",
         "pool": "centres are pooled for a yes/no outcome only. List the column under `subgroups`",
+        "prevalence": _ONE_RATE,
+        "partial_auc": "it is a part of one event's ROC curve. Remove it",
+        "decision_range": f"net benefit weighs the errors about one event; {_IN_MATRIX}",
         "grades": "it tests the probability of one event in each rating grade. Remove it",
     },
     "Data": {
@@ -60,7 +64,7 @@ YES_NO_ONLY: dict[str, dict[str, str]] = {
         "false_negative": _IN_MATRIX,
         "true_positive": _IN_MATRIX,
         "true_negative": _IN_MATRIX,
-        "prevalence": "it is the rate of one event. For another mix of classes, use `data.weights`",
+        "prevalence": _ONE_RATE,
         "alternatives": "two error rates do not describe such a model. Give its labels as a model's `predicted`",
     },
     "Check": {"gap": "it needs `fairness`. Check each group with `group`"},

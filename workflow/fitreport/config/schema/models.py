@@ -259,7 +259,7 @@ class Costs(Section):
     currency: Annotated[str, StringConstraints(max_length=20), AfterValidator(printable)] = ""
     """The sign or word to print with costs."""
     prevalence: Annotated[float, Field(gt=0, lt=1)] | None = None
-    """The event rate in deployment, where it differs from the sample's."""
+    """The same as `prevalence` at the top level."""
     alternatives: Annotated[dict[Name, Alternative], Field(max_length=MAX_MODELS)] = Field(default={})
     """Classifiers known only by their error rates, by name."""
 

@@ -23,6 +23,11 @@ def held_back(question: str, found: Verdict, data: DataVerdict, evidence: Eviden
         return found
     if isinstance(found, ValueVerdict) and found.by_benefit == "pass":
         found = replace(found, by_benefit="inconclusive")
+    if isinstance(found, ValueVerdict):
+        in_range, by_costs = (
+            each and held_back(question, each, data, evidence) for each in (found.in_range, found.by_costs)
+        )
+        found = replace(found, in_range=in_range, by_costs=by_costs)
     if found.verdict == "pass" and not data.unseen_share:
         return replace(found, verdict="inconclusive", reason=f"No fault shows, but {data.cause}.")
     if found.verdict == "not_examined" or not data.unseen_share:

@@ -6,8 +6,9 @@ from typing import ClassVar, Self
 
 from fitreport.config.schema import SectionKey
 from fitreport.estimates import Estimate
-from fitreport.evaluation.questions.protocol import Evidence, Result, Verdict
+from fitreport.evaluation.questions.protocol import GRAVITY, Evidence, Result, Verdict
 from fitreport.evaluation.questions.settling import events_to_settle, would_settle
+from fitreport.evaluation.questions.value_in_range import over_range
 from fitreport.evaluation.savings import ROUNDING, saving
 
 NO_MODEL = "the better of flagging all and flagging none"
@@ -35,6 +36,18 @@ class ValueVerdict(Verdict):
     """The gain in net benefit, wherever the threshold is a probability."""
     by_benefit: Result = "not_examined"
     """What that gain shows, if the threshold does reflect the harms."""
+    in_range: Verdict | None = None
+    """What net benefit shows over the config's range of thresholds, if it has one."""
+    by_costs: Verdict | None = None
+    """What the costs show, where the range gives the graver verdict."""
+
+    @property
+    def of_costs(self) -> Verdict:
+        return self.by_costs or self
+
+    @property
+    def figures(self) -> tuple[Estimate | None, ...]:
+        return self.of_costs.figure, self.benefit, self.in_range.figure if self.in_range else None
 
     @classmethod
     def judge(cls, evidence: Evidence) -> Self:
@@ -46,7 +59,17 @@ class ValueVerdict(Verdict):
             found = by_benefit
         else:
             found = cls(verdict="not_examined", reason=NO_COSTS)
+        if evidence.model.classification.decision_range:
+            found = found._with_range(over_range(evidence), bool(evidence.run.costs))
         return replace(found, benefit=by_benefit.figure, by_benefit=by_benefit.verdict)
+
+    def _with_range(self, in_range: Verdict, has_costs: bool) -> Self:
+        """The range states the harms in place of one threshold. Costs state them too, so then both must hold."""
+        is_graver = in_range.figure and GRAVITY.index(in_range.verdict) < GRAVITY.index(self.verdict)
+        if has_costs and not is_graver:
+            return replace(self, in_range=in_range)
+        by_costs = Verdict(verdict=self.verdict, reason=self.reason, figure=self.figure, standing=self.standing)
+        return replace(self, **vars(in_range), in_range=in_range, by_costs=by_costs if has_costs else None)
 
     @classmethod
     def _by(cls, measure: str, evidence: Evidence) -> Self:

@@ -11,6 +11,7 @@ from typing import Any
 from fitreport.evaluation.classes.records import ClassModel
 from fitreport.evaluation.findings import ModelFindings
 from fitreport.monitoring.monitor import Findings
+from fitreport.report.renderers import csv_curves
 
 MEASURES = ("model", "basis", "group", "point", "measure", "estimate", "lower", "upper", "method", "note", "class")
 CONFUSION = ("model", "basis", "actual", "predicted", "count", "share", "lower", "upper")
@@ -107,6 +108,8 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
     followed = findings.follow_up.models if findings.follow_up else ()
     occasional = {
         "confusion": (CONFUSION, list(_confusion_rows(findings))),
+        "calibration": (csv_curves.CALIBRATION, list(csv_curves.calibration_rows(findings))),
+        "decision_curve": (csv_curves.DECISION_CURVE, list(csv_curves.decision_rows(findings))),
         "leaks": (LEAKS, leaks),
         "contrasts": (CONTRASTS, list(map(_cells(CONTRASTS), contrasts))),
         "changes": (CHANGES, list(map(_cells(CHANGES), changes))),

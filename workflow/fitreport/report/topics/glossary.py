@@ -4,7 +4,7 @@ from math import isnan
 
 from fitreport.report.blocks import Paragraph, Section
 from fitreport.report.view import View
-from fitreport.stats.measures import MEASURES, Measure
+from fitreport.stats.measures import MEASURES, SECOND_NAMES, Measure
 
 NOTATION = (
     "TP, FP, FN and TN count the true positives, false positives, false negatives and true negatives, and n is their "
@@ -36,8 +36,9 @@ def build(view: View) -> Section:
     used = {row.measure for row in rows if not isnan(row.estimate) or MEASURES[row.measure].needs is None}
     used |= {"psi"} if view.baseline else set()
     used |= {row.measure for model in view.models if (row := model.verdicts.value.figure)}
+    used |= {row.measure for model in view.models if (found := model.verdicts.value.in_range) and (row := found.figure)}
     used |= {row.measure for model in view.models if (row := model.verdicts.calibration.figure)}
-    return listing(view, NOTATION, [MEASURES[name] for name in used], TERMS)
+    return listing(view, NOTATION, [MEASURES[name] for name in used - SECOND_NAMES.keys()], TERMS)
 
 
 def listing(view: View, notation: str, measures: list[Measure], terms: dict[str, str]) -> Section:

@@ -1,5 +1,6 @@
 """The measures of a 2x2 table. To add one, add a record here."""
 
+from dataclasses import replace
 from math import inf, sqrt
 
 import numpy as np
@@ -50,7 +51,7 @@ def _deployed_flag_rate(t: ConfusionMatrix) -> Floats:
 
 
 # fmt: off
-AT_THRESHOLD = (
+AT_THRESHOLD: tuple[Measure, ...] = (
     Measure(
         name="tp", label="True positives", synonyms=("hits",), formula="TP",
         meaning="Events that were flagged.", caveat="Grows with the number of rows.",
@@ -282,6 +283,14 @@ AT_THRESHOLD = (
         undefined="it needs a threshold that is a probability under 1", function=_net_benefit,
     ),
     Measure(
+        name="standardized_net_benefit", label="Standardised net benefit", formula="net benefit / prevalence",
+        meaning="The net benefit as a share of that of flagging every event and nothing else.",
+        caveat="Is at the prevalence of these rows, and still depends on it.",
+        range=(-inf, 1), better="higher", no_model="constant", needs="probability",
+        undefined="it needs events, and a threshold that is a probability under 1",
+        function=lambda t: _net_benefit(t) * t.n / t.events,
+    ),
+    Measure(
         name="deployed_precision", label="Precision in deployment",
         formula="sensitivity × π / (sensitivity × π + false positive rate × (1 − π))",
         meaning="The precision to expect at the deployment prevalence π.",
@@ -313,6 +322,13 @@ AT_THRESHOLD = (
         undefined="it needs both classes, and a threshold that is a probability under 1",
         function=_deployed_net_benefit,
     ),
+)
+
+SECOND_NAMES = {"precision_in_use": "deployed_precision", "npv_in_use": "deployed_npv"}
+"""The tables and the checks know these measures by both names. A report shows each once."""
+AT_THRESHOLD += tuple(
+    replace(each, name=second, label=each.label.replace("deployment", "use"), meaning=f"The same as {first}.")
+    for second, first in SECOND_NAMES.items() for each in AT_THRESHOLD if each.name == first
 )
 
 THRESHOLD = Measure(

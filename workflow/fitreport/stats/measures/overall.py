@@ -74,6 +74,23 @@ RANKING = (
     ),
 )
 
+PARTIAL = (
+    Measure(
+        name="partial_auc", label="Partial AUC", synonyms=("pAUC",),
+        formula="area under the ROC curve, over the stated specificities or sensitivities",
+        meaning="How well it ranks where the threshold would lie. The width of the range is the most that it can be.",
+        caveat="Compares only over the same range, and rests on the few cases within it.",
+        range=(0, 1), better="higher", no_model="chance", needs="partial_auc", function=lambda t: t.partial_auc,
+    ),
+    Measure(
+        name="standardized_partial_auc", label="Standardised partial AUC", synonyms=("McClish's index",),
+        formula="(1 + (partial AUC − w² / 2) / (w − w² / 2)) / 2, for a range of width w",
+        meaning="The partial AUC on a scale where chance is 0.5 and the best is 1.",
+        caveat="Compares only over the same range.", range=(0, 1), better="higher", no_model="chance",
+        needs="partial_auc", function=lambda t: t.standardized_partial_auc,
+    ),
+)
+
 SCORING = (
     Measure(
         name="brier", label="Brier score", formula="mean of (outcome − p)²",
@@ -125,6 +142,22 @@ SCORING = (
     ),
 )
 
+GAP_SHARES = {"e50": 0.5, "e90": 0.9, "emax": 1.0}
+GAP_QUANTILES = tuple(
+    Measure(
+        name=name, label=name.capitalize(), formula=f"{quantile} of |smooth observed rate − p|",
+        meaning=f"{cases} within this distance of the rate at which their events occur.",
+        caveat=f"Noise alone keeps it above 0, and it depends on {rests_on}.",
+        range=(0, 1), better="lower", needs="probability", by_slope=True,
+        undefined="the probabilities are too few, or separate the classes",
+    )
+    for name, quantile, cases, rests_on in (
+        ("e50", "median", "Half of the probabilities are", "the smoother"),
+        ("e90", "90th percentile", "Nine probabilities in ten are", "the smoother"),
+        ("emax", "maximum", "All the probabilities are", "the curve's ends, where cases are few"),
+    )
+)
+
 CALIBRATION = (
     Measure(
         name="observed_expected", label="Observed over expected", synonyms=("O/E ratio",), formula="events / Σ p",
@@ -155,6 +188,7 @@ CALIBRATION = (
         range=(0, 1), better="lower", needs="probability",
         undefined="the probabilities are too few, or separate the classes",
     ),
+    *GAP_QUANTILES,
     Measure(
         name="recalibration_gain", label="Gain from recalibration",
         formula="Brier score − Brier score after refitting a and b",

@@ -10,7 +10,7 @@ import numpy as np
 from fitreport.stats.arrays import Floats
 
 Unit = Literal["count", "share", "index", "ratio", "money", "statistic", "p_value", "score"]
-Need = Literal["probability", "costs", "deployment", "fit", "follow_up"]
+Need = Literal["probability", "costs", "deployment", "fit", "follow_up", "partial_auc"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +35,8 @@ class Measure:
     """Its interval comes from the calibration fits, though every resample yields it."""
     biased: bool = False
     """It runs high in small samples even for fixed scores, and its correction takes that off too."""
+    by_slope: bool = False
+    """No resample yields it. A fit's corrected figure comes from its calibration curve and its corrected slope."""
     needs: Need | None = None
     no_model: Literal["chance", "constant"] | None = None
     """What it is held against: flags unrelated to the outcome, or the better of flagging all and flagging none."""

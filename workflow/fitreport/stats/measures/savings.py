@@ -16,5 +16,11 @@ SAVINGS = (
         meaning="The hits per case that the model adds to the best policy without it, with as many false alarms.",
         caveat="Takes the threshold for a statement of the harms.", needs="probability",
     ),
+    Measure(
+        name="least_net_benefit_gain", label="Least gain in net benefit",
+        formula="minimum of the gain in net benefit, over the thresholds of the decision range",
+        meaning="What the model adds to the best policy without it, at the threshold where it adds least.",
+        caveat="A minimum, so it runs low in small samples.", needs="probability",
+    ),
 )
 # fmt: on

@@ -1,10 +1,8 @@
 """The observed event rate against the predicted probability."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from fitreport.estimates import Band, Curve
+from fitreport.estimates import Curve
 from fitreport.evaluation.calibration import Calibration, corrected_curve
 from fitreport.report import panels, wording
 from fitreport.report.drawing import canvas, marks
@@ -24,7 +22,7 @@ def calibration(view: View, model: ModelView) -> Axes:
 
 def draw_calibration(axes: Axes, view: View, model: ModelView) -> Axes:
     found = model.findings.calibration
-    corrected = corrected_curve(within_deciles(found) if view.config.bin_rows else found, model)
+    corrected = corrected_curve(found, model)
     if corrected:
         name = wording.BASIS_NAMES[model.leading_bases[0]]
         axes.text(0.04, 0.97, name, transform=axes.transAxes, color=BLUE, size=SMALL, va="top")
@@ -33,8 +31,6 @@ def draw_calibration(axes: Axes, view: View, model: ModelView) -> Axes:
 
 def draw_curve(axes: Axes, view: View, found: Calibration, corrected: Curve | None = None, size: float = 3) -> Axes:
     """`size` is that of the dots."""
-    if view.config.bin_rows:
-        found = within_deciles(found)
     if found.smooth_band:
         marks.band(axes, found.smooth_band.x, found.smooth_band.lower, found.smooth_band.upper)
     marks.diagonal(axes)
@@ -54,16 +50,6 @@ def draw_curve(axes: Axes, view: View, found: Calibration, corrected: Curve | No
     if top < 0.7:
         axes.set(xlim=(-0.01 * top, top), ylim=(-0.01 * top, top))
     return axes
-
-
-def within_deciles(found: Calibration) -> Calibration:
-    """The curve stops at the outer dots, for in small data its own ends are the lowest and the highest row."""
-    curve, band, dots = found.smooth, found.smooth_band, found.deciles
-    if curve is None or dots is None:
-        return found
-    inner = (dots.x.min() <= curve.x) & (curve.x <= dots.x.max())
-    band = Band(band.x[inner], band.lower[inner], band.upper[inner]) if band else None
-    return replace(found, smooth=Curve(curve.x[inner], curve.y[inner]), smooth_band=band)
 
 
 @panels.overlay(

@@ -12,7 +12,7 @@ from fitreport.report.blocks import Block, Detail, Figure, Paragraph, Table, sec
 from fitreport.report.topics.calibration import answer, figures
 from fitreport.report.topics.discrimination import figures as discrimination_figures
 from fitreport.report.view import ModelView, View
-from fitreport.stats.measures import CALIBRATION
+from fitreport.stats.measures import CALIBRATION, GAP_QUANTILES
 
 IDEALS = {"observed_expected": "1", "calibration_intercept": "0", "calibration_slope": "1"}
 
@@ -32,7 +32,7 @@ def build(view: View) -> Iterator[Block]:
     what = "The level and spread of the probabilities" + ("" if view.single else " (the tests are in measures.csv)")
     yield tables.table_of(view, view.probabilities, IDEALS, "", what, IDEALS)
     if view.single:
-        yield Detail(Paragraph(_tests(view, view.lead)))
+        yield Detail(Paragraph(words.joined(_gaps(view, view.lead), _tests(view, view.lead))))
     if view.stated_prevalence:
         yield _in_deployment(view, view.stated_prevalence)
 
@@ -41,6 +41,17 @@ def _in_deployment(view: View, prevalence: float) -> Table:
     what = f"Calibration if {view.numbers.percent(prevalence)} of cases are events and each class's scores carry over"
     ideals = {f"deployed_{name}": ideal for name, ideal in IDEALS.items()}
     return tables.table_of(view, view.probabilities, ideals, "", what, ideals)
+
+
+def _gaps(view: View, model: ModelView) -> str:
+    rows = [model.leading(each.name) for each in GAP_QUANTILES]
+    if not all(isfinite(row.estimate) for row in rows):
+        return ""
+    half, most, every = map(view.numbers.with_interval, rows)
+    return (
+        f"The smooth curve is within {half} of the diagonal for half of the cases (E50), {most} for nine in ten (E90) "
+        f"and {every} for all (Emax), {wording.BASIS_PHRASES[rows[0].basis]}."
+    )
 
 
 def _tests(view: View, model: ModelView) -> str:

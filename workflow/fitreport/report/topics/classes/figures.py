@@ -19,7 +19,7 @@ from fitreport.report import lettering, panels, tables, wording
 from fitreport.report.blocks import Figure, Panel
 from fitreport.report.drawing import canvas, marks
 from fitreport.report.drawing.canvas import BLUE, GREY, GUIDE, INK, SMALL, Axes
-from fitreport.report.topics.calibration.figures import draw_curve, within_deciles
+from fitreport.report.topics.calibration.figures import draw_curve
 from fitreport.report.topics.subgroups.splits import Split, basis_of, splits
 from fitreport.report.topics.summary.figures import HEIGHT, WIDTH, dot, small
 from fitreport.report.views import ClassView
@@ -272,7 +272,7 @@ def _glances(view: ClassView) -> dict[str, tuple[str, Callable[[], Axes]]]:
         return {
             f"summary-{name}": (f"{plot.title} by class.", partial(_forest, view, plot)) for name, plot in plots.items()
         }
-    found = (within_deciles(each) if view.config.bin_rows else each for each in model.findings.calibration.by_class)
+    found = model.findings.calibration.by_class
     curves = dict(zip(view.names, (each.smooth or each.deciles for each in found), strict=False))
     of_cuts = {cut.name: cut.roc for cut in model.findings.cuts}
     ranks = of_cuts or dict(zip(view.names, model.findings.rocs, strict=True))

@@ -10,14 +10,14 @@ from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Detail, Paragraph, Table, section
 from fitreport.report.topics.classification import answer, figures
 from fitreport.report.view import CELLS, ModelView, View
-from fitreport.stats.measures import AT_THRESHOLD
+from fitreport.stats.measures import AT_THRESHOLD, SECOND_NAMES
 
 MAIN = ("accuracy", "pre", "sensitivity", "specificity", "precision", "npv", "kappa", "f1", "mcc")
 MAIN_TEXT_RULES = 4
 
 
 def every_measure(view: View, model: ModelView) -> Table:
-    names = (measure.name for measure in AT_THRESHOLD if measure.name not in CELLS)
+    names = (measure.name for measure in AT_THRESHOLD if measure.name not in (*CELLS, *SECOND_NAMES))
     what = f"Every measure for {wording.subject(model)} at the threshold in use ({wording.threshold(model.chosen)})"
     return tables.measure_table(view, model, names, CHOSEN, what)
 

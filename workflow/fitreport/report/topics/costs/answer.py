@@ -16,7 +16,7 @@ def _policy(view: View, plain: CostLine) -> str:
 
 def saving(view: View, model: ModelView) -> str:
     """The saving that the verdict rests on, and what it shows."""
-    verdict, terms = model.verdicts.value, view.terms
+    verdict, terms = model.verdicts.value.of_costs, view.terms
     if verdict.standing == "constant" or (row := verdict.figure) is None:
         return verdict.reason
     amount, interval = view.numbers.difference(row.measure, row.estimate, row.lower, row.upper)

@@ -1,6 +1,10 @@
 """Net benefit, in words."""
 
+from math import isfinite
+
+from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.costs import net_benefit
+from fitreport.evaluation.questions.protocol import Verdict
 from fitreport.evaluation.savings import change_in_benefit
 from fitreport.numbers import significant
 from fitreport.report import tables
@@ -18,12 +22,15 @@ def _benefit(view: View, model: ModelView) -> str:
     if (gain := model.verdicts.value.benefit) is None:
         return ""
     (row, _), (change, size), numbers, terms = net_benefit(model), change_in_benefit(gain), view.numbers, view.terms
-    stated = view.stated_prevalence
+    stated, share = view.stated_prevalence, model.leading("standardized_net_benefit", CHOSEN)
     rate = f" and the event rate in use, {numbers.percent(stated)}," if stated else " in use"
     return joined(
         f"At the threshold{rate} the net benefit is {numbers.with_interval(row)} {BASIS_PHRASES[row.basis]}, "
         f"against {tables.no_model(view, model, row)} for the better of flagging all and flagging none: a paired "
         f"difference of {bracketed(*numbers.change(gain.measure, gain.estimate, gain.lower, gain.upper))}.",
+        f"Standardised, the net benefit is {numbers.with_interval(share)}."
+        if isfinite(share.estimate) and not stated
+        else "",
         f"The {change} is that of finding {significant(1000 * size, 2)} {'more' if change == 'gain' else 'fewer'} "
         f"{terms.event}s in every 1,000 {terms.case}s, with as many {terms.false_alarm}s."
         if change
@@ -31,8 +38,23 @@ def _benefit(view: View, model: ModelView) -> str:
     )
 
 
+def _over_range(view: View, model: ModelView, found: Verdict) -> str:
+    verdict, least = model.verdicts.value, ""
+    if row := found.figure:
+        gain = bracketed(*view.numbers.change(row.measure, row.estimate, row.lower, row.upper))
+        least = f"Its least gain in net benefit {row.note} is {gain} {BASIS_PHRASES[row.basis]}."
+    return joined(
+        f"{ANSWERS[verdict.verdict]}." if verdict.verdict in ANSWERS else "",
+        found.reason.replace("`decision_range`", "the range"),
+        least,
+        costs_answer.saving(view, model) if view.findings.costs else "",
+    )
+
+
 def helps(view: View, model: ModelView) -> str:
     verdict = model.verdicts.value
+    if verdict.in_range:
+        return _over_range(view, model, verdict.in_range)
     if verdict.standing == "constant":
         return f"{ANSWERS[verdict.verdict]}. {verdict.reason}"
     benefit = _benefit(view, model)

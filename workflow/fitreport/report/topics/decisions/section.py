@@ -63,11 +63,12 @@ def _figure(view: View) -> Figure:
     benefit = ""
     if view.with_net_benefit:
         gains = f"(b) {gains}"
-        is_corrected = any(figures.optimism(each) is not None for each in view.models)
+        is_corrected = any(map(figures.is_corrected, view.models))
+        rate = "in use" if view.stated_prevalence else "of these rows"
         benefit = words.joined(
-            "(a) Net benefit at the prevalence of these rows; a model helps where it is above flagging all and none.",
+            f"(a) Net benefit at the prevalence {rate}; a model helps where it is above flagging all and none.",
             "A fit's curve is corrected for optimism." if is_corrected else "",
-            wording.envelope(view) if view.single else "",
+            f"Shading is a pointwise {view.level} band." if view.single and view.has_resamples else "",
             "Scores that are not probabilities have none." if len(view.with_net_benefit) < len(view.models) else "",
         )
     caption = words.joined(benefit, gains, panels.overlay_note(view, figures.gains), wording.scope(view))

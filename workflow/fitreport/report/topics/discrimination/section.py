@@ -5,15 +5,16 @@ from math import isfinite
 
 from fitreport import words
 from fitreport.evaluation.bases import CHOSEN
+from fitreport.numbers import exact
 from fitreport.report import panels, privacy, tables, wording
 from fitreport.report.blocks import Block, Detail, Figure, Paragraph, Table, section
 from fitreport.report.topics.discrimination import answer, bands, figures
 from fitreport.report.view import CELLS, ModelView, View
-from fitreport.stats.measures import RANKING, SCORING
+from fitreport.stats.measures import PARTIAL, RANKING, SCORING
 
 
 def every_measure(view: View, model: ModelView) -> Table:
-    measures = (*RANKING, *SCORING) if model.summary.is_probability else RANKING
+    measures = (*RANKING, *PARTIAL, *(SCORING if model.summary.is_probability else ()))
     names = [each.name for each in measures]
     return tables.measure_table(view, model, names, "", f"Measures for {wording.subject(model)} that need no threshold")
 
@@ -26,12 +27,19 @@ def build(view: View) -> Iterator[Block]:
     names = sorted(names, key=(*view.profile.headline, *names).index)
     if len(view.probabilities) == len(view.models):
         names.append("brier")
+    part = ""
+    if view.config.partial_auc:
+        rate, lowest = view.config.partial_auc.lowest
+        names[1:1], part = (
+            [each.name for each in PARTIAL],
+            f". The partial AUC is over {rate} from {exact(lowest)} to 1",
+        )
     if view.single:
         yield _curves(view)
-        yield tables.measure_table(view, view.lead, names, "", "The main measures that need no threshold")
+        yield tables.measure_table(view, view.lead, names, "", f"The main measures that need no threshold{part}")
         yield Detail(Paragraph(_separation(view, view.lead)))
     else:
-        yield tables.table_of(view, view.models, names, "", "Measures that need no threshold")
+        yield tables.table_of(view, view.models, names, "", f"Measures that need no threshold{part}")
     # With no histogram beside it, the curve that d′ implies is worth its room only where the working is shown.
     is_detail = view.single and not panels.drawn(view, figures.scores) and "working" not in view.section_keys
     yield Detail(_scores_figure(view)) if is_detail else _scores_figure(view)

@@ -11,7 +11,7 @@ from fitreport.report.drawing import canvas, marks
 from fitreport.report.drawing.canvas import BLUE, GREY, INK, ORANGE, PALE_BLUE, PALE_ORANGE, SMALL, Axes
 from fitreport.report.profiles import Picture
 from fitreport.report.topics.calibration.figures import draw_calibration
-from fitreport.report.topics.decisions.figures import draw_benefit
+from fitreport.report.topics.decisions.figures import draw_benefit, shows_threshold
 from fitreport.report.view import CELLS, ModelView, View
 
 WIDTH, HEIGHT = 2.26, 2.3
@@ -79,7 +79,9 @@ def _calibration(view: View, model: ModelView) -> Axes:
 
 def _benefit(view: View, model: ModelView) -> Axes:
     axes = draw_benefit(small("Net benefit", "Threshold probability", ""), view, [model], is_alone=True)
-    dot(axes, model.value("threshold", CHOSEN), model.value("net_benefit", CHOSEN))
+    if shows_threshold(view, model):
+        measure = "deployed_net_benefit" if view.stated_prevalence else "net_benefit"
+        dot(axes, model.value("threshold", CHOSEN), model.value(measure, CHOSEN))
     return axes
 
 

@@ -84,7 +84,7 @@ def _roughly(view: View, row: Estimate) -> str:
 
 
 def _saving(view: View, model: ModelView) -> str:
-    verdict, costs = model.verdicts.value.verdict, view.findings.costs
+    verdict, costs = model.verdicts.value.of_costs.verdict, view.findings.costs
     if costs is None:
         return ""
     own = view.numbers.estimate(model.leading("expected_cost", CHOSEN))

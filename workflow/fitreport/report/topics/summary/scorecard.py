@@ -114,10 +114,11 @@ def _evidence(view: View, question: str, row: Estimate | None) -> str:
 
 
 def _section(view: View, question: str) -> str:
+    is_by_costs = view.config.costs and not view.verdicts.value.by_costs
     return {
         "ranking": "discrimination",
         "fit": "lack_of_fit",
-        "value": "costs" if view.config.costs else "decisions" if view.applies("decisions") else "classification",
+        "value": "costs" if is_by_costs else "decisions" if view.applies("decisions") else "classification",
         "new_rows": "baseline" if view.baseline else "pooled" if view.findings.pooled else "validation",
         "groups": "fairness" if view.config.fairness else "subgroups",
         "drift": "baseline" if view.baseline else "data",

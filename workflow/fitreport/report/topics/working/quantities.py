@@ -11,7 +11,7 @@ from fitreport.report import privacy
 from fitreport.report.topics.working.substitution import FEWEST_DIGITS, Quantity, carried
 from fitreport.report.view import ModelView, View
 from fitreport.stats.confusion_matrix import ConfusionMatrix
-from fitreport.stats.measures import MEASURES, Measure
+from fitreport.stats.measures import MEASURES, SECOND_NAMES, Measure
 
 CELLS = ("tp", "fp", "fn", "tn")
 Z_RATES = ("z(sensitivity)", "z(false positive rate)")
@@ -19,7 +19,8 @@ Quantities = dict[str, Quantity]
 
 
 def observed(view: View, model: ModelView) -> Quantities:
-    values = {name: (model.find(name, CHOSEN) or model.observed(name)).estimate for name in MEASURES}
+    names = (name for name in MEASURES if name not in SECOND_NAMES)
+    values = {name: (model.find(name, CHOSEN) or model.observed(name)).estimate for name in names}
     # The working is of one table of counts, whereas the reported flag rate also counts rows with no outcome.
     values["flag_rate"] = (values["tp"] + values["fp"]) / sum(values[name] for name in CELLS)
     values["approval_rate"] = 1 - values["flag_rate"]
@@ -89,8 +90,10 @@ def _derived(t: ConfusionMatrix, auc: float) -> dict[str, float]:
 
 def _prices(view: View, model: ModelView, table: ConfusionMatrix) -> Quantities:
     costs, stated = view.findings.costs, view.config.costs
+    rate = view.stated_prevalence
+    prevalence = Quantity("π", rate, _in_full(rate)) if rate else Quantity("π", float(table.prevalence_in_use))
     if costs is None or stated is None:
-        return {"π": Quantity("π", float(table.prevalence_in_use))}
+        return {"π": prevalence}
     line = next(line for line in costs.lines if line.kind == "model" and line.name == model.name)
 
     def price(cell: str, other: str, total: float) -> Quantity:
@@ -112,7 +115,7 @@ def _prices(view: View, model: ModelView, table: ConfusionMatrix) -> Quantities:
         price("tn", "fp", of_non_events),
         price("fn", "tp", of_events),
         price("tp", "fn", of_events),
-        Quantity("π", costs.prevalence, _in_full(stated.prevalence) if stated.prevalence else ""),
+        prevalence,
     )
     return {each.key: each for each in prices}
 

@@ -14,7 +14,7 @@ from fitreport.report.topics.working.quantities import CELLS, Z_RATES
 from fitreport.report.topics.working.substitution import FEWEST_DIGITS, carried, set_for_print
 from fitreport.report.topics.working.worked_lines import Line, Worker, belongs_to_fit
 from fitreport.report.view import ModelView, View
-from fitreport.stats.measures import MEASURES, OVERALL, Measure
+from fitreport.stats.measures import MEASURES, OVERALL, SECOND_NAMES, Measure
 
 WORKING_COLUMNS = (Column("Formula", "text"), Column("With this data", "text"), Column("Result"))
 HALF_ADDED = "A cell is empty, and z of 0 or 1 is infinite, so for z, 0.5 is first added to each cell."
@@ -70,7 +70,7 @@ def build(view: View) -> Iterator[Block]:
     yield Paragraph(_opening(worker))
     yield Paragraph(_basis(view, model))
     placed = {*CELLS, "threshold", *(name for stage in STAGES for name in stage.measures)}
-    others = tuple(name for name in MEASURES if model.find(name, CHOSEN) and name not in placed)
+    others = tuple(name for name in MEASURES if model.find(name, CHOSEN) and name not in (*placed, *SECOND_NAMES))
     for stage in STAGES:
         is_last = stage is STAGES[-1]
         names = (*stage.measures, *(others if is_last else ()))
@@ -143,11 +143,11 @@ def _scope(worker: Worker) -> str:
 
 
 def _symbols(worker: Worker) -> str:
-    costs = worker.view.config.costs
-    prevalence = f"deployment, {exact(costs.prevalence)}" if costs and costs.prevalence else "these rows"
+    costs, stated = worker.view.config.costs, worker.view.stated_prevalence
+    prevalence = f"deployment, {exact(stated)}" if stated else "these rows"
     return words.joined(
         "Φ is the standard normal distribution function and z its inverse (NORM.S.DIST and NORM.S.INV in a "
-        f"spreadsheet); t is the threshold{f', and π the prevalence in {prevalence}' if costs else ''}.",
+        f"spreadsheet); t is the threshold{f', and π the prevalence in {prevalence}' if costs or stated else ''}.",
         HALF_ADDED if Z_RATES[0] in worker.observed else "",
         "Where costs differ by row, the cost of an FP or FN is the mean over the errors of that kind that were made, "
         "or 0 if none was."
@@ -187,6 +187,8 @@ def _no_threshold(worker: Worker, measures: Sequence[Measure]) -> Table:
 
 
 def _applies(model: ModelView, measure: Measure) -> bool:
+    if measure.needs == "partial_auc":
+        return False
     if belongs_to_fit(measure):
         return bool(model.summary.estimates)
     return measure.needs is None or (measure.needs != "follow_up" and model.summary.is_probability)

@@ -96,7 +96,7 @@ def _prices(view: View) -> str:
         f"In the report, {stated[0].lower()}{stated[1:]}",
         "Type both costs to give every row the same ones." if costs.is_by_row else "",
         "" if costs.prices_errors_alone else "Costs that you type price the two errors alone.",
-        "Only the cost and the measures “in deployment” use that prevalence." if costs.prevalence else "",
+        "Only the cost and the measures “in deployment” use that prevalence." if view.stated_prevalence else "",
     )
 
 

@@ -151,3 +151,12 @@ def test_a_cox_model_can_be_scored_by_hand(printed, formula, competes, more):
     data = {"outcome": "status", "positive": 1, "negative": 0, "follow_up": follow_up}
     markup, some, own = printed(config({"formula": formula, "method": "cox"} | more, data), frame)
     assert by_hand(markup, some) == pytest.approx(own.probability, abs=CLOSE)
+
+
+def test_a_published_cox_equation_is_printed_with_its_recalibration(printed):
+    frame = patients().assign(status=lambda rows: (rows.status == 1) * 1)
+    model = {"formula": "Surv(time, status) ~ age + sex", "coefficients": {"age": 0.03, "sex[T.M]": 0.5}}
+    model |= {"baseline_survival": 0.93, "recalibrate": "slope"}
+    data = {"outcome": "status", "follow_up": {"column": "time", "horizon": 5}}
+    markup, some, own = printed(config(model, data), frame)
+    assert by_hand(markup, some) == pytest.approx(own.probability, abs=CLOSE)

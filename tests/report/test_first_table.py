@@ -105,6 +105,15 @@ def test_censored_rows_have_a_column_of_their_own_and_no_weight(analyse):
     assert table["site: b"][:4] == [counted(part.site == "b") for part in parts]
 
 
+def test_competing_events_are_not_among_the_non_events(analyse):
+    frame = rows()
+    data = {"outcome": "k", "positive": "p", "follow_up": {"column": "t", "horizon": 5, "competing": ["q"]}}
+    tables, early = printed(*analyse(config(data, labels={"site": "Site"}), frame)), frame[frame.t <= 5]
+    parts = [frame, early[early.k == "p"], frame[frame.t > 5], early[early.k == "q"], early[early.k == "r"]]
+    assert tables["Predictor"]["Site: b"][:5] == [counted(part.site == "b") for part in parts]
+    assert tables["Rows"]["Of those, competing event"][0] == str(len(parts[3]))
+
+
 def test_each_class_has_a_column_and_a_row(analyse):
     frame = rows()
     tables = printed(*analyse(config(HOLDOUT | {"outcome": "k", "classes": ["p", "q", "r"]}), frame))

@@ -19,7 +19,7 @@ LEAKING_AUC = 0.95
 """A predictor with this AUC by itself may give the outcome away."""
 MISSING = "(missing)"
 """The label of the rows that have no value in a grouping's column."""
-TRAINING, HELD_OUT, CENSORED, BASELINE = "training", "held-out", "censored", "baseline"
+TRAINING, HELD_OUT, BASELINE, COMPETING, CENSORED = "training", "held-out", "baseline", "competing", "censored"
 """The names of some parts of the rows."""
 
 
@@ -229,7 +229,7 @@ class DataSummary:
     class_cases: dict[str, float] = field(default_factory=dict)
     """With several classes, the cases of each, in the scale's order."""
     parts: dict[str, Size] = field(default_factory=dict)
-    """Of the `events`, `non-events` and any `censored`, or each `class NAME`; and any `training` and `held-out`."""
+    """Of the `events`, `non-events`, any `competing` or `censored`, or each `class NAME`; and of any two samples."""
     alerts: tuple[Alert, ...] = ()
     coverage: Coverage = Coverage()
     leaks: tuple[Leak, ...] = ()

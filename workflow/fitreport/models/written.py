@@ -38,6 +38,7 @@ class Constants:
     caption: str
     titles: tuple[str, ...]
     rows: tuple[tuple[str, tuple[float, ...]], ...]
+    digits: int = 6
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -137,5 +137,4 @@ class Observed:
 
     def parts(self, cases: Cases) -> dict[str, Bools]:
         """The rows of each class, as the summary of a column names them."""
-        known = {"events": cases.outcome, "non-events": ~cases.outcome & cases.is_known}
-        return known if cases.is_known.all() else known | {"censored": ~cases.is_known}
+        return {"events": cases.outcome, "non-events": ~cases.outcome & cases.is_known}

@@ -22,10 +22,22 @@ from fitreport.monitoring.monitor import Findings
 NAMES = ("column", "columns", "outcome", "predictor", "cluster_column", "trials", "inputs")
 TERMS = ("term", "along", "terms_kept")
 GROUPS = ("group", "reference")
-SENTENCES = ("text", "without_rows", "reason", "cause", "note", "rule", "account", "method", "phrase")
+SENTENCES = (
+    "text",
+    "without_rows",
+    "reason",
+    "cause",
+    "note",
+    "rule",
+    "account",
+    "method",
+    "phrase",
+    "description",
+    "dropped",
+)
 """The fields of any record that hold columns' names, a formula's terms, `column=value`, and prose."""
-OF_GROUPS = ("differs by {} beyond", "for {}=", "in {}=")
-"""How a warning names a column of groups, with no quotes."""
+UNQUOTED = ("differs by {} beyond", "slopes differ by {},", "for {}=", "in {}=", "missing value in {}")
+"""The phrases in which the findings name a column with no quotes."""
 LITERAL = r"""\[[^\]]*\]|'[^']*'|"[^"]*\""""
 """In a term: a level, or text that a column is compared with."""
 
@@ -80,7 +92,7 @@ class Labels:
     def _phrases(self) -> dict[str, str]:
         named = ((words[each.test.test], each.along) for each in self.faults if each.along for words in (FAULTS, KINDS))
         found = {text.format(*along): text.format(*map(self.term, along)) for text, along in named if "{0}" in text}
-        return found | {text.format(name): text.format(self.name(name)) for name in self.columns for text in OF_GROUPS}
+        return found | {text.format(name): text.format(self.name(name)) for name in self.columns for text in UNQUOTED}
 
     @cached_property
     def _loosely(self) -> dict[str, str]:

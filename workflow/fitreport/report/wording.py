@@ -163,6 +163,10 @@ def learning_sample(view: View) -> str:
 
 
 def fitted_sample(view: View, model: ModelView) -> str:
+    if model.summary.is_cox:
+        # It counts the events that were seen, and estimates none.
+        cases = counted(model.summary.cases, ("training " if view.has_holdout else "") + view.terms.case)
+        return f"{cases}, {counted(model.summary.events, view.terms.event)}"
     return _sized(view, model.summary.cases, model.summary.events, "training " if view.has_holdout else "")
 
 

@@ -12,6 +12,8 @@ from fitreport.stats.arrays import Floats
 from fitreport.stored.equations import BaseEquation, ClassGlmEquation, CoxEquation, FrozenTerm, GlmEquation
 from fitreport.words import quoted
 
+SURVIVAL_DIGITS = 8
+"""More than a hazard needs, since a survival near 1 spends its first digits on nines."""
 PROBABILITY = {
     "logit": "1 / (1 + exp(−{}))",
     "probit": "Φ({})",
@@ -77,7 +79,9 @@ def _cox(equation: CoxEquation) -> Linear:
         rows = tuple(
             (name or "All", (exp(-each.steps[-1]),)) for name, each in zip(names, causes[0].baselines, strict=True)
         )
-        constants = Constants("The baseline survival at the horizon, where LP is 0.", ("Stratum", "S0"), rows)
+        constants = Constants(
+            "The baseline survival at the horizon, where LP is 0.", ("Stratum", "S0"), rows, SURVIVAL_DIGITS
+        )
         written = Written(predictors=("LP",), steps=("risk = 1 − S0^exp(LP)",), constants=constants)
         return _of_terms(written, causes[0].terms)
     numbers = range(1, len(causes) + 1)

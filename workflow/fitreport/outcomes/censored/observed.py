@@ -38,6 +38,11 @@ class FollowedUp(Observed):
         starts_later = np.r_[self.starts_later, other.starts_later]
         return replace(super().join(other), times=self.times.join(other.times), starts_later=starts_later)
 
+    def parts(self, cases: Cases) -> dict[str, Bools]:
+        found, others = super().parts(cases), {"competing": self.times.competing, "censored": ~cases.is_known}
+        found["non-events"] = found["non-events"] & ~self.times.competing
+        return found | {name: rows for name, rows in others.items() if rows.any()}
+
     @property
     def is_final(self) -> Bools:
         return self.known & ~self.times.censored(self.event)

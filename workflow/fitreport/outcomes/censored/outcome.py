@@ -47,7 +47,7 @@ class Censored(Binary, frozen=True, tag="censored"):
                 "weighted to stand for them.",
                 self._dependence(),
                 "Counts are therefore estimates, and tests that need whole, independent counts are left out: those of "
-                "Hosmer and Lemeshow, McNemar and each grade, the likelihood ratio, and the information criteria.",
+                "Hosmer and Lemeshow, McNemar and each grade, and a GLM's likelihood ratio and information criteria.",
             ),
         )
 
@@ -92,6 +92,6 @@ class Censored(Binary, frozen=True, tag="censored"):
             f"The {counted(self.censored_rows, 'row')} censored before then entered through inverse probability of "
             f"censoring weights, from {source}, with events before censorings at tied times. "
             "That was estimated again in each resample and subgroup, and closed-form errors allow for its "
-            "estimation. Any fit used the same weights. Observed over expected is the Aalen-Johansen risk over the "
-            "mean probability of all the rows."
+            "estimation. Any fit but a Cox model used the same weights. Observed over expected is the Aalen-Johansen "
+            "risk over the mean probability of all the rows."
         )

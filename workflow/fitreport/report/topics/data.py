@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from decimal import ROUND_UP, Context
 
 from fitreport import words
-from fitreport.data.cohort import CENSORED, HELD_OUT, TRAINING
+from fitreport.data.cohort import HELD_OUT, TRAINING
 from fitreport.numbers import count, counted, fixed
 from fitreport.report import wording
 from fitreport.report.blocks import Block, Detail, Paragraph, Section, Table, section
@@ -46,7 +46,7 @@ def described(view: View, outcome: str, parts: dict[str, str] | None) -> Iterato
     yield Paragraph(reasons(view, "data"), "Can these rows be trusted?")
     yield Paragraph(sampling_design(view))
     yield size.standing(view)
-    if dropped or data.holdout or CENSORED in data.parts:
+    if dropped or data.holdout or data.parts.keys() & first_table.ENDINGS:
         yield _flow(view)
     if data.columns and parts is not None:
         by_outcome = first_table.by_outcome(view, parts)
@@ -93,8 +93,11 @@ def _flow(view: View) -> Table:
     if are_counts:
         table.add("Cases that they stand for", count(whole), "")
     titles = {TRAINING: "for development", HELD_OUT: "for validation"}
-    if CENSORED in data.parts:
-        titles |= {"events": f"{view.terms.event} seen", "non-events": f"no {view.terms.event}", CENSORED: "censored"}
+    if data.parts.keys() & first_table.ENDINGS:
+        titles |= {
+            "events": f"{view.terms.event} seen",
+            "non-events": f"no {view.terms.event} by the horizon",
+        } | first_table.ENDINGS
     for part in (part for part in titles if part in data.parts):
         rows = data.parts[part].individuals
         table.add(f"Of those, {titles[part]}", count(rows), percent(rows / whole))

@@ -11,7 +11,6 @@ from fitreport.report.tables import TableBuilder
 from fitreport.report.view import ModelView, View
 
 MOST_MODELS, MOST_LEVELS = 4, 30
-CONSTANT_DIGITS = 8
 NOTATION = {
     "[": "A [condition] is 1 if it holds and 0 if not.",
     "missing(": "missing(x) is 1 where x was missing, and 0 elsewhere.",
@@ -67,7 +66,7 @@ def _blocks(view: View, model: ModelView, written: Written) -> Iterator[Block | 
 def _constants(view: View, constants: Constants) -> Table:
     table = TableBuilder(view, Column(constants.titles[0], "text"), *constants.titles[1:])
     for name, values in constants.rows:
-        table.add(name, *(_rounded(value, CONSTANT_DIGITS) for value in values))
+        table.add(name, *(_rounded(value, constants.digits) for value in values))
     return table.build(constants.caption)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import isnan, nan
 
 from fitreport import words
-from fitreport.data.cohort import BASELINE, CENSORED, HELD_OUT, TRAINING, ColumnSummary, Size
+from fitreport.data.cohort import BASELINE, CENSORED, COMPETING, HELD_OUT, TRAINING, ColumnSummary, Size
 from fitreport.estimates import FEWEST_SHOWN, is_small
 from fitreport.numbers import NO_BREAK, count, counted, fixed, trimmed
 from fitreport.report import privacy
@@ -15,6 +15,7 @@ from fitreport.stats import standardised
 
 MOST_COLUMNS = 60
 FEW, WITHHELD = f"<{NO_BREAK}{FEWEST_SHOWN}", "withheld"
+ENDINGS = {COMPETING: "competing event", CENSORED: "censored"}
 DIFFERENCE = "Standardised difference"
 ON_DIFFERENCES = (
     "A standardised difference is the distance between the means, or between the shares of all the levels, in pooled "
@@ -26,12 +27,12 @@ def by_outcome(view: View, parts: dict[str, str]) -> Table:
     """`parts` has a title for each of the columns' parts."""
     data = view.findings.data
     is_censored = CENSORED in data.parts
-    parts = {"": "all"} | parts | ({CENSORED: "censored"} if is_censored else {})
+    parts = {"": "all"} | parts | {part: title for part, title in ENDINGS.items() if part in data.parts}
     has_range, has_dropped = not view.config.bin_rows, data.rows_read > data.rows_used
     titles = (
         _title(view, title, data.parts.get(part, Size()).cases if part else data.cases) for part, title in parts.items()
     )
-    table = TableBuilder(view, "Predictor", *titles, Column("Range", "interval"), "Missing as read")
+    table = TableBuilder(view, "Predictor", *titles, Column("Range", "interval"), "Missing, of rows read")
     for column in data.columns[:MOST_COLUMNS]:
         ends = " to ".join(map(trimmed, column.quantiles[::4])) if has_range and not column.sizes else ""
         missing = (FEW if privacy.hides(view, column.missing) else count(column.missing)) if column.missing else ""

@@ -204,7 +204,8 @@ def _differing_cells(stored: dict[str, str], recomputed: dict[str, str]) -> Iter
 def _keyed(text: str) -> Iterator[tuple[tuple[tuple[str, ...], int], dict[str, str]]]:
     seen: dict[tuple[str, ...], int] = {}
     for row in csv.DictReader(io.StringIO(text)):
-        key = tuple(row[column] or "" for column in KEY_COLUMNS if column in row)
+        # A column that an earlier release did not write counts as empty.
+        key = tuple(row.get(column) or "" for column in KEY_COLUMNS)
         seen[key] = seen.get(key, 0) + 1
         yield (key, seen[key]), row
 

@@ -47,7 +47,7 @@ if TYPE_CHECKING:
     from fitreport.monitoring.monitor import Findings
     from fitreport.sharing.export import Export
     from fitreport.stats.arrays import Floats, Ints
-    from fitreport.stored.equations import Equation, FileEquation
+    from fitreport.stored.equations import AnyFileEquation, Equation
     from fitreport.stored.frozen import AnyFrozen
 
 # The plan, which runner/plan.py writes before any stage runs.
@@ -63,7 +63,7 @@ COUNTING: Artifact[Counting | str] = Artifact("plan/counting.json", Counting | s
 PIECE = Artifact("plan/files/{file}.json", Piece)
 MODEL = Artifact("plan/model-{model}.json", ModelSettings)
 FROZEN: Artifact[AnyFrozen | None] = Frozen("plan/frozen-{model}.json", "stored.frozen:AnyFrozen")
-MODEL_FILE: Artifact[FileEquation | None] = Artifact("plan/file-{model}.json", "stored.equations:AnyFileEquation")
+MODEL_FILE: Artifact[AnyFileEquation | None] = Artifact("plan/file-{model}.json", "stored.equations:AnyFileEquation")
 GIVEN: Artifact[EstimatorRanks | None] = Artifact("plan/predictions-{model}.json", "models.out_of_fold:EstimatorRanks")
 FOLDS = Artifact("plan/folds.json", FoldSettings)
 DECISION = Artifact("plan/decision.json", DecisionRule)

@@ -1,6 +1,7 @@
 """CPU time of one more refit of a Cox model on one thread, beside rms::validate on cph.
 
-Ours is the extra time of `fitreport.tables` with more replicates, so it includes every measure.
+The refit gives the coefficients, the baseline and every row's risk. A whole replicate is the extra time of
+`fitreport.tables` with more of them, so it adds every measure. A replicate of rms refits, and takes its own measures.
 """
 
 import sys
@@ -12,18 +13,19 @@ import pandas as pd
 from speed_harness import ONE_THREAD, r_peer, table, timed
 
 ROWS, PREDICTORS = 5000, 10
-FEW, MORE, MORE_IN_R = 200, 2000, 40
+FORMULA, HORIZON = "Surv(time, status == 1) ~ .", 0.7
+FEW, MORE, MORE_IN_R = 200, 1000, 60
 
 
 def measure(folder: Path) -> str:
     _generate().to_csv(path := folder / "cox.csv", index=False)
     theirs = float(r_peer("cph", path, MORE_IN_R).output)
-    single, competing = map(float, timed(sys.executable, __file__, path, **ONE_THREAD).output.split())
+    ours = map(float, timed(sys.executable, __file__, path, **ONE_THREAD).output.split())
     rows = [
-        ("Cox", f"{single * 1e3:.1f}", "rms::validate on cph", f"{theirs * 1e3:.0f}", f"{theirs / single:.1f}"),
-        ("With a competing event", f"{competing * 1e3:.1f}", "", "", ""),
+        (work, f"{own * 1e3:.2f}", "rms::validate on cph", f"{theirs * 1e3:.0f}", f"{theirs / own:.1f}")
+        for work, own in zip(("The refit, with every row's risk", "The same, with every measure"), ours, strict=True)
     ]
-    return table(("5,000 rows x 10 predictors", "fitreport, ms", "Peer", "Peer, ms", "Times as fast"), rows)
+    return table(("Cox, 5,000 x 10", "fitreport, ms", "Peer", "Peer, ms", "Times as fast"), rows)
 
 
 def _generate() -> pd.DataFrame:
@@ -36,13 +38,31 @@ def _generate() -> pd.DataFrame:
     return frame.assign(time=ends.min(axis=0), status=ends.argmin(axis=0))
 
 
-def _per_replicate(path: str, **follow_up: object) -> float:
+def _per_refit(path: str) -> float:
+    from fitreport.formula import parse
+    from fitreport.models.cox.cases import TimedCases
+    from fitreport.models.cox.recipe import Cox
+    from fitreport.resampling.bootstrap import Bootstrap
+    from fitreport.settings import ModelSettings
+
+    frame = pd.read_csv(path)
+    formula, time, event = parse(FORMULA, frame.columns), frame.time.to_numpy(), (frame.status == 1).to_numpy()
+    outcome, numbers = event & (time <= HORIZON), np.arange(1, ROWS + 1)
+    cases = TimedCases(outcome, np.ones(ROWS), numbers, time=time, cause=1 * event, horizon=HORIZON)
+    refit = Cox(formula, ModelSettings(name="m", method="cox")).refitter(frame[list(formula.columns)], cases)
+    refit(cases.weight)
+    start = process_time()
+    for drawn in Bootstrap(MORE, 1).draw(cases, 0, range(MORE)).base_weight:
+        refit(drawn.astype(float))
+    return (process_time() - start) / MORE
+
+
+def _per_replicate(path: str) -> float:
     import fitreport
 
     def cpu(replicates: int) -> float:
-        data, start = {"path": path, "follow_up": {"horizon": 0.7, **follow_up}}, process_time()
-        models = {"m": {"formula": "Surv(time, status == 1) ~ ."}}
-        fitreport.tables({"data": data, "models": models, "bootstrap": {"replicates": replicates}})
+        data, start = {"path": path, "follow_up": {"horizon": HORIZON}}, process_time()
+        fitreport.tables({"data": data, "models": {"m": {"formula": FORMULA}}, "bootstrap": {"replicates": replicates}})
         return process_time() - start
 
     cpu(FEW)
@@ -50,4 +70,4 @@ def _per_replicate(path: str, **follow_up: object) -> float:
 
 
 if __name__ == "__main__":
-    print(_per_replicate(sys.argv[1]), _per_replicate(sys.argv[1], competing=2))
+    print(_per_refit(sys.argv[1]), _per_replicate(sys.argv[1]))

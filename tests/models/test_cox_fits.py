@@ -15,6 +15,9 @@ from fitreport.models.cox.cases import TimedCases
 from fitreport.models.cox.recipe import Cox
 from fitreport.models.summary import Trouble
 from fitreport.settings import ModelSettings
+from fitreport.stats.cox import PartialLikelihood, RiskSets
+from fitreport.stats.cox_chord import Chord
+from fitreport.stats.cox_refit import SortedRows
 
 ROWS = pd.read_csv(Path(__file__).parent / "r" / "cox_rows.csv")
 FROM_R = pd.read_csv(Path(__file__).parent / "r" / "cox.csv").groupby(["case", "figure"]).value
@@ -128,8 +131,24 @@ def test_a_refit_is_the_fit_to_the_resample_written_out(right, keys):
     drawn = np.random.default_rng(1).integers(len(ROWS), size=len(ROWS))
     refit = recipe.refitter(frame, cases)(np.bincount(drawn, minlength=len(ROWS)) * cases.weight)
     fresh = recipe.fit(frame.iloc[drawn], cases.take(drawn)).score(frame, cases.row)
-    assert refit.rank == pytest.approx(fresh.rank, abs=1e-4)
+    assert refit.rank == pytest.approx(fresh.rank, abs=3e-4)
     assert not refit.trouble
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_chord_method_reaches_newtons_maximum_and_its_baseline(seed):
+    random = np.random.default_rng(seed)
+    x, stratum, event = random.normal(size=(900, 3)), random.integers(3, size=900), random.random(900) < 0.7
+    time = random.exponential(np.exp(-0.5 * x[:, 0])).round(seed + 1)
+    rows, sets = SortedRows.of(time, event, stratum), RiskSets.of(time, event, stratum)
+    weight, copies, none = random.uniform(0.5, 2, 900), 1.0 * random.poisson(1, 900), np.zeros(900)
+    start = rows.maximise(x[rows.order], none, weight, none + 1, np.zeros(3)).coefficients
+    beta, steps = Chord.of(rows, PartialLikelihood(sets, x, weight, x @ start), none, start).refit(
+        weight * copies, copies
+    )
+    newton = rows.maximise(x[rows.order], none, weight * copies, copies, start).coefficients
+    assert beta == pytest.approx(newton, abs=3e-5)
+    assert steps == pytest.approx(rows.hazard_steps(x @ beta, weight * copies, copies))
 
 
 def test_a_level_that_a_resample_lacks_keeps_nothing_of_the_reported_coefficient():

@@ -15,7 +15,7 @@ def in_even_steps(cumulative: Floats) -> Floats:
 
     The risk by the horizon depends on the path that the causes take together, and not on when they take it.
     """
-    path = np.pad(cumulative, ((0, 0), (1, 0)))
+    path = np.hstack([np.zeros((len(cumulative), 1)), cumulative])
     if len(path) == 1:
         return path[:, -1:]
     total = path.sum(axis=0)

@@ -37,29 +37,27 @@ class Baselines:
         by_stratum = (baselines_of(steps[:, at].cumsum(axis=1), time[at], self.cases.horizon) for at in self._cells)
         return list(zip(*by_stratum, strict=True))
 
-    def ranks(self, predictors: Floats, weight: Floats) -> tuple[Floats, int]:
-        """The rows' log(-log(1 - risk)), and the flags of `Trouble`.
+    def ranks(self, predictors: Floats, steps: Floats, weight: Floats) -> tuple[Floats, int]:
+        """The rows' log(-log(1 - risk)), and the flags of `Trouble`. `steps` are the baselines', by cause and cell.
 
         Where these weights leave a stratum out, or end its follow-up early, the baseline of all the rows together takes
         over.
         """
-        steps, ends = self._steps(self.sorted, predictors, weight), self.ends(weight)
-        by_stratum = [steps[:, cells] for cells in self._cells]
-        if len(short := np.flatnonzero((ends < self.cases.horizon) & (self.count > 1))):
+        ends = self.ends(weight) if self.count > 1 else [np.inf]
+        by_stratum = [steps.take(cells, axis=1) for cells in self._cells]
+        if short := [stratum for stratum, end in enumerate(ends) if end < self.cases.horizon]:
             pooled, time = self._steps(self._pooled, predictors, weight), self._pooled[0].time
             for stratum in short:
                 rest = pooled[:, (time > ends[stratum]) & (time <= self.cases.horizon)]
                 by_stratum[stratum] = np.hstack([by_stratum[stratum], rest])
-        baselines = np.stack([in_even_steps(each.cumsum(axis=1)) for each in by_stratum], axis=1)
-        trouble = bool(len(short)) * Trouble.LOST_LEVEL | (not baselines[0, :, -1].all()) * Trouble.SEPARATED
+        baselines = np.array([in_even_steps(each.cumsum(axis=1)) for each in by_stratum]).swapaxes(0, 1)
+        trouble = bool(short) * Trouble.LOST_LEVEL | (not baselines[0, :, -1].all()) * Trouble.SEPARATED
         return log_cumulative_hazard(predictors, baselines, self.stratum), trouble
 
     def ends(self, weight: Floats) -> Floats:
         """By stratum, the time up to which its risk is known."""
         cases, ends = self.cases, np.full(self.count, np.inf)
-        for stratum in np.flatnonzero(
-            np.bincount(self.stratum, weight * (cases.time >= cases.horizon), self.count) == 0
-        ):
+        for stratum in np.flatnonzero([not weight[rows].any() for rows in self._reaching]):
             rows = self._members[stratum][weight[self._members[stratum]] > 0]
             has_ended = cases.cause[rows] > 0
             hazard = weight[rows] / weight[rows][::-1].cumsum()[::-1] @ has_ended

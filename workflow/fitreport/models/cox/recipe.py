@@ -28,6 +28,7 @@ from fitreport.settings import ModelSettings
 from fitreport.stats import chained
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
+from fitreport.stats.cox_chord import Chord
 from fitreport.stats.cox_refit import SortedRows
 from fitreport.stats.links import LINKS
 from fitreport.stored.equations import Cause, CoxEquation, FrozenTerm, Strata
@@ -105,15 +106,24 @@ class CoxRows(TrainingRows):
         if self.has_missing and not self.is_plain:
             _, scored, [completed] = self._imputed(weight, 1, self._random(weight))
             learnt_from = _with_rows(scored, used, completed)
-        found = [self._refit_cause(place, learnt_from, scored, weight) for place in range(len(self._starts))]
-        rank, trouble = self.baselines.ranks(np.array([predictor for predictor, _ in found]), weight)
-        if (trouble := trouble | found[0][1]) & Trouble.SEPARATED:
+        found = (self._refit_cause(place, learnt_from, scored, weight) for place in range(len(self._starts)))
+        predictors, steps, troubles = zip(*found, strict=True)
+        rank, trouble = self.baselines.ranks(np.array(predictors), np.array(steps), weight)
+        if (trouble := trouble | troubles[0]) & Trouble.SEPARATED:
             # As for a GLM: otherwise the log loss on other rows would depend on where the iterations stopped.
             rank = pulled_in(rank, *LINKS["cloglog"].predictor(np.array([0.5, cases.n - 0.5]) / cases.n))
         return Refit(rank, trouble=trouble)
 
-    def _refit_cause(self, place: int, matrix: Matrix, scored: Matrix, weight: Floats) -> tuple[Floats, int]:
-        """The predictor of the `scored` rows, and what trouble there was. Most refits take the first, quick way."""
+    def _refit_cause(self, place: int, matrix: Matrix, scored: Matrix, weight: Floats) -> tuple[Floats, Floats, int]:
+        """The predictor of the `scored` rows, the steps of the baseline, and what trouble there was."""
+        fit, copies = self._starts[place][0], self.cases.copies(weight)
+        if matrix is self.matrix and (chord := self._chords[place]) and (found := chord.refit(weight, copies)):
+            return fit.x @ (fit.rotation @ found[0]) + fit.offset, found[1], 0
+        predictor, trouble = self._by_newton(place, matrix, scored, weight)
+        return predictor, self.baselines.sorted[place].hazard_steps(predictor, weight, copies), trouble
+
+    def _by_newton(self, place: int, matrix: Matrix, scored: Matrix, weight: Floats) -> tuple[Floats, int]:
+        """From the reported coefficients or, where the resample does not determine them all, from nothing."""
         (fit, columns, start), rows, cases = self._starts[place], self.baselines.sorted[place], self.cases
         offset, copies = self._offset(matrix), cases.copies(weight)
         if matrix is not self.matrix:
@@ -144,6 +154,14 @@ class CoxRows(TrainingRows):
                 np.linalg.solve(fit.rotation, np.where(fit.infinite.any(), 0, fit.coefficients)),
             )
             for fit, rows in pairs
+        ]
+
+    @cached_property
+    def _chords(self) -> list[Chord | None]:
+        """For each cause that has finite coefficients."""
+        return [
+            Chord.of(rows, replace(fit.likelihood, x=fit.x @ fit.rotation), fit.offset, start) if start.any() else None
+            for (fit, _, start), rows in zip(self._starts, self.baselines.sorted, strict=True)
         ]
 
     def _fits(self, matrix: Matrix) -> list[CauseFit]:

@@ -37,7 +37,7 @@ def _gather(x: Floats, weight: Floats, copies: Floats, event: Bools, cell: Ints,
         events += int(copies[row] + 1) * event[row]
     run, cells, runs, last = np.empty(used, np.uint32), np.empty(used + 1, np.uint32), 0, -1
     for place in range(used):
-        here = np.int64(cell[rows[place]])
+        here = cell[rows[place]]
         cells[runs] = here
         runs += (here != last) & ((ended[here] > 0) | (last < 0) | (stratum[here] != stratum[last]))
         run[place], last = runs - 1, here

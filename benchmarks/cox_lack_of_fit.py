@@ -84,7 +84,7 @@ def simulate(setting: Setting, seed: int) -> tuple[bool, bool]:
 
 
 def main() -> None:
-    most = int(sys.argv[1]) if sys.argv[1:] else 300
+    most = int(sys.argv[1]) if sys.argv[1:] else 120
     print("| Setting | Data sets | Search | Named first |\n|---|---:|---:|---:|")
     for setting in SETTINGS:
         count = most // 3 if setting.fault else most

@@ -30,10 +30,11 @@ def clinical() -> dict[str, bytes]:
     age, stays = random.normal(68, 12, rows).clip(18, 99).round(), random.poisson(0.7, rows)
     creatinine, diabetes = random.lognormal(4.45, 0.3, rows).round(), random.random(rows) < 0.28
     hospital = random.integers(8, size=rows)
-    log_odds = -2.3 + 0.035 * (age - 68) + 0.55 * stays + 1.4 * np.log(creatinine / 85) + 0.5 * diabetes
-    is_readmitted = random.random(rows) < expit(log_odds + random.normal(0, 0.25, 8)[hospital])
-    dies = ~is_readmitted & (random.random(rows) < expit(-2.6 + 0.05 * (age - 68)))
-    day = np.where(is_readmitted | dies, np.ceil(365 * random.random(rows) ** 1.5), np.inf)
+    of_return = -2.3 + 0.03 * (age - 68) + 0.45 * stays + 1.2 * np.log(creatinine / 85) + 0.45 * diabetes
+    log_hazards = np.array([of_return + random.normal(0, 0.2, 8)[hospital], -2.6 + 0.05 * (age - 68)])
+    # Weibull times: both hazards are highest just after the stay.
+    returned, died = 365 * (random.exponential(size=(2, rows)) / np.exp(log_hazards)) ** 1.5
+    day, dies = np.ceil(np.minimum(returned, died)), died < returned
     last_seen = np.ceil(random.exponential(1200, rows)).clip(max=400)
     table = {
         "hospital": np.array(list("ABCDEFGH"))[hospital],

@@ -38,6 +38,7 @@ WITH_CLUSTERS = "no test: with clusters or sampling weights, the tests and inter
 AS_CLUSTERS = "the intervals and the other tests allow for it, as they take each row for a cluster"
 NOTHING_TO_TEST = "no test: the model already matches every group of rows that its columns tell apart"
 NO_LINK = "no other link mends it"
+HAS_ONE_LINK = "a Cox model has no other link, so try splines or products of its strongest terms"
 MOSTLY_NOISE = "it is so near the limit of chance that a remedy would mostly fit noise"
 # Curves and products are taken before a region if they gain this share of what it does.
 ABOUT_AS_MUCH = 0.75
@@ -161,7 +162,8 @@ def _mend(subject: Subject, tester: Tester, results: list[Result], level: float)
         if candidate.family == "link":
             along = (Variable("predicted probability", "", frozenset(), base.risk),)
             other = None if subject.is_recalibrated else _better_link(base, mended)
-            row = replace(row, remedy=f"link: {other.likelihood.link}" if other else "", note="" if other else NO_LINK)
+            note = "" if other else NO_LINK if base.other_links else HAS_ONE_LINK
+            row = replace(row, remedy=f"link: {other.likelihood.link}" if other else "", note=note)
             mended = other or mended
         if step.luck > MOST_LUCK:
             row, remedy.left = replace(row, remedy="", note=MOSTLY_NOISE), [each.row for each in faults]

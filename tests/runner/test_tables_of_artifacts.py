@@ -134,7 +134,8 @@ def test_every_result_opens_with_pandas_or_json(folder):
 def test_each_name_of_a_type_is_that_of_its_annotation():
     for name, annotation in declared.__annotations__.items():
         if isinstance(kind := getattr(declared, name).kind, str) and name != "SOURCES":
-            assert kind.partition(":")[2] in annotation, name
+            # A design is read as its base class, which finds the subclass that the file names.
+            assert kind.partition(":")[2].replace("BaseDesign", "Design") in annotation, name
 
 
 def test_a_table_is_read_and_written_without_pandas(folder):

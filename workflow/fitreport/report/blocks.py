@@ -153,7 +153,7 @@ class PageBreak:
 
 @dataclass(frozen=True)
 class Detail:
-    """A block that moves to the reference tables if the report has them, and otherwise stays where it is."""
+    """A block that only the HTML shows, folded at the end of its section. With `report.sections` it is printed too."""
 
     kind: ClassVar[str] = "detail"
     block: "Block | None"
@@ -169,6 +169,8 @@ class Section:
     title: str
     blocks: tuple[Block, ...]
     appendix: bool = False
+    details: tuple[Block, ...] = ()
+    """What the HTML folds, and the PDF and the Word file leave out. A section with only these is not printed."""
 
 
 def section(

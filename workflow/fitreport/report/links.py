@@ -9,7 +9,8 @@ from fitreport.report.blocks import Block, Cell, Paragraph, Section, Table
 def resolved(sections: Sequence[Section]) -> list[Section]:
     """Links measures to the glossary. A link to a section takes its title, or goes if the section is absent."""
     titles = {section.key: section.title for section in sections}
-    entries = (block for section in sections for block in section.blocks if isinstance(block, Paragraph))
+    blocks = (block for section in sections for block in (*section.blocks, *section.details))
+    entries = (block for block in blocks if isinstance(block, Paragraph))
     terms = {entry.lead.casefold(): entry.anchor for entry in entries if entry.anchor}
 
     def cell(each: Cell) -> Cell:
@@ -23,4 +24,7 @@ def resolved(sections: Sequence[Section]) -> list[Section]:
         columns = tuple(replace(column, link=terms.get(column.title.casefold(), "")) for column in each.columns)
         return replace(each, columns=columns, rows=tuple(tuple(map(cell, row)) for row in each.rows))
 
-    return [replace(section, blocks=tuple(map(block, section.blocks))) for section in sections]
+    return [
+        replace(each, blocks=tuple(map(block, each.blocks)), details=tuple(map(block, each.details)))
+        for each in sections
+    ]

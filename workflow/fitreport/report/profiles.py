@@ -27,7 +27,9 @@ class Profile:
     body: tuple[SectionKey, ...]
     """The sections between the summary and those that most runs lack."""
     kept: tuple[SectionKey, ...]
-    """Those that stay in the main text if it would be too long, the surest first."""
+    """Those that are printed whole if the main text would be too long, the surest first."""
+    never_cut: tuple[SectionKey, ...] = ()
+    """Those that are printed whole at any length."""
     pictures: tuple[Picture, ...]
     """Page one has the first three of these that the model allows."""
     optimum: str | None
@@ -105,6 +107,7 @@ PROFILES: dict[ProfileName, Profile] = {
         headline=("auc", "observed_expected", "calibration_slope", "net_benefit", "sensitivity", "specificity",
                   "precision", "expected_cost"),
         compared=("auc", "observed_expected", "calibration_slope", "threshold", "net_benefit"),
+        never_cut=("data",),
         extras=("tripod",),
         # To an epidemiologist a case is someone with the outcome.
         terms=Terms(case="observation", flag="positive result", false_alarm="false positive"),

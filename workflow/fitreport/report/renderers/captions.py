@@ -1,12 +1,12 @@
 """figures/captions.csv: for each figure's file, its number in the report, its caption and its alt text."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import get_args
 
 from fitreport.config.schema import Report, SectionKey
 from fitreport.report import topics
-from fitreport.report.blocks import Figure, Section
+from fitreport.report.blocks import Block, Figure, Section
 from fitreport.report.renderers import csv_tables
 from fitreport.report.view import View
 
@@ -14,7 +14,7 @@ FILE = "figures/captions.csv"
 COLUMNS = ("file", "figure", "caption", "alt_text")
 
 
-def table(view: View, shown: list[Section], keys: Collection[str], numbers: dict[str, int]) -> str:
+def table(view: View, shown: list[Section], keys: Collection[str], numbers: dict[str, str]) -> str:
     """Writes the CSV file. A figure that the report leaves out is still a file, with a caption and no number."""
     described = _described(shown)
     if not described.keys() >= set(keys):
@@ -25,17 +25,19 @@ def table(view: View, shown: list[Section], keys: Collection[str], numbers: dict
     return csv_tables.to_csv(COLUMNS, [(f"{key}.svg", numbers.get(key, ""), *described[key]) for key in order])
 
 
-def numbered(sections: Iterable[Section]) -> dict[str, int]:
+def numbered(sections: Sequence[Section]) -> dict[str, str]:
     """Returns, for each panel's key, the number that the built-in templates give to the first figure that shows it."""
-    numbers: dict[str, int] = {}
-    for number, figure in enumerate(_figures(sections), 1):
-        numbers |= {panel.key: number for panel in figure.panels if panel.key not in numbers}
+    numbers: dict[str, str] = {}
+    for series, blocks in ("", (each.blocks for each in sections)), ("S", (each.details for each in sections)):
+        for number, figure in enumerate(_figures(blocks), 1):
+            numbers |= {panel.key: f"{series}{number}" for panel in figure.panels if panel.key not in numbers}
     return numbers
 
 
-def _figures(sections: Iterable[Section]) -> list[Figure]:
-    return [block for section in sections for block in section.blocks if isinstance(block, Figure)]
+def _figures(parts: Iterable[Iterable[Block]]) -> list[Figure]:
+    return [block for blocks in parts for block in blocks if isinstance(block, Figure)]
 
 
 def _described(sections: Iterable[Section]) -> dict[str, tuple[str, str]]:
-    return {panel.key: (figure.caption, panel.alt) for figure in _figures(sections) for panel in figure.panels}
+    figures = _figures((*each.details, *each.blocks) for each in sections)
+    return {panel.key: (figure.caption, panel.alt) for figure in figures for panel in figure.panels}

@@ -1,9 +1,9 @@
 """The report as one HTML file, for screen and print alike."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
-from itertools import count
 from typing import Any
 
 from markupsafe import Markup
@@ -72,14 +72,14 @@ def lone_page(title: str, about: str, section: Section, figures: dict[str, str],
 
 def _fill(
     view: View, shown: Sequence[Section], date: str, files: Files, figures: dict[str, str]
-) -> tuple[str, dict[str, int]]:
+) -> tuple[str, dict[str, str]]:
     """Renders the page with any partials, and returns it with the number of the figure that shows each panel."""
     shown = labels.capped(view, shown)
     given = {role: text_of(content) for role, content in files.items() if role.startswith(PARTIAL_ROLE)}
     keys = ("header", "contents", *(section.key for section in shown))
     # A partial has a name of its own, so that it can still extend or include the template that it replaces.
     chosen = {key: PARTIAL_ROLE + key if PARTIAL_ROLE + key in given else partials.built_in(key) for key in keys}
-    numbers: dict[str, int] = {}
+    numbers: dict[str, str] = {}
     sandbox = _sandbox(given, figures, numbers)
     variables = _variables(view, shown, date, files)
 
@@ -96,14 +96,18 @@ def _fill(
     return page(), numbers
 
 
-def _sandbox(given: Mapping[str, str], figures: dict[str, str], numbers: dict[str, int]) -> Sandbox:
+def _sandbox(given: Mapping[str, str], figures: dict[str, str], numbers: dict[str, str]) -> Sandbox:
     """Makes the templates' environment. It notes in `numbers` which figure first shows each panel."""
-    latest = 0
+    counts, latest = Counter[tuple[str, str]](), ""
 
-    def next_figure() -> int:
+    def next_table(series: str = "") -> str:
+        counts["table", series] += 1
+        return f"{series}{counts['table', series]}"
+
+    def next_figure(series: str = "") -> str:
         nonlocal latest
-        latest += 1
-        return latest
+        counts["figure", series] += 1
+        return (latest := f"{series}{counts['figure', series]}")
 
     def image_url(key: str) -> str:
         numbers.setdefault(key, latest)
@@ -111,7 +115,7 @@ def _sandbox(given: Mapping[str, str], figures: dict[str, str], numbers: dict[st
 
     sandbox = Sandbox(given)
     sandbox.globals.update(
-        image_url=image_url, next_table=count(1).__next__, next_figure=next_figure, table_layout=table_layout.plan
+        image_url=image_url, next_table=next_table, next_figure=next_figure, table_layout=table_layout.plan
     )
     return sandbox
 

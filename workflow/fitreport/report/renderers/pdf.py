@@ -25,6 +25,7 @@ KINDS = {
 }
 OTHER = ("application/octet-stream", "Unspecified", "")
 GLYPHS_NAMED = 8
+HTML_ONLY = re.compile(r"<!--html-only-->.*?<!--/html-only-->", re.DOTALL)
 SCREEN_LINK = re.compile(r'<a class="aid" href="[^"<>]*">([^<>]*)</a>')
 
 
@@ -34,6 +35,7 @@ def to_pdf(html: str, attachments: dict[str, bytes], created: datetime) -> bytes
     fetcher = URLFetcher(allowed_protocols={"data"})
     # A PDF's list of names must be in order.
     files = [_attachment(name, content, created) for name, content in sorted(attachments.items())]
+    html = HTML_ONLY.sub("", html)
     fonts = FontConfiguration()
     drawings = pdf_drawings.by_url(html, fonts, fetcher)
     return HTML(string=SCREEN_LINK.sub(r"\1", html), url_fetcher=fetcher).write_pdf(

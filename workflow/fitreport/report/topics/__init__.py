@@ -1,12 +1,11 @@
 """The report's sections. A profile, or the config, says which of them are shown and in what order."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from importlib import import_module
 from types import ModuleType
 
 from fitreport.report import length, links
-from fitreport.report.blocks import Block, Detail, Heading, Paragraph, Section, with_content
+from fitreport.report.blocks import Block, Detail, Notice, Paragraph, Section, with_content
 from fitreport.report.topics import provenance
 from fitreport.report.topics.summary import scorecard
 from fitreport.report.topics.tripod import section as tripod
@@ -34,7 +33,7 @@ def from_findings(view: View) -> dict[str, Section]:
         key: replace(each, title=view.profile.titles.get(key, each.title), blocks=_with_caveat(view, key, each))
         for key, each in built.items()
     }
-    return _with_details_placed(titled)
+    return {key: _with_details_placed(view, each) for key, each in titled.items()}
 
 
 def _with_caveat(view: View, key: str, section: Section) -> tuple[Block, ...]:
@@ -50,45 +49,52 @@ def build(view: View, manifest: Manifest) -> list[Section]:
     keys = list(dict.fromkeys(("summary", *view.section_keys)))
     built = from_findings(view) | {"provenance": provenance.build(manifest)}
     if view.config.report.sections is None:
-        built |= _moved_to_appendix(view, built)
+        built |= _cut_to_findings(view, built)
 
     def shown() -> list[Section]:
-        return sorted(
-            (built[key] for key in keys if key in built and built[key].blocks), key=lambda each: each.appendix
-        )
+        present = (built[key] for key in keys if key in built and (built[key].blocks or built[key].details))
+        # Those that only the HTML has come last, so that the others have the same numbers in every format.
+        placed = (each if each.blocks else replace(each, appendix=True) for each in present)
+        return sorted(placed, key=lambda each: (each.appendix, not each.blocks))
 
     if "tripod" in keys:
         built["tripod"] = tripod.build(view, shown())
     return links.resolved(shown())
 
 
-def _with_details_placed(built: dict[str, Section]) -> dict[str, Section]:
-    placed, moved = {}, list[Block]()
-    for key, section in built.items():
-        details = [each.block for each in section.blocks if isinstance(each, Detail) and each.block]
-        if "reference" in built:
-            moved += [Heading(section.title), *details] if details else []
-            blocks: Iterable[Block | None] = (each for each in section.blocks if not isinstance(each, Detail))
-        else:
-            blocks = (each.block if isinstance(each, Detail) else each for each in section.blocks)
-        placed[key] = replace(section, blocks=with_content(blocks))
-    if moved:
-        own = placed["reference"].blocks
-        moved += [] if isinstance(own[0], Heading) else [Heading("Every measure")]
-        placed["reference"] = replace(placed["reference"], blocks=(*moved, *own))
-    return placed
+def _with_details_placed(view: View, section: Section) -> Section:
+    """Folds the details, unless the config chose the sections, or has a note on one that would not be printed."""
+    own = tuple(each for each in section.blocks if not isinstance(each, Detail))
+    if view.config.report.sections or (section.key in view.config.report.notes and not own):
+        every = (each.block if isinstance(each, Detail) else each for each in section.blocks)
+        return replace(section, blocks=with_content(every))
+    details = with_content(each.block for each in section.blocks if isinstance(each, Detail))
+    return replace(section, blocks=own, details=details)
 
 
-def _moved_to_appendix(view: View, built: dict[str, Section]) -> dict[str, Section]:
-    """Returns the sections to move so that the main text is short enough. One with a fault moves last."""
-    sizes = {key: length.pages(each) for key, each in built.items() if each.blocks and not each.appendix}
+def _cut_to_findings(view: View, built: dict[str, Section]) -> dict[str, Section]:
+    """Returns the sections that keep only their findings, for the main text to be short. One with a fault goes last."""
+    whole = {key: each for key, each in built.items() if each.blocks and not each.appendix}
+    spare = (MOST_PAGES if view.single else MOST_PAGES_FOR_SEVERAL) - length.pages(whole.pop("summary"))
+    cut = {key: _finding_alone(each) for key, each in whole.items()}
+    spare -= sum(map(length.pages, cut.values()))
     faulted = {row.section for row in scorecard.rows(view) if row.mark == "fail"}
     faulted |= {"history"} if any(check.began for check in view.checks) else set()
-    moved, spare = [], (MOST_PAGES if view.single else MOST_PAGES_FOR_SEVERAL) - sizes.pop("summary")
-    wanted = dict.fromkeys((*view.profile.first_kept, *sizes))
-    for key in sorted((key for key in wanted if key in sizes), key=lambda key: key not in faulted):
-        if sizes[key] <= spare:
-            spare -= sizes[key]
-        else:
-            moved.append(key)
-    return {key: replace(built[key], appendix=True) for key in moved}
+    wanted = [key for key in dict.fromkeys((*view.profile.first_kept, *whole)) if key in whole]
+    for key in sorted(wanted, key=lambda key: (key not in view.profile.never_cut, key not in faulted)):
+        more = length.pages(whole[key]) - length.pages(cut[key])
+        if more <= spare or key in view.profile.never_cut:
+            spare -= more
+            del cut[key]
+    return cut
+
+
+def _finding_alone(section: Section) -> Section:
+    """Keeps the first paragraph and every warning, and folds the rest."""
+    kept, folded, has_finding = list[Block](), list[Block](), False
+    for block in section.blocks:
+        is_warning = isinstance(block, Notice) or (isinstance(block, Paragraph) and block.style in ("alarm", "aside"))
+        is_finding = isinstance(block, Paragraph) and not (is_warning or has_finding)
+        has_finding |= is_finding
+        (kept if is_warning or is_finding else folded).append(block)
+    return replace(section, blocks=tuple(kept), details=(*folded, *section.details)) if has_finding else section

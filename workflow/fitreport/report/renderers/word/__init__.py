@@ -32,7 +32,7 @@ DECISION = Section(
 
 
 def to_docx(view: View, manifest: Manifest, logo: bytes | None) -> bytes:
-    shown = labels.capped(view, topics.build(view, manifest))
+    shown = labels.capped(view, [each for each in topics.build(view, manifest) if each.blocks])
     main = [each for each in shown if not each.appendix]
     sections = [*main, DECISION, *shown[len(main) :]]
     letters = (f"Appendix {first}{second}" for first in ("", "A") for second in ascii_uppercase)

@@ -1,5 +1,6 @@
 import pytest
 
+from fitreport.config.loading import check_config
 from fitreport.errors import InputError
 from fitreport.runner.analysis import Analysis
 
@@ -68,3 +69,8 @@ def test_a_config_past_a_limit_is_refused(tmp_path, text):
 def test_ordinary_aliases_a_byte_order_mark_and_windows_line_ends_are_fine(tmp_path):
     text = "\ufeffdata: {path: d.csv}\r\nmodels:\r\n  a: &a {formula: y ~ x}\r\n  b: {<<: *a, link: probit}\r\n"
     assert load(tmp_path, text).models["b"].formula == "y ~ x"
+
+
+def test_strata_outside_a_cox_model_are_refused():
+    with pytest.raises(InputError, match=r"strata\(\) belongs to a Cox model"):
+        check_config({"data": {"path": "a.csv"}, "models": {"m": {"formula": "y ~ x + strata(g)"}}}, "c.yaml")

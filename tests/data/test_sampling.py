@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,10 +11,15 @@ from fitreport.errors import InputError
 COUNTS, SAMPLING = {"column": "w", "kind": "frequency"}, {"column": "w", "kind": "sampling"}
 
 
+def rounded(record):
+    """As text, to 12 digits: a weighted sum and a plain one may differ in the last bit."""
+    return re.sub(r"\d+\.\d+", lambda number: f"{float(number[0]):.12g}", repr(record))
+
+
 def test_a_table_of_counts_is_summarised_as_its_rows_written_out(load):
     counted = load("x,g,y,w\n1,a,0,3\n2,b,1,1\n5,b,0,1\n9,a,1,3\n7,c,1,0\n7,a,1,\n", "y ~ .", weights=COUNTS).summary
     written = load("x,g,y\n" + "1,a,0\n" * 3 + "2,b,1\n5,b,0\n" + "9,a,1\n" * 3, "y ~ .").summary
-    assert (counted.cases, counted.events, counted.columns) == (8, 4, written.columns)
+    assert (counted.cases, counted.events, rounded(counted.columns)) == (8, 4, rounded(written.columns))
     assert counted.dropped == {"weight of 0": 1, "missing value in w": 1}
 
 

@@ -59,7 +59,6 @@ def test_names_and_levels_match_whatever_cannot_be_seen(build):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("strata(x)", "'strata' is not a function"),
         ("rms::lsp(x, 4)", "'rms::lsp' is not a function"),
         ("splines::log(x)", "'splines::log' is not a function"),
         ("cut(x, quantile(x))", r"quantile\(x\) stands where"),

@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from fitreport.cli import counts, export, init, portfolio, predict, run, size, verify
+from fitreport.cli import counts, export, init, portfolio, predict, run, sign, size, verify
 from fitreport.errors import InputError, WorkflowError, without_numerical_warnings
 
 UNUSABLE_PATH = {
@@ -62,7 +62,7 @@ def parser() -> argparse.ArgumentParser:
     )
     top.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = top.add_subparsers(required=True, metavar="COMMAND")
-    for module in (run, init, predict, portfolio, counts, size, verify, export):
+    for module in (run, init, predict, portfolio, counts, size, sign, verify, export):
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__, allow_abbrev=False)
         command.set_defaults(command=module.main)

@@ -15,8 +15,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     from fitreport import artifacts
     from fitreport.runner.export import export
+    from fitreport.runner.signed_results import signatures_of
 
     for name, reason in export(args.source, args.target, moved_files(args)).items():
         print(f"Left out {name}, as {reason}.", file=sys.stderr)
+    if signatures_of(args.source):
+        print("Left out the signatures, as the export has a manifest of its own. Sign it too.", file=sys.stderr)
     print(f"Wrote {args.target}. Digest: {artifacts.sha256(args.target / 'manifest.json')}", file=sys.stderr)
     return 0

@@ -1,5 +1,6 @@
 """Planning for those who call Snakemake themselves, with this workflow as the main one."""
 
+import atexit
 import os
 import signal
 import sys
@@ -43,9 +44,10 @@ def prepare(config_files: Sequence[Path], out: Path, config: Mapping[str, Any]) 
 
     The analysis is read here and not by `configfile:`, which would merge the example's models into a user's.
     """
-    # Late: a job that only parses the Snakefile needs neither.
+    # Late: a job that only parses the Snakefile needs none of them.
     from fitreport.runner.analysis import Analysis
     from fitreport.runner.plan import make_plan, take_folder, write_plan
+    from fitreport.runner.signed_results import say_if_replaced, signatures_of
 
     with refusing():
         if len(config_files) > 1:
@@ -57,6 +59,7 @@ def prepare(config_files: Sequence[Path], out: Path, config: Mapping[str, Any]) 
         analysis = Analysis.load(Path(config_files[0]) if config_files else CONFIGS / "config.yaml")
         shards = shards_in(config)
         held = take_folder(analysis, out, say)
+        atexit.register(say_if_replaced, out, signatures_of(out))
         write_plan(make_plan(analysis, out, shards), out)
     return held
 

@@ -5,6 +5,7 @@ may have yet to make or remake the files that the config names. So the rule `pla
 writes the plan again whenever one of those rules has run.
 """
 
+import atexit
 import os
 import re
 from collections.abc import Mapping
@@ -21,6 +22,7 @@ from fitreport.runner import fingerprints
 from fitreport.runner.analysis import Analysis
 from fitreport.runner.direct import refusing, say, shards_in
 from fitreport.runner.plan import hold_folder, make_plan, shape_of, write_plan
+from fitreport.runner.signed_results import say_if_replaced, signatures_of
 from fitreport.stages import publish
 from fitreport.stages.declarations import LOCATIONS, PIECE, SHAPE
 from fitreport.stages.graph import STAGES, WRITERS
@@ -98,6 +100,7 @@ class Review:
                 raise InputError(f"Two imports of fitreport would write to {self.out}. Give each its own `out`.")
             return
         _HELD[out] = self, hold_folder(Analysis(self.config, Path.cwd()), out, say)
+        atexit.register(say_if_replaced, out, signatures_of(out))
         stamps = fingerprints.code_stamps(fingerprints.versions())
         asked = artifacts.digest(artifacts.to_json([self.config.as_written(), self.shards, stamps]))
         if not (out / WORK / ASKED).exists() or (out / WORK / ASKED).read_text(encoding="utf-8") != asked:

@@ -20,6 +20,7 @@ from fitreport.runner.cluster import SECONDS_TO_CANCEL
 from fitreport.runner.large_fit import refuse_large_fit
 from fitreport.runner.plan import is_done, is_published, make_plan, mark_done, take_folder, write_plan
 from fitreport.runner.progress import Progress
+from fitreport.runner.signed_results import watching_signatures
 from fitreport.stages.declarations import HEADLINE, PDF, PDF_WARNINGS, SHAPE
 from fitreport.stages.graph import is_made
 from fitreport.stages.publish import MANIFEST
@@ -66,7 +67,10 @@ class Outcome:
 
 def launch(analysis: Analysis, out: Path, options: Options) -> Outcome:
     """Bring the folder up to date."""
-    with take_folder(analysis, out, lambda line: None if options.quiet else print(line, file=sys.stderr)) as held:
+    with (
+        take_folder(analysis, out, lambda line: None if options.quiet else print(line, file=sys.stderr)) as held,
+        watching_signatures(out),
+    ):
         # Snakemake's arguments may send the jobs to larger machines.
         if not options.snakemake_args:
             refuse_large_fit(analysis)

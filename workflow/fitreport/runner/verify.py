@@ -22,8 +22,9 @@ from fitreport.runner.cleanup import scratch_folder
 from fitreport.runner.launch import Options, launch
 from fitreport.sharing import ALIAS
 from fitreport.stages.declarations import BINNED_FILES, EXPORT, FILES, KEPT, LOCATIONS
-from fitreport.stages.publish import LEDGER, MANIFEST, SNAPSHOTS, is_inside
+from fitreport.stages.publish import DOCUMENTS, LEDGER, MANIFEST, SNAPSHOTS, is_inside
 from fitreport.stages.store import WORK, Folder
+from fitreport.stored import signatures
 from fitreport.stored.baseline import load_summary
 from fitreport.stored.manifest import PREDICTIONS, Manifest
 
@@ -72,7 +73,7 @@ def lacks_snapshot(folder: Path, manifest: Manifest) -> bool:
 
 def added_files(folder: Path, manifest: Manifest) -> list[str]:
     """The files that the manifest does not cover. A folder that holds none of its files is named once."""
-    listed = {Path(name) for name in (MANIFEST, *manifest.outputs)}
+    listed = {Path(name) for name in (MANIFEST, *manifest.outputs, *signatures.files_in(folder))}
     known = listed | {parent for path in listed for parent in path.parents}
     if manifest.exported_from is None:
         known.add(Path(WORK))
@@ -80,6 +81,12 @@ def added_files(folder: Path, manifest: Manifest) -> list[str]:
     parents = {parent for path in listed if is_inside(str(path)) for parent in path.parents}
     found = (path for parent in parents for path in (folder / parent).glob("*"))
     return sorted(str(name) for path in found if (name := path.relative_to(folder)) not in known)
+
+
+def unlisted_reports(folder: Path, manifest: Manifest) -> list[str]:
+    """Other files may share a signed folder, but readers would take these for the report that was signed."""
+    names = (name for name in DOCUMENTS if name not in manifest.outputs and (folder / name).exists())
+    return [f"unsigned: {name} has the name of a report, but is not in the manifest" for name in names]
 
 
 def vouched_for(folder: Path, manifest: Manifest) -> list[str] | None:

@@ -17,8 +17,14 @@ FILES = ("summary.json", "distributions.json")
 
 
 def read_manifest(folder: Path) -> Manifest:
+    return read_manifest_and_bytes(folder)[0]
+
+
+def read_manifest_and_bytes(folder: Path) -> tuple[Manifest, bytes]:
+    """From one reading, so that a digest or a signature is of the very manifest that the files are held against."""
     path, what = folder / "manifest.json", "the manifest of a results folder"
-    return decode_stored(read_stored(path, what), Manifest, MANIFEST_FORMAT, str(path), what)
+    content = read_stored(path, what)
+    return decode_stored(content, Manifest, MANIFEST_FORMAT, str(path), what), content
 
 
 def read_baseline(folder: Path) -> dict[str, bytes]:

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: report test lint pytest verdicts docs lock clean
+.PHONY: report test lint pytest verdicts docs picture lock clean
 
 report: .venv/.installed
 	$(BIN)/fitreport run config/config.yaml --out results
@@ -25,6 +25,10 @@ verdicts: .venv/.installed
 
 docs: .venv/.installed
 	$(BIN)/python docs/generate.py
+
+# The README's picture of page one. Needs Poppler.
+picture: report
+	pdftoppm -png -singlefile -r 98 results/report.pdf docs/report
 
 .venv/.installed: pyproject.toml requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "fitreport needs Python 3.11 or later: make PYTHON=python3.11")'

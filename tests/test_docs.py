@@ -159,6 +159,15 @@ def test_the_source_files_that_the_docs_name_exist():
     assert [name for name in files if not ((ROOT / name).exists() or (PACKAGE / name).exists())] == []
 
 
+def test_the_readmes_rates_of_wrong_verdicts_are_those_of_the_evidence():
+    readme, evidence = ((ROOT / page).read_text(encoding="utf-8") for page in ("README.md", "docs/evidence.md"))
+    table = evidence[evidence.index("| Question |") :].partition("\n\n")[0]
+    assert table in readme
+    for column in (2, 3):
+        counts = [re.search(r"(\d+)/(\d+)", line.split("|")[column]).groups() for line in table.splitlines()[2:]]
+        assert "{} of {} ".format(*np.array(counts, int).sum(axis=0)) in readme
+
+
 def test_the_architecture_names_every_stage():
     named = {each.content for each in inline("docs/architecture.md", "code_inline")}
     assert STAGES.keys() - named == set()

@@ -28,8 +28,8 @@ class Profile:
     """The sections between the summary and those that most runs lack."""
     kept: tuple[SectionKey, ...]
     """Those that are printed whole if the main text would be too long, the surest first."""
-    never_cut: tuple[SectionKey, ...] = ()
-    """Those that are printed whole at any length."""
+    in_full: tuple[SectionKey, ...] = ()
+    """Those that are printed with their details, at any length."""
     pictures: tuple[Picture, ...]
     """Page one has the first three of these that the model allows."""
     optimum: str | None
@@ -90,7 +90,8 @@ PROFILES: dict[ProfileName, Profile] = {
         subtitle="Goodness of fit, with the working shown",
         body=("data", "follow_up", "gaps", "model", "effects", "classification", "working", "threshold",
               "discrimination", "costs", "calibration", "lack_of_fit", "grades", "decisions", "validation"),
-        kept=("classification", "working", "threshold", "costs", "data", "discrimination"),
+        kept=("classification", "threshold", "costs", "data", "discrimination"),
+        in_full=("working",),
         pictures=("matrix", "kappa", "roc"),
         optimum="max_accuracy",
         headline=("accuracy", "kappa", "f1", "mcc", "sensitivity", "specificity", "auc", "expected_cost"),
@@ -107,7 +108,7 @@ PROFILES: dict[ProfileName, Profile] = {
         headline=("auc", "observed_expected", "calibration_slope", "net_benefit", "sensitivity", "specificity",
                   "precision", "expected_cost"),
         compared=("auc", "observed_expected", "calibration_slope", "threshold", "net_benefit"),
-        never_cut=("data",),
+        in_full=("data", "equation", "methods"),
         extras=("tripod",),
         # To an epidemiologist a case is someone with the outcome.
         terms=Terms(case="observation", flag="positive result", false_alarm="false positive"),

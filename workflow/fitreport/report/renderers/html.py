@@ -36,7 +36,8 @@ def page_and_captions(
     numbers = _fill(view, shown, manifest.date, files, figures)[1] if names else captions.numbered(shown)
     table = captions.table(view, shown, figures, numbers)
     manifest = replace(manifest, outputs=manifest.outputs | {captions.FILE: artifacts.digest(table.encode())})
-    shown = [provenance.build(manifest) if each.key == "provenance" else each for each in shown]
+    record = topics.with_details_placed(view, provenance.build(manifest))
+    shown = [record if each.key == "provenance" else each for each in shown]
     page = trusted = _fill(view, shown, manifest.date, files, figures)[0]
     if names:
         own_files = {role: content for role, content in files.items() if not role.startswith(PARTIAL_ROLE)}

@@ -6,7 +6,7 @@ from types import ModuleType
 
 from fitreport.report import length, links
 from fitreport.report.blocks import Block, Detail, Notice, Paragraph, Section, with_content
-from fitreport.report.topics import provenance
+from fitreport.report.topics import glossary, provenance
 from fitreport.report.topics.summary import scorecard
 from fitreport.report.topics.tripod import section as tripod
 from fitreport.report.view import View
@@ -33,7 +33,7 @@ def from_findings(view: View) -> dict[str, Section]:
         key: replace(each, title=view.profile.titles.get(key, each.title), blocks=_with_caveat(view, key, each))
         for key, each in built.items()
     }
-    return {key: _with_details_placed(view, each) for key, each in titled.items()}
+    return {key: with_details_placed(view, each) for key, each in titled.items()}
 
 
 def _with_caveat(view: View, key: str, section: Section) -> tuple[Block, ...]:
@@ -47,9 +47,9 @@ def _with_caveat(view: View, key: str, section: Section) -> tuple[Block, ...]:
 def build(view: View, manifest: Manifest) -> list[Section]:
     """Builds the report's sections, less any with nothing to say. The summary always stays, for its warnings."""
     keys = list(dict.fromkeys(("summary", *view.section_keys)))
-    built = from_findings(view) | {"provenance": provenance.build(manifest)}
-    if view.config.report.sections is None:
-        built |= _cut_to_findings(view, built)
+    built = from_findings(view) | {"provenance": with_details_placed(view, provenance.build(manifest))}
+    cut = {} if view.config.report.sections else _cut_to_findings(view, built)
+    built |= cut
 
     def shown() -> list[Section]:
         present = (built[key] for key in keys if key in built and (built[key].blocks or built[key].details))
@@ -58,14 +58,17 @@ def build(view: View, manifest: Manifest) -> list[Section]:
         return sorted(placed, key=lambda each: (each.appendix, not each.blocks))
 
     if "tripod" in keys:
-        built["tripod"] = tripod.build(view, shown())
+        built["tripod"] = tripod.build(view, shown(), cut.keys())
+    if "glossary" in built and not view.config.report.sections:
+        built["glossary"] = glossary.for_print(built["glossary"], shown())
     return links.resolved(shown())
 
 
-def _with_details_placed(view: View, section: Section) -> Section:
-    """Folds the details, unless the config chose the sections, or has a note on one that would not be printed."""
+def with_details_placed(view: View, section: Section) -> Section:
+    """Folds the details, unless the config or the profile asks for them, or a note would otherwise go unprinted."""
     own = tuple(each for each in section.blocks if not isinstance(each, Detail))
-    if view.config.report.sections or (section.key in view.config.report.notes and not own):
+    is_asked_for = view.config.report.sections or section.key in view.profile.in_full
+    if is_asked_for or (section.key in view.config.report.notes and not own):
         every = (each.block if isinstance(each, Detail) else each for each in section.blocks)
         return replace(section, blocks=with_content(every))
     details = with_content(each.block for each in section.blocks if isinstance(each, Detail))
@@ -74,16 +77,17 @@ def _with_details_placed(view: View, section: Section) -> Section:
 
 def _cut_to_findings(view: View, built: dict[str, Section]) -> dict[str, Section]:
     """Returns the sections that keep only their findings, for the main text to be short. One with a fault goes last."""
-    whole = {key: each for key, each in built.items() if each.blocks and not each.appendix}
+    main = (each for each in built.values() if each.blocks and not each.appendix)
+    whole = {each.key: each for each in main if each.key not in view.profile.in_full}
     spare = (MOST_PAGES if view.single else MOST_PAGES_FOR_SEVERAL) - length.pages(whole.pop("summary"))
     cut = {key: _finding_alone(each) for key, each in whole.items()}
     spare -= sum(map(length.pages, cut.values()))
     faulted = {row.section for row in scorecard.rows(view) if row.mark == "fail"}
     faulted |= {"history"} if any(check.began for check in view.checks) else set()
     wanted = [key for key in dict.fromkeys((*view.profile.first_kept, *whole)) if key in whole]
-    for key in sorted(wanted, key=lambda key: (key not in view.profile.never_cut, key not in faulted)):
+    for key in sorted(wanted, key=lambda key: key not in faulted):
         more = length.pages(whole[key]) - length.pages(cut[key])
-        if more <= spare or key in view.profile.never_cut:
+        if more <= spare:
             spare -= more
             del cut[key]
     return cut

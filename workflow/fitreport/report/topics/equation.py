@@ -6,7 +6,7 @@ from fitreport import words
 from fitreport.models.written import Constants, Written
 from fitreport.numbers import exact
 from fitreport.report import wording
-from fitreport.report.blocks import Block, Column, Heading, Listing, Paragraph, Table, section
+from fitreport.report.blocks import Block, Column, Detail, Heading, Listing, Paragraph, Table, section
 from fitreport.report.tables import TableBuilder
 from fitreport.report.view import ModelView, View
 
@@ -20,7 +20,11 @@ NOTATION = {
 
 
 @section("equation", "The equation", appendix=True)
-def build(view: View) -> Iterator[Block | None]:
+def build(view: View) -> Iterator[Block]:
+    return map(Detail, _equations(view))
+
+
+def _equations(view: View) -> Iterator[Block | None]:
     every = written_models(view)
     for model in view.front_runners(MOST_MODELS, every):
         assert model.summary.written

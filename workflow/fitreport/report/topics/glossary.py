@@ -1,8 +1,11 @@
 """Each measure in the report: its other names, formula, meaning and caveat."""
 
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import isnan
 
-from fitreport.report.blocks import Paragraph, Section
+from fitreport.report.blocks import Block, Figure, Notice, Paragraph, Section, Table
 from fitreport.report.view import View
 from fitreport.stats.measures import MEASURES, SECOND_NAMES, Measure
 
@@ -48,6 +51,32 @@ def listing(view: View, notation: str, measures: list[Measure], terms: dict[str,
     ]
     entries.sort(key=lambda entry: entry.lead.casefold())
     return Section("glossary", "Glossary", (Paragraph(notation), *entries), appendix=True)
+
+
+def for_print(glossary: Section, sections: Sequence[Section]) -> Section:
+    """Folds the entries that the printed main text does not name."""
+    blocks = (block for each in sections if not each.appendix for block in each.blocks)
+    printed = "\n".join(text for block in blocks for text in _texts(block)).casefold()
+
+    def is_named(block: Block) -> bool:
+        if not (isinstance(block, Paragraph) and block.anchor):
+            return True
+        name = block.lead.partition(" (")[0].casefold()
+        return name in printed and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", printed))
+
+    kept = tuple(filter(is_named, glossary.blocks))
+    return replace(glossary, blocks=kept, details=tuple(each for each in glossary.blocks if each not in kept))
+
+
+def _texts(block: Block) -> Iterator[str]:
+    match block:
+        case Paragraph() | Notice():
+            yield block.text
+        case Figure():
+            yield block.caption
+        case Table():
+            yield from (block.caption, *(column.title for column in block.columns))
+            yield from (text for row in block.rows for cell in row for text in (cell.text, cell.under))
 
 
 def _entry(view: View, measure: Measure) -> Paragraph:

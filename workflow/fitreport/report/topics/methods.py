@@ -11,7 +11,7 @@ from fitreport.evaluation.flag_rates import counts_every_row
 from fitreport.evaluation.lack_of_fit.records import SIZEABLE
 from fitreport.numbers import count, counted
 from fitreport.report import tables, wording
-from fitreport.report.blocks import Block, Column, Paragraph, Table, section
+from fitreport.report.blocks import Block, Column, Detail, Paragraph, Table, section
 from fitreport.report.formatter import extent
 from fitreport.report.topics import data as data_section
 from fitreport.report.topics.grades import answer as grades_answer
@@ -21,7 +21,7 @@ from fitreport.report.view import View
 from fitreport.stats.measures import MEASURES
 from fitreport.stats.stability import DRAWS
 
-MEASURES_NAMED = 12
+MEASURES_NAMED, MODELS_PRINTED = 12, 4
 WIDENING = re.compile(r"(?<=widened by )\d+(?=%)")
 NO_RESAMPLES = "No resamples were drawn. Only closed-form intervals are given, and no figure is corrected for optimism."
 OPTIMISM = (
@@ -47,16 +47,8 @@ def build(view: View) -> Iterator[Block | None]:
         "Data.",
     )
     yield Paragraph.of(*data.outcome_type.words.methods, lead=data.outcome_type.words.methods_lead)
-    yield Paragraph.of(*_models(view), lead="Models.")
-    strict = "was not" if view.config.positive_when == "above" else "was"
-    searched = "the edges of the bins" if data.binning else "all distinct scores"
-    yield Paragraph(
-        f"A score equal to the threshold {strict} flagged. Optimal thresholds were searched over {searched}. "
-        "A whole range of thresholds gives the same table, and we report the shortest decimal in it, nearest its "
-        "middle; of tied optima we took the one that flags the most cases. The AUC gives tied scores half credit, "
-        "and average precision is a sum of steps. An undefined measure is reported as such, never as zero.",
-        "Thresholds and measures.",
-    )
+    models = Paragraph.of(*_models(view), lead="Models.")
+    yield Detail(models) if view.models[MODELS_PRINTED:] else models
     yield Paragraph(_resampling(view), "Resampling.")
     if view.folds:
         yield Paragraph(
@@ -69,6 +61,21 @@ def build(view: View) -> Iterator[Block | None]:
             "Those of a difference between models are widened by √2.",
             "Cross-validation.",
         )
+    yield from map(Detail, _by_question(view))
+    yield from closing(view)
+
+
+def _by_question(view: View) -> Iterator[Block]:
+    data = view.findings.data
+    strict = "was not" if view.config.positive_when == "above" else "was"
+    searched = "the edges of the bins" if data.binning else "all distinct scores"
+    yield Paragraph(
+        f"A score equal to the threshold {strict} flagged. Optimal thresholds were searched over {searched}. "
+        "A whole range of thresholds gives the same table, and we report the shortest decimal in it, nearest its "
+        "middle; of tied optima we took the one that flags the most cases. The AUC gives tied scores half credit, "
+        "and average precision is a sum of steps. An undefined measure is reported as such, never as zero.",
+        "Thresholds and measures.",
+    )
     if view.probabilities:
         yield Paragraph(
             "The smooth curve is a spline in the log-odds, with a pointwise Wald band. Probabilities passed where the "
@@ -135,12 +142,11 @@ def build(view: View) -> Iterator[Block | None]:
             "which is exact where a rate is expected to count under five cases.",
             lead="Gaps between groups.",
         )
-    yield from closing(view)
 
 
 def closing(view: View) -> Iterator[Block | None]:
     """What is the same for every type of outcome."""
-    yield from _monitoring(view)
+    yield from map(Detail, _monitoring(view))
     if view.config.bin_rows:
         yield Paragraph(
             "So that the report shows no single row, plots of rows were binned; marks, bars, groups, grades and "
@@ -148,7 +154,7 @@ def closing(view: View) -> Iterator[Block | None]:
             "plots of influence and instability, the columns' extremes and row numbers were withheld.",
             "Single rows.",
         )
-    yield _interval_table(view)
+    yield Detail(_interval_table(view))
 
 
 def _models(view: View) -> Iterator[str]:

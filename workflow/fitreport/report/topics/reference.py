@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fitreport.report import panels
-from fitreport.report.blocks import Block, Heading, Paragraph, section
+from fitreport.report.blocks import Block, Detail, Heading, Paragraph, section
 from fitreport.report.topics.calibration import section as calibration_section
 from fitreport.report.topics.classification import section as classification_section
 from fitreport.report.topics.costs import section as costs_section
@@ -21,6 +21,10 @@ from fitreport.report.view import View
 
 @section("reference", "Reference tables", appendix=True)
 def build(view: View) -> Iterator[Block]:
+    return map(Detail, _tables(view))
+
+
+def _tables(view: View) -> Iterator[Block]:
     in_full = {model.name for model in models(view)}
     if len(in_full) < len(view.models):
         yield Paragraph(

@@ -1,9 +1,10 @@
 """Which topics of TRIPOD+AI this report answers, where, and what the author must still supply."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from fitreport import words
+from fitreport.numbers import NO_BREAK
 from fitreport.report import tables
 from fitreport.report.blocks import Column, Paragraph, Section
 from fitreport.report.topics.pooled import answer as pooled_answer
@@ -14,8 +15,9 @@ ANSWERED, IN_PART, AUTHOR, NOT_APPLICABLE = "answered", "in part", "author must 
 COLUMNS = ("Item", "Topic", "Status", "Where", "What the author must still add")
 
 
-def build(view: View, others: list[Section]) -> Section:
-    places = _places(others)
+def build(view: View, others: list[Section], cut: Collection[str]) -> Section:
+    """`cut` names the sections of which only the finding is printed."""
+    places = _places(others, cut)
     table = tables.TableBuilder(view, *(Column(title, "text") for title in COLUMNS))
     statuses = Counter[str]()
     for topic in topics(view):
@@ -37,11 +39,13 @@ def build(view: View, others: list[Section]) -> Section:
     return Section("tripod", "TRIPOD+AI", (introduction, table.build(caption)), appendix=True)
 
 
-def _places(others: Sequence[Section]) -> dict[str, str]:
+def _places(others: Sequence[Section], cut: Collection[str]) -> dict[str, str]:
     """Says where each section is: by number, or for an appendix by title, as its letter is not yet known."""
     main = [section for section in others if not section.appendix]
     numbered = {section.key: f"§{number}" for number, section in enumerate(main, 1)}
-    return numbered | {section.key: section.title for section in others if section.appendix}
+    places = numbered | {section.key: section.title for section in others if section.appendix}
+    unprinted = {*cut, *(section.key for section in others if not section.blocks)}
+    return {key: f"{place}{NO_BREAK}(HTML)" if key in unprinted else place for key, place in places.items()}
 
 
 def _answer(topic: Topic, places: dict[str, str]) -> tuple[str, str, str]:

@@ -73,7 +73,7 @@ def lacks_snapshot(folder: Path, manifest: Manifest) -> bool:
 
 def added_files(folder: Path, manifest: Manifest) -> list[str]:
     """The files that the manifest does not cover. A folder that holds none of its files is named once."""
-    listed = {Path(name) for name in (MANIFEST, *manifest.outputs, *signatures.files_in(folder))}
+    listed = {*map(Path, (MANIFEST, *manifest.outputs)), *signatures.files_in(folder)}
     known = listed | {parent for path in listed for parent in path.parents}
     if manifest.exported_from is None:
         known.add(Path(WORK))

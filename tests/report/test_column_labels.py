@@ -47,7 +47,7 @@ def run(analyse):
 def test_only_formulas_and_the_equation_keep_the_columns_names(run):
     page = render(*run)
     assert "<b>$x$" not in page and "How well is “Death” predicted?" in words(page)
-    assert f"rcs({AGE}, 3)[1]" in words(page) and "Sex at birth[T.M]" in words(page)
+    assert f"rcs({AGE}, 3)[1]" in words(page) and "Sex at birth: M (against F)" in words(page)
     rest = words(re.sub(r'<section[^>]* id="(equation|provenance)".*?</section>|<pre.*?</pre>', "", page, flags=re.S))
     for finding in run[0].models[0].lack_of_fit.findings:
         rest = rest.replace(finding.test.remedy, "")

@@ -26,7 +26,8 @@ def credit(*models, **more):
 
 
 def section_text(view):
-    return " ".join(getattr(block, "text", "") or block.caption for block in grades_section.build(view).blocks)
+    blocks = (getattr(block, "block", block) for block in grades_section.build(view).blocks)
+    return " ".join(getattr(block, "text", "") or block.caption for block in blocks)
 
 
 def test_the_finding_names_the_grade_that_fails(analyse):
@@ -88,8 +89,7 @@ def test_a_label_stays_text_and_certain_probabilities_can_be_drawn(analyse):
     markup = render(findings, config, figures)
     assert "<i>" not in markup
     assert "<i>$x$ 50 3 0%" in words(markup)
-    for key in ("grades", "grade-sizes"):
-        assert "<i>$x$" in [node.text for node in ElementTree.fromstring(figures[key]).iter()]
+    assert "<i>$x$" in [node.text for node in ElementTree.fromstring(figures["grades"]).iter()]
 
 
 def test_a_small_grade_is_counted_but_not_named_when_rows_are_binned(analyse):

@@ -5,10 +5,8 @@ from report.pages import drawn, rows, settings, words
 from weasyprint import HTML
 from weasyprint.formatting_structure import boxes
 
-from fitreport.config.schema import Report
 from fitreport.report import lettering, table_layout
 from fitreport.report.blocks import Cell, Column, Table
-from fitreport.report.topics import reference
 from fitreport.report.topics.classification import section as classification_section
 from fitreport.report.view import View
 
@@ -104,11 +102,8 @@ def test_a_long_table_leaves_at_least_four_rows_on_either_page():
     assert set(range(11)) - layout.held == {3, 4, 5, 6, 7}
 
 
-def test_the_rules_of_many_models_are_spelt_out_in_the_appendix_if_there_is_one(analyse):
+def test_the_rules_of_many_models_are_spelt_out_only_in_a_detail(analyse):
     models = {f"m{cut}": {"score": "s", "threshold": cut / 10} for cut in range(3, 8)}
-    findings, config = analyse(settings(models, replicates=0), rows())
-    view = View(findings, config)
-    assert "is above 0.7" not in classification_section.build(view).blocks[0].text
-    assert "is above 0.7" in reference.build(view).blocks[-1].text
-    short = config.model_copy(update={"report": Report(sections=["classification"])})
-    assert "is above 0.7" in classification_section.build(View(findings, short)).blocks[0].text
+    finding, _, rules, *_ = classification_section.build(View(*analyse(settings(models, replicates=0), rows()))).blocks
+    assert "is above 0.7" not in finding.text
+    assert "is above 0.7" in rules.block.text

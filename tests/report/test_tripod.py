@@ -141,8 +141,8 @@ def test_what_a_section_left_out_would_have_held_falls_to_the_author(report):
     assert made.status("22") == made.status("11") == "author must supply"
 
 
-def test_the_coefficients_of_several_models_are_found_in_the_appendix(report):
-    assert report(FIT | {"small": {"formula": "a"}}, 0).rows["22"][1] == "The equation, Reference tables"
+def test_the_coefficients_of_several_models_are_found_in_the_section_on_the_models(report):
+    assert report(FIT | {"small": {"formula": "a"}}, 0).rows["22"][1] == "§8, The equation"
 
 
 def test_a_frozen_model_is_evaluated_and_its_coefficients_are_not_claimed(report, approve, frame):

@@ -7,12 +7,13 @@ from fitreport import words
 from fitreport.data.cohort import HELD_OUT, TRAINING
 from fitreport.numbers import count, counted, fixed
 from fitreport.report import wording
-from fitreport.report.blocks import Block, Detail, Paragraph, Section, Table, section
+from fitreport.report.blocks import Block, Paragraph, Section, Table, section
 from fitreport.report.formatter import span
 from fitreport.report.reasons import reasons
 from fitreport.report.tables import TableBuilder, interval_column
 from fitreport.report.topics import first_table, size
 from fitreport.report.topics.baseline import answer
+from fitreport.report.topics.folding import failed, folded, is_paper, passed
 from fitreport.report.view import View
 
 MOST_COLUMNS = 60
@@ -47,14 +48,13 @@ def described(view: View, outcome: str, parts: dict[str, str] | None) -> Iterato
     yield Paragraph(sampling_design(view))
     yield size.standing(view)
     if dropped or data.holdout or data.parts.keys() & first_table.ENDINGS:
-        yield _flow(view)
+        yield folded(_flow(view), passed(view, "data") and not is_paper(view))
     if data.columns and parts is not None:
-        by_outcome = first_table.by_outcome(view, parts)
-        yield Detail(by_outcome) if data.holdout else by_outcome
+        yield folded(first_table.by_outcome(view, parts), (data.holdout or view.baseline) and not is_paper(view))
         yield first_table.by_sample(view) if data.holdout else None
     if view.findings.holdout_shifts:
         yield Paragraph(reasons(view, "drift"), "Are the held-out rows like the training rows?")
-        yield Detail(_holdout_shifts(view))
+        yield folded(_holdout_shifts(view), not failed(view, "drift"))
     yield first_table.beside_baseline(view)
 
 

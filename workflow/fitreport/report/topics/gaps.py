@@ -9,7 +9,7 @@ from fitreport.data.cohort import MissingValues
 from fitreport.evaluation.missing import informative_columns
 from fitreport.numbers import count, counted, p_value
 from fitreport.report import privacy, wording
-from fitreport.report.blocks import Block, Column, Paragraph, Table, section
+from fitreport.report.blocks import Block, Column, Detail, Paragraph, Table, section
 from fitreport.report.tables import TableBuilder
 from fitreport.report.view import View
 
@@ -22,8 +22,8 @@ def build(view: View) -> Iterator[Block | None]:
         rate = f"{view.terms.event} rate"
         yield from findings(view, missing, rate)
         yield by_column(view, missing, f"The {rate} with and without a value")
-        yield _patterns(view, missing) if len(missing.columns) > 1 else None
-        yield _complete_cases(view)
+        yield Detail(_patterns(view, missing)) if len(missing.columns) > 1 else None
+        yield Detail(_complete_cases(view))
 
 
 def findings(view: View, missing: MissingValues, rate: str) -> Iterator[Paragraph]:

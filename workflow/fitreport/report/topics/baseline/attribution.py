@@ -6,6 +6,7 @@ from fitreport import words
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Cell, Paragraph, Table
 from fitreport.report.formatter import bracketed
+from fitreport.report.topics.folding import folded
 from fitreport.report.view import ModelView, View
 from fitreport.stored.curves import Attribution, Part
 
@@ -13,12 +14,11 @@ ALWAYS_SHOWN = ("auc", "prevalence")
 LABELS = {"refit": "Refit", "recalibrate": "Recalibrate", "none": "Population", "undecided": "Population"}
 
 
-def blocks(view: View, model: ModelView, with_table: bool) -> Iterator[Block]:
-    lead = "Is it the population, or the relation?"
+def blocks(view: View, model: ModelView) -> Iterator[Block | None]:
+    lead = f"{'Is' if view.single else f'For {wording.subject(model)}, is'} it the population, or the relation?"
     if found := view.findings.attributions.get(model.name):
         yield Paragraph.of(_population(view, found), found.reason, remedy(model, found), lead=lead)
-        if with_table:
-            yield _table(view, model, found)
+        yield folded(_table(view, model, found), model is not view.lead or found.remedy in ("none", "undecided"))
     elif why := view.findings.why_no_attribution.get(model.name):
         yield Paragraph(f"That cannot be told, as {why}.", lead)
 

@@ -10,13 +10,14 @@ from fitreport.report.blocks import Block, Cell, Column, Figure, Panel, Paragrap
 from fitreport.report.formatter import span
 from fitreport.report.reasons import reasons
 from fitreport.report.topics.baseline import answer
+from fitreport.report.topics.folding import folded, passed
 from fitreport.report.view import View
 
 MOST_NAMED, MOST_PERIODS = 6, 24
 QUESTION = "Have the cases changed?"
 
 
-def blocks(view: View) -> Iterator[Block]:
+def blocks(view: View) -> Iterator[Block | None]:
     found = answer.shifts(view)
     if not found:
         return
@@ -33,12 +34,13 @@ def blocks(view: View) -> Iterator[Block]:
     )
     if new := [shift.on_new_levels for shift in found if shift.has_new_levels]:
         yield Paragraph.of(*new[:MOST_NAMED], lead="Are there new levels?")
-    yield _table(view, found)
+    is_steady = passed(view, "drift")
+    yield folded(_table(view, found), is_steady)
     if any(_watched(shift) for shift in found):
-        yield _shares_table(view, found)
-    yield _figure(view, found)
+        yield folded(_shares_table(view, found), not any(share.matters for shift in found for share in shift.shares))
+    yield folded(_figure(view, found), is_steady and view.applies("classification"))
     if periods := answer.periods(view):
-        yield _period_table(view, periods)
+        yield folded(_period_table(view, periods), not any(each.is_severe for own in periods.values() for each in own))
 
 
 def _watched(shift: Shift) -> bool:

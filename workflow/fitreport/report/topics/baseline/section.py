@@ -12,6 +12,7 @@ from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Paragraph, Table, section
 from fitreport.report.formatter import bracketed
 from fitreport.report.topics.baseline import answer, attribution, drift
+from fitreport.report.topics.folding import folded
 from fitreport.report.view import ModelView, View
 
 MOST_TABLES = 3
@@ -20,12 +21,12 @@ READINGS = {"unclear": "no clear change", "": "no interval"}
 
 
 @section("baseline", "Change since the baseline")
-def build(view: View) -> Iterator[Block]:
+def build(view: View) -> Iterator[Block | None]:
     if (since := view.baseline) is None:
         return
     matched = [model for model in view.models if answer.headline_changes(view, model)]
     absent = [wording.subject(model) for model in view.models if model.name not in since.matched]
-    yield Paragraph.of(
+    about = words.joined(
         f"The baseline is the run of {since.as_of}, which had "
         + (
             f"{counted(since.cases, 'case')}{wording.with_events(view, since.events, ' and ')}."
@@ -33,26 +34,34 @@ def build(view: View) -> Iterator[Block]:
             else "no outcomes."
         ),
         f"It has no counterpart of {words.listed(absent, 'or')}." if absent else "",
-        f"A change is today's figure less the baseline's, and is called clear when its {view.level} interval "
-        "leaves out 0. Among many measures one may do so by chance, and a small batch can hide a real change."
-        if matched
-        else "",
     )
-    if matched and (rate := answer.find(view, matched[0].name, "prevalence")):
-        yield Paragraph(_event_rate(view, rate), "Has the event rate moved?")
-    yield Paragraph(_shares(view, matched[0]) if matched else "", "Have the classes' shares moved?")
-    for model in matched:
-        lead = f"Has {wording.subject(model)} changed in performance?"
-        yield Paragraph.of(performance(view, model), _caveats(view, model, since), lead=lead)
-        if len(matched) <= MOST_TABLES:
-            yield _model_table(view, model)
-        yield from attribution.blocks(view, model, with_table=len(matched) <= MOST_TABLES)
-    if len(matched) > MOST_TABLES:
-        yield _brief_table(view, matched)
+    if matched:
+        yield from _performance(view, matched, since, about)
+    yield from drift.blocks(view)
     for name in () if view.applies("classification") else since.matched:
         if (rate := answer.find(view, name, "flag_rate", CHOSEN)) and answer.is_known(rate):
             yield Paragraph(_flag_rate(view, rate), f"Has {words.quoted(name)} changed in how many it flags?")
-    yield from drift.blocks(view)
+    yield Paragraph("" if matched else about)
+
+
+def _performance(view: View, matched: list[ModelView], since: SinceBaseline, about: str) -> Iterator[Block | None]:
+    alike = wording.names_by_description(
+        matched, lambda model: words.joined(performance(view, model), _caveats(view, model, since))
+    )
+    yield Paragraph.of(
+        *(text if view.single else f"{words.few(names)}: {text}" for text, names in alike.items()),
+        about,
+        f"A change is today's figure less the baseline's, and is called clear when its {view.level} interval "
+        "leaves out 0. Among many measures one may do so by chance, and a small batch can hide a real change.",
+        lead="Has the performance changed?",
+    )
+    yield _brief_table(view, matched) if matched[1:] else None
+    yield from (folded(_model_table(view, model), matched[1:]) for model in view.front_runners(MOST_TABLES, matched))
+    if rate := answer.find(view, matched[0].name, "prevalence"):
+        yield Paragraph(_event_rate(view, rate), "Has the event rate moved?")
+    yield Paragraph(_shares(view, matched[0]), "Have the classes' shares moved?")
+    for model in matched:
+        yield from attribution.blocks(view, model)
 
 
 def _flag_rate(view: View, rate: Change) -> str:

@@ -36,7 +36,8 @@ def _gap(view: View, model: ModelView) -> str:
         return ""
     curve = "The event rates of the tenths lie" if gap.is_stepped else "The smooth curve lies"
     corrected = ", once corrected by the slope below" if model.basis.is_learnt_from else ""
-    limit = f"; a pass must rule out {significant(verdict.limit, 2)}" if verdict.limit else ""
+    share = f"{100 * view.config.margins.calibration:g}% of the lower bound of the rarer outcome's share"
+    limit = f"; a pass must rule out {significant(verdict.limit, 2)}, which is {share}" if verdict.limit else ""
     return f"{curve} on average {view.numbers.with_interval(verdict.figure)} from the diagonal{corrected}{limit}."
 
 

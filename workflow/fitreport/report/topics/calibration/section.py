@@ -11,6 +11,7 @@ from fitreport.report import panels, privacy, tables, wording
 from fitreport.report.blocks import Block, Detail, Figure, Paragraph, Table, section
 from fitreport.report.topics.calibration import answer, figures
 from fitreport.report.topics.discrimination import figures as discrimination_figures
+from fitreport.report.topics.folding import folded, passed
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import CALIBRATION, GAP_QUANTILES
 
@@ -23,14 +24,14 @@ def every_measure(view: View, model: ModelView) -> Table:
 
 
 @section("calibration", "Calibration")
-def build(view: View) -> Iterator[Block]:
+def build(view: View) -> Iterator[Block | None]:
     if not view.probabilities:
         return
     finding = answer.answer(view, view.lead) if view.single else answer.answer_for_several(view)
     yield Paragraph(finding, "Are the probabilities calibrated?")
     yield _figure(view)
     what = "The level and spread of the probabilities" + ("" if view.single else " (the tests are in measures.csv)")
-    yield tables.table_of(view, view.probabilities, IDEALS, "", what, IDEALS)
+    yield folded(tables.table_of(view, view.probabilities, IDEALS, "", what, IDEALS), passed(view, "calibration"))
     if view.single:
         yield Detail(Paragraph(words.joined(_gaps(view, view.lead), _tests(view, view.lead))))
     if view.stated_prevalence:

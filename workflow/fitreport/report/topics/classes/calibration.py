@@ -6,11 +6,12 @@ from fitreport.estimates import Estimate
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, section
 from fitreport.report.topics.classes import answer, figures
+from fitreport.report.topics.folding import folded, passed
 from fitreport.report.views import ClassView
 
 
 @section("calibration", "Calibration")
-def build(view: ClassView) -> Iterator[Block]:
+def build(view: ClassView) -> Iterator[Block | None]:
     model, found, verdict = view.lead, view.lead.findings.calibration, view.verdicts.calibration
     if not view.probabilities:
         return
@@ -33,4 +34,5 @@ def build(view: ClassView) -> Iterator[Block]:
         "For the ratio and the slope, 1 is ideal. A pass must rule out a mean error of "
         f"{100 * view.config.margins.calibration:g}% of the class's share, or of the rest's if that is less."
     )
-    yield answer.by_class(view, "Each class's calibration, by the probabilities", columns, verdict, aside=aside)
+    table = answer.by_class(view, "Each class's calibration, by the probabilities", columns, verdict, aside=aside)
+    yield folded(table, passed(view, "calibration"))

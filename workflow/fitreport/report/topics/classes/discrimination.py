@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.report.blocks import Block, section
 from fitreport.report.topics.classes import answer, figures
+from fitreport.report.topics.folding import folded
 from fitreport.report.views import ClassView
 
 MIDDLE_GRADES = "A right model may hardly tell a middle grade from the rest, so the verdict rests on the cuts."
 
 
 @section("discrimination", "Ranking")
-def build(view: ClassView) -> Iterator[Block]:
+def build(view: ClassView) -> Iterator[Block | None]:
     cuts, are_labels, verdict = list(view.outcome.cuts), view.lead.findings.are_labels, view.verdicts.ranking
     question = "Does it tell the worse grades from the better?" if cuts else "Does it tell each class from the rest?"
     if are_labels:
@@ -32,4 +33,4 @@ def build(view: ClassView) -> Iterator[Block]:
         )
         yield figures.multiples(view, figures.rocs, caption, "The ROC curve")
     what = "Each class against the rest, by the ranking"
-    yield answer.by_class(view, what, columns, verdict, aside=MIDDLE_GRADES if cuts else "")
+    yield folded(answer.by_class(view, what, columns, verdict, aside=MIDDLE_GRADES if cuts else ""), cuts)

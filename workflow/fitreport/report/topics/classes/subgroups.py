@@ -6,7 +6,7 @@ from fitreport import words
 from fitreport.evaluation.questions.groups import WORDS
 from fitreport.numbers import count
 from fitreport.report import privacy, tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Figure, Panel, Table, section
+from fitreport.report.blocks import Block, Cell, Column, Detail, Figure, Panel, Table, section
 from fitreport.report.topics.classes import answer, figures
 from fitreport.report.topics.subgroups.splits import Split, is_training, splits
 from fitreport.report.views import ClassView
@@ -36,7 +36,7 @@ def build(view: ClassView) -> Iterator[Block]:
         alts = (Panel(key, f"{plot.title}, by {split.column}.") for key, plot in plots.items())
         yield Figure(words.joined(what, "The dashed line is the figure for all rows.", close), tuple(alts), small=True)
         if not split.groups[MOST_ROWS:]:
-            yield _table(view, split, list(plots.values()), words.joined(what, close))
+            yield Detail(_table(view, split, list(plots.values()), words.joined(what, close)))
 
 
 def _faults(view: ClassView) -> str:

@@ -6,9 +6,10 @@ from fitreport import words
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.classification import rare_class
 from fitreport.numbers import count, counted
-from fitreport.report import panels, tables, wording
+from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Detail, Paragraph, Table, section
-from fitreport.report.topics.classification import answer, figures
+from fitreport.report.topics.classification import answer
+from fitreport.report.topics.folding import folded, is_teaching
 from fitreport.report.view import CELLS, ModelView, View
 from fitreport.stats.measures import AT_THRESHOLD, SECOND_NAMES
 
@@ -23,37 +24,22 @@ def every_measure(view: View, model: ModelView) -> Table:
 
 
 @section("classification", "Classification")
-def build(view: View) -> Iterator[Block]:
-    stated = words.joined(*rules(view))
-    if has_rules_in_appendix(view):
-        stated = "The table gives each model's threshold, and the appendix its rule in words."
+def build(view: View) -> Iterator[Block | None]:
+    stated, in_words = words.joined(*rules(view)), ""
+    if len({answer.rule_in_use(view, model) for model in view.models}) > MAIN_TEXT_RULES:
+        stated, in_words = "The table gives each model's threshold.", stated
     if view.single:
         finding = answer.alerts if view.profile.is_about_workload else answer.classifications
         stated = words.joined(finding(view, view.lead), *list(rules(view))[1:])
         yield Paragraph(answer.agreement(view, view.lead) if is_teaching(view) else "", "How often is it right?")
     yield Paragraph(stated, "What does it flag?" if view.single else "What do they flag?")
     yield _matrix(view, view.lead) if view.single else _matrices(view)
-    yield Paragraph(accuracy_paradox(view), "The accuracy paradox.", "aside")
-    if view.single:
-        caption = (
-            f"(a) The confusion matrix to scale, with errors in orange. (b) The main rates with {view.level} "
-            f"intervals; a stroke marks the value with no model. {wording.scope(view)}"
-        )
-        yield Detail(panels.figure(view, [figures.mosaic, figures.rates], caption))
-        what = "The main measures at the threshold in use (the appendix has them all)"
-        yield tables.measure_table(view, view.lead, MAIN, CHOSEN, what)
-    else:
-        what = "Further measures at the threshold in use (measures.csv has them all)"
-        yield tables.table_of(view, view.models, ("precision", "npv", "kappa", "f1", "mcc"), CHOSEN, what)
-
-
-def is_teaching(view: View) -> bool:
-    return view.config.profile == "teaching"
-
-
-def has_rules_in_appendix(view: View) -> bool:
-    distinct = {answer.rule_in_use(view, model) for model in view.models}
-    return len(distinct) > MAIN_TEXT_RULES and "reference" in view.section_keys
+    yield Detail(Paragraph(in_words))
+    if "accuracy" in view.profile.headline or view.profile.is_about_workload:
+        yield Paragraph(accuracy_paradox(view), "The accuracy paradox.", "aside")
+    names = MAIN if view.single else ("precision", "npv", "kappa", "f1", "mcc")
+    what = "The main measures at the threshold in use (measures.csv has them all)"
+    yield folded(tables.table_of(view, view.models, names, CHOSEN, what), not is_teaching(view))
 
 
 def rules(view: View) -> Iterator[str]:

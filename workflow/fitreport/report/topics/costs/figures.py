@@ -24,7 +24,7 @@ TALLEST = 6.5
 
 @panels.per_model("cost", "Cost per case against the threshold", panels.FEW, lambda m: m.find("expected_cost", CHOSEN))
 def per_case(view: View, model: ModelView) -> Axes:
-    axes = _by_threshold(view, model, "expected_cost", "a", "Cost per case")
+    axes = _by_threshold(view, model)
     point = model.point("min_cost")
     if point and isfinite(point.threshold):
         cost = model.value("expected_cost", point.name)
@@ -38,15 +38,11 @@ def per_case(view: View, model: ModelView) -> Axes:
     return axes
 
 
-@panels.per_model("rate-cost", "Cost by rates against the threshold", when=lambda m: m.find("rate_cost", CHOSEN))
-def by_rates(view: View, model: ModelView) -> Axes:
-    return _by_threshold(view, model, "rate_cost", "b", "Cost by rates")
-
-
-def _by_threshold(view: View, model: ModelView, measure: str, letter: str, name: str) -> Axes:
+def _by_threshold(view: View, model: ModelView) -> Axes:
+    measure, name = "expected_cost", "Cost per case"
     costs, sweep = view.findings.costs, model.main_sweep
     assert costs is not None
-    axes = canvas.panel(canvas.title(model, letter, name), marks.threshold_label(model), _unit(view, name), left=0.62)
+    axes = canvas.panel(canvas.title(model, "", name), marks.threshold_label(model), _unit(view, name), left=0.62)
     marks.threshold_scale(axes, model)
     x, series = marks.along_thresholds(view, model, sweep, measure)
     plain = {line.kind: getattr(line, measure) for line in costs.lines if line.kind in PLAIN_RULES}

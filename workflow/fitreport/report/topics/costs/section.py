@@ -9,19 +9,15 @@ from fitreport.evaluation.costs import CostAnalysis
 from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Column, Detail, Figure, Panel, Paragraph, Table, section
 from fitreport.report.topics.costs import answer, figures
+from fitreport.report.topics.folding import folded, is_teaching, passed
 from fitreport.report.topics.threshold import answer as threshold_answer
 from fitreport.report.view import View
 
-MAIN_TEXT_BREAK_EVENS = 10
 SPELT_OUT = 3
 
 
-def has_break_evens_in_appendix(costs: CostAnalysis) -> bool:
-    return len(costs.break_evens) > MAIN_TEXT_BREAK_EVENS
-
-
 @section("costs", "Costs")
-def build(view: View) -> Iterator[Block]:
+def build(view: View) -> Iterator[Block | None]:
     if (costs := view.findings.costs) is None:
         return
     numbers = view.numbers
@@ -33,17 +29,18 @@ def build(view: View) -> Iterator[Block]:
         f"Perfectly calibrated probabilities would be cheapest cut at {numbers.share(costs.break_even_risk)}."
         if view.probabilities and not view.stated_prevalence and 0 < costs.break_even_risk < 1
         else "",
-        threshold_answer.best_threshold(view, view.lead, "min_cost") if view.single else "",
+        threshold_answer.best_threshold(view, view.lead, "min_cost")
+        if view.single and "threshold" not in view.section_keys
+        else "",
+        *_alternatives_compared(view, costs),
         lead="Is it worth using?" if view.single else "Are they worth using?",
     )
     yield _rule_table(view, costs)
-    what = "(a) Cost per case and (b) cost by rates" if view.single else "Cost per case"
     caption = (
-        f"{what} against the threshold; a circle marks any optimum. "
+        "Cost per case against the threshold; a circle marks any optimum. "
         f"{words.joined(wording.envelope(view), wording.picked_elsewhere(view), wording.scope(view))}"
     )
-    yield panels.figure(view, [figures.per_case, figures.by_rates], caption)
-    yield Paragraph.of(*_alternatives_compared(view, costs))
+    yield folded(panels.figure(view, [figures.per_case], caption), passed(view, "value"))
     by_prevalence = Figure(
         "Cost per case against prevalence, with each rule's error rates held fixed; circles mark break-evens."
         + (" The dotted curve picks the cheapest threshold at each prevalence, on these rows." if view.single else "")
@@ -51,8 +48,8 @@ def build(view: View) -> Iterator[Block]:
         (Panel(figures.BY_PREVALENCE, "Cost per case against prevalence, one straight line for each rule."),),
         wide=True,
     )
-    yield Detail(by_prevalence)
-    if costs.break_evens and not has_break_evens_in_appendix(costs):
+    yield folded(by_prevalence, not is_teaching(view))
+    if costs.break_evens:
         yield Detail(break_even_table(view, costs))
 
 

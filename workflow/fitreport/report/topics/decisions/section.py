@@ -12,19 +12,21 @@ from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Table, section
 from fitreport.report.formatter import span
 from fitreport.report.topics.decisions import answer, figures
+from fitreport.report.topics.folding import folded
 from fitreport.report.view import ModelView, View
 
 DEPLOYED = ("deployed_precision", "deployed_npv", "deployed_flag_rate")
 
 
 @section("decisions", "Decisions")
-def build(view: View) -> Iterator[Block]:
+def build(view: View) -> Iterator[Block | None]:
     who = "it" if view.single else wording.subject(view.lead)
     yield Paragraph(answer.helps(view, view.lead), f"Does acting on {who} help?")
     if view.profile.is_about_workload or not view.lead.verdicts.value.benefit:
         yield Paragraph(answer.workload(view, view.lead), "How much work does it make?")
     if view.profile.is_about_workload:
-        yield from (_workload_table(view, model) for model in view.front_runners(panels.PAIR))
+        for model in view.front_runners(panels.PAIR):
+            yield folded(_workload_table(view, model), model is not view.lead)
     if view.stated_prevalence:
         what = (
             f"The classifications at the threshold in use if {view.numbers.percent(view.stated_prevalence)} of "
@@ -32,9 +34,11 @@ def build(view: View) -> Iterator[Block]:
         )
         names = (*DEPLOYED, "deployed_net_benefit") if view.with_net_benefit else DEPLOYED
         yield tables.table_of(view, view.models, names, CHOSEN, what)
-    yield _figure(view)
+    is_central = view.profile.is_about_workload or "net_benefit" in view.profile.headline
+    # Where costs were stated they answer the question, and their section has its figure.
+    yield folded(_figure(view), view.findings.costs and not is_central)
     if view.lead.findings.discrimination.top_shares:
-        yield _lift_table(view)
+        yield folded(_lift_table(view), not view.profile.is_about_workload)
 
 
 def _workload_table(view: View, model: ModelView) -> Table:

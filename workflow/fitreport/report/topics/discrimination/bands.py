@@ -8,14 +8,19 @@ from fitreport.numbers import count, p_statement, trimmed
 from fitreport.report import panels, privacy, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Paragraph, Table
 from fitreport.report.formatter import extent, span
+from fitreport.report.topics.folding import folded
 from fitreport.report.view import ModelView, View
 
 
-def blocks(view: View) -> Iterator[Block]:
-    for model in view.front_runners(panels.PAIR):
-        if len(model.findings.discrimination.bands.cases) > 1:
-            yield Paragraph(finding(view, model), f"Does the {view.terms.event} rate rise with the risk?")
-            yield _table(view, model)
+def blocks(view: View) -> Iterator[Block | None]:
+    models = [each for each in view.front_runners(panels.PAIR) if len(each.findings.discrimination.bands.cases) > 1]
+    yield Paragraph.of(
+        *(finding(view, model) for model in models), lead=f"Does the {view.terms.event} rate rise with the risk?"
+    )
+    for model in models:
+        bands = model.findings.discrimination.bands
+        # Page one draws the leading model's bands.
+        yield folded(_table(view, model), bands.rises and not bands.reversals)
 
 
 def finding(view: View, model: ModelView) -> str:

@@ -9,7 +9,7 @@ from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import trimmed
 from fitreport.report import panels, privacy, wording
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, DASHED, GREEN, GREY, GUIDE, INK, ORANGE, PALE_ORANGE, SMALL, Axes
+from fitreport.report.drawing.canvas import BLUE, GREEN, GUIDE, INK, ORANGE, PALE_ORANGE, SMALL, Axes
 from fitreport.report.drawing.overlays import draw_key, key_height, styled
 from fitreport.report.view import ModelView, View
 
@@ -86,7 +86,7 @@ def precision_recall(view: View, model: ModelView) -> Axes:
     lambda m: not (m.alone and panels.has_calibration(m)),
 )
 def scores(view: View, model: ModelView) -> Axes:
-    return _histograms(view, model, "a", 2.7 if model.alone else 2.1)
+    return _histograms(view, model, "", 2.1)
 
 
 @panels.per_model("risks", "Histograms of the probability for events and non-events", when=panels.has_calibration)
@@ -117,22 +117,6 @@ def _histograms(view: View, model: ModelView, letter: str, height: float) -> Axe
     marks.label(axes, f"{view.terms.event}s", x, axes.get_ylim()[1], (across, -1), BLUE)
     marks.label(axes, f"{view.terms.non_event}s", x, axes.get_ylim()[0], (across, 3), ORANGE)
     marks.threshold_in_use(axes, model, at_top=True)
-    return axes
-
-
-@panels.per_model("binormal", "The ROC curve beside the one that d′ implies")
-def binormal(view: View, model: ModelView) -> Axes:
-    found = model.findings.discrimination
-    title = canvas.title(model, "b" if panels.drawn(view, scores) else "", "The curve that d′ implies")
-    axes = canvas.panel(title, *ROC_AXES, height=2.7, right=0.83)
-    axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
-    axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.6)
-    axes.plot(found.roc.x, found.roc.y, color=BLUE)
-    axes.plot(found.binormal.x, found.binormal.y, color=ORANGE, linestyle=DASHED)
-    _in_use(axes, model, OF_ROC)
-    d_prime = view.numbers.estimate(model.observed("d_prime", CHOSEN))
-    marks.label(axes, "observed\n(solid)", 1, 0.94, (5, 0), BLUE)
-    marks.label(axes, f"d′ = {d_prime}\n(dashed)", 1, 0.78, (5, 0), ORANGE)
     return axes
 
 

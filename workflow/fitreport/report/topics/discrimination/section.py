@@ -9,6 +9,7 @@ from fitreport.numbers import exact
 from fitreport.report import panels, privacy, tables, wording
 from fitreport.report.blocks import Block, Detail, Figure, Paragraph, Table, section
 from fitreport.report.topics.discrimination import answer, bands, figures
+from fitreport.report.topics.folding import folded, is_teaching, passed
 from fitreport.report.view import CELLS, ModelView, View
 from fitreport.stats.measures import PARTIAL, RANKING, SCORING
 
@@ -20,7 +21,7 @@ def every_measure(view: View, model: ModelView) -> Table:
 
 
 @section("discrimination", "Discrimination")
-def build(view: View) -> Iterator[Block]:
+def build(view: View) -> Iterator[Block | None]:
     finding = answer.ranking(view, view.lead) if view.single else answer.ranking_of_several(view)
     yield Paragraph(finding, "Does it rank?")
     names = ["auc", "gini", "ks", "average_precision"]
@@ -34,15 +35,13 @@ def build(view: View) -> Iterator[Block]:
             [each.name for each in PARTIAL],
             f". The partial AUC is over {rate} from {exact(lowest)} to 1",
         )
+    yield _curves(view) if view.single else None
+    table = tables.table_of(view, view.models, names, "", f"The main measures that need no threshold{part}")
+    # Several models have their curves in the comparison, and a partial AUC was asked for.
+    yield folded(table, view.single and not part and passed(view, "ranking"))
     if view.single:
-        yield _curves(view)
-        yield tables.measure_table(view, view.lead, names, "", f"The main measures that need no threshold{part}")
-        yield Detail(Paragraph(_separation(view, view.lead)))
-    else:
-        yield tables.table_of(view, view.models, names, "", f"Measures that need no threshold{part}")
-    # With no histogram beside it, the curve that d′ implies is worth its room only where the working is shown.
-    is_detail = view.single and not panels.drawn(view, figures.scores) and "working" not in view.section_keys
-    yield Detail(_scores_figure(view)) if is_detail else _scores_figure(view)
+        yield folded(Paragraph(_separation(view, view.lead)), not is_teaching(view))
+    yield Detail(_scores_figure(view))
     if view.config.profile == "credit":
         yield from bands.blocks(view)
 
@@ -77,12 +76,10 @@ def _separation(view: View, model: ModelView) -> str:
 
 def _scores_figure(view: View) -> Figure:
     terms = view.terms
-    histogram = (
-        f"Scores of {terms.event}s (above the axis) and of {terms.non_event}s (below it), as shares of each class. "
-        "An upright line marks the threshold in use, where there is one."
+    caption = words.joined(
+        f"Scores of {terms.event}s (above the axis) and of {terms.non_event}s (below it), as shares of each class.",
+        "An upright line marks the threshold in use, where there is one.",
+        privacy.left_out(view, "Bars"),
+        wording.scope(view),
     )
-    if view.single:
-        implied = "The observed ROC curve, and the one that d′ at the threshold in use implies."
-        histogram = f"(a) {histogram} (b) {implied}" if panels.drawn(view, figures.scores) else implied
-    hidden = privacy.left_out(view, "Bars") if panels.drawn(view, figures.scores) else ""
-    return panels.figure(view, [figures.scores, figures.binormal], words.joined(histogram, hidden, wording.scope(view)))
+    return panels.figure(view, [figures.scores], caption)

@@ -6,12 +6,13 @@ from math import isfinite, isnan, log
 from fitreport import words
 from fitreport.numbers import count, fixed, p_value, trimmed
 from fitreport.report import panels, tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Figure, Heading, Panel, Paragraph, Table, section
+from fitreport.report.blocks import Block, Cell, Column, Detail, Figure, Panel, Paragraph, Table, section
 from fitreport.report.topics.effects import figures
+from fitreport.report.topics.folding import folded
 from fitreport.report.topics.model.coefficients import odds_ratios
 from fitreport.report.view import ModelView, View
 
-MOST_ROWS = 30
+MOST_ROWS, MAIN_TEXT_PANELS = 30, 6
 
 
 @section("effects", "What the model says")
@@ -20,20 +21,23 @@ def build(view: View) -> Iterator[Block | None]:
     if not models:
         return
     lead = view.lead if view.lead in models else models[0]
-    yield Paragraph(_strongest(lead), f"What moves the {'hazard' if lead.summary.is_cox else 'odds'} most?")
     yield Paragraph.of(
+        _strongest(lead),
         "Each predictor is moved in turn, with the others held at their medians or commonest levels. That describes "
         "the model, and is no proof of cause.",
         "effects.csv and terms.csv have every model." if not view.single else "",
+        lead=f"What moves the {'hazard' if lead.summary.is_cox else 'odds'} most?" if _strongest(lead) else "",
     )
     for model in models:
-        yield from [] if view.single else [Heading(model.name)]
-        yield _figure(view, model)
-        yield _importance(view, model)
-        if view.single and model.summary.learns_ranking and not model.summary.overfits:
-            yield _ratios(view, model)
+        has_ratios = model.summary.learns_ranking and not model.summary.overfits
+        curves, importance = _figure(view, model), _importance(view, model)
+        is_many = len(curves.panels) > MAIN_TEXT_PANELS
+        yield folded(curves, model is not lead or is_many)
+        yield folded(importance, model is not lead or has_ratios or (curves.panels and not is_many))
+        if has_ratios and model.findings.effects.ratios:
+            yield folded(_ratios(view, model), model is not lead)
         if model.findings.effects.terms:
-            yield _kept(view, model) if model.summary.is_chosen else terms_table(view, model)
+            yield Detail(_kept(view, model) if model.summary.is_chosen else terms_table(view, model))
 
 
 def _says_something(model: ModelView) -> bool:
@@ -100,8 +104,9 @@ def _ratios(view: View, model: ModelView) -> Table:
         ends = (each if isinstance(each, str) else trimmed(each) for each in (row.low, row.high))
         table.add(row.column, *ends, ratio, Cell(" to ".join(bounds), mark=table.mark(words.capital(row.note))))
     return table.build(
-        f"The factor by which the {'hazard of the event changes' if is_cox else 'odds of an event change'} as a number "
-        "goes from its lower quartile to its upper, or a category from its reference level to another.",
+        f"For {wording.subject(model)}, the factor by which the "
+        f"{'hazard of the event changes' if is_cox else 'odds of an event change'} as a number goes from its lower "
+        "quartile to its upper, or a category from its reference level to another.",
         _closing(view, model, "effects.csv", len(ratios)),
     )
 

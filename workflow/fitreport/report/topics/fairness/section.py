@@ -10,13 +10,14 @@ from fitreport.report import privacy, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Figure, Panel, Paragraph, Table, section
 from fitreport.report.formatter import span
 from fitreport.report.topics.fairness import answer, figures
+from fitreport.report.topics.folding import folded, passed
 from fitreport.report.view import View
 
 MOST_GROUPS = 12
 
 
 @section("fairness", "Fairness")
-def build(view: View) -> Iterator[Block]:
+def build(view: View) -> Iterator[Block | None]:
     if not view.config.fairness:
         return
     yield Paragraph(answer.answer(view), answer.QUESTION)
@@ -28,14 +29,14 @@ def build(view: View) -> Iterator[Block]:
     )
     for gaps in answer.by_model(view).values():
         for own in wording.grouped((gap.column, gap) for gap in gaps).values():
-            yield _table(view, own)
+            yield folded(_table(view, own), own[0].model != view.lead.name and not any(gap.is_clear for gap in own))
     panels = tuple(
         Panel(key, f"Observed against predicted in each group of {words.quoted(groups[0].column)}.")
         for key, groups in figures.families(view).items()
     )
     if panels:
         caption = f"Calibration within the largest groups, with pointwise {view.level} bands. {wording.scope(view)}"
-        yield Figure(caption, panels)
+        yield folded(Figure(caption, panels), passed(view, "groups"))
 
 
 def _table(view: View, gaps: list[Gap]) -> Table:

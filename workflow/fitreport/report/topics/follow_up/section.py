@@ -45,7 +45,7 @@ def build(view: View) -> Iterator[Block]:
             caption,
             tuple(Panel(key, f"Cumulative incidence by risk group of {own.model}.") for key, own in shown.items()),
         )
-        yield _groups(view)
+        yield Detail(_groups(view))
     if censored:
         yield Detail(_ways(view, found))
 
@@ -114,7 +114,7 @@ def _groups(view: View) -> Table:
             )
             label = words.capital(name) if view.single else f"{own.model}: {name}"
             table.add(label, count(group.cases), *shares, span(view.numbers.share, group.lower, group.upper))
-    return table.build("The risk by the horizon in the same groups, by Aalen and Johansen's estimator.")
+    return table.build("The risk by the horizon in thirds of the score, by Aalen and Johansen's estimator.")
 
 
 def _ways(view: View, found: FollowUp) -> Table:

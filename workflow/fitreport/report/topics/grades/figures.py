@@ -1,13 +1,12 @@
-"""Rating grades: observed against predicted rates, and how the cases spread over them."""
+"""Rating grades: observed against predicted rates."""
 
 import numpy as np
 
-from fitreport import words
 from fitreport.evaluation.grades import GradeTests
 from fitreport.numbers import trimmed
 from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, GUIDE, ORANGE, SMALL, Axes, Spot
+from fitreport.report.drawing.canvas import BLUE, GUIDE, ORANGE, Axes, Spot
 from fitreport.report.topics.grades import answer
 from fitreport.report.view import ModelView, View
 
@@ -29,7 +28,7 @@ def rates(view: View, model: ModelView, found: GradeTests) -> Axes:
     """Drawn as logarithms on plain axes, so that the grades of a low-default book do not share one corner."""
     grades = found.shown
     axes = canvas.square(
-        canvas.title(model, "a", "Rates by grade"),
+        canvas.title(model, "", "Rates by grade"),
         f"Mean {answer.probability(view)} (%)",
         f"Observed {view.terms.event} rate (%)",
     )
@@ -55,22 +54,6 @@ def rates(view: View, model: ModelView, found: GradeTests) -> Axes:
         for at in np.flatnonzero(fails):
             spots = [Spot(x[at], y[at], across, up) for across in (-4, 4) for up in (2, -2)]
             marks.roaming(axes, canvas.short(grades[at].grade, 12, (each.grade for each in grades)), spots, ORANGE)
-    return axes
-
-
-@panels.per_model("grade-sizes", "Bars of the number of cases in each grade", of=_shown)
-def sizes(view: View, model: ModelView, found: GradeTests) -> Axes:
-    grades, cases = answer.tabulated(found), words.capital(f"{view.terms.case}s")
-    axes = canvas.panel(
-        canvas.title(model, "b", f"{cases} by grade"), cases, "", height=canvas.SQUARE, left=0.95, right=0.25
-    )
-    places, counts = np.arange(len(grades)), [each.cases for each in grades]
-    axes.barh(places, counts, 0.7, color=[ORANGE if each.verdict == "too_low" else BLUE for each in grades])
-    names = [each.grade for each in grades]
-    marks.rows(axes, [canvas.short(name, 15, names) for name in names], size=SMALL)
-    axes.locator_params(axis="x", nbins=4 if max(counts) < 1e5 else 2, integer=True)
-    # A few grades keep bars of the usual thickness.
-    axes.set_ylim(max(len(grades), 6) - 0.4, -0.6)
     return axes
 
 

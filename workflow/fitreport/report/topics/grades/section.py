@@ -9,6 +9,7 @@ from fitreport.numbers import count, counted, fixed, p_value
 from fitreport.report import panels, privacy, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Table, section
 from fitreport.report.formatter import span
+from fitreport.report.topics.folding import folded
 from fitreport.report.topics.grades import answer, figures
 from fitreport.report.topics.grades.answer import Graded
 from fitreport.report.view import ModelView, View
@@ -22,7 +23,7 @@ RESULTS = {
 
 
 @section("grades", "Test by grade")
-def build(view: View) -> Iterator[Block]:
+def build(view: View) -> Iterator[Block | None]:
     if not view.lead.findings.grades:
         return
     if graded := answer.graded(view):
@@ -35,7 +36,7 @@ def build(view: View) -> Iterator[Block]:
         )
 
 
-def _results(view: View, graded: list[Graded]) -> Iterator[Block]:
+def _results(view: View, graded: list[Graded]) -> Iterator[Block | None]:
     first, terms, name = graded[0][1], view.terms, answer.probability(view)
     if first.is_tested:
         chance = answer.chance(view, first) if view.single else ""
@@ -48,7 +49,8 @@ def _results(view: View, graded: list[Graded]) -> Iterator[Block]:
             f"{design}. The intervals allow for that, but are rough in a grade with few {terms.event}s.",
             "No p-values are given.",
         )
-    yield Paragraph.of(_scale(view, first), _question(view) if first.is_tested else "")
+    one_sided = f"The tests are one-sided: a {name} that is too high never fails."
+    yield Paragraph.of(_scale(view, first), one_sided if first.is_tested else "")
     if first.is_tested and any(model.basis.is_learnt_from for model, _ in graded):
         yield Paragraph(
             f"A fit is pulled towards the {terms.event} rates of its own rows, so passing on them shows little. For a "
@@ -57,11 +59,12 @@ def _results(view: View, graded: list[Graded]) -> Iterator[Block]:
         )
     if first.is_tested and len(graded) > 1:
         yield _overview(view, graded)
-    yield _figure(view, graded)
+    yield folded(_figure(view, graded), not any(found.too_low for _, found in graded))
     positions = {model.position for model in view.front_runners(MOST_TABLES, view.probabilities)}
-    yield from (_table(view, model, found) for model, found in graded if model.position in positions)
+    for model, found in (each for each in graded if each[0].position in positions):
+        yield folded(_table(view, model, found), len(graded) > 1 and model is not view.lead and not found.too_low)
     if len(graded) > MOST_TABLES:
-        yield Paragraph(f"The {MOST_TABLES} models with the highest AUC have tables here. All are in grades.csv.")
+        yield Paragraph("grades.csv has the grades of every model.")
     if first.is_tested:
         yield Paragraph(
             f"Both tests take {terms.event}s to be independent. Where they move together, as in a bad year, a "
@@ -80,13 +83,6 @@ def _scale(view: View, found: GradeTests) -> str:
         source = "No grades were given, so they are fixed bands of predicted probability."
     spelt = "probability of default (PD)" if name == "PD" else name
     return f"{source} A grade's {spelt} is the mean prediction for its {view.terms.case}s."
-
-
-def _question(view: View) -> str:
-    return (
-        f"The tests are one-sided: a small p-value means more {view.terms.event}s than that allows, and a "
-        f"{answer.probability(view)} that is too high never fails."
-    )
 
 
 def _overview(view: View, graded: list[Graded]) -> Table:
@@ -174,15 +170,14 @@ def _omissions(view: View, found: GradeTests) -> str:
 def _figure(view: View, graded: list[Graded]) -> Figure:
     terms, name, drawn = view.terms, answer.probability(view), [grade for _, found in graded for grade in found.shown]
     caption = words.joined(
-        f"{'(a) ' if view.single else ''}Each grade's observed {terms.event} rate, with its {view.level} interval, "
+        f"Each grade's observed {terms.event} rate, with its {view.level} interval, "
         f"against its mean {name}, on log scales. Above the dashed diagonal there were more {terms.event}s than "
         "predicted.",
         f"Orange squares are grades whose {name} tested too low." if any(g.verdict == "too_low" for g in drawn) else "",
         "A triangle on an axis is a rate of 0, or one below the scale."
         if any(min(grade.observed, grade.predicted) < figures.LOWEST_RATE for grade in drawn)
         else "",
-        f"(b) The {terms.case}s in each grade." if view.single else "",
         privacy.left_out(view, "Grades"),
         wording.scope(view, view.probabilities),
     )
-    return panels.figure(view, [figures.rates, figures.sizes], caption)
+    return panels.figure(view, [figures.rates], caption)

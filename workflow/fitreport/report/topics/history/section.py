@@ -9,6 +9,7 @@ from fitreport.report.blocks import Block, Cell, Column, Figure, Panel, Paragrap
 from fitreport.report.formatter import bracketed, extent
 from fitreport.report.topics.checks import answer as checks_answer
 from fitreport.report.topics.checks import standard
+from fitreport.report.topics.folding import folded
 from fitreport.report.topics.history import trends
 from fitreport.report.topics.history.trends import Trend
 from fitreport.report.view import View
@@ -18,13 +19,13 @@ MOST_COLUMNS = 4
 
 
 @section("history", "History")
-def build(view: View) -> Iterator[Block]:
+def build(view: View) -> Iterator[Block | None]:
     if not view.history:
         return
     drawn = trends.drawn(view)
     yield Paragraph.of(_onsets(view), _extent(view), *_differences(view, list(drawn.values())))
-    yield _evidence(view)
-    yield _figure(view, drawn)
+    yield folded(_evidence(view), not standard.checks(view, "fail"))
+    yield folded(_figure(view, drawn), len(view.history) == 1)
     yield _table(view, list(drawn.values())[:MOST_COLUMNS])
 
 

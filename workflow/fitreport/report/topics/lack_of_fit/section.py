@@ -1,12 +1,11 @@
 """Where each model does not fit, by how much, and the formula that mends it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from math import isfinite
 
 from fitreport import words
-from fitreport.evaluation.lack_of_fit.alerts import fault, flattered
-from fitreport.evaluation.lack_of_fit.records import FitTest, LackOfFit
+from fitreport.evaluation.lack_of_fit.alerts import fault, flattered, points
+from fitreport.evaluation.lack_of_fit.records import SIZEABLE, LackOfFit
 from fitreport.numbers import count, fixed, p_value, significant
 from fitreport.report import tables, wording
 from fitreport.report.blocks import (
@@ -15,69 +14,64 @@ from fitreport.report.blocks import (
     Column,
     Detail,
     Figure,
-    Heading,
     Listing,
     Panel,
     Paragraph,
     Table,
     section,
 )
+from fitreport.report.topics.folding import folded
 from fitreport.report.topics.lack_of_fit import answer, figures
 from fitreport.report.view import ModelView, View
 
-FAMILIES = {
-    "curvature": "Curvature",
-    "interaction": "Interaction",
-    "omitted": "Omitted column",
-    "link": "Link",
-    "slice": "Region",
-    "dispersion": "Dispersion",
-    "proportional_odds": "Proportional odds",
-    "proportional_hazards": "Proportional hazards",
-}
 VERDICTS = {"misfit": Cell("misfit", tone="fail"), "slight": Cell("slight"), "no_sign": Cell("no sign")}
 
 
 @section("lack_of_fit", "Lack of fit")
-def build(view: View) -> Iterator[Block]:
+def build(view: View) -> Iterator[Block | None]:
     tested = [(model, found) for model, found in answer.searched(view) if found.overall.verdict]
     if not tested:
         return
     if view.single:
-        yield Paragraph(answer.answer(*tested[0]), "Does it fit?")
+        yield Paragraph(words.joined(answer.answer(*tested[0]), _margin(view, tested[0][1])), "Does it fit?")
     else:
         yield Paragraph(answer.answer_for_several(view), "Do they fit?")
-    yield Paragraph.of(
+    method = Paragraph.of(
         "Each test asks whether some addition would improve the model, and the whole search raises a false alarm "
-        f"in at most about {view.significance} of right models.",
+        f"in at most about {view.significance} of right models. fit_tests.csv has every test.",
         "A model other than a regression fitted here is first given a new intercept and slope, so faults in its "
         "overall level and spread are left to the section on calibration."
         + (" Its remedy is a term to fit beside its score." if view.has_events else "")
         if any(found.is_recalibrated for _, found in tested)
         else "",
     )
+    yield Detail(method)
     if hazards := [text for model, found in tested if (text := answer.proportional_hazards(view, model, found))]:
         yield Paragraph.of(*hazards, lead="Are the hazards proportional?")
     for model, found in tested:
         if found.findings and (twin := answer.same_as(view, model)):
-            yield from (Heading(model.name), Paragraph(f"It has the same faults as {wording.subject(twin)}."))
+            yield Paragraph(f"{words.capital(wording.subject(model))} has the same faults as {wording.subject(twin)}.")
         elif found.findings:
-            yield from [] if view.single else [Heading(model.name)]
-            yield _findings_table(view, model, found)
-            yield from _remedy(view, found)
-            yield _figure(view, model, found)
-    if view.single:
-        yield Detail(_families_table(view, *tested[0]))
+            is_slight = model.verdicts.fit.verdict != "fail"
+            yield folded(_findings_table(view, model, found), model.verdicts.fit.verdict == "pass")
+            yield from (folded(block, is_slight) for block in _remedy(view, model, found))
+            yield folded(_figure(view, model, found), is_slight)
     for text in dict.fromkeys(found.left_out for _, found in tested if found.left_out):
         yield Paragraph(text, "Left out.")
 
 
+def _margin(view: View, found: LackOfFit) -> str:
+    margin = view.config.margins.calibration
+    if view.verdicts.fit.verdict == "fail" or not isfinite(found.rarer_share):
+        return ""
+    return (
+        f"A pass must rule out {points(margin * found.rarer_share)}, which is {100 * margin:g}% of the rarer outcome's "
+        "share in the rows searched."
+    )
+
+
 def _sample(view: View, model: ModelView, found: LackOfFit) -> str:
     return wording.sample(view) if found.is_recalibrated else wording.fitted_sample(view, model)
-
-
-def _test_cells(test: FitTest) -> tuple[str, ...]:
-    return fixed(test.statistic, 1), count(test.df), p_value(test.adjusted_p)
 
 
 def _findings_table(view: View, model: ModelView, found: LackOfFit) -> Table:
@@ -89,16 +83,17 @@ def _findings_table(view: View, model: ModelView, found: LackOfFit) -> Table:
         test = finding.test
         size = significant(100 * test.change, 2) if isfinite(test.change) else ""
         remedy = Cell(test.remedy or "none", mark=table.mark(words.capital(test.note)))
-        table.add(words.capital(fault(finding)), *_test_cells(test), size, VERDICTS[test.verdict], remedy)
+        tested = fixed(test.statistic, 1), count(test.df), p_value(test.adjusted_p)
+        table.add(words.capital(fault(finding)), *tested, size, VERDICTS[test.verdict], remedy)
     return table.build(
         f"The faults of {wording.subject(model)}, strongest first, each tested once those above it are mended. The "
         "size is the mean change in probability that the remedy makes, in percentage points; from "
-        f"{significant(100 * found.sizeable, 2)} up{'' if view.has_events else ' in the rarest class'}, a fault is a "
-        f"misfit. {_sample(view, model, found)}."
+        f"{significant(100 * found.sizeable, 2)} up{'' if view.has_events else ' in the rarest class'} "
+        f"({SIZEABLE:.0%} of the rarer outcome's share), a proven fault is a misfit. {_sample(view, model, found)}."
     )
 
 
-def _remedy(view: View, found: LackOfFit) -> Iterator[Block]:
+def _remedy(view: View, model: ModelView, found: LackOfFit) -> Iterator[Block | None]:
     if not found.overall.remedy:
         return
     _, _, dropped = found.overall.note.partition("it drops ")
@@ -115,7 +110,7 @@ def _remedy(view: View, found: LackOfFit) -> Iterator[Block]:
         "The search stopped with a fault still showing, so run it again on this formula."
         if found.is_unfinished
         else "",
-        lead="What mends it?",
+        lead=f"What mends {'it' if view.single else wording.subject(model)}?",
     )
     yield Listing(found.overall.remedy)
 
@@ -139,19 +134,3 @@ def _figure(view: View, model: ModelView, found: LackOfFit) -> Figure:
     caption = words.joined(*(text for kind, text in keys.items() if kind in kinds), f"{_sample(view, model, found)}.")
     alts = (Panel(key, f"Residuals of {wording.subject(model)}, showing {fault(each)}.") for key, each in own.items())
     return Figure(caption, tuple(alts))
-
-
-def _families_table(view: View, model: ModelView, found: LackOfFit) -> Table:
-    numbers = map(Column, ("Statistic", "df", "Adjusted p"))
-    table = tables.TableBuilder(
-        view, Column("Test", "name"), Column("Tried"), Column("Strongest", "text"), *numbers, Column("Verdict", "text")
-    )
-    for family, label in FAMILIES.items():
-        if tests := [test for test in found.tests if test.test == family and test.verdict]:
-            best = min(tests, key=lambda test: (test.adjusted_p, test.p_value))
-            verdict = replace(VERDICTS[best.verdict], mark=table.mark(words.capital(best.note)))
-            table.add(label, count(len(tests)), best.term, *_test_cells(best), verdict)
-    return table.build(
-        "The strongest score test of each kind, against the model as it stands; fit_tests.csv has them all. One fault "
-        f"can trip several. The p-values are adjusted for the whole search. {_sample(view, model, found)}."
-    )

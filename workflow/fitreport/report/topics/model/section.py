@@ -21,8 +21,9 @@ from fitreport.report.blocks import (
     with_content,
 )
 from fitreport.report.topics.discrimination import answer as discrimination_answer
+from fitreport.report.topics.folding import folded, is_paper, is_teaching
 from fitreport.report.topics.model import figures
-from fitreport.report.topics.model.coefficients import coefficient_table, has_coefficients_in_appendix
+from fitreport.report.topics.model.coefficients import MAIN_TEXT_TERMS, coefficient_table
 from fitreport.report.topics.size import needed
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import LIKELIHOOD
@@ -32,34 +33,34 @@ def build(view: View) -> Section:
     return Section("model", "Model" if view.single else "Models", with_content(_blocks(view)))
 
 
-def _blocks(view: View) -> Iterator[Block]:
+def _blocks(view: View) -> Iterator[Block | None]:
     fitted = [model for model in view.models if model.summary.coefficients]
-    in_appendix, remarks = any(map(has_coefficients_in_appendix, fitted)), wording.naming(view, "remark")
-    pointer = "The coefficients are among the reference tables in the appendix." if in_appendix else ""
+    remarks = wording.naming(view, "remark")
     if view.single:
-        yield Paragraph.of(_description(view, view.lead), remarks, pointer)
+        yield Paragraph.of(_description(view, view.lead), remarks)
     else:
         kinds = sorted({(not model.is_fitted, model.description.about_kind) for model in view.models})
-        yield Paragraph.of(*(about for _, about in kinds), remarks, pointer)
+        yield Paragraph.of(*(about for _, about in kinds), remarks)
         yield _overview(view)
         chosen = (model for model in view.models if model.summary.is_chosen)
         yield Paragraph.of(*(f"{words.capital(wording.subject(each))}: {each.description.account}" for each in chosen))
-    if fitted and not in_appendix:
-        yield coefficient_table(view, fitted[0])
+    for model in fitted:
+        is_brief = view.single and len(model.summary.coefficients) <= MAIN_TEXT_TERMS
+        yield folded(coefficient_table(view, model), not (is_brief or is_paper(view)))
     if view.single and (curve := view.lead.summary.curve):
-        yield _curve_figure(view, curve)
+        yield folded(_curve_figure(view, curve), not is_teaching(view))
     caption = (
         "Each coefficient, for one standard deviation of its column, as the penalty eases. The dashed line is the "
         f"penalty in use, and the largest there are named. {wording.learning_sample(view)}."
     )
-    yield panels.figure(view, [figures.path], caption, wide=True)
+    yield Detail(panels.figure(view, [figures.path], caption, wide=True))
     if estimated := [model for model in fitted if model.is_fitted]:
-        yield _fit_table(view, estimated)
+        yield Detail(_fit_table(view, estimated))
     for model in fitted:
         if found := model.summary.influence:
             lead = "Does it rest on a few rows?" if view.single else f"{model.name}."
             yield Paragraph(in_words(found, bool(found.rows)), lead)
-    if view.single and panels.drawn(view, figures.residuals):
+    if panels.drawn(view, figures.residuals):
         yield Detail(diagnostics_figure(view))
 
 
@@ -114,13 +115,16 @@ def _fit_table(view: View, fitted: list[ModelView]) -> Table:
         events = model.summary.events_per_parameter
         per_parameter = fixed(events, 1) if isfinite(events) else ""
         table.add(model.name, count(model.summary.parameters), per_parameter, needed(model), *cells)
+    is_cox = [model.summary.is_cox and not model.summary.parent for model in fitted]
     return table.build(
-        "Size and fit. Events per parameter counts the rarer class and leaves out the intercept; the cases needed are "
-        "Riley's minimum. For the deviance and the information criteria lower is better, among models fitted to the "
-        f"same rows; the null deviance is that with no predictors. {wording.fitted_sample(view, fitted[0])}.",
+        "Size and fit.",
+        "" if all(is_cox) else "Events per parameter counts the rarer class and leaves out the intercept.",
+        "The cases needed are Riley's minimum. For the deviance and the information criteria lower is better, among "
+        "models fitted to the same rows; the null deviance is that with no predictors.",
+        f"{wording.fitted_sample(view, fitted[0])}.",
         "A Cox model counts the events of its whole follow-up. Its deviances come from the partial likelihood, and "
         "compare only with those of Cox models with the same strata."
-        if any(model.summary.is_cox and not model.summary.parent for model in fitted)
+        if any(is_cox)
         else "",
     )
 

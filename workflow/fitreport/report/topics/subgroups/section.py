@@ -7,12 +7,11 @@ from fitreport import words
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import count, counted
 from fitreport.report import privacy, tables, wording
-from fitreport.report.blocks import Block, Cell, Detail, Figure, Panel, Paragraph, Section, Table, with_content
+from fitreport.report.blocks import Block, Cell, Figure, Panel, Paragraph, Section, Table, with_content
+from fitreport.report.topics.folding import folded, passed
 from fitreport.report.topics.subgroups import answer, splits
 from fitreport.report.topics.subgroups.splits import PLOTTED, Split, estimate, is_training
 from fitreport.report.view import ModelView, View
-
-MAIN_TEXT_GROUPS = 12
 
 
 def build(view: View) -> Section:
@@ -22,11 +21,7 @@ def build(view: View) -> Section:
     return Section("subgroups", title, with_content(_blocks(view, found)) if found else ())
 
 
-def is_in_appendix(view: View, split: Split) -> bool:
-    return not view.single or len(split.groups) > MAIN_TEXT_GROUPS
-
-
-def _blocks(view: View, found: list[Split]) -> Iterator[Block]:
+def _blocks(view: View, found: list[Split]) -> Iterator[Block | None]:
     yield Paragraph(answer.answer(view), "Is it alike in all groups?")
     yield Paragraph.of(
         "Each group is judged at the overall threshold, with nothing fitted or tuned for it. Among many groups "
@@ -39,15 +34,12 @@ def _blocks(view: View, found: list[Split]) -> Iterator[Block]:
         "cluster alone."
         if any(group.clusters == 1 for group in view.findings.groups)
         else "",
-        "The appendix has the figures behind the plots." if "reference" in view.section_keys else "",
         "Every measure for every group is in measures.csv.",
     )
     for split in found:
-        if not is_in_appendix(view, split):
-            table = group_table(view, view.models[0], split)
-            yield Detail(table) if splits.parts(view, split) else table
-        if splits.parts(view, split):
-            yield _forest(view, split)
+        is_drawn = bool(splits.parts(view, split))
+        yield folded(_forest(view, split), not split.is_time and passed(view, "groups")) if is_drawn else None
+        yield from (folded(group_table(view, model, split), is_drawn) for model in splits.models(view))
 
 
 def _by(split: Split) -> str:

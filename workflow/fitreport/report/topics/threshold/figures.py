@@ -9,23 +9,14 @@ from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.sweep import Sweep
 from fitreport.report import panels, wording
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, DASHED, DOTTED, GREEN, INK, ORANGE, Axes
+from fitreport.report.drawing.canvas import BLUE, DASHED, DOTTED, GREEN, ORANGE, Axes
 from fitreport.report.view import ModelView, View
-
-
-def pairs_trade_off_with_accuracy(view: View) -> bool:
-    """The trade-off stands beside the accuracy where there are no refits to draw there."""
-    return view.single and not panels.drawn(view, accuracy_on_original)
-
-
-def _has_spread(model: ModelView) -> bool:
-    return any(isfinite(spread.quantiles[0]) for spread in model.findings.classification.spreads)
 
 
 @panels.per_model("sweep", "Accuracy against the threshold", panels.FEW)
 def accuracy(view: View, model: ModelView) -> Axes:
-    title = "Refits on their resamples" if panels.drawn(view, accuracy_on_original) else "Accuracy"
-    return _accuracy(view, model, model.main_sweep, canvas.title(model, "a", title))
+    letter, title = ("a", "Refits on their resamples") if panels.drawn(view, accuracy_on_original) else ("", "Accuracy")
+    return _accuracy(view, model, model.main_sweep, canvas.title(model, letter, title))
 
 
 @panels.per_model(
@@ -77,8 +68,7 @@ def _accuracy(view: View, model: ModelView, sweep: Sweep, title: str) -> Axes:
 
 @panels.per_model("trade-off", "Sensitivity, specificity and precision against the threshold")
 def trade_off(view: View, model: ModelView) -> Axes:
-    letter = "b" if pairs_trade_off_with_accuracy(view) else "a" if panels.drawn(view, spread) else ""
-    title = canvas.title(model, letter, "The trade-off")
+    title = canvas.title(model, "", "The trade-off")
     axes = canvas.panel(title, marks.threshold_label(model), "Rate", right=0.65)
     marks.threshold_scale(axes, model)
     axes.set_ylim(-0.02, 1.02)
@@ -94,25 +84,4 @@ def trade_off(view: View, model: ModelView) -> Axes:
     for (name, colour, _), place in zip(lines, marks.spaced(ends, 0.075, 0.02, 1), strict=True):
         marks.label(axes, name, axes.get_xlim()[1], place, (3, 0), colour)
     marks.upright(axes, model.chosen.threshold)
-    return axes
-
-
-@panels.per_model("spread", "Where each rule puts the threshold over the resamples", when=_has_spread)
-def spread(view: View, model: ModelView) -> Axes:
-    is_alone = pairs_trade_off_with_accuracy(view)
-    title = canvas.title(model, "" if is_alone else "b", "How far each optimum moves")
-    axes = canvas.panel(title, marks.threshold_label(model), "", left=1.05, height=1.85 if is_alone else 2.45)
-    marks.threshold_scale(axes, model)
-    points = {point.name: point for point in model.points}
-    has_target = model.chosen.is_tuned and model.chosen.target is not None
-    spreads = [each for each in model.findings.classification.spreads if each.point != CHOSEN or has_target]
-    places = np.arange(len(spreads))
-    marks.rows(axes, [wording.rule_name(points[each.point]) for each in spreads])
-    axes.spines["left"].set_visible(False)
-    low, first, median, third, high = np.array([each.quantiles for each in spreads]).T
-    marks.upright(axes, model.chosen.threshold)
-    axes.hlines(places, low, high, color=BLUE, linewidth=0.9)
-    axes.hlines(places, first, third, color=BLUE, linewidth=6)
-    axes.plot(median, places, "|", color=INK, markersize=9, mew=1.1)
-    axes.plot([points[each.point].threshold for each in spreads], places - 0.32, "D", color=ORANGE, markersize=3)
     return axes

@@ -12,34 +12,32 @@ from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Detail, Figure, Paragraph, Table, section
 from fitreport.report.formatter import span
 from fitreport.report.topics.classification import answer as classification_answer
+from fitreport.report.topics.folding import folded
 from fitreport.report.topics.threshold import answer, explorer, figures
 from fitreport.report.view import ModelView, View
 
-TRADE_OFF = "Sensitivity, specificity and precision against the threshold."
-
 
 @section("threshold", "Threshold")
-def build(view: View) -> Iterator[Block]:
+def build(view: View) -> Iterator[Block | None]:
     said, accurate = answer.threshold(view, view.lead), answer.best_threshold(view, view.lead, "max_accuracy")
     question = "Which threshold?" if view.single else f"Which threshold for {wording.subject(view.lead)}?"
-    yield Paragraph.of(said, accurate if view.single and accurate not in said else "", lead=question)
+    # Where accuracy is not among the profile's measures, neither is the threshold that maximises it.
+    by_accuracy = "accuracy" in view.profile.headline
+    yield Paragraph.of(said, accurate if view.single and by_accuracy and accurate not in said else "", lead=question)
     yield explorer.build(view)
-    yield _sweep_figure(view)
+    yield folded(_accuracy_figure(view), not (view.single and by_accuracy))
+    yield folded(_trade_off_figure(view), by_accuracy)
     if not view.single:
         yield _thresholds_by_model(view)
-        return
-    yield optima_table(view, view.lead)
-    yield Detail(range_table(view, view.lead))
-    yield Detail(_spread_figure(view))
+    for model in view.front_runners(panels.PAIR):
+        yield folded(optima_table(view, model), not (view.single and view.profile.optimum))
+        yield Detail(range_table(view, model))
 
 
-def _sweep_figure(view: View) -> Figure:
-    paired = figures.pairs_trade_off_with_accuracy(view)
+def _accuracy_figure(view: View) -> Figure:
     caption = words.joined(
-        "(a)" if paired else "",
         "Accuracy against the threshold; a circle marks any optimum.",
         wording.picked_elsewhere(view),
-        f"(b) {TRADE_OFF}" if paired else "",
         wording.envelope(view),
         "Dotted lines bound the simultaneous band." if view.has_resamples else "",
         "The second panel scores the same refits on the original rows. Neither is an interval for new data."
@@ -47,25 +45,17 @@ def _sweep_figure(view: View) -> Figure:
         else "",
         wording.scope(view),
     )
-    beside = figures.trade_off if paired else figures.accuracy_on_original
-    return panels.figure(view, [figures.accuracy, beside], caption)
+    return panels.figure(view, [figures.accuracy, figures.accuracy_on_original], caption)
 
 
-def _spread_figure(view: View) -> Figure:
-    """The spread of each rule's threshold, after the trade-off if that did not stand beside the accuracy."""
-    upright = "The upright line is the threshold in use." if isfinite(view.lead.chosen.threshold) else ""
-    spread = (
-        f"Where each rule put the threshold over the resamples: the middle half (bar), the middle {view.level} (line) "
-        f"and the median (stroke); the diamond is its choice on {wording.learning_rows(view)}."
+def _trade_off_figure(view: View) -> Figure:
+    caption = words.joined(
+        "Sensitivity, specificity and precision against the threshold.",
+        "The upright line is the one in use." if isfinite(view.lead.chosen.threshold) else "",
+        wording.envelope(view),
+        wording.scope(view),
     )
-    if figures.pairs_trade_off_with_accuracy(view):
-        scope = f"{wording.learning_sample(view)}." if view.has_holdout else wording.scope(view)
-        return panels.figure(view, [figures.spread], words.joined(spread, upright, scope))
-    caption = words.joined(TRADE_OFF, wording.envelope(view))
-    if panels.drawn(view, figures.spread):
-        resampled = f"Panel (b) resamples {wording.learning_sample(view)}." if view.has_holdout else ""
-        caption = words.joined("(a)", caption, "(b)", spread, resampled)
-    return panels.figure(view, [figures.trade_off, figures.spread], words.joined(caption, upright, wording.scope(view)))
+    return panels.figure(view, [figures.trade_off], caption)
 
 
 def _threshold_cell(table: tables.TableBuilder, point: OperatingPoint) -> Cell:
@@ -126,5 +116,5 @@ def _thresholds_by_model(view: View) -> Table:
         table.add(model.name, *(_threshold_cell(table, point) for point in model.points))
     return table.build(
         "The threshold that each rule picks for each model, in that model's own units. What each achieves "
-        f"is in measures.csv and, for the leading models, in the appendix. {wording.learning_sample(view)}."
+        f"is in measures.csv. {wording.learning_sample(view)}."
     )

@@ -10,7 +10,6 @@ from math import isfinite
 
 from fitreport.report.topics import equation, size
 from fitreport.report.topics.baseline import answer as baseline_answer
-from fitreport.report.topics.model.coefficients import has_coefficients_in_appendix
 from fitreport.report.topics.subgroups import splits
 from fitreport.report.view import View
 
@@ -346,7 +345,7 @@ def _is_written_out(run: _Run) -> bool:
 
 def _specification(run: _Run) -> Topic:
     lacks_estimates = any(not isfinite(term.estimate) for model in run.fitted for term in model.summary.coefficients)
-    place = "reference" if any(map(has_coefficients_in_appendix, run.fitted)) else "model"
+    place = "model"
     return _topic(
         "22",
         "The full model",

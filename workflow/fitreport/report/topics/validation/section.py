@@ -9,6 +9,7 @@ from fitreport.numbers import count, counted, fixed
 from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Detail, Figure, Paragraph, Table, section
 from fitreport.report.formatter import extent
+from fitreport.report.topics.folding import folded, passed
 from fitreport.report.topics.validation import figures
 from fitreport.report.view import ModelView, View
 
@@ -35,10 +36,9 @@ def build(view: View) -> Iterator[Block | None]:
         else "",
         lead="Does it hold on new rows?" if view.single else "Do they hold on new rows?",
     )
-    yield _side_by_side(view)
+    yield folded(_side_by_side(view), passed(view, "new_rows"))
     yield Paragraph(_instability(view), "How stable are single predictions?")
-    if view.single:
-        yield Detail(instability_figure(view))
+    yield Detail(instability_figure(view))
     if view.config.bootstrap.replicates:
         yield Detail(_resamples(view))
 
@@ -117,7 +117,7 @@ def _side_by_side(view: View) -> Table | None:
             sizes += " If a supplied score or frozen model was built on those rows, they are no evidence of its worth."
     return table.build(
         f"Each basis side by side, with {view.level} intervals; the one that leads is in bold. Classifications "
-        f"are at the threshold in use. {sizes} {wording.bases_explained(bases)}"
+        f"are at the threshold in use. {sizes} {wording.bases_explained(bases, briefly=True)}"
     )
 
 

@@ -1,5 +1,6 @@
 """Every threshold measure along the grid, with its envelope."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,11 @@ from fitreport.evaluation.sample import Sample, matrices_of, threshold_measures
 from fitreport.settings import DecisionRule
 from fitreport.stats import intervals
 from fitreport.stats.arrays import Floats
+from fitreport.stats.confusion_matrix import ConfusionMatrix
 from fitreport.stats.sufficient import SufficientStatistics
+
+TABLES_AT_ONCE = 1 << 16
+"""So few stay in the processor's cache from one measure to the next."""
 
 
 @dataclass(frozen=True)
@@ -66,21 +71,37 @@ def _sweep(
     decision: DecisionRule,
     level: float,
 ) -> Sweep:
-    risk = risk_at(sample, operating.grid[:, None])
-    observed = matrices_of(sample.statistics(operating.grid_cuts), decision, risk)
-    resampled = (
-        None if replicates is None else matrices_of(replicates.at(slice(len(operating.points), None)), decision, risk)
-    )
+    measures = threshold_measures(decision)
+    tails: dict[str, list[intervals.Tails]] = {measure.name: [] for measure in measures}
+    means: dict[str, list[Floats]] = {measure.name: [] for measure in measures}
+    for count, resampled in _in_pieces(sample, operating, replicates, decision):
+        for measure in measures:
+            curves = np.empty((count, 0)) if resampled is None else measure(resampled)
+            tails[measure.name].append(intervals.Tails.of(curves, level))
+            if basis == Basis.REFIT_ON_ORIGINAL:
+                means[measure.name].append(_mean_of_finite(curves))
+    observed = matrices_of(sample.statistics(operating.grid_cuts), decision, risk_at(sample, operating.grid[:, None]))
     series = {}
-    for measure in threshold_measures(decision):
-        estimate = measure(observed)[:, 0]
-        curves = np.empty((len(estimate), 0)) if resampled is None else measure(resampled)
-        if basis == Basis.REFIT_ON_ORIGINAL:
-            estimate = _mean_of_finite(curves)
+    for measure in measures:
+        estimate = np.concatenate(means[measure.name]) if means[measure.name] else measure(observed)[:, 0]
         defined = np.isfinite(estimate)
-        columns = (estimate, *intervals.envelope_and_band(curves, level))
+        columns = (estimate, *intervals.envelope_and_band(tails[measure.name], level))
         series[measure.name] = Series(*(np.where(defined, column, np.nan) + 0.0 for column in columns))
     return Sweep(sample.model, basis, operating.grid, series)
+
+
+def _in_pieces(
+    sample: Sample, operating: OperatingPoints, replicates: SufficientStatistics | None, decision: DecisionRule
+) -> Iterator[tuple[int, ConfusionMatrix | None]]:
+    """The resamples' tables at a few of the thresholds at a time, with how many thresholds those are."""
+    if replicates is None:
+        yield len(operating.grid), None
+        return
+    on_grid, step = replicates.at(slice(len(operating.points), None)), TABLES_AT_ONCE // len(replicates.events) + 1
+    for start in range(0, max(len(operating.grid), 1), step):
+        some = slice(start, start + step)
+        thresholds = operating.grid[some, None]
+        yield len(thresholds), matrices_of(on_grid.at(some), decision, risk_at(sample, thresholds))
 
 
 def _mean_of_finite(curves: Floats) -> Floats:

@@ -1,9 +1,13 @@
 """Confidence intervals, by formula and from replicates."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
 import numpy as np
 from scipy.special import expit, logit, ndtr, ndtri, stdtr, stdtrit
 
-from fitreport.stats.arrays import Floats
+from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.cases import Cases
 
 # Fewer defined replicates than this say nothing about the tails.
@@ -54,31 +58,66 @@ def percentiles(replicates: Floats, level: float) -> tuple[Floats, Floats]:
     return _trimmed(ordered, defined, _tail(defined, level))
 
 
-def envelope_and_band(curves: Floats, level: float) -> tuple[Floats, Floats, Floats, Floats]:
-    """Pointwise percentiles of curves (position, replicate), and a band that holds `level` of them whole.
+@dataclass(frozen=True)
+class Tails:
+    """The extremes of some curves at a few positions, which is all that their envelope and band depend on."""
+
+    total: int
+    defined: Ints
+    """How many of the `total` replicates have a value at each position."""
+    ends: Floats
+    """Shape (2, position, rank): the lowest values, rising, and the highest, falling."""
+    values: Floats
+    """Each value that lies outside the narrowest band, with its place in the next two fields."""
+    positions: Ints
+    replicates: Ints
+
+    @classmethod
+    def of(cls, curves: Floats, level: float) -> "Tails":
+        """`curves` has shape (position, replicate)."""
+        (ordered, defined), total = _ordered(curves), curves.shape[-1]
+        ranks = np.arange(_tail(np.array(total), level) + 1)
+        ends = np.full((2, len(curves), len(ranks)), np.nan)
+        for position in np.flatnonzero(defined >= FEWEST_REPLICATES):
+            values = ordered[position, : defined[position]]
+            count = min(len(ranks), len(values))
+            ends[:, position, :count] = values[:count], values[::-1][:count]
+        lower, upper = ends[:, np.arange(len(curves)), ranks[-1] * defined // max(total, 1), None]
+        positions, replicates = np.divmod(np.flatnonzero((curves < lower) | (curves > upper)), max(total, 1))
+        return cls(total, defined, ends, curves[positions, replicates], positions, replicates)
+
+
+def envelope_and_band(pieces: Sequence[Tails], level: float) -> tuple[Floats, Floats, Floats, Floats]:
+    """Pointwise percentiles of curves, given piece by piece, and a band that holds `level` of them whole.
 
     The band is the narrowest pair of order statistics, the same at every position, that holds that many.
     """
-    ordered, defined = _ordered(curves)
-    total = curves.shape[-1]
-    tail = _tail(np.array(total), level)
-    holds, fails, suspects = 0, int(tail) + 1, curves
+    total, ends = pieces[0].total, np.concatenate([each.ends for each in pieces], axis=1)
+    starts = accumulate((len(each.defined) for each in pieces), initial=0)
+    shifted = zip(pieces, starts, strict=False)
+    columns = ((each.defined, each.values, each.positions + start, each.replicates) for each, start in shifted)
+    defined, values, positions, replicates = map(np.concatenate, zip(*columns, strict=True))
+    everywhere = np.arange(len(defined))
+    holds, fails = 0, ends.shape[-1]
     while fails - holds > 1:
         trial = (holds + fails) // 2
-        lower, upper = _trimmed(ordered, defined, trial * defined // total)
-        outside = ((suspects < lower[:, None]) | (suspects > upper[:, None])).any(axis=0)
-        if outside.sum() <= (1 - level) * total:
+        lower, upper = ends[:, everywhere, trial * defined // total]
+        outside = (values < lower[positions]) | (values > upper[positions])
+        if np.count_nonzero(np.bincount(replicates[outside])) <= (1 - level) * total:
             holds = trial
         else:
-            # A curve inside this band is inside every wider one.
-            fails, suspects = trial, suspects[:, outside]
+            # A value inside this band is inside every wider one.
+            fails, values, positions, replicates = trial, values[outside], positions[outside], replicates[outside]
     pointwise = _tail(defined, level)
     whole = np.minimum(holds * defined // max(total, 1), pointwise)
-    return *_trimmed(ordered, defined, pointwise), *_trimmed(ordered, defined, whole)
+    return *ends[:, everywhere, pointwise], *ends[:, everywhere, whole]
 
 
-def _ordered(replicates: Floats) -> tuple[Floats, Floats]:
-    return np.sort(replicates, axis=-1), replicates.shape[-1] - np.isnan(replicates).sum(axis=-1)
+def _ordered(replicates: Floats) -> tuple[Floats, Ints]:
+    ordered, total = np.sort(replicates, axis=-1), replicates.shape[-1]
+    # NaN sorts last, and is seldom there to be counted.
+    counted = ordered if np.isnan(ordered[..., -1:]).any() else ordered[..., :0]
+    return ordered, total - np.isnan(counted).sum(axis=-1)
 
 
 def _tail(defined: Floats, level: float) -> Floats:

@@ -1,7 +1,7 @@
 """Snakemake beside a warm process: python -m fitreport.runner.warm SNAKEMAKE_ARGS.
 
 Importing the libraries afresh in every job is most of a small run. Here they are imported once, while Snakemake starts,
-and each job is a fork. A stage still has a process of its own, and still talks to the others only through files.
+and the jobs run in forks. A stage still talks to the others only through files.
 """
 
 import gc
@@ -9,18 +9,16 @@ import os
 import socket
 import sys
 import traceback
-from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from importlib import import_module
 from pathlib import Path
 from select import select
-from socketserver import BaseRequestHandler, ForkingMixIn, UnixStreamServer
-from typing import Any
 
 from fitreport.config.schema import Config
+from fitreport.runner.warm_worker import Worker
 from fitreport.stages.declarations import SHAPE
-from fitreport.stages.entry import prepare_process, run_stage
+from fitreport.stages.entry import prepare_process
 from fitreport.stages.store import Folder
 
 Preparation = str | Callable[[], object]
@@ -37,57 +35,73 @@ def _load_weasyprint() -> None:
         import_module("fitreport.report.renderers.pdf")
 
 
+def _stages(*names: str) -> tuple[str, ...]:
+    return tuple(f"fitreport.stages.{name}" for name in names)
+
+
 # In the order of need. Only a fit needs statsmodels, and it imports that itself while this process goes on.
-AT_ONCE: tuple[Preparation, ...] = (
-    *("fitreport.stages.ingest", "formulaic", "fitreport.stages.fit", "fitreport.stages.bootstrap", _set_numba_up),
-    "fitreport.stages.questions",
+FOR_ANALYSIS: tuple[Preparation, ...] = (
+    *_stages("ingest"),
+    "formulaic",
+    *_stages("fit", "bootstrap"),
+    _set_numba_up,
+    *_stages("questions", "lack_of_fit", "effects", "curves", "tables", "sharing"),
 )
-# No job can start during an import, so these wait for a stage that leaves a core idle or takes as long.
-_FOR_REPORT: tuple[Preparation, ...] = (
-    *(f"fitreport.stages.{name}" for name in ("tables", "sharing", "figures", "html")),
+# No job can start during an import, so the largest library comes in pieces.
+FOR_REPORT: tuple[Preparation, ...] = (
+    *("matplotlib", "matplotlib.text", "matplotlib.image", "matplotlib.axes", "matplotlib.figure"),
+    *_stages("figures", "html"),
     Config.model_rebuild,
 )
-ONCE_BEGUN: dict[str, tuple[Preparation, ...]] = {
-    "sweep": _FOR_REPORT,
-    "class_bootstrap": _FOR_REPORT,
-    "html": (_load_weasyprint,),
-}
+STEPS = (*FOR_ANALYSIS, *FOR_REPORT, _load_weasyprint)
+NEEDED = {"figures": len(STEPS) - 1, "html": len(STEPS) - 1, "pdf": len(STEPS)}
+"""How many of the steps a stage waits for."""
+BEGUN_BY = {"tables": len(STEPS) - 1, "html": len(STEPS)}
+"""How many may be taken once a stage has started. These stages leave a core idle."""
 SECONDS_BETWEEN_LOOKS = 0.02
 
 
-class Job(BaseRequestHandler):
-    """Runs one stage's job in a fork, and answers with its exit status."""
+class Server:
+    """Takes the steps while no job is asking, and hands each job to a worker that has what it needs."""
 
-    def handle(self) -> None:
-        words, (log,), _, _ = socket.recv_fds(self.request, 256, 1)
-        os.dup2(log, sys.stdout.fileno())
-        os.dup2(log, sys.stderr.fileno())
-        try:
-            status = run_stage(*words.decode().split())
-        except Exception:
-            traceback.print_exc()
-            status = 1
-        self.request.sendall(bytes([status]))
+    def __init__(self, listener: socket.socket) -> None:
+        self.listener, self.taken, self.allowed = listener, 0, len(FOR_ANALYSIS)
+        self.workers: dict[Worker, int] = {}
+        """Each with the number of steps that were taken before its fork."""
 
+    def attend(self) -> None:
+        has_steps = self.taken < self.allowed
+        if select([self.listener], [], [], 0 if has_steps else SECONDS_BETWEEN_LOOKS)[0]:
+            with self.listener.accept()[0] as request:
+                self._hand_over(request)
+        elif has_steps:
+            self._prepare()
 
-class Server(ForkingMixIn, UnixStreamServer):
-    timeout = SECONDS_BETWEEN_LOOKS
-    # Snakemake decides how many jobs run at once.
-    max_children = request_queue_size = 1024
+    def close(self) -> None:
+        for worker in self.workers:
+            worker.dismiss()
+        for worker in self.workers:
+            os.waitpid(worker.pid, 0)
 
-    def __init__(self, address: str) -> None:
-        super().__init__(address, Job)
-        self.to_prepare, self.waiting = deque(AT_ONCE), dict(ONCE_BEGUN)
-
-    def verify_request(self, request: Any, _address: Any) -> bool:
+    def _hand_over(self, request: socket.socket) -> None:
         stage = request.recv(256, socket.MSG_PEEK).decode().partition(" ")[0]
-        self.to_prepare += self.waiting.pop(stage, ())
-        return True
+        self.allowed = max(self.allowed, BEGUN_BY.get(stage, 0))
+        while self.taken < NEEDED.get(stage, 0):
+            self._prepare()
+        needed = NEEDED.get(stage, min(self.taken, len(FOR_ANALYSIS)))
+        for worker, taken in self.workers.items():
+            if worker.is_free():
+                if taken >= needed and worker.take(request):
+                    return
+                worker.dismiss()
+        worker = Worker([self.listener, request, *(each.line for each in self.workers)])
+        self.workers[worker] = self.taken
+        worker.take(request)
 
-    def prepare(self) -> None:
+    def _prepare(self) -> None:
+        step, self.taken = STEPS[self.taken], self.taken + 1
         # A library that cannot load, such as WeasyPrint without Pango, is for the stage that needs it to report.
         with suppress(Exception):
-            step = self.to_prepare.popleft()
             import_module(step) if isinstance(step, str) else step()
         # A fork whose collector visits these objects has to copy every page that they lie on.
         gc.freeze()
@@ -95,15 +109,18 @@ class Server(ForkingMixIn, UnixStreamServer):
 
 def main(arguments: list[str]) -> int:
     prepare_process()
-    with Server(os.environ["FITREPORT_WARM"]) as server:
+    # No stage uses polars, but statsmodels loads it wherever it is installed.
+    sys.modules["polars"] = None  # type: ignore[assignment]
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(os.environ["FITREPORT_WARM"])
+        # Snakemake decides how many jobs run at once.
+        listener.listen(1024)
         if not (snakemake := os.fork()):
-            server.socket.close()
+            listener.close()
             os._exit(_snakemake(arguments))
-        while not (ended := os.waitpid(snakemake, os.WNOHANG))[0]:
-            if server.to_prepare and not select([server], [], [], 0)[0]:
-                server.prepare()
-            else:
-                server.handle_request()
+        with closing(Server(listener)) as server:
+            while not (ended := os.waitpid(snakemake, os.WNOHANG))[0]:
+                server.attend()
     return int(ended[1] != 0)
 
 

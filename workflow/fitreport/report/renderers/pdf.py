@@ -2,6 +2,7 @@
 
 import logging
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -26,6 +27,7 @@ KINDS = {
 OTHER = ("application/octet-stream", "Unspecified", "")
 GLYPHS_NAMED = 8
 HTML_ONLY = re.compile(r"<!--html-only-->.*?<!--/html-only-->", re.DOTALL)
+SCRIPT = re.compile(r'<script type="(?:module|application/json)"[^<>]*>.*?</script>', re.DOTALL)
 SCREEN_LINK = re.compile(r'<a class="aid" href="[^"<>]*">([^<>]*)</a>')
 
 
@@ -35,11 +37,11 @@ def to_pdf(html: str, attachments: dict[str, bytes], created: datetime) -> bytes
     fetcher = URLFetcher(allowed_protocols={"data"})
     # A PDF's list of names must be in order.
     files = [_attachment(name, content, created) for name, content in sorted(attachments.items())]
-    html = HTML_ONLY.sub("", html)
+    html = SCRIPT.sub("", HTML_ONLY.sub("", html))
     fonts = FontConfiguration()
-    drawings = pdf_drawings.by_url(html, fonts, fetcher)
+    html, drawings = pdf_drawings.taken_out(html, fonts, fetcher)
     return HTML(string=SCREEN_LINK.sub(r"\1", html), url_fetcher=fetcher).write_pdf(
-        font_config=fonts, cache=drawings, pdf_variant="pdf/a-3b", attachments=files, finisher=_conform
+        font_config=fonts, cache=drawings, pdf_variant="pdf/a-3b", attachments=files, finisher=_finish
     )
 
 
@@ -83,7 +85,21 @@ def _attachment(name: str, content: bytes, created: datetime) -> Attachment:
     )  # fmt: skip
 
 
-def _conform(_document: Any, pdf: Any) -> None:
+def _finish(_document: Any, pdf: Any) -> None:
+    _conform(pdf)
+    _compress(pdf)
+
+
+def _compress(pdf: Any) -> None:
+    """WeasyPrint would use zlib's highest level, which takes several times as long to save a few percent."""
+    for each in pdf.objects:
+        if getattr(each, "compress", False):
+            each.compress = False
+            content = each.data.partition(b"\nstream\n")[2].removesuffix(b"\nendstream")
+            each.stream, each.extra["Filter"] = [zlib.compress(content, 4)], "/FlateDecode"
+
+
+def _conform(pdf: Any) -> None:
     """Mends two breaches of PDF/A: WeasyPrint asks viewers to smooth pictures, and names attachments twice."""
     for each in pdf.objects:
         getattr(each, "extra", {}).pop("Interpolate", None)

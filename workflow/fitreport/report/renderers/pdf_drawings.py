@@ -15,19 +15,29 @@ from weasyprint.images import SVGImage
 from weasyprint.text.fonts import FontConfiguration
 from weasyprint.urls import URLFetcher
 
-SOURCE = re.compile(r'src="(data:image/svg\+xml;base64,([^"]*))"')
+from fitreport import artifacts
+
+SOURCE = re.compile(r'(<img [^<>]*?)src="data:image/svg\+xml;base64,([^"]*)"')
 
 
-def by_url(html: str, fonts: FontConfiguration, fetcher: URLFetcher) -> dict[str, SVGImage]:
-    """Returns the images in the form that WeasyPrint's `cache` option takes."""
+def taken_out(html: str, fonts: FontConfiguration, fetcher: URLFetcher) -> tuple[str, dict[str, SVGImage]]:
+    """Returns the page with a short address for each image, and the images as WeasyPrint's `cache` option takes them.
+
+    The images are most of the page's text, which WeasyPrint's parser would read letter by letter.
+    """
     images = {}
-    for url, encoded in SOURCE.findall(html):
+
+    def short(found: re.Match[str]) -> str:
         # A user's image that is broken, or that holds another, is left for WeasyPrint to load or pass over.
         with suppress(Exception):
-            tree = fromstring(b64decode(encoded), XMLParser(target=TreeBuilder(element_factory=_element)))
+            tree = fromstring(b64decode(found[2]), XMLParser(target=TreeBuilder(element_factory=_element)))
             if tree.find(".//{*}image") is None:
+                url = f"data:,{artifacts.digest(found[2].encode())}"
                 images[url] = SVGImage(tree, url, fetcher, SimpleNamespace(font_config=fonts))
-    return images
+                return f'{found[1]}src="{url}"'
+        return found[0]
+
+    return SOURCE.sub(short, html), images
 
 
 class _Unbroken(str):

@@ -1,13 +1,17 @@
 """Writes config/schema.json, docs/config.md and docs/glossary.md from the code. Run it with `make docs`."""
 
+import ast
+import inspect
 import json
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
 from fitreport.config.schema import Config
+from fitreport.config.schema.values import Section
 from fitreport.report.topics.glossary import NOTATION
 from fitreport.stats import measures
 from fitreport.stats.measures import Measure
@@ -77,6 +81,22 @@ class AsTyped(GenerateJsonSchema):
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
+
+    def model_schema(self, schema: Any) -> Schema:
+        """Each key is described by the docstring under it."""
+        found, section = super().model_schema(schema), schema["cls"]
+        for name, text in _docstrings(section):
+            found["properties"][section.model_fields[name].alias or name]["description"] = text
+        return found
+
+
+def _docstrings(section: type[Section]) -> Iterator[tuple[str, str]]:
+    """Those of a section's keys, a parent's first."""
+    for each in (each for each in reversed(section.__mro__) if issubclass(each, Section)):
+        for pair in pairwise(ast.parse(inspect.getsource(each)).body[0].body):  # type: ignore[attr-defined]
+            match pair:
+                case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))) if name in section.model_fields:
+                    yield name, inspect.cleandoc(text)
 
 
 def json_schema() -> Schema:

@@ -38,12 +38,12 @@ Duration = Annotated[str, AfterValidator(_is_a_duration)]
 
 
 class Section(BaseModel):
+    # docs/generate.py reads the keys' docstrings. Pydantic would do so on every import, which doubles its time.
     model_config = ConfigDict(
         extra="forbid",
         frozen=True,
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
-        use_attribute_docstrings=True,
         defer_build=True,
     )
 

@@ -8,7 +8,7 @@ from fitreport.report.view import View
 
 
 def paragraphs(analyse, config, frame):
-    blocks = methods.build(View(*analyse(config, frame))).blocks
+    blocks = (getattr(each, "block", each) for each in methods.build(View(*analyse(config, frame))).blocks)
     return {block.lead: block.text for block in blocks if isinstance(block, Paragraph)}
 
 

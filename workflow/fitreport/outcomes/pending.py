@@ -3,7 +3,7 @@
 from fitreport.outcomes.binary import Binary
 from fitreport.outcomes.protocol import Question, Words
 
-ANSWERABLE = ("summary", "checks", "expected", "fairness", "baseline", "history", "provenance", "signoff")
+ANSWERABLE = ("summary", "checks", "expected", "fairness", "baseline", "history", "glossary", "provenance", "signoff")
 
 
 class Pending(Binary, frozen=True, tag="pending"):

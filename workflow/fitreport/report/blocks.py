@@ -82,6 +82,8 @@ class Column:
     title: str
     style: Literal["name", "text", "number", "interval", "stacked"] = "number"
     link: str = ""
+    share: float = 0
+    """Its percentage of the printed width, in a table that sets them all."""
 
 
 @dataclass(frozen=True)

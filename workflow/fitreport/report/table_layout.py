@@ -84,6 +84,8 @@ def _fit(table: Table, banners: Collection[int]) -> tuple[int, list[float], list
         if sum(need.folded if may_fold else need.unfolded for need in needs) <= room:
             break
     widths = [need.folded for need in needs]
+    if all(column.share for column in table.columns):
+        return 100, [PAGE * column.share / 100 for column in table.columns], needs
     for tier in ("unfolded", "unwrapped", "with_title"):
         widths = _widened(widths, [getattr(need, tier) for need in needs], room)
     return size, [each * room / sum(widths) for each in widths], needs

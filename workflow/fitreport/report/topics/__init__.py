@@ -5,7 +5,7 @@ from importlib import import_module
 from types import ModuleType
 
 from fitreport.report import length, links
-from fitreport.report.blocks import Block, Detail, Notice, Paragraph, Section, with_content
+from fitreport.report.blocks import Block, Detail, Explorer, Notice, Paragraph, Section, with_content
 from fitreport.report.topics import glossary, provenance
 from fitreport.report.topics.summary import scorecard
 from fitreport.report.topics.tripod import section as tripod
@@ -94,11 +94,11 @@ def _cut_to_findings(view: View, built: dict[str, Section]) -> dict[str, Section
 
 
 def _finding_alone(section: Section) -> Section:
-    """Keeps the first paragraph and every warning, and folds the rest."""
+    """Keeps the first paragraph, every warning and the explorer, which takes no paper, and folds the rest."""
     kept, folded, has_finding = list[Block](), list[Block](), False
     for block in section.blocks:
         is_warning = isinstance(block, Notice) or (isinstance(block, Paragraph) and block.style in ("alarm", "aside"))
         is_finding = isinstance(block, Paragraph) and not (is_warning or has_finding)
         has_finding |= is_finding
-        (kept if is_warning or is_finding else folded).append(block)
+        (kept if is_warning or is_finding or isinstance(block, Explorer) else folded).append(block)
     return replace(section, blocks=tuple(kept), details=(*folded, *section.details)) if has_finding else section

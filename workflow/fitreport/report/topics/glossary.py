@@ -34,7 +34,7 @@ TERMS = {
 
 
 def build(view: View) -> Section:
-    rows = view.findings.estimates
+    rows = (*view.findings.estimates, *(row for each in view.findings.expected for row in each.estimates))
     # A measure that needs what this run lacks, such as probabilities, is not in the report.
     used = {row.measure for row in rows if not isnan(row.estimate) or MEASURES[row.measure].needs is None}
     used |= {"psi"} if view.baseline else set()

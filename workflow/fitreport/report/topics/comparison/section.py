@@ -9,7 +9,7 @@ from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.comparison import SMALLEST_P, Comparison, Difference
 from fitreport.numbers import count, p_value
 from fitreport.report import panels, privacy, tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Paragraph, Table, section
+from fitreport.report.blocks import Block, Cell, Column, Detail, Paragraph, Table, section
 from fitreport.report.formatter import span
 from fitreport.report.topics.comparison import answer
 from fitreport.report.topics.discrimination import figures as discrimination_figures
@@ -28,7 +28,8 @@ def build(view: View) -> Iterator[Block]:
         view, (*MEASURES, last), ", each at its own threshold. For the Brier score and for costs, lower is better"
     )
     if view.config.profile == "credit":
-        yield from (_swaps(view, pair) for pair in answer.shown(view)[: answer.ALL_PAIRS])
+        first, *others = (_swaps(view, pair) for pair in answer.shown(view)[: answer.ALL_PAIRS])
+        yield from (first, *map(Detail, others))
     caption = words.joined(
         "The ROC and precision-recall curves of the models. Dots mark the thresholds in use, and dashed grey lines "
         "chance. The key gives the area under each curve as drawn.",
@@ -38,17 +39,18 @@ def build(view: View) -> Iterator[Block]:
     yield panels.figure(view, [discrimination_figures.rocs, discrimination_figures.precision_recalls], caption)
 
 
-def findings(view: View) -> Iterator[Paragraph]:
+def findings(view: View) -> Iterator[Block]:
     pairs = answer.shown(view)
     has_all = len(pairs) == len(view.findings.comparisons)
     yield Paragraph(answer.overview(view), "Which is better?")
-    yield from (Paragraph(answer.sentence(view, pair)) for pair in (pairs if has_all and pairs[1:] else ()))
+    yield from (Detail(Paragraph(answer.sentence(view, pair))) for pair in (pairs if has_all and pairs[1:] else ()))
     yield Paragraph.of(
         "Differences are paired on the same rows. Failing to tell two models apart does not show that they are equal.",
-        "" if has_all else "Only the pairs of the model with the highest AUC are shown; comparisons.csv has all.",
+        "" if has_all else "Each model is compared with the leading one; comparisons.csv has all pairs.",
     )
     for pair in (pair for pair in pairs if pair.where):
-        yield Paragraph(answer.where(view, pair), "Where does flexibility help?")
+        where = Paragraph(answer.where(view, pair), "Where does flexibility help?")
+        yield where if has_all else Detail(where)
 
 
 def _swaps(view: View, pair: Comparison) -> Table:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from fitreport import words
-from fitreport.numbers import NO_BREAK
 from fitreport.report import tables
 from fitreport.report.blocks import Column, Paragraph, Section
 from fitreport.report.topics.pooled import answer as pooled_answer
@@ -12,13 +11,13 @@ from fitreport.report.topics.tripod.topics import Topic, topics
 from fitreport.report.view import View
 
 ANSWERED, IN_PART, AUTHOR, NOT_APPLICABLE = "answered", "in part", "author must supply", "not applicable"
-COLUMNS = ("Item", "Topic", "Status", "Where", "What the author must still add")
+SHARES = {"Item": 9, "Topic": 20, "Status": 12, "Where": 14, "What the author must still add": 45}
 
 
 def build(view: View, others: list[Section], cut: Collection[str]) -> Section:
     """`cut` names the sections of which only the finding is printed."""
     places = _places(others, cut)
-    table = tables.TableBuilder(view, *(Column(title, "text") for title in COLUMNS))
+    table = tables.TableBuilder(view, *(Column(title, "text", share=share) for title, share in SHARES.items()))
     statuses = Counter[str]()
     for topic in topics(view):
         status, where, to_add = _answer(topic, places)
@@ -45,7 +44,7 @@ def _places(others: Sequence[Section], cut: Collection[str]) -> dict[str, str]:
     numbered = {section.key: f"§{number}" for number, section in enumerate(main, 1)}
     places = numbered | {section.key: section.title for section in others if section.appendix}
     unprinted = {*cut, *(section.key for section in others if not section.blocks)}
-    return {key: f"{place}{NO_BREAK}(HTML)" if key in unprinted else place for key, place in places.items()}
+    return {key: f"{place} (HTML)" if key in unprinted else place for key, place in places.items()}
 
 
 def _answer(topic: Topic, places: dict[str, str]) -> tuple[str, str, str]:

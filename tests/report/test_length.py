@@ -87,3 +87,9 @@ def test_the_clinical_profile_prints_what_a_paper_needs(coin):
 
 def test_a_batch_with_no_outcomes_has_a_glossary(analyse):
     assert "Flag rate" in leads(sections(*analyse(settings(threshold=0.5), rows().assign(y=np.nan)))["glossary"].blocks)
+
+
+def test_a_huge_sweep_is_not_attached_but_the_measures_always_are():
+    files = dict.fromkeys(("sweep.csv", "measures.csv"), b"0" * 1_000_001) | {"comparisons.csv": b"0"}
+    document = PdfReader(BytesIO(pdf.to_pdf("<p>text</p>", files, datetime(2024, 5, 1, tzinfo=UTC))))
+    assert set(document.attachments) == {"measures.csv", "comparisons.csv"}

@@ -26,6 +26,8 @@ KINDS = {
 }
 OTHER = ("application/octet-stream", "Unspecified", "")
 GLYPHS_NAMED = 8
+BULKY, MOST_BULKY_BYTES = ("sweep.csv", "comparisons.csv"), 1_000_000
+"""With many models these tables would be most of the PDF, so past this size they are only in the results folder."""
 HTML_ONLY = re.compile(r"<!--html-only-->.*?<!--/html-only-->", re.DOTALL)
 SCRIPT = re.compile(r'<script type="(?:module|application/json)"[^<>]*>.*?</script>', re.DOTALL)
 SCREEN_LINK = re.compile(r'<a class="aid" href="[^"<>]*">([^<>]*)</a>')
@@ -36,7 +38,11 @@ def to_pdf(html: str, attachments: dict[str, bytes], created: datetime) -> bytes
     # A report is self-contained, so no template has any reason to read a file or reach the network.
     fetcher = URLFetcher(allowed_protocols={"data"})
     # A PDF's list of names must be in order.
-    files = [_attachment(name, content, created) for name, content in sorted(attachments.items())]
+    files = [
+        _attachment(name, content, created)
+        for name, content in sorted(attachments.items())
+        if name not in BULKY or len(content) <= MOST_BULKY_BYTES
+    ]
     html = SCRIPT.sub("", HTML_ONLY.sub("", html))
     fonts = FontConfiguration()
     html, drawings = pdf_drawings.taken_out(html, fonts, fetcher)

@@ -193,8 +193,9 @@ def test_every_figure_has_a_caption_and_the_number_that_the_page_gives_it(run):
     page, text = html.page_and_captions(findings, config, figures, MANIFEST, files)
     table = {row["file"]: row for row in csv.DictReader(StringIO(text))}
     assert table.keys() == {f"{key}.svg" for key in figures}
-    numbers = [table[f"{key}.svg"]["figure"] for key in ("calibration", "roc", "precision-recall", "sweep")]
-    assert numbers == ["2", "3", "3", ""]
+    numbers = [table[f"{key}.svg"]["figure"] for key in ("calibration", "roc", "precision-recall")]
+    assert numbers == ["2", "3", "3"]
+    assert "sweep" not in figures
     assert all(row["caption"] and row["alt_text"] for row in table.values())
     assert f"Figure 3. {table['roc.svg']['caption']}" in words(page)
     assert f"{sha256(text.encode()).hexdigest()}  figures/captions.csv" in page

@@ -12,11 +12,10 @@ from fitreport.evaluation.landmarks import Landmarks, landmarks_of
 from fitreport.evaluation.operating_points import OperatingPoints
 from fitreport.evaluation.overall import overall_estimates
 from fitreport.evaluation.replicates import Replicates
-from fitreport.evaluation.sample import Sample, matrices_of
+from fitreport.evaluation.sample import Sample
 from fitreport.settings import DecisionRule
 from fitreport.stats import intervals, roc
 from fitreport.stats.arrays import Floats
-from fitreport.stats.measures import MEASURES
 
 BINS = 25
 FEW_CLUSTERS = 8
@@ -46,8 +45,6 @@ class Discrimination:
     roc: Curve
     """False positive rate and sensitivity, from none positive to all positive."""
     roc_band: Band
-    binormal: Curve
-    """The ROC curve that d′ at the chosen threshold implies."""
     precision_recall: Curve
     """Sensitivity and precision. Each precision holds from the sensitivity before it up to its own."""
     precision_band: Band
@@ -95,7 +92,6 @@ def discriminate(
     sensitivity = counts.tp[steps] / counts.events
     curves = np.empty((2, len(roc.BAND_GRID), 0)) if replicates is None else replicates.fixed[-1].curves
     lower, upper = (bound.astype(float) for bound in intervals.percentiles(curves, level))
-    d_prime = MEASURES["d_prime"](matrices_of(sample.statistics(operating.at_points[:1]), DecisionRule())).item()
     values, cases = sample.scores.values, sample.cases
     edges = _edges(values, sample.scores.value(counts.levels[: BINS + 1]), sample.scores.is_probability)
     return Discrimination(
@@ -103,7 +99,6 @@ def discriminate(
         level=level,
         roc=Curve(counts.fp[steps] / counts.non_events, sensitivity),
         roc_band=Band(roc.BAND_GRID, lower[0], upper[0]),
-        binormal=Curve(roc.BAND_GRID, roc.binormal(d_prime, roc.BAND_GRID)),
         precision_recall=Curve(sensitivity[1:], roc.precision(counts)[steps[1:] - 1]),
         precision_band=Band(roc.BAND_GRID, lower[1], upper[1]),
         gains=Curve((counts.tp[steps] + counts.fp[steps]) / cases.n, sensitivity),

@@ -163,7 +163,8 @@ def make_plan(analysis: Analysis, out: Path, shards: int | None = None, scatters
                 for role, path in analysis.input_files.items()
             },
             declared.CONFIG: shown,
-            declared.FIGURES_CONFIG: {key: shown[key] for key in shown if key not in ("title", "audit", "report")},
+            declared.FIGURES_CONFIG: {key: shown[key] for key in shown if key not in ("title", "audit", "report")}
+            | {"report": {"sections": shown.get("report", {}).get("sections")}},
             declared.REPORT_FILES: analysis.report_files,
             declared.PROVENANCE: provenance,
             declared.GRAPH: graph(declared.SHAPE.decode(plan[declared.SHAPE.path])),

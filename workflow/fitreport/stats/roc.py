@@ -1,7 +1,6 @@
 """Measures and curves of ranking."""
 
 import numpy as np
-from scipy.special import ndtr, ndtri
 
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.cases import Cases
@@ -85,11 +84,6 @@ def gains(counts: ThresholdCounts, shares: Floats) -> Floats:
     """The sensitivity on flagging each share of the cases. Tied rows at the edge count in proportion."""
     flagged = counts.tp + counts.fp
     return np.interp(shares * flagged[-1], flagged, counts.tp) / counts.events
-
-
-def binormal(d_prime: float, fpr: Floats) -> Floats:
-    """The sensitivity at each false positive rate, were the classes normal with equal spread and d′ apart."""
-    return ndtr(d_prime + ndtri(fpr))
 
 
 def thin(counts: ThresholdCounts, most: int = 400) -> Ints:

@@ -34,7 +34,7 @@ def page_and_captions(
     names = " or ".join(config.report.partials.values())
     # A partial may drop or reorder figures, and then only a draft of the page can tell their numbers.
     numbers = _fill(view, shown, manifest.date, files, figures)[1] if names else captions.numbered(shown)
-    table = captions.table(view, shown, figures, numbers)
+    table = captions.table(shown, figures, numbers)
     manifest = replace(manifest, outputs=manifest.outputs | {captions.FILE: artifacts.digest(table.encode())})
     record = topics.with_details_placed(view, provenance.build(manifest))
     shown = [record if each.key == "provenance" else each for each in shown]

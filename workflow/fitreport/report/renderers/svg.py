@@ -15,9 +15,11 @@ from matplotlib.figure import Figure
 
 from fitreport.config.schema import Config, SectionKey
 from fitreport.monitoring.monitor import Findings
+from fitreport.report import topics
 from fitreport.report.drawing import placing, ticks
 from fitreport.report.drawing.canvas import GREY, INK
 from fitreport.report.panels import Painter
+from fitreport.report.renderers import captions
 from fitreport.report.renderers.plain_svg import simplified
 from fitreport.report.view import View
 from fitreport.report.views import view_of
@@ -55,7 +57,11 @@ def draw_all(findings: Findings, config: Config, part: int = 0, parts: int = 1) 
 def paintings(view: View) -> dict[str, Callable[[], Axes]]:
     """Returns the function that paints each panel, by the panel's key. Call each within `style`."""
     found = ((key, each.paint, subject) for each in _painters(view) for key, subject in each.subjects(view).items())
-    return {key: partial(paint, view, subject) for key, paint, subject in found}
+    every: dict[str, Callable[[], Axes]] = {key: partial(paint, view, subject) for key, paint, subject in found}
+    if view.config.report.sections is None:
+        return every
+    shown = captions.described(topics.from_findings(view).values())
+    return {key: paint for key, paint in every.items() if key in shown}
 
 
 def _painters(view: View) -> Iterator[Painter]:

@@ -56,7 +56,9 @@ def _performance(view: View, matched: list[ModelView], since: SinceBaseline, abo
         lead="Has the performance changed?",
     )
     yield _brief_table(view, matched) if matched[1:] else None
-    yield from (folded(_model_table(view, model), matched[1:]) for model in view.front_runners(MOST_TABLES, matched))
+    for model in view.front_runners(MOST_TABLES, matched):
+        is_worse = any(answer.reading(each) == "worse" for each in answer.headline_changes(view, model))
+        yield folded(_model_table(view, model), matched[1:] and not is_worse)
     if rate := answer.find(view, matched[0].name, "prevalence"):
         yield Paragraph(_event_rate(view, rate), "Has the event rate moved?")
     yield Paragraph(_shares(view, matched[0]), "Have the classes' shares moved?")

@@ -19,8 +19,7 @@ def blocks(view: View) -> Iterator[Block | None]:
     )
     for model in models:
         bands = model.findings.discrimination.bands
-        # Page one draws the leading model's bands.
-        yield folded(_table(view, model), bands.rises and not bands.reversals)
+        yield folded(_table(view, model), model is not view.lead and bands.rises and not bands.reversals)
 
 
 def finding(view: View, model: ModelView) -> str:

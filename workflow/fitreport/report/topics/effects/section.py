@@ -9,7 +9,7 @@ from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Detail, Figure, Panel, Paragraph, Table, section
 from fitreport.report.topics.effects import figures
 from fitreport.report.topics.folding import folded
-from fitreport.report.topics.model.coefficients import odds_ratios
+from fitreport.report.topics.model.coefficients import OF_A_CURVE, odds_ratios
 from fitreport.report.view import ModelView, View
 
 MOST_ROWS, MAIN_TEXT_PANELS = 30, 6
@@ -21,21 +21,26 @@ def build(view: View) -> Iterator[Block | None]:
     if not models:
         return
     lead = view.lead if view.lead in models else models[0]
-    yield Paragraph.of(
+    # A model of one number has its curve over the data, in the section before.
+    is_told = view.single and lead.summary.curve
+    finding = Paragraph.of(
         _strongest(lead),
         "Each predictor is moved in turn, with the others held at their medians or commonest levels. That describes "
         "the model, and is no proof of cause.",
         "effects.csv and terms.csv have every model." if not view.single else "",
         lead=f"What moves the {'hazard' if lead.summary.is_cox else 'odds'} most?" if _strongest(lead) else "",
     )
+    yield folded(finding, is_told)
     for model in models:
         has_ratios = model.summary.learns_ranking and not model.summary.overfits
         curves, importance = _figure(view, model), _importance(view, model)
         is_many = len(curves.panels) > MAIN_TEXT_PANELS
-        yield folded(curves, model is not lead or is_many)
+        # A ratio says all that there is to say of a straight line.
+        is_straight = has_ratios and not any(OF_A_CURVE.search(row.term) for row in model.summary.coefficients)
+        yield folded(curves, model is not lead or is_many or is_straight)
         yield folded(importance, model is not lead or has_ratios or (curves.panels and not is_many))
         if has_ratios and model.findings.effects.ratios:
-            yield folded(_ratios(view, model), model is not lead)
+            yield folded(_ratios(view, model), model is not lead or is_told)
         if model.findings.effects.terms:
             yield Detail(_kept(view, model) if model.summary.is_chosen else terms_table(view, model))
 

@@ -21,7 +21,7 @@ from fitreport.report.blocks import (
     with_content,
 )
 from fitreport.report.topics.discrimination import answer as discrimination_answer
-from fitreport.report.topics.folding import folded, is_paper, is_teaching
+from fitreport.report.topics.folding import folded, is_paper
 from fitreport.report.topics.model import figures
 from fitreport.report.topics.model.coefficients import MAIN_TEXT_TERMS, coefficient_table
 from fitreport.report.topics.size import needed
@@ -48,7 +48,7 @@ def _blocks(view: View) -> Iterator[Block | None]:
         is_brief = view.single and len(model.summary.coefficients) <= MAIN_TEXT_TERMS
         yield folded(coefficient_table(view, model), not (is_brief or is_paper(view)))
     if view.single and (curve := view.lead.summary.curve):
-        yield folded(_curve_figure(view, curve), not is_teaching(view))
+        yield _curve_figure(view, curve)
     caption = (
         "Each coefficient, for one standard deviation of its column, as the penalty eases. The dashed line is the "
         f"penalty in use, and the largest there are named. {wording.learning_sample(view)}."

@@ -26,7 +26,7 @@ def build(view: View) -> Iterator[Block | None]:
     yield Paragraph.of(said, accurate if view.single and by_accuracy and accurate not in said else "", lead=question)
     yield explorer.build(view)
     yield folded(_accuracy_figure(view), not (view.single and by_accuracy))
-    yield folded(_trade_off_figure(view), by_accuracy)
+    yield folded(_trade_off_figure(view), by_accuracy or not view.profile.optimum)
     if not view.single:
         yield _thresholds_by_model(view)
     for model in view.front_runners(panels.PAIR):

@@ -24,7 +24,7 @@ TABLE_ROWS = 8
 def build(view: View) -> Iterator[Block | None]:
     reasons = wording.names_by_description(view.models, lambda model: why_it_leads(view, model))
     yield Paragraph.of(
-        _answer(view) if view.single else "",
+        _answer(view) if view.single else f"For {wording.subject(view.lead)}: {_answer(view)}",
         _finding(view, view.lead),
         *(
             words.capital(reason) if len(reasons) == 1 else f"For {words.listed(names)}, {reason}"

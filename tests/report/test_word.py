@@ -12,7 +12,9 @@ from fitreport.report.renderers.word import to_docx
 from fitreport.report.view import View
 
 TITLE = "Riesgo </w:t> & 風險 $x^2$"
-REPORT = {"sections": ["data", "calibration"], "notes": {"data": "Checked **twice**.\n\n- by hand"}}
+LISTS = "1. a\n2. b\n\n   more on b\n\n   1. inner\n3. c\n\nThen:\n\n7. d\n8. e"
+NOTES = {"data": "Checked **twice**.\n\n- by hand\n\n1. first", "calibration": LISTS}
+REPORT = {"sections": ["data", "calibration"], "notes": NOTES}
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +52,18 @@ def test_its_tables_and_pictures_are_those_of_the_other_formats_with_captions_an
     assert set(document.element.xpath("//w:hyperlink/@w:anchor")) <= set(
         document.element.xpath("//w:bookmarkStart/@w:name")
     )
+
+
+def test_each_numbered_list_counts_from_its_own_first_number(written):
+    document, following, shown = docx.Document(BytesIO(written)), {}, {}
+    numbering = document.part.numbering_part.element
+    for line in (line for line in document.paragraphs if line.style.name == "List Number"):
+        (own,) = line._p.xpath("w:pPr/w:numPr/w:numId/@w:val")
+        (shared,) = numbering.xpath(f"w:num[@w:numId={own}]/w:abstractNumId/@w:val")
+        (start,) = numbering.xpath(f"w:abstractNum[@w:abstractNumId={shared}]/w:lvl/w:start/@w:val")
+        shown[line.text] = following.get(shared, int(start))
+        following[shared] = shown[line.text] + 1
+    assert shown == {"first": 1, "a": 1, "b": 2, "inner": 1, "c": 3, "d": 7, "e": 8}
 
 
 def test_the_same_inputs_give_the_same_bytes_with_no_time_of_day(view, written):

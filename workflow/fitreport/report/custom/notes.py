@@ -1,6 +1,7 @@
 """The author's notes: from Markdown to HTML or Word, and where each one goes."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -12,7 +13,6 @@ from fitreport.config.schema import SectionKey
 from fitreport.report.blocks import Notice, PageBreak, Section
 
 NOTE = Markup('<div class="authored" role="note">\n<p class="label">{}</p>\n{}</div>\n')
-LISTS = {"bullet_list": "List Bullet", "ordered_list": "List Number"}
 FIRST_LEVEL = 3
 """That of a heading within a section."""
 
@@ -49,14 +49,35 @@ def to_html(text: str) -> Markup:
     return Markup(parser.renderer.render(tokens, parser.options, {}))
 
 
-def paragraphs(text: str) -> Iterator[tuple[str, list[tuple[str, bool, bool]]]]:
-    """Yields for Word each paragraph or table row: its style, and its pieces with whether bold and italic."""
+@dataclass(frozen=True)
+class Item:
+    """A paragraph's place in a list."""
+
+    depth: int
+    number: int | None = None
+    """None in a list with bullets."""
+    opens_list: bool = False
+    opens_item: bool = False
+
+
+def paragraphs(text: str) -> Iterator[tuple[str, Item | None, list[tuple[str, bool, bool]]]]:
+    """Yields for Word each paragraph or table row: style, place in a list, and pieces with whether bold and italic."""
     for node in SyntaxTreeNode(_parser().parse(text)).walk():
         if node.type in ("fence", "code_block"):
-            yield "Listing", [(node.content.rstrip(), False, False)]
+            yield "Listing", _item(node), [(node.content.rstrip(), False, False)]
         elif node.type in ("paragraph", "heading", "tr"):
-            style = next((LISTS[kind] for kind in _enclosing(node) if kind in LISTS), "")
-            yield style, [piece for part in node.walk() for piece in _pieces(part)]
+            yield "Normal", _item(node), [piece for part in node.walk() for piece in _pieces(part)]
+
+
+def _item(node: SyntaxTreeNode) -> Item | None:
+    depth, is_first = list(_enclosing(node)).count("list_item") - 1, True
+    while node.parent and node.type != "list_item":
+        is_first, node = is_first and not node.previous_sibling, node.parent
+    if not (whole := node.parent):
+        return None
+    place = whole.children.index(node)
+    number = int(whole.attrs.get("start", 1)) + place if whole.type == "ordered_list" else None
+    return Item(depth, number, is_first and not place, is_first)
 
 
 def _pieces(node: SyntaxTreeNode) -> Iterator[tuple[str, bool, bool]]:

@@ -13,6 +13,7 @@ from docx.text.run import Run
 
 from fitreport.report import blocks, table_layout
 from fitreport.report.custom import logo, notes
+from fitreport.report.renderers.word.lists import Lists, list_style
 from fitreport.report.renderers.word.pictures import Pictures
 from fitreport.report.renderers.word.styles import FIXED_WIDTH, GREY, STYLES, TEXT_WIDTH, TONES, clean, element, field
 
@@ -47,8 +48,11 @@ class Writer:
 
     def note(self, label: str, markdown: str) -> None:
         self._line("Caption", label)
-        for style, spans in notes.paragraphs(markdown):
-            line = self._line(style or "Normal")
+        lists = Lists(self._document)
+        for style, item, spans in notes.paragraphs(markdown):
+            line = self._line(list_style(item) if item and item.opens_item and style == "Normal" else style)
+            if item:
+                lists.place(line, item)
             for text, is_strong, is_stressed in spans:
                 run = line.add_run(clean(text))
                 run.bold, run.italic = is_strong or None, is_stressed or None

@@ -26,6 +26,7 @@ from fitreport.runner.plan import make_plan
 from fitreport.sharing.names import Aliases
 from fitreport.sharing.rows import hidden_among
 from fitreport.stages.declarations import EXPORT, FILES, FRAME
+from fitreport.stats.thresholds import round_among
 
 RARE, LITERAL, UNUSED = "Zookeeper", "quokka", "wombat"
 
@@ -122,7 +123,7 @@ def test_a_snapshot_keeps_an_identifier_only_if_it_marks_the_clusters(tmp_path, 
 
 
 @pytest.mark.parametrize(("direction", "when"), [("higher", "above"), ("lower", "above"), ("higher", "at_or_above")])
-def test_a_threshold_is_no_score_and_still_gives_its_counts(workflow, direction, when):
+def test_a_threshold_is_round_or_no_score_and_still_gives_its_counts(workflow, direction, when):
     frame = people().assign(points=lambda rows: (rows.points // 10) * (1 if direction == "higher" else -1))
     settings = config(score="points", direction=direction, positive_when=when, threshold="youden", lack_of_fit=False)
     files = files_of(exported(workflow, settings, frame))
@@ -130,9 +131,13 @@ def test_a_threshold_is_no_score_and_still_gives_its_counts(workflow, direction,
     points = measures.pivot_table(index="point", columns="measure", values="estimate").dropna(subset="threshold")
     thresholds, counts = np.r_[sweep.threshold, points.threshold], np.r_[sweep.estimate, points.tp]
     assert len(sweep) > 10
-    assert not np.isin([*thresholds, json.loads(files["models/m.json"])["threshold"]], frame.points).any()
+    evenly_spaced = round_among(frame.points.to_numpy(float))
+    taken = [*np.setdiff1d(sweep.threshold, evenly_spaced), *points.threshold]
+    assert not np.isin([*taken, json.loads(files["models/m.json"])["threshold"]], frame.points).any()
     beyond = (frame.points[frame.y == 1].to_numpy() - thresholds[:, None]) * (1 if direction == "higher" else -1)
-    assert list((beyond > 0).sum(axis=1)) == list(counts)
+    assert list((beyond > 0 if when == "above" else beyond >= 0).sum(axis=1)) == list(counts)
+    flagged = table(files, "sweep.csv").query("measure in ('tp', 'fp')").groupby("threshold").estimate.sum()
+    assert not flagged.diff().abs().between(1, 4).any()
 
 
 def test_a_group_of_two_among_three_cannot_be_had_by_subtraction(workflow):

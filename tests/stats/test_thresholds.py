@@ -5,7 +5,7 @@ from sklearn import metrics
 
 from fitreport import evaluate
 from fitreport.stats.scores import Scores
-from fitreport.stats.thresholds import shortest_threshold
+from fitreport.stats.thresholds import round_among, roundest_first, shortest_threshold
 
 
 @pytest.mark.parametrize(
@@ -40,3 +40,16 @@ def test_of_tied_optima_the_lowest_is_taken_and_the_tie_is_mentioned():
     found = cell(evaluate([0, 1, 0, 1], [0.1, 0.2, 0.3, 0.4], replicates=0), "threshold", "youden")
     assert found.estimate == 0.1
     assert "1 other threshold does as well" in found.note
+
+
+@pytest.mark.parametrize(
+    ("ends", "expected"),
+    [((300, 850), np.arange(305, 850, 5)), ((0, 4), [1, 2, 3]), ((-0.21, 0.9), np.arange(-20, 90) / 100), ((3, 3), [])],
+)
+def test_round_thresholds_lie_strictly_among_the_scores_and_print_short(ends, expected):
+    assert round_among(np.array(ends, float)).tolist() == list(expected)
+
+
+def test_the_roundest_thresholds_come_first():
+    values = np.array([621, 625, 610, 620, 650, 600, 620.5])
+    assert values[roundest_first(values)].tolist() == [600, 650, 620, 610, 625, 621, 620.5]

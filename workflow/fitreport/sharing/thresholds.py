@@ -13,6 +13,7 @@ from fitreport.evaluation.findings import ModelFindings
 from fitreport.evaluation.sweep import Series, Sweep
 from fitreport.models.summary import ModelSummary
 from fitreport.sharing.rows import RowValues, neighbour, rows_at, short_of
+from fitreport.stats.thresholds import round_among, roundest_first
 from fitreport.stored.summary import score_name
 
 Move = Callable[[float], float]
@@ -46,17 +47,24 @@ def coarse_sweeps(model: ModelFindings, rows: RowValues) -> tuple[Sweep, ...]:
 
 
 def _coarse(sweep: Sweep, move: Move) -> Sweep:
-    """Drops the thresholds that flag only a few cases more or fewer than the one before, or than none or all."""
+    """Drops the thresholds that flag only a few cases more or fewer than a rounder one, or than none or all.
+
+    The evenly spaced round thresholds were not taken from the rows, and stay where they are.
+    """
     tp, fp, fn, tn = (sweep.series[cell].estimate for cell in ("tp", "fp", "fn", "tn"))
     flagged, cleared, kept = tp + fp, fn + tn, list[int]()
-    for place in range(len(flagged)):
-        steps = flagged[place], cleared[place], abs(flagged[place] - flagged[kept[-1]]) if kept else 0
+    for place in roundest_first(sweep.thresholds).tolist():
+        steps = flagged[place], cleared[place], *np.abs(flagged[place] - flagged[kept]).tolist()
         if not any(step > 1e-9 and is_small(step) for step in steps):
             kept.append(place)
-    kept = kept or [len(flagged) // 2]
+    kept, fixed = sorted(kept) or [len(flagged) // 2], set(round_among(sweep.thresholds).tolist())
+    moved = [each if each in fixed else move(each) for each in sweep.thresholds[kept].tolist()]
+    # A moved threshold may pass a round one, or land on it.
+    thresholds, firsts = np.unique(moved, return_index=True)
+    kept = [kept[first] for first in firsts]
     return replace(
         sweep,
-        thresholds=np.array([move(each) for each in sweep.thresholds[kept].tolist()]),
+        thresholds=thresholds,
         series={name: Series(*(part[kept] for part in vars(each).values())) for name, each in sweep.series.items()},
     )
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 from math import ceil, floor, isfinite, log10
 
 import numpy as np
 
 from fitreport.stats import roc
-from fitreport.stats.arrays import Floats
+from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.choices import Rule
 from fitreport.stats.confusion_matrix import ConfusionMatrix
 from fitreport.stats.measures import MEASURES
@@ -28,6 +29,8 @@ GAINS: dict[str, Callable[[ConfusionMatrix], Floats]] = {
 }
 # Below this prevalence, hundredths are too coarse a grid.
 RARE = 0.02
+# Enough for every fifth point of a score from 300 to 850.
+MOST_ROUND = 120
 
 
 @dataclass(frozen=True)
@@ -91,13 +94,47 @@ def shortest_threshold(scores: Scores, low: float, high: float, inclusive: bool)
 
 
 def grid(scores: Scores, counts: ThresholdCounts, between: bool = False) -> Floats:
-    """The sweep's thresholds: hundredths for probabilities, else the distinct scores or 100 quantiles of them.
+    """The sweep's thresholds: hundredths for probabilities, else some of the scores and round numbers among them.
 
-    `between` puts each quantile at the shortest decimal beside it, for scores that may be the means of bins.
+    `between` is for scores that may be the means of bins, inside which no threshold can be counted.
     """
     events, non_events = counts.events, counts.non_events
     if scores.has_net_benefit:
         return np.concatenate([*_below_a_hundredth(events / (events + non_events)), np.arange(1, 101) / 100])
+    found = _of_scores(scores, counts, between)
+    may_be_means = between and (counts.levels != counts.levels.round()).any()
+    return found if may_be_means else np.union1d(found, round_among(found))
+
+
+def round_among(values: Floats) -> Floats:
+    """Evenly spaced round numbers strictly between the least and the greatest value; whole, if the values are."""
+    low, high = float(values.min()), float(values.max())
+    least = (high - low) / MOST_ROUND
+    # Beyond these bounds the multiples would not be exact.
+    if not 1e-12 * max(abs(low), abs(high), 1) < least < 1e12:
+        return np.empty(0)
+    least = max(least, 1) if (values == values.round()).all() else least
+    power = floor(log10(least))
+    unit = next(k * 10.0**power for k in (1, 5, 10) if k * 10.0**power >= least)
+    found = (np.arange(floor(low / unit), ceil(high / unit) + 1) * unit).round(max(-power, 0)) + 0.0
+    return found[(low < found) & (found < high)]
+
+
+def roundest_first(values: Floats) -> Ints:
+    """Orders the values' positions so that 600 comes before 650, then 620, 610, 625 and 621."""
+
+    def unit(value: float) -> float:
+        _, digits, power = Decimal(repr(value)).normalize().as_tuple()
+        if not value or not isinstance(power, int):
+            return np.inf
+        return power + log10(next(k for k in (5, 2, 1) if digits[-1] % k == 0))
+
+    return np.argsort([-unit(value) for value in values.tolist()], kind="stable")
+
+
+def _of_scores(scores: Scores, counts: ThresholdCounts, between: bool) -> Floats:
+    """The distinct scores, or 100 quantiles of them. `between` puts each quantile at the shortest decimal beside it."""
+    events, non_events = counts.events, counts.non_events
     if len(counts.levels) <= 100:
         return np.sort(scores.value(counts.levels))
     # Both classes count alike, or the scores of a rare one would fall between two quantiles.

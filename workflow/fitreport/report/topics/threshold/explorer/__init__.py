@@ -15,7 +15,7 @@ from fitreport.words import capital, joined
 
 BUDGET = 400_000
 """Bytes for the models' figures. With fifty models the rest of the report takes most of its 1.5 MB."""
-STEPS = (100, 50, 20, 10, 5)
+STEPS = (250, 100, 50, 20, 10, 5)
 """How many of the sweep's thresholds to keep for each model: the first of these that fits the budget."""
 ALWAYS = (*DRAWN, "npv", "accuracy", "f1", "mcc", "flag_rate", "deployed_precision", "deployed_flag_rate")
 WEIGHTED = {"frequency": "Counts are weighted.", "sampling": "Counts are weighted, on the scale of the sample."}

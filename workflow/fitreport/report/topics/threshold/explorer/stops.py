@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from math import ceil, inf, isnan, nan
+from math import inf, isnan, nan
 
 import numpy as np
 from scipy.special import ndtri
@@ -14,6 +14,7 @@ from fitreport.report.view import CELLS, ModelView, View
 from fitreport.stats.confusion_matrix import ConfusionMatrix
 from fitreport.stats.intervals import wilson
 from fitreport.stats.measures import MEASURES, Measure
+from fitreport.stats.thresholds import roundest_first
 
 COST = "expected_cost"
 ENVELOPE = "envelope"
@@ -36,7 +37,7 @@ class Stop:
 
 
 def stops_of(view: View, model: ModelView, measures: list[str], steps: int) -> list[Stop]:
-    """By rising threshold, with at most `steps` from the sweep, and others that are chosen from the scores.
+    """By rising threshold, with the `steps` roundest of the sweep, and others that are chosen from the scores.
 
     A rule's figures, which are those of measures.csv, take the place of the sweep's.
     """
@@ -55,7 +56,8 @@ def stops_of(view: View, model: ModelView, measures: list[str], steps: int) -> l
     for flags in ("all", "none"):
         add(_constant_rule(view, model, flags, names))
     for stop in _along_sweep(view, model, names, steps):
-        if not any(privacy.hides(view, abs(stop.flagged - other.flagged)) for other in found.values()):
+        gaps = (abs(stop.flagged - other.flagged) for other in found.values())
+        if not any(gap > 1e-9 and privacy.hides(view, gap) for gap in gaps):
             add(stop)
     tables = {(stop.figures["tp"].estimate, stop.figures["fp"].estimate) for stop in found.values()}
     for stop in _at_landmarks(view, model, names, LANDMARKS_A_STEP * steps):
@@ -100,9 +102,8 @@ def _along_sweep(view: View, model: ModelView, names: list[str], steps: int) -> 
             return _bare(name, value, "no interval: nearly every resample gives the same value")
         return Estimate(measure=name, estimate=value, lower=lower, upper=upper, method=ENVELOPE)
 
-    stride = ceil(len(sweep.thresholds) / steps)
-    thresholds = list(enumerate(sweep.thresholds.tolist()))[stride - 1 :: stride]
-    return [Stop(threshold, {name: figure(name, place) for name in names}) for place, threshold in thresholds]
+    places = roundest_first(sweep.thresholds)[:steps].tolist()
+    return [Stop(float(sweep.thresholds[place]), {name: figure(name, place) for name in names}) for place in places]
 
 
 def _at_landmarks(view: View, model: ModelView, names: list[str], most: int) -> list[Stop]:

@@ -99,8 +99,7 @@ function moveTo(stop, message = "") {
   state.stop = stop;
   part("slider").value = stop;
   Object.assign(part("typed"), { value: isEnd ? "" : name, placeholder: isEnd ? name : "" });
-  part("typed").setAttribute("aria-invalid", false);
-  part("message").textContent = message;
+  say(message);
   part("rule").replaceChildren(isEnd ? "The rule is to " : `${sheet.rule} `, element("b", {}, name), ".");
   [...sheet.jumps, state.cheapest].forEach((jump, i) => part("jumps").children[i].setAttribute("aria-current", jump?.stop === stop));
   const counts = [...document.querySelectorAll("#explorer [data-cell]")].map((cell) => {
@@ -110,6 +109,12 @@ function moveTo(stop, message = "") {
   part("slider").setAttribute("aria-valuetext", `${name}. ${counts.join(", ")}`);
   showMeasures(stop);
   state.moveMarkers(stop);
+}
+
+// Only a message about a field that cannot be used is shown as a fault.
+function say(message, faultyField = null) {
+  for (const field of [part("typed"), part("target")]) field.setAttribute("aria-invalid", field === faultyField);
+  Object.assign(part("message"), { textContent: message, className: faultyField ? "fault" : "" });
 }
 
 function showMeasures(stop) {
@@ -141,9 +146,7 @@ function takeTypedThreshold() {
   if (Number.isNaN(typed) || (is_probability && (typed < 0 || typed > 1)) || !stops.length) {
     const wanted = is_probability ? "a number from 0 to 1, such as 0.25" : "a number, with no comma";
     const remedy = stops.length ? `Type ${wanted}.` : "No other threshold is stored.";
-    part("typed").setAttribute("aria-invalid", true);
-    part("message").textContent = `${remedy} The figures are still for ${names[state.stop]}.`;
-    return;
+    return say(`${remedy} The figures are still for ${names[state.stop]}.`, part("typed"));
   }
   const nearest = nearestStop(state.sheet, typed);
   moveTo(nearest, snapped(state.sheet, nearest, typed, text));
@@ -151,14 +154,12 @@ function takeTypedThreshold() {
 
 function takeTarget() {
   const [measure, text] = [part("aim").value, part("target").value];
-  if (!text.trim()) return;
   const target = readTarget(measure, text);
   const stop = Number.isNaN(target) ? undefined : stopMeeting(state.sheet, measure, target);
-  part("target").setAttribute("aria-invalid", stop === undefined);
   if (stop !== undefined) return moveTo(stop, "Of the stored thresholds, this meets the target best. It is tuned on these rows.");
   const wanted = measure.endsWith("flag_rate") ? "a number from 0 to 1000, such as 5" : "a share, such as 0.9 or 90%";
   const remedy = Number.isNaN(target) ? `Type ${wanted}.` : "No stored threshold meets that target.";
-  part("message").textContent = `${remedy} The figures are still for ${state.sheet.names[state.stop]}.`;
+  say(`${remedy} The figures are still for ${state.sheet.names[state.stop]}.`, part("target"));
 }
 
 function resetCosts() {
@@ -169,7 +170,10 @@ const sheets = await Promise.all(models.map((model) => unpack(model.sheet)));
 part("model").append(...models.map((model) => element("option", {}, model.name)));
 part("model").selectedIndex = lead;
 part("aim").append(...targets.map(([value, label]) => element("option", { value }, label)));
-for (const field of [part("aim"), part("target")]) field.addEventListener("change", takeTarget);
+for (const field of [part("aim"), part("target")]) field.addEventListener("change", () => part("target").value.trim() && takeTarget());
+// A target that stands unchanged in its field fires no "change", and may still be wanted again.
+part("target").addEventListener("keydown", (event) => event.key === "Enter" && takeTarget());
+part("apply").addEventListener("click", takeTarget);
 part("model").closest("p").hidden = models.length === 1;
 part("model").addEventListener("change", showModel);
 part("slider").addEventListener("input", () => moveTo(part("slider").valueAsNumber));

@@ -57,7 +57,7 @@ def visit(chromium):
         page.on("console", lambda message: message.type in ("error", "warning") and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.goto(address)
-        if scripts:
+        if scripts and page.query_selector("#explorer"):
             page.wait_for_selector("#explorer")
         return page
 

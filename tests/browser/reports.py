@@ -7,7 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import timed
 from report.pages import drawn, render, rows, settings
+from three_classes import class_config, class_rows
 
 from fitreport.report.view import View
 from fitreport.stages import declarations as declared
@@ -65,6 +67,11 @@ KINDS = {name: (config, FRAME) for name, config in {
 RISK = 1 / (1 + np.exp(np.random.default_rng(4).normal(4.5, 1.3, 6000)))
 RARE = pd.DataFrame({"s": RISK, "y": np.random.default_rng(5).random(6000) < RISK, "poor": RISK[::-1]})
 KINDS["rare"] = settings({"poor": {"score": "poor"}, "m": PROBABILITY}, replicates=0, report=BRIEF), RARE
+KINDS["classes"] = class_config(), class_rows(300)
+KINDS["cox"] = timed.config(timed.cox()), timed.follow_up()
+KINDS["pending"] = settings(replicates=0), FRAME.assign(y=None)
+POINTS_SCORED = pd.DataFrame({"y": RARE.y, "points": (480 - 35 * np.log(RISK)).round()})
+KINDS["scorecard"] = settings({"points": POINTS}, replicates=0, bin_rows="report", report=BRIEF), POINTS_SCORED
 
 
 @dataclass(frozen=True)
@@ -82,7 +89,7 @@ class Report:
         # Drawing takes most of a run's time, and the explorer has charts of its own.
         markup = drawn(findings, checked) if with_figures else render(findings, checked)
         path.write_text(markup, encoding="utf-8")
-        tables = (_table(files[name]) for name in ("measures.csv", "sweep.csv"))
+        tables = (_table(files[name]) if name in files else pd.DataFrame() for name in ("measures.csv", "sweep.csv"))
         return cls(path, View(findings, checked), *tables)
 
 
@@ -130,6 +137,36 @@ CONTRASTS = """() => {
     ],
   };
 }"""
+
+UNFOLD = "document.querySelectorAll('details').forEach((fold) => (fold.open = true))"
+
+# Words in tables that lie on two lines. Only one too long for any column may.
+BROKEN_WORDS = """() => [...document.querySelectorAll("th, td")].flatMap((cell) => {
+  const texts = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT), range = new Range(), broken = [];
+  while (texts.nextNode()) {
+    for (const word of texts.currentNode.data.matchAll(/(?<![^ \u00a0])\\p{L}{2,20}(?![^ \u00a0.,?])/gu)) {
+      range.setStart(texts.currentNode, word.index);
+      range.setEnd(texts.currentNode, word.index + word[0].length);
+      if (range.getClientRects().length > 1) broken.push(word[0]);
+    }
+  }
+  return broken;
+})"""
+
+# Tables that scroll sideways, or in which a cell's text runs over its neighbour.
+OUT_OF_SIGHT = """() => [...document.querySelectorAll(".table")]
+  .filter((table) => [...table.querySelectorAll(".scroll, th, td")].some((b) => b.scrollWidth > b.clientWidth + 1))
+  .map((table) => table.querySelector(".caption").textContent.slice(0, 50))"""
+
+# Gives each link and control the focus in turn, and lists those that are then covered or outside the window.
+HIDDEN_FOCUS = """() => [...document.querySelectorAll("a[href], button:enabled, input, select, summary")]
+  .filter((node) => node.checkVisibility())
+  .filter((node) => {
+    node.focus({ focusVisible: true });
+    return [...node.getClientRects()].some(({ left, right, top, bottom }) =>
+      [left + 2, right - 2].some((x) => !node.contains(document.elementFromPoint(x, (top + bottom) / 2))));
+  })
+  .map((node) => node.outerHTML.slice(0, 80))"""
 
 
 def shown(page):

@@ -1,4 +1,5 @@
 import pytest
+
 from browser.reports import shown, type_costs, type_threshold
 
 pytestmark = pytest.mark.xdist_group("browser")

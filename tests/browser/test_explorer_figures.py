@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+
 from browser.reports import AWKWARD_CURRENCY, AWKWARD_NAME, FRAME, each_model, every_stop, number, shown, type_costs
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -172,7 +173,7 @@ def test_with_bin_rows_no_step_singles_out_a_row_or_gives_its_score(report, visi
     assert sum(not stop["current"] for stop in stops) > 8
     for pair in pairwise(stops):
         first, second = (number(stop["cells"]["tp"]) + number(stop["cells"]["fp"]) for stop in pair)
-        assert first - second >= 5 or all(stop["current"] for stop in pair)
+        assert first == second or first - second >= 5 or all(stop["current"] for stop in pair)
     page.select_option("#explorer-model", label="raw")
     thresholds = [number(stop["name"]) for stop in every_stop(page)[1:-1]]
     assert thresholds

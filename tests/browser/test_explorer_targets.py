@@ -1,8 +1,9 @@
 """Costs and targets that the sweep's hundred thresholds cannot answer, against a search of the rows."""
 
 import pytest
-from browser.reports import RARE, number, shown, type_costs, type_threshold
 from sklearn.metrics import roc_curve
+
+from browser.reports import POINTS_SCORED, RARE, number, shown, type_costs, type_threshold
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -32,6 +33,40 @@ def test_a_review_capacity_or_a_sensitivity_can_be_typed(report, visit):
     assert cells["tp"] + cells["fp"] <= 30
     assert cells["tp"] == TP[TP + FP <= 30].max()
     assert aim_at(page, "sensitivity", "90%")["fp"] == FP[TPR >= 0.9].min()
+
+
+def test_a_target_can_be_applied_again_once_the_slider_has_moved(report, visit):
+    page = visit(report("rare"))
+    aim_at(page, "sensitivity", "90%")
+    met = shown(page)
+    for again in (lambda: page.press("#explorer-target", "Enter"), lambda: page.click("#explorer-apply")):
+        page.press("#explorer-slider", "End")
+        assert shown(page)["name"] == "flag none"
+        again()
+        assert shown(page) == met
+
+
+def test_only_a_target_that_cannot_be_used_is_shown_in_red(report, visit):
+    page = visit(report("rare"))
+
+    def is_red():
+        colour = "node => getComputedStyle(node).color"
+        return page.eval_on_selector("#explorer-message", colour) != page.eval_on_selector("#explorer-rule", colour)
+
+    aim_at(page, "sensitivity", "many")
+    assert is_red()
+    aim_at(page, "sensitivity", "90%")
+    assert "meets the target" in shown(page)["message"]
+    assert not is_red()
+    assert page.locator("#explorer [aria-invalid=true]").count() == 0
+
+
+def test_round_cut_offs_of_a_points_score_can_be_chosen_in_a_report_that_hides_single_rows(report, visit):
+    page = visit(report("scorecard"))
+    for points in range(560, 740, 20):
+        stop, flagged = type_threshold(page, str(points)), POINTS_SCORED.y[POINTS_SCORED.points < points]
+        assert (stop["name"], stop["message"]) == (str(points), "")
+        assert (number(stop["cells"]["tp"]), number(stop["cells"]["fp"])) == (flagged.sum(), (~flagged).sum())
 
 
 def test_it_opens_on_the_better_model_and_keeps_the_threshold_on_switching(report, visit):

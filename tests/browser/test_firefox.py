@@ -1,4 +1,5 @@
 import pytest
+
 from browser.reports import CONTRASTS, READ
 
 pytestmark = pytest.mark.xdist_group("browser")

@@ -3,9 +3,10 @@
 from io import BytesIO
 
 import pytest
-from browser.reports import CONTRASTS, type_costs, type_threshold
 from playwright.sync_api import expect
 from pypdf import PdfReader
+
+from browser.reports import BROKEN_WORDS, CONTRASTS, HIDDEN_FOCUS, OUT_OF_SIGHT, UNFOLD, type_costs, type_threshold
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -54,8 +55,63 @@ def test_the_contents_mark_the_section_that_is_scrolled_to(report, visit):
         expect(page.locator("nav [aria-current=location]")).to_have_attribute("href", f"#{key}")
 
 
-def test_on_a_phone_a_table_that_scrolls_keeps_its_row_names_in_sight(report, visit):
-    offsets = visit(report("fitted"), width=375).eval_on_selector_all(
+@pytest.mark.parametrize("kind", ["fitted", "several", "classes", "cox", "pending"])
+def test_on_a_phone_every_cell_of_every_table_is_in_sight_and_no_word_is_broken(report, visit, kind):
+    page = visit(report(kind), width=375, scripts=False)
+    page.evaluate(UNFOLD)
+    assert page.locator(".listed").count()
+    assert page.evaluate(OUT_OF_SIGHT) == []
+    assert page.evaluate(BROKEN_WORDS) == []
+    labels = page.eval_on_selector_all(
+        "#summary .table >> nth=0 >> tbody tr >> nth=0 >> td",
+        "cells => cells.map((cell) => getComputedStyle(cell, '::before').content)",
+    )
+    assert labels[:2] == ['"Verdict"', '"Evidence"']
+
+
+def test_a_long_verdict_widens_its_column_and_is_not_broken(report, visit):
+    page = visit(report("classes"), width=700, scripts=False)
+    page.eval_on_selector("#summary td b", "verdict => (verdict.textContent = '✓\u00a0No\u00a0fault\u00a0seen')")
+    assert page.evaluate(BROKEN_WORDS) == []
+
+
+@pytest.mark.parametrize("width", [375, 700])
+def test_whatever_has_the_focus_is_in_sight(report, visit, width):
+    page = visit(report("holdout"), width=width)
+    page.evaluate(UNFOLD)
+    page.keyboard.press("Tab")
+    assert page.evaluate(HIDDEN_FOCUS) == []
+
+
+def test_the_first_links_skip_to_the_report_and_to_its_contents_even_without_scripts(report, visit):
+    page = visit(report("classes"), width=375, scripts=False)
+    for presses, place in ((1, "#summary"), (2, "nav")):
+        page.goto(report("classes").path.as_uri())
+        for key in (*["Tab"] * presses, "Enter", "Tab"):
+            page.keyboard.press(key)
+        expect(page.locator(f"{place} :focus")).to_be_in_viewport()
+
+
+def test_a_folded_part_opens_by_keyboard_without_scripts(report, visit):
+    fold = visit(report("fitted"), scripts=False).locator("details:has(.table)").first
+    assert not fold.locator(".table").first.is_visible()
+    fold.locator("summary").press("Enter")
+    assert fold.locator(".table").first.is_visible()
+
+
+def test_a_link_into_a_folded_part_unfolds_it_and_the_browsers_print_has_only_what_is_unfolded(report, visit):
+    page = visit(report("fitted"))
+    page.goto(f"{report('fitted').path.as_uri()}#table-S1")
+    expect(page.locator("#table-S1")).to_be_in_viewport()
+    page.emulate_media(media="print")
+    assert page.is_visible("#table-S1")
+    assert page.locator("summary:visible").count() == 1 < page.locator("summary").count()
+
+
+def test_a_table_that_scrolls_keeps_its_row_names_in_sight(report, visit):
+    page = visit(report("several"), width=641, scripts=False)
+    page.evaluate(UNFOLD)
+    offsets = page.eval_on_selector_all(
         ".table .scroll",
         """boxes => boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => {
           box.scrollLeft = box.scrollWidth;
@@ -92,3 +148,4 @@ def test_the_browsers_own_print_has_the_contents_once_and_no_explorer(report, vi
     assert text.count("Contents") == 1
     assert "Which threshold?" in text
     assert "explorer" not in text
+    assert "Skip to" not in text

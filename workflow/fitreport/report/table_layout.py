@@ -1,4 +1,4 @@
-"""How a table fits the printed page. Left to itself, a renderer squeezes the names and then runs over the margin.
+"""How a table fits a page, or a phone. Left to itself, a renderer squeezes the names and then runs over the margin.
 
 Lengths are in ems of the table's type, and follow templates/styles/base.css.
 """
@@ -11,13 +11,15 @@ from math import ceil
 from fitreport.report.blocks import Cell, Column, Table
 from fitreport.report.lettering import width
 
-PAGE = 66.4
+PAGE, PHONE = 66.4, 28.2
+"""The width of the printed text, and of the text on a screen of 375 px."""
 PADDING, INDENT = 1.1, 1.15
 HEADER, UNDER, MARK = 0.96, 0.86, 0.6
 LINE, ROW_PADDING = 1.3, 0.46
 SLACK = 1.04
 NARROWEST_TEXT = 12
 """Text may wrap once its column is this wide, and a longer word may break."""
+NARROWEST_ON_PHONE = 8
 MOST_NAME_LINES = 3
 SHORT_TABLE = 21
 """A table up to this tall, a fifth of a page, moves to the next page whole."""
@@ -42,6 +44,8 @@ class Layout:
     held: frozenset[int]
     """The rows after which the page must not end."""
     is_short: bool
+    phone_titles: tuple[str, ...]
+    """For a table too wide for a phone, what each column's cells are labelled with there. Otherwise empty."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,32 @@ def plan(table: Table) -> Layout:
         banners=frozenset(banners),
         held=frozenset([*range(_run(heights) - 1), *range(last + 1 - _run(heights[::-1]), last)]),
         is_short=sum(heights) <= SHORT_TABLE,
+        phone_titles=() if _fits_phone(table) else _distinct_titles(table),
     )
+
+
+def _distinct_titles(table: Table) -> tuple[str, ...]:
+    """A title that several columns share, as intervals do, is preceded by that of the column before it."""
+    titles = [column.title for column in table.columns]
+    return tuple(
+        f"{titles[at - 1]}, {each}" if at and titles.count(each) > 1 else each for at, each in enumerate(titles)
+    )
+
+
+def _fits_phone(table: Table) -> bool:
+    """Whether the columns can stand side by side with no word or figure broken, and no sentence in a sliver."""
+    needed = 0.0
+    for at, column in enumerate(table.columns):
+        cells = [row[at] for row in table.rows]
+        least = max(map(_width, cells), default=0)
+        if column.style in ("name", "text"):
+            wrapped = NARROWEST_TEXT if any(cell.is_lengthy for cell in cells) else NARROWEST_ON_PHONE
+            least = min(least, max([wrapped, *map(_longest_word, cells)])) + (INDENT if at else 0)
+        title = HEADER * max(width(each, bold=True) for each in WORD_BREAK.split(column.title))
+        needed += max(least, title) + PADDING
+        if needed > PHONE:
+            return False
+    return True
 
 
 def _fit(table: Table, banners: Collection[int]) -> tuple[int, list[float], list[Needs]]:

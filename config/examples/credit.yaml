@@ -12,4 +12,13 @@ threshold: 0.05
 audit:
   owner: Retail credit risk
   purpose: Estimate the one-year probability of default of personal loans.
+  decision: approved_with_conditions
+  review_every: 12 months
+  findings:
+    - title: Raise the PD of the grade that is too hopeful
+      severity: high
+      owner: Modelling
+      due: "2027-03-31"
+      question: calibration
+    - {title: Document how accounts are graded, severity: low, owner: Retail credit risk, closed: true}
   signatures: [Model owner, Validator]

@@ -31,7 +31,8 @@ WORKS = {
     "CrossValidation": "folds repeats column forward",
     "LackOfFit": "columns",
     "Margins": "auc auc_loss auc_gap calibration ratio psi",
-    "Audit": "owner purpose limits_of_use signatures",
+    "Audit": "owner purpose limits_of_use signatures decision decided review_every findings",
+    "Finding": "title severity owner due question closed",
     "Report": "formats sections notes logo css paper partials",
 }
 """A new key goes here once it is known to work with classes, and otherwise in `YES_NO_ONLY`."""

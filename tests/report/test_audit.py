@@ -28,10 +28,10 @@ def test_the_appendix_gives_the_record_and_the_limits_of_hashes(analyse):
 def test_the_sign_off_has_lines_for_each_role_and_keeps_text_as_text(analyse):
     audit = {"owner": "<i>Risk</i>", "limits_of_use": "Adults only", "signatures": ["Validator", "<i>Head"]}
     markup = render(*analyse(settings(replicates=0, audit=audit), rows()))
-    assert words(markup).endswith(
+    assert (
         "Sign-off Owner. <i>Risk</i> Limits of use. Adults only "
-        "Validator Name Signature Date <i>Head Name Signature Date"
-    )
+        "Validator Name Signature Date <i>Head Name Signature Date To sign electronically"
+    ) in words(markup)
     assert "<i>" not in markup
 
 

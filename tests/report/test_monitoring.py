@@ -148,7 +148,7 @@ def test_a_stuck_input_comes_before_the_fall_that_it_causes_and_no_change_to_the
     assert opening.lead.startswith("The model failed 2 checks: a stuck value in “x” and the AUC.")
     notices = [block for block in blocks if block.kind == "notice"]
     assert [each.text for each in notices[:2]] == [stuck.reason, fell.reason]
-    assert {each.label for each in notices[2:]} - {"Warning", "Caution", "Note"} == {"Mend the feed"}
+    assert {each.label for each in notices[2:]} - {"Warning", "Caution", "Note", "Drift"} == {"Mend the feed"}
 
 
 def test_dozens_of_failures_are_counted(decayed):

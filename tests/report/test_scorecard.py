@@ -103,12 +103,15 @@ def test_a_score_that_has_got_worse_is_told_to_refit(analyse, approve):
     assert "Refit" in [each.label for each in steps(view)]
 
 
-def test_a_page_one_that_may_run_over_flows_on_and_says_how_many_points_it_has(analyse):
+def test_a_page_one_with_too_many_points_says_how_many_follow_overleaf(analyse):
     findings, config = analyse(settings(FIT), FRAME[:500])
     alerts = tuple(Alert("caution", f"Beware of {k}. " * 20) for k in range(8))
     short, long = (render(each, config) for each in (findings, replace(findings, alerts=alerts)))
-    assert ('<div class="page-break">' in short, '<div class="page-break">' in long) == (True, False)
-    assert "9 points, gravest first" in long
+    assert "What to do next, continued" not in short
+    page_one, rest = long.split('<div class="page-break">')
+    overleaf = 9 - page_one.count('<p class="notice')
+    assert f"9 points, gravest first, with {overleaf} overleaf" in page_one
+    assert "What to do next, continued" in rest
 
 
 def test_page_one_names_a_misfit_once_with_its_remedy(analyse):

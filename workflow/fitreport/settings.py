@@ -160,6 +160,33 @@ class Margins:
     psi: float
 
 
+Ruling = Literal["approved", "approved_with_conditions", "rejected"]
+Severity = Literal["high", "medium", "low"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditFinding:
+    title: str
+    severity: Severity
+    owner: str = ""
+    due: str = ""
+    question: str = ""
+    closed: bool = False
+
+    @property
+    def key(self) -> str:
+        """Runs know a finding by its title, whatever its letter case and spacing."""
+        return " ".join(self.title.casefold().split())
+
+
+@dataclass(frozen=True, kw_only=True)
+class StatedAudit:
+    decision: Ruling | None = None
+    decided: str = ""
+    review_every: str = ""
+    findings: tuple[AuditFinding, ...] = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Batch:
     """What identifies and dates this run, and what it is held to."""
@@ -179,3 +206,4 @@ class Batch:
     unchecked: tuple[str, ...] = ()
     """The models that stand only beside their recalibration, and that a check must name."""
     bin_rows: bool | Literal["report"] = False
+    audit: StatedAudit = StatedAudit()

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from fitreport.settings import Batch
+from fitreport.stored.audit import StoredAudit, Trail
 from fitreport.stored.summary import RunSummary, StoredEstimate
 
 ALWAYS_READ = {
@@ -38,6 +39,26 @@ def excerpts(records: list[RunSummary], batch: Batch) -> list[RunSummary]:
                 name: replace(each, reason="", inputs=(), parts=()) for name, each in record.attributions.items()
             },
             warnings=(),
+            audit=None,
         )
 
     return list(map(excerpt, records))
+
+
+def trail_of(schedule: list[RunSummary], own: RunSummary | None, batch: Batch) -> Trail:
+    """The audits of the run's own schedule, as others that share its history have their own findings.
+
+    `own` is the record that the run will replace. It changes the trail only where it must, so that a run which is
+    repeated as it was has nothing to do.
+    """
+    last = own.audit if own and own.audit else StoredAudit()
+    echo = replace(last.decision, is_carried=True) if last.decision and not last.decision.is_carried else None
+    earlier: list[tuple[str, StoredAudit]] = []
+    for record in sorted(schedule, key=lambda each: each.as_of):
+        if audit := record.audit:
+            # A run that took its decision from this one is no source of it.
+            audit = replace(audit, decision=None) if audit.decision == echo else audit
+            earlier += [] if earlier and earlier[-1][1] == audit else [(record.as_of, audit)]
+    listed = {each.key for each in batch.audit.findings}
+    dropped = (each for each in last.findings if each.origin != "carried" and each.key not in listed)
+    return Trail(tuple(earlier), tuple(replace(each, origin="dropped") for each in dropped))

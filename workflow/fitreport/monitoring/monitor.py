@@ -26,6 +26,7 @@ from fitreport.monitoring.drift import drift_alerts, graded
 from fitreport.monitoring.scale import Scale
 from fitreport.settings import Batch, Limit
 from fitreport.stats.measures import MEASURES
+from fitreport.stored.audit import StoredAudit
 from fitreport.stored.summary import CheckOutcome, RunSummary, StoredEstimate, StoredVerdict
 
 WORST_FIRST = ("fail", "inconclusive", "pass")
@@ -45,6 +46,7 @@ class Monitoring:
     alerts: tuple[Alert, ...] = ()
     foreseen: RunSummary | None = None
     """The run for this date from before its outcomes came in."""
+    audit: StoredAudit | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -306,6 +308,7 @@ def summarise(findings: Findings, batch: Batch, inclusive: bool) -> RunSummary:
         verdict=None,
         checks=(),
         lead_model=findings.lead_model,
+        audit=monitoring.audit,
         verdicts=tuple(findings.stored_verdicts),
         warnings=tuple(
             f"{alert.model}: {alert.text}" if alert.model else alert.text

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from operator import attrgetter
 
@@ -10,12 +10,14 @@ from fitreport.bases import Basis
 from fitreport.config.schema.models import BEFORE
 from fitreport.estimates import Estimate
 from fitreport.evaluation.since_baseline import Change
+from fitreport.monitoring.audit import merged, review_due, unanswered
 from fitreport.monitoring.baseline import as_estimate, change
 from fitreport.monitoring.checks import AWAITS_OUTCOMES
 from fitreport.monitoring.monitor import WORST_FIRST
 from fitreport.monitoring.rhythm import Rhythm, rhythm_of
 from fitreport.monitoring.schedules import Schedule, schedules_of
 from fitreport.stats.intervals import critical_value
+from fitreport.stored.audit import StoredAudit, StoredFinding
 from fitreport.stored.record import Filing, Record
 from fitreport.stored.summary import CheckOutcome, RunSummary, StoredEstimate
 
@@ -54,7 +56,11 @@ class Standing:
     failed_questions: tuple[str, ...]
     """Those whose stored verdict is `fail`, in the later of the two batches that examined them."""
     rhythm: Rhythm | None
-    is_overdue: bool
+    is_batch_overdue: bool
+    audit: StoredAudit
+    overdue_findings: tuple[StoredFinding, ...]
+    review_due: str
+    is_review_overdue: bool
     auc: Estimate
     since_previous: Change | None
     since_first: Change | None
@@ -84,6 +90,22 @@ class Standing:
         return self.checks[0].record if self.checks and self.checks[0].check.verdict != "pass" else self.latest
 
     @property
+    def is_overdue(self) -> bool:
+        return self.is_batch_overdue or self.is_review_overdue or bool(self.overdue_findings)
+
+    @property
+    def unanswered(self) -> tuple[list[str], list[str]]:
+        """The failed questions, and the measures of the failed checks, that stand against an approval."""
+        if not (self.audit.decision and self.audit.decision.is_approval):
+            return [], []
+        failed = [each.check for each in self.checks if each.check.verdict == "fail"]
+        return unanswered(self.audit, self.failed_questions, failed)
+
+    @property
+    def is_rejected(self) -> bool:
+        return self.audit.decision is not None and not self.audit.decision.is_approval
+
+    @property
     def needs_action(self) -> bool:
         return self.verdict == "fail" or self.is_overdue
 
@@ -91,7 +113,7 @@ class Standing:
     def urgency(self) -> tuple[bool, ...]:
         """Sorts those that need action first, and those that passed last."""
         signs = self.verdict == "fail", self.is_overdue, not self.verdict, self.verdict == "inconclusive"
-        return tuple(not sign for sign in (*signs, bool(self.failed_questions)))
+        return tuple(not sign for sign in (*signs, self.is_rejected, bool(self.failed_questions)))
 
 
 def standings(history: str, records: Sequence[Record], today: date) -> Iterator[Standing]:
@@ -116,6 +138,8 @@ def _standing(history: str, model: str, schedule: Schedule, present: set[str], t
         if (figure := _figure(record.summary, model, "auc"))
     ]
     outcomes_as_of = last.summary.as_of if with_outcomes else ""
+    audit = _audit(schedule)
+    due = review_due(audit, latest.summary.as_of)
     return Standing(
         history=history,
         model=model,
@@ -126,7 +150,11 @@ def _standing(history: str, model: str, schedule: Schedule, present: set[str], t
         failed_predecessor=_failed_predecessor(model, schedule),
         failed_questions=_failed_questions(model, latest.summary, last.summary),
         rhythm=rhythm,
-        is_overdue=rhythm is not None and today > rhythm.last_day,
+        is_batch_overdue=rhythm is not None and today > rhythm.last_day,
+        audit=audit,
+        overdue_findings=tuple(each for each in audit.findings if each.is_overdue(today.isoformat())),
+        review_due=due,
+        is_review_overdue="" < due < today.isoformat(),
         auc=auc,
         since_previous=changes[-1] if changes else None,
         since_first=changes[0] if changes else None,
@@ -134,6 +162,15 @@ def _standing(history: str, model: str, schedule: Schedule, present: set[str], t
         psi=_row(latest.summary.psi.get(model)),
         trend=tuple(_row(_figure(record.summary, model, "auc")).estimate for record in with_auc),
     )
+
+
+def _audit(schedule: Schedule) -> StoredAudit:
+    """Of every record, since an old batch may have been run again, with new findings, after the latest."""
+    records = sorted((record.summary for record in schedule.records), key=attrgetter("as_of"))
+    audit, latest = merged(each.audit for each in records if each.audit), schedule.batches[-1].summary.audit
+    if audit.decision and audit.decision != (latest and latest.decision):
+        return replace(audit, decision=replace(audit.decision, is_carried=True))
+    return audit
 
 
 def _failed_predecessor(model: str, schedule: Schedule) -> str:

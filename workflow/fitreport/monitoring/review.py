@@ -13,11 +13,13 @@ from fitreport.evaluation.findings import Evaluation, on_topic
 from fitreport.evaluation.since_baseline import Shift
 from fitreport.monitoring import agreement
 from fitreport.monitoring.accrual import accrued_checks, series_names
+from fitreport.monitoring.audit import audit_of
 from fitreport.monitoring.monitor import Findings, leading_up_to, monitor, summarise, with_checks
 from fitreport.monitoring.scale import Scale
 from fitreport.monitoring.series import next_revision
 from fitreport.settings import Batch
 from fitreport.stored import history
+from fitreport.stored.audit import TRAIL, Trail
 from fitreport.stored.events import Event
 from fitreport.stored.frozen import load_frozen
 from fitreport.stored.manifest import Manifest
@@ -55,7 +57,12 @@ def review(
         event = agreement.event_of(baseline, manifest, Event.of(data))
         alerts += on_topic("baseline", agreement.with_baseline(evaluation.data, baseline, event, inclusive))
     alerts += on_topic("history", agreement.with_history(evaluation.data, earlier, batch.config_sha256))
-    monitoring = replace(monitoring, alerts=(*alerts, *monitoring.alerts))
+    trail = artifacts.from_json(kept.get(TRAIL, "{}"), Trail)
+    trail = replace(trail, earlier=tuple(run for run in trail.earlier if run[0] <= monitoring.as_of))
+    kept = {name: text for name, text in kept.items() if name != TRAIL}
+    kept |= {TRAIL: artifacts.to_json(trail).decode()} if trail != Trail() else {}
+    audit = audit_of(batch, monitoring.as_of, trail, baseline)
+    monitoring = replace(monitoring, alerts=(*alerts, *monitoring.alerts), audit=audit)
     summary = summarise(replace(findings, monitoring=monitoring), batch, inclusive)
     # What came to be known of this date later stays out, as later batches do.
     earlier = [each for each in earlier if not history.is_superseded(summary, [each])]

@@ -40,7 +40,7 @@ def rhythm_of(batches: Iterable[tuple[date, date | None]]) -> Rhythm | None:
     is_weeks = len(set(gaps)) == 1 and usual % 7 == 0
     if months and abs(usual - months * MONTH) < 4 and not (is_weeks and len({each.day for each in dates}) > 1):
         name, usual = NAMED_MONTHS.get(months, f"every {months} months"), round(months * MONTH)
-        due = _months_after(last, months, to_the_end=all(each == _months_after(each, 0, True) for each in dates))
+        due = months_after(last, months, to_the_end=all(each == months_after(each, 0, True) for each in dates))
     else:
         name, due = NAMED_DAYS.get(usual, f"every {usual} days"), last + timedelta(usual)
     # A gap that has come twice is part of the rhythm. One that has come once may be a batch that was missed.
@@ -67,7 +67,7 @@ def _working_days_after(day: date, number: int) -> date:
     return day
 
 
-def _months_after(day: date, number: int, to_the_end: bool) -> date:
+def months_after(day: date, number: int, to_the_end: bool = False) -> date:
     year, month = divmod(12 * day.year + day.month - 1 + number, 12)
     length = monthrange(year, month + 1)[1]
     return date(year, month + 1, length if to_the_end else min(day.day, length))

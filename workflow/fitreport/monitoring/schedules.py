@@ -38,6 +38,12 @@ def schedules_of(records: Sequence[Record]) -> list[Schedule]:
     return found
 
 
+def schedule_of(new: Record, records: Sequence[Record]) -> list[Record]:
+    """The records of the schedule that a new one would join."""
+    joined = next(each for each in schedules_of([*records, new]) if any(record is new for record in each.records))
+    return [record for record in joined.records if record is not new]
+
+
 def _key(record: Record) -> Key:
     summary, filing = record.summary, record.filing
     if filing is None:

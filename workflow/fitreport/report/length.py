@@ -1,6 +1,5 @@
 """Roughly how many pages a section takes, so that the main text can be kept short. Lengths are in millimetres."""
 
-from collections.abc import Sequence
 from math import ceil
 
 from fitreport.report.blocks import Block, Figure, Heading, Listing, Notice, PageBreak, Paragraph, Section, Table
@@ -9,8 +8,8 @@ PAGE = 258
 FILLED = 0.9
 """Of a page, on average: a figure that does not fit moves whole to the next."""
 LINE, SMALL_LINE, ROW, PANEL, SMALL_PANEL = 4.7, 3.6, 4.6, 68, 48
-LETTERS, SMALL_LETTERS, EVIDENCE_LETTERS = 100, 122, 58
-CONTENTS, SURELY_ONE_PAGE = 42, 214
+LETTERS, SMALL_LETTERS = 100, 122
+CONTENTS = 42
 
 
 def pages(section: Section) -> float:
@@ -18,13 +17,6 @@ def pages(section: Section) -> float:
     if breaks:
         return 1 + (CONTENTS + sum(map(_height, section.blocks[breaks[0] :]))) / PAGE / FILLED
     return (13 + sum(map(_height, section.blocks))) / PAGE / FILLED
-
-
-def fit_on_page_one(blocks: Sequence[Block]) -> bool:
-    """Says whether the blocks fit, allowing for a long title, the scorecard's rows and the shorter paper."""
-    cells = (cell for block in blocks if isinstance(block, Table) for row in block.rows for cell in row)
-    further_lines = sum(max(ceil(len(cell.text) / EVIDENCE_LETTERS) - 2, 0) for cell in cells)
-    return sum(map(_height, blocks)) + SMALL_LINE * further_lines <= SURELY_ONE_PAGE
 
 
 def _height(block: Block) -> float:

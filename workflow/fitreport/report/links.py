@@ -7,7 +7,7 @@ from fitreport.report.blocks import Block, Cell, Paragraph, Section, Table
 
 
 def resolved(sections: Sequence[Section]) -> list[Section]:
-    """Links measures to the glossary. A link to a section takes its title, or goes if the section is absent."""
+    """Links measures to the glossary. A link to a section takes its title, or is plain text if that is absent."""
     titles = {section.key: section.title for section in sections}
     blocks = (block for section in sections for block in (*section.blocks, *section.details))
     entries = (block for block in blocks if isinstance(block, Paragraph))
@@ -15,7 +15,7 @@ def resolved(sections: Sequence[Section]) -> list[Section]:
 
     def cell(each: Cell) -> Cell:
         if each.link:
-            return replace(each, text=titles[each.link]) if each.link in titles else Cell("")
+            return replace(each, text=titles[each.link]) if each.link in titles else Cell(each.text)
         return replace(each, link=terms[key]) if (key := each.text.casefold()) in terms else each
 
     def block(each: Block) -> Block:

@@ -26,6 +26,7 @@ HEADER = (
     *("history", "model", "as_of", "age_days", "outcomes_as_of", "verdict"),
     *(name + end for name in FIGURES for end in ("", "_lower", "_upper")),
     *("failed_questions", "reason", "owner", "overdue", "due", "report", "title", "config", "outcome"),
+    *("open_findings", "overdue_findings", "decision", "decided", "review_due", "unanswered"),
 )
 NUMBERS = Formatter(2)
 LEAST_SPAN = 0.1
@@ -71,6 +72,9 @@ def table(rows: Sequence[Row], today: date) -> str:
             *(" ".join(each.failed_questions), reason(each), each.filing.owner, str(each.is_overdue).lower()),
             *(each.rhythm.due.isoformat() if each.rhythm else "", report),
             *(each.filing.title, PurePosixPath(each.filing.config).name, each.latest.summary.outcome),
+            *(len(each.audit.open_findings), len(each.overdue_findings)),
+            *((decision.ruling, decision.date) if (decision := each.audit.decision) else ("", "")),
+            *(each.review_due, " ".join(name for part in each.unanswered for name in part)),
         )
 
     return csv_tables.to_csv(HEADER, (cells(row.standing, row.report) for row in rows))
@@ -78,12 +82,19 @@ def table(rows: Sequence[Row], today: date) -> str:
 
 def headline(rows: Sequence[Row]) -> str:
     """Counts each state that there is, and claims nothing of a model that was not checked."""
-    verdicts, late = [row.standing.verdict for row in rows], sum(row.standing.is_overdue for row in rows)
+    every = [row.standing for row in rows]
+    verdicts, rejected = [each.verdict for each in every], sum(each.is_rejected for each in every)
+    overdue = {
+        "The next batch": sum(each.is_batch_overdue for each in every),
+        "The review": sum(each.is_review_overdue for each in every),
+        "A finding": sum(bool(each.overdue_findings) for each in every),
+    }
     states = {"fail": "failed", "": "had no checks", "inconclusive": "had inconclusive checks", "pass": "passed"}
     counts = [f"{verdicts.count(verdict)} {state}" for verdict, state in states.items() if verdict in verdicts]
     return words.joined(
         f"Of {counted(len(rows), 'model')}, {words.listed(counts)}.",
-        f"The next batch is overdue for {late}." if late else "",
+        *(f"{what} is overdue for {late}." for what, late in overdue.items() if late),
+        f"The decision on {rejected} is a rejection." if rejected else "",
     )
 
 
@@ -92,7 +103,8 @@ def lines(rows: Sequence[Row]) -> list[str]:
     found = [headline(rows)]
     for row in rows:
         each = row.standing
-        if each.verdict != "pass" or each.is_overdue or each.removals or each.failed_predecessor:
+        is_disputed = each.is_rejected or any(each.unanswered)
+        if each.verdict != "pass" or each.is_overdue or each.removals or each.failed_predecessor or is_disputed:
             owner = f" Owner: {words.sentence(each.filing.owner)}" if each.filing.owner else ""
             line = f"{each.model} [{row.source}]: {reason(each)}{owner}"
             found.append(f"  {_state(each).upper():<12} {' '.join(line.split())}")
@@ -139,6 +151,8 @@ def _action(row: Row, today: date) -> tuple[Cell, ...]:
         verdict, notes = Cell("!\u00a0Overdue", tone="fail"), [f"last: {each.verdict or 'no checks'}"]
     elif each.is_overdue:
         notes.append("and overdue")
+    if each.is_rejected:
+        notes.append("rejected")
     if each.outcomes_as_of != each.as_of:
         notes.append(f"outcomes to {each.outcomes_as_of}" if each.outcomes_as_of else "no outcomes yet")
     return (

@@ -7,6 +7,7 @@ from fitreport.bases import Basis
 from fitreport.monitoring.baseline import as_estimate
 from fitreport.monitoring.portfolio import DatedCheck, Standing
 from fitreport.numbers import counted, fixed
+from fitreport.report import audit_words
 from fitreport.report.formatter import Formatter, bracketed, span
 from fitreport.stats.measures import MEASURES
 from fitreport.stored.consistency import LIMIT
@@ -19,8 +20,15 @@ MOST_CHECKS = {"fail": 3, "inconclusive": 1}
 def reason(each: Standing) -> str:
     """What needs action comes first."""
     late = []
-    if each.rhythm and each.is_overdue:
+    if each.rhythm and each.is_batch_overdue:
         late = [f"Batches come {each.rhythm.name}, and the next was due on {each.rhythm.due}."]
+    if each.is_review_overdue:
+        late.append(f"The review was due on {each.review_due}.")
+    if found := each.overdue_findings:
+        titles = [f"{words.quoted(one.title)} (due {one.due})" for one in found]
+        late.append(
+            f"{counted(len(found), 'finding')} {'are' if found[1:] else 'is'} overdue: {words.first(titles, 3)}."
+        )
     checks, removals = list(_checks(each)), list(_removals(each))
     sentences = [*checks, *late] if each.verdict == "fail" else [*late, *checks]
     sentences = [*removals, *sentences] if any(one.stands for one in each.removals) else [*sentences, *removals]
@@ -29,7 +37,17 @@ def reason(each: Standing) -> str:
     if each.failed_questions:
         questions = words.listed(name.replace("_", " ") for name in each.failed_questions)
         sentences.append(f"The scorecard has faults in {questions}.")
-    return words.joined(*sentences)
+    return words.joined(*sentences, *_audit(each))
+
+
+def _audit(each: Standing) -> Iterator[str]:
+    if decision := each.audit.decision:
+        yield f"{words.capital(audit_words.decision(decision))}."
+    yield audit_words.unanswered(*each.unanswered)
+    if found := each.audit.open_findings:
+        yield f"{counted(len(found), 'finding')} {'are' if found[1:] else 'is'} open."
+    if each.review_due and not each.is_review_overdue:
+        yield f"The next review is due on {each.review_due}."
 
 
 def _removals(each: Standing) -> Iterator[str]:

@@ -94,8 +94,7 @@ def plan_tables(
     }
     batch, earlier, entry = batch_of(analysis, rows | _stored_inputs(analysis), last)
     kept = {name: content.decode() for name, content in analysis.kept.items() if not name.endswith(MODEL_FILE)}
-    if config.history is not None:
-        kept["history.json"] = artifacts.to_json(earlier).decode()
+    kept |= {name: artifacts.to_json(each).decode() for name, each in earlier.items()}
     equations = {name: artifacts.to_json(model.equation).decode() for name, model in frozen.items()}
     equations |= {name: artifacts.to_json(equation).decode() for name, equation in analysis.files.items()}
     remembered = {name: model.columns or () for name, model in frozen.items()}

@@ -10,6 +10,7 @@ from fitreport.sharing import distributions, frozen, groups, thresholds
 from fitreport.sharing.names import Aliases
 from fitreport.sharing.redaction import SUMMARY, Redaction
 from fitreport.sharing.thresholds import Move
+from fitreport.stored.audit import TRAIL, Trail
 from fitreport.stored.summary import RunSummary, StoredEstimate, score_name
 from fitreport.words import some_of
 
@@ -50,13 +51,16 @@ def export_of(redaction: Redaction, files: dict[str, str]) -> Export:
     def another_run(summary: RunSummary) -> RunSummary:
         large = {row.group for figures in summary.models.values() for row in figures}
         checks = (each if each.group in large else aliases.applied(each) for each in summary.checks)
+        audit = aliases.applied(summary.audit)
         # Its warnings may name rows and levels that this run knows nothing of.
-        return replace(summary, checks=tuple(checks), warnings=(), tallies=(), sketch="")
+        return replace(summary, checks=tuple(checks), warnings=(), tallies=(), sketch="", audit=audit)
 
     records = {SUMMARY: own_run(redaction.summary)} | redaction.earlier_runs(another_run)
     records[DISTRIBUTIONS] = distributions.with_pooled_levels(files[DISTRIBUTIONS], redaction.hidden_levels)
     if BASELINE_DISTRIBUTIONS in files:
         records[BASELINE_DISTRIBUTIONS] = distributions.of_baseline(files[BASELINE_DISTRIBUTIONS], rows)
+    if (trail := f"inputs/{TRAIL}") in files:
+        records[trail] = aliases.applied(artifacts.from_json(files[trail], Trail))
     if BASELINE_MANIFEST in files:
         manifest = artifacts.from_json(files[BASELINE_MANIFEST], dict[str, Any])
         records[BASELINE_MANIFEST] = manifest | {"config": safe_config(manifest["config"], aliases)}

@@ -8,6 +8,7 @@ from math import isclose
 from typing import Literal
 
 from fitreport.bases import Basis
+from fitreport.stored.audit import StoredAudit
 from fitreport.stored.curves import Attribution, StoredCurve
 
 SUMMARY_FORMAT = 3
@@ -138,6 +139,8 @@ class RunSummary:
     """By model, for the runs that take this one as their baseline."""
     attributions: dict[str, Attribution] = field(default_factory=dict)
     """By model: why its figures differ from the baseline's."""
+    audit: StoredAudit | None = None
+    """It stays the last field: a baseline is known by the text before it."""
 
     @property
     def pending_share(self) -> float:

@@ -109,7 +109,7 @@ class Config(Section):
     when_inconclusive: Literal["warn", "fail"] = "warn"
     """With `fail`, an inconclusive one of `checks` also makes the run exit with status 3."""
     audit: Audit | None = None
-    """A block for the report's sign-off."""
+    """The validator's findings, the decision and the sign-off."""
     bin_rows: bool | Literal["report"] = "report"
     """Bins the plots of single rows and leaves out the smallest groups, so that the report shows no individual.
     `true` leaves them out of the results folder's tables too, and `false` shows everything."""

@@ -1,14 +1,17 @@
-"""The keys that hold a model to account: checks and the sign-off."""
+"""The keys that hold a model to account: checks, findings and the decision."""
 
+from datetime import date
 from math import inf
 from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from fitreport.config.schema.values import Name, Section, Text
+from fitreport.config.schema.values import Duration, Name, Section, Text
 from fitreport.errors import nearest
-from fitreport.settings import DISPARITY_MEASURES
+from fitreport.settings import DISPARITY_MEASURES, AuditFinding, Ruling, Severity, StatedAudit
 from fitreport.words import listed
+
+QUESTIONS = ("data", "ranking", "calibration", "fit", "value", "new_rows", "groups", "drift", "checks")
 
 
 class Check(Section):
@@ -114,6 +117,40 @@ class Margins(Section):
     """So is this PSI."""
 
 
+class Finding(Section):
+    title: Name
+    """What is wrong, or to be done. Later runs know the finding by it."""
+    severity: Severity = "medium"
+    """How much it matters."""
+    owner: Name | None = None
+    """Who is to close it."""
+    due: date | None = None
+    """The last day for that."""
+    question: Name | None = None
+    """The failure that it answers: a question of verdicts.csv, a check's measure, or `checks` for every check."""
+    closed: bool = False
+    """With a history, a finding stays open until a config says this."""
+
+    @model_validator(mode="after")
+    def _names_what_it_is_about(self) -> Self:
+        if not self.title.strip():
+            raise ValueError("its `title` is blank; say what was found")
+        if self.question in (None, *QUESTIONS):
+            return self
+        from fitreport.stats.measures import MEASURES  # Late: it loads SciPy.
+
+        if self.question not in MEASURES:
+            raise ValueError(
+                f"there is no question '{self.question}'.{nearest(self.question or '', [*QUESTIONS, *MEASURES])} "
+                f"Write {', '.join(QUESTIONS)} or the measure of a check"
+            )
+        return self
+
+    @property
+    def stated(self) -> AuditFinding:
+        return AuditFinding(**self.model_dump(mode="json", exclude_none=True))
+
+
 class Audit(Section):
     owner: Text | None = None
     """Who answers for the model."""
@@ -123,3 +160,25 @@ class Audit(Section):
     """Where it must not be relied on."""
     signatures: Annotated[list[Name], Field(max_length=12)] = Field(default=[])
     """The roles that get a line to sign, such as `Validator`."""
+    decision: Ruling | None = None
+    """What was decided about the model. It changes no verdict and no exit status of a run."""
+    decided: date | None = None
+    """The day of the decision. A new date renews it."""
+    review_every: Duration | None = None
+    """How long after the decision the next review is due, such as `12 months`."""
+    findings: Annotated[list[Finding], Field(max_length=200)] | None = None
+    """What the validator found."""
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.decided and not self.decision:
+            raise ValueError("`decided` is the date of a `decision`; give that too")
+        keys = [each.stated.key for each in self.findings or ()]
+        if twice := [key for key in keys if keys.count(key) > 1]:
+            raise ValueError(f"two findings have the title '{twice[0]}'; give each its own")
+        return self
+
+    @property
+    def stated(self) -> StatedAudit:
+        keys = self.model_dump(mode="json", exclude_none=True, include={"decision", "decided", "review_every"})
+        return StatedAudit(**keys, findings=tuple(each.stated for each in self.findings or ()))

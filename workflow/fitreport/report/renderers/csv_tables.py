@@ -5,7 +5,7 @@ import io
 from collections.abc import Callable, Iterable, Iterator
 from itertools import product
 from math import isnan, nan
-from operator import attrgetter
+from operator import attrgetter, call
 from typing import Any
 
 from fitreport.evaluation.classes.records import ClassModel
@@ -61,6 +61,7 @@ FIT_TESTS = (
 )  # fmt: skip
 VERDICTS = ("model", "question", "verdict", "basis", "measure", "estimate", "lower", "upper", "reason", "class")
 WARNINGS = ("model", "topic", "message")
+FINDINGS = ("title", "severity", "owner", "due", "question", "closed")
 FIELDS = {"class": "class_name"}
 """The records' names for the columns that they call otherwise."""
 
@@ -106,7 +107,9 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
         for part in each.parts
     ]
     followed = findings.follow_up.models if findings.follow_up else ()
+    audit = findings.monitoring.audit
     occasional = {
+        "findings": (FINDINGS, list(map(_cells(FINDINGS), audit.findings if audit else ()))),
         "confusion": (CONFUSION, list(_confusion_rows(findings))),
         "calibration": (csv_curves.CALIBRATION, list(csv_curves.calibration_rows(findings))),
         "decision_curve": (csv_curves.DECISION_CURVE, list(csv_curves.decision_rows(findings))),
@@ -173,8 +176,13 @@ def to_csv(header: tuple[str, ...], rows: Iterable[Iterable[Any]]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(header)
-    writer.writerows(map(_cell, row) for row in rows)
+    cells = [_truth if name == "closed" else _cell for name in header]
+    writer.writerows(map(call, cells, row) for row in rows)
     return text.getvalue()
+
+
+def _truth(value: Any) -> str:
+    return str(value).lower()
 
 
 def _cell(value: str | float) -> str:

@@ -1,7 +1,7 @@
 """A row for each question: its stored verdict as a mark and a word, with its figure and its reason."""
 
 from dataclasses import dataclass
-from math import isnan
+from math import inf, isnan
 
 from fitreport import words
 from fitreport.estimates import Estimate
@@ -11,7 +11,7 @@ from fitreport.report import tables, wording
 from fitreport.report.blocks import Cell, Column, Table
 from fitreport.report.formatter import bracketed
 from fitreport.report.topics.checks import answer as checks_answer
-from fitreport.report.topics.summary import keys
+from fitreport.report.topics.summary import fitting, keys
 from fitreport.report.view import View
 from fitreport.stats.measures import MEASURES
 
@@ -31,6 +31,7 @@ QUESTIONS = {
     "groups": "Is it alike across groups?",
     "drift": "Is it free of drift?",
 }
+NO_SECTION = "No section"
 RANKS = ("auc", "gini", "average_precision", "balanced_accuracy")
 
 
@@ -52,16 +53,20 @@ def rows(view: View) -> list[Row]:
     return found
 
 
-def table(view: View) -> Table:
+def table(view: View, room: float = inf) -> Table:
+    """Evidence that is wider than `room`, in ems, is cut short."""
     titles = (Column(title, "text") for title in ("Verdict", "Evidence", "See"))
     built = tables.TableBuilder(view, "Question", *titles)
     for row in rows(view):
         answer = ANSWERS[row.mark].replace(" ", NO_BREAK)
         evidence = f"{row.figure}. {row.reason}" if row.figure and row.reason else row.figure or row.reason
+        evidence = fitting.cut(evidence, room)
         if row.mark == "not_examined":
-            built.add(row.question, Cell(answer), evidence, Cell(""))
+            built.add(row.question, Cell(answer), evidence, Cell(NO_SECTION))
         else:
-            built.add(row.question, Cell(answer, tone=row.mark), evidence, Cell("", link=row.section))
+            # The link takes its section's title, if the report has that section.
+            see = Cell("Below" if row.section == "checks" and checks_answer.own(view) else NO_SECTION, link=row.section)
+            built.add(row.question, Cell(answer, tone=row.mark), evidence, see)
     if not view.applies("discrimination"):
         return built.build(f"Scorecard, with {view.level} intervals.")
     bases = wording.both_bases(view.lead.leading_bases)

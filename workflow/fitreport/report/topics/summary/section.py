@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from math import inf
 
 from fitreport import words
 from fitreport.numbers import count, counted
-from fitreport.report import length, tables, wording
+from fitreport.report import tables, wording
 from fitreport.report.blocks import (
     Block,
     Column,
@@ -25,13 +26,26 @@ from fitreport.report.topics.checks.section import up_front
 from fitreport.report.topics.discrimination import answer as discrimination_answer
 from fitreport.report.topics.expected import answer as expected_answer
 from fitreport.report.topics.expected import section as expected_section
-from fitreport.report.topics.summary import figures, keys, scorecard
+from fitreport.report.topics.summary import decision, figures, fitting, keys, scorecard
 from fitreport.report.topics.summary.gist import gist
 from fitreport.report.topics.summary.headline import headline, is_in_doubt
 from fitreport.report.topics.summary.steps import settings, steps, yes_no_remedies
 from fitreport.report.view import ModelView, View
 
-FEW_STEPS = 3
+FEW_STEPS, MOST_STEPS, MOST_FINDINGS = 3, 12, 5
+EVIDENCE_ROOMS = (85, 55, 25)
+"""In ems: about three lines, two and one."""
+
+
+@dataclass(frozen=True)
+class Kept:
+    """How much stays on page one. The rest follows it, and the sign-off has every finding."""
+
+    steps: int
+    findings: int
+    pictures: bool = False
+    subject: bool = True
+    evidence: float = inf
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,32 +84,71 @@ def holds_back(view: View) -> bool:
 @section("summary", "Summary")
 def summary(view: View, parts: Parts) -> Iterator[Block | None]:
     found = steps(view, parts.remedies)
-    page_one = with_content(_page_one(view, parts, found))
+    notices = [replace(each, text=keys.split(each.text)[0]) for each in found]
+    for kept in _shorter_and_shorter(notices):
+        page_one = with_content(_page_one(view, parts, notices, kept))
+        if fitting.fits(view, page_one):
+            break
     yield from page_one
-    # With no outcomes there are no pictures, and the checks take their room.
-    yield PageBreak(view.applies("classification") and length.fit_on_page_one(page_one))
+    overleaf = with_content(_overleaf(view, parts, notices, kept))
+    yield from ([PageBreak(), *overleaf] if overleaf or view.applies("classification") else [PageBreak(False)])
     yield up_front(view)
     yield parts.measures
     yield Paragraph(settings(view, found), "For whoever runs it again.", "entry")
 
 
-def _page_one(view: View, parts: Parts, found: list[Notice]) -> Iterator[Block | None]:
+def _shorter_and_shorter(notices: list[Notice]) -> Iterator[Kept]:
+    """The pictures give way to any step but a note. The verdict, the decision and the scorecard always stay."""
+    every, needed = len(notices), sum(each.severity != "note" for each in notices)
+    for number in range(every, max(needed, min(every, 1)) - 1, -1):
+        yield Kept(number, MOST_FINDINGS, pictures=True)
+    few = min(every, FEW_STEPS)
+    for number in range(min(every, MOST_STEPS), few - 1, -1):
+        yield Kept(number, MOST_FINDINGS)
+    for number in (3, 2, 1):
+        yield Kept(min(few, number), number)
+    yield Kept(min(few, 1), 1, subject=False)
+    for room in EVIDENCE_ROOMS:
+        yield Kept(min(few, 1), 1, subject=False, evidence=room)
+    yield Kept(0, 0, subject=False, evidence=EVIDENCE_ROOMS[-1])
+
+
+def _overleaf(view: View, parts: Parts, notices: list[Notice], kept: Kept) -> Iterator[Block | None]:
+    if rest := notices[kept.steps :]:
+        yield Heading("What to do next, continued")
+        yield from rest
+    if not kept.subject:
+        yield Paragraph(parts.subject)
+    if kept.evidence < inf:
+        yield replace(scorecard.table(view), caption="The scorecard, with its evidence in full.")
+    if not (kept.pictures or isinstance(parts.pictures, Paragraph)):
+        yield parts.pictures
+
+
+def _page_one(view: View, parts: Parts, notices: list[Notice], kept: Kept) -> Iterator[Block | None]:
     rows, said, has_failed = scorecard.rows(view), headline(view), bool(checks_answer.failed(view))
-    notices = [replace(each, text=keys.split(each.text)[0]) for each in found]
     amounts = parts.amounts
     if view.applies("discrimination") and view.verdicts.data.cause:
         amounts = f"Taken at face value, {amounts[:1].lower()}{amounts[1:]}"
     is_alarming = has_failed or said.startswith("Do not") or any(row.mark == "fail" for row in rows)
     lead = said if has_failed else words.joined(said, checks_answer.overall(view))
     yield Paragraph(amounts, lead, "alarm" if is_alarming else "verdict")
-    yield Paragraph(parts.subject)
-    yield scorecard.table(view)
-    yield parts.pictures
-    # Whoever has this page alone can then tell that some follow overleaf.
-    how_many = f": {count(len(notices))} points, gravest first" if len(notices) > FEW_STEPS else ""
-    yield Heading(f"What to do next{how_many}")
-    yield from notices
+    yield decision.notice(view)
+    yield Paragraph(parts.subject if kept.subject else "")
+    yield scorecard.table(view, kept.evidence)
+    # A caveat in place of the pictures is part of the verdict.
+    yield parts.pictures if kept.pictures or isinstance(parts.pictures, Paragraph) else None
+    yield decision.open_findings(view, kept.findings)
+    yield Heading(f"What to do next{_how_many(len(notices), kept.steps)}")
+    yield from notices[: kept.steps]
     yield Paragraph("" if notices else _with_no_step(view, rows))
+
+
+def _how_many(total: int, shown: int) -> str:
+    """Whoever has this page alone can then tell that some follow overleaf."""
+    if shown < total:
+        return f": {counted(total, 'point')}, gravest first, with {count(total - shown)} overleaf"
+    return f": {count(total)} points, gravest first" if total > FEW_STEPS else ""
 
 
 def _with_no_step(view: View, rows: list[scorecard.Row]) -> str:
@@ -103,6 +156,8 @@ def _with_no_step(view: View, rows: list[scorecard.Row]) -> str:
         return "Run this batch again once its outcomes are in."
     if any(row.mark == "inconclusive" for row in rows):
         return "Settle what is marked “?” before you rely on it: each row says why it is open."
+    if (audit := view.findings.monitoring.audit) and audit.open_findings:
+        return "Close the open findings. Nothing else that was examined calls for action."
     return "Nothing that was examined calls for action."
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from math import isinf
 
 from fitreport import words
+from fitreport.estimates import Alert
 from fitreport.evaluation import remarks
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.lack_of_fit.alerts import faults, flattered, misfit_alerts
@@ -24,7 +25,7 @@ from fitreport.report.view import ModelView, View
 
 LABELS = {"grave": "Warning", "caution": "Caution", "note": "Note"}
 MOST_CHECKS, LONGEST_FORMULA = 2, 200
-MEND_THE_FIT = "Mend the fit"
+MEND_THE_FIT, DRIFT = "Mend the fit", "Drift"
 # The step for a question that fails, where none is worked out from the findings.
 REMEDIES = {
     "data": ("Data", "Mend the data, and run again: every other answer rests on them."),
@@ -32,7 +33,7 @@ REMEDIES = {
     "value": ("Value", "Change the threshold, or mend the model, before you act on its flags."),
     "new_rows": ("New rows", "Recalibrate it on rows like those it will meet. If it ranks worse there, refit it."),
     "groups": ("Gaps", "Find out why the groups fare differently, and decide whether that is justified."),
-    "drift": ("Drift", "Find out what changed in the rows, and whether the model still suits them."),
+    "drift": (DRIFT, "Find out what changed in the rows, and whether the model still suits them."),
 }
 MEND_THE_FEED = Notice(
     "grave", "Mend the feed", "Put the data right and run this batch again, before you change anything in the model."
@@ -55,6 +56,8 @@ def steps(view: View, worked_out: dict[str, Notice] | None = None) -> list[Notic
     remedies = yes_no_remedies(view) if worked_out is None else worked_out
     is_feed_broken = any(map(is_broken_feed, view.checks))
     advice = [MEND_THE_FEED] if is_feed_broken else _by_question(view, remedies)
+    if any(map(_is_of_drift, view.findings.alerts)):
+        advice = [each for each in advice if each.label != DRIFT]
     found = [*_failed(view), *advice, *_warnings(view, "fit" in remedies and not is_feed_broken)]
     # The cause, with its remedy, leads the failed checks that it explains.
     cause = remedies.get("new_rows") if view.findings.lead_model in view.findings.attributions else None
@@ -68,6 +71,11 @@ def settings(view: View, found: list[Notice]) -> str:
     return words.joined(*(f"{name} {keyed}" for name, text in named if (keyed := keys.split(text)[1])))
 
 
+def _is_of_drift(alert: Alert) -> bool:
+    """Such a warning names what moved and says what to do, so it serves as the step for that question."""
+    return alert.topic == "drift" and alert.text.startswith("Severe drift since")
+
+
 def _warnings(view: View, names_misfit: bool) -> Iterator[Notice]:
     """A warning that several models share is given once, and that of a misfit is left out if its remedy is given."""
     mended = view.lead.findings.lack_of_fit if names_misfit else None
@@ -78,9 +86,10 @@ def _warnings(view: View, names_misfit: bool) -> Iterator[Notice]:
         alert for alert in view.findings.alerts if (alert.topic, alert.model) == ("groups", view.findings.lead_model)
     )
     of_groups = {alert.text for alert in own} if view.verdicts.groups.verdict != "fail" else set()
+    of_drift = {alert.text for alert in view.findings.alerts if _is_of_drift(alert)}
     models = wording.grouped(((alert.severity, alert.text), alert.model) for alert in alerts)
     for (severity, text), names in models.items():
-        label = LABELS[severity]
+        label = DRIFT if text in of_drift else LABELS[severity]
         if not view.single and all(names):
             quoted = dict.fromkeys(map(words.quoted, names))
             label += " on " + ("every model" if len(quoted) == len(view.config.models) else words.listed(quoted))

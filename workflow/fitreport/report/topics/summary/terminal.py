@@ -10,6 +10,7 @@ from fitreport.report.topics.checks import answer as checks_answer
 from fitreport.report.topics.discrimination import answer as discrimination_answer
 from fitreport.report.topics.expected import answer as expected_answer
 from fitreport.report.topics.lack_of_fit import answer as fit_answer
+from fitreport.report.topics.summary import decision
 from fitreport.report.topics.summary.headline import headline
 from fitreport.report.view import ModelView, View
 from fitreport.report.views import view_of
@@ -33,6 +34,8 @@ def lines(findings: Findings, config: Config) -> list[str]:
     text += fit_answer.lines(view)
     text += _verdict_lines(view)
     text += checks_answer.lines(view)
+    if made := decision.notice(view):
+        text.append(f"{made.label}. {made.text}")
     return [line.replace(NO_BREAK, " ") for line in text]
 
 

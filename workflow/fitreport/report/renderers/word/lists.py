@@ -33,7 +33,7 @@ class Lists:
             numbering = self._starting_at(item.number)
         self._open[item.depth] = numbering, item.number + 1
         line.paragraph_format.first_line_indent = Mm(-INDENT)
-        own = line._p.get_or_add_pPr().get_or_add_numPr()  # type: ignore[attr-defined]
+        own = line._p.get_or_add_pPr().get_or_add_numPr()
         own.get_or_add_ilvl().val, own.get_or_add_numId().val = 0, numbering
 
     def _starting_at(self, first: int) -> int:

@@ -13,7 +13,7 @@ from statsmodels.genmod.families import Binomial
 from fitreport.bases import Basis
 from fitreport.data.cohort import Grouping, Rows
 from fitreport.evaluation.bootstrap import merged_replicates_of, replicates_of
-from fitreport.evaluation.lack_of_fit import testing
+from fitreport.evaluation.lack_of_fit import testing, yes_no
 from fitreport.evaluation.merged_counts import CELLS, Merged, as_cuts_of, can_merge
 from fitreport.evaluation.operating_points import find_operating_points
 from fitreport.evaluation.sample import Sample
@@ -117,8 +117,8 @@ def test_three_billion_cases_are_counted_exactly_and_a_trifle_fails_nothing(anal
 def test_the_search_of_a_tally_sizes_a_fault_on_all_its_rows(analyse, monkeypatch):
     """Every fourth row is of the first group, and would give the fault its size in that group alone."""
     frame = tally(1e12, scores=50, fault=0.3)
-    monkeypatch.setattr(testing, "MOST_ROWS_FOR_A_CHANGE", 60)
-    monkeypatch.setattr(testing, "MOST_REFIT_WORK", 0)
+    monkeypatch.setattr(yes_no, "MOST_ROWS_FOR_A_CHANGE", 60)
+    monkeypatch.setattr(yes_no, "MOST_REFIT_WORK", 0)
     monkeypatch.setattr(testing, "FEWEST_REFITS", 0)
     found = analyse(config_of(bootstrap={"replicates": 0}), frame)[0].models[0].lack_of_fit
     plain, mended = (

@@ -7,8 +7,9 @@ import numpy as np
 
 from fitreport.evaluation.lack_of_fit.cox_base import CoxBase
 from fitreport.evaluation.lack_of_fit.drift import drifts, whole_test
+from fitreport.evaluation.lack_of_fit.mending import Remedy, overall_of
 from fitreport.evaluation.lack_of_fit.records import COMPETING, FitTest, LackOfFit
-from fitreport.evaluation.lack_of_fit.search import Remedy, Subject, overall_of, searched
+from fitreport.evaluation.lack_of_fit.search import Subject, searched
 from fitreport.evaluation.lack_of_fit.subjects import Columns, terms_of, variables_of
 from fitreport.evaluation.lack_of_fit.variables import main_effects
 from fitreport.evaluation.sample import Sample

@@ -13,8 +13,8 @@ import numpy as np
 
 from fitreport.evaluation.lack_of_fit.candidates import Candidate
 from fitreport.evaluation.lack_of_fit.power import largest_behind
-from fitreport.evaluation.lack_of_fit.testing import scan
 from fitreport.evaluation.lack_of_fit.variables import Variable
+from fitreport.evaluation.lack_of_fit.yes_no import YesNoFit
 from fitreport.stats.added_columns import Base
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.cases import Cases
@@ -37,8 +37,8 @@ def unexplained(base: Base, variables: Sequence[Variable], alpha: float) -> floa
     tests = Counter(len(each.along) for each in candidates)
     return max(
         (
-            largest_behind(each.change, each.added.statistic)
-            for each in scan(base, candidates)
+            largest_behind(each.change.moved, each.added.statistic)
+            for each in YesNoFit(base).scan(candidates)
             if each.added.p_value * tests[len(each.candidate.along)] * len(tests) < alpha
         ),
         default=0.0,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Self
 
 import numpy as np
 
@@ -12,14 +13,17 @@ from fitreport.evaluation.lack_of_fit.variables import Variable
 from fitreport.stats.class_likelihood import Block
 
 
-@dataclass(frozen=True)
-class ClassCandidate:
-    fault: Candidate
+@dataclass(frozen=True, kw_only=True)
+class ClassCandidate(Candidate):
     block: Callable[[Sides], Block]
 
-    def given(self, sides: Sides) -> Block:
+    @classmethod
+    def of(cls, fault: Candidate, block: Callable[[Sides], Block]) -> Self:
+        return cls(**vars(fault), block=block)
+
+    def given_block(self, sides: Sides) -> Block:
         """The part of its block that the model lacks, though it is not what is tested. Its coefficients come first."""
-        return sides.base.as_terms(self.fault.columns(sides.fits[0])[:, : self.fault.given])
+        return sides.base.as_terms(self.columns(sides.fits[0])[:, : self.given])
 
 
 def cost_of(sides: Sides) -> float:
@@ -35,7 +39,7 @@ def candidates_for(
     strongest = max(sides.fits, key=lambda fit: fit.eta.std())
     faults, left_out = propose(strongest, variables, crossed, cost_of(sides))
     found = [_as_terms(each) for each in faults]
-    found.append(_as_terms(link_test()) if sides.are_cuts else ClassCandidate(link_test(), _own_squares))
+    found.append(_as_terms(link_test()) if sides.are_cuts else ClassCandidate.of(link_test(), _own_squares))
     # A region's multiplier counts every region that a tree could give, so it also pays for the choice among the sides.
     regions = [_as_terms(region) for fit in sides.fits for region in find_slice(fit, columns)]
     found += [min(regions, key=partial(_adjusted_p, sides))] if regions else []
@@ -45,7 +49,7 @@ def candidates_for(
 
 
 def _as_terms(fault: Candidate) -> ClassCandidate:
-    return ClassCandidate(fault, lambda sides: sides.base.as_terms(fault.columns(sides.fits[0])))
+    return ClassCandidate.of(fault, lambda sides: sides.base.as_terms(fault.columns(sides.fits[0])))
 
 
 def _own_squares(sides: Sides) -> Block:
@@ -55,8 +59,8 @@ def _own_squares(sides: Sides) -> Block:
 
 def _by_cut(variable: Variable) -> ClassCandidate:
     fault = Candidate("proportional_odds", variable.label, (variable,), lambda _: variable.columns)
-    return ClassCandidate(fault, lambda sides: sides.base.by_cut(variable.columns))
+    return ClassCandidate.of(fault, lambda sides: sides.base.by_cut(variable.columns))
 
 
 def _adjusted_p(sides: Sides, region: ClassCandidate) -> float:
-    return float(np.nan_to_num(sides.base.test(region.block(sides)).p_value, nan=1)) * region.fault.choices
+    return float(np.nan_to_num(sides.base.test(region.block(sides)).p_value, nan=1)) * region.choices

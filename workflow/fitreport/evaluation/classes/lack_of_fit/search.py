@@ -1,5 +1,6 @@
-"""Test every candidate; then take the strongest misfit, mend it, refit and test again until none is left."""
+"""The search for lack of fit in a model of several classes."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -7,33 +8,19 @@ import numpy as np
 
 from fitreport.bases import Basis
 from fitreport.evaluation.classes.calibration import counted_events
-from fitreport.evaluation.classes.lack_of_fit.candidates import candidates_for, cost_of
-from fitreport.evaluation.classes.lack_of_fit.sides import Sides
-from fitreport.evaluation.classes.lack_of_fit.testing import Result, judge, scan, unexplained
-from fitreport.evaluation.lack_of_fit.candidates import Term
-from fitreport.evaluation.lack_of_fit.flattery import MOST_LUCK, flattery
-from fitreport.evaluation.lack_of_fit.power import detectable, left_open, reach
-from fitreport.evaluation.lack_of_fit.records import SIZEABLE, Finding, FitTest, LackOfFit
-from fitreport.evaluation.lack_of_fit.residuals import residuals_along
-from fitreport.evaluation.lack_of_fit.search import (
-    ABOUT_AS_MUCH,
-    FEWEST_STEPS,
-    MOST_STEP_WORK,
-    MOST_STEPS,
-    MOSTLY_NOISE,
-    SEPARATED,
-    Remedy,
-    overall_of,
-)
-from fitreport.evaluation.lack_of_fit.testing import Tester
+from fitreport.evaluation.classes.lack_of_fit.candidates import ClassCandidate, candidates_for, cost_of
+from fitreport.evaluation.classes.lack_of_fit.fit import MULTINOMIAL, ClassFit
+from fitreport.evaluation.lack_of_fit import patterns
+from fitreport.evaluation.lack_of_fit.candidates import Candidate, Term
+from fitreport.evaluation.lack_of_fit.mending import SEPARATED, find_and_mend, overall_of
+from fitreport.evaluation.lack_of_fit.power import detectable, largest_behind, left_open, reach
+from fitreport.evaluation.lack_of_fit.records import FitTest, LackOfFit
+from fitreport.evaluation.lack_of_fit.testing import Result
 from fitreport.evaluation.lack_of_fit.variables import Variable
-from fitreport.stats.class_likelihood import ClassLikelihood
+from fitreport.stats.chance import chi_square_p
+from fitreport.stats.class_likelihood import Block
 from fitreport.stats.class_links import CLASS_LINKS
 from fitreport.stats.class_score_test import ClassBase
-
-MULTINOMIAL = "method: multinomial"
-NO_TERM = "no term mends it"
-NO_BETTER = "a multinomial fit does not mend it"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,21 +39,16 @@ class Subject:
 
 
 def search(subject: Subject, level: float) -> LackOfFit:
-    sides = Sides(subject.base, subject.classes)
+    sides = ClassFit(subject.base, subject.classes)
     if sides.base.deviance < 1e-3:
         return LackOfFit(basis=subject.basis, overall=FitTest(test="overall", note=SEPARATED))
     candidates, left_out = candidates_for(sides, subject.variables, subject.columns, set(map(frozenset, subject.terms)))
-    scanned = list(scan(sides, candidates))
-    families = (each.candidate.fault.family for each in scanned if not np.isnan(each.added.p_value))
-    tester = Tester(tuple(families), round(1 - level, 12))
-    results = judge(tester, sides, scanned)
-    remedy, mended = _mend(sides, tester, results, level)
-    rows = [remedy.ending_of(result.row) for result in results]
+    done = find_and_mend(sides, candidates, level)
+    remedy, mended, rows = done.remedy, done.mended, done.rows
     overall, method = overall_of(rows, remedy.findings), "multinomial" if mended.are_cuts != sides.are_cuts else ""
     if remedy.steps and not subject.is_recalibrated:
         overall = remedy.named_in(overall, subject.left_side, subject.terms, method and MULTINOMIAL)
         overall = replace(overall, change=sides.change_to(mended.base.probabilities).moved)
-    nearest = max((result.nearness for result in results if result.row.verdict), default=0)
     side = int(sides.rarer_shares.argmin())
     rarest = sides.fits[side].cases
     cases, events = len(rarest) if rarest.weighting == "sampling" else rarest.n, counted_events(rarest)
@@ -77,22 +59,22 @@ def search(subject: Subject, level: float) -> LackOfFit:
         findings=tuple(remedy.findings),
         method=method,
         columns=tuple(each.label for each in subject.columns),
-        left_open=left_open(_detectable(sides, results), nearest),
+        left_open=left_open(_detectable(sides, done.results), done.nearest),
         events=min(events, cases - events),
         rarest=sides.names[side],
         cases=cases,
         flattery=remedy.flattery if remedy.steps else np.nan,
         left_out=left_out,
         is_recalibrated=subject.is_recalibrated,
-        sizeable=SIZEABLE * float(sides.rarer_shares.min()),
+        sizeable=float(sides.sizeable.min()),
         is_unfinished=remedy.is_unfinished,
     )
     if found.standing == "misfit":
         return found
-    return replace(found, unexplained=unexplained(sides, subject.columns, tester.alpha))
+    return replace(found, unexplained=_unexplained(sides, subject.columns, done.tester.alpha))
 
 
-def _detectable(sides: Sides, results: Sequence[Result]) -> float:
+def _detectable(sides: ClassFit, results: Sequence[Result]) -> float:
     """On the side where it is hardest, for that side's share.
 
     With a rare class, one Newton step can overshoot many times. So no test's change counts for more than its gain
@@ -106,68 +88,21 @@ def _detectable(sides: Sides, results: Sequence[Result]) -> float:
     return sides.as_of_the_rarest(np.array(by_side))
 
 
-def _mend(sides: Sides, tester: Tester, results: list[Result], level: float) -> tuple[Remedy, Sides]:
-    """Only candidates that showed some sign at first are tried again."""
-    remedy, columns = Remedy(), sides.base.likelihood.block.columns
-    most = np.clip(MOST_STEP_WORK // (columns.size * columns.shape[1] * cost_of(sides)), FEWEST_STEPS, MOST_STEPS)
-    waiting = [result.scanned.candidate for result in results if result.row.p_value < tester.alpha]
-    while faults := [result for result in results if result.row.verdict in ("misfit", "slight")]:
-        if len(remedy.findings) == most:
-            return replace(remedy, is_unfinished=True), sides
-        step = _next_step(sides, faults, results)
-        candidate, row = step.scanned.candidate, step.row
-        mended = freer = sides.base.with_block(candidate.block(sides))
-        side, along = sides.plainest(freer), candidate.fault.along
-        if row.test == "link":
-            along = (Variable("predicted probability", "", frozenset(), sides.fits[side].risk),)
-            row = replace(row, note=NO_TERM)
-        if row.test == "proportional_odds":
-            mended = _multinomial(sides.base)
-            mends = mended.deviance < (sides.base.deviance + freer.deviance) / 2
-            row = replace(row, remedy=MULTINOMIAL) if mends else replace(row, note=NO_BETTER)
-        if step.luck > MOST_LUCK:
-            row, remedy.left = replace(row, remedy="", note=MOSTLY_NOISE), [each.row for each in faults]
-        after = sides.seen_in(mended if row.remedy else freer)
-        residuals = residuals_along(along, sides.fits[side], after[side].risk, level)
-        names = tuple(each.label for each in candidate.fault.along)
-        remedy.findings.append(Finding(row, names, residuals, sides.names[side]))
-        if remedy.left:
-            break
-        if row.remedy:
-            remedy.flattery += float(
-                np.mean([flattery(a, b, step.luck) for a, b in zip(sides.fits, after, strict=True)])
-            )
-            remedy.steps.append(candidate.fault)
-            sides = Sides(mended, sides.classes)
-        waiting = [each for each in waiting if each is not candidate]
-        waiting = [each for each in waiting if sides.are_cuts or each.fault.family != "proportional_odds"]
-        results = judge(tester, sides, list(scan(sides, waiting)))
-    return remedy, sides
+def _unexplained(sides: ClassFit, variables: Sequence[Variable], alpha: float) -> float:
+    """As `patterns.unexplained`, restated for the rarest side. Each class or cut may have a pattern of its own."""
 
+    def in_each(fault: Candidate) -> ClassCandidate:
+        places = CLASS_LINKS["multinomial"].places(len(sides.classes) - 1, len(patterns.HALF_WAVES[len(fault.along)]))
+        return ClassCandidate.of(fault, lambda own: Block(fault.columns(own.fits[0]), places))
 
-def _next_step(sides: Sides, faults: list[Result], results: list[Result]) -> Result:
-    """The strongest fault that is not mostly luck. A region gives way to its columns' curves and products."""
-    first, *others = [each for each in faults if each.luck <= MOST_LUCK] or faults
-    if first.row.test != "slice":
-        return first
-    uses = first.scanned.candidate.fault.uses
-    smooth = [
-        each
-        for each in results
-        if each is not first and (fault := each.scanned.candidate.fault).along and fault.uses <= uses
-    ]
-    rival = next((each for each in others if any(each is one for one in smooth)), None)
-    if rival is None:
-        return first
-    block, *more = (each.scanned.candidate.block(sides) for each in smooth)
-    for each_block in more:
-        block = block.beside(each_block)
-    gain = sides.base.deviance - sides.base.with_block(block).deviance - 2 * sum(each.row.df for each in smooth)
-    return rival if gain >= ABOUT_AS_MUCH * first.strength else first
-
-
-def _multinomial(base: ClassBase) -> ClassBase:
-    own = base.likelihood
-    return ClassBase.fitted(
-        ClassLikelihood.of(own.block.columns, own.label, own.classes, CLASS_LINKS["multinomial"]), base.cases
-    )
+    faults = patterns.smooth_faults(sides.base.cases, variables, cost_of(sides))
+    tests, base, largest = Counter(len(each.along) for each in faults), sides.base, 0.0
+    for candidate in map(in_each, faults):
+        if (each := next(sides.scan([candidate]), None)) is None:
+            continue
+        limit = alpha / tests[len(candidate.along)] / len(tests)
+        size = sides.as_of_the_rarest(each.change.by_side)
+        if each.added.p_value < limit and (size := largest_behind(size, each.added.statistic)) > largest:
+            gain = base.deviance - base.with_block(candidate.block(sides)).deviance
+            largest = size if chi_square_p(gain, each.added.df) < limit else largest
+    return largest

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import logit
 
 from fitreport.config.schema.classes import cut_name
-from fitreport.evaluation.lack_of_fit.records import SIZEABLE
+from fitreport.evaluation.lack_of_fit.protocol import Change
 from fitreport.outcomes.classes.cases import ClassCases
 from fitreport.stats.added_columns import Base
 from fitreport.stats.arrays import Floats
@@ -19,15 +19,6 @@ from fitreport.stats.class_score_test import ClassBase
 from fitreport.stats.newton import Likelihood
 
 EDGE = 1e-12
-
-
-@dataclass(frozen=True)
-class Change:
-    """The mean absolute change in probability from one fit to another."""
-
-    moved: float
-    """Half its sum over the classes: the probability that passes from some classes to others."""
-    by_side: Floats
 
 
 @dataclass(frozen=True)
@@ -68,9 +59,6 @@ class Sides:
         difference, weight = probabilities - self.base.probabilities[:, rows], self.base.cases.weight[rows]
         share = weight / weight.sum()
         return Change(float(np.abs(difference).sum(axis=0) @ share / 2), np.abs(self.of(difference)) @ share)
-
-    def is_sizeable(self, change: Change) -> bool:
-        return bool((change.by_side >= SIZEABLE * self.rarer_shares).any())
 
     def as_of_the_rarest(self, by_side: Floats) -> float:
         """The largest of these changes for its side's share, restated for the share of the rarest."""

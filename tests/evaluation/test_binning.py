@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from samples import config, simulated
 
+import fitreport
 from fitreport.stages import declarations as declared
 
 
@@ -30,3 +31,15 @@ def test_only_bin_rows_true_keeps_them_out_of_the_published_tables_too(workflow,
     folder, _ = workflow(config(score="p", subgroups=["g"], bin_rows=bin_rows), frame, "sharing")
     published = folder.load(declared.FILES) | folder.load(declared.BINNED_FILES)
     assert ["g=lone" in published[name] for name in ("measures.csv", "summary.json")] == [bin_rows == "report"] * 2
+
+
+def test_a_table_of_only_small_groups_is_published_empty_and_tables_gives_the_same(workflow):
+    frame = simulated(100).assign(g=["lone"] * 3 + ["u"] * 97)
+    settings = config(score="p", fairness={"g": "u"}, threshold=0.5, bin_rows=True)
+    folder, _ = workflow(settings, frame, "sharing")
+    whole = folder.load(declared.FILES)
+    published = {name: text for name, text in (whole | folder.load(declared.BINNED_FILES)).items() if ".csv" in name}
+    assert "g=lone" in whole["gaps.csv"]
+    assert published["gaps.csv"].splitlines() == whole["gaps.csv"].splitlines()[:1]
+    rows = {f"{name}.csv": len(table) for name, table in fitreport.tables(settings, frame).items()}
+    assert rows == {name: len(text.splitlines()) - 1 for name, text in published.items()}

@@ -35,12 +35,15 @@ def run(job: Job) -> None:
     bin_rows = job.read(declared.BATCH).bin_rows
     redaction = Redaction.of(findings, files, _row_values(job, findings))
     job.write(declared.EXPORT, export_of(redaction, files))
-    tables, binned = {name: text for name, text in files.items() if name.endswith(".csv")}, {}
+    whole = {name: text for name, text in files.items() if name.endswith(".csv")}
+    tables, binned = whole, {}
     if bin_rows:
         findings, tables = redaction.findings, csv_tables.files(redaction.findings)
     if bin_rows is True:
         summaries = {SUMMARY: redaction.summary} | redaction.earlier_runs()
-        binned = tables | {name: artifacts.to_json(each).decode() for name, each in summaries.items()}
+        # A table that has lost all its rows must still take the whole one's place.
+        emptied = {name: text.splitlines(keepends=True)[0] for name, text in whole.items()}
+        binned = emptied | tables | {name: artifacts.to_json(each).decode() for name, each in summaries.items()}
     job.write(declared.SHOWN, findings)
     job.write(declared.ATTACHMENTS, tables)
     job.write(declared.BINNED_FILES, binned)

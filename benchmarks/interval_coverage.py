@@ -56,6 +56,7 @@ SETTINGS = (
     Setting("Fit of 15, 200 rows, 50%", 200, World(0.5, 15)),
     Setting("Fit of 3, 300 rows, 5% (15 events)", 300, World(0.05)),
     Setting("Fit of 20 noise predictors, 200 rows, 50%", 200, World(0.5, 20, signal=0)),
+    Setting("Fit of 5, 25 clusters of 16, 35%", 400, World(0.35, 5, cluster_size=16)),
 )
 
 

@@ -80,3 +80,11 @@ def test_a_corrected_rate_on_a_bound_gets_about_wilsons_interval(analyse, thresh
     findings, _ = analyse(config("x", threshold=threshold, replicates=200), data)
     assert row(findings, "sensitivity", "chosen").lower == pytest.approx(0.9408, abs=1e-4)
     assert 0.88 < row(findings, "sensitivity", "chosen", "corrected").lower < 0.9409
+
+
+@pytest.mark.parametrize("cluster", ["site", False])
+def test_with_clusters_a_fits_corrected_interval_allows_for_optimism_that_resamples_miss(analyse, cluster):
+    frame = simulated(300).assign(site=np.arange(300) // 15)
+    findings, _ = analyse(config("a + b", replicates=60, data={"cluster": cluster}, lack_of_fit=False), frame)
+    corrected, left_out = (row(findings, "auc", basis=basis) for basis in ("corrected", "out_of_bag"))
+    assert ((corrected.lower, corrected.upper) == (left_out.lower, left_out.upper)) == bool(cluster)

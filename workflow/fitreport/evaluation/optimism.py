@@ -34,8 +34,6 @@ class OptimismEstimate:
     """Whether a rule picked its threshold."""
     among: float = np.nan
     """For a rate of independent cases: how many it is a share of."""
-    is_understated: bool = False
-    """Whether the resamples find too little of the optimism and its spread, as for several classes in clusters."""
     is_skewed: bool = False
     """Whether it is a sum of a few large amounts, whose spread grows with it."""
 

@@ -111,16 +111,18 @@ def corrected_row(sample: Sample, correction: OptimismEstimate, basis: Basis, le
         if is_sparse:
             return estimator.bounded(measure, value, least, "Wilson")
         return estimator.row(measure.name, value, note=NO_SPREAD)
+    # Resamples of clusters find only about three quarters of a fit's optimism, and too little of its spread.
+    is_understated = sample.basis.is_learnt_from and sample.cases.cluster is not None
     if sample.weakness and np.isfinite(correction.corrected + correction.left_out):
         # Resamples take the noise that was learnt for signal, so they find too little optimism. Out of bag errs the
         # other way, and the truth can lie near either.
         ends = np.array([_around(correction, at, 0.0, estimator) for at in (correction.corrected, correction.left_out)])
         bounds = np.array([ends.min(), ends.max()])
         method = "bootstrap optimism, around both corrected and out of bag"
-    elif basis == Basis.OUT_OF_BAG or (correction.is_understated and np.isfinite(correction.left_out)):
+    elif basis == Basis.OUT_OF_BAG or (is_understated and np.isfinite(correction.left_out)):
         # Out of bag undersells a model that has seen every row, and the correction oversells a weak one.
         doubt = (correction.corrected - correction.left_out) / 2
-        unfound = (correction.apparent - correction.corrected) / 2 if correction.is_understated else 0.0
+        unfound = (correction.apparent - correction.corrected) / 2 if is_understated else 0.0
         middle = (correction.corrected + correction.left_out) / 2
         bounds = _around(correction, middle, np.hypot(doubt, unfound), estimator)
         method = "bootstrap optimism, spanning corrected and out of bag"

@@ -41,8 +41,7 @@ def corrections(training: ClassSample, replicates: ClassReplicates) -> Correctio
         found = optimism_of(measure, point, *map(measure, counts))
         among = measure.share(counts[0])[1].item() if measure.share and training.cases.independent else np.nan
         is_skewed = measure.name == "expected_cost" and training.cases.rarer < SKEWED_BELOW
-        found = replace(found, is_tuned=point == CUT_POINT, among=among, is_skewed=is_skewed)
-        return replace(found, is_understated=is_fitted and training.cases.cluster is not None)
+        return replace(found, is_tuned=point == CUT_POINT, among=among, is_skewed=is_skewed)
 
     def of_question(name: str, point: str, table: Callable[[ClassStatistics], Any], auc: Any) -> Corrections:
         if is_fitted:

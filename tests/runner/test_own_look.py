@@ -59,6 +59,7 @@ def test_own_files_only_render_and_the_results_need_them_no_more(tmp_path, capsy
     assert (out / "report.html").read_text() == page
 
     shutil.rmtree(brand)
+    # No other test recomputes through Snakemake itself, so keep this outside `without_snakemake`.
     assert main(["verify", str(out), "--recompute"]) == 0
     with blank_figures():
         assert main(["export", str(out), str(tmp_path / "shared")]) == 0

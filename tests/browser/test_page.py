@@ -149,3 +149,16 @@ def test_the_browsers_own_print_has_the_contents_once_and_no_explorer(report, vi
     assert "Which threshold?" in text
     assert "explorer" not in text
     assert "Skip to" not in text
+
+
+@pytest.mark.parametrize("kind", ["fitted", "classes", "cox", "pending"])
+def test_the_scorecard_has_no_empty_cell(report, visit, kind):
+    cells = visit(report(kind), scripts=False).locator("#summary table").first.locator("td").all_inner_texts()
+    assert any("examined" in cell for cell in cells)
+    assert all(cell.strip() for cell in cells)
+
+
+def test_a_batch_with_no_outcomes_has_a_glossary_that_its_measures_link_to(report, visit):
+    page = visit(report("pending"), scripts=False)
+    page.click("th a[href='#term-flag_rate']")
+    expect(page.locator("#glossary #term-flag_rate")).to_be_in_viewport()

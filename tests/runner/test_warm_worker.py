@@ -8,7 +8,6 @@ import pytest
 
 from fitreport.runner import warm, warm_worker
 
-
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has a warm process.")
 
 

@@ -51,5 +51,6 @@ def test_a_run_ends_in_a_sound_report_or_one_clear_message(workflow, seed, recip
         return
     assert list(strays(folder.load(declared.FILES))) == []
     if last == "html":
-        prose = words(folder.read("report/report.html").decode().partition('id="provenance"')[0])
+        page = folder.read("report/report.html").decode()
+        prose = words(re.sub(r'<section id="provenance".*?</section>', "", page, flags=re.S))
         assert re.findall(r".{0,60}\b(?:nan|inf)\b.{0,20}", prose) == []

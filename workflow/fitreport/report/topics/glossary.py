@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import isnan
 
-from fitreport.report.blocks import Block, Figure, Notice, Paragraph, Section, Table
+from fitreport.report.blocks import Block, Figure, Notice, Paragraph, Section, Table, between_keys
 from fitreport.report.view import View
 from fitreport.stats.measures import MEASURES, SECOND_NAMES, Measure
 
@@ -71,7 +71,7 @@ def for_print(glossary: Section, sections: Sequence[Section]) -> Section:
 def _texts(block: Block) -> Iterator[str]:
     match block:
         case Paragraph() | Notice():
-            yield block.text
+            yield from between_keys(block.text)[::2]
         case Figure():
             yield block.caption
         case Table():

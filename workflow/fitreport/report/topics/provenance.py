@@ -41,7 +41,7 @@ def build(manifest: Manifest) -> Iterator[Block]:
         "Source SHA-256": manifest.source_sha256,
     }
     yield Listing("\n".join(f"{name:<17}{value or 'not known'}" for name, value in source.items()))
-    inputs = (
+    inputs: tuple[Block, ...] = (
         Heading("SHA-256 of the inputs"),
         Listing("\n".join(f"{file.sha256}  {file.name} ({role})" for role, file in manifest.inputs.items())),
     )

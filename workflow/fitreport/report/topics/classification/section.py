@@ -27,7 +27,7 @@ def every_measure(view: View, model: ModelView) -> Table:
 def build(view: View) -> Iterator[Block | None]:
     stated, in_words = words.joined(*rules(view)), ""
     if len({answer.rule_in_use(view, model) for model in view.models}) > MAIN_TEXT_RULES:
-        stated, in_words = "The table gives each model's threshold.", stated
+        stated, in_words = "Each model flags by its own score, at the threshold that the summary gives.", stated
     if view.single:
         finding = answer.alerts if view.profile.is_about_workload else answer.classifications
         stated = words.joined(finding(view, view.lead), *list(rules(view))[1:])

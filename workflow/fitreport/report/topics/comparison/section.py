@@ -29,7 +29,8 @@ def build(view: View) -> Iterator[Block]:
     )
     if view.config.profile == "credit":
         first, *others = (_swaps(view, pair) for pair in answer.shown(view)[: answer.ALL_PAIRS])
-        yield from (first, *map(Detail, others))
+        yield first
+        yield from map(Detail, others)
     caption = words.joined(
         "The ROC and precision-recall curves of the models. Dots mark the thresholds in use, and dashed grey lines "
         "chance. The key gives the area under each curve as drawn.",

@@ -5,8 +5,9 @@ pair, and a tie in rank counts half. Harrell counts each pair once, and Uno weig
 being seen. These are `survival::concordance` with `ymax`, and `timewt` "n" or "n/G2". A row that met a competing event
 stays a rival of every later event, as in Wolbers and colleagues' C for competing risks.
 
-The rows are taken from the highest rank down, while a Fenwick tree over the times of the events sums those passed so
-far. That takes O(n log n), and the order is the one that the ROC curve needs anyway.
+The rows are taken from the highest rank down, while a tree over the times of the events sums those passed so far.
+That takes O(n log n), and the order is the one that the ROC curve needs anyway. Unlike in a Fenwick tree, every path
+has the same length, so the processor need not guess where a loop ends.
 """
 
 from collections.abc import Iterator
@@ -20,56 +21,67 @@ from fitreport.stats.caching import cached_njit
 from fitreport.stats.resampled_counts import Ordering
 
 NEVER = -1
+BITS = 3
+WIDTH = 1 << BITS
+LATER = np.triu(np.ones((WIDTH, WIDTH)), 1)
 
 
 @cached_njit(inline="always")
-def _sum_before(tree: Floats, end: int) -> tuple[float, float]:
+def _sum_before(tree: Floats, starts: Ints, end: int) -> tuple[float, float]:
     harrell = uno = 0.0
-    while end > 0:
-        harrell += tree[np.uint64(end), 0]
-        uno += tree[np.uint64(end), 1]
-        end &= end - 1
+    for level in range(len(starts)):
+        node = np.uint64(starts[level] + 2 * (end >> BITS * level))
+        harrell += tree[node]
+        uno += tree[node + np.uint64(1)]
     return harrell, uno
 
 
-@cached_njit(nogil=True)
+@cached_njit(nogil=True, fastmath={"contract"})
 def _sum_partners(
     order: Ints, steps: Ints, slot: Ints, end: Ints, slots: int, base: Floats, weight: Floats, out: Floats
 ) -> None:
-    """A row's partners are the rows whose `slot` lies before its `end`. Rows with no `base` weight are passed over.
+    """A row's partners are the rows whose `slot` lies before its `end`. Rows with no `base` weight get nothing.
 
     `out` gets, by row: the `base` and the `weight` of its partners that rank above it, then those of all its partners.
+    Each node of the tree holds both sums over its earlier siblings, side by side.
     """
-    tree, totals, first = np.zeros((slots + 1, 2)), np.zeros((slots + 1, 2)), 0
-    while first < len(order):
+    levels, size = 1, 0
+    while slots >> BITS * levels:
+        levels += 1
+    starts = np.empty(levels, np.int64)
+    for level in range(levels):
+        starts[level], size = size, size + 2 * WIDTH * (1 + (slots >> BITS * (level + 1)))
+    rows, step, used = np.empty(len(order), np.uint32), np.empty(len(order), np.int32), 0
+    for i in range(len(order)):
+        rows[used], step[used] = order[i], steps[i]
+        used += base[np.uint64(order[i])] != 0
+    tree, first = np.zeros(size), 0
+    out[:] = 0
+    while first < used:
         last = first + 1
-        while last < len(order) and steps[last] == steps[first]:
+        while last < used and step[last] == step[first]:
             last += 1
         for i in range(first, last):
-            row = np.uint64(order[i])
-            out[row, 0], out[row, 1] = _sum_before(tree, end[row] if base[row] else 0)
+            out[rows[i], 0], out[rows[i], 1] = _sum_before(tree, starts, end[rows[i]])
         for i in range(first, last):
-            row = np.uint64(order[i])
-            if slot[row] != NEVER and base[row]:
-                node = slot[row] + 1
-                totals[node, 0] += base[row]
-                totals[node, 1] += weight[row]
-                while node <= slots:
-                    tree[np.uint64(node), 0] += base[row]
-                    tree[np.uint64(node), 1] += weight[row]
-                    node += node & -node
+            place, harrell, uno = slot[rows[i]], base[rows[i]], weight[rows[i]]
+            if place != NEVER:
+                for level in range(levels):
+                    node = np.uint64(starts[level] + 2 * WIDTH * (place >> BITS))
+                    own = np.uint64(place & (WIDTH - 1))
+                    for k in range(np.uint64(WIDTH)):
+                        at = node + k + k
+                        tree[at] += harrell * LATER[own, k]
+                        tree[at + np.uint64(1)] += uno * LATER[own, k]
+                    place >>= BITS
         if last > first + 1:
             # The mean of the sums before and after the tied rows entered counts those by half.
             for i in range(first, last):
-                row = np.uint64(order[i])
-                harrell, uno = _sum_before(tree, end[row] if base[row] else 0)
-                out[row, 0], out[row, 1] = (out[row, 0] + harrell) / 2, (out[row, 1] + uno) / 2
+                harrell, uno = _sum_before(tree, starts, end[rows[i]])
+                out[rows[i], 0], out[rows[i], 1] = (out[rows[i], 0] + harrell) / 2, (out[rows[i], 1] + uno) / 2
         first = last
-    for node in range(slots):
-        totals[node + 1, 0] += totals[node, 0]
-        totals[node + 1, 1] += totals[node, 1]
-    for each in range(len(order)):
-        out[each, 2], out[each, 3] = totals[end[each], 0], totals[end[each], 1]
+    for i in range(used):
+        out[rows[i], 2], out[rows[i], 3] = _sum_before(tree, starts, end[rows[i]])
 
 
 class _Kind(NamedTuple):
@@ -121,15 +133,17 @@ class Pairs:
 
         The weights have a row for each replicate, or one for all, and so has the ordering.
         """
-        base, weight = np.ascontiguousarray(base, float), np.ascontiguousarray(weight, float)
         found, by_row = np.zeros((max(len(base), len(ordering.order)), 4)), np.empty((len(self.slot), 4))
-        for kind in self._kinds(base, weight):
-            for replicate, sums in enumerate(found):
-                o, w = replicate % len(ordering.order), replicate % len(base)
-                ranked = ordering.order[o], ordering.steps[o]
-                _sum_partners(*ranked, kind.slot, kind.end, self.slots, base[w], kind.of_event[w], by_row)
-                sums[::2] += (base[w] @ by_row)[::2]
-                sums[1::2] += (kind.of_rival[w] @ by_row)[1::2]
+        for replicate, sums in enumerate(found):
+            if replicate < len(base):
+                drawn = np.ascontiguousarray(base[replicate], float)
+                kinds = list(self._kinds(drawn, np.ascontiguousarray(weight[replicate], float)))
+            ranked = ordering.order[replicate % len(ordering.order)], ordering.steps[replicate % len(ordering.order)]
+            for kind in kinds:
+                _sum_partners(*ranked, kind.slot, kind.end, self.slots, drawn, kind.of_event, by_row)
+                by_base = drawn @ by_row
+                sums[::2] += by_base[::2]
+                sums[1::2] += (by_base if kind.of_rival is drawn else kind.of_rival @ by_row)[1::2]
         return found.T
 
     def by_row(self, ordering: Ordering, base: Floats, weight: Floats) -> Floats:

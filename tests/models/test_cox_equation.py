@@ -10,6 +10,7 @@ from timed import config, cox, follow_up
 
 import fitreport
 from fitreport import artifacts
+from fitreport.cli import main
 from fitreport.models.cox_equation import risks_over_time
 from fitreport.stats import absolute_risk
 from fitreport.stored.frozen import load_frozen
@@ -80,6 +81,26 @@ def test_reasons_name_the_column_that_lifts_the_risk_most(stratified, competing)
     rows = DATA.head(2).assign(x=[3.0, 0], z=[0, -3.0])
     for path in (stratified, competing):
         assert fitreport.predict(path, rows, reasons=1).reason_1.tolist() == ["x", "z"]
+
+
+def test_a_published_equation_fills_gaps_and_keeps_its_rows():
+    gaps, model = DATA.assign(x=DATA.x.mask(DATA.index % 4 == 0)), PAPER | {"impute": "simple"}
+    filled = gaps.assign(x=gaps.x.fillna(gaps.x.median()))
+    own, plain = (fitreport.tables(config({"m": m}), rows)["measures"] for m, rows in ((model, gaps), (PAPER, filled)))
+    for measure in ("auc", "brier", "harrell_c"):
+        [found], [expected] = (each.estimate[each.measure == measure] for each in (own, plain))
+        assert found == pytest.approx(expected)
+
+
+def test_a_run_is_recomputed_and_its_export_scores_alike(tmp_path):
+    keys = config(cox("x + z + strata(g)"), competes=True) | {"report": {"sections": ["effects"]}}
+    out, shared = fitreport.run(keys | {"lack_of_fit": False}, tmp_path / "out", data=DATA), tmp_path / "shared"
+    assert main(["verify", str(out), "--recompute"]) == 0
+    assert main(["export", str(out), str(shared)]) == 0
+    assert main(["verify", str(shared)]) == 0
+    assert (risks(shared / "models/m.json") == risks(out / "models/m.json")).all()
+    causes = load_frozen((shared / "models/m.json").read_bytes(), "m").equation.causes
+    assert not any(each.over_time for cause in causes for each in cause.baselines)
 
 
 def test_another_horizon_is_refused(stratified):

@@ -133,7 +133,7 @@ def test_the_values_of_single_rows_are_not_printed(analyse, model):
     frame = with_gaps()
     text = words(section_of(render(*analyse(config(model, bin_rows="report"), frame)), "equation"))
     assert str(frame.age.max()) not in text
-    assert "outer knots" in text or "kept within the range of the rows fitted" in text
+    assert "bin_rows: false" in text if "outer knots" in text else "kept within the range of the rows fitted" in text
 
 
 @pytest.mark.parametrize(

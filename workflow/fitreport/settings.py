@@ -205,5 +205,7 @@ class Batch:
     """By model: a hash of what gives its scores."""
     unchecked: tuple[str, ...] = ()
     """The models that stand only beside their recalibration, and that a check must name."""
+    stated: dict[str, str] = field(default_factory=dict)
+    """As in `RunSummary`."""
     bin_rows: bool | Literal["report"] = False
     audit: StatedAudit = StatedAudit()

@@ -55,5 +55,7 @@ class Written:
     """The significant digits that keep each linear predictor within `TOLERANCE` on rows like the run's."""
     at_extremes: tuple[str, ...] = ()
     """The columns that have a knot on their least and greatest values."""
+    is_private: bool = False
+    """Whether it is `bin_rows` that withholds all of it."""
     withheld: str = ""
     """Why all of it, or some lines, cannot be shown."""

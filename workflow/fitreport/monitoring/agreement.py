@@ -8,6 +8,7 @@ from fitreport.errors import InputError
 from fitreport.estimates import Alert
 from fitreport.formula.names import listed
 from fitreport.monitoring.scale import Scale
+from fitreport.outcomes.horizon import is_another_length
 from fitreport.stored.baseline import is_among, model_file_of
 from fitreport.stored.equations import CoxEquation
 from fitreport.stored.events import Event
@@ -37,6 +38,7 @@ def with_baseline(data: DataSummary, baseline: RunSummary, event: Event, inclusi
         yield Alert("grave", f"The baseline judged another outcome, '{baseline.outcome}'.")
     elif _looks_opposite(event, baseline, data):
         yield Alert("grave", f"The baseline {_mirrored(baseline, data)}. Check `data.positive` in both.")
+    _refuse_another_horizon("The baseline is of the event", baseline.horizon, data, "name another `baseline`")
     yield from _another_outcome("The baseline", baseline.horizon, data)
     if baseline.positive_when == ("above" if inclusive else "at_or_above"):
         yield Alert(
@@ -67,11 +69,9 @@ def with_frozen(data: DataSummary, name: str, model: AnyFrozen) -> Iterator[Aler
         return  # Its classes were held against the config's before the run.
     event, today = Event.of(model), Event.of(data)
     _refuse_another(event, data, f"The frozen model '{name}'", f"{OR_SET}.")
-    if isinstance(model.equation, CoxEquation) and _is_another_length(model.horizon or "", data.outcome_type.period):
-        raise InputError(
-            f"The frozen Cox model '{name}' gives the risk within {model.horizon}, but this run is of the event within "
-            f"{data.outcome_type.period}. Set `data.follow_up.horizon` to the model's, or fit it again for this one."
-        )
+    if isinstance(model.equation, CoxEquation):
+        what = f"The frozen Cox model '{name}' gives the risk"
+        _refuse_another_horizon(what, model.horizon or "", data, "fit it again for this one")
     yield from _another_outcome(f"The frozen model '{name}'", model.horizon or "", data)
     if not event.shares_outcome(today) and event.opposed(today):
         yield Alert(
@@ -115,11 +115,14 @@ def _another_outcome(what: str, period: str, data: DataSummary) -> Iterator[Aler
         yield Alert("grave", f"{what} {fault}")
 
 
-def _is_another_length(period: str, today: str) -> bool:
-    """The same number in a column of another name, whose unit is unknown, may be the same length."""
-    if not (period and today) or period == today:
-        return False
-    return period.split()[0] != today.split()[0] or not any(" unit" in each for each in (period, today))
+def _refuse_another_horizon(what: str, period: str, data: DataSummary, remedy: str) -> None:
+    """A run needs no horizon while none of its outcomes is in."""
+    today = data.outcome_type.period
+    if is_another_length(period, today) or (not today and data.outcome_type.disagreement(period)):
+        here = f"is of the event within {today}" if today else "has no horizon"
+        raise InputError(
+            f"{what} within {period}, but this run {here}. Give `data.follow_up` that horizon, or {remedy}."
+        )
 
 
 def _refuse_another(event: Event, data: DataSummary, what: str, remedy: str) -> None:

@@ -10,6 +10,7 @@ from fitreport.evaluation.since_baseline import SinceBaseline
 from fitreport.formula.names import plain
 from fitreport.monitoring.checks import is_broken_feed
 from fitreport.monitoring.monitor import Findings, leading_up_to
+from fitreport.outcomes.horizon import standard
 from fitreport.settings import Batch
 from fitreport.stats.scores import Scores
 from fitreport.stored.curves import Departure, HandedOn, StoredCurve
@@ -24,8 +25,8 @@ def usable(handed: HandedOn, scores: Scores, data: DataSummary, baseline: RunSum
         return handed
     if handed.curve.scale != scale_of(scores):
         return HandedOn(why_none="the baseline's scores were on another scale")
-    period = data.outcome_type.period
-    if plain(baseline.outcome) != plain(data.outcome) or (period and baseline.horizon not in ("", period)):
+    period = standard(data.outcome_type.period)
+    if plain(baseline.outcome) != plain(data.outcome) or (period and standard(baseline.horizon) not in ("", period)):
         return HandedOn(why_none="the baseline is of another outcome")
     return handed
 

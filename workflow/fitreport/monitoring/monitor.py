@@ -24,6 +24,7 @@ from fitreport.monitoring.baseline import changes, counterpart, match_models, th
 from fitreport.monitoring.checks import CheckResult, check_alerts, judge
 from fitreport.monitoring.drift import drift_alerts, graded
 from fitreport.monitoring.scale import Scale
+from fitreport.monitoring.stated import restated
 from fitreport.settings import Batch, Limit
 from fitreport.stats.measures import MEASURES
 from fitreport.stored.audit import StoredAudit
@@ -134,6 +135,9 @@ def monitor(
     if baseline is None:
         findings, shifts = replace(findings, holdout_shifts=_holdout_shifts(findings, shifts)), []
     matched = match_models(batch.origins, baseline.models) if baseline else {}
+    unlike = restated(baseline.stated, batch.stated) if baseline else {}
+    if baseline and baseline.roc_part and findings.roc_part not in ("", baseline.roc_part):
+        unlike["partial_auc"] = "No change is given for the partial AUC, as the baseline has another `partial_auc`."
 
     def group_key(group: str) -> tuple[str, str]:
         column, _, value = (" ".join(part.split()) for part in group.partition("="))
@@ -141,8 +145,8 @@ def monitor(
 
     def changed(rows: list[Estimate]) -> list[Change]:
         name = rows[0].model if rows else ""
-        if baseline and baseline.roc_part != findings.roc_part:
-            rows = [row for row in rows if MEASURES[row.measure].needs != "partial_auc"]
+        if unlike:
+            rows = [row for row in rows if not unlike.keys() & {row.measure, MEASURES[row.measure].needs}]
         return changes(rows, baseline, matched[name], batch.level, group_key) if baseline and name in matched else []
 
     def checked(limit: Limit, name: str) -> list[CheckResult]:
@@ -175,6 +179,7 @@ def monitor(
         since = replace(since, shifts=overall, by_period=by_period)
         alerts += on_topic("drift", drift_alerts([*overall, *by_period], baseline, batch.margins.psi))
         alerts += on_topic("baseline", threshold_alerts(findings, since))
+        alerts += [Alert("caution", text, topic="baseline") for text in unlike.values()]
         text = "The baseline has no model of this name to compare with."
         alerts += [Alert("caution", text, name, topic="baseline") for name in batch.origins if name not in matched]
     checks = []
@@ -299,6 +304,7 @@ def summarise(findings: Findings, batch: Batch, inclusive: bool) -> RunSummary:
         outcome=findings.data.outcome,
         horizon=findings.data.outcome_type.period,
         roc_part=findings.roc_part,
+        stated=batch.stated,
         positive=findings.data.positive,
         negative=findings.data.negative,
         positive_when="at_or_above" if inclusive else "above",

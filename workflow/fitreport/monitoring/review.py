@@ -17,6 +17,7 @@ from fitreport.monitoring.audit import audit_of
 from fitreport.monitoring.monitor import Findings, leading_up_to, monitor, summarise, with_checks
 from fitreport.monitoring.scale import Scale
 from fitreport.monitoring.series import next_revision
+from fitreport.monitoring.stated import stated_in
 from fitreport.settings import Batch
 from fitreport.stored import history
 from fitreport.stored.audit import TRAIL, Trail
@@ -42,6 +43,8 @@ def review(
     """
     baseline = msgspec.json.decode(kept.get("baseline/summary.json", "null"), type=RunSummary | None)
     manifest = msgspec.json.decode(kept.get("baseline/manifest.json", "null"), type=Manifest | None)
+    if baseline and manifest and not baseline.stated:
+        baseline = replace(baseline, stated=stated_in(manifest.config))
     if baseline:
         Scale.of(evaluation.data).refuse_another(baseline, "The baseline", "or name another `baseline`")
     findings = monitor(evaluation, batch, baseline, shifts, bool(data.match_case))

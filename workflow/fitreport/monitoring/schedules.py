@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fitreport.outcomes.horizon import standard
 from fitreport.stored.record import Filing, Record
 
 Key = tuple[str, ...]
@@ -52,7 +53,7 @@ def _key(record: Record) -> Key:
 
 
 def _outcome(record: Record) -> Key:
-    return record.summary.outcome.casefold(), record.summary.horizon
+    return record.summary.outcome.casefold(), standard(record.summary.horizon)
 
 
 def _counterpart(old: Record, filed: list[Record]) -> Record:

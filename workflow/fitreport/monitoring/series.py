@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from fitreport.outcomes.horizon import standard
 from fitreport.stats.overlap import overlap
 from fitreport.stored.summary import RunSummary
 
@@ -19,7 +20,7 @@ def series(
         each
         for each in earlier
         if each.config_sha256 in configs
-        and (each.outcome.casefold(), each.horizon) == (run.outcome.casefold(), run.horizon)
+        and (each.outcome.casefold(), standard(each.horizon)) == (run.outcome.casefold(), standard(run.horizon))
         and not (baseline and each.data_sha256 == baseline.data_sha256)
     )
     kept, of_its_date = [run], [run]

@@ -3,6 +3,7 @@
 import msgspec
 
 from fitreport.numbers import counted
+from fitreport.outcomes.horizon import standard
 from fitreport.outcomes.protocol import Family, Question, Words
 
 
@@ -32,7 +33,7 @@ class Binary(msgspec.Struct, frozen=True, tag="binary"):
         return f"{event}, and {non_event}."
 
     def disagreement(self, period: str) -> str:
-        if period in ("", self.period):
+        if standard(period) in ("", standard(self.period)):
             return ""
         here = self.words.within or "with no horizon"
         return f"is of the event within {period}, but this run is {here}. Check `data.follow_up`."

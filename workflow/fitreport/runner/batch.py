@@ -12,6 +12,7 @@ from fitreport.config import settings
 from fitreport.config.schema.models import BEFORE
 from fitreport.monitoring.excerpts import excerpts, trail_of
 from fitreport.monitoring.schedules import schedule_of
+from fitreport.monitoring.stated import stated_in
 from fitreport.outcomes import declared_in, uses_as_of
 from fitreport.runner.analysis import Analysis
 from fitreport.settings import Batch, Margins, StatedAudit
@@ -62,6 +63,7 @@ def batch_of(
             for position, (name, model) in enumerate(written["models"].items())
         },
         unchecked=tuple(name + BEFORE for name, model in config.models.items() if model.recalibrate),
+        stated=stated_in(config.as_written()),
         bin_rows=config.bin_rows,
         audit=config.audit.stated if config.audit else StatedAudit(),
     )

@@ -18,7 +18,8 @@ def equation_without(written: Written, rows: RowValues, aliases: Aliases) -> Wri
         if has_lone_extreme(rows.numbers(column)):
             return Written(
                 withheld=f"its outer knots for {quoted(column)} are the values of single rows, as they would not be "
-                "with rcs or with Boundary.knots"
+                "with rcs or with Boundary.knots",
+                is_private=True,
             )
     known = {plain(column): {plain(level): n for level, n in own.items()} for column, own in rows.levels.items()}
 

@@ -121,6 +121,8 @@ class RunSummary:
     horizon: str = ""
     roc_part: str = ""
     """What the partial AUC is over, if there is one."""
+    stated: dict[str, str] = field(default_factory=dict)
+    """The prevalence, costs and β that some measures rest on. Earlier releases have them in the manifest alone."""
     series: dict[str, str] = field(default_factory=dict)
     """By model, a hash of it and the baseline. Batches add up only within a series."""
     revision: int = 0

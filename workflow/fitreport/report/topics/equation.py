@@ -43,7 +43,8 @@ def written_models(view: View) -> list[ModelView]:
 def _blocks(view: View, model: ModelView, written: Written) -> Iterator[Block | None]:
     remedy = "The frozen model has it all, and `bin_rows: false` prints it." if view.config.bin_rows else ""
     if not written.lines:
-        yield Paragraph(f"The equation is not printed: {written.withheld}. The frozen model holds it.")
+        held = remedy if written.is_private else "The frozen model holds it."
+        yield Paragraph(f"The equation is not printed: {written.withheld}. {held}")
         return
     text = " ".join(
         (*(line.expression for line in written.lines), *written.steps, *(each.fill for each in written.takes))

@@ -16,9 +16,7 @@ def test_an_example_runs_and_beats_chance(name, tmp_path, workflow):
     config["bootstrap"] = config.get("bootstrap", {}) | {"replicates": 100}
     path.write_text(yaml.safe_dump(config, sort_keys=False))
     folder, _ = workflow(path, last="html")
-    words = (
-        "For every class, the AUC against the rest is shown to be over" if name == "triage" else "better than chance"
-    )
+    words = "For every cut between grades, the AUC is shown to be over" if name == "triage" else "better than chance"
     assert words in folder.read("report/report.html").decode()
 
 

@@ -53,7 +53,9 @@ def test_a_resample_gets_the_figures_of_its_copied_rows(seed):
         )
 
         def tables(flagged, counts=counts):
-            return matrix_of(flagged, counts.events, counts.non_events, DecisionRule(prices=prices))
+            return matrix_of(
+                flagged, counts.events, counts.non_events, DecisionRule(prices=prices, prevalence=prices.prevalence)
+            )
 
         for rule in [*map(Rule, thresholds.GAINS), *TARGETS]:
             assert (

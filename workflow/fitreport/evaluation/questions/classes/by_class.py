@@ -33,8 +33,8 @@ class Wording:
 def ranking(evidence: AllClasses) -> RankingVerdict:
     """Grades are judged by their cuts: a right model may hardly tell a middle grade from those on both sides of it."""
     are_labels, needed = evidence.class_model.are_labels, exact(evidence.margins.auc)
-    measure = "mean of sensitivity and specificity" if are_labels else "AUC against the rest"
-    every = "cut between grades" if evidence.cuts else "class"
+    every, auc = ("cut between grades", "AUC") if evidence.cuts else ("class", "AUC against the rest")
+    measure = "mean of sensitivity and specificity" if are_labels else auc
     words = Wording(
         sound=f"For every {every}, the {measure} is shown to be over {needed}.",
         doubt=f"For {{}}, the {measure} is not shown to be over {needed}.",

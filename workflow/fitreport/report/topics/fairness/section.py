@@ -29,7 +29,9 @@ def build(view: View) -> Iterator[Block | None]:
     )
     for gaps in answer.by_model(view).values():
         for own in wording.grouped((gap.column, gap) for gap in gaps).values():
-            yield folded(_table(view, own), own[0].model != view.lead.name and not any(gap.is_clear for gap in own))
+            yield folded(
+                _table(view, own), own[0].model != view.findings.lead_model and not any(gap.is_clear for gap in own)
+            )
     panels = tuple(
         Panel(key, f"Observed against predicted in each group of {words.quoted(groups[0].column)}.")
         for key, groups in figures.families(view).items()

@@ -128,13 +128,12 @@ def no_model(view: View, model: ModelView, row: Estimate) -> str:
 def measure_table(
     view: View,
     model: ModelView,
-    measures: Iterable[str],
-    point: str,
+    measures: Iterable[tuple[str, str]],
     what: str,
     ideals: Mapping[str, str] | None = None,
 ) -> Table:
     """Tabulates one measure a row: observed, on the leading basis if that differs, and ideal or with no model."""
-    pairs = [(model.observed(name, point), model.leading(name, point)) for name in measures if model.find(name, point)]
+    pairs = [(model.observed(*each), model.leading(*each)) for each in measures if model.find(*each)]
     bases = list(dict.fromkeys([model.basis, *(leading.basis for _, leading in pairs)]))
     columns = [each for basis in bases for each in (basis_column(basis), interval_column(view))]
     table = TableBuilder(view, "Measure", *columns, "Ideal" if ideals else "No model")
@@ -177,6 +176,7 @@ def table_of(
     ideals: Mapping[str, str] | None = None,
 ) -> Table:
     """Returns `measure_table` in a run of one model, and `model_table` otherwise."""
+    pairs = [(name, point) for name in measures]
     if view.single:
-        return measure_table(view, models[0], measures, point, what, ideals)
-    return model_table(view, [(name, point) for name in measures], what, models, briefly=True)
+        return measure_table(view, models[0], pairs, what, ideals)
+    return model_table(view, pairs, what, models, briefly=True)

@@ -98,12 +98,18 @@ def _by_question(view: View) -> Iterator[Block]:
             f"{'The others took the sandwich' if any(is_cox_fit) else 'It did so here'}, as these rows {weighted}."
             if weighted and not all(is_cox_fit)
             else "",
+            "A model other than a regression fitted here was first given a new intercept and slope, which leaves its "
+            "overall level and spread to the section on calibration. Its remedy is a term to fit beside its score."
+            if any(found.is_recalibrated for _, found in fit_answer.searched(view))
+            else "",
+            f"The whole search raises a false alarm in at most about {view.significance} of right models. "
             "The p-values were adjusted by a weighted Bonferroni rule, and the strongest findings had to be confirmed "
             "by the likelihood ratio. A significant fault was called a misfit if mending it moved the probabilities "
             f"on average by at least {SIZEABLE:.0%} of the rarer class's share. The strongest was mended and the "
             "others were tested again, until none was left or the next step was mostly luck. Luck, and the flattery of "
             "the AUC, were estimated from each effect's likelihood given that it was significant. The size that could "
-            "go unseen is that found with 95% power, and more if a test came near its limit.",
+            "go unseen is that found with 95% power, and more if a test came near its limit. fit_tests.csv lists "
+            "the tests.",
             lead="Lack of fit.",
         )
     if graded := grades_answer.graded(view):

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from fitreport.report.blocks import Block, Detail, Heading, Paragraph, section
-from fitreport.report.topics.calibration import section as calibration_section
-from fitreport.report.topics.classification import section as classification_section
-from fitreport.report.topics.discrimination import section as discrimination_section
+from fitreport.evaluation.bases import CHOSEN
+from fitreport.report import tables, wording
+from fitreport.report.blocks import Block, Detail, Heading, Paragraph, Table, section
+from fitreport.report.topics.calibration.section import IDEALS
 from fitreport.report.topics.subgroups.splits import models
-from fitreport.report.view import View
+from fitreport.report.view import CELLS, ModelView, View
+from fitreport.stats.measures import AT_THRESHOLD, CALIBRATION, PARTIAL, RANKING, SCORING, SECOND_NAMES
 
 
 @section("reference", "Reference tables", appendix=True)
@@ -23,7 +24,16 @@ def _tables(view: View) -> Iterator[Block]:
         )
     for model in models(view):
         yield from [] if view.single else [Heading(model.name)]
-        yield classification_section.every_measure(view, model)
-        yield discrimination_section.every_measure(view, model)
-        if model.summary.is_probability and not view.single:
-            yield calibration_section.every_measure(view, model)
+        yield from every_measure(view, model)
+
+
+def every_measure(view: View, model: ModelView) -> Iterator[Table]:
+    whose, is_probability = wording.subject(model), model.summary.is_probability
+    counted = [(each.name, CHOSEN) for each in AT_THRESHOLD if each.name not in (*CELLS, *SECOND_NAMES)]
+    what = f"Every measure for {whose} at the threshold in use ({wording.threshold(model.chosen)})"
+    yield tables.measure_table(view, model, counted, what)
+    ranking = [(each.name, "") for each in (*RANKING, *PARTIAL, *(SCORING if is_probability else ()))]
+    yield tables.measure_table(view, model, ranking, f"Measures for {whose} that need no threshold")
+    if is_probability:
+        calibration = [(each.name, "") for each in CALIBRATION]
+        yield tables.measure_table(view, model, calibration, f"Calibration of {whose}", IDEALS)

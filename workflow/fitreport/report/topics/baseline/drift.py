@@ -24,9 +24,7 @@ def blocks(view: View) -> Iterator[Block | None]:
     yield Paragraph.of(
         reasons(view, "drift"),
         _finding(view, found),
-        "The population stability index (PSI) is 0 for two identical distributions and grows as they part; "
-        "sampling alone makes it positive, the more so in a small batch. A shift does not by itself mean worse "
-        "predictions.",
+        "A shift does not by itself mean worse predictions.",
         "Only held-out rows, and their share of those with no outcome yet, count toward these shifts."
         if view.has_holdout
         else "Rows with no outcome yet count toward these shifts, though toward no measure that needs one.",
@@ -141,8 +139,8 @@ def _table(view: View, found: list[Shift]) -> Table:
             _largest_move(view, shift),
         )
     return table.build(
-        f"The PSI against the baseline, beside what two samples of these sizes from one population would give: its "
-        f"mean, and the limit that it keeps under {view.level} of the time. A severe shift has a PSI of "
+        f"The population stability index (PSI) against the baseline, beside what two samples of these sizes from one "
+        f"population would give: its mean, and the limit that it keeps under {view.level} of the time. A severe shift has a PSI of "
         f"{view.config.margins.psi:g} or more, and is beyond chance even among so many. {_scope(view, found)}"
     )
 

@@ -20,7 +20,7 @@ from fitreport.report.blocks import Figure, Panel
 from fitreport.report.drawing import canvas, marks
 from fitreport.report.drawing.canvas import BLUE, GREY, GUIDE, INK, SMALL, Axes
 from fitreport.report.topics.calibration.figures import draw_curve
-from fitreport.report.topics.subgroups.splits import Split, basis_of, splits
+from fitreport.report.topics.subgroups.splits import Split, basis_of, is_training, splits
 from fitreport.report.topics.summary.figures import HEIGHT, WIDTH, dot, small
 from fitreport.report.views import ClassView
 from fitreport.stats.arrays import Floats
@@ -228,7 +228,7 @@ def of_groups(view: ClassView, split: Split) -> dict[str, Forest]:
         else [("auc", ""), ("observed_expected", "")]
     )
     known = {(r.basis, r.group, r.measure, r.class_name): r for r in view.findings.estimates if r.model == model.name}
-    labels, plots = [group.label for group in split.groups], {}
+    labels, plots = [group.label + ("*" if is_training(view, group) else "") for group in split.groups], {}
     for measure, point, of in [("accuracy", CHOSEN, ""), *((*each, name) for each in own)]:
         places = ((basis_of(view, model, group), group.name, measure, of) for group in split.groups)
         rows = [known.get(place) or Estimate(basis=place[0], measure=measure) for place in places]

@@ -56,7 +56,8 @@ def build(view: ClassView) -> Iterator[Block | None]:
     if any(model.findings.lack_of_fit for model in view.models):
         yield Paragraph(
             "Rao's score test tried additions to the model in turn, each for all classes at once, and the p-values "
-            "were adjusted for the whole search. fit_tests.csv lists the tests.",
+            "were adjusted for the whole search. A model other than a regression fitted here was first given new "
+            "intercepts and slopes. fit_tests.csv lists the tests.",
             "Lack of fit.",
         )
     yield Paragraph(shared.comparison(view), "Comparison.") if view.findings.comparisons else None

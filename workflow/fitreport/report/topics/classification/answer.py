@@ -9,27 +9,7 @@ from fitreport.report.formatter import bracketed
 from fitreport.report.tables import label
 from fitreport.report.view import ModelView, View
 from fitreport.report.wording import BASIS_PHRASES, RULE_AIMS, learning_rows, score_name
-from fitreport.words import capital, joined, listed, one, quoted
-
-
-def agreement(view: View, model: ModelView) -> str:
-    numbers, accuracy = view.numbers, model.leading("accuracy", CHOSEN)
-    if model.chosen.flags != "some" and not view.has_holdout:
-        accuracy = model.observed("accuracy", CHOSEN)
-    names = {"kappa": "kappa", "mcc": "the Matthews correlation", "f1": "F1"}
-    rows = [row for name in names if isfinite((row := model.leading(name, CHOSEN)).estimate)]
-    figures = [f"{names[row.measure]} is {numbers.with_interval(row)}" for row in rows]
-    return joined(
-        f"{capital(BASIS_PHRASES[accuracy.basis])}, {numbers.with_interval(accuracy, True)} of the classifications "
-        f"are right, against {_null_accuracy(view, model)}.",
-        f"{capital(listed(figures))}; chance gives 0 on the first two, and 1 is perfect on all three."
-        if len(figures) == len(names)
-        else "",
-    )
-
-
-def _null_accuracy(view: View, model: ModelView) -> str:
-    return f"{view.numbers.percent(model.value('null_accuracy'))} for always predicting the commoner class"
+from fitreport.words import capital, joined, one, quoted
 
 
 def classifications(view: View, model: ModelView) -> str:
@@ -43,14 +23,14 @@ def classifications(view: View, model: ModelView) -> str:
     # With a stated prevalence, the sample's precision and accuracy are not those of the rule in use.
     has_precision = isfinite(precision.estimate) and not view.stated_prevalence
     right = f"; {numbers.with_interval(precision, True)} of its {terms.flag}s are right"
-    states_accuracy = "accuracy" in view.profile.headline and "working" not in view.profile.body
+    null = f"{numbers.percent(model.value('null_accuracy'))} for always predicting the commoner class"
     return joined(
         rule,
         f"{capital(BASIS_PHRASES[hit.basis])}, this catches {numbers.with_interval(hit, True)} of {terms.event}s and "
         f"wrongly flags {numbers.with_interval(alarm, True)} of {terms.non_event}s"
         f"{right if has_precision else ''}.",
-        f"Accuracy is {numbers.with_interval(accuracy, True)}, against {_null_accuracy(view, model)}."
-        if states_accuracy and not view.stated_prevalence
+        f"Accuracy is {numbers.with_interval(accuracy, True)}, against {null}."
+        if "accuracy" in view.profile.headline and not view.stated_prevalence
         else "",
         _in_deployment(view, model),
     )
@@ -70,19 +50,6 @@ def _in_deployment(view: View, model: ModelView) -> str:
 def volume(view: View, model: ModelView, measure: str) -> str:
     volume = bracketed(*view.numbers.per_thousand(model.observed(measure, CHOSEN)))
     return f"{volume} {view.terms.flag}s for every 1,000 {view.terms.case}s"
-
-
-def alerts(view: View, model: ModelView) -> str:
-    """The rule in use, what it does, and how many flags it raises for someone to follow up."""
-    numbers, terms, lift = view.numbers, view.terms, model.leading("lift", CHOSEN)
-    if model.chosen.flags != "some" or not isfinite(lift.estimate) or view.stated_prevalence:
-        return classifications(view, model)
-    return joined(
-        classifications(view, model),
-        f"It raises {volume(view, model, 'flag_rate')}. "
-        f"{capital(one(terms.flag))} is {numbers.with_interval(lift)} times as likely to be {one(terms.event)} as "
-        f"{one(terms.case)} picked at random (the lift).",
-    )
 
 
 def rule_opening(view: View, model: ModelView) -> str:

@@ -11,16 +11,9 @@ from fitreport.report.blocks import Block, Cell, Column, Detail, Paragraph, Tabl
 from fitreport.report.topics.classification import answer
 from fitreport.report.topics.folding import folded, is_teaching
 from fitreport.report.view import CELLS, ModelView, View
-from fitreport.stats.measures import AT_THRESHOLD, SECOND_NAMES
 
 MAIN = ("accuracy", "pre", "sensitivity", "specificity", "precision", "npv", "kappa", "f1", "mcc")
 MAIN_TEXT_RULES = 4
-
-
-def every_measure(view: View, model: ModelView) -> Table:
-    names = (measure.name for measure in AT_THRESHOLD if measure.name not in (*CELLS, *SECOND_NAMES))
-    what = f"Every measure for {wording.subject(model)} at the threshold in use ({wording.threshold(model.chosen)})"
-    return tables.measure_table(view, model, names, CHOSEN, what)
 
 
 @section("classification", "Classification")
@@ -29,9 +22,7 @@ def build(view: View) -> Iterator[Block | None]:
     if len({answer.rule_in_use(view, model) for model in view.models}) > MAIN_TEXT_RULES:
         stated, in_words = "Each model flags by its own score, at the threshold that the summary gives.", stated
     if view.single:
-        finding = answer.alerts if view.profile.is_about_workload else answer.classifications
-        stated = words.joined(finding(view, view.lead), *list(rules(view))[1:])
-        yield Paragraph(answer.agreement(view, view.lead) if is_teaching(view) else "", "How often is it right?")
+        stated = words.joined(answer.classifications(view, view.lead), *list(rules(view))[1:])
     yield Paragraph(stated, "What does it flag?" if view.single else "What do they flag?")
     yield _matrix(view, view.lead) if view.single else _matrices(view)
     yield Detail(Paragraph(in_words))

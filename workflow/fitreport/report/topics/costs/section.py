@@ -7,7 +7,7 @@ from fitreport.bases import Basis
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.costs import CostAnalysis
 from fitreport.report import panels, tables, wording
-from fitreport.report.blocks import Block, Column, Detail, Figure, Panel, Paragraph, Table, section
+from fitreport.report.blocks import Block, Column, Figure, Panel, Paragraph, Table, section
 from fitreport.report.topics.costs import answer, figures
 from fitreport.report.topics.folding import folded, is_teaching, passed
 from fitreport.report.topics.threshold import answer as threshold_answer
@@ -49,8 +49,6 @@ def build(view: View) -> Iterator[Block | None]:
         wide=True,
     )
     yield folded(by_prevalence, not is_teaching(view))
-    if costs.break_evens:
-        yield Detail(break_even_table(view, costs))
 
 
 def _rule_table(view: View, costs: CostAnalysis) -> Table:
@@ -82,13 +80,3 @@ def _alternatives_compared(view: View, costs: CostAnalysis) -> list[str]:
         f"prevalence of {view.numbers.share(pair.prevalence)}."
         for pair in pairs[:SPELT_OUT]
     ]
-
-
-def break_even_table(view: View, costs: CostAnalysis) -> Table:
-    table = tables.TableBuilder(view, "Cheaper below it", Column("Cheaper above it", "text"), "Break-even prevalence")
-    for pair in sorted(costs.break_evens, key=lambda pair: pair.prevalence):
-        table.add(pair.cheaper_below, pair.cheaper_above, view.numbers.share(pair.prevalence))
-    return table.build(
-        "The prevalence at which two rules cost the same per case, with their error rates taken as exact. "
-        "For a pair that is not listed, the order never changes."
-    )

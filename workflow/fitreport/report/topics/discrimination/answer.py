@@ -7,6 +7,7 @@ from fitreport.estimates import Estimate
 from fitreport.evaluation.discrimination import has_few_clusters, ranks_backwards
 from fitreport.evaluation.questions.ranking import Standing
 from fitreport.numbers import p_statement
+from fitreport.report import tables
 from fitreport.report.view import ModelView, View
 from fitreport.report.wording import BASIS_NAMES, BASIS_PHRASES, grouped, subject
 from fitreport.words import capital, few, joined
@@ -123,16 +124,7 @@ def _caveats(view: View, model: ModelView) -> str:
 
 def ranking_of_several(view: View) -> str:
     """The range of the models on the first of the profile's measures that needs no threshold."""
-    event, non_event = view.terms.event, view.terms.non_event
-    chance = view.numbers.share(view.lead.value("prevalence"))
-    meanings = {
-        "auc": f"The AUC is how often a model picks out the {event}, given one {event} and one {non_event} at random; "
-        "guessing gets 0.5.",
-        "gini": f"The Gini says how well a model ranks {event}s above {non_event}s: 0 for guessing, 1 at best.",
-        "average_precision": f"Average precision is the share of {event}s among the {view.terms.case}s ranked down to "
-        f"the average {event}; guessing gets about {chance}.",
-    }
-    measure = next(name for name in view.profile.compared if name in meanings)
+    measure = next(name for name in view.profile.compared if name in ("auc", "gini", "average_precision"))
     rows = sorted(
         ((row, model) for model in view.models if isfinite((row := model.leading(measure)).estimate)),
         key=lambda pair: pair[0].estimate,
@@ -142,4 +134,5 @@ def ranking_of_several(view: View) -> str:
     (low, worst), (high, best) = rows[0], rows[-1]
     lowest, highest = view.numbers.estimate(low), view.numbers.estimate(high)
     extent = f"runs from {lowest} for {subject(worst)} to {highest} for {subject(best)}"
-    return f"{meanings[measure]} Here it {f'is {lowest} for each' if lowest == highest else extent}."
+    guessing = f"; guessing gets {chance}" if (chance := tables.no_model(view, best, high)) else ""
+    return f"{tables.label(view, measure)} {f'is {lowest} for each' if lowest == highest else extent}{guessing}."

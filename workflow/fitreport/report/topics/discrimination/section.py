@@ -1,23 +1,15 @@
 """How well the scores rank events above non-events, whatever the threshold."""
 
 from collections.abc import Iterator
-from math import isfinite
 
 from fitreport import words
-from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import exact
 from fitreport.report import panels, privacy, tables, wording
-from fitreport.report.blocks import Block, Detail, Figure, Paragraph, Table, section
+from fitreport.report.blocks import Block, Detail, Figure, Paragraph, section
 from fitreport.report.topics.discrimination import answer, bands, figures
-from fitreport.report.topics.folding import folded, is_teaching, passed
-from fitreport.report.view import CELLS, ModelView, View
-from fitreport.stats.measures import PARTIAL, RANKING, SCORING
-
-
-def every_measure(view: View, model: ModelView) -> Table:
-    measures = (*RANKING, *PARTIAL, *(SCORING if model.summary.is_probability else ()))
-    names = [each.name for each in measures]
-    return tables.measure_table(view, model, names, "", f"Measures for {wording.subject(model)} that need no threshold")
+from fitreport.report.topics.folding import folded, passed
+from fitreport.report.view import View
+from fitreport.stats.measures import PARTIAL
 
 
 @section("discrimination", "Discrimination")
@@ -39,8 +31,6 @@ def build(view: View) -> Iterator[Block | None]:
     table = tables.table_of(view, view.models, names, "", f"The main measures that need no threshold{part}")
     # Several models have their curves in the comparison, and a partial AUC was asked for.
     yield folded(table, view.single and not part and passed(view, "ranking"))
-    if view.single:
-        yield folded(Paragraph(_separation(view, view.lead)), not is_teaching(view))
     yield Detail(_scores_figure(view))
     if view.config.profile == "credit":
         yield from bands.blocks(view)
@@ -56,22 +46,6 @@ def _curves(view: View) -> Figure:
         wording.scope(view),
     )
     return panels.figure(view, view.profile.in_order(figures.roc, figures.precision_recall), caption)
-
-
-def _separation(view: View, model: ModelView) -> str:
-    d_prime, implied = (model.observed(name, CHOSEN) for name in ("d_prime", "auc_from_d_prime"))
-    if model.chosen.flags != "some" or not isfinite(d_prime.estimate):
-        return ""
-    numbers = view.numbers
-    has_empty_cell = any(model.value(cell, CHOSEN) == 0 for cell in CELLS)
-    return (
-        f"At the threshold in use, d′ is {numbers.with_interval(d_prime)}"
-        f"{', with 0.5 added to each cell as one is empty' if has_empty_cell else ''}. "
-        "That is how many standard deviations "
-        "would part the two classes if their scores were normal with equal spread. It implies an AUC of "
-        f"{numbers.estimate(implied)}, against the {numbers.estimate(model.observed('auc'))} observed; "
-        "a wide gap between the two would cast doubt on that assumption."
-    )
 
 
 def _scores_figure(view: View) -> Figure:

@@ -45,7 +45,6 @@ def build(view: View) -> Iterator[Block]:
             caption,
             tuple(Panel(key, f"Cumulative incidence by risk group of {own.model}.") for key, own in shown.items()),
         )
-        yield Detail(_groups(view))
     if censored:
         yield Detail(_ways(view, found))
 
@@ -56,7 +55,7 @@ def _caption(view: View, shown: Sequence[ModelFollowUp], has_competing: bool) ->
     if any(np.isfinite(each.predicted_over_time).any() for each in groups):
         predicted = "Dashed lines and rings are the mean predicted risk."
     return words.joined(
-        f"The share who have had the event, in thirds of the score, with {view.level} intervals at the horizon.",
+        f"The Aalen-Johansen risk of the event, in thirds of the score, with {view.level} intervals at the horizon.",
         predicted,
         "A competing event counts as none." if has_competing else "",
         f"Times that would set fewer than {FEWEST_SHOWN} cases apart are left out." if shown[0].is_coarse else "",
@@ -101,20 +100,6 @@ def _spans(view: View, found: FollowUp) -> Table:
             *map(count, counts),
         )
     return table.build("How follow-up ended, up to the horizon, among all the rows used.")
-
-
-def _groups(view: View) -> Table:
-    table = tables.TableBuilder(
-        view, "Risk group", words.capital(f"{view.terms.case}s"), "Predicted", "Observed", tables.interval_column(view)
-    )
-    for own in figures.drawn(view).values():
-        for name, group in zip(figures.NAMES[len(own.groups)], own.groups, strict=True):
-            shares = (
-                "" if isnan(each) else view.numbers.share(each) for each in (group.predicted, group.incidence[-1])
-            )
-            label = words.capital(name) if view.single else f"{own.model}: {name}"
-            table.add(label, count(group.cases), *shares, span(view.numbers.share, group.lower, group.upper))
-    return table.build("The risk by the horizon in thirds of the score, by Aalen and Johansen's estimator.")
 
 
 def _ways(view: View, found: FollowUp) -> Table:

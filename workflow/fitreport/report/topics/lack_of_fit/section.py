@@ -12,7 +12,6 @@ from fitreport.report.blocks import (
     Block,
     Cell,
     Column,
-    Detail,
     Figure,
     Listing,
     Panel,
@@ -36,16 +35,6 @@ def build(view: View) -> Iterator[Block | None]:
         yield Paragraph(words.joined(answer.answer(*tested[0]), _margin(view, tested[0][1])), "Does it fit?")
     else:
         yield Paragraph(answer.answer_for_several(view), "Do they fit?")
-    method = Paragraph.of(
-        "Each test asks whether some addition would improve the model, and the whole search raises a false alarm "
-        f"in at most about {view.significance} of right models. fit_tests.csv has every test.",
-        "A model other than a regression fitted here is first given a new intercept and slope, so faults in its "
-        "overall level and spread are left to the section on calibration."
-        + (" Its remedy is a term to fit beside its score." if view.has_events else "")
-        if any(found.is_recalibrated for _, found in tested)
-        else "",
-    )
-    yield Detail(method)
     if hazards := [text for model, found in tested if (text := answer.proportional_hazards(view, model, found))]:
         yield Paragraph.of(*hazards, lead="Are the hazards proportional?")
     for model, found in tested:

@@ -21,7 +21,6 @@ def build(view: View) -> Iterator[Block]:
         f"This is internal-external validation: each group of {column} is judged by a fit that never saw it."
         if answer.is_internal_external(view) and any(model.is_fitted for model in view.models)
         else "",
-        "With few groups, the spread between them is itself uncertain.",
         lead=answer.QUESTION,
     )
     yield Figure(

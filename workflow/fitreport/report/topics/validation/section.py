@@ -7,7 +7,7 @@ from fitreport.bases import Basis
 from fitreport.evaluation.bases import BASES, CHOSEN
 from fitreport.numbers import count, counted, fixed
 from fitreport.report import panels, tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Detail, Figure, Paragraph, Table, section
+from fitreport.report.blocks import Block, Cell, Column, Detail, Paragraph, Table, section
 from fitreport.report.formatter import extent
 from fitreport.report.topics.folding import folded, passed
 from fitreport.report.topics.validation import figures
@@ -38,7 +38,11 @@ def build(view: View) -> Iterator[Block | None]:
     )
     yield folded(_side_by_side(view), passed(view, "new_rows"))
     yield Paragraph(_instability(view), "How stable are single predictions?")
-    yield Detail(instability_figure(view))
+    caption = (
+        f"How predictions move when the model is fitted again. Shading holds the middle {view.level} of the "
+        f"probabilities that the refits give to cases with each reported probability. {wording.learning_sample(view)}."
+    )
+    yield Detail(panels.figure(view, [figures.instability], caption))
     if view.config.bootstrap.replicates:
         yield Detail(_resamples(view))
 
@@ -65,20 +69,16 @@ def why_it_leads(view: View, model: ModelView) -> str:
                 "the holdout figures lead. It ranks the training rows clearly better, so it was probably built on "
                 "them: their figures flatter it, even where they are called external, corrected or out-of-bag."
             )
-        case Basis.HOLDOUT, _:
-            return "the holdout figures lead, because nothing was learnt from those rows."
         case Basis.CROSS_VALIDATED, _ if model.summary.overfits:
             return "the cross-validated figures lead. It may know its rows by heart, so its apparent ones mean nothing."
-        case Basis.CROSS_VALIDATED, _:
-            return "the cross-validated figures lead, because each row was judged by what was learnt without it."
+        case (Basis.HOLDOUT | Basis.CROSS_VALIDATED | Basis.CORRECTED) as basis, _:
+            return f"the {wording.BASIS_NAMES[basis]} figures lead."
         case Basis.OUT_OF_BAG, _:
             few = f"only {fixed(model.summary.events_per_parameter, 1)}" if view.single else "under ten"
             return (
                 f"the out-of-bag figures lead, because with {few} cases of the rarer class for each parameter the "
                 "usual correction removes too little optimism."
             )
-        case Basis.CORRECTED, _:
-            return "the corrected figures lead: no rows were held out, so the bootstrap estimates the optimism."
         case Basis.EXTERNAL, Basis.CORRECTED:
             return (
                 "the scores were not fitted here, so the figures with no threshold stand as observed; those at the "
@@ -132,15 +132,6 @@ def _instability(view: View) -> str:
         f"When {who} fitted to a resample, a case's probability moves by {change} on average, and the share of "
         f"cases that get the other class is {flips}{'' if len(found) == 1 else ', according to the model'}."
     )
-
-
-def instability_figure(view: View) -> Figure:
-    caption = (
-        f"How predictions move when the model is fitted again. Shading holds the middle {view.level} of the "
-        "probabilities that the refits give to cases with each reported probability. Beside it is the share of refits, "
-        f"each at its own threshold, that give such cases the other class. {wording.learning_sample(view)}."
-    )
-    return panels.figure(view, [figures.instability, figures.flips], caption)
 
 
 def _resamples(view: View) -> Block:

@@ -176,10 +176,11 @@ class Section:
 
 
 def section(
-    key: str, title: str, appendix: bool = False
+    key: str, title: str | Callable[..., str], appendix: bool = False
 ) -> Callable[[Callable[..., Iterable[Block | None]]], Callable[..., Section]]:
-    """Makes a function that yields blocks return their section."""
-    return lambda blocks: lambda *given: Section(key, title, with_content(blocks(*given)), appendix)
+    """Makes a function that yields blocks return their section. A title may be a function of the same arguments."""
+    named = title if callable(title) else lambda *_: title
+    return lambda blocks: lambda *given: Section(key, named(*given), with_content(blocks(*given)), appendix)
 
 
 def with_content(blocks: Iterable[Block | None]) -> tuple[Block, ...]:

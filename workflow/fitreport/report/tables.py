@@ -7,7 +7,6 @@ from math import isnan
 from string import ascii_lowercase
 
 from fitreport import words
-from fitreport.bases import Basis
 from fitreport.estimates import IGNORES_FIT, IN_ONE_CLUSTER, TUNED_HERE, Estimate
 from fitreport.numbers import NO_BREAK, exact
 from fitreport.report import wording
@@ -17,7 +16,7 @@ from fitreport.stats.measures import MEASURES
 
 DIGIT_SPACE = "\u2007"
 POINT_SPACE = "\u2008"
-PLAIN_NUMBER = re.compile(r"[^\d]*[\d,]+(\.\d+)?(\u00a0\D+)?")
+PLAIN_NUMBER = re.compile(r"[^\d]*[\d,]+(\.\d+)?(%|\u00a0\D+)?")
 LONGEST_SIGN = 3
 """A currency up to this long, such as US$ or EUR, stays beside its amounts."""
 
@@ -111,10 +110,6 @@ def interval_column(view: View) -> Column:
     return Column(f"{view.level} interval", "interval")
 
 
-def basis_column(basis: Basis) -> Column:
-    return Column(wording.BASIS_NAMES[basis].capitalize())
-
-
 def stacked_columns(view: View, measures: Iterable[str]) -> list[Column]:
     return [Column(label(view, measure), "stacked") for measure in measures]
 
@@ -132,22 +127,21 @@ def measure_table(
     what: str,
     ideals: Mapping[str, str] | None = None,
 ) -> Table:
-    """Tabulates one measure a row: observed, on the leading basis if that differs, and ideal or with no model."""
-    pairs = [(model.observed(*each), model.leading(*each)) for each in measures if model.find(*each)]
-    bases = list(dict.fromkeys([model.basis, *(leading.basis for _, leading in pairs)]))
-    columns = [each for basis in bases for each in (basis_column(basis), interval_column(view))]
-    table = TableBuilder(view, "Measure", *columns, "Ideal" if ideals else "No model")
-    for observed, leading in pairs:
-        by_basis = {leading.basis: leading, observed.basis: observed}
-        cells = [cell for basis in bases for cell in (table.beside(by_basis[basis]) if basis in by_basis else ("", ""))]
-        baseline = ideals.get(observed.measure, "") if ideals else no_model(view, model, observed)
-        table.add(label(view, observed.measure), *cells, baseline)
-    return table.build(f"{what}. {wording.sample(view)}. {wording.bases_explained(bases, briefly=True)}")
+    """Tabulates one measure a row: on its leading basis, ideal or with no model, and as observed if that differs."""
+    rows, interval = [model.leading(*each) for each in measures if model.find(*each)], interval_column(view)
+    titles = "Ideal" if ideals else "No model", Column("Basis", "text"), wording.BASIS_NAMES[model.basis].capitalize()
+    table = TableBuilder(view, "Measure", "Estimate", interval, *titles, interval)
+    for row in rows:
+        plain = ideals.get(row.measure, "") if ideals else no_model(view, model, row)
+        observed = ("", "") if row.basis == model.basis else table.beside(model.observed(row.measure, row.point))
+        table.add(label(view, row.measure), *table.beside(row), plain, wording.BASIS_NAMES[row.basis], *observed)
+    bases = wording.bases_explained([*(row.basis for row in rows), model.basis])
+    is_apart = any(row.point and row.basis != model.basis for row in rows)
+    apart = "Each is corrected on its own, so they need not fit one confusion matrix." if is_apart else ""
+    return table.build(f"{what}. {wording.sample(view)}. {bases}", apart)
 
 
-def model_table(
-    view: View, measures: Sequence[tuple[str, str]], what: str, models: Sequence[ModelView] = (), briefly: bool = False
-) -> Table:
+def model_table(view: View, measures: Sequence[tuple[str, str]], what: str, models: Sequence[ModelView] = ()) -> Table:
     """Tabulates one model a row, on its leading basis. `measures` pairs each measure with its operating point."""
     table = TableBuilder(view, "Model", *stacked_columns(view, (measure for measure, _ in measures)))
     bases = []
@@ -163,7 +157,7 @@ def model_table(
     baselines = [{no_model(view, model, model.observed(*each)) for model in view.models} - {""} for each in measures]
     if any(len(values) == 1 for values in baselines):
         table.add("No model", *(values.pop() if len(values) == 1 else "" for values in baselines))
-    explained = wording.bases_explained(bases, briefly)
+    explained = wording.bases_explained(bases)
     return table.build(f"{what}, with {view.level} intervals. {wording.sample(view)}. {explained}")
 
 
@@ -179,4 +173,4 @@ def table_of(
     pairs = [(name, point) for name in measures]
     if view.single:
         return measure_table(view, models[0], pairs, what, ideals)
-    return model_table(view, pairs, what, models, briefly=True)
+    return model_table(view, pairs, what, models)

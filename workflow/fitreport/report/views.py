@@ -18,7 +18,17 @@ from fitreport.report.profiles import PROFILES, Profile, Terms
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures.classes import CLASS_MEASURES, OF_PREDICTED_CLASS, ORDERED_ONLY
 
-SHARED_TOPICS = ("checks", "lack_of_fit", "baseline", "history", "equation", "provenance", "signoff")
+SHARED_TOPICS = (
+    "checks",
+    "gaps",
+    "lack_of_fit",
+    "comparison",
+    "baseline",
+    "history",
+    "equation",
+    "provenance",
+    "signoff",
+)
 """These serve every type of outcome. The others are in topics/classes/."""
 
 

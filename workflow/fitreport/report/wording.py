@@ -10,30 +10,19 @@ from fitreport.numbers import count, counted, exact
 from fitreport.report.formatter import extent
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import MEASURES
-from fitreport.words import capital, joined, listed, one, quoted
+from fitreport.words import capital, few, joined, listed, one, quoted
 
 Key = TypeVar("Key")
 Item = TypeVar("Item")
 
-BASIS_NAMES: dict[Basis, str] = {
-    Basis.APPARENT: "apparent",
-    Basis.CORRECTED: "corrected",
-    Basis.OUT_OF_BAG: "out-of-bag",
-    Basis.CROSS_VALIDATED: "cross-validated",
-    Basis.HOLDOUT: "holdout",
-    Basis.EXTERNAL: "external",
-    Basis.EXPECTED: "expected",
-    Basis.STATED: "stated",
-    Basis.REFIT_ON_ORIGINAL: "refit on original",
-}
+BASIS_NAMES: dict[str, str] = {basis: basis.replace("_", "-") for basis in Basis}
 BASIS_MEANINGS: dict[Basis, str] = {
     Basis.APPARENT: "scored on the rows that the model was fitted to, which tends to flatter it",
-    Basis.CORRECTED: "less the optimism that comes of fitting or tuning on the same rows, as the bootstrap "
-    "estimates it",
+    Basis.CORRECTED: "the apparent figure less its optimism: an estimate of the figure on new rows like these",
     Basis.OUT_OF_BAG: "scored on the rows that each bootstrap resample left out",
     Basis.CROSS_VALIDATED: "each row scored by a fit, and flagged at a threshold, learnt without it",
     Basis.HOLDOUT: "scored on rows kept back from fitting and tuning",
-    Basis.EXTERNAL: "the scores of a column or an earlier model as they stand, with nothing fitted here",
+    Basis.EXTERNAL: "the scores of a column, an equation or an earlier model as they stand, with nothing fitted here",
 }
 BASIS_GLOSSES: dict[Basis, str] = {
     Basis.APPARENT: "on the fitted rows",
@@ -96,11 +85,6 @@ def naming(view: View, field: Literal["notice", "remark"], listing: Callable[[li
     """Gives each distinct notice or remark once, with the names of the models that share it in place of {}."""
     names = names_by_description(view.models, lambda model: getattr(model.description, field))
     return joined(*(text.replace("{}", listing(who)) for text, who in names.items()))
-
-
-def stored_basis(basis: str) -> str:
-    """The name of a basis that an earlier run recorded."""
-    return next((name for key, name in BASIS_NAMES.items() if key == basis), basis)
 
 
 def both_bases(bases: Iterable[Basis]) -> str:
@@ -194,10 +178,9 @@ def scope(view: View, models: Iterable[ModelView] | None = None) -> str:
     return f"{sample(view)}; apparent basis for models fitted here, external for the rest."
 
 
-def bases_explained(bases: Iterable[Basis], briefly: bool = False) -> str:
-    """Explains each basis, in full or as a brief reminder."""
-    meanings = BASIS_GLOSSES if briefly else BASIS_MEANINGS
-    return " ".join(f"{capital(BASIS_NAMES[basis])}: {meanings[basis]}." for basis in dict.fromkeys(bases))
+def bases_explained(bases: Iterable[Basis]) -> str:
+    """A reminder of each basis, which the glossary explains in full."""
+    return " ".join(f"{capital(BASIS_NAMES[basis])}: {BASIS_GLOSSES[basis]}." for basis in dict.fromkeys(bases))
 
 
 def envelope(view: View) -> str:
@@ -243,3 +226,16 @@ def prices(view: View) -> str:
     cells += [f"a hit {hit}"] if stated.true_positive else []
     cells += [f"a correct rejection {rejection}"] if stated.true_negative else []
     return f"{listed(cells)}{deployed}."
+
+
+def by_model(view: View, sentences: Iterable[tuple[str, str]]) -> str:
+    """Gives each distinct sentence once, after the names of the models that share it, unless all do."""
+    models = grouped((text, quoted(name)) for name, text in sentences if text)
+    if [len(names) for names in models.values()] == [len(view.config.models)]:
+        return next(iter(models))
+    return joined(*(f"For {few(names)}: {text}" for text, names in models.items()))
+
+
+def reasons(view: View, question: str) -> str:
+    """The reasons of the models' verdicts on one question."""
+    return by_model(view, ((name, each.by_question[question].reason) for name, each in view.findings.verdicts.items()))

@@ -8,13 +8,12 @@ from fitreport.data.cohort import HELD_OUT, TRAINING
 from fitreport.numbers import count, counted, fixed
 from fitreport.report import wording
 from fitreport.report.blocks import Block, Paragraph, Section, Table, section
-from fitreport.report.formatter import span
-from fitreport.report.reasons import reasons
-from fitreport.report.tables import TableBuilder, interval_column
+from fitreport.report.tables import TableBuilder
 from fitreport.report.topics import first_table, size
-from fitreport.report.topics.baseline import answer
+from fitreport.report.topics.baseline.drift import psi_table
 from fitreport.report.topics.folding import failed, folded, is_paper, passed
 from fitreport.report.view import View
+from fitreport.report.wording import reasons
 
 MOST_COLUMNS = 60
 
@@ -60,15 +59,8 @@ def described(view: View, outcome: str, parts: dict[str, str] | None) -> Iterato
 
 def _holdout_shifts(view: View) -> Table:
     found = sorted(view.findings.holdout_shifts, key=lambda shift: (shift.kind != "score", -shift.psi))
-    table = TableBuilder(view, "Distribution", "PSI", interval_column(view), "Chance: limit")
-    for shift in found[:MOST_COLUMNS]:
-        interval = span(lambda end: fixed(end, 3), shift.lower, shift.upper)
-        table.add(answer.label(view, shift), fixed(shift.psi, 3), interval, fixed(shift.chance_limit, 3))
-    return table.build(
-        "The population stability index (PSI) of the held-out rows against the training rows, and the limit that "
-        f"chance alone keeps it under {view.level} of the time.",
-        f"The {MOST_COLUMNS} largest are shown." if found[MOST_COLUMNS:] else "",
-    )
+    cut = f"The {MOST_COLUMNS} largest are shown." if found[MOST_COLUMNS:] else ""
+    return psi_table(view, found[:MOST_COLUMNS], "of held-out against training rows", cut, names_bins=False)
 
 
 def _definition(view: View) -> str:

@@ -18,16 +18,9 @@ MOST_COLUMNS = 15
 
 @section("gaps", "Missing values")
 def build(view: View) -> Iterator[Block | None]:
-    if missing := view.findings.data.missing_values:
-        rate = f"{view.terms.event} rate"
-        yield from findings(view, missing, rate)
-        yield by_column(view, missing, f"The {rate} with and without a value")
-        yield Detail(_patterns(view, missing)) if len(missing.columns) > 1 else None
-        yield Detail(_complete_cases(view))
-
-
-def findings(view: View, missing: MissingValues, rate: str) -> Iterator[Paragraph]:
-    """`rate` names what the gaps may shift."""
+    if not (missing := view.findings.data.missing_values):
+        return
+    rate = f"{view.terms.event} rate" if view.has_events else "mix of classes"
     data, terms = view.findings.data, view.terms
     telling = informative_columns(missing, view.alpha)
     fills = wording.names_by_description(view.models, lambda model: model.description.fills)
@@ -50,9 +43,13 @@ def findings(view: View, missing: MissingValues, rate: str) -> Iterator[Paragrap
         else "There is no sign of it. That does not show that they arose at random.",
         "Do the gaps go with the outcome?",
     )
+    yield _by_column(view, missing)
+    if view.has_events:
+        yield Detail(_patterns(view, missing)) if len(missing.columns) > 1 else None
+        yield Detail(_complete_cases(view))
 
 
-def by_column(view: View, missing: MissingValues, what: str) -> Table | None:
+def _by_column(view: View, missing: MissingValues) -> Table | None:
     table = TableBuilder(
         view, "Column", "Missing", "Share", Column("Class", "text"), "Rate if missing", "Rate if not", "p"
     )
@@ -62,8 +59,9 @@ def by_column(view: View, missing: MissingValues, what: str) -> Table | None:
         rates = ("" if isnan(rate) else share(rate) for rate in (column.rate_if_missing, column.rate_if_present))
         size = count(column.cases), share(column.cases / view.findings.data.cases)
         table.add(column.name, *size, column.class_name, *rates, p_value(column.p_value))
+    what = f"{view.terms.event} rate" if view.has_events else "share of the class that differs most surely,"
     caption = (
-        f"{what}, among all the {view.terms.case}s used. The p-values "
+        f"The {what} with and without a value, among all the {view.terms.case}s used. The p-values "
         f"are adjusted for the {counted(len(missing.columns), 'column')} with gaps."
     )
     return table.build(caption, privacy.left_out(view, "Columns with gaps")) if shown else None

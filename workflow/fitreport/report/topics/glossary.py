@@ -7,7 +7,9 @@ from math import isnan
 
 from fitreport.report.blocks import Block, Figure, Notice, Paragraph, Section, Table, between_keys
 from fitreport.report.view import View
+from fitreport.report.wording import BASIS_MEANINGS, BASIS_NAMES
 from fitreport.stats.measures import MEASURES, SECOND_NAMES, Measure
+from fitreport.words import capital
 
 NOTATION = (
     "TP, FP, FN and TN count the true positives, false positives, false negatives and true negatives, and n is their "
@@ -15,20 +17,15 @@ NOTATION = (
     "Φ is the standard normal distribution function and z its inverse."
 )
 TERMS = {
-    "Apparent": "Judged on the rows that the model was fitted to, which tends to flatter it.",
+    **{capital(BASIS_NAMES[basis]): f"{capital(meaning)}." for basis, meaning in BASIS_MEANINGS.items()},
     "Calibration": "Whether, of the cases given 30%, about 30% are events.",
-    "Corrected": "The apparent figure less its optimism: an estimate of the figure on new rows like these.",
-    "Cross-validated": "Each row judged by a fit, and a threshold, learnt without it.",
     "Envelope": "The middle range of a curve over the resamples, at each threshold by itself. A simultaneous band is "
     "wider, so as to hold whole curves.",
-    "External": "The scores of a column, an equation or an earlier model as they stand, with nothing fitted here.",
-    "Holdout": "Rows kept back from all fitting and tuning.",
     "Holm": "A way to raise p-values so that the chance of any false finding among several tests stays at the level.",
     "Jeffreys": "An interval or test for a rate of D in N, from the Beta(D + ½, N − D + ½) distribution.",
     "No model": "What flagging as many cases at random would give or, for accuracy, F-scores, costs and net benefit, "
     "the better of flagging all and flagging none.",
     "Optimism": "How much better a fit looks on its own resample than on the original rows, on average.",
-    "Out-of-bag": "Judged on the rows that each bootstrap resample left out.",
     "PD": "Probability of default.",
 }
 

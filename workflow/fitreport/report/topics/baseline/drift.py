@@ -8,10 +8,10 @@ from fitreport.numbers import MAX_DECIMALS, count, counted, fixed
 from fitreport.report import tables
 from fitreport.report.blocks import Block, Cell, Column, Figure, Panel, Paragraph, Table
 from fitreport.report.formatter import span
-from fitreport.report.reasons import reasons
 from fitreport.report.topics.baseline import answer
 from fitreport.report.topics.folding import folded, passed
 from fitreport.report.view import View
+from fitreport.report.wording import reasons
 
 MOST_NAMED, MOST_PERIODS = 6, 24
 QUESTION = "Have the cases changed?"
@@ -33,7 +33,7 @@ def blocks(view: View) -> Iterator[Block | None]:
     if new := [shift.on_new_levels for shift in found if shift.has_new_levels]:
         yield Paragraph.of(*new[:MOST_NAMED], lead="Are there new levels?")
     is_steady = passed(view, "drift")
-    yield folded(_table(view, found), is_steady)
+    yield folded(psi_table(view, found, "against the baseline", _scope(view, found)), is_steady)
     if any(_watched(shift) for shift in found):
         yield folded(_shares_table(view, found), not any(share.matters for shift in found for share in shift.shares))
     yield folded(_figure(view, found), is_steady and view.applies("classification"))
@@ -114,7 +114,7 @@ def _name(view: View, shift: Shift) -> str:
     return f"{scores} for {words.quoted(shift.class_name)}" if shift.class_name else scores
 
 
-def _table(view: View, found: list[Shift]) -> Table:
+def psi_table(view: View, found: list[Shift], what: str, scope: str, names_bins: bool = True) -> Table:
     table = tables.TableBuilder(
         view,
         "Distribution",
@@ -136,12 +136,13 @@ def _table(view: View, found: list[Shift]) -> Table:
             span(lambda end: fixed(end, decimals), shift.lower, shift.upper),
             *(fixed(value, decimals) for value in indices),
             Cell("severe" if shift.is_severe else "beyond chance" if is_moved else "within chance", strong=is_moved),
-            _largest_move(view, shift),
+            _largest_move(view, shift) if names_bins else "",
         )
     return table.build(
-        f"The population stability index (PSI) against the baseline, beside what two samples of these sizes from one "
-        f"population would give: its mean, and the limit that it keeps under {view.level} of the time. A severe shift has a PSI of "
-        f"{view.config.margins.psi:g} or more, and is beyond chance even among so many. {_scope(view, found)}"
+        f"The population stability index (PSI) {what}, beside what two samples of these sizes from one population "
+        f"would give: its mean, and the limit that it keeps under {view.level} of the time. A severe shift has a PSI "
+        f"of {view.config.margins.psi:g} or more, and is beyond chance even among so many.",
+        scope,
     )
 
 

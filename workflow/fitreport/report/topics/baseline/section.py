@@ -16,7 +16,6 @@ from fitreport.report.topics.folding import folded
 from fitreport.report.view import ModelView, View
 
 MOST_TABLES = 3
-IN_BRIEF = (("auc", ""), ("brier", ""), ("sensitivity", CHOSEN), ("specificity", CHOSEN), ("accuracy", CHOSEN))
 READINGS = {"unclear": "no clear change", "": "no interval"}
 
 
@@ -45,20 +44,18 @@ def build(view: View) -> Iterator[Block | None]:
 
 
 def _performance(view: View, matched: list[ModelView], since: SinceBaseline, about: str) -> Iterator[Block | None]:
-    alike = wording.names_by_description(
-        matched, lambda model: words.joined(performance(view, model), _caveats(view, model, since))
-    )
+    said = ((model.name, words.joined(performance(view, model), _caveats(view, model, since))) for model in matched)
     yield Paragraph.of(
-        *(text if view.single else f"{words.few(names)}: {text}" for text, names in alike.items()),
+        wording.by_model(view, said),
         about,
         f"A change is today's figure less the baseline's, and is called clear when its {view.level} interval "
         "leaves out 0. Among many measures one may do so by chance, and a small batch can hide a real change.",
         lead="Has the performance changed?",
     )
-    yield _brief_table(view, matched) if matched[1:] else None
     for model in view.front_runners(MOST_TABLES, matched):
         is_worse = any(answer.reading(each) == "worse" for each in answer.headline_changes(view, model))
-        yield folded(_model_table(view, model), matched[1:] and not is_worse)
+        yield folded(_model_table(view, model), model is not view.lead and not is_worse)
+    yield Paragraph("changes.csv has every model." if matched[MOST_TABLES:] else "")
     if rate := answer.find(view, matched[0].name, "prevalence"):
         yield Paragraph(_event_rate(view, rate), "Has the event rate moved?")
     yield Paragraph(_shares(view, matched[0]), "Have the classes' shares moved?")
@@ -169,31 +166,7 @@ def _model_table(view: View, model: ModelView) -> Table:
     )
 
 
-def _brief_table(view: View, models: list[ModelView]) -> Table:
-    columns = tables.stacked_columns(view, (measure for measure, _ in IN_BRIEF))
-    table, shown = tables.TableBuilder(view, "Model", *columns), []
-    for model in models:
-        known = {
-            (change.measure, change.point): change
-            for change in answer.headline_changes(view, model)
-            if not change.class_name
-        }
-        changes = [known.get(each) for each in IN_BRIEF]
-        shown += [change for change in changes if change]
-        table.add(model.name, *(_brief_cell(view, change) if change else "" for change in changes))
-    return table.build(
-        f"Each model's figure in the baseline and now, over the change and its {view.level} interval; a clear change "
-        f"is in bold. {_scope(view, shown)}"
-    )
-
-
-def _brief_cell(view: View, change: Change) -> Cell:
-    before, now = (view.numbers.value(change.measure, value) for value in (change.before, change.now))
-    under = "\n".join(view.numbers.change(change.measure, change.change, change.lower, change.upper))
-    return Cell(f"{before} → {now}", under, strong=answer.reading(change) not in READINGS)
-
-
 def _scope(view: View, changes: list[Change]) -> str:
     now = dict.fromkeys(wording.BASIS_NAMES[change.basis] for change in changes)
-    before = dict.fromkeys(wording.stored_basis(change.baseline_basis) for change in changes)
+    before = dict.fromkeys(change.baseline_basis.replace("_", "-") for change in changes)
     return f"Now: {wording.sample(view)}; {words.listed(now)} basis. Baseline: {words.listed(before)} basis."

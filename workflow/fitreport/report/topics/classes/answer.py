@@ -109,7 +109,7 @@ def by_class(
         f"{what}{whose(view)}, with {view.level} intervals. {wording.sample(view)}.",
         aside,
         *(f"{words.listed(own)}: {basis} basis." for basis, own in uses.items() if len(uses) > 1),
-        wording.bases_explained(bases.values(), briefly=True) if len(uses) == 1 else "",
+        wording.bases_explained(bases.values()) if len(uses) == 1 else "",
     )
 
 

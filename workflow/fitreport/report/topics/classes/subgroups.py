@@ -27,7 +27,7 @@ def build(view: ClassView) -> Iterator[Block]:
             "A starred group has only training rows." if any(is_training(view, each) for each in split.groups) else "",
             f"measures.csv has every class{f', and {split.left_out} more groups' if split.left_out else ''}.",
             privacy.left_out(view, "Groups, and classes within one,"),
-            wording.bases_explained(bases, briefly=True),
+            wording.bases_explained(bases),
         )
         alts = (Panel(key, f"{plot.title}, by {split.column}.") for key, plot in plots.items())
         yield Figure(caption, tuple(alts), small=True)

@@ -69,25 +69,21 @@ def _counts(model: ModelView) -> list[float]:
 
 
 def _matrix(view: View, model: ModelView) -> Table:
-    (tp, fn, fp, tn), terms = _counts(model), view.terms
-    caption = f"The confusion matrix at the threshold in use ({wording.threshold(model.chosen)}). {wording.scope(view)}"
-    if is_teaching(view):
-        table = tables.TableBuilder(view, "Prediction", f"Actual {terms.event}", f"Actual {terms.non_event}", "Total")
-        for name, *cells in ((terms.event, tp, fp), (terms.non_event, fn, tn), ("", tp + fn, fp + tn)):
-            table.add(f"Predicted {name}" if name else "Total", *map(count, (*cells, sum(cells))))
-        return table.build(caption)
-    columns = (Column(title, "stacked") for title in ("Flagged", "Not flagged", "Total"))
-    table = tables.TableBuilder(view, "Actual outcome", *columns)
+    """Predictions in rows, and outcomes in columns."""
+    (tp, fn, fp, tn), event, non_event = _counts(model), view.terms.event, view.terms.non_event
+    columns = (Column(title, "stacked") for title in (f"Actual {event}", f"Actual {non_event}", "Total"))
+    table = tables.TableBuilder(view, "Prediction", *columns)
 
-    def add(kind: str, *cells: tuple[float, str, str]) -> None:
-        shares = (f"{view.numbers.percent(model.value(rate, CHOSEN))} of {kind}s" for _, _, rate in cells)
-        counts = (counted(cases, name) for cases, name, _ in cells)
-        table.add(words.capital(kind), *map(Cell, counts, shares), count(sum(cases for cases, _, _ in cells)))
+    def cell(cases: float, name: str, rate: str, kind: str) -> Cell:
+        return Cell(counted(cases, name), f"{view.numbers.percent(model.value(rate, CHOSEN))} of {kind}s")
 
-    add(terms.event, (tp, "true positive", "sensitivity"), (fn, "false negative", "fnr"))
-    add(terms.non_event, (fp, "false positive", "fpr"), (tn, "true negative", "specificity"))
-    table.add("Total", count(tp + fp), count(fn + tn), count(tp + fn + fp + tn))
-    return table.build(caption)
+    flagged = cell(tp, "true positive", "sensitivity", event), cell(fp, "false positive", "fpr", non_event)
+    left = cell(fn, "false negative", "fnr", event), cell(tn, "true negative", "specificity", non_event)
+    table.add("Flagged", *flagged, count(tp + fp))
+    table.add("Not flagged", *left, count(fn + tn))
+    table.add("Total", count(tp + fn), count(fp + tn), count(tp + fn + fp + tn))
+    what = f"The confusion matrix at the threshold in use ({wording.threshold(model.chosen)})."
+    return table.build(what, wording.scope(view))
 
 
 def _matrices(view: View) -> Table:

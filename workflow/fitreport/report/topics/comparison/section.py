@@ -1,6 +1,6 @@
 """Paired differences between the models."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from math import isnan
 
 from fitreport import words
@@ -22,11 +22,10 @@ MEASURES = (("auc", ""), ("brier", ""), ("sensitivity", CHOSEN), ("specificity",
 def build(view: View) -> Iterator[Block]:
     if not view.findings.comparisons:
         return
-    yield from findings(view)
-    last = ("expected_cost" if view.findings.costs else "accuracy", CHOSEN)
-    yield differences(
-        view, (*MEASURES, last), ", each at its own threshold. For the Brier score and for costs, lower is better"
-    )
+    yield from _findings(view)
+    yield _differences(view)
+    if not view.has_events:
+        return
     if view.config.profile == "credit":
         first, *others = (_swaps(view, pair) for pair in answer.shown(view)[: answer.ALL_PAIRS])
         yield first
@@ -40,7 +39,7 @@ def build(view: View) -> Iterator[Block]:
     yield panels.figure(view, [discrimination_figures.rocs, discrimination_figures.precision_recalls], caption)
 
 
-def findings(view: View) -> Iterator[Block]:
+def _findings(view: View) -> Iterator[Block]:
     pairs = answer.shown(view)
     has_all = len(pairs) == len(view.findings.comparisons)
     yield Paragraph(answer.overview(view), "Which is better?")
@@ -74,9 +73,12 @@ def _find(pair: Comparison, measure: str, point: str) -> Difference | None:
     return next((row for row in rows if not isnan(row.difference)), None)
 
 
-def differences(view: View, wanted: Sequence[tuple[str, str]], aside: str) -> Table:
-    """`wanted` are measures with their points, and `aside` ends the caption's first sentence."""
-    pairs = answer.shown(view)
+def _differences(view: View) -> Table:
+    pairs, wanted = answer.shown(view), view.available(view.profile.compared, view.models)
+    aside = ". For log loss and for costs, lower is better"
+    if view.has_events:
+        wanted = [*MEASURES, ("expected_cost" if view.findings.costs else "accuracy", CHOSEN)]
+        aside = ", each at its own threshold. For the Brier score and for costs, lower is better"
     measures = [each for each in wanted if any(_find(pair, *each) for pair in pairs)]
     columns = tables.stacked_columns(view, (measure for measure, _ in measures))
     table = tables.TableBuilder(view, "Pair", *columns, Column("p", "stacked"))
@@ -101,5 +103,5 @@ def differences(view: View, wanted: Sequence[tuple[str, str]], aside: str) -> Ta
         f"The first model's figure less the second's, with {view.level} intervals{aside}. "
         "The last column is the test that decides"
         f"{'; it alone is adjusted for the number of pairs' if view.findings.comparisons[1:] else ''}. "
-        f"{wording.sample(view)}. {wording.bases_explained(bases, briefly=True)}"
+        f"{wording.sample(view)}. {wording.bases_explained(bases)}"
     )

@@ -22,7 +22,7 @@ def build(view: View) -> Iterator[Block | None]:
         return
     numbers = view.numbers
     yield Paragraph.of(
-        answer.cost(view, view.lead, costs) if view.single else answer.cost_of_several(view),
+        answer.cost(view, costs),
         "With costs by row, a rule that is known only by its rates is priced at the mean cost in each class."
         if view.config.costs and view.config.costs.is_by_row and view.config.costs.alternatives
         else "",

@@ -8,7 +8,7 @@ from fitreport.estimates import Estimate
 from fitreport.evaluation.expected import Expectation, against_range, is_same_batch
 from fitreport.numbers import count, counted
 from fitreport.report import tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Paragraph, Section, Table, with_content
+from fitreport.report.blocks import Block, Cell, Column, Paragraph, Table, section
 from fitreport.report.topics.expected import answer
 from fitreport.report.view import View
 
@@ -16,14 +16,11 @@ SHOWN = ("flag_rate", "prevalence", "events", "tp", "fp", "fn", "sensitivity", "
 MOST_GROUPS = 36
 
 
-def build(view: View) -> Section:
-    pairs = list(answer.realised(view))
-    title = "Expected and realised" if pairs else "Before the outcomes are in"
-    return Section("expected", title, with_content(_blocks(view, pairs)))
-
-
-def _blocks(view: View, pairs: list[tuple[Estimate, Estimate]]) -> Iterator[Block | None]:
-    if pairs:
+@section(
+    "expected", lambda view: "Expected and realised" if any(answer.realised(view)) else "Before the outcomes are in"
+)
+def build(view: View) -> Iterator[Block | None]:
+    if pairs := list(answer.realised(view)):
         yield from _realised(view, pairs)
     is_observed = view.findings.data.outcome_type.applies("classification")
     if is_observed and not answer.partly_in(view):

@@ -1,10 +1,10 @@
 """The tests by grade in words, and which grades and models there is room to show."""
 
-from fitreport.evaluation.grades import FEW_EVENTS, Grade, GradeTests
+from fitreport.evaluation.grades import Grade, GradeTests
 from fitreport.numbers import count, counted, fixed, p_statement, significant
 from fitreport.report.view import ModelView, View
-from fitreport.report.wording import BASIS_PHRASES, subject
-from fitreport.words import capital, joined, listed, quoted
+from fitreport.report.wording import BASIS_PHRASES, by_model
+from fitreport.words import capital, listed, quoted
 
 MOST_GRADES = 30
 MOST_NAMED = 3
@@ -30,13 +30,14 @@ def probability(view: View) -> str:
 
 
 def finding(view: View) -> str:
-    """Whether any grade's probability is too low, in a sentence or two. Empty if nothing was tested."""
-    tested = [(model, found) for model, found in graded(view) if found.is_tested]
-    if not tested:
+    """Whether any grade's probability is too low, for the leading models. Empty if nothing was tested."""
+    models = view.front_runners(MOST_NAMED, view.probabilities)
+    return by_model(view, ((model.name, _finding(view, model)) for model in models))
+
+
+def _finding(view: View, model: ModelView) -> str:
+    if not ((found := model.findings.grades) and found.is_tested):
         return ""
-    if not view.single:
-        return _for_several(view, tested)
-    [(model, found)] = tested
     if model.basis.is_learnt_from:
         return (
             "The test by grade is not valid evidence here, since it used the rows that were fitted. "
@@ -83,33 +84,3 @@ def _overall(view: View, overall: Grade) -> str:
         return f"{figures}."
     excess = "more than chance explains" if overall.verdict == "too_low" else "an excess that chance could explain"
     return f"{figures}, {excess} (one-sided {p_statement(overall.binomial_p)})."
-
-
-def _for_several(view: View, tested: list[Graded]) -> str:
-    valid = [(model, found) for model, found in tested if not model.basis.is_learnt_from]
-    fitted = [model for model, _ in tested if model.basis.is_learnt_from]
-    caveat = ""
-    if fitted:
-        caveat = (
-            f"The test by grade is not valid evidence for {_named(fitted)}, since it used the rows that were fitted."
-        )
-    if not valid:
-        return caveat
-    name = probability(view)
-    failing = [model for model, found in valid if found.too_low]
-    others = [model for model, found in valid if not found.too_low]
-    low = [model for model, found in valid if found.overall.verdict == "too_low"]
-    if failing:
-        verdict = f"the {name} is too low in at least one grade for {_named(failing)}"
-        if slight := [model for model, found in valid if found.few_failing_events]:
-            who = f" for {_named(slight)}" if len(slight) < len(failing) else ""
-            verdict += f" (resting on fewer than {FEW_EVENTS} {view.terms.event}s{who})"
-        verdict += f", and is not shown to be in any for {_named(others)}" if others else ""
-    else:
-        verdict = f"no grade is shown to have too low a {name} for {_named(others, 'or')}"
-    together = f"; over all grades together it is too low for {_named(low)}" if low else ""
-    return joined(f"Allowing for the number of grades, {verdict}{together}.", caveat)
-
-
-def _named(models: list[ModelView], conjunction: str = "and") -> str:
-    return listed(map(subject, models), conjunction) if len(models) <= MOST_NAMED else f"{len(models)} of the models"

@@ -112,9 +112,7 @@ def _table(view: View, model: ModelView, found: GradeTests) -> Table:
     columns = [Column("Grade", "name"), *(Column(words.capital(each)) for each in titles)]
     tests = [Column("Binomial p"), Column("Jeffreys p"), Column("Result", "text")] if found.is_tested else []
     table = tables.TableBuilder(view, *columns, tables.interval_column(view), *tests)
-    grades = [*answer.tabulated(found), found.overall]
-    predicted, observed = _percents(view, [g.predicted for g in grades]), _percents(view, [g.observed for g in grades])
-    for grade, *rates in zip(grades, predicted, observed, strict=True):
+    for grade in (*answer.tabulated(found), found.overall):
         # These two hold for the whole table, and the caption gives them.
         own = (each for each in grade.note.split("; ") if each not in (NOT_EVIDENCE, NOT_BINOMIAL))
         mark = table.mark("; ".join(own))
@@ -123,7 +121,7 @@ def _table(view: View, model: ModelView, found: GradeTests) -> Table:
             Cell(grade.grade or "All grades", strong=not grade.grade),
             count(grade.cases),
             count(grade.events),
-            *rates,
+            *map(percent, (grade.predicted, grade.observed)),
             *((interval, *_tests(grade, mark)) if found.is_tested else (Cell(interval, mark=mark),)),
         )
     return table.build(
@@ -133,13 +131,6 @@ def _table(view: View, model: ModelView, found: GradeTests) -> Table:
         wording.scope(view, [model]),
         "On that basis the tests are not valid evidence." if found.is_tested and model.basis.is_learnt_from else "",
     )
-
-
-def _percents(view: View, shares: list[float]) -> list[str]:
-    """Percentages padded so that their decimal points line up, though the smaller have more decimals."""
-    bare = [Cell(view.numbers.percent(share).removesuffix("%")) for share in shares]
-    aligned = zip(bare, tables.align_decimals(bare), strict=True)
-    return [padded.text.replace(cell.text, f"{cell.text}%") for cell, padded in aligned]
 
 
 def _tests(grade: Grade, mark: str) -> tuple[Cell, Cell, Cell]:

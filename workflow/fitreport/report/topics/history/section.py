@@ -84,7 +84,7 @@ def _interval(view: View) -> str:
 
 
 def _bases(drawn: list[Trend]) -> str:
-    bases = dict.fromkeys(wording.stored_basis(each.basis) for trend in drawn for each in trend.figures if each)
+    bases = dict.fromkeys(each.basis.replace("_", "-") for trend in drawn for each in trend.figures if each)
     return f"Each run is on its leading basis ({words.listed(bases, 'or')})." if bases else ""
 
 

@@ -8,17 +8,7 @@ from fitreport.evaluation.lack_of_fit.alerts import fault, flattered, points
 from fitreport.evaluation.lack_of_fit.records import SIZEABLE, LackOfFit
 from fitreport.numbers import count, fixed, p_value, significant
 from fitreport.report import tables, wording
-from fitreport.report.blocks import (
-    Block,
-    Cell,
-    Column,
-    Figure,
-    Listing,
-    Panel,
-    Paragraph,
-    Table,
-    section,
-)
+from fitreport.report.blocks import Block, Cell, Column, Figure, Listing, Panel, Paragraph, Table, section
 from fitreport.report.topics.folding import folded
 from fitreport.report.topics.lack_of_fit import answer, figures
 from fitreport.report.view import ModelView, View

@@ -8,18 +8,7 @@ from fitreport.models.influence import in_words
 from fitreport.models.summary import FittedCurve
 from fitreport.numbers import count, counted, fixed, p_statement
 from fitreport.report import panels, privacy, tables, wording
-from fitreport.report.blocks import (
-    LONG_TEXT,
-    Block,
-    Cell,
-    Column,
-    Detail,
-    Figure,
-    Paragraph,
-    Section,
-    Table,
-    with_content,
-)
+from fitreport.report.blocks import LONG_TEXT, Block, Cell, Column, Detail, Figure, Paragraph, Table, section
 from fitreport.report.topics.discrimination import answer as discrimination_answer
 from fitreport.report.topics.folding import folded, is_paper
 from fitreport.report.topics.model import figures
@@ -29,11 +18,8 @@ from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import LIKELIHOOD
 
 
-def build(view: View) -> Section:
-    return Section("model", "Model" if view.single else "Models", with_content(_blocks(view)))
-
-
-def _blocks(view: View) -> Iterator[Block | None]:
+@section("model", lambda view: "Model" if view.single else "Models")
+def build(view: View) -> Iterator[Block | None]:
     fitted = [model for model in view.models if model.summary.coefficients]
     remarks = wording.naming(view, "remark")
     if view.single:

@@ -9,7 +9,6 @@ from fitreport.numbers import count, counted
 from fitreport.report import tables, wording
 from fitreport.report.blocks import (
     Block,
-    Column,
     Figure,
     Heading,
     Notice,
@@ -225,26 +224,4 @@ def headline_table(view: View, aside: str = "") -> Table:
     """`aside` follows the caption's first words, where there is one model."""
     if not view.single:
         return tables.model_table(view, view.available(view.profile.compared, view.models), "Headline measures")
-    model = view.lead
-    rows = [model.leading(*each) for each in view.headline_measures(model)]
-    differs = any(row.basis != model.basis for row in rows)
-    table = tables.TableBuilder(
-        view,
-        "Measure",
-        "Estimate",
-        tables.interval_column(view),
-        "No model",
-        Column("Basis", "text"),
-        *([tables.basis_column(model.basis)] if differs else []),
-    )
-    for row in rows:
-        table.add(
-            tables.label(view, row.measure),
-            *table.beside(row),
-            tables.no_model(view, model, row),
-            wording.BASIS_NAMES[row.basis],
-            *([view.numbers.estimate(model.observed(row.measure, row.point))] if differs else []),
-        )
-    bases = wording.bases_explained([*(row.basis for row in rows), model.basis])
-    apart = " Each is corrected on its own, so they need not fit one confusion matrix." if differs else ""
-    return table.build(f"Headline measures{aside}. {wording.sample(view)}. {bases}{apart}")
+    return tables.measure_table(view, view.lead, view.headline_measures(view.lead), f"Headline measures{aside}")

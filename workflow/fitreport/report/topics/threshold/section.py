@@ -105,7 +105,7 @@ def range_table(view: View, model: ModelView) -> Table:
         if spreads
         else "",
         f"{wording.learning_sample(view)}.",
-        wording.bases_explained([leading.basis], briefly=True) if corrected else "",
+        wording.bases_explained([leading.basis]) if corrected else "",
     )
 
 

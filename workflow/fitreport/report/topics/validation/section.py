@@ -1,6 +1,6 @@
 """How the figures would hold on new rows, and what became of the resamples."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from fitreport import words
 from fitreport.bases import Basis
@@ -36,7 +36,7 @@ def build(view: View) -> Iterator[Block | None]:
         else "",
         lead="Does it hold on new rows?" if view.single else "Do they hold on new rows?",
     )
-    yield folded(_side_by_side(view), passed(view, "new_rows"))
+    yield folded(side_by_side(view, view.models, MEASURES), passed(view, "new_rows"))
     yield Paragraph(_instability(view), "How stable are single predictions?")
     caption = (
         f"How predictions move when the model is fitted again. Shading holds the middle {view.level} of the "
@@ -89,16 +89,16 @@ def why_it_leads(view: View, model: ModelView) -> str:
     return "there is no holdout and no usable correction, so the figures keep their optimism."
 
 
-def _side_by_side(view: View) -> Table | None:
+def side_by_side(view: View, models: Sequence[ModelView], measures: Sequence[tuple[str, str]]) -> Table | None:
     """Only measures that have more than one basis; the more models, the fewer measures for each."""
     rows = []
-    for model in view.models:
+    for model in models:
         found = [
             {basis: row for basis in BASES if (row := model.find(measure, point, basis))}
-            for measure, point in MEASURES
+            for measure, point in measures
             if model.summary.is_probability or measure not in ("brier", "calibration_slope")
         ]
-        found = [each for each in found if len(each) > 1][: max(TABLE_ROWS // len(view.models), 1)]
+        found = [each for each in found if len(each) > 1][: max(TABLE_ROWS // len(models), 1)]
         rows += [(model, each) for each in sorted(found, key=lambda each: next(iter(each.values())).point)]
     if not rows:
         return None
@@ -116,8 +116,9 @@ def _side_by_side(view: View) -> Table | None:
         if Basis.EXTERNAL in bases:
             sizes += " If a supplied score or frozen model was built on those rows, they are no evidence of its worth."
     return table.build(
-        f"Each basis side by side, with {view.level} intervals; the one that leads is in bold. Classifications "
-        f"are at the threshold in use. {sizes} {wording.bases_explained(bases, briefly=True)}"
+        f"Each basis side by side, with {view.level} intervals; the one that leads is in bold.",
+        "Classifications are at the threshold in use." if view.has_events else "",
+        f"{sizes} {wording.bases_explained(bases)}",
     )
 
 

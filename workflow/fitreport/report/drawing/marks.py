@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from fitreport.evaluation.sweep import Series, Sweep
 from fitreport.report import wording
-from fitreport.report.drawing.canvas import BACKING, GREY, GUIDE, INK, ORANGE, PALE_BLUE, SMALL, Axes, Spot, short
+from fitreport.report.drawing.canvas import BACKING, BLUE, GREY, GUIDE, INK, ORANGE, PALE_BLUE, SMALL, Axes, Spot, short
 from fitreport.report.view import ModelView, View
 from fitreport.stats.arrays import Floats
 
@@ -24,11 +24,20 @@ def diagonal(axes: Axes) -> None:
     axes.plot([0, 1], [0, 1], **GUIDE)
 
 
-def rows(axes: Axes, names: Sequence[str], **font: Any) -> None:
-    """Turns the vertical axis into named rows, with row 0 at the top."""
+def rows(axes: Axes, names: Sequence[str], letters: int, size: float = SMALL) -> None:
+    """Turns the vertical axis into rows, with row 0 at the top and names of about so many letters."""
     axes.set_ylim(len(names) - 0.4, -0.6)
-    axes.set_yticks(range(len(names)), names, color=INK, **font)
+    axes.set_yticks(range(len(names)), [short(name, letters, names) for name in names], color=INK, size=size)
     axes.tick_params(axis="y", length=0)
+    axes.locator_params(axis="x", nbins=4)
+
+
+def intervals(axes: Axes, middle: Floats, lower: Floats, upper: Floats) -> None:
+    """Draws an estimate and its interval in each row, from the top. One that is not finite is left out."""
+    places = np.arange(len(middle))
+    middle, lower, upper = (np.where(np.isfinite(each), each, np.nan) for each in (middle, lower, upper))
+    segments(axes, (lower, upper), (places, places), BLUE, 0.9)
+    axes.plot(middle, places, "o", color=BLUE, markersize=3, clip_on=False)
 
 
 def segments(
@@ -113,6 +122,10 @@ def threshold_in_use(axes: Axes, model: ModelView, at_top: bool = False) -> None
     upright(axes, model.chosen.threshold, f"in use: {wording.threshold(model.chosen)}", at_top)
 
 
+def dot(axes: Axes, x: float, y: float, colour: str = INK) -> None:
+    axes.plot(x, y, "o", color=colour, markersize=3.8, clip_on=False, zorder=6)
+
+
 def ring(axes: Axes, x: float, y: float, colour: str, shape: str = "o", size: float = 7.5) -> None:
     if isfinite(x) and isfinite(y):
         axes.plot(x, y, shape, markersize=size, markerfacecolor="none", color=colour, mew=1.2, clip_on=False, zorder=5)
@@ -159,3 +172,11 @@ def spaced(positions: Sequence[float], gap: float, low: float, high: float) -> l
     result = np.empty(len(order))
     result[order] = np.minimum(pushed, high - steps[-1]) + steps
     return result.tolist()
+
+
+def in_margin(axes: Axes, labels: Sequence[tuple[str, float, str]], gap: float) -> None:
+    """Writes each text right of the axes, in its colour and near its height. `gap` is a share of the axis."""
+    bottom, top = axes.get_ylim()
+    heights = spaced([height for _, height, _ in labels], gap * (top - bottom), bottom, top)
+    for (text, _, colour), height in zip(labels, heights, strict=True):
+        label(axes, text, axes.get_xlim()[1], height, (3, 0), colour)

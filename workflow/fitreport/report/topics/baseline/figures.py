@@ -5,7 +5,7 @@ import numpy as np
 from fitreport.evaluation.since_baseline import Shift
 from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, GREY, ORANGE, SMALL, Axes
+from fitreport.report.drawing.canvas import BLUE, GREY, ORANGE, Axes
 from fitreport.report.topics.baseline import answer
 from fitreport.report.view import View
 
@@ -43,6 +43,5 @@ def scores(view: View, shift: Shift) -> Axes:
 
 def _by_row(title: str, x_label: str, names: list[str]) -> Axes:
     axes = canvas.panel(title, x_label, "", left=1.2)
-    marks.rows(axes, [canvas.short(name, 20, names) for name in names], size=SMALL)
-    axes.locator_params(axis="x", nbins=4)
+    marks.rows(axes, names, 20)
     return axes

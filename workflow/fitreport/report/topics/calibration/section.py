@@ -54,4 +54,5 @@ def _figure(view: View) -> Figure:
         privacy.left_out(view, "Bars") if view.single else "",
         scope,
     )
-    return panels.figure(view, [figures.calibration, discrimination_figures.risks], caption)
+    beside = [discrimination_figures.scores] if discrimination_figures.is_beside_calibration(view.lead) else []
+    return panels.figure(view, [figures.calibration, *beside], caption)

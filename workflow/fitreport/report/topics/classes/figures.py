@@ -21,7 +21,7 @@ from fitreport.report.drawing import canvas, marks
 from fitreport.report.drawing.canvas import BLUE, GREY, GUIDE, INK, SMALL, Axes
 from fitreport.report.topics.calibration.figures import draw_curve
 from fitreport.report.topics.subgroups.splits import Split, basis_of, is_training, splits
-from fitreport.report.topics.summary.figures import HEIGHT, WIDTH, dot, small
+from fitreport.report.topics.summary.figures import HEIGHT, WIDTH, small
 from fitreport.report.views import ClassView
 from fitreport.stats.arrays import Floats
 
@@ -74,7 +74,8 @@ def _roc(axes: Axes, view: ClassView, curve: Curve, name: str, point: str) -> Ax
         axes.text(0.5, 0.5, "no cases", ha="center", color=GREY, bbox=canvas.BACKING)
         return axes
     axes.plot(curve.x, curve.y, color=BLUE)
-    dot(axes, 1 - figures.observed("specificity", point).estimate, figures.observed("sensitivity", point).estimate)
+    specificity, sensitivity = (figures.observed(each, point).estimate for each in ("specificity", "sensitivity"))
+    marks.dot(axes, 1 - specificity, sensitivity)
     axes.text(1, 0.04, f"AUC {view.numbers.estimate(figures.observed('auc'))}", ha="right", size=SMALL, color=BLUE)
     return axes
 
@@ -166,7 +167,8 @@ def _brief(cases: float) -> str:
     return f"{significant(cases / 1e6)}M" if cases >= 1e6 else f"{count(round(cases / 1e3))}k"
 
 
-def _confusion(view: ClassView, is_small: bool) -> Axes:
+@_each(lambda view: {"confusion": False, "summary-matrix": True})
+def confusion(view: ClassView, is_small: bool) -> Axes:
     table, percent = view.lead.findings.confusion, view.numbers.percent
     has_shares = not is_small and len(view.names) <= FEW_CLASSES
     texts = [
@@ -174,11 +176,6 @@ def _confusion(view: ClassView, is_small: bool) -> Axes:
         for row in zip(table.counts.tolist(), table.shares.tolist(), strict=True)
     ]
     return _matrix(view, "Confusion matrix", table.shares, [] if is_small and texts[MOST_SMALL:] else texts, is_small)
-
-
-@_each(lambda view: {"confusion": False, "summary-matrix": True})
-def confusions(view: ClassView, is_small: bool) -> Axes:
-    return _confusion(view, is_small)
 
 
 @_each(lambda view: {"cost-matrix": view.lead.findings.costs} if view.config.costs else {})
@@ -207,15 +204,10 @@ def _forest(view: ClassView, plot: Forest) -> Axes:
     names = [canvas.short(name, 13, plot.names) for name in plot.names]
     left = 0.14 + max(map(lettering.width, names)) * font / 72
     axes = canvas.panel(canvas.short(plot.title, 30), "", "", width=WIDTH, height=plot.height, left=left, right=0.16)
-    found = np.array([(row.estimate, row.lower, row.upper) for row in plot.rows]).T
-    middle, lower, upper = np.where(np.isfinite(found), found, np.nan)
-    places = np.arange(len(names))
-    marks.segments(axes, (lower, upper), (places, places), BLUE, 0.9)
-    axes.plot(middle, places, "o", color=BLUE, markersize=3, clip_on=False)
+    marks.intervals(axes, *np.array([(row.estimate, row.lower, row.upper) for row in plot.rows]).T)
     if np.isfinite(plot.guide):
         axes.axvline(plot.guide, **GUIDE)
-    marks.rows(axes, names, size=font)
-    axes.locator_params(axis="x", nbins=4)
+    marks.rows(axes, plot.names, 13, font)
     return axes
 
 

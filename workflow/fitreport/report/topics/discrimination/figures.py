@@ -14,7 +14,6 @@ from fitreport.report.drawing.overlays import draw_key, key_height, styled
 from fitreport.report.view import ModelView, View
 
 ROC_AXES = ("False positive rate (1 − specificity)", "Sensitivity")
-OF_ROC, OF_PRECISION = ("fpr", "sensitivity"), ("sensitivity", "precision")
 MARKED_POINTS = (("youden", ORANGE, "o", 7), ("closest_corner", GREEN, "s", 9))
 
 
@@ -25,10 +24,7 @@ def roc(view: View, model: ModelView) -> Axes:
     has_room = np.interp(0.42, found.roc.x, found.roc.y) > 0.46
     letter, _ = view.profile.in_order("a", "b")
     axes = canvas.square(canvas.title(model, letter, "ROC curve"), *ROC_AXES, below=0 if has_room else 0.6)
-    marks.band(axes, found.roc_band.x, found.roc_band.lower, found.roc_band.upper)
-    marks.diagonal(axes)
-    axes.plot(found.roc.x, found.roc.y, color=BLUE)
-    _in_use(axes, model, OF_ROC, zorder=6)
+    draw_roc(axes, model, color=BLUE)
     places = (
         ((0.46, 0.41), (0.46, 0.335), (0.46, 0.17)) if has_room else ((-0.17, -0.25), (-0.135, -0.315), (0.63, -0.315))
     )
@@ -40,15 +36,24 @@ def roc(view: View, model: ModelView) -> Axes:
     return axes
 
 
-def _in_use(
-    axes: Axes, model: ModelView, by: tuple[str, str], colour: str = INK, size: float = 3.5, zorder: int = 2
-) -> None:
-    axes.plot(*(model.value(name, CHOSEN) for name in by), "o", color=colour, ms=size, zorder=zorder, clip_on=False)
+def draw_roc(axes: Axes, model: ModelView, has_band: bool = True, **style: Any) -> Axes:
+    found = model.findings.discrimination
+    if has_band:
+        marks.band(axes, found.roc_band.x, found.roc_band.lower, found.roc_band.upper)
+        marks.diagonal(axes)
+    axes.plot(found.roc.x, found.roc.y, **style)
+    marks.dot(axes, model.value("fpr", CHOSEN), model.value("sensitivity", CHOSEN), INK if has_band else style["color"])
+    return axes
 
 
-def _precision_steps(axes: Axes, model: ModelView, **style: Any) -> None:
-    curve = model.findings.discrimination.precision_recall
+def draw_precision(axes: Axes, model: ModelView, has_band: bool = True, **style: Any) -> Axes:
+    curve, band = model.findings.discrimination.precision_recall, model.findings.discrimination.precision_band
+    if has_band:
+        marks.band(axes, band.x, band.lower, band.upper)
     axes.plot(np.r_[0, curve.x], np.r_[curve.y[:1], curve.y], drawstyle="steps-pre", **style)
+    recall, precision = (model.value(name, CHOSEN) for name in ("sensitivity", "precision"))
+    marks.dot(axes, recall, precision, INK if has_band else style["color"])
+    return axes
 
 
 def _point_label(view: View, model: ModelView, rule: str) -> str:
@@ -64,12 +69,10 @@ def _point_label(view: View, model: ModelView, rule: str) -> str:
 
 @panels.per_model("precision-recall", "Precision against sensitivity")
 def precision_recall(view: View, model: ModelView) -> Axes:
-    found, numbers = model.findings.discrimination, view.numbers
+    numbers = view.numbers
     _, letter = view.profile.in_order("a", "b")
     axes = canvas.square(canvas.title(model, letter, "Precision-recall curve"), "Sensitivity (recall)", "Precision")
-    marks.band(axes, found.precision_band.x, found.precision_band.lower, found.precision_band.upper)
-    _precision_steps(axes, model, color=BLUE)
-    _in_use(axes, model, OF_PRECISION)
+    draw_precision(axes, model, color=BLUE)
     prevalence = model.value("prevalence")
     marks.level(axes, prevalence, f"prevalence {numbers.share(prevalence)}", at_right=False, above=prevalence < 0.15)
     text = f"Average precision\n{numbers.with_interval(model.observed('average_precision'))}"
@@ -79,27 +82,12 @@ def precision_recall(view: View, model: ModelView) -> Axes:
     return axes
 
 
-@panels.per_model(
-    "scores",
-    "Histograms of the score for events and for non-events",
-    panels.PAIR,
-    lambda m: not (m.alone and panels.has_calibration(m)),
-)
+@panels.per_model("scores", "Histograms of the score for events and for non-events", panels.PAIR)
 def scores(view: View, model: ModelView) -> Axes:
-    return _histograms(view, model, "", 2.1)
-
-
-@panels.per_model("risks", "Histograms of the probability for events and non-events", when=panels.has_calibration)
-def risks(view: View, model: ModelView) -> Axes:
-    """The same, to stand beside the calibration curve."""
-    return _histograms(view, model, "b", canvas.SQUARE)
-
-
-def _histograms(view: View, model: ModelView, letter: str, height: float) -> Axes:
-    found = model.findings.discrimination
+    found, is_beside = model.findings.discrimination, is_beside_calibration(model)
     name = canvas.short(model.description.column, 44) or "Predicted probability"
-    title = canvas.title(model, letter, "Scores by outcome")
-    axes = canvas.panel(title, name, "Share of the class", height=height)
+    title = canvas.title(model, "b" if is_beside else "", "Scores by outcome")
+    axes = canvas.panel(title, name, "Share of the class", height=canvas.SQUARE if is_beside else 2.1)
     edges, counts = found.score_edges, np.stack([found.event_counts, found.non_event_counts])
     totals = np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
     if view.config.bin_rows:
@@ -120,14 +108,16 @@ def _histograms(view: View, model: ModelView, letter: str, height: float) -> Axe
     return axes
 
 
+def is_beside_calibration(model: ModelView) -> bool:
+    return model.alone and panels.has_calibration(model)
+
+
 @panels.overlay("rocs", "The ROC curve of each model.", fewest_models=2)
 def rocs(view: View, models: list[ModelView]) -> Axes:
     axes = canvas.square("(a) ROC curves, with AUC", *ROC_AXES, below=key_height(view))
     marks.diagonal(axes)
     for model, style in styled(view, models):
-        curve = model.findings.discrimination.roc
-        axes.plot(curve.x, curve.y, **style)
-        _in_use(axes, model, OF_ROC, style["color"], 4)
+        draw_roc(axes, model, has_band=False, **style)
     draw_key(axes, view, models, "auc")
     return axes
 
@@ -138,7 +128,6 @@ def precision_recalls(view: View, models: list[ModelView]) -> Axes:
     axes = canvas.square(title, "Sensitivity (recall)", "Precision", below=key_height(view))
     axes.axhline(view.lead.value("prevalence"), **GUIDE)
     for model, style in styled(view, models):
-        _precision_steps(axes, model, **style)
-        _in_use(axes, model, OF_PRECISION, style["color"], 4)
+        draw_precision(axes, model, has_band=False, **style)
     draw_key(axes, view, models, "average_precision")
     return axes

@@ -31,7 +31,7 @@ def build(view: View) -> Iterator[Block | None]:
     table = tables.table_of(view, view.models, names, "", f"The main measures that need no threshold{part}")
     # Several models have their curves in the comparison, and a partial AUC was asked for.
     yield folded(table, view.single and not part and passed(view, "ranking"))
-    yield Detail(_scores_figure(view))
+    yield None if figures.is_beside_calibration(view.lead) else Detail(_scores_figure(view))
     if view.config.profile == "credit":
         yield from bands.blocks(view)
 

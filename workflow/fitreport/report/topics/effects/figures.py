@@ -10,6 +10,7 @@ from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
 from fitreport.report.drawing.canvas import BLUE, Axes
 from fitreport.report.view import ModelView, View
+from fitreport.stats.arrays import Floats
 from fitreport.stats.intervals import critical_value
 
 MOST_PANELS, MOST_BARS, HEIGHT = 24, 20, 1.55
@@ -35,51 +36,37 @@ def effect(view: View, subject: tuple[ModelView, EffectCurve]) -> Axes:
     model, curve = subject
     name = canvas.short(curve.column, 44 if model.alone else 22)
     title = name if model.alone else f"{canvas.model_name(model, 20)}: {name}"
-    if model.summary.is_cox:
-        return _hazard_ratios(title, name, curve, model.findings.effects.curves)
-    middle, lower, upper = (expit(curve.log_odds + shift) for shift in (0, -curve.margin, curve.margin))
-    highest = max(np.nanmax(expit(each.log_odds)) for each in model.findings.effects.curves)
-    scale = 0, min(1.25 * highest, 1)
+    curves, is_cox = model.findings.effects.curves, model.summary.is_cox
+    values = [curve.log_odds + shift for shift in (0, -curve.margin, curve.margin)]
+    middle, lower, upper = values if is_cox else map(expit, values)
+    what = "Hazard ratio" if is_cox else "Probability"
     if curve.levels:
-        axes = canvas.panel(title, "Probability", "", height=HEIGHT, left=1.05)
-        marks.segments(axes, (lower, upper), (curve.x, curve.x), BLUE, 0.9)
-        marks.dots(axes, middle, curve.x, BLUE, 3.6)
-        marks.rows(axes, [canvas.short(level, 15, curve.levels) for level in curve.levels], size=canvas.SMALL)
-        axes.set_xlim(scale)
-        return axes
-    axes = canvas.panel(title, name, "Probability", height=HEIGHT)
-    marks.band(axes, curve.x, lower, upper)
-    axes.plot(curve.x, middle, color=BLUE)
-    axes.locator_params(axis="y", nbins=4)
-    axes.set_ylim(scale)
+        axes = canvas.panel(title, what, "", height=HEIGHT, left=1.05)
+        marks.intervals(axes, middle, lower, upper)
+        marks.rows(axes, curve.levels, 15)
+    else:
+        axes = canvas.panel(title, name, what, height=HEIGHT)
+        marks.band(axes, curve.x, lower, upper)
+        axes.plot(curve.x, middle, color=BLUE)
+        axes.locator_params(axis="y", nbins=4)
+    scale = 0.0, min(1.25 * max(np.nanmax(expit(each.log_odds)) for each in curves), 1)
+    if is_cox:
+        scale, powers = _log_scale(curves)
+        (axes.axvline if curve.levels else axes.axhline)(0, color=canvas.GREY, linewidth=0.6)
+        (axes.xaxis if curve.levels else axes.yaxis).set_ticks(
+            powers * np.log(2), [trimmed(2**each) for each in powers]
+        )
+    (axes.set_xlim if curve.levels else axes.set_ylim)(scale)
     return axes
 
 
-def _hazard_ratios(title: str, name: str, curve: EffectCurve, curves: tuple[EffectCurve, ...]) -> Axes:
-    """On a log scale that all the model's curves share."""
+def _log_scale(curves: tuple[EffectCurve, ...]) -> tuple[tuple[float, float], Floats]:
+    """The ends of a scale of log hazard ratios that all the curves share, and the powers of 2 to mark on it."""
     every = np.concatenate([[0], *(each.log_odds for each in curves)]).clip(-FARTHEST, FARTHEST)
     low, high = np.nanmin(every), np.nanmax(every)
     room = max(0.2 * (high - low), 0.3)
     powers = np.arange(np.ceil((low - room) / np.log(2)), (high + room) / np.log(2))
-    powers = powers[powers % (len(powers) // 6 + 1) == 0]
-    ticks, labels = powers * np.log(2), [trimmed(2**each) for each in powers]
-    middle, lower, upper = (curve.log_odds + shift for shift in (0, -curve.margin, curve.margin))
-    if curve.levels:
-        axes = canvas.panel(title, "Hazard ratio", "", height=HEIGHT, left=1.05)
-        axes.axvline(0, color=canvas.GREY, linewidth=0.6)
-        marks.segments(axes, (lower, upper), (curve.x, curve.x), BLUE, 0.9)
-        marks.dots(axes, middle, curve.x, BLUE, 3.6)
-        marks.rows(axes, [canvas.short(level, 15, curve.levels) for level in curve.levels], size=canvas.SMALL)
-        axes.set_xticks(ticks, labels)
-        axes.set_xlim(low - room, high + room)
-        return axes
-    axes = canvas.panel(title, name, "Hazard ratio", height=HEIGHT)
-    marks.band(axes, curve.x, lower, upper)
-    axes.axhline(0, color=canvas.GREY, linewidth=0.6)
-    axes.plot(curve.x, middle, color=BLUE)
-    axes.set_yticks(ticks, labels)
-    axes.set_ylim(low - room, high + room)
-    return axes
+    return (low - room, high + room), powers[powers % (len(powers) // 6 + 1) == 0]
 
 
 def importance_of(model: ModelView) -> tuple[Importance, ...] | None:
@@ -95,7 +82,6 @@ def importance(view: View, model: ModelView, found: tuple[Importance, ...]) -> A
     axes = canvas.panel(title, "Rise in log loss", "", height=0.9 + 0.13 * len(found), left=1.15)
     axes.barh(places, rise, 0.7, color=canvas.PALE_BLUE)
     axes.axvline(0, color=canvas.GREY, linewidth=0.6)
-    marks.segments(axes, (rise - half, rise + half), (places, places), BLUE, 0.9)
-    marks.rows(axes, [canvas.short(name, 17, names) for name in names], size=canvas.SMALL)
-    axes.locator_params(axis="x", nbins=4)
+    marks.intervals(axes, rise, rise - half, rise + half)
+    marks.rows(axes, names, 17)
     return axes

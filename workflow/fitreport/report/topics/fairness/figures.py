@@ -28,9 +28,10 @@ def calibration(view: View, groups: list[GroupCalibration]) -> Axes:
     top = min(1.05 * max(max(each.curve.x.max(), each.curve.y.max()) for each in groups), 1)
     axes.set(xlim=(0, top), ylim=(0, top))
     marks.diagonal(axes)
-    heights = marks.spaced([each.curve.y[-1] for each in groups], 0.065 * top, 0, top)
-    for each, (colour, style), height in zip(groups, LINE_STYLES, heights, strict=False):
+    labels = []
+    for each, (colour, style) in zip(groups, LINE_STYLES, strict=False):
         marks.band(axes, each.band.x, each.band.lower, each.band.upper, colour, 0.12)
         axes.plot(each.curve.x, each.curve.y, color=colour, linestyle=style)
-        marks.label(axes, canvas.short(each.label, 17, (one.label for one in groups)), top, height, (2, 0), colour)
+        labels.append((canvas.short(each.label, 17, (one.label for one in groups)), each.curve.y[-1], colour))
+    marks.in_margin(axes, labels, 0.065)
     return axes

@@ -8,7 +8,7 @@ from fitreport import words
 from fitreport.monitoring.checks import CheckResult
 from fitreport.report import panels
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, DASHED, DOTTED, INK, LOW_PANEL, ORANGE, PALE_ORANGE, Axes, Spot
+from fitreport.report.drawing.canvas import BLUE, DASHED, INK, LOW_PANEL, ORANGE, PALE_ORANGE, Axes
 from fitreport.report.topics.checks import answer as checks_answer
 from fitreport.report.topics.checks import standard
 from fitreport.report.topics.history import trends
@@ -26,10 +26,8 @@ HIGHEST_EVIDENCE = 4
 @panels.each(trends.drawn)
 def trend(view: View, series: Trend) -> Axes:
     dates = [record.as_of for record in view.history]
-    x, x_label = _places(dates)
     where, label = checks_answer.scope(view, series.model, series.group), trends.label(view, series)
-    title = canvas.short(f"{label}: {where}" if where else label, 50)
-    axes = canvas.panel(title, x_label, "", height=LOW_PANEL, left=0.42, right=0.88 if series.limits else 0.3)
+    axes, x = _by_date(f"{label}: {where}" if where else label, dates, right=0.88 if series.limits else 0.3)
     figures = np.array([(row.estimate, row.lower, row.upper) if row else (np.nan,) * 3 for row in series.rows])
     middle, lower, upper = figures.T
     marks.band(axes, x, lower, upper)
@@ -41,31 +39,23 @@ def trend(view: View, series: Trend) -> Axes:
     dotted = alone | (len(x) <= MOST_DOTS)
     axes.plot(x[dotted], middle[dotted], "o", color=BLUE, markersize=2.8)
     marks.ring(axes, x[-1], middle[-1], INK)
-    _date_axis(axes, x, dates)
     values = np.array([*figures.ravel(), *(limit.value for limit in series.limits)])
     low, high = np.nanmin(values), np.nanmax(values)
     margin = 0.16 * (high - low) or max(abs(high) / 10, 0.05)
     axes.set_ylim(low - margin, high + margin)
     if series.limits:
         _limits(axes, series.limits)
-    _onset(axes, x, dates, series.began, "likely began")
+    if series.began in dates:
+        marks.upright(axes, x[dates.index(series.began)], "likely began", at_top=True)
     return axes
 
 
 @panels.each(trends.evidence_drawn)
 def evidence(view: View, check: CheckResult) -> Axes:
     dates = [step.as_of for step in check.steps]
-    x, x_label = _places(dates)
     y = np.clip([step.evidence for step in check.steps], 0, HIGHEST_EVIDENCE)
     title = f"Evidence on {standard.subject(check)}" if view.single else f"{check.model}: {standard.subject(check)}"
-    axes = canvas.panel(
-        canvas.short(words.capital(title) if view.single else title, 50),
-        x_label,
-        "",
-        height=LOW_PANEL,
-        left=0.42,
-        right=0.88,
-    )
+    axes, x = _by_date(words.capital(title) if view.single else title, dates, right=0.88)
     top = 1.25 * max(np.nanmax(y, initial=0), 1.1)
     axes.set_ylim(-0.05 * top, top)
     ticks = [tick for tick in range(HIGHEST_EVIDENCE + 1) if tick <= top]
@@ -73,30 +63,14 @@ def evidence(view: View, check: CheckResult) -> Axes:
     axes.axhspan(1, top, color=PALE_ORANGE, alpha=0.45, linewidth=0)
     axes.plot(x, y, color=BLUE, linewidth=_width(x), marker="o" if len(x) <= MOST_DOTS else "", markersize=2.8)
     marks.ring(axes, x[-1], y[-1], INK)
-    _date_axis(axes, x, dates)
     _limits(axes, (Limit(1, "alarm limit", from_baseline=False),))
-    _onset(axes, x, dates, check.began, f"likely began {canvas.short(check.began, 12)}")
+    if check.began in dates:
+        marks.upright(axes, x[dates.index(check.began)], f"likely began {canvas.short(check.began, 12)}", at_top=True)
     return axes
-
-
-def _places(dates: list[str]) -> tuple[Floats, str]:
-    """Where each batch stands, and the name of the axis."""
-    days = _days(dates)
-    if len(set(days)) == len(dates):
-        return np.array(days, float), "Batch"
-    return np.arange(len(dates), dtype=float), "Batches in order, evenly spaced"
 
 
 def _width(x: Floats) -> float:
     return 1.1 if len(x) <= MOST_DOTS else 0.7
-
-
-def _onset(axes: Axes, x: Floats, dates: list[str], began: str, text: str) -> None:
-    if began in dates:
-        at, (bottom, top) = x[dates.index(began)], axes.get_ylim()
-        axes.axvline(at, color=INK, linewidth=0.9, linestyle=DOTTED)
-        sides = (3, -3) if at < np.mean(axes.get_xlim()) else (-3, 3)
-        marks.roaming(axes, text, [Spot(at, y, side, up) for y, up in ((top, -2), (bottom, 3)) for side in sides], INK)
 
 
 def _days(dates: list[str]) -> list[int]:
@@ -107,7 +81,13 @@ def _days(dates: list[str]) -> list[int]:
         return []
 
 
-def _date_axis(axes: Axes, x: Floats, dates: list[str]) -> None:
+def _by_date(title: str, dates: list[str], right: float) -> tuple[Axes, Floats]:
+    """Returns a panel with the dates along it, and where each batch stands."""
+    days = _days(dates)
+    is_dated = len(set(days)) == len(dates)
+    x = np.array(days if is_dated else range(len(dates)), float)
+    x_label = "Batch" if is_dated else "Batches in order, evenly spaced"
+    axes = canvas.panel(canvas.short(title, 50), x_label, "", height=LOW_PANEL, left=0.42, right=right)
     span = np.ptp(x) or 1
     axes.set_xlim(x[0] - 0.05 * span, x[-1] + 0.05 * span)
     ticks = [len(x) - 1]
@@ -115,12 +95,10 @@ def _date_axis(axes: Axes, x: Floats, dates: list[str]) -> None:
         if x[ticks[-1]] - x[place] >= TICK_GAP * span and (place == 0 or x[place] - x[0] >= TICK_GAP * span):
             ticks.append(place)
     axes.set_xticks(x[ticks], [canvas.short(dates[place], 12) for place in ticks])
+    return axes, x
 
 
 def _limits(axes: Axes, limits: tuple[Limit, ...]) -> None:
-    """Names stand in the margin, clear of the trend and of each other."""
-    bottom, top = axes.get_ylim()
-    heights = marks.spaced([limit.value for limit in limits], 0.085 * (top - bottom), bottom, top)
-    for limit, height in zip(limits, heights, strict=True):
+    for limit in limits:
         axes.axhline(limit.value, color=ORANGE, linewidth=0.9, linestyle=DASHED)
-        marks.label(axes, canvas.short(limit.label, 17), axes.get_xlim()[1], height, (2, 0), ORANGE)
+    marks.in_margin(axes, [(canvas.short(limit.label, 17), limit.value, ORANGE) for limit in limits], 0.085)

@@ -43,7 +43,7 @@ def _evidence(view: View) -> Figure:
     caption = words.joined(
         "The evidence of a change since the baseline, as it stood after each batch, in multiples of the alarm limit.",
         "It adds up the latest batches, so a change too small to show in one still gets there.",
-        "The dotted line marks the batch at which the change most likely began."
+        "The upright line marks the batch at which the change most likely began."
         if any(check.began for check in drawn.values())
         else "",
         f"The worst {len(drawn)} of {every} checks are drawn." if every > len(drawn) else "",

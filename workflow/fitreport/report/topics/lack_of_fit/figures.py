@@ -51,31 +51,21 @@ def misfit(view: View, subject: tuple[ModelView, str, Finding]) -> Axes:
         return _heat_map(title, found)
     if not found.axes[0].is_number:
         return _by_level(title, found)
-    if finding.test.test == "proportional_hazards":
-        return _over_time(view, title, finding.along[0], found)
-    is_of_counts = finding.test.test == "dispersion"
-    axes = canvas.panel(title, canvas.short(found.axes[0].name, 40), "Pearson residual" if is_of_counts else RESIDUAL)
-    is_missing, scale = np.isnan(found.axes[0].middles), 1 if is_of_counts else 100
+    unit, kind = view.findings.data.outcome_type.words.time_unit, finding.test.test
+    labels = canvas.short(found.axes[0].name, 40), "Pearson residual" if kind == "dispersion" else RESIDUAL
+    if kind == "proportional_hazards":
+        labels = f"Time, {unit}" if unit else "Time", f"Change in log HR: {canvas.short(finding.along[0], 14)}"
+    axes, is_in_points = canvas.panel(title, *labels), labels[1] == RESIDUAL
+    is_missing, scale = np.isnan(found.axes[0].middles), 100 if is_in_points else 1
     shown = np.isfinite(found.mean) & ~is_missing
     x, limit = found.axes[0].middles[shown], scale * found.limit[shown]
     marks.band(axes, x, -limit, limit)
     axes.axhline(0, color=GREY, linewidth=0.6)
-    if not is_of_counts:
+    if is_in_points:
         axes.plot(x, scale * found.mended[shown], color=ORANGE)
     marks.dots(axes, x, scale * found.mean[shown], BLUE, 3.6)
     if is_missing[-1] and np.isfinite(found.mean[-1]):
         _missing_apart(axes, found)
-    return axes
-
-
-def _over_time(view: View, title: str, term: str, found: Residuals) -> Axes:
-    unit = view.findings.data.outcome_type.words.time_unit
-    axes = canvas.panel(title, f"Time, {unit}" if unit else "Time", f"Change in log HR: {canvas.short(term, 14)}")
-    shown = np.isfinite(found.mean)
-    x, limit = found.axes[0].middles[shown], found.limit[shown]
-    marks.band(axes, x, -limit, limit)
-    axes.axhline(0, color=GREY, linewidth=0.6)
-    marks.dots(axes, x, found.mean[shown], BLUE, 3.6)
     return axes
 
 
@@ -101,8 +91,7 @@ def _by_level(title: str, found: Residuals) -> Axes:
     axes.axvline(0, color=GREY, linewidth=0.6)
     marks.segments(axes, (100 * found.mended,) * 2, (axis.middles - 0.3, axis.middles + 0.3), ORANGE, 1.4)
     marks.dots(axes, 100 * found.mean, axis.middles, BLUE, 3.6)
-    axes.set_yticks(axis.middles, _labels(axis, 14))
-    axes.set(ylim=(len(axis.labels) - 0.4, -0.6), ylabel="")
+    marks.rows(axes, axis.labels, 14)
     axes.use_sticky_edges = False
     return axes
 

@@ -109,11 +109,7 @@ def path(view: View, model: ModelView, found: PenaltyPath) -> Axes:
     axes.minorticks_off()
     axes.xaxis.set_major_formatter(Brief())
     axes.axvline(found.chosen, **canvas.GUIDE)
-    low, high = axes.get_ylim()
-    heights = marks.spaced(found.coefficients[-1, named].tolist(), (high - low) / 14, low, high)
-    for column, height, (colour, _) in zip(named, heights, canvas.LINE_STYLES, strict=False):
-        name = canvas.short(found.names[column], 25, (found.names[each] for each in named))
-        axes.annotate(
-            name, (last, height), (4, 0), textcoords="offset points", va="center", color=colour, size=canvas.SMALL
-        )
+    names = [canvas.short(found.names[column], 25, (found.names[each] for each in named)) for column in named]
+    colours = (colour for colour, _ in canvas.LINE_STYLES)
+    marks.in_margin(axes, list(zip(names, found.coefficients[-1, named], colours, strict=False)), 1 / 14)
     return axes

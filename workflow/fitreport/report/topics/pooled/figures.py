@@ -5,7 +5,7 @@ import numpy as np
 from fitreport.evaluation.pooled import Pooled
 from fitreport.report import panels, privacy, tables
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, GUIDE, ORANGE, SMALL, Axes
+from fitreport.report.drawing.canvas import GUIDE, ORANGE, Axes
 from fitreport.report.topics.pooled import answer
 from fitreport.report.topics.subgroups import splits
 from fitreport.report.view import ModelView, View
@@ -29,14 +29,12 @@ def forest(view: View, subject: tuple[ModelView, Pooled]) -> Axes:
     groups = [each for each in view.findings.groups if each.column == row.column and each.held_out == view.has_holdout]
     largest = sorted((each for each in groups if not privacy.hides(view, each.cases)), key=lambda each: -each.cases)
     groups = [each for each in groups if each in largest[:MOST_GROUPS]]
-    labels = [each.label for each in groups]
     found = [splits.estimate(view, model, each, row.measure, "") for each in groups]
     middle, lower, upper = np.reshape([(each.estimate, each.lower, each.upper) for each in found], (-1, 3)).T
-    title, places = canvas.title(model, "", tables.label(view, row.measure)), np.arange(len(groups))
+    title = canvas.title(model, "", tables.label(view, row.measure))
     axes = canvas.panel(title, "", "", height=0.75 + 0.125 * (len(groups) + 2), left=1.05)
-    marks.rows(axes, [*(canvas.short(label, 17, labels) for label in labels), "Pooled", "A new one"], size=SMALL)
-    marks.segments(axes, (lower, upper), (places, places), BLUE, 0.9)
-    axes.plot(middle, places, "s", color=BLUE, markersize=2.8)
+    marks.rows(axes, [*(each.label for each in groups), "Pooled", "A new one"], 17)
+    marks.intervals(axes, middle, lower, upper)
     below = len(groups) + np.array([0, -0.38, 0, 0.38])
     axes.fill([row.lower, row.estimate, row.upper, row.estimate], below, color=ORANGE, linewidth=0)
     marks.segments(axes, ([row.prediction_lower], [row.prediction_upper]), ([len(groups) + 1],) * 2, ORANGE, 2)
@@ -45,5 +43,4 @@ def forest(view: View, subject: tuple[ModelView, Pooled]) -> Axes:
     ends = np.r_[middle, row.lower, row.upper, row.prediction_lower, row.prediction_upper, GUIDES[row.measure]]
     low, high, (left, right) = np.nanmin(ends), np.nanmax(ends), axes.get_xlim()
     axes.set_xlim(max(left, low - (high - low) / 2), min(right, high + (high - low) / 2))
-    axes.locator_params(axis="x", nbins=5)
     return axes

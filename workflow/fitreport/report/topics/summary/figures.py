@@ -8,10 +8,11 @@ from fitreport.evaluation.bases import CHOSEN
 from fitreport.numbers import count
 from fitreport.report import panels, privacy, wording
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, GREY, INK, ORANGE, PALE_BLUE, PALE_ORANGE, SMALL, Axes
+from fitreport.report.drawing.canvas import BLUE, GREY, ORANGE, PALE_BLUE, PALE_ORANGE, SMALL, Axes
 from fitreport.report.profiles import Picture
 from fitreport.report.topics.calibration.figures import draw_calibration
 from fitreport.report.topics.decisions.figures import draw_benefit, shows_threshold
+from fitreport.report.topics.discrimination.figures import draw_precision, draw_roc
 from fitreport.report.view import CELLS, ModelView, View
 
 WIDTH, HEIGHT = 2.26, 2.3
@@ -35,32 +36,19 @@ def picture(view: View, kind: Picture) -> Axes:
     return PICTURES[kind][0](view, view.lead)
 
 
-def small(title: str, x_label: str, y_label: str, ticks: int = 3) -> Axes:
+def small(title: str, x_label: str, y_label: str) -> Axes:
     axes = canvas.panel(title, x_label, y_label, width=WIDTH, height=HEIGHT, left=0.48, right=0.16)
     axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
-    axes.locator_params(nbins=ticks)
+    axes.locator_params(nbins=3)
     return axes
-
-
-def dot(axes: Axes, x: float, y: float) -> None:
-    axes.plot(x, y, "o", color=INK, markersize=4, clip_on=False)
 
 
 def _roc(view: View, model: ModelView) -> Axes:
-    found, axes = model.findings.discrimination, small("ROC curve", "False positive rate", "Sensitivity")
-    marks.band(axes, found.roc_band.x, found.roc_band.lower, found.roc_band.upper)
-    marks.diagonal(axes)
-    axes.plot(found.roc.x, found.roc.y, color=BLUE)
-    dot(axes, model.value("fpr", CHOSEN), model.value("sensitivity", CHOSEN))
-    return axes
+    return draw_roc(small("ROC curve", "False positive rate", "Sensitivity"), model, color=BLUE)
 
 
 def _precision(view: View, model: ModelView) -> Axes:
-    found, axes = model.findings.discrimination, small("Precision and recall", "Recall", "Precision")
-    marks.band(axes, found.precision_band.x, found.precision_band.lower, found.precision_band.upper)
-    axes.plot(found.precision_recall.x, found.precision_recall.y, color=BLUE, drawstyle="steps-pre")
-    dot(axes, model.value("sensitivity", CHOSEN), model.value("precision", CHOSEN))
-    return axes
+    return draw_precision(small("Precision and recall", "Recall", "Precision"), model, color=BLUE)
 
 
 def _gains(view: View, model: ModelView) -> Axes:
@@ -69,7 +57,7 @@ def _gains(view: View, model: ModelView) -> Axes:
     axes.plot(model.findings.discrimination.gains.x, model.findings.discrimination.gains.y, color=BLUE)
     # The curve is of the rows with an outcome, whereas the flag rate counts the others too.
     tp, fp, fn, tn = (model.value(name, CHOSEN) for name in ("tp", "fp", "fn", "tn"))
-    dot(axes, (tp + fp) / (tp + fp + fn + tn), model.value("sensitivity", CHOSEN))
+    marks.dot(axes, (tp + fp) / (tp + fp + fn + tn), model.value("sensitivity", CHOSEN))
     return axes
 
 
@@ -81,7 +69,7 @@ def _benefit(view: View, model: ModelView) -> Axes:
     axes = draw_benefit(small("Net benefit", "Threshold probability", ""), view, [model], is_alone=True)
     if shows_threshold(view, model):
         measure = "deployed_net_benefit" if view.stated_prevalence else "net_benefit"
-        dot(axes, model.value("threshold", CHOSEN), model.value(measure, CHOSEN))
+        marks.dot(axes, model.value("threshold", CHOSEN), model.value(measure, CHOSEN))
     return axes
 
 

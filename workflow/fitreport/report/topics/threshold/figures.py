@@ -80,8 +80,7 @@ def trade_off(view: View, model: ModelView) -> Axes:
         marks.band(axes, x, series.lower, series.upper, colour, 0.13)
         axes.plot(x, series.estimate, color=colour, linestyle=dashes)
         known = series.estimate[np.argsort(x)]
-        ends.append(next(iter(known[np.isfinite(known)][::-1]), 0.5))
-    for (name, colour, _), place in zip(lines, marks.spaced(ends, 0.075, 0.02, 1), strict=True):
-        marks.label(axes, name, axes.get_xlim()[1], place, (3, 0), colour)
+        ends.append((name, next(iter(known[np.isfinite(known)][::-1]), 0.5), colour))
+    marks.in_margin(axes, ends, 0.072)
     marks.upright(axes, model.chosen.threshold)
     return axes

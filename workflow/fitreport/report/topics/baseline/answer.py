@@ -7,8 +7,6 @@ from fitreport.report import wording
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import MEASURES
 
-PSI_KEY = "shifts"
-MOST_SHIFTS_DRAWN = 14
 MOST_SCORES_DRAWN = 3
 
 
@@ -56,12 +54,6 @@ def periods(view: View) -> dict[str, list[Shift]]:
     """The shifts by period, in order of time. A lone period is left out, as it repeats the overall figures."""
     found = wording.grouped((shift.group, shift) for shift in (view.baseline.by_period if view.baseline else ()))
     return dict(sorted(found.items())) if len(found) > 1 else {}
-
-
-def drawn_shifts(view: View) -> list[Shift]:
-    found = shifts(view)
-    kept = sorted(found, key=lambda shift: (not shift.is_beyond_chance, -shift.psi))[:MOST_SHIFTS_DRAWN]
-    return [shift for shift in found if shift in kept]
 
 
 def drawn_scores(view: View) -> dict[str, Shift]:

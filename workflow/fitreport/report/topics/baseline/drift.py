@@ -152,23 +152,14 @@ def _largest_move(view: View, shift: Shift) -> str:
 
 
 def _figure(view: View, found: list[Shift]) -> Figure:
-    drawn, scores = answer.drawn_shifts(view), answer.drawn_scores(view)
+    scores = answer.drawn_scores(view)
     caption = words.joined(
-        f"The PSI of each distribution. Chance alone stays within the grey bar {view.level} of the time; a diamond "
-        "lies beyond it, and a dot within.",
-        f"The {len(drawn)} that moved most are drawn." if len(drawn) < len(found) else "",
-        "Then the share of cases in each of the baseline's bins of the score, in the baseline (pale) and now (dark)."
-        if scores
-        else "",
+        "The share of cases in each of the baseline's bins of the score, in the baseline (pale) and now (dark).",
         f"Only {len(scores)} sets of scores are drawn." if len(scores) < sum(s.kind == "score" for s in found) else "",
         _scope(view, found),
     )
-    panels = [Panel(answer.PSI_KEY, "The PSI of each distribution, against the range that chance would give.")]
-    panels += [
-        Panel(key, f"The distribution of {_name(view, shift)} in the baseline and now.")
-        for key, shift in scores.items()
-    ]
-    return Figure(caption, tuple(panels))
+    alts = {key: f"The distribution of {_name(view, each)} in the baseline and now." for key, each in scores.items()}
+    return Figure(caption, tuple(Panel(*each) for each in alts.items()))
 
 
 def _scope(view: View, found: list[Shift]) -> str:

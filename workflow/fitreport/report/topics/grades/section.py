@@ -6,11 +6,11 @@ from math import isnan
 from fitreport import words
 from fitreport.evaluation.grades import NOT_BINOMIAL, NOT_EVIDENCE, Grade, GradeTests
 from fitreport.numbers import count, counted, fixed, p_value
-from fitreport.report import panels, privacy, tables, wording
-from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Table, section
+from fitreport.report import privacy, tables, wording
+from fitreport.report.blocks import Block, Cell, Column, Paragraph, Table, section
 from fitreport.report.formatter import span
 from fitreport.report.topics.folding import folded
-from fitreport.report.topics.grades import answer, figures
+from fitreport.report.topics.grades import answer
 from fitreport.report.topics.grades.answer import Graded
 from fitreport.report.view import ModelView, View
 
@@ -59,7 +59,6 @@ def _results(view: View, graded: list[Graded]) -> Iterator[Block | None]:
         )
     if first.is_tested and len(graded) > 1:
         yield _overview(view, graded)
-    yield folded(_figure(view, graded), not any(found.too_low for _, found in graded))
     positions = {model.position for model in view.front_runners(MOST_TABLES, view.probabilities)}
     for model, found in (each for each in graded if each[0].position in positions):
         yield folded(_table(view, model, found), len(graded) > 1 and model is not view.lead and not found.too_low)
@@ -156,19 +155,3 @@ def _omissions(view: View, found: GradeTests) -> str:
         else "",
         privacy.left_out(view, "Grades") + " They count in the last row." if len(found.shown) < found.occupied else "",
     )
-
-
-def _figure(view: View, graded: list[Graded]) -> Figure:
-    terms, name, drawn = view.terms, answer.probability(view), [grade for _, found in graded for grade in found.shown]
-    caption = words.joined(
-        f"Each grade's observed {terms.event} rate, with its {view.level} interval, "
-        f"against its mean {name}, on log scales. Above the dashed diagonal there were more {terms.event}s than "
-        "predicted.",
-        f"Orange squares are grades whose {name} tested too low." if any(g.verdict == "too_low" for g in drawn) else "",
-        "A triangle on an axis is a rate of 0, or one below the scale."
-        if any(min(grade.observed, grade.predicted) < figures.LOWEST_RATE for grade in drawn)
-        else "",
-        privacy.left_out(view, "Grades"),
-        wording.scope(view, view.probabilities),
-    )
-    return panels.figure(view, [figures.rates], caption)

@@ -48,7 +48,7 @@ def loans(tmp_path_factory, without_snakemake):
 
     for name in configs:
         shorten(name)
-    shorten("config.yaml", "{sections: [checks]}")
+    shorten("config.yaml", "{sections: [checks, model]}\nbin_rows: false")
     with blank_pdf():
         assert in_turn(folder, ["run", "config.yaml", "--out", "approved", "--quiet"]) == [0]
     statuses = {"watch": in_turn(folder, batch("01", "01"), batch("07", "07"))}
@@ -141,6 +141,7 @@ def test_an_export_holds_no_rows_and_can_be_verified(loans, tmp_path):
     assert {Path(name).suffix for name in files} == {".html", ".pdf", ".csv", ".svg", ".json"}
     assert (shared / "coefficients.csv").read_bytes() == (source / "coefficients.csv").read_bytes()
     assert "2026" not in manifest["config"]["data"]["sql"]["query"]
+    assert (source / "figures/influence.svg").exists()
     assert not (shared / "figures/influence.svg").exists()
     assert manifest["exported_from"] == artifacts.sha256(source / "manifest.json")
     assert main(["export", str(source), str(shared)]) == 2

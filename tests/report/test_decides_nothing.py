@@ -18,7 +18,6 @@ LAYOUT = {
     "topics/calibration/figures.py": {"draw_curve"},
     "topics/decisions/figures.py": {"draw_benefit"},
     "topics/discrimination/figures.py": {"precision_recall"},
-    "topics/grades/figures.py": {"rates"},
     "topics/summary/figures.py": {"_kappa"},
     "topics/threshold/explorer/stops.py": {"_along_sweep"},
     "topics/threshold/figures.py": {"_accuracy"},

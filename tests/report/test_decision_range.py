@@ -1,5 +1,7 @@
 """The report on a decision range, a partial AUC and a prevalence that comes with no costs."""
 
+import re
+
 from report.pages import words
 from samples import config, simulated
 
@@ -10,6 +12,6 @@ def test_the_report_words_each_figure_once(workflow):
     page = words(workflow(settings, simulated(600), "html")[0].read("report/report.html").decode())
     assert "Its least gain in net benefit over the thresholds from 0.3 to 0.5 is" in page
     assert "The partial AUC is over sensitivity from 0.9 to 1" in page
-    assert "for nine in ten (E90)" in page
+    assert re.search(r"E90 0\.\d+ 0\.\d+ to 0\.\d+ corrected", page)
     assert "Precision in deployment" in page
     assert "The same as deployed" not in page

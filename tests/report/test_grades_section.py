@@ -1,14 +1,11 @@
 import json
-from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
 from report.pages import page, render, settings, words
 
 from fitreport.cli import main
-from fitreport.report.renderers.svg import draw_all
-from fitreport.report.topics.grades import answer as grades_answer
-from fitreport.report.topics.grades import section as grades_section
+from fitreport.report.topics import grades
 from fitreport.report.view import View
 from fitreport.stages import declarations as declared
 
@@ -26,12 +23,12 @@ def credit(*models, **more):
 
 
 def section_text(view):
-    blocks = (getattr(block, "block", block) for block in grades_section.build(view).blocks)
+    blocks = (getattr(block, "block", block) for block in grades.build(view).blocks)
     return " ".join(getattr(block, "text", "") or block.caption for block in blocks)
 
 
 def test_the_finding_names_the_grade_that_fails(analyse):
-    assert grades_answer.finding(View(*analyse(credit(), book(*FAILING)))).startswith(
+    assert grades.finding(View(*analyse(credit(), book(*FAILING)))).startswith(
         "On these rows, the PD is too low in 1 of the 3 grades (“C”), even allowing for their number. "
         "All grades together had 41 defaults against 22.0 expected, more than chance explains"
     )
@@ -39,24 +36,24 @@ def test_the_finding_names_the_grade_that_fails(analyse):
 
 def test_a_grade_that_fails_only_when_taken_alone_is_watched_and_not_condemned(analyse):
     view = View(*analyse(credit(), book(*SOUND, ("C", 0.1, 100, 16))))
-    assert "none of the 3 grades is shown to have too low a PD" in grades_answer.finding(view)
-    assert "an excess that chance could explain" in grades_answer.finding(view)
+    assert "none of the 3 grades is shown to have too low a PD" in grades.finding(view)
+    assert "an excess that chance could explain" in grades.finding(view)
     assert "the Jeffreys test rejects 1 of 3" in section_text(view)
 
 
 def test_a_failure_that_rests_on_one_default_says_so(analyse):
     view = View(*analyse(credit(), book(*SOUND, ("AAA", 0.0001, 10, 1))))
-    assert "(“AAA”), even allowing for their number, though that rests on 1 default." in grades_answer.finding(view)
+    assert "(“AAA”), even allowing for their number, though that rests on 1 default." in grades.finding(view)
 
 
 def test_each_of_several_models_gets_its_own_verdict(analyse):
     models = {"m": {"score": "s"}, "wary": {"score": "t"}, "fit": {"formula": "s"}, "card": {"score": "points"}}
     view = View(*analyse(credit(models), book(*FAILING).eval("t = 3 * s")))
-    assert grades_answer.finding(view) == (
-        "Allowing for the number of grades, the PD is too low in at least one grade for “m”, and is not shown to be in "
-        "any for “wary”; over all grades together it is too low for “m”. "
-        "The test by grade is not valid evidence for “fit”, since it used the rows that were fitted."
-    )
+    _, own, wary, fit = grades.finding(view).split("For “")
+    assert own.startswith("m”: On these rows, the PD is too low in 1 of the 3 grades (“C”)")
+    assert "more than chance explains" in own
+    assert wary.startswith("wary”: On these rows, none of the 3 grades is shown to have too low a PD")
+    assert fit.startswith("fit”: The test by grade is not valid evidence here")
     assert section_text(view).count("rates by grade, for") == 3
     assert "“card” gives no probability" in section_text(view)
 
@@ -70,13 +67,13 @@ def test_each_of_several_models_gets_its_own_verdict(analyse):
 )
 def test_with_no_test_there_is_no_finding_and_the_section_says_why(analyse, config, reason):
     findings, checked = analyse(config, book(*FAILING).assign(firm=lambda frame: frame.index % 40))
-    assert grades_answer.finding(View(findings, checked)) == ""
+    assert grades.finding(View(findings, checked)) == ""
     assert reason in words(render(findings, checked))
 
 
 def test_a_long_table_keeps_the_small_grade_that_fails(analyse):
     view = View(*analyse(credit(), book(*((f"G{i}", 0.1, 20, 2) for i in range(45)), ("bad", 0.2, 9, 9))))
-    [table] = [block for block in grades_section.build(view).blocks if block.kind == "table"]
+    [table] = [block for block in grades.build(view).blocks if block.kind == "table"]
     assert [row[0].text for row in table.rows[29:]] == ["bad", "All grades"]
     assert "Of 46 grades, 30 are shown" in table.caption
 
@@ -85,16 +82,14 @@ def test_a_label_stays_text_and_certain_probabilities_can_be_drawn(analyse):
     certain = credit()
     next(iter(certain["models"].values()))["probability"] = True
     findings, config = analyse(certain, book(("<i>$x$", 0, 50, 3), ("safe", 0, 50, 0), ("lost", 1, 9, 9)))
-    figures = draw_all(findings, config)
-    markup = render(findings, config, figures)
+    markup = page(findings, config)
     assert "<i>" not in markup
     assert "<i>$x$ 50 3 0%" in words(markup)
-    assert "<i>$x$" in [node.text for node in ElementTree.fromstring(figures["grades"]).iter()]
 
 
 def test_a_small_grade_is_counted_but_not_named_when_rows_are_binned(analyse):
     findings, config = analyse(credit(bin_rows=True), book(*SOUND, ("lighthouse", 0.001, 3, 3)))
-    assert "too low in 1 of the 3 grades, even" in grades_answer.finding(View(findings, config))
+    assert "too low in 1 of the 3 grades, even" in grades.finding(View(findings, config))
     assert "lighthouse" not in page(findings, config)
 
 

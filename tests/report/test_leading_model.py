@@ -34,4 +34,5 @@ def test_the_comparison_is_of_the_leading_model_and_not_of_the_one_that_it_was_m
 def test_the_leading_model_has_its_cost_stated_where_another_is_cheaper(view):
     opening = costs_section.build(view).blocks[0].text
     assert "is that of “blunt”" in opening
-    assert f"the leading model, it is {view.numbers.estimate(view.lead.leading('expected_cost', 'chosen'))}" in opening
+    cost = view.numbers.estimate(view.lead.leading("expected_cost", "chosen"))
+    assert f"“sharp”, the leading model, at the threshold in use cost {cost}" in opening

@@ -71,7 +71,7 @@ def test_a_stated_prevalence_sets_the_volume_and_the_precision(analyse):
     frame = rows(n=1000).assign(s=[0.9] * 300 + [0.1] * 100 + [0.9] * 60 + [0.1] * 540)
     view = View(*analyse(settings(costs=costs, profile="fraud", threshold=0.5, replicates=0), frame))
     # 0.75 of 10 events and 0.1 of 990 non-events.
-    text = classification_answer.alerts(view, view.models[0])
+    text = classification_answer.classifications(view, view.models[0])
     assert "it would raise 107 alerts for every 1,000 cases, and 7.0% of them would be right" in text
     assert "83.3%" not in text
     assert {"precision", "lift", "flag_rate"}.isdisjoint(name for name, _ in view.headline_measures(view.models[0]))
@@ -98,7 +98,7 @@ def test_several_models_that_all_cost_more_than_none_are_said_to(analyse):
     models = FIT | {"other": {"score": "s"}}
     view = View(*analyse(settings(models, costs={"false_positive": 1, "false_negative": 100}), rows()))
     assert "none appears cheaper" in gist(view)
-    assert "against 0.600 for flagging every case" in costs_answer.cost_of_several(view)
+    assert "against 0.600 for flagging every case" in costs_answer.cost(view, view.findings.costs)
 
 
 def test_a_constant_score_and_a_perfect_one_are_named(analyse):

@@ -15,8 +15,9 @@ from fitreport.estimates import IGNORES_FIT, TUNED_HERE
 from fitreport.report.renderers import pdf
 from fitreport.report.renderers.svg import draw_all
 from fitreport.report.tables import GENERAL_NOTES
-from fitreport.report.topics.classification.section import accuracy_paradox, every_measure
+from fitreport.report.topics.classification.section import accuracy_paradox
 from fitreport.report.topics.discrimination import answer as discrimination_answer
+from fitreport.report.topics.reference import every_measure
 from fitreport.report.topics.summary import terminal
 from fitreport.report.view import View
 
@@ -81,7 +82,7 @@ def test_an_optimum_that_flags_nothing_is_put_in_words(analyse):
 
 def test_a_note_on_nearly_every_figure_is_given_once_and_marks_no_cell(analyse):
     view = View(*analyse(settings({"m": {"formula": "x"}}, threshold="youden"), rows()))
-    notes = [note for mark, note in every_measure(view, view.models[0]).notes if not mark]
+    notes = [note for mark, note in next(every_measure(view, view.lead)).notes if not mark]
     assert sorted(notes) == sorted(GENERAL_NOTES[note] for note in (IGNORES_FIT, TUNED_HERE))
 
 

@@ -19,17 +19,8 @@ class Painter:
     paint: Callable[..., Any]
     subjects: Callable[[View], Mapping[str, Any]]
     """By each panel's key, what `paint` is given after the view. A key is a safe file stem, never a user's name."""
-
-
-@dataclass(frozen=True)
-class PerModel(Painter):
-    alt: str
-
-
-@dataclass(frozen=True)
-class Overlay(Painter):
-    alt: str
-    among: Callable[[View], Sequence[ModelView]]
+    alt: str = ""
+    """For `figure`. A topic that makes its own figure gives each panel's alt text there."""
 
 
 def each(subjects: Callable[[View], Mapping[str, Any]]) -> Callable[..., Painter]:
@@ -43,7 +34,7 @@ def per_model(
     when: Callable[[ModelView], object] = lambda model: True,
     of: Callable[[ModelView], object] | None = None,
     singles_out_rows: bool = False,
-) -> Callable[..., PerModel]:
+) -> Callable[..., Painter]:
     """A panel for each model, in a run of up to `most`.
 
     `of` finds a record that the painter takes after the model, and a model that lacks it has no panel. If a mark may
@@ -55,42 +46,38 @@ def per_model(
             return {}
         return {model.figure_key(kind): model for model in view.models if when(model) and (not of or of(model))}
 
-    return lambda paint: PerModel((lambda view, model: paint(view, model, of(model))) if of else paint, models, alt)
+    return lambda paint: Painter((lambda view, model: paint(view, model, of(model))) if of else paint, models, alt)
 
 
 def overlay(
     key: str, alt: str, fewest_models: int = 1, among: Callable[[View], Sequence[ModelView]] = lambda view: view.models
-) -> Callable[..., Overlay]:
+) -> Callable[..., Painter]:
     """Declares a panel that is drawn once, with a curve for each model."""
 
     def curves(view: View) -> dict[str, list[ModelView]]:
         models = view.front_runners(MOST_OVERLAID, among(view))
         return {key: models} if models and len(view.models) >= fewest_models else {}
 
-    return partial(Overlay, subjects=curves, alt=alt, among=among)
+    return partial(Painter, subjects=curves, alt=alt)
 
 
 def has_calibration(model: ModelView) -> bool:
     return model.findings.calibration.deciles is not None
 
 
-def overlay_note(view: View, kind: Overlay) -> str:
-    is_cut = len(kind.among(view)) > MOST_OVERLAID
-    return f"The {MOST_OVERLAID} models with the highest AUC are drawn." if is_cut else ""
+def overlay_note(models: Sequence[ModelView]) -> str:
+    return f"The {MOST_OVERLAID} models with the highest AUC are drawn." if models[MOST_OVERLAID:] else ""
 
 
 def drawn(view: View, kind: Painter) -> list[Any]:
     return list(kind.subjects(view).values())
 
 
-def figure(view: View, kinds: Sequence[PerModel | Overlay], caption: str, wide: bool = False) -> Figure:
-    """Makes a figure of the panels of these kinds, model by model and then the overlays."""
-    panels = tuple(
-        Panel(key, f"{kind.alt}, for {wording.subject(model)}.")
-        for model in view.models
+def figure(view: View, kinds: Sequence[Painter], caption: str, wide: bool = False) -> Figure:
+    """Makes a figure of the panels of these kinds, which `per_model` or `overlay` declared."""
+    panels = (
+        Panel(key, f"{kind.alt}, for {wording.subject(subject)}." if isinstance(subject, ModelView) else kind.alt)
         for kind in kinds
         for key, subject in kind.subjects(view).items()
-        if subject is model
     )
-    shared = tuple(Panel(key, kind.alt) for kind in kinds if isinstance(kind, Overlay) for key in kind.subjects(view))
-    return Figure(caption, panels + shared, wide)
+    return Figure(caption, tuple(panels), wide)

@@ -106,10 +106,6 @@ class View:
     has_events: ClassVar[bool] = True
     """Whether the outcome has one event to count, and so a threshold at which it is flagged."""
 
-    def reworded(self, label: str) -> str:
-        """A measure's name, in the words of this type of outcome."""
-        return label
-
     def label(self, column: str) -> str:
         """For a name from the config. Those in the findings have their labels already."""
         return Labels(self.config.labels or {}, frozenset(), frozenset()).name(column)
@@ -222,14 +218,17 @@ class View:
         return self.config.prevalence_in_use
 
     @property
+    def bases(self) -> set[Basis]:
+        return {basis for model in self.models for basis, _, _ in model.rows}
+
+    @property
     def has_holdout(self) -> bool:
         return self.findings.data.holdout is not None
 
     @property
     def folds(self) -> FoldSummary | None:
         """How the rows were split into folds, if cross-validation is a basis."""
-        found = next((model.folds for model in self.findings.models), None)
-        return found if found and found.is_basis else None
+        return next((each.folds for each in self.findings.judged if each.folds and each.folds.is_basis), None)
 
     @property
     def has_resamples(self) -> bool:

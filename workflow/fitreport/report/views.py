@@ -9,10 +9,8 @@ from fitreport.config.schema import Config
 from fitreport.evaluation.bases import CHOSEN, Estimates
 from fitreport.evaluation.classes.records import ClassModel
 from fitreport.evaluation.findings import indexed
-from fitreport.models.out_of_fold import FoldSummary
 from fitreport.monitoring.monitor import Findings
 from fitreport.outcomes.classes import Classes
-from fitreport.report.formatter import Formatter
 from fitreport.report.labelling import labelled
 from fitreport.report.profiles import PROFILES, Profile, Terms
 from fitreport.report.view import ModelView, View
@@ -20,6 +18,7 @@ from fitreport.stats.measures.classes import CLASS_MEASURES, OF_PREDICTED_CLASS,
 
 SHARED_TOPICS = (
     "checks",
+    "data",
     "gaps",
     "lack_of_fit",
     "comparison",
@@ -55,9 +54,6 @@ class ClassModelView(ModelView):
 @dataclass(frozen=True)
 class ClassView(View):
     has_events: ClassVar[bool] = False
-
-    def reworded(self, label: str) -> str:
-        return label.replace("Flag rate", "Share predicted")
 
     def topic(self, key: str) -> str:
         return key if key in SHARED_TOPICS else f"classes.{key}"
@@ -119,15 +115,6 @@ class ClassView(View):
         possible = (CLASS_MEASURES[name] for name in measures if self.outcome.ordered or name not in ORDERED_ONLY)
         kept = (each for each in possible if has.get(each.needs or "", True))
         return [(each.name, CHOSEN if each in OF_PREDICTED_CLASS else "") for each in kept]
-
-    @property
-    def folds(self) -> FoldSummary | None:
-        return next((each.folds for each in self.findings.class_models if each.folds and each.folds.is_basis), None)
-
-    @cached_property
-    def numbers(self) -> Formatter:
-        costs, data = self.config.costs, self.findings.data
-        return Formatter.for_sample(data.cases or data.pending_rows, costs.currency if costs else "")
 
 
 VIEWS: dict[type, type[View]] = {Classes: ClassView}

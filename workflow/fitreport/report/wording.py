@@ -15,6 +15,8 @@ from fitreport.words import capital, few, joined, listed, one, quoted
 Key = TypeVar("Key")
 Item = TypeVar("Item")
 
+MOST_ANSWERS = 4
+OPENINGS = {"pass": "Yes.", "fail": "No.", "inconclusive": "That is not settled.", "not_examined": "Not examined."}
 BASIS_NAMES: dict[str, str] = {basis: basis.replace("_", "-") for basis in Basis}
 BASIS_MEANINGS: dict[Basis, str] = {
     Basis.APPARENT: "scored on the rows that the model was fitted to, which tends to flatter it",
@@ -76,14 +78,9 @@ def grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
     return groups
 
 
-def names_by_description(models: Iterable[ModelView], describe: Callable[[ModelView], str]) -> dict[str, list[str]]:
-    """Maps each distinct description to the names of the models that have it."""
-    return grouped((describe(model), subject(model)) for model in models)
-
-
 def naming(view: View, field: Literal["notice", "remark"], listing: Callable[[list[str]], str] = listed) -> str:
     """Gives each distinct notice or remark once, with the names of the models that share it in place of {}."""
-    names = names_by_description(view.models, lambda model: getattr(model.description, field))
+    names = grouped((getattr(model.description, field), subject(model)) for model in view.models)
     return joined(*(text.replace("{}", listing(who)) for text, who in names.items()))
 
 
@@ -239,3 +236,12 @@ def by_model(view: View, sentences: Iterable[tuple[str, str]]) -> str:
 def reasons(view: View, question: str) -> str:
     """The reasons of the models' verdicts on one question."""
     return by_model(view, ((name, each.by_question[question].reason) for name, each in view.findings.verdicts.items()))
+
+
+def answers(view: View, question: str) -> list[str]:
+    """The leading model's verdict and reason, and then those of the next few models."""
+    models = view.lead_first[:MOST_ANSWERS]
+    verdicts = ((model.verdicts.by_question[question], quoted(model.name)) for model in models)
+    alike = grouped((f"{OPENINGS[each.verdict]} {each.reason}", name) for each, name in verdicts)
+    said = [text if view.single else f"{listed(names)}: {text}" for text, names in alike.items()]
+    return [*said, "verdicts.csv has the other models." if view.models[MOST_ANSWERS:] else ""]

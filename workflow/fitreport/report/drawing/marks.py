@@ -29,7 +29,7 @@ def rows(axes: Axes, names: Sequence[str], letters: int, size: float = SMALL) ->
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.set_yticks(range(len(names)), [short(name, letters, names) for name in names], color=INK, size=size)
     axes.tick_params(axis="y", length=0)
-    axes.locator_params(axis="x", nbins=4)
+    axes.locator_params(axis="x", nbins=5)
 
 
 def intervals(axes: Axes, middle: Floats, lower: Floats, upper: Floats) -> None:
@@ -131,8 +131,9 @@ def ring(axes: Axes, x: float, y: float, colour: str, shape: str = "o", size: fl
         axes.plot(x, y, shape, markersize=size, markerfacecolor="none", color=colour, mew=1.2, clip_on=False, zorder=5)
 
 
-def callout(axes: Axes, text: str, x: float, y: float, height: float) -> None:
-    """Writes a label clear of the curve, on a stalk that rises from a ringed point."""
+def optimum(axes: Axes, text: str, x: float, y: float, height: float) -> None:
+    """Rings a point, and writes its label clear of the curve, on a stalk."""
+    ring(axes, x, y, ORANGE)
     bottom, top = axes.get_ylim()
     span = top - bottom
     others = (y + share * span for share in (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.1))

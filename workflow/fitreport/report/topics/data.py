@@ -6,34 +6,23 @@ from decimal import ROUND_UP, Context
 from fitreport import words
 from fitreport.data.cohort import HELD_OUT, TRAINING
 from fitreport.numbers import count, counted, fixed
-from fitreport.report import wording
-from fitreport.report.blocks import Block, Paragraph, Section, Table, section
+from fitreport.report import privacy, wording
+from fitreport.report.blocks import Block, Paragraph, Table, section
 from fitreport.report.tables import TableBuilder
 from fitreport.report.topics import first_table, size
 from fitreport.report.topics.baseline.drift import psi_table
-from fitreport.report.topics.folding import failed, folded, is_paper, passed
+from fitreport.report.topics.first_table import MOST_COLUMNS
+from fitreport.report.topics.folding import folded, is_paper, passed
 from fitreport.report.view import View
 from fitreport.report.wording import reasons
 
-MOST_COLUMNS = 60
-
-
-def build(view: View) -> Section:
-    data, terms = view.findings.data, view.terms
-    allowing = data.outcome_type.words.allowing or ("With the weights" if view.config.data.weights else "")
-    that = f"{allowing}, that" if allowing else "That"
-    outcome = words.joined(
-        _definition(view),
-        f"{that} gives {counted(data.events, terms.event)} and {counted(data.cases - data.events, terms.non_event)}, "
-        f"a prevalence of {view.numbers.percent(data.events / data.cases)}.",
-    )
-    return described(view, outcome, {"events": f"{terms.event}s", "non-events": f"{terms.non_event}s"})
+MOST_CLASSES = 4
+"""With more, the table of the predictors has no room for each."""
 
 
 @section("data", "Data")
-def described(view: View, outcome: str, parts: dict[str, str] | None) -> Iterator[Block | None]:
-    """`outcome` defines and counts it. `parts` has a title for each of the columns' parts to tabulate, if any."""
-    data = view.findings.data
+def build(view: View) -> Iterator[Block | None]:
+    data, (outcome, parts) = view.findings.data, _events(view) if view.has_events else _classes(view)
     dropped = data.rows_read - data.rows_used
     kept = f"{count(dropped)} had to be dropped, leaving {count(data.rows_used)}" if dropped else "all were used"
     yield Paragraph.of(
@@ -48,13 +37,36 @@ def described(view: View, outcome: str, parts: dict[str, str] | None) -> Iterato
     yield size.standing(view)
     if dropped or data.holdout or data.parts.keys() & first_table.ENDINGS:
         yield folded(_flow(view), passed(view, "data") and not is_paper(view))
-    if data.columns and parts is not None:
+    has_predictors = view.has_events or not all(each.scores or each.predicted for each in view.config.models.values())
+    if data.columns and has_predictors:
         yield folded(first_table.by_outcome(view, parts), (data.holdout or view.baseline) and not is_paper(view))
         yield first_table.by_sample(view) if data.holdout else None
     if view.findings.holdout_shifts:
         yield Paragraph(reasons(view, "drift"), "Are the held-out rows like the training rows?")
-        yield folded(_holdout_shifts(view), not failed(view, "drift"))
+        is_steady = all(each.drift.verdict != "fail" for each in view.findings.verdicts.values())
+        yield folded(_holdout_shifts(view), is_steady)
     yield first_table.beside_baseline(view)
+
+
+def _events(view: View) -> tuple[str, dict[str, str]]:
+    """Defines and counts the outcome, and gives a title for each of the columns' parts to tabulate."""
+    data, terms = view.findings.data, view.terms
+    allowing = data.outcome_type.words.allowing or ("With the weights" if view.config.data.weights else "")
+    that = f"{allowing}, that" if allowing else "That"
+    outcome = words.joined(
+        _definition(view),
+        f"{that} gives {counted(data.events, terms.event)} and {counted(data.cases - data.events, terms.non_event)}, "
+        f"a prevalence of {view.numbers.percent(data.events / data.cases)}.",
+    )
+    return outcome, {"events": f"{terms.event}s", "non-events": f"{terms.non_event}s"}
+
+
+def _classes(view: View) -> tuple[str, dict[str, str]]:
+    data, percent = view.findings.data, view.numbers.percent
+    sizes = (f"{words.quoted(name)} {count(n)} ({percent(n / data.cases)})" for name, n in data.class_cases.items())
+    shown = (name for name, n in data.class_cases.items() if not privacy.hides(view, n))
+    parts = {f"class {name}": words.quoted(name) for name in shown} if len(data.class_cases) <= MOST_CLASSES else {}
+    return f"By {words.quoted(data.outcome)}, the {view.terms.case}s are {words.listed(sizes)}.", parts
 
 
 def _holdout_shifts(view: View) -> Table:

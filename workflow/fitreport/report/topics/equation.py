@@ -21,17 +21,13 @@ NOTATION = {
 
 @section("equation", "The equation", appendix=True)
 def build(view: View) -> Iterator[Block]:
-    return map(Detail, _equations(view))
-
-
-def _equations(view: View) -> Iterator[Block | None]:
     every = written_models(view)
     for model in view.front_runners(MOST_MODELS, every):
         assert model.summary.written
-        yield None if view.single else Heading(model.name)
-        yield from _blocks(view, model, model.summary.written)
+        yield Detail(None if view.single else Heading(model.name))
+        yield from map(Detail, _blocks(view, model, model.summary.written))
     if every[MOST_MODELS:]:
-        yield Paragraph("The other models are in the results' “models” folder.")
+        yield Detail(Paragraph("The other models are in the results' “models” folder."))
 
 
 def written_models(view: View) -> list[ModelView]:

@@ -13,11 +13,6 @@ def passed(view: View, question: str) -> bool:
     return all(each.by_question[question].verdict == "pass" for each in view.findings.verdicts.values())
 
 
-def failed(view: View, question: str) -> bool:
-    """Whether any model failed it."""
-    return any(each.by_question[question].verdict == "fail" for each in view.findings.verdicts.values())
-
-
 def is_teaching(view: View) -> bool:
     return view.config.profile == "teaching"
 

@@ -23,7 +23,7 @@ def build(view: View) -> Iterator[Block | None]:
     rate = f"{view.terms.event} rate" if view.has_events else "mix of classes"
     data, terms = view.findings.data, view.terms
     telling = informative_columns(missing, view.alpha)
-    fills = wording.names_by_description(view.models, lambda model: model.description.fills)
+    fills = wording.grouped((model.description.fills, wording.subject(model)) for model in view.models)
     yield Paragraph.of(
         f"Of {counted(data.cases, terms.case)}, {count(data.cases - missing.complete_cases)} have a gap, "
         "and were kept.",

@@ -1,7 +1,7 @@
 """The methods as they were run, in prose fit to paste into a paper."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import isnan
 
 from fitreport import words
@@ -12,9 +12,10 @@ from fitreport.evaluation.lack_of_fit.records import SIZEABLE
 from fitreport.numbers import count, counted
 from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Column, Detail, Paragraph, Table, section
-from fitreport.report.formatter import extent
+from fitreport.report.formatter import bracketed, extent
 from fitreport.report.topics import data as data_section
-from fitreport.report.topics.grades import answer as grades_answer
+from fitreport.report.topics import grades
+from fitreport.report.topics.folding import folded
 from fitreport.report.topics.lack_of_fit import answer as fit_answer
 from fitreport.report.topics.pooled import answer as pooled_answer
 from fitreport.report.view import View
@@ -23,33 +24,15 @@ from fitreport.stats.stability import DRAWS
 
 MEASURES_NAMED, MODELS_PRINTED = 12, 4
 WIDENING = re.compile(r"(?<=widened by )\d+(?=%)")
-NO_RESAMPLES = "No resamples were drawn. Only closed-form intervals are given, and no figure is corrected for optimism."
-OPTIMISM = (
-    "Optimism is the mean gap between a figure on the resample and on the original rows; a corrected figure is the "
-    "observed one less its optimism."
-)
 
 
 @section("methods", "Methods", appendix=True)
 def build(view: View) -> Iterator[Block | None]:
-    data = view.findings.data
-    reading = "; ".join(f"{name.lower()}: {value}" for name, value in data.reading.items())
-    missing = (
-        "Rows with a gap were kept, and each model dealt with it as below."
-        if data.missing_values
-        else "No missing value was imputed."
-    )
-    yield Paragraph(
-        f"We read {counted(data.rows_read, 'row')} from {view.source}{f' ({reading})' if reading else ''} and "
-        f"analysed {count(data.rows_used)}, with {wording.events(view)}. "
-        f"{words.capital(words.one(view.terms.event))} was where {wording.event(view)}. "
-        f"{words.joined(missing, data_section.sampling_design(view))}",
-        "Data.",
-    )
+    data, event = view.findings.data, f"{words.capital(words.one(view.terms.event))} was where {wording.event(view)}."
+    yield on_data(view, f", with {wording.events(view)}", event)
     yield Paragraph.of(*data.outcome_type.words.methods, lead=data.outcome_type.words.methods_lead)
-    models = Paragraph.of(*_models(view), lead="Models.")
-    yield Detail(models) if view.models[MODELS_PRINTED:] else models
-    yield Paragraph(_resampling(view), "Resampling.")
+    yield folded(Paragraph.of(*_models(view), lead="Models."), view.models[MODELS_PRINTED:])
+    yield resampling(view, _in_each_resample(view))
     if view.folds:
         yield Paragraph(
             f"We used {view.folds.description}. All that a model learns was learnt again without each fold, and so "
@@ -63,6 +46,19 @@ def build(view: View) -> Iterator[Block | None]:
         )
     yield from map(Detail, _by_question(view))
     yield from closing(view)
+
+
+def on_data(view: View, counts: str, outcome: str) -> Paragraph:
+    """`counts` follows the number of rows, and `outcome` defines it."""
+    data = view.findings.data
+    reading = "; ".join(f"{name.lower()}: {value}" for name, value in data.reading.items())
+    return Paragraph.of(
+        f"We read {counted(data.rows_read, 'row')} from {bracketed(view.source, reading)} and analysed "
+        f"{count(data.rows_used)}{counts}. {outcome}",
+        "Rows with a gap were kept." if data.missing_values else "No missing value was imputed.",
+        data_section.sampling_design(view),
+        lead="Data.",
+    )
 
 
 def _by_question(view: View) -> Iterator[Block]:
@@ -112,7 +108,7 @@ def _by_question(view: View) -> Iterator[Block]:
             "the tests.",
             lead="Lack of fit.",
         )
-    if graded := grades_answer.graded(view):
+    if graded := grades.graded_models(view):
         yield Paragraph(_grades(view, graded[0][1].is_tested), "Grades.")
     if view.findings.comparisons:
         yield Paragraph(comparison(view), "Comparison.")
@@ -193,35 +189,27 @@ def _models(view: View) -> Iterator[str]:
         )
 
 
-def _resampling(view: View) -> str:
-    bootstrap = view.config.bootstrap
-    if not bootstrap.replicates:
-        return NO_RESAMPLES
-    fitted = any(model.is_fitted and not model.summary.overfits for model in view.models)
-    bases = {basis for model in view.models for basis, _, _ in model.rows}
-    return words.joined(
+def resampling(view: View, in_each: Iterable[str]) -> Paragraph:
+    """`in_each` are the sentences on what each resample repeated."""
+    if not (bootstrap := view.config.bootstrap).replicates:
+        text = "No resamples were drawn. Only closed-form intervals are given, and no figure is corrected for optimism."
+        return Paragraph(text, "Resampling.")
+    return Paragraph.of(
         f"We drew {counted(bootstrap.replicates, 'bootstrap resample')} with seed {bootstrap.seed}"
         f"{'' if view.single else ', the same for every model'}.",
-        f"In each, {'formulas were refitted and ' if fitted else ''}every tuned threshold was picked again.",
-        *_learnt_again(view),
-        "They were drawn from the counts in narrow bands of the score, with an edge at every threshold reported. Each "
-        "figure was then moved by what the bands change in it on the rows as observed."
-        if any(model.findings.classification.resamples.are_merged for model in view.models)
+        *in_each,
+        "Optimism is the mean gap between a figure on the resample and on the original rows; a corrected figure is "
+        "the observed one less its optimism."
+        if Basis.CORRECTED in view.bases
         else "",
-        "Training and held-out rows were resampled separately, and holdout intervals keep the model and its threshold "
-        "fixed."
-        if view.has_holdout
-        else "",
-        OPTIMISM if Basis.CORRECTED in bases else "",
-        "Out-of-bag figures come from the rows that each resample left out. For both, what the same resamples did to "
-        "the reported scores served as a control variate."
-        if Basis.OUT_OF_BAG in bases
-        else "",
+        lead="Resampling.",
     )
 
 
-def _learnt_again(view: View) -> Iterator[str]:
-    """Says which other steps each resample repeated. The data can call for imputation where the config does not."""
+def _in_each_resample(view: View) -> Iterator[str]:
+    """The data can call for imputation where the config does not."""
+    fitted = any(model.is_fitted and not model.summary.overfits for model in view.models)
+    yield f"In each, {'formulas were refitted and ' if fitted else ''}every tuned threshold was picked again."
     refitted = [model for model in view.models if model.summary.learns_ranking and not model.summary.overfits]
     if any(model.summary.is_chosen for model in refitted):
         yield "Penalties and selections were learnt again too."
@@ -229,6 +217,19 @@ def _learnt_again(view: View) -> Iterator[str]:
         yield "A plain fit that imputed by default kept its fills for gaps; any other learnt them again."
     elif any(model.description.fills for model in refitted):
         yield "Fills for gaps were learnt again too."
+    if any(model.findings.classification.resamples.are_merged for model in view.models):
+        yield (
+            "They were drawn from the counts in narrow bands of the score, with an edge at every threshold reported. "
+            "Each figure was then moved by what the bands change in it on the rows as observed."
+        )
+    if view.has_holdout:
+        yield "Training and held-out rows were resampled separately."
+        yield "Holdout intervals keep the model and its threshold fixed."
+    if Basis.OUT_OF_BAG in view.bases:
+        yield (
+            "Out-of-bag figures come from the rows that each resample left out. For these and the corrected ones, "
+            "what the same resamples did to the reported scores served as a control variate."
+        )
 
 
 def _shared_clusters(view: View) -> str:
@@ -242,7 +243,7 @@ def _shared_clusters(view: View) -> str:
 
 
 def _grades(view: View, is_tested: bool) -> str:
-    terms, name = view.terms, grades_answer.probability(view)
+    terms, name = view.terms, grades.probability(view)
     if not is_tested:
         return (
             f"No grade was tested, as its count of {terms.event}s is not binomial under this design. Its observed rate "
@@ -333,8 +334,9 @@ def _interval_table(view: View) -> Table | None:
     table = tables.TableBuilder(view, Column("Method", "text"), Column("Basis", "text"), Column("Used for", "text"))
     for method, rows in uses.items():
         bases = dict.fromkeys(wording.BASIS_NAMES[row.basis] for row in rows)
-        measures = dict.fromkeys(view.reworded(MEASURES[row.measure].label) for row in rows)
+        measures = dict.fromkeys(MEASURES[row.measure].label for row in rows)
         named = ", ".join(measures) if len(measures) <= MEASURES_NAMED else f"{len(measures)} measures"
+        named = named if view.has_events else named.replace("Flag rate", "Share predicted")
         widened = [int(share) for row in rows for share in WIDENING.findall(row.method)]
         table.add(words.capital(method.replace("{}", extent(str, widened) if widened else "")), ", ".join(bases), named)
     return table.build(f"How the {view.level} intervals were made. measures.csv names the method beside every figure.")

@@ -13,18 +13,14 @@ from fitreport.stats.measures import AT_THRESHOLD, CALIBRATION, PARTIAL, RANKING
 
 @section("reference", "Reference tables", appendix=True)
 def build(view: View) -> Iterator[Block]:
-    return map(Detail, _tables(view))
-
-
-def _tables(view: View) -> Iterator[Block]:
-    in_full = {model.name for model in models(view)}
-    if len(in_full) < len(view.models):
-        yield Paragraph(
-            f"Measures are tabulated for the {len(in_full)} models with the highest AUC; measures.csv has them for all."
+    if len(shown := models(view)) < len(view.models):
+        text = (
+            f"Measures are tabulated for the {len(shown)} models with the highest AUC; measures.csv has them for all."
         )
-    for model in models(view):
-        yield from [] if view.single else [Heading(model.name)]
-        yield from every_measure(view, model)
+        yield Detail(Paragraph(text))
+    for model in shown:
+        yield Detail(None if view.single else Heading(model.name))
+        yield from map(Detail, every_measure(view, model))
 
 
 def every_measure(view: View, model: ModelView) -> Iterator[Table]:

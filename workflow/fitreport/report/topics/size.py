@@ -2,6 +2,7 @@
 
 from math import ceil, isfinite
 
+from fitreport.evaluation.groups import COMPARED
 from fitreport.evaluation.study_size import ValidationSize, validation_size
 from fitreport.numbers import count, counted, significant, trimmed
 from fitreport.report import wording
@@ -13,11 +14,6 @@ AIMS = {
     "event_rate": "to know the overall risk to within 0.05",
     "shrinkage": "to keep the shrinkage that the slopes need within 10%",
     "optimism": "to keep the optimism of Nagelkerke's R² within 0.05",
-}
-MEASURES = {
-    "observed_expected": "observed over expected",
-    "calibration_slope": "the calibration slope",
-    "auc": "the AUC",
 }
 
 
@@ -62,7 +58,7 @@ def _validation(view: View, model: ModelView) -> str:
     asked = (
         f"To validate {wording.subject(model)} at this AUC and {view.terms.event} rate, Riley's criteria ask for about "
         f"{count(size.needed)} cases with {counted(size.needed_events, view.terms.event)}, so that the 95% interval "
-        f"of {MEASURES[size.measure]} is {trimmed(size.width)} wide"
+        f"of {COMPARED[size.measure].words} is {trimmed(size.width)} wide"
     )
     had = f"{'the holdout' if view.has_holdout else 'the study'} has {count(size.cases)}"
     if size.is_plain:

@@ -59,14 +59,8 @@ def _population(view: View, found: Attribution) -> str:
 
 
 def _inputs(found: Attribution) -> str:
-    if not found.inputs:
-        return ""
-    names = words.listed(map(words.quoted, found.inputs))
-    return (
-        f"The input that moved most is {names}."
-        if len(found.inputs) == 1
-        else f"The inputs that moved most are {names}."
-    )
+    which = "inputs that moved most are" if found.inputs[1:] else "input that moved most is"
+    return f"The {which} {words.listed(map(words.quoted, found.inputs))}." if found.inputs else ""
 
 
 def _change(view: View, part: Part, side: str) -> tuple[str, str]:

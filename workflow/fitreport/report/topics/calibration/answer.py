@@ -4,7 +4,7 @@ from math import isfinite
 
 from fitreport.numbers import significant
 from fitreport.report.view import ModelView, View
-from fitreport.report.wording import BASIS_PHRASES, names_by_description
+from fitreport.report.wording import BASIS_PHRASES, grouped, subject
 from fitreport.words import capital, few, joined, listed
 
 
@@ -69,5 +69,5 @@ def finding(model: ModelView) -> str:
 
 def answer_for_several(view: View) -> str:
     """Models with the same verdict share a sentence."""
-    names = names_by_description(view.probabilities, finding)
+    names = grouped((finding(model), subject(model)) for model in view.probabilities)
     return joined(*(f"The probabilities of {few(who)} {found}." for found, who in names.items()))

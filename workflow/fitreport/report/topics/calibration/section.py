@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fitreport import words
 from fitreport.evaluation.calibration import corrected_curve
 from fitreport.report import panels, privacy, tables, wording
-from fitreport.report.blocks import Block, Figure, Paragraph, Table, section
+from fitreport.report.blocks import Block, Figure, Paragraph, section
 from fitreport.report.topics.calibration import answer, figures
 from fitreport.report.topics.discrimination import figures as discrimination_figures
 from fitreport.report.topics.folding import folded, passed
@@ -23,14 +23,10 @@ def build(view: View) -> Iterator[Block | None]:
     yield _figure(view)
     what = "The level and spread of the probabilities (measures.csv has the tests)"
     yield folded(tables.table_of(view, view.probabilities, IDEALS, "", what, IDEALS), passed(view, "calibration"))
-    if view.stated_prevalence:
-        yield _in_deployment(view, view.stated_prevalence)
-
-
-def _in_deployment(view: View, prevalence: float) -> Table:
-    what = f"Calibration if {view.numbers.percent(prevalence)} of cases are events and each class's scores carry over"
-    ideals = {f"deployed_{name}": ideal for name, ideal in IDEALS.items()}
-    return tables.table_of(view, view.probabilities, ideals, "", what, ideals)
+    if rate := view.stated_prevalence:
+        what = f"Calibration if {view.numbers.percent(rate)} of cases are events and each class's scores carry over"
+        ideals = {f"deployed_{name}": ideal for name, ideal in IDEALS.items()}
+        yield tables.table_of(view, view.probabilities, ideals, "", what, ideals)
 
 
 def _figure(view: View) -> Figure:
@@ -40,7 +36,7 @@ def _figure(view: View) -> Figure:
         caption = words.joined(
             what,
             "Curves are smoothed and, for a fit with resamples, shrunk by its corrected slope.",
-            panels.overlay_note(view, figures.calibrations),
+            panels.overlay_note(view.probabilities),
             scope,
         )
         return panels.figure(view, [figures.calibrations], caption)

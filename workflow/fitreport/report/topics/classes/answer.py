@@ -8,21 +8,16 @@ from fitreport.estimates import Estimate
 from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.classes.records import Mistake
 from fitreport.evaluation.questions.protocol import Verdict
-from fitreport.numbers import NO_BREAK, count, counted
+from fitreport.numbers import count, counted
 from fitreport.report import tables, wording
-from fitreport.report.blocks import Cell, Column, Paragraph, Table
-from fitreport.report.topics.summary.scorecard import ANSWERS
+from fitreport.report.blocks import Column, Paragraph, Table
+from fitreport.report.topics.summary.scorecard import answer_cell
 from fitreport.report.views import ClassView
-
-MOST_MODELS = 4
-OPENINGS = {"pass": "Yes.", "fail": "No.", "inconclusive": "That is not settled.", "not_examined": "Not examined."}
 
 
 def finding(view: ClassView, question: str, lead: str, *more: str) -> Paragraph:
-    """The verdict and its reason: of the leading model, and then of each other."""
-    verdicts = ((model.verdicts.by_question[question], model.name) for model in view.lead_first[:MOST_MODELS])
-    alike = wording.grouped((f"{OPENINGS[each.verdict]} {each.reason}", words.quoted(name)) for each, name in verdicts)
-    own, *others = (text if view.single else f"{words.listed(names)}: {text}" for text, names in alike.items())
+    """`more` follows the answer for the leading model."""
+    own, *others = wording.answers(view, question)
     return Paragraph.of(own, *more, *others, lead=lead)
 
 
@@ -90,20 +85,15 @@ def by_class(
     aside: str = "",
 ) -> Table:
     """A row for each class, or each of `names`. `columns` finds a class's figure for each title."""
-    is_roomy = len(columns) == 1
-    titles = (
-        [Column(next(iter(columns))), tables.interval_column(view)]
-        if is_roomy
-        else [Column(t, "stacked") for t in columns]
-    )
+    titles = (Column(title, "stacked") for title in columns)
     first, cases = "Cut" if names else "Class", words.capital(f"{view.terms.case}s")
     table, bases = tables.TableBuilder(view, first, cases, *titles, Column("Verdict", "text")), dict[str, Basis]()
     for name in names or view.names:
         rows, own = [find(name) for find in columns.values()], verdict.by_class.get(name) if verdict else None
         bases |= {title: row.basis for title, row in zip(columns, rows, strict=True) if row and title != "Threshold"}
         cases = count(view.lead.by_class[name].observed("events").estimate)
-        cells = table.beside(rows[0]) if is_roomy and rows[0] else [table.stacked(row) if row else "" for row in rows]
-        table.add(name, cases, *cells, _mark(own))
+        cells = (table.stacked(row) if row else "" for row in rows)
+        table.add(name, cases, *cells, answer_cell(own.verdict) if own else "")
     uses = wording.grouped((wording.BASIS_NAMES[basis], title) for title, basis in bases.items())
     return table.build(
         f"{what}{whose(view)}, with {view.level} intervals. {wording.sample(view)}.",
@@ -120,10 +110,3 @@ def leading(view: ClassView, measures: Iterable[str], point: str = "") -> dict[s
         return lambda name: view.lead.by_class[name].leading(measure, point)
 
     return {tables.label(view, measure): column(measure) for measure in measures}
-
-
-def _mark(verdict: Verdict | None) -> Cell:
-    if verdict is None:
-        return Cell("")
-    tone = verdict.verdict
-    return Cell(ANSWERS[tone].replace(" ", NO_BREAK), tone="" if tone == "not_examined" else tone)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fitreport.report.blocks import Section
 from fitreport.report.topics import glossary as shared
 from fitreport.report.views import ClassView
+from fitreport.report.wording import BASIS_NAMES
 from fitreport.stats.measures import MEASURES
 from fitreport.stats.measures.classes import CLASS_MEASURES
 
@@ -39,7 +40,7 @@ def build(view: ClassView) -> Section:
     if any(model.findings.are_labels for model in view.models):
         of_one = "For one class against the rest, it is the mean of sensitivity and specificity."
         measures = [replace(each, caveat=of_one) if each.name == "balanced_accuracy" else each for each in measures]
-    bases = {basis.replace("_", "-").capitalize() for model in view.models for basis, _, _ in model.rows}
+    bases = {BASIS_NAMES[basis].capitalize() for basis in view.bases}
     terms = {name: text for name, text in shared.TERMS.items() if name in bases} | {"No model": NO_MODEL}
     terms |= {"Cross-validated": "Each row judged by a fit that was learnt without it."} if view.folds else {}
     terms |= {"Optimism": shared.TERMS["Optimism"]} if "Corrected" in bases else {}

@@ -4,25 +4,17 @@ from collections.abc import Iterator
 
 from fitreport import words
 from fitreport.bases import Basis
-from fitreport.numbers import count, counted
 from fitreport.report import wording
 from fitreport.report.blocks import Block, Paragraph, section
 from fitreport.report.topics import methods as shared
 from fitreport.report.topics.classes.summary import decision
-from fitreport.report.topics.data import sampling_design
 from fitreport.report.views import ClassView
 
 
 @section("methods", "Methods", appendix=True)
 def build(view: ClassView) -> Iterator[Block | None]:
-    data, curves = view.findings.data, view.lead.findings.calibration
-    yield Paragraph.of(
-        f"We read {counted(data.rows_read, 'row')} from {view.source} and analysed {count(data.rows_used)}.",
-        view.outcome.definition("", ""),
-        "Rows with a gap were kept." if data.missing_values else "No missing value was imputed.",
-        sampling_design(view),
-        lead="Data.",
-    )
+    curves = view.lead.findings.calibration
+    yield shared.on_data(view, "", view.outcome.definition("", ""))
     models = (f"{words.capital(wording.subject(model))} {model.description.method}" for model in view.models)
     yield Paragraph.of(*models, lead="Models.")
     yield Paragraph.of(
@@ -35,7 +27,7 @@ def build(view: ClassView) -> Iterator[Block | None]:
         "For ranking, the cuts between grades stood in for the classes." if view.outcome.ordered else "",
         lead="Measures.",
     )
-    yield Paragraph(_resampling(view), "Resampling.")
+    yield shared.resampling(view, ["Formulas were refitted in each."] if Basis.OUT_OF_BAG in view.bases else [])
     if view.folds:
         yield Paragraph(
             f"We used {view.folds.description}. All that a model learns was learnt again without each fold, and the "
@@ -62,15 +54,3 @@ def build(view: ClassView) -> Iterator[Block | None]:
         )
     yield Paragraph(shared.comparison(view), "Comparison.") if view.findings.comparisons else None
     yield from shared.closing(view)
-
-
-def _resampling(view: ClassView) -> str:
-    bootstrap, bases = view.config.bootstrap, {basis for model in view.models for basis, _, _ in model.rows}
-    if not bootstrap.replicates:
-        return shared.NO_RESAMPLES
-    return words.joined(
-        f"We drew {counted(bootstrap.replicates, 'bootstrap resample')} with seed {bootstrap.seed}"
-        f"{'' if view.single else ', the same for every model'}.",
-        "Formulas were refitted in each." if Basis.OUT_OF_BAG in bases else "",
-        shared.OPTIMISM if Basis.CORRECTED in bases else "",
-    )

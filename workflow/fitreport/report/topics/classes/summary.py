@@ -20,12 +20,9 @@ RETRAIN = "Have the model trained again on rows like these"
 
 def build(view: ClassView) -> Section:
     if not view.applies("discrimination"):
-        waiting = expected_answer.verdict(view)
-        subject = words.joined(
-            _outcome(view), *(expected_answer.shares(view, each) for each in view.findings.expected[:3])
-        )
-        parts = shared.Parts(amounts=waiting, subject=subject, pictures=None, measures=None, remedies={})
-        return shared.summary(view, parts)
+        shares = (expected_answer.shares(view, each) for each in view.findings.expected[:3])
+        subject = words.joined(_outcome(view), *shares)
+        return shared.summary(view, shared.Parts(amounts=expected_answer.verdict(view), subject=subject))
     data, best = view.findings.data, "" if view.single or shared.holds_back(view) else best_of_several(view)
     subject = words.joined(
         _outcome(view),

@@ -34,9 +34,7 @@ def build(view: View) -> Iterator[Block | None]:
 
 
 def rules(view: View) -> Iterator[str]:
-    shared = wording.names_by_description(view.models, lambda model: answer.rule_in_use(view, model))
-    for rule, names in shared.items():
-        yield rule if len(shared) == 1 else f"For {words.listed(names)}: {rule[0].lower()}{rule[1:]}"
+    yield wording.by_model(view, ((model.name, answer.rule_in_use(view, model)) for model in view.models))
     if view.single and (same := answer.same_table(view, view.lead, view.lead.chosen)):
         where = " on the training rows" if view.has_holdout else ""
         is_range = view.lead.summary.is_probability

@@ -33,7 +33,7 @@ def build(view: View) -> Iterator[Block]:
     caption = words.joined(
         "The ROC and precision-recall curves of the models. Dots mark the thresholds in use, and dashed grey lines "
         "chance. The key gives the area under each curve as drawn.",
-        panels.overlay_note(view, discrimination_figures.rocs),
+        panels.overlay_note(view.models),
         wording.scope(view),
     )
     yield panels.figure(view, [discrimination_figures.rocs, discrimination_figures.precision_recalls], caption)

@@ -10,7 +10,7 @@ from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.costs import CostAnalysis
 from fitreport.report import panels, wording
 from fitreport.report.drawing import canvas, marks
-from fitreport.report.drawing.canvas import BLUE, DOTTED, GREY, GUIDE, INK, LINE_STYLES, ORANGE, Axes
+from fitreport.report.drawing.canvas import BLUE, DOTTED, GREY, GUIDE, INK, LINE_STYLES, Axes
 from fitreport.report.formatter import bracketed
 from fitreport.report.tables import LONGEST_SIGN
 from fitreport.report.view import ModelView, View
@@ -24,21 +24,6 @@ TALLEST = 6.5
 
 @panels.per_model("cost", "Cost per case against the threshold", panels.FEW, lambda m: m.find("expected_cost", CHOSEN))
 def per_case(view: View, model: ModelView) -> Axes:
-    axes = _by_threshold(view, model)
-    point = model.point("min_cost")
-    if point and isfinite(point.threshold):
-        cost = model.value("expected_cost", point.name)
-        marks.ring(axes, point.threshold, cost, ORANGE)
-        kind = "picked" if view.has_holdout else "lowest"
-        # The axis names the currency, so only a sign is worth its room here.
-        numbers = view.numbers if len(view.numbers.currency) <= LONGEST_SIGN else replace(view.numbers, currency="")
-        text = f"{kind}: {numbers.money(cost)} at {wording.threshold(point)}"
-        top = axes.get_ylim()[1]
-        marks.callout(axes, text, point.threshold, cost, min(cost + 0.35 * top, 0.85 * top))
-    return axes
-
-
-def _by_threshold(view: View, model: ModelView) -> Axes:
     measure, name = "expected_cost", "Cost per case"
     costs, sweep = view.findings.costs, model.main_sweep
     assert costs is not None
@@ -56,6 +41,15 @@ def _by_threshold(view: View, model: ModelView) -> Axes:
         at_right = (kind == "flag_all") == (model.summary.direction == "higher")
         marks.level(axes, cost, PLAIN_RULES[kind], at_right)
     marks.threshold_in_use(axes, model, at_top=True)
+    point = model.point("min_cost")
+    if point and isfinite(point.threshold):
+        cost = model.value("expected_cost", point.name)
+        word = "picked" if view.has_holdout else "lowest"
+        # The axis names the currency, so only a sign is worth its room here.
+        numbers = view.numbers if len(view.numbers.currency) <= LONGEST_SIGN else replace(view.numbers, currency="")
+        text = f"{word}: {numbers.money(cost)} at {wording.threshold(point)}"
+        top = axes.get_ylim()[1]
+        marks.optimum(axes, text, point.threshold, cost, min(cost + 0.35 * top, 0.85 * top))
     return axes
 
 

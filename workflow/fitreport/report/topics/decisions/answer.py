@@ -1,8 +1,5 @@
 """Net benefit, in words."""
 
-from math import isfinite
-
-from fitreport.evaluation.bases import CHOSEN
 from fitreport.evaluation.costs import net_benefit
 from fitreport.evaluation.questions.protocol import Verdict
 from fitreport.evaluation.savings import change_in_benefit
@@ -22,15 +19,12 @@ def _benefit(view: View, model: ModelView) -> str:
     if (gain := model.verdicts.value.benefit) is None:
         return ""
     (row, _), (change, size), numbers, terms = net_benefit(model), change_in_benefit(gain), view.numbers, view.terms
-    stated, share = view.stated_prevalence, model.leading("standardized_net_benefit", CHOSEN)
+    stated = view.stated_prevalence
     rate = f" and the event rate in use, {numbers.percent(stated)}," if stated else " in use"
     return joined(
         f"At the threshold{rate} the net benefit is {numbers.with_interval(row)} {BASIS_PHRASES[row.basis]}, "
         f"against {tables.no_model(view, model, row)} for the better of flagging all and flagging none: a paired "
         f"difference of {bracketed(*numbers.change(gain.measure, gain.estimate, gain.lower, gain.upper))}.",
-        f"Standardised, the net benefit is {numbers.with_interval(share)}."
-        if isfinite(share.estimate) and not stated
-        else "",
         f"The {change} is that of finding {significant(1000 * size, 2)} {'more' if change == 'gain' else 'fewer'} "
         f"{terms.event}s in every 1,000 {terms.case}s, with as many {terms.false_alarm}s."
         if change

@@ -13,7 +13,8 @@ from fitreport.report.blocks import Block, Cell, Column, Figure, Paragraph, Tabl
 from fitreport.report.formatter import span
 from fitreport.report.topics.decisions import answer, figures
 from fitreport.report.topics.folding import folded
-from fitreport.report.view import ModelView, View
+from fitreport.report.topics.threshold.section import optima_table
+from fitreport.report.view import View
 
 DEPLOYED = ("deployed_precision", "deployed_npv", "deployed_flag_rate")
 
@@ -26,7 +27,8 @@ def build(view: View) -> Iterator[Block | None]:
         yield Paragraph(answer.workload(view, view.lead), "How much work does it make?")
     if view.profile.is_about_workload:
         for model in view.front_runners(panels.PAIR):
-            yield folded(_workload_table(view, model), model is not view.lead)
+            measures = [name for name, _ in view.available(("flag_rate", "sensitivity", "precision", "lift"), [model])]
+            yield folded(optima_table(view, model, measures), model is not view.lead)
     if view.stated_prevalence:
         what = (
             f"The classifications at the threshold in use if {view.numbers.percent(view.stated_prevalence)} of "
@@ -39,27 +41,6 @@ def build(view: View) -> Iterator[Block | None]:
     yield folded(_figure(view), view.findings.costs and not is_central)
     if view.lead.findings.discrimination.top_shares:
         yield folded(_lift_table(view), not view.profile.is_about_workload)
-
-
-def _workload_table(view: View, model: ModelView) -> Table:
-    terms = view.terms
-    volume, *measures = (name for name, _ in view.available(("flag_rate", "sensitivity", "precision", "lift"), [model]))
-    titles = ("Threshold", f"{words.capital(terms.flag)}s per 1,000", *(tables.label(view, m) for m in measures))
-    table = tables.TableBuilder(view, "Rule", *(Column(title, "stacked") for title in titles))
-    for point in sorted(model.points, key=lambda point: model.value(volume, point.name)):
-        table.add(
-            wording.rule_name(point),
-            wording.threshold(point),
-            Cell(*view.numbers.per_thousand(model.observed(volume, point.name))),
-            *(table.stacked(model.observed(name, point.name)) for name in measures),
-        )
-    return table.build(
-        f"The {terms.flag}s that {wording.subject(model)} raises for every 1,000 {terms.case}s"
-        f"{' in deployment' if view.stated_prevalence else ''} under each rule, fewest first, "
-        f"with {view.level} intervals.",
-        wording.picked_elsewhere(view),
-        wording.scope(view, [model]),
-    )
 
 
 def _figure(view: View) -> Figure:
@@ -75,7 +56,7 @@ def _figure(view: View) -> Figure:
             f"Shading is a pointwise {view.level} band." if view.single and view.has_resamples else "",
             "Scores that are not probabilities have none." if len(view.with_net_benefit) < len(view.models) else "",
         )
-    caption = words.joined(benefit, gains, panels.overlay_note(view, figures.gains), wording.scope(view))
+    caption = words.joined(benefit, gains, panels.overlay_note(view.models), wording.scope(view))
     return panels.figure(view, [figures.decision_curve, figures.gains], caption)
 
 

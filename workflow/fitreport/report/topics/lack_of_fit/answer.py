@@ -6,7 +6,7 @@ from fitreport.evaluation.lack_of_fit.alerts import faults, flattered, points, r
 from fitreport.evaluation.lack_of_fit.records import COMPETING, WHOLE_MODEL, LackOfFit
 from fitreport.numbers import counted, fixed, p_statement
 from fitreport.report.view import ModelView, View
-from fitreport.report.wording import grouped, subject
+from fitreport.report.wording import subject
 from fitreport.words import capital, few, joined, quoted, some_of
 
 
@@ -72,29 +72,6 @@ def care(view: View, found: LackOfFit) -> str:
     return (
         f"That would score by {few(names)}, by which fairness is judged: first decide whether it may." if names else ""
     )
-
-
-def _result(model: ModelView, found: LackOfFit) -> str:
-    """What the search did, with braces where the models' names go."""
-    if not found.standing:
-        return "could not be made for {}"
-    if found.standing == "misfit":
-        return f"finds a misfit in {{}}: {faults(found, 2)}".removesuffix(": ")
-    seen = "finds only slight faults in {}" if found.standing == "slight" else "shows no sign of a misfit in {}"
-    if model.verdicts.fit.verdict == "pass":
-        return f"{seen}, and would have found one that matters"
-    return f"{seen}, but cannot rule out one that matters"
-
-
-def answer_for_several(view: View) -> str:
-    """Models with the same result share a sentence."""
-    names = grouped((_result(model, found), subject(model)) for model, found in searched(view))
-    return joined(*(f"The search {standing.replace('{}', few(who), 1)}." for standing, who in names.items()))
-
-
-def gist(model: ModelView) -> str:
-    found = model.findings.lack_of_fit
-    return "The model does not fit in places." if found and found.has_wrong_shape else ""
 
 
 def lines(view: View) -> list[str]:

@@ -24,7 +24,7 @@ def build(view: View) -> Iterator[Block | None]:
     if view.single:
         yield Paragraph(words.joined(answer.answer(*tested[0]), _margin(view, tested[0][1])), "Does it fit?")
     else:
-        yield Paragraph(answer.answer_for_several(view), "Do they fit?")
+        yield Paragraph.of(*wording.answers(view, "fit"), lead="Do they fit?")
     if hazards := [text for model, found in tested if (text := answer.proportional_hazards(view, model, found))]:
         yield Paragraph.of(*hazards, lead="Are the hazards proportional?")
     for model, found in tested:

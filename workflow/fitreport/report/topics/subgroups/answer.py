@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 from math import isnan
 
-from fitreport.evaluation.groups import COMPARED
 from fitreport.evaluation.questions.groups import AGAINST_ALL_ROWS, WORDS, Flagged
-from fitreport.numbers import p_statement
 from fitreport.report import wording
 from fitreport.report.topics.subgroups import splits
 from fitreport.report.view import View
@@ -23,9 +21,7 @@ def answer(view: View) -> str:
     why = ", which has the highest AUC" if model is view.by_auc[0] else ""
     whose = "" if view.single else f"For {wording.subject(model)}{why}: "
     named = ((each, against_all_rows(view, each)) for each in verdict.flagged if each.measure in AGAINST_ALL_ROWS)
-    return joined(
-        capital(f"{whose}{ANSWERS[verdict.verdict]}."), verdict.reason, every_gap(named, "measures.csv"), _other(view)
-    )
+    return joined(capital(f"{whose}{ANSWERS[verdict.verdict]}."), verdict.reason, every_gap(named, "measures.csv"))
 
 
 def every_gap(named: Iterable[tuple[Flagged, str]], file: str) -> str:
@@ -51,19 +47,3 @@ def against_all_rows(view: View, gap: Flagged) -> str:
         f"{WORDS[gap.measure]} {view.numbers.with_interval(row)} for {quoted(label)} "
         f"of {quoted(gap.column)}, {'under that of the other groups' if gap.measure == 'auc' else against}"
     )
-
-
-def _other(view: View) -> str:
-    """The clearest difference beyond chance that is not yet named."""
-    named = {(each.column, each.measure) for each in view.verdicts.groups.flagged}
-    for test in (each for each in view.findings.group_tests if each.model == view.lead.name):
-        if test.verdict == "differs" and (test.column, test.highest.measure) not in named:
-            high, low = (
-                f"{view.numbers.with_interval(row)} for {quoted(row.group.removeprefix(f'{test.column}='))}"
-                for row in (test.highest, test.lowest)
-            )
-            return (
-                f"Apart from the verdict, {COMPARED[test.highest.measure].words} differs by {quoted(test.column)}: it "
-                f"is {high} and {low} ({p_statement(test.adjusted_p)}, allowing for the number of tests)."
-            )
-    return ""

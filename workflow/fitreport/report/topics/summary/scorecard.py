@@ -58,20 +58,20 @@ def table(view: View, room: float = inf) -> Table:
     titles = (Column(title, "text") for title in ("Verdict", "Evidence", "See"))
     built = tables.TableBuilder(view, "Question", *titles)
     for row in rows(view):
-        answer = ANSWERS[row.mark].replace(" ", NO_BREAK)
         evidence = f"{row.figure}. {row.reason}" if row.figure and row.reason else row.figure or row.reason
         evidence = fitting.cut(evidence, room)
-        if row.mark == "not_examined":
-            built.add(row.question, Cell(answer), evidence, Cell(NO_SECTION))
-        else:
-            # The link takes its section's title, if the report has that section.
-            see = Cell("Below" if row.section == "checks" and checks_answer.own(view) else NO_SECTION, link=row.section)
-            built.add(row.question, Cell(answer, tone=row.mark), evidence, see)
+        # The link takes its section's title, if the report has that section.
+        see = Cell("Below" if row.section == "checks" and checks_answer.own(view) else NO_SECTION, link=row.section)
+        built.add(row.question, answer_cell(row.mark), evidence, NO_SECTION if row.mark == "not_examined" else see)
     if not view.applies("discrimination"):
         return built.build(f"Scorecard, with {view.level} intervals.")
     bases = wording.both_bases(view.lead.leading_bases)
     whose = "" if view.single else f" of {wording.subject(view.lead)}"
     return built.build(f"Scorecard{whose}, with {view.level} intervals; {bases} basis.", view.auc_in_words)
+
+
+def answer_cell(mark: Result) -> Cell:
+    return Cell(ANSWERS[mark].replace(" ", NO_BREAK), tone="" if mark == "not_examined" else mark)
 
 
 def waits_on_data(view: View, question: str) -> bool:

@@ -1,7 +1,7 @@
 """Page one: the verdict, a scorecard, three pictures and what to do next. The headline measures follow overleaf."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import inf
 
 from fitreport import words
@@ -29,7 +29,7 @@ from fitreport.report.topics.summary import decision, figures, fitting, keys, sc
 from fitreport.report.topics.summary.gist import gist
 from fitreport.report.topics.summary.headline import headline, is_in_doubt
 from fitreport.report.topics.summary.steps import settings, steps, yes_no_remedies
-from fitreport.report.view import ModelView, View
+from fitreport.report.view import View
 
 FEW_STEPS, MOST_STEPS, MOST_FINDINGS = 3, 12, 5
 EVIDENCE_ROOMS = (85, 55, 25)
@@ -54,9 +54,9 @@ class Parts:
     amounts: str
     """Follows the verdict."""
     subject: str
-    pictures: Block | None
-    measures: Table | None
-    remedies: dict[str, Notice]
+    pictures: Block | None = None
+    measures: Table | None = None
+    remedies: dict[str, Notice] = field(default_factory=dict)
     """The steps that are worked out from the findings, by question."""
 
 
@@ -64,12 +64,11 @@ def build(view: View) -> Section:
     if not view.applies("discrimination"):
         return summary(view, _awaiting(view))
     amounts = words.joined(discrimination_answer.verdict(view), gist(view, holds_back(view)))
-    measures = headline_table(view, _at_threshold(view.lead))
     parts = Parts(
         amounts=amounts,
         subject=_subject(view),
         pictures=_pictures(view),
-        measures=measures,
+        measures=headline_table(view),
         remedies=yes_no_remedies(view),
     )
     return summary(view, parts)
@@ -166,7 +165,6 @@ def _awaiting(view: View) -> Parts:
         subject=words.joined(*(expected_answer.flags(view, each) for each in view.findings.expected[:3])),
         pictures=Paragraph(expected_answer.CAVEAT, style="aside"),
         measures=expected_section.table(view, view.findings.expected[0]) if view.single else None,
-        remedies={},
     )
 
 
@@ -216,12 +214,10 @@ def _pictures(view: View) -> Figure:
     return Figure(caption, tuple(Panel(key, figures.PICTURES[kind][1]) for key, kind in drawn.items()), small=True)
 
 
-def _at_threshold(model: ModelView) -> str:
-    return f"; those that need a threshold are at the one in use ({wording.threshold(model.chosen)})"
-
-
-def headline_table(view: View, aside: str = "") -> Table:
-    """`aside` follows the caption's first words, where there is one model."""
+def headline_table(view: View) -> Table:
+    what = "Headline measures"
     if not view.single:
-        return tables.model_table(view, view.available(view.profile.compared, view.models), "Headline measures")
-    return tables.measure_table(view, view.lead, view.headline_measures(view.lead), f"Headline measures{aside}")
+        return tables.model_table(view, view.available(view.profile.compared, view.models), what)
+    if view.has_events:
+        what += f"; those that need a threshold are at the one in use ({wording.threshold(view.lead.chosen)})"
+    return tables.measure_table(view, view.lead, view.headline_measures(view.lead), what)

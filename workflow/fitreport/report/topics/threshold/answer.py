@@ -40,10 +40,12 @@ def threshold(view: View, model: ModelView) -> str:
             f"That rests on how the harm of a miss compares with that of {one(alarm)}, which the data cannot say.",
             _exchange_rate(view, model),
         )
+    # The most accurate threshold is far from the Youden point when one class is rare.
+    cuts = {point.cut for point in model.points if point.name in ("max_accuracy", "youden")}
     return joined(
         f"That depends on what a miss and {one(alarm)} cost, and no costs were given.",
         best_threshold(view, model, rule),
-        _balanced(view, model) if rule == "max_accuracy" else "",
+        best_threshold(view, model, "youden") if rule == "max_accuracy" and len(cuts) > 1 else "",
     )
 
 
@@ -101,20 +103,4 @@ def _exchange_rate(view: View, model: ModelView) -> str:
         f"To act at a risk of {wording.threshold(model.chosen)} is to hold a miss to be "
         f"{'just' if risk == 0.5 else f'{trimmed((1 - risk) / risk, 2)} times'} as bad as "
         f"{one(view.terms.false_alarm)}."
-    )
-
-
-def _balanced(view: View, model: ModelView) -> str:
-    """The Youden point, where it differs from the most accurate threshold, as it does when one class is rare."""
-    point, most_accurate = model.point("youden"), model.point("max_accuracy")
-    if point is None or point.flags != "some" or (most_accurate and most_accurate.cut == point.cut):
-        return ""
-    classes = f"{view.terms.event}s and {view.terms.non_event}s"
-    if point.cut == model.chosen.cut:
-        return f"Giving {classes} equal weight, the best threshold is the one in use."
-    rows = [model.leading(name, "youden") for name in ("sensitivity", "fpr")]
-    hit, alarm = (view.numbers.with_interval(row, True) for row in rows)
-    return (
-        f"Giving {classes} equal weight, the best threshold is {wording.threshold(point)}, which flags {hit} of the "
-        f"first and {alarm} of the second {BASIS_PHRASES[rows[0].basis]}."
     )

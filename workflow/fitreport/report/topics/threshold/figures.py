@@ -60,9 +60,8 @@ def _accuracy(view: View, model: ModelView, sweep: Sweep, title: str) -> Axes:
     marks.threshold_in_use(axes, model)
     point = model.point("max_accuracy")
     if point and isfinite(point.threshold) and sweep is model.main_sweep:
-        marks.ring(axes, point.threshold, best, ORANGE)
         text = f"{'picked' if view.has_holdout else 'best'}: {view.numbers.share(best)} at {wording.threshold(point)}"
-        marks.callout(axes, text, point.threshold, best, high + 0.03 * span)
+        marks.optimum(axes, text, point.threshold, best, high + 0.03 * span)
     return axes
 
 

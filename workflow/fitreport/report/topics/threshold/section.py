@@ -1,12 +1,11 @@
 """How the classifications change with the threshold, where each rule would put it and how firm that is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from math import isfinite
 
 from fitreport import words
 from fitreport.evaluation.bases import CHOSEN
-from fitreport.evaluation.operating_points import OperatingPoint
 from fitreport.numbers import trimmed
 from fitreport.report import panels, tables, wording
 from fitreport.report.blocks import Block, Cell, Column, Detail, Figure, Paragraph, Table, section
@@ -27,10 +26,11 @@ def build(view: View) -> Iterator[Block | None]:
     yield explorer.build(view)
     yield folded(_accuracy_figure(view), not (view.single and by_accuracy))
     yield folded(_trade_off_figure(view), by_accuracy or not view.profile.optimum)
-    if not view.single:
-        yield _thresholds_by_model(view)
+    measures = "sensitivity", "specificity", "precision", "accuracy", "expected_cost" if view.findings.costs else "mcc"
     for model in view.front_runners(panels.PAIR):
-        yield folded(optima_table(view, model), not (view.single and view.profile.optimum))
+        # A report that is about the workload prints the rules with their volumes, among the decisions.
+        is_printed = model is view.lead and view.profile.optimum and not view.profile.is_about_workload
+        yield folded(optima_table(view, model, measures), not is_printed)
         yield Detail(range_table(view, model))
 
 
@@ -58,21 +58,23 @@ def _trade_off_figure(view: View) -> Figure:
     return panels.figure(view, [figures.trade_off], caption)
 
 
-def _threshold_cell(table: tables.TableBuilder, point: OperatingPoint) -> Cell:
-    return Cell(wording.threshold(point), mark=table.mark(point.note))
-
-
-def optima_table(view: View, model: ModelView) -> Table:
-    measures = ["sensitivity", "specificity", "precision", "accuracy"]
-    measures.append("expected_cost" if view.findings.costs else "mcc")
-    columns = tables.stacked_columns(view, measures)
-    table = tables.TableBuilder(view, "Rule", Column("Threshold", "stacked"), *columns)
+def optima_table(view: View, model: ModelView, measures: Sequence[str]) -> Table:
+    """The flag rate, if it is among the measures, is given for every 1,000 cases."""
+    volumes = {name: f"{words.capital(view.terms.flag)}s per 1,000" for name in measures if name.endswith("flag_rate")}
+    titles = ("Threshold", *(volumes.get(name) or tables.label(view, name) for name in measures))
+    table = tables.TableBuilder(view, "Rule", *(Column(title, "stacked") for title in titles))
     for point in model.points:
-        cells = (table.stacked(model.observed(name, point.name)) for name in measures)
-        table.add(wording.rule_name(point), _threshold_cell(table, point), *cells)
+        rows = (model.observed(name, point.name) for name in measures)
+        cells = (
+            Cell(*view.numbers.per_thousand(row)) if row.measure in volumes else table.stacked(row) for row in rows
+        )
+        table.add(wording.rule_name(point), Cell(wording.threshold(point), mark=table.mark(point.note)), *cells)
     return table.build(
-        f"The threshold that each rule picks for {wording.subject(model)}, and what it gives, with {view.level} "
-        f"intervals. {words.joined(wording.picked_elsewhere(view), wording.scope(view, [model]))}"
+        f"The threshold that each rule picks for {wording.subject(model)}, and what it gives"
+        f"{' in deployment' if 'deployed_flag_rate' in measures else ''}, with {view.level} intervals.",
+        wording.picked_elsewhere(view),
+        wording.scope(view, [model]),
+        "" if view.single else "measures.csv has every model.",
     )
 
 
@@ -106,15 +108,4 @@ def range_table(view: View, model: ModelView) -> Table:
         else "",
         f"{wording.learning_sample(view)}.",
         wording.bases_explained([leading.basis]) if corrected else "",
-    )
-
-
-def _thresholds_by_model(view: View) -> Table:
-    columns = (Column(wording.rule_name(point), "stacked") for point in view.lead.points)
-    table = tables.TableBuilder(view, "Model", *columns)
-    for model in view.models:
-        table.add(model.name, *(_threshold_cell(table, point) for point in model.points))
-    return table.build(
-        "The threshold that each rule picks for each model, in that model's own units. What each achieves "
-        f"is in measures.csv. {wording.learning_sample(view)}."
     )

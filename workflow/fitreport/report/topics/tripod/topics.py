@@ -345,11 +345,10 @@ def _is_written_out(run: _Run) -> bool:
 
 def _specification(run: _Run) -> Topic:
     lacks_estimates = any(not isfinite(term.estimate) for model in run.fitted for term in model.summary.coefficients)
-    place = "model"
     return _topic(
         "22",
         "The full model",
-        _held("the coefficients", place, when=all(model.summary.coefficients for model in run.fitted)),
+        _held("the coefficients", "model", when=all(model.summary.coefficients for model in run.fitted)),
         "what to do about the terms with no estimate" if lacks_estimates else None,
         "the fitted estimator, or the code that makes it" if run.has_estimator else None,
         _held("the whole equation", "equation")

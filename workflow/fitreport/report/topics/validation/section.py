@@ -22,14 +22,10 @@ TABLE_ROWS = 8
 
 @section("validation", "Validation")
 def build(view: View) -> Iterator[Block | None]:
-    reasons = wording.names_by_description(view.models, lambda model: why_it_leads(view, model))
     yield Paragraph.of(
         _answer(view) if view.single else f"For {wording.subject(view.lead)}: {_answer(view)}",
         _finding(view, view.lead),
-        *(
-            words.capital(reason) if len(reasons) == 1 else f"For {words.listed(names)}, {reason}"
-            for reason, names in reasons.items()
-        ),
+        wording.by_model(view, ((model.name, words.capital(why_it_leads(view, model))) for model in view.models)),
         f"Cross-validation used {view.folds.description}." if view.folds else "",
         "Resampling speaks only for cases like these, not for another place or time."
         if not view.has_holdout and view.has_resamples and not (view.folds and view.folds.column)

@@ -1,1 +1,0 @@
-"""Does each rating grade hold?"""

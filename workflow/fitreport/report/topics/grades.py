@@ -59,7 +59,7 @@ def _results(view: View, graded: list[Graded]) -> Iterator[Block | None]:
             "valid test, set data.holdout, or freeze the model and run it on later data.",
             style="aside",
         )
-    if first.is_tested and len(graded) > 1:
+    if first.is_tested and len(graded) > MOST_NAMED:
         yield _overview(view, graded)
     positions = {model.position for model in view.front_runners(MOST_TABLES, view.probabilities)}
     for model, found in (each for each in graded if each[0].position in positions):

@@ -6,6 +6,7 @@ from fitreport.evaluation.since_baseline import Change, Shift
 from fitreport.report import wording
 from fitreport.report.view import ModelView, View
 from fitreport.stats.measures import MEASURES
+from fitreport.words import quoted
 
 MOST_SCORES_DRAWN = 3
 
@@ -37,11 +38,12 @@ def reading(change: Change) -> str:
     return moved
 
 
-def label(view: View, shift: Shift) -> str:
+def label(view: View, shift: Shift, in_sentence: bool = False) -> str:
+    name, class_name = (quoted(each) if in_sentence else each for each in (shift.name, shift.class_name))
     if shift.kind == "predictor":
-        return shift.name
-    scores = "Scores" if view.single else f"Scores of {shift.name}"
-    return f"{scores} for {shift.class_name}" if shift.class_name else scores
+        return name
+    scores = ("the scores" if in_sentence else "Scores") + ("" if view.single else f" of {name}")
+    return f"{scores} for {class_name}" if shift.class_name else scores
 
 
 def shifts(view: View) -> list[Shift]:

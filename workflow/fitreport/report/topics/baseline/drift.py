@@ -101,17 +101,10 @@ def _period_table(view: View, periods: dict[str, list[Shift]]) -> Table:
 def _finding(view: View, found: list[Shift]) -> str:
     # Scores go last, or a predictor's name after them would read as another model's.
     in_order = sorted(found, key=lambda shift: shift.kind == "score")
-    moved = [_name(view, shift) for shift in in_order if shift.is_beyond_chance]
+    moved = [answer.label(view, shift, in_sentence=True) for shift in in_order if shift.is_beyond_chance]
     if not moved:
         return "No distribution that was compared has shifted by more than chance could explain."
     return f"There is more shift than chance would usually give in {words.few(moved, most=MOST_NAMED, rest='more')}."
-
-
-def _name(view: View, shift: Shift) -> str:
-    if shift.kind == "predictor":
-        return words.quoted(shift.name)
-    scores = "the scores" if view.single else f"the scores of {words.quoted(shift.name)}"
-    return f"{scores} for {words.quoted(shift.class_name)}" if shift.class_name else scores
 
 
 def psi_table(view: View, found: list[Shift], what: str, scope: str, names_bins: bool = True) -> Table:
@@ -158,8 +151,8 @@ def _figure(view: View, found: list[Shift]) -> Figure:
         f"Only {len(scores)} sets of scores are drawn." if len(scores) < sum(s.kind == "score" for s in found) else "",
         _scope(view, found),
     )
-    alts = {key: f"The distribution of {_name(view, each)} in the baseline and now." for key, each in scores.items()}
-    return Figure(caption, tuple(Panel(*each) for each in alts.items()))
+    alts = (Panel(key, f"{answer.label(view, each)}, in the baseline and now.") for key, each in scores.items())
+    return Figure(caption, tuple(alts))
 
 
 def _scope(view: View, found: list[Shift]) -> str:

@@ -39,7 +39,10 @@ def build(view: View) -> Iterator[Block | None]:
     yield from drift.blocks(view)
     for name in () if view.applies("classification") else since.matched:
         if (rate := answer.find(view, name, "flag_rate", CHOSEN)) and answer.is_known(rate):
-            yield Paragraph(_flag_rate(view, rate), f"Has {words.quoted(name)} changed in how many it flags?")
+            threshold = answer.find(view, name, "threshold", CHOSEN)
+            caveat = "The threshold has changed too." if threshold and threshold.change else ""
+            lead = f"Has {words.quoted(name)} changed in how many it flags?"
+            yield Paragraph.of(f"Its flag rate {_moved(view, rate)}.", caveat, lead=lead)
     yield Paragraph("" if matched else about)
 
 
@@ -63,23 +66,17 @@ def _performance(view: View, matched: list[ModelView], since: SinceBaseline, abo
         yield from attribution.blocks(view, model)
 
 
-def _flag_rate(view: View, rate: Change) -> str:
-    numbers, threshold = view.numbers, answer.find(view, rate.model, "threshold", CHOSEN)
-    change = bracketed(*numbers.change(rate.measure, rate.change, rate.lower, rate.upper))
-    return words.joined(
-        f"Its flag rate was {numbers.share(rate.before)} and is now {numbers.share(rate.now)}, a change of {change}.",
-        "The threshold has changed too." if threshold and threshold.change else "",
-    )
+def _moved(view: View, rate: Change) -> str:
+    change = bracketed(*view.numbers.change(rate.measure, rate.change, rate.lower, rate.upper))
+    return f"was {view.numbers.share(rate.before)} and is now {view.numbers.share(rate.now)}, a change of {change}"
 
 
 def _event_rate(view: View, rate: Change) -> str:
-    numbers, moved = view.numbers, rate.direction
-    change = bracketed(*numbers.change(rate.measure, rate.change, rate.lower, rate.upper))
+    is_clear = rate.direction in ("higher", "lower")
     return words.joined(
-        {"higher": "Yes, it rose.", "lower": "Yes, it fell.", "unclear": "Not clearly.", "": ""}[moved],
-        f"Among the cases scored it was {numbers.share(rate.before)} and is now {numbers.share(rate.now)}, a change of "
-        f"{change}.",
-        "That alone can move accuracy, precision, the Brier score and costs." if moved in ("higher", "lower") else "",
+        {"higher": "Yes, it rose.", "lower": "Yes, it fell.", "unclear": "Not clearly.", "": ""}[rate.direction],
+        f"Among the cases scored it {_moved(view, rate)}.",
+        "That alone can move accuracy, precision, the Brier score and costs." if is_clear else "",
     )
 
 

@@ -59,18 +59,12 @@ def best_threshold(view: View, model: ModelView, rule: str) -> str:
         if view.has_holdout:
             return f"{what} on the training rows when {extent} is flagged."
         return f"{what} when {extent} is flagged ({numbers.estimate(observed)})."
+    at, figure = f"at a threshold of {wording.threshold(point)}", numbers.with_interval(observed)
     if observed.basis.is_held_out:
-        return (
-            f"{what} on the training rows at a threshold of {wording.threshold(point)}, "
-            f"which gives {numbers.with_interval(observed)} on the held-out rows."
-        )
+        return f"{what} on the training rows {at}, which gives {figure} on the held-out rows."
     if observed.basis.is_by_folds:
-        return (
-            f"{what} at a threshold of {wording.threshold(point)}. With the threshold picked again without each fold, "
-            f"it is {numbers.with_interval(observed)} in cross-validation."
-        )
-    where = f"{what} at a threshold of {wording.threshold(point)}, where it is "
-    where += f"{numbers.with_interval(observed)} on these rows"
+        return f"{what} {at}. With the threshold picked again without each fold, it is {figure} in cross-validation."
+    where = f"{what} {at}, where it is {figure} on these rows"
     if leading.basis == observed.basis or isnan(leading.estimate):
         return f"{where}. That is optimistic, since the same rows picked the threshold."
     return f"{where}, or {numbers.with_interval(leading)} {BASIS_PHRASES[leading.basis]}."

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from samples import cell, config, row
+from scipy.stats import kendalltau
 
 import fitreport
 from fitreport.outcomes.censored.observed import with_censoring
@@ -76,6 +77,26 @@ def test_each_refit_is_counted_as_a_walk_over_all_pairs_counts_it():
         uno = harrell * inverse * np.where(outlasts, inverse, inverse.T)
         right = (np.sign(x[:, None] - x) + 1) / 2
         assert figures == pytest.approx([np.average(right, weights=each) for each in (harrell, uno)])
+
+
+@pytest.mark.parametrize("events", [1, 8, 64, 512, 4095, 4096])
+def test_a_tree_of_any_depth_gives_kendalls_tau_where_nothing_ties_or_is_censored(events):
+    random = np.random.default_rng(events)
+    time = 1.0 + random.permutation(events + 1)
+    x = random.normal(size=len(time)) - time / events
+    expected = (1 - kendalltau(time, x).statistic) / 2
+    assert measured(time, 1 * (time <= events), x, events).observed.ravel() == pytest.approx(expected, abs=1e-12)
+
+
+def test_with_modelled_censoring_unos_pairs_have_the_weights_of_both_rows():
+    found = measured(columns={"early": (T + 9 * np.sin(i) < 8) * (Y == 0) + 1.0 * (i % 4 == 0)})
+    cases, base = found.cases, np.random.default_rng(0).poisson(1, (3, 200)) * 1.0
+    assert cases.censoring_strata is not None
+    weight, right = cases.weights_in(base), (np.sign(X[:, None] - X) + 1) / 2
+    rivals = (T[:, None] < T) | ((T[:, None] == T) & ~cases.outcome) | found.times.competing
+    for own, figures in zip(zip(base, weight, strict=True), found.under(base, weight).T, strict=True):
+        pairs = (np.outer(each * cases.outcome, each) * rivals for each in own)
+        assert figures == pytest.approx([np.average(right, weights=each) for each in pairs])
 
 
 def test_unos_c_is_that_of_the_uncensored_rows_even_where_censoring_depends_on_the_score():

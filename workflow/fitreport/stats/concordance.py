@@ -5,159 +5,191 @@ pair, and a tie in rank counts half. Harrell counts each pair once, and Uno weig
 being seen. These are `survival::concordance` with `ymax`, and `timewt` "n" or "n/G2". A row that met a competing event
 stays a rival of every later event, as in Wolbers and colleagues' C for competing risks.
 
-The rows are taken from the highest rank down, while a tree over the times of the events sums those passed so far.
+The rows are taken from the highest rank down, while a tree over the times of the events sums the rows passed so far.
 That takes O(n log n), and the order is the one that the ROC curve needs anyway. Unlike in a Fenwick tree, every path
-has the same length, so the processor need not guess where a loop ends.
+has the same length, and every row takes one, so the processor has nothing to guess. The tree holds the rivals, whom
+both statistics weigh alike as long as there is one curve of censoring, so one walk then serves the two.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from functools import cached_property
+from itertools import accumulate, product
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from fitreport.stats.arrays import Bools, Floats, Ints
 from fitreport.stats.caching import cached_njit
 from fitreport.stats.resampled_counts import Ordering
 
-NEVER = -1
 BITS = 3
 WIDTH = 1 << BITS
-LATER = np.triu(np.ones((WIDTH, WIDTH)), 1)
+LATER = np.triu(np.ones((WIDTH, WIDTH)), 1).ravel()
+FEWEST_LEVELS = 4
+Levels = tuple[int, ...]
+"""Where each level of the tree starts, and where the last ends. The loops are compiled anew for each length."""
+
+
+@intrinsic
+def _add_scaled(typing: Any, target: Any, at: Any, source: Any, start: Any, factor: Any) -> Any:
+    """target[at : at + WIDTH] += factor * source[start : start + WIDTH]. Numba would not vectorise so short a loop."""
+
+    def write(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        vector = ir.VectorType(ir.DoubleType(), WIDTH)
+
+        def address(place: int) -> Any:
+            data = context.make_array(signature.args[place])(context, builder, values[place]).data
+            return builder.bitcast(builder.gep(data, [values[place + 1]]), vector.as_pointer())
+
+        factors = vector(ir.Undefined)
+        for lane in range(WIDTH):
+            factors = builder.insert_element(factors, values[4], ir.IntType(32)(lane))
+        added = builder.fmul(factors, builder.load(address(2), align=8), flags=["contract"])
+        builder.store(builder.fadd(builder.load(address(0), align=8), added, flags=["contract"]), address(0), align=8)
+
+    return types.void(target, types.int64, source, types.int64, types.float64), write
 
 
 @cached_njit(inline="always")
-def _sum_before(tree: Floats, starts: Ints, end: int) -> tuple[float, float]:
-    harrell = uno = 0.0
-    for level in range(len(starts)):
-        node = np.uint64(starts[level] + 2 * (end >> BITS * level))
-        harrell += tree[node]
-        uno += tree[node + np.uint64(1)]
-    return harrell, uno
+def _sum_before(tree: Floats, starts: Levels, end: int) -> float:
+    total = tree[np.uint64(end)]
+    for level in range(1, len(starts) - 1):
+        total += tree[np.uint64(starts[level] + (end >> BITS * level))]
+    return total
 
 
-@cached_njit(nogil=True, fastmath={"contract"})
+@cached_njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, fastmath={"contract"})
 def _sum_partners(
-    order: Ints, steps: Ints, slot: Ints, end: Ints, slots: int, base: Floats, weight: Floats, out: Floats
-) -> None:
-    """A row's partners are the rows whose `slot` lies before its `end`. Rows with no `base` weight get nothing.
+    order: Ints, slot: Ints, end: Ints, asking: Ints, starts: Levels, base: Floats, weight: Floats, out: Floats
+) -> tuple[float, float, float, float]:
+    """A row's partners are the rows whose `slot` lies before its `end`. Rows with no `base` are passed over.
 
-    `out` gets, by row: the `base` and the `weight` of its partners that rank above it, then those of all its partners.
-    Each node of the tree holds both sums over its earlier siblings, side by side.
+    For the rows that are `asking`, `out` gets the `base` of their partners that come later in the order, and then of
+    all their partners. Returns the sums of the first by `base` and by `weight`² / `base`, then those of the second.
+    Each node of the tree holds the sum over its earlier siblings.
     """
-    levels, size = 1, 0
-    while slots >> BITS * levels:
-        levels += 1
-    starts = np.empty(levels, np.int64)
-    for level in range(levels):
-        starts[level], size = size, size + 2 * WIDTH * (1 + (slots >> BITS * (level + 1)))
-    rows, step, used = np.empty(len(order), np.uint32), np.empty(len(order), np.int32), 0
-    for i in range(len(order)):
-        rows[used], step[used] = order[i], steps[i]
-        used += base[np.uint64(order[i])] != 0
-    tree, first = np.zeros(size), 0
-    out[:] = 0
-    while first < used:
-        last = first + 1
-        while last < used and step[last] == step[first]:
-            last += 1
-        for i in range(first, last):
-            out[rows[i], 0], out[rows[i], 1] = _sum_before(tree, starts, end[rows[i]])
-        for i in range(first, last):
-            place, harrell, uno = slot[rows[i]], base[rows[i]], weight[rows[i]]
-            if place != NEVER:
-                for level in range(levels):
-                    node = np.uint64(starts[level] + 2 * WIDTH * (place >> BITS))
-                    own = np.uint64(place & (WIDTH - 1))
-                    for k in range(np.uint64(WIDTH)):
-                        at = node + k + k
-                        tree[at] += harrell * LATER[own, k]
-                        tree[at + np.uint64(1)] += uno * LATER[own, k]
-                    place >>= BITS
-        if last > first + 1:
-            # The mean of the sums before and after the tied rows entered counts those by half.
-            for i in range(first, last):
-                harrell, uno = _sum_before(tree, starts, end[rows[i]])
-                out[rows[i], 0], out[rows[i], 1] = (out[rows[i], 0] + harrell) / 2, (out[rows[i], 1] + uno) / 2
-        first = last
+    rows, used = np.empty(len(order), np.uint32), np.uint64(0)
+    for row in order:
+        rows[used] = row
+        used += np.uint64(base[np.uint64(row)] != 0)
+    tree, earlier = np.zeros(starts[-1] + WIDTH), np.zeros(len(slot))
+    # Siblings then share one line of the processor's cache.
+    tree = tree[-np.int64(tree.ctypes.data // tree.itemsize) % WIDTH :]
     for i in range(used):
-        out[rows[i], 2], out[rows[i], 3] = _sum_before(tree, starts, end[rows[i]])
+        row = rows[i]
+        earlier[row], place, added = _sum_before(tree, starts, end[row]), slot[row], base[row]
+        for level in range(len(starts) - 1):
+            siblings, own = starts[level] + (place & -WIDTH), place & (WIDTH - 1)
+            _add_scaled(tree, siblings, LATER, WIDTH * own, added)  # type: ignore[call-arg]
+            place >>= BITS
+    harrell = uno = all_harrell = all_uno = 0.0
+    for i in range(len(asking)):
+        row = np.uint64(asking[i])
+        partners, squared = _sum_before(tree, starts, end[row]), weight[row] ** 2 / max(base[row], 1e-300)
+        later = partners - earlier[row]
+        out[0, i], out[1, i] = later, partners
+        harrell, all_harrell = harrell + base[row] * later, all_harrell + base[row] * partners
+        uno, all_uno = uno + squared * later, all_uno + squared * partners
+    return harrell, uno, all_harrell, all_uno
+
+
+@cached_njit(nogil=True, no_cfunc_wrapper=True)
+def _with_ties_reversed(order: Ints, steps: Ints) -> Ints:
+    turned, first = np.empty_like(order), 0
+    for last in range(len(order)):
+        if last + 1 == len(order) or steps[last + 1] != steps[last]:
+            for i in range(first, last + 1):
+                turned[i] = order[first + last - i]
+            first = last + 1
+    return turned
+
+
+def _orders(ordering: Ordering, replicate: int) -> list[Ints]:
+    """Rows that tie in rank are taken both ways round, so that the mean over the orders counts their pairs by half."""
+    order, steps = ordering.order[replicate], ordering.steps[replicate]
+    return [order] if steps[-1] == len(steps) else [order, _with_ties_reversed(order, steps)]
 
 
 class _Kind(NamedTuple):
-    """Pairs of an event i and a rival j with slot[i] < end[j]. Uno weighs each by `of_event[i] * of_rival[j]`."""
+    """Pairs of an event i and a rival j with slot[j] < end[i]. Neither exceeds the number of times of events."""
 
     slot: Ints
     end: Ints
-    of_event: Floats
-    of_rival: Floats
+    shares_curve: bool
+    """Whether Uno gives the rival the event's 1 / G. If not, each of the two has its own weight."""
 
 
 @dataclass(frozen=True)
 class Pairs:
     """The pairs of some rows whose order in time is known."""
 
-    slot: Ints
-    """An event's place among the distinct times of events, and NEVER for any other row."""
-    outlived: Ints
-    """How many of those times a row is known to have outlived."""
-    competing: Bools
+    kinds: tuple[_Kind, ...]
+    events: Ints
     slots: int
-    has_one_curve: bool
-    """Whether all the rows share one curve G of censoring."""
+    """How many distinct times the events have."""
 
     @classmethod
     def of(cls, time: Floats, event: Bools, competing: Bools, has_one_curve: bool = True) -> Self:
-        """`event` and `competing` are those at or before the horizon."""
-        times = np.unique(time[event])
-        outlived = (np.searchsorted(times, time, "right") - event).astype(np.int32)
-        return cls(np.where(event, outlived, NEVER).astype(np.int32), outlived, competing, len(times), has_one_curve)
+        """`event` and `competing` are those at or before the horizon.
 
-    def _kinds(self, base: Floats, weight: Floats) -> Iterator[_Kind]:
-        """`weight` is `base` / G just before a row's own time, and nothing for a censored row.
-
-        With one curve, a rival that is still followed at T has the weight 1 / G(T-), as the event has. With a curve for
-        each row that would differ from pair to pair. Censored rivals then give way to the rows that stand for them.
+        With one curve G of censoring, a rival that is still followed at T has the weight 1 / G(T-), as the event has.
+        With a curve for each row that would differ from pair to pair. Censored rivals then give way to the rows that
+        stand for them.
         """
-        if self.has_one_curve:
-            yield _Kind(self.slot, self.outlived, weight * weight / np.maximum(base, 1e-300), base)
-        else:
-            yield _Kind(self.slot, self.outlived, weight, weight)
-        if self.competing.any():
-            # The events that came after a competing one: the same count, with time run backwards.
-            backwards = np.where(self.slot == NEVER, NEVER, self.slots - 1 - self.slot)
-            yield _Kind(backwards, np.where(self.competing, self.slots - self.outlived, 0), weight, weight)
+        slots = len(times := np.unique(time[event]))
+        outlived = (np.searchsorted(times, time, "right") - event).astype(np.int32)
+        kinds = [_Kind(slots - outlived, (slots - outlived) * event, has_one_curve)]
+        if competing.any():
+            # The events that came after a competing one: the same count, with time run the other way.
+            kinds.append(_Kind(np.where(competing, outlived, slots), (outlived + 1) * event, False))
+        return cls(tuple(kinds), np.flatnonzero(event), slots)
+
+    @cached_property
+    def _starts(self) -> Levels:
+        levels = max(-(-self.slots.bit_length() // BITS), FEWEST_LEVELS)
+        sizes = (WIDTH * (1 + (self.slots >> BITS * (level + 1))) for level in range(levels))
+        return tuple(accumulate(sizes, initial=0))
 
     def counts(self, ordering: Ordering, base: Floats, weight: Floats) -> Floats:
         """Shape (4, replicate): Harrell's and Uno's concordant pairs, then all the pairs of each.
 
-        The weights have a row for each replicate, or one for all, and so has the ordering.
+        `weight` is `base` / G just before a row's own time, and nothing for a censored row. The weights have a row for
+        each replicate, or one for all, and so has the ordering.
         """
-        found, by_row = np.zeros((max(len(base), len(ordering.order)), 4)), np.empty((len(self.slot), 4))
-        for replicate, sums in enumerate(found):
+        found, out = [], np.empty((2, len(self.events)))
+        for replicate in range(max(len(base), len(ordering.order))):
             if replicate < len(base):
-                drawn = np.ascontiguousarray(base[replicate], float)
-                kinds = list(self._kinds(drawn, np.ascontiguousarray(weight[replicate], float)))
-            ranked = ordering.order[replicate % len(ordering.order)], ordering.steps[replicate % len(ordering.order)]
-            for kind in kinds:
-                _sum_partners(*ranked, kind.slot, kind.end, self.slots, drawn, kind.of_event, by_row)
-                by_base = drawn @ by_row
-                sums[::2] += by_base[::2]
-                sums[1::2] += (by_base if kind.of_rival is drawn else kind.of_rival @ by_row)[1::2]
-        return found.T
+                drawn, weighed = (np.ascontiguousarray(each[replicate], float) for each in (base, weight))
+            if replicate < len(ordering.order):
+                orders = _orders(ordering, replicate)
+            walks = []
+            for order, (slot, end, shares_curve) in product(orders, self.kinds):
+                walk = order, slot, end, self.events, self._starts
+                harrell, uno, all_harrell, all_uno = _sum_partners(*walk, drawn, weighed, out)
+                if not shares_curve:
+                    uno, _, all_uno, _ = _sum_partners(*walk, weighed, weighed, out)
+                walks.append((harrell, uno, all_harrell, all_uno))
+            found.append(walks[0] if len(walks) == 1 else np.sum(walks, axis=0) / len(orders))
+        return np.transpose(found)
 
     def by_row(self, ordering: Ordering, base: Floats, weight: Floats) -> Floats:
-        """Shape (4, row): as `counts`, of the pairs that each row is in, on either side."""
-        order, steps, found = ordering.order[0], ordering.steps[0], np.zeros((4, len(base)))
-        upwards, out = (order[::-1].copy(), steps[::-1].copy()), np.empty((len(base), 4))
-        for kind in self._kinds(base, weight):
-            _sum_partners(order, steps, kind.slot, kind.end, self.slots, base, kind.of_event, out)
-            found += out.T * [base, kind.of_rival, base, kind.of_rival]
-            # From the event's side, ranks and times both run the other way.
-            slot, end = self.slots - kind.end, np.where(kind.slot == NEVER, 0, self.slots - kind.slot)
-            _sum_partners(*upwards, slot, end, self.slots + 1, base, kind.of_rival, out)
-            found += out.T * [base, kind.of_event, base, kind.of_event]
-        return found
+        """Shape (4, row): as `counts`, of the pairs that each row is in, on either side. Every weight is positive."""
+        orders, rows, found = _orders(ordering, 0), np.arange(len(base)), np.zeros((4, len(base)))
+
+        def pairs(order: Ints, slot: Ints, end: Ints, own: Floats, theirs: Floats) -> Floats:
+            _sum_partners(order, slot, end, rows, self._starts, theirs, theirs, out := np.empty((2, len(base))))
+            return own * out
+
+        for order, (slot, end, shares_curve) in product(orders, self.kinds):
+            uno = (weight * weight / base, base) if shares_curve else (weight, weight)
+            for sums, (of_event, of_rival) in zip((found[::2], found[1::2]), ((base, base), uno), strict=True):
+                sums += pairs(order, slot, end, of_event, of_rival)
+                # From the rival's side, ranks and times both run the other way.
+                sums += pairs(order[::-1].copy(), self.slots - end, self.slots - slot, of_rival, of_event)
+        return found / len(orders)
 
 
 def concordance(counts: Floats) -> Floats:

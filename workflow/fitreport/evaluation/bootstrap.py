@@ -106,6 +106,12 @@ def _sum_losses(log_likelihood: Floats, residual: Floats, y: Floats, weight: Flo
     return sums
 
 
+def _sum_risks(residual: Floats, y: Floats, weight: Floats) -> Floats:
+    sums = np.empty(len(residual))
+    logit_kernels.sum_risks(residual, y, weight, sums)
+    return sums
+
+
 class _Scorer:
     """Measures the reported scores of one sample on its resamples. They are sorted once."""
 
@@ -168,7 +174,7 @@ class _Scorer:
         found = _statistics(counted, counted.steps_at(self.points), self._losses(drawn.left_out), self.part)
         if self.concordance:
             found = found.with_concordance(self.concordance.under(drawn.base_left_out, drawn.left_out))
-        return self._with_expected(found, lambda: drawn.base_left_out @ self.risk)
+        return self._with_expected(found, lambda: np.einsum("ri,i->r", drawn.base_left_out, self.risk))
 
     def _draw(self, cases: Cases, stream: int, batch: range) -> Splits:
         return self.sample.spread(self.bootstrap.draw(cases, stream, batch))
@@ -276,16 +282,15 @@ class _Learner:
         """Measures each refit on its resample, on the original rows, and on the rows that it left out."""
         cases, drawn, (y, tags, observed) = self.sample.cases, refits.splits, self._by_row
         ordering = Ordering.of_refits(refits.rank, tags)
-        log_odds = replace(self.sample.scores, rank=refits.rank).log_odds()
 
         def measured(resampled: ResampledCounts, steps: Ints, weight: Floats, base: Floats) -> SufficientStatistics:
-            calibration = np.empty((2, len(log_odds)))
-            logit_kernels.recalibrate(log_odds, refits.residual, y, weight, calibration)
+            calibration = np.empty((2, len(refits.rank)))
+            logit_kernels.recalibrate(refits.log_odds, refits.residual, y, weight, calibration)
             losses = _sum_losses(refits.log_likelihood, refits.residual, y, weight)
             found = _statistics(resampled, steps, losses, self.operating.roc_part, calibration)
             if concordance := self.scorer.concordance:
                 found = found.with_concordance(concordance.of_refits(ordering, np.atleast_2d(base), weight))
-            return cases.with_expected(found, lambda: np.vecdot(base, y - refits.residual))
+            return cases.with_expected(found, lambda: _sum_risks(refits.residual, y, np.atleast_2d(base)))
 
         on_resample = ordering.accumulate(drawn.weight, cases)
         cuts = self._pick(on_resample)

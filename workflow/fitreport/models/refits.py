@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,7 +15,7 @@ from fitreport.models.summary import Trouble
 from fitreport.resampling.draws import as_observed
 from fitreport.resampling.protocols import Splits
 from fitreport.resampling.resample import Predictions
-from fitreport.stats.arrays import Floats
+from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.by_level import ByLevel
 from fitreport.stats.links import LINKS
 from fitreport.stats.quantiles import spread_evenly
@@ -31,8 +32,9 @@ class Refits(Predictions):
     """Predictions of all the training rows, with what the correction for optimism needs of each fit."""
 
     log_likelihood: Floats
-    """Shape (split, row), like `residual`."""
+    """Shape (split, row), like `residual` and `log_odds`."""
     residual: Floats
+    log_odds: Floats
     kept: Floats
     """What gives the ranks of the rows on which instability is measured: a GLM's coefficients, or else those ranks."""
     terms_kept: Floats
@@ -78,16 +80,22 @@ class OneByOne(Repeater):
                 continue
             rank[replicate], trouble[replicate] = found.rank, found.trouble
             terms_kept[replicate] = found.terms_kept if self.terms else 0
-        scores, outcome = replace(self.scores, rank=rank), self.cases.outcome
-        kept = rank[:, spread_evenly(self.scores.rank, self.cases.weight)]
-        return Refits(splits, rank, trouble, scores.log_likelihood(outcome), outcome - scores.values, kept, terms_kept)
+        # One refit at a time, the steps in between stay in the processor's cache.
+        log_likelihood, residual, log_odds = np.empty((3, *rank.shape))
+        for at, scores in enumerate(replace(self.scores, rank=own) for own in rank):
+            log_likelihood[at], residual[at], log_odds[at] = scores.fit_to_rows(self.cases.outcome)
+        return Refits(splits, rank, trouble, log_likelihood, residual, log_odds, rank[:, self._kept], terms_kept)
+
+    @cached_property
+    def _kept(self) -> Ints:
+        return spread_evenly(self.scores.rank, self.cases.weight)
 
 
 class Batched(Repeater):
     """Newton steps for all the resamples together. Levels, knots and means stay those of the reported fit."""
 
     def __init__(self, design: Design, cases: Cases, scores: Scores) -> None:
-        self.cases = cases
+        self.cases, self.scores = cases, scores
         # Column by column in memory, the products with a few sets of coefficients run at twice the speed.
         columns = np.asfortranarray(design.columns)
         self.likelihood = CompiledLikelihood(**vars(replace(design.likelihood(cases.outcome), columns=columns)))
@@ -113,4 +121,5 @@ class Batched(Repeater):
             stopped = (trouble & Trouble.SEPARATED) > 0
             eta[stopped] = pulled_in(eta[stopped], self.low, self.high)
         log_likelihood, residual = self.likelihood.fit_to_rows(eta)
-        return Refits(splits, eta, trouble, log_likelihood, residual, fits.coefficients, np.empty((len(eta), 0)))
+        log_odds, terms_kept = replace(self.scores, rank=eta).log_odds(), np.empty((len(eta), 0))
+        return Refits(splits, eta, trouble, log_likelihood, residual, log_odds, fits.coefficients, terms_kept)

@@ -48,6 +48,6 @@ def risks(predictors: Floats, baselines: Floats, stratum: Ints) -> Floats:
 def log_cumulative_hazard(predictors: Floats, baselines: Floats, stratum: Ints) -> Floats:
     """By the last step. With one cause it is exact where the risk has rounded to 0 or 1."""
     if len(predictors) == 1:
-        return predictors[0] + np.log(baselines[0, :, -1].clip(LEAST_HAZARD))[stratum]
+        return predictors[0] + np.log(baselines[0, :, -1].clip(LEAST_HAZARD)).take(stratum)
     risk = risks(predictors, baselines, stratum)[-1]
     return np.log(-np.log1p(-risk.clip(LEAST_HAZARD, 1 - 1e-15))).round(12)

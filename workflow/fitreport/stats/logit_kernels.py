@@ -129,6 +129,16 @@ def sum_losses(log_likelihood: Floats, residual: Floats, y: Floats, weight: Floa
         out[0, r], out[1, r], out[2, r], out[3, r] = squared, log_loss, of_events, of_non_events
 
 
+@compiled_sums
+def sum_risks(residual: Floats, y: Floats, weight: Floats, out: Floats) -> None:
+    """The weighted sum of p, from each row's y - p. One set of weights may serve all."""
+    for r in range(len(out)):
+        residuals, w, total = residual[r], weight[min(r, weight.shape[0] - 1)], 0.0
+        for i in range(len(y)):
+            total += w[i] * (y[i] - residuals[i])
+        out[r] = total
+
+
 @inner
 def _moments(x: Floats, y: Floats, w: Floats, a: float, b: float) -> tuple[float, float, float, float, float]:
     """The gradient and the information of logit P(y) = a + b × x."""

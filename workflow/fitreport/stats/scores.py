@@ -86,6 +86,15 @@ class Scores:
         with np.errstate(divide="ignore"):
             return np.where(outcome, np.log(self.rank), np.log1p(-self.rank))
 
+    def fit_to_rows(self, outcome: Bools) -> tuple[Floats, Floats, Floats]:
+        """Each row's log-likelihood, its outcome less its probability, and its log-odds."""
+        if self.link != "cloglog":
+            return self.log_likelihood(outcome), outcome - self.values, self.log_odds()
+        # The same, with each exponential and logarithm taken once.
+        log_complement = LINKS[self.link].log_complement(self.rank)
+        log_risk = np.log(risk := -np.expm1(log_complement))
+        return np.where(outcome, log_risk, log_complement), outcome - risk, log_risk - log_complement
+
     def log_likelihood_of(self, label: Ints) -> Floats:
         """`label` is each row's class as a code, which for yes or no is 1 or 0."""
         return self.log_likelihood(label > 0)

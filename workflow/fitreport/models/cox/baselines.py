@@ -50,7 +50,10 @@ class Baselines:
             for stratum in short:
                 rest = pooled[:, (time > ends[stratum]) & (time <= self.cases.horizon)]
                 by_stratum[stratum] = np.hstack([by_stratum[stratum], rest])
-        baselines = np.array([in_even_steps(each.cumsum(axis=1)) for each in by_stratum]).swapaxes(0, 1)
+        if len(steps) == 1:
+            baselines = np.array([each.sum() for each in by_stratum]).reshape(1, -1, 1)
+        else:
+            baselines = np.array([in_even_steps(each.cumsum(axis=1)) for each in by_stratum]).swapaxes(0, 1)
         trouble = bool(short) * Trouble.LOST_LEVEL | (not baselines[0, :, -1].all()) * Trouble.SEPARATED
         return log_cumulative_hazard(predictors, baselines, self.stratum), trouble
 

@@ -14,7 +14,9 @@ from speed_harness import ONE_THREAD, r_peer, table, timed
 
 ROWS, PREDICTORS = 5000, 10
 FORMULA, HORIZON = "Surv(time, status == 1) ~ .", 0.7
-FEW, MORE, MORE_IN_R = 200, 1000, 60
+FEW, MORE, MORE_IN_R = 200, 2000, 60
+# The rest of a run takes as long as a thousand replicates, and its noise would swamp a single difference.
+PAIRS = 3
 
 
 def measure(folder: Path) -> str:
@@ -66,7 +68,7 @@ def _per_replicate(path: str) -> float:
         return process_time() - start
 
     cpu(FEW)
-    return (cpu(FEW + MORE) - cpu(FEW)) / MORE
+    return float(np.median([cpu(FEW + MORE) - cpu(FEW) for _ in range(PAIRS)])) / MORE
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Did recalibration help, or would it?"""
+"""Did recalibration help?"""
 
 from collections.abc import Iterable
 from math import exp, log, nan
@@ -8,11 +8,6 @@ from fitreport.evaluation.comparison import Comparison
 from fitreport.models.summary import ModelSummary
 
 LARGEST_EXPONENT = 700
-
-
-def would_lower_brier(figures: Estimates) -> bool:
-    """Whether a new intercept and slope would lower the Brier score on the rows that were scored."""
-    return figures.observed("recalibration_gain").estimate > 0
 
 
 def lowers_log_loss(before: Estimates, after: Estimates) -> bool:

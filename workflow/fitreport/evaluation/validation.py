@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from fitreport.bases import Basis
-from fitreport.estimates import Alert, Band, Curve, Estimate
+from fitreport.estimates import Alert, Band, Estimate
 from fitreport.evaluation import unsteady
 from fitreport.evaluation.at_threshold import SPARSE
 from fitreport.evaluation.operating_points import OperatingPoints
@@ -32,11 +32,10 @@ class Instability:
 
     spread: Band
     """By reported probability: the central range, at the config's level, of what the refits give such rows."""
-    flips: Curve
-    """By reported probability: the share of refits, each at its own threshold, that give such rows the other call."""
     mean_change: float
     """The mean absolute change in probability, over rows and refits."""
     mean_flips: float
+    """The share of rows that a refit, at its own threshold, gives the other call."""
 
 
 @dataclass(frozen=True)
@@ -170,14 +169,11 @@ def instability_of(
     if design and design.offset is not None:
         eta += design.offset[rows, None]
     reported, refitted = sample.scores.value(sample.scores.rank[rows]), sample.scores.value(eta)
-    flips = ((eta > repeated.cuts[0, usable]) != (sample.scores.rank[rows, None] > operating.points[0].cut)).mean(
-        axis=1
-    )
+    flips = (eta > repeated.cuts[0, usable]) != (sample.scores.rank[rows, None] > operating.points[0].cut)
     bins = np.digitize(reported, np.linspace(reported[0], reported[-1], BINS + 1)[1:-1])
     members = [bins == each for each in np.unique(bins)]
     x = np.array([reported[each].mean() for each in members])
     changes = refitted - reported[:, None]
     margins = np.transpose([intervals.percentiles(changes[each].ravel(), level) for each in members])
     lower, upper = (x + margins).clip(0, 1)
-    by_bin = np.array([flips[each].mean() for each in members])
-    return Instability(Band(x, lower, upper), Curve(x, by_bin), float(np.abs(changes).mean()), float(flips.mean()))
+    return Instability(Band(x, lower, upper), float(np.abs(changes).mean()), float(flips.mean()))

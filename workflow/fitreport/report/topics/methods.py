@@ -14,8 +14,8 @@ from fitreport.report import tables, wording
 from fitreport.report.blocks import Block, Column, Detail, Paragraph, Table, section
 from fitreport.report.formatter import bracketed, extent
 from fitreport.report.topics import data as data_section
-from fitreport.report.topics import grades
 from fitreport.report.topics.folding import folded
+from fitreport.report.topics.grades import answer as grades
 from fitreport.report.topics.lack_of_fit import answer as fit_answer
 from fitreport.report.topics.pooled import answer as pooled_answer
 from fitreport.report.view import View

@@ -15,6 +15,10 @@ from fitreport.report.view import ModelView, View
 MOST_PATHS = 60
 
 
+def _diagnostics(model: ModelView) -> Diagnostics | None:
+    return model.summary.diagnostics
+
+
 @panels.per_model("fit", "Fitted probability against the predictor, over the data", of=lambda m: m.summary.curve)
 def curve(view: View, model: ModelView, fit: FittedCurve) -> Axes:
     title = canvas.title(model, "", "Fitted curve")
@@ -69,15 +73,21 @@ def _name_quadrants(axes: Axes, model: ModelView, flagged_at_right: bool) -> Non
         marks.label(axes, text, x, y, (-4 if at_right else 4, 0), colour, backed=True)
 
 
+@panels.per_model("residuals", "Mean residuals in bins of the fitted probability", panels.PAIR, of=_diagnostics)
+def residuals(view: View, model: ModelView, found: Diagnostics) -> Axes:
+    title = canvas.title(model, "" if view.config.bin_rows else "a", "Binned residuals")
+    axes = canvas.panel(title, "Fitted probability", "Mean residual", height=LOW_PANEL)
+    marks.band(axes, found.bin_risk, -found.bin_limit, found.bin_limit)
+    axes.axhline(0, color=GREY, linewidth=0.6)
+    marks.dots(axes, found.bin_risk, found.bin_residual, BLUE, 3.4)
+    return axes
+
+
 @panels.per_model(
-    "influence",
-    "Deviance residuals against leverage",
-    panels.PAIR,
-    of=lambda m: m.summary.diagnostics,
-    singles_out_rows=True,
+    "influence", "Deviance residuals against leverage", panels.PAIR, of=_diagnostics, singles_out_rows=True
 )
 def influence(view: View, model: ModelView, found: Diagnostics) -> Axes:
-    axes = canvas.panel(canvas.title(model, "", "Influence"), "Leverage", "Deviance residual", height=LOW_PANEL)
+    axes = canvas.panel(canvas.title(model, "b", "Influence"), "Leverage", "Deviance residual", height=LOW_PANEL)
     axes.locator_params(axis="x", nbins=4)
     axes.axhline(0, color=GREY, linewidth=0.6)
     marks.dots(axes, found.leverage, found.residual, BLUE, 2.2)

@@ -46,8 +46,8 @@ def build(view: View) -> Iterator[Block | None]:
         if found := model.summary.influence:
             lead = "Does it rest on a few rows?" if view.single else f"{model.name}."
             yield Paragraph(in_words(found, bool(found.rows)), lead)
-    if models := panels.drawn(view, figures.influence):
-        yield Detail(_influence_figure(view, models))
+    if panels.drawn(view, figures.residuals):
+        yield Detail(diagnostics_figure(view))
 
 
 def _description(view: View, model: ModelView) -> str:
@@ -127,10 +127,16 @@ def _curve_figure(view: View, curve: FittedCurve) -> Figure:
     return panels.figure(view, [figures.curve], caption, wide=True)
 
 
-def _influence_figure(view: View, models: list[ModelView]) -> Figure:
+def diagnostics_figure(view: View) -> Figure:
+    models = panels.drawn(view, figures.residuals)
     binned = any(model.summary.diagnostics and model.summary.diagnostics.binned for model in models)
-    caption = (
-        f"The deviance residual against the leverage{', with nearby rows merged into one dot' if binned else ''}; the "
-        f"ring marks the largest Cook's distance. {wording.fitted_sample(view, models[0])}."
+    merged = ", with nearby rows merged into one dot" if binned else ""
+    caption = words.joined(
+        "Binned residuals: the mean of outcome less probability, in bins of the fitted probability. Under a right "
+        f"model about {view.level} of the dots fall in the shading, with no pattern.",
+        f"Influence: the deviance residual against the leverage{merged}; the ring marks the largest Cook's distance."
+        if panels.drawn(view, figures.influence)
+        else "The plot of influence is left out, as it shows single rows.",
+        f"{wording.fitted_sample(view, models[0])}.",
     )
-    return panels.figure(view, [figures.influence], caption)
+    return panels.figure(view, [figures.residuals, figures.influence], caption)

@@ -14,10 +14,10 @@ from fitreport.evaluation.savings import no_model_is_cheaper
 from fitreport.monitoring.checks import is_broken_feed
 from fitreport.report import wording
 from fitreport.report.blocks import Notice
-from fitreport.report.topics import grades
 from fitreport.report.topics.baseline import attribution
 from fitreport.report.topics.checks import answer as checks_answer
 from fitreport.report.topics.fairness import answer as fairness_answer
+from fitreport.report.topics.grades import answer as grades
 from fitreport.report.topics.lack_of_fit import answer as fit_answer
 from fitreport.report.topics.summary import keys, scorecard
 from fitreport.report.topics.threshold import answer as threshold_answer
@@ -157,7 +157,7 @@ def _remedies(view: View, model: ModelView) -> Iterator[tuple[str, Notice]]:
     if model.verdicts.calibration.verdict == "fail":
         yield "calibration", Notice("caution", "Probabilities", _for_probabilities(model))
     if (tests := model.findings.grades) and tests.too_low and not model.basis.is_learnt_from:
-        remedy = f"Raise the {grades.probability(view)} there, or recalibrate. Set `recalibrate` for that."
+        remedy = f"Raise the {grades.probability(view)} there, or recalibrate. `recalibrate` adjusts every grade."
         yield "calibration", Notice("caution", "Grades", f"{grades.too_low(view, model)} {remedy}")
     if text := _threshold(view, model):
         costs = view.findings.costs

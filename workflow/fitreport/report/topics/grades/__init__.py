@@ -1,0 +1,1 @@
+"""Does each rating grade hold?"""

@@ -48,17 +48,18 @@ FOR_ANALYSIS: tuple[Preparation, ...] = (
     *_stages("questions", "lack_of_fit", "effects", "curves", "tables", "sharing"),
 )
 # No job can start during an import, so the largest library comes in pieces.
-FOR_DRAWING: tuple[Preparation, ...] = ("matplotlib", "matplotlib.text", "matplotlib.image", "matplotlib.axes")
-FOR_REPORT: tuple[Preparation, ...] = ("matplotlib.figure", *_stages("figures", "html"), Config.model_rebuild)
-STEPS = (*FOR_ANALYSIS, *FOR_DRAWING, *FOR_REPORT, _load_weasyprint)
+FOR_DRAWING = ("matplotlib", "matplotlib.text", "matplotlib.image", "matplotlib.axes", "matplotlib.figure")
+STEPS: tuple[Preparation, ...] = (
+    *FOR_ANALYSIS,
+    *FOR_DRAWING,
+    *_stages("figures", "html"),
+    Config.model_rebuild,
+    _load_weasyprint,
+)
 NEEDED = {"figures": len(STEPS) - 1, "html": len(STEPS) - 1, "pdf": len(STEPS)}
 """How many of the steps a stage waits for."""
-BEGUN_BY = {
-    **dict.fromkeys(("sweep", "class_bootstrap"), len(FOR_ANALYSIS + FOR_DRAWING)),
-    "tables": len(STEPS) - 1,
-    "html": len(STEPS),
-}
-"""How many may be taken once a stage has started. These stages are long, or leave a core idle."""
+BEGUN_BY = {"fit": len(STEPS) - 1, "html": len(STEPS)}
+"""How many may be taken once a stage has started. These stages leave a core idle."""
 SECONDS_BETWEEN_LOOKS = 0.02
 
 

@@ -16,3 +16,5 @@ threshold: 0.15
 cross_validation: {column: hospital}
 pool: hospital
 subgroups: [sex]
+# The Word file is for pasting into a paper.
+report: {formats: [html, pdf, docx]}

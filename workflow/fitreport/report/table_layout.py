@@ -27,7 +27,8 @@ ROWS_TOGETHER, TALLEST_RUN = 4, 13
 """At either end of a longer table so many rows stay together, unless that makes them taller than this."""
 ATTEMPTS = ((100, False), (90, False), (100, True), (90, True), (80, True), (70, True))
 """The type's size in percent and whether intervals may fold onto two lines, from the best-looking down."""
-WORD_BREAK = re.compile(r"[ \n]")
+WORD_BREAK = re.compile(r"\n|(?<!”) | (?!\()")
+"""By Unicode's rules no line ends between a quotation mark and a bracket."""
 
 Row = tuple[Cell, ...]
 

@@ -23,7 +23,7 @@ from fitreport.stats.arrays import Ints
 from fitreport.stats.splines import spline_columns
 from fitreport.stored.equations import Equation
 
-NOTHING_TO_LOOK_ALONG = "no test: there is no predictor to search along; name some under `lack_of_fit.columns`"
+NOTHING_TO_LOOK_ALONG = "no test: there is no predictor to search along; name columns under `lack_of_fit.columns`"
 NEEDS_NEW_ROWS = "no test: this kind of model needs rows that it did not learn from; set `data.holdout`"
 EXTREME = 1e-6
 

@@ -45,7 +45,8 @@ class CalibrationVerdict(Verdict):
         figures, gap = evidence.calibration_figures, evidence.gap
         if not evidence.summary.is_probability:
             return cls(
-                verdict="not_examined", reason="The score is not a probability. `recalibrate` would make it one."
+                verdict="not_examined",
+                reason="The score is not a probability. `recalibrate` turns it into a probability.",
             )
         if gap is None or figures.leading_bases[0].is_learnt_from:
             return cls(verdict="not_examined", reason="That needs resamples or a holdout.")

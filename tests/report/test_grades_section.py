@@ -1,11 +1,14 @@
 import json
+from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
 from report.pages import page, render, settings, words
 
 from fitreport.cli import main
-from fitreport.report.topics import grades
+from fitreport.report.renderers.svg import draw_all
+from fitreport.report.topics.grades import answer as grades
+from fitreport.report.topics.grades.section import build
 from fitreport.report.view import View
 from fitreport.stages import declarations as declared
 
@@ -23,7 +26,7 @@ def credit(*models, **more):
 
 
 def section_text(view):
-    blocks = (getattr(block, "block", block) for block in grades.build(view).blocks)
+    blocks = (getattr(block, "block", block) for block in build(view).blocks)
     return " ".join(getattr(block, "text", "") or block.caption for block in blocks)
 
 
@@ -73,7 +76,7 @@ def test_with_no_test_there_is_no_finding_and_the_section_says_why(analyse, conf
 
 def test_a_long_table_keeps_the_small_grade_that_fails(analyse):
     view = View(*analyse(credit(), book(*((f"G{i}", 0.1, 20, 2) for i in range(45)), ("bad", 0.2, 9, 9))))
-    [table] = [block for block in grades.build(view).blocks if block.kind == "table"]
+    [table] = [block for block in build(view).blocks if block.kind == "table"]
     assert [row[0].text for row in table.rows[29:]] == ["bad", "All grades"]
     assert "Of 46 grades, 30 are shown" in table.caption
 
@@ -82,9 +85,11 @@ def test_a_label_stays_text_and_certain_probabilities_can_be_drawn(analyse):
     certain = credit()
     next(iter(certain["models"].values()))["probability"] = True
     findings, config = analyse(certain, book(("<i>$x$", 0, 50, 3), ("safe", 0, 50, 0), ("lost", 1, 9, 9)))
-    markup = page(findings, config)
+    figures = draw_all(findings, config)
+    markup = render(findings, config, figures)
     assert "<i>" not in markup
     assert "<i>$x$ 50 3 0%" in words(markup)
+    assert "<i>$x$" in [node.text for node in ElementTree.fromstring(figures["grades"]).iter()]
 
 
 def test_a_small_grade_is_counted_but_not_named_when_rows_are_binned(analyse):

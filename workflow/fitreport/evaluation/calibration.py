@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from fitreport.estimates import Band, Curve, Estimate
+from fitreport.evaluation import leaning
 from fitreport.evaluation.bases import Estimates
 from fitreport.evaluation.sample import Sample
 from fitreport.evaluation.uncertainty import Estimator
@@ -31,6 +32,8 @@ EXACT_MATCH = 1e-6
 """Pearson's statistic is below this where only rounding parts the expected events from the observed."""
 CURVE_POINTS = 80
 FEWEST_LEVELS = 3
+BENT, SURELY_BENT = 0.05, 0.001
+"""The p-value below which a bend among rows left out is looked into, and that at which the reported fit confirms it."""
 
 
 @dataclass(frozen=True)
@@ -135,23 +138,70 @@ def _wald(estimator: Estimator, measure: Measure, value: float, error: float, me
 
 
 def calibration_of(sample: Sample, resampling: Resampling, parameters: int = 0, with_gap: bool = False) -> Calibration:
-    estimator = Estimator(sample, resampling.level)
+    """A bend among rows that were left out stands only if the reported fit shows it too. See leaning.py."""
+    reported = sample.reported_rank
+    if reported is None or not (sample.cases.has_both_classes and np.isfinite(reported + sample.scores.rank).all()):
+        return _calibration(sample, sample, resampling, parameters, with_gap)
+    own = None if leaning.has_large_tie(sample) else _calibration(sample, sample, resampling, parameters, with_gap)
+    if own and not (own.gap and own.gap.bend_p < BENT):
+        return own
+    found = _calibration(sample, leaning.in_reported_order(sample), resampling, parameters, with_gap)
+    return own if own and found.gap and found.gap.bend_p < SURELY_BENT else found
+
+
+def _calibration(
+    sample: Sample, shaped: Sample, resampling: Resampling, parameters: int, with_gap: bool
+) -> Calibration:
+    """The curve and the tenths are those of `shaped`. If that is another sample, they get this one's slope."""
+    estimator, of_shape = Estimator(sample, resampling.level), Estimator(shaped, resampling.level)
     rows: list[Estimate] = []
     smooth = band = deciles = decile_band = curve = gap = spread = None
     sizes: tuple[float, ...] = ()
     if sample.scores.is_probability:
-        deciles, decile_band, tests = _deciles(estimator, parameters)
+        deciles, decile_band, tests = _deciles(of_shape, parameters)
         rows = [*linear_calibration(estimator), *tests, *_spiegelhalter(estimator, parameters)]
-        if (fitted := _smooth(estimator, resampling.seed)) is not None:
+        shrinkage, line_p = (1.0, np.nan) if shaped is sample else _shrinkage(of_shape, rows)
+        if (fitted := _smooth(of_shape, resampling.seed)) is not None:
             smooth, band, curve, spread = fitted
-            rows += [_ici(estimator, curve[0]), *_gap_quantiles(estimator, spread)]
-        sizes = _individuals(sample) if with_gap else ()
-        gap = _gap(estimator, curve, resampling.seed) if with_gap else None
+            rows += [_ici(estimator, _shrunk(curve[0], shrinkage)), *_gap_quantiles(estimator, spread, shrinkage)]
+            if shrinkage < 1:
+                smooth, band = _shrunk_curve(smooth, band, shrinkage, sample.cases.events / sample.cases.n)
+        if with_gap:
+            sizes, gap = _individuals(shaped), _shrunk(_gap(of_shape, curve, resampling.seed), shrinkage)
+            gap = gap if shaped is sample else replace(gap, p_value=calibration_gap.any_of(gap.bend_p, line_p))
     found = {row.measure: row for row in rows}
     # The others are in overall.py, which has the resamples.
     own = (measure for measure in CALIBRATION if not measure.is_resampled)
     estimates = [found.get(measure.name) or estimator.missing(measure) for measure in own]
     return Calibration(smooth, band, deciles, decile_band, tuple(estimates), gap, spread, sizes)
+
+
+def _shrinkage(of_shape: Estimator, rows: list[Estimate]) -> tuple[float, float]:
+    """The slope among `rows` as a share of that of the shape, and the p-value of a fault in that slope or the level."""
+    own, shrinkage, distance = calibration.slope(of_shape.sample.scores.log_odds(), of_shape.sample.cases), 1.0, 0.0
+    for row in rows:
+        # Below 0, a slope shows only the leaning.
+        if is_slope := row.measure == "calibration_slope":
+            shrinkage = min(max(row.estimate, 0) / own.estimate, 1) if own and own.estimate > 0 else 1.0
+        if (is_slope or row.measure == "calibration_intercept") and row.upper > row.estimate:
+            fault = max(row.estimate, 0) - 1 if is_slope else row.estimate
+            distance = max(distance, abs(fault) * of_shape.z / (row.upper - row.estimate))
+    return shrinkage, min(2 * chi_square_p(distance**2, 1), 1)
+
+
+def _shrunk(gap: CalibrationGap, shrinkage: float) -> CalibrationGap:
+    if shrinkage == 1:
+        return gap
+    estimate = gap.stretched(shrinkage)
+    lower, upper = (np.array([gap.lower, gap.upper]) + estimate - gap.estimate).clip(0, 1).tolist()
+    return replace(gap, estimate=estimate, lower=lower, upper=upper)
+
+
+def _shrunk_curve(smooth: Curve, band: Band, shrinkage: float, rate: float) -> tuple[Curve, Band]:
+    log_odds = logit(smooth.y).clip(-calibration.FARTHEST_LOG_ODDS, calibration.FARTHEST_LOG_ODDS)
+    move = (shrinkage - 1) * (log_odds - logit(rate))
+    middle, lower, upper = (expit(logit(each) + move) for each in (smooth.y, band.lower, band.upper))
+    return Curve(smooth.x, middle), Band(smooth.x, lower, upper)
 
 
 def linear_calibration(estimator: Estimator) -> list[Estimate]:
@@ -265,8 +315,8 @@ def _rounded_inwards(low: float, high: float) -> tuple[float, float]:
     return low, high
 
 
-def _gap_quantiles(estimator: Estimator, spread: GapQuantiles) -> Iterator[Estimate]:
-    for measure, (estimate, lower, upper) in zip(GAP_QUANTILES, spread.figures(), strict=True):
+def _gap_quantiles(estimator: Estimator, spread: GapQuantiles, shrinkage: float) -> Iterator[Estimate]:
+    for measure, (estimate, lower, upper) in zip(GAP_QUANTILES, spread.figures(shrinkage), strict=True):
         if np.isnan(upper):
             yield estimator.row(measure.name, estimate, note=NO_ERROR)
         else:

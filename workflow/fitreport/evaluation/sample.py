@@ -43,6 +43,8 @@ class Sample:
     weakness: float = 0.0
     """From 0 to 1, where other fits of an unsteady recipe stand in for the reported one. See unsteady.py."""
     times: Times | None = None
+    reported_rank: Floats | None = None
+    """For rows that were left out: the ranks that the reported fit gives them. See leaning.py."""
 
     @cached_property
     def counts(self) -> ThresholdCounts:
@@ -156,7 +158,8 @@ class Sample:
 
     def take(self, keep: Bools | Ints, cases: Cases) -> Self:
         """The sample of some of its rows, whose cases are given."""
-        return replace(self, scores=self.scores.take(keep), cases=cases, times=times_among(self.times, keep))
+        scores, reported = self.scores.take(keep), None if self.reported_rank is None else self.reported_rank[keep]
+        return replace(self, scores=scores, cases=cases, times=times_among(self.times, keep), reported_rank=reported)
 
     def statistics(self, cuts: Floats | None = None) -> SufficientStatistics:
         """The rows as observed, as a single replicate."""

@@ -117,4 +117,5 @@ def out_of_bag_sample(training: ClassSample, sums: Ints) -> ClassSample | None:
         return None
     whole = training.whole.take(seen, training.cases.take(seen))
     scores = replace(whole.scores, rank=sums[seen] / total[seen, None])
-    return replace(training, whole=replace(whole, basis=Basis.OUT_OF_BAG, scores=scores))
+    whole = replace(whole, basis=Basis.OUT_OF_BAG, scores=scores, reported_rank=whole.scores.rank)
+    return replace(training, whole=whole)

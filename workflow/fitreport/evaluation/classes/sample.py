@@ -152,7 +152,8 @@ def _view(
     whole: Sample, risk: Callable[[Floats], Floats], events: Callable[[ClassCases], Cases], calls: dict[str, Bools]
 ) -> Sample:
     scores = Scores(np.ascontiguousarray(risk(whole.scores.rank)), not_probability=whole.scores.not_probability)
-    plain = replace(whole, scores=scores, cases=events(_of_classes(whole.cases)))
+    reported_rank = None if whole.reported_rank is None else risk(whole.reported_rank)
+    plain = replace(whole, scores=scores, cases=events(_of_classes(whole.cases)), reported_rank=reported_rank)
     if isinstance(plain, FoldedSample):
         reported = _view(plain.reported, risk, events, {})
         return replace(plain, training=reported.cases, reported=reported, fold_calls=calls)

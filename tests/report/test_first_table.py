@@ -96,6 +96,15 @@ def test_sampling_weights_weigh_the_difference(analyse):
     assert findings.data.columns[0].difference == pytest.approx(abs(a.mean - b.mean) / np.sqrt((a.var + b.var) / 2))
 
 
+def test_a_number_that_is_a_code_is_counted(analyse):
+    frame = rows().assign(sex=lambda each: each.smoker + 1, grade=lambda each: each.w.where(each.index > 1, 9))
+    models = {"m": {"formula": "sex + factor(grade) + w"}}
+    table = printed(*analyse(config(models=models, bin_rows="report"), frame))["Predictor"]
+    assert [table[f"sex: {code}"][0] for code in (1, 2)] == [counted(frame.sex == code) for code in (1, 2)]
+    assert table["grade: 4"][0] == counted(frame.grade == 4) and "w" in table
+    assert "grade: 9" not in table and "grade: 1 other level" in table
+
+
 def test_censored_rows_have_a_column_of_their_own_and_no_weight(analyse):
     frame = rows()
     table = printed(*analyse(config({"follow_up": {"column": "t", "horizon": 5}}), frame))["Predictor"]

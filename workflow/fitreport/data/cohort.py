@@ -96,7 +96,7 @@ class ColumnSummary:
     mean: float = nan
     deviation: float = nan
     sizes: dict[str, Size] = field(default_factory=dict)
-    """Of a category's commonest levels, in the column's order; or of the 0 and the 1 of a number that has no others."""
+    """Of a category's commonest levels, in the column's order; or of each value of a number that is a code."""
     present: Size = Size()
     absent: Size = Size()
     parts: "dict[str, ColumnSummary]" = field(default_factory=dict)

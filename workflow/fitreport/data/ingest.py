@@ -255,6 +255,10 @@ def _summary(
         holdout = HoldoutSummary(split.rule, held_out.n, held_out.events, in_part)
         parts |= {TRAINING: ~split.held_out, HELD_OUT: split.held_out}
     as_read = whole.columns | whole.watched
+
+    def missing(name: str) -> int:
+        return whole.rows_among(np.asarray(pd.isna(as_read[name])))
+
     return DataSummary(
         file_name=Path(data.path).name,
         reading=sheet.reading,
@@ -268,7 +272,7 @@ def _summary(
         events=rarest.events,
         class_cases={name: each.events for name, each in by_class.items() if name},
         columns=tuple(
-            summarise(name, each, whole.rows_among(np.asarray(pd.isna(as_read[name]))), counted, parts)
+            summarise(name, each, missing(name), counted, parts, name in plan.categories)
             for name, each in (sheet.columns | sheet.watched).items()
             if not pd.isna(each).all()
         ),

@@ -8,6 +8,8 @@ import pandas as pd
 
 from fitreport.data.cohort import HELD_OUT, TRAINING, ColumnSummary, Size
 from fitreport.data.columns import Column
+from fitreport.estimates import FEWEST_SHOWN
+from fitreport.formula.names import number_label
 from fitreport.stats import standardised
 from fitreport.stats.arrays import Bools, Floats
 from fitreport.stats.cases import Cases
@@ -22,15 +24,16 @@ def size_of(cases: Cases, rows: Bools) -> Size:
     return Size(total, total if cases.weighting == "frequency" else float(np.count_nonzero(rows)))
 
 
-def summarise(name: str, column: Column, missing: int, cases: Cases, parts: dict[str, Bools]) -> ColumnSummary:
-    """`cases` are weighted as they were sampled, with no weights for censoring."""
-    is_zero_or_one = (
-        not isinstance(column, pd.Categorical) and not ((column != 0) & (column != 1) & ~np.isnan(column)).any()
-    )
-    whole = _summary(name, column, missing, cases, is_zero_or_one)
-    found = {
-        part: _summary(name, column[rows], missing, cases.take(rows), is_zero_or_one) for part, rows in parts.items()
-    }
+def summarise(
+    name: str, column: Column, missing: int, cases: Cases, parts: dict[str, Bools], is_category: bool = False
+) -> ColumnSummary:
+    """`cases` are weighted as they were sampled, with no weights for censoring.
+
+    `is_category` says that the models take it only as one, though it may hold numbers.
+    """
+    codes = () if isinstance(column, pd.Categorical) else _codes(column, is_category)
+    whole = _summary(name, column, missing, cases, codes)
+    found = {part: _summary(name, column[rows], missing, cases.take(rows), codes) for part, rows in parts.items()}
     difference = standardised_difference(found[TRAINING], found[HELD_OUT]) if HELD_OUT in found else nan
     is_ordered = isinstance(column, pd.Categorical) and column.ordered
     occurring = [level for level, size in whole.sizes.items() if size.cases]
@@ -55,7 +58,20 @@ def standardised_difference(first: ColumnSummary, second: ColumnSummary) -> floa
     return standardised.of_shares(*shares)
 
 
-def _summary(name: str, column: Column, missing: int, cases: Cases, is_zero_or_one: bool) -> ColumnSummary:
+def _codes(column: Floats, is_category: bool) -> tuple[float, ...]:
+    """The values of a number that is better counted than given by its quartiles. Any other has none."""
+    low, high = np.fmin.reduce(column, initial=np.inf), np.fmax.reduce(column, initial=-np.inf)
+    if not ((column > low) & (column < high)).any():
+        if {low, high} <= {0, 1}:
+            return 0, 1
+        # A rare value would be that of a few rows.
+        if low < high and min(np.count_nonzero(column == each) for each in (low, high)) >= FEWEST_SHOWN:
+            return low, high
+    values = np.unique(column[~np.isnan(column)]).tolist() if is_category else []
+    return tuple(values) if len(values) <= LEVELS_SHOWN else ()
+
+
+def _summary(name: str, column: Column, missing: int, cases: Cases, codes: tuple[float, ...]) -> ColumnSummary:
     present = ~np.asarray(pd.isna(column))
     found = ColumnSummary(name, "number", missing, 0, present=size_of(cases, present), absent=size_of(cases, ~present))
     if not present.all():
@@ -65,8 +81,7 @@ def _summary(name: str, column: Column, missing: int, cases: Cases, is_zero_or_o
         people = weights if cases.weighting == "frequency" else np.bincount(column.codes, minlength=len(weights))
         sizes = {str(each): Size(float(weights[k]), float(people[k])) for k, each in enumerate(column.categories)}
         return replace(found, kind="category", distinct=int(np.count_nonzero(people)), sizes=sizes)
-    if is_zero_or_one:
-        found = replace(found, sizes={str(value): size_of(cases, column == value) for value in (0, 1)})
+    found = replace(found, sizes={number_label(float(code)): size_of(cases, column == code) for code in codes})
     return _of_numbers(found, column, cases) if len(column) else found
 
 

@@ -108,11 +108,12 @@ def _rows(view: View, column: ColumnSummary, parts: Sequence[ColumnSummary | Non
     is_counted = bool(column.sizes) and all(each.sizes or not each.quantiles for each in parts if each)
     if column.kind == "number" and not is_counted:
         yield column.name, *(_quartiles(each) if each else "" for each in parts)
+    is_flag = column.kind == "number" and column.distinct == 2 and {*column.sizes} == {"0", "1"}
     for level in (level for level in column.sizes if is_counted):
-        if column.kind == "category" or level == "1" or len(column.sizes) == 1:
+        if level == "1" or not is_flag:
             cells = (_counted(view, each.sizes.get(level), each.present.cases) if each else "" for each in parts)
             yield f"{column.name}: {level}", *cells
-    if column.kind == "category" and (others := column.distinct - len(column.sizes)):
+    if (is_counted or column.kind == "category") and (others := column.distinct - len(column.sizes)):
         yield f"{column.name}: {counted(others, 'other level' if column.sizes else 'level')}", *[""] * len(parts)
     if any(each and each.absent != Size() for each in parts):
         cells = (_counted(view, each.absent, each.present.cases + each.absent.cases) if each else "" for each in parts)

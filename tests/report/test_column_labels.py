@@ -8,6 +8,7 @@ import docx
 import numpy as np
 import pandas as pd
 import pytest
+from report.by_hand import tables_in
 from report.pages import MANIFEST, render, words
 
 import fitreport
@@ -53,6 +54,59 @@ def test_only_formulas_and_the_equation_keep_the_columns_names(run):
         rest = rest.replace(finding.test.remedy, "")
     formula = r"(c_out ~ )?rcs\(c_age, 3\)( \+ (rcs\()?c_\w+(, \d\))?)+"
     assert not " | ".join(re.findall(r".{0,50}c_(?:age|sex|mark|out).{0,30}", re.sub(formula, "", rest)))
+
+
+@pytest.mark.parametrize(
+    ("model", "terms"),
+    [
+        (
+            {"formula": "factor(c_spare) + c_sex * c_mark"},
+            {"Dose [mg]: 2 (against 0)", "Sex: at birth: M (against F) × Marker", "Sex: at birth × Marker"},
+        ),
+        (
+            {"formula": "c_sex / cut(c_mark, c(-9, 0, 9))"},
+            {"Sex: at birth: F × Marker: (0,9] (against (-9,0])"},
+        ),
+        (
+            {"formula": "c_sex + c_mark", "coefficients": {"Intercept": -1, "c_sex[T.F]": -1, "c_mark": 0.1}},
+            {"Sex: at birth: F (against M)"},
+        ),
+    ],
+    ids=["product", "nested", "published"],
+)
+def test_a_term_is_named_as_in_a_paper(analyse, model, terms):
+    labels = {"c_spare": "Dose [mg]", "c_sex": "Sex: at birth", "c_mark": "Marker"}
+    report = {"sections": ["model", "effects"]}
+    page = render(
+        *analyse(config(labels, models={"m": model}, fairness=None, lack_of_fit=False, report=report), rows())
+    )
+    named = {row[0] for table in tables_in(re.sub("<sup.*?</sup>", "", page)) for row in table}
+    assert terms <= named and not any("[T." in each for each in named)
+
+
+def test_a_rare_reference_level_is_not_named(analyse):
+    frame = rows().assign(c_sex=lambda each: each.c_sex.where(each.index > 3, "Apart"))
+    more = {"data": {"path": "rows.csv", "outcome": "c_out"}, "report": {"sections": ["model"]}, "bin_rows": "report"}
+    text = words(render(*analyse(config(models={"m": {"formula": "c_sex"}}, fairness=None, **more), frame)))
+    assert "Sex at birth: M (against (rare level 1))" in text and "Apart" not in text
+
+
+def test_the_time_has_its_label_and_a_missing_figure_its_reason(analyse):
+    frame = rows(200).assign(c_time=np.random.default_rng(0).uniform(1, 20, 200))
+    settings = config(
+        {"c_time": "Follow-up (days)"},
+        data={"path": "rows.csv", "follow_up": {"horizon": 12}},
+        models={"m": {"formula": "Surv(c_time, c_out) ~ c_mark"}},
+        fairness=None,
+        lack_of_fit=False,
+        cross_validation={"folds": 2, "repeats": 1},
+        report={"sections": ["follow_up"]},
+    )
+    page = render(*analyse(settings, frame))
+    assert "c_time" not in words(page) and "within 12 units of “Follow-up (days)”" in words(page)
+    _, *body = next(table for table in tables_in(page) if table[0][::2] == ["Follow-up (days)", "Brier score"])
+    assert [row[2].startswith("none") for row in body] == [True, True, True, False]
+    assert "in cross-validation only at the horizon" in words(page)
 
 
 def test_figures_have_the_labels_as_text(run):

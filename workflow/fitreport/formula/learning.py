@@ -48,7 +48,7 @@ def learn(formula: Formula, frame: pd.DataFrame, rows: Ints, orders: Mapping[str
     blocks = codings(list(formula.terms), formula.intercept, spanning)
     _check_width(formula, blocks, suffixes)
 
-    label = _labels(formula)
+    label = factor_labels(formula)
     names, terms = ([INTERCEPT], [INTERCEPT]) if formula.intercept else ([], [])
     products: list[tuple[Part, ...]] = [()] if formula.intercept else []
     for term, term_blocks in zip(formula.terms, blocks, strict=True):
@@ -102,7 +102,7 @@ def _check_width(formula: Formula, blocks: list[list[list[tuple[str, bool]]]], s
         )
 
 
-def _labels(formula: Formula) -> dict[str, str]:
+def factor_labels(formula: Formula) -> dict[str, str]:
     """A bare column loses its backticks, unless it could then pass for another design column."""
     labels = {}
     for factor in formula.factors:

@@ -15,6 +15,7 @@ from fitreport.models.design import Design
 from fitreport.models.diagnostics import diagnose, riley, size_alerts
 from fitreport.models.influence import influence_alerts, influence_of
 from fitreport.models.summary import Coefficient, Description, ModelSummary, Test
+from fitreport.models.term_parts import term_parts
 from fitreport.settings import ModelSettings
 from fitreport.stats import chance, glm
 from fitreport.stats.arrays import Bools, Floats, Ints
@@ -44,6 +45,7 @@ class Matrix:
     terms: tuple[str, ...]
     formula: str
     offset: Floats | None = None
+    encoding: Encoding | None = None
 
     def of_term(self, term: str) -> Floats:
         return self.values[:, np.array(self.terms) == term]
@@ -59,11 +61,11 @@ def without_offsets(encoding: Encoding, values: Floats) -> tuple[Matrix, Bools]:
         )
     free, text = ~np.isin(encoding.names, encoding.formula.offsets), encoding.formula.in_full
     if free.all():
-        return Matrix(values, encoding.names, encoding.terms, text), free
+        return Matrix(values, encoding.names, encoding.terms, text, None, encoding), free
     if not free.any():
         raise InputError("there is nothing to fit beside the offset. Keep the intercept, or judge it as a `score`.")
     names, terms = (tuple(compress(each, free)) for each in (encoding.names, encoding.terms))
-    return Matrix(values[:, free], names, terms, text, values[:, ~free].sum(axis=1)), free
+    return Matrix(values[:, free], names, terms, text, values[:, ~free].sum(axis=1), encoding), free
 
 
 @dataclass(frozen=True)
@@ -128,6 +130,7 @@ def fit_model(matrix: Matrix, cases: Cases, settings: ModelSettings, firth: bool
         description=glm_description(matrix.formula, settings.link, firth, cases.independent, matrix.offset is not None),
         source=matrix.formula,
         link=settings.link,
+        term_parts=term_parts(matrix.encoding),
         coefficients=_coefficients(matrix, design, infinite, cases, settings.level),
         parameters=len(basis.kept),
         events_per_parameter=per_parameter,

@@ -15,6 +15,7 @@ from fitreport.formula.names import listed
 from fitreport.models.equation import EquationPredictor
 from fitreport.models.methods.maximum_likelihood import equation_of
 from fitreport.models.summary import Coefficient, Description, ModelSummary
+from fitreport.models.term_parts import term_parts
 from fitreport.numbers import exact
 from fitreport.settings import ModelSettings
 from fitreport.stats.arrays import Floats, Ints
@@ -39,6 +40,7 @@ def published(formula: Formula, frame: pd.DataFrame, rows: Ints, settings: Model
         is_fitted=False,
         source=formula.text,
         link=settings.link,
+        term_parts=term_parts(encoding),
         coefficients=as_published(names, values),
     )
     return EquationPredictor(summary, equation)

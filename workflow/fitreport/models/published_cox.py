@@ -15,6 +15,7 @@ from fitreport.models.cox_equation import LINK, CoxPredictor
 from fitreport.models.encoding import text_columns_of
 from fitreport.models.published import as_published, key_of, matched, published_encoding
 from fitreport.models.summary import Description, ModelSummary
+from fitreport.models.term_parts import term_parts
 from fitreport.numbers import exact
 from fitreport.settings import ModelSettings
 from fitreport.stats.arrays import Floats, Ints
@@ -60,6 +61,7 @@ def published_cox(formula: Formula, frame: pd.DataFrame, rows: Ints, settings: M
         is_fitted=False,
         source=formula.text,
         link=LINK,
+        term_parts=term_parts(encoding),
         coefficients=as_published(names, values),
     )
     return CoxPredictor(summary, equation)

@@ -11,6 +11,7 @@ from fitreport.models.design import Design
 from fitreport.models.fitting import Fitted, Matrix, glm_description, likelihood_estimates
 from fitreport.models.imputation import FILLS
 from fitreport.models.summary import Coefficient, CompleteCases, ModelSummary
+from fitreport.models.term_parts import term_parts
 from fitreport.settings import ModelSettings
 from fitreport.stats import chained, glm
 from fitreport.stats.arrays import Floats, Ints
@@ -59,6 +60,7 @@ def chosen(
         is_chosen=True,
         source=matrix.formula,
         link=settings.link,
+        term_parts=term_parts(matrix.encoding),
         coefficients=tuple(
             Coefficient(name, float(value), note=CHOSEN if value else "left out")
             for name, value in zip(matrix.names, plain, strict=True)

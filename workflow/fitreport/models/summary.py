@@ -1,6 +1,6 @@
 """What a model is, and how its fit went."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntFlag
 from math import inf, nan
 from typing import Literal
@@ -64,6 +64,22 @@ class Coefficient:
     note: str = ""
     class_name: str = ""
     """In a multinomial fit, the class whose log-odds against the first it belongs to."""
+
+
+@dataclass(frozen=True)
+class TermPart:
+    """One factor of a term or of a design column."""
+
+    term: str
+    levels: tuple[str, ...] = ()
+    """Its level, then any reference. Each is spelt `column[level]`, which is how a rare one is found and hidden."""
+    start: int = 0
+    """Where the level begins in each."""
+
+    @property
+    def in_words(self) -> str:
+        forms = ("{}", "{}: {}", "{}: {} (against {})")
+        return forms[len(self.levels)].format(self.term, *(each[self.start : -1] for each in self.levels))
 
 
 @dataclass(frozen=True)
@@ -201,6 +217,8 @@ class ModelSummary:
     direction: Literal["higher", "lower"] = "higher"
     link: str = ""
     coefficients: tuple[Coefficient, ...] = ()
+    term_parts: dict[str, tuple[TermPart, ...]] = field(default_factory=dict)
+    """By the name of a term or of a coefficient."""
     parameters: int = 0
     """Estimated coefficients, the intercept included."""
     events_per_parameter: float = inf
@@ -228,6 +246,10 @@ class ModelSummary:
     written: Written | None = None
     """Its whole equation, if it is a sum of terms."""
     alerts: tuple[Alert, ...] = ()
+
+    def term_in_words(self, term: str) -> str:
+        """Writes `factor(sex)[T.M]:age` as a paper would: "sex: M (against F) × age"."""
+        return " × ".join(part.in_words for part in self.term_parts.get(term, ())) or term
 
     @property
     def is_cox(self) -> bool:

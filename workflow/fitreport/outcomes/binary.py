@@ -1,9 +1,12 @@
 """An outcome that is known to be yes or no for every row used. Its cases are plain `Cases`."""
 
+from collections.abc import Callable
+from typing import Self
+
 import msgspec
 
 from fitreport.numbers import counted
-from fitreport.outcomes.horizon import standard
+from fitreport.outcomes.horizon import COLUMN, standard
 from fitreport.outcomes.protocol import Family, Question, Words
 
 
@@ -19,6 +22,9 @@ class Binary(msgspec.Struct, frozen=True, tag="binary"):
     @property
     def words(self) -> Words:
         return Words()
+
+    def with_labels(self, label: Callable[[str], str]) -> Self:
+        return msgspec.structs.replace(self, period=COLUMN.sub(lambda found: label(found[0]), self.period))
 
     def applies(self, question: Question) -> bool:
         return question != "follow_up"

@@ -4,6 +4,8 @@ import re
 
 DAYS = {"hour": 1 / 24, "day": 1, "week": 7, "month": 365.25 / 12, "year": 365.25}
 LENGTH = re.compile(rf"([\d,.]+) ?({'|'.join(DAYS)})s?")
+COLUMN = re.compile("(?<= of “).+(?=”$)")
+"""In a horizon, the name of a column whose unit is unknown."""
 
 
 def standard(horizon: str) -> str:

@@ -1,7 +1,8 @@
 """What every type of outcome tells the rest of the program."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, Self
 
 from fitreport.config.schema.report import SectionKey
 
@@ -17,8 +18,8 @@ class Words:
 
     within: str = ""
     """Follows the description of the event: "within 5 years"."""
-    time_unit: str = ""
-    """That in which the time to the event is counted, in the plural."""
+    time_title: str = ""
+    """For an axis or a column of times to the event: "Time in days", or the name of a column with no known unit."""
     allowing: str = ""
     """Opens the sentence that counts the events: "Allowing for the censoring"."""
     weighted: str = ""
@@ -50,6 +51,9 @@ class OutcomeType(Protocol):
 
     @property
     def words(self) -> Words: ...
+
+    def with_labels(self, label: Callable[[str], str]) -> Self:
+        """The record with the label of any column that its words name."""
 
     def applies(self, question: Question) -> bool:
         """Whether the question can be answered for an outcome of this type."""

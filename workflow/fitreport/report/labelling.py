@@ -20,7 +20,7 @@ from fitreport.models.summary import PenaltyPath
 from fitreport.monitoring.monitor import Findings
 
 NAMES = ("column", "columns", "outcome", "predictor", "cluster_column", "trials", "inputs")
-TERMS = ("term", "along", "terms_kept")
+TERMS = ("term", "along", "terms_kept", "term_parts")
 GROUPS = ("group", "reference")
 SENTENCES = (
     "text",
@@ -139,4 +139,5 @@ def labelled(findings: Findings, config: Config) -> Findings:
             return {walk(key, rule): walk(each, rule) for key, each in value.items()}
         return replace(value, **dict(changes(value))) if is_dataclass(value) and not isinstance(value, type) else value
 
-    return walk(findings, None)
+    data = replace(findings.data, outcome_type=findings.data.outcome_type.with_labels(labels.name))
+    return walk(replace(findings, data=data), None)

@@ -102,8 +102,8 @@ def events(view: View) -> str:
     data, weights, terms = view.findings.data, view.config.data.weights, view.terms
     as_counted = counted(data.events, f"weighted {terms.event}" if weights else terms.event)
     if data.trials or (weights and weights.kind == "frequency"):
-        cases = counted(data.cases, terms.case)
-        as_counted = f"{counted(data.events, terms.event)} among the {cases} that they stand for"
+        total = data.outcome_type.total_events(data.events, terms.event, counted(data.events, terms.event))
+        return f"{total} among the {counted(data.cases, terms.case)} that they stand for"
     return data.outcome_type.total_events(data.events, terms.event, as_counted)
 
 

@@ -12,6 +12,7 @@ from fitreport.models.classes.coefficients import Contrast, Pooling, coefficient
 from fitreport.models.classes.design import ClassDesign
 from fitreport.models.fitting import Matrix, aliasing_alerts, likelihood_estimates
 from fitreport.models.summary import Description, ModelSummary, Test
+from fitreport.models.term_parts import term_parts
 from fitreport.outcomes.classes.cases import ClassCases
 from fitreport.settings import ModelSettings
 from fitreport.stats import chained, class_fit
@@ -67,6 +68,7 @@ def fit_classes(
         description=_description(matrix.formula, kind, cases.independent),
         source=matrix.formula,
         link=kind,
+        term_parts=term_parts(matrix.encoding),
         coefficients=tuple(coefficient(each, design, free, pooling, cases, settings.level) for each in printed),
         parameters=size,
         events_per_parameter=per_parameter,

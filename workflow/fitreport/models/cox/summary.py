@@ -14,6 +14,7 @@ from fitreport.models.cox_equation import LINK
 from fitreport.models.diagnostics import FEW_EVENTS_PER_PARAMETER, MODEST_R_SQUARED
 from fitreport.models.fitting import OFFSET, Matrix, likelihood_estimates
 from fitreport.models.summary import Coefficient, Description, ModelSummary, SampleSize, Test
+from fitreport.models.term_parts import term_parts
 from fitreport.models.training_rows import IMPUTATIONS
 from fitreport.settings import ModelSettings
 from fitreport.stats import cox_tests, sample_size
@@ -53,6 +54,7 @@ def summary_of(
         description=_description(equation, cases),
         source=matrix.formula,
         link=LINK,
+        term_parts=term_parts(encoding),
         coefficients=tuple(found.get(column) or Coefficient(matrix.names[column], note=dropped) for column in shown),
         parameters=len(fit.kept),
         events_per_parameter=cases.count(EVENT) / len(fit.kept) if len(fit.kept) else np.inf,

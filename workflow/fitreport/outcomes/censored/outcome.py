@@ -7,6 +7,7 @@ from typing import Self
 from fitreport.config.schema.data import FollowUp
 from fitreport.numbers import count, counted
 from fitreport.outcomes.binary import Binary
+from fitreport.outcomes.horizon import COLUMN
 from fitreport.outcomes.protocol import Question, Words
 from fitreport.words import listed, quoted
 
@@ -30,7 +31,7 @@ class Censored(Binary, frozen=True, tag="censored"):
     def words(self) -> Words:
         words = Words(
             within=f"within {self.period}",
-            time_unit=self.unit,
+            time_title=found[0] if (found := COLUMN.search(self.period)) else f"Time in {self.unit}",
             methods_lead="Follow-up.",
             methods=tuple(self._methods()),
         )

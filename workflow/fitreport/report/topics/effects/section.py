@@ -125,7 +125,7 @@ def _kept(view: View, model: ModelView) -> Table | None:
     table = tables.TableBuilder(view, "Term", "df", Column("In the model", "text"), "Kept in resamples")
     for row in terms[:MOST_ROWS]:
         share = "" if isnan(row.selected) else view.numbers.share(row.selected)
-        table.add(row.term, count(row.df), "yes" if kept[row.term] else "no", share)
+        table.add(model.summary.term_in_words(row.term), count(row.df), "yes" if kept[row.term] else "no", share)
     return table.build(
         f"The terms that {wording.subject(model)} kept, and how often each was kept when the choice was made again on "
         "a resample. No term is tested, since the same rows chose them.",
@@ -138,7 +138,8 @@ def terms_table(view: View, model: ModelView) -> Table:
     table = tables.TableBuilder(view, "Term", "df", "Statistic", "p")
     for row in terms[:MOST_ROWS]:
         figures = (fixed(row.statistic, 1), p_value(row.p_value)) if row.method else ("", "")
-        table.add(Cell(row.term, mark=table.mark(words.capital(row.note))), count(row.df), *figures)
+        name = Cell(model.summary.term_in_words(row.term), mark=table.mark(words.capital(row.note)))
+        table.add(name, count(row.df), *figures)
     methods = dict.fromkeys(row.method for row in terms if row.method)
     return table.build(
         f"Each term of {wording.subject(model)} as a whole, strongest first.",

@@ -29,7 +29,7 @@ def incidence(view: View, own: ModelFollowUp) -> Axes:
     title = "Cumulative incidence" + ("" if view.single else f": {canvas.short(own.model, 22)}")
     axes = canvas.panel(
         title,
-        canvas.short(view.findings.data.outcome_type.words.time_unit, 30),
+        canvas.short(view.findings.data.outcome_type.words.time_title, 30),
         "Share with the event",
         height=2.2,
         left=0.68,

@@ -17,6 +17,10 @@ from fitreport.report.view import View
 from fitreport.stats.measures import CONCORDANCE
 
 WAYS = {"weighted": "Weighted, as here", "dropped": "Dropped", "non-events": "Called non-events"}
+NO_FIGURE = {
+    "auc": "The rows give no AUC by this time",
+    "brier": "Only a Cox model has a Brier score over time, and in cross-validation only at the horizon",
+}
 
 
 @section("follow_up", "Follow-up and censoring")
@@ -72,13 +76,13 @@ def _over_time(view: View, found: FollowUp) -> Table:
     }
     measures = list(dict.fromkeys(["auc", *(measure for _, _, measure in rows)]))
     names = [] if view.single else [Column("Model", "text")]
-    unit = view.findings.data.outcome_type.words.time_unit
-    table = tables.TableBuilder(view, f"Time in {unit}", *names, *tables.stacked_columns(view, measures))
+    title = view.findings.data.outcome_type.words.time_title
+    table = tables.TableBuilder(view, title, *names, *tables.stacked_columns(view, measures))
     for name, time in dict.fromkeys(key[:2] for key in rows):
         cells = (
             table.stacked(Estimate(measure=measure, estimate=row.estimate, lower=row.lower, upper=row.upper))
             if (row := rows.get((name, time, measure)))
-            else Cell("")
+            else Cell("none", mark=table.mark(NO_FIGURE[measure]))
             for measure in measures
         )
         table.add(trimmed(time), *([] if view.single else [name]), *cells)
@@ -86,19 +90,10 @@ def _over_time(view: View, found: FollowUp) -> Table:
 
 
 def _spans(view: View, found: FollowUp) -> Table:
-    table = tables.TableBuilder(
-        view,
-        f"Time in {view.findings.data.outcome_type.words.time_unit}",
-        "At risk",
-        "Events",
-        "Competing events",
-        "Censored",
-    )
+    title = view.findings.data.outcome_type.words.time_title
+    table = tables.TableBuilder(view, title, "At risk", "Events", "Competing events", "Censored")
     for place, counts in enumerate(found.spans):
-        table.add(
-            span(trimmed, *found.edges[place : place + 2]),
-            *map(count, counts),
-        )
+        table.add(span(trimmed, *found.edges[place : place + 2]), *map(count, counts))
     return table.build("How follow-up ended, up to the horizon, among all the rows used.")
 
 

@@ -51,10 +51,10 @@ def misfit(view: View, subject: tuple[ModelView, str, Finding]) -> Axes:
         return _heat_map(title, found)
     if not found.axes[0].is_number:
         return _by_level(title, found)
-    unit, kind = view.findings.data.outcome_type.words.time_unit, finding.test.test
+    time, kind = view.findings.data.outcome_type.words.time_title, finding.test.test
     labels = canvas.short(found.axes[0].name, 40), "Pearson residual" if kind == "dispersion" else RESIDUAL
     if kind == "proportional_hazards":
-        labels = f"Time, {unit}" if unit else "Time", f"Change in log HR: {canvas.short(finding.along[0], 14)}"
+        labels = canvas.short(time, 30), f"Change in log HR: {canvas.short(finding.along[0], 14)}"
     axes, is_in_points = canvas.panel(title, *labels), labels[1] == RESIDUAL
     is_missing, scale = np.isnan(found.axes[0].middles), 100 if is_in_points else 1
     shown = np.isfinite(found.mean) & ~is_missing

@@ -13,7 +13,6 @@ from fitreport.report.view import ModelView, View
 MAIN_TEXT_TERMS = 35
 LARGEST_EXPONENT = 700
 OF_A_CURVE = re.compile(r"\b(rcs|bs|ns|cr|poly)\(")
-LEVEL = re.compile(r"(.+?)\[T\.([^\]]*)\]")
 PER_UNIT = " for one unit of the term, with the other terms held fixed."
 ODDS = {
     "logit": ("logit", "an event"),
@@ -40,7 +39,6 @@ def coefficient_table(view: View, model: ModelView) -> Table:
     )
     ratio_columns = (Column(ratio), interval) if has_ratios else (interval,)
     table = tables.TableBuilder(view, "Term", Column("Class", "text"), "Coefficient", "Std. error", *ratio_columns, "p")
-    references = _references(view, model)
     for row in summary.coefficients:
         bounds = span(significant, row.lower, row.upper)
         if not has_ratios:
@@ -53,7 +51,7 @@ def coefficient_table(view: View, model: ModelView) -> Table:
             middle, lower, upper = odds_ratios(row.estimate, row.lower, row.upper)
             effect = [middle, f"{lower} to {upper}"]
         table.add(
-            Cell(_term(row.term, references), mark=table.mark(row.note)),
+            Cell(summary.term_in_words(row.term), mark=table.mark(row.note)),
             row.class_name,
             significant(row.estimate),
             "" if isnan(row.std_error) else significant(row.std_error),
@@ -67,26 +65,10 @@ def coefficient_table(view: View, model: ModelView) -> Table:
         "A spline's or polynomial's columns have none: read its curve."
         if any(OF_A_CURVE.search(row.term) for row in summary.coefficients)
         else "",
-        "A term that ends in [T.level] compares that level with the one not listed."
-        if any("[T." in _term(row.term, references) for row in summary.coefficients)
+        "A term that is also in a product (×) holds where the other factor is 0, or at its reference level."
+        if any(parts[1:] for parts in summary.term_parts.values())
         else "",
     )
-
-
-def _references(view: View, model: ModelView) -> dict[str, str]:
-    """By column, the one level that has no coefficient, where the rows that were fitted can tell."""
-    terms, found = {row.term for row in model.summary.coefficients}, {}
-    for column in view.findings.data.columns if model.is_fitted else ():
-        rest = [level for level in column.sizes if f"{column.name}[T.{level}]" not in terms]
-        if len(rest) == 1 and column.distinct == len(column.sizes):
-            found[column.name] = rest[0]
-    return found
-
-
-def _term(term: str, references: dict[str, str]) -> str:
-    """Writes `sex[T.M]` as a paper would. An interaction keeps the formula's spelling."""
-    level = LEVEL.fullmatch(term)
-    return f"{level[1]}: {level[2]} (against {references[level[1]]})" if level and level[1] in references else term
 
 
 def odds_ratios(*coefficients: float) -> list[str]:

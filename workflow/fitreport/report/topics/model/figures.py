@@ -119,7 +119,8 @@ def path(view: View, model: ModelView, found: PenaltyPath) -> Axes:
     axes.minorticks_off()
     axes.xaxis.set_major_formatter(Brief())
     axes.axvline(found.chosen, **canvas.GUIDE)
-    names = [canvas.short(found.names[column], 25, (found.names[each] for each in named)) for column in named]
+    terms = [model.summary.term_in_words(found.names[column]) for column in named]
+    names = [canvas.short(term, 25, terms) for term in terms]
     colours = (colour for colour, _ in canvas.LINE_STYLES)
     marks.in_margin(axes, list(zip(names, found.coefficients[-1, named], colours, strict=False)), 1 / 14)
     return axes

@@ -29,7 +29,7 @@ def calibration(frame, formula, plan, **data):
 @pytest.mark.parametrize(("classes", "n", "plan"), [(2, 300, FOLDS), (3, 1500, OUT_OF_BAG)], ids=["folds", "classes"])
 def test_a_right_model_has_no_gap(formula, classes, n, plan):
     found = calibration(rows([-1.5, 1.5], classes, n), formula, plan)
-    assert found.verdict != "fail" and found.estimate < 0.03
+    assert found.verdict != "fail" and found.estimate < 0.03 and found.lower == 0
 
 
 def test_nor_has_one_of_counted_cases():

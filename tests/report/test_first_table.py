@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from report.by_hand import section_of, tables_in
-from report.pages import render
+from report.pages import render, words
 from statsmodels.stats.weightstats import DescrStatsW
 
 from fitreport.data.cohort import ColumnSummary, Size
@@ -112,6 +112,12 @@ def test_censored_rows_have_a_column_of_their_own_and_no_weight(analyse):
     parts = [frame, frame[early & (frame.y == 1)], frame[~early], frame[early & (frame.y == 0)]]
     assert table[""][3] == f"Censored (n = {len(parts[3])})"
     assert table["site: b"][:4] == [counted(part.site == "b") for part in parts]
+
+
+def test_censored_counts_say_how_many_cases_the_rows_stand_for(analyse):
+    frame, data = rows(), {"follow_up": {"column": "t", "horizon": 5}, "weights": {"column": "w", "kind": "frequency"}}
+    text = words(render(*analyse(config(data), frame)))
+    assert f"by the horizon among the {frame.w.sum()} cases that they stand for" in text
 
 
 def test_competing_events_are_not_among_the_non_events(analyse):

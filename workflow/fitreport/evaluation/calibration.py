@@ -194,7 +194,8 @@ def _shrunk(gap: CalibrationGap, shrinkage: float) -> CalibrationGap:
         return gap
     estimate = gap.stretched(shrinkage)
     lower, upper = (np.array([gap.lower, gap.upper]) + estimate - gap.estimate).clip(0, 1).tolist()
-    return replace(gap, estimate=estimate, lower=lower, upper=upper)
+    # The slope has its own error, so shrinking by it proves no larger gap.
+    return replace(gap, estimate=estimate, lower=min(lower, gap.lower), upper=upper)
 
 
 def _shrunk_curve(smooth: Curve, band: Band, shrinkage: float, rate: float) -> tuple[Curve, Band]:

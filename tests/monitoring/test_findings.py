@@ -162,6 +162,39 @@ def test_a_decision_belongs_to_the_run_that_first_recorded_it(month):
     assert decision.notice(month(4, audit)).label.endswith("not made on this run: approved on 2026-03-05")
 
 
+def test_summary_json_has_what_stands_against_an_approval_and_later_runs_do_not_inherit_it(month, tmp_path):
+    month(1, {"decision": "approved"}, checks=[{"measure": "auc", "at_least": 0.99}])
+    [record] = (tmp_path / "history").iterdir()
+    [left] = json.loads(record.read_text())["audit"]["unanswered"].values()
+    assert left["checks"] == ["auc"]
+    assert 'unanswered": {}' in month.plan(2)[0].read(KEPT)["audit.json"]
+
+
+def test_a_rejection_stands_against_an_approval_that_was_made_before_it(month):
+    approval = {"decision": "approved", "decided": "2026-01-10"}
+    month(1)
+    month(2, approval)
+    month(1, {"decision": "rejected", "decided": "2026-02-20"})
+    assert month.portfolio("2026-02-21")[0]["decision"] == "rejected"
+    assert decision.notice(month(3, approval)).label.endswith("rejected on 2026-02-20")
+    month(3, approval | {"decided": "2026-03-05"})
+    assert month.portfolio("2026-03-06")[0]["decision"] == "approved"
+
+
+def test_a_model_that_joins_later_does_not_share_the_approval(month):
+    month(1, {"decision": "approved"}, models={"old": {"score": "p"}})
+    view = month(2, {"decision": "approved"}, models={"old": {"score": "p"}, "new": {"score": "a"}})
+    assert "It was made without “new”." in decision.notice(view).text
+    assert {row["model"]: row["decision"] for row in month.portfolio("2026-02-02")} == {"old": "approved", "new": ""}
+
+
+def test_the_portfolio_counts_an_inconclusive_check_as_its_run_did(month):
+    for setting, expected in (("fail", ("fail", True)), ("warn", ("inconclusive", False))):
+        month(1, {"decision": "approved"}, checks=[{"measure": "auc", "at_least": 0.78}], when_inconclusive=setting)
+        [row] = month.portfolio("2026-01-02")
+        assert (row["verdict"], "auc" in row["unanswered"]) == expected
+
+
 def test_the_baseline_hands_on_its_audit_and_closing_a_finding_there_makes_no_new_record(approve, month, tmp_path):
     for closed in (False, True):
         audit = {"decision": "approved", "findings": [FINDING | {"closed": closed}]}

@@ -3,6 +3,7 @@
 import csv
 import os
 import sys
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from types import SimpleNamespace
 
@@ -14,6 +15,8 @@ from samples import config, simulated
 from fitreport import artifacts
 from fitreport.cli import main
 from fitreport.monitoring.rhythm import rhythm_of
+from fitreport.stored.audit import Decision, StoredAudit
+from fitreport.stored.summary import StoredVerdict
 
 
 @pytest.fixture
@@ -81,6 +84,24 @@ def test_models_that_need_action_come_first_with_their_reason_and_owner(tmp_path
     assert portfolio(tmp_path / "late")[0] == 3
     assert portfolio(tmp_path / "late", today="2026-01-10")[0] == 0
     assert portfolio(tmp_path / "bare")[2].startswith("Of 1 model, 1 had no checks.\n")
+
+
+@pytest.mark.parametrize(
+    ("ruling", "decided", "verdict", "state", "remark"),
+    [
+        ("rejected", "", "pass", "REJECTED", "The decision on 1 is a rejection."),
+        ("approved", "", "fail", "FAULTS", "The approval of 1 leaves a failure unanswered."),
+        ("approved", "2062-03-01", "pass", "PASS", "That day is still to come."),
+    ],
+)
+def test_checks_that_pass_hide_no_rejection_fault_or_slip(tmp_path, portfolio, ruling, decided, verdict, state, remark):
+    audit = StoredAudit(decision=Decision(ruling=ruling, decided=decided, as_of="2026-02-28"))
+    verdicts = (StoredVerdict(model="m", question="calibration", verdict=verdict, reason=""),)
+    keep(tmp_path / "h", replace(summary("2026-02-28"), audit=audit, verdicts=verdicts))
+    status, [row], said = portfolio(tmp_path / "h")
+    assert (status, row["verdict"], said.splitlines()[1].split()[0]) == (0, "pass", state)
+    assert remark in said
+    assert ("✓" in (tmp_path / "out/portfolio.html").read_text()) is (state == "PASS")
 
 
 def test_two_models_of_one_name_in_one_history_each_have_a_row(tmp_path, portfolio):

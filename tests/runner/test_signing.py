@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import stat
 import subprocess
@@ -146,11 +147,19 @@ def test_an_altered_folder_fails_despite_its_signature_and_cannot_be_signed(sign
     assert len(signature_files()) == 1
 
 
-def test_a_report_that_the_manifest_does_not_list_cannot_pass_for_signed(signed, verify):
+def test_a_result_that_the_manifest_does_not_list_cannot_pass_for_signed(signed, verify):
     (signed / "notes.txt").touch()
     assert (sign("first"), verify()[0]) == (0, 0)
     (signed / "report.docx").touch()
     assert (sign("first"), verify()[0], verify(signers=())[0]) == (2, 3, 0)
+    manual = (Path(__file__).parents[2] / "docs/commands.md").read_text()
+    names = {"confusion.csv", "models/other.json", "figures/other.svg", *re.findall(r"(?m)^\| `(\w+\.csv)`", manual)}
+    added = {name for name in names if not (signed / name).exists()}
+    for name in added:
+        (signed / name).parent.mkdir(exist_ok=True)
+        (signed / name).touch()
+    assert "findings.csv" in added
+    assert set(re.findall(r"unsigned: (\S+)", verify()[1])) == {"report.docx", *added}
 
 
 def test_a_rewritten_manifest_fails_even_with_the_signatures_moved_to_its_name(signed, verify):

@@ -5,12 +5,7 @@ from fitreport.stored.summary import CheckOutcome, RunSummary
 
 
 def failure_lines(summary: RunSummary, inconclusive_fails: bool) -> list[str]:
-    """`inconclusive_fails` bears on the config's own checks alone."""
-    failed = (
-        check
-        for check in summary.checks
-        if check.verdict == "fail" or (check.verdict == "inconclusive" and inconclusive_fails and not check.standard)
-    )
+    failed = (check for check in summary.checks if check.fails(inconclusive_fails))
     lines = (f"{each.verdict.upper()} {each.model}, batch of {summary.as_of}: {_reason(each)}" for each in failed)
     return [" ".join(line.split()) for line in lines]
 

@@ -44,7 +44,7 @@ def main(args: argparse.Namespace) -> int:
     digest = artifacts.digest(content)
     faults = [*verify.altered_files(args.folder, manifest), *verify.altered_snapshot(args.folder, manifest)]
     if allowed is not None:
-        faults += verify.unlisted_reports(args.folder, manifest)
+        faults += verify.unlisted_results(args.folder, manifest)
     vouched = verify.vouched_for(args.folder, manifest) if recorded and recorded == manifest.exported_from else None
     if recorded not in (None, digest) and vouched is None:
         faults.append("altered: manifest.json does not have the digest that was given")

@@ -5,16 +5,19 @@ from dataclasses import replace
 from datetime import date, timedelta
 from typing import Protocol, get_args
 
+from fitreport.config.schema.models import BEFORE
 from fitreport.monitoring.rhythm import months_after
 from fitreport.settings import Batch, Severity, StatedAudit
-from fitreport.stored.audit import Decision, StoredAudit, StoredFinding, Trail
-from fitreport.stored.summary import RunSummary
+from fitreport.stored.audit import Decision, StoredAudit, StoredFinding, Trail, Unanswered
+from fitreport.stored.summary import RunSummary, StoredVerdict
 
 DAYS, MONTHS = {"day": 1, "week": 7}, {"month": 1, "year": 12}
 EVERY_CHECK = "checks"
 
 
 class Check(Protocol):
+    @property
+    def model(self) -> str: ...
     @property
     def measure(self) -> str: ...
 
@@ -31,8 +34,11 @@ def audit_of(batch: Batch, as_of: str, trail: Trail, baseline: RunSummary | None
         *trail.dropped,
         *(StoredFinding(**vars(each)) for each in stated.findings),
     ]
+    models = {name: {name, origin} for name, origin in batch.origins.items() if not name.endswith(BEFORE)}
+    made = _decision(stated, as_of, before.decision, tuple(sorted(set().union(*models.values()))))
     audit = StoredAudit(
-        decision=_decision(stated, as_of, before.decision),
+        decision=made,
+        undecided=tuple(name for name in models if made and made.models and models[name].isdisjoint(made.models)),
         review_every=stated.review_every or before.review_every,
         findings=_in_order({each.key: each for each in findings}.values()),
     )
@@ -46,8 +52,8 @@ def merged(audits: Iterable[StoredAudit]) -> StoredAudit:
     """
     decision, review_every, findings = None, "", dict[str, StoredFinding]()
     for audit in audits:
-        if audit.decision and not (decision and audit.decision.is_carried and audit.decision.as_of <= decision.as_of):
-            decision = audit.decision
+        if (new := audit.decision) and not (decision and _stands(decision, new)):
+            decision = new
         review_every = audit.review_every or review_every
         for each in audit.findings:
             if each.origin != "carried" or each.key not in findings or findings[each.key].origin == "carried":
@@ -55,13 +61,18 @@ def merged(audits: Iterable[StoredAudit]) -> StoredAudit:
     return StoredAudit(decision=decision, review_every=review_every, findings=_in_order(findings.values()))
 
 
-def _decision(stated: StatedAudit, as_of: str, before: Decision | None) -> Decision | None:
+def _stands(old: Decision, new: Decision) -> bool:
+    return old.outlasts(new) or (new.is_carried and new.as_of <= old.as_of)
+
+
+def _decision(stated: StatedAudit, as_of: str, before: Decision | None, models: tuple[str, ...]) -> Decision | None:
     """A config that is used again repeats its decision. Only another ruling, or another date, makes a new one."""
     if before and stated.decision in (None, before.ruling) and stated.decided in ("", before.decided):
         return replace(before, is_carried=True)
     if stated.decision is None:
         return None
-    return Decision(ruling=stated.decision, decided=stated.decided, as_of=as_of)
+    made = Decision(ruling=stated.decision, decided=stated.decided, as_of=as_of, models=models)
+    return replace(before, is_carried=True) if before and before.outlasts(made) else made
 
 
 def _in_order(findings: Iterable[StoredFinding]) -> tuple[StoredFinding, ...]:
@@ -84,11 +95,26 @@ def review_due(audit: StoredAudit, latest: str) -> str:
     return due.isoformat()
 
 
-def unanswered(audit: StoredAudit, questions: Iterable[str], checks: Sequence[Check]) -> tuple[list[str], list[str]]:
-    """Of the failed questions, and of the failed checks' measures, those that no open finding is about."""
+def unanswered(audit: StoredAudit, questions: Iterable[str], checks: Iterable[Check]) -> Unanswered:
+    """What stands against an approval, of one model's failed questions and failed checks."""
+    if not (audit.decision and audit.decision.is_approval):
+        return Unanswered()
     answered = {each.question for each in audit.open_findings}
     measures = () if EVERY_CHECK in answered else (check.measure for check in checks)
-    return (
-        [name for name in dict.fromkeys(questions) if name not in answered],
-        [name for name in dict.fromkeys(measures) if name not in answered],
+    return Unanswered(
+        questions=tuple(name for name in dict.fromkeys(questions) if name not in answered),
+        checks=tuple(name for name in dict.fromkeys(measures) if name not in answered),
     )
+
+
+def unanswered_by_model(
+    audit: StoredAudit, verdicts: Sequence[StoredVerdict], failed: Sequence[Check]
+) -> dict[str, Unanswered]:
+    """Of each model that has any. One that is only shown as it was before recalibration has no fault to answer."""
+    faults = [row for row in verdicts if row.verdict == "fail" and not row.model.endswith(BEFORE)]
+    found = {}
+    for name in dict.fromkeys([*(row.model for row in faults), *(check.model for check in failed)]):
+        questions = (row.question for row in faults if row.model == name)
+        if left := unanswered(audit, questions, (check for check in failed if check.model == name)):
+            found[name] = left
+    return found

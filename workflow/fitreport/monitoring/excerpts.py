@@ -56,6 +56,7 @@ def trail_of(schedule: list[RunSummary], own: RunSummary | None, batch: Batch) -
     earlier: list[tuple[str, StoredAudit]] = []
     for record in sorted(schedule, key=lambda each: each.as_of):
         if audit := record.audit:
+            audit = replace(audit, undecided=(), unanswered={})
             # A run that took its decision from this one is no source of it.
             audit = replace(audit, decision=None) if audit.decision == echo else audit
             earlier += [] if earlier and earlier[-1][1] == audit else [(record.as_of, audit)]

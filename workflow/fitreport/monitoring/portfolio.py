@@ -12,12 +12,12 @@ from fitreport.estimates import Estimate
 from fitreport.evaluation.since_baseline import Change
 from fitreport.monitoring.audit import merged, review_due, unanswered
 from fitreport.monitoring.baseline import as_estimate, change
-from fitreport.monitoring.checks import AWAITS_OUTCOMES
+from fitreport.monitoring.checks import AWAITS_OUTCOMES, Verdict
 from fitreport.monitoring.monitor import WORST_FIRST
 from fitreport.monitoring.rhythm import Rhythm, rhythm_of
 from fitreport.monitoring.schedules import Schedule, schedules_of
 from fitreport.stats.intervals import critical_value
-from fitreport.stored.audit import StoredAudit, StoredFinding
+from fitreport.stored.audit import StoredAudit, StoredFinding, Unanswered
 from fitreport.stored.record import Filing, Record
 from fitreport.stored.summary import CheckOutcome, RunSummary, StoredEstimate
 
@@ -29,6 +29,10 @@ CAUSES = ("stuck_share", "missing_share", "n")
 class DatedCheck:
     check: CheckOutcome
     record: Record
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.record.verdict_of(self.check)
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,8 @@ class Standing:
     overdue_findings: tuple[StoredFinding, ...]
     review_due: str
     is_review_overdue: bool
+    is_postdated: bool
+    """Whether the decision's day is still to come, as after a slip in its year."""
     auc: Estimate
     since_previous: Change | None
     since_first: Change | None
@@ -82,7 +88,7 @@ class Standing:
         """Empty if nothing was checked."""
         if any(removal.stands for removal in self.removals):
             return "fail"
-        return self.checks[0].check.verdict if self.checks else ""
+        return self.checks[0].verdict if self.checks else ""
 
     @property
     def record_to_read(self) -> Record:
@@ -94,11 +100,8 @@ class Standing:
         return self.is_batch_overdue or self.is_review_overdue or bool(self.overdue_findings)
 
     @property
-    def unanswered(self) -> tuple[list[str], list[str]]:
-        """The failed questions, and the measures of the failed checks, that stand against an approval."""
-        if not (self.audit.decision and self.audit.decision.is_approval):
-            return [], []
-        failed = [each.check for each in self.checks if each.check.verdict == "fail"]
+    def unanswered(self) -> Unanswered:
+        failed = (each.check for each in self.checks if each.verdict == "fail")
         return unanswered(self.audit, self.failed_questions, failed)
 
     @property
@@ -110,10 +113,21 @@ class Standing:
         return self.verdict == "fail" or self.is_overdue
 
     @property
+    def state(self) -> str:
+        """The gravest thing to say of it. Checks that pass make no `pass` of a model that is rejected or has faults."""
+        if self.needs_action:
+            return "fail" if self.verdict == "fail" else "overdue"
+        return "rejected" if self.is_rejected else "faults" if self.failed_questions else self.verdict or "no checks"
+
+    @property
+    def is_remarkable(self) -> bool:
+        return self.state != "pass" or self.is_postdated or bool(self.removals or self.failed_predecessor)
+
+    @property
     def urgency(self) -> tuple[bool, ...]:
         """Sorts those that need action first, and those that passed last."""
-        signs = self.verdict == "fail", self.is_overdue, not self.verdict, self.verdict == "inconclusive"
-        return tuple(not sign for sign in (*signs, self.is_rejected, bool(self.failed_questions)))
+        signs = self.verdict == "fail", self.is_overdue, self.is_rejected, self.unanswered, self.failed_questions
+        return tuple(not sign for sign in (*signs, not self.verdict, self.verdict == "inconclusive"))
 
 
 def standings(history: str, records: Sequence[Record], today: date) -> Iterator[Standing]:
@@ -140,6 +154,8 @@ def _standing(history: str, model: str, schedule: Schedule, present: set[str], t
     outcomes_as_of = last.summary.as_of if with_outcomes else ""
     audit = _audit(schedule)
     due = review_due(audit, latest.summary.as_of)
+    if latest.summary.audit and model in latest.summary.audit.undecided:
+        audit = replace(audit, decision=None)
     return Standing(
         history=history,
         model=model,
@@ -155,6 +171,7 @@ def _standing(history: str, model: str, schedule: Schedule, present: set[str], t
         overdue_findings=tuple(each for each in audit.findings if each.is_overdue(today.isoformat())),
         review_due=due,
         is_review_overdue="" < due < today.isoformat(),
+        is_postdated=audit.decision is not None and audit.decision.decided > today.isoformat(),
         auc=auc,
         since_previous=changes[-1] if changes else None,
         since_first=changes[0] if changes else None,
@@ -198,12 +215,10 @@ def _checks(model: str, latest: Record, with_outcomes: Record) -> tuple[DatedChe
     ]
     if with_outcomes.summary.cases:
         found = [each for each in found if not _awaits_outcomes(each.check)] or found
-    subject = attrgetter("measure", "column", "group", "class_name", "rule", "verdict")
-    in_latest = {subject(each.check) for each in found if each.record is latest}
-    found = [each for each in found if each.record is latest or subject(each.check) not in in_latest]
-    return tuple(
-        sorted(found, key=lambda each: (WORST_FIRST.index(each.check.verdict), each.check.measure not in CAUSES))
-    )
+    subject = attrgetter("check.measure", "check.column", "check.group", "check.class_name", "check.rule", "verdict")
+    in_latest = {subject(each) for each in found if each.record is latest}
+    found = [each for each in found if each.record is latest or subject(each) not in in_latest]
+    return tuple(sorted(found, key=lambda each: (WORST_FIRST.index(each.verdict), each.check.measure not in CAUSES)))
 
 
 def _awaits_outcomes(check: CheckOutcome) -> bool:

@@ -13,7 +13,7 @@ from fitreport.evaluation.findings import Evaluation, on_topic
 from fitreport.evaluation.since_baseline import Shift
 from fitreport.monitoring import agreement
 from fitreport.monitoring.accrual import accrued_checks, series_names
-from fitreport.monitoring.audit import audit_of
+from fitreport.monitoring.audit import audit_of, unanswered_by_model
 from fitreport.monitoring.monitor import Findings, leading_up_to, monitor, summarise, with_checks
 from fitreport.monitoring.scale import Scale
 from fitreport.monitoring.series import next_revision
@@ -73,6 +73,10 @@ def review(
     summary = replace(summary, series=series_names(batch, baseline), sketch=sketch, revision=revision)
     monitoring = replace(monitoring, checks=accrued_checks(findings, summary, earlier, baseline, batch))
     summary = with_checks(summary, monitoring.checks)
+    if audit:
+        failed = [check for check in summary.checks if check.verdict == "fail"]
+        audit = replace(audit, unanswered=unanswered_by_model(audit, summary.verdicts, failed))
+        summary, monitoring = replace(summary, audit=audit), replace(monitoring, audit=audit)
     if "history.json" in kept:
         trend = [each for each in earlier if not history.is_superseded(each, [*earlier, summary])]
         replaced = (each for each in earlier if history.is_superseded(each, [summary]))

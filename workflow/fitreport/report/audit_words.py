@@ -1,10 +1,8 @@
 """A decision, and the failures that stand against it, in words that a report and the portfolio share."""
 
-from collections.abc import Sequence
-
 from fitreport import words
 from fitreport.stats.measures import MEASURES
-from fitreport.stored.audit import Decision
+from fitreport.stored.audit import Decision, Unanswered
 
 MOST_CHECKS = 4
 
@@ -18,10 +16,10 @@ def decision(made: Decision) -> str:
     return f"earlier decision, not made on this run: {ruling} {when}"
 
 
-def unanswered(questions: Sequence[str], measures: Sequence[str], whose: str = "") -> str:
-    labels = [MEASURES[name].label if name in MEASURES else name.replace("_", " ") for name in measures]
+def unanswered(left: Unanswered, whose: str = "") -> str:
+    labels = [MEASURES[name].label if name in MEASURES else name.replace("_", " ") for name in left.checks]
     labels = [each[0].lower() + each[1:] if each[1:].islower() else each for each in labels]
-    failures = [name.replace("_", " ") for name in questions]
+    failures = [name.replace("_", " ") for name in left.questions]
     if labels:
         failures.append(f"the check{'s' if labels[1:] else ''} of {words.few(labels, most=MOST_CHECKS)}")
     failure = f"the failure of {whose}" if whose else "its failure"

@@ -29,6 +29,7 @@ HEADER = (
     *("open_findings", "overdue_findings", "decision", "decided", "review_due", "unanswered"),
 )
 NUMBERS = Formatter(2)
+OVER_THE_CHECKS = ("overdue", "rejected", "faults")
 LEAST_SPAN = 0.1
 """Of a trend's upright scale, so that noise looks flat."""
 
@@ -74,7 +75,7 @@ def table(rows: Sequence[Row], today: date) -> str:
             *(each.filing.title, PurePosixPath(each.filing.config).name, each.latest.summary.outcome),
             *(len(each.audit.open_findings), len(each.overdue_findings)),
             *((decision.ruling, decision.date) if (decision := each.audit.decision) else ("", "")),
-            *(each.review_due, " ".join(name for part in each.unanswered for name in part)),
+            *(each.review_due, " ".join((*each.unanswered.questions, *each.unanswered.checks))),
         )
 
     return csv_tables.to_csv(HEADER, (cells(row.standing, row.report) for row in rows))
@@ -83,18 +84,20 @@ def table(rows: Sequence[Row], today: date) -> str:
 def headline(rows: Sequence[Row]) -> str:
     """Counts each state that there is, and claims nothing of a model that was not checked."""
     every = [row.standing for row in rows]
-    verdicts, rejected = [each.verdict for each in every], sum(each.is_rejected for each in every)
-    overdue = {
-        "The next batch": sum(each.is_batch_overdue for each in every),
-        "The review": sum(each.is_review_overdue for each in every),
-        "A finding": sum(bool(each.overdue_findings) for each in every),
+    verdicts = [each.verdict for each in every]
+    remarks = {
+        "The next batch is overdue for {}.": sum(each.is_batch_overdue for each in every),
+        "The review is overdue for {}.": sum(each.is_review_overdue for each in every),
+        "A finding is overdue for {}.": sum(bool(each.overdue_findings) for each in every),
+        "The scorecard has faults for {}.": sum(bool(each.failed_questions) for each in every),
+        "The approval of {} leaves a failure unanswered.": sum(bool(each.unanswered) for each in every),
+        "The decision on {} is a rejection.": sum(each.is_rejected for each in every),
     }
     states = {"fail": "failed", "": "had no checks", "inconclusive": "had inconclusive checks", "pass": "passed"}
     counts = [f"{verdicts.count(verdict)} {state}" for verdict, state in states.items() if verdict in verdicts]
     return words.joined(
         f"Of {counted(len(rows), 'model')}, {words.listed(counts)}.",
-        *(f"{what} is overdue for {late}." for what, late in overdue.items() if late),
-        f"The decision on {rejected} is a rejection." if rejected else "",
+        *(remark.format(number) for remark, number in remarks.items() if number),
     )
 
 
@@ -102,17 +105,11 @@ def lines(rows: Sequence[Row]) -> list[str]:
     """The headline, and a line for each model that has not simply passed."""
     found = [headline(rows)]
     for row in rows:
-        each = row.standing
-        is_disputed = each.is_rejected or any(each.unanswered)
-        if each.verdict != "pass" or each.is_overdue or each.removals or each.failed_predecessor or is_disputed:
+        if (each := row.standing).is_remarkable:
             owner = f" Owner: {words.sentence(each.filing.owner)}" if each.filing.owner else ""
             line = f"{each.model} [{row.source}]: {reason(each)}{owner}"
-            found.append(f"  {_state(each).upper():<12} {' '.join(line.split())}")
+            found.append(f"  {each.state.upper():<12} {' '.join(line.split())}")
     return found
-
-
-def _state(each: Standing) -> str:
-    return "overdue" if each.is_overdue and each.verdict != "fail" else each.verdict or "no checks"
 
 
 def page(rows: Sequence[Row], today: date) -> str:
@@ -135,7 +132,7 @@ def page(rows: Sequence[Row], today: date) -> str:
         (Column("Model", "name"), *(Column(title, "stacked") for title in titles), Column("AUC by batch", "text")),
         tuple(_measures(row, str(place)) for place, row in enumerate(rows)),
     )
-    style = "alarm" if any(row.standing.needs_action for row in rows) else "verdict"
+    style = "alarm" if any(row.standing.state in ("fail", *OVER_THE_CHECKS) for row in rows) else "verdict"
     blocks = Paragraph(headline(rows), style=style), actions, measures  # type: ignore[arg-type]
     figures = {str(place): _sparkline(row.standing.trend) for place, row in enumerate(rows) if row.standing.trend}
     return lone_page(
@@ -147,11 +144,11 @@ def _action(row: Row, today: date) -> tuple[Cell, ...]:
     each = row.standing
     verdict = verdict_cell(each.verdict) if each.verdict else Cell("No checks")  # type: ignore[arg-type]
     notes, age = [], _age(each, today)
-    if _state(each) == "overdue":
-        verdict, notes = Cell("!\u00a0Overdue", tone="fail"), [f"last: {each.verdict or 'no checks'}"]
+    if each.state in OVER_THE_CHECKS:
+        verdict, notes = Cell(f"!\u00a0{each.state.capitalize()}", tone="fail"), [f"checks: {each.verdict or 'none'}"]
     elif each.is_overdue:
         notes.append("and overdue")
-    if each.is_rejected:
+    if each.is_rejected and each.needs_action:
         notes.append("rejected")
     if each.outcomes_as_of != each.as_of:
         notes.append(f"outcomes to {each.outcomes_as_of}" if each.outcomes_as_of else "no outcomes yet")

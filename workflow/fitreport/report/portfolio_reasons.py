@@ -43,7 +43,8 @@ def reason(each: Standing) -> str:
 def _audit(each: Standing) -> Iterator[str]:
     if decision := each.audit.decision:
         yield f"{words.capital(audit_words.decision(decision))}."
-    yield audit_words.unanswered(*each.unanswered)
+    yield "That day is still to come." if each.is_postdated else ""
+    yield audit_words.unanswered(each.unanswered)
     if found := each.audit.open_findings:
         yield f"{counted(len(found), 'finding')} {'are' if found[1:] else 'is'} open."
     if each.review_due and not each.is_review_overdue:
@@ -65,8 +66,8 @@ def _checks(each: Standing) -> Iterator[str]:
     if not each.checks:
         yield "Nothing was checked: give the config a baseline or checks."
         return
-    verdict = each.checks[0].check.verdict
-    worst = [one for one in each.checks if one.check.verdict == verdict]
+    verdict = each.checks[0].verdict
+    worst = [one for one in each.checks if one.verdict == verdict]
     if verdict == "pass":
         yield f"{counted(len(worst), 'check')} passed."
         return
@@ -90,6 +91,7 @@ def _check(dated: DatedCheck, latest: str) -> str:
         "" if as_of == latest else f"on {as_of}",
     )
     state = " is inconclusive" if check.verdict == "inconclusive" else ""
+    state += "" if dated.verdict == check.verdict else ", which its config counts as a failure"
     return f"{name}{state}: {_figure(check)}; {_limit(check)}."
 
 

@@ -108,6 +108,7 @@ def _filing(analysis: Analysis, folder: Path, others: dict[str, Record]) -> Fili
         owner=(config.audit and config.audit.owner) or "",
         config=file and os.path.relpath(analysis.folder.resolve() / file, folder.resolve()),
         models_sha256=artifacts.digest(artifacts.to_json(analysis.portable.as_written()["models"])),
+        inconclusive_fails=config.when_inconclusive == "fail",
         seen=history.to_note(others),
     )
 

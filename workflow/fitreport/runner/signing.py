@@ -25,7 +25,7 @@ def sign(folder: Path, key: Path) -> tuple[Signature, bytes]:
     manifest, content = read_manifest_and_bytes(folder)
     if not key.is_file():
         raise InputError(f"Cannot find the key {key}. Give the file of an SSH key, such as ~/.ssh/id_ed25519.")
-    tests = (verify.altered_files, verify.altered_snapshot, verify.unlisted_reports)
+    tests = (verify.altered_files, verify.altered_snapshot, verify.unlisted_results)
     if faults := [fault for test in tests for fault in test(folder, manifest)]:
         raise InputError(
             f"{folder} does not match its manifest ({faults[0]}), so it was not signed. "

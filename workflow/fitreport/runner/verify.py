@@ -22,7 +22,7 @@ from fitreport.runner.cleanup import scratch_folder
 from fitreport.runner.launch import Options, launch
 from fitreport.sharing import ALIAS
 from fitreport.stages.declarations import BINNED_FILES, EXPORT, FILES, KEPT, LOCATIONS
-from fitreport.stages.publish import DOCUMENTS, LEDGER, MANIFEST, SNAPSHOTS, is_inside
+from fitreport.stages.publish import DOCUMENTS, LEDGER, MANIFEST, SNAPSHOTS, TOP_LEVEL_NAMES, is_inside
 from fitreport.stages.store import WORK, Folder
 from fitreport.stored import signatures
 from fitreport.stored.baseline import load_summary
@@ -36,6 +36,11 @@ KEY_COLUMNS = (
     "column", "high", "question", "topic", "class", "actual",
 )  # fmt: skip
 WORDING = ("method", "note", "reason", "message")
+OCCASIONAL_TABLES = (
+    "findings", "confusion", "calibration", "decision_curve", "leaks", "contrasts", "changes", "attribution", "grades",
+    "gaps", "pooled", "over_time", "stability",
+)  # fmt: skip
+IN_FOLDERS = ("models/*.json", "figures/*.svg")
 SOURCE_MANIFEST = "inputs/source-manifest.json"
 """In an export, the manifest of the folder that it was made from."""
 
@@ -83,10 +88,12 @@ def added_files(folder: Path, manifest: Manifest) -> list[str]:
     return sorted(str(name) for path in found if (name := path.relative_to(folder)) not in known)
 
 
-def unlisted_reports(folder: Path, manifest: Manifest) -> list[str]:
-    """Other files may share a signed folder, but readers would take these for the report that was signed."""
-    names = (name for name in DOCUMENTS if name not in manifest.outputs and (folder / name).exists())
-    return [f"unsigned: {name} has the name of a report, but is not in the manifest" for name in names]
+def unlisted_results(folder: Path, manifest: Manifest) -> list[str]:
+    """Other files may share a signed folder, but readers would take these for results that were signed."""
+    patterns = (*DOCUMENTS, *TOP_LEVEL_NAMES, *(f"{name}.csv" for name in OCCASIONAL_TABLES), *IN_FOLDERS)
+    found = (path.relative_to(folder).as_posix() for pattern in patterns for path in sorted(folder.glob(pattern)))
+    names = (name for name in found if name not in (MANIFEST, *manifest.outputs))
+    return [f"unsigned: {name} has the name of a result, but is not in the manifest" for name in names]
 
 
 def vouched_for(folder: Path, manifest: Manifest) -> list[str] | None:

@@ -1,6 +1,6 @@
 """The validator's findings and the decision, as summary.json and the history hold them. Dates are YYYY-MM-DD."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from fitreport.settings import AuditFinding, Ruling
@@ -27,6 +27,8 @@ class Decision:
     """Of the run that first recorded it."""
     is_carried: bool = False
     """Whether that was another run than this one."""
+    models: tuple[str, ...] = ()
+    """Those of that run, by their names and those that they were frozen under. Earlier releases stored none."""
 
     @property
     def is_approval(self) -> bool:
@@ -41,6 +43,22 @@ class Decision:
     def date(self) -> str:
         return self.decided or self.as_of
 
+    def outlasts(self, other: "Decision") -> bool:
+        """A rejection stands against an approval that was made before it, whichever a run recorded last."""
+        return other.is_approval and not self.is_approval and "" < other.decided < self.date
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unanswered:
+    """A model's failures that no open finding is about."""
+
+    questions: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()
+    """By their measures."""
+
+    def __bool__(self) -> bool:
+        return bool(self.questions or self.checks)
+
 
 @dataclass(frozen=True, kw_only=True)
 class StoredAudit:
@@ -48,6 +66,10 @@ class StoredAudit:
     review_every: str = ""
     findings: tuple[StoredFinding, ...] = ()
     """Open ones first, the gravest and then the soonest due."""
+    undecided: tuple[str, ...] = ()
+    """This run's models that the decision was made without. No later run inherits this or `unanswered`."""
+    unanswered: dict[str, Unanswered] = field(default_factory=dict)
+    """By model, what stands against an approval."""
 
     @property
     def open_findings(self) -> list[StoredFinding]:

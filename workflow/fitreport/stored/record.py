@@ -7,14 +7,14 @@ import json
 from codecs import BOM_UTF8
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from fitreport import artifacts
 from fitreport.errors import InputError
 from fitreport.stored.baseline import load_summary
 from fitreport.stored.consistency import contradiction
 from fitreport.stored.reading import decode_stored, read_stored
-from fitreport.stored.summary import SUMMARY_FORMAT, RunSummary
+from fitreport.stored.summary import SUMMARY_FORMAT, CheckOutcome, RunSummary
 
 WHAT = "a record of the history"
 TEXT_CHECKSUM = b',\n  "text_sha256": '
@@ -48,6 +48,8 @@ class Filing:
     """The config's file, if it had one."""
     models_sha256: str = ""
     """Of the config's `models`."""
+    inconclusive_fails: bool = False
+    """Whether the config has `when_inconclusive: fail`."""
     results: str = ""
     written: str = ""
     """The day on which the record was first written, as YYYY-MM-DD."""
@@ -70,8 +72,12 @@ class Record:
     def seen(self) -> dict[str, Seen]:
         return self.filing.seen if self.filing else {}
 
+    def verdict_of(self, check: CheckOutcome) -> Literal["pass", "fail", "inconclusive"]:
+        """As its run counted it."""
+        return "fail" if check.fails(bool(self.filing and self.filing.inconclusive_fails)) else check.verdict
+
     def as_seen(self) -> Seen:
-        failed = dict.fromkeys(check.model for check in self.summary.checks if check.verdict == "fail")
+        failed = dict.fromkeys(check.model for check in self.summary.checks if self.verdict_of(check) == "fail")
         return Seen(
             as_of=self.summary.as_of,
             config=self.filing.config if self.filing else "",

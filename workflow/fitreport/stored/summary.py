@@ -53,6 +53,10 @@ class CheckOutcome(StoredEstimate):
     began: str = ""
     """Of a standard check that fails: the date of the batch at which the change most likely began."""
 
+    def fails(self, inconclusive_fails: bool) -> bool:
+        """`inconclusive_fails` bears on the config's own checks alone."""
+        return self.verdict == "fail" or (self.verdict == "inconclusive" and inconclusive_fails and not self.standard)
+
 
 @dataclass(frozen=True, kw_only=True)
 class StoredVerdict:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from fitreport import words
-from fitreport.config.schema.models import BEFORE
-from fitreport.monitoring.audit import review_due, unanswered
+from fitreport.monitoring.audit import review_due, unanswered_by_model
 from fitreport.numbers import count, counted
 from fitreport.report import audit_words
 from fitreport.report.blocks import Cell, Column, Notice, Table
@@ -22,10 +21,11 @@ def notice(view: View) -> Notice | None:
     if (audit := view.findings.monitoring.audit) is None:
         return None
     made, found, today = audit.decision, audit.open_findings, _today(view, audit)
-    against = words.joined(*_against(view, audit)) if made and made.is_approval else ""
+    against = words.joined(*_against(view, audit))
     late, due = sum(each.is_overdue(today) for each in found), _review_due(view, audit)
     state = f"{counted(len(found), 'finding')} {'are' if found[1:] else 'is'} open" if found else "No finding is open"
     text = words.joined(
+        f"It was made without {words.few([*map(words.quoted, audit.undecided)])}." if audit.undecided else "",
         against,
         "It is undated, and may be from before this batch." if _may_be_earlier(view, audit) else "",
         f"{state}, {count(late)} of them overdue."
@@ -34,7 +34,7 @@ def notice(view: View) -> Notice | None:
         due and (f"The review was due on {due}." if due < today else f"The next review is due on {due}."),
     )
     is_grave = against or (made and not made.is_approval)
-    severity = "grave" if is_grave else "caution" if late or "" < due < today else "note"
+    severity = "grave" if is_grave else "caution" if late or audit.undecided or "" < due < today else "note"
     return Notice(severity, words.capital(audit_words.decision(made)) if made else "No decision is recorded", text)
 
 
@@ -57,15 +57,11 @@ def _review_due(view: View, audit: StoredAudit) -> str:
 
 def _against(view: View, audit: StoredAudit) -> Iterator[str]:
     """Of every model, the leading one first, since a decision need not be for that one."""
-    failed, verdicts, found = checks_answer.failed(view), view.findings.verdicts, {}
-    for name in dict.fromkeys((view.findings.lead_model, *verdicts)):
-        faults = [question for question, each in verdicts[name].by_question.items() if each.verdict == "fail"]
-        checks = [check for check in failed if check.model == name]
-        if any(left := unanswered(audit, [] if name.endswith(BEFORE) else faults, checks)):
-            found[name] = left
-    for name in list(found)[:MOST_MODELS]:
-        yield audit_words.unanswered(*found[name], "" if view.single else words.quoted(name))
-    if rest := list(found)[MOST_MODELS:]:
+    found = unanswered_by_model(audit, view.findings.stored_verdicts, checks_answer.failed(view))
+    names = sorted(found, key=lambda name: name != view.findings.lead_model)
+    for name in names[:MOST_MODELS]:
+        yield audit_words.unanswered(found[name], "" if view.single else words.quoted(name))
+    if rest := names[MOST_MODELS:]:
         yield f"Nor does any answer the failures of {counted(len(rest), 'more model')}."
 
 

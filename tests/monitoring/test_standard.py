@@ -62,7 +62,10 @@ def test_small_batches_add_up_to_a_pass_and_then_to_a_failure_with_its_date(mont
 
     found = [of_outcomes(month(at, decayed(200, at, slope=0.3)).checks)["auc"] for at in (4, 5, 6)]
     assert (found[-1].verdict, found[-1].began, found[-1].batches) == ("fail", "2026-04-28", 3)
-    assert of_outcomes(month(7, simulated(200, 7).assign(y=None)).checks)["auc"].verdict == "fail"
+    awaiting = of_outcomes(month(7, simulated(200, 7).assign(y=None)).checks)["auc"]
+    assert awaiting.verdict == "fail"
+    assert "the latest 3 batches, and" in found[-1].reason
+    assert "the latest 3 batches that could be judged, and" in awaiting.reason
 
 
 def test_corrected_cumulative_and_new_models_do_not_add_up(month):

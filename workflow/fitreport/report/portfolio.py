@@ -150,12 +150,13 @@ def _action(row: Row, today: date) -> tuple[Cell, ...]:
         notes.append("and overdue")
     if each.is_rejected and each.needs_action:
         notes.append("rejected")
-    if each.outcomes_as_of != each.as_of:
-        notes.append(f"outcomes to {each.outcomes_as_of}" if each.outcomes_as_of else "no outcomes yet")
+    # Beside the verdict, this would take the room of the reason.
+    outcomes = f"Outcomes to {each.outcomes_as_of}." if each.outcomes_as_of else "No outcomes yet."
+    outcomes = "" if each.outcomes_as_of == each.as_of else outcomes
     return (
         Cell(each.model, row.source),
-        Cell(verdict.text, "; ".join(notes), tone=verdict.tone),
-        Cell(reason(each), each.filing.owner and f"Owner: {each.filing.owner}"),
+        Cell(verdict.text, ", ".join(notes), tone=verdict.tone),
+        Cell(reason(each), words.joined(outcomes, each.filing.owner and f"Owner: {each.filing.owner}")),
         Cell(each.as_of, "" if isnan(age) else f"{counted(abs(age), 'day')} {'ago' if age >= 0 else 'ahead'}"),
         Cell("Open", file=quote(row.report, errors="surrogateescape")) if row.report else Cell("", "not found"),
     )

@@ -91,17 +91,18 @@ class OutcomeCheck:
             cause = PARTIAL if batches[-1].is_partial else NO_FIGURE
             yield self._unjudged(result, cause if batches[-1].record.cases else AWAITS_OUTCOMES)
         else:
-            yield replace(result, reason=self._reason(result, reference.estimate))
+            yield replace(result, reason=self._reason(result, reference.estimate, found[-1] is None))
 
     def _unjudged(self, result: CheckResult, cause: str) -> CheckResult:
         return replace(result, verdict="inconclusive", note=cause, reason=f"{self.subject} is not judged: {cause}.")
 
-    def _reason(self, result: CheckResult, before: float) -> str:
+    def _reason(self, result: CheckResult, before: float, is_from_before: bool) -> str:
         now, low, high = (fixed(before + each, 3) for each in (result.estimate, result.at_least, result.at_most))
         limit = f"at least {low}" if isnan(result.at_most) else f"{low} to {high}"
         if isnan(result.at_least):
             limit = f"at most {high}"
         where = "in the latest batch" if result.batches == 1 else f"over the latest {result.batches} batches"
+        where += " that could be judged" if is_from_before else ""
         if result.verdict == "fail":
             moved = f"{'fell' if result.estimate < 0 else 'rose'} from {fixed(before, 3)} to {now} {where}"
             return f"{self.subject} {moved}, and must be {limit}. The change most likely began on {result.began}."

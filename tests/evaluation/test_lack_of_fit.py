@@ -11,6 +11,7 @@ from scipy.special import expit
 
 import fitreport
 from fitreport.evaluation.lack_of_fit import candidates
+from fitreport.evaluation.lack_of_fit.candidates import Candidate, mended_terms
 from fitreport.evaluation.lack_of_fit.flattery import MOST_LUCK, luck
 from fitreport.evaluation.questions.fit import FitVerdict
 from fitreport.report.renderers.svg import draw_all
@@ -182,3 +183,8 @@ def test_a_fault_that_no_named_test_resembles_gets_no_pass(strength, verdict):
     settings = config("a + b + c") | {"bootstrap": {"replicates": 0}}
     found = fitreport.tables(settings, frame)["verdicts"].set_index("question").loc["fit"]
     assert (found.verdict, "follow a pattern" in found.reason) == (verdict, bool(strength))
+
+
+def test_a_remedy_adds_no_line_beside_a_spline_of_its_column():
+    steps = [Candidate("omitted", name, (), None, ((name,),)) for name in ("a", "b")]
+    assert mended_terms([("rcs(a, 4)",), ("log(b, 2)",)], steps) == ["rcs(a, 4)", "log(b, 2)", "b"]

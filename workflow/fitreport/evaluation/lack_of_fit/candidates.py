@@ -10,6 +10,7 @@ import numpy as np
 from fitreport.evaluation.lack_of_fit.records import Family, Residuals
 from fitreport.evaluation.lack_of_fit.regions import MOST_LEVELS, worst_region
 from fitreport.evaluation.lack_of_fit.variables import Variable
+from fitreport.formula.functions import BASES
 from fitreport.formula.names import number_label
 from fitreport.stats.added_columns import Added, Base
 from fitreport.stats.arrays import Floats
@@ -159,7 +160,9 @@ def mended_terms(terms: Sequence[Term], steps: Sequence[Candidate]) -> list[str]
 
     A spline takes the place of its straight line, also beside a category, whose product would else be aliased.
     """
-    mended = list(dict.fromkeys([*terms, *(term for step in steps for term in step.adds)]))
+    # A frozen model's scores may lack a line that its formula's spline of that column would fit.
+    splines = {(term[0].partition("(")[2].split(",")[0],) for term in terms if _is_spline(term)}
+    mended = list(dict.fromkeys([*terms, *(term for step in steps for term in step.adds if term not in splines)]))
     bends = {step.replaces: step.adds[0][0] for step in steps if step.replaces}
     numbers = {each.factor for step in steps for each in step.along if not each.levels}
     in_place = [
@@ -167,6 +170,10 @@ def mended_terms(terms: Sequence[Term], steps: Sequence[Candidate]) -> list[str]
         for term in mended
     ]
     return [":".join(term) for term in dict.fromkeys(in_place)]
+
+
+def _is_spline(term: Term) -> bool:
+    return len(term) == 1 and term[0].partition("(")[0] in BASES and "," in term[0]
 
 
 def _constant(columns: Floats, _: Base) -> Floats:

@@ -45,3 +45,12 @@ def test_a_missed_bend_still_fails():
 def test_a_fit_to_categories_that_tell_nothing_keeps_its_gap():
     found = calibration(rows([0] * 18, 2, 360), "factor(dose)", FOLDS)
     assert found.verdict != "pass" and found.estimate > 0.06
+
+
+def test_later_rows_keep_a_bend_that_the_fit_to_all_rows_averages_away():
+    frame = pd.concat([rows([-2, -1, 2], 2, 1500), rows([-2, 1, 2], 2, 1500, seed=1)], ignore_index=True)
+    frame["day"] = pd.date_range("2020-01-01", periods=3000, freq="h")
+    plan = {"cross_validation": {"forward": 1}, "bootstrap": {"replicates": 0}}
+    found = calibration(frame, "factor(dose)", plan, time="day")
+    middle = frame[frame.dose == 1].groupby(frame.day >= frame.day[1500]).y.mean()
+    assert found.verdict == "fail" and found.estimate == pytest.approx(middle.diff().iloc[1] / 3, abs=0.03)

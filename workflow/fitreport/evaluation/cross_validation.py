@@ -95,7 +95,7 @@ def predict_folds(
 
     left_out = LeftOut.of(map(examined, resample(recipe, folds, on_progress)))
     summary = FoldSummary(
-        settings.column, folds.count, folds.repeats, settings.is_basis, folds.describe(), folds.are_groups
+        settings.column, folds.count, folds.repeats, settings.is_basis, folds.describe(), folds.are_groups, folds.leans
     )
     alerts = tuple(_alerts(model, troubles, frame, folds))
     return OutOfFold(replace(summary, importance=recipe.importance(), alerts=alerts), left_out, {})

@@ -44,6 +44,8 @@ class FoldSummary:
     """Completes "Cross-validation used"."""
     are_groups: bool = False
     """Whether each fold is a group of its own, such as a centre."""
+    leans: bool = True
+    """As in `Folds`."""
     widening: float = 1.0
     against_chance: Test | None = None
     importance: tuple[Importance, ...] = ()

@@ -35,6 +35,8 @@ class Folds(Plan):
 
     are_groups = False
     """Whether each fold is a group of its own, such as a centre."""
+    leans = True
+    """Whether a fit is of all the rows but those that judge it, and so leans away from them."""
 
     @abstractmethod
     def draw(self) -> Iterator[Split]:
@@ -140,6 +142,8 @@ class ColumnFolds(BlockFolds):
 
 
 class ForwardFolds(BlockFolds):
+    leans = False
+
     def sides(self) -> Iterator[tuple[Bools, Bools]]:
         blocks = self.blocks
         return (((blocks >= 0) & (blocks < block), blocks == block) for block in range(1, blocks.max() + 1))

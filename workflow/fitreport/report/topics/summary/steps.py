@@ -217,7 +217,7 @@ def _for_probabilities(model: ModelView) -> str:
         advice = "Recalibrate them, with a curve if a bend remains, and judge the result on other rows."
         return f"{advice} Set `recalibrate: slope`. {BY_A_CURVE}"
     if found == "too extreme" and not summary.overfits:
-        return "Fit fewer terms, shrink the coefficients, or fit it to more rows. `penalty` shrinks a fit."
+        return "Fit fewer terms, shrink the coefficients, or fit it to more rows. `penalty` shrinks a binomial fit."
     return "Recalibrate them on rows like those that it will meet. Give its frozen file `recalibrate: slope`."
 
 

@@ -25,7 +25,7 @@ from fitreport.runner.analysis import Analysis
 from fitreport.runner.plan import make_plan
 from fitreport.sharing.names import Aliases
 from fitreport.sharing.rows import hidden_among
-from fitreport.stages.declarations import EXPORT, FILES, FRAME
+from fitreport.stages.declarations import EXPORT, FILES, FRAME, SHOWN
 from fitreport.stats.thresholds import round_among
 
 RARE, LITERAL, UNUSED = "Zookeeper", "quokka", "wombat"
@@ -190,3 +190,17 @@ def test_frozen_models_of_every_kind_are_passed_on_unless_they_hold_a_few_rows(w
             (tmp_path / "m.json").write_text(content)
             scores.append(fitreport.predict(tmp_path / "m.json", frame))
         pd.testing.assert_frame_equal(*scores)
+
+
+def test_the_term_for_a_gap_in_a_few_rows_is_shown_nowhere(workflow):
+    frame = people(200)
+    frame = frame.assign(a=frame.a.mask(frame.index < 30), b=frame.b.mask(frame.index % 70 == 0))
+    frame = frame.assign(g=frame.g.mask(frame.index % 60 == 1))
+    models = {name: {"formula": terms, "impute": "indicator"} for name, terms in {"a": "a", "b": "b", "g": "g"}.items()}
+    folder, _ = workflow(config() | {"models": models, "lack_of_fit": False, "bin_rows": True}, frame, last="sharing")
+    export = folder.load(EXPORT)
+    assert export.left_out.keys() == {"models/b.json", "models/g.json"}
+    table = pd.read_csv(io.StringIO(files_of(export)["coefficients.csv"]))
+    assert set(table.term[table.estimate.isna()]) == {"missing(b)", "g[T.(missing)]"}
+    lines = [line.expression for model in folder.load(SHOWN).models for line in model.summary.written.lines]
+    assert [each for each in lines if "missing" in each] == ["`missing(a)`"]

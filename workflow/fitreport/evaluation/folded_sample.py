@@ -59,7 +59,9 @@ class FoldedSample(Sample):
             is_unsteady=training.is_unsteady,
             weakness=found.summary.weakness,
             times=times_among(training.times, left_out.place),
-            reported_rank=training.scores.rank[left_out.place] if found.summary.leans and not training.overfits else None,
+            reported_rank=training.scores.rank[left_out.place]
+            if found.summary.leans and not training.overfits
+            else None,
             training=training.cases,
             reported=training,
             place=left_out.place,

@@ -24,7 +24,9 @@ def equation_without(written: Written, rows: RowValues, aliases: Aliases) -> Wri
     known = {plain(column): {plain(level): n for level, n in own.items()} for column, own in rows.levels.items()}
 
     def is_rare(column: str, level: str) -> bool:
-        if level == MISSING or plain(column) not in known:
+        if level == MISSING:
+            return column in rows.rarely_missing
+        if plain(column) not in known:
             return False
         return is_small(rows.levels.get(column, {}).get(level, known[plain(column)].get(plain(level), 0)))
 
@@ -36,7 +38,7 @@ def equation_without(written: Written, rows: RowValues, aliases: Aliases) -> Wri
     ]
 
     def tells(text: str) -> bool:
-        return any(each in text for each in rare) or ALIAS in aliases.applied(text)
+        return any(each in text for each in rare) or ALIAS in aliases.applied(text) or rows.is_of_few_gaps(text)
 
     def taken(each: Input) -> Input:
         levels = tuple(level for level in each.known_levels if not is_rare(each.source, level))
@@ -53,5 +55,7 @@ def equation_without(written: Written, rows: RowValues, aliases: Aliases) -> Wri
             shown, constants=replace(constants, rows=tuple(row for row in constants.rows if not tells(row[0])))
         )
     if rare or shown.lines != written.lines or shown.constants != written.constants:
-        return replace(shown, withheld=f"levels that fewer than {FEWEST_SHOWN} of these rows have are left out")
+        return replace(
+            shown, withheld=f"levels and gaps that fewer than {FEWEST_SHOWN} of these rows have are left out"
+        )
     return shown

@@ -23,7 +23,8 @@ def passed_on(files: dict[str, str], rows: RowValues, tuned: dict[str, Move]) ->
     kept, left_out = {}, {}
     for name in (name for name in files if name.startswith(("models/", "inputs/frozen-"))):
         model = load_frozen(files[name].encode(), name)
-        if reason := _why_unsafe(model.equation, rows):
+        is_fitted_here = name.startswith("models/")
+        if reason := _why_unsafe(model.equation, rows, is_fitted_here):
             left_out[name] = reason
             continue
         changes: dict[str, Any] = {"equation": model.equation.without_ranges()}
@@ -34,7 +35,7 @@ def passed_on(files: dict[str, str], rows: RowValues, tuned: dict[str, Move]) ->
     return kept, left_out
 
 
-def _why_unsafe(equation: Equation, rows: RowValues) -> str:
+def _why_unsafe(equation: Equation, rows: RowValues, is_fitted_here: bool) -> str:
     """Why the model points to a few rows, or nothing. One that came frozen is judged by this run's rows."""
     if isinstance(equation, FileEquation):
         return MADE_ELSEWHERE
@@ -52,6 +53,8 @@ def _why_unsafe(equation: Equation, rows: RowValues) -> str:
         size = rows.levels.get(column, {}).get(level, sizes.get((plain(column), plain(level)), 0))
         if level != MISSING and is_small(size):
             return f"it names a level of '{column}' that fewer than {FEWEST_SHOWN} of these rows have"
+    if is_fitted_here and any(map(rows.is_of_few_gaps, equation.encoding.names)):
+        return f"it has a term for a gap that fewer than {FEWEST_SHOWN} of these rows have"
     ranged = list(equation.formula.columns) if equation.imputation and equation.imputation.moments else []
     for call in equation.encoding.state:
         if call.startswith(SPLINES_TO_THE_EXTREMES) and "Boundary.knots" not in call:

@@ -13,6 +13,7 @@ from fitreport.models.summary import Coefficient, ModelSummary
 from fitreport.sharing import ALIAS
 from fitreport.sharing.groups import WITHHELD
 from fitreport.sharing.names import Aliases
+from fitreport.sharing.rows import RowValues
 
 OTHER = "(other)"
 
@@ -36,10 +37,12 @@ def pooled_without(pooled: Pooled, aliases: Aliases) -> Pooled:
     return replace(pooled, note=note)
 
 
-def with_blank_coefficients(model: ModelSummary) -> ModelSummary:
+def with_blank_coefficients(model: ModelSummary, values: RowValues) -> ModelSummary:
     """A rare level's coefficient tells how its few rows turned out. `model` has its aliases already."""
     rows = (
-        Coefficient(row.term, note=WITHHELD, class_name=row.class_name) if ALIAS in row.term else row
+        Coefficient(row.term, note=WITHHELD, class_name=row.class_name)
+        if ALIAS in row.term or values.is_of_few_gaps(row.term)
+        else row
         for row in model.coefficients
     )
     return replace(model, coefficients=tuple(rows))

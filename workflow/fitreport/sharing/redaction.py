@@ -93,7 +93,8 @@ class Redaction:
             monitoring=self._monitoring(found.monitoring),
         )
         found = self.aliases.applied(found)
-        return replace(found, models=_with_blanks(found.models), class_models=_with_blanks(found.class_models))
+        models, class_models = _with_blanks(found.models, self.rows), _with_blanks(found.class_models, self.rows)
+        return replace(found, models=models, class_models=class_models)
 
     @property
     def summary(self) -> RunSummary:
@@ -163,8 +164,8 @@ class Redaction:
         return replace(model, summary=summary, effects=effects, calibration=replace(model.calibration, by_class=curves))
 
 
-def _with_blanks(models: tuple[Model, ...]) -> tuple[Model, ...]:
-    return tuple(replace(model, summary=levels.with_blank_coefficients(model.summary)) for model in models)
+def _with_blanks(models: tuple[Model, ...], rows: RowValues) -> tuple[Model, ...]:
+    return tuple(replace(model, summary=levels.with_blank_coefficients(model.summary, rows)) for model in models)
 
 
 def _without_rows(alerts: tuple[Alert, ...]) -> tuple[Alert, ...]:

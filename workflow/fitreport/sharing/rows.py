@@ -1,10 +1,12 @@
 """What must be known of a run's rows, to tell which figures and names would point to one of them."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from fitreport.data.cohort import MISSING
 from fitreport.estimates import FEWEST_SHOWN, is_small
 from fitreport.stats.arrays import Floats
 from fitreport.stats.scores import Scores
@@ -27,6 +29,15 @@ class RowValues:
     """The names of the columns, the models and any classes."""
     inclusive: bool
     """Whether a score that equals the threshold is flagged."""
+    rarely_missing: frozenset[str] = frozenset()
+    """The predictors that some rows lack, but only a few."""
+
+    def is_of_few_gaps(self, term: str) -> bool:
+        """Whether the term marks those rows, so that its coefficient tells how they turned out."""
+        return any(
+            re.search(rf"missing\(`?{name}`?\)|(?<!\w){name}(?!\w)[^:]*{re.escape(MISSING)}", term)
+            for name in map(re.escape, self.rarely_missing)
+        )
 
 
 def rows_at(values: Floats, value: float) -> int:

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from fitreport import artifacts
 from fitreport.config.schema.classes import cut_name
+from fitreport.estimates import FEWEST_SHOWN
 from fitreport.formula.expressions import columns_in, tree_of
 from fitreport.formula.names import number_label, plain
 from fitreport.monitoring.monitor import Findings
@@ -93,7 +94,8 @@ def _row_values(job: Job, findings: Findings) -> RowValues:
         sizes = np.bincount(grouping.codes, weight, len(grouping.labels)).astype(float).tolist()
         levels[grouping.column] = levels.get(grouping.column, {}) | dict(zip(grouping.labels, sizes, strict=True))
     names = frozenset((*predictors, *levels, *models, *classes, findings.data.outcome))
-    return RowValues(levels, scores, numbers, names, job.read(declared.DECISION).inclusive)
+    rarely_missing = frozenset(each.name for each in findings.data.columns if 0 < each.missing < FEWEST_SHOWN)
+    return RowValues(levels, scores, numbers, names, job.read(declared.DECISION).inclusive, rarely_missing)
 
 
 def _text_columns(job: Job, artifact: Artifact[bytes]) -> list[str]:

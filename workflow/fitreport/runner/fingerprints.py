@@ -68,6 +68,6 @@ def _revision() -> str | None:
 
 def _digest(files: Iterable[Path], root: Path) -> str:
     digest = hashlib.sha256()
-    for path in sorted(files):
-        digest.update(path.relative_to(root).as_posix().encode() + hashlib.sha256(path.read_bytes()).digest())
+    for parts, path in sorted((path.parts[len(root.parts) :], path) for path in files):
+        digest.update("/".join(parts).encode() + hashlib.sha256(path.read_bytes()).digest())
     return digest.hexdigest()

@@ -47,18 +47,14 @@ FOR_ANALYSIS: tuple[Preparation, ...] = (
     _set_numba_up,
     *_stages("questions", "lack_of_fit", "effects", "curves", "tables", "sharing"),
 )
-# No job can start during an import, so the largest library comes in pieces.
+# No job can start during an import, so the largest libraries come in pieces.
 FOR_DRAWING = ("matplotlib", "matplotlib.text", "matplotlib.image", "matplotlib.axes", "matplotlib.figure")
-STEPS: tuple[Preparation, ...] = (
-    *FOR_ANALYSIS,
-    *FOR_DRAWING,
-    *_stages("figures", "html"),
-    Config.model_rebuild,
-    _load_weasyprint,
-)
-NEEDED = {"figures": len(STEPS) - 1, "html": len(STEPS) - 1, "pdf": len(STEPS)}
+FOR_HTML: tuple[Preparation, ...] = (*FOR_ANALYSIS, *FOR_DRAWING, *_stages("figures", "html"), Config.model_rebuild)
+FOR_PDF = ("cffi.cparser", "tinyhtml5", "fontTools.ttLib.tables.otTables", "fontTools.subset")
+STEPS = (*FOR_HTML, *FOR_PDF, _load_weasyprint)
+NEEDED = {"figures": len(FOR_HTML), "html": len(FOR_HTML), "pdf": len(STEPS)}
 """How many of the steps a stage waits for."""
-BEGUN_BY = {"fit": len(STEPS) - 1, "html": len(STEPS)}
+BEGUN_BY = {"fit": len(FOR_HTML), "tables": len(STEPS) - 1, "html": len(STEPS)}
 """How many may be taken once a stage has started. These stages leave a core idle."""
 SECONDS_BETWEEN_LOOKS = 0.02
 

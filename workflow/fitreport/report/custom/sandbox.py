@@ -30,9 +30,14 @@ class Sandbox(ImmutableSandboxedEnvironment):
             lstrip_blocks=True,
             keep_trailing_newline=True,
         )
+        self._is_safe: dict[tuple[type, str], bool] = {}
         self.globals["between_keys"] = between_keys
         # The same inputs must give the same bytes.
         del self.globals["lipsum"], self.filters["random"]
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
-        return f"{type(obj).__module__}.".startswith(PLAIN_MODULES) and super().is_safe_attribute(obj, attr, value)
+        """The answer goes by the type and the name alone, and a page asks some 20,000 times."""
+        if (key := (type(obj), attr)) not in self._is_safe:
+            is_plain = f"{type(obj).__module__}.".startswith(PLAIN_MODULES)
+            self._is_safe[key] = is_plain and super().is_safe_attribute(obj, attr, value)
+        return self._is_safe[key]

@@ -29,8 +29,9 @@ def curve(view: View, model: ModelView, fit: FittedCurve) -> Axes:
         fit = _without_small_marks(view, fit)
     marks.band(axes, fit.x, fit.lower, fit.upper)
     axes.plot(fit.x, fit.probability, color=BLUE)
-    sizes = np.maximum(np.sqrt(fit.marks_cases / max(fit.marks_cases.max(initial=0), 6)) * 7, 1)
-    axes.scatter(fit.marks_x, fit.marks_outcome, s=sizes**2, color=GREY, alpha=0.7, linewidths=0)
+    sizes = np.maximum(np.sqrt(fit.marks_cases / max(fit.marks_cases.max(initial=0), 6)) * 7, 1).round(1)
+    for size in np.unique(sizes):
+        marks.dots(axes, fit.marks_x[sizes == size], 1.0 * fit.marks_outcome[sizes == size], GREY, size)
     threshold = model.chosen.threshold
     flagged = fit.probability > threshold
     marks.level(axes, threshold, f"threshold {wording.threshold(model.chosen)}", at_right=bool(flagged[0]))

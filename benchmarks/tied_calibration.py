@@ -2,8 +2,8 @@
 
 python benchmarks/tied_calibration.py [--data-sets 150]
 
-The truth is the mean gap between the fit's probability in each cell of the predictors and the true one, over the
-cells that it scores alike. A fault is a gap from one to two margins, and a sound fit has one under a quarter of a margin.
+The true gap is the mean distance between the fit's probability at each dose and the true one. A fault is a gap of one
+to two margins, and a sound fit has one under a quarter of a margin.
 """
 
 import argparse

@@ -20,7 +20,7 @@ FLATTERED = (
 def value(evidence: AllClasses) -> ValueVerdict:
     model, figures = evidence.class_model, evidence.figures
     if model.costs is None:
-        return ValueVerdict(verdict="not_examined", reason="No costs were given. State them in `costs.matrix`.")
+        return ValueVerdict(verdict="not_examined", reason="No costs were given. State the costs in `costs.matrix`.")
     row = figures.find("saving", CHOSEN, model.leading_basis) or figures.observed("saving", CHOSEN)
     found = ValueVerdict(verdict="inconclusive", reason="", figure=row, standing="unclear")
     if (model.confusion.counts.sum(axis=0) > 0).sum() == 1:

@@ -26,7 +26,7 @@ from fitreport.stages.publish import DOCUMENTS, LEDGER, MANIFEST, SNAPSHOTS, TOP
 from fitreport.stages.store import WORK, Folder
 from fitreport.stored import signatures
 from fitreport.stored.baseline import load_summary
-from fitreport.stored.manifest import PREDICTIONS, Manifest
+from fitreport.stored.manifest import OCCASIONAL_TABLES, PREDICTIONS, Manifest
 
 # Another processor or library may sum in another order. A difference beyond both of these is more than that.
 RELATIVE_TOLERANCE = 1e-6
@@ -36,10 +36,6 @@ KEY_COLUMNS = (
     "column", "high", "question", "topic", "class", "actual",
 )  # fmt: skip
 WORDING = ("method", "note", "reason", "message")
-OCCASIONAL_TABLES = (
-    "findings", "confusion", "calibration", "decision_curve", "leaks", "contrasts", "changes", "attribution", "grades",
-    "gaps", "pooled", "over_time", "stability",
-)  # fmt: skip
 IN_FOLDERS = ("models/*.json", "figures/*.svg")
 SOURCE_MANIFEST = "inputs/source-manifest.json"
 """In an export, the manifest of the folder that it was made from."""

@@ -6,6 +6,11 @@ from typing import Any
 MANIFEST_FORMAT = 1
 PREDICTIONS = "predictions-"
 """Starts the name of each input that holds an estimator's predictions, row by row."""
+OCCASIONAL_TABLES = (
+    "findings", "confusion", "calibration", "decision_curve", "leaks", "contrasts", "changes", "attribution", "grades",
+    "gaps", "pooled", "over_time", "stability",
+)  # fmt: skip
+"""The tables that a run publishes only where they have rows."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from fitreport.evaluation.classes.records import ClassModel
 from fitreport.evaluation.findings import ModelFindings
 from fitreport.monitoring.monitor import Findings
 from fitreport.report.renderers import csv_curves
+from fitreport.stored.manifest import OCCASIONAL_TABLES
 
 MEASURES = ("model", "basis", "group", "point", "measure", "estimate", "lower", "upper", "method", "note", "class")
 CONFUSION = ("model", "basis", "actual", "predicted", "count", "share", "lower", "upper")
@@ -134,7 +135,7 @@ def tables(findings: Findings) -> dict[str, tuple[tuple[str, ...], Iterable[Iter
         "checks": (CHECKS, map(_cells("full_note" if key == "note" else key for key in CHECKS), checks)),
         "verdicts": (VERDICTS, ([nan if cell is None else cell for cell in row] for row in verdicts)),
         "warnings": (WARNINGS, map(attrgetter("model", "topic", "text"), findings.alerts)),
-    } | {name: table for name, table in occasional.items() if table[1]}
+    } | {name: occasional[name] for name in OCCASIONAL_TABLES if occasional[name][1]}
 
 
 def _cells(columns: Iterable[str]) -> Callable[[Any], tuple[Any, ...]]:

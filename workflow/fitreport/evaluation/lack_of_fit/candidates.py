@@ -1,5 +1,6 @@
 """The faults that the search tries: for each, the columns that would mend it and the terms that a formula needs."""
 
+import ast
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +11,8 @@ import numpy as np
 from fitreport.evaluation.lack_of_fit.records import Family, Residuals
 from fitreport.evaluation.lack_of_fit.regions import MOST_LEVELS, worst_region
 from fitreport.evaluation.lack_of_fit.variables import Variable
-from fitreport.formula.functions import BASES
+from fitreport.formula.expressions import spelling, tree_of
+from fitreport.formula.functions import BASES, arguments, called
 from fitreport.formula.names import number_label
 from fitreport.stats.added_columns import Added, Base
 from fitreport.stats.arrays import Floats
@@ -161,7 +163,7 @@ def mended_terms(terms: Sequence[Term], steps: Sequence[Candidate]) -> list[str]
     A spline takes the place of its straight line, also beside a category, whose product would else be aliased.
     """
     # A frozen model's scores may lack a line that its formula's spline of that column would fit.
-    splines = {(term[0].partition("(")[2].split(",")[0],) for term in terms if _is_spline(term)}
+    splines = {(_under_spline(term[0]),) for term in terms if len(term) == 1}
     mended = list(dict.fromkeys([*terms, *(term for step in steps for term in step.adds if term not in splines)]))
     bends = {step.replaces: step.adds[0][0] for step in steps if step.replaces}
     numbers = {each.factor for step in steps for each in step.along if not each.levels}
@@ -172,8 +174,10 @@ def mended_terms(terms: Sequence[Term], steps: Sequence[Candidate]) -> list[str]
     return [":".join(term) for term in dict.fromkeys(in_place)]
 
 
-def _is_spline(term: Term) -> bool:
-    return len(term) == 1 and term[0].partition("(")[0] in BASES and "," in term[0]
+def _under_spline(factor: str) -> str:
+    """What the factor is a spline or polynomial of, or nothing."""
+    tree = tree_of(factor)
+    return spelling(arguments(tree)[0][0]) if isinstance(tree, ast.Call) and called(tree) in BASES else ""
 
 
 def _constant(columns: Floats, _: Base) -> Floats:

@@ -51,6 +51,7 @@ class FoldedSample(Sample):
         elif repeats > 1 and cases.cluster is None:
             # A row's repeats are no further draws.
             cases = replace(cases, cluster=np.unique(left_out.place, return_inverse=True)[1])
+        leans = found.summary.leans and not training.overfits
         return cls(
             training.model,
             Basis.CROSS_VALIDATED,
@@ -59,9 +60,7 @@ class FoldedSample(Sample):
             is_unsteady=training.is_unsteady,
             weakness=found.summary.weakness,
             times=times_among(training.times, left_out.place),
-            reported_rank=training.scores.rank[left_out.place]
-            if found.summary.leans and not training.overfits
-            else None,
+            reported_rank=training.scores.rank[left_out.place] if leans else None,
             training=training.cases,
             reported=training,
             place=left_out.place,

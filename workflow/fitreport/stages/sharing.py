@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from fitreport import artifacts
 from fitreport.config.schema.classes import cut_name
-from fitreport.estimates import FEWEST_SHOWN
+from fitreport.estimates import is_small
 from fitreport.formula.expressions import columns_in, tree_of
 from fitreport.formula.names import number_label, plain
 from fitreport.monitoring.monitor import Findings
@@ -94,7 +94,7 @@ def _row_values(job: Job, findings: Findings) -> RowValues:
         sizes = np.bincount(grouping.codes, weight, len(grouping.labels)).astype(float).tolist()
         levels[grouping.column] = levels.get(grouping.column, {}) | dict(zip(grouping.labels, sizes, strict=True))
     names = frozenset((*predictors, *levels, *models, *classes, findings.data.outcome))
-    rarely_missing = frozenset(each.name for each in findings.data.columns if 0 < each.missing < FEWEST_SHOWN)
+    rarely_missing = frozenset(each.name for each in findings.data.columns if each.missing and is_small(each.missing))
     return RowValues(levels, scores, numbers, names, job.read(declared.DECISION).inclusive, rarely_missing)
 
 

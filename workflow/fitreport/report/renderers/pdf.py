@@ -30,6 +30,8 @@ BULKY, MOST_BULKY_BYTES = ("sweep.csv", "comparisons.csv"), 1_000_000
 """With many models these tables would be most of the PDF, so past this size they are only in the results folder."""
 HTML_ONLY = re.compile(r"<!--html-only-->.*?<!--/html-only-->", re.DOTALL)
 SCRIPT = re.compile(r'<script type="(?:module|application/json)"[^<>]*>.*?</script>', re.DOTALL)
+MINUS_BEFORE_SIGN = re.compile(r"−(?=[^\d\s<])")
+"""A line may end between a minus and a currency's sign, and the amount would then look positive."""
 SCREEN_LINK = re.compile(r'<a class="aid" href="[^"<>]*">([^<>]*)</a>')
 
 
@@ -46,6 +48,7 @@ def to_pdf(html: str, attachments: dict[str, bytes], created: datetime) -> bytes
     html = SCRIPT.sub("", HTML_ONLY.sub("", html))
     fonts = FontConfiguration()
     html, drawings = pdf_drawings.taken_out(html, fonts, fetcher)
+    html = MINUS_BEFORE_SIGN.sub("−\u2060", html)
     return HTML(string=SCREEN_LINK.sub(r"\1", html), url_fetcher=fetcher).write_pdf(
         font_config=fonts, cache=drawings, pdf_variant="pdf/a-3b", attachments=files, finisher=_finish
     )
